@@ -1,0 +1,34 @@
+/*
+ * Memory by lifetime: a node, a session, a statement, a batch. A function that takes an arena
+ * puts its results and its error there, and the caller frees nothing.
+ */
+#pragma once
+
+#include <stdarg.h>
+
+#include "base/heap.h"
+
+typedef struct Arena Arena;
+
+Arena *arena_create(Heap *heap);
+
+/* An arena that ends with its parent's next reset, unless it is destroyed before. */
+Arena *arena_create_child(Arena *parent);
+
+void arena_destroy(Arena *arena);
+
+/* Frees everything allocated so far, children too, and keeps one block for reuse. */
+void arena_reset(Arena *arena);
+
+/* Zeroed memory, aligned to 16 bytes. Never NULL, even for a size of 0. */
+void *arena_allocate(Arena *arena, size_t size);
+void *arena_allocate_array(Arena *arena, size_t count, size_t item_size);
+void *arena_allocate_uninitialized(Arena *arena, size_t size);
+
+#define NEW(arena, Type) ((Type *)arena_allocate(arena, sizeof(Type)))
+#define NEW_ARRAY(arena, Type, count) ((Type *)arena_allocate_array(arena, count, sizeof(Type)))
+
+void *arena_copy(Arena *arena, const void *source, size_t size);
+char *arena_copy_text(Arena *arena, const char *text);
+char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+char *arena_format_list(Arena *arena, const char *format, va_list arguments);

@@ -1,0 +1,26 @@
+#include "base/base_fixture.h"
+
+static Heap *heap;
+
+int arena_set_up(void **state)
+{
+    heap = heap_create();
+    *state = arena_create(heap);
+    return 0;
+}
+
+int arena_tear_down(void **state)
+{
+    *state = NULL;
+    heap_destroy(heap);
+    return 0;
+}
+
+void check_error(const Error *error, const char *sqlstate, const char *file, int line)
+{
+    if (sqlstate ? error_is(error, sqlstate) : !error)
+        return;
+    print_error("expected %s, got %s %s\n", sqlstate ? sqlstate : "success",
+                error ? error->sqlstate : "success", error ? error->message : "");
+    _fail(file, line);
+}

@@ -1,0 +1,44 @@
+#include "base/error.h"
+
+#include <string.h>
+
+static Error *error_with_message(Arena *arena, const char *sqlstate, const char *message)
+{
+    Error *error = NEW(arena, Error);
+    ASSERT(strlen(sqlstate) + 1 == sizeof error->sqlstate);
+    memcpy(error->sqlstate, sqlstate, sizeof error->sqlstate);
+    error->message = message;
+    return error;
+}
+
+Error *error_new(Arena *arena, const char *sqlstate, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_format_list(arena, format, arguments);
+    va_end(arguments);
+    return error_with_message(arena, sqlstate, message);
+}
+
+Error *error_unsupported(Arena *arena, const char *what_format, ...)
+{
+    va_list arguments;
+    va_start(arguments, what_format);
+    const char *what = arena_format_list(arena, what_format, arguments);
+    va_end(arguments);
+    return error_new(arena, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not supported", what);
+}
+
+Error *error_copy(Arena *arena, const Error *error)
+{
+    if (!error)
+        return NULL;
+    Error *copy = arena_copy(arena, error, sizeof *error);
+    copy->message = arena_copy_text(arena, error->message);
+    return copy;
+}
+
+bool error_is(const Error *error, const char *sqlstate)
+{
+    return error && strcmp(error->sqlstate, sqlstate) == 0;
+}

@@ -1,0 +1,33 @@
+/*
+ * A function that can fail returns an Error, or NULL for success. The error lives in the arena
+ * that the function was given. A broken invariant is an assertion, not an Error.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/sqlstate.h"
+
+typedef struct Error {
+    char sqlstate[6];
+    const char *message;
+    uint32_t position; /* in characters of the SQL text, from 1; 0 if there is none */
+} Error;
+
+/* Returns from the calling function if `call` fails. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        Error *tried_error = (call);                                                               \
+        if (tried_error)                                                                           \
+            return tried_error;                                                                    \
+    } while (0)
+
+Error *error_new(Arena *arena, const char *sqlstate, const char *format, ...) PRINTF_LIKE(3)
+    __attribute__((returns_nonnull, warn_unused_result));
+
+/* 0A000, with the message "WHAT is not supported". */
+Error *error_unsupported(Arena *arena, const char *what_format, ...) PRINTF_LIKE(2)
+    __attribute__((returns_nonnull, warn_unused_result));
+
+/* For an error that must outlive its arena. Both accept NULL. */
+Error *error_copy(Arena *arena, const Error *error);
+bool error_is(const Error *error, const char *sqlstate);

@@ -1,0 +1,22 @@
+/*
+ * A heap owns its allocations, so that all of a node's memory can be dropped at once when it
+ * crashes. Most code allocates from an arena on top of one.
+ */
+#pragma once
+
+#include "base/common.h"
+
+typedef struct Heap Heap;
+
+Heap *heap_create(void);
+
+/* Frees the heap and everything still allocated from it. */
+void heap_destroy(Heap *heap);
+
+/* Uninitialized memory, aligned to 16 bytes. Never returns NULL. */
+void *heap_allocate(Heap *heap, size_t size);
+
+/* Accepts NULL. */
+void heap_free(Heap *heap, void *memory);
+
+size_t heap_live_bytes(const Heap *heap);

@@ -1,0 +1,16 @@
+/* Writes rows to a table's indexes, holding them to its constraints. */
+#pragma once
+
+#include "kv/txn/transaction.h"
+#include "sql/catalog/descriptor.h"
+
+/*
+ * Inserts rows that have the table's visible columns. On 23502 or 23505, `*bad_row` is the row at
+ * fault; it is left alone otherwise.
+ */
+Error *table_insert(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                    const Batch *rows, size_t *bad_row);
+
+/* Fills a new index from the primary one. 23505 if it is unique and the rows are not. */
+Error *table_fill_index(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                        const IndexDescriptor *index);

@@ -1,0 +1,40 @@
+/* The one interface through which rows move: processors, synchronizers and streams all have it. */
+#pragma once
+
+#include "kv/txn/transaction.h"
+#include "proto/flow.pb-c.h"
+#include "sql/types/batch.h"
+
+typedef struct Source Source;
+
+struct Source {
+    TypeIdList types;
+
+    /*
+     * The next batch, never empty and valid until the next call, or NULL at the end. An error is
+     * valid until the flow ends. Not called again after either. May yield.
+     */
+    Error *(*next)(Source *source, const Batch **batch);
+
+    /*
+     * Says that no more rows are wanted, and closes the source's own inputs. Called exactly once,
+     * whether or not the source was read or has ended. Does not yield.
+     */
+    void (*close)(Source *source);
+};
+
+typedef LIST(Source *) SourceList;
+typedef LIST(SubqueryResult *) SubqueryResultList;
+
+/* What the processors of one flow share. */
+typedef struct FlowContext {
+    Runtime *runtime;
+    Arena *arena;             /* ends with the flow */
+    Transaction *transaction; /* the root on the gateway, a leaf elsewhere */
+    uint64_t flow_id;
+    SubqueryResultList subqueries;
+} FlowContext;
+
+/* Makes a processor in the flow's arena, without yielding or reading. 08P01 for a bad spec. */
+typedef Error *ProcessorBuilder(const FlowContext *flow, const ProcessorSpec *spec,
+                                SourceList inputs, Source **processor);

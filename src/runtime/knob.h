@@ -1,0 +1,15 @@
+/* Sizes that the seed varies, so that a few rows reach the paths that otherwise need millions. */
+#pragma once
+
+#include "runtime/runtime.h"
+
+typedef enum Knob {
+    KNOB_BATCH_ROWS,     /* most rows in a batch that a processor makes */
+    KNOB_CHANNEL_DEPTH,  /* batches that a stream holds before its producer waits */
+    KNOB_SCAN_PAGE_ROWS, /* most rows that one request of a scan returns */
+    KNOB_RANGE_BYTES,    /* the size at which a range splits */
+    KNOB_COUNT,
+} Knob;
+
+/* May change between statements, never within one. */
+size_t knob_value(const Runtime *runtime, Knob knob);

@@ -1,0 +1,48 @@
+/*
+ * Calls and two-way streams between nodes. Everything crosses as protobuf bytes, and what one
+ * node sends another arrives in order. A node may call itself.
+ */
+#pragma once
+
+#include "runtime/message.h"
+#include "runtime/runtime.h"
+
+/* For a stream, the caller sends requests and the handler responses, any number of each. */
+typedef struct RpcMethod {
+    const char *name; /* such as "setup-flow" */
+    const ProtobufCMessageDescriptor *request;
+    const ProtobufCMessageDescriptor *response;
+} RpcMethod;
+
+/* Runs in a fiber of its own and fills in `response`. The arena ends when the reply is sent. */
+typedef Error *RpcHandler(void *service, Arena *arena, const void *request, void *response);
+
+/* The method and the service outlive the node. */
+void rpc_serve(Runtime *runtime, const RpcMethod *method, RpcHandler *handler, void *service);
+
+/* Waits for the response, or for the handler's error. 08006 if the connection fails. */
+Error *rpc_call(Runtime *runtime, Arena *arena, NodeId to, const RpcMethod *method,
+                const void *request, void **response);
+
+typedef struct RpcStream RpcStream;
+
+/* Runs in a fiber of its own. Returning ends the stream, and gives the caller any error. */
+typedef Error *RpcStreamHandler(void *service, Arena *arena, RpcStream *stream);
+
+void rpc_serve_stream(Runtime *runtime, const RpcMethod *method, RpcStreamHandler *handler,
+                      void *service);
+
+/* Does not yield. The caller must close the stream. */
+RpcStream *rpc_stream_open(Runtime *runtime, NodeId to, const RpcMethod *method);
+
+/* Does not yield. What is sent on a stream that has ended is dropped. */
+void rpc_stream_send(RpcStream *stream, const void *message);
+
+/* Waits for the next message, which is NULL once the other side has ended without an error. */
+Error *rpc_stream_receive(RpcStream *stream, Arena *arena, void **message);
+
+/* Whether rpc_stream_receive would return without waiting. */
+bool rpc_stream_is_ready(const RpcStream *stream);
+
+/* Ends the caller's side and frees it. The handler still receives what was sent. */
+void rpc_stream_close(RpcStream *stream);

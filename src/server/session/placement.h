@@ -1,0 +1,30 @@
+/* Puts a table's ranges on chosen nodes. Other nodes' caches learn of it only as they read. */
+#pragma once
+
+#include "server/session/session.h"
+
+typedef struct Layout {
+    const char *name; /* of an index, or of a table for its primary index */
+    BytesList splits; /* values of the first key column, as text, in the index's order */
+    IndexList nodes;  /* one more than there are splits */
+} Layout;
+
+Error *placement_apply(Session *session, Arena *arena, const Layout *layout);
+
+/* The names that a Layout can have, one for each index in the catalog, and each one's table. */
+typedef struct Placeable {
+    const char *name;
+    uint32_t table_id;
+    uint32_t index_id;
+} Placeable;
+
+typedef LIST(Placeable) PlaceableList;
+
+Error *placement_list(Session *session, Arena *arena, PlaceableList *indexes);
+
+/*
+ * Cuts the named index into a piece for each of `nodes`, or as many as its rows allow, and puts
+ * them there. The pieces are even, or else cut where the host chooses.
+ */
+Error *placement_scatter(Session *session, Arena *arena, const char *name, IndexList nodes,
+                         bool is_even);

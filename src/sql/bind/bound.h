@@ -1,0 +1,113 @@
+/* Statements with every name resolved and every expression typed. */
+#pragma once
+
+#include "sql/catalog/descriptor.h"
+#include "sql/expr/aggregate.h"
+#include "sql/expr/expr.h"
+
+/* A position in the query's `columns`. Each column is made by exactly one relation. */
+typedef uint32_t ColumnId;
+typedef IndexList ColumnList;
+
+typedef struct ColumnInfo {
+    const char *name;
+    const char *qualifier; /* the table's alias, or NULL */
+    Type type;
+} ColumnInfo;
+
+typedef LIST(ColumnInfo) ColumnInfoList;
+
+typedef enum JoinKind {
+    JOIN_INNER,
+    JOIN_LEFT,
+    JOIN_RIGHT,
+    JOIN_FULL,
+} JoinKind;
+
+typedef struct Aggregate {
+    AggregateKind kind;
+    ColumnId argument; /* unused by count(*) */
+    bool is_distinct;
+    ColumnId result;
+} Aggregate;
+
+typedef LIST(Aggregate) AggregateList;
+
+typedef LIST(ExprList) ExprRows;
+
+#define NO_LIMIT INT64_MAX
+
+typedef enum RelationKind {
+    RELATION_SCAN,    /* `table`: a column for each of its own, the hidden one too */
+    RELATION_VALUES,  /* `rows`; with no FROM, one row of no columns */
+    RELATION_FILTER,  /* `condition` */
+    RELATION_PROJECT, /* `expressions`, one for each column; one that passes through keeps its id */
+    RELATION_JOIN,    /* `join`, `right`, `condition` (never NULL) */
+    RELATION_GROUP,   /* `keys`, then `aggregates`; with no keys, exactly one row */
+    RELATION_LIMIT,   /* `limit` rows after the first `offset` in `ordering` */
+    RELATION_INSERT,  /* into `table`, of `keys`: one for each visible column, of its exact type */
+} RelationKind;
+
+/* A bag of rows. Only a limit and the query itself ask for an order. */
+typedef struct Relation {
+    RelationKind kind;
+    ColumnList columns; /* distinct; an insert has one, its count of rows */
+    const struct Relation *input;
+    const struct Relation *right;
+    const TableDescriptor *table;
+    ExprRows rows;
+    const Expr *condition;
+    ExprList expressions;
+    JoinKind join;
+    ColumnList keys;
+    AggregateList aggregates;
+    Ordering ordering;
+    int64_t offset;
+    int64_t limit;
+} Relation;
+
+/*
+ * A subquery is closed: it sees its surroundings only as EXPR_OUTER. Its relation has one column,
+ * or under EXISTS any number. It comes after every subquery that it uses.
+ */
+typedef struct BoundSubquery {
+    ExprKind kind;
+    const Relation *relation;
+    bool is_correlated;
+} BoundSubquery;
+
+typedef struct BoundQuery {
+    ColumnInfoList columns;
+    LIST(BoundSubquery) subqueries;
+    const Relation *relation;
+    Ordering ordering;
+    ColumnList output; /* of the relation's columns; may repeat one */
+    TextList output_names;
+} BoundQuery;
+
+typedef enum BoundKind {
+    BOUND_QUERY,        /* `query`: SELECT or VALUES */
+    BOUND_INSERT,       /* `query`, whose relation is an insert */
+    BOUND_CREATE_TABLE, /* `tables`: the one new descriptor, whole but for its id */
+    BOUND_CREATE_INDEX, /* `tables`: the one descriptor, with the new index last */
+    BOUND_DROP_TABLE,   /* `tables` */
+    BOUND_ANALYZE,      /* `tables`; none means all */
+    BOUND_SET,          /* `setting` to `value`, or to its default if that is NULL */
+    BOUND_NOTHING,      /* IF EXISTS or IF NOT EXISTS left nothing to do */
+} BoundKind;
+
+typedef LIST(const TableDescriptor *) TableList;
+
+typedef struct BoundStatement {
+    BoundKind kind;
+    BoundQuery query;
+    TableList tables;
+    const char *setting;
+    const char *value;
+} BoundStatement;
+
+/* A ColumnNamer over a ColumnInfoList: the name and the id, as in "price:7". */
+void column_format(const void *columns, Buffer *out, ColumnId column);
+
+/* An indented tree. */
+void bound_format(Buffer *out, const BoundStatement *statement);

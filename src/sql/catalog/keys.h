@@ -1,0 +1,23 @@
+/* Where tables lie in the key space. */
+#pragma once
+
+#include "sql/catalog/descriptor.h"
+
+/* The first byte of every key that SQL stores. */
+typedef enum KeySpace {
+    KEY_SPACE_NAMES = 0x10,    /* a table's or an index's name, to the table's id */
+    KEY_SPACE_TABLES = 0x11,   /* a table's id, to its descriptor */
+    KEY_SPACE_COUNTERS = 0x12, /* a table's id, to its next hidden key; 0, to the next table id */
+    KEY_SPACE_ROWS = 0x20,     /* table id, index id, and the key columns */
+} KeySpace;
+
+Bytes key_for_id(Arena *arena, KeySpace space, uint32_t id);
+
+Span table_span(Arena *arena, const TableDescriptor *table);
+
+/* Every key of the index is this span's start, followed by key_encode of each key column. */
+Span index_span(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index);
+
+/* Keys as a plan shows them, without the index's prefix: [/10, /20/'x'), or [min, max). */
+void index_format_span(Buffer *out, const TableDescriptor *table, const IndexDescriptor *index,
+                       Span span);

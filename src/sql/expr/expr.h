@@ -1,0 +1,94 @@
+/* Typed scalar expressions: immutable trees, the same from the binder to the processors. */
+#pragma once
+
+#include "base/bitset.h"
+#include "proto/expr.pb-c.h"
+#include "sql/expr/function.h"
+
+typedef enum ExprKind {
+    EXPR_CONSTANT,
+    EXPR_COLUMN,  /* `index`: a ColumnId, or in a processor a position in the batch */
+    EXPR_OUTER,   /* `index`: which of the enclosing subquery's outer values */
+    EXPR_CALL,    /* `function` of the arguments */
+    EXPR_CAST,    /* of the one argument to `type` */
+    EXPR_COMPARE, /* `comparison` of two arguments of comparable types */
+    EXPR_AND,     /* two or more arguments, each evaluated only if those before leave it open */
+    EXPR_OR,      /* likewise */
+    EXPR_NOT,
+    EXPR_IS_NULL,
+    EXPR_IN,   /* the first argument among the others, all of comparable types */
+    EXPR_CASE, /* condition, result, condition, result, ..., and the ELSE result */
+    EXPR_COALESCE,
+    /* Subquery number `index`. The arguments are its outer values: none if it is uncorrelated. */
+    EXPR_SCALAR_SUBQUERY,
+    EXPR_EXISTS,
+    EXPR_ANY, /* `first comparison ANY (subquery)`; the outer values follow the first argument */
+} ExprKind;
+
+typedef enum Comparison {
+    COMPARE_EQUAL,
+    COMPARE_NOT_EQUAL,
+    COMPARE_LESS,
+    COMPARE_LESS_OR_EQUAL,
+    COMPARE_GREATER,
+    COMPARE_GREATER_OR_EQUAL,
+    COMPARE_DISTINCT, /* IS DISTINCT FROM, which is never null */
+    COMPARE_NOT_DISTINCT,
+} Comparison;
+
+typedef struct Expr Expr;
+typedef LIST(const Expr *) ExprList;
+
+/* Subtrees may be shared. `size` counts a shared one each time, as every walk does. */
+struct Expr {
+    ExprKind kind;
+    Type type;
+    ExprList arguments;
+    uint32_t index;
+    Comparison comparison;
+    const Function *function;
+    bool is_explicit; /* a cast that cuts a long string instead of failing */
+    Value value;
+    uint32_t depth; /* these two saturate */
+    uint32_t size;
+};
+
+/* A copy of `shape` with its depth and size filled in. It borrows the list of arguments. */
+const Expr *expr_new(Arena *arena, Expr shape);
+
+const Expr *expr_constant(Arena *arena, Type type, Value value);
+const Expr *expr_boolean(Arena *arena, bool truth);
+const Expr *expr_column(Arena *arena, Type type, uint32_t column);
+const Expr *expr_call(Arena *arena, const Function *function, ExprList arguments);
+const Expr *expr_cast(Arena *arena, const Expr *argument, Type type, bool is_explicit);
+const Expr *expr_compare(Arena *arena, Comparison comparison, const Expr *left, const Expr *right);
+const Expr *expr_not(Arena *arena, const Expr *argument);
+const Expr *expr_is_null(Arena *arena, const Expr *argument);
+
+/* Of no operands these are true and false, and of one, that operand. */
+const Expr *expr_and(Arena *arena, ExprList operands);
+const Expr *expr_or(Arena *arena, ExprList operands);
+
+Comparison comparison_negated(Comparison comparison);
+Comparison comparison_commuted(Comparison comparison);
+
+bool expr_equal(const Expr *left, const Expr *right);
+uint64_t expr_hash(const Expr *expr);
+Bitset expr_columns(Arena *arena, const Expr *expr);
+bool expr_contains(const Expr *expr, ExprKind kind);
+bool expr_is_subquery(const Expr *expr);
+bool expr_is_correlated_subquery(const Expr *expr);
+bool expr_contains_correlated_subquery(const Expr *expr);
+
+/* Rebuilds the tree from the leaves up, passing each node through `rewrite`. */
+typedef const Expr *ExprRewrite(void *context, const Expr *expr);
+const Expr *expr_rewrite(Arena *arena, const Expr *expr, ExprRewrite *rewrite, void *context);
+
+/* SQL-like text on one line. With no `name_column`, position 0 is written @1. */
+typedef void ColumnNamer(const void *context, Buffer *out, uint32_t column);
+void expr_format(Buffer *out, const Expr *expr, ColumnNamer *name_column, const void *context);
+
+ExprSpec *expr_to_spec(Arena *arena, const Expr *expr);
+
+/* The tree borrows from `spec`. 08P01 if that is malformed. */
+Error *expr_from_spec(Arena *arena, const ExprSpec *spec, const Expr **expr);

@@ -1,0 +1,68 @@
+/* The optimizer's choice: what to compute and by which algorithm, but not yet on which nodes. */
+#pragma once
+
+#include "sql/bind/bound.h"
+
+typedef enum PlanKind {
+    PLAN_SCAN,       /* `spans` of `index`, giving `table_columns` */
+    PLAN_INDEX_JOIN, /* fetches `table_columns` for the primary key `keys`, keeping the order */
+    PLAN_VALUES,     /* `rows`, perhaps none */
+    PLAN_FILTER,     /* `condition`; its columns are its input's */
+    PLAN_RENDER,     /* `expressions`, one for each column */
+    PLAN_HASH_JOIN,  /* `join` on `keys` = `right_keys` and `condition`; the right side is built */
+    PLAN_GROUP,      /* `keys`, then `aggregates` */
+    PLAN_SORT,       /* by `ordering` */
+    PLAN_LIMIT,      /* `offset` and `limit`, in its input's ordering */
+    PLAN_INSERT,     /* of `keys` into `table` */
+    PLAN_KIND_COUNT,
+} PlanKind;
+
+/*
+ * Only a filter or a render holds a correlated subquery. No scan or index join depends on an
+ * outer value, so a subquery reads its tables once however often it runs.
+ */
+typedef struct PlanNode {
+    PlanKind kind;
+    ColumnList columns; /* distinct; a join's are the left's and then the right's */
+    Ordering ordering;  /* over `columns`: the order that the parent needs, and no more */
+    bool is_correlated; /* an outer value is used here or below */
+    double estimated_rows;
+    double cost;
+
+    const struct PlanNode *input;
+    const struct PlanNode *right;
+
+    const TableDescriptor *table;
+    const IndexDescriptor *index;
+    IndexList table_columns; /* for each column, its position in the table */
+    SpanList spans;          /* sorted and disjoint; at least one */
+    bool is_constrained;     /* the spans are less than the whole index */
+    ExprRows rows;
+    const Expr *condition; /* NULL in a join that has only keys */
+    ExprList expressions;
+    JoinKind join;
+    ColumnList keys;
+    ColumnList right_keys;
+    AggregateList aggregates;
+    int64_t offset;
+    int64_t limit;
+} PlanNode;
+
+typedef struct SubqueryPlan {
+    ExprKind kind;
+    const PlanNode *root; /* one column, or none under EXISTS; NULL if no longer used */
+    bool is_correlated;
+} SubqueryPlan;
+
+typedef struct QueryPlan {
+    ColumnInfoList columns;
+    LIST(SubqueryPlan) subqueries; /* numbered as in the bound query */
+    const PlanNode *root;
+    ColumnList output; /* of the root's columns; may repeat one */
+} QueryPlan;
+
+/* One node on one line, without estimates or a newline. */
+void plan_node_format(Buffer *out, const QueryPlan *plan, const PlanNode *node);
+
+/* The indented tree with estimates, and then the subqueries. */
+void query_plan_format(Buffer *out, const QueryPlan *plan);

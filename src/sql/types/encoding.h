@@ -1,0 +1,35 @@
+/* Values as bytes: in keys, in stored rows, and between nodes. */
+#pragma once
+
+#include "proto/types.pb-c.h"
+#include "sql/types/batch.h"
+
+/*
+ * Appends bytes that sort as the value does, null included. Equal values of comparable types give
+ * equal bytes, and no encoding is a prefix of another, so keys can be concatenated.
+ */
+void key_encode(Buffer *out, TypeId type, const Value *value, bool descending, bool nulls_first);
+
+/* Takes one value, equal to the one encoded, from the front of `*key`. False if malformed. */
+bool key_decode(Arena *arena, Bytes *key, TypeId type, bool descending, Value *value);
+
+/* The exact value, null included. */
+void value_encode(Buffer *out, TypeId type, const Value *value);
+
+/* Both take one value from the front of `*bytes`, which it borrows from. False if malformed. */
+bool value_decode(Arena *arena, Bytes *bytes, TypeId type, Value *value);
+bool value_skip(Bytes *bytes, TypeId type);
+
+Bytes batch_encode(Arena *arena, const Batch *batch);
+
+/* The batch borrows from `bytes`. 08P01 if they are malformed. */
+Error *batch_decode(Arena *arena, Bytes bytes, TypeIdList types, Batch **batch);
+
+TypeSpec *type_to_spec(Arena *arena, Type type);
+
+/* Both fail with 08P01 for a type that does not exist. */
+Error *type_from_spec(Arena *arena, const TypeSpec *spec, Type *type);
+Error *type_ids_from_spec(Arena *arena, const uint32_t *ids, size_t count, TypeIdList *types);
+
+SortKeySpec **ordering_to_spec(Arena *arena, Ordering ordering);
+Ordering ordering_from_spec(Arena *arena, SortKeySpec *const *keys, size_t count);

@@ -1,0 +1,50 @@
+/* Single SQL values. A value does not know its type, and borrows what it points to. */
+#pragma once
+
+#include "sql/types/type.h"
+
+/* Provisional shapes: numeric.h and datetime.h take these over. */
+typedef struct Numeric {
+    __int128 coefficient;
+    const void *large;
+    int32_t scale;
+} Numeric;
+
+typedef struct Interval {
+    int64_t microseconds;
+    int32_t days;
+    int32_t months;
+} Interval;
+
+typedef struct Value {
+    bool is_null;
+    union {
+        int64_t integer;
+        double floating;
+        Numeric numeric;
+        Bytes bytes;
+        Interval interval;
+    };
+} Value;
+
+#define NULL_VALUE ((Value){.is_null = true})
+
+Value value_copy(Arena *arena, TypeId type, Value value);
+
+/* SQL's order for two values that are not null. */
+int value_compare(TypeId type, const Value *left, const Value *right);
+
+/* Whether nothing can tell the two apart: 1.0 and 1.00 differ, and two nulls do not. */
+bool value_is_identical(TypeId type, const Value *left, const Value *right);
+
+/* PostgreSQL's input function, with the type's modifiers applied as for an assignment. */
+Error *value_parse(Arena *arena, Type type, Bytes text, Value *value);
+
+/* PostgreSQL's text form of a value that is not null. */
+void value_format(Buffer *out, TypeId type, const Value *value);
+
+/* As a plan shows it: NULL, 12, 'it''s'. */
+void value_format_literal(Buffer *out, TypeId type, const Value *value);
+
+/* Fails with 22021 unless the text is UTF-8 without a zero byte. */
+Error *text_validate(Arena *arena, Bytes text);
