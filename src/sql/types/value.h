@@ -1,20 +1,11 @@
 /* Single SQL values. A value does not know its type, and borrows what it points to. */
 #pragma once
 
-#include "sql/types/type.h"
-
-/* Provisional shapes: numeric.h and datetime.h take these over. */
-typedef struct Numeric {
-    __int128 coefficient;
-    const void *large;
-    int32_t scale;
-} Numeric;
-
-typedef struct Interval {
-    int64_t microseconds;
-    int32_t days;
-    int32_t months;
-} Interval;
+#include "sql/types/datetime.h"
+#include "sql/types/floating.h"
+#include "sql/types/integer.h"
+#include "sql/types/numeric.h"
+#include "sql/types/text.h"
 
 typedef struct Value {
     bool is_null;
@@ -45,6 +36,3 @@ void value_format(Buffer *out, TypeId type, const Value *value);
 
 /* As a plan shows it: NULL, 12, 'it''s'. */
 void value_format_literal(Buffer *out, TypeId type, const Value *value);
-
-/* Fails with 22021 unless the text is UTF-8 without a zero byte. */
-Error *text_validate(Arena *arena, Bytes text);

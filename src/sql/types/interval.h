@@ -1,0 +1,76 @@
+/* Lengths of time. Arithmetic that overflows fails with 22008. */
+#pragma once
+
+#include "sql/types/numeric.h"
+
+#define MICROSECONDS_PER_SECOND INT64_C(1000000)
+#define MICROSECONDS_PER_MINUTE (60 * MICROSECONDS_PER_SECOND)
+#define MICROSECONDS_PER_HOUR (60 * MICROSECONDS_PER_MINUTE)
+#define MICROSECONDS_PER_DAY (24 * MICROSECONDS_PER_HOUR)
+
+enum {
+    DAYS_PER_MONTH = 30, /* wherever an interval's months must be weighed against its days */
+    MONTHS_PER_YEAR = 12,
+};
+
+/* The three parts stay apart, each with its own sign. */
+typedef struct Interval {
+    int64_t microseconds;
+    int32_t days;
+    int32_t months;
+} Interval;
+
+/* What EXTRACT can ask for. Those up to FIELD_MILLENNIUM are also the units of an interval. */
+typedef enum DateField {
+    FIELD_MICROSECOND,
+    FIELD_MILLISECOND,
+    FIELD_SECOND,
+    FIELD_MINUTE,
+    FIELD_HOUR,
+    FIELD_DAY,
+    FIELD_WEEK,
+    FIELD_MONTH,
+    FIELD_YEAR,
+    FIELD_DECADE,
+    FIELD_CENTURY,
+    FIELD_MILLENNIUM,
+    FIELD_QUARTER,
+    FIELD_DAY_OF_WEEK,
+    FIELD_DAY_OF_YEAR,
+    FIELD_ISO_DAY_OF_WEEK,
+    FIELD_ISO_YEAR,
+    FIELD_JULIAN,
+    FIELD_EPOCH,
+    FIELD_TIME_ZONE,
+} DateField;
+
+/* Microseconds at 30 days a month and 24 hours a day. Intervals compare by this. */
+static inline Int128 interval_span(Interval interval)
+{
+    int64_t days = (int64_t)interval.months * DAYS_PER_MONTH + interval.days;
+    return (Int128)days * MICROSECONDS_PER_DAY + interval.microseconds;
+}
+
+static inline int interval_compare(Interval left, Interval right)
+{
+    return THREE_WAY(interval_span(left), interval_span(right));
+}
+
+Error *interval_add(Arena *arena, Interval left, Interval right, Interval *result);
+Error *interval_subtract(Arena *arena, Interval left, Interval right, Interval *result);
+Error *interval_negate(Arena *arena, Interval interval, Interval *result);
+
+/* Fractions of months spill into days, and of days into time. A zero divisor fails with 22012. */
+Error *interval_multiply(Arena *arena, Interval interval, double factor, Interval *result);
+Error *interval_divide(Arena *arena, Interval interval, double divisor, Interval *result);
+
+Error *interval_parse(Arena *arena, Bytes text, Interval *result);
+
+/*
+ * INTERVAL 'text' first TO last; for a qualifier of one field, pass it as both. A bare number
+ * counts in `last`, and whatever is finer than `last` is dropped, fractions of seconds excepted.
+ */
+Error *interval_parse_qualified(Arena *arena, Bytes text, DateField first, DateField last,
+                                Interval *result);
+
+void interval_format(Buffer *out, Interval interval);

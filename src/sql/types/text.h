@@ -1,0 +1,30 @@
+/* text, varchar(n) and char(n): UTF-8 in bytewise order. Lengths count characters. */
+#pragma once
+
+#include "sql/types/type.h"
+
+enum {
+    TEXT_MAX_DECLARED_LENGTH = 10485760
+};
+
+/* Fails with 22021 unless the text is UTF-8 without a zero byte. */
+Error *text_validate(Arena *arena, Bytes text);
+
+size_t text_length(Bytes text);
+
+/* The size in bytes of the first `count` characters, or of all if there are fewer. */
+size_t text_offset(Bytes text, size_t count);
+
+/* Without its trailing spaces: what a char(n) compares as, and casts to other text types as. */
+static inline Bytes text_unpadded(Bytes text)
+{
+    while (text.size > 0 && text.data[text.size - 1] == ' ')
+        text.size--;
+    return text;
+}
+
+/* For an explicit cast: cuts to the type's length, and pads a char(n). May borrow from `text`. */
+Bytes text_fit_explicitly(Arena *arena, Type type, Bytes text);
+
+/* The same for an assignment, which fails with 22001 if it would cut anything but spaces. */
+Error *text_fit(Arena *arena, Type type, Bytes text, Bytes *result);
