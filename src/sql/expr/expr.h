@@ -5,6 +5,12 @@
 #include "proto/expr.pb-c.h"
 #include "sql/expr/function.h"
 
+/* The deepest tree that a node accepts, which bounds the recursion of every walk. */
+enum {
+    EXPR_MAX_DEPTH = 4096
+};
+
+/* The numbers of the kinds and the comparisons are sent between nodes. */
 typedef enum ExprKind {
     EXPR_CONSTANT,
     EXPR_COLUMN,  /* `index`: a ColumnId, or in a processor a position in the batch */
@@ -39,6 +45,13 @@ typedef enum Comparison {
 typedef struct Expr Expr;
 typedef LIST(const Expr *) ExprList;
 
+/* The items of a long IN list, arranged for searching. */
+typedef struct SortedItems {
+    Vector constants; /* ascending, with nulls last */
+    size_t constant_count;
+    ExprList others;
+} SortedItems;
+
 /* Subtrees may be shared. `size` counts a shared one each time, as every walk does. */
 struct Expr {
     ExprKind kind;
@@ -49,11 +62,14 @@ struct Expr {
     const Function *function;
     bool is_explicit; /* a cast that cuts a long string instead of failing */
     Value value;
+
+    /* Derived by expr_new. */
     uint32_t depth; /* these two saturate */
     uint32_t size;
+    const SortedItems *sorted_items; /* NULL for all but a long IN list */
 };
 
-/* A copy of `shape` with its depth and size filled in. It borrows the list of arguments. */
+/* A copy of `shape` with the derived fields filled in. It borrows the list of arguments. */
 const Expr *expr_new(Arena *arena, Expr shape);
 
 const Expr *expr_constant(Arena *arena, Type type, Value value);
@@ -69,16 +85,22 @@ const Expr *expr_is_null(Arena *arena, const Expr *argument);
 const Expr *expr_and(Arena *arena, ExprList operands);
 const Expr *expr_or(Arena *arena, ExprList operands);
 
+/* NOT (a < b) is a >= b, and a < b is b > a. */
 Comparison comparison_negated(Comparison comparison);
 Comparison comparison_commuted(Comparison comparison);
 
+/* Whether the trees are the same, so 1.0 is not 1.00. Equal trees have equal hashes. */
 bool expr_equal(const Expr *left, const Expr *right);
 uint64_t expr_hash(const Expr *expr);
+
 Bitset expr_columns(Arena *arena, const Expr *expr);
 bool expr_contains(const Expr *expr, ExprKind kind);
 bool expr_is_subquery(const Expr *expr);
 bool expr_is_correlated_subquery(const Expr *expr);
 bool expr_contains_correlated_subquery(const Expr *expr);
+
+/* Where the outer values start among the arguments. */
+size_t expr_first_outer_value(const Expr *subquery);
 
 /* Rebuilds the tree from the leaves up, passing each node through `rewrite`. */
 typedef const Expr *ExprRewrite(void *context, const Expr *expr);

@@ -1,0 +1,204 @@
+/* Where each cast is allowed (EXPR-30), and what it computes (EXPR-31, EXPR-32). */
+#include "sql/expr/kernel.h"
+
+/* Each number type casts implicitly to those of higher rank. 0 for other types. */
+static const uint8_t NUMBER_RANKS[TYPE_ID_COUNT] = {
+    [TYPE_SMALLINT] = 1, [TYPE_INTEGER] = 2, [TYPE_BIGINT] = 3,
+    [TYPE_NUMERIC] = 4,  [TYPE_REAL] = 5,    [TYPE_DOUBLE] = 6,
+};
+
+static bool is_string(TypeId type)
+{
+    return type == TYPE_TEXT || type == TYPE_VARCHAR || type == TYPE_CHAR;
+}
+
+static bool are_numbers(TypeId from, TypeId to)
+{
+    return NUMBER_RANKS[from] > 0 && NUMBER_RANKS[to] > 0;
+}
+
+Bytes cast_to_text(Arena *arena, TypeId type, Value value)
+{
+    if (type == TYPE_CHAR)
+        return text_unpadded(value.bytes);
+    if (type_representation(type) == AS_BYTES)
+        return value.bytes;
+    if (type == TYPE_BOOLEAN)
+        return bytes_of_text(value.integer ? "true" : "false");
+    Buffer text = {.arena = arena};
+    value_format(&text, type, &value);
+    return buffer_bytes(&text);
+}
+
+static Kernel anything_to_string, string_to_anything, integer_to_integer, integer_to_float,
+    integer_to_numeric, integer_to_boolean, float_to_integer, float_to_float, float_to_numeric,
+    numeric_to_whole, numeric_to_float, numeric_to_numeric, date_to_midnight, timestamp_to_day;
+
+Error *copy_argument(const KernelCall *call)
+{
+    Vector result = call->result;
+    operand_copy_rows(&call->arguments[0], call->selection, &result);
+    return NULL;
+}
+
+KERNEL(anything_to_string)
+{
+    TypeId from = call->arguments[0].vector.type;
+    Value value = operand_get(&call->arguments[0], row);
+    Bytes text = from == call->type.id ? value.bytes : cast_to_text(call->arena, from, value);
+    if (!call->is_explicit)
+        return text_fit(call->arena, call->type, text, &RESULT(strings));
+    RESULT(strings) = text_fit_explicitly(call->arena, call->type, text);
+    return NULL;
+}
+
+KERNEL(string_to_anything)
+{
+    Value value = {0};
+    TRY(value_parse(call->arena, call->type, ARGUMENT(0, strings), &value));
+    Vector result = call->result;
+    vector_set(&result, row, value);
+    return NULL;
+}
+
+KERNEL(integer_to_integer)
+{
+    if (!integer_fits(call->type.id, ARGUMENT(0, integers)))
+        return integer_out_of_range(call->arena, call->type.id);
+    RESULT(integers) = ARGUMENT(0, integers);
+    return NULL;
+}
+
+/* Going through a double on the way to a real would round a large bigint twice. */
+KERNEL(integer_to_float)
+{
+    int64_t integer = ARGUMENT(0, integers);
+    RESULT(floats) = call->type.id == TYPE_REAL ? (float)integer : (double)integer;
+    return NULL;
+}
+
+static inline Error *store_numeric(const KernelCall *call, uint32_t row, Numeric number)
+{
+    return numeric_fit(call->arena, call->type, number, &RESULT(numerics));
+}
+
+KERNEL(integer_to_numeric)
+{
+    return store_numeric(call, row, numeric_from_integer(ARGUMENT(0, integers)));
+}
+
+KERNEL(integer_to_boolean)
+{
+    RESULT(integers) = ARGUMENT(0, integers) != 0;
+    return NULL;
+}
+
+KERNEL(float_to_integer)
+{
+    return floating_to_integer(call->arena, call->type.id, ARGUMENT(0, floats), &RESULT(integers));
+}
+
+KERNEL(float_to_float)
+{
+    return floating_to_real(call->arena, ARGUMENT(0, floats), &RESULT(floats));
+}
+
+KERNEL(float_to_numeric)
+{
+    Numeric number = {0};
+    TRY(numeric_from_floating(call->arena, call->arguments[0].vector.type, ARGUMENT(0, floats),
+                              &number));
+    return store_numeric(call, row, number);
+}
+
+KERNEL(numeric_to_whole)
+{
+    return numeric_to_integer(call->arena, call->type.id, ARGUMENT(0, numerics), &RESULT(integers));
+}
+
+KERNEL(numeric_to_float)
+{
+    return numeric_to_floating(call->arena, call->type.id, ARGUMENT(0, numerics), &RESULT(floats));
+}
+
+KERNEL(numeric_to_numeric)
+{
+    return store_numeric(call, row, ARGUMENT(0, numerics));
+}
+
+KERNEL(date_to_midnight)
+{
+    return date_to_timestamp(call->arena, ARGUMENT(0, integers), &RESULT(integers));
+}
+
+KERNEL(timestamp_to_day)
+{
+    RESULT(integers) = timestamp_to_date(ARGUMENT(0, integers));
+    return NULL;
+}
+
+static Kernel *const NUMBER_CASTS[][AS_NUMERIC + 1] = {
+    [AS_INTEGER] = {integer_to_integer, integer_to_float, integer_to_numeric},
+    [AS_FLOAT] = {float_to_integer, float_to_float, float_to_numeric},
+    [AS_NUMERIC] = {numeric_to_whole, numeric_to_float, numeric_to_numeric},
+};
+
+/* A cast that is neither between numbers nor to or from a string. */
+typedef struct SpecialCast {
+    TypeId from;
+    TypeId to;
+    CastContext context;
+    Kernel *kernel;
+} SpecialCast;
+
+static const SpecialCast SPECIAL_CASTS[] = {
+    {TYPE_BOOLEAN, TYPE_INTEGER, CAST_EXPLICIT, NULL},
+    {TYPE_INTEGER, TYPE_BOOLEAN, CAST_EXPLICIT, integer_to_boolean},
+    {TYPE_DATE, TYPE_TIMESTAMP, CAST_IMPLICIT, date_to_midnight},
+    {TYPE_TIMESTAMP, TYPE_DATE, CAST_ASSIGNMENT, timestamp_to_day},
+};
+
+static const SpecialCast *find_special_cast(TypeId from, TypeId to)
+{
+    for (size_t i = 0; i < COUNT_OF(SPECIAL_CASTS); i++) {
+        if (SPECIAL_CASTS[i].from == from && SPECIAL_CASTS[i].to == to)
+            return &SPECIAL_CASTS[i];
+    }
+    return NULL;
+}
+
+CastContext cast_context(TypeId from, TypeId to)
+{
+    if (from == to || from == TYPE_UNKNOWN)
+        return CAST_IMPLICIT;
+    if (are_numbers(from, to))
+        return NUMBER_RANKS[from] < NUMBER_RANKS[to] ? CAST_IMPLICIT : CAST_ASSIGNMENT;
+    if (is_string(to))
+        return is_string(from) ? CAST_IMPLICIT : CAST_ASSIGNMENT;
+    if (is_string(from) && to != TYPE_UNKNOWN)
+        return CAST_EXPLICIT;
+    const SpecialCast *special = find_special_cast(from, to);
+    return special ? special->context : CAST_NEVER;
+}
+
+/* Such as integer to bigint, real to double precision, and varchar to text. */
+static bool keeps_values(TypeId from, Type to)
+{
+    return to.length == 0 && types_are_comparable(from, to.id) &&
+           NUMBER_RANKS[from] <= NUMBER_RANKS[to.id];
+}
+
+Kernel *cast_kernel(TypeId from, Type to)
+{
+    if (keeps_values(from, to))
+        return NULL;
+    if (are_numbers(from, to.id))
+        return NUMBER_CASTS[type_representation(from)][type_representation(to.id)];
+    if (is_string(to.id))
+        return anything_to_string;
+    if (is_string(from) || from == TYPE_UNKNOWN)
+        return string_to_anything;
+    const SpecialCast *special = find_special_cast(from, to.id);
+    ASSERT(special);
+    return special->kernel;
+}
