@@ -42,3 +42,8 @@ bool error_is(const Error *error, const char *sqlstate)
 {
     return error && strcmp(error->sqlstate, sqlstate) == 0;
 }
+
+bool error_is_about_data(const Error *error)
+{
+    return strncmp(error->sqlstate, "21", 2) == 0 || strncmp(error->sqlstate, "22", 2) == 0;
+}

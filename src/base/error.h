@@ -31,3 +31,6 @@ Error *error_unsupported(Arena *arena, const char *what_format, ...) PRINTF_LIKE
 /* For an error that must outlive its arena. Both accept NULL. */
 Error *error_copy(Arena *arena, const Error *error);
 bool error_is(const Error *error, const char *sqlstate);
+
+/* Whether the values are to blame (classes 21 and 22), so that not needing them avoids it. */
+bool error_is_about_data(const Error *error);

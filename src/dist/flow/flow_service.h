@@ -10,6 +10,9 @@ FlowService *flow_service_start(Runtime *runtime, Arena *arena, Kv *kv, Processo
 
 typedef LIST(FlowSpec *) FlowSpecList;
 
+/* The list must have a flow for the node. */
+FlowSpec *flow_of_node(FlowSpecList flows, NodeId node);
+
 /* Takes a batch of the result, which it must copy to keep. An error from it ends the query. */
 typedef Error *BatchSink(void *context, const Batch *batch);
 

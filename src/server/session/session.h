@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "dist/plan/recommend.h"
 #include "runtime/runtime.h"
 #include "sql/types/batch.h"
 
@@ -21,13 +22,6 @@ typedef struct StatementResult {
 
 /* Runs the one statement in `sql`. */
 Error *session_execute(Session *session, Arena *arena, const char *sql, StatementResult *result);
-
-typedef enum DistributionMode {
-    DISTRIBUTION_OFF,
-    DISTRIBUTION_AUTO,
-    DISTRIBUTION_ON,
-    DISTRIBUTION_ALWAYS,
-} DistributionMode;
 
 /* The mode while `SET distsql` has not chosen one. It starts as auto. */
 void session_set_default_distribution(Session *session, DistributionMode mode);

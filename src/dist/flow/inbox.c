@@ -1,0 +1,97 @@
+#include "dist/flow/inbox.h"
+
+#include "runtime/event.h"
+#include "sql/types/encoding.h"
+
+Inbox *inbox_create(const FlowContext *flow, TypeIdList types, const StreamSpec *stream)
+{
+    Inbox *inbox = NEW(flow->arena, Inbox);
+    *inbox = (Inbox){.flow = flow, .spec = stream};
+    inbox->pipe = pipe_create(flow, types, &inbox->has_room);
+    return inbox;
+}
+
+static void end_inbox(Inbox *inbox, const Error *error)
+{
+    pipe_end(inbox->pipe, error);
+    inbox->state = INBOX_ENDED;
+    condition_broadcast(inbox->flow->runtime, &inbox->has_ended);
+}
+
+static Error *stream_failure(const Inbox *inbox, const char *what)
+{
+    return error_new(inbox->flow->arena, SQLSTATE_CONNECTION_FAILURE, "stream %u from node %u %s",
+                     inbox->spec->id, inbox->spec->node, what);
+}
+
+/* FLOW-7, FLOW-8 */
+static void answer_producer(Inbox *inbox, RpcStream *stream, bool is_awaited)
+{
+    while (is_awaited && pipe_is_full(inbox->pipe))
+        condition_wait(inbox->flow->runtime, &inbox->has_room, "room for an inbound batch");
+
+    ConsumerSignal signal = CONSUMER_SIGNAL__INIT;
+    inbox->is_draining = pipe_is_closed(inbox->pipe);
+    if (inbox->is_draining)
+        signal.kind = CONSUMER_SIGNAL__KIND__DRAIN;
+    if (is_awaited || inbox->is_draining)
+        rpc_stream_send(stream, &signal);
+}
+
+/* Takes over `arena`, which holds the message. */
+static Error *accept_batch(Inbox *inbox, Arena *arena, const ProducerMessage *message)
+{
+    Batch *batch = NULL;
+    TRY(batch_decode(arena, bytes_of_field(message->batch), pipe_source(inbox->pipe)->types,
+                     &batch));
+    if (batch->row_count == 0)
+        return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "a stream carried an empty batch");
+    inbox->rows_received += batch->row_count;
+    pipe_push(inbox->pipe, arena, batch);
+    return NULL;
+}
+
+static Error *receive_until_end(Inbox *inbox, RpcStream *stream)
+{
+    for (;;) {
+        Arena *arena = arena_create_child(inbox->flow->arena);
+        ProducerMessage *message = NULL;
+        TRY(rpc_stream_receive(stream, arena, (void **)&message));
+        if (message && message->part_case == PRODUCER_MESSAGE__PART_END)
+            return error_from_message(arena, message->end->error);
+        if (!message || message->part_case != PRODUCER_MESSAGE__PART_BATCH)
+            return stream_failure(inbox, "stopped without an end"); /* FLOW-6 */
+
+        bool is_awaited = message->awaits_signal;
+        TRY(accept_batch(inbox, arena, message));
+        if (!inbox->is_draining)
+            answer_producer(inbox, stream, is_awaited);
+    }
+}
+
+void inbox_receive(Inbox *inbox, RpcStream *stream)
+{
+    const FlowContext *flow = inbox->flow;
+    ASSERT(inbox->state == INBOX_WAITING);
+    inbox->state = INBOX_ATTACHED;
+    EVENT(flow->runtime, "stream-attached", NUMBER_FIELD("flow", flow->flow_id),
+          NUMBER_FIELD("stream", inbox->spec->id));
+
+    const Error *error = receive_until_end(inbox, stream);
+    EVENT(flow->runtime, "stream-received", NUMBER_FIELD("flow", flow->flow_id),
+          NUMBER_FIELD("stream", inbox->spec->id), NUMBER_FIELD("rows", inbox->rows_received));
+    end_inbox(inbox, error);
+}
+
+/* FLOW-6 */
+void inbox_await_end(Inbox *inbox, Nanoseconds attach_deadline)
+{
+    Runtime *runtime = inbox->flow->runtime;
+    if (inbox->state == INBOX_WAITING)
+        (void)condition_wait_until(runtime, &inbox->has_ended, "an inbound stream",
+                                   attach_deadline);
+    if (inbox->state == INBOX_WAITING)
+        end_inbox(inbox, stream_failure(inbox, "never arrived"));
+    while (inbox->state != INBOX_ENDED)
+        condition_wait(runtime, &inbox->has_ended, "the end of an inbound stream");
+}

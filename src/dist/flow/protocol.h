@@ -1,0 +1,15 @@
+/* The two methods by which flows are set up and joined. See spec/proto/flow.proto. */
+#pragma once
+
+#include "proto/flow.pb-c.h"
+#include "runtime/rpc.h"
+
+enum {
+    FLOW_VERSION = 1
+};
+
+/* How long a stream waits for its flow, and a flow for its streams. */
+#define STREAM_TIMEOUT (10 * SECONDS)
+
+extern const RpcMethod SETUP_FLOW;
+extern const RpcMethod FLOW_STREAM;

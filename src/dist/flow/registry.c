@@ -1,0 +1,90 @@
+#include "dist/flow/registry.h"
+
+#include <inttypes.h>
+
+#include "dist/flow/protocol.h"
+#include "runtime/event.h"
+
+static Flow *find_flow(const Registry *registry, uint64_t flow_id)
+{
+    Flow *flow = registry->flows;
+    while (flow && flow->context.flow_id != flow_id)
+        flow = flow->next_registered;
+    return flow;
+}
+
+/* FLOW-5 */
+static Flow *await_flow(Registry *registry, uint64_t flow_id)
+{
+    Nanoseconds deadline = runtime_now(registry->runtime) + STREAM_TIMEOUT;
+    bool has_time = true;
+    registry->waiting_streams++;
+    while (has_time && !find_flow(registry, flow_id))
+        has_time = condition_wait_until(registry->runtime, &registry->has_new_flow,
+                                        "the flow that a stream is for", deadline);
+    registry->waiting_streams--;
+    return find_flow(registry, flow_id);
+}
+
+static Inbox *find_waiting_inbox(const Flow *flow, uint32_t stream)
+{
+    EACH(inbox, flow->inboxes) {
+        if ((*inbox)->spec->id == stream && (*inbox)->state == INBOX_WAITING)
+            return *inbox;
+    }
+    return NULL;
+}
+
+static Error *serve_stream(void *service, Arena *arena, RpcStream *stream)
+{
+    Registry *registry = service;
+    ProducerMessage *first = NULL;
+    TRY(rpc_stream_receive(stream, arena, (void **)&first));
+    if (!first || first->part_case != PRODUCER_MESSAGE__PART_HEADER)
+        return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "a stream began without a header");
+
+    const StreamHeader *header = first->header;
+    EVENT(registry->runtime, "stream-arrived", NUMBER_FIELD("flow", header->flow_id),
+          NUMBER_FIELD("stream", header->stream));
+    const Flow *flow = await_flow(registry, header->flow_id);
+    Inbox *inbox = flow ? find_waiting_inbox(flow, header->stream) : NULL;
+    if (!inbox)
+        return error_new(arena, SQLSTATE_CONNECTION_FAILURE,
+                         "nothing waits for stream %u of flow %" PRIu64, header->stream,
+                         header->flow_id);
+    inbox_receive(inbox, stream);
+    return NULL;
+}
+
+void registry_start(Registry *registry, Runtime *runtime)
+{
+    *registry = (Registry){.runtime = runtime};
+    rpc_serve_stream(runtime, &FLOW_STREAM, serve_stream, registry);
+}
+
+Error *registry_add(Registry *registry, Flow *flow)
+{
+    if (find_flow(registry, flow->context.flow_id))
+        return error_new(flow->context.arena, SQLSTATE_PROTOCOL_VIOLATION,
+                         "flow %" PRIu64 " is already running", flow->context.flow_id);
+    flow->next_registered = registry->flows;
+    registry->flows = flow;
+    condition_broadcast(registry->runtime, &registry->has_new_flow);
+    return NULL;
+}
+
+void registry_remove(Registry *registry, Flow *flow)
+{
+    Flow **link = &registry->flows;
+    while (*link != flow)
+        link = &(*link)->next_registered;
+    *link = flow->next_registered;
+}
+
+size_t registry_count(const Registry *registry)
+{
+    size_t count = registry->waiting_streams;
+    for (const Flow *flow = registry->flows; flow; flow = flow->next_registered)
+        count++;
+    return count;
+}

@@ -1,0 +1,81 @@
+#include "dist/plan/flow_specs.h"
+
+#include "dist/plan/core_specs.h"
+#include "runtime/message.h"
+
+static StreamSpec *stream_spec_of(Arena *arena, const Stream *stream, const Processor *other_end)
+{
+    StreamSpec *spec = NEW_MESSAGE(arena, stream_spec);
+    spec->id = stream->id;
+    if (stream->from->node != stream->to->node) {
+        spec->kind = STREAM_SPEC__KIND__REMOTE;
+        spec->node = other_end->node;
+    }
+    return spec;
+}
+
+static InputSpec *input_spec_of(const PhysicalPlan *plan, const Input *input)
+{
+    ColumnList columns = input->streams.items[0]->from->stage->columns;
+    InputSpec *spec = NEW_MESSAGE(plan->arena, input_spec);
+    SET_REPEATED(spec, types, type_ids_of(plan, columns));
+    spec->ordering = ordering_spec_of(plan, columns, input->ordering);
+    spec->n_ordering = input->ordering.count;
+    EACH(stream, input->streams)
+        MESSAGE_APPEND(plan->arena, spec, streams,
+                       stream_spec_of(plan->arena, *stream, (*stream)->from));
+    return spec;
+}
+
+static RouterSpec *router_spec_of(const PhysicalPlan *plan, const Processor *processor)
+{
+    const PlanStage *stage = processor->stage;
+    RouterSpec *spec = NEW_MESSAGE(plan->arena, router_spec);
+    if (stage->hash_columns.count > 0)
+        spec->kind = ROUTER_SPEC__KIND__HASH;
+    SET_REPEATED(spec, hash_columns, positions_of(plan, stage->columns, stage->hash_columns));
+    EACH(stream, processor->outputs)
+        MESSAGE_APPEND(plan->arena, spec, streams,
+                       stream_spec_of(plan->arena, *stream, (*stream)->to));
+    if (processor->outputs.count == 0) {
+        MESSAGE_APPEND(plan->arena, spec, streams, NEW_MESSAGE(plan->arena, stream_spec));
+        spec->streams[0]->kind = STREAM_SPEC__KIND__RESULT;
+    }
+    return spec;
+}
+
+static ProcessorSpec *processor_spec_of(const PhysicalPlan *plan, const Processor *processor,
+                                        PostProcessSpec *post)
+{
+    ProcessorSpec *spec = NEW_MESSAGE(plan->arena, processor_spec);
+    spec->id = processor->id;
+    EACH(input, processor->inputs)
+        MESSAGE_APPEND(plan->arena, spec, inputs, input_spec_of(plan, input));
+    spec->core = core_spec_of(plan, processor);
+    spec->post = post;
+    spec->output = router_spec_of(plan, processor);
+    return spec;
+}
+
+FlowSpecList flow_specs_of(const PhysicalPlan *plan)
+{
+    FlowSpecList flows = {0};
+    Bitset nodes = plan_nodes(plan);
+    EACH_BIT(node, nodes) {
+        APPEND(plan->arena, &flows, NEW_MESSAGE(plan->arena, flow_spec));
+        LAST(flows)->node = node;
+    }
+
+    /* The processors of a stage are neighbours, and share one post-process. */
+    const PlanStage *stage = NULL;
+    PostProcessSpec *post = NULL;
+    EACH(processor, plan->processors) {
+        if ((*processor)->stage != stage) {
+            stage = (*processor)->stage;
+            post = post_process_spec_of(plan, stage);
+        }
+        FlowSpec *flow = flow_of_node(flows, (*processor)->node);
+        MESSAGE_APPEND(plan->arena, flow, processors, processor_spec_of(plan, *processor, post));
+    }
+    return flows;
+}

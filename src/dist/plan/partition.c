@@ -1,0 +1,40 @@
+#include "dist/plan/partition.h"
+
+static SpanList *spans_of_node(Arena *arena, PartitionList *partitions, NodeId node)
+{
+    EACH(partition, *partitions) {
+        if (partition->node == node)
+            return &partition->spans;
+    }
+    APPEND(arena, partitions, {.node = node});
+    return &LAST(*partitions).spans;
+}
+
+/* PLAN-4 */
+static Error *partition_span(Kv *kv, Arena *arena, Span rest, PartitionList *partitions)
+{
+    NodeId previous_node = 0;
+    while (!span_is_empty(rest)) {
+        RangeLocation range;
+        TRY(kv_locate(kv, arena, rest.start, &range));
+        ASSERT(span_contains(range.span, rest.start));
+
+        Span piece = span_intersection(rest, range.span);
+        SpanList *spans = spans_of_node(arena, partitions, range.leaseholder);
+        if (range.leaseholder == previous_node && spans->count > 0)
+            LAST(*spans).end = piece.end;
+        else
+            APPEND(arena, spans, piece);
+        previous_node = range.leaseholder;
+        rest.start = piece.end;
+    }
+    return NULL;
+}
+
+Error *partition_spans(Kv *kv, Arena *arena, SpanList spans, PartitionList *partitions)
+{
+    *partitions = (PartitionList){0};
+    EACH(span, spans)
+        TRY(partition_span(kv, arena, *span, partitions));
+    return NULL;
+}

@@ -1,0 +1,240 @@
+#include "dist/plan/physical.h"
+
+uint32_t column_position(ColumnList columns, ColumnId column)
+{
+    for (uint32_t position = 0; position < columns.count; position++) {
+        if (columns.items[position] == column)
+            return position;
+    }
+    UNREACHABLE();
+}
+
+ColumnId plan_new_column(PhysicalPlan *plan, const char *name, Type type)
+{
+    APPEND(plan->arena, &plan->query.columns, {.name = name, .type = type});
+    return (ColumnId)plan->query.columns.count - 1;
+}
+
+const Expr *plan_column_expr(const PhysicalPlan *plan, ColumnId column)
+{
+    return expr_column(plan->arena, plan->query.columns.items[column].type, column);
+}
+
+static ExprList column_exprs(const PhysicalPlan *plan, ColumnList columns)
+{
+    ExprList expressions = {0};
+    EACH(column, columns)
+        APPEND(plan->arena, &expressions, plan_column_expr(plan, *column));
+    return expressions;
+}
+
+PlanStage *stage_passing(PhysicalPlan *plan, CoreSpec__CoreCase core, ColumnList columns)
+{
+    PlanStage *stage = NEW(plan->arena, PlanStage);
+    *stage =
+        (PlanStage){.core = core, .core_columns = columns, .columns = columns, .limit = NO_LIMIT};
+    stage->renders = column_exprs(plan, columns);
+    plan->stage_count++;
+    return stage;
+}
+
+PlanStage *stage_of_node(PhysicalPlan *plan, CoreSpec__CoreCase core, const PlanNode *logical)
+{
+    PlanStage *stage = stage_passing(plan, core, logical->columns);
+    stage->logical = logical;
+    return stage;
+}
+
+static bool is_column(const Expr *expr, ColumnId column)
+{
+    return expr->kind == EXPR_COLUMN && expr->index == column;
+}
+
+bool stage_renders(const PlanStage *stage)
+{
+    if (stage->renders.count != stage->core_columns.count)
+        return true;
+    for (size_t i = 0; i < stage->renders.count; i++) {
+        if (!is_column(stage->renders.items[i], stage->core_columns.items[i]))
+            return true;
+    }
+    return false;
+}
+
+NodeList streams_nodes(Arena *arena, Streams streams, NodeList nodes)
+{
+    EACH(processor, streams.processors) {
+        bool is_new = true;
+        EACH(node, nodes)
+            is_new &= *node != (*processor)->node;
+        if (is_new)
+            APPEND(arena, &nodes, (*processor)->node);
+    }
+    return nodes;
+}
+
+Bitset plan_nodes(const PhysicalPlan *plan)
+{
+    Bitset nodes = {0};
+    EACH(processor, plan->processors)
+        nodes = bitset_with(plan->arena, nodes, (*processor)->node);
+    return nodes;
+}
+
+NodeId plan_gathering_node(const PhysicalPlan *plan, Streams streams)
+{
+    NodeList nodes = streams_nodes(plan->arena, streams, (NodeList){0});
+    return nodes.count == 1 ? nodes.items[0] : plan->gateway;
+}
+
+Processor *plan_add_source(PhysicalPlan *plan, Streams *streams, NodeId node)
+{
+    Processor *processor = NEW(plan->arena, Processor);
+    *processor = (Processor){.node = node, .stage = streams->stage};
+    APPEND(plan->arena, &streams->processors, processor);
+    if (!plan->is_in_subplan) {
+        APPEND(plan->arena, &plan->processors, processor);
+        processor->id = (uint32_t)plan->processors.count;
+    }
+    return processor;
+}
+
+/* Gives `consumer` one more input, with a stream from each of the producers. */
+static void connect(PhysicalPlan *plan, ProcessorList producers, Ordering ordering,
+                    Processor *consumer)
+{
+    Input input = {.ordering = producers.count > 1 ? ordering : (Ordering){0}}; /* PLAN-7 */
+    EACH(producer, producers) {
+        Stream *stream = NEW(plan->arena, Stream);
+        *stream = (Stream){.from = *producer, .to = consumer};
+        stream->id = plan->is_in_subplan ? 0 : ++plan->stream_count;
+        APPEND(plan->arena, &(*producer)->outputs, stream);
+        APPEND(plan->arena, &input.streams, stream);
+    }
+    APPEND(plan->arena, &consumer->inputs, input);
+}
+
+Streams plan_per_stream_stage(PhysicalPlan *plan, PlanStage *stage, Streams input)
+{
+    Streams output = {.stage = stage, .ordering = input.ordering};
+    EACH(producer, input.processors) {
+        Processor *consumer = plan_add_source(plan, &output, (*producer)->node);
+        connect(plan, (ProcessorList){.items = producer, .count = 1}, input.ordering, consumer);
+    }
+    return output;
+}
+
+Streams plan_single_stage(PhysicalPlan *plan, PlanStage *stage, const Streams *inputs,
+                          size_t input_count, NodeId node)
+{
+    Streams output = {.stage = stage, .ordering = inputs[0].ordering};
+    Processor *consumer = plan_add_source(plan, &output, node);
+    for (size_t i = 0; i < input_count; i++)
+        connect(plan, inputs[i].processors, inputs[i].ordering, consumer);
+    return output;
+}
+
+Streams plan_hashed_stage(PhysicalPlan *plan, PlanStage *stage, const Streams *inputs,
+                          const ColumnList *keys, size_t input_count, NodeList nodes)
+{
+    Streams output = {.stage = stage};
+    for (size_t i = 0; i < input_count; i++)
+        inputs[i].stage->hash_columns = keys[i];
+    EACH(node, nodes) {
+        Processor *consumer = plan_add_source(plan, &output, *node);
+        for (size_t i = 0; i < input_count; i++)
+            connect(plan, inputs[i].processors, (Ordering){0}, consumer);
+    }
+    return output;
+}
+
+static PlanStage *noop_after(PhysicalPlan *plan, Streams input)
+{
+    return stage_passing(plan, CORE_SPEC__CORE_NOOP, input.stage->columns);
+}
+
+Streams plan_gather(PhysicalPlan *plan, Streams input, NodeId node)
+{
+    if (input.processors.count == 1 && input.processors.items[0]->node == node)
+        return input;
+    return plan_single_stage(plan, noop_after(plan, input), &input, 1, node);
+}
+
+/* Whether some output column is not a column of the core, and so is hidden from a filter. */
+static bool stage_computes(const PlanStage *stage)
+{
+    for (size_t i = 0; i < stage->renders.count; i++) {
+        if (!is_column(stage->renders.items[i], stage->columns.items[i]))
+            return true;
+    }
+    return false;
+}
+
+/* PLAN-5 */
+Streams plan_filter(PhysicalPlan *plan, Streams input, const Expr *condition)
+{
+    if (stage_computes(input.stage) || input.stage->offset > 0 || input.stage->limit != NO_LIMIT)
+        input = plan_per_stream_stage(plan, noop_after(plan, input), input);
+
+    ExprList conditions = {0};
+    if (input.stage->filter)
+        APPEND(plan->arena, &conditions, input.stage->filter);
+    APPEND(plan->arena, &conditions, condition);
+    input.stage->filter = expr_and(plan->arena, conditions);
+    return input;
+}
+
+static bool are_plain_columns(ExprList expressions)
+{
+    EACH(expr, expressions) {
+        if ((*expr)->kind != EXPR_COLUMN)
+            return false;
+    }
+    return true;
+}
+
+/* PLAN-5 */
+Streams plan_render(PhysicalPlan *plan, Streams input, ExprList expressions, ColumnList columns)
+{
+    if (stage_computes(input.stage) && !are_plain_columns(expressions))
+        input = plan_per_stream_stage(plan, noop_after(plan, input), input);
+
+    PlanStage *stage = input.stage;
+    ExprList renders = LIST_COPY(plan->arena, expressions);
+    EACH(render, renders) {
+        if ((*render)->kind == EXPR_COLUMN)
+            *render = stage->renders.items[column_position(stage->columns, (*render)->index)];
+    }
+    stage->renders = renders;
+    stage->columns = columns;
+    return input;
+}
+
+Streams plan_project(PhysicalPlan *plan, Streams input, ColumnList columns)
+{
+    return plan_render(plan, input, column_exprs(plan, columns), columns);
+}
+
+static int64_t add_or_saturate(int64_t left, int64_t right)
+{
+    return left > INT64_MAX - right ? INT64_MAX : left + right;
+}
+
+/* PLAN-8: the new offset uses up rows of the limit that is already there. */
+static void fold_limit(PlanStage *stage, int64_t offset, int64_t limit)
+{
+    if (stage->limit != NO_LIMIT)
+        stage->limit = MAX(stage->limit - offset, 0);
+    stage->limit = MIN(stage->limit, limit);
+    stage->offset = add_or_saturate(stage->offset, offset);
+}
+
+Streams plan_limit(PhysicalPlan *plan, Streams input, int64_t offset, int64_t limit)
+{
+    if (input.processors.count > 1) {
+        fold_limit(input.stage, 0, add_or_saturate(offset, limit));
+        input = plan_gather(plan, input, plan_gathering_node(plan, input));
+    }
+    fold_limit(input.stage, offset, limit);
+    return input;
+}

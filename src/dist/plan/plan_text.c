@@ -1,0 +1,191 @@
+#include "dist/plan/plan_text.h"
+
+#include <inttypes.h>
+
+typedef struct Printer {
+    Buffer *out;
+    const QueryPlan *query;
+} Printer;
+
+/* Under a processor, its details are indented this much further. */
+enum {
+    DETAIL_DEPTH = 2
+};
+
+static void start_line(const Printer *printer, size_t depth, const char *text)
+{
+    buffer_indent(printer->out, depth);
+    buffer_append_text(printer->out, text);
+}
+
+static void end_line(const Printer *printer)
+{
+    buffer_append_byte(printer->out, '\n');
+}
+
+static void separate(const Printer *printer, size_t position)
+{
+    if (position > 0)
+        buffer_append_text(printer->out, ", ");
+}
+
+static void print_column(const Printer *printer, ColumnId column)
+{
+    column_format(&printer->query->columns, printer->out, column);
+}
+
+static void print_expr(const Printer *printer, const Expr *expr)
+{
+    expr_format(printer->out, expr, column_format, &printer->query->columns);
+}
+
+static void print_core(const Printer *printer, const Processor *processor)
+{
+    const PlanStage *stage = processor->stage;
+    if (stage->logical) {
+        PlanNode share = *stage->logical;
+        share.spans = processor->spans;
+        share.is_constrained = true;
+        plan_node_format(printer->out, printer->query, &share);
+    } else if (stage->core == CORE_SPEC__CORE_REPLAY) {
+        buffer_format(printer->out, "replay input %u", stage->replayed);
+    } else {
+        buffer_append_text(printer->out, stage->core == CORE_SPEC__CORE_APPLY ? "apply" : "no-op");
+    }
+    end_line(printer);
+}
+
+static void print_renders(const Printer *printer, const PlanStage *stage)
+{
+    if (stage->renders.count == 0)
+        buffer_append_text(printer->out, "no columns");
+    for (size_t i = 0; i < stage->renders.count; i++) {
+        const Expr *render = stage->renders.items[i];
+        separate(printer, i);
+        print_expr(printer, render);
+        if (render->kind != EXPR_COLUMN || render->index != stage->columns.items[i]) {
+            buffer_append_text(printer->out, " AS ");
+            print_column(printer, stage->columns.items[i]);
+        }
+    }
+}
+
+static void print_post_process(const Printer *printer, const PlanStage *stage, size_t depth)
+{
+    if (stage->filter) {
+        start_line(printer, depth, "filter ");
+        print_expr(printer, stage->filter);
+        end_line(printer);
+    }
+    if (stage->offset > 0) {
+        start_line(printer, depth, "offset ");
+        buffer_format(printer->out, "%" PRId64 "\n", stage->offset);
+    }
+    if (stage->limit != NO_LIMIT) {
+        start_line(printer, depth, "limit ");
+        buffer_format(printer->out, "%" PRId64 "\n", stage->limit);
+    }
+    if (stage_renders(stage)) {
+        start_line(printer, depth, "render ");
+        print_renders(printer, stage);
+        end_line(printer);
+    }
+}
+
+/* The processors at the far ends, with the node of each that is elsewhere. */
+static void print_streams(const Printer *printer, StreamList streams, const Processor *near_end)
+{
+    for (size_t i = 0; i < streams.count; i++) {
+        const Stream *stream = streams.items[i];
+        const Processor *far_end = stream->from == near_end ? stream->to : stream->from;
+        separate(printer, i);
+        buffer_format(printer->out, "p%u", far_end->id);
+        if (far_end->node != near_end->node)
+            buffer_format(printer->out, "@n%u", far_end->node);
+    }
+}
+
+static void print_input(const Printer *printer, const Processor *processor, const Input *input,
+                        size_t depth)
+{
+    start_line(printer, depth, "from ");
+    print_streams(printer, input->streams, processor);
+    if (input->ordering.count > 0) {
+        buffer_append_text(printer->out, " merged by ");
+        ordering_format(printer->out, &printer->query->columns, input->ordering);
+    }
+    end_line(printer);
+}
+
+static void print_output(const Printer *printer, const Processor *processor, size_t depth)
+{
+    ColumnList hashed = processor->stage->hash_columns;
+    start_line(printer, depth, processor->outputs.count > 0 ? "to " : "to the result");
+    print_streams(printer, processor->outputs, processor);
+    if (hashed.count > 0)
+        buffer_append_text(printer->out, " by hash of ");
+    for (size_t i = 0; i < hashed.count; i++) {
+        separate(printer, i);
+        print_column(printer, hashed.items[i]);
+    }
+    end_line(printer);
+}
+
+static void print_subplans(const Printer *printer, const PlanStage *stage, size_t depth);
+
+static void print_subplan_tree(const Printer *printer, const Processor *processor, size_t depth)
+{
+    buffer_indent(printer->out, depth);
+    print_core(printer, processor);
+    print_subplans(printer, processor->stage, depth + DETAIL_DEPTH);
+    print_post_process(printer, processor->stage, depth + DETAIL_DEPTH);
+    EACH(input, processor->inputs)
+        print_subplan_tree(printer, input->streams.items[0]->from, depth + 1);
+}
+
+static void print_subplans(const Printer *printer, const PlanStage *stage, size_t depth)
+{
+    EACH(subplan, stage->subplans) {
+        start_line(printer, depth, "subquery ");
+        buffer_format(printer->out, "%u\n", subplan->subquery + 1);
+        print_subplan_tree(printer, subplan->root, depth + 1);
+    }
+}
+
+static void print_processor(const Printer *printer, const Processor *processor, size_t depth)
+{
+    buffer_indent(printer->out, depth);
+    buffer_format(printer->out, "p%-3u", processor->id);
+    print_core(printer, processor);
+    EACH(input, processor->inputs)
+        print_input(printer, processor, input, depth + DETAIL_DEPTH);
+    print_subplans(printer, processor->stage, depth + DETAIL_DEPTH);
+    print_post_process(printer, processor->stage, depth + DETAIL_DEPTH);
+    print_output(printer, processor, depth + DETAIL_DEPTH);
+}
+
+static void print_plan(Buffer *out, const PhysicalPlan *plan, size_t depth)
+{
+    Printer printer = {out, &plan->query};
+    Bitset nodes = plan_nodes(plan);
+    EACH_BIT(node, nodes) {
+        buffer_indent(out, depth);
+        buffer_format(out, "n%u%s\n", node, node == plan->gateway ? " (gateway)" : "");
+        EACH(processor, plan->processors) {
+            if ((*processor)->node == node)
+                print_processor(&printer, *processor, depth + 1);
+        }
+    }
+}
+
+void steps_format(Buffer *out, StepList steps)
+{
+    bool has_headings = steps.count > 1;
+    EACH(step, steps) {
+        if (step->subquery != MAIN_QUERY)
+            buffer_format(out, "subquery %u\n", step->subquery + 1);
+        else if (has_headings)
+            buffer_append_text(out, "main query\n");
+        print_plan(out, &step->plan, has_headings ? 1 : 0);
+    }
+}

@@ -1,0 +1,248 @@
+#include "dist/plan/planner.h"
+
+#include "dist/plan/aggregation.h"
+#include "dist/plan/partition.h"
+#include "dist/plan/subqueries.h"
+
+enum {
+    MOST_STAGES = 10000
+};
+
+typedef struct Planner {
+    Kv *kv;
+    Arena *arena;
+    PhysicalPlan *plan;
+    bool is_distributed;
+    Bitset used_subqueries;    /* uncorrelated ones */
+    StreamsList *apply_inputs; /* of the outermost apply, while its subplans are being planned */
+} Planner;
+
+/* Plans one kind of node. `*streams` comes in as its first input, if it has one. */
+typedef Error *NodePlanner(Planner *planner, const PlanNode *node, Streams *streams);
+
+static Error *plan_node(Planner *planner, const PlanNode *node, Streams *streams);
+
+/* PLAN-4 */
+static Error *plan_scan(Planner *planner, const PlanNode *scan, Streams *streams)
+{
+    PartitionList partitions = {0};
+    if (planner->is_distributed)
+        TRY(partition_spans(planner->kv, planner->arena, scan->spans, &partitions));
+    if (partitions.count == 0)
+        APPEND(planner->arena, &partitions, {planner->plan->gateway, scan->spans});
+
+    streams->stage = stage_of_node(planner->plan, CORE_SPEC__CORE_TABLE_READER, scan);
+    EACH(partition, partitions)
+        plan_add_source(planner->plan, streams, partition->node)->spans = partition->spans;
+    return NULL;
+}
+
+/* PLAN-6 */
+static Error *plan_index_join(Planner *planner, const PlanNode *join, Streams *streams)
+{
+    PlanStage *stage = stage_of_node(planner->plan, CORE_SPEC__CORE_INDEX_JOINER, join);
+    *streams = plan_per_stream_stage(planner->plan, stage, *streams);
+    return NULL;
+}
+
+/* PLAN-13 */
+static Error *plan_values(Planner *planner, const PlanNode *values, Streams *streams)
+{
+    streams->stage = stage_of_node(planner->plan, CORE_SPEC__CORE_VALUES, values);
+    plan_add_source(planner->plan, streams, planner->plan->gateway);
+    return NULL;
+}
+
+/* PLAN-17: this part of a subplan runs once, as one more input of the apply. */
+static Error *plan_replay(Planner *planner, const PlanNode *node, Streams *streams)
+{
+    PhysicalPlan *plan = planner->plan;
+    StreamsList *apply_inputs = planner->apply_inputs;
+    Streams kept = {0};
+    plan->is_in_subplan = false;
+    TRY(plan_node(planner, node, &kept));
+    plan->is_in_subplan = true;
+    planner->apply_inputs = apply_inputs;
+
+    *streams = (Streams){.ordering = node->ordering};
+    streams->stage = stage_passing(plan, CORE_SPEC__CORE_REPLAY, node->columns);
+    streams->stage->replayed = (uint32_t)apply_inputs->count;
+    plan_add_source(plan, streams, plan->gateway);
+    APPEND(planner->arena, apply_inputs, kept);
+    return NULL;
+}
+
+/* PLAN-17: makes the last stage an apply, if the node's expressions need one. */
+static Error *plan_apply(Planner *planner, const PlanNode *node, Streams *streams)
+{
+    Bitset called = correlated_subqueries_of(planner->arena, node);
+    if (bitset_is_empty(called))
+        return NULL;
+
+    PhysicalPlan *plan = planner->plan;
+    PlanStage *stage = stage_passing(plan, CORE_SPEC__CORE_APPLY, streams->stage->columns);
+    StreamsList *inputs = NEW(planner->arena, StreamsList);
+    APPEND(planner->arena, inputs, *streams);
+    bool is_nested = plan->is_in_subplan;
+    if (!is_nested)
+        planner->apply_inputs = inputs;
+
+    plan->is_in_subplan = true;
+    EACH_BIT(subquery, called) {
+        Streams subplan = {0};
+        TRY(plan_node(planner, plan->query.subqueries.items[subquery].root, &subplan));
+        APPEND(planner->arena, &stage->subplans, {subquery, subplan.processors.items[0]});
+    }
+    plan->is_in_subplan = is_nested;
+    NodeId place = plan_gathering_node(plan, *streams);
+    *streams = plan_single_stage(plan, stage, inputs->items, inputs->count, place);
+    return NULL;
+}
+
+static Error *plan_filter_node(Planner *planner, const PlanNode *filter, Streams *streams)
+{
+    TRY(plan_apply(planner, filter, streams));
+    *streams = plan_filter(planner->plan, *streams, filter->condition);
+    return NULL;
+}
+
+static Error *plan_render_node(Planner *planner, const PlanNode *render, Streams *streams)
+{
+    TRY(plan_apply(planner, render, streams));
+    *streams = plan_render(planner->plan, *streams, render->expressions, render->columns);
+    return NULL;
+}
+
+/* PLAN-10 */
+static NodeId lone_joiner_node(const PhysicalPlan *plan, Streams left, Streams right)
+{
+    return plan_gathering_node(plan, left.processors.count == 1 ? left : right);
+}
+
+/* PLAN-9 */
+static Error *plan_hash_join(Planner *planner, const PlanNode *join, Streams *streams)
+{
+    PhysicalPlan *plan = planner->plan;
+    Streams sides[2] = {*streams};
+    TRY(plan_node(planner, join->right, &sides[1]));
+
+    PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_HASH_JOINER, join);
+    NodeList nodes = streams_nodes(planner->arena, sides[0], (NodeList){0});
+    nodes = streams_nodes(planner->arena, sides[1], nodes);
+    ColumnList keys[2] = {join->keys, join->right_keys};
+    if (join->keys.count > 0 && nodes.count > 1)
+        *streams = plan_hashed_stage(plan, stage, sides, keys, 2, nodes);
+    else
+        *streams =
+            plan_single_stage(plan, stage, sides, 2, lone_joiner_node(plan, sides[0], sides[1]));
+    return NULL;
+}
+
+static Error *plan_group(Planner *planner, const PlanNode *group, Streams *streams)
+{
+    *streams = plan_aggregation(planner->plan, *streams, group);
+    return NULL;
+}
+
+/* PLAN-7 */
+static Error *plan_sort(Planner *planner, const PlanNode *sort, Streams *streams)
+{
+    PlanStage *stage = stage_of_node(planner->plan, CORE_SPEC__CORE_SORTER, sort);
+    *streams = plan_per_stream_stage(planner->plan, stage, *streams);
+    return NULL;
+}
+
+static Error *plan_limit_node(Planner *planner, const PlanNode *limit, Streams *streams)
+{
+    *streams = plan_limit(planner->plan, *streams, limit->offset, limit->limit);
+    return NULL;
+}
+
+/* PLAN-13 */
+static Error *plan_insert(Planner *planner, const PlanNode *insert, Streams *streams)
+{
+    PhysicalPlan *plan = planner->plan;
+    Streams rows = plan_project(plan, *streams, insert->keys);
+    PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_TABLE_WRITER, insert);
+    *streams = plan_single_stage(plan, stage, &rows, 1, plan->gateway);
+    return NULL;
+}
+
+static NodePlanner *const NODE_PLANNERS[PLAN_KIND_COUNT] = {
+    [PLAN_SCAN] = plan_scan,          [PLAN_INDEX_JOIN] = plan_index_join,
+    [PLAN_VALUES] = plan_values,      [PLAN_FILTER] = plan_filter_node,
+    [PLAN_RENDER] = plan_render_node, [PLAN_HASH_JOIN] = plan_hash_join,
+    [PLAN_GROUP] = plan_group,        [PLAN_SORT] = plan_sort,
+    [PLAN_LIMIT] = plan_limit_node,   [PLAN_INSERT] = plan_insert,
+};
+
+static Error *plan_node(Planner *planner, const PlanNode *node, Streams *streams)
+{
+    if (planner->plan->is_in_subplan && !node->is_correlated)
+        return plan_replay(planner, node, streams);
+
+    *streams = (Streams){0};
+    if (node->input)
+        TRY(plan_node(planner, node->input, streams));
+    TRY(NODE_PLANNERS[node->kind](planner, node, streams));
+    streams->ordering = node->ordering;
+
+    Bitset used = uncorrelated_subqueries_of(planner->arena, node);
+    planner->used_subqueries = bitset_union(planner->arena, planner->used_subqueries, used);
+    if (planner->plan->stage_count > MOST_STAGES) /* PLAN-18 */
+        return error_new(planner->arena, SQLSTATE_STATEMENT_TOO_COMPLEX,
+                         "the plan has more than %d stages", MOST_STAGES);
+    return NULL;
+}
+
+/* PLAN-15 */
+static int64_t rows_needed(ExprKind subquery)
+{
+    if (subquery == EXPR_EXISTS)
+        return 1;
+    return subquery == EXPR_SCALAR_SUBQUERY ? 2 : NO_LIMIT;
+}
+
+/* PLAN-14 */
+static Error *plan_step(Planner planner, const QueryPlan *query, Step *step)
+{
+    const SubqueryPlan *subquery =
+        step->subquery == MAIN_QUERY ? NULL : &query->subqueries.items[step->subquery];
+    PhysicalPlan *plan = planner.plan = &step->plan;
+    Streams streams = {0};
+    TRY(plan_node(&planner, subquery ? subquery->root : query->root, &streams));
+    if (subquery)
+        streams = plan_limit(plan, streams, 0, rows_needed(subquery->kind));
+    streams = plan_gather(plan, streams, plan->gateway);
+    if (!subquery)
+        streams = plan_project(plan, streams, query->output);
+    step->last = streams.stage;
+    step->subqueries = planner.used_subqueries;
+    return NULL;
+}
+
+Error *plan_query(Kv *kv, Arena *arena, NodeId gateway, const QueryPlan *query,
+                  DistributionMode mode, StepList *steps)
+{
+    Recommendation verdicts = recommend(arena, query);
+    bool distributes = verdict_distributes(verdicts.main, mode);
+    QueryPlan extended = *query;
+    extended.columns = LIST_COPY(arena, query->columns);
+
+    *steps = (StepList){0};
+    for (uint32_t i = 0; i <= query->subqueries.count; i++) {
+        bool is_main = i == query->subqueries.count;
+        if (!is_main &&
+            (query->subqueries.items[i].is_correlated || !query->subqueries.items[i].root))
+            continue;
+        Step step = {.subquery = is_main ? MAIN_QUERY : i};
+        step.plan = (PhysicalPlan){.arena = arena, .gateway = gateway, .query = extended};
+        Planner planner = {.kv = kv, .arena = arena};
+        planner.is_distributed =
+            distributes && (is_main || verdict_distributes(verdicts.subqueries[i], mode));
+        TRY(plan_step(planner, query, &step));
+        extended = step.plan.query;
+        APPEND(arena, steps, step);
+    }
+    return NULL;
+}

@@ -1,0 +1,91 @@
+#include "dist/plan/run.h"
+
+#include "base/sort.h"
+#include "dist/plan/core_specs.h"
+#include "dist/plan/flow_specs.h"
+#include "runtime/message.h"
+#include "sql/types/encoding.h"
+
+typedef struct Runner {
+    FlowService *flows;
+    Transaction *transaction;
+    Arena *arena;
+    SubqueryResult **results; /* by subquery */
+    QueryOutcome *outcome;
+} Runner;
+
+static Error *collect(void *builder, const Batch *batch)
+{
+    batch_builder_append(builder, batch);
+    return NULL;
+}
+
+static Error *run_step(const Runner *runner, const Step *step, const Batch **rows)
+{
+    TypeIdList types = {0};
+    EACH(column, step->last->columns)
+        APPEND(runner->arena, &types, step->plan.query.columns.items[*column].type.id);
+    BatchBuilder *builder = NEW(runner->arena, BatchBuilder);
+    *builder = batch_builder_create(runner->arena, types);
+    *rows = &builder->batch;
+
+    FlowRun run = {
+        .flows = flow_specs_of(&step->plan),
+        .transaction = runner->transaction,
+        .sink = collect,
+        .sink_context = builder,
+    };
+    EACH_BIT(subquery, step->subqueries)
+        APPEND(runner->arena, &run.subqueries, runner->results[subquery]);
+    runner->outcome->was_distributed |= run.flows.count > 1;
+    return flow_service_run(runner->flows, runner->arena, &run);
+}
+
+static int compare_by_first_column(const void *left, const void *right, void *rows)
+{
+    SortKey ascending = {.column = 0};
+    return batch_compare_rows((Ordering){.items = &ascending, .count = 1}, rows,
+                              *(const uint32_t *)left, rows, *(const uint32_t *)right);
+}
+
+static const Batch *sorted(Arena *arena, const Batch *rows)
+{
+    if (rows->column_count == 0)
+        return rows;
+    IndexList order = {0};
+    for (uint32_t row = 0; row < rows->row_count; row++)
+        APPEND(arena, &order, row);
+    SORT(arena, order, compare_by_first_column, (void *)rows);
+    return batch_gather(arena, rows, (Selection){order.items, order.count});
+}
+
+/* PLAN-15, PLAN-16 */
+static Error *run_subquery(const Runner *runner, const Step *step)
+{
+    const Batch *rows = NULL;
+    Error *error = run_step(runner, step, &rows);
+    if (error && !error_is_about_data(error))
+        return error;
+
+    SubqueryResult *result = NEW_MESSAGE(runner->arena, subquery_result);
+    result->subquery = step->subquery;
+    SET_REPEATED(result, types, type_ids_of(&step->plan, step->last->columns));
+    result->error = error_to_message(runner->arena, error);
+    if (!error)
+        result->rows = bytes_to_field(batch_encode(runner->arena, sorted(runner->arena, rows)));
+    runner->results[step->subquery] = result;
+    return NULL;
+}
+
+Error *run_steps(FlowService *flows, Transaction *transaction, Arena *arena, StepList steps,
+                 QueryOutcome *outcome)
+{
+    const Step *main_query = &LAST(steps);
+    size_t subquery_count = main_query->plan.query.subqueries.count;
+    Runner runner = {flows, transaction, arena, NEW_ARRAY(arena, SubqueryResult *, subquery_count),
+                     outcome};
+    *outcome = (QueryOutcome){0};
+    for (const Step *step = steps.items; step != main_query; step++)
+        TRY(run_subquery(&runner, step));
+    return run_step(&runner, main_query, &outcome->rows);
+}

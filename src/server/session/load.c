@@ -1,0 +1,136 @@
+/* session_load: rows of text into a table, in one transaction. */
+#include <string.h>
+
+#include "dist/exec/table_write.h"
+#include "server/session/execution.h"
+
+enum {
+    ROWS_PER_WRITE = 1024
+};
+
+typedef struct Loader {
+    const Execution *execution;
+    const Load *load;
+    const TableDescriptor *table;
+    IndexList targets; /* for each field, its column */
+    TypeIdList types;  /* of the visible columns */
+    Arena *scratch;    /* holds the batch, and an error until it is located */
+    Batch *batch;
+    size_t *lines; /* for each row of the batch */
+} Loader;
+
+static Error *find_target(Loader *loader, Bytes name)
+{
+    Arena *arena = loader->execution->arena;
+    const ColumnDescriptor *column = table_find_column(loader->table, name);
+    if (!column)
+        return error_new(arena, SQLSTATE_UNDEFINED_COLUMN,
+                         "column \"%.*s\" of relation \"%s\" does not exist", BYTES_ARGUMENTS(name),
+                         loader->table->name);
+    uint32_t position = (uint32_t)(column - loader->table->columns.items);
+    EACH(target, loader->targets) {
+        if (*target == position)
+            return error_new(arena, SQLSTATE_DUPLICATE_COLUMN,
+                             "column \"%s\" specified more than once", column->name);
+    }
+    APPEND(arena, &loader->targets, position);
+    return NULL;
+}
+
+static Error *find_table(Loader *loader)
+{
+    Arena *arena = loader->execution->arena;
+    const char *name = loader->load->table;
+    TRY(execution_find(loader->execution, name, &loader->table));
+    if (!loader->table || strcmp(loader->table->name, name) != 0)
+        return error_new(arena, SQLSTATE_UNDEFINED_TABLE, "table \"%s\" does not exist", name);
+    for (size_t i = 0; i < table_visible_column_count(loader->table); i++)
+        APPEND(arena, &loader->types, loader->table->columns.items[i].type.id);
+    EACH(column, loader->load->columns)
+        TRY(find_target(loader, *column));
+    return NULL;
+}
+
+static Error *convert_field(Arena *arena, Type type, Bytes field, Value *value)
+{
+    TRY(text_validate(arena, field));
+    return value_parse(arena, type, bytes_copy(arena, field), value);
+}
+
+static Error *add_row(Loader *loader, BytesList fields, size_t line)
+{
+    Arena *arena = loader->scratch;
+    Batch *batch = loader->batch;
+    if (fields.count != loader->targets.count)
+        return error_new(arena, SQLSTATE_BAD_COPY_FILE_FORMAT, "line %zu: %zu fields, expected %zu",
+                         line, fields.count, loader->targets.count);
+
+    for (size_t i = 0; i < batch->column_count; i++)
+        batch->columns[i].nulls[batch->row_count] = true;
+    for (size_t i = 0; i < fields.count; i++) {
+        const ColumnDescriptor *column = &loader->table->columns.items[loader->targets.items[i]];
+        Value value = NULL_VALUE;
+        const Error *error = fields.items[i].data
+                                 ? convert_field(arena, column->type, fields.items[i], &value)
+                                 : NULL;
+        if (error)
+            return error_new(arena, error->sqlstate, "line %zu, column %s: %s", line, column->name,
+                             error->message);
+        vector_set(&batch->columns[loader->targets.items[i]], batch->row_count, value);
+    }
+    loader->lines[batch->row_count++] = line;
+    return NULL;
+}
+
+/* A batch that is not full is the last. */
+static Error *read_batch(Loader *loader)
+{
+    arena_reset(loader->scratch);
+    loader->batch = batch_create(loader->scratch, loader->types, ROWS_PER_WRITE);
+    loader->batch->row_count = 0;
+    while (loader->batch->row_count < ROWS_PER_WRITE) {
+        BytesList fields = {0};
+        size_t line = 0;
+        TRY(loader->load->read(loader->load->context, loader->scratch, &fields, &line));
+        if (fields.count == 0)
+            break;
+        TRY(add_row(loader, fields, line));
+    }
+    return NULL;
+}
+
+static Error *write_batch(const Loader *loader)
+{
+    size_t bad_row = SIZE_MAX;
+    Error *error = table_insert(loader->execution->transaction, loader->scratch, loader->table,
+                                loader->batch, &bad_row);
+    if (!error || bad_row == SIZE_MAX)
+        return error;
+    return error_new(loader->scratch, error->sqlstate, "line %zu: %s", loader->lines[bad_row],
+                     error->message);
+}
+
+/* SESSION-4 */
+static Error *load_rows(Loader *loader, StatementResult *result)
+{
+    TRY(find_table(loader));
+    uint64_t row_count = 0;
+    do {
+        TRY(read_batch(loader));
+        if (loader->batch->row_count > 0)
+            TRY(write_batch(loader));
+        row_count += loader->batch->row_count;
+    } while (loader->batch->row_count == ROWS_PER_WRITE);
+    *result = (StatementResult){.written_table_id = loader->table->id, .rows_written = row_count};
+    return NULL;
+}
+
+Error *session_load(Session *session, Arena *arena, const Load *load, StatementResult *result)
+{
+    Execution execution;
+    *result = (StatementResult){0};
+    TRY(execution_begin(session, arena, &execution));
+    Loader loader = {.execution = &execution, .load = load, .scratch = arena_create_child(arena)};
+    loader.lines = NEW_ARRAY(arena, size_t, ROWS_PER_WRITE);
+    return execution_end(&execution, load_rows(&loader, result));
+}

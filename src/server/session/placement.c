@@ -1,0 +1,182 @@
+#include "server/session/placement.h"
+
+#include <string.h>
+
+#include "server/session/execution.h"
+#include "sql/catalog/keys.h"
+#include "sql/types/encoding.h"
+
+enum {
+    KEYS_PER_PAGE = 1024
+};
+
+typedef struct Placing {
+    const Execution *execution;
+    const TableDescriptor *table;
+    const IndexDescriptor *index;
+    Span span;
+    BytesList cuts; /* ascending, and within the span */
+} Placing;
+
+static Error *find_index(Placing *placing, const char *name)
+{
+    Arena *arena = placing->execution->arena;
+    TRY(execution_find(placing->execution, name, &placing->table));
+    if (!placing->table)
+        return error_new(arena, SQLSTATE_UNDEFINED_TABLE, "relation \"%s\" does not exist", name);
+    bool names_table = strcmp(name, placing->table->name) == 0;
+    placing->index =
+        names_table ? table_primary_index(placing->table) : table_find_index(placing->table, name);
+    placing->span = index_span(arena, placing->table, placing->index);
+    return NULL;
+}
+
+/* Moves every range of a piece whose two ends are range boundaries. */
+static Error *move_piece(Kv *kv, Arena *arena, Span piece, NodeId node)
+{
+    while (!span_is_empty(piece)) {
+        RangeLocation range;
+        TRY(kv_locate(kv, arena, piece.start, &range));
+        if (range.leaseholder != node)
+            TRY(kv_move(kv, arena, piece.start, node));
+        piece.start = range.span.end;
+    }
+    return NULL;
+}
+
+static Error *place_pieces(const Placing *placing, IndexList nodes)
+{
+    Kv *kv = placing->execution->services->kv;
+    Arena *arena = placing->execution->arena;
+    BytesList ends = LIST_COPY(arena, placing->cuts);
+    APPEND(arena, &ends, placing->span.end);
+    TRY(kv_split(kv, arena, placing->span.start));
+    EACH(end, ends)
+        TRY(kv_split(kv, arena, *end));
+
+    kv_forget_locations(kv);
+    for (size_t i = 0; i < ends.count; i++) {
+        Span piece = {i == 0 ? placing->span.start : ends.items[i - 1], ends.items[i]};
+        TRY(move_piece(kv, arena, piece, nodes.items[i]));
+    }
+    return NULL;
+}
+
+static Error *cut_at_value(Placing *placing, Bytes text)
+{
+    Arena *arena = placing->execution->arena;
+    SortKey key = placing->index->keys.items[0];
+    Type type = placing->table->columns.items[key.column].type;
+    Value value;
+    TRY(value_parse(arena, type, text, &value));
+
+    Buffer cut = {.arena = arena};
+    buffer_append(&cut, placing->span.start);
+    key_encode(&cut, type.id, &value, key.descending, key.nulls_first);
+    if (placing->cuts.count > 0 && bytes_compare(LAST(placing->cuts), buffer_bytes(&cut)) >= 0)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "the split at %.*s is not after the one before it in the index's order",
+                         BYTES_ARGUMENTS(text));
+    APPEND(arena, &placing->cuts, buffer_bytes(&cut));
+    return NULL;
+}
+
+/* PLACE-1 */
+static Error *apply_layout(const Execution *execution, const Layout *layout)
+{
+    if (layout->nodes.count != layout->splits.count + 1)
+        return error_new(execution->arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "a layout needs one more node than it has splits");
+    Placing placing = {.execution = execution};
+    TRY(find_index(&placing, layout->name));
+    EACH(split, layout->splits)
+        TRY(cut_at_value(&placing, *split));
+    return place_pieces(&placing, layout->nodes);
+}
+
+Error *placement_apply(Session *session, Arena *arena, const Layout *layout)
+{
+    Execution execution;
+    TRY(execution_begin(session, arena, &execution));
+    return execution_end(&execution, apply_layout(&execution, layout));
+}
+
+typedef LIST(uint64_t) PositionList;
+
+/* Counts the index's rows, and cuts before those at the given positions, which ascend. */
+static Error *walk_rows(Placing *placing, PositionList positions, uint64_t *row_count)
+{
+    Arena *arena = placing->execution->arena;
+    Arena *page_arena = arena_create_child(arena);
+    SpanList spans = {.items = &placing->span, .count = 1};
+    Scan *scan = transaction_scan(placing->execution->transaction, arena, spans);
+    KeyValueList page = {0};
+    *row_count = 0;
+    do {
+        arena_reset(page_arena);
+        TRY(scan_next_page(scan, page_arena, KEYS_PER_PAGE, &page));
+        EACH(row, page) {
+            size_t next = placing->cuts.count;
+            if (next < positions.count && positions.items[next] == *row_count)
+                APPEND(arena, &placing->cuts, bytes_copy(arena, row->key));
+            ++*row_count;
+        }
+    } while (page.count > 0);
+    return NULL;
+}
+
+/* An uneven cut falls anywhere within its own share of the rows, so no two share a stretch. */
+static PositionList cut_positions(const Execution *execution, uint64_t rows, size_t pieces,
+                                  bool is_even)
+{
+    PositionList positions = {0};
+    for (uint64_t cut = 1; cut < pieces && rows > 0; cut++) {
+        uint64_t position = cut * rows / pieces;
+        if (!is_even) {
+            uint64_t jitter = runtime_choose(execution->services->runtime, "scatter-cut", rows);
+            position = ((cut - 1) * rows + jitter) / (pieces - 1);
+        }
+        bool is_new = positions.count > 0 ? position > LAST(positions) : position > 0 || !is_even;
+        if (is_new)
+            APPEND(execution->arena, &positions, position);
+    }
+    return positions;
+}
+
+/* PLACE-2 */
+static Error *scatter(const Execution *execution, const char *name, IndexList nodes, bool is_even)
+{
+    Placing placing = {.execution = execution};
+    uint64_t rows = 0;
+    TRY(find_index(&placing, name));
+    TRY(walk_rows(&placing, (PositionList){0}, &rows));
+    TRY(walk_rows(&placing, cut_positions(execution, rows, nodes.count, is_even), &rows));
+    return place_pieces(&placing, nodes);
+}
+
+Error *placement_scatter(Session *session, Arena *arena, const char *name, IndexList nodes,
+                         bool is_even)
+{
+    Execution execution;
+    ASSERT(nodes.count > 0);
+    TRY(execution_begin(session, arena, &execution));
+    return execution_end(&execution, scatter(&execution, name, nodes, is_even));
+}
+
+Error *placement_list(Session *session, Arena *arena, PlaceableList *indexes)
+{
+    Execution execution;
+    TableList tables = {0};
+    TRY(execution_begin(session, arena, &execution));
+    TRY(execution_end(&execution, catalog_list(execution.transaction, arena, &tables)));
+
+    *indexes = (PlaceableList){0};
+    EACH(table, tables) {
+        EACH(index, (*table)->indexes) {
+            bool is_primary = index == table_primary_index(*table);
+            APPEND(arena, indexes,
+                   {is_primary ? (*table)->name : index->name, (*table)->id, index->id});
+        }
+    }
+    return NULL;
+}

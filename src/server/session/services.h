@@ -1,0 +1,16 @@
+/* What a session needs of its node, and how the node opens one. */
+#pragma once
+
+#include "dist/flow/flow_service.h"
+#include "server/catalog/catalog.h"
+#include "server/session/session.h"
+
+typedef struct Services {
+    Runtime *runtime;
+    Kv *kv;
+    FlowService *flows;
+    Catalog *catalog;
+} Services;
+
+/* The services outlive the session. */
+Session *session_open(const Services *services);
