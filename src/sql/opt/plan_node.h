@@ -58,7 +58,8 @@ typedef struct QueryPlan {
     ColumnInfoList columns;
     LIST(SubqueryPlan) subqueries; /* numbered as in the bound query */
     const PlanNode *root;
-    ColumnList output; /* of the root's columns; may repeat one */
+    ColumnList output;    /* of the root's columns; may repeat one */
+    TextList fired_rules; /* each once, in the order in which they first took effect */
 } QueryPlan;
 
 /* One node on one line, without estimates or a newline. */

@@ -1,0 +1,130 @@
+/* OPT-27: what is needed is passed down, and may include columns that a relation does not have. */
+#include "sql/opt/build.h"
+
+#include "sql/opt/columns.h"
+#include "sql/opt/conjunct.h"
+#include "sql/opt/rule.h"
+
+static Group *build(Memo *memo, const Relation *relation, Bitset needed);
+
+static Group *build_scan(Memo *memo, const Relation *scan, Bitset needed)
+{
+    Operator shape = {
+        .kind = PLAN_SCAN,
+        .columns = columns_kept(memo->arena, scan->columns, needed),
+        .table = scan->table,
+        .index = &scan->table->indexes.items[0],
+        .table_ids = scan->columns,
+    };
+    return normalize(memo, &shape);
+}
+
+static ExprList simplify_needed(Memo *memo, ColumnList columns, ExprList expressions, Bitset needed)
+{
+    ExprList kept = expressions_kept(memo->arena, columns, expressions, needed);
+    EACH(expr, kept)
+        *expr = simplify(memo, *expr);
+    return kept;
+}
+
+static Group *build_values(Memo *memo, const Relation *values, Bitset needed)
+{
+    Operator shape = {.kind = PLAN_VALUES};
+    shape.columns = columns_kept(memo->arena, values->columns, needed);
+    EACH(row, values->rows)
+        APPEND(memo->arena, &shape.rows, simplify_needed(memo, values->columns, *row, needed));
+    return normalize(memo, &shape);
+}
+
+/* A filter, or a join. The conjuncts come last, since their estimates rest on the inputs'. */
+static Group *build_conditional(Memo *memo, const Relation *relation, Bitset needed)
+{
+    const Expr *condition = simplify(memo, relation->condition);
+    needed = bitset_union(memo->arena, needed, expr_columns(memo->arena, condition));
+    Group *input = build(memo, relation->input, needed);
+    Group *right = relation->kind == RELATION_JOIN ? build(memo, relation->right, needed) : NULL;
+
+    ConjunctList conjuncts = {0};
+    conjuncts_add(memo, &conjuncts, condition);
+    return right ? normalize_join(memo, relation->join, input, right, conjuncts)
+                 : normalize_filter(memo, input, conjuncts);
+}
+
+static Group *build_project(Memo *memo, const Relation *project, Bitset needed)
+{
+    Operator render = {.kind = PLAN_RENDER};
+    render.columns = columns_kept(memo->arena, project->columns, needed);
+    render.expressions = simplify_needed(memo, project->columns, project->expressions, needed);
+    Bitset read = columns_with_expressions(memo->arena, (Bitset){0}, render.expressions);
+    render.input = build(memo, project->input, read);
+    return normalize(memo, &render);
+}
+
+static Group *build_grouping(Memo *memo, const Relation *grouping, Bitset needed)
+{
+    Operator shape = {.kind = PLAN_GROUP, .keys = grouping->keys};
+    EACH(aggregate, grouping->aggregates) {
+        if (bitset_contains(needed, aggregate->result))
+            APPEND(memo->arena, &shape.aggregates, *aggregate);
+    }
+    Bitset read = columns_read_by_grouping(memo->arena, shape.keys, shape.aggregates);
+    shape.input = build(memo, grouping->input, read);
+    return normalize(memo, &shape);
+}
+
+static Group *build_limit(Memo *memo, const Relation *limit, Bitset needed)
+{
+    Bitset read = columns_with_ordering(memo->arena, needed, limit->ordering);
+    Operator shape = {
+        .kind = PLAN_LIMIT,
+        .input = build(memo, limit->input, read),
+        .ordering = limit->ordering,
+        .offset = limit->offset,
+        .limit = limit->limit,
+    };
+    return normalize(memo, &shape);
+}
+
+static Group *build_insert(Memo *memo, const Relation *insert, Bitset needed)
+{
+    (void)needed;
+    Operator shape = {
+        .kind = PLAN_INSERT,
+        .input = build(memo, insert->input, columns_of_list(memo->arena, insert->keys)),
+        .columns = insert->columns,
+        .table = insert->table,
+        .keys = insert->keys,
+    };
+    return normalize(memo, &shape);
+}
+
+typedef Group *Builder(Memo *memo, const Relation *relation, Bitset needed);
+
+static Builder *const builders[] = {
+    [RELATION_SCAN] = build_scan,          [RELATION_VALUES] = build_values,
+    [RELATION_FILTER] = build_conditional, [RELATION_PROJECT] = build_project,
+    [RELATION_JOIN] = build_conditional,   [RELATION_GROUP] = build_grouping,
+    [RELATION_LIMIT] = build_limit,        [RELATION_INSERT] = build_insert,
+};
+
+static Group *build(Memo *memo, const Relation *relation, Bitset needed)
+{
+    return builders[relation->kind](memo, relation, needed);
+}
+
+/* Adds the tree's relations to `count`, but stops once that is past the limit. */
+static size_t count_relations(const Relation *relation, size_t count)
+{
+    if (!relation || count > MAX_RELATIONS)
+        return count;
+    return count_relations(relation->right, count_relations(relation->input, count + 1));
+}
+
+Error *memo_build(Memo *memo, const Relation *relation, Bitset needed, Group **group)
+{
+    if (count_relations(relation, 0) > MAX_RELATIONS) /* OPT-5 */
+        return error_new(memo->arena, SQLSTATE_STATEMENT_TOO_COMPLEX,
+                         "query has more than %d relational operators", MAX_RELATIONS);
+    *group = build(memo, relation, needed);
+    return memo->refusal;
+}

@@ -1,0 +1,84 @@
+#include "sql/opt/columns.h"
+
+Bitset columns_with_list(Arena *arena, Bitset set, ColumnList list)
+{
+    EACH(column, list)
+        set = bitset_with(arena, set, *column);
+    return set;
+}
+
+Bitset columns_with_ordering(Arena *arena, Bitset set, Ordering ordering)
+{
+    EACH(key, ordering)
+        set = bitset_with(arena, set, key->column);
+    return set;
+}
+
+Bitset columns_with_expressions(Arena *arena, Bitset set, ExprList expressions)
+{
+    EACH(expr, expressions)
+        set = bitset_union(arena, set, expr_columns(arena, *expr));
+    return set;
+}
+
+Bitset columns_of_list(Arena *arena, ColumnList list)
+{
+    return columns_with_list(arena, (Bitset){0}, list);
+}
+
+Bitset columns_read_by_grouping(Arena *arena, ColumnList keys, AggregateList aggregates)
+{
+    Bitset set = columns_of_list(arena, keys);
+    EACH(aggregate, aggregates) {
+        if (aggregate->kind != AGGREGATE_COUNT_ROWS)
+            set = bitset_with(arena, set, aggregate->argument);
+    }
+    return set;
+}
+
+ColumnList columns_listed(Arena *arena, Bitset set)
+{
+    ColumnList list = {0};
+    EACH_BIT(column, set)
+        APPEND(arena, &list, column);
+    return list;
+}
+
+ColumnList columns_kept(Arena *arena, ColumnList list, Bitset kept)
+{
+    ColumnList result = {0};
+    EACH(column, list) {
+        if (bitset_contains(kept, *column))
+            APPEND(arena, &result, *column);
+    }
+    return result;
+}
+
+ExprList expressions_kept(Arena *arena, ColumnList list, ExprList expressions, Bitset kept)
+{
+    ExprList result = {0};
+    for (size_t i = 0; i < list.count; i++) {
+        if (bitset_contains(kept, list.items[i]))
+            APPEND(arena, &result, expressions.items[i]);
+    }
+    return result;
+}
+
+const Expr *expression_for(ColumnList list, ExprList expressions, ColumnId column)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        if (list.items[i] == column)
+            return expressions.items[i];
+    }
+    UNREACHABLE();
+}
+
+bool columns_pass_through(ColumnList list, ExprList expressions)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        const Expr *expr = expressions.items[i];
+        if (expr->kind != EXPR_COLUMN || expr->index != list.items[i])
+            return false;
+    }
+    return true;
+}

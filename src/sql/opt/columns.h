@@ -1,0 +1,27 @@
+/* Lists and sets of a query's columns. */
+#pragma once
+
+#include "sql/bind/bound.h"
+
+/* Each adds to `set`. */
+Bitset columns_with_list(Arena *arena, Bitset set, ColumnList list);
+Bitset columns_with_ordering(Arena *arena, Bitset set, Ordering ordering);
+Bitset columns_with_expressions(Arena *arena, Bitset set, ExprList expressions);
+
+Bitset columns_of_list(Arena *arena, ColumnList list);
+
+/* The keys and the aggregates' arguments. */
+Bitset columns_read_by_grouping(Arena *arena, ColumnList keys, AggregateList aggregates);
+
+/* In ascending order. */
+ColumnList columns_listed(Arena *arena, Bitset set);
+
+/* Both keep the list's order; `expressions` has one for each of its columns. */
+ColumnList columns_kept(Arena *arena, ColumnList list, Bitset kept);
+ExprList expressions_kept(Arena *arena, ColumnList list, ExprList expressions, Bitset kept);
+
+/* The expression for `column`, which is in the list. */
+const Expr *expression_for(ColumnList list, ExprList expressions, ColumnId column);
+
+/* Whether each expression is only its own column, handed on. */
+bool columns_pass_through(ColumnList list, ExprList expressions);

@@ -1,0 +1,98 @@
+/* Scalar rules that work out now what does not depend on any row. */
+#include "sql/expr/evaluate.h"
+#include "sql/opt/rule.h"
+
+static bool has_null_strict_operand(const Expr *expr)
+{
+    if (expr->kind == EXPR_IN)
+        return is_null_constant(expr->arguments.items[0]);
+    if (expr->kind == EXPR_COMPARE &&
+        (expr->comparison == COMPARE_DISTINCT || expr->comparison == COMPARE_NOT_DISTINCT))
+        return false;
+    EACH(argument, expr->arguments) {
+        if (is_null_constant(*argument))
+            return true;
+    }
+    return false;
+}
+
+/* OPT-10 */
+static const Expr *fold_null_operand(Memo *memo, const Expr *expr)
+{
+    return has_null_strict_operand(expr) ? expr_constant(memo->arena, expr->type, NULL_VALUE)
+                                         : NULL;
+}
+
+/* OPT-11: an error is left for execution, where a CASE may keep every row away from it. */
+static const Expr *fold_constants(Memo *memo, const Expr *expr)
+{
+    EACH(argument, expr->arguments) {
+        if ((*argument)->kind != EXPR_CONSTANT)
+            return NULL;
+    }
+    Value value;
+    if (evaluate_scalar(&(Evaluator){.arena = memo->arena}, expr, &value))
+        return NULL;
+    return expr_constant(memo->arena, expr->type, value);
+}
+
+/* A CASE or COALESCE with only the arguments that can be reached, or NULL if that is all of them.
+ */
+static const Expr *with_reachable(Memo *memo, const Expr *expr, ExprList reachable)
+{
+    if (reachable.count == 1)
+        return reachable.items[0]->type.id == expr->type.id ? reachable.items[0] : NULL;
+    if (reachable.count == expr->arguments.count)
+        return NULL;
+    return simplify_with_arguments(memo, expr, reachable);
+}
+
+/* OPT-12 */
+static const Expr *fold_case(Memo *memo, const Expr *expr)
+{
+    ExprList reachable = {0};
+    const Expr *otherwise = LAST(expr->arguments);
+    for (size_t i = 0; i + 1 < expr->arguments.count; i += 2) {
+        const Expr *condition = expr->arguments.items[i];
+        const Expr *result = expr->arguments.items[i + 1];
+        if (is_boolean_constant(condition, true)) {
+            otherwise = result;
+            break;
+        }
+        if (condition->kind != EXPR_CONSTANT) {
+            APPEND(memo->arena, &reachable, condition);
+            APPEND(memo->arena, &reachable, result);
+        }
+    }
+    APPEND(memo->arena, &reachable, otherwise);
+    return with_reachable(memo, expr, reachable);
+}
+
+/* OPT-12 */
+static const Expr *fold_coalesce(Memo *memo, const Expr *expr)
+{
+    ExprList reachable = {0};
+    EACH(argument, expr->arguments) {
+        if (is_null_constant(*argument))
+            continue;
+        APPEND(memo->arena, &reachable, *argument);
+        if ((*argument)->kind == EXPR_CONSTANT)
+            break;
+    }
+    if (reachable.count == 0)
+        return expr_constant(memo->arena, expr->type, NULL_VALUE);
+    return with_reachable(memo, expr, reachable);
+}
+
+enum {
+    STRICT_KINDS = ON(EXPR_CALL) | ON(EXPR_CAST) | ON(EXPR_COMPARE) | ON(EXPR_NOT) | ON(EXPR_IN),
+    FOLDED_KINDS = STRICT_KINDS | ON(EXPR_AND) | ON(EXPR_OR) | ON(EXPR_IS_NULL),
+};
+
+const ScalarRule fold_rules[] = {
+    {"fold-null-operand", STRICT_KINDS, fold_null_operand},
+    {"fold-constants", FOLDED_KINDS, fold_constants},
+    {"fold-case", ON(EXPR_CASE), fold_case},
+    {"fold-coalesce", ON(EXPR_COALESCE), fold_coalesce},
+    {0},
+};
