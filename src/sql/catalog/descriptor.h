@@ -41,6 +41,12 @@ typedef struct Resolver {
 const ColumnDescriptor *table_find_column(const TableDescriptor *table, Bytes name);
 const IndexDescriptor *table_find_index(const TableDescriptor *table, const char *name);
 
+const IndexDescriptor *table_primary_index(const TableDescriptor *table);
+size_t table_visible_column_count(const TableDescriptor *table);
+
+/* Whether the column is among the index's declared keys. */
+bool index_has_key_column(const IndexDescriptor *index, uint32_t column);
+
 /* Whether the index can be read for this column: it is primary, or has it in either key. */
 bool index_holds_column(const TableDescriptor *table, const IndexDescriptor *index,
                         uint32_t column);

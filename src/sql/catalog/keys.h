@@ -15,9 +15,15 @@ Bytes key_for_id(Arena *arena, KeySpace space, uint32_t id);
 
 Span table_span(Arena *arena, const TableDescriptor *table);
 
+/* The declared keys, and in a secondary index then the primary key's columns that they lack. */
+Ordering index_full_key(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index);
+
 /* Every key of the index is this span's start, followed by key_encode of each key column. */
 Span index_span(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index);
 
-/* Keys as a plan shows them, without the index's prefix: [/10, /20/'x'), or [min, max). */
+/*
+ * Keys as a plan shows them, without the index's prefix: [/10, /20/'x'), or [min, max). The end of
+ * all the keys that start with /'x' is /'x'/max.
+ */
 void index_format_span(Buffer *out, const TableDescriptor *table, const IndexDescriptor *index,
                        Span span);

@@ -1,0 +1,156 @@
+#include "sql/catalog/descriptor.h"
+
+#include <string.h>
+
+#include "runtime/message.h"
+#include "sql/types/encoding.h"
+
+const ColumnDescriptor *table_find_column(const TableDescriptor *table, Bytes name)
+{
+    EACH(column, table->columns) {
+        if (!column->is_hidden && bytes_equal(bytes_of_text(column->name), name))
+            return column;
+    }
+    return NULL;
+}
+
+const IndexDescriptor *table_find_index(const TableDescriptor *table, const char *name)
+{
+    EACH(index, table->indexes) {
+        if (strcmp(index->name, name) == 0)
+            return index;
+    }
+    return NULL;
+}
+
+const IndexDescriptor *table_primary_index(const TableDescriptor *table)
+{
+    return &table->indexes.items[0];
+}
+
+size_t table_visible_column_count(const TableDescriptor *table)
+{
+    return table->columns.count - (LAST(table->columns).is_hidden ? 1 : 0);
+}
+
+bool index_has_key_column(const IndexDescriptor *index, uint32_t column)
+{
+    EACH(key, index->keys) {
+        if (key->column == column)
+            return true;
+    }
+    return false;
+}
+
+bool index_holds_column(const TableDescriptor *table, const IndexDescriptor *index, uint32_t column)
+{
+    const IndexDescriptor *primary = table_primary_index(table);
+    return index->id == primary->id || index_has_key_column(index, column) ||
+           index_has_key_column(primary, column);
+}
+
+TableDescriptor *table_copy(Arena *arena, const TableDescriptor *table)
+{
+    TableDescriptor *copy = arena_copy(arena, table, sizeof *table);
+    copy->name = arena_copy_text(arena, table->name);
+    copy->columns = LIST_COPY(arena, table->columns);
+    EACH(column, copy->columns)
+        column->name = arena_copy_text(arena, column->name);
+    copy->indexes = LIST_COPY(arena, table->indexes);
+    EACH(index, copy->indexes) {
+        index->name = arena_copy_text(arena, index->name);
+        index->keys = LIST_COPY(arena, index->keys);
+    }
+    return copy;
+}
+
+static ColumnSpec *column_to_spec(Arena *arena, const ColumnDescriptor *column)
+{
+    ColumnSpec *spec = NEW_MESSAGE(arena, column_spec);
+    spec->name = (char *)column->name;
+    spec->type = type_to_spec(arena, column->type);
+    spec->not_null = column->not_null;
+    spec->is_hidden = column->is_hidden;
+    spec->distinct_count = column->distinct_count;
+    return spec;
+}
+
+static IndexSpec *index_to_spec(Arena *arena, const IndexDescriptor *index)
+{
+    IndexSpec *spec = NEW_MESSAGE(arena, index_spec);
+    spec->id = index->id;
+    spec->name = (char *)index->name;
+    spec->is_unique = index->is_unique;
+    spec->is_constraint = index->is_constraint;
+    spec->keys = ordering_to_spec(arena, index->keys);
+    spec->n_keys = index->keys.count;
+    return spec;
+}
+
+TableSpec *table_to_spec(Arena *arena, const TableDescriptor *table)
+{
+    TableSpec *spec = NEW_MESSAGE(arena, table_spec);
+    spec->id = table->id;
+    spec->name = (char *)table->name;
+    EACH(column, table->columns)
+        MESSAGE_APPEND(arena, spec, columns, column_to_spec(arena, column));
+    EACH(index, table->indexes)
+        MESSAGE_APPEND(arena, spec, indexes, index_to_spec(arena, index));
+    spec->next_index_id = table->next_index_id;
+    spec->has_statistics = table->has_statistics;
+    spec->row_count = table->row_count;
+    return spec;
+}
+
+static bool add_column(Arena *arena, TableDescriptor *table, const ColumnSpec *spec, bool is_last)
+{
+    ColumnDescriptor column = {
+        .name = spec->name,
+        .not_null = spec->not_null,
+        .is_hidden = spec->is_hidden,
+        .distinct_count = spec->distinct_count,
+    };
+    if (!spec->type || type_from_spec(arena, spec->type, &column.type))
+        return false;
+    APPEND(arena, &table->columns, column);
+    return !column.is_hidden || (is_last && column.type.id == TYPE_BIGINT);
+}
+
+static bool add_index(Arena *arena, TableDescriptor *table, const IndexSpec *spec)
+{
+    IndexDescriptor index = {
+        .id = spec->id,
+        .name = spec->name,
+        .is_unique = spec->is_unique,
+        .is_constraint = spec->is_constraint,
+        .keys = ordering_from_spec(arena, spec->keys, spec->n_keys),
+    };
+    EACH(key, index.keys) {
+        if (key->column >= table->columns.count)
+            return false;
+    }
+    APPEND(arena, &table->indexes, index);
+    return index.keys.count > 0;
+}
+
+/* ROW-2 */
+Error *table_from_spec(Arena *arena, const TableSpec *spec, TableDescriptor **table)
+{
+    *table = NEW(arena, TableDescriptor);
+    **table = (TableDescriptor){
+        .id = spec->id,
+        .name = spec->name,
+        .next_index_id = spec->next_index_id,
+        .has_statistics = spec->has_statistics,
+        .row_count = spec->row_count,
+    };
+    bool is_well_formed = spec->n_indexes > 0;
+    for (size_t i = 0; is_well_formed && i < spec->n_columns; i++)
+        is_well_formed = add_column(arena, *table, spec->columns[i], i + 1 == spec->n_columns);
+    for (size_t i = 0; is_well_formed && i < spec->n_indexes; i++)
+        is_well_formed = add_index(arena, *table, spec->indexes[i]);
+    if (!is_well_formed)
+        return error_new(arena, SQLSTATE_DATA_CORRUPTED,
+                         "the descriptor of table \"%s\" is malformed", spec->name);
+    return NULL;
+}
