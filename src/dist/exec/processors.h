@@ -4,7 +4,10 @@
 #include "dist/flow/source.h"
 #include "sql/catalog/descriptor.h"
 
-/* A ProcessorBuilder. */
+/*
+ * A ProcessorBuilder. The processor borrows `flow` and `spec` until it is closed, and closes its
+ * inputs. After a failure they are still the caller's to close.
+ */
 Error *processor_build(const FlowContext *flow, const ProcessorSpec *spec, SourceList inputs,
                        Source **processor);
 

@@ -3,15 +3,23 @@
 #include "sql/catalog/keys.h"
 #include "sql/types/encoding.h"
 
+IndexList index_stored_columns(Arena *arena, const TableDescriptor *table,
+                               const IndexDescriptor *index)
+{
+    IndexList columns = {0};
+    for (uint32_t column = 0; column < table->columns.count; column++) {
+        if (index_holds_column(table, index, column))
+            APPEND(arena, &columns, column);
+    }
+    return columns;
+}
+
 RowFormat row_format_of(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index)
 {
     RowFormat format = {.index = index};
     format.prefix = index_span(arena, table, index).start;
     format.full_key = index_full_key(arena, table, index);
-    for (uint32_t column = 0; column < table->columns.count; column++) {
-        if (index_holds_column(table, index, column))
-            APPEND(arena, &format.stored_columns, column);
-    }
+    format.stored_columns = index_stored_columns(arena, table, index);
     return format;
 }
 

@@ -12,8 +12,12 @@ typedef struct RowFormat {
     const IndexDescriptor *index;
     Bytes prefix;
     Ordering full_key;
-    IndexList stored_columns; /* those that the index holds, in the table's order */
+    IndexList stored_columns;
 } RowFormat;
+
+/* The columns that the index holds, in the table's order, which is that of a stored value. */
+IndexList index_stored_columns(Arena *arena, const TableDescriptor *table,
+                               const IndexDescriptor *index);
 
 RowFormat row_format_of(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index);
 

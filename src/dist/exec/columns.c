@@ -1,0 +1,26 @@
+#include "dist/exec/columns.h"
+
+Batch *batch_of_unset_columns(Arena *arena, size_t column_count, size_t row_count)
+{
+    Batch *batch = NEW(arena, Batch);
+    batch->row_count = row_count;
+    batch->column_count = column_count;
+    batch->columns = NEW_ARRAY(arena, Vector, column_count);
+    return batch;
+}
+
+Batch *batch_project(Arena *arena, const Batch *batch, IndexList columns)
+{
+    Batch *view = batch_of_unset_columns(arena, columns.count, batch->row_count);
+    for (size_t i = 0; i < columns.count; i++)
+        view->columns[i] = batch->columns[columns.items[i]];
+    return view;
+}
+
+TypeIdList types_project(Arena *arena, TypeIdList types, IndexList columns)
+{
+    TypeIdList projected = {0};
+    EACH(column, columns)
+        APPEND(arena, &projected, types.items[*column]);
+    return projected;
+}

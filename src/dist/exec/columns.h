@@ -1,0 +1,11 @@
+/* Batches put together from vectors that exist already. */
+#pragma once
+
+#include "sql/types/batch.h"
+
+/* The caller sets each column that will be read. */
+Batch *batch_of_unset_columns(Arena *arena, size_t column_count, size_t row_count);
+
+/* A view of some columns, and the types of that view. */
+Batch *batch_project(Arena *arena, const Batch *batch, IndexList columns);
+TypeIdList types_project(Arena *arena, TypeIdList types, IndexList columns);

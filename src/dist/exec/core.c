@@ -1,0 +1,184 @@
+#include "dist/exec/core.h"
+
+#include "dist/exec/spec_check.h"
+#include "dist/exec/subquery.h"
+#include "runtime/fiber.h"
+#include "runtime/knob.h"
+
+static const Nanoseconds ROW_COST = 50;
+
+static const Core *const CORES[] = {
+    [CORE_SPEC__CORE_NOOP] = &noop_core,
+    [CORE_SPEC__CORE_TABLE_READER] = &table_reader_core,
+    [CORE_SPEC__CORE_INDEX_JOINER] = &index_joiner_core,
+    [CORE_SPEC__CORE_VALUES] = &values_core,
+    [CORE_SPEC__CORE_HASH_JOINER] = &hash_joiner_core,
+    [CORE_SPEC__CORE_AGGREGATOR] = &aggregator_core,
+    [CORE_SPEC__CORE_SORTER] = &sorter_core,
+    [CORE_SPEC__CORE_APPLY] = &apply_core,
+    [CORE_SPEC__CORE_REPLAY] = &replay_core,
+    [CORE_SPEC__CORE_TABLE_WRITER] = &table_writer_core,
+};
+
+static Error *check_position(const Processor *processor)
+{
+    const Core *core = processor->core;
+    bool is_in_flow = processor->scope.depth == 0;
+    if (core->place == (is_in_flow ? ONLY_IN_SUBPLANS : ONLY_IN_FLOWS))
+        return bad_spec(processor, "it cannot run %s a subplan", is_in_flow ? "outside" : "in");
+
+    size_t count = processor->inputs.count;
+    bool may_have_more = core->keeps_inputs && is_in_flow;
+    if (count < core->input_count || (count > core->input_count && !may_have_more))
+        return bad_spec(processor, "it has %zu inputs instead of %zu", count, core->input_count);
+    return NULL;
+}
+
+static Processor *allocate_processor(Scope scope, const Core *core, InputList inputs)
+{
+    Arena *arena = scope.flow->arena;
+    Processor *processor = NEW(arena, Processor);
+    processor->core = core;
+    processor->scope = scope;
+    processor->inputs = inputs;
+    processor->plan = arena_allocate(arena, core->plan_size);
+    processor->subqueries = (Map){.arena = arena};
+    processor->batch_rows = knob_value(scope.flow->runtime, KNOB_BATCH_ROWS);
+    processor->plan_arena = arena;
+    processor->run_arena = arena_create_child(scope.memory);
+    processor->batch_arena = arena_create_child(scope.memory);
+    processor->output_arena = arena_create_child(scope.memory);
+    return processor;
+}
+
+/* EXEC-1 */
+Error *processor_create(Scope scope, const CoreSpec *core, const PostProcessSpec *post,
+                        InputList inputs, Processor **processor)
+{
+    if (!core || (size_t)core->core_case >= COUNT_OF(CORES) || !CORES[core->core_case])
+        return error_new(scope.flow->arena, SQLSTATE_PROTOCOL_VIOLATION,
+                         "a processor has no known core");
+
+    *processor = allocate_processor(scope, CORES[core->core_case], inputs);
+    TRY(check_position(*processor));
+    TRY((*processor)->core->prepare(*processor, core));
+    return post_process_prepare(*processor, post);
+}
+
+static Error *start(Processor *processor)
+{
+    const Core *core = processor->core;
+    processor->run.has_started = true;
+    processor->run.state = arena_allocate(processor->run_arena, core->state_size);
+    return core->start ? core->start(processor) : NULL;
+}
+
+/* Leaves nothing pending only at the end. */
+static Error *refill(Processor *processor)
+{
+    Run *run = &processor->run;
+    if (!run->has_started)
+        TRY(start(processor));
+    do {
+        arena_reset(processor->batch_arena);
+        run->pending = NULL;
+        TRY(processor->core->next(processor, &run->pending));
+    } while (run->pending && run->pending->row_count == 0);
+    run->pending_row = 0;
+    return NULL;
+}
+
+/* EXEC-2: cutting batches to size here spares every core from doing so. */
+static const Batch *take_pending(Processor *processor)
+{
+    Run *run = &processor->run;
+    const Batch *batch = run->pending;
+    size_t first = run->pending_row;
+    size_t count = MIN(batch->row_count - first, processor->batch_rows);
+    run->pending_row += count;
+    if (run->pending_row == batch->row_count)
+        run->pending = NULL;
+    if (count == batch->row_count)
+        return batch;
+    return batch_slice(processor->output_arena, batch, first, count);
+}
+
+Error *processor_next(Processor *processor, const Batch **batch)
+{
+    *batch = NULL;
+    while (!*batch && !post_process_is_satisfied(processor)) {
+        arena_reset(processor->output_arena);
+        if (!processor->run.pending)
+            TRY(refill(processor));
+        if (!processor->run.pending)
+            break;
+        const Batch *rows = take_pending(processor);
+        processor_charge(processor, rows->row_count);
+        TRY(post_process_apply(processor, rows, batch));
+    }
+    return NULL;
+}
+
+void processor_restart(Processor *processor, const Value *outer_values)
+{
+    arena_reset(processor->run_arena);
+    processor->run = (Run){.outer_values = outer_values};
+    EACH(input, processor->inputs)
+        processor_restart(input->processor, outer_values);
+}
+
+Error *processor_read(Processor *processor, size_t input, const Batch **batch)
+{
+    const Input *from = &processor->inputs.items[input];
+    if (from->processor)
+        return processor_next(from->processor, batch);
+
+    TRY(from->source->next(from->source, batch));
+    if (*batch)
+        processor_charge(processor, (*batch)->row_count);
+    return NULL;
+}
+
+Error *processor_consume(Processor *processor, size_t input, BatchConsumer *consume)
+{
+    for (;;) {
+        const Batch *batch = NULL;
+        TRY(processor_read(processor, input, &batch));
+        if (!batch)
+            return NULL;
+        arena_reset(processor->batch_arena);
+        TRY(consume(processor, batch));
+    }
+}
+
+Error *processor_read_all(Processor *processor, size_t input, BatchBuilder *rows)
+{
+    for (;;) {
+        const Batch *batch = NULL;
+        TRY(processor_read(processor, input, &batch));
+        if (!batch)
+            return NULL;
+        batch_builder_append(rows, batch);
+    }
+}
+
+Error *processor_pass_on(Processor *processor, const Batch **batch)
+{
+    return processor_read(processor, 0, batch);
+}
+
+/* EXEC-7 */
+void processor_charge(const Processor *processor, size_t row_count)
+{
+    fiber_work(processor->scope.flow->runtime, (Nanoseconds)row_count * ROW_COST);
+}
+
+Evaluator processor_evaluator(Processor *processor, Arena *arena)
+{
+    return (Evaluator){
+        .arena = arena,
+        .outer_values = processor->run.outer_values,
+        .run_subquery = subquery_run,
+        .subquery_context = processor,
+    };
+}

@@ -1,0 +1,77 @@
+#include "dist/exec/fetch.h"
+
+#include "dist/exec/columns.h"
+#include "dist/exec/processors.h"
+#include "runtime/message.h"
+#include "sql/catalog/row_format.h"
+#include "sql/types/encoding.h"
+
+FetchSpec *fetch_spec_for(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index,
+                          IndexList columns)
+{
+    FetchSpec *spec = NEW_MESSAGE(arena, fetch_spec);
+    uint32_t *positions = NEW_ARRAY(arena, uint32_t, table->columns.count);
+    IndexList stored = index_stored_columns(arena, table, index);
+    EACH(column, stored) {
+        positions[*column] = (uint32_t)spec->n_stored_types;
+        MESSAGE_APPEND(arena, spec, stored_types, table->columns.items[*column].type.id);
+    }
+    EACH(column, columns) {
+        ASSERT(index_holds_column(table, index, *column));
+        MESSAGE_APPEND(arena, spec, fetched, positions[*column]);
+    }
+    return spec;
+}
+
+Error *fetch_from_spec(Arena *arena, const FetchSpec *spec, Fetch *fetch)
+{
+    if (!spec)
+        return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "a reader has nothing to fetch");
+    TRY(type_ids_from_spec(arena, spec->stored_types, spec->n_stored_types, &fetch->stored_types));
+    fetch->fetched = (IndexList){.items = spec->fetched, .count = spec->n_fetched};
+    fetch->is_fetched = NEW_ARRAY(arena, bool, spec->n_stored_types);
+
+    size_t needed = 0;
+    EACH(position, fetch->fetched) {
+        if (*position >= spec->n_stored_types)
+            return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION,
+                             "a reader fetches column %u of %zu", *position, spec->n_stored_types);
+        fetch->is_fetched[*position] = true;
+        needed = MAX(needed, (size_t)*position + 1);
+    }
+    fetch->stored_types.count = needed;
+    fetch->types = types_project(arena, fetch->stored_types, fetch->fetched);
+    return NULL;
+}
+
+static bool decode_row(Arena *arena, const Fetch *fetch, Bytes bytes, Batch *stored, size_t row)
+{
+    for (size_t i = 0; i < stored->column_count; i++) {
+        TypeId type = fetch->stored_types.items[i];
+        Value value;
+        if (!fetch->is_fetched[i]) {
+            if (!value_skip(&bytes, type))
+                return false;
+        } else if (value_decode(arena, &bytes, type, &value)) {
+            vector_set(&stored->columns[i], row, value);
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+Error *fetch_rows(Arena *arena, const Fetch *fetch, KeyValueList rows, const Batch **batch)
+{
+    Batch *stored = batch_of_unset_columns(arena, fetch->stored_types.count, rows.count);
+    for (size_t i = 0; i < stored->column_count; i++) {
+        if (fetch->is_fetched[i])
+            stored->columns[i] = vector_create(arena, fetch->stored_types.items[i], rows.count);
+    }
+    for (size_t row = 0; row < rows.count; row++) {
+        if (!decode_row(arena, fetch, rows.items[row].value, stored, row))
+            return error_new(arena, SQLSTATE_DATA_CORRUPTED, "a stored row is malformed");
+    }
+    *batch = batch_project(arena, stored, fetch->fetched);
+    return NULL;
+}

@@ -1,0 +1,82 @@
+/* A processor as its flow sees it: a source that owns its inputs and reports when it is done. */
+#include "dist/exec/processors.h"
+
+#include "dist/exec/core.h"
+#include "runtime/event.h"
+#include "runtime/fault.h"
+
+typedef struct ProcessorSource {
+    Source source;
+    uint32_t id;
+    Processor *processor;
+    uint64_t row_count;
+    bool has_finished;
+} ProcessorSource;
+
+/* EXEC-5, EXEC-6 */
+static void finish(ProcessorSource *self)
+{
+    if (self->has_finished)
+        return;
+    self->has_finished = true;
+    const FlowContext *flow = self->processor->scope.flow;
+    EVENT(flow->runtime, "processor-finished", NUMBER_FIELD("flow", flow->flow_id),
+          NUMBER_FIELD("processor", self->id), NUMBER_FIELD("rows", self->row_count));
+    EACH(input, self->processor->inputs)
+        input->source->close(input->source);
+}
+
+static void close_source(Source *source)
+{
+    ProcessorSource *self = (ProcessorSource *)source;
+    finish(self);
+    arena_reset(self->processor->scope.memory);
+}
+
+/* EXEC-8 */
+static void consult_fault_points(Processor *processor)
+{
+    Runtime *runtime = processor->scope.flow->runtime;
+    fault_delay(runtime, "processor/slow-start");
+    if (fault_fires(runtime, "processor/small-batches"))
+        processor->batch_rows = (processor->batch_rows + 2) / 3;
+}
+
+static Error *next_batch(Source *source, const Batch **batch)
+{
+    ProcessorSource *self = (ProcessorSource *)source;
+    Processor *processor = self->processor;
+    *batch = NULL;
+    if (!processor->run.has_started)
+        consult_fault_points(processor);
+
+    Error *error = self->has_finished ? NULL : processor_next(processor, batch);
+    if (error || !*batch) {
+        error = error_copy(processor->scope.flow->arena, error);
+        close_source(source);
+        return error;
+    }
+    self->row_count += (*batch)->row_count;
+    if (post_process_is_satisfied(processor)) {
+        /* The last rows may borrow from an input that is about to be closed. */
+        *batch = batch_copy(processor->output_arena, *batch);
+        finish(self);
+    }
+    return NULL;
+}
+
+Error *processor_build(const FlowContext *flow, const ProcessorSpec *spec, SourceList inputs,
+                       Source **processor)
+{
+    InputList sources = {0};
+    EACH(source, inputs)
+        APPEND(flow->arena, &sources, {.types = (*source)->types, .source = *source});
+
+    ProcessorSource *self = NEW(flow->arena, ProcessorSource);
+    Scope scope = {.flow = flow, .memory = arena_create_child(flow->arena)};
+    TRY(processor_create(scope, spec->core, spec->post, sources, &self->processor));
+    self->source = (Source){self->processor->post.types, next_batch, close_source};
+    self->id = spec->id;
+    *processor = &self->source;
+    return NULL;
+}

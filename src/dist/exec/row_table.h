@@ -1,0 +1,27 @@
+/*
+ * A hash table that numbers distinct rows from 0, in the order in which it first sees them. Nulls
+ * are equal to each other, and so are all rows of no columns.
+ */
+#pragma once
+
+#include "sql/types/batch.h"
+
+typedef struct RowTable {
+    BatchBuilder rows; /* a copy of the first row with each number */
+    LIST(uint32_t) hashes;
+    uint32_t *slots; /* a row's number plus one, or 0 if free */
+    size_t slot_count;
+    IndexList columns; /* all of them, as hashing and comparing take them */
+    Ordering ordering;
+} RowTable;
+
+RowTable row_table_create(Arena *arena, TypeIdList types);
+
+size_t row_table_count(const RowTable *table);
+
+/*
+ * Both give the number of each row, in `scratch`. The batch's types are comparable with the
+ * table's. A row that is not there is added by the first, and is NULL_ROW to the second.
+ */
+uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch);
+uint32_t *row_table_find(const RowTable *table, Arena *scratch, const Batch *batch);

@@ -1,0 +1,153 @@
+#include "dist/exec/subquery.h"
+
+#include "dist/exec/spec_check.h"
+#include "runtime/message.h"
+#include "sql/types/encoding.h"
+
+enum {
+    MAX_SUBPLAN_DEPTH = 1000
+};
+
+typedef struct Subquery {
+    TypeIdList types;
+
+    Processor *subplan; /* if correlated */
+    ExprList outer_references;
+
+    const SubqueryResult *result; /* if not */
+    Batch *rows;                  /* decoded on first use */
+} Subquery;
+
+static Bytes key_of(const uint32_t *number)
+{
+    return (Bytes){(const uint8_t *)number, sizeof *number};
+}
+
+/* `scope` is that of the node's parent. */
+static Error *build_node(Scope scope, const SubplanNodeSpec *spec, Processor **node)
+{
+    Arena *arena = scope.flow->arena;
+    if (++scope.depth > MAX_SUBPLAN_DEPTH) /* EXEC-21 */
+        return error_new(arena, SQLSTATE_STATEMENT_TOO_COMPLEX,
+                         "subplans are nested more than %d processors deep", MAX_SUBPLAN_DEPTH);
+
+    InputList inputs = {0};
+    for (size_t i = 0; i < spec->n_inputs; i++) {
+        Processor *input = NULL;
+        TRY(build_node(scope, spec->inputs[i], &input));
+        APPEND(arena, &inputs, {.types = input->post.types, .processor = input});
+    }
+    return processor_create(scope, spec->core, spec->post, inputs, node);
+}
+
+Error *subquery_add_subplan(Processor *apply, Scope scope, const SubplanSpec *spec)
+{
+    if (!spec->root || map_get(&apply->subqueries, key_of(&spec->subquery)))
+        return bad_spec(apply, "subquery %u needs exactly one subplan", spec->subquery);
+
+    Subquery *subquery = NEW(apply->plan_arena, Subquery);
+    scope.outer_references = &subquery->outer_references;
+    TRY(build_node(scope, spec->root, &subquery->subplan));
+    subquery->types = subquery->subplan->post.types;
+    map_put(&apply->subqueries, key_of(&spec->subquery), subquery);
+    return NULL;
+}
+
+static Error *add_result(Processor *processor, uint32_t number, Subquery *subquery)
+{
+    EACH(result, processor->scope.flow->subqueries) {
+        if ((*result)->subquery != number)
+            continue;
+        subquery->result = *result;
+        map_put(&processor->subqueries, key_of(&number), subquery);
+        return type_ids_from_spec(processor->plan_arena, (*result)->types, (*result)->n_types,
+                                  &subquery->types);
+    }
+    return bad_spec(processor, "subquery %u has neither a subplan nor a result", number);
+}
+
+static Error *check_outer_values(const Processor *processor, const Subquery *subquery,
+                                 const Expr *call)
+{
+    size_t first = call->kind == EXPR_ANY ? 1 : 0;
+    size_t count = call->arguments.count - first;
+    if (subquery->result && count > 0)
+        return bad_spec(processor, "correlated subquery %u has no subplan", call->index);
+
+    EACH(reference, subquery->outer_references) {
+        uint32_t index = (*reference)->index;
+        if (index >= count)
+            return bad_spec(processor, "there is no outer value %u among %zu", index, count);
+        TRY(check_type(processor, "an outer value", call->arguments.items[first + index]->type.id,
+                       (*reference)->type.id));
+    }
+    return NULL;
+}
+
+static Error *check_output(const Processor *processor, const Subquery *subquery, const Expr *call)
+{
+    bool has_failed = subquery->result && subquery->result->error;
+    if (call->kind == EXPR_EXISTS || has_failed)
+        return NULL;
+    if (subquery->types.count != 1)
+        return bad_spec(processor, "subquery %u must have one column", call->index);
+    const Expr *counterpart = call->kind == EXPR_ANY ? call->arguments.items[0] : call;
+    return check_type(processor, "a subquery", subquery->types.items[0], counterpart->type.id);
+}
+
+Error *subquery_check_call(Processor *processor, const Expr *call)
+{
+    Subquery *subquery = map_get(&processor->subqueries, key_of(&call->index));
+    if (!subquery) {
+        subquery = NEW(processor->plan_arena, Subquery);
+        TRY(add_result(processor, call->index, subquery));
+    }
+    TRY(check_outer_values(processor, subquery, call));
+    return check_output(processor, subquery, call);
+}
+
+/* EXEC-17 */
+static Error *look_up_result(Arena *arena, Subquery *subquery, const Batch **rows)
+{
+    const SubqueryResult *result = subquery->result;
+    if (result->error)
+        return error_from_message(arena, result->error);
+    if (!subquery->rows)
+        TRY(batch_decode(arena, bytes_of_field(result->rows), subquery->types, &subquery->rows));
+    *rows = subquery->rows;
+    return NULL;
+}
+
+/* EXEC-18 */
+static Error *run_subplan(Processor *root, const Value *outer_values, size_t max_rows,
+                          const Batch **rows)
+{
+    processor_restart(root, outer_values);
+    const Batch *batch = NULL;
+    TRY(processor_next(root, &batch));
+    if (batch && batch->row_count >= max_rows) {
+        *rows = batch;
+        return NULL;
+    }
+
+    BatchBuilder *all = NEW(root->run_arena, BatchBuilder);
+    *all = batch_builder_create(root->run_arena, root->post.types);
+    *rows = &all->batch;
+    while (batch) {
+        batch_builder_append(all, batch);
+        if (all->batch.row_count >= max_rows)
+            break;
+        TRY(processor_next(root, &batch));
+    }
+    return NULL;
+}
+
+Error *subquery_run(void *context, Arena *arena, uint32_t number, const Value *outer_values,
+                    size_t max_rows, const Batch **rows)
+{
+    Processor *processor = context;
+    Subquery *subquery = map_get(&processor->subqueries, key_of(&number));
+    if (subquery->result)
+        return look_up_result(processor->scope.memory, subquery, rows);
+    return error_copy(arena, run_subplan(subquery->subplan, outer_values, max_rows, rows));
+}

@@ -1,0 +1,68 @@
+/* Reads spans of an index in key order, a page at a time. */
+#include "dist/exec/fetch.h"
+#include "dist/exec/spec_check.h"
+#include "runtime/knob.h"
+#include "runtime/message.h"
+
+typedef struct ReaderPlan {
+    Fetch fetch;
+    SpanList spans;
+} ReaderPlan;
+
+typedef struct ReaderState {
+    Scan *scan;
+    uint64_t rows_needed;
+} ReaderState;
+
+static Error *prepare(Processor *processor, const CoreSpec *core)
+{
+    const TableReaderSpec *spec = core->table_reader;
+    ReaderPlan *plan = processor->plan;
+    TRY(fetch_from_spec(processor->plan_arena, spec->fetch, &plan->fetch));
+    processor->core_types = plan->fetch.types;
+
+    Span unread = {bytes_of_text(KV_FIRST_KEY), bytes_of_text(KV_END_KEY)};
+    for (size_t i = 0; i < spec->n_spans; i++) {
+        Span span = {bytes_of_field(spec->spans[i]->start), bytes_of_field(spec->spans[i]->end)};
+        if (bytes_compare(span.start, unread.start) < 0 ||
+            bytes_compare(span.end, span.start) < 0 || bytes_compare(unread.end, span.end) < 0)
+            return bad_spec(processor, "span %zu is out of order or out of bounds", i);
+        unread.start = span.end;
+        if (!span_is_empty(span))
+            APPEND(processor->plan_arena, &plan->spans, span);
+    }
+    return NULL;
+}
+
+static Error *start(Processor *processor)
+{
+    const ReaderPlan *plan = processor->plan;
+    ReaderState *state = processor->run.state;
+    Transaction *transaction = processor->scope.flow->transaction;
+    state->scan = transaction_scan(transaction, processor->run_arena, plan->spans);
+    state->rows_needed = post_process_rows_needed(&processor->post);
+    return NULL;
+}
+
+/* EXEC-9 */
+static Error *next(Processor *processor, const Batch **batch)
+{
+    const ReaderPlan *plan = processor->plan;
+    ReaderState *state = processor->run.state;
+    size_t page_rows = knob_value(processor->scope.flow->runtime, KNOB_SCAN_PAGE_ROWS);
+    KeyValueList page = {0};
+    TRY(scan_next_page(state->scan, processor->batch_arena, MIN(page_rows, state->rows_needed),
+                       &page));
+    state->rows_needed -= page.count;
+    return page.count > 0 ? fetch_rows(processor->batch_arena, &plan->fetch, page, batch) : NULL;
+}
+
+const Core table_reader_core = {
+    .name = "table reader",
+    .place = ONLY_IN_FLOWS,
+    .plan_size = sizeof(ReaderPlan),
+    .state_size = sizeof(ReaderState),
+    .prepare = prepare,
+    .start = start,
+    .next = next,
+};
