@@ -38,9 +38,50 @@ Selection selection_of_range(Arena *arena, size_t first, size_t count);
 /* Room for `row_count` values, none of them null. */
 Vector vector_create(Arena *arena, TypeId type, size_t row_count);
 
-/* Both borrow what the value points to. */
-Value vector_get(const Vector *vector, size_t row);
-void vector_set(Vector *vector, size_t row, Value value);
+/* Borrows what the row points to. */
+static inline Value vector_get(const Vector *vector, size_t row)
+{
+    if (vector->nulls[row])
+        return NULL_VALUE;
+    switch (type_representation(vector->type)) {
+    case AS_INTEGER:
+        return (Value){.integer = vector->integers[row]};
+    case AS_FLOAT:
+        return (Value){.floating = vector->floats[row]};
+    case AS_NUMERIC:
+        return (Value){.numeric = vector->numerics[row]};
+    case AS_BYTES:
+        return (Value){.bytes = vector->strings[row]};
+    case AS_INTERVAL:
+        return (Value){.interval = vector->intervals[row]};
+    }
+    UNREACHABLE();
+}
+
+/* Borrows what the value points to. */
+static inline void vector_set(Vector *vector, size_t row, Value value)
+{
+    vector->nulls[row] = value.is_null;
+    if (value.is_null)
+        return;
+    switch (type_representation(vector->type)) {
+    case AS_INTEGER:
+        vector->integers[row] = value.integer;
+        break;
+    case AS_FLOAT:
+        vector->floats[row] = value.floating;
+        break;
+    case AS_NUMERIC:
+        vector->numerics[row] = value.numeric;
+        break;
+    case AS_BYTES:
+        vector->strings[row] = value.bytes;
+        break;
+    case AS_INTERVAL:
+        vector->intervals[row] = value.interval;
+        break;
+    }
+}
 
 /* The selected rows, in that order. Strings and large numerics stay borrowed. */
 Vector vector_gather(Arena *arena, const Vector *vector, Selection selection);

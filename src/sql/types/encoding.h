@@ -10,7 +10,11 @@
  */
 void key_encode(Buffer *out, TypeId type, const Value *value, bool descending, bool nulls_first);
 
-/* Takes one value, equal to the one encoded, from the front of `*key`. False if malformed. */
+/*
+ * Takes one value from the front of `*key`, and borrows nothing. False if malformed. The value is
+ * equal to the one encoded but need not be identical: a key drops a numeric's trailing zeros, the
+ * padding of a char(n), the sign of a zero, and how an interval was divided into its parts.
+ */
 bool key_decode(Arena *arena, Bytes *key, TypeId type, bool descending, Value *value);
 
 /* The exact value, null included. */
@@ -19,6 +23,9 @@ void value_encode(Buffer *out, TypeId type, const Value *value);
 /* Both take one value from the front of `*bytes`, which it borrows from. False if malformed. */
 bool value_decode(Arena *arena, Bytes *bytes, TypeId type, Value *value);
 bool value_skip(Bytes *bytes, TypeId type);
+
+/* value_decode, straight into a row of a vector. */
+bool vector_decode_row(Arena *arena, Bytes *bytes, Vector *vector, size_t row);
 
 Bytes batch_encode(Arena *arena, const Batch *batch);
 

@@ -13,6 +13,20 @@ static inline int floating_compare(double left, double right)
     return THREE_WAY(left, right);
 }
 
+/* The IEEE 754 bits, but the same for every NaN, since compilers disagree on a NaN's sign. */
+uint64_t floating_to_bits(double floating);
+double floating_from_bits(uint64_t bits);
+
+/* Bits that order, as an unsigned number, the way floating_compare does. */
+uint64_t floating_to_rank(double floating);
+double floating_from_rank(uint64_t rank);
+
+/* Whether a cast to int64_t is defined. */
+static inline bool floating_fits_bigint(double floating)
+{
+    return floating >= -0x1p63 && floating < 0x1p63;
+}
+
 /* The nearest real. 22003 if that overflows, or underflows to zero. */
 Error *floating_to_real(Arena *arena, double floating, double *result);
 

@@ -44,6 +44,9 @@ typedef enum DateField {
     FIELD_TIME_ZONE,
 } DateField;
 
+/* The field that a word such as "hours" or "DOW" names, if any. */
+bool date_field_named(Bytes word, DateField *field);
+
 /* Microseconds at 30 days a month and 24 hours a day. Intervals compare by this. */
 static inline Int128 interval_span(Interval interval)
 {
@@ -55,6 +58,9 @@ static inline int interval_compare(Interval left, Interval right)
 {
     return THREE_WAY(interval_span(left), interval_span(right));
 }
+
+Error *interval_from_parts(Arena *arena, int64_t months, int64_t days, Int128 microseconds,
+                           Interval *result);
 
 Error *interval_add(Arena *arena, Interval left, Interval right, Interval *result);
 Error *interval_subtract(Arena *arena, Interval left, Interval right, Interval *result);

@@ -118,5 +118,8 @@ Error *numeric_to_integer(Arena *arena, TypeId type, Numeric number, int64_t *re
 Error *numeric_to_floating(Arena *arena, TypeId type, Numeric number, double *result);
 Error *numeric_from_floating(Arena *arena, TypeId type, double floating, Numeric *result);
 
+/* Equal numbers agree on it, whatever their scales. */
+uint64_t numeric_hash(Numeric number);
+
 Error *numeric_parse(Arena *arena, Bytes text, Numeric *result);
 void numeric_format(Buffer *out, Numeric number);

@@ -23,6 +23,12 @@ static inline Bytes text_unpadded(Bytes text)
     return text;
 }
 
+/* The bytes that decide how a value of `type` compares. */
+static inline Bytes text_significant(TypeId type, Bytes text)
+{
+    return type == TYPE_CHAR ? text_unpadded(text) : text;
+}
+
 /* For an explicit cast: cuts to the type's length, and pads a char(n). May borrow from `text`. */
 Bytes text_fit_explicitly(Arena *arena, Type type, Bytes text);
 

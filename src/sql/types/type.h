@@ -45,7 +45,18 @@ static inline Type type_of(TypeId id)
     return (Type){.id = id};
 }
 
-Representation type_representation(TypeId id);
+typedef struct TypeTraits {
+    const char *name;
+    Representation representation;
+} TypeTraits;
+
+extern const TypeTraits type_traits[TYPE_ID_COUNT];
+
+static inline Representation type_representation(TypeId id)
+{
+    return type_traits[id].representation;
+}
+
 bool type_equal(Type left, Type right);
 
 /*

@@ -25,6 +25,21 @@ Value value_copy(Arena *arena, TypeId type, Value value);
 /* SQL's order for two values that are not null. */
 int value_compare(TypeId type, const Value *left, const Value *right);
 
+/* Whether a type that is held AS_INTEGER has such a value. */
+static inline bool value_is_in_range(TypeId type, int64_t integer)
+{
+    switch (type) {
+    case TYPE_BOOLEAN:
+        return integer == 0 || integer == 1;
+    case TYPE_DATE:
+        return integer >= DATE_FIRST && integer < DATE_END;
+    case TYPE_TIMESTAMP:
+        return integer >= TIMESTAMP_FIRST && integer < TIMESTAMP_END;
+    default:
+        return integer_fits(type, integer);
+    }
+}
+
 /* Whether nothing can tell the two apart: 1.0 and 1.00 differ, and two nulls do not. */
 bool value_is_identical(TypeId type, const Value *left, const Value *right);
 

@@ -1,0 +1,272 @@
+/* Dates and timestamps as text. Only forms that PostgreSQL can read in just one way are read. */
+#include <inttypes.h>
+
+#include "sql/types/calendar.h"
+#include "sql/types/clock.h"
+#include "sql/types/datetime.h"
+#include "sql/types/scan.h"
+
+/* What the text says, not yet checked. */
+typedef struct Reading {
+    uint64_t year;
+    uint64_t month;
+    uint64_t day;
+    bool is_bc;
+    Clock clock;
+    bool is_am;
+    bool is_pm;
+    uint64_t zone_hours;
+    uint64_t zone_minutes;
+} Reading;
+
+/* The readers take from the front of `*text`. What one leaves when it fails means nothing. */
+
+static bool read_number(Bytes *text, size_t fewest_digits, size_t most_digits, uint64_t *number)
+{
+    Bytes digits = scan_digits(text);
+    *number = digits_value(digits);
+    return digits.size >= fewest_digits && digits.size <= most_digits;
+}
+
+static bool read_month_name(Bytes *text, uint64_t *month)
+{
+    static const char *const names[] = {
+        "jan january",  "feb february", "mar march",  "apr april",          "may",
+        "jun june",     "jul july",     "aug august", "sep sept september", "oct october",
+        "nov november", "dec december",
+    };
+    Bytes word = scan_letters(text);
+    for (*month = 1; *month <= COUNT_OF(names); ++*month) {
+        if (word_is_among(word, names[*month - 1]))
+            return true;
+    }
+    return false;
+}
+
+static bool read_compact_date(Bytes *text, Reading *reading)
+{
+    uint64_t number = 0;
+    bool has_eight_digits = read_number(text, 8, 8, &number);
+    reading->year = number / 10000;
+    reading->month = number / 100 % 100;
+    reading->day = number % 100;
+    return has_eight_digits;
+}
+
+static bool read_layout_part(Bytes *text, char part, Reading *reading)
+{
+    switch (part) {
+    case 'Y':
+        return read_number(text, 4, 9, &reading->year);
+    case 'y':
+        return read_number(text, 4, 5, &reading->year);
+    case 'M':
+        return read_number(text, 1, 2, &reading->month);
+    case 'N':
+        return read_month_name(text, &reading->month);
+    case 'D':
+        return read_number(text, 1, 2, &reading->day);
+    case 'C':
+        return read_compact_date(text, reading);
+    case ' ':
+        return scan_spaces(text);
+    default:
+        return scan_byte(text, part);
+    }
+}
+
+/*
+ * Y is a year, M a month, N a month's name, D a day, and C all of YYYYMMDD. A year that stands
+ * between spaces, y, is shorter, since six digits there would be a whole date.
+ */
+static const char *const date_layouts[] = {
+    "Y-M-D", "Y/M/D", "M/D/Y", "M-D-Y", "Y-N-D", "D-N-Y", "N D, y", "N D y", "D N y", "C",
+};
+
+static bool read_date(Bytes *text, Reading *reading)
+{
+    for (size_t i = 0; i < COUNT_OF(date_layouts); i++) {
+        Bytes rest = *text;
+        const char *part = date_layouts[i];
+        while (*part && read_layout_part(&rest, *part, reading))
+            part++;
+        if (*part == '\0') {
+            *text = rest;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* These three take nothing when they fail. */
+
+static bool read_keyword(Bytes *text, const char *keywords)
+{
+    Bytes rest = *text;
+    scan_spaces(&rest);
+    if (!word_is_among(scan_letters(&rest), keywords) || (rest.size > 0 && *rest.data != ' '))
+        return false;
+    *text = rest;
+    return true;
+}
+
+static bool read_clock(Arena *arena, Bytes *text, Reading *reading)
+{
+    Bytes rest = *text;
+    if (!(scan_spaces(&rest) || scan_byte(&rest, 'T')) ||
+        !clock_scan(arena, &rest, &reading->clock))
+        return false;
+    *text = rest;
+    reading->is_am = read_keyword(text, "am");
+    reading->is_pm = !reading->is_am && read_keyword(text, "pm");
+    return true;
+}
+
+static bool read_zone_offset(Bytes *text, Reading *reading)
+{
+    Bytes rest = *text;
+    scan_spaces(&rest);
+    if (!scan_byte(&rest, '+') && !scan_byte(&rest, '-'))
+        return false;
+
+    Bytes digits = scan_digits(&rest);
+    uint64_t number = digits_value(digits);
+    bool is_compact = digits.size > 2;
+    reading->zone_hours = is_compact ? number / 100 : number;
+    reading->zone_minutes = is_compact ? number % 100 : 0;
+    if (digits.size == 0 ||
+        (!is_compact && scan_byte(&rest, ':') && !read_number(&rest, 1, 2, &reading->zone_minutes)))
+        return false;
+    *text = rest;
+    return true;
+}
+
+static bool read_all(Arena *arena, Bytes text, Reading *reading)
+{
+    if (word_is(text, "epoch"))
+        text = bytes_of_text("1970-01-01");
+    if (!read_date(&text, reading))
+        return false;
+    if (read_clock(arena, &text, reading) && !read_zone_offset(&text, reading))
+        read_keyword(&text, "z utc gmt");
+    reading->is_bc = read_keyword(&text, "bc");
+    if (!reading->is_bc)
+        read_keyword(&text, "ad");
+    return text.size == 0;
+}
+
+/* Whether text that fits no layout is certain to be no date in PostgreSQL either. */
+static bool is_surely_invalid(Bytes text)
+{
+    if (input_has_digit(text)) {
+        /* A short number, or a year and a month. */
+        uint64_t number = 0;
+        return read_number(&text, 1, 4, &number) &&
+               (!scan_byte(&text, '-') || read_number(&text, 1, 2, &number)) && text.size == 0;
+    }
+    while (text.size > 0) {
+        Bytes word = scan_letters(&text);
+        if (word_is_among(word, "now today tomorrow yesterday epoch infinity"))
+            return false;
+        if (word.size == 0)
+            text = (Bytes){text.data + 1, text.size - 1};
+    }
+    return true;
+}
+
+static bool resolve_date(const Reading *reading, int64_t *date)
+{
+    CivilDate civil = {
+        .year = reading->is_bc ? 1 - (int64_t)reading->year : (int64_t)reading->year,
+        .month = (int)reading->month,
+        .day = (int)reading->day,
+    };
+    if (reading->year == 0 || civil.month < 1 || civil.month > MONTHS_PER_YEAR || civil.day < 1 ||
+        civil.day > days_in_month(civil.year, civil.month))
+        return false;
+    *date = date_from_civil(civil);
+    return true;
+}
+
+static bool resolve_time(const Reading *reading, int64_t *time)
+{
+    Clock clock = reading->clock;
+    if (!clock_is_valid(clock) || clock_microseconds(clock) > MICROSECONDS_PER_DAY)
+        return false;
+    if (reading->is_am || reading->is_pm) {
+        if (clock.hours > 12)
+            return false;
+        clock.hours = clock.hours % 12 + (reading->is_pm ? 12 : 0);
+    }
+    *time = (int64_t)clock_microseconds(clock);
+    return true;
+}
+
+static Error *out_of_range(Arena *arena, const char *sqlstate, const char *what, Bytes text)
+{
+    return error_new(arena, sqlstate, "%s out of range: \"%.*s\"", what, BYTES_ARGUMENTS(text));
+}
+
+/* A time zone is checked and then dropped, as PostgreSQL does for these types. */
+static Error *parse_date_and_time(Arena *arena, TypeId type, Bytes text, int64_t *date,
+                                  int64_t *time)
+{
+    Reading reading = {0};
+    Bytes trimmed = input_trimmed(text);
+    if (!read_all(arena, trimmed, &reading))
+        return is_surely_invalid(trimmed) ? input_syntax_error(arena, type, text)
+                                          : input_unsupported(arena, type, text);
+    if (reading.zone_hours > 15 || reading.zone_minutes > 59)
+        return out_of_range(arena, SQLSTATE_INVALID_TIME_ZONE_DISPLACEMENT_VALUE,
+                            "time zone displacement", text);
+    if (!resolve_date(&reading, date) || !resolve_time(&reading, time))
+        return out_of_range(arena, SQLSTATE_DATETIME_FIELD_OVERFLOW, "date/time field value", text);
+    return NULL;
+}
+
+Error *date_parse(Arena *arena, Bytes text, int64_t *result)
+{
+    int64_t date = 0;
+    int64_t time = 0;
+    TRY(parse_date_and_time(arena, TYPE_DATE, text, &date, &time));
+    if (date < DATE_FIRST || date >= DATE_END)
+        return out_of_range(arena, SQLSTATE_DATETIME_FIELD_OVERFLOW, "date", text);
+    *result = date;
+    return NULL;
+}
+
+Error *timestamp_parse(Arena *arena, Bytes text, int64_t *result)
+{
+    int64_t date = 0;
+    int64_t time = 0;
+    TRY(parse_date_and_time(arena, TYPE_TIMESTAMP, text, &date, &time));
+    Int128 timestamp = (Int128)date * MICROSECONDS_PER_DAY + time;
+    if (timestamp < TIMESTAMP_FIRST || timestamp >= TIMESTAMP_END)
+        return out_of_range(arena, SQLSTATE_DATETIME_FIELD_OVERFLOW, "timestamp", text);
+    *result = (int64_t)timestamp;
+    return NULL;
+}
+
+/* Returns the era, for the caller to append last. */
+static const char *format_calendar_date(Buffer *out, int64_t date)
+{
+    CivilDate civil = date_to_civil(date);
+    bool is_bc = civil.year <= 0;
+    buffer_format(out, "%04" PRId64 "-%02d-%02d", is_bc ? 1 - civil.year : civil.year, civil.month,
+                  civil.day);
+    return is_bc ? " BC" : "";
+}
+
+void date_format(Buffer *out, int64_t date)
+{
+    const char *era = format_calendar_date(out, date);
+    buffer_append_text(out, era);
+}
+
+void timestamp_format(Buffer *out, int64_t timestamp)
+{
+    const char *era = format_calendar_date(out, timestamp_to_date(timestamp));
+    buffer_append_byte(out, ' ');
+    clock_format(out, (uint64_t)floor_modulo(timestamp, MICROSECONDS_PER_DAY));
+    buffer_append_text(out, era);
+}

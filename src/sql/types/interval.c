@@ -1,0 +1,117 @@
+/* Arithmetic on intervals, and their text form. */
+#include "sql/types/interval.h"
+
+#include "sql/types/clock.h"
+#include "sql/types/floating.h"
+
+enum {
+    SECONDS_PER_DAY = 86400
+};
+
+static Error *interval_out_of_range(Arena *arena)
+{
+    return error_new(arena, SQLSTATE_DATETIME_FIELD_OVERFLOW, "interval out of range");
+}
+
+Error *interval_from_parts(Arena *arena, int64_t months, int64_t days, Int128 microseconds,
+                           Interval *result)
+{
+    if (months != (int32_t)months || days != (int32_t)days || microseconds != (int64_t)microseconds)
+        return interval_out_of_range(arena);
+    *result = (Interval){(int64_t)microseconds, (int32_t)days, (int32_t)months};
+    return NULL;
+}
+
+Error *interval_add(Arena *arena, Interval left, Interval right, Interval *result)
+{
+    return interval_from_parts(arena, (int64_t)left.months + right.months,
+                               (int64_t)left.days + right.days,
+                               (Int128)left.microseconds + right.microseconds, result);
+}
+
+Error *interval_subtract(Arena *arena, Interval left, Interval right, Interval *result)
+{
+    return interval_from_parts(arena, (int64_t)left.months - right.months,
+                               (int64_t)left.days - right.days,
+                               (Int128)left.microseconds - right.microseconds, result);
+}
+
+Error *interval_negate(Arena *arena, Interval interval, Interval *result)
+{
+    return interval_subtract(arena, (Interval){0}, interval, result);
+}
+
+static double round_to_millionths(double number)
+{
+    return rint(number * 1e6) / 1e6;
+}
+
+/* TYPE-43. The last microsecond depends on the order of these steps, which is PostgreSQL's. */
+static Error *spill_fractions(Arena *arena, double months, double days, double microseconds,
+                              Interval *result)
+{
+    if (!(fabs(months) < 0x1p32 && fabs(days) < 0x1p32))
+        return interval_out_of_range(arena);
+
+    double month_days = round_to_millionths((months - trunc(months)) * DAYS_PER_MONTH);
+    double day_fractions = days - trunc(days) + month_days - trunc(month_days);
+    double seconds = round_to_millionths(day_fractions * SECONDS_PER_DAY);
+    double carried_days = trunc(seconds / SECONDS_PER_DAY);
+    seconds -= carried_days * SECONDS_PER_DAY;
+
+    double time = rint(microseconds + seconds * 1e6);
+    if (!floating_fits_bigint(time))
+        return interval_out_of_range(arena);
+    int64_t whole_days = (int64_t)days + (int64_t)month_days + (int64_t)carried_days;
+    return interval_from_parts(arena, (int64_t)months, whole_days, (int64_t)time, result);
+}
+
+Error *interval_multiply(Arena *arena, Interval interval, double factor, Interval *result)
+{
+    return spill_fractions(arena, interval.months * factor, interval.days * factor,
+                           (double)interval.microseconds * factor, result);
+}
+
+Error *interval_divide(Arena *arena, Interval interval, double divisor, Interval *result)
+{
+    if (divisor == 0)
+        return error_new(arena, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
+    return spill_fractions(arena, interval.months / divisor, interval.days / divisor,
+                           (double)interval.microseconds / divisor, result);
+}
+
+/* Separates a part from the one before it, if any. After a negative part, a plus is written. */
+static void start_part(Buffer *out, int64_t previous, int64_t part)
+{
+    if (previous != 0)
+        buffer_append_text(out, previous < 0 && part > 0 ? " +" : " ");
+}
+
+void interval_format(Buffer *out, Interval interval)
+{
+    const struct {
+        int32_t count;
+        const char *unit;
+    } parts[] = {
+        {interval.months / MONTHS_PER_YEAR, "year"},
+        {interval.months % MONTHS_PER_YEAR, "mon"},
+        {interval.days, "day"},
+    };
+    int32_t previous = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i].count == 0)
+            continue;
+        start_part(out, previous, parts[i].count);
+        buffer_format(out, "%d %s%s", parts[i].count, parts[i].unit,
+                      parts[i].count == 1 ? "" : "s");
+        previous = parts[i].count;
+    }
+
+    int64_t time = interval.microseconds;
+    if (time == 0 && previous != 0)
+        return;
+    start_part(out, previous, time);
+    if (time < 0)
+        buffer_append_byte(out, '-');
+    clock_format(out, time < 0 ? -(uint64_t)time : (uint64_t)time);
+}

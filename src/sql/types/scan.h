@@ -1,0 +1,39 @@
+/* What the input functions share. Each scan_ function takes from the front of `*text`. */
+#pragma once
+
+#include "sql/types/type.h"
+
+/* Whether there was anything to take. */
+bool scan_byte(Bytes *text, char byte);
+bool scan_spaces(Bytes *text);
+
+/* An optional sign. True for a minus. */
+bool scan_minus(Bytes *text);
+
+/* A run of ASCII digits, or of letters. Empty if there is none. */
+Bytes scan_digits(Bytes *text);
+Bytes scan_letters(Bytes *text);
+
+/* A point and any digits after it, as a number up to 1. False if there is no point. */
+bool scan_fraction(Arena *arena, Bytes *text, double *fraction);
+
+/* Without the white space around it. */
+Bytes input_trimmed(Bytes text);
+
+bool input_has_digit(Bytes text);
+
+/* The number that the digits spell, or UINT64_MAX if that is less. */
+uint64_t digits_value(Bytes digits);
+
+/* Both ignore the case of `word`. The other text is in lower case. */
+bool word_is(Bytes word, const char *keyword);
+bool word_is_prefix_of(Bytes word, const char *keyword);
+
+/* Whether `word` is one of the keywords, which single spaces separate. */
+bool word_is_among(Bytes word, const char *keywords);
+
+/* 22P02, or 22007 for dates, timestamps and intervals. */
+Error *input_syntax_error(Arena *arena, TypeId type, Bytes text);
+
+/* 0A000, for text that PostgreSQL might read although Orrery cannot. */
+Error *input_unsupported(Arena *arena, TypeId type, Bytes text);
