@@ -11,5 +11,22 @@ typedef enum Knob {
     KNOB_COUNT,
 } Knob;
 
+typedef struct KnobDefinition {
+    const char *name;
+    size_t default_value;
+
+    /* The seed chooses between these. */
+    size_t least;
+    size_t most;
+
+    /* `least` rises to one for each so many bytes of data, so that big files stay quick. */
+    size_t data_bytes_per_unit;
+} KnobDefinition;
+
+const KnobDefinition *knob_definition(Knob knob);
+
+/* False if no knob has that name. */
+bool knob_find(const char *name, Knob *knob);
+
 /* May change between statements, never within one. */
 size_t knob_value(const Runtime *runtime, Knob knob);

@@ -16,3 +16,6 @@
  * node. They last until the node crashes or stops, and are then poisoned for the sanitizer.
  */
 void *region_extend(Runtime *runtime, size_t size);
+
+/* What the first region_extend returned, or NULL before then. */
+void *region_start(const Runtime *runtime);

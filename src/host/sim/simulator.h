@@ -21,6 +21,10 @@ typedef struct SimulatorOptions {
     size_t data_bytes;       /* roughly what the run will store; the smallest knobs grow with it */
     EventObserver *observer; /* may be NULL */
     void *observer_context;
+
+    /* A run that outlasts either budget is a livelock, reported as a stall. 0 is the default. */
+    Nanoseconds time_budget; /* an hour of virtual time */
+    uint64_t step_budget;    /* 200 million turns of fibers and deliveries */
 } SimulatorOptions;
 
 /* Every node starts with a runtime, an empty disk and no fiber. One simulator exists at a time. */
@@ -33,8 +37,9 @@ typedef Error *SimulatorTask(Runtime *runtime, void *argument);
 
 /*
  * Runs the cluster until `task`, in a new fiber on `node`, has returned, and returns its result.
- * `label` keys every choice that the task causes, on any node. If nothing can run before then,
- * the result is a stall: XX000 in `arena`, saying what each fiber waits for.
+ * `label` keys every choice that the task causes, on any node, so a retry needs a label of its own.
+ * If nothing can run before then, or a budget runs out, the result is a stall: XX000 in `arena`,
+ * saying what each fiber waits for.
  */
 Error *simulator_run(Simulator *simulator, Arena *arena, NodeId node, uint64_t label,
                      SimulatorTask *task, void *argument);
@@ -44,8 +49,14 @@ Error *simulator_settle(Simulator *simulator, Arena *arena);
 
 bool simulator_has_stalled(const Simulator *simulator);
 
-/* Between runs: drops the node's fibers, memory and unsynced writes, and gives it a new runtime. */
+/*
+ * Between runs: drops the node's fibers, memory, connections and unsynced writes, and gives it a
+ * new runtime.
+ */
 void simulator_restart(Simulator *simulator, NodeId node);
+
+/* For calls that do not yield, between runs. Valid until the node restarts. */
+Runtime *simulator_runtime(Simulator *simulator, NodeId node);
 
 /* A number below `bound` that depends on the seed, the site and the label alone. */
 uint64_t simulator_choose(Simulator *simulator, const char *site, uint64_t label, uint64_t bound);

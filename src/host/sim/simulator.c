@@ -1,0 +1,197 @@
+#include "host/sim/simulator.h"
+
+#include "base/random.h"
+#include "host/sim/machine.h"
+#include "host/sim/network.h"
+#include "host/sim/seeded_faults.h"
+#include "host/sim/simulated_disk.h"
+#include "runtime/choice.h"
+
+#define DEFAULT_TIME_BUDGET (3600 * SECONDS)
+#define DEFAULT_STEP_BUDGET UINT64_C(200000000)
+
+/* In the node's heap, since its fiber outlives a run that stalls. */
+typedef struct Run {
+    Runtime *runtime;
+    SimulatorTask *task;
+    void *argument;
+    bool has_returned;
+    Error *error;
+} Run;
+
+/* Half of all seeds leave a knob at its default, since small sizes are slow. */
+static size_t choose_knob(Simulator *simulator, Knob knob)
+{
+    const KnobDefinition *definition = knob_definition(knob);
+    uint64_t label = bytes_hash(bytes_of_text(definition->name), 0);
+    if (simulator_choose(simulator, "knob-is-default", label, 2) == 0)
+        return definition->default_value;
+
+    size_t floor = simulator->options.data_bytes / definition->data_bytes_per_unit;
+    size_t least = MIN(MAX(definition->least, floor), definition->most);
+    uint64_t bits = simulator_choose(simulator, "knob-value", label, UINT64_MAX);
+    return choice_spread(bits, least, definition->most);
+}
+
+/* Knobs hold for the whole cluster; the trace shows them on its first node. */
+static void turn_knob(Simulator *simulator, Knob knob, KnobSetting setting)
+{
+    const char *name = knob_definition(knob)->name;
+    simulator->knobs[knob] = setting;
+    EVENT(simulator_runtime(simulator, 1), "knob-set", TEXT_FIELD("knob", name),
+          NUMBER_FIELD("value", setting.value));
+}
+
+static SimulatorOptions with_defaults(SimulatorOptions options)
+{
+    if (options.time_budget == 0)
+        options.time_budget = DEFAULT_TIME_BUDGET;
+    if (options.step_budget == 0)
+        options.step_budget = DEFAULT_STEP_BUDGET;
+    return options;
+}
+
+Simulator *simulator_create(const SimulatorOptions *options)
+{
+    ASSERT(options->node_count > 0);
+    Heap *heap = heap_create();
+    Arena *arena = arena_create(heap);
+    Simulator *simulator = NEW(arena, Simulator);
+    *simulator = (Simulator){
+        .options = with_defaults(*options),
+        .heap = heap,
+        .arena = arena,
+        .agenda = {.arena = arena},
+        .machines = NEW_ARRAY(arena, Machine, options->node_count),
+    };
+
+    for (NodeId node = 1; node <= options->node_count; node++)
+        machine_start(simulator, node);
+    network_start(simulator);
+    seeded_faults_start(simulator);
+    for (Knob knob = 0; knob < KNOB_COUNT; knob++)
+        turn_knob(simulator, knob, (KnobSetting){.value = choose_knob(simulator, knob)});
+    return simulator;
+}
+
+void simulator_destroy(Simulator *simulator)
+{
+    for (NodeId node = 1; node <= simulator->options.node_count; node++)
+        runtime_destroy(simulator_runtime(simulator, node));
+    seeded_faults_stop(simulator);
+    heap_destroy(simulator->heap);
+}
+
+static Error *report_stall(Simulator *simulator, Arena *arena, const char *reason)
+{
+    simulator->has_stalled = true;
+    Buffer fibers = {.arena = arena};
+    for (NodeId node = 1; node <= simulator->options.node_count; node++)
+        runtime_describe_fibers(simulator_runtime(simulator, node), &fibers);
+    return error_new(arena, SQLSTATE_INTERNAL_ERROR, "the cluster stalled: %s%s", reason,
+                     buffer_text(&fibers));
+}
+
+static bool is_at_rest(const Simulator *simulator)
+{
+    if (agenda_next_time(&simulator->agenda) != NO_DEADLINE)
+        return false;
+    for (NodeId node = 1; node <= simulator->options.node_count; node++)
+        if (runtime_has_fibers(machine_numbered(simulator, node)->runtime))
+            return false;
+    return true;
+}
+
+/* Rings alarms until the run has returned or, given none, until the cluster is at rest. */
+static Error *advance(Simulator *simulator, Arena *arena, const Run *run)
+{
+    Agenda *agenda = &simulator->agenda;
+    Nanoseconds start = agenda->now;
+    for (uint64_t steps = 0; run ? !run->has_returned : !is_at_rest(simulator); steps++) {
+        Nanoseconds next = agenda_next_time(agenda);
+        if (next == NO_DEADLINE)
+            return report_stall(simulator, arena, "nothing can run");
+        if (next - start > simulator->options.time_budget)
+            return report_stall(simulator, arena, "it used up its budget of virtual time");
+        if (steps == simulator->options.step_budget)
+            return report_stall(simulator, arena, "it used up its budget of steps");
+        agenda_ring_next(agenda);
+    }
+    return NULL;
+}
+
+static void run_task(void *argument)
+{
+    Run *run = argument;
+    run->error = run->task(run->runtime, run->argument);
+    run->has_returned = true;
+}
+
+Error *simulator_run(Simulator *simulator, Arena *arena, NodeId node, uint64_t label,
+                     SimulatorTask *task, void *argument)
+{
+    Runtime *runtime = simulator_runtime(simulator, node);
+    Run *run = heap_allocate(runtime_heap(runtime), sizeof *run);
+    *run = (Run){.runtime = runtime, .task = task, .argument = argument};
+    runtime_spawn(runtime, label, "task", run_task, run);
+    TRY(advance(simulator, arena, run));
+
+    Error *error = run->error;
+    heap_free(runtime_heap(runtime), run);
+    return error;
+}
+
+Error *simulator_settle(Simulator *simulator, Arena *arena)
+{
+    return advance(simulator, arena, NULL);
+}
+
+bool simulator_has_stalled(const Simulator *simulator)
+{
+    return simulator->has_stalled;
+}
+
+void simulator_restart(Simulator *simulator, NodeId node)
+{
+    Machine *machine = machine_numbered(simulator, node);
+    runtime_destroy(machine->runtime);
+    simulated_disk_crash(machine);
+    machine->runtime = runtime_create(&machine->host);
+    EVENT(machine->runtime, "node-restarted", NUMBER_FIELD("files", machine->files.count));
+    network_disconnect(simulator, node);
+}
+
+Runtime *simulator_runtime(Simulator *simulator, NodeId node)
+{
+    return machine_numbered(simulator, node)->runtime;
+}
+
+uint64_t simulator_choose(Simulator *simulator, const char *site, uint64_t label, uint64_t bound)
+{
+    ASSERT(bound > 0);
+    return random_mix(bytes_hash(bytes_of_text(site), simulator->options.seed), label) % bound;
+}
+
+void simulator_set_knob(Simulator *simulator, Knob knob, size_t value)
+{
+    ASSERT(value > 0);
+    turn_knob(simulator, knob, (KnobSetting){.value = value, .is_fixed = true});
+}
+
+void simulator_set_plain(Simulator *simulator, bool is_plain)
+{
+    simulator->is_plain = is_plain;
+}
+
+uint64_t simulator_trace_hash(const Simulator *simulator)
+{
+    return simulator->trace_hash;
+}
+
+uint64_t simulator_fault_count(const Simulator *simulator)
+{
+    uint64_t count = 0;
+    for (NodeId node = 1; node <= simulator->options.node_count; node++)
+        count += machine_numbered(simulator, node)->host.fault_count;
+    return count;
+}

@@ -1,0 +1,258 @@
+/*
+ * There is no run queue: each fiber has one alarm, and the order in which the host rings alarms is
+ * the schedule. A runnable fiber's alarm is set for now, a sleeper's for later.
+ */
+#include "runtime/fiber.h"
+
+#include "runtime/coroutine.h"
+#include "runtime/state.h"
+
+#define STACK_BYTES ((size_t)8 << 20)
+
+/* Work is charged in lumps of at least this much, since each costs a switch. */
+#define WORK_QUANTUM (10 * MICROSECONDS)
+
+struct Fiber {
+    Runtime *runtime;
+    const char *name;
+    FiberFunction *function;
+    void *argument;
+    FiberGroup *group; /* may be NULL */
+    TAILQ_ENTRY(Fiber) siblings;
+
+    Coroutine coroutine; /* gets its stack when the fiber first runs */
+    Alarm alarm;
+    Lineage lineage;
+    Nanoseconds uncharged_work;
+
+    const char *waits_for;
+    Condition *condition; /* that the fiber is queued on, or NULL */
+    Fiber *previous_waiter;
+    Fiber *next_waiter;
+};
+
+static bool has_started(const Fiber *fiber)
+{
+    return fiber->coroutine.stack.start != NULL;
+}
+
+static void schedule(Fiber *fiber, Nanoseconds time)
+{
+    Runtime *runtime = fiber->runtime;
+    uint64_t key = choice_next_key(&fiber->lineage.chooser, "schedule");
+    runtime->operations->set_alarm(runtime->host, &fiber->alarm, time, key);
+}
+
+static void make_runnable(Fiber *fiber)
+{
+    fiber->waits_for = "its turn";
+    schedule(fiber, runtime_now(fiber->runtime));
+}
+
+static void drop(Fiber *fiber)
+{
+    Runtime *runtime = fiber->runtime;
+    runtime->operations->cancel_alarm(runtime->host, &fiber->alarm);
+    if (has_started(fiber))
+        runtime->operations->memory->release_stack(coroutine_discard(&fiber->coroutine));
+    TAILQ_REMOVE(&runtime->fibers, fiber, siblings);
+    heap_free(runtime->heap, fiber);
+}
+
+static void live(void *context)
+{
+    Fiber *fiber = context;
+    fiber->function(fiber->argument);
+    if (fiber->group && --fiber->group->running == 0)
+        condition_broadcast(fiber->runtime, &fiber->group->finished);
+}
+
+static void take_turn(void *context)
+{
+    Fiber *fiber = context;
+    Runtime *runtime = fiber->runtime;
+    if (!has_started(fiber)) {
+        Mapping stack = runtime->operations->memory->acquire_stack(STACK_BYTES);
+        coroutine_prepare(&fiber->coroutine, stack, live, fiber);
+    }
+
+    runtime_make_current(runtime);
+    runtime->running = fiber;
+    runtime->lineage = &fiber->lineage;
+    coroutine_resume(&fiber->coroutine);
+    runtime->lineage = &runtime->host_lineage;
+    runtime->running = NULL;
+    runtime_make_current(NULL);
+
+    if (fiber->coroutine.has_returned)
+        drop(fiber);
+}
+
+static Fiber *spawn(Runtime *runtime, uint64_t label, const char *name, FiberFunction *function,
+                    void *argument)
+{
+    Fiber *fiber = heap_allocate(runtime->heap, sizeof *fiber);
+    *fiber = (Fiber){
+        .runtime = runtime,
+        .name = name,
+        .function = function,
+        .argument = argument,
+        .alarm = {.ring = take_turn, .context = fiber},
+        .lineage = {.chooser.label = label, .cause = runtime->lineage->cause},
+    };
+    TAILQ_INSERT_TAIL(&runtime->fibers, fiber, siblings);
+    make_runnable(fiber);
+    return fiber;
+}
+
+static Fiber *running_fiber(const Runtime *runtime)
+{
+    ASSERT(runtime->running);
+    return runtime->running;
+}
+
+static void park(Fiber *fiber, const char *what, Nanoseconds deadline)
+{
+    fiber->waits_for = what;
+    if (deadline != NO_DEADLINE)
+        schedule(fiber, deadline);
+    coroutine_suspend(&fiber->coroutine);
+}
+
+void runtime_spawn(Runtime *runtime, uint64_t label, const char *name, FiberFunction *function,
+                   void *argument)
+{
+    spawn(runtime, label, name, function, argument);
+}
+
+void fiber_spawn(Runtime *runtime, const char *name, FiberFunction *function, void *argument)
+{
+    spawn(runtime, runtime_next_key(runtime, name), name, function, argument);
+}
+
+void fiber_yield(Runtime *runtime)
+{
+    park(running_fiber(runtime), "its turn", runtime_now(runtime));
+}
+
+void fiber_sleep(Runtime *runtime, Nanoseconds duration)
+{
+    ASSERT(duration >= 0);
+    Nanoseconds now = runtime_now(runtime);
+    park(running_fiber(runtime), "time to pass", now + MIN(duration, NO_DEADLINE - now));
+}
+
+void fiber_work(Runtime *runtime, Nanoseconds cost)
+{
+    Fiber *fiber = running_fiber(runtime);
+    fiber->uncharged_work += cost;
+    if (fiber->uncharged_work < WORK_QUANTUM)
+        return;
+    Nanoseconds duration = runtime->host->has_virtual_time ? fiber->uncharged_work : 0;
+    fiber->uncharged_work = 0;
+    park(fiber, "its work to end", runtime_now(runtime) + duration);
+}
+
+static size_t free_stack_bytes(const Fiber *fiber)
+{
+    return (size_t)((uint8_t *)__builtin_frame_address(0) - fiber->coroutine.stack.start);
+}
+
+static void call_on_new_stack(const HostMemory *memory, size_t stack_bytes, FiberFunction *function,
+                              void *argument)
+{
+    Coroutine coroutine;
+    coroutine_prepare(&coroutine, memory->acquire_stack(stack_bytes), function, argument);
+    coroutine_resume(&coroutine);
+    memory->release_stack(coroutine_discard(&coroutine));
+}
+
+void fiber_call_with_stack(Runtime *runtime, size_t stack_bytes, FiberFunction *function,
+                           void *argument)
+{
+    Fiber *caller = runtime->running;
+    runtime->running = NULL;
+    if (caller && free_stack_bytes(caller) >= stack_bytes)
+        function(argument);
+    else
+        call_on_new_stack(runtime->operations->memory, stack_bytes, function, argument);
+    runtime->running = caller;
+}
+
+static void join_waiters(Fiber *fiber, Condition *condition)
+{
+    fiber->condition = condition;
+    fiber->previous_waiter = condition->last;
+    fiber->next_waiter = NULL;
+    *(condition->last ? &condition->last->next_waiter : &condition->first) = fiber;
+    condition->last = fiber;
+}
+
+static void leave_waiters(Fiber *fiber, Condition *condition)
+{
+    Fiber *previous = fiber->previous_waiter;
+    Fiber *next = fiber->next_waiter;
+    *(previous ? &previous->next_waiter : &condition->first) = next;
+    *(next ? &next->previous_waiter : &condition->last) = previous;
+    fiber->condition = NULL;
+}
+
+bool condition_wait_until(Runtime *runtime, Condition *condition, const char *what,
+                          Nanoseconds deadline)
+{
+    Fiber *fiber = running_fiber(runtime);
+    join_waiters(fiber, condition);
+    park(fiber, what, deadline);
+    if (!fiber->condition)
+        return true;
+    leave_waiters(fiber, condition);
+    return false;
+}
+
+void condition_wait(Runtime *runtime, Condition *condition, const char *what)
+{
+    condition_wait_until(runtime, condition, what, NO_DEADLINE);
+}
+
+void condition_broadcast(Runtime *runtime, Condition *condition)
+{
+    while (condition->first) {
+        Fiber *fiber = condition->first;
+        ASSERT(fiber->runtime == runtime);
+        leave_waiters(fiber, condition);
+        fiber->lineage.cause = runtime->lineage->cause;
+        make_runnable(fiber);
+    }
+}
+
+void fiber_group_spawn(Runtime *runtime, FiberGroup *group, const char *name,
+                       FiberFunction *function, void *argument)
+{
+    Fiber *fiber = spawn(runtime, runtime_next_key(runtime, name), name, function, argument);
+    fiber->group = group;
+    group->running++;
+}
+
+void fiber_group_wait(Runtime *runtime, FiberGroup *group, const char *what)
+{
+    while (group->running > 0)
+        condition_wait(runtime, &group->finished, what);
+}
+
+bool runtime_has_fibers(const Runtime *runtime)
+{
+    return !TAILQ_EMPTY(&runtime->fibers);
+}
+
+void runtime_describe_fibers(const Runtime *runtime, Buffer *report)
+{
+    for (Fiber *fiber = TAILQ_FIRST(&runtime->fibers); fiber; fiber = TAILQ_NEXT(fiber, siblings))
+        buffer_format(report, "\n  n%u %s waits for %s", runtime_node(runtime), fiber->name,
+                      fiber->waits_for);
+}
+
+void fiber_drop_all(Runtime *runtime)
+{
+    while (runtime_has_fibers(runtime))
+        drop(TAILQ_FIRST(&runtime->fibers));
+}

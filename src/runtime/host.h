@@ -1,0 +1,115 @@
+/*
+ * The contract between a node and whatever runs it. The engine reaches time, chance, the network
+ * and the disk through these operations alone, so a host that is deterministic makes it so too.
+ * Only src/runtime and the hosts include this header.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "runtime/disk.h"
+#include "runtime/event.h"
+#include "runtime/fiber.h"
+#include "runtime/knob.h"
+
+typedef struct Host Host;
+typedef struct HostFile HostFile;
+
+/* Something to do later. The host rings one alarm at a time, and never from inside a fiber. */
+typedef struct Alarm {
+    void (*ring)(void *context);
+    void *context;
+    size_t position; /* the host's own note; 0 while the alarm is not set */
+} Alarm;
+
+/* Address space that costs memory only where it is touched. */
+typedef struct Mapping {
+    uint8_t *start;
+    size_t size;
+} Mapping;
+
+/* Each behaves as its namesake in disk.h. */
+typedef struct HostDisk {
+    DiskStatus (*open)(Host *host, const char *name, DiskOpenMode mode, HostFile **file);
+    void (*close)(Host *host, HostFile *file);
+    DiskStatus (*read)(HostFile *file, uint64_t offset, void *data, size_t size, size_t *size_read);
+    DiskStatus (*write)(HostFile *file, uint64_t offset, Bytes data);
+    uint64_t (*size)(HostFile *file);
+    DiskStatus (*truncate)(HostFile *file, uint64_t size);
+    DiskStatus (*sync)(HostFile *file);
+    DiskStatus (*sync_yielding)(Runtime *runtime, HostFile *file);
+    DiskStatus (*rename)(Host *host, const char *from, const char *to);
+    DiskStatus (*remove)(Host *host, const char *name);
+    DiskStatus (*list)(Host *host, Arena *arena, TextList *names); /* in any order */
+} HostDisk;
+
+typedef struct HostMemory {
+    /* At least `size` bytes, above a page that faults. */
+    Mapping (*acquire_stack)(size_t size);
+    void (*release_stack)(Mapping stack);
+
+    /* REGION_BYTES at a multiple of REGION_ALIGNMENT. */
+    Mapping (*acquire_region)(void);
+    void (*release_region)(Mapping region);
+} HostMemory;
+
+/*
+ * A `key` names one decision: see choice.h. A simulator derives the outcome from the key and its
+ * seed; a real host ignores it.
+ */
+typedef struct HostOperations {
+    Nanoseconds (*now)(const Host *host);
+
+    /* Rings at `time` or soon after. Replaces the alarm's earlier setting. */
+    void (*set_alarm)(Host *host, Alarm *alarm, Nanoseconds time, uint64_t key);
+    void (*cancel_alarm)(Host *host, Alarm *alarm);
+
+    /*
+     * Copies the frame. Frames for one node reach runtime_receive there in order, or else both
+     * nodes get runtime_lose_connection.
+     */
+    void (*send)(Host *host, NodeId to, Bytes frame, uint64_t key);
+
+    uint64_t (*random_bits)(Host *host, uint64_t key);
+    size_t (*knob_value)(const Host *host, Knob knob);
+
+    /* Comes before each question to libfiu, so that the host can enable the point by its name. */
+    void (*reach_fault_point)(Host *host, const char *point);
+
+    /* Gives the event its id and time. */
+    void (*record_event)(Host *host, Event *event);
+
+    const HostDisk *disk;
+    const HostMemory *memory;
+} HostOperations;
+
+/* One node's host, which outlives the node's crashes. A host embeds it in a struct of its own. */
+struct Host {
+    const HostOperations *operations;
+    NodeId node;
+    bool has_virtual_time; /* computing takes no time unless fiber_work charges for it */
+    uint64_t fault_count;  /* the runtime adds each fault that fires */
+};
+
+/* What a host calls, never from inside a fiber. */
+
+Runtime *runtime_create(Host *host);
+
+/* Drops the node's fibers and memory. No code of theirs runs, and files stay as they are. */
+void runtime_destroy(Runtime *runtime);
+
+/* As fiber_spawn, for a fiber that has no parent to take a label from. */
+void runtime_spawn(Runtime *runtime, uint64_t label, const char *name, FiberFunction *function,
+                   void *argument);
+
+/* False, with nothing done, if the frame is malformed. */
+bool runtime_receive(Runtime *runtime, NodeId from, Bytes frame);
+
+/* Fails every call and stream between this node and `peer`. Later ones start afresh. */
+void runtime_lose_connection(Runtime *runtime, NodeId peer);
+
+bool runtime_has_fibers(const Runtime *runtime);
+
+/* Adds a line for each fiber, oldest first, that says what it waits for. */
+void runtime_describe_fibers(const Runtime *runtime, Buffer *report);
+
+Host *runtime_host(const Runtime *runtime);

@@ -1,0 +1,39 @@
+#include "runtime/knob.h"
+
+#include <string.h>
+
+#include "runtime/state.h"
+
+#define KIB ((size_t)1024)
+#define MIB (1024 * KIB)
+
+static const KnobDefinition definitions[KNOB_COUNT] = {
+    /* name, default, least, most, bytes of data for each unit of the floor */
+    [KNOB_BATCH_ROWS] = {"batch-rows", 1024, 1, 1024, 128 * KIB},
+    [KNOB_CHANNEL_DEPTH] = {"channel-depth", 4, 1, 8, 4 * MIB},
+    [KNOB_SCAN_PAGE_ROWS] = {"scan-page-rows", 4096, 1, 4096, 64 * KIB},
+    [KNOB_RANGE_BYTES] = {"range-bytes", 64 * MIB, 256, 64 * MIB, 16},
+};
+
+const KnobDefinition *knob_definition(Knob knob)
+{
+    ASSERT(knob < KNOB_COUNT);
+    return &definitions[knob];
+}
+
+bool knob_find(const char *name, Knob *knob)
+{
+    for (Knob candidate = 0; candidate < KNOB_COUNT; candidate++) {
+        if (strcmp(definitions[candidate].name, name) == 0) {
+            *knob = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t knob_value(const Runtime *runtime, Knob knob)
+{
+    ASSERT(knob < KNOB_COUNT);
+    return runtime->operations->knob_value(runtime->host, knob);
+}

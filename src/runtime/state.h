@@ -1,0 +1,43 @@
+/* What the files of src/runtime share. Nothing outside the folder includes this header. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "runtime/choice.h"
+#include "runtime/host.h"
+
+typedef struct RpcEndpoint RpcEndpoint;
+
+/* Where a line of execution comes from. Each fiber has one. */
+typedef struct Lineage {
+    Chooser chooser;
+    uint64_t cause; /* the latest event that led here */
+} Lineage;
+
+struct Runtime {
+    Host *host;
+    const HostOperations *operations; /* the host's */
+    Heap *heap;
+
+    TAILQ_HEAD(, Fiber) fibers; /* oldest first */
+    Fiber *running;             /* NULL wherever yielding is not allowed */
+    Lineage *lineage;           /* the running fiber's, or else `host_lineage` */
+    Lineage host_lineage;
+
+    RpcEndpoint *rpc;
+
+    Mapping region; /* empty until it is first extended */
+    size_t region_used;
+};
+
+/* Sets what runtime_current returns. */
+void runtime_make_current(Runtime *runtime);
+
+/* The key of the running fiber's next decision at `site`. */
+uint64_t runtime_next_key(Runtime *runtime, const char *site);
+
+RpcEndpoint *rpc_endpoint_create(Runtime *runtime);
+
+/* These give back to the host what the node's heap does not hold. */
+void fiber_drop_all(Runtime *runtime);
+void region_drop(Runtime *runtime);
