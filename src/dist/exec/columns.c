@@ -9,6 +9,15 @@ Batch *batch_of_unset_columns(Arena *arena, size_t column_count, size_t row_coun
     return batch;
 }
 
+Batch *batch_of_fillers(Arena *arena, size_t column_count, size_t row_count)
+{
+    Batch *batch = batch_of_unset_columns(arena, column_count, row_count);
+    Vector filler = vector_create(arena, TYPE_BOOLEAN, row_count);
+    for (size_t i = 0; i < column_count; i++)
+        batch->columns[i] = filler;
+    return batch;
+}
+
 Batch *batch_project(Arena *arena, const Batch *batch, IndexList columns)
 {
     Batch *view = batch_of_unset_columns(arena, columns.count, batch->row_count);

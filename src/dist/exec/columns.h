@@ -3,8 +3,11 @@
 
 #include "sql/types/batch.h"
 
-/* The caller sets each column that will be read. */
+/* The caller sets every column. */
 Batch *batch_of_unset_columns(Arena *arena, size_t column_count, size_t row_count);
+
+/* The caller sets the columns that expressions read. The others share one meaningless vector. */
+Batch *batch_of_fillers(Arena *arena, size_t column_count, size_t row_count);
 
 /* A view of some columns, and the types of that view. */
 Batch *batch_project(Arena *arena, const Batch *batch, IndexList columns);

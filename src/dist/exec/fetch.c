@@ -44,34 +44,33 @@ Error *fetch_from_spec(Arena *arena, const FetchSpec *spec, Fetch *fetch)
     return NULL;
 }
 
-static bool decode_row(Arena *arena, const Fetch *fetch, Bytes bytes, Batch *stored, size_t row)
+/* `columns` has a vector at each stored position that is fetched. */
+static bool decode_row(Arena *arena, const Fetch *fetch, Bytes bytes, Vector *columns, size_t row)
 {
-    for (size_t i = 0; i < stored->column_count; i++) {
+    for (size_t i = 0; i < fetch->stored_types.count; i++) {
         TypeId type = fetch->stored_types.items[i];
         Value value;
-        if (!fetch->is_fetched[i]) {
-            if (!value_skip(&bytes, type))
-                return false;
-        } else if (value_decode(arena, &bytes, type, &value)) {
-            vector_set(&stored->columns[i], row, value);
-        } else {
+        bool is_fetched = fetch->is_fetched[i];
+        if (is_fetched ? !value_decode(arena, &bytes, type, &value) : !value_skip(&bytes, type))
             return false;
-        }
+        if (is_fetched)
+            vector_set(&columns[i], row, value);
     }
     return true;
 }
 
 Error *fetch_rows(Arena *arena, const Fetch *fetch, KeyValueList rows, const Batch **batch)
 {
-    Batch *stored = batch_of_unset_columns(arena, fetch->stored_types.count, rows.count);
-    for (size_t i = 0; i < stored->column_count; i++) {
+    Vector *columns = NEW_ARRAY(arena, Vector, fetch->stored_types.count);
+    for (size_t i = 0; i < fetch->stored_types.count; i++) {
         if (fetch->is_fetched[i])
-            stored->columns[i] = vector_create(arena, fetch->stored_types.items[i], rows.count);
+            columns[i] = vector_create(arena, fetch->stored_types.items[i], rows.count);
     }
     for (size_t row = 0; row < rows.count; row++) {
-        if (!decode_row(arena, fetch, rows.items[row].value, stored, row))
+        if (!decode_row(arena, fetch, rows.items[row].value, columns, row))
             return error_new(arena, SQLSTATE_DATA_CORRUPTED, "a stored row is malformed");
     }
-    *batch = batch_project(arena, stored, fetch->fetched);
+    Batch stored = {rows.count, fetch->stored_types.count, columns};
+    *batch = batch_project(arena, &stored, fetch->fetched);
     return NULL;
 }

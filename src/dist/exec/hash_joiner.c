@@ -168,13 +168,13 @@ static Pairs take_candidates(Processor *processor)
     return (Pairs){{left.items, right.items}, left.count};
 }
 
-/* Output rows in which only `columns` are set. */
+/* Output rows in which only `columns` mean anything. */
 static const Batch *gather_pairs(const Processor *processor, Pairs pairs, IndexList columns)
 {
     const JoinerState *state = processor->run.state;
     Arena *arena = processor->batch_arena;
     size_t left_width = state->rows[LEFT]->column_count;
-    Batch *joined = batch_of_unset_columns(arena, processor->core_types.count, pairs.count);
+    Batch *joined = batch_of_fillers(arena, processor->core_types.count, pairs.count);
     EACH(column, columns) {
         size_t side = *column < left_width ? LEFT : RIGHT;
         const Vector *from = &state->rows[side]->columns[*column - (side == LEFT ? 0 : left_width)];

@@ -61,14 +61,13 @@ static Window advance_window(Processor *processor, size_t row_count)
     return (Window){first, end - first};
 }
 
-/* The columns that no render reads are left unset. */
 static const Batch *gather_used(const Processor *processor, const Batch *rows, Selection selection)
 {
     Arena *arena = processor->output_arena;
     if (!processor->post.has_renders)
         return batch_gather(arena, rows, selection);
 
-    Batch *used = batch_of_unset_columns(arena, rows->column_count, selection.count);
+    Batch *used = batch_of_fillers(arena, rows->column_count, selection.count);
     EACH_BIT(column, processor->post.used_columns)
         used->columns[column] = vector_gather(arena, &rows->columns[column], selection);
     return used;

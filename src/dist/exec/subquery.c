@@ -69,10 +69,11 @@ static Error *add_result(Processor *processor, uint32_t number, Subquery *subque
 static Error *check_outer_values(const Processor *processor, const Subquery *subquery,
                                  const Expr *call)
 {
-    size_t first = call->kind == EXPR_ANY ? 1 : 0;
+    size_t first = expr_first_outer_value(call);
     size_t count = call->arguments.count - first;
-    if (subquery->result && count > 0)
-        return bad_spec(processor, "correlated subquery %u has no subplan", call->index);
+    if ((count > 0) != (subquery->subplan != NULL))
+        return bad_spec(processor, "subquery %u must have a subplan exactly if it is correlated",
+                        call->index);
 
     EACH(reference, subquery->outer_references) {
         uint32_t index = (*reference)->index;

@@ -5,8 +5,8 @@
 #include "sql/catalog/descriptor.h"
 
 /*
- * Inserts rows that have the table's visible columns. On 23502, 23505 or 54000, `*bad_row` is the
- * first row at fault; it is left alone otherwise. After any failure, roll the transaction back.
+ * Inserts rows that have the table's visible columns. If one breaks a constraint or the limit on
+ * keys, `*bad_row` is the first such row; it is left alone otherwise. After any failure, roll back.
  */
 Error *table_insert(Transaction *transaction, Arena *arena, const TableDescriptor *table,
                     const Batch *rows, size_t *bad_row);
