@@ -12,5 +12,6 @@ void event_emit(Runtime *runtime, const char *kind, const EventField *fields, si
         .field_count = field_count,
     };
     runtime->operations->record_event(runtime->host, &event);
-    runtime->lineage->cause = event.id;
+    if (runtime->lineage != &runtime->host_lineage)
+        runtime->lineage->cause = event.id;
 }

@@ -109,7 +109,7 @@ void runtime_lose_connection(Runtime *runtime, NodeId peer);
 
 bool runtime_has_fibers(const Runtime *runtime);
 
-/* Adds a line for each fiber, oldest first, that says what it waits for. */
+/* Starts a new line for each fiber, oldest first, that says what it waits for. */
 void runtime_describe_fibers(const Runtime *runtime, Buffer *report);
 
 Host *runtime_host(const Runtime *runtime);

@@ -327,7 +327,8 @@ static void dispatch(Runtime *runtime, NodeId from, const RpcFrame *frame)
     if (!stream)
         return; /* this end has finished */
 
-    runtime->lineage->cause = frame->cause;
+    Lineage delivery = {.cause = frame->cause};
+    runtime->lineage = &delivery;
     EVENT(runtime, "message-received", TEXT_FIELD("method", stream->method_name),
           TEXT_FIELD("frame", traits->name), NUMBER_FIELD("from", from));
     if (traits->opens)
@@ -336,7 +337,7 @@ static void dispatch(Runtime *runtime, NodeId from, const RpcFrame *frame)
         queue_arrival(stream, bytes_of_field(frame->message));
     if (traits->ends)
         disconnect(stream, error_from_message(stream->arena, frame->error));
-    runtime->lineage->cause = 0;
+    runtime->lineage = &runtime->host_lineage;
 }
 
 bool runtime_receive(Runtime *runtime, NodeId from, Bytes frame)
@@ -352,6 +353,8 @@ bool runtime_receive(Runtime *runtime, NodeId from, Bytes frame)
 
 void runtime_lose_connection(Runtime *runtime, NodeId peer)
 {
+    Lineage loss = {0};
+    runtime->lineage = &loss;
     EVENT(runtime, "connection-lost", NUMBER_FIELD("peer", peer));
     for (size_t i = 0; i < STREAM_BUCKETS; i++) {
         RpcStream *next = NULL;
@@ -362,5 +365,5 @@ void runtime_lose_connection(Runtime *runtime, NodeId peer)
                                              "lost the connection to n%u", peer));
         }
     }
-    runtime->lineage->cause = 0;
+    runtime->lineage = &runtime->host_lineage;
 }

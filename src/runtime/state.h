@@ -21,8 +21,8 @@ struct Runtime {
 
     TAILQ_HEAD(, Fiber) fibers; /* oldest first */
     Fiber *running;             /* NULL wherever yielding is not allowed */
-    Lineage *lineage;           /* the running fiber's, or else `host_lineage` */
-    Lineage host_lineage;
+    Lineage *lineage;           /* of the running fiber or delivery, or else `host_lineage` */
+    Lineage host_lineage; /* never has a cause: what the host does of itself starts a new chain */
 
     RpcEndpoint *rpc;
 

@@ -33,3 +33,15 @@ void check_run_under_seeds(uint64_t seed_count, uint32_t node_count, SimulatorTa
     }
     heap_destroy(heap);
 }
+
+static Error *call_fiber_test(Runtime *runtime, void *argument)
+{
+    const FiberTest *test = argument;
+    test->function(runtime);
+    return NULL;
+}
+
+void run_fiber_test(void **state)
+{
+    assert_runs_under_seeds(20, 3, call_fiber_test, *state);
+}

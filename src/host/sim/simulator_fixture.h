@@ -18,6 +18,20 @@ Simulator *simulator_for_test(uint64_t seed, uint32_t node_count);
 #define assert_runs_under_seeds(seed_count, node_count, task, argument)                            \
     check_run_under_seeds(seed_count, node_count, task, argument, __FILE__, __LINE__)
 
+/* Lists a test that runs as assert_runs_under_seeds runs a task, on three nodes and 20 seeds. */
+#define FIBER_TEST(test)                                                                           \
+    {                                                                                              \
+        .name = #test, .test_func = run_fiber_test, .initial_state = &(FiberTest)                  \
+        {                                                                                          \
+            test                                                                                   \
+        }                                                                                          \
+    }
+
+typedef struct FiberTest {
+    void (*function)(Runtime *runtime);
+} FiberTest;
+
+void run_fiber_test(void **state);
 void check_run(Simulator *simulator, NodeId node, SimulatorTask *task, void *argument,
                const char *file, int line);
 void check_run_under_seeds(uint64_t seed_count, uint32_t node_count, SimulatorTask *task,
