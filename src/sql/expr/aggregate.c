@@ -12,7 +12,7 @@ enum {
 static const struct {
     const char *name;
     bool is_callable; /* from SQL, with one argument */
-} AGGREGATES[AGGREGATE_KIND_COUNT] = {
+} aggregates[AGGREGATE_KIND_COUNT] = {
     [AGGREGATE_COUNT_ROWS] = {"count_rows", false},
     [AGGREGATE_COUNT] = {"count", true},
     [AGGREGATE_SUM] = {"sum", true},
@@ -27,7 +27,7 @@ static const struct {
     TypeId sum;
     TypeId average;
     TypeId extreme;
-} RESULT_TYPES[TYPE_ID_COUNT] = {
+} result_types[TYPE_ID_COUNT] = {
     [TYPE_SMALLINT] = {TYPE_BIGINT, TYPE_NUMERIC, TYPE_SMALLINT},
     [TYPE_INTEGER] = {TYPE_BIGINT, TYPE_NUMERIC, TYPE_INTEGER},
     [TYPE_BIGINT] = {TYPE_NUMERIC, TYPE_NUMERIC, TYPE_BIGINT},
@@ -44,13 +44,13 @@ static const struct {
 
 const char *aggregate_name(AggregateKind kind)
 {
-    return AGGREGATES[kind].name;
+    return aggregates[kind].name;
 }
 
 bool aggregate_named(const char *name, AggregateKind *kind)
 {
     for (AggregateKind candidate = 0; candidate < AGGREGATE_KIND_COUNT; candidate++) {
-        if (AGGREGATES[candidate].is_callable && strcmp(AGGREGATES[candidate].name, name) == 0) {
+        if (aggregates[candidate].is_callable && strcmp(aggregates[candidate].name, name) == 0) {
             *kind = candidate;
             return true;
         }
@@ -65,12 +65,12 @@ TypeId aggregate_result_type(AggregateKind kind, TypeId argument)
     case AGGREGATE_COUNT:
         return TYPE_BIGINT;
     case AGGREGATE_SUM:
-        return RESULT_TYPES[argument].sum;
+        return result_types[argument].sum;
     case AGGREGATE_AVG:
-        return RESULT_TYPES[argument].average;
+        return result_types[argument].average;
     case AGGREGATE_MIN:
     case AGGREGATE_MAX:
-        return RESULT_TYPES[argument].extreme;
+        return result_types[argument].extreme;
     case AGGREGATE_SUM_BIGINT:
         return argument == TYPE_BIGINT ? TYPE_BIGINT : TYPE_UNKNOWN;
     default:

@@ -2,7 +2,7 @@
 #include "sql/expr/kernel.h"
 
 /* Each number type casts implicitly to those of higher rank. 0 for other types. */
-static const uint8_t NUMBER_RANKS[TYPE_ID_COUNT] = {
+static const uint8_t number_ranks[TYPE_ID_COUNT] = {
     [TYPE_SMALLINT] = 1, [TYPE_INTEGER] = 2, [TYPE_BIGINT] = 3,
     [TYPE_NUMERIC] = 4,  [TYPE_REAL] = 5,    [TYPE_DOUBLE] = 6,
 };
@@ -14,7 +14,7 @@ static bool is_string(TypeId type)
 
 static bool are_numbers(TypeId from, TypeId to)
 {
-    return NUMBER_RANKS[from] > 0 && NUMBER_RANKS[to] > 0;
+    return number_ranks[from] > 0 && number_ranks[to] > 0;
 }
 
 Bytes cast_to_text(Arena *arena, TypeId type, Value value)
@@ -137,7 +137,7 @@ KERNEL(timestamp_to_day)
     return NULL;
 }
 
-static Kernel *const NUMBER_CASTS[][AS_NUMERIC + 1] = {
+static Kernel *const number_casts[][AS_NUMERIC + 1] = {
     [AS_INTEGER] = {integer_to_integer, integer_to_float, integer_to_numeric},
     [AS_FLOAT] = {float_to_integer, float_to_float, float_to_numeric},
     [AS_NUMERIC] = {numeric_to_whole, numeric_to_float, numeric_to_numeric},
@@ -151,7 +151,7 @@ typedef struct SpecialCast {
     Kernel *kernel;
 } SpecialCast;
 
-static const SpecialCast SPECIAL_CASTS[] = {
+static const SpecialCast special_casts[] = {
     {TYPE_BOOLEAN, TYPE_INTEGER, CAST_EXPLICIT, NULL},
     {TYPE_INTEGER, TYPE_BOOLEAN, CAST_EXPLICIT, integer_to_boolean},
     {TYPE_DATE, TYPE_TIMESTAMP, CAST_IMPLICIT, date_to_midnight},
@@ -160,9 +160,9 @@ static const SpecialCast SPECIAL_CASTS[] = {
 
 static const SpecialCast *find_special_cast(TypeId from, TypeId to)
 {
-    for (size_t i = 0; i < COUNT_OF(SPECIAL_CASTS); i++) {
-        if (SPECIAL_CASTS[i].from == from && SPECIAL_CASTS[i].to == to)
-            return &SPECIAL_CASTS[i];
+    for (size_t i = 0; i < COUNT_OF(special_casts); i++) {
+        if (special_casts[i].from == from && special_casts[i].to == to)
+            return &special_casts[i];
     }
     return NULL;
 }
@@ -172,7 +172,7 @@ CastContext cast_context(TypeId from, TypeId to)
     if (from == to || from == TYPE_UNKNOWN)
         return CAST_IMPLICIT;
     if (are_numbers(from, to))
-        return NUMBER_RANKS[from] < NUMBER_RANKS[to] ? CAST_IMPLICIT : CAST_ASSIGNMENT;
+        return number_ranks[from] < number_ranks[to] ? CAST_IMPLICIT : CAST_ASSIGNMENT;
     if (is_string(to))
         return is_string(from) ? CAST_IMPLICIT : CAST_ASSIGNMENT;
     if (is_string(from) && to != TYPE_UNKNOWN)
@@ -185,7 +185,7 @@ CastContext cast_context(TypeId from, TypeId to)
 static bool keeps_values(TypeId from, Type to)
 {
     return to.length == 0 && types_are_comparable(from, to.id) &&
-           NUMBER_RANKS[from] <= NUMBER_RANKS[to.id];
+           number_ranks[from] <= number_ranks[to.id];
 }
 
 Kernel *cast_kernel(TypeId from, Type to)
@@ -193,7 +193,7 @@ Kernel *cast_kernel(TypeId from, Type to)
     if (keeps_values(from, to))
         return NULL;
     if (are_numbers(from, to.id))
-        return NUMBER_CASTS[type_representation(from)][type_representation(to.id)];
+        return number_casts[type_representation(from)][type_representation(to.id)];
     if (is_string(to.id))
         return anything_to_string;
     if (is_string(from) || from == TYPE_UNKNOWN)

@@ -73,12 +73,12 @@ static void skip_null_rows(KernelCall *call)
 static Error *run_kernel(const Evaluation *evaluation, Kernel *kernel, KernelCall *call,
                          Operand *result)
 {
-    static const uint32_t FIRST_ROW = 0;
+    static const uint32_t first_row = 0;
     uint32_t row_mask = 0;
     for (size_t i = 0; i < call->argument_count; i++)
         row_mask |= call->arguments[i].row_mask;
     if (row_mask == 0)
-        call->selection = (Selection){&FIRST_ROW, 1};
+        call->selection = (Selection){&first_row, 1};
 
     size_t row_count = row_mask == 0 ? 1 : evaluation->batch->row_count;
     call->result = vector_create(call->arena, call->type.id, row_count);
@@ -268,7 +268,7 @@ static Error *evaluate_coalesce(const Evaluation *evaluation, const Expr *expr, 
     return NULL;
 }
 
-static NodeEvaluator *const NODE_EVALUATORS[] = {
+static NodeEvaluator *const node_evaluators[] = {
     [EXPR_CONSTANT] = evaluate_leaf,
     [EXPR_COLUMN] = evaluate_leaf,
     [EXPR_OUTER] = evaluate_leaf,
@@ -290,7 +290,7 @@ static NodeEvaluator *const NODE_EVALUATORS[] = {
 Error *evaluate_node(const Evaluation *evaluation, const Expr *expr, Selection selection,
                      Operand *result)
 {
-    return NODE_EVALUATORS[expr->kind](evaluation, expr, selection, result);
+    return node_evaluators[expr->kind](evaluation, expr, selection, result);
 }
 
 static Error *evaluate_whole(const Evaluator *evaluator, const Expr *expr, const Batch *batch,

@@ -140,7 +140,7 @@ const Expr *expr_or(Arena *arena, ExprList operands)
 static const struct {
     Comparison negated;
     Comparison commuted;
-} RELATED_COMPARISONS[] = {
+} related_comparisons[] = {
     [COMPARE_EQUAL] = {COMPARE_NOT_EQUAL, COMPARE_EQUAL},
     [COMPARE_NOT_EQUAL] = {COMPARE_EQUAL, COMPARE_NOT_EQUAL},
     [COMPARE_LESS] = {COMPARE_GREATER_OR_EQUAL, COMPARE_GREATER},
@@ -153,12 +153,12 @@ static const struct {
 
 Comparison comparison_negated(Comparison comparison)
 {
-    return RELATED_COMPARISONS[comparison].negated;
+    return related_comparisons[comparison].negated;
 }
 
 Comparison comparison_commuted(Comparison comparison)
 {
-    return RELATED_COMPARISONS[comparison].commuted;
+    return related_comparisons[comparison].commuted;
 }
 
 static bool nodes_equal(const Expr *left, const Expr *right)

@@ -3,10 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
-static const char *const COMPARISON_WORDS[] = {
+static const char *const comparison_words[] = {
     "=", "<>", "<", "<=", ">", ">=", "distinct", "not-distinct"};
 
-static const char *const KIND_WORDS[] = {
+static const char *const kind_words[] = {
     [EXPR_AND] = "and",
     [EXPR_OR] = "or",
     [EXPR_NOT] = "not",
@@ -75,8 +75,8 @@ static const Expr *make_node(Arena *arena, const char *word, ExprList arguments)
     Expr shape = {.type = type_of(TYPE_BOOLEAN), .arguments = arguments};
     bool is_any = strncmp(word, "any", 3) == 0;
     size_t comparison =
-        find_word(is_any ? word + 3 : word, COMPARISON_WORDS, COUNT_OF(COMPARISON_WORDS));
-    if (comparison < COUNT_OF(COMPARISON_WORDS)) {
+        find_word(is_any ? word + 3 : word, comparison_words, COUNT_OF(comparison_words));
+    if (comparison < COUNT_OF(comparison_words)) {
         shape.kind = is_any ? EXPR_ANY : EXPR_COMPARE;
         shape.comparison = (Comparison)comparison;
         return expr_new(arena, shape);
@@ -84,8 +84,8 @@ static const Expr *make_node(Arena *arena, const char *word, ExprList arguments)
     if (strcmp(word, "::text") == 0 && arguments.count == 1)
         return expr_cast(arena, arguments.items[0], type_of(TYPE_TEXT), true);
 
-    size_t kind = find_word(word, KIND_WORDS, COUNT_OF(KIND_WORDS));
-    if (kind == COUNT_OF(KIND_WORDS))
+    size_t kind = find_word(word, kind_words, COUNT_OF(kind_words));
+    if (kind == COUNT_OF(kind_words))
         return make_call(arena, word, arguments);
     shape.kind = (ExprKind)kind;
     if (kind == EXPR_SCALAR_SUBQUERY)

@@ -26,11 +26,11 @@ typedef struct Infix {
     Precedence precedence;
 } Infix;
 
-static const Infix COMMA = {", ", PRECEDENCE_NONE};
-static const Infix AND = {" AND ", PRECEDENCE_AND};
-static const Infix OR = {" OR ", PRECEDENCE_OR};
+static const Infix comma = {", ", PRECEDENCE_NONE};
+static const Infix conjunction = {" AND ", PRECEDENCE_AND};
+static const Infix disjunction = {" OR ", PRECEDENCE_OR};
 
-static const Infix COMPARISONS[] = {
+static const Infix comparisons[] = {
     [COMPARE_EQUAL] = {" = ", PRECEDENCE_COMPARISON},
     [COMPARE_NOT_EQUAL] = {" <> ", PRECEDENCE_COMPARISON},
     [COMPARE_LESS] = {" < ", PRECEDENCE_COMPARISON},
@@ -44,7 +44,7 @@ static const Infix COMPARISONS[] = {
 static const struct {
     const char *function;
     Infix infix;
-} OPERATORS[] = {
+} operators[] = {
     {"+", {" + ", PRECEDENCE_SUM}},     {"-", {" - ", PRECEDENCE_SUM}},
     {"*", {" * ", PRECEDENCE_PRODUCT}}, {"/", {" / ", PRECEDENCE_PRODUCT}},
     {"%", {" % ", PRECEDENCE_PRODUCT}}, {"||", {" || ", PRECEDENCE_CONCATENATION}},
@@ -68,9 +68,9 @@ static void print_text(const Printer *printer, const char *text)
 /* NULL for a function that is called by name. */
 static const Infix *find_operator(const Function *function)
 {
-    for (size_t i = 0; i < COUNT_OF(OPERATORS); i++) {
-        if (strcmp(OPERATORS[i].function, function->name) == 0)
-            return &OPERATORS[i].infix;
+    for (size_t i = 0; i < COUNT_OF(operators); i++) {
+        if (strcmp(operators[i].function, function->name) == 0)
+            return &operators[i].infix;
     }
     return NULL;
 }
@@ -102,7 +102,7 @@ static Precedence precedence_of(const Printer *printer, const Expr *expr)
         return PRECEDENCE_CAST;
     case EXPR_COMPARE:
     case EXPR_ANY:
-        return COMPARISONS[expr->comparison].precedence;
+        return comparisons[expr->comparison].precedence;
     case EXPR_AND:
         return PRECEDENCE_AND;
     case EXPR_OR:
@@ -134,7 +134,7 @@ static void print_joined(const Printer *printer, const Expr *expr, size_t first,
 static void print_list(const Printer *printer, const char *prefix, const Expr *expr, size_t first)
 {
     buffer_format(printer->out, "%s(", prefix);
-    print_joined(printer, expr, first, COMMA);
+    print_joined(printer, expr, first, comma);
     print_text(printer, ")");
 }
 
@@ -206,7 +206,7 @@ static void print_subquery(const Printer *printer, const Expr *subquery)
         print_text(printer, "EXISTS ");
     if (subquery->kind == EXPR_ANY) {
         print(printer, subquery->arguments.items[0], PRECEDENCE_IN);
-        buffer_format(printer->out, "%sANY ", COMPARISONS[subquery->comparison].text);
+        buffer_format(printer->out, "%sANY ", comparisons[subquery->comparison].text);
     }
     buffer_format(printer->out, "subquery %u", subquery->index + 1);
     if (expr_is_correlated_subquery(subquery))
@@ -232,11 +232,11 @@ static void print_bare(const Printer *printer, const Expr *expr)
         print_cast(printer, expr);
         break;
     case EXPR_COMPARE:
-        print_joined(printer, expr, 0, COMPARISONS[expr->comparison]);
+        print_joined(printer, expr, 0, comparisons[expr->comparison]);
         break;
     case EXPR_AND:
     case EXPR_OR:
-        print_joined(printer, expr, 0, expr->kind == EXPR_AND ? AND : OR);
+        print_joined(printer, expr, 0, expr->kind == EXPR_AND ? conjunction : disjunction);
         break;
     case EXPR_NOT:
         print_not(printer, expr->arguments.items[0]);

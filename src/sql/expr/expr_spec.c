@@ -14,7 +14,7 @@ typedef struct NodeLayout {
     bool has_comparison;
 } NodeLayout;
 
-static const NodeLayout LAYOUTS[] = {
+static const NodeLayout layouts[] = {
     [EXPR_CONSTANT] = {.most_arguments = 0},
     [EXPR_COLUMN] = {.most_arguments = 0, .has_index = true},
     [EXPR_OUTER] = {.most_arguments = 0, .has_index = true},
@@ -79,7 +79,7 @@ static void write_tree(Writer *writer, const Expr *expr)
     EACH(argument, expr->arguments)
         write_tree(writer, *argument);
 
-    const NodeLayout *layout = &LAYOUTS[expr->kind];
+    const NodeLayout *layout = &layouts[expr->kind];
     write_word(writer, expr->kind);
     write_type(writer, expr->type);
     if (layout->least_arguments < layout->most_arguments)
@@ -239,8 +239,8 @@ static void check_node(Reader *reader, const Expr *node)
 
 static void read_node(Reader *reader)
 {
-    Expr node = {.kind = (ExprKind)read_word(reader, 0, COUNT_OF(LAYOUTS) - 1)};
-    const NodeLayout *layout = &LAYOUTS[node.kind];
+    Expr node = {.kind = (ExprKind)read_word(reader, 0, COUNT_OF(layouts) - 1)};
+    const NodeLayout *layout = &layouts[node.kind];
     node.type = read_type(reader);
     node.arguments = read_arguments(reader, layout);
     if (layout->has_index)

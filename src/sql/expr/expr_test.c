@@ -6,7 +6,7 @@
 static const struct {
     const char *notation;
     const char *text;
-} SAMPLES[] = {
+} samples[] = {
     {"(- (- @1 @2) 3)", "@1 - @2 - 3"},
     {"(- @1 (- @2 3))", "@1 - (@2 - 3)"},
     {"(+ (* @1 2) (% @2 -3))", "@1 * 2 + @2 % -3"},
@@ -65,10 +65,10 @@ static void connects_few_operands_without_a_node(void **state)
 /* EXPR-2 */
 static void tells_different_trees_apart(void **state)
 {
-    for (size_t i = 0; i < COUNT_OF(SAMPLES); i++) {
-        for (size_t j = 0; j < COUNT_OF(SAMPLES); j++) {
-            const Expr *left = tree(*state, SAMPLES[i].notation);
-            const Expr *right = tree(*state, SAMPLES[j].notation);
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        for (size_t j = 0; j < COUNT_OF(samples); j++) {
+            const Expr *left = tree(*state, samples[i].notation);
+            const Expr *right = tree(*state, samples[j].notation);
             assert_int_equal(expr_equal(left, right), i == j);
             assert_int_equal(expr_hash(left) == expr_hash(right), i == j);
         }
@@ -104,8 +104,8 @@ static void rewrites_into_a_copy_that_shares_the_rest(void **state)
 /* EXPR-4 */
 static void formats_with_only_the_needed_parentheses(void **state)
 {
-    for (size_t i = 0; i < COUNT_OF(SAMPLES); i++)
-        assert_string_equal(text_of(*state, tree(*state, SAMPLES[i].notation)), SAMPLES[i].text);
+    for (size_t i = 0; i < COUNT_OF(samples); i++)
+        assert_string_equal(text_of(*state, tree(*state, samples[i].notation)), samples[i].text);
 }
 
 static void assert_survives_the_wire(Arena *arena, const Expr *sent)
@@ -120,8 +120,8 @@ static void assert_survives_the_wire(Arena *arena, const Expr *sent)
 /* EXPR-5 */
 static void decodes_what_it_encodes(void **state)
 {
-    for (size_t i = 0; i < COUNT_OF(SAMPLES); i++)
-        assert_survives_the_wire(*state, tree(*state, SAMPLES[i].notation));
+    for (size_t i = 0; i < COUNT_OF(samples); i++)
+        assert_survives_the_wire(*state, tree(*state, samples[i].notation));
     Type hundreds = {.id = TYPE_NUMERIC, .length = 5, .scale = -2};
     assert_survives_the_wire(*state, expr_cast(*state, tree(*state, "@1"), hundreds, false));
 }

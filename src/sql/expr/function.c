@@ -51,7 +51,7 @@
     UNARY(name, CHAR, INTEGER, length_of_text)
 
 /* In bytewise order of name. */
-static const Function FUNCTIONS[] = {
+static const Function functions[] = {
     BINARY("!~~", TEXT, TEXT, BOOLEAN, match_not_like),
     BINARY("!~~", CHAR, TEXT, BOOLEAN, match_not_like),
 
@@ -129,10 +129,10 @@ static const Function FUNCTIONS[] = {
 static size_t first_overload(const char *name)
 {
     size_t low = 0;
-    size_t high = COUNT_OF(FUNCTIONS);
+    size_t high = COUNT_OF(functions);
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (strcmp(FUNCTIONS[middle].name, name) < 0)
+        if (strcmp(functions[middle].name, name) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -142,14 +142,14 @@ static size_t first_overload(const char *name)
 
 static bool is_named(size_t position, const char *name)
 {
-    return position < COUNT_OF(FUNCTIONS) && strcmp(FUNCTIONS[position].name, name) == 0;
+    return position < COUNT_OF(functions) && strcmp(functions[position].name, name) == 0;
 }
 
 FunctionList function_overloads(Arena *arena, const char *name)
 {
     FunctionList overloads = {0};
     for (size_t i = first_overload(name); is_named(i, name); i++)
-        APPEND(arena, &overloads, &FUNCTIONS[i]);
+        APPEND(arena, &overloads, &functions[i]);
     return overloads;
 }
 
@@ -167,8 +167,8 @@ static bool takes(const Function *function, const TypeId *arguments, size_t argu
 const Function *function_find(const char *name, const TypeId *arguments, size_t argument_count)
 {
     for (size_t i = first_overload(name); is_named(i, name); i++) {
-        if (takes(&FUNCTIONS[i], arguments, argument_count))
-            return &FUNCTIONS[i];
+        if (takes(&functions[i], arguments, argument_count))
+            return &functions[i];
     }
     return NULL;
 }

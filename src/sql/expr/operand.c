@@ -16,13 +16,13 @@ void operand_copy_rows(const Operand *operand, Selection selection, Vector *targ
 static bool holds(Comparison comparison, int order)
 {
     /* When the left is less than, equal to and greater than the right. */
-    static const bool TRUTHS[][3] = {
+    static const bool truths[][3] = {
         [COMPARE_EQUAL] = {false, true, false},   [COMPARE_NOT_EQUAL] = {true, false, true},
         [COMPARE_LESS] = {true, false, false},    [COMPARE_LESS_OR_EQUAL] = {true, true, false},
         [COMPARE_GREATER] = {false, false, true}, [COMPARE_GREATER_OR_EQUAL] = {false, true, true},
         [COMPARE_DISTINCT] = {true, false, true}, [COMPARE_NOT_DISTINCT] = {false, true, false},
     };
-    return TRUTHS[comparison][1 + THREE_WAY(order, 0)];
+    return truths[comparison][1 + THREE_WAY(order, 0)];
 }
 
 static int order_with_item(const Value *value, const Vector *items, size_t position)
