@@ -41,8 +41,8 @@ static Supply supply_of_pipe(Pipe *pipe)
 
 static PipeList add_router(Wiring *wiring, Source *input, IndexList hash_columns, size_t count)
 {
-    Router *router = router_create(&wiring->flow->context, input, hash_columns, count);
-    APPEND(wiring->arena, &wiring->flow->tasks, {"router", router_run, router});
+    RowRouter *router = row_router_create(&wiring->flow->context, input, hash_columns, count);
+    APPEND(wiring->arena, &wiring->flow->tasks, {"router", row_router_run, router});
     return router->outputs;
 }
 

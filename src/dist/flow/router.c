@@ -1,17 +1,17 @@
 #include "dist/flow/router.h"
 
-Router *router_create(const FlowContext *flow, Source *input, IndexList hash_columns,
-                      size_t output_count)
+RowRouter *row_router_create(const FlowContext *flow, Source *input, IndexList hash_columns,
+                             size_t output_count)
 {
-    Router *router = NEW(flow->arena, Router);
-    *router = (Router){.flow = flow, .input = input, .hash_columns = hash_columns};
+    RowRouter *router = NEW(flow->arena, RowRouter);
+    *router = (RowRouter){.flow = flow, .input = input, .hash_columns = hash_columns};
     for (size_t i = 0; i < output_count; i++)
         APPEND(flow->arena, &router->outputs, pipe_create(flow, input->types, &router->has_room));
     return router;
 }
 
 /* FLOW-11: waits until some output can take rows. False if none will ever want them. */
-static bool await_demand(Router *router)
+static bool await_demand(RowRouter *router)
 {
     for (;;) {
         bool any_is_open = false;
@@ -28,14 +28,14 @@ static bool await_demand(Router *router)
     }
 }
 
-static void push_copy(const Router *router, Pipe *output, const Batch *batch)
+static void push_copy(const RowRouter *router, Pipe *output, const Batch *batch)
 {
     Arena *arena = arena_create_child(router->flow->arena);
     pipe_push(output, arena, batch_copy(arena, batch));
 }
 
 /* FLOW-10 */
-static void push_by_hash(const Router *router, Arena *scratch, const Batch *batch)
+static void push_by_hash(const RowRouter *router, Arena *scratch, const Batch *batch)
 {
     size_t output_count = router->outputs.count;
     const uint64_t *hashes = batch_hash_rows(scratch, batch, router->hash_columns);
@@ -50,7 +50,7 @@ static void push_by_hash(const Router *router, Arena *scratch, const Batch *batc
     }
 }
 
-static Error *route_all(Router *router, Arena *scratch)
+static Error *route_all(RowRouter *router, Arena *scratch)
 {
     while (await_demand(router)) {
         const Batch *batch = NULL;
@@ -66,9 +66,9 @@ static Error *route_all(Router *router, Arena *scratch)
     return NULL;
 }
 
-void router_run(void *argument)
+void row_router_run(void *argument)
 {
-    Router *router = argument;
+    RowRouter *router = argument;
     const Error *error = route_all(router, arena_create_child(router->flow->arena));
     router->input->close(router->input);
     EACH(output, router->outputs)

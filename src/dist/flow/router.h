@@ -3,16 +3,16 @@
 
 #include "dist/flow/pipe.h"
 
-typedef struct Router {
+typedef struct RowRouter {
     const FlowContext *flow;
     Source *input;
     IndexList hash_columns; /* unused with one output */
     PipeList outputs;
     Condition has_room;
-} Router;
+} RowRouter;
 
-Router *router_create(const FlowContext *flow, Source *input, IndexList hash_columns,
-                      size_t output_count);
+RowRouter *row_router_create(const FlowContext *flow, Source *input, IndexList hash_columns,
+                             size_t output_count);
 
 /* A FiberFunction. Closes the input and ends every output before it returns. */
-void router_run(void *router);
+void row_router_run(void *router);
