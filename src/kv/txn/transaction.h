@@ -1,28 +1,20 @@
 /*
  * How the layers above read and write the key space. A transaction reads one snapshot, from any
  * number of fibers, and its writes take effect together at commit. Calls that return an Error may
- * yield. Keys from KV_FIRST_KEY up to KV_END_KEY are the caller's.
+ * yield. Keys from KV_FIRST_KEY up to KV_END_KEY are the caller's. spec/storage.md says what holds
+ * when transactions overlap.
  */
 #pragma once
 
-#include "base/bytes.h"
+#include "kv/range/key_space.h"
+#include "kv/range/scan.h"
 #include "proto/transaction.pb-c.h"
 #include "runtime/runtime.h"
-
-#define KV_FIRST_KEY "\x10"
-#define KV_END_KEY "\xf0"
 
 /* A node's key-value service: see kv/txn/kv.h. */
 typedef struct Kv Kv;
 
 typedef struct Transaction Transaction;
-
-typedef struct KeyValue {
-    Bytes key;
-    Bytes value;
-} KeyValue;
-
-typedef LIST(KeyValue) KeyValueList;
 
 /* The transaction lives in `arena`. End it with a commit or a rollback. */
 Error *transaction_begin(Kv *kv, Arena *arena, Transaction **transaction);
@@ -43,25 +35,24 @@ void transaction_change_catalog(Transaction *transaction);
 Error *transaction_get(Transaction *transaction, Arena *arena, const Bytes *keys, size_t count,
                        Bytes *values);
 
-typedef struct Scan Scan;
-
-/* A scan in key order. It lives in `arena` and borrows the spans, which are sorted and disjoint. */
+/* For scan_next_page. It lives in `arena` and borrows the spans, which are sorted and disjoint. */
 Scan *transaction_scan(Transaction *transaction, Arena *arena, SpanList spans);
 
-/* The next rows, at most `max_rows`, in `arena`. None means that the scan is over. */
-Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *page);
-
-/* Both copy what they are given. */
+/* Both copy what they are given. 54000 past KV_MAX_KEY_BYTES or KV_MAX_VALUE_BYTES. */
 Error *transaction_put(Transaction *transaction, Arena *arena, KeyValueList rows);
 Error *transaction_delete_span(Transaction *transaction, Arena *arena, Span span);
 
 /*
  * Puts rows whose keys must be new. If one is in the snapshot, in this transaction's writes or
- * earlier in `rows`, fails with 23505 and sets `*conflict` to the first such position.
+ * earlier in `rows`, fails with 23505, puts nothing and sets `*conflict` to the first such
+ * position. A key that this transaction has deleted is new.
  */
 Error *transaction_insert(Transaction *transaction, Arena *arena, KeyValueList rows,
                           size_t *conflict);
 
-/* Takes `count` numbers from the counter at `key`, which starts at 1. No rollback returns them. */
+/*
+ * Takes `count` numbers from the counter at `key`, which starts at 1. No rollback returns them.
+ * A counter has no versions, so its key is not for reading or writing in any other way.
+ */
 Error *transaction_take_numbers(Transaction *transaction, Arena *arena, Bytes key, uint64_t count,
                                 uint64_t *first);
