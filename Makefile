@@ -1,8 +1,10 @@
 # make         builds build/orrery; installs nothing
 # make run     runs an example
-# make test    runs the unit tests and the golden files
+# make test    runs every test
+# make lint    checks style, layers, determinism and the specification
 #
-# VARIANT=sanitize or VARIANT=clang does the same in build/sanitize or build/clang.
+# The last three first install any missing Debian packages. VARIANT=sanitize or VARIANT=clang
+# builds in build/sanitize or build/clang. See spec/development.md.
 
 VARIANT ?= release
 MAKEFLAGS += --jobs=$(shell nproc) --no-builtin-rules --no-print-directory
@@ -34,10 +36,12 @@ WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototy
 
 # libpg_query bundles its own protobuf-c and xxHash, so the system's come first.
 LIBRARIES := -lprotobuf-c -lxxhash -l:libpg_query.a -l:libboost_context.a -lfiu -lgmp -lcsv -lmd -lm
+# These are internals of libpg_query, which is why tools/packages.txt fixes its version.
 PARSER_HOOKS := pg_query__parse_result__get_packed_size pg_query__parse_result__pack errcode
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $(PARSER_HOOKS:%=-Wl,--wrap=%)
 
-C_FILES := $(sort $(shell find src tools -name '*.c'))
+files_named = $(sort $(shell find $(wildcard src fuzz tools) -name '$(1)'))
+C_FILES := $(call files_named,*.c)
 TEST_SOURCES := $(filter %_test.c,$(C_FILES))
 FIXTURE_SOURCES := $(filter %_fixture.c,$(C_FILES))
 SOURCES := $(filter-out $(TEST_SOURCES) $(FIXTURE_SOURCES) src/cli/main.c tools/%,$(C_FILES))
@@ -46,29 +50,55 @@ PROTO_HEADERS := $(PROTOS:spec/proto/%.proto=$(GENERATED)/proto/%.pb-c.h)
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(PROTOS:spec/proto/%.proto=$(BUILD)/proto/%.o)
 FIXTURES := $(FIXTURE_SOURCES:%.c=$(BUILD)/%.o)
-TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
-ENGINE := $(BUILD)/liborrery.a $(GENERATED)/libdb.a
+UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+ARCHIVES := $(BUILD)/liborrery.a $(GENERATED)/libdb.a
 
-.PHONY: all objects clean
+# Goals
+
+.PHONY: all objects run test lint clean packages
 all: $(BUILD)/orrery
 objects: $(OBJECTS) $(FIXTURES) $(GENERATED)/libdb.a
+
+run: $(BUILD)/orrery
+	$< test --verbose testdata/examples/tour.test
+
+test: $(BUILD)/orrery $(UNIT_TESTS)
+	@ORRERY=$(abspath $<) tools/run_tests.py '$< test testdata --seeds 3' \
+	    $(patsubst %,'python3 %',$(wildcard tools/*_test.py)) \
+	    $(patsubst %,'bash %',$(wildcard tools/*_test.sh)) $(UNIT_TESTS)
 
 clean:
 	rm -rf build
 
-$(BUILD)/orrery: $(BUILD)/src/cli/main.o $(ENGINE)
-	$(LINK) -o $@ $^ $(LIBRARIES)
+# Every rule that runs a tool waits for this one, so that it comes first even in a parallel make.
+packages:
+ifneq ($(filter lint,$(MAKECMDGOALS)),)
+	@tools/packages.sh install lint
+else ifneq ($(filter test,$(MAKECMDGOALS)),)
+	@tools/packages.sh install test
+else ifneq ($(filter run,$(MAKECMDGOALS)),)
+	@tools/packages.sh install build
+else
+	@tools/packages.sh check build
+endif
 
-$(BUILD)/%_test: $(BUILD)/%_test.o $(BUILD)/libfixtures.a $(ENGINE)
-	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+# Building
+
+$(BUILD)/orrery: $(BUILD)/src/cli/main.o $(ARCHIVES)
+	@echo "  LINK $@"
+	@$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/%_test: $(BUILD)/%_test.o $(BUILD)/libfixtures.a $(ARCHIVES)
+	@echo "  LINK $@"
+	@$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 
 $(BUILD)/liborrery.a: $(OBJECTS)
 $(BUILD)/libfixtures.a: $(FIXTURES)
-$(BUILD)/liborrery.a $(BUILD)/libfixtures.a:
+$(BUILD)/liborrery.a $(BUILD)/libfixtures.a: | packages
 	@rm -f $@
 	@ar qcs $@ $^
 
-$(BUILD)/%.o: %.c | $(PROTO_HEADERS)
+$(BUILD)/%.o: %.c | packages $(PROTO_HEADERS)
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -MD -MP -c -o $@ $<
@@ -77,14 +107,56 @@ $(BUILD)/proto/%.o: $(GENERATED)/proto/%.pb-c.c | $(PROTO_HEADERS)
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(CFLAGS) $(SANITIZERS) -MD -MP -c -o $@ $<
 
-$(GENERATED)/proto/%.pb-c.c $(GENERATED)/proto/%.pb-c.h: spec/proto/%.proto
+$(GENERATED)/proto/%.pb-c.c $(GENERATED)/proto/%.pb-c.h: spec/proto/%.proto | packages
 	@mkdir -p $(@D)
 	@echo "  PROTOC $<"
 	@protoc-c --proto_path=spec --c_out=$(GENERATED) $<
 
 # Berkeley DB, with its calls to the operating system redirected to the node's host.
-$(GENERATED)/libdb.a: src/kv/store/redirected_symbols.txt
+$(GENERATED)/libdb.a: src/kv/store/redirected_symbols.txt | packages
 	@mkdir -p $(@D)
-	objcopy --redefine-syms=$< "$$($(CC) -print-file-name=libdb-5.3.a)" $@
+	@echo "  OBJCOPY $@"
+	@objcopy $$(awk '/^[^#]/ { print "--redefine-sym", $$1 "=" $$2 }' $<) \
+	    "$$($(CC) -print-file-name=libdb-5.3.a)" $@
 
 -include $(C_FILES:%.c=$(BUILD)/%.d) $(PROTOS:spec/proto/%.proto=$(BUILD)/proto/%.d)
+
+# Linting
+
+CHECKS := $(addprefix lint-,format layers spec shell python symbols tidy self)
+ENGINE_OBJECTS := $(filter-out $(addprefix $(BUILD)/,src/host/% src/harness/% src/cli/% fuzz/%),$(OBJECTS))
+PYTHON_FILES = $(call files_named,*.py)
+
+.PHONY: $(CHECKS)
+lint: $(CHECKS)
+$(CHECKS): | packages
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES) $(call files_named,*.h)
+
+lint-layers:
+	@tools/lint/layers.py
+
+lint-spec:
+	@tools/lint/spec.py
+
+lint-shell:
+	@shellcheck .ci/run $(call files_named,*.sh)
+
+lint-python:
+	@flake8 $(PYTHON_FILES)
+	@mypy --strict --no-error-summary --cache-dir=build/mypy $(filter-out %_test.py,$(PYTHON_FILES))
+
+lint-symbols: $(ENGINE_OBJECTS)
+	@tools/lint/symbols.py $^
+
+lint-tidy: $(C_FILES:%.c=$(BUILD)/%.tidy)
+
+# The object file stands for the source and every header that it includes.
+$(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
+	@echo "  TIDY $<"
+	@clang-tidy --quiet $< -- $(LANGUAGE) -fno-caret-diagnostics
+	@touch $@
+
+lint-self:
+	@tools/run_tests.py 'python3 tools/lint/lint_test.py'

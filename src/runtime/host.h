@@ -1,7 +1,7 @@
 /*
  * The contract between a node and whatever runs it. The engine reaches time, chance, the network
  * and the disk through these operations alone, so a host that is deterministic makes it so too.
- * Only src/runtime and the hosts include this header.
+ * Only src/runtime, the hosts and tests include this header.
  */
 #pragma once
 

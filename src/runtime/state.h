@@ -1,4 +1,4 @@
-/* What the files of src/runtime share. Nothing outside the folder includes this header. */
+/* What the files of src/runtime share. Outside the folder, only a test may include it. */
 #pragma once
 
 #include <sys/queue.h>
