@@ -1,0 +1,91 @@
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/test_command.h"
+#include "harness/script/words.h"
+
+static const char help[] =
+    "Orrery is a distributed SQL engine whose whole cluster runs in one thread from one seed.\n"
+    "\n"
+    "Usage: orrery COMMAND [ARGUMENT...]\n"
+    "\n"
+    "Commands:\n"
+    "  test         run test files on a simulated cluster\n"
+    "\n"
+    "Options:\n"
+    "  -h, --help   show this help; after a command, show that command's\n"
+    "  --version    show the version\n"
+    "\n"
+    "Examples:\n"
+    "  orrery test testdata                      run every *.test file under testdata\n"
+    "  orrery test a.test --nodes 5 --seeds 20   run one file on five nodes under twenty seeds\n"
+    "  orrery test --help                        show every option of test\n";
+
+typedef struct Command {
+    const char *name;
+    ExitStatus (*run)(Arena *arena, const Invocation *invocation);
+} Command;
+
+static ExitStatus show_help(Arena *arena, const Invocation *invocation)
+{
+    (void)arena;
+    bool is_for_test =
+        invocation->argument_count > 1 && strcmp(invocation->arguments[1], "test") == 0;
+    (void)fputs(is_for_test ? test_command_help : help, stdout);
+    return STATUS_ALL_HELD;
+}
+
+static ExitStatus show_version(Arena *arena, const Invocation *invocation)
+{
+    (void)arena;
+    (void)invocation;
+    (void)puts("orrery " ORRERY_VERSION);
+    return STATUS_ALL_HELD;
+}
+
+static const Command commands[] = {
+    {"test", test_command_run}, {"help", show_help},         {"--help", show_help},
+    {"-h", show_help},          {"--version", show_version},
+};
+
+ExitStatus command_refuse(const Error *error)
+{
+    (void)fprintf(stderr, "orrery: %s\n", error->message);
+    return STATUS_WRONG_CALL;
+}
+
+/* CLI-1 */
+static ExitStatus dispatch(Arena *arena, const Invocation *invocation)
+{
+    if (invocation->argument_count < 1) {
+        (void)fputs(help, stderr);
+        return STATUS_WRONG_CALL;
+    }
+
+    const char *name = invocation->arguments[0];
+    TextList names = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(name, commands[i].name) == 0)
+            return commands[i].run(arena, invocation);
+        APPEND(arena, &names, commands[i].name);
+    }
+    return command_refuse(error_new(arena, SQLSTATE_SYNTAX_ERROR,
+                                    "unknown command \"%s\"%s\nTry \"orrery --help\".", name,
+                                    word_suggestion(arena, bytes_of_text(name), names)));
+}
+
+ExitStatus command_run(int argument_count, char **arguments)
+{
+    Heap *heap = heap_create();
+    Invocation invocation = {arguments[0], argument_count - 1, arguments + 1};
+    ExitStatus status = dispatch(arena_create(heap), &invocation);
+    heap_destroy(heap);
+
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        (void)fputs("orrery: cannot write to standard output\n", stderr);
+        return STATUS_WRONG_CALL;
+    }
+    return status;
+}

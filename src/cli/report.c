@@ -1,0 +1,104 @@
+#include "cli/report.h"
+
+#include <inttypes.h>
+
+#include "harness/script/diff.h"
+#include "harness/script/words.h"
+
+enum {
+    MOST_FINDINGS_FOR_A_FILE = 10,
+};
+
+ReportBudget report_budget(const TestOptions *options)
+{
+    size_t room = options->is_verbose ? SIZE_MAX : MOST_FINDINGS_FOR_A_FILE;
+    return (ReportBudget){.failures = room, .others = room};
+}
+
+void report_heading(Buffer *out, const Script *script, const Finding *finding)
+{
+    if (finding->record)
+        buffer_format(out, "%s:%zu: ", script->path, finding->record->line);
+    else
+        buffer_format(out, "%s: outside any record: ", script->path);
+    buffer_append(out, finding->judgement.summary);
+}
+
+/* CLI-5 */
+static void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
+                           const Finding *finding)
+{
+    report_heading(out, run->script, finding);
+    buffer_append_byte(out, '\n');
+    if (finding->record) {
+        buffer_format(out, "  | %.*s\n", BYTES_ARGUMENTS(finding->record->source.header));
+        excerpt_format(out, "  | ", split_lines(out->arena, bytes_of_text(finding->record->sql)));
+    }
+    buffer_append(out, finding->judgement.details);
+    buffer_format(out, "  repeat: %s\n\n",
+                  test_options_repeat(out->arena, options, run->script, run->seed));
+}
+
+/* CLI-8 */
+static void report_record(Buffer *out, const Finding *finding)
+{
+    const Record *record = finding->record;
+    buffer_format(out, "%.*s\n", BYTES_ARGUMENTS(record->source.header));
+    if (*record->sql)
+        buffer_format(out, "%s\n", record->sql);
+    if (finding->actual.size > 0 || record->kind == RECORD_QUERY)
+        buffer_format(out, "----\n%.*s", BYTES_ARGUMENTS(finding->actual));
+    buffer_append_byte(out, '\n');
+}
+
+static void report_finding(Buffer *out, const TestOptions *options, const TestRun *run,
+                           const Finding *finding)
+{
+    if (options->is_verbose && finding->record)
+        report_record(out, finding);
+    if (finding->judgement.grade == GRADE_FAILED) {
+        report_failure(out, options, run, finding);
+    } else if (finding->judgement.grade == GRADE_SKIPPED) {
+        report_heading(out, run->script, finding);
+        buffer_append_byte(out, '\n');
+    }
+}
+
+/* CLI-6: skips never use up the room of failures, and a crash is always shown. */
+void report_findings(Buffer *out, const TestOptions *options, const TestRun *run,
+                     ReportBudget *budget)
+{
+    const Finding *first_hidden = NULL;
+    size_t hidden_count = 0;
+    EACH(finding, run->findings) {
+        bool has_failed = finding->judgement.grade == GRADE_FAILED;
+        size_t *room = has_failed ? &budget->failures : &budget->others;
+        if (*room > 0 || (run->has_crashed && finding == &LAST(run->findings))) {
+            report_finding(out, options, run, finding);
+            *room -= *room > 0;
+        } else if (has_failed && hidden_count++ == 0) {
+            first_hidden = finding;
+        }
+    }
+    if (!first_hidden)
+        return;
+
+    report_heading(out, run->script, first_hidden);
+    if (hidden_count > 1)
+        buffer_format(out, ", and %zu more failure%s", hidden_count - 1,
+                      hidden_count > 2 ? "s" : "");
+    buffer_format(out, "\n  repeat: %s --verbose\n\n",
+                  test_options_repeat(out->arena, options, run->script, run->seed));
+}
+
+/* CLI-4 */
+void report_run_line(Buffer *out, const TestRun *run)
+{
+    const Tally *tally = &run->tally;
+    const char *grade = tally->passed > 0 ? "ok" : "skip";
+    buffer_format(out,
+                  "%-4s %s seed=%" PRIu64 " trace=%016" PRIx64 " queries=%" PRIu64
+                  " distributed=%" PRIu64 " faults=%" PRIu64 "\n",
+                  tally->failed > 0 ? "FAIL" : grade, run->script->path, run->seed,
+                  tally->trace_hash, tally->queries, tally->distributed, tally->faults);
+}

@@ -1,0 +1,27 @@
+/* The arguments of `orrery test`. */
+#pragma once
+
+#include "cli/command.h"
+#include "harness/script/script.h"
+#include "host/sim/simulator.h"
+
+typedef struct TestOptions {
+    const char *program;
+    TextList paths;
+    uint64_t node_count;
+    uint64_t first_seed;
+    uint64_t seed_count;
+    FaultLevel faults;
+    uint64_t job_count;
+    bool rewrites;
+    bool is_verbose;
+    bool wants_help;
+    const char *junit_path; /* or NULL */
+    const char *trace_path; /* or NULL */
+} TestOptions;
+
+Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOptions *options);
+
+/* The shell command that runs just this file under just this seed. */
+const char *test_options_repeat(Arena *arena, const TestOptions *options, const Script *script,
+                                uint64_t seed);

@@ -1,0 +1,141 @@
+#include "harness/script/files.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+
+enum {
+    READ_CHUNK_BYTES = 16 * 1024,
+    LARGEST_FILE_MEBIBYTES = 256,
+};
+
+Error *file_error(Arena *arena, const char *path, const char *action)
+{
+    const char *sqlstate = errno == ENOENT ? SQLSTATE_UNDEFINED_FILE : SQLSTATE_IO_ERROR;
+    return error_new(arena, sqlstate, "%s: cannot %s: %s", path, action, strerror(errno));
+}
+
+bool path_is_test_file(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && strcmp(extension, ".test") == 0;
+}
+
+bool paths_are_one_file(const char *left, const char *right)
+{
+    struct stat left_status;
+    struct stat right_status;
+    return stat(left, &left_status) == 0 && stat(right, &right_status) == 0 &&
+           left_status.st_dev == right_status.st_dev && left_status.st_ino == right_status.st_ino;
+}
+
+static int compare_names(const FTSENT **left, const FTSENT **right)
+{
+    return strcmp((*left)->fts_name, (*right)->fts_name);
+}
+
+static Error *collect_tests(Arena *arena, FTS *walk, TextList *paths)
+{
+    for (FTSENT *entry = fts_read(walk); entry; entry = fts_read(walk)) {
+        bool is_named = entry->fts_level == FTS_ROOTLEVEL;
+        bool is_directory = entry->fts_info == FTS_D || entry->fts_info == FTS_DP;
+        if (!is_named && entry->fts_name[0] == '.') {
+            (void)fts_set(walk, entry, FTS_SKIP);
+        } else if (entry->fts_errno != 0) {
+            errno = entry->fts_errno;
+            return file_error(arena, entry->fts_path, "read");
+        } else if (!is_directory && (is_named || path_is_test_file(entry->fts_name))) {
+            APPEND(arena, paths, arena_copy_text(arena, entry->fts_path));
+        }
+    }
+    return NULL;
+}
+
+/* CLI-2 */
+Error *files_find_tests(Arena *arena, const char *path, TextList *paths)
+{
+    char *roots[] = {arena_copy_text(arena, path), NULL};
+    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
+    if (!walk)
+        return file_error(arena, path, "read");
+
+    size_t count_before = paths->count;
+    Error *error = collect_tests(arena, walk, paths);
+    (void)fts_close(walk);
+    if (!error && paths->count == count_before)
+        return error_new(arena, SQLSTATE_UNDEFINED_FILE, "%s: the directory holds no *.test file",
+                         path);
+    return error;
+}
+
+Error *file_read_rest(Arena *arena, const char *path, FILE *file, Bytes *contents)
+{
+    Arena *scratch = arena_create_child(arena);
+    Buffer text = {.arena = scratch};
+    while (!feof(file) && !ferror(file)) {
+        if (text.size > (size_t)LARGEST_FILE_MEBIBYTES << 20)
+            return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                             "%s: a test file may hold at most %d MiB", path,
+                             LARGEST_FILE_MEBIBYTES);
+        size_t size = fread(buffer_extend(&text, READ_CHUNK_BYTES), 1, READ_CHUNK_BYTES, file);
+        text.size -= READ_CHUNK_BYTES - size;
+    }
+    if (ferror(file))
+        return file_error(arena, path, "read");
+
+    *contents = bytes_copy(arena, buffer_bytes(&text));
+    arena_destroy(scratch);
+    return NULL;
+}
+
+Error *file_read(Arena *arena, const char *path, Bytes *contents)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return file_error(arena, path, "read");
+    Error *error = file_read_rest(arena, path, file, contents);
+    (void)fclose(file);
+    return error;
+}
+
+static bool fill_like(int descriptor, const struct stat *original, Bytes contents)
+{
+    /* Only root may give a file away, and anyone else may as well own the new one. */
+    if (fchown(descriptor, original->st_uid, original->st_gid) != 0 && errno != EPERM)
+        return false;
+    for (size_t done = 0; done < contents.size;) {
+        ssize_t written = write(descriptor, contents.data + done, contents.size - done);
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return fchmod(descriptor, original->st_mode & ALLPERMS) == 0 && fsync(descriptor) == 0;
+}
+
+Error *file_replace(Arena *arena, const char *path, Bytes contents)
+{
+    char target[PATH_MAX];
+    struct stat original;
+    if (!realpath(path, target) || stat(target, &original) != 0 || access(target, W_OK) != 0)
+        return file_error(arena, path, "write");
+
+    char *temporary = arena_format(arena, "%s.XXXXXX", target);
+    int descriptor = mkstemp(temporary);
+    if (descriptor < 0)
+        return file_error(arena, path, "write");
+
+    Error *error = NULL;
+    if (!fill_like(descriptor, &original, contents) || rename(temporary, target) != 0) {
+        error = file_error(arena, path, "write");
+        (void)unlink(temporary);
+    }
+    (void)close(descriptor);
+    return error;
+}

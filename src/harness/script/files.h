@@ -1,0 +1,24 @@
+/* Finds, reads and replaces test files. The message of an error starts with the path. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+/* "PATH: cannot ACTION: REASON", with the reason taken from errno. */
+Error *file_error(Arena *arena, const char *path, const char *action);
+
+bool path_is_test_file(const char *path);
+
+/* Whether both exist and are one file, under whatever names. */
+bool paths_are_one_file(const char *left, const char *right);
+
+/* Appends the path itself, or else every *.test under that directory in bytewise order. */
+Error *files_find_tests(Arena *arena, const char *path, TextList *paths);
+
+Error *file_read(Arena *arena, const char *path, Bytes *contents);
+Error *file_read_rest(Arena *arena, const char *path, FILE *file, Bytes *contents);
+
+/* All or nothing. Keeps the file's permissions, and follows a symbolic link. */
+Error *file_replace(Arena *arena, const char *path, Bytes contents);

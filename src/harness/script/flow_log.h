@@ -1,0 +1,15 @@
+/* What the `flow` directive prints: each flow's and each stream's own sequence of events. */
+#pragma once
+
+#include "base/buffer.h"
+#include "runtime/event.h"
+
+typedef struct FlowLog FlowLog;
+
+FlowLog *flow_log_create(Arena *arena);
+
+/* Keeps the event if it is a step in the life of a flow or a stream. */
+void flow_log_observe(FlowLog *log, const Event *event);
+
+/* Says nothing of times, ids or how the sequences interleaved, which the seed decides. */
+void flow_log_format(Buffer *out, FlowLog *log);

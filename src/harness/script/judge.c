@@ -1,0 +1,204 @@
+#include "harness/script/judge.h"
+
+#include <inttypes.h>
+#include <regex.h>
+#include <string.h>
+
+#include "harness/script/diff.h"
+#include "harness/script/judge_rows.h"
+#include "harness/script/words.h"
+
+static const Judgement passed = {.grade = GRADE_PASSED};
+
+static const char *error_text(Arena *arena, const Error *error)
+{
+    return arena_format(arena, "error %s: %s", error->sqlstate, error->message);
+}
+
+/* TEST-16: an error is output like any other. */
+static BytesList output_lines(Arena *arena, const Outcome *outcome)
+{
+    BytesList lines = split_lines(arena, outcome->output);
+    if (outcome->error) {
+        BytesList message = split_lines(arena, bytes_of_text(error_text(arena, outcome->error)));
+        EACH(line, message)
+            APPEND(arena, &lines, *line);
+    }
+    EACH(line, lines)
+        *line = without_trailing_blanks(*line);
+    return lines;
+}
+
+Bytes outcome_text(Arena *arena, const Record *record, const Outcome *outcome)
+{
+    BytesList lines = output_lines(arena, outcome);
+    if (!outcome->error && outcome->result.rows && !record_is_directive(record))
+        lines = rows_for_reading(arena, &record->expectation, outcome->result.rows);
+
+    Buffer text = {.arena = arena};
+    EACH(line, lines)
+        buffer_format(&text, "%.*s\n", BYTES_ARGUMENTS(*line));
+    return buffer_bytes(&text);
+}
+
+static Judgement mismatch(Arena *arena, const char *summary, BytesList expected, BytesList actual)
+{
+    Buffer details = {.arena = arena};
+    diff_format(&details, expected, actual);
+    return (Judgement){.grade = GRADE_FAILED,
+                       .summary = bytes_of_text(summary),
+                       .details = buffer_bytes(&details)};
+}
+
+static Judgement text_mismatch(Arena *arena, const char *summary, const char *expected,
+                               const char *actual)
+{
+    return mismatch(arena, summary, split_lines(arena, bytes_of_text(expected)),
+                    split_lines(arena, bytes_of_text(actual)));
+}
+
+Judgement judge_beyond_remedy(Arena *arena, const char *summary, Bytes explanation)
+{
+    Buffer details = {.arena = arena};
+    BytesList lines = split_lines(arena, explanation);
+    EACH(line, lines)
+        buffer_format(&details, "  %.*s\n", BYTES_ARGUMENTS(*line));
+    return (Judgement){.grade = GRADE_FAILED,
+                       .summary = bytes_of_text(summary),
+                       .details = buffer_bytes(&details)};
+}
+
+Judgement judge_internal_error(Arena *arena, const Error *error)
+{
+    return judge_beyond_remedy(arena, "internal error", bytes_of_text(error_text(arena, error)));
+}
+
+static bool lines_equal(BytesList left, BytesList right)
+{
+    for (size_t i = 0; i < MIN(left.count, right.count); i++) {
+        if (!bytes_equal(left.items[i], right.items[i]))
+            return false;
+    }
+    return left.count == right.count;
+}
+
+/* TEST-17 */
+static Bytes output_block(Arena *arena, BytesList lines)
+{
+    bool needs_doubling = false;
+    EACH(line, lines)
+        needs_doubling |= line->size == 0 || bytes_are_text(*line, "----");
+
+    Buffer block = {.arena = arena};
+    buffer_append_text(&block, needs_doubling ? "----\n" : "");
+    join_parts(&block, lines, "\n");
+    buffer_append_text(&block, needs_doubling ? "\n----\n----" : "");
+    return buffer_bytes(&block);
+}
+
+static Judgement judge_output(Arena *arena, const Expectation *expectation, const Outcome *outcome)
+{
+    BytesList actual = output_lines(arena, outcome);
+    if (lines_equal(expectation->lines, actual))
+        return passed;
+
+    Judgement judgement = mismatch(arena, "wrong output", expectation->lines, actual);
+    judgement.remedy = REMEDY_BLOCK;
+    judgement.replacement = output_block(arena, actual);
+    return judgement;
+}
+
+/* TEST-6: as plain text first, so that brackets in a message need no escaping. */
+static bool message_matches(const char *message, const char *pattern)
+{
+    if (strstr(message, pattern))
+        return true;
+    regex_t expression;
+    if (regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
+    bool matches = regexec(&expression, message, 0, NULL, 0) == 0;
+    regfree(&expression);
+    return matches;
+}
+
+static Judgement judge_error(Arena *arena, const Record *record, const Error *error)
+{
+    const char *sqlstate = record->expectation.sqlstate;
+    const char *pattern = record->expectation.pattern;
+
+    /* TEST-7: the refusal says nothing of the error that the record is about. */
+    if (!sqlstate && !pattern && error_is(error, SQLSTATE_FEATURE_NOT_SUPPORTED)) {
+        const char *summary = arena_format(
+            arena, "skipped, since %s (0A000); name that code to expect it", error->message);
+        return (Judgement){.grade = GRADE_SKIPPED, .summary = bytes_of_text(summary)};
+    }
+    if (error && (!sqlstate || error_is(error, sqlstate)) &&
+        (!pattern || message_matches(error->message, pattern)))
+        return passed;
+
+    const char *expected =
+        arena_format(arena, "error%s%s%s%s", sqlstate ? " " : "", sqlstate ? sqlstate : "",
+                     pattern ? ": " : "", pattern ? pattern : "");
+    if (!error)
+        return text_mismatch(arena, "unexpected success", expected, "ok");
+
+    Bytes message = bytes_of_text(error->message);
+    Bytes first_line = pattern ? take_line(&message) : (Bytes){0};
+    Judgement judgement = text_mismatch(arena, "wrong error", expected, error_text(arena, error));
+    judgement.remedy = REMEDY_HEADER;
+    judgement.replacement = without_trailing_blanks(bytes_of_text(arena_format(
+        arena, "%s error %s %.*s", record->name, error->sqlstate, BYTES_ARGUMENTS(first_line))));
+    return judgement;
+}
+
+static Judgement judge_count(Arena *arena, uint64_t expected, uint64_t actual)
+{
+    if (actual == expected)
+        return passed;
+    const char *header = arena_format(arena, "statement count %" PRIu64, actual);
+    Judgement judgement =
+        text_mismatch(arena, "wrong row count",
+                      arena_format(arena, "statement count %" PRIu64, expected), header);
+    judgement.remedy = REMEDY_HEADER;
+    judgement.replacement = bytes_of_text(header);
+    return judgement;
+}
+
+static Judgement judge_unexpected_error(Arena *arena, const Error *error)
+{
+    const char *text = error_text(arena, error);
+    if (error->position > 0)
+        text = arena_format(arena, "%s (at character %u)", text, error->position);
+    return text_mismatch(arena, "unexpected error", "ok", text);
+}
+
+static Judgement judge_query(Arena *arena, Map *labels, const Record *record, const Batch *rows)
+{
+    size_t column_count = strlen(record->expectation.types);
+    if (rows && rows->column_count == column_count)
+        return judge_rows(arena, labels, record, rows);
+
+    const char *expected = arena_format(arena, "columns: %zu", column_count);
+    if (!rows)
+        return text_mismatch(arena, "not a query", expected, "no result; use \"statement ok\"");
+    return text_mismatch(arena, "wrong number of columns", expected,
+                         arena_format(arena, "columns: %zu", rows->column_count));
+}
+
+Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const Outcome *outcome)
+{
+    const Expectation *expectation = &record->expectation;
+    if (error_is_internal(outcome->error)) /* TEST-7 */
+        return judge_internal_error(arena, outcome->error);
+    if (expectation->kind == EXPECT_OUTPUT)
+        return judge_output(arena, expectation, outcome);
+    if (expectation->kind == EXPECT_ERROR)
+        return judge_error(arena, record, outcome->error);
+    if (outcome->error)
+        return judge_unexpected_error(arena, outcome->error);
+    if (expectation->kind == EXPECT_COUNT)
+        return judge_count(arena, expectation->count, result_row_count(&outcome->result));
+    if (expectation->kind == EXPECT_ROWS)
+        return judge_query(arena, labels, record, outcome->result.rows);
+    return passed;
+}

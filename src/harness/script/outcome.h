@@ -1,0 +1,22 @@
+/* What a record did. */
+#pragma once
+
+#include "server/session/session.h"
+
+typedef struct Outcome {
+    const Error *error;
+    StatementResult result;
+    Bytes output; /* what a directive printed before any error */
+} Outcome;
+
+/* Of class XX, as a stall is too. Accepts NULL. */
+static inline bool error_is_internal(const Error *error)
+{
+    return error && error->sqlstate[0] == 'X' && error->sqlstate[1] == 'X';
+}
+
+/* The rows returned, or else written. */
+static inline uint64_t result_row_count(const StatementResult *result)
+{
+    return result->rows ? result->rows->row_count : result->rows_written;
+}

@@ -1,0 +1,133 @@
+#include "harness/script/result.h"
+
+#include <math.h>
+#include <md5.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/script/table.h"
+#include "harness/script/words.h"
+
+#define EMPTY_TEXT "(empty)"
+
+static bool text_to_number(const char *text, double *number)
+{
+    char *end = NULL;
+    *number = strtod(text, &end);
+    return end != text && *end == 0 && text[strspn(text, "0123456789+-.eE")] == 0;
+}
+
+/* Digits are cut, not converted, so that a large numeric stays exact. */
+static const char *truncate_numeric(Arena *arena, const char *text)
+{
+    const char *whole = arena_format(arena, "%.*s", (int)strcspn(text, "."), text);
+    return strcmp(whole, "-0") == 0 ? "0" : whole;
+}
+
+/* A value that is no number stays as it is, so that no letter can hide a wrong one. */
+static const char *apply_letter(Arena *arena, char letter, TypeId type, const char *text)
+{
+    if (letter == 'T' || (letter == 'I' && type_representation(type) == AS_INTEGER))
+        return text;
+    if (letter == 'I' && type == TYPE_NUMERIC)
+        return truncate_numeric(arena, text);
+
+    double number = 0;
+    if (!text_to_number(text, &number))
+        return text;
+    /* Adding zero turns -0 into 0. */
+    return letter == 'I' ? arena_format(arena, "%.0f", trunc(number) + 0.0)
+                         : arena_format(arena, "%.3f", number);
+}
+
+/* TEST-9 */
+static Bytes format_value(Buffer *scratch, char letter, TypeId type, Value value)
+{
+    if (value.is_null)
+        return bytes_of_text("NULL");
+
+    scratch->size = 0;
+    value_format(scratch, type == TYPE_BOOLEAN && letter != 'T' ? TYPE_INTEGER : type, &value);
+    if (scratch->size == 0)
+        return bytes_of_text(EMPTY_TEXT);
+    const char *text = apply_letter(scratch->arena, letter, type, buffer_text(scratch));
+    return bytes_copy(scratch->arena, bytes_of_text(text));
+}
+
+static BytesList sort_values(Arena *arena, BytesList values, size_t row_width)
+{
+    TextTable table = text_table_of(arena, values, row_width);
+    text_table_sort(arena, table);
+
+    BytesList sorted = {0};
+    EACH(row, table) {
+        EACH(value, *row)
+            APPEND(arena, &sorted, *value);
+    }
+    return sorted;
+}
+
+BytesList result_values(Arena *arena, const Batch *rows, const char *types, SortMode sort)
+{
+    ASSERT(strlen(types) == rows->column_count);
+    Buffer scratch = {.arena = arena};
+    BytesList values = {0};
+    for (size_t row = 0; row < rows->row_count; row++) {
+        for (size_t column = 0; column < rows->column_count; column++) {
+            const Vector *vector = &rows->columns[column];
+            APPEND(arena, &values,
+                   format_value(&scratch, types[column], vector->type, vector_get(vector, row)));
+        }
+    }
+    if (sort == SORT_NONE)
+        return values;
+    return sort_values(arena, values, sort == SORT_ROWS ? rows->column_count : 1);
+}
+
+/* TEST-12 */
+Bytes result_hash(Arena *arena, BytesList values)
+{
+    MD5_CTX context;
+    MD5Init(&context);
+    EACH(value, values) {
+        MD5Update(&context, value->data, value->size);
+        MD5Update(&context, (const uint8_t *)"\n", 1);
+    }
+    char digest[MD5_DIGEST_STRING_LENGTH];
+    MD5End(&context, digest);
+    return bytes_of_text(arena_format(arena, "%zu values hashing to %s", values.count, digest));
+}
+
+bool line_is_result_hash(Bytes line)
+{
+    uint64_t count = 0;
+    return word_to_number(take_word(&line), &count) &&
+           bytes_start_with(line, bytes_of_text("values hashing to "));
+}
+
+static Bytes literal_of(Arena *arena, Bytes value)
+{
+    value = without_trailing_blanks(value);
+    if (value.size == 0)
+        return bytes_of_text(EMPTY_TEXT);
+    if (!memchr(value.data, '\n', value.size) && !memchr(value.data, '\r', value.size))
+        return value;
+
+    Buffer escaped = {.arena = arena};
+    for (size_t i = 0; i < value.size; i++) {
+        if (value.data[i] == '\n' || value.data[i] == '\r')
+            buffer_append_text(&escaped, value.data[i] == '\n' ? "\\n" : "\\r");
+        else
+            buffer_append_byte(&escaped, value.data[i]);
+    }
+    return buffer_bytes(&escaped);
+}
+
+/* TEST-11 */
+BytesList result_literals(Arena *arena, BytesList values)
+{
+    BytesList literals = {0};
+    EACH(value, values)
+        APPEND(arena, &literals, literal_of(arena, *value));
+    return literals;
+}

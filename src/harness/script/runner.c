@@ -1,0 +1,87 @@
+#include "harness/script/runner.h"
+
+typedef struct Runner {
+    const RunOptions *options;
+    Tally *tally;
+    Driver *driver;
+    Simulator *simulator;
+    Map labels;
+} Runner;
+
+void tally_abandon(Tally *tally, const Script *script)
+{
+    if (tally->current)
+        tally->skipped += (uint64_t)(&LAST(script->records) - tally->current);
+}
+
+static void note_trace(const Runner *runner)
+{
+    runner->tally->faults = simulator_fault_count(runner->simulator);
+    runner->tally->trace_hash = simulator_trace_hash(runner->simulator);
+}
+
+static void report(const Runner *runner, const Finding *finding)
+{
+    Grade grade = finding->judgement.grade;
+    runner->tally->passed += grade == GRADE_PASSED;
+    runner->tally->failed += grade == GRADE_FAILED;
+    runner->tally->skipped += grade == GRADE_SKIPPED;
+    if (grade != GRADE_PASSED || runner->options->reports_every_record)
+        runner->options->sink(runner->options->sink_context, finding);
+}
+
+static void run_record(Runner *runner, Arena *arena, const Record *record)
+{
+    Outcome outcome = driver_perform(runner->driver, arena, record);
+    const StatementResult *result = &outcome.result;
+    runner->tally->queries +=
+        record->kind == RECORD_QUERY || result->rows || result->was_distributed;
+    runner->tally->distributed += result->was_distributed;
+    note_trace(runner);
+
+    Finding finding = {record,
+                       .judgement = judge_outcome(arena, &runner->labels, record, &outcome)};
+    if (runner->options->reports_every_record)
+        finding.actual = outcome_text(arena, record, &outcome);
+    report(runner, &finding);
+}
+
+/* TEST-31: a failure ends nothing, but after a stall the sessions are in mid-statement. */
+static Error *run_records(Runner *runner, Arena *arena, const Script *script)
+{
+    Arena *record_arena = arena_create_child(arena);
+    EACH(record, script->records) {
+        runner->tally->current = record;
+        arena_reset(record_arena);
+        if (record->is_skipped)
+            runner->tally->skipped++;
+        else
+            run_record(runner, record_arena, record);
+
+        if (simulator_has_stalled(runner->simulator)) {
+            tally_abandon(runner->tally, script);
+            runner->tally->current = NULL;
+            return NULL;
+        }
+    }
+    runner->tally->current = NULL;
+    return cluster_settle(driver_cluster(runner->driver), arena);
+}
+
+void script_run(Arena *arena, const Script *script, const RunOptions *options, Tally *tally)
+{
+    Arena *run_arena = arena_create_child(arena);
+    Runner runner = {.options = options, .tally = tally, .labels = {.arena = run_arena}};
+    *tally = (Tally){0};
+
+    Error *error = driver_start(run_arena, script, &options->driver, &runner.driver);
+    runner.simulator = cluster_simulator(driver_cluster(runner.driver));
+    if (!error)
+        error = run_records(&runner, run_arena, script);
+    if (error)
+        report(&runner, &(Finding){.judgement = judge_internal_error(run_arena, error)});
+    note_trace(&runner);
+
+    cluster_stop(driver_cluster(runner.driver));
+    arena_destroy(run_arena);
+}

@@ -1,0 +1,40 @@
+/* One run: a test file on a fresh cluster under one seed, with every record judged. */
+#pragma once
+
+#include "harness/script/driver.h"
+#include "harness/script/judge.h"
+
+typedef struct Finding {
+    const Record *record; /* NULL for a failure in starting or settling the cluster */
+    Judgement judgement;
+    Bytes actual; /* only if every record is reported: see outcome_text */
+} Finding;
+
+typedef LIST(Finding) FindingList;
+
+/* Copies what it keeps. */
+typedef void FindingSink(void *context, const Finding *finding);
+
+typedef struct RunOptions {
+    DriverOptions driver;
+    bool reports_every_record; /* not just those that ran and did not pass */
+    FindingSink *sink;
+    void *sink_context;
+} RunOptions;
+
+/* Up to date between records, so that it says where a run was if the process dies. */
+typedef struct Tally {
+    const Record *current; /* NULL before the first and after the last */
+    uint64_t passed;
+    uint64_t failed;
+    uint64_t skipped;
+    uint64_t queries;
+    uint64_t distributed;
+    uint64_t faults;
+    uint64_t trace_hash;
+} Tally;
+
+void script_run(Arena *arena, const Script *script, const RunOptions *options, Tally *tally);
+
+/* Counts as skipped the records after the current one, which a run that ends early never meets. */
+void tally_abandon(Tally *tally, const Script *script);

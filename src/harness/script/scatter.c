@@ -1,0 +1,170 @@
+#include "harness/script/scatter.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "base/random.h"
+
+enum {
+    FEW_NODES_PERIOD = 8,   /* one scatter in so many may use as few as two nodes */
+    STALE_CACHE_PERIOD = 4, /* one round in so many leaves the nodes' caches as they were */
+};
+
+typedef struct TableGrowth {
+    uint64_t rows_written;
+    uint64_t rows_at_doubling;
+    uint64_t doublings;
+} TableGrowth;
+
+typedef struct IndexPlacement {
+    bool is_stated;
+    bool is_scattered;
+    uint64_t doublings; /* of its table, when it was last scattered */
+} IndexPlacement;
+
+struct Scatterer {
+    Arena *arena;
+    Cluster *cluster;
+    bool is_fixed;
+    bool is_behind;
+    Map tables;  /* of TableGrowth, by id */
+    Map indexes; /* of IndexPlacement, by the ids of the table and the index */
+};
+
+typedef struct Scattering {
+    const char *name;
+    IndexList nodes;
+    bool is_even;
+} Scattering;
+
+Scatterer *scatterer_create(Arena *arena, Cluster *cluster, bool is_fixed)
+{
+    Scatterer *scatterer = NEW(arena, Scatterer);
+    *scatterer = (Scatterer){.arena = arena,
+                             .cluster = cluster,
+                             .is_fixed = is_fixed,
+                             .tables = {.arena = arena},
+                             .indexes = {.arena = arena}};
+    return scatterer;
+}
+
+static void *state_for(Map *map, uint64_t id, size_t size)
+{
+    MapEntry *entry = map_entry(map, (Bytes){(uint8_t *)&id, sizeof id});
+    if (!entry->value)
+        entry->value = arena_allocate(map->arena, size);
+    return entry->value;
+}
+
+static TableGrowth *growth_of(Scatterer *scatterer, uint32_t table_id)
+{
+    return state_for(&scatterer->tables, table_id, sizeof(TableGrowth));
+}
+
+static IndexPlacement *placement_of(Scatterer *scatterer, const Placeable *index)
+{
+    uint64_t id = (uint64_t)index->table_id << 32 | index->index_id;
+    return state_for(&scatterer->indexes, id, sizeof(IndexPlacement));
+}
+
+/* TEST-26: scattering only at each doubling keeps its cost linear in the rows written. */
+void scatterer_note_write(Scatterer *scatterer, uint32_t table_id, uint64_t row_count)
+{
+    TableGrowth *growth = growth_of(scatterer, table_id);
+    growth->rows_written += row_count;
+    if (row_count > 0 && growth->rows_written >= 2 * growth->rows_at_doubling) {
+        growth->rows_at_doubling = growth->rows_written;
+        growth->doublings++;
+        scatterer->is_behind = true;
+    }
+}
+
+void scatterer_note_schema_change(Scatterer *scatterer)
+{
+    scatterer->is_behind = true;
+}
+
+/* TEST-20 */
+Error *scatterer_apply_layout(Scatterer *scatterer, Gateway gateway, Arena *arena,
+                              const Layout *layout)
+{
+    PlaceableList indexes = {0};
+    TRY(placement_list(gateway.session, arena, &indexes));
+    EACH(index, indexes) {
+        if (strcmp(index->name, layout->name) == 0) {
+            TRY(placement_apply(gateway.session, arena, layout));
+            placement_of(scatterer, index)->is_stated = true;
+            return NULL;
+        }
+    }
+    return error_new(arena, SQLSTATE_UNDEFINED_TABLE, "no table or secondary index is named \"%s\"",
+                     layout->name);
+}
+
+/* TEST-25: most of the nodes as a rule, and never fewer than two where there are two. */
+static IndexList choose_nodes(const Scatterer *scatterer, Arena *arena, uint64_t label)
+{
+    uint32_t node_count = cluster_node_count(scatterer->cluster);
+    IndexList nodes = {0};
+    for (NodeId node = 1; node <= node_count; node++)
+        APPEND(arena, &nodes, node);
+    if (scatterer->is_fixed || node_count == 1)
+        return nodes;
+
+    Simulator *simulator = cluster_simulator(scatterer->cluster);
+    RandomStream stream = {.seed = simulator_choose(simulator, "scatter-nodes", label, UINT64_MAX)};
+    for (size_t i = 0; i < nodes.count; i++) {
+        size_t other = i + random_below(&stream, nodes.count - i);
+        NodeId node = nodes.items[other];
+        nodes.items[other] = nodes.items[i];
+        nodes.items[i] = node;
+    }
+    bool may_be_few = random_below(&stream, FEW_NODES_PERIOD) == 0;
+    nodes.count -= random_below(&stream, may_be_few ? node_count - 1 : node_count / 3 + 1);
+    return nodes;
+}
+
+static Error *list_indexes(Gateway gateway, Arena *arena, void *indexes)
+{
+    return placement_list(gateway.session, arena, indexes);
+}
+
+static Error *scatter(Gateway gateway, Arena *arena, void *argument)
+{
+    const Scattering *scattering = argument;
+    return placement_scatter(gateway.session, arena, scattering->name, scattering->nodes,
+                             scattering->is_even);
+}
+
+static Error *scatter_if_due(Scatterer *scatterer, Arena *arena, const Placeable *index)
+{
+    IndexPlacement *placement = placement_of(scatterer, index);
+    uint64_t doublings = growth_of(scatterer, index->table_id)->doublings;
+    if (placement->is_stated || (placement->is_scattered && placement->doublings == doublings))
+        return NULL;
+    *placement = (IndexPlacement){.is_scattered = true, .doublings = doublings};
+
+    uint64_t label = bytes_hash(bytes_of_text(index->name), doublings);
+    Scattering scattering = {index->name, choose_nodes(scatterer, arena, label),
+                             scatterer->is_fixed};
+    return cluster_run(scatterer->cluster, arena, scattering.nodes.items[0], label, scatter,
+                       &scattering);
+}
+
+Error *scatterer_catch_up(Scatterer *scatterer, Arena *arena, uint64_t label)
+{
+    if (!scatterer->is_behind)
+        return NULL;
+    scatterer->is_behind = false;
+
+    PlaceableList indexes = {0};
+    label = bytes_hash(bytes_of_text("scatter"), label);
+    TRY(cluster_run(scatterer->cluster, arena, 1, label, list_indexes, &indexes));
+    EACH(index, indexes)
+        TRY(scatter_if_due(scatterer, arena, index));
+
+    Simulator *simulator = cluster_simulator(scatterer->cluster);
+    if (simulator_choose(simulator, "stale-caches", label, STALE_CACHE_PERIOD) != 0)
+        cluster_forget_locations(scatterer->cluster);
+    return NULL;
+}

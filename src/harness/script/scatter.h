@@ -1,0 +1,22 @@
+/* Spreads over the nodes every index whose layout the test file does not state. */
+#pragma once
+
+#include "harness/script/cluster.h"
+#include "server/session/placement.h"
+
+typedef struct Scatterer Scatterer;
+
+/* If `is_fixed`, pieces are even and in the nodes' order. Otherwise the seed decides. */
+Scatterer *scatterer_create(Arena *arena, Cluster *cluster, bool is_fixed);
+
+void scatterer_note_write(Scatterer *scatterer, uint32_t table_id, uint64_t row_count);
+
+/* Tells it that there may be a new index. */
+void scatterer_note_schema_change(Scatterer *scatterer);
+
+/* Applies a stated layout, and leaves that index alone from then on. */
+Error *scatterer_apply_layout(Scatterer *scatterer, Gateway gateway, Arena *arena,
+                              const Layout *layout);
+
+/* Scatters the indexes that are new, or have doubled. Costs nothing if none can have. */
+Error *scatterer_catch_up(Scatterer *scatterer, Arena *arena, uint64_t label);

@@ -1,0 +1,265 @@
+#include "harness/script/script_fixture.h"
+
+#include <string.h>
+
+#include "harness/script/csv_reader.h"
+
+static const char *refusal_of(Arena *arena, const char *text)
+{
+    Script script;
+    const Error *error = script_parse(arena, "a.test", bytes_of_text(text), 3, &script);
+    return error ? error->message : "accepted";
+}
+
+/* TEST-1 */
+static void reads_records(void **state)
+{
+    Arena *arena = *state;
+    Script script = script_of(arena, "# a comment\n"
+                                     "hash-threshold 8\n"
+                                     "statement count 2 # why\n"
+                                     "INSERT INTO t\n"
+                                     "# between lines\n"
+                                     "  VALUES (1), (2)\n"
+                                     "\n\n"
+                                     "query IT rowsort label-1\n"
+                                     "SELECT a, b FROM t\n"
+                                     "----\n"
+                                     "1\n"
+                                     "# a value\n");
+    assert_int_equal(script.records.count, 2);
+    const Record *insert = &script.records.items[0];
+    assert_int_equal(insert->line, 3);
+    assert_string_equal(insert->sql, "INSERT INTO t\n  VALUES (1), (2)");
+    assert_int_equal(insert->expectation.count, 2);
+    assert_int_equal(script.data_bytes, strlen(insert->sql));
+
+    const Expectation *rows = &script.records.items[1].expectation;
+    assert_string_equal(rows->types, "IT");
+    assert_int_equal(rows->sort, SORT_ROWS);
+    assert_string_equal(rows->label, "label-1");
+    assert_int_equal(rows->hash_threshold, 8);
+    assert_int_equal(rows->lines.count, 2);
+    assert_bytes(rows->lines.items[1], "# a value");
+}
+
+/* TEST-2, TEST-14, TEST-15 */
+static void names_the_line_and_the_cause(void **state)
+{
+    static const char *const cases[][2] = {
+        {"", "1: the file holds no record"},
+        {"\n\nstatment ok\nSELECT 1",
+         "3: unknown directive \"statment\"; did you mean \"statement\"?"},
+        {"paln\nSELECT 1", "1: unknown directive \"paln\"; did you mean \"plan\"?"},
+        {"SELECT 1", "1: unknown directive \"SELECT\"; a record starts with"},
+        {"statement eror\nSELECT 1",
+         "1: \"statement\" must be followed by ok, error or count; did"},
+        {"statement ok now\nSELECT 1", "1: unexpected \"now\""},
+        {"statement count -1\nSELECT 1", "1: \"statement count\" must be followed by a number"},
+        {"statement error pgcode x\nSELECT 1", "1: pgcode needs a SQLSTATE"},
+        {"statement error a\nSELECT 1\n----\nb", "1: the message is given both"},
+        {"statement ok\n\nSELECT 1", "1: \"statement\" needs SQL"},
+        {"statement ok\nSELECT 1\n----\n1", "1: a statement has no results"},
+        {"statement error\nSELECT 1\nquery I\nSELECT 2", "3: a blank line must come before"},
+        {"query\nSELECT 1", "1: \"query\" must be followed by"},
+        {"query IX\nSELECT 1", "1: \"query\" must be followed by"},
+        {"query I rowsrot\nSELECT 1", "1: the sort mode is nosort, rowsort or valuesort, not"},
+        {"skipif\nhalt", "1: \"skipif\" needs the name"},
+        {"onlyif mysql\n", "1: no record follows"},
+        {"hash-threshold many", "1: \"hash-threshold\" needs a number"},
+        {"cluster nodes=65", "1: expected \"cluster nodes=N\""},
+        {"cluster nodes=2 gateway=1", "1: this directive takes no gateway="},
+        {"parse\nSELECT 1\n\ncluster nodes=2", "4: \"cluster\" must come once"},
+        {"plan gatway=2\nSELECT 1", "1: unknown argument \"gatway\"; did you mean \"gateway\"?"},
+        {"plan gateway=4\nSELECT 1", "1: there is no node \"4\""},
+        {"plan gateway=1 gateway=2\nSELECT 1", "1: gateway= is given twice"},
+        {"plan spec=twelve\nSELECT 1", "1: spec= takes clauses"},
+        {"plan SELECT 1", "1: unexpected \"SELECT\""},
+        {"plan\nSELECT 1\n----\n----\nx\n\ny\n", "1: output that opens with two lines"},
+        {"layout t split=(1, 2) nodes=(1, 2)",
+         "1: nodes= must name a node for each piece: 3, not 2"},
+        {"layout t split=(1, 2", "1: a ( is never closed"},
+        {"layout t split=('a) nodes=(1, 2)", "1: a ' is never closed"},
+        {"layout t split=(1,) nodes=(1, 2)", "1: a value is missing"},
+        {"load t", "1: expected \"load TABLE FILE\""},
+        {"load t absent.csv", "1: absent.csv: cannot read: No such file"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *expected = arena_format(*state, "a.test:%s", cases[i][1]);
+        const char *actual = refusal_of(*state, cases[i][0]);
+        assert_string_equal(arena_format(*state, "%.*s", (int)strlen(expected), actual), expected);
+    }
+
+    Script script;
+    Bytes utf16 = {(const uint8_t *)"\xff\xfeh\0a\0", 6};
+    const Error *error = script_parse(*state, "a.test", utf16, 3, &script);
+    assert_string_equal(error->message, "a.test:1: a zero byte; save the file as text in UTF-8");
+}
+
+/* TEST-3 */
+static void reads_files_as_people_save_them(void **state)
+{
+    Arena *arena = *state;
+    static const char *const texts[] = {
+        "statement ok\nSELECT 1\n\nquery T\nSELECT\n'é'\n----\né\n",
+        "statement ok\nSELECT 1\n\nquery T\nSELECT\n'é'\n----\né",
+        "\xef\xbb\xbfstatement ok\r\nSELECT 1\r\n\r\nquery T\r\nSELECT\r\n'é'\r\n----\r\né\r\n",
+        "statement ok\rSELECT 1\r\rquery T\rSELECT\r'é'\r----\ré\r",
+        "statement ok \nSELECT 1\t\n  \nquery T \nSELECT \n'é' \n---- \né \n \n",
+    };
+    uint64_t clean_label = script_of(arena, texts[0]).records.items[1].label;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        Script script = script_of(arena, texts[i]);
+        assert_int_equal(script.records.count, 2);
+        const Record *query = &script.records.items[1];
+        assert_int_equal(query->line, 4);
+        assert_int_equal(query->label, clean_label);
+        assert_string_equal(query->sql, "SELECT\n'é'");
+        assert_int_equal(query->expectation.lines.count, 1);
+        assert_bytes(query->expectation.lines.items[0], "é");
+    }
+}
+
+/* TEST-4 */
+static void obeys_conditions(void **state)
+{
+    Script script = script_of(*state, "skipif postgresql # no\nquery XYZ\nSELECT 1\n----\n1\n\n"
+                                      "skipif mysql\nonlyif orrery\nstatement ok\nSELECT 2\n\n"
+                                      "onlyif mysql\nskipif mssql\nload t absent.csv\n\n"
+                                      "onlyif sqlite\nhalt\n\n"
+                                      "statement ok\nSELECT 3\n\n"
+                                      "halt\nanything at all\n");
+    static const bool skipped[] = {true, false, true, false};
+    assert_int_equal(script.records.count, COUNT_OF(skipped));
+    for (size_t i = 0; i < COUNT_OF(skipped); i++)
+        assert_int_equal(script.records.items[i].is_skipped, skipped[i]);
+}
+
+/* TEST-14, TEST-15, TEST-17 */
+static void reads_directives(void **state)
+{
+    Arena *arena = *state;
+    Script script =
+        script_of(arena, "cluster nodes=5\n"
+                         "layout i split=(-1, 2020-01-01 10:00, 'it''s, )') nodes=(5,n2, 1, 1)\n"
+                         "plan spec=TEST-15,TEST-17 gateway=4\nSELECT 1\n"
+                         "----\n----\na\n\nb\n----\n----\n\n"
+                         "bind\nSELECT 1\n");
+    assert_int_equal(script.node_count, 5);
+    assert_true(script.shows_placement);
+
+    const Layout *layout = &script.records.items[0].layout;
+    assert_string_equal(layout->name, "i");
+    assert_bytes(layout->splits.items[1], "2020-01-01 10:00");
+    assert_bytes(layout->splits.items[2], "it's, )");
+    assert_memory_equal(layout->nodes.items, ((uint32_t[]){5, 2, 1, 1}), 4 * sizeof(uint32_t));
+
+    assert_int_equal(script.records.items[1].gateway, 4);
+    assert_int_equal(script.records.items[1].expectation.lines.count, 3);
+    assert_int_equal(script.records.items[2].gateway, 1);
+    assert_int_equal(script.records.items[2].stage, STAGE_BIND);
+}
+
+/* TEST-29 */
+static void labels_hang_on_text_and_occurrence(void **state)
+{
+    Script full = script_of(*state, "statement ok\nA\n\nstatement ok\nB\n\nstatement ok\nB\n");
+    Script cut = script_of(*state, "# A is gone\nstatement error\nB\n\nstatement count 1\nB\n");
+    assert_int_equal(full.records.items[1].label, cut.records.items[0].label);
+    assert_int_equal(full.records.items[2].label, cut.records.items[1].label);
+    assert_int_not_equal(cut.records.items[0].label, cut.records.items[1].label);
+}
+
+/* TEST-28 */
+static void finds_the_first_keyword(void **state)
+{
+    assert_true(record_starts_with(&(Record){.sql = "-- a\n /* b */ set distsql = on"}, "SET"));
+    assert_false(record_starts_with(&(Record){.sql = "settle"}, "SET"));
+    assert_false(record_starts_with(&(Record){.sql = "/* set"}, "SET"));
+    (void)state;
+}
+
+/* "LINE:field|field " for each row, with ~ for a null; or else the error. */
+static const char *csv_rows(Arena *arena, const char *contents)
+{
+    CsvReader *reader = NULL;
+    Error *error = csv_reader_open(arena, scratch_file(arena, "rows.csv", contents), &reader);
+    if (error)
+        return error->message;
+
+    Buffer rows = {.arena = arena};
+    BytesList fields = csv_reader_columns(reader);
+    size_t line = 0;
+    do {
+        buffer_format(&rows, "%zu:", line);
+        EACH(field, fields) {
+            buffer_append(&rows, field->data ? *field : bytes_of_text("~"));
+            buffer_append_byte(&rows, field == &LAST(fields) ? ' ' : '|');
+        }
+    } while (!(error = csv_reader_next(reader, arena, &fields, &line)) && fields.count > 0);
+    csv_reader_close(reader);
+    return error ? error->message : buffer_text(&rows);
+}
+
+/* TEST-21, TEST-22 */
+static void reads_csv(void **state)
+{
+    static const char *const cases[][2] = {
+        {"a,b\n1, x \n,\"\"\n", "0:a|b 2:1| x  3:~| "},
+        {"\xef\xbb\xbf\"a\",b\r\n\r\n1,2\r\n\r\n3,", "0:a|b 3:1|2 5:3|~ "},
+        {"a,b\r1,2\r3,4\r", "0:a|b 2:1|2 3:3|4 "},
+        {"a,b\n\"x,\n\n\"\"y\",2\n3,4", "0:a|b 2:x,\n\n\"y|2 5:3|4 "},
+        {"a\r\n1\r\n\r\n2\r\n", "0:a 2:1 3:~ 4:2 "},
+        {"a,b\n1,2\n3\n", "line 3: the row has 1 field, but the header has 2"},
+        {"a,b\n1,2,3\n", "line 2: the row has 3 fields, but the header has 2"},
+        {"a,b\n1,\"2\n3,4\n", "line 2: a quoted field is never closed"},
+        {"a,b\n1,\"2\n3,\"4\"\n", "line 2: a quoted field runs on to a stray quote on line 3"},
+        {"a,b\n1,5\" pipe\n",
+         "line 2: a stray quote; put the whole field in quotes and double those inside it"},
+        {"\"a\";\"b\"\n1;2\n", "line 1: the header is separated by semicolons, not commas"},
+        {"a\tb\n1\t2\n", "line 1: the header is separated by tabs, not commas"},
+        {"a,,c\n", "line 1: column 2 of the header has no name"},
+        {"\n", "line 1: the file is empty, but needs a header that names the columns"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(csv_rows(*state, cases[i][0]), cases[i][1]);
+}
+
+/* TEST-21, TEST-23 */
+static void checks_load_files_first(void **state)
+{
+    Arena *arena = *state;
+    const char *good = scratch_file(arena, "good rows.csv", "a,b\r\n\"10\",2\r\n");
+    const char *bad = scratch_file(arena, "bad.csv", "a,b\n1\n");
+    Script script;
+
+    const char *path = scratch_file(arena, "a.test", "load t good rows.csv gateway=2\n");
+    assert_ok(script_read(arena, path, 3, &script));
+    assert_string_equal(script.records.items[0].load_path, good);
+    assert_int_equal(script.data_bytes, strlen("10,2\n"));
+
+    const Error *error =
+        script_read(arena, scratch_file(arena, "a.test", "load t bad.csv"), 3, &script);
+    assert_string_equal(error->message,
+                        arena_format(arena,
+                                     "%s:1: %s: line 2: the row has 1 field, but the header has 2",
+                                     path, bad));
+    scratch_file(arena, "a.test", "load t bad.csv\n----\nerror 22P04: line 2\n");
+    assert_ok(script_read(arena, path, 3, &script));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(reads_records),
+        ARENA_TEST(names_the_line_and_the_cause),
+        ARENA_TEST(reads_files_as_people_save_them),
+        ARENA_TEST(obeys_conditions),
+        ARENA_TEST(reads_directives),
+        ARENA_TEST(labels_hang_on_text_and_occurrence),
+        ARENA_TEST(finds_the_first_keyword),
+        ARENA_TEST(reads_csv),
+        ARENA_TEST(checks_load_files_first),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

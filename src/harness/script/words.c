@@ -1,0 +1,151 @@
+#include "harness/script/words.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    LONGEST_MISTYPED_WORD = 24,
+};
+
+bool byte_is_blank(uint8_t byte)
+{
+    return byte == ' ' || byte == '\t';
+}
+
+Bytes bytes_after(Bytes bytes, size_t count)
+{
+    ASSERT(count <= bytes.size);
+    return count > 0 ? (Bytes){bytes.data + count, bytes.size - count} : bytes;
+}
+
+bool bytes_are_text(Bytes bytes, const char *text)
+{
+    return bytes_equal(bytes, bytes_of_text(text));
+}
+
+Bytes without_leading_blanks(Bytes text)
+{
+    while (text.size > 0 && byte_is_blank(text.data[0]))
+        text = bytes_after(text, 1);
+    return text;
+}
+
+Bytes without_trailing_blanks(Bytes text)
+{
+    while (text.size > 0 && byte_is_blank(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+Bytes without_byte_order_mark(Bytes text)
+{
+    Bytes mark = bytes_of_text("\xef\xbb\xbf");
+    return bytes_start_with(text, mark) ? bytes_after(text, mark.size) : text;
+}
+
+Bytes take_line(Bytes *text)
+{
+    Bytes line = {.data = text->data};
+    while (line.size < text->size && line.data[line.size] != '\n' && line.data[line.size] != '\r')
+        line.size++;
+
+    Bytes rest = bytes_after(*text, line.size);
+    size_t break_size = bytes_start_with(rest, bytes_of_text("\r\n")) ? 2 : MIN(rest.size, 1);
+    *text = bytes_after(rest, break_size);
+    return line;
+}
+
+Bytes take_word(Bytes *text)
+{
+    Bytes rest = without_leading_blanks(*text);
+    Bytes word = {.data = rest.data};
+    while (word.size < rest.size && !byte_is_blank(word.data[word.size]))
+        word.size++;
+    *text = without_leading_blanks(bytes_after(rest, word.size));
+    return word;
+}
+
+BytesList split_lines(Arena *arena, Bytes text)
+{
+    BytesList lines = {0};
+    while (text.size > 0)
+        APPEND(arena, &lines, take_line(&text));
+    return lines;
+}
+
+BytesList split_words(Arena *arena, Bytes text)
+{
+    BytesList words = {0};
+    for (Bytes word = take_word(&text); word.size > 0; word = take_word(&text))
+        APPEND(arena, &words, word);
+    return words;
+}
+
+void join_parts(Buffer *out, BytesList parts, const char *separator)
+{
+    EACH(part, parts) {
+        if (part != parts.items)
+            buffer_append_text(out, separator);
+        buffer_append(out, *part);
+    }
+}
+
+bool word_to_number(Bytes word, uint64_t *number)
+{
+    *number = 0;
+    for (size_t i = 0; i < word.size; i++) {
+        if (!isdigit(word.data[i]) || __builtin_mul_overflow(*number, 10, number) ||
+            __builtin_add_overflow(*number, word.data[i] - '0', number))
+            return false;
+    }
+    return word.size > 0;
+}
+
+/* Levenshtein's distance, ignoring case, with a swap of two neighbours as one edit. */
+static size_t edit_distance(Bytes word, const char *name)
+{
+    size_t length = strlen(name);
+    ASSERT(word.size <= LONGEST_MISTYPED_WORD && length <= LONGEST_MISTYPED_WORD);
+
+    size_t edits[LONGEST_MISTYPED_WORD + 1][LONGEST_MISTYPED_WORD + 1] = {{0}};
+    for (size_t i = 0; i <= word.size; i++) {
+        for (size_t j = 0; j <= length; j++) {
+            if (i == 0 || j == 0) {
+                edits[i][j] = i + j;
+                continue;
+            }
+            size_t least = edits[i - 1][j - 1] + (tolower(word.data[i - 1]) != name[j - 1]);
+            least = MIN(least, MIN(edits[i - 1][j], edits[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && word.data[i - 1] == (uint8_t)name[j - 2] &&
+                word.data[i - 2] == (uint8_t)name[j - 1])
+                least = MIN(least, edits[i - 2][j - 2] + 1);
+            edits[i][j] = least;
+        }
+    }
+    return edits[word.size][length];
+}
+
+const char *word_suggestion(Arena *arena, Bytes word, TextList names)
+{
+    if (word.size > LONGEST_MISTYPED_WORD)
+        return "";
+
+    const char *nearest = NULL;
+    size_t too_far = word.size > 4 ? 3 : 2;
+    EACH(name, names) {
+        size_t distance = edit_distance(word, *name);
+        if (distance < too_far) {
+            nearest = *name;
+            too_far = distance;
+        }
+    }
+    return nearest ? arena_format(arena, "; did you mean \"%s\"?", nearest) : "";
+}
+
+size_t word_position(Bytes word, TextList names)
+{
+    size_t position = 0;
+    while (position < names.count && !bytes_are_text(word, names.items[position]))
+        position++;
+    return position;
+}

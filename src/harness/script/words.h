@@ -1,0 +1,38 @@
+/* Cuts text into lines and words. Every result borrows from the text. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Spaces and tabs. */
+bool byte_is_blank(uint8_t byte);
+
+Bytes bytes_after(Bytes bytes, size_t count);
+bool bytes_are_text(Bytes bytes, const char *text);
+
+Bytes without_leading_blanks(Bytes text);
+Bytes without_trailing_blanks(Bytes text);
+Bytes without_byte_order_mark(Bytes text);
+
+/* Removes a line and its LF, CRLF or CR from the front of `text`, and returns the line. */
+Bytes take_line(Bytes *text);
+
+/* Removes a word and the blanks around it from the front of `text`. Empty at the end. */
+Bytes take_word(Bytes *text);
+
+BytesList split_lines(Arena *arena, Bytes text);
+BytesList split_words(Arena *arena, Bytes text);
+
+/* Appends the parts with `separator` between them. */
+void join_parts(Buffer *out, BytesList parts, const char *separator);
+
+/* False unless the word is decimal digits whose value fits. */
+bool word_to_number(Bytes word, uint64_t *number);
+
+/* `; did you mean "NAME"?` for the nearest of `names`, or nothing if none is near. */
+const char *word_suggestion(Arena *arena, Bytes word, TextList names);
+
+/* A TextList over an array of names. */
+#define NAMES_OF(array) ((TextList){.items = (const char **)(array), .count = COUNT_OF(array)})
+
+/* The word's position among `names`, or their count if it is absent. */
+size_t word_position(Bytes word, TextList names);

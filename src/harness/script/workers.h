@@ -1,0 +1,43 @@
+/*
+ * Runs numbered jobs, each in a forked process of its own, so that no job can affect another and
+ * one that crashes takes nothing with it. Results are collected in the jobs' order.
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+enum {
+    MOST_WORKERS = 256,
+};
+
+typedef enum WorkerStream {
+    WORKER_DIAGNOSTICS, /* the worker's standard error */
+    WORKER_RESULTS,
+    WORKER_TRACE,
+    WORKER_STREAM_COUNT,
+} WorkerStream;
+
+/* What a worker leaves for its parent, however it ends. */
+typedef struct Worker {
+    uint64_t job;
+    void *shared;                       /* zeroed memory that both processes see */
+    FILE *streams[WORKER_STREAM_COUNT]; /* unbuffered for the worker; rewound for the parent */
+    int wait_status;
+} Worker;
+
+typedef void WorkerFunction(void *context, const Worker *worker);
+
+typedef struct WorkerPlan {
+    uint64_t job_count;
+    size_t parallelism;
+    size_t shared_bytes;
+    WorkerFunction *work;    /* in the worker */
+    WorkerFunction *collect; /* in the parent, once the worker has ended */
+    WorkerFunction *watch;   /* in the parent, a few times a second, for the next to be collected */
+    void *context;
+} WorkerPlan;
+
+/* SIGINT, SIGTERM or SIGHUP ends the workers first, and then this process as usual. */
+Error *workers_run(Arena *arena, const WorkerPlan *plan);
