@@ -1,5 +1,6 @@
 /* Dates and timestamps as text. Only forms that PostgreSQL can read in just one way are read. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "sql/types/calendar.h"
 #include "sql/types/clock.h"
@@ -18,6 +19,11 @@ typedef struct Reading {
     uint64_t zone_hours;
     uint64_t zone_minutes;
 } Reading;
+
+static bool at_space(Bytes text)
+{
+    return text.size == 0 || scan_spaces(&text);
+}
 
 /* The readers take from the front of `*text`. What one leaves when it fails means nothing. */
 
@@ -90,7 +96,8 @@ static bool read_date(Bytes *text, Reading *reading)
         const char *part = date_layouts[i];
         while (*part && read_layout_part(&rest, *part, reading))
             part++;
-        if (*part == '\0') {
+        /* A date with a month's name may not run into a T or an era. */
+        if (*part == '\0' && (at_space(rest) || !strchr(date_layouts[i], 'N'))) {
             *text = rest;
             return true;
         }
@@ -104,7 +111,7 @@ static bool read_keyword(Bytes *text, const char *keywords)
 {
     Bytes rest = *text;
     scan_spaces(&rest);
-    if (!word_is_among(scan_letters(&rest), keywords) || (rest.size > 0 && *rest.data != ' '))
+    if (!word_is_among(scan_letters(&rest), keywords) || !at_space(rest))
         return false;
     *text = rest;
     return true;
@@ -155,18 +162,28 @@ static bool read_all(Arena *arena, Bytes text, Reading *reading)
     return text.size == 0;
 }
 
+/* A year, a month, or a year and a month. */
+static bool is_incomplete_date(Bytes text)
+{
+    Bytes rest = text;
+    uint64_t number = 0;
+    if (read_number(&rest, 4, 4, &number) && number > 0 && rest.size == 0)
+        return true;
+    if (number >= 1000 && number <= 9999 && scan_byte(&rest, '-'))
+        text = rest;
+    return read_number(&text, 1, 2, &number) && number >= 1 && number <= MONTHS_PER_YEAR &&
+           text.size == 0;
+}
+
 /* Whether text that fits no layout is certain to be no date in PostgreSQL either. */
 static bool is_surely_invalid(Bytes text)
 {
-    if (input_has_digit(text)) {
-        /* A short number, or a year and a month. */
-        uint64_t number = 0;
-        return read_number(&text, 1, 4, &number) &&
-               (!scan_byte(&text, '-') || read_number(&text, 1, 2, &number)) && text.size == 0;
-    }
+    if (is_incomplete_date(text))
+        return true;
     while (text.size > 0) {
         Bytes word = scan_letters(&text);
-        if (word_is_among(word, "now today tomorrow yesterday epoch infinity"))
+        if (word_is_among(word, "now today tomorrow yesterday epoch infinity") ||
+            scan_digits(&text).size > 0)
             return false;
         if (word.size == 0)
             text = (Bytes){text.data + 1, text.size - 1};

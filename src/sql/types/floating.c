@@ -140,7 +140,7 @@ static Neighborhood neighborhood_of(const Precision *precision, double positive)
     };
 }
 
-/* TYPE-21: of the shortest decimals in the neighborhood, the nearest; of two, the even one. */
+/* TYPE-14: of the shortest decimals in the neighborhood, the nearest; of two, the even one. */
 static Numeric shortest_decimal(Neighborhood around)
 {
     uint64_t step = 1;

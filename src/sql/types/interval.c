@@ -46,7 +46,7 @@ static double round_to_millionths(double number)
     return rint(number * 1e6) / 1e6;
 }
 
-/* TYPE-43. The last microsecond depends on the order of these steps, which is PostgreSQL's. */
+/* TYPE-22. The last microsecond depends on the order of these steps, which is PostgreSQL's. */
 static Error *spill_fractions(Arena *arena, double months, double days, double microseconds,
                               Interval *result)
 {

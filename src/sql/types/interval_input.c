@@ -121,15 +121,15 @@ static Outcome read_quantity(Reader *reader)
     if (reader->count == COUNT_OF(reader->quantities))
         return MALFORMED;
     Quantity *quantity = &reader->quantities[reader->count++];
-    size_t size_with_sign = reader->rest.size;
-    bool negative = scan_minus(&reader->rest);
-    if (reader->rest.size < size_with_sign) {
-        scan_spaces(&reader->rest);
-        if (scan_byte(&reader->rest, '.'))
-            return MALFORMED;
-    }
+    bool negative = scan_byte(&reader->rest, '-');
+    bool has_sign = negative || scan_byte(&reader->rest, '+');
+    scan_spaces(&reader->rest);
+    if (has_sign && scan_byte(&reader->rest, '.'))
+        return MALFORMED;
 
     Outcome outcome = read_unsigned(reader, quantity);
+    if (outcome == OVERFLOWED && has_sign && quantity->is_clock)
+        return MALFORMED;
     if (negative)
         negate(quantity);
     Bytes next = reader->rest;
@@ -150,7 +150,7 @@ static Outcome read_word(Reader *reader, Bytes word)
     if (!is_ago && !date_field_named(word, &unit))
         return MALFORMED;
     if (reader->count == 0)
-        return UNFAMILIAR;
+        return input_trimmed(reader->rest).size == 0 ? MALFORMED : UNFAMILIAR;
 
     Quantity *last = &reader->quantities[reader->count - 1];
     if (is_ago) {
@@ -289,10 +289,10 @@ static Outcome add_quantities(Reader *reader, DateField unit, Total *total)
 
 static Outcome read_total(Reader *reader, DateField bare_unit, Total *total)
 {
-    if (!input_has_digit(reader->rest))
-        return bytes_start_with(reader->rest, bytes_of_text("PT")) ? UNFAMILIAR : MALFORMED;
-    Outcome outcome =
-        scan_byte(&reader->rest, 'P') ? read_iso_quantities(reader) : read_quantities(reader);
+    bool is_iso = scan_byte(&reader->rest, 'P');
+    Outcome outcome = is_iso ? read_iso_quantities(reader) : read_quantities(reader);
+    if (outcome == READ && reader->count == 0)
+        return MALFORMED;
     return outcome == READ ? add_quantities(reader, bare_unit, total) : outcome;
 }
 

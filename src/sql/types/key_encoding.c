@@ -168,7 +168,7 @@ static bool decode_held_as_integer(KeyReader *reader, TypeId type, int64_t *resu
     *result = (int64_t)integer;
 
     /* The bound of a span over a narrow integer column may be any bigint. */
-    return types_are_comparable(type, TYPE_BIGINT) || value_is_in_range(type, *result);
+    return value_is_in_range(type_widest_comparable(type), *result);
 }
 
 static bool decode_floating(KeyReader *reader, double *result)

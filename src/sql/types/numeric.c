@@ -169,7 +169,7 @@ static LeadingGroup leading_group(Arena *arena, Numeric number)
     return group;
 }
 
-/* TYPE-11: PostgreSQL aims at 16 significant digits, by an estimate that its storage makes easy. */
+/* TYPE-10: PostgreSQL aims at 16 significant digits, by an estimate that its storage makes easy. */
 static int32_t quotient_scale(Arena *arena, Numeric dividend, Numeric divisor)
 {
     LeadingGroup above = leading_group(arena, dividend);

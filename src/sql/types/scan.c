@@ -78,15 +78,6 @@ Bytes input_trimmed(Bytes text)
     return text;
 }
 
-bool input_has_digit(Bytes text)
-{
-    for (size_t i = 0; i < text.size; i++) {
-        if (is_digit(text.data[i]))
-            return true;
-    }
-    return false;
-}
-
 uint64_t digits_value(Bytes digits)
 {
     uint64_t value = 0;
@@ -98,7 +89,7 @@ uint64_t digits_value(Bytes digits)
     return value;
 }
 
-bool word_is_prefix_of(Bytes word, const char *keyword)
+static bool word_is_prefix_of(Bytes word, const char *keyword)
 {
     for (size_t i = 0; i < word.size; i++) {
         if (keyword[i] == '\0' || lower_case(word.data[i]) != (uint8_t)keyword[i])

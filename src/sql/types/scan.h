@@ -20,14 +20,11 @@ bool scan_fraction(Arena *arena, Bytes *text, double *fraction);
 /* Without the white space around it. */
 Bytes input_trimmed(Bytes text);
 
-bool input_has_digit(Bytes text);
-
 /* The number that the digits spell, or UINT64_MAX if that is less. */
 uint64_t digits_value(Bytes digits);
 
-/* Both ignore the case of `word`. The other text is in lower case. */
+/* Ignores the case of `word`. Keywords are in lower case. */
 bool word_is(Bytes word, const char *keyword);
-bool word_is_prefix_of(Bytes word, const char *keyword);
 
 /* Whether `word` is one of the keywords, which single spaces separate. */
 bool word_is_among(Bytes word, const char *keywords);

@@ -22,7 +22,7 @@ bool type_equal(Type left, Type right)
     return left.id == right.id && left.length == right.length && left.scale == right.scale;
 }
 
-static TypeId widest_comparable(TypeId id)
+TypeId type_widest_comparable(TypeId id)
 {
     switch (id) {
     case TYPE_SMALLINT:
@@ -39,7 +39,7 @@ static TypeId widest_comparable(TypeId id)
 
 bool types_are_comparable(TypeId left, TypeId right)
 {
-    return widest_comparable(left) == widest_comparable(right);
+    return type_widest_comparable(left) == type_widest_comparable(right);
 }
 
 const char *type_name(TypeId id)

@@ -65,6 +65,9 @@ bool type_equal(Type left, Type right);
  */
 bool types_are_comparable(TypeId left, TypeId right);
 
+/* Of the types comparable with this one, that which holds the values of all. */
+TypeId type_widest_comparable(TypeId id);
+
 /* As in PostgreSQL's messages: "character varying". */
 const char *type_name(TypeId id);
 

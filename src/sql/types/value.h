@@ -43,7 +43,7 @@ static inline bool value_is_in_range(TypeId type, int64_t integer)
 /* Whether nothing can tell the two apart: 1.0 and 1.00 differ, and two nulls do not. */
 bool value_is_identical(TypeId type, const Value *left, const Value *right);
 
-/* PostgreSQL's input function, with the type's modifiers applied as for an assignment. */
+/* PostgreSQL's input function, with modifiers applied as for an assignment. Borrows nothing. */
 Error *value_parse(Arena *arena, Type type, Bytes text, Value *value);
 
 /* PostgreSQL's text form of a value that is not null. */

@@ -276,7 +276,7 @@ bool value_decode(Arena *arena, Bytes *bytes, TypeId type, Value *value)
 
 bool value_skip(Bytes *bytes, TypeId type)
 {
-    (void)type;
+    (void)type; /* every value starts with its size */
     bool is_null = false;
     Bytes payload;
     return take_payload(bytes, &is_null, &payload);
