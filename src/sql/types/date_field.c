@@ -14,7 +14,6 @@ enum {
     SIGNIFICANT_LETTERS = 10, /* PostgreSQL reads no further into a field's name */
     JULIAN_DAY_OF_2000 = 2451545,
     DAYS_FROM_1970_TO_2000 = 10957,
-    SECONDS_PER_DAY = 86400,
 };
 
 static const struct {

@@ -4,10 +4,6 @@
 #include "sql/types/clock.h"
 #include "sql/types/floating.h"
 
-enum {
-    SECONDS_PER_DAY = 86400
-};
-
 static Error *interval_out_of_range(Arena *arena)
 {
     return error_new(arena, SQLSTATE_DATETIME_FIELD_OVERFLOW, "interval out of range");

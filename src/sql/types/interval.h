@@ -11,6 +11,7 @@
 enum {
     DAYS_PER_MONTH = 30, /* wherever an interval's months must be weighed against its days */
     MONTHS_PER_YEAR = 12,
+    SECONDS_PER_DAY = 86400,
 };
 
 /* The three parts stay apart, each with its own sign. */

@@ -97,7 +97,12 @@ static Outcome read_unsigned(Reader *reader, Quantity *quantity)
     if (clock_scan(reader->arena, &reader->rest, &clock)) {
         if (clock.has_two_fields && reader->is_minute_to_second)
             clock = (Clock){.minutes = clock.hours, .seconds = clock.minutes};
-        *quantity = (Quantity){clock_microseconds(clock), 0, FIELD_MICROSECOND, true, true};
+        *quantity = (Quantity){
+            .whole = clock_microseconds(clock),
+            .unit = FIELD_MICROSECOND,
+            .has_unit = true,
+            .is_clock = true,
+        };
         return clock_is_valid(clock) ? READ : OVERFLOWED;
     }
     Bytes after_digits = reader->rest;
