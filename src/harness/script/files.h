@@ -7,7 +7,8 @@
 #include "base/error.h"
 
 /* "PATH: cannot ACTION: REASON", with the reason taken from errno. */
-Error *file_error(Arena *arena, const char *path, const char *action);
+Error *file_error(Arena *arena, const char *path, const char *action)
+    __attribute__((returns_nonnull));
 
 bool path_is_test_file(const char *path);
 

@@ -105,9 +105,9 @@ Error *scatterer_apply_layout(Scatterer *scatterer, Gateway gateway, Arena *aren
 static IndexList choose_nodes(const Scatterer *scatterer, Arena *arena, uint64_t label)
 {
     uint32_t node_count = cluster_node_count(scatterer->cluster);
-    IndexList nodes = {0};
+    IndexList nodes = {.items = NEW_ARRAY(arena, NodeId, node_count), .count = node_count};
     for (NodeId node = 1; node <= node_count; node++)
-        APPEND(arena, &nodes, node);
+        nodes.items[node - 1] = node;
     if (scatterer->is_fixed || node_count == 1)
         return nodes;
 

@@ -14,6 +14,7 @@ Script script_of(Arena *arena, const char *text)
 
 Outcome outcome_of_rows(Arena *arena, TypeId type, size_t column_count, const char *rows)
 {
+    ASSERT(column_count > 0);
     TextList cells = {0};
     for (char *rest = *rows ? arena_copy_text(arena, rows) : NULL; rest;)
         APPEND(arena, &cells, strsep(&rest, ",;"));
