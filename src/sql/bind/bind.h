@@ -4,6 +4,20 @@
 #include "sql/bind/bound.h"
 #include "sql/parse/parse.h"
 
+/* For a whole statement, unless the name says otherwise. */
+enum {
+    MAX_FROM_ITEMS = 1000,
+    MAX_SUBQUERIES = 10000,
+    MAX_STATEMENT_COLUMNS = 100000,
+    MAX_SELECT_LIST_ITEMS = 1664,
+    MAX_TABLE_COLUMNS = 1600,
+    MAX_TABLE_INDEXES = 256,
+    MAX_INDEX_COLUMNS = 32,
+    /* Expression nodes, with shared subtrees counted each time: a base, and more for more text. */
+    MAX_EXPANSION_BASE = 1000000,
+    MAX_EXPANSION_PER_SQL_BYTE = 4,
+};
+
 /* The result borrows from the statement and from the resolver's descriptors. */
 Error *bind_statement(Arena *arena, const Resolver *resolver, const Statement *statement,
                       BoundStatement *bound);

@@ -4,6 +4,7 @@
 #include "sql/catalog/descriptor.h"
 #include "sql/expr/aggregate.h"
 #include "sql/expr/expr.h"
+#include "sql/parse/join_kind.h"
 
 /* A position in the query's `columns`. Each column is made by exactly one relation. */
 typedef uint32_t ColumnId;
@@ -16,13 +17,6 @@ typedef struct ColumnInfo {
 } ColumnInfo;
 
 typedef LIST(ColumnInfo) ColumnInfoList;
-
-typedef enum JoinKind {
-    JOIN_INNER,
-    JOIN_LEFT,
-    JOIN_RIGHT,
-    JOIN_FULL,
-} JoinKind;
 
 typedef struct Aggregate {
     AggregateKind kind;
@@ -68,7 +62,8 @@ typedef struct Relation {
 
 /*
  * A subquery is closed: it sees its surroundings only as EXPR_OUTER. Its relation has one column,
- * or under EXISTS any number. It comes after every subquery that it uses.
+ * or under EXISTS any number. It comes after every subquery that it uses. Several expressions may
+ * use the same one.
  */
 typedef struct BoundSubquery {
     ExprKind kind;
@@ -108,6 +103,9 @@ typedef struct BoundStatement {
 
 /* A ColumnNamer over a ColumnInfoList: the name and the id, as in "price:7". */
 void column_format(const void *columns, Buffer *out, ColumnId column);
+
+/* As in "a:1, b:2 DESC". NULLS FIRST or LAST appears only where it is not the default. */
+void ordering_format(Buffer *out, const ColumnInfoList *columns, Ordering ordering);
 
 /* An indented tree. */
 void bound_format(Buffer *out, const BoundStatement *statement);

@@ -1,14 +1,29 @@
-/* SQL text to syntax trees, by PostgreSQL's own grammar. */
+/* SQL text to syntax trees, by PostgreSQL's own grammar, and back. */
 #pragma once
 
 #include "base/buffer.h"
 #include "runtime/runtime.h"
 
+enum {
+    MAX_SQL_BYTES = 16 << 20,
+    MAX_SYNTAX_DEPTH = 1000,
+    SHORT_SQL_BYTES = 32 << 10,
+};
+
+/* Defined in ast.h. */
 typedef struct Statement Statement;
+typedef struct Syntax Syntax;
+
 typedef LIST(const Statement *) StatementList;
 
-/* The statements of the text, which may be none. What Orrery does not build is 0A000. */
+/*
+ * The statements of the text, which may be none. They borrow nothing. What Orrery does not build
+ * is 0A000. The runtime only lends a larger stack, so up to SHORT_SQL_BYTES it may be NULL.
+ */
 Error *parse_sql(Runtime *runtime, Arena *arena, const char *sql, StatementList *statements);
 
 /* SQL that parses to the same tree, with every grouping made plain. Ends with a newline. */
 void statement_format(Buffer *out, const Statement *statement);
+
+/* The same for an expression, with no newline. */
+void syntax_format(Buffer *out, const Syntax *syntax);

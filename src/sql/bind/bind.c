@@ -1,0 +1,53 @@
+#include "sql/bind/bind.h"
+
+#include "sql/bind/select.h"
+#include "sql/bind/tables.h"
+
+static Error *bind_query(Binder *binder, const Statement *statement, BoundStatement *bound)
+{
+    Scope scope = {.binder = binder};
+    BoundSelect select = {0};
+    TRY(bind_select(&scope, statement->select, (TypeIdList){0}, &select));
+    bound->kind = BOUND_QUERY;
+    bound->query.relation = select.relation;
+    bound->query.ordering = select.ordering;
+    bound->query.output_names = select.names;
+    EACH(output, select.output)
+        APPEND(binder->arena, &bound->query.output, output->expr->index);
+    return NULL;
+}
+
+/* BIND-29: the session knows which settings exist. */
+static Error *bind_set(Binder *binder, const Statement *statement, BoundStatement *bound)
+{
+    (void)binder;
+    bound->kind = BOUND_SET;
+    bound->setting = statement->setting;
+    bound->value = statement->value;
+    return NULL;
+}
+
+static StatementBinder *const BINDERS[] = {
+    [STATEMENT_SELECT] = bind_query,
+    [STATEMENT_INSERT] = bind_insert,
+    [STATEMENT_CREATE_TABLE] = bind_create_table,
+    [STATEMENT_CREATE_INDEX] = bind_create_index,
+    [STATEMENT_DROP_TABLE] = bind_drop_table,
+    [STATEMENT_ANALYZE] = bind_analyze,
+    [STATEMENT_SET] = bind_set,
+};
+
+Error *bind_statement(Arena *arena, const Resolver *resolver, const Statement *statement,
+                      BoundStatement *bound)
+{
+    *bound = (BoundStatement){0};
+    Binder binder = {
+        .arena = arena,
+        .resolver = resolver,
+        .query = &bound->query,
+        .remaining_expansion =
+            MAX_EXPANSION_BASE + MAX_EXPANSION_PER_SQL_BYTE * statement->source.size,
+    };
+    Error *error = BINDERS[statement->kind](&binder, statement, bound);
+    return error_in_characters(statement->source, error);
+}

@@ -1,0 +1,263 @@
+/* Prints bound statements. */
+#include "sql/bind/bound.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *const JOIN_NAMES[] = {
+    [JOIN_INNER] = "inner",
+    [JOIN_LEFT] = "left",
+    [JOIN_RIGHT] = "right",
+    [JOIN_FULL] = "full",
+};
+
+static const char *const SUBQUERY_NAMES[] = {
+    [EXPR_SCALAR_SUBQUERY] = "scalar",
+    [EXPR_EXISTS] = "exists",
+    [EXPR_ANY] = "any",
+};
+
+void column_format(const void *columns, Buffer *out, ColumnId column)
+{
+    const ColumnInfoList *list = columns;
+    buffer_format(out, "%s:%" PRIu32, list->items[column].name, column);
+}
+
+static void format_direction(Buffer *out, SortKey key)
+{
+    if (key.descending)
+        buffer_append_text(out, " DESC");
+    if (key.nulls_first != key.descending)
+        buffer_append_text(out, key.nulls_first ? " NULLS FIRST" : " NULLS LAST");
+}
+
+void ordering_format(Buffer *out, const ColumnInfoList *columns, Ordering ordering)
+{
+    EACH(key, ordering) {
+        buffer_append_text(out, key == ordering.items ? "" : ", ");
+        column_format(columns, out, key->column);
+        format_direction(out, *key);
+    }
+}
+
+typedef struct Printer {
+    Buffer *out;
+    const ColumnInfoList *columns;
+} Printer;
+
+static void print_column(Printer printer, const char *prefix, ColumnId column)
+{
+    buffer_append_text(printer.out, prefix);
+    column_format(printer.columns, printer.out, column);
+}
+
+static void print_typed_column(Printer printer, const char *prefix, ColumnId column)
+{
+    print_column(printer, prefix, column);
+    buffer_append_byte(printer.out, ' ');
+    type_format(printer.out, printer.columns->items[column].type);
+}
+
+static void print_columns(Printer printer, const char *prefix, ColumnList columns)
+{
+    for (size_t i = 0; i < columns.count; i++)
+        print_column(printer, i > 0 ? ", " : prefix, columns.items[i]);
+}
+
+static void print_expr(Printer printer, const char *prefix, const Expr *expr)
+{
+    buffer_append_text(printer.out, prefix);
+    expr_format(printer.out, expr, column_format, printer.columns);
+}
+
+static void print_ordering(Printer printer, Ordering ordering)
+{
+    buffer_append_text(printer.out, ordering.count > 0 ? " order by " : "");
+    ordering_format(printer.out, printer.columns, ordering);
+}
+
+static void print_scan(Printer printer, const Relation *scan)
+{
+    buffer_format(printer.out, "scan %s", scan->table->name);
+    print_columns(printer, ": ", scan->columns);
+}
+
+static void print_values(Printer printer, const Relation *values)
+{
+    buffer_append_text(printer.out, "values");
+    for (size_t i = 0; i < values->columns.count; i++)
+        print_typed_column(printer, i > 0 ? ", " : " ", values->columns.items[i]);
+    EACH(row, values->rows) {
+        buffer_append_text(printer.out, row == values->rows.items ? ": (" : ", (");
+        for (size_t i = 0; i < row->count; i++)
+            print_expr(printer, i > 0 ? ", " : "", row->items[i]);
+        buffer_append_byte(printer.out, ')');
+    }
+}
+
+static void print_filter(Printer printer, const Relation *filter)
+{
+    print_expr(printer, "filter ", filter->condition);
+}
+
+static void print_project(Printer printer, const Relation *project)
+{
+    buffer_append_text(printer.out, "project");
+    for (size_t i = 0; i < project->columns.count; i++) {
+        const Expr *expr = project->expressions.items[i];
+        ColumnId column = project->columns.items[i];
+        if (expr->kind == EXPR_COLUMN && expr->index == column) {
+            print_column(printer, i > 0 ? ", " : " ", column);
+        } else {
+            print_typed_column(printer, i > 0 ? ", " : " ", column);
+            print_expr(printer, " := ", expr);
+        }
+    }
+}
+
+static void print_join(Printer printer, const Relation *join)
+{
+    buffer_append_text(printer.out, JOIN_NAMES[join->join]);
+    print_expr(printer, " join on ", join->condition);
+}
+
+static void print_group(Printer printer, const Relation *group)
+{
+    buffer_append_text(printer.out, "group");
+    print_columns(printer, " by ", group->keys);
+    EACH(aggregate, group->aggregates) {
+        print_typed_column(printer, aggregate == group->aggregates.items ? ": " : ", ",
+                           aggregate->result);
+        buffer_format(printer.out, " := %s(", aggregate_name(aggregate->kind));
+        if (aggregate->kind == AGGREGATE_COUNT_ROWS)
+            buffer_append_byte(printer.out, '*');
+        else
+            print_column(printer, aggregate->is_distinct ? "DISTINCT " : "", aggregate->argument);
+        buffer_append_byte(printer.out, ')');
+    }
+}
+
+static void print_limit(Printer printer, const Relation *limit)
+{
+    if (limit->limit == NO_LIMIT)
+        buffer_append_text(printer.out, "limit all");
+    else
+        buffer_format(printer.out, "limit %" PRId64, limit->limit);
+    if (limit->offset > 0)
+        buffer_format(printer.out, " offset %" PRId64, limit->offset);
+    print_ordering(printer, limit->ordering);
+}
+
+static void print_insert(Printer printer, const Relation *insert)
+{
+    buffer_format(printer.out, "insert into %s", insert->table->name);
+    print_columns(printer, ": ", insert->keys);
+}
+
+static void (*const RELATION_PRINTERS[])(Printer printer, const Relation *relation) = {
+    [RELATION_SCAN] = print_scan,     [RELATION_VALUES] = print_values,
+    [RELATION_FILTER] = print_filter, [RELATION_PROJECT] = print_project,
+    [RELATION_JOIN] = print_join,     [RELATION_GROUP] = print_group,
+    [RELATION_LIMIT] = print_limit,   [RELATION_INSERT] = print_insert,
+};
+
+static void print_relation(Printer printer, const Relation *relation, size_t depth)
+{
+    if (!relation)
+        return;
+    buffer_indent(printer.out, depth);
+    RELATION_PRINTERS[relation->kind](printer, relation);
+    buffer_append_byte(printer.out, '\n');
+    print_relation(printer, relation->input, depth + 1);
+    print_relation(printer, relation->right, depth + 1);
+}
+
+static void format_query(Buffer *out, const BoundQuery *query)
+{
+    Printer printer = {out, &query->columns};
+    buffer_append_text(out, "output");
+    for (size_t i = 0; i < query->output.count; i++) {
+        ColumnId column = query->output.items[i];
+        const char *name = query->output_names.items[i];
+        print_column(printer, i > 0 ? ", " : " ", column);
+        if (strcmp(name, query->columns.items[column].name) != 0)
+            buffer_format(out, " as %s", name);
+    }
+    print_ordering(printer, query->ordering);
+    buffer_append_byte(out, '\n');
+    print_relation(printer, query->relation, 1);
+
+    for (size_t i = 0; i < query->subqueries.count; i++) {
+        const BoundSubquery *subquery = &query->subqueries.items[i];
+        buffer_format(out, "subquery %zu: %s%s\n", i, SUBQUERY_NAMES[subquery->kind],
+                      subquery->is_correlated ? ", correlated" : "");
+        print_relation(printer, subquery->relation, 1);
+    }
+}
+
+static void format_index(Buffer *out, const TableDescriptor *table, const IndexDescriptor *index)
+{
+    const char *kind = index->is_unique ? "unique index" : "index";
+    buffer_format(out, "%s %s", index == table_primary_index(table) ? "primary key" : kind,
+                  index->name);
+    EACH(key, index->keys) {
+        buffer_format(out, "%s%s", key == index->keys.items ? " (" : ", ",
+                      table->columns.items[key->column].name);
+        format_direction(out, *key);
+    }
+    buffer_append_text(out, ")\n");
+}
+
+static void format_table(Buffer *out, const TableDescriptor *table)
+{
+    buffer_format(out, "create table %s\n", table->name);
+    EACH(column, table->columns) {
+        buffer_format(out, "  %s ", column->name);
+        type_format(out, column->type);
+        buffer_format(out, "%s%s\n", column->not_null ? " not null" : "",
+                      column->is_hidden ? " hidden" : "");
+    }
+    EACH(index, table->indexes) {
+        buffer_indent(out, 1);
+        format_index(out, table, index);
+    }
+}
+
+static void format_table_names(Buffer *out, const char *command, TableList tables)
+{
+    buffer_append_text(out, command);
+    for (size_t i = 0; i < tables.count; i++)
+        buffer_format(out, "%s%s", i > 0 ? ", " : " ", tables.items[i]->name);
+    buffer_append_byte(out, '\n');
+}
+
+void bound_format(Buffer *out, const BoundStatement *statement)
+{
+    TableList tables = statement->tables;
+    switch (statement->kind) {
+    case BOUND_QUERY:
+    case BOUND_INSERT:
+        format_query(out, &statement->query);
+        break;
+    case BOUND_CREATE_TABLE:
+        format_table(out, tables.items[0]);
+        break;
+    case BOUND_CREATE_INDEX:
+        buffer_format(out, "create on %s: ", tables.items[0]->name);
+        format_index(out, tables.items[0], &LAST(tables.items[0]->indexes));
+        break;
+    case BOUND_DROP_TABLE:
+        format_table_names(out, "drop table", tables);
+        break;
+    case BOUND_ANALYZE:
+        format_table_names(out, "analyze", tables);
+        break;
+    case BOUND_SET:
+        buffer_format(out, "set %s to %s\n", statement->setting,
+                      statement->value ? statement->value : "its default");
+        break;
+    case BOUND_NOTHING:
+        buffer_append_text(out, "nothing\n");
+        break;
+    }
+}

@@ -1,0 +1,152 @@
+#include "sql/bind/coerce.h"
+
+static const struct {
+    TypeCategory category;
+    bool is_preferred;
+} COERCION_TRAITS[TYPE_ID_COUNT] = {
+    [TYPE_BOOLEAN] = {CATEGORY_BOOLEAN, true},   [TYPE_SMALLINT] = {CATEGORY_NUMBER, false},
+    [TYPE_INTEGER] = {CATEGORY_NUMBER, false},   [TYPE_BIGINT] = {CATEGORY_NUMBER, false},
+    [TYPE_NUMERIC] = {CATEGORY_NUMBER, false},   [TYPE_REAL] = {CATEGORY_NUMBER, false},
+    [TYPE_DOUBLE] = {CATEGORY_NUMBER, true},     [TYPE_TEXT] = {CATEGORY_STRING, true},
+    [TYPE_VARCHAR] = {CATEGORY_STRING, false},   [TYPE_CHAR] = {CATEGORY_STRING, false},
+    [TYPE_DATE] = {CATEGORY_DATETIME, false},    [TYPE_TIMESTAMP] = {CATEGORY_DATETIME, false},
+    [TYPE_INTERVAL] = {CATEGORY_TIMESPAN, true},
+};
+
+TypeCategory type_category(TypeId id)
+{
+    return COERCION_TRAITS[id].category;
+}
+
+bool type_is_preferred(TypeId id)
+{
+    return COERCION_TRAITS[id].is_preferred;
+}
+
+bool can_coerce(TypeId from, TypeId to, CastContext context)
+{
+    return from == TYPE_UNKNOWN || from == to || cast_context(from, to) <= context;
+}
+
+/* BIND-2 */
+static Error *read_literal(const Binder *binder, Term *term, TypeId type)
+{
+    Value value = term->expr->value;
+    if (!value.is_null)
+        TRY(error_at(term->position,
+                     value_parse(binder->arena, type_of(type), term->expr->value.bytes, &value)));
+    term->expr = expr_constant(binder->arena, type_of(type), value);
+    return NULL;
+}
+
+Error *coerce(const Binder *binder, Term *term, TypeId type)
+{
+    if (term_type(*term) == TYPE_UNKNOWN)
+        return read_literal(binder, term, type);
+    if (term_type(*term) != type)
+        term->expr = expr_cast(binder->arena, term->expr, type_of(type), false);
+    return NULL;
+}
+
+Error *coerce_exactly(const Binder *binder, Term *term, Type type, bool is_explicit)
+{
+    if (term_type(*term) == TYPE_UNKNOWN)
+        TRY(read_literal(binder, term, type.id));
+    if (type_equal(term->expr->type, type))
+        return NULL;
+
+    /* Explicitness matters only to a length, and would keep equal casts from matching. */
+    bool cuts = is_explicit && type_category(type.id) == CATEGORY_STRING && type.length > 0;
+    term->expr = expr_cast(binder->arena, term->expr, type, cuts);
+    return NULL;
+}
+
+Error *coerce_unknown(const Binder *binder, Term *term)
+{
+    return term_type(*term) == TYPE_UNKNOWN ? read_literal(binder, term, TYPE_TEXT) : NULL;
+}
+
+Error *coerce_argument(const Binder *binder, Term *term, TypeId type, const char *construct)
+{
+    if (!can_coerce(term_type(*term), type, CAST_ASSIGNMENT))
+        return FAIL_AT(binder, term->position, SQLSTATE_DATATYPE_MISMATCH,
+                       "argument of %s must be type %s, not type %s", construct, type_name(type),
+                       type_name(term_type(*term)));
+    return coerce(binder, term, type);
+}
+
+static bool gives_way_to(TypeId type, TypeId other)
+{
+    return !type_is_preferred(type) && can_coerce(type, other, CAST_IMPLICIT) &&
+           !can_coerce(other, type, CAST_IMPLICIT);
+}
+
+/* BIND-5 */
+const Term *find_common_type(TermList terms, TypeId *type)
+{
+    *type = TYPE_UNKNOWN;
+    EACH(term, terms) {
+        TypeId next = term_type(*term);
+        if (next == TYPE_UNKNOWN || next == *type)
+            continue;
+        if (*type != TYPE_UNKNOWN && type_category(next) != type_category(*type))
+            return term;
+        if (*type == TYPE_UNKNOWN || gives_way_to(*type, next))
+            *type = next;
+    }
+    if (*type == TYPE_UNKNOWN)
+        *type = TYPE_TEXT;
+    return NULL;
+}
+
+Error *coerce_to_common_type(const Binder *binder, TermList terms, const char *construct,
+                             Type *type)
+{
+    TypeId id = TYPE_UNKNOWN;
+    const Term *misfit = find_common_type(terms, &id);
+    if (misfit)
+        return FAIL_AT(binder, misfit->position, SQLSTATE_DATATYPE_MISMATCH,
+                       "%s types %s and %s cannot be matched", construct, type_name(id),
+                       type_name(term_type(*misfit)));
+    EACH(term, terms) {
+        TRY(coerce(binder, term, id));
+        bool agrees = term == terms.items || type_equal(*type, term->expr->type);
+        *type = agrees ? term->expr->type : type_of(id);
+    }
+    return NULL;
+}
+
+/* Integers meet each other as they are, and so do floats. Any other number meets a float as a
+ * double precision, and an integer meets a numeric as a numeric. */
+static TypeId number_as_compared(TypeId type, TypeId other)
+{
+    if (type_representation(type) == AS_FLOAT || types_are_comparable(type, other))
+        return type;
+    return type_representation(other) == AS_FLOAT ? TYPE_DOUBLE : TYPE_NUMERIC;
+}
+
+/* varchar has no operators: it borrows those of char(n) if it meets one, else those of text. */
+static TypeId strings_as_compared(TypeId left, TypeId right)
+{
+    bool has_char = left == TYPE_CHAR || right == TYPE_CHAR;
+    bool has_text = left == TYPE_TEXT || right == TYPE_TEXT;
+    return has_char && !has_text ? TYPE_CHAR : TYPE_TEXT;
+}
+
+/* BIND-4 */
+bool find_comparison_types(TypeId *left, TypeId *right)
+{
+    TypeId first = *left == TYPE_UNKNOWN ? *right : *left;
+    TypeId second = *right == TYPE_UNKNOWN ? *left : *right;
+    TypeCategory category = type_category(first);
+    if (category != type_category(second))
+        return false;
+
+    if (category == CATEGORY_STRING || category == CATEGORY_UNKNOWN) {
+        *left = *right = strings_as_compared(first, second);
+    } else {
+        *left = category == CATEGORY_NUMBER ? number_as_compared(first, second) : first;
+        *right = category == CATEGORY_NUMBER ? number_as_compared(second, first) : second;
+    }
+    return true;
+}

@@ -1,0 +1,244 @@
+#include "sql/bind/expression.h"
+
+#include <string.h>
+
+static const char *const CONSTRUCT_NAMES[][2] = {
+    [SYNTAX_AND] = {"AND"},
+    [SYNTAX_OR] = {"OR"},
+    [SYNTAX_NOT] = {"NOT"},
+    [SYNTAX_IS_TRUE] = {"IS TRUE", "IS NOT TRUE"},
+    [SYNTAX_IS_FALSE] = {"IS FALSE", "IS NOT FALSE"},
+    [SYNTAX_IS_UNKNOWN] = {"IS UNKNOWN", "IS NOT UNKNOWN"},
+};
+
+static Error *bind_unknown(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    Value value = syntax->text ? (Value){.bytes = bytes_of_text(syntax->text)} : NULL_VALUE;
+    *result = expr_constant(scope->binder->arena, type_of(TYPE_UNKNOWN), value);
+    return NULL;
+}
+
+static Error *bind_boolean(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    *result = expr_boolean(scope->binder->arena, strcmp(syntax->text, "true") == 0);
+    return NULL;
+}
+
+/* BIND-1 */
+static Error *bind_number(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    Arena *arena = scope->binder->arena;
+    Bytes text = bytes_of_text(syntax->text);
+    Value value = {0};
+    TypeId type = TYPE_NUMERIC;
+    if (!strpbrk(syntax->text, ".eE") && !integer_parse(arena, TYPE_BIGINT, text, &value.integer))
+        type = integer_fits(TYPE_INTEGER, value.integer) ? TYPE_INTEGER : TYPE_BIGINT;
+    else
+        TRY(error_at(syntax->position, numeric_parse(arena, text, &value.numeric)));
+    *result = expr_constant(arena, type_of(type), value);
+    return NULL;
+}
+
+static Error *bind_interval(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    Arena *arena = scope->binder->arena;
+    Value value = {0};
+    TRY(error_at(syntax->position,
+                 interval_parse_qualified(arena, bytes_of_text(syntax->text), syntax->first_field,
+                                          syntax->last_field, &value.interval)));
+    *result = expr_constant(arena, type_of(TYPE_INTERVAL), value);
+    return NULL;
+}
+
+static Error *refuse_star(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    (void)result;
+    return error_at(syntax->position,
+                    error_unsupported(scope->binder->arena, "a whole row as a value"));
+}
+
+/* BIND-7 */
+static Error *bind_cast(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    Term term = {0};
+    TRY(bind_term(scope, syntax->operands.items[0], &term));
+    if (!can_coerce(term_type(term), syntax->type.id, CAST_EXPLICIT))
+        return FAIL_AT(scope->binder, syntax->position, SQLSTATE_CANNOT_COERCE,
+                       "cannot cast type %s to %s", type_name(term_type(term)),
+                       type_name(syntax->type.id));
+    TRY(coerce_exactly(scope->binder, &term, syntax->type, true));
+    *result = term.expr;
+    return NULL;
+}
+
+static Error *bind_boolean_operands(Scope *scope, const Syntax *syntax, ExprList *operands)
+{
+    const char *construct = CONSTRUCT_NAMES[syntax->kind][syntax->is_negated];
+    EACH(operand, syntax->operands) {
+        Term term = {0};
+        TRY(bind_term(scope, *operand, &term));
+        TRY(coerce_argument(scope->binder, &term, TYPE_BOOLEAN, construct));
+        APPEND(scope->binder->arena, operands, term.expr);
+    }
+    return NULL;
+}
+
+/* Whatever takes booleans and gives one. */
+static Error *bind_logic(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    Arena *arena = scope->binder->arena;
+    ExprList operands = {0};
+    TRY(bind_boolean_operands(scope, syntax, &operands));
+    ASSERT(operands.count > 0);
+    if (syntax->kind == SYNTAX_AND)
+        *result = expr_and(arena, operands);
+    else if (syntax->kind == SYNTAX_OR)
+        *result = expr_or(arena, operands);
+    else if (syntax->kind == SYNTAX_NOT)
+        *result = expr_not(arena, operands.items[0]);
+    else if (syntax->kind == SYNTAX_IS_UNKNOWN)
+        *result = expr_is_null(arena, operands.items[0]);
+    else
+        *result = expr_compare(arena, COMPARE_NOT_DISTINCT, operands.items[0],
+                               expr_boolean(arena, syntax->kind == SYNTAX_IS_TRUE));
+    return NULL;
+}
+
+static Error *bind_is_null(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    Term term = {0};
+    TRY(bind_term(scope, syntax->operands.items[0], &term));
+    TRY(coerce_unknown(scope->binder, &term));
+    *result = expr_is_null(scope->binder->arena, term.expr);
+    return NULL;
+}
+
+/* `subject` is the value that a simple CASE compares, or else has no expression. */
+static Error *bind_when(Scope *scope, Term subject, const Syntax *when, Position position,
+                        const Expr **condition)
+{
+    Term term = {0};
+    TRY(bind_term(scope, when, &term));
+    if (subject.expr)
+        return make_comparison(scope->binder, COMPARE_EQUAL, position, subject, term, condition);
+    TRY(coerce_argument(scope->binder, &term, TYPE_BOOLEAN, "CASE/WHEN"));
+    *condition = term.expr;
+    return NULL;
+}
+
+/* `results` has the ELSE first, since that weighs most in the choice of a common type. */
+static Error *make_case(const Binder *binder, const Expr **conditions, TermList results,
+                        const Expr **result)
+{
+    Expr shape = {.kind = EXPR_CASE};
+    TRY(coerce_to_common_type(binder, results, "CASE", &shape.type));
+    for (size_t i = 1; i < results.count; i++) {
+        APPEND(binder->arena, &shape.arguments, conditions[i - 1]);
+        APPEND(binder->arena, &shape.arguments, results.items[i].expr);
+    }
+    APPEND(binder->arena, &shape.arguments, results.items[0].expr);
+    *result = expr_new(binder->arena, shape);
+    return NULL;
+}
+
+static Error *bind_case(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    const Binder *binder = scope->binder;
+    const Syntax *const *next = syntax->operands.items;
+    Term subject = {0};
+    if (syntax->kind == SYNTAX_SIMPLE_CASE) {
+        TRY(bind_term(scope, *next++, &subject));
+        TRY(coerce_unknown(binder, &subject));
+    }
+    size_t count = syntax->when_positions.count;
+    const Expr **conditions = NEW_ARRAY(binder->arena, const Expr *, count);
+    TermList results = {.items = NEW_ARRAY(binder->arena, Term, count + 1), .count = count + 1};
+    for (size_t i = 0; i < count; i++) {
+        TRY(bind_when(scope, subject, *next++, syntax->when_positions.items[i], &conditions[i]));
+        TRY(bind_term(scope, *next++, &results.items[i + 1]));
+    }
+    TRY(bind_term(scope, *next, &results.items[0]));
+    return make_case(binder, conditions, results, result);
+}
+
+static Error *bind_coalesce(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    Expr shape = {.kind = EXPR_COALESCE};
+    TermList terms = {0};
+    TRY(bind_terms(scope, syntax->operands, &terms));
+    TRY(coerce_to_common_type(scope->binder, terms, "COALESCE", &shape.type));
+    shape.arguments = term_expressions(scope->binder, terms);
+    *result = expr_new(scope->binder->arena, shape);
+    return NULL;
+}
+
+static SyntaxBinder *const BINDERS[] = {
+    [SYNTAX_NULL] = bind_unknown,
+    [SYNTAX_BOOLEAN] = bind_boolean,
+    [SYNTAX_INTEGER] = bind_number,
+    [SYNTAX_NUMBER] = bind_number,
+    [SYNTAX_STRING] = bind_unknown,
+    [SYNTAX_INTERVAL] = bind_interval,
+    [SYNTAX_COLUMN] = scope_find_column,
+    [SYNTAX_STAR] = refuse_star,
+    [SYNTAX_OPERATOR] = bind_operator,
+    [SYNTAX_CALL] = bind_call,
+    [SYNTAX_CAST] = bind_cast,
+    [SYNTAX_AND] = bind_logic,
+    [SYNTAX_OR] = bind_logic,
+    [SYNTAX_NOT] = bind_logic,
+    [SYNTAX_IS_NULL] = bind_is_null,
+    [SYNTAX_IS_TRUE] = bind_logic,
+    [SYNTAX_IS_FALSE] = bind_logic,
+    [SYNTAX_IS_UNKNOWN] = bind_logic,
+    [SYNTAX_IS_DISTINCT] = bind_is_distinct,
+    [SYNTAX_BETWEEN] = bind_between,
+    [SYNTAX_BETWEEN_SYMMETRIC] = bind_between,
+    [SYNTAX_IN] = bind_in_list,
+    [SYNTAX_CASE] = bind_case,
+    [SYNTAX_SIMPLE_CASE] = bind_case,
+    [SYNTAX_COALESCE] = bind_coalesce,
+    [SYNTAX_NULLIF] = bind_nullif,
+    [SYNTAX_SUBQUERY] = bind_subquery,
+    [SYNTAX_EXISTS] = bind_subquery,
+    [SYNTAX_ANY] = bind_subquery,
+    [SYNTAX_ALL] = bind_subquery,
+};
+
+Error *bind_term(Scope *scope, const Syntax *syntax, Term *term)
+{
+    term->position = syntax->start;
+    TRY(BINDERS[syntax->kind](scope, syntax, &term->expr));
+    if (syntax->is_negated)
+        term->expr = expr_not(scope->binder->arena, term->expr);
+    return binder_check_expansion(scope->binder, term->expr);
+}
+
+Error *bind_terms(Scope *scope, SyntaxList list, TermList *terms)
+{
+    *terms =
+        (TermList){.items = NEW_ARRAY(scope->binder->arena, Term, list.count), .count = list.count};
+    for (size_t i = 0; i < list.count; i++)
+        TRY(bind_term(scope, list.items[i], &terms->items[i]));
+    return NULL;
+}
+
+Error *bind_clause(Scope *scope, const char *clause, const Syntax *syntax, Term *term)
+{
+    scope->clause = clause;
+    scope->grouping.first_aggregate = 0;
+    TRY(bind_term(scope, syntax, term));
+    return binder_charge_expansion(scope->binder, term->expr);
+}
+
+Error *bind_condition(Scope *scope, const char *clause, const char *construct, const Syntax *syntax,
+                      const Expr **condition)
+{
+    Term term = {0};
+    if (syntax) {
+        TRY(bind_clause(scope, clause, syntax, &term));
+        TRY(coerce_argument(scope->binder, &term, TYPE_BOOLEAN, construct));
+    }
+    *condition = term.expr;
+    return NULL;
+}

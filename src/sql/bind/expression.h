@@ -1,0 +1,35 @@
+/* Binds expressions. A result may still be an unknown literal, which its user gives a type. */
+#pragma once
+
+#include "sql/bind/coerce.h"
+#include "sql/bind/scope.h"
+
+Error *bind_term(Scope *scope, const Syntax *syntax, Term *term);
+Error *bind_terms(Scope *scope, SyntaxList list, TermList *terms);
+
+/* A whole expression of a clause. `clause` is as in Scope. */
+Error *bind_clause(Scope *scope, const char *clause, const Syntax *syntax, Term *term);
+
+/* The same for the boolean argument of `construct`. Gives NULL for NULL. */
+Error *bind_condition(Scope *scope, const char *clause, const char *construct, const Syntax *syntax,
+                      const Expr **condition);
+
+/* One for each kind of syntax, or for a few alike. None heeds `is_negated`: bind_term does. */
+typedef Error *SyntaxBinder(Scope *scope, const Syntax *syntax, const Expr **result);
+
+/* call.c */
+SyntaxBinder bind_operator, bind_call;
+
+/* comparison.c */
+SyntaxBinder bind_is_distinct, bind_between, bind_in_list, bind_nullif;
+
+bool comparison_named(const char *sign, Comparison *comparison);
+
+/* Coerces both terms to types that EXPR_COMPARE accepts. `position` is the operator's. */
+Error *make_comparable(const Binder *binder, Comparison comparison, Position position, Term *left,
+                       Term *right);
+Error *make_comparison(const Binder *binder, Comparison comparison, Position position, Term left,
+                       Term right, const Expr **result);
+
+/* subquery.c */
+SyntaxBinder bind_subquery;

@@ -1,0 +1,154 @@
+#include "sql/bind/grouping.h"
+
+Error *report_misplaced_aggregate(const Binder *binder, Position position, const char *clause)
+{
+    return FAIL_AT(binder, position, SQLSTATE_GROUPING_ERROR,
+                   "aggregate functions are not allowed in %s", clause);
+}
+
+const Expr *grouping_add_aggregate(Scope *scope, AggregateKind kind, bool is_distinct,
+                                   const Expr *argument)
+{
+    Binder *binder = scope->binder;
+    Grouping *grouping = &scope->grouping;
+    Aggregate aggregate = {.kind = kind, .is_distinct = is_distinct};
+    if (argument)
+        aggregate.argument = projection_add(binder, &grouping->inputs, argument, "argument");
+
+    grouping->aggregate_call_count++;
+    uint32_t identity[] = {kind, is_distinct, aggregate.argument};
+    grouping->results.arena = binder->arena;
+    MapEntry *entry =
+        map_entry(&grouping->results, (Bytes){(const uint8_t *)identity, sizeof identity});
+    if (!entry->value) {
+        TypeId type = aggregate_result_type(kind, argument ? argument->type.id : TYPE_UNKNOWN);
+        aggregate.result = binder_add_column(binder, NULL, aggregate_name(kind), type_of(type));
+        APPEND(binder->arena, &grouping->aggregates, aggregate);
+        entry->value = (void *)binder_column(binder, aggregate.result);
+    }
+    return entry->value;
+}
+
+static bool is_key(const Grouping *grouping, ColumnId column)
+{
+    return bitset_contains(grouping->key_set, column);
+}
+
+void grouping_add_key(Scope *scope, const Expr *key, const char *name)
+{
+    Grouping *grouping = &scope->grouping;
+    Arena *arena = scope->binder->arena;
+    ColumnId column = projection_add(scope->binder, &grouping->inputs, key, name);
+    if (is_key(grouping, column))
+        return;
+    APPEND(arena, &grouping->keys, column);
+    grouping->key_set = bitset_with(arena, grouping->key_set, column);
+    grouping->largest_key_size = MAX(grouping->largest_key_size, key->size);
+}
+
+static bool find_key(const Grouping *grouping, const Expr *expr, ColumnId *column)
+{
+    uint32_t position = 0;
+    if (expr->size > grouping->largest_key_size ||
+        !expr_set_find(&grouping->inputs.expressions, expr, &position))
+        return false;
+    *column = grouping->inputs.columns.items[position];
+    return is_key(grouping, *column);
+}
+
+/* The innermost table of the FROM clause that has the column, and the column's name there. */
+static const NamedTable *find_origin(const Scope *scope, ColumnId column, const char **name)
+{
+    EACH(table, scope->all_tables) {
+        EACH(named, (*table)->columns) {
+            *name = named->name;
+            if (named->value->kind == EXPR_COLUMN && named->value->index == column)
+                return *table;
+        }
+    }
+    UNREACHABLE();
+}
+
+/* BIND-16. A hidden primary key cannot be named, and so is never grouped. */
+static bool is_grouped_by_primary_key(const Grouping *grouping, const Relation *scan)
+{
+    EACH(key, table_primary_index(scan->table)->keys)
+        if (!is_key(grouping, scan->columns.items[key->column]))
+            return false;
+    return true;
+}
+
+static Position find_reference(const Grouping *grouping, const Expr *column)
+{
+    EACH(reference, grouping->column_references)
+        if (reference->expr == column)
+            return reference->position;
+    return 0;
+}
+
+/* A column that its table's primary key determines can join the keys without changing a group. */
+static Error *admit_ungrouped(Scope *scope, const Expr *column, bool is_outer_value)
+{
+    const char *name = NULL;
+    const NamedTable *table = find_origin(scope, column->index, &name);
+    if (table->scan && is_grouped_by_primary_key(&scope->grouping, table->scan)) {
+        grouping_add_key(scope, column, name);
+        return NULL;
+    }
+    Position position = find_reference(&scope->grouping, column);
+    if (is_outer_value)
+        return FAIL_AT(scope->binder, position, SQLSTATE_GROUPING_ERROR,
+                       "subquery uses ungrouped column \"%s.%s\" from outer query", table->name,
+                       name);
+    return FAIL_AT(scope->binder, position, SQLSTATE_GROUPING_ERROR,
+                   "column \"%s.%s\" must appear in the GROUP BY clause or be used in an "
+                   "aggregate function",
+                   table->name, name);
+}
+
+/* BIND-15 */
+static Error *rewrite(Scope *scope, const Expr **expr, bool is_outer_value)
+{
+    const Expr *old = *expr;
+    ColumnId key = 0;
+    if (old->kind == EXPR_CONSTANT || old->kind == EXPR_OUTER)
+        return NULL;
+    if (find_key(&scope->grouping, old, &key)) {
+        *expr = binder_column(scope->binder, key);
+        return NULL;
+    }
+    if (old->kind == EXPR_COLUMN) {
+        bool is_aggregate = old->index >= scope->grouping.first_own_column;
+        return is_aggregate ? NULL : admit_ungrouped(scope, old, is_outer_value);
+    }
+
+    Expr shape = *old;
+    shape.arguments = LIST_COPY(scope->binder->arena, old->arguments);
+    for (size_t i = 0; i < shape.arguments.count; i++) {
+        bool is_passed_in = expr_is_subquery(old) && i >= expr_first_outer_value(old);
+        TRY(rewrite(scope, &shape.arguments.items[i], is_outer_value || is_passed_in));
+    }
+    *expr = expr_new(scope->binder->arena, shape);
+    return NULL;
+}
+
+Error *grouping_rewrite(Scope *scope, const Expr **expr)
+{
+    return rewrite(scope, expr, false);
+}
+
+const Relation *grouping_finish(Scope *scope, const Relation *input)
+{
+    const Binder *binder = scope->binder;
+    const Grouping *grouping = &scope->grouping;
+    Relation group = {
+        .kind = RELATION_GROUP,
+        .keys = grouping->keys,
+        .aggregates = grouping->aggregates,
+    };
+    group.input = projection_finish(binder, &grouping->inputs, input);
+    group.columns = LIST_COPY(binder->arena, grouping->keys);
+    EACH(aggregate, grouping->aggregates)
+        APPEND(binder->arena, &group.columns, aggregate->result);
+    return relation_new(binder, group);
+}

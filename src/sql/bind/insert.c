@@ -1,0 +1,144 @@
+/* INSERT (BIND-22, BIND-23). */
+#include "sql/bind/coerce.h"
+#include "sql/bind/select.h"
+#include "sql/bind/tables.h"
+
+typedef struct Insert {
+    Binder *binder;
+    const Statement *statement;
+    const TableDescriptor *table;
+    IndexList destinations; /* for each value of a row, a position in the table */
+} Insert;
+
+static const ColumnDescriptor *destination(const Insert *insert, size_t index)
+{
+    return &insert->table->columns.items[insert->destinations.items[index]];
+}
+
+static Error *find_destinations(Insert *insert)
+{
+    const Binder *binder = insert->binder;
+    const TableDescriptor *table = insert->table;
+    bool *is_named = NEW_ARRAY(binder->arena, bool, table->columns.count);
+    EACH(name, insert->statement->insert_columns) {
+        const ColumnDescriptor *column = table_find_column(table, bytes_of_text(name->text));
+        if (!column)
+            return FAIL_AT(binder, name->position, SQLSTATE_UNDEFINED_COLUMN,
+                           "column \"%s\" of relation \"%s\" does not exist", name->text,
+                           table->name);
+        uint32_t position = (uint32_t)(column - table->columns.items);
+        if (is_named[position])
+            return FAIL_AT(binder, name->position, SQLSTATE_DUPLICATE_COLUMN,
+                           "column \"%s\" specified more than once", name->text);
+        is_named[position] = true;
+        APPEND(binder->arena, &insert->destinations, position);
+    }
+    if (insert->destinations.count == 0)
+        for (uint32_t i = 0; i < table_visible_column_count(table); i++)
+            APPEND(binder->arena, &insert->destinations, i);
+    return NULL;
+}
+
+static Error *check_width(const Insert *insert, TermList row)
+{
+    NameList named = insert->statement->insert_columns;
+    if (row.count > insert->destinations.count)
+        return FAIL_AT(insert->binder, row.items[insert->destinations.count].position,
+                       SQLSTATE_SYNTAX_ERROR, "INSERT has more expressions than target columns");
+    if (row.count < named.count)
+        return FAIL_AT(insert->binder, named.items[row.count].position, SQLSTATE_SYNTAX_ERROR,
+                       "INSERT has more target columns than expressions");
+    return NULL;
+}
+
+/* Gives each value the exact type of its column. */
+static Error *assign_row(const Insert *insert, TermList row)
+{
+    TRY(check_width(insert, row));
+    for (size_t i = 0; i < row.count; i++) {
+        Term *value = &row.items[i];
+        const ColumnDescriptor *column = destination(insert, i);
+        if (!can_coerce(term_type(*value), column->type.id, CAST_ASSIGNMENT))
+            return FAIL_AT(insert->binder, value->position, SQLSTATE_DATATYPE_MISMATCH,
+                           "column \"%s\" is of type %s but expression is of type %s", column->name,
+                           type_name(column->type.id), type_name(term_type(*value)));
+        TRY(coerce_exactly(insert->binder, value, column->type, false));
+    }
+    return NULL;
+}
+
+/* The rows of a plain VALUES list need not agree in type: each is assigned by itself. */
+static Error *bind_listed_rows(const Insert *insert, BoundSelect *source)
+{
+    Binder *binder = insert->binder;
+    const Select *select = insert->statement->select;
+    Scope scope = {.binder = binder};
+    Relation values = {.kind = RELATION_VALUES};
+    TermList row = {0};
+    for (size_t i = 0; i < select->rows.count; i++) {
+        TRY(bind_row(&scope, select, i, &row));
+        TRY(assign_row(insert, row));
+        APPEND(binder->arena, &values.rows, term_expressions(binder, row));
+    }
+    for (size_t i = 0; i < row.count; i++) {
+        const ColumnDescriptor *column = destination(insert, i);
+        ColumnId id = binder_add_column(binder, NULL, column->name, column->type);
+        APPEND(binder->arena, &values.columns, id);
+        APPEND(binder->arena, &source->output, {.expr = binder_column(binder, id)});
+    }
+    source->relation = relation_new(binder, values);
+    return NULL;
+}
+
+static Error *bind_selected_rows(const Insert *insert, BoundSelect *source)
+{
+    TypeIdList wanted = {0};
+    for (size_t i = 0; i < insert->destinations.count; i++)
+        APPEND(insert->binder->arena, &wanted, destination(insert, i)->type.id);
+    Scope scope = {.binder = insert->binder};
+    TRY(bind_select(&scope, insert->statement->select, wanted, source));
+    return assign_row(insert, source->output);
+}
+
+/* Puts the values in the table's order, with a null for each column that has none. */
+static const Relation *complete_rows(const Insert *insert, const BoundSelect *source)
+{
+    Binder *binder = insert->binder;
+    ExprList values = {0};
+    TextList names = {0};
+    for (size_t i = 0; i < table_visible_column_count(insert->table); i++) {
+        const ColumnDescriptor *column = &insert->table->columns.items[i];
+        APPEND(binder->arena, &values, expr_constant(binder->arena, column->type, NULL_VALUE));
+        APPEND(binder->arena, &names, column->name);
+    }
+    for (size_t i = 0; i < source->output.count; i++)
+        values.items[insert->destinations.items[i]] = source->output.items[i].expr;
+    return relation_project(binder, source->relation, values, names);
+}
+
+static bool is_plain_values(const Select *select)
+{
+    return select->rows.count > 0 && select->order_by.count == 0 && !select->limit &&
+           !select->offset;
+}
+
+Error *bind_insert(Binder *binder, const Statement *statement, BoundStatement *bound)
+{
+    Insert insert = {.binder = binder, .statement = statement};
+    TRY(require_table(binder, statement->table, &insert.table));
+    TRY(find_destinations(&insert));
+    BoundSelect source = {0};
+    TRY(is_plain_values(statement->select) ? bind_listed_rows(&insert, &source)
+                                           : bind_selected_rows(&insert, &source));
+
+    const Relation *rows = complete_rows(&insert, &source);
+    Relation shape = {
+        .kind = RELATION_INSERT, .input = rows, .table = insert.table, .keys = rows->columns};
+    APPEND(binder->arena, &shape.columns,
+           binder_add_column(binder, NULL, "count", type_of(TYPE_BIGINT)));
+    bound->kind = BOUND_INSERT;
+    bound->query.relation = relation_new(binder, shape);
+    bound->query.output = shape.columns;
+    APPEND(binder->arena, &bound->query.output_names, "count");
+    return NULL;
+}

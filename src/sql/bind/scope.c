@@ -1,0 +1,142 @@
+#include "sql/bind/scope.h"
+
+#include <string.h>
+
+size_t count_named(NamedValueList columns, const char *name, const NamedValue **first)
+{
+    size_t count = 0;
+    EACH(column, columns)
+        if (*column->name == *name && strcmp(column->name, name) == 0 && count++ == 0)
+            *first = column;
+    return count;
+}
+
+bool is_system_column(const char *name)
+{
+    return is_among_words(name, "cmax cmin ctid tableoid xmax xmin");
+}
+
+/* A node of its own for each reference that grouping will check, so that an error can find it. */
+static const Expr *note_reference(Scope *owner, const Expr *value, Position position)
+{
+    Arena *arena = owner->binder->arena;
+    if (owner->clause || value->kind != EXPR_COLUMN)
+        return value;
+    Term reference = {expr_column(arena, value->type, value->index), position};
+    APPEND(arena, &owner->grouping.column_references, reference);
+    return reference.expr;
+}
+
+/* BIND-21: a value of `owner` becomes an outer value of each subquery on the way in to `scope`. */
+static const Expr *carry_inward(Scope *scope, Scope *owner, const Expr *value, Position position)
+{
+    if (scope == owner)
+        return note_reference(owner, value, position);
+    value = carry_inward(scope->parent, owner, value, position);
+    if (!scope->outer_values)
+        return value;
+    Arena *arena = scope->binder->arena;
+    uint32_t index = expr_set_add(arena, scope->outer_values, value);
+    return expr_new(arena, (Expr){.kind = EXPR_OUTER, .type = value->type, .index = index});
+}
+
+static bool is_named(const NamedTable *table, const char *schema, const char *name)
+{
+    if (schema && (table->is_aliased || strcmp(schema, "public") != 0))
+        return false;
+    return strcmp(table->name, name) == 0;
+}
+
+/* The nearest visible table of the name, and its scope. NULL if there is none. */
+static const NamedTable *find_table(Scope *scope, const char *schema, const char *name,
+                                    Scope **owner)
+{
+    for (*owner = scope; *owner; *owner = (*owner)->parent)
+        EACH(table, (*owner)->visible.tables)
+            if (is_named(*table, schema, name))
+                return *table;
+    return NULL;
+}
+
+/* Whether the query has such a table, although an alias or the order of joins hides it. */
+static bool is_out_of_reach(const Scope *scope, const Syntax *reference)
+{
+    bool is_public = !reference->schema || strcmp(reference->schema, "public") == 0;
+    for (; scope; scope = scope->parent) {
+        EACH(table, scope->all_tables) {
+            const Relation *scan = (*table)->scan;
+            if (strcmp((*table)->name, reference->qualifier) == 0 ||
+                (scan && is_public && strcmp(scan->table->name, reference->qualifier) == 0))
+                return true;
+        }
+    }
+    return false;
+}
+
+static Error *find_qualifier(Scope *scope, const Syntax *reference, NamedValueList *columns,
+                             Scope **owner)
+{
+    const NamedTable *table = find_table(scope, reference->schema, reference->qualifier, owner);
+    if (!table)
+        return FAIL_AT(scope->binder, reference->position, SQLSTATE_UNDEFINED_TABLE,
+                       "%s FROM-clause entry for table \"%s\"",
+                       is_out_of_reach(scope, reference) ? "invalid reference to" : "missing",
+                       reference->qualifier);
+    *columns = table->columns;
+    return NULL;
+}
+
+static Error *report_missing_column(Scope *scope, const Syntax *reference)
+{
+    const Binder *binder = scope->binder;
+    const char *name = reference->text;
+    Scope *owner = NULL;
+    if (is_system_column(name))
+        return error_unsupported(binder->arena, "system column \"%s\"", name);
+    if (reference->qualifier)
+        return error_new(binder->arena, SQLSTATE_UNDEFINED_COLUMN, "column %s.%s does not exist",
+                         reference->qualifier, name);
+    if (find_table(scope, NULL, name, &owner))
+        return error_unsupported(binder->arena, "a whole row as a value");
+    return error_new(binder->arena, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" does not exist",
+                     name);
+}
+
+/* BIND-10 */
+Error *scope_find_column(Scope *scope, const Syntax *reference, const Expr **value)
+{
+    Scope *owner = scope;
+    NamedValueList columns = scope->visible.columns;
+    if (reference->qualifier)
+        TRY(find_qualifier(scope, reference, &columns, &owner));
+
+    const NamedValue *column = NULL;
+    size_t count = count_named(columns, reference->text, &column);
+    while (count == 0 && !reference->qualifier && owner->parent) {
+        owner = owner->parent;
+        count = count_named(owner->visible.columns, reference->text, &column);
+    }
+    if (count == 0)
+        return error_at(reference->position, report_missing_column(scope, reference));
+    if (count > 1)
+        return FAIL_AT(scope->binder, reference->position, SQLSTATE_AMBIGUOUS_COLUMN,
+                       "column reference \"%s\" is ambiguous", reference->text);
+    *value = carry_inward(scope, owner, column->value, reference->position);
+    return NULL;
+}
+
+Error *scope_expand_star(Scope *scope, const Syntax *star, NamedValueList *columns)
+{
+    Scope *owner = scope;
+    NamedValueList expanded = scope->visible.columns;
+    if (star->qualifier)
+        TRY(find_qualifier(scope, star, &expanded, &owner));
+    else if (scope->visible.tables.count == 0)
+        return FAIL_AT(scope->binder, star->position, SQLSTATE_SYNTAX_ERROR,
+                       "SELECT * with no tables specified is not valid");
+
+    *columns = LIST_COPY(scope->binder->arena, expanded);
+    EACH(column, *columns)
+        column->value = carry_inward(scope, owner, column->value, star->position);
+    return NULL;
+}

@@ -1,0 +1,46 @@
+/* Binds SELECT and VALUES, and the clauses that they are made of. */
+#pragma once
+
+#include "sql/bind/scope.h"
+
+/* An item of the select list, or one that only ORDER BY or GROUP BY asks for. */
+typedef struct Target {
+    Term term;
+    const char *name;
+    Position first_aggregate;
+} Target;
+
+typedef struct TargetList {
+    LIST(Target) all;
+    size_t output_count; /* the select list comes first */
+} TargetList;
+
+typedef struct BoundSelect {
+    const Relation *relation;
+    Ordering ordering;
+    TermList output; /* each is a column of the relation, which may have more */
+    TextList names;
+} BoundSelect;
+
+/*
+ * select.c. The scope is zeroed but for its binder, its parent and its outer values. An unknown
+ * literal in the select list takes the type at its position in `wanted`, or else is text.
+ */
+Error *bind_select(Scope *scope, const Select *select, TypeIdList wanted, BoundSelect *bound);
+
+/* A relation of exactly the output's columns, in no order. */
+const Relation *bound_select_relation(Binder *binder, const BoundSelect *bound);
+
+/* from.c. Both make their columns visible in the scope. */
+Error *bind_from(Scope *scope, const Select *select, const Relation **relation);
+Error *bind_values(Scope *scope, const Select *select, const Relation **relation);
+
+/* One row of VALUES, which must be as wide as the first. */
+Error *bind_row(Scope *scope, const Select *values, size_t index, TermList *row);
+
+/* targets.c */
+Error *bind_select_list(Scope *scope, const Select *select, TargetList *targets);
+
+/* Here a key's `column` is a position among the targets. */
+Error *bind_order_by(Scope *scope, const Select *select, TargetList *targets, Ordering *ordering);
+Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets);

@@ -1,0 +1,104 @@
+/* Subqueries in expressions (BIND-20). */
+#include "sql/bind/expression.h"
+#include "sql/bind/select.h"
+
+static Error *check_width(const Binder *binder, const Syntax *syntax, size_t width)
+{
+    if (width == 1)
+        return NULL;
+    if (syntax->kind == SYNTAX_SUBQUERY)
+        return FAIL_AT(binder, syntax->position, SQLSTATE_SYNTAX_ERROR,
+                       "subquery must return only one column");
+    return FAIL_AT(binder, syntax->position, SQLSTATE_SYNTAX_ERROR, "subquery has too %s columns",
+                   width > 1 ? "many" : "few");
+}
+
+static Error *shape_scalar(Scope *scope, const Syntax *syntax, const BoundSelect *bound,
+                           Expr *shape)
+{
+    TRY(check_width(scope->binder, syntax, bound->output.count));
+    shape->kind = EXPR_SCALAR_SUBQUERY;
+    shape->type = bound->output.items[0].expr->type;
+    return NULL;
+}
+
+/* x < ALL (...) becomes NOT (x >= ANY (...)). Either side may need a cast. */
+static Error *shape_any(Scope *scope, const Syntax *syntax, BoundSelect *bound, Expr *shape)
+{
+    const Binder *binder = scope->binder;
+    Term value = {0};
+    TRY(bind_term(scope, syntax->operands.items[0], &value));
+    TRY(check_width(binder, syntax, bound->output.count));
+    if (!comparison_named(syntax->text, &shape->comparison))
+        return error_at(
+            syntax->position,
+            error_unsupported(binder->arena, "operator %s with ANY or ALL", syntax->text));
+    TRY(make_comparable(binder, shape->comparison, syntax->position, &value,
+                        &bound->output.items[0]));
+    if (syntax->kind == SYNTAX_ALL)
+        shape->comparison = comparison_negated(shape->comparison);
+    shape->kind = EXPR_ANY;
+    APPEND(binder->arena, &shape->arguments, value.expr);
+    return NULL;
+}
+
+static Error *add_subquery(Binder *binder, const BoundSelect *bound, ExprList outer_values,
+                           Expr *shape)
+{
+    BoundQuery *query = binder->query;
+    if (query->subqueries.count == MAX_SUBQUERIES)
+        return error_new(binder->arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "a statement can have at most %d subqueries", MAX_SUBQUERIES);
+    shape->index = (uint32_t)query->subqueries.count;
+    EACH(value, outer_values)
+        APPEND(binder->arena, &shape->arguments, *value);
+    APPEND(binder->arena, &query->subqueries,
+           {.kind = shape->kind,
+            .relation = bound_select_relation(binder, bound),
+            .is_correlated = outer_values.count > 0});
+    APPEND(binder->arena, &binder->subquery_names,
+           bound->names.count > 0 ? bound->names.items[0] : NULL);
+    return NULL;
+}
+
+static Error *bind_new_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    Binder *binder = scope->binder;
+    ExprSet outer_values = {0};
+    Scope inner = {.binder = binder, .parent = scope, .outer_values = &outer_values};
+    BoundSelect bound = {0};
+    TRY(bind_select(&inner, syntax->select, (TypeIdList){0}, &bound));
+
+    Expr shape = {.kind = EXPR_EXISTS, .type = type_of(TYPE_BOOLEAN)};
+    if (syntax->kind == SYNTAX_SUBQUERY)
+        TRY(shape_scalar(scope, syntax, &bound, &shape));
+    else if (syntax->kind != SYNTAX_EXISTS)
+        TRY(shape_any(scope, syntax, &bound, &shape));
+    TRY(add_subquery(binder, &bound, outer_values.members, &shape));
+
+    *result = expr_new(binder->arena, shape);
+    if (syntax->kind == SYNTAX_ALL)
+        *result = expr_not(binder->arena, *result);
+    return NULL;
+}
+
+/* GROUP BY and DISTINCT match expressions, and two subqueries are equal only if they are one. */
+Error *bind_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    Map *known = scope->repeatable_subqueries;
+    if (!known)
+        return bind_new_subquery(scope, syntax, result);
+
+    Buffer text = {.arena = scope->binder->arena};
+    syntax_format(&text, syntax);
+    *result = map_get(known, buffer_bytes(&text));
+    if (*result)
+        return NULL;
+
+    /* An aggregate on the left of ANY must be checked wherever it is written. */
+    size_t aggregates_before = scope->grouping.aggregate_call_count;
+    TRY(bind_new_subquery(scope, syntax, result));
+    if (scope->grouping.aggregate_call_count == aggregates_before)
+        map_put(known, buffer_bytes(&text), (void *)*result);
+    return NULL;
+}

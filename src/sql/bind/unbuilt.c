@@ -1,0 +1,58 @@
+/* The documented names that PostgreSQL has and Orrery lacks, which get 0A000 and not 42883. */
+#include "sql/bind/overload.h"
+#include "sql/parse/diagnostic.h"
+
+static const char *const UNBUILT_NAMES[] = {
+    /* Operators. */
+    "^ & | # ~ << >> @ |/ ||/ ~* !~ !~* ~~* !~~* ^@ ~<~ ~<=~ ~>=~ ~>~ @@ @@@ @> <@ && -> ->> #> "
+    "#>> #- ? ?| ?& @? <-> &< &> -|- <<= >>= !! ~=",
+    /* Aggregates. */
+    "bit_and bit_or bit_xor bool_and bool_or corr covar_pop covar_samp every mode "
+    "percentile_cont percentile_disc range_agg stddev stddev_pop stddev_samp string_agg var_pop "
+    "var_samp variance xmlagg",
+    /* Window functions. */
+    "cume_dist dense_rank first_value lag last_value lead nth_value ntile percent_rank rank "
+    "row_number",
+    /* Mathematics. */
+    "acos acosd acosh asin asind asinh atan atan2 atan2d atand atanh cbrt cos cosd cosh cot cotd "
+    "degrees div exp factorial gcd lcm ln log log10 min_scale pi pow power radians random scale "
+    "setseed sin sind sinh sqrt tan tand tanh trim_scale width_bucket",
+    /* Strings. */
+    "ascii bit_count bit_length btrim chr concat concat_ws convert convert_from convert_to decode "
+    "encode format get_bit get_byte initcap is_normalized left lpad ltrim md5 normalize "
+    "octet_length overlay parse_ident position quote_ident quote_literal quote_nullable repeat "
+    "replace reverse right rpad rtrim set_bit set_byte sha224 sha256 sha384 sha512 "
+    "similar_to_escape split_part starts_with string_to_array string_to_table strpos to_ascii "
+    "to_hex translate unistr",
+    /* Time and formatting. */
+    "age clock_timestamp date_bin date_part date_trunc isfinite justify_days justify_hours "
+    "justify_interval make_date make_interval make_time make_timestamp make_timestamptz now "
+    "overlaps statement_timestamp timeofday timezone to_char to_date to_number to_timestamp "
+    "transaction_timestamp",
+    /* Casts written as calls, and constructors. */
+    "bool box bpchar circle date daterange float4 float8 inet int2 int4 int4range int8 int8range "
+    "interval line lseg money name numeric numrange oid point polygon text time timestamp "
+    "timestamptz tsrange tstzrange uuid varchar",
+    /* The rest. */
+    "cardinality col_description current_database current_query current_schema current_schemas "
+    "current_setting currval format_type gen_random_uuid generate_series generate_subscripts "
+    "lastval nextval num_nonnulls num_nulls obj_description phraseto_tsquery plainto_tsquery "
+    "row_to_json set_config setval to_json to_jsonb to_regclass to_regtype to_tsquery "
+    "to_tsvector trim_array unnest version websearch_to_tsquery xmlcomment xmlexists xpath",
+};
+
+static const char *const UNBUILT_PREFIXES[] = {
+    "array_", "enum_", "has_",    "inet_", "json_", "jsonb_",
+    "lo_",    "pg_",   "regexp_", "regr_", "ts_",   "txid_",
+};
+
+bool is_unbuilt_function(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(UNBUILT_NAMES); i++)
+        if (is_among_words(name, UNBUILT_NAMES[i]))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(UNBUILT_PREFIXES); i++)
+        if (bytes_start_with(bytes_of_text(name), bytes_of_text(UNBUILT_PREFIXES[i])))
+            return true;
+    return false;
+}

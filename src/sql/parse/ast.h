@@ -1,0 +1,178 @@
+/*
+ * Statements as they were written, with no name looked up. The trees hold only what Orrery
+ * builds, so every field has a meaning that the binder must honor.
+ */
+#pragma once
+
+#include "sql/parse/join_kind.h"
+#include "sql/types/interval.h"
+
+/* A byte of the SQL text, counted from 1. 0 is nowhere. */
+typedef uint32_t Position;
+
+typedef enum SyntaxKind {
+    SYNTAX_NULL,
+    SYNTAX_BOOLEAN,  /* these five literals are spelled in `text` */
+    SYNTAX_INTEGER,  /* digits that fit 32 bits, perhaps after a minus sign */
+    SYNTAX_NUMBER,   /* any other number */
+    SYNTAX_STRING,   /* without its quotes */
+    SYNTAX_INTERVAL, /* INTERVAL 'text' first_field TO last_field */
+    SYNTAX_COLUMN,   /* schema.qualifier.text */
+    SYNTAX_STAR,     /* schema.qualifier.* */
+    SYNTAX_OPERATOR, /* `text` before one operand or between two; LIKE is ~~ */
+    SYNTAX_CALL,     /* schema.text(operands); the operand of count(*) is a star */
+    SYNTAX_CAST,     /* to `type`, which PostgreSQL's catalog calls `text` */
+    SYNTAX_AND,
+    SYNTAX_OR,
+    SYNTAX_NOT,
+    SYNTAX_IS_NULL, /* from here to SYNTAX_IN, `is_negated` adds the NOT */
+    SYNTAX_IS_TRUE,
+    SYNTAX_IS_FALSE,
+    SYNTAX_IS_UNKNOWN,
+    SYNTAX_IS_DISTINCT,
+    SYNTAX_BETWEEN,
+    SYNTAX_BETWEEN_SYMMETRIC,
+    SYNTAX_IN,          /* the first operand among the others */
+    SYNTAX_CASE,        /* WHEN, THEN, WHEN, THEN, ..., ELSE */
+    SYNTAX_SIMPLE_CASE, /* the same, after the value to compare */
+    SYNTAX_COALESCE,
+    SYNTAX_NULLIF,
+    SYNTAX_SUBQUERY, /* these four have a `select` */
+    SYNTAX_EXISTS,
+    SYNTAX_ANY, /* operand text ANY (select); IN is = ANY */
+    SYNTAX_ALL,
+} SyntaxKind;
+
+typedef struct Select Select;
+typedef struct Syntax Syntax;
+typedef LIST(const Syntax *) SyntaxList;
+
+/* An expression. */
+struct Syntax {
+    SyntaxKind kind;
+    Position position; /* of its own operator or keyword */
+    Position start;    /* of its leftmost part */
+    bool is_negated;
+    bool is_distinct; /* count(DISTINCT x) */
+    const char *text;
+    const char *qualifier; /* these two may be NULL */
+    const char *schema;
+    SyntaxList operands;
+    LIST(Position) when_positions;
+    Type type;
+    DateField first_field;
+    DateField last_field;
+    const Select *select;
+};
+
+/* A literal with no type name. */
+static inline bool syntax_is_plain_literal(const Syntax *syntax)
+{
+    return syntax->kind <= SYNTAX_STRING;
+}
+
+typedef struct Name {
+    const char *text;
+    Position position;
+} Name;
+
+typedef LIST(Name) NameList;
+
+typedef struct TableName {
+    const char *schema; /* or NULL */
+    const char *name;
+    Position position;
+} TableName;
+
+typedef enum FromKind {
+    FROM_TABLE,  /* `table` */
+    FROM_SELECT, /* `select` */
+    FROM_JOIN,   /* with none of `condition`, `using_columns` and `is_natural`, a cross join */
+} FromKind;
+
+typedef struct FromItem {
+    FromKind kind;
+    const char *alias; /* or NULL */
+    TextList column_aliases;
+    TableName table;
+    const Select *select;
+    JoinKind join;
+    const struct FromItem *left;
+    const struct FromItem *right;
+    const Syntax *condition;
+    TextList using_columns;
+    bool is_natural;
+} FromItem;
+
+typedef struct SelectItem {
+    const Syntax *value;
+    const char *alias; /* or NULL */
+} SelectItem;
+
+typedef struct Direction {
+    bool descending;
+    bool nulls_first;
+} Direction;
+
+typedef struct OrderItem {
+    const Syntax *value;
+    Direction direction;
+} OrderItem;
+
+/* SELECT, or if it has `rows`, VALUES. A clause that is absent is NULL or empty. */
+struct Select {
+    LIST(SyntaxList) rows;
+    bool is_distinct;
+    LIST(SelectItem) items;
+    LIST(const FromItem *) from;
+    const Syntax *where;
+    SyntaxList group_by;
+    const Syntax *having;
+    LIST(OrderItem) order_by;
+    const Syntax *limit;
+    const Syntax *offset;
+};
+
+typedef struct ColumnDefinition {
+    const char *name;
+    Type type;
+    bool not_null;
+} ColumnDefinition;
+
+typedef struct KeyColumn {
+    const char *name;
+    Direction direction;
+} KeyColumn;
+
+/* An index, or a PRIMARY KEY or UNIQUE constraint in either of its forms. */
+typedef struct IndexDefinition {
+    const char *name; /* or NULL */
+    bool is_primary;
+    bool is_unique;
+    LIST(KeyColumn) columns;
+    Position position;
+} IndexDefinition;
+
+typedef enum StatementKind {
+    STATEMENT_SELECT,       /* `select` */
+    STATEMENT_INSERT,       /* into `table` and `insert_columns`, of `select` */
+    STATEMENT_CREATE_TABLE, /* `table`, with `columns` and `indexes` */
+    STATEMENT_CREATE_INDEX, /* the one of `indexes`, on `table` */
+    STATEMENT_DROP_TABLE,   /* `tables` */
+    STATEMENT_ANALYZE,      /* `tables` */
+    STATEMENT_SET,          /* `setting` to `value`, or to its default if that is NULL */
+} StatementKind;
+
+typedef struct Statement {
+    StatementKind kind;
+    Bytes source;        /* the whole text that positions count in */
+    bool is_conditional; /* IF EXISTS or IF NOT EXISTS */
+    const Select *select;
+    TableName table;
+    NameList insert_columns;
+    LIST(ColumnDefinition) columns;
+    LIST(IndexDefinition) indexes;
+    LIST(TableName) tables;
+    const char *setting;
+    const char *value;
+} Statement;

@@ -1,0 +1,133 @@
+/* Names, refusals and the count of depth: what every converter uses. */
+#include "sql/parse/convert.h"
+
+#include <string.h>
+
+#include "sql/parse/parse.h"
+
+static const struct {
+    PgQuery__Node__NodeCase kind;
+    const char *feature;
+} UNSUPPORTED_NODES[] = {
+    {NODE_KIND(A_ARRAY_EXPR), "ARRAY"},
+    {NODE_KIND(A_INDIRECTION), "a subscript or field selection"},
+    {NODE_KIND(ALTER_TABLE_STMT), "ALTER TABLE"},
+    {NODE_KIND(COLLATE_CLAUSE), "COLLATE"},
+    {NODE_KIND(COMMENT_STMT), "COMMENT"},
+    {NODE_KIND(COPY_STMT), "COPY"},
+    {NODE_KIND(CREATE_FUNCTION_STMT), "CREATE FUNCTION"},
+    {NODE_KIND(CREATE_ROLE_STMT), "CREATE ROLE"},
+    {NODE_KIND(CREATE_SCHEMA_STMT), "CREATE SCHEMA"},
+    {NODE_KIND(CREATE_SEQ_STMT), "CREATE SEQUENCE"},
+    {NODE_KIND(CREATE_TABLE_AS_STMT), "creating a relation from a query"},
+    {NODE_KIND(CREATE_TRIG_STMT), "CREATE TRIGGER"},
+    {NODE_KIND(CREATEDB_STMT), "CREATE DATABASE"},
+    {NODE_KIND(DEALLOCATE_STMT), "DEALLOCATE"},
+    {NODE_KIND(DECLARE_CURSOR_STMT), "DECLARE CURSOR"},
+    {NODE_KIND(DELETE_STMT), "DELETE"},
+    {NODE_KIND(EXECUTE_STMT), "EXECUTE"},
+    {NODE_KIND(EXPLAIN_STMT), "EXPLAIN"},
+    {NODE_KIND(GRANT_STMT), "GRANT or REVOKE"},
+    {NODE_KIND(GROUPING_FUNC), "GROUPING"},
+    {NODE_KIND(GROUPING_SET), "a grouping set"},
+    {NODE_KIND(LOCK_STMT), "LOCK"},
+    {NODE_KIND(MERGE_STMT), "MERGE"},
+    {NODE_KIND(MIN_MAX_EXPR), "GREATEST or LEAST"},
+    {NODE_KIND(NAMED_ARG_EXPR), "a named argument"},
+    {NODE_KIND(PARAM_REF), "a parameter"},
+    {NODE_KIND(PREPARE_STMT), "PREPARE"},
+    {NODE_KIND(RANGE_FUNCTION), "a function in FROM"},
+    {NODE_KIND(RANGE_TABLE_FUNC), "XMLTABLE"},
+    {NODE_KIND(RANGE_TABLE_SAMPLE), "TABLESAMPLE"},
+    {NODE_KIND(REINDEX_STMT), "REINDEX"},
+    {NODE_KIND(RENAME_STMT), "RENAME"},
+    {NODE_KIND(ROW_EXPR), "a row constructor"},
+    {NODE_KIND(SET_TO_DEFAULT), "DEFAULT"},
+    {NODE_KIND(SQLVALUE_FUNCTION), "a session value such as CURRENT_DATE"},
+    {NODE_KIND(TABLE_LIKE_CLAUSE), "CREATE TABLE with LIKE"},
+    {NODE_KIND(TRANSACTION_STMT), "transaction control"},
+    {NODE_KIND(TRUNCATE_STMT), "TRUNCATE"},
+    {NODE_KIND(UPDATE_STMT), "UPDATE"},
+    {NODE_KIND(VARIABLE_SHOW_STMT), "SHOW"},
+    {NODE_KIND(VIEW_STMT), "CREATE VIEW"},
+    {NODE_KIND(XML_EXPR), "XML"},
+    {NODE_KIND(XML_SERIALIZE), "XML"},
+};
+
+Error *refuse_if(const Converter *converter, bool is_present, const char *feature)
+{
+    return is_present ? error_unsupported(converter->arena, "%s", feature) : NULL;
+}
+
+Error *refuse_node(const Converter *converter, const ParseNode *node)
+{
+    for (size_t i = 0; i < COUNT_OF(UNSUPPORTED_NODES); i++)
+        if (UNSUPPORTED_NODES[i].kind == node->node_case)
+            return error_unsupported(converter->arena, "%s", UNSUPPORTED_NODES[i].feature);
+
+    /* The rarer statements go by the grammar's own name for them, such as "listen_stmt". */
+    const ProtobufCFieldDescriptor *field =
+        protobuf_c_message_descriptor_get_field(&pg_query__node__descriptor, node->node_case);
+    ASSERT(field);
+    return error_unsupported(converter->arena, "the syntax \"%s\"", field->name);
+}
+
+Error *error_too_deep(const Converter *converter)
+{
+    return error_new(converter->arena, SQLSTATE_STATEMENT_TOO_COMPLEX,
+                     "statement is nested more than %d levels deep", MAX_SYNTAX_DEPTH);
+}
+
+/* PARSE-7 */
+Error *converter_descend(Converter *converter)
+{
+    return ++converter->depth > MAX_SYNTAX_DEPTH ? error_too_deep(converter) : NULL;
+}
+
+const char *convert_optional_name(const Converter *converter, const char *name)
+{
+    return *name ? arena_copy_text(converter->arena, name) : NULL;
+}
+
+const char *convert_name(const Converter *converter, const ParseNode *string)
+{
+    ASSERT(string->node_case == NODE_KIND(STRING));
+    return arena_copy_text(converter->arena, string->string->sval);
+}
+
+TextList convert_names(const Converter *converter, ParseNode *const *strings, size_t count)
+{
+    TextList names = {0};
+    for (size_t i = 0; i < count; i++)
+        APPEND(converter->arena, &names, convert_name(converter, strings[i]));
+    return names;
+}
+
+Error *convert_builtin_name(const Converter *converter, ParseNode *const *parts, size_t count,
+                            const char **name)
+{
+    *name = convert_name(converter, parts[count - 1]);
+    if (count == 1 || (count == 2 && strcmp(parts[0]->string->sval, "pg_catalog") == 0))
+        return NULL;
+    return error_unsupported(converter->arena, "looking for \"%s\" outside pg_catalog", *name);
+}
+
+Error *convert_table_name(const Converter *converter, const PgQuery__RangeVar *range,
+                          TableName *table)
+{
+    table->position = position_of(range->location);
+    table->schema = convert_optional_name(converter, range->schemaname);
+    table->name = arena_copy_text(converter->arena, range->relname);
+    TRY(refuse_if(converter, *range->catalogname, "a name that includes its database"));
+    TRY(refuse_if(converter, !range->inh, "ONLY"));
+    TRY(refuse_if(converter, *range->relpersistence == 't', "a temporary table"));
+    return refuse_if(converter, *range->relpersistence == 'u', "an unlogged table");
+}
+
+Direction convert_direction(PgQuery__SortByDir order, PgQuery__SortByNulls nulls)
+{
+    bool descending = order == PG_QUERY__SORT_BY_DIR__SORTBY_DESC;
+    if (nulls == PG_QUERY__SORT_BY_NULLS__SORTBY_NULLS_DEFAULT)
+        return (Direction){descending, .nulls_first = descending};
+    return (Direction){descending, nulls == PG_QUERY__SORT_BY_NULLS__SORTBY_NULLS_FIRST};
+}

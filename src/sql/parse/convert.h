@@ -1,0 +1,71 @@
+/*
+ * From libpg_query's tree to ours; private to this folder. Each converter either keeps or refuses
+ * every field that the grammar can set (PARSE-4). Nothing is borrowed from the library's tree.
+ */
+#pragma once
+
+#include <pg_query/pg_query.pb-c.h>
+
+#include "sql/parse/diagnostic.h"
+
+typedef PgQuery__Node ParseNode;
+
+#define NODE_KIND(kind) PG_QUERY__NODE__NODE_##kind
+
+typedef struct Converter {
+    Arena *arena;
+    Bytes source;
+    size_t depth;
+} Converter;
+
+/* The library counts from 0, and has -1 for nowhere. */
+static inline Position position_of(int32_t location)
+{
+    return (Position)(location + 1);
+}
+
+/* 0A000 naming the feature, if it is present. */
+Error *refuse_if(const Converter *converter, bool is_present, const char *feature);
+
+/* 0A000 naming a node of a kind that has no converter. */
+Error *refuse_node(const Converter *converter, const ParseNode *node);
+
+Error *error_too_deep(const Converter *converter);
+
+/* Counts a level of nesting. On success the caller lowers `depth` again when it is done. */
+Error *converter_descend(Converter *converter);
+
+/* NULL for the empty text, which is how the library leaves a name out. */
+const char *convert_optional_name(const Converter *converter, const char *name);
+
+const char *convert_name(const Converter *converter, const ParseNode *string);
+TextList convert_names(const Converter *converter, ParseNode *const *strings, size_t count);
+
+/* A function's, an operator's or a type's name, which only pg_catalog may qualify. */
+Error *convert_builtin_name(const Converter *converter, ParseNode *const *parts, size_t count,
+                            const char **name);
+
+Error *convert_table_name(const Converter *converter, const PgQuery__RangeVar *range,
+                          TableName *table);
+Direction convert_direction(PgQuery__SortByDir order, PgQuery__SortByNulls nulls);
+
+Error *convert_type(const Converter *converter, const PgQuery__TypeName *name, Type *type);
+
+/* Whether the type is INTERVAL with a qualifier such as DAY TO HOUR, and if so its fields. */
+bool convert_interval_fields(const PgQuery__TypeName *name, DateField *first, DateField *last);
+
+/* Gives NULL for NULL. */
+Error *convert_expression(Converter *converter, const ParseNode *node, const Syntax **syntax);
+
+/* Appends to `list`. */
+Error *convert_expressions(Converter *converter, ParseNode *const *nodes, size_t count,
+                           SyntaxList *list);
+
+Error *convert_select(Converter *converter, const ParseNode *node, const Select **select);
+
+/* These fill in a statement that is zeroed but for its source. */
+Error *convert_statement(Converter *converter, const ParseNode *node, Statement *statement);
+Error *convert_create_table(Converter *converter, const PgQuery__CreateStmt *create,
+                            Statement *statement);
+Error *convert_create_index(Converter *converter, const PgQuery__IndexStmt *create,
+                            Statement *statement);

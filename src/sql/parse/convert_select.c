@@ -1,0 +1,153 @@
+#include "sql/parse/convert.h"
+
+static const JoinKind JOIN_KINDS[] = {
+    [PG_QUERY__JOIN_TYPE__JOIN_INNER] = JOIN_INNER,
+    [PG_QUERY__JOIN_TYPE__JOIN_LEFT] = JOIN_LEFT,
+    [PG_QUERY__JOIN_TYPE__JOIN_FULL] = JOIN_FULL,
+    [PG_QUERY__JOIN_TYPE__JOIN_RIGHT] = JOIN_RIGHT,
+};
+
+static Error *convert_from_item(Converter *converter, const ParseNode *node, const FromItem **item);
+
+static void convert_alias(const Converter *converter, const PgQuery__Alias *alias, FromItem *item)
+{
+    if (!alias)
+        return;
+    item->alias = arena_copy_text(converter->arena, alias->aliasname);
+    item->column_aliases = convert_names(converter, alias->colnames, alias->n_colnames);
+}
+
+static Error *convert_join(Converter *converter, const PgQuery__JoinExpr *join, FromItem *item)
+{
+    TRY(refuse_if(converter, join->join_using_alias, "an alias for USING"));
+    ASSERT(join->jointype < COUNT_OF(JOIN_KINDS));
+    item->join = JOIN_KINDS[join->jointype];
+    item->is_natural = join->is_natural;
+    item->using_columns = convert_names(converter, join->using_clause, join->n_using_clause);
+    TRY(convert_from_item(converter, join->larg, &item->left));
+    TRY(convert_from_item(converter, join->rarg, &item->right));
+    return convert_expression(converter, join->quals, &item->condition);
+}
+
+static Error *convert_from_by_kind(Converter *converter, const ParseNode *node, FromItem *item)
+{
+    switch (node->node_case) {
+    case NODE_KIND(RANGE_VAR):
+        item->kind = FROM_TABLE;
+        convert_alias(converter, node->range_var->alias, item);
+        return convert_table_name(converter, node->range_var, &item->table);
+    case NODE_KIND(RANGE_SUBSELECT):
+        item->kind = FROM_SELECT;
+        convert_alias(converter, node->range_subselect->alias, item);
+        TRY(refuse_if(converter, node->range_subselect->lateral, "LATERAL"));
+        return convert_select(converter, node->range_subselect->subquery, &item->select);
+    case NODE_KIND(JOIN_EXPR):
+        item->kind = FROM_JOIN;
+        convert_alias(converter, node->join_expr->alias, item);
+        return convert_join(converter, node->join_expr, item);
+    default:
+        return refuse_node(converter, node);
+    }
+}
+
+static Error *convert_from_item(Converter *converter, const ParseNode *node, const FromItem **item)
+{
+    TRY(converter_descend(converter));
+    FromItem *converted = NEW(converter->arena, FromItem);
+    TRY(convert_from_by_kind(converter, node, converted));
+    converter->depth--;
+    *item = converted;
+    return NULL;
+}
+
+static Error *refuse_clauses(const Converter *converter, const PgQuery__SelectStmt *source)
+{
+    /* Plain DISTINCT is a list of one empty node. */
+    bool has_distinct_on = source->n_distinct_clause > 0 &&
+                           source->distinct_clause[0]->node_case != PG_QUERY__NODE__NODE__NOT_SET;
+    bool has_ties = source->limit_option == PG_QUERY__LIMIT_OPTION__LIMIT_OPTION_WITH_TIES;
+    PgQuery__SetOperation operation = source->op;
+
+    TRY(refuse_if(converter, source->with_clause, "WITH"));
+    TRY(refuse_if(converter, operation == PG_QUERY__SET_OPERATION__SETOP_UNION, "UNION"));
+    TRY(refuse_if(converter, operation == PG_QUERY__SET_OPERATION__SETOP_INTERSECT, "INTERSECT"));
+    TRY(refuse_if(converter, operation == PG_QUERY__SET_OPERATION__SETOP_EXCEPT, "EXCEPT"));
+    TRY(refuse_if(converter, has_distinct_on, "DISTINCT ON"));
+    TRY(refuse_if(converter, source->into_clause, "SELECT INTO"));
+    TRY(refuse_if(converter, source->group_distinct, "GROUP BY DISTINCT"));
+    TRY(refuse_if(converter, source->n_window_clause > 0, "WINDOW"));
+    TRY(refuse_if(converter, has_ties, "WITH TIES"));
+    return refuse_if(converter, source->n_locking_clause > 0, "FOR UPDATE or FOR SHARE");
+}
+
+static Error *convert_rows(Converter *converter, const PgQuery__SelectStmt *source, Select *select)
+{
+    for (size_t i = 0; i < source->n_values_lists; i++) {
+        const PgQuery__List *values = source->values_lists[i]->list;
+        SyntaxList row = {0};
+        TRY(convert_expressions(converter, values->items, values->n_items, &row));
+        APPEND(converter->arena, &select->rows, row);
+    }
+    return NULL;
+}
+
+static Error *convert_items(Converter *converter, const PgQuery__SelectStmt *source, Select *select)
+{
+    for (size_t i = 0; i < source->n_target_list; i++) {
+        const PgQuery__ResTarget *target = source->target_list[i]->res_target;
+        SelectItem item = {.alias = convert_optional_name(converter, target->name)};
+        TRY(convert_expression(converter, target->val, &item.value));
+        APPEND(converter->arena, &select->items, item);
+    }
+    return NULL;
+}
+
+static Error *convert_from(Converter *converter, const PgQuery__SelectStmt *source, Select *select)
+{
+    for (size_t i = 0; i < source->n_from_clause; i++) {
+        const FromItem *item = NULL;
+        TRY(convert_from_item(converter, source->from_clause[i], &item));
+        APPEND(converter->arena, &select->from, item);
+    }
+    return NULL;
+}
+
+static Error *convert_order(Converter *converter, const PgQuery__SelectStmt *source, Select *select)
+{
+    for (size_t i = 0; i < source->n_sort_clause; i++) {
+        const PgQuery__SortBy *sort = source->sort_clause[i]->sort_by;
+        TRY(refuse_if(converter, sort->n_use_op > 0, "ORDER BY with USING"));
+        OrderItem item = {.direction = convert_direction(sort->sortby_dir, sort->sortby_nulls)};
+        TRY(convert_expression(converter, sort->node, &item.value));
+        APPEND(converter->arena, &select->order_by, item);
+    }
+    return NULL;
+}
+
+static Error *convert_clauses(Converter *converter, const PgQuery__SelectStmt *source,
+                              Select *select)
+{
+    TRY(refuse_clauses(converter, source));
+    select->is_distinct = source->n_distinct_clause > 0;
+    TRY(convert_rows(converter, source, select));
+    TRY(convert_items(converter, source, select));
+    TRY(convert_from(converter, source, select));
+    TRY(convert_expression(converter, source->where_clause, &select->where));
+    TRY(convert_expressions(converter, source->group_clause, source->n_group_clause,
+                            &select->group_by));
+    TRY(convert_expression(converter, source->having_clause, &select->having));
+    TRY(convert_order(converter, source, select));
+    TRY(convert_expression(converter, source->limit_count, &select->limit));
+    return convert_expression(converter, source->limit_offset, &select->offset);
+}
+
+Error *convert_select(Converter *converter, const ParseNode *node, const Select **select)
+{
+    ASSERT(node->node_case == NODE_KIND(SELECT_STMT));
+    TRY(converter_descend(converter));
+    Select *converted = NEW(converter->arena, Select);
+    TRY(convert_clauses(converter, node->select_stmt, converted));
+    converter->depth--;
+    *select = converted;
+    return NULL;
+}

@@ -1,0 +1,144 @@
+/* Type names and their modifiers. The grammar has already turned INT into int4, and so on. */
+#include <string.h>
+
+#include "sql/parse/convert.h"
+#include "sql/types/text.h"
+
+static const char *const CATALOG_NAMES[TYPE_ID_COUNT] = {
+    [TYPE_BOOLEAN] = "bool",      [TYPE_SMALLINT] = "int2",   [TYPE_INTEGER] = "int4",
+    [TYPE_BIGINT] = "int8",       [TYPE_NUMERIC] = "numeric", [TYPE_REAL] = "float4",
+    [TYPE_DOUBLE] = "float8",     [TYPE_TEXT] = "text",       [TYPE_VARCHAR] = "varchar",
+    [TYPE_CHAR] = "bpchar",       [TYPE_DATE] = "date",       [TYPE_TIMESTAMP] = "timestamp",
+    [TYPE_INTERVAL] = "interval",
+};
+
+static const char UNSUPPORTED_TYPES[] =
+    "aclitem bigserial bit box bytea char cid cidr circle datemultirange daterange inet "
+    "int2vector int4multirange int4range int8multirange int8range json jsonb jsonpath line lseg "
+    "macaddr macaddr8 money name nummultirange numrange oid oidvector path pg_lsn pg_snapshot "
+    "point polygon record refcursor regclass regcollation regconfig regdictionary regnamespace "
+    "regoper regoperator regproc regprocedure regrole regtype serial serial2 serial4 serial8 "
+    "smallserial tid time timestamptz timetz tsmultirange tsquery tsrange tstzmultirange "
+    "tstzrange tsvector txid_snapshot unknown uuid varbit void xid xid8 xml";
+
+/* The bits of an interval's first modifier, from the finest field to the coarsest. */
+static const struct {
+    int bit;
+    DateField field;
+} INTERVAL_FIELD_BITS[] = {
+    {12, FIELD_SECOND}, {11, FIELD_MINUTE}, {10, FIELD_HOUR},
+    {3, FIELD_DAY},     {1, FIELD_MONTH},   {2, FIELD_YEAR},
+};
+
+static Error *find_type(const Converter *converter, const char *name, TypeId *id)
+{
+    for (*id = TYPE_BOOLEAN; *id < TYPE_ID_COUNT; (*id)++)
+        if (strcmp(CATALOG_NAMES[*id], name) == 0)
+            return NULL;
+    if (is_among_words(name, UNSUPPORTED_TYPES))
+        return error_unsupported(converter->arena, "type \"%s\"", name);
+    return error_new(converter->arena, SQLSTATE_UNDEFINED_OBJECT, "type \"%s\" does not exist",
+                     name);
+}
+
+static bool is_integer_literal(const ParseNode *node)
+{
+    return node->node_case == NODE_KIND(A_CONST) &&
+           node->a_const->val_case == PG_QUERY__A__CONST__VAL_IVAL;
+}
+
+static int32_t modifier(const PgQuery__TypeName *name, size_t index)
+{
+    return name->typmods[index]->a_const->ival->ival;
+}
+
+static Error *convert_length(Arena *arena, const PgQuery__TypeName *name, Type *type)
+{
+    const char *label = type->id == TYPE_CHAR ? "char" : "varchar";
+    if (name->n_typmods != 1)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid type modifier");
+    type->length = modifier(name, 0);
+    if (type->length < 1)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "length for type %s must be at least 1", label);
+    if (type->length > TEXT_MAX_DECLARED_LENGTH)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "length for type %s cannot exceed %d", label, TEXT_MAX_DECLARED_LENGTH);
+    return NULL;
+}
+
+static Error *convert_precision(Arena *arena, const PgQuery__TypeName *name, Type *type)
+{
+    if (name->n_typmods > 2)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid NUMERIC type modifier");
+    type->length = modifier(name, 0);
+    type->scale = name->n_typmods == 2 ? modifier(name, 1) : 0;
+    if (type->length < 1 || type->length > NUMERIC_MAX_PRECISION)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "NUMERIC precision %d must be between 1 and %d", type->length,
+                         NUMERIC_MAX_PRECISION);
+    if (type->scale < -NUMERIC_MAX_PRECISION || type->scale > NUMERIC_MAX_PRECISION)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "NUMERIC scale %d must be between %d and %d", type->scale,
+                         -NUMERIC_MAX_PRECISION, NUMERIC_MAX_PRECISION);
+    return NULL;
+}
+
+static Error *convert_modifiers(const Converter *converter, const PgQuery__TypeName *name,
+                                Type *type)
+{
+    for (size_t i = 0; i < name->n_typmods; i++)
+        TRY(refuse_if(converter, !is_integer_literal(name->typmods[i]),
+                      "a type modifier other than an integer"));
+    switch (type->id) {
+    case TYPE_CHAR:
+    case TYPE_VARCHAR:
+        return convert_length(converter->arena, name, type);
+    case TYPE_NUMERIC:
+        return convert_precision(converter->arena, name, type);
+    case TYPE_TIMESTAMP:
+        return error_unsupported(converter->arena, "a timestamp type with a precision");
+    case TYPE_INTERVAL:
+        return error_unsupported(converter->arena, "an interval type with fields or a precision");
+    default:
+        return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR,
+                         "type modifier is not allowed for type \"%s\"", CATALOG_NAMES[type->id]);
+    }
+}
+
+static Error *convert_type_parts(const Converter *converter, const PgQuery__TypeName *name,
+                                 Type *type)
+{
+    TRY(refuse_if(converter, name->n_array_bounds > 0, "an array type"));
+    TRY(refuse_if(converter, name->setof, "SETOF"));
+    const char *catalog_name = NULL;
+    TRY(convert_builtin_name(converter, name->names, name->n_names, &catalog_name));
+    *type = (Type){0};
+    TRY(find_type(converter, catalog_name, &type->id));
+    return name->n_typmods > 0 ? convert_modifiers(converter, name, type) : NULL;
+}
+
+/* PARSE-5 */
+Error *convert_type(const Converter *converter, const PgQuery__TypeName *name, Type *type)
+{
+    return error_at(position_of(name->location), convert_type_parts(converter, name, type));
+}
+
+bool convert_interval_fields(const PgQuery__TypeName *name, DateField *first, DateField *last)
+{
+    if (name->n_names != 2 || strcmp(name->names[0]->string->sval, "pg_catalog") != 0 ||
+        strcmp(name->names[1]->string->sval, "interval") != 0 || name->n_array_bounds > 0 ||
+        name->setof || name->n_typmods != 1 || !is_integer_literal(name->typmods[0]))
+        return false;
+
+    bool has_field = false;
+    for (size_t i = 0; i < COUNT_OF(INTERVAL_FIELD_BITS); i++) {
+        if (!(modifier(name, 0) & (1 << INTERVAL_FIELD_BITS[i].bit)))
+            continue;
+        *first = INTERVAL_FIELD_BITS[i].field;
+        if (!has_field)
+            *last = *first;
+        has_field = true;
+    }
+    return has_field && (*first >= FIELD_MONTH) == (*last >= FIELD_MONTH);
+}

@@ -1,0 +1,274 @@
+/* Prints expressions, with brackets around every operator (PARSE-8). */
+#include <string.h>
+
+#include "sql/parse/format.h"
+
+/* PostgreSQL's table of keywords, which libpg_query exports and its headers leave out. */
+extern const struct KeywordList library_keywords __asm__("ScanKeywords");
+extern const uint8_t library_keyword_categories[] __asm__("ScanKeywordCategories");
+int library_find_keyword(const char *word,
+                         const struct KeywordList *keywords) __asm__("ScanKeywordLookup");
+
+enum {
+    UNRESERVED_KEYWORD = 0
+};
+
+static const char *const FIELD_NAMES[] = {
+    [FIELD_SECOND] = "SECOND", [FIELD_MINUTE] = "MINUTE", [FIELD_HOUR] = "HOUR",
+    [FIELD_DAY] = "DAY",       [FIELD_MONTH] = "MONTH",   [FIELD_YEAR] = "YEAR",
+};
+
+static const char *const KEYWORDS[] = {
+    [SYNTAX_AND] = "AND",
+    [SYNTAX_OR] = "OR",
+    [SYNTAX_NOT] = "NOT",
+    [SYNTAX_IS_NULL] = "NULL",
+    [SYNTAX_IS_TRUE] = "TRUE",
+    [SYNTAX_IS_FALSE] = "FALSE",
+    [SYNTAX_IS_UNKNOWN] = "UNKNOWN",
+    [SYNTAX_IS_DISTINCT] = "DISTINCT FROM",
+    [SYNTAX_BETWEEN] = "BETWEEN",
+    [SYNTAX_BETWEEN_SYMMETRIC] = "BETWEEN SYMMETRIC",
+    [SYNTAX_COALESCE] = "COALESCE",
+    [SYNTAX_NULLIF] = "NULLIF",
+    [SYNTAX_SUBQUERY] = "",
+    [SYNTAX_EXISTS] = "EXISTS ",
+    [SYNTAX_ANY] = "ANY ",
+    [SYNTAX_ALL] = "ALL ",
+};
+
+static bool is_plain_identifier(const char *name)
+{
+    if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz_0123456789")] || strspn(name, "0123456789"))
+        return false;
+    int keyword = library_find_keyword(name, &library_keywords);
+    return keyword < 0 || library_keyword_categories[keyword] == UNRESERVED_KEYWORD;
+}
+
+void identifier_format(Buffer *out, const char *name)
+{
+    if (is_plain_identifier(name))
+        buffer_append_text(out, name);
+    else
+        buffer_append_quoted(out, bytes_of_text(name), '"');
+}
+
+void qualifier_format(Buffer *out, const char *name)
+{
+    if (!name)
+        return;
+    identifier_format(out, name);
+    buffer_append_byte(out, '.');
+}
+
+void declared_type_format(Buffer *out, Type type)
+{
+    /* A bare "character" would be char(1). */
+    if (type.id == TYPE_CHAR && type.length == 0)
+        buffer_append_text(out, "bpchar");
+    else
+        type_format(out, type);
+}
+
+void separator_format(Buffer *out, size_t index)
+{
+    if (index > 0)
+        buffer_append_text(out, ", ");
+}
+
+void syntax_list_format(Buffer *out, SyntaxList list)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        separator_format(out, i);
+        syntax_format(out, list.items[i]);
+    }
+}
+
+/* The text, and then one operand. */
+static void format_operand(Buffer *out, const char *text, const Syntax *syntax, size_t index)
+{
+    buffer_append_text(out, text);
+    syntax_format(out, syntax->operands.items[index]);
+}
+
+static const char *negation(const Syntax *syntax)
+{
+    return syntax->is_negated ? "NOT " : "";
+}
+
+static void format_interval(Buffer *out, const Syntax *syntax)
+{
+    buffer_append_text(out, "INTERVAL ");
+    buffer_append_quoted(out, bytes_of_text(syntax->text), '\'');
+    buffer_format(out, " %s", FIELD_NAMES[syntax->first_field]);
+    if (syntax->last_field != syntax->first_field)
+        buffer_format(out, " TO %s", FIELD_NAMES[syntax->last_field]);
+}
+
+static void format_name(Buffer *out, const Syntax *syntax)
+{
+    qualifier_format(out, syntax->schema);
+    qualifier_format(out, syntax->qualifier);
+    if (syntax->kind == SYNTAX_STAR)
+        buffer_append_byte(out, '*');
+    else
+        identifier_format(out, syntax->text);
+}
+
+/* Signs such as * and < have no prefix form of their own. */
+static void format_prefix(Buffer *out, const char *sign, const Syntax *syntax)
+{
+    bool is_plain =
+        syntax->kind == SYNTAX_NOT || (strcmp(sign, "+") == 0 || strcmp(sign, "-") == 0);
+    buffer_format(out, is_plain ? "(%s " : "(OPERATOR(%s) ", sign);
+    format_operand(out, "", syntax, 0);
+    buffer_append_byte(out, ')');
+}
+
+static void format_infix(Buffer *out, const char *sign, const Syntax *syntax)
+{
+    format_operand(out, "(", syntax, 0);
+    for (size_t i = 1; i < syntax->operands.count; i++) {
+        buffer_format(out, " %s", sign);
+        format_operand(out, " ", syntax, i);
+    }
+    buffer_append_byte(out, ')');
+}
+
+static void format_operator(Buffer *out, const Syntax *syntax)
+{
+    if (syntax->operands.count == 1)
+        format_prefix(out, syntax->text, syntax);
+    else if (strcmp(syntax->text, "~~") == 0)
+        format_infix(out, "LIKE", syntax);
+    else if (strcmp(syntax->text, "!~~") == 0)
+        format_infix(out, "NOT LIKE", syntax);
+    else
+        format_infix(out, syntax->text, syntax);
+}
+
+static void format_call(Buffer *out, const Syntax *syntax)
+{
+    if (syntax->kind == SYNTAX_CALL)
+        format_name(out, syntax);
+    else
+        buffer_append_text(out, KEYWORDS[syntax->kind]);
+    buffer_append_text(out, syntax->is_distinct ? "(DISTINCT " : "(");
+    syntax_list_format(out, syntax->operands);
+    buffer_append_byte(out, ')');
+}
+
+static void format_cast(Buffer *out, const Syntax *syntax)
+{
+    format_operand(out, "CAST(", syntax, 0);
+    buffer_append_text(out, " AS ");
+    declared_type_format(out, syntax->type);
+    buffer_append_byte(out, ')');
+}
+
+static void format_is(Buffer *out, const Syntax *syntax)
+{
+    format_operand(out, "(", syntax, 0);
+    buffer_format(out, " IS %s%s", negation(syntax), KEYWORDS[syntax->kind]);
+    if (syntax->kind == SYNTAX_IS_DISTINCT)
+        format_operand(out, " ", syntax, 1);
+    buffer_append_byte(out, ')');
+}
+
+static void format_between(Buffer *out, const Syntax *syntax)
+{
+    format_operand(out, "(", syntax, 0);
+    buffer_format(out, " %s%s", negation(syntax), KEYWORDS[syntax->kind]);
+    format_operand(out, " ", syntax, 1);
+    format_operand(out, " AND ", syntax, 2);
+    buffer_append_byte(out, ')');
+}
+
+static void format_in(Buffer *out, const Syntax *syntax)
+{
+    format_operand(out, "(", syntax, 0);
+    buffer_format(out, " %sIN (", negation(syntax));
+    for (size_t i = 1; i < syntax->operands.count; i++)
+        format_operand(out, i > 1 ? ", " : "", syntax, i);
+    buffer_append_text(out, "))");
+}
+
+static void format_case(Buffer *out, const Syntax *syntax)
+{
+    size_t next = 0;
+    buffer_append_text(out, "CASE");
+    if (syntax->kind == SYNTAX_SIMPLE_CASE)
+        format_operand(out, " ", syntax, next++);
+    for (; next + 1 < syntax->operands.count; next += 2) {
+        format_operand(out, " WHEN ", syntax, next);
+        format_operand(out, " THEN ", syntax, next + 1);
+    }
+    format_operand(out, " ELSE ", syntax, next);
+    buffer_append_text(out, " END");
+}
+
+static void format_subquery(Buffer *out, const Syntax *syntax)
+{
+    bool is_comparison = syntax->operands.count > 0;
+    if (is_comparison) {
+        format_operand(out, "(", syntax, 0);
+        buffer_format(out, " %s ", syntax->text);
+    }
+    buffer_format(out, "%s(", KEYWORDS[syntax->kind]);
+    select_format(out, syntax->select);
+    buffer_append_text(out, is_comparison ? "))" : ")");
+}
+
+static void format_literal(Buffer *out, const Syntax *syntax)
+{
+    if (syntax->kind == SYNTAX_STRING)
+        buffer_append_quoted(out, bytes_of_text(syntax->text), '\'');
+    else
+        buffer_append_text(out, syntax->kind == SYNTAX_NULL ? "NULL" : syntax->text);
+}
+
+static void format_connective(Buffer *out, const Syntax *syntax)
+{
+    if (syntax->kind == SYNTAX_NOT)
+        format_prefix(out, KEYWORDS[syntax->kind], syntax);
+    else
+        format_infix(out, KEYWORDS[syntax->kind], syntax);
+}
+
+static void (*const FORMATTERS[])(Buffer *out, const Syntax *syntax) = {
+    [SYNTAX_NULL] = format_literal,
+    [SYNTAX_BOOLEAN] = format_literal,
+    [SYNTAX_INTEGER] = format_literal,
+    [SYNTAX_NUMBER] = format_literal,
+    [SYNTAX_STRING] = format_literal,
+    [SYNTAX_INTERVAL] = format_interval,
+    [SYNTAX_COLUMN] = format_name,
+    [SYNTAX_STAR] = format_name,
+    [SYNTAX_OPERATOR] = format_operator,
+    [SYNTAX_CALL] = format_call,
+    [SYNTAX_CAST] = format_cast,
+    [SYNTAX_AND] = format_connective,
+    [SYNTAX_OR] = format_connective,
+    [SYNTAX_NOT] = format_connective,
+    [SYNTAX_IS_NULL] = format_is,
+    [SYNTAX_IS_TRUE] = format_is,
+    [SYNTAX_IS_FALSE] = format_is,
+    [SYNTAX_IS_UNKNOWN] = format_is,
+    [SYNTAX_IS_DISTINCT] = format_is,
+    [SYNTAX_BETWEEN] = format_between,
+    [SYNTAX_BETWEEN_SYMMETRIC] = format_between,
+    [SYNTAX_IN] = format_in,
+    [SYNTAX_CASE] = format_case,
+    [SYNTAX_SIMPLE_CASE] = format_case,
+    [SYNTAX_COALESCE] = format_call,
+    [SYNTAX_NULLIF] = format_call,
+    [SYNTAX_SUBQUERY] = format_subquery,
+    [SYNTAX_EXISTS] = format_subquery,
+    [SYNTAX_ANY] = format_subquery,
+    [SYNTAX_ALL] = format_subquery,
+};
+
+void syntax_format(Buffer *out, const Syntax *syntax)
+{
+    FORMATTERS[syntax->kind](out, syntax);
+}

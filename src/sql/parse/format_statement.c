@@ -1,0 +1,223 @@
+/* Prints statements, each on one line (PARSE-8). */
+#include "sql/parse/format.h"
+
+static const char *const JOIN_KEYWORDS[] = {
+    [JOIN_INNER] = "JOIN",
+    [JOIN_LEFT] = "LEFT JOIN",
+    [JOIN_RIGHT] = "RIGHT JOIN",
+    [JOIN_FULL] = "FULL JOIN",
+};
+
+static void format_from_item(Buffer *out, const FromItem *item);
+
+/* These three write the keywords and their subject, or nothing if there is none. */
+static void format_clause(Buffer *out, const char *keywords, const Syntax *syntax)
+{
+    if (!syntax)
+        return;
+    buffer_append_text(out, keywords);
+    syntax_format(out, syntax);
+}
+
+static void format_optional_name(Buffer *out, const char *keywords, const char *name)
+{
+    if (!name)
+        return;
+    buffer_append_text(out, keywords);
+    identifier_format(out, name);
+}
+
+static void format_name_list(Buffer *out, const char *keywords, TextList names)
+{
+    if (names.count == 0)
+        return;
+    buffer_append_text(out, keywords);
+    for (size_t i = 0; i < names.count; i++)
+        format_optional_name(out, i > 0 ? ", " : " (", names.items[i]);
+    buffer_append_byte(out, ')');
+}
+
+static void format_table_name(Buffer *out, TableName table)
+{
+    qualifier_format(out, table.schema);
+    identifier_format(out, table.name);
+}
+
+static void format_direction(Buffer *out, Direction direction)
+{
+    if (direction.descending)
+        buffer_append_text(out, " DESC");
+    if (direction.nulls_first != direction.descending)
+        buffer_append_text(out, direction.nulls_first ? " NULLS FIRST" : " NULLS LAST");
+}
+
+static void format_join(Buffer *out, const FromItem *item)
+{
+    bool is_cross = !item->is_natural && !item->condition && item->using_columns.count == 0;
+    buffer_append_byte(out, '(');
+    format_from_item(out, item->left);
+    buffer_format(out, " %s%s%s ", item->is_natural ? "NATURAL " : "", is_cross ? "CROSS " : "",
+                  JOIN_KEYWORDS[item->join]);
+    format_from_item(out, item->right);
+    format_clause(out, " ON ", item->condition);
+    format_name_list(out, " USING", item->using_columns);
+    buffer_append_byte(out, ')');
+}
+
+static void format_from_item(Buffer *out, const FromItem *item)
+{
+    switch (item->kind) {
+    case FROM_TABLE:
+        format_table_name(out, item->table);
+        break;
+    case FROM_SELECT:
+        buffer_append_byte(out, '(');
+        select_format(out, item->select);
+        buffer_append_byte(out, ')');
+        break;
+    case FROM_JOIN:
+        format_join(out, item);
+        break;
+    }
+    format_optional_name(out, " AS ", item->alias);
+    format_name_list(out, "", item->column_aliases);
+}
+
+static void format_values(Buffer *out, const Select *select)
+{
+    for (size_t i = 0; i < select->rows.count; i++) {
+        buffer_append_text(out, i > 0 ? ", (" : "VALUES (");
+        syntax_list_format(out, select->rows.items[i]);
+        buffer_append_byte(out, ')');
+    }
+}
+
+static void format_select_body(Buffer *out, const Select *select)
+{
+    buffer_append_text(out, select->is_distinct ? "SELECT DISTINCT" : "SELECT");
+    for (size_t i = 0; i < select->items.count; i++) {
+        format_clause(out, i > 0 ? ", " : " ", select->items.items[i].value);
+        format_optional_name(out, " AS ", select->items.items[i].alias);
+    }
+    for (size_t i = 0; i < select->from.count; i++) {
+        buffer_append_text(out, i > 0 ? ", " : " FROM ");
+        format_from_item(out, select->from.items[i]);
+    }
+    format_clause(out, " WHERE ", select->where);
+    for (size_t i = 0; i < select->group_by.count; i++)
+        format_clause(out, i > 0 ? ", " : " GROUP BY ", select->group_by.items[i]);
+    format_clause(out, " HAVING ", select->having);
+}
+
+void select_format(Buffer *out, const Select *select)
+{
+    if (select->rows.count > 0)
+        format_values(out, select);
+    else
+        format_select_body(out, select);
+    for (size_t i = 0; i < select->order_by.count; i++) {
+        format_clause(out, i > 0 ? ", " : " ORDER BY ", select->order_by.items[i].value);
+        format_direction(out, select->order_by.items[i].direction);
+    }
+    format_clause(out, " LIMIT ", select->limit);
+    format_clause(out, " OFFSET ", select->offset);
+}
+
+static void format_insert(Buffer *out, const Statement *statement)
+{
+    buffer_append_text(out, "INSERT INTO ");
+    format_table_name(out, statement->table);
+    for (size_t i = 0; i < statement->insert_columns.count; i++)
+        format_optional_name(out, i > 0 ? ", " : " (", statement->insert_columns.items[i].text);
+    buffer_append_text(out, statement->insert_columns.count > 0 ? ") " : " ");
+    select_format(out, statement->select);
+}
+
+static void format_key_columns(Buffer *out, const IndexDefinition *index)
+{
+    for (size_t i = 0; i < index->columns.count; i++) {
+        format_optional_name(out, i > 0 ? ", " : " (", index->columns.items[i].name);
+        format_direction(out, index->columns.items[i].direction);
+    }
+    buffer_append_byte(out, ')');
+}
+
+static void format_create_table(Buffer *out, const Statement *statement)
+{
+    size_t element_count = 0;
+    buffer_format(out, "CREATE TABLE %s", statement->is_conditional ? "IF NOT EXISTS " : "");
+    format_table_name(out, statement->table);
+    buffer_append_text(out, " (");
+    EACH(column, statement->columns) {
+        separator_format(out, element_count++);
+        identifier_format(out, column->name);
+        buffer_append_byte(out, ' ');
+        declared_type_format(out, column->type);
+        buffer_append_text(out, column->not_null ? " NOT NULL" : "");
+    }
+    EACH(index, statement->indexes) {
+        separator_format(out, element_count++);
+        format_optional_name(out, "CONSTRAINT ", index->name);
+        buffer_append_text(out, index->name ? " " : "");
+        buffer_append_text(out, index->is_primary ? "PRIMARY KEY" : "UNIQUE");
+        format_key_columns(out, index);
+    }
+    buffer_append_byte(out, ')');
+}
+
+static void format_create_index(Buffer *out, const Statement *statement)
+{
+    const IndexDefinition *index = &statement->indexes.items[0];
+    buffer_format(out, "CREATE %sINDEX%s", index->is_unique ? "UNIQUE " : "",
+                  statement->is_conditional ? " IF NOT EXISTS" : "");
+    format_optional_name(out, " ", index->name);
+    buffer_append_text(out, " ON ");
+    format_table_name(out, statement->table);
+    format_key_columns(out, index);
+}
+
+static void format_table_command(Buffer *out, const char *keywords, const Statement *statement)
+{
+    buffer_format(out, "%s%s", keywords, statement->is_conditional ? " IF EXISTS" : "");
+    for (size_t i = 0; i < statement->tables.count; i++) {
+        buffer_append_text(out, i > 0 ? ", " : " ");
+        format_table_name(out, statement->tables.items[i]);
+    }
+}
+
+static void format_set(Buffer *out, const Statement *statement)
+{
+    format_optional_name(out, statement->value ? "SET " : "RESET ", statement->setting);
+    if (!statement->value)
+        return;
+    buffer_append_text(out, " = ");
+    buffer_append_quoted(out, bytes_of_text(statement->value), '\'');
+}
+
+void statement_format(Buffer *out, const Statement *statement)
+{
+    switch (statement->kind) {
+    case STATEMENT_SELECT:
+        select_format(out, statement->select);
+        break;
+    case STATEMENT_INSERT:
+        format_insert(out, statement);
+        break;
+    case STATEMENT_CREATE_TABLE:
+        format_create_table(out, statement);
+        break;
+    case STATEMENT_CREATE_INDEX:
+        format_create_index(out, statement);
+        break;
+    case STATEMENT_DROP_TABLE:
+        format_table_command(out, "DROP TABLE", statement);
+        break;
+    case STATEMENT_ANALYZE:
+        format_table_command(out, "ANALYZE", statement);
+        break;
+    case STATEMENT_SET:
+        format_set(out, statement);
+        break;
+    }
+    buffer_append_byte(out, '\n');
+}

@@ -1,0 +1,116 @@
+/*
+ * Calls libpg_query. The library builds a tree of protobuf messages, packs it and frees it, and
+ * packing costs several times what parsing does. So the linker (--wrap) diverts the packing calls
+ * to this file, which converts the tree while it exists and packs nothing.
+ */
+#include "sql/parse/parse.h"
+
+#include <pg_query.h>
+
+#include "runtime/fiber.h"
+#include "sql/parse/convert.h"
+#include "sql/types/text.h"
+
+_Static_assert(PG_VERSION_NUM == 150001, "the hooks lean on the insides of libpg_query 15-4.0");
+
+enum {
+    /* The library recurses without a check, as deeply as 1+1+1+... is long. */
+    STACK_BYTES_PER_SQL_BYTE = 64,
+    STACK_BYTES_BASE = 2 << 20,
+};
+
+typedef struct Parse {
+    Converter converter;
+    StatementList statements;
+    int packed_sqlstate;
+    Error *error;
+} Parse;
+
+/* The hooks carry no context. This is set only during the library's call, which never yields. */
+static _Thread_local Parse *current_parse;
+
+size_t convert_instead_of_measuring(const PgQuery__ParseResult *tree) __asm__(
+    "__wrap_pg_query__parse_result__get_packed_size");
+size_t skip_packing(const PgQuery__ParseResult *tree,
+                    const uint8_t *out) __asm__("__wrap_pg_query__parse_result__pack");
+int note_sqlstate(int packed_sqlstate) __asm__("__wrap_errcode");
+int library_errcode(int packed_sqlstate) __asm__("__real_errcode");
+
+static Error *convert_statements(Parse *parse, const PgQuery__ParseResult *tree)
+{
+    Converter *converter = &parse->converter;
+    for (size_t i = 0; i < tree->n_stmts; i++) {
+        Statement *statement = NEW(converter->arena, Statement);
+        statement->source = converter->source;
+        TRY(convert_statement(converter, tree->stmts[i]->stmt, statement));
+        APPEND(converter->arena, &parse->statements, statement);
+    }
+    return NULL;
+}
+
+size_t convert_instead_of_measuring(const PgQuery__ParseResult *tree)
+{
+    Parse *parse = current_parse;
+    parse->error = error_in_characters(parse->converter.source, convert_statements(parse, tree));
+    return 0;
+}
+
+size_t skip_packing(const PgQuery__ParseResult *tree, const uint8_t *out)
+{
+    (void)tree;
+    (void)out;
+    return 0;
+}
+
+/* The library's errors come back without their SQLSTATE. */
+int note_sqlstate(int packed_sqlstate)
+{
+    current_parse->packed_sqlstate = packed_sqlstate;
+    return library_errcode(packed_sqlstate);
+}
+
+/* PARSE-2 */
+static Error *error_from_library(const Parse *parse, const PgQueryError *reported)
+{
+    /* Bison's words for nesting that fills its own stack. */
+    if (bytes_start_with(bytes_of_text(reported->message), bytes_of_text("memory exhausted")))
+        return error_too_deep(&parse->converter);
+
+    char sqlstate[] = SQLSTATE_SYNTAX_ERROR;
+    for (size_t i = 0; parse->packed_sqlstate != 0 && i < sizeof sqlstate - 1; i++)
+        sqlstate[i] = (char)('0' + ((parse->packed_sqlstate >> (6 * i)) & 0x3f));
+    Error *error = error_new(parse->converter.arena, sqlstate, "%s", reported->message);
+    error->position = (uint32_t)reported->cursorpos;
+    return error;
+}
+
+static void call_library(void *argument)
+{
+    Parse *parse = argument;
+    current_parse = parse;
+    PgQueryProtobufParseResult result =
+        pg_query_parse_protobuf((const char *)parse->converter.source.data);
+    current_parse = NULL;
+    if (result.error)
+        parse->error = error_from_library(parse, result.error);
+    pg_query_free_protobuf_parse_result(result);
+}
+
+Error *parse_sql(Runtime *runtime, Arena *arena, const char *sql, StatementList *statements)
+{
+    Bytes source = bytes_of_text(sql);
+    if (source.size > MAX_SQL_BYTES)
+        return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "SQL text is longer than the limit of %d bytes", MAX_SQL_BYTES);
+    TRY(text_validate(arena, source));
+
+    source.data = (const uint8_t *)bytes_to_text(arena, source);
+    Parse parse = {.converter = {.arena = arena, .source = source}};
+    if (source.size <= SHORT_SQL_BYTES)
+        call_library(&parse);
+    else
+        fiber_call_with_stack(runtime, STACK_BYTES_BASE + STACK_BYTES_PER_SQL_BYTE * source.size,
+                              call_library, &parse);
+    *statements = parse.statements;
+    return parse.error;
+}
