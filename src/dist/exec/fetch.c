@@ -48,13 +48,11 @@ Error *fetch_from_spec(Arena *arena, const FetchSpec *spec, Fetch *fetch)
 static bool decode_row(Arena *arena, const Fetch *fetch, Bytes bytes, Vector *columns, size_t row)
 {
     for (size_t i = 0; i < fetch->stored_types.count; i++) {
-        TypeId type = fetch->stored_types.items[i];
-        Value value;
-        bool is_fetched = fetch->is_fetched[i];
-        if (is_fetched ? !value_decode(arena, &bytes, type, &value) : !value_skip(&bytes, type))
+        bool is_well_formed = fetch->is_fetched[i]
+                                  ? vector_decode_row(arena, &bytes, &columns[i], row)
+                                  : value_skip(&bytes, fetch->stored_types.items[i]);
+        if (!is_well_formed)
             return false;
-        if (is_fetched)
-            vector_set(&columns[i], row, value);
     }
     return true;
 }

@@ -44,7 +44,7 @@ static Error *insert(Processor *processor, const Batch *rows)
                         rows, &bad_row);
 }
 
-/* EXEC-22 */
+/* EXEC-23 */
 static Error *next(Processor *processor, const Batch **batch)
 {
     WriterState *state = processor->run.state;
