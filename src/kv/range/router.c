@@ -94,6 +94,7 @@ static Error *exchange(Delivery *delivery)
 static Error *deliver(Delivery *delivery)
 {
     TRY(exchange(delivery));
+    ASSERT(delivery->reply);
     if (delivery->reply->n_responses != delivery->batch.n_requests)
         return error_new(delivery->arena, SQLSTATE_PROTOCOL_VIOLATION,
                          "node %u did not answer each request once", delivery->to);
@@ -194,6 +195,7 @@ static Error *cut_by_range(const Sending *sending, const RangeRequest *request,
     for (KvRow **row = request->rows; row < end;) {
         RangeDescriptor *range = NULL;
         TRY(router_locate(sending->router, sending->arena, bytes_of_field((*row)->key), &range));
+        ASSERT(range);
         KvRow **first = row++;
         while (row < end && span_contains(range_span(range), bytes_of_field((*row)->key)))
             row++;

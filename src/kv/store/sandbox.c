@@ -42,6 +42,12 @@ FILE *sandbox_fopen(const char *path, const char *mode)
     return NULL;
 }
 
+char *sandbox_getcwd(char *path, size_t size)
+{
+    ASSERT(size >= sizeof "/");
+    return memcpy(path, "/", sizeof "/");
+}
+
 time_t sandbox_time(time_t *now)
 {
     if (now)
@@ -61,6 +67,11 @@ long sandbox_sysconf(int name)
 {
     (void)name;
     return 1;
+}
+
+int sandbox_getpagesize(void)
+{
+    return SANDBOX_BLOCK_BYTES;
 }
 
 typedef int PlainComparator(const void *left, const void *right);

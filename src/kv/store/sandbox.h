@@ -13,6 +13,7 @@
 #include "runtime/disk.h"
 
 enum {
+    SANDBOX_BLOCK_BYTES = 4096, /* of memory and of the disk */
     SANDBOX_SIZE_CLASSES = 256,
     SANDBOX_OPEN_FILES = 16,
 };
@@ -68,9 +69,11 @@ void sandbox_free_directory(void *environment, char **names, int count);
 /* sandbox.c */
 int sandbox_fcntl(int descriptor, int command, ...);
 FILE *sandbox_fopen(const char *path, const char *mode);
+char *sandbox_getcwd(char *path, size_t size);
 time_t sandbox_time(time_t *now);
 int sandbox_clock_gettime(clockid_t clock, struct timespec *now);
 long sandbox_sysconf(int name);
+int sandbox_getpagesize(void);
 void sandbox_qsort(void *items, size_t count, size_t item_size,
                    int (*compare)(const void *, const void *));
 void sandbox_process_id(void *environment, pid_t *process, pthread_t *thread);

@@ -6,7 +6,6 @@
 #include "kv/store/sandbox.h"
 
 enum {
-    BLOCK_BYTES = 4096,
     FIRST_DESCRIPTOR = 1000,
     DEAD_DISK_ERRNO = ENXIO, /* the library would retry EIO a hundred times */
 };
@@ -147,7 +146,8 @@ int sandbox_fstat(int descriptor, struct stat *status)
 {
     Sandbox *sandbox = sandbox_current();
     uint64_t size = disk_size(sandbox->runtime, open_file(sandbox, descriptor)->file);
-    *status = (struct stat){.st_mode = S_IFREG, .st_size = (off_t)size, .st_blksize = BLOCK_BYTES};
+    *status = (struct stat){
+        .st_mode = S_IFREG, .st_size = (off_t)size, .st_blksize = SANDBOX_BLOCK_BYTES};
     return 0;
 }
 

@@ -329,7 +329,7 @@ static void stays_stopped_after_a_failed_sync(void **state)
 /* STORE-7 */
 static void ignores_the_real_directory(void **state)
 {
-    char directory[] = "/tmp/orrery-store-XXXXXX";
+    char directory[] = P_tmpdir "/orrery-store-XXXXXX";
     char *home = getcwd(arena_allocate(*state, 4096), 4096);
     assert_non_null(mkdtemp(directory));
     assert_int_equal(chdir(directory), 0);

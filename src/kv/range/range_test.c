@@ -1,11 +1,12 @@
-/* The parts under the router, and what it does with news that comes late. */
+/* What a whole cluster seldom shows: news that comes late, and messages that are malformed. */
 #include "base/base_fixture.h"
 
 #include "base/random.h"
 #include "host/sim/simulator_fixture.h"
 #include "kv/range/operations.h"
-#include "kv/range/range_map.h"
+#include "kv/range/replicas.h"
 #include "kv/range/service.h"
+#include "kv/store/mvcc.h"
 
 enum {
     KEYS = 250
@@ -144,6 +145,51 @@ static void a_malformed_request_is_an_error(void **state)
     assert_runs_under_seeds(1, 1, send_nonsense, NULL);
 }
 
+static RangeCommand *copy_of_one_row(Arena *arena, const RangeDescriptor *range, size_t number)
+{
+    RangeCommand *command = command_new(arena, RANGE_COMMAND_KIND__COMMAND_BEGIN_COPY, range);
+    Version version = {.key = key_of(arena, number), .timestamp = 1};
+    MESSAGE_APPEND(arena, command, rows, kv_row_new(arena, version));
+    return command;
+}
+
+static Error *receive_two_copies(Runtime *runtime, void *argument)
+{
+    (void)argument;
+    Arena *arena = arena_create(runtime_heap(runtime));
+    Replicas *replicas = NULL;
+    Store *store = NULL;
+    TRY(store_open(runtime, arena, &store));
+    TRY(replicas_open(runtime, arena, store, &replicas));
+
+    Span span = {key_of(arena, 0), key_of(arena, 9)};
+    RangeDescriptor *earlier = range_new(arena, 7, 2, span, 2);
+    RangeDescriptor *later = range_new(arena, 7, 4, span, 2);
+    RangeCommandKind take_over = RANGE_COMMAND_KIND__COMMAND_TAKE_OVER;
+    TRY(replicas_propose(replicas, arena, copy_of_one_row(arena, earlier, 1)));
+    TRY(replicas_propose(replicas, arena, copy_of_one_row(arena, later, 2)));
+    TRY(replicas_propose(replicas, arena, command_new(arena, take_over, earlier)));
+    assert_null(replicas_find(replicas, span.start));
+    TRY(replicas_propose(replicas, arena, command_new(arena, take_over, later)));
+    assert_non_null(replicas_find(replicas, span.start));
+    assert_sqlstate(replicas_propose(replicas, arena, copy_of_one_row(arena, earlier, 1)), "08P01");
+
+    Page page = {.max_rows = KEYS, .max_bytes = SIZE_MAX};
+    TRY(mvcc_scan(store, arena, span, 1, &page));
+    assert_int_equal(page.rows.count, 1);
+    assert_true(bytes_equal(page.rows.items[0].key, key_of(arena, 2)));
+    return NULL;
+}
+
+/* RANGE-11 */
+static void an_earlier_move_does_not_disturb_a_later_one(void **state)
+{
+    (void)state;
+    Simulator *simulator = simulator_for_test(1, 2);
+    assert_runs(simulator, 2, receive_two_copies, NULL);
+    simulator_destroy(simulator);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +197,7 @@ int main(void)
         cmocka_unit_test(the_root_keeps_the_newer_address),
         cmocka_unit_test(a_cache_keeps_the_newer_address),
         cmocka_unit_test(a_malformed_request_is_an_error),
+        cmocka_unit_test(an_earlier_move_does_not_disturb_a_later_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
