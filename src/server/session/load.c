@@ -19,10 +19,21 @@ typedef struct Loader {
     size_t *lines; /* for each row of the batch */
 } Loader;
 
+/* A header cannot quote a name as SQL does, so where none is spelled exactly any case will do. */
+static const ColumnDescriptor *find_column(const TableDescriptor *table, const char *name)
+{
+    const ColumnDescriptor *column = table_find_column(table, bytes_of_text(name));
+    for (size_t i = 0; !column && i < table_visible_column_count(table); i++) {
+        if (strcasecmp(table->columns.items[i].name, name) == 0)
+            column = &table->columns.items[i];
+    }
+    return column;
+}
+
 static Error *find_target(Loader *loader, Bytes name)
 {
     Arena *arena = loader->execution->arena;
-    const ColumnDescriptor *column = table_find_column(loader->table, name);
+    const ColumnDescriptor *column = find_column(loader->table, bytes_to_text(arena, name));
     if (!column)
         return error_new(arena, SQLSTATE_UNDEFINED_COLUMN,
                          "column \"%.*s\" of relation \"%s\" does not exist", BYTES_ARGUMENTS(name),
