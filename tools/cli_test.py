@@ -283,10 +283,20 @@ class Rewriting(ProgramTest):
     # TEST-18, TEST-27
     def test_rewritten_plans_hold_under_other_seeds(self) -> None:
         query = "SELECT g, count(*) FROM t GROUP BY g"
-        self.write("a.test", GOOD + f"plan\n{query}\n\n" + SUMS + f"flow gateway=2\n{query}\n")
+        keyless = GOOD.replace(" PRIMARY KEY", "")
+        self.write("a.test", keyless + f"plan\n{query}\n\n" + SUMS + f"flow gateway=2\n{query}\n")
         self.orrery("test", "a.test", "--rewrite")
         self.assertIn("flow on n3", self.read("a.test"))
         self.orrery("test", "a.test", "--seed", "100", "--seeds", "12", "--faults", "heavy")
+
+    # TEST-34
+    def test_an_unexpected_error_is_shown_and_nothing_is_rewritten(self) -> None:
+        text = "query I\nSELECT 1\n\n" * 12 + "statement ok\nSELECT 1 / 0\n"
+        self.write("a.test", text)
+        result = self.orrery("test", "a.test", "--rewrite", status=1)
+        self.assertIn("+ error 22012", result.stdout)
+        self.assertIn("a.test:37: not rewritten", result.stdout)
+        self.assertEqual(self.read("a.test"), text)
 
     # TEST-35
     def test_varying_output_is_refused(self) -> None:
@@ -316,7 +326,7 @@ class Workers(ProgramTest):
         self.wait_until(lambda: busy_children(program.pid))
         return program, busy_children(program.pid)[0]
 
-    # CLI-12, TEST-34
+    # CLI-12
     def test_a_crash_fails_one_run(self) -> None:
         for fatal in (signal.SIGABRT, signal.SIGSEGV):
             program, worker = self.start_endless("good.test", "--seed", "4", "--jobs", "1")

@@ -86,26 +86,41 @@ static void show_progress(void *context, const Worker *worker)
     Suite *suite = context;
     const Script *script = run_of_job(suite, worker->job).script;
     const Record *current = ((const volatile Tally *)worker->shared)->current;
-    if (!current)
-        return;
+    ptrdiff_t position = current ? current - script->records.items + 1 : 0;
 
     Arena *scratch = arena_create_child(suite->arena);
     progress_show(&suite->progress,
                   arena_format(scratch, "run %" PRIu64 " of %" PRIu64 ", record %td of %zu: %s",
-                               worker->job + 1, job_count(suite),
-                               current - script->records.items + 1, script->records.count,
+                               worker->job + 1, job_count(suite), position, script->records.count,
                                script->path));
     arena_destroy(scratch);
 }
 
+static void copy_stream(FILE *from, FILE *to)
+{
+    char chunk[COPY_CHUNK_BYTES];
+    for (size_t size; (size = fread(chunk, 1, sizeof chunk, from)) > 0;)
+        (void)fwrite(chunk, 1, size, to);
+}
+
 /* CLI-15 */
-static void copy_trace(FILE *trace, const TestRun *run, FILE *events)
+static void write_trace(FILE *trace, const TestRun *run, FILE *events)
 {
     (void)fprintf(trace, "== %s seed=%" PRIu64 " nodes=%u trace=%016" PRIx64 "\n",
                   run->script->path, run->seed, run->script->node_count, run->tally.trace_hash);
-    char chunk[COPY_CHUNK_BYTES];
-    for (size_t size; (size = fread(chunk, 1, sizeof chunk, events)) > 0;)
-        (void)fwrite(chunk, 1, size, trace);
+    copy_stream(events, trace);
+}
+
+/* What stands in the way of a rewrite must not drown among the failures that it would mend. */
+static void keep_only_obstacles(Arena *arena, TestRun *run)
+{
+    FindingList obstacles = {0};
+    EACH(finding, run->findings) {
+        if (finding->judgement.grade == GRADE_FAILED && finding->judgement.remedy == REMEDY_NONE)
+            APPEND(arena, &obstacles, *finding);
+    }
+    if (obstacles.count > 0)
+        run->findings = obstacles;
 }
 
 /* Once its expectations are rewritten, a run's failures are passes. */
@@ -137,11 +152,14 @@ static const char *rewrite_pending(Suite *suite)
     Error *error = rewrite_text(arena, script, findings.items, findings.count, &text);
     if (!error)
         error = rewrite_file(arena, script, text);
+    EACH(run, suite->pending) {
+        if (error)
+            keep_only_obstacles(arena, run);
+        else
+            forgive(run);
+    }
     if (error)
         return arena_format(arena, "%s\n", error->message);
-
-    EACH(run, suite->pending)
-        forgive(run);
     return arena_format(arena, "%s: rewrote %" PRIu64 " expectation%s\n", script->path, failed,
                         failed == 1 ? "" : "s");
 }
@@ -174,7 +192,9 @@ static void collect_job(void *context, const Worker *worker)
     test_run_collect(suite->pending_arena, worker, &run);
     APPEND(suite->pending_arena, &suite->pending, run);
     if (suite->files.trace)
-        copy_trace(suite->files.trace, &run, worker->streams[WORKER_TRACE]);
+        write_trace(suite->files.trace, &run, worker->streams[WORKER_TRACE]);
+    if (!run.has_crashed)
+        copy_stream(worker->streams[WORKER_DIAGNOSTICS], stderr);
 
     if (run.seed == suite->options.first_seed)
         suite->budget = report_budget(&suite->options);
@@ -224,6 +244,7 @@ ExitStatus test_command_run(Arena *arena, const Invocation *invocation)
     }
 
     error = run_suite(&suite);
+    progress_clear(&suite.progress);
     Error *closing_error = test_files_close(arena, &suite.options, &suite.files);
     if (error || closing_error)
         return command_refuse(error ? error : closing_error);

@@ -162,8 +162,7 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
 
 static void append_shell_word(Buffer *command, const char *word)
 {
-    static const char plain[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+.,/:@";
+    static const char plain[] = DIGITS CAPITALS "abcdefghijklmnopqrstuvwxyz_-+.,/:@";
     bool needs_quotes = word[strspn(word, plain)] != 0;
     buffer_append_text(command, needs_quotes ? "'" : "");
     for (const char *next = word; *next; next++) {

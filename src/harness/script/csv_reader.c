@@ -81,7 +81,7 @@ static Error *parse_line(CsvReader *reader, Arena *arena)
 
     if (reader->row_line == 0) {
         /* With one column, a blank line is how COPY and spreadsheets write a null. */
-        if (line.size == 0 && reader->columns.count != 1)
+        if (without_leading_blanks(line).size == 0 && reader->columns.count != 1)
             return NULL;
         reader->row_line = reader->line;
         if (line.size == 0) {
@@ -136,18 +136,28 @@ static Error *read_row(CsvReader *reader, Arena *arena)
     return NULL;
 }
 
+/* A blank after a comma is not trimmed, since the rows' values would silently keep theirs. */
+static Error *check_column_name(const CsvReader *reader, Arena *arena, Bytes name)
+{
+    if (name.size > 0 && !byte_is_blank(name.data[0]))
+        return NULL;
+    const char *cause = name.size == 0 ? "has no name; the first line must name every column"
+                                       : "starts with a blank; remove the blanks after commas";
+    return malformed(
+        arena, reader->row_line,
+        arena_format(arena, "column %zu of the header %s", reader->columns.count + 1, cause));
+}
+
 static Error *read_header(CsvReader *reader, Arena *arena)
 {
     TRY(read_row(reader, arena));
     if (reader->fields.count == 0)
         return malformed(arena, 1, "the file is empty, but needs a header that names the columns");
 
-    EACH(name, reader->fields) {
-        if (name->size == 0)
-            return malformed(arena, reader->row_line,
-                             arena_format(arena, "column %zu of the header has no name",
-                                          reader->columns.count + 1));
-        APPEND(arena, &reader->columns, bytes_copy(arena, *name));
+    EACH(field, reader->fields) {
+        Bytes name = without_trailing_blanks(*field);
+        TRY(check_column_name(reader, arena, name));
+        APPEND(arena, &reader->columns, bytes_copy(arena, name));
     }
     return NULL;
 }

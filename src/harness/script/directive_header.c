@@ -21,6 +21,7 @@ static const char *const key_names[KEY_COUNT] = {"spec", "gateway", "nodes", "sp
 
 typedef struct Arguments {
     BytesList words;
+    bool first_word_is_quoted;
     bool is_given[KEY_COUNT];
     BytesList values[KEY_COUNT];
 } Arguments;
@@ -102,6 +103,7 @@ static Error *take_argument(Arena *arena, Bytes *rest, unsigned allowed_keys, Ar
     Bytes name = take_key(rest);
     if (name.size == 0) {
         Bytes word = {0};
+        arguments->first_word_is_quoted |= arguments->words.count == 0 && rest->data[0] == '"';
         TRY(take_value(arena, rest, " \t", &word));
         APPEND(arena, &arguments->words, word);
         return NULL;
@@ -122,7 +124,7 @@ static Error *take_argument(Arena *arena, Bytes *rest, unsigned allowed_keys, Ar
 static Error *check_clause(Arena *arena, Bytes clause)
 {
     const char *text = bytes_to_text(arena, clause);
-    size_t letters = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    size_t letters = strspn(text, CAPITALS);
     uint64_t number = 0;
     if (letters > 0 && text[letters] == '-' &&
         word_to_number(bytes_after(clause, letters + 1), &number))
@@ -168,6 +170,15 @@ static Error *read_gateway(Arena *arena, const Script *script, const Arguments *
     return read_node(arena, script, values.items[0], &record->gateway);
 }
 
+/* TEST-15: in lower case unless quoted, as in SQL. */
+static const char *relation_name(Arena *arena, const Arguments *arguments)
+{
+    char *name = bytes_to_text(arena, arguments->words.items[0]);
+    for (char *letter = name; *letter && !arguments->first_word_is_quoted; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return name;
+}
+
 Error *header_read_cluster(Arena *arena, Bytes rest, uint32_t *node_count)
 {
     Arguments arguments = {0};
@@ -191,7 +202,7 @@ Error *header_read_layout(Arena *arena, const Script *script, Bytes rest, Record
         return MALFORMED(arena, "expected \"layout NAME split=(KEY, ...) nodes=(NODE, ...)\"");
 
     Layout *layout = &record->layout;
-    layout->name = bytes_to_text(arena, arguments.words.items[0]);
+    layout->name = relation_name(arena, &arguments);
     layout->splits = arguments.values[KEY_SPLIT];
     EACH(word, arguments.values[KEY_NODES]) {
         NodeId node = 0;
@@ -222,7 +233,7 @@ Error *header_read_load(Arena *arena, const Script *script, Bytes rest, Record *
 
     Buffer path = {.arena = arena};
     join_parts(&path, (BytesList){.items = words.items + 1, .count = words.count - 1}, " ");
-    record->load_table = bytes_to_text(arena, words.items[0]);
+    record->load_table = relation_name(arena, &arguments);
     record->load_path = path_beside(arena, script->path, buffer_text(&path));
     return read_gateway(arena, script, &arguments, record);
 }

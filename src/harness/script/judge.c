@@ -151,16 +151,20 @@ static Judgement judge_error(Arena *arena, const Record *record, const Error *er
     return judgement;
 }
 
-static Judgement judge_count(Arena *arena, uint64_t expected, uint64_t actual)
+static Judgement judge_count(Arena *arena, const Record *record, uint64_t actual)
 {
-    if (actual == expected)
+    if (actual == record->expectation.count)
         return passed;
-    const char *header = arena_format(arena, "statement count %" PRIu64, actual);
-    Judgement judgement =
-        text_mismatch(arena, "wrong row count",
-                      arena_format(arena, "statement count %" PRIu64, expected), header);
+
+    /* Only the header's first number changes, so that a comment after it stays. */
+    const char *header = bytes_to_text(arena, record->source.header);
+    size_t start = strcspn(header, DIGITS);
+    const char *rest = header + start + strspn(header + start, DIGITS);
+    const char *mended = arena_format(arena, "%.*s%" PRIu64 "%s", (int)start, header, actual, rest);
+
+    Judgement judgement = text_mismatch(arena, "wrong row count", header, mended);
     judgement.remedy = REMEDY_HEADER;
-    judgement.replacement = bytes_of_text(header);
+    judgement.replacement = bytes_of_text(mended);
     return judgement;
 }
 
@@ -197,7 +201,7 @@ Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const O
     if (outcome->error)
         return judge_unexpected_error(arena, outcome->error);
     if (expectation->kind == EXPECT_COUNT)
-        return judge_count(arena, expectation->count, result_row_count(&outcome->result));
+        return judge_count(arena, record, result_row_count(&outcome->result));
     if (expectation->kind == EXPECT_ROWS)
         return judge_query(arena, labels, record, outcome->result.rows);
     return passed;

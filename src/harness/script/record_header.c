@@ -5,8 +5,6 @@
 
 #include "harness/script/words.h"
 
-#define DIGITS "0123456789"
-
 static const char *const outcome_names[] = {
     [EXPECT_SUCCESS] = "ok",
     [EXPECT_COUNT] = "count",
@@ -33,8 +31,7 @@ static const char *as_sqlstate(Arena *arena, Bytes word)
     if (word.size == 7 && word.data[0] == '(' && word.data[6] == ')')
         word = (Bytes){word.data + 1, 5};
     const char *code = bytes_to_text(arena, word);
-    bool is_code = word.size == 5 && strspn(code, DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == 5 &&
-                   strpbrk(code, DIGITS);
+    bool is_code = word.size == 5 && strspn(code, DIGITS CAPITALS) == 5 && strpbrk(code, DIGITS);
     return is_code ? code : NULL;
 }
 

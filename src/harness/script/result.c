@@ -14,7 +14,7 @@ static bool text_to_number(const char *text, double *number)
 {
     char *end = NULL;
     *number = strtod(text, &end);
-    return end != text && *end == 0 && text[strspn(text, "0123456789+-.eE")] == 0;
+    return end != text && *end == 0 && text[strspn(text, DIGITS "+-.eE")] == 0;
 }
 
 /* Digits are cut, not converted, so that a large numeric stays exact. */

@@ -69,8 +69,8 @@ static void keeps_every_other_byte(void **state)
 static void rewrites_counts_errors_and_output(void **state)
 {
     Outcome error = outcome_of_error(*state, "42883", "no f(x)");
-    assert_rewrite((Outcome){.result.rows_written = 3}, "statement count 1\nS\n",
-                   "statement count 3\nS\n");
+    assert_rewrite((Outcome){.result.rows_written = 3}, "statement count 10 # of 12\nS\n",
+                   "statement count 3 # of 12\nS\n");
     assert_rewrite(error, "statement error 22012\nS\n", "statement error 42883\nS\n");
     assert_rewrite(error, "query error\nS\n----\nother\n\n", "query error 42883 no f(x)\nS\n\n");
     assert_rewrite(error, "bind\nS\n----\nx\n", "bind\nS\n----\nerror 42883: no f(x)\n");

@@ -139,17 +139,17 @@ static void obeys_conditions(void **state)
 static void reads_directives(void **state)
 {
     Arena *arena = *state;
-    Script script =
-        script_of(arena, "cluster nodes=5\n"
-                         "layout i split=(-1, 2020-01-01 10:00, 'it''s, )') nodes=(5,n2, 1, 1)\n"
-                         "plan spec=TEST-15,TEST-17 gateway=4\nSELECT 1\n"
-                         "----\n----\na\n\nb\n----\n----\n\n"
-                         "bind\nSELECT 1\n");
+    Script script = script_of(
+        arena, "cluster nodes=5\n"
+               "layout \"I\" split=(-1, 2020-01-01 10:00, 'it''s, )') nodes=(5,n2, 1, 1)\n"
+               "plan spec=TEST-15,TEST-17 gateway=4\nSELECT 1\n"
+               "----\n----\na\n\nb\n----\n----\n\n"
+               "bind\nSELECT 1\n");
     assert_int_equal(script.node_count, 5);
     assert_true(script.shows_placement);
 
     const Layout *layout = &script.records.items[0].layout;
-    assert_string_equal(layout->name, "i");
+    assert_string_equal(layout->name, "I");
     assert_bytes(layout->splits.items[1], "2020-01-01 10:00");
     assert_bytes(layout->splits.items[2], "it's, )");
     assert_memory_equal(layout->nodes.items, ((uint32_t[]){5, 2, 1, 1}), 4 * sizeof(uint32_t));
@@ -173,10 +173,10 @@ static void labels_hang_on_text_and_occurrence(void **state)
 /* TEST-28 */
 static void finds_the_first_keyword(void **state)
 {
+    (void)state;
     assert_true(record_starts_with(&(Record){.sql = "-- a\n /* b */ set distsql = on"}, "SET"));
     assert_false(record_starts_with(&(Record){.sql = "settle"}, "SET"));
     assert_false(record_starts_with(&(Record){.sql = "/* set"}, "SET"));
-    (void)state;
 }
 
 /* "LINE:field|field " for each row, with ~ for a null; or else the error. */
@@ -207,6 +207,7 @@ static void reads_csv(void **state)
     static const char *const cases[][2] = {
         {"a,b\n1, x \n,\"\"\n", "0:a|b 2:1| x  3:~| "},
         {"\xef\xbb\xbf\"a\",b\r\n\r\n1,2\r\n\r\n3,", "0:a|b 3:1|2 5:3|~ "},
+        {"a ,b \n \t\n1,2\n", "0:a|b 3:1|2 "},
         {"a,b\r1,2\r3,4\r", "0:a|b 2:1|2 3:3|4 "},
         {"a,b\n\"x,\n\n\"\"y\",2\n3,4", "0:a|b 2:x,\n\n\"y|2 5:3|4 "},
         {"a\r\n1\r\n\r\n2\r\n", "0:a 2:1 3:~ 4:2 "},
@@ -218,7 +219,10 @@ static void reads_csv(void **state)
          "line 2: a stray quote; put the whole field in quotes and double those inside it"},
         {"\"a\";\"b\"\n1;2\n", "line 1: the header is separated by semicolons, not commas"},
         {"a\tb\n1\t2\n", "line 1: the header is separated by tabs, not commas"},
-        {"a,,c\n", "line 1: column 2 of the header has no name"},
+        {"a,,c\n",
+         "line 1: column 2 of the header has no name; the first line must name every column"},
+        {"a, b\n1, 2\n",
+         "line 1: column 2 of the header starts with a blank; remove the blanks after commas"},
         {"\n", "line 1: the file is empty, but needs a header that names the columns"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

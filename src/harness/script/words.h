@@ -3,6 +3,9 @@
 
 #include "base/buffer.h"
 
+#define DIGITS "0123456789"
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 /* Spaces and tabs. */
 bool byte_is_blank(uint8_t byte);
 

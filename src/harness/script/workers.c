@@ -7,11 +7,13 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
     SPARE_SLOTS = 32, /* how far jobs may run ahead of a slow one, whose results come first */
-    WATCH_PERIOD_NANOSECONDS = 200 * 1000 * 1000,
+    WATCHES_PER_SECOND = 5,
+    WATCH_PERIOD_NANOSECONDS = 1000 * 1000 * 1000 / WATCHES_PER_SECOND,
 };
 
 typedef struct Slot {
@@ -29,6 +31,7 @@ typedef struct Pool {
     sigset_t awaited; /* blocked, and taken only between steps */
     sigset_t original_mask;
     int fatal_signal;
+    int64_t watched_period; /* by the monotonic clock */
 } Pool;
 
 static Slot *slot_of(const Pool *pool, uint64_t job)
@@ -116,13 +119,21 @@ static void reap(Pool *pool, Slot *slot, int options)
     }
 }
 
+static void watch_if_due(Pool *pool)
+{
+    struct timespec now;
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    int64_t period = now.tv_sec * WATCHES_PER_SECOND + now.tv_nsec / WATCH_PERIOD_NANOSECONDS;
+    if (period != pool->watched_period)
+        pool->plan->watch(pool->plan->context, &slot_of(pool, pool->collected)->worker);
+    pool->watched_period = period;
+}
+
 static void await_change(Pool *pool)
 {
     struct timespec period = {.tv_nsec = WATCH_PERIOD_NANOSECONDS};
     int signal_number = sigtimedwait(&pool->awaited, NULL, &period);
-    if (signal_number < 0)
-        pool->plan->watch(pool->plan->context, &slot_of(pool, pool->collected)->worker);
-    else if (signal_number != SIGCHLD)
+    if (signal_number > 0 && signal_number != SIGCHLD)
         pool->fatal_signal = signal_number;
 
     for (uint64_t job = pool->collected; job < pool->started; job++)
@@ -146,6 +157,7 @@ static Error *run_jobs(Pool *pool, Arena *arena)
     while (pool->collected < pool->plan->job_count) {
         while (can_start(pool))
             TRY(start_next(pool, arena));
+        watch_if_due(pool);
         await_change(pool);
         if (pool->fatal_signal)
             break;
