@@ -5,9 +5,11 @@
 #include "runtime/fiber.h"
 #include "runtime/knob.h"
 
-static const Nanoseconds ROW_COST = 50;
+enum {
+    ROW_COST_NANOSECONDS = 50
+};
 
-static const Core *const CORES[] = {
+static const Core *const cores[] = {
     [CORE_SPEC__CORE_NOOP] = &noop_core,
     [CORE_SPEC__CORE_TABLE_READER] = &table_reader_core,
     [CORE_SPEC__CORE_INDEX_JOINER] = &index_joiner_core,
@@ -55,11 +57,11 @@ static Processor *allocate_processor(Scope scope, const Core *core, InputList in
 Error *processor_create(Scope scope, const CoreSpec *core, const PostProcessSpec *post,
                         InputList inputs, Processor **processor)
 {
-    if (!core || (size_t)core->core_case >= COUNT_OF(CORES) || !CORES[core->core_case])
+    if (!core || (size_t)core->core_case >= COUNT_OF(cores) || !cores[core->core_case])
         return error_new(scope.flow->arena, SQLSTATE_PROTOCOL_VIOLATION,
                          "a processor has no known core");
 
-    *processor = allocate_processor(scope, CORES[core->core_case], inputs);
+    *processor = allocate_processor(scope, cores[core->core_case], inputs);
     TRY(check_position(*processor));
     TRY((*processor)->core->prepare(*processor, core));
     return post_process_prepare(*processor, post);
@@ -170,7 +172,7 @@ Error *processor_pass_on(Processor *processor, const Batch **batch)
 /* EXEC-7 */
 void processor_charge(const Processor *processor, size_t row_count)
 {
-    fiber_work(processor->scope.flow->runtime, (Nanoseconds)row_count * ROW_COST);
+    fiber_work(processor->scope.flow->runtime, (Nanoseconds)row_count * ROW_COST_NANOSECONDS);
 }
 
 Evaluator processor_evaluator(Processor *processor, Arena *arena)

@@ -38,11 +38,11 @@ static void check_window(Bench *bench, bool filters, uint64_t offset, uint64_t l
 /* EXEC-3 */
 static void offset_and_limit_count_filtered_rows(Bench *bench)
 {
-    static const uint64_t COUNTS[] = {0, 1, 2, 3, 6, 10, 11, INT64_MAX, UINT64_MAX};
-    for (size_t offset = 0; offset < COUNT_OF(COUNTS); offset++) {
-        for (size_t limit = 0; limit < COUNT_OF(COUNTS); limit++) {
-            check_window(bench, false, COUNTS[offset], COUNTS[limit]);
-            check_window(bench, true, COUNTS[offset], COUNTS[limit]);
+    static const uint64_t counts[] = {0, 1, 2, 3, 6, 10, 11, INT64_MAX, UINT64_MAX};
+    for (size_t offset = 0; offset < COUNT_OF(counts); offset++) {
+        for (size_t limit = 0; limit < COUNT_OF(counts); limit++) {
+            check_window(bench, false, counts[offset], counts[limit]);
+            check_window(bench, true, counts[offset], counts[limit]);
         }
     }
 }
@@ -160,12 +160,12 @@ static void bad_cores_are_refused(Bench *bench)
 /* EXEC-1 */
 static void bad_post_processes_are_refused(Bench *bench)
 {
-    static const char *const FILTERS[] = {
+    static const char *const filters[] = {
         "(= @3 0)", "(= @2 0)", "@1", "(= $1 0)", "(exists)", "(exists @1)",
     };
-    for (size_t i = 0; i < COUNT_OF(FILTERS); i++) {
+    for (size_t i = 0; i < COUNT_OF(filters); i++) {
         ProcessorSpec *spec = noop(bench);
-        spec->post->filter = expression(bench, FILTERS[i]);
+        spec->post->filter = expression(bench, filters[i]);
         assert_string_equal(run(bench, spec, ten_rows(bench), NULL), REFUSED);
     }
 

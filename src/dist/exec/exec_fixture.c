@@ -30,9 +30,9 @@ static Error *run_in_fiber(Runtime *runtime, void *argument)
 
 void run_bench_case(void **state)
 {
-    static const size_t BATCH_SIZES[] = {1, 2, 7, 1024};
-    for (size_t i = 0; i < COUNT_OF(BATCH_SIZES); i++) {
-        BenchRun bench_run = {{.batch_rows = BATCH_SIZES[i]}, *state};
+    static const size_t batch_sizes[] = {1, 2, 7, 1024};
+    for (size_t i = 0; i < COUNT_OF(batch_sizes); i++) {
+        BenchRun bench_run = {{.batch_rows = batch_sizes[i]}, *state};
         Simulator *simulator = simulator_create(&(SimulatorOptions){
             .seed = i + 1,
             .node_count = 1,
@@ -40,7 +40,7 @@ void run_bench_case(void **state)
             .observer_context = &bench_run.bench,
         });
         bench_run.bench.simulator = simulator;
-        simulator_set_knob(simulator, KNOB_BATCH_ROWS, BATCH_SIZES[i]);
+        simulator_set_knob(simulator, KNOB_BATCH_ROWS, batch_sizes[i]);
         assert_runs(simulator, 1, run_in_fiber, &bench_run);
         simulator_destroy(simulator);
     }
@@ -48,11 +48,11 @@ void run_bench_case(void **state)
 
 static TypeIdList types_from_text(Arena *arena, const char *letters)
 {
-    static const TypeId TYPES[] = {
+    static const TypeId by_letter[] = {
         ['b'] = TYPE_BIGINT, ['i'] = TYPE_INTEGER, ['n'] = TYPE_NUMERIC, ['t'] = TYPE_TEXT};
     TypeIdList types = {0};
     for (; *letters; letters++)
-        APPEND(arena, &types, TYPES[(size_t)*letters]);
+        APPEND(arena, &types, by_letter[(size_t)*letters]);
     return types;
 }
 

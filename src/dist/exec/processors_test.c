@@ -78,7 +78,7 @@ static const char *sorted_rows(Arena *arena, const char *text)
 /* EXEC-11 */
 static void values_are_evaluated_in_order(Bench *bench)
 {
-    static const char *const CELLS[] = {"1", "'a'", "null", "(::text 5)", "(+ 1 2)", "'c'"};
+    static const char *const cells[] = {"1", "'a'", "null", "(::text 5)", "(+ 1 2)", "'c'"};
     ValuesSpec *values = NEW_MESSAGE(bench->arena, values_spec);
     ProcessorSpec *spec = spec_of(bench, CORE_SPEC__CORE_VALUES, values);
     assert_string_equal(run(bench, spec, NULL, NULL), "");
@@ -87,9 +87,9 @@ static void values_are_evaluated_in_order(Bench *bench)
 
     MESSAGE_APPEND(bench->arena, values, types, TYPE_INTEGER);
     MESSAGE_APPEND(bench->arena, values, types, TYPE_TEXT);
-    for (size_t i = 0; i < COUNT_OF(CELLS); i++) {
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
         assert_string_equal(run(bench, spec, NULL, NULL), REFUSED);
-        MESSAGE_APPEND(bench->arena, values, cells, expression(bench, CELLS[i]));
+        MESSAGE_APPEND(bench->arena, values, cells, expression(bench, cells[i]));
     }
     assert_string_equal(run(bench, spec, NULL, NULL), "1,a;null,5;3,c;");
 
@@ -336,14 +336,14 @@ static const char *sort_naively(Arena *arena, const Table *table, const PostProc
 /* EXEC-16 */
 static void sorts_are_stable_under_any_limit(Bench *bench)
 {
-    static const uint64_t LIMITS[] = {1, 2, 5, 20, 1000};
+    static const uint64_t limits[] = {1, 2, 5, 20, 1000};
     RandomStream stream = {.seed = bench->batch_rows};
     for (int trial = 0; trial < TRIALS; trial++) {
         Table table = random_table(&stream, MOST_ROWS);
         ProcessorSpec *spec = sorter(bench);
         spec->post->filter = trial % 4 == 3 ? expression(bench, "(= @2 1)") : NULL;
-        for (size_t i = 0; i < COUNT_OF(LIMITS); i++) {
-            set_limit(spec->post, random_below(&stream, 3), LIMITS[i]);
+        for (size_t i = 0; i < COUNT_OF(limits); i++) {
+            set_limit(spec->post, random_below(&stream, 3), limits[i]);
             assert_string_equal(run(bench, spec, input_from(bench, "iit", &table), NULL),
                                 sort_naively(bench->arena, &table, spec->post));
         }

@@ -24,7 +24,7 @@ static Bytes key_of(const uint32_t *number)
 }
 
 /* `scope` is that of the node's parent. */
-static Error *build_node(Scope scope, const SubplanNodeSpec *spec, Processor **node)
+static Error *build_node(Scope scope, const SubplanNodeSpec *spec, Input *node)
 {
     Arena *arena = scope.flow->arena;
     if (++scope.depth > MAX_SUBPLAN_DEPTH) /* EXEC-21 */
@@ -33,11 +33,13 @@ static Error *build_node(Scope scope, const SubplanNodeSpec *spec, Processor **n
 
     InputList inputs = {0};
     for (size_t i = 0; i < spec->n_inputs; i++) {
-        Processor *input = NULL;
+        Input input = {0};
         TRY(build_node(scope, spec->inputs[i], &input));
-        APPEND(arena, &inputs, {.types = input->post.types, .processor = input});
+        APPEND(arena, &inputs, input);
     }
-    return processor_create(scope, spec->core, spec->post, inputs, node);
+    TRY(processor_create(scope, spec->core, spec->post, inputs, &node->processor));
+    node->types = node->processor->post.types;
+    return NULL;
 }
 
 Error *subquery_add_subplan(Processor *apply, Scope scope, const SubplanSpec *spec)
@@ -47,8 +49,10 @@ Error *subquery_add_subplan(Processor *apply, Scope scope, const SubplanSpec *sp
 
     Subquery *subquery = NEW(apply->plan_arena, Subquery);
     scope.outer_references = &subquery->outer_references;
-    TRY(build_node(scope, spec->root, &subquery->subplan));
-    subquery->types = subquery->subplan->post.types;
+    Input root = {0};
+    TRY(build_node(scope, spec->root, &root));
+    subquery->subplan = root.processor;
+    subquery->types = root.types;
     map_put(&apply->subqueries, key_of(&spec->subquery), subquery);
     return NULL;
 }

@@ -183,10 +183,10 @@ static void memory_does_not_grow_with_the_outer_rows(Bench *bench)
 /* EXEC-1 */
 static void bad_subplans_are_refused(Bench *bench)
 {
-    static const char *const CALLS[] = {"(exists)", "(exists 'a')", "(any= 'a' @1)"};
+    static const char *const calls[] = {"(exists)", "(exists 'a')", "(any= 'a' @1)"};
     SubplanNodeSpec *equal = replay_where(bench, "(= @1 $1)");
-    for (size_t i = 0; i < COUNT_OF(CALLS); i++)
-        assert_string_equal(apply(bench, CALLS[i], equal, kept_rows(bench)), REFUSED);
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        assert_string_equal(apply(bench, calls[i], equal, kept_rows(bench)), REFUSED);
     assert_string_equal(apply(bench, "(exists @1)", equal, NULL), REFUSED);
     assert_string_equal(apply(bench, "(exists @1)", NULL, NULL), REFUSED);
     assert_string_equal(apply(bench, "(scalar @1)", equal, input_of(bench, "ii", "")), REFUSED);
