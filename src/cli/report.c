@@ -44,7 +44,7 @@ static void report_record(Buffer *out, const Finding *finding)
 {
     const Record *record = finding->record;
     buffer_format(out, "%.*s\n", BYTES_ARGUMENTS(record->source.header));
-    if (*record->sql)
+    if (record_has_sql(record))
         buffer_format(out, "%s\n", record->sql);
     if (finding->actual.size > 0 || record->kind == RECORD_QUERY)
         buffer_format(out, "----\n%.*s", BYTES_ARGUMENTS(finding->actual));

@@ -1,6 +1,7 @@
 #include "cli/test_files.h"
 
 #include "harness/script/files.h"
+#include "harness/script/reader.h"
 
 static void note_problem(Buffer *problems, const Error *error)
 {

@@ -216,6 +216,7 @@ Error *csv_file_measure(Arena *arena, const char *path, size_t *value_bytes)
 {
     CsvReader *reader = NULL;
     TRY(csv_reader_open(arena, path, &reader));
+    ASSERT(reader);
 
     Error *error = NULL;
     BytesList fields = {0};

@@ -7,8 +7,7 @@
 #include "base/error.h"
 
 /* "PATH: cannot ACTION: REASON", with the reason taken from errno. */
-Error *file_error(Arena *arena, const char *path, const char *action)
-    __attribute__((returns_nonnull));
+Error *file_error(Arena *arena, const char *path, const char *action);
 
 bool path_is_test_file(const char *path);
 

@@ -76,17 +76,8 @@ typedef struct Script {
     LIST(Record) records;
 } Script;
 
-/*
- * Reads and checks a test file and the files that it loads. `node_count` holds unless the file
- * states its own. The message of an error starts with "PATH:LINE:", or "PATH:".
- */
-Error *script_read(Arena *arena, const char *path, uint32_t node_count, Script *script);
-
-/* The same for text in memory, which the script borrows. */
-Error *script_parse(Arena *arena, const char *path, Bytes text, uint32_t node_count,
-                    Script *script);
-
 bool record_is_directive(const Record *record);
+bool record_has_sql(const Record *record);
 
 /* Its SQL, or the name that it loads or lays out. */
 const char *record_subject(const Record *record);

@@ -3,6 +3,7 @@
 
 #include "base/base_fixture.h"
 #include "harness/script/judge.h"
+#include "harness/script/reader.h"
 
 #define assert_bytes(bytes, text) assert_string_equal(bytes_to_text(arena, bytes), text)
 

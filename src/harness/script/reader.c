@@ -1,0 +1,370 @@
+#include "harness/script/reader.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "base/random.h"
+#include "harness/script/csv_reader.h"
+#include "harness/script/files.h"
+#include "harness/script/header.h"
+#include "harness/script/words.h"
+
+enum {
+    LONGEST_QUOTED_WORD = 40,
+};
+
+typedef struct RecordSyntax {
+    const char *name;
+    HeaderReader *read_header;
+    RecordKind kind;
+    Stage stage;
+    bool shows_placement;
+} RecordSyntax;
+
+static const RecordSyntax record_syntaxes[] = {
+    {"statement", header_read_statement, .kind = RECORD_STATEMENT},
+    {"query", header_read_query, .kind = RECORD_QUERY},
+    {"layout", header_read_layout, .kind = RECORD_LAYOUT},
+    {"load", header_read_load, .kind = RECORD_LOAD},
+    {"parse", header_read_sql_directive, .kind = RECORD_SHOW, STAGE_PARSE},
+    {"bind", header_read_sql_directive, .kind = RECORD_SHOW, STAGE_BIND},
+    {"opt", header_read_sql_directive, .kind = RECORD_SHOW, STAGE_OPTIMIZE},
+    {"recommend", header_read_sql_directive, .kind = RECORD_SHOW, STAGE_RECOMMEND},
+    {"plan", header_read_sql_directive, .kind = RECORD_SHOW, STAGE_PLAN, .shows_placement = true},
+    {"flow", header_read_sql_directive, .kind = RECORD_FLOW, .shows_placement = true},
+};
+
+/* Lines that steer the reading, and are no records themselves. */
+typedef enum Control {
+    CONTROL_SKIPIF,
+    CONTROL_ONLYIF,
+    CONTROL_HALT,
+    CONTROL_HASH_THRESHOLD,
+    CONTROL_CLUSTER,
+    CONTROL_COUNT,
+} Control;
+
+static const char *const control_names[CONTROL_COUNT] = {"skipif", "onlyif", "halt",
+                                                         "hash-threshold", "cluster"};
+
+typedef struct Reader {
+    Arena *arena;
+    Script *script;
+    BytesList lines;
+    size_t position;  /* of the next line */
+    size_t item_line; /* where the record or control being read starts, from 1 */
+    bool has_condition;
+    bool is_skipping; /* the conditions so far rule out the next item */
+    bool has_cluster;
+    bool has_halted;
+    uint64_t hash_threshold;
+    Map occurrences; /* of each request, as a uint64_t */
+} Reader;
+
+static bool is_at_end(const Reader *reader)
+{
+    return reader->position == reader->lines.count;
+}
+
+/* TEST-3: without its trailing blanks. Past the end of the file, lines are empty. */
+static Bytes line_ahead(const Reader *reader, size_t distance)
+{
+    size_t position = reader->position + distance;
+    return position < reader->lines.count ? without_trailing_blanks(reader->lines.items[position])
+                                          : (Bytes){0};
+}
+
+static bool is_divider(Bytes line)
+{
+    return bytes_are_text(line, "----");
+}
+
+static bool is_comment(Bytes line)
+{
+    return line.size > 0 && line.data[0] == '#';
+}
+
+/* The end of the line last read, before its line break. */
+static const uint8_t *read_so_far(const Reader *reader)
+{
+    Bytes line = reader->lines.items[reader->position - 1];
+    return line.data + line.size;
+}
+
+static Bytes read_since(const Reader *reader, const uint8_t *start)
+{
+    return (Bytes){start, (size_t)(read_so_far(reader) - start)};
+}
+
+/* Swallowed as SQL, such a line would be a syntax error, and satisfy a `statement error`. */
+static bool starts_next_record(Bytes line)
+{
+    Bytes name = take_word(&line);
+    Bytes word = take_word(&line);
+    if (bytes_are_text(name, "statement"))
+        return bytes_are_text(word, "ok") || bytes_are_text(word, "error");
+    for (size_t i = 0; i < word.size; i++) {
+        if (!strchr("IRT", word.data[i]))
+            return false;
+    }
+    return bytes_are_text(name, "query") && word.size > 0;
+}
+
+static Error *read_sql(Reader *reader, Record *record)
+{
+    Buffer sql = {.arena = reader->arena};
+    for (Bytes line; (line = line_ahead(reader, 0)).size > 0 && !is_divider(line);) {
+        reader->position++;
+        if (starts_next_record(line)) {
+            reader->item_line = reader->position;
+            return MALFORMED(reader->arena, "a blank line must come before this record");
+        }
+        if (is_comment(line))
+            continue;
+        if (sql.size > 0)
+            buffer_append_byte(&sql, '\n');
+        buffer_append(&sql, line);
+    }
+    record->sql = buffer_text(&sql);
+    if (sql.size == 0 && !record->is_skipped)
+        return MALFORMED(reader->arena, "\"%s\" needs SQL on the next line", record->name);
+    return NULL;
+}
+
+/* TEST-17: between two pairs of dividers, blank lines belong to the output. */
+static Error *read_doubled_block(Reader *reader, BytesList *lines)
+{
+    reader->position++;
+    while (!is_divider(line_ahead(reader, 0)) || !is_divider(line_ahead(reader, 1)) ||
+           line_ahead(reader, 2).size > 0) {
+        if (is_at_end(reader))
+            return MALFORMED(reader->arena, "output that opens with two lines of ---- must close "
+                                            "with two more, and a blank line");
+        APPEND(reader->arena, lines, line_ahead(reader, 0));
+        reader->position++;
+    }
+    reader->position += 2;
+    return NULL;
+}
+
+static Error *read_block(Reader *reader, Record *record)
+{
+    const uint8_t *start = read_so_far(reader);
+    bool has_divider = is_divider(line_ahead(reader, 0));
+    reader->position += has_divider;
+    record->source.divider = read_since(reader, start);
+
+    start = read_so_far(reader);
+    BytesList *lines = &record->expectation.lines;
+    if (has_divider && record_is_directive(record) && is_divider(line_ahead(reader, 0))) {
+        TRY(read_doubled_block(reader, lines));
+    } else if (has_divider) {
+        for (; line_ahead(reader, 0).size > 0; reader->position++)
+            APPEND(reader->arena, lines, line_ahead(reader, 0));
+    }
+    record->source.block = read_since(reader, start);
+    return NULL;
+}
+
+/* What the lines under `----` mean where they are not rows. */
+static Error *interpret_block(Arena *arena, Record *record)
+{
+    Expectation *expectation = &record->expectation;
+    if (record_is_directive(record) && record->source.divider.size > 0)
+        expectation->kind = EXPECT_OUTPUT;
+    if (expectation->lines.count == 0 || expectation->kind == EXPECT_ROWS ||
+        expectation->kind == EXPECT_OUTPUT)
+        return NULL;
+
+    if (expectation->kind != EXPECT_ERROR)
+        return MALFORMED(arena, "a statement has no results; use \"query\" to check rows");
+    if (expectation->pattern)
+        return MALFORMED(arena, "the message is given both on this line and under ----");
+    Buffer pattern = {.arena = arena};
+    join_parts(&pattern, expectation->lines, "\n");
+    expectation->pattern = buffer_text(&pattern);
+    return NULL;
+}
+
+/* TEST-23: a load that states its output may be testing a malformed file. */
+static Error *measure_data(Reader *reader, const Record *record)
+{
+    if (record_starts_with(record, "INSERT") && record->kind != RECORD_SHOW)
+        reader->script->data_bytes += strlen(record->sql);
+    if (record->kind != RECORD_LOAD)
+        return NULL;
+
+    Error *error = csv_file_measure(reader->arena, record->load_path, &reader->script->data_bytes);
+    if (!error_is(error, SQLSTATE_BAD_COPY_FILE_FORMAT))
+        return error;
+    if (record->expectation.lines.count > 0)
+        return NULL;
+    return error_new(reader->arena, error->sqlstate, "%s: %s", record->load_path, error->message);
+}
+
+/* TEST-29: neither its line nor its expectation, so that editing those changes no choice. */
+static uint64_t label_of(Reader *reader, const Record *record)
+{
+    uint64_t hash = bytes_hash(bytes_of_text(record->name), 0);
+    hash = bytes_hash(bytes_of_text(record_subject(record)), hash);
+
+    MapEntry *entry = map_entry(&reader->occurrences, (Bytes){(uint8_t *)&hash, sizeof hash});
+    if (!entry->value)
+        entry->value = NEW(reader->arena, uint64_t);
+    uint64_t *occurrences = entry->value;
+    return random_mix(hash, (*occurrences)++);
+}
+
+static Error *read_record(Reader *reader, const RecordSyntax *syntax, Bytes header, Bytes rest)
+{
+    Record record = {
+        .kind = syntax->kind,
+        .name = syntax->name,
+        .stage = syntax->stage,
+        .line = reader->item_line,
+        .is_skipped = reader->is_skipping,
+        .sql = "",
+        .expectation.hash_threshold = reader->hash_threshold,
+        .source.header = header,
+    };
+    if (!record.is_skipped)
+        TRY(syntax->read_header(reader->arena, reader->script, rest, &record));
+    if (record_has_sql(&record))
+        TRY(read_sql(reader, &record));
+    TRY(read_block(reader, &record));
+
+    if (!record.is_skipped) {
+        TRY(interpret_block(reader->arena, &record));
+        TRY(measure_data(reader, &record));
+        record.label = label_of(reader, &record);
+        reader->script->shows_placement |= syntax->shows_placement;
+    }
+    APPEND(reader->arena, &reader->script->records, record);
+    return NULL;
+}
+
+/* TEST-4 */
+static Error *read_condition(Reader *reader, Control control, Bytes rest)
+{
+    Bytes engine = take_word(&rest);
+    if (engine.size == 0 || is_comment(engine))
+        return MALFORMED(reader->arena, "\"%s\" needs the name of an engine",
+                         control_names[control]);
+    bool is_ours = bytes_are_text(engine, "postgresql") || bytes_are_text(engine, "orrery");
+    reader->is_skipping |= is_ours == (control == CONTROL_SKIPIF);
+    reader->has_condition = true;
+    return NULL;
+}
+
+static Error *read_setting(Reader *reader, Control control, Bytes rest)
+{
+    if (control == CONTROL_HALT) {
+        reader->has_halted = true;
+        return NULL;
+    }
+    if (control == CONTROL_HASH_THRESHOLD) {
+        if (!word_to_number(take_word(&rest), &reader->hash_threshold))
+            return MALFORMED(reader->arena, "\"hash-threshold\" needs a number of values");
+        return NULL;
+    }
+    if (reader->has_cluster || reader->script->records.count > 0)
+        return MALFORMED(reader->arena, "\"cluster\" must come once, before the first record");
+    reader->has_cluster = true;
+    return header_read_cluster(reader->arena, rest, &reader->script->node_count);
+}
+
+static Error *unknown_name(Arena *arena, Bytes name)
+{
+    TextList names = LIST_COPY(arena, NAMES_OF(control_names));
+    for (size_t i = 0; i < COUNT_OF(record_syntaxes); i++)
+        APPEND(arena, &names, record_syntaxes[i].name);
+
+    const char *hint = word_suggestion(arena, name, names);
+    if (!*hint)
+        hint = "; a record starts with a word such as statement or query, and a blank line ends it";
+    name.size = MIN(name.size, LONGEST_QUOTED_WORD);
+    return MALFORMED(arena, "unknown directive \"%.*s\"%s", BYTES_ARGUMENTS(name), hint);
+}
+
+static const RecordSyntax *find_syntax(Bytes name)
+{
+    for (size_t i = 0; i < COUNT_OF(record_syntaxes); i++) {
+        if (bytes_are_text(name, record_syntaxes[i].name))
+            return &record_syntaxes[i];
+    }
+    return NULL;
+}
+
+static Error *read_item(Reader *reader, Bytes header)
+{
+    Bytes rest = header;
+    Bytes name = take_word(&rest);
+    const RecordSyntax *syntax = find_syntax(name);
+    Control control = (Control)word_position(name, NAMES_OF(control_names));
+    if (control == CONTROL_SKIPIF || control == CONTROL_ONLYIF)
+        return read_condition(reader, control, rest);
+
+    if (syntax)
+        TRY(read_record(reader, syntax, header, rest));
+    else if (control == CONTROL_COUNT)
+        return unknown_name(reader->arena, name);
+    else if (!reader->is_skipping)
+        TRY(read_setting(reader, control, rest));
+    reader->has_condition = false;
+    reader->is_skipping = false;
+    return NULL;
+}
+
+static Error *check_for_zero_bytes(Reader *reader)
+{
+    for (size_t i = 0; i < reader->lines.count; i++) {
+        if (memchr(reader->lines.items[i].data, 0, reader->lines.items[i].size)) {
+            reader->item_line = i + 1;
+            return MALFORMED(reader->arena, "a zero byte; save the file as text in UTF-8");
+        }
+    }
+    return NULL;
+}
+
+static Error *read_items(Reader *reader)
+{
+    TRY(check_for_zero_bytes(reader));
+    while (!is_at_end(reader) && !reader->has_halted) {
+        Bytes line = without_leading_blanks(line_ahead(reader, 0));
+        reader->position++;
+        if (line.size == 0 || is_comment(line))
+            continue;
+        reader->item_line = reader->position;
+        TRY(read_item(reader, line));
+    }
+    if (reader->has_condition)
+        return MALFORMED(reader->arena, "no record follows this condition");
+    if (reader->script->records.count == 0 && !reader->has_halted)
+        return MALFORMED(reader->arena, "the file holds no record");
+    return NULL;
+}
+
+Error *script_parse(Arena *arena, const char *path, Bytes text, uint32_t node_count, Script *script)
+{
+    *script = (Script){.path = path, .text = text, .node_count = node_count};
+    Arena *scratch = arena_create_child(arena);
+    Reader reader = {
+        .arena = arena,
+        .script = script,
+        .lines = split_lines(scratch, without_byte_order_mark(text)),
+        .item_line = 1,
+        .occurrences = {.arena = scratch},
+    };
+    Error *error = read_items(&reader);
+    arena_destroy(scratch);
+    if (error)
+        error->message = arena_format(arena, "%s:%zu: %s", path, reader.item_line, error->message);
+    return error;
+}
+
+Error *script_read(Arena *arena, const char *path, uint32_t node_count, Script *script)
+{
+    Bytes text = {0};
+    TRY(file_read(arena, path, &text));
+    return script_parse(arena, path, text, node_count, script);
+}
