@@ -13,7 +13,6 @@ typedef struct Form {
 static const Form OPERATOR_FORMS[] = {
     [EXPRESSION_KIND(OP)] = {SYNTAX_OPERATOR, false},
     [EXPRESSION_KIND(LIKE)] = {SYNTAX_OPERATOR, false},
-    [EXPRESSION_KIND(ILIKE)] = {SYNTAX_OPERATOR, false},
     [EXPRESSION_KIND(DISTINCT)] = {SYNTAX_IS_DISTINCT, false},
     [EXPRESSION_KIND(NOT_DISTINCT)] = {SYNTAX_IS_DISTINCT, true},
     [EXPRESSION_KIND(NULLIF)] = {SYNTAX_NULLIF, false},
@@ -117,6 +116,7 @@ static Error *convert_operator(Converter *converter, const PgQuery__AExpr *sourc
     begin(syntax, OPERATOR_FORMS[source->kind].kind, source->location);
     TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(OP_ANY), "ANY over an array"));
     TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(OP_ALL), "ALL over an array"));
+    TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(ILIKE), "ILIKE"));
     TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(SIMILAR), "SIMILAR TO"));
     TRY(convert_builtin_name(converter, source->name, source->n_name, &syntax->text));
 

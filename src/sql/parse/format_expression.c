@@ -115,11 +115,13 @@ static void format_name(Buffer *out, const Syntax *syntax)
         identifier_format(out, syntax->text);
 }
 
-/* Signs such as * and < have no prefix form of their own. */
+/* Signs such as * have no prefix form of their own, and a plain minus would join a number. */
 static void format_prefix(Buffer *out, const char *sign, const Syntax *syntax)
 {
-    bool is_plain =
-        syntax->kind == SYNTAX_NOT || (strcmp(sign, "+") == 0 || strcmp(sign, "-") == 0);
+    SyntaxKind operand = syntax->operands.items[0]->kind;
+    bool is_number = operand == SYNTAX_INTEGER || operand == SYNTAX_NUMBER;
+    bool is_plain = syntax->kind == SYNTAX_NOT || strcmp(sign, "+") == 0 ||
+                    (strcmp(sign, "-") == 0 && !is_number);
     buffer_format(out, is_plain ? "(%s " : "(OPERATOR(%s) ", sign);
     format_operand(out, "", syntax, 0);
     buffer_append_byte(out, ')');

@@ -1,0 +1,321 @@
+#include "base/base_fixture.h"
+
+#include "host/sim/simulator_fixture.h"
+#include "sql/parse/parse.h"
+
+typedef struct Example {
+    const char *sql;
+    const char *expected;
+} Example;
+
+/* The statements as they print, without the last newline, or else "SQLSTATE at N: message". */
+static const char *outcome(Arena *arena, const char *sql)
+{
+    StatementList statements = {0};
+    const Error *error = parse_sql(NULL, arena, sql, &statements);
+    if (error)
+        return arena_format(arena, "%s at %u: %s", error->sqlstate, error->position,
+                            error->message);
+    Buffer out = {.arena = arena};
+    EACH(statement, statements)
+        statement_format(&out, *statement);
+    out.size -= out.size > 0;
+    return buffer_text(&out);
+}
+
+#define assert_outcomes(arena, examples) check_outcomes(arena, examples, COUNT_OF(examples))
+
+static void check_outcomes(Arena *arena, const Example *examples, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        assert_string_equal(outcome(arena, examples[i].sql), examples[i].expected);
+}
+
+/* PARSE-1 */
+static void a_text_holds_any_number_of_statements(void **state)
+{
+    static const Example examples[] = {
+        {"", ""},
+        {" ; -- nothing\n;", ""},
+        {"select ';'; /* a /* nested */ comment */ ;select 2;", "SELECT ';'\nSELECT 2"},
+        {"select 1; begin", "0A000 at 0: transaction control is not supported"},
+    };
+    assert_outcomes(*state, examples);
+}
+
+/* PARSE-2, PARSE-3 */
+static void errors_are_those_of_postgresql(void **state)
+{
+    static const Example examples[] = {
+        {"select 1 +", "42601 at 11: syntax error at end of input"},
+        {"select 'é' 'é'", "42601 at 12: syntax error at or near \"'é'\""},
+        {"select 'abc", "42601 at 8: unterminated quoted string at or near \"'abc\""},
+        {"select 1::float(0)", "22023 at 17: precision for type float must be at least 1 bit"},
+        {"select E'\\xff'", "22021 at 0: invalid byte sequence for encoding \"UTF8\": 0xff"},
+        {"select 'éé'; select 1::foo", "42704 at 24: type \"foo\" does not exist"},
+    };
+    assert_outcomes(*state, examples);
+}
+
+/* PARSE-4 */
+static void what_is_not_built_is_refused_by_name(void **state)
+{
+    static const Example examples[] = {
+        {"with w as (select 1) select 1", "WITH"},
+        {"select 1 union all select 2", "UNION"},
+        {"select 1 intersect select 2", "INTERSECT"},
+        {"select (select 1 except select 2)", "EXCEPT"},
+        {"select distinct on (a) a from t", "DISTINCT ON"},
+        {"select 1 into t", "SELECT INTO"},
+        {"select a from t group by distinct a", "GROUP BY DISTINCT"},
+        {"select a from t group by rollup (a)", "a grouping set"},
+        {"select 1 window w as ()", "WINDOW"},
+        {"select 1 order by 1 using <", "ORDER BY with USING"},
+        {"select 1 order by 1 fetch first row with ties", "WITH TIES"},
+        {"select * from t for share", "FOR UPDATE or FOR SHARE"},
+        {"select * from only t", "ONLY"},
+        {"select * from d.public.t", "a name that includes its database"},
+        {"select d.public.t.a from t", "a name that includes its database"},
+        {"select * from t tablesample system (1)", "TABLESAMPLE"},
+        {"select * from t, lateral (select 1) s", "LATERAL"},
+        {"select * from abs(1)", "a function in FROM"},
+        {"select * from t join u using (a) as j", "an alias for USING"},
+        {"select count(*) over ()", "a window function"},
+        {"select count(*) filter (where true)", "FILTER"},
+        {"select sum(a order by a)", "ORDER BY in an aggregate"},
+        {"select mode() within group (order by a)", "WITHIN GROUP"},
+        {"select abs(variadic a)", "VARIADIC"},
+        {"select abs(x => 1)", "a named argument"},
+        {"select public.abs(1)", "looking for \"abs\" outside pg_catalog"},
+        {"select 'a' collate \"C\"", "COLLATE"},
+        {"select 'a' ilike 'b'", "ILIKE"},
+        {"select 'a' similar to 'b'", "SIMILAR TO"},
+        {"select 1 = any ('{1}')", "ANY over an array"},
+        {"select 1 = all ('{1}')", "ALL over an array"},
+        {"select array(select 1)", "ARRAY"},
+        {"select a[1]", "a subscript or field selection"},
+        {"select (1, 2) in (select 1, 2)", "a row constructor"},
+        {"select $1", "a parameter"},
+        {"select x'1f'", "a bit string"},
+        {"select 1::int[]", "an array type"},
+        {"select 1::timestamp(3)", "a timestamp type with a precision"},
+        {"select a::interval day", "an interval type with fields or a precision"},
+        {"select interval '1' second(2)", "an interval type with fields or a precision"},
+        {"insert into t default values", "DEFAULT VALUES"},
+        {"insert into t values (default)", "DEFAULT"},
+        {"insert into t (a[1]) values (1)", "a subscript or field selection"},
+        {"insert into t as x values (1)", "an alias for the table of an INSERT"},
+        {"insert into t overriding user value values (1)", "OVERRIDING"},
+        {"insert into t values (1) on conflict do nothing", "ON CONFLICT"},
+        {"insert into t values (1) returning a", "RETURNING"},
+        {"with w as (select 1) insert into t values (1)", "WITH"},
+        {"create temp table t ()", "a temporary table"},
+        {"create unlogged table t ()", "an unlogged table"},
+        {"create table t (like u)", "CREATE TABLE with LIKE"},
+        {"create table t () inherits (u)", "INHERITS"},
+        {"create table t (a int) partition by hash (a)", "partitioning"},
+        {"create table t partition of u default", "partitioning"},
+        {"create table t of pair", "a typed table"},
+        {"create table t () using heap", "a table access method"},
+        {"create table t () with (fillfactor = 50)", "a storage parameter"},
+        {"create table t () on commit drop", "ON COMMIT"},
+        {"create table t () tablespace s", "TABLESPACE"},
+        {"create table t (a setof int)", "SETOF"},
+        {"create table t (a text collate \"C\")", "COLLATE"},
+        {"create table t (a text compression pglz)", "COMPRESSION"},
+        {"create table t (a text options (x 'y'))", "OPTIONS"},
+        {"create table t (a int default 1)", "DEFAULT"},
+        {"create table t (a int check (a > 0))", "CHECK"},
+        {"create table t (a int references u)", "a foreign key"},
+        {"create table t (a int generated always as identity)", "an identity column"},
+        {"create table t (a int generated always as (1) stored)", "a generated column"},
+        {"create table t (a int, exclude (a with =))", "EXCLUDE"},
+        {"create table t (a int unique deferrable)", "DEFERRABLE"},
+        {"create table t (a int unique initially immediate)", "INITIALLY IMMEDIATE"},
+        {"create table t (a int, unique (a) initially deferred)", "DEFERRABLE"},
+        {"create table t (a int unique nulls not distinct)", "NULLS NOT DISTINCT"},
+        {"create table t (a int, unique (a) include (a))", "INCLUDE"},
+        {"create table t (a int unique with (fillfactor = 50))", "a storage parameter"},
+        {"create table t (a int unique using index tablespace s)", "TABLESPACE"},
+        {"create table t (a int, unique using index i)", "USING INDEX"},
+        {"create index concurrently on t (a)", "CONCURRENTLY"},
+        {"create index on only t (a)", "ONLY"},
+        {"create index on t using hash (a)", "index method \"hash\""},
+        {"create index on t ((a + 1))", "an index on an expression"},
+        {"create index on t (a collate \"C\")", "COLLATE"},
+        {"create index on t (a int4_ops)", "an operator class"},
+        {"create index on t (a) include (b)", "INCLUDE"},
+        {"create unique index on t (a) nulls not distinct", "NULLS NOT DISTINCT"},
+        {"create index on t (a) with (fillfactor = 50)", "a storage parameter"},
+        {"create index on t (a) tablespace s", "TABLESPACE"},
+        {"create index on t (a) where a > 0", "a partial index"},
+        {"drop view v", "DROP VIEW"},
+        {"vacuum analyze t", "VACUUM"},
+        {"analyze verbose t", "ANALYZE with options"},
+        {"analyze t (a)", "ANALYZE with a list of columns"},
+        {"set local x = 1", "SET LOCAL"},
+        {"set x = 1, 2", "SET with a list of values"},
+        {"set x from current", "SET FROM CURRENT"},
+        {"set time zone interval '1' hour", "SET to an interval"},
+        {"set transaction read only", "SET TRANSACTION"},
+        {"reset all", "RESET ALL"},
+        {"update t set a = 1", "UPDATE"},
+        {"listen x", "the syntax \"listen_stmt\""},
+    };
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        StatementList statements = {0};
+        const Error *error = parse_sql(NULL, *state, examples[i].sql, &statements);
+        assert_sqlstate(error, SQLSTATE_FEATURE_NOT_SUPPORTED);
+        assert_string_equal(error->message,
+                            arena_format(*state, "%s is not supported", examples[i].expected));
+    }
+}
+
+/* PARSE-5 */
+static void types_have_all_their_spellings(void **state)
+{
+    static const Example examples[] = {
+        {"create table t (a int, b int2, c pg_catalog.int8, d bool, e dec(3), f decimal(5, -2))",
+         "CREATE TABLE t (a integer, b smallint, c bigint, d boolean, e numeric(3,0), "
+         "f numeric(5,-2))"},
+        {"create table t (a float, b float(24), c float4, d timestamp without time zone)",
+         "CREATE TABLE t (a double precision, b real, c real, d timestamp without time zone)"},
+        {"create table t (a char, b nchar(2), c bpchar, d char varying(3), e varchar)",
+         "CREATE TABLE t (a character(1), b character(2), c bpchar, d character varying(3), "
+         "e character varying)"},
+        {"select 1::\"char\"", "0A000 at 11: type \"char\" is not supported"},
+        {"create table t (a serial)", "0A000 at 19: type \"serial\" is not supported"},
+        {"select 1::tinyint", "42704 at 11: type \"tinyint\" does not exist"},
+        {"select 1::text(3)", "42601 at 11: type modifier is not allowed for type \"text\""},
+        {"select 1::varchar(0)", "22023 at 11: length for type varchar must be at least 1"},
+        {"select 1::char(10485761)", "22023 at 11: length for type char cannot exceed 10485760"},
+        {"select 1::bpchar(1, 2)", "22023 at 11: invalid type modifier"},
+        {"select 1::numeric(1001)",
+         "22023 at 11: NUMERIC precision 1001 must be between 1 and 1000"},
+        {"select 1::numeric(5, 1001)",
+         "22023 at 11: NUMERIC scale 1001 must be between -1000 and 1000"},
+        {"select 1::numeric(5, 1, 1)", "22023 at 11: invalid NUMERIC type modifier"},
+    };
+    assert_outcomes(*state, examples);
+}
+
+/* PARSE-8 */
+static void what_is_printed_parses_to_the_same_tree(void **state)
+{
+    static const Example examples[] = {
+        {"select (a or b) is null, not a = b and c and (d and e)",
+         "SELECT ((a OR b) IS NULL), ((NOT (a = b)) AND c AND (d AND e))"},
+        {"select 1 - -2 * - a, - - 3, -2147483648, operator(pg_catalog.-) 1, @ a, 1.50e0",
+         "SELECT (1 - (-2 * (- a))), 3, -2147483648, (OPERATOR(-) 1), (OPERATOR(@) a), 1.50e0"},
+        {"select E'it\\'s', $$a\\b$$, '', null, true", "SELECT 'it''s', 'a\\b', '', NULL, true"},
+        {"select A, \"B\", \"select\", \"a\"\"b\", \"1\", year, \"int\", public.t.* from t",
+         "SELECT a, \"B\", \"select\", \"a\"\"b\", \"1\", year, \"int\", public.t.* FROM t"},
+        {"select a notnull, a is not true, a is false, a is unknown, a is not distinct from b",
+         "SELECT (a IS NOT NULL), (a IS NOT TRUE), (a IS FALSE), (a IS UNKNOWN), "
+         "(a IS NOT DISTINCT FROM b)"},
+        {"select a not between symmetric 1 and 2, a not in (1, 2), a not like b escape '!'",
+         "SELECT (a NOT BETWEEN SYMMETRIC 1 AND 2), (a NOT IN (1, 2)), "
+         "(a NOT LIKE pg_catalog.like_escape(b, '!'))"},
+        {"select case a when 1 then 2 end, case when a then nullif(b, c) else coalesce(d) end",
+         "SELECT CASE a WHEN 1 THEN 2 ELSE NULL END, "
+         "CASE WHEN a THEN NULLIF(b, c) ELSE COALESCE(d) END"},
+        {"select char 'ab', interval '90' day, interval '1 2' day to hour, extract(year from d)",
+         "SELECT CAST('ab' AS bpchar), INTERVAL '90' DAY, INTERVAL '1 2' DAY TO HOUR, "
+         "pg_catalog.\"extract\"('year', d)"},
+        {"select (select 1), exists (table t), a not in (values (1)), a < all (select)",
+         "SELECT (SELECT 1), EXISTS (SELECT * FROM t), (NOT (a = ANY (VALUES (1)))), "
+         "(a < ALL (SELECT))"},
+        {"select distinct count(*) n, sum(distinct a) from t where b group by c, 2 having d "
+         "order by 1 desc nulls last, 2 asc nulls first offset 1 fetch first row only",
+         "SELECT DISTINCT count(*) AS n, sum(DISTINCT a) FROM t WHERE b GROUP BY c, 2 HAVING d "
+         "ORDER BY 1 DESC NULLS LAST, 2 NULLS FIRST LIMIT 1 OFFSET 1"},
+        {"select from a x (p) cross join b natural full join c, (d join e using (k, l)) j, "
+         "(select) s left join f on true",
+         "SELECT FROM ((a AS x (p) CROSS JOIN b) NATURAL FULL JOIN c), "
+         "(d JOIN e USING (k, l)) AS j, ((SELECT) AS s LEFT JOIN f ON true)"},
+        {"insert into public.t (a, b) values (1, 2), (3, 4)",
+         "INSERT INTO public.t (a, b) VALUES (1, 2), (3, 4)"},
+        {"create table if not exists t (a int constraint k primary key, b int not null unique)",
+         "CREATE TABLE IF NOT EXISTS t (a integer, b integer NOT NULL, "
+         "CONSTRAINT k PRIMARY KEY (a), UNIQUE (b))"},
+        {"create unique index if not exists i on t using btree (a desc, b nulls first)",
+         "CREATE UNIQUE INDEX IF NOT EXISTS i ON t (a DESC, b NULLS FIRST)"},
+        {"drop table if exists t, public.u cascade", "DROP TABLE IF EXISTS t, public.u"},
+        {"analyse t", "ANALYZE t"},
+        {"set a.b to on", "SET \"a.b\" = 'on'"},
+        {"set c = default", "RESET c"},
+    };
+    assert_outcomes(*state, examples);
+    for (size_t i = 0; i < COUNT_OF(examples); i++)
+        assert_string_equal(outcome(*state, examples[i].expected), examples[i].expected);
+}
+
+static const char *repeated(Arena *arena, const char *text, size_t count)
+{
+    Buffer out = {.arena = arena};
+    for (size_t i = 0; i < count; i++)
+        buffer_append_text(&out, text);
+    return buffer_text(&out);
+}
+
+/* Parses SELECT, `count` openings, a 1, and as many closings. */
+static Error *parse_nested(Runtime *runtime, Arena *arena, const char *opening, const char *closing,
+                           size_t count)
+{
+    const char *openings = repeated(arena, opening, count);
+    const char *closings = repeated(arena, closing, count);
+    StatementList statements = {0};
+    return parse_sql(runtime, arena, arena_format(arena, "SELECT %s1%s", openings, closings),
+                     &statements);
+}
+
+static Error *check_lengths(Runtime *runtime, void *arena)
+{
+    size_t room = MAX_SQL_BYTES - (sizeof "SELECT 1" - 1);
+    assert_ok(parse_nested(runtime, arena, "        ", "", room / 8));
+    assert_sqlstate(parse_nested(runtime, arena, "        ", "", room / 8 + 1),
+                    SQLSTATE_PROGRAM_LIMIT_EXCEEDED);
+    assert_sqlstate(parse_nested(runtime, arena, "/* \xc3( */", "", 1),
+                    SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE);
+    return NULL;
+}
+
+/* PARSE-6 */
+static void text_must_be_utf8_and_within_the_limit(void **state)
+{
+    assert_runs_under_seeds(1, 1, check_lengths, *state);
+}
+
+static Error *check_depths(Runtime *runtime, void *arena)
+{
+    const char *too_deep = SQLSTATE_STATEMENT_TOO_COMPLEX;
+    assert_ok(parse_nested(runtime, arena, "", "+1", MAX_SYNTAX_DEPTH - 2));
+    assert_sqlstate(parse_nested(runtime, arena, "", "+1", MAX_SYNTAX_DEPTH - 1), too_deep);
+    assert_sqlstate(parse_nested(runtime, arena, "", "+1", SHORT_SQL_BYTES / 2 - 4), too_deep);
+    assert_sqlstate(parse_nested(runtime, arena, "", "+1", 200000), too_deep);
+    assert_sqlstate(parse_nested(runtime, arena, "(", ")", 100000), too_deep);
+    assert_sqlstate(parse_nested(runtime, arena, "(SELECT ", ")", MAX_SYNTAX_DEPTH), too_deep);
+    assert_sqlstate(parse_nested(runtime, arena, "* FROM (SELECT ", ") s", 600), too_deep);
+    assert_ok(parse_nested(runtime, arena, "", " OR a", 100000));
+    return NULL;
+}
+
+/* PARSE-7 */
+static void nesting_is_bounded(void **state)
+{
+    assert_runs_under_seeds(1, 1, check_depths, *state);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(a_text_holds_any_number_of_statements),
+        ARENA_TEST(errors_are_those_of_postgresql),
+        ARENA_TEST(what_is_not_built_is_refused_by_name),
+        ARENA_TEST(types_have_all_their_spellings),
+        ARENA_TEST(what_is_printed_parses_to_the_same_tree),
+        ARENA_TEST(text_must_be_utf8_and_within_the_limit),
+        ARENA_TEST(nesting_is_bounded),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
