@@ -12,6 +12,9 @@ typedef void FiberFunction(void *argument);
 /* Makes a runnable fiber, which frees itself on return. `name` is a literal. Does not yield. */
 void fiber_spawn(Runtime *runtime, const char *name, FiberFunction *function, void *argument);
 
+/* As fiber_spawn, for a fiber that serves the node all its life: nobody waits for it to end. */
+void fiber_spawn_daemon(Runtime *runtime, const char *name, FiberFunction *function, void *argument);
+
 /* Lets any runnable fiber go first. */
 void fiber_yield(Runtime *runtime);
 

@@ -8,6 +8,7 @@ typedef enum Knob {
     KNOB_CHANNEL_DEPTH,  /* batches that a stream holds before its producer waits */
     KNOB_SCAN_PAGE_ROWS, /* most rows that one request of a scan returns */
     KNOB_RANGE_BYTES,    /* the size at which a range splits */
+    KNOB_LOG_ENTRIES,    /* applied entries that a Raft log keeps before it is truncated */
     KNOB_COUNT,
 } Knob;
 

@@ -46,3 +46,22 @@ bool rpc_stream_is_ready(const RpcStream *stream);
 
 /* Ends the caller's side and frees it. The handler still receives what was sent. */
 void rpc_stream_close(RpcStream *stream);
+
+/* Takes a one-way message, which it borrows. It must not yield. */
+typedef void RpcListener(void *service, Arena *arena, NodeId from, const void *message);
+
+/* The method has no response. */
+void rpc_listen(Runtime *runtime, const RpcMethod *method, RpcListener *listener, void *service);
+
+/* Does not yield. If the message is lost, so is the connection, and both nodes come to know. */
+void rpc_post(Runtime *runtime, NodeId to, const RpcMethod *method, const void *message);
+
+/* The node's one watcher hears of each lost connection. It must not yield. */
+typedef void RpcLossWatcher(void *context, NodeId peer);
+void rpc_watch_losses(Runtime *runtime, RpcLossWatcher *watcher, void *context);
+
+/*
+ * Marking a peer down resets the connection, which fails every call and stream with it. Until it
+ * is marked up again, new calls and streams to it fail at once. Posts are still sent.
+ */
+void rpc_set_peer_down(Runtime *runtime, NodeId peer, bool is_down);

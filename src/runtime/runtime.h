@@ -27,3 +27,9 @@ Nanoseconds runtime_now(const Runtime *runtime);
 
 /* A number below `bound`, chosen by the host. `site` is a literal that names the decision. */
 uint64_t runtime_choose(Runtime *runtime, const char *site, uint64_t bound);
+
+/* From 1 and below 2^24. No two runs of one node share a number, even if it loses its disk. */
+uint32_t runtime_run_number(const Runtime *runtime);
+
+/* Ends the node as a crash would, because it cannot go on. Not from inside a library. */
+_Noreturn void runtime_stop(Runtime *runtime, const Error *reason);

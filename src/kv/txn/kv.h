@@ -1,17 +1,25 @@
-/* A node's key-value service: its store, its ranges, and the way to every other range. */
+/* A node's key-value service: its store, its replicas, and the way to every range. */
 #pragma once
 
+#include "kv/range/report.h"
 #include "kv/txn/transaction.h"
 
 /*
- * Opens or recovers the node's store and starts serving, without waiting for another node. In a
- * new cluster node 1 holds every range. The service lives in `arena`, until the node ends.
+ * Opens or recovers the node's store and starts serving, without waiting for another node. It lives
+ * in `arena`, until the node ends. `is_founding` is for the first start of the nodes of a new
+ * cluster; a node that has lost its disk starts without it, and is filled by its peers.
  */
-Error *kv_start(Runtime *runtime, Arena *arena, uint32_t node_count, Kv **kv);
+Kv *kv_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool is_founding);
+
+/* Whether this node believes that it can reach that one. Does not yield. */
+bool kv_is_live(const Kv *kv, NodeId node);
+
+/* How a transaction ended. One that has not is aborted. 40003 if that is no longer known. */
+Error *kv_outcome(Kv *kv, Arena *arena, TransactionId id, bool *has_committed);
 
 typedef struct RangeLocation {
     Span span;
-    NodeId leaseholder;
+    NodeId leaseholder; /* a node that is believed live */
 } RangeLocation;
 
 /* Where this node believes `key` to be. The answer may be stale; reads work all the same. */
@@ -20,8 +28,22 @@ Error *kv_locate(Kv *kv, Arena *arena, Bytes key, RangeLocation *location);
 /* Makes this node's next look-ups ask afresh. */
 void kv_forget_locations(Kv *kv);
 
-/* Makes `key` the start of a range, if it is not yet. */
+/*
+ * These three can be repeated, and return once the change is complete and its addresses are
+ * published. After 08006 it may still be completed later.
+ */
+
+/* Makes `key` the start of a range, which then merges only on request. */
 Error *kv_split(Kv *kv, Arena *arena, Bytes key);
 
-/* Moves the range that holds `key`. */
+/* Joins the range that holds `key` to the one before it, unless it is the first. */
+Error *kv_merge(Kv *kv, Arena *arena, Bytes key);
+
+/* Gives `to` a replica of the range that holds `key`, and the lease whenever it is live. */
 Error *kv_move(Kv *kv, Arena *arena, Bytes key, NodeId to);
+
+/* No transaction is open here, no intent or chore is left, and every replica is quiet. */
+bool kv_is_at_rest(const Kv *kv);
+
+/* For checkers. It does not yield, but call it from a fiber: a digest reads the whole replica. */
+ReplicaReportList kv_report_replicas(Kv *kv, Arena *arena, bool with_digests);

@@ -1,13 +1,15 @@
 /*
- * How the layers above read and write the key space. A transaction reads one snapshot, from any
- * number of fibers, and its writes take effect together at commit. Calls that return an Error may
- * yield. Keys from KV_FIRST_KEY up to KV_END_KEY are the caller's. spec/storage.md says what holds
- * when transactions overlap.
+ * How the layers above read and write the key space: strictly serializable transactions. Keys from
+ * KV_FIRST_KEY up to KV_END_KEY are the caller's. Calls that return an Error may yield. Any number
+ * of fibers may read at once, but only one may write.
+ *
+ * 40001 means that the transaction cannot commit, and 08006 that a range stayed out of reach. After
+ * a failed read the transaction may go on; after a failed write it can only be rolled back.
  */
 #pragma once
 
+#include "base/bytes.h"
 #include "kv/range/key_space.h"
-#include "kv/range/scan.h"
 #include "proto/transaction.pb-c.h"
 #include "runtime/runtime.h"
 
@@ -15,44 +17,91 @@
 typedef struct Kv Kv;
 
 typedef struct Transaction Transaction;
+typedef struct Scan Scan;
 
-/* The transaction lives in `arena`. End it with a commit or a rollback. */
+/* Unique for all time. In bytewise order, a transaction with an older snapshot comes first. */
+typedef struct TransactionId {
+    uint8_t bytes[24];
+} TransactionId;
+
+typedef struct KeyValue {
+    Bytes key;
+    Bytes value;
+} KeyValue;
+
+typedef LIST(KeyValue) KeyValueList;
+
+/* The transaction lives in `arena`. It must be ended, by a commit or a rollback. */
 Error *transaction_begin(Kv *kv, Arena *arena, Transaction **transaction);
+
+/* Fails only with 40001, which did not happen, or with 40003, of which kv_outcome can tell. */
 Error *transaction_commit(Transaction *transaction, Arena *arena);
+
+/* Does not yield. */
 void transaction_roll_back(Transaction *transaction);
+
+TransactionId transaction_id(const Transaction *transaction);
+bool transaction_has_written(const Transaction *transaction);
+
+/* A promise that spares the transaction and its leaves from keeping track of what they read. */
+void transaction_will_only_read(Transaction *transaction);
+
+/* Lets reads from now on see the writes so far. Until the next call they see no later ones. */
+void transaction_next_statement(Transaction *transaction);
 
 /* What another node needs to read on the transaction's behalf, and the read-only leaf it makes. */
 TransactionState *transaction_export(const Transaction *transaction, Arena *arena);
 Transaction *transaction_join(Kv *kv, Arena *arena, const TransactionState *state);
 
-/* The timestamp of the last catalog change that the snapshot sees. */
+/*
+ * Unless the transaction will only read, it must not commit before it has imported the reads of
+ * every leaf whose rows it used. The export borrows from the leaf; the import copies.
+ */
+bool transaction_tracks_reads(const Transaction *transaction);
+LeafReads *transaction_export_reads(const Transaction *leaf, Arena *arena);
+void transaction_import_reads(Transaction *transaction, const LeafReads *reads);
+
+/* Two snapshots with the same catalog version see the same catalog. */
 uint64_t transaction_catalog_version(const Transaction *transaction);
 
-/* Makes this transaction's commit the next catalog version. */
+/* Makes this transaction's commit move the catalog version. */
 void transaction_change_catalog(Transaction *transaction);
+bool transaction_changes_catalog(const Transaction *transaction);
 
-/* Reads see the snapshot, not the statement's own writes. An absent value has NULL data. */
+/* Counts as a read of a catalog key that a cache answered. It is validated if the version moves. */
+void transaction_rely_on_catalog(Transaction *transaction, Bytes key);
+
+/* An absent value has NULL data. */
 Error *transaction_get(Transaction *transaction, Arena *arena, const Bytes *keys, size_t count,
                        Bytes *values);
 
-/* For scan_next_page. It lives in `arena` and borrows the spans, which are sorted and disjoint. */
+/* A scan in key order. It lives in `arena` and borrows the spans, which are sorted and disjoint. */
 Scan *transaction_scan(Transaction *transaction, Arena *arena, SpanList spans);
 
-/* Both copy what they are given. 54000 past KV_MAX_KEY_BYTES or KV_MAX_VALUE_BYTES. */
+/* The next rows, at most `max_rows`, in `arena`. None means that the scan is over. */
+Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *page);
+
+/*
+ * Writes wait for the open transactions that wrote the same keys. Of two rows with one key, the
+ * later wins. 54000 past KV_MAX_KEY_BYTES or KV_MAX_VALUE_BYTES.
+ */
 Error *transaction_put(Transaction *transaction, Arena *arena, KeyValueList rows);
+Error *transaction_delete(Transaction *transaction, Arena *arena, BytesList keys);
+
+/* Deletes the rows that a scan of the span would give. */
 Error *transaction_delete_span(Transaction *transaction, Arena *arena, Span span);
 
 /*
  * Puts rows whose keys must be new. If one is in the snapshot, in this transaction's writes or
- * earlier in `rows`, fails with 23505, puts nothing and sets `*conflict` to the first such
- * position. A key that this transaction has deleted is new.
+ * earlier in `rows`, fails with 23505 and sets `*conflict` to the first such position. A key that
+ * this transaction has deleted is new.
  */
 Error *transaction_insert(Transaction *transaction, Arena *arena, KeyValueList rows,
                           size_t *conflict);
 
 /*
- * Takes `count` numbers from the counter at `key`, which starts at 1. No rollback returns them.
- * A counter has no versions, so its key is not for reading or writing in any other way.
+ * Takes `count` numbers from the counter at `key`, which starts at 1. No rollback returns them, and
+ * a fault may skip some. A counter has no versions, so its key is not for use in any other way.
  */
 Error *transaction_take_numbers(Transaction *transaction, Arena *arena, Bytes key, uint64_t count,
                                 uint64_t *first);
