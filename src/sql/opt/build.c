@@ -13,7 +13,7 @@ static Group *build_scan(Memo *memo, const Relation *scan, Bitset needed)
         .kind = PLAN_SCAN,
         .columns = columns_kept(memo->arena, scan->columns, needed),
         .table = scan->table,
-        .index = &scan->table->indexes.items[0],
+        .index = table_primary_index(scan->table),
         .table_ids = scan->columns,
     };
     return normalize(memo, &shape);
@@ -100,7 +100,7 @@ static Group *build_insert(Memo *memo, const Relation *insert, Bitset needed)
 
 typedef Group *Builder(Memo *memo, const Relation *relation, Bitset needed);
 
-static Builder *const builders[] = {
+static Builder *const BUILDERS[] = {
     [RELATION_SCAN] = build_scan,          [RELATION_VALUES] = build_values,
     [RELATION_FILTER] = build_conditional, [RELATION_PROJECT] = build_project,
     [RELATION_JOIN] = build_conditional,   [RELATION_GROUP] = build_grouping,
@@ -109,7 +109,7 @@ static Builder *const builders[] = {
 
 static Group *build(Memo *memo, const Relation *relation, Bitset needed)
 {
-    return builders[relation->kind](memo, relation, needed);
+    return BUILDERS[relation->kind](memo, relation, needed);
 }
 
 /* Adds the tree's relations to `count`, but stops once that is past the limit. */

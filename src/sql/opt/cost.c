@@ -15,7 +15,7 @@ enum {
 
 static double scan_cost(Arena *arena, const Group *group, const Operator *scan)
 {
-    bool is_primary = scan->index == &scan->table->indexes.items[0];
+    bool is_primary = scan->index == table_primary_index(scan->table);
     size_t width = is_primary ? scan->table->columns.count
                               : index_full_key(arena, scan->table, scan->index).count;
     return group->rows * (double)(READ_COST + width) +

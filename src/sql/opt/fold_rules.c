@@ -84,15 +84,53 @@ static const Expr *fold_coalesce(Memo *memo, const Expr *expr)
     return with_reachable(memo, expr, reachable);
 }
 
+/* Whether the cast gives distinct values for distinct ones, in the same order. */
+static bool is_widening_cast(const Expr *expr)
+{
+    if (expr->kind != EXPR_CAST || expr->type.length != 0)
+        return false;
+    TypeId from = expr->arguments.items[0]->type.id;
+    return (from == TYPE_DATE && expr->type.id == TYPE_TIMESTAMP) ||
+           (types_are_comparable(from, TYPE_BIGINT) && expr->type.id == TYPE_NUMERIC);
+}
+
+/* The constant of the narrower type that widens to one equal to `constant`, or NULL. */
+static const Expr *narrowed(Memo *memo, const Expr *constant, Type type)
+{
+    const Expr *narrow = fold_constants(memo, expr_cast(memo->arena, constant, type, true));
+    if (!narrow)
+        return NULL;
+    Type wide_type = type_of(constant->type.id);
+    const Expr *wide = fold_constants(memo, expr_cast(memo->arena, narrow, wide_type, true));
+    return wide && value_compare(wide_type.id, &wide->value, &constant->value) == 0 ? narrow : NULL;
+}
+
+/* OPT-17 */
+static const Expr *unwrap_cast(Memo *memo, const Expr *expr)
+{
+    bool is_reversed = expr->arguments.items[0]->kind == EXPR_CONSTANT;
+    const Expr *cast = expr->arguments.items[is_reversed];
+    const Expr *constant = expr->arguments.items[!is_reversed];
+    if (!is_widening_cast(cast) || constant->kind != EXPR_CONSTANT || constant->value.is_null)
+        return NULL;
+    const Expr *operand = cast->arguments.items[0];
+    const Expr *narrow = narrowed(memo, constant, operand->type);
+    if (!narrow)
+        return NULL;
+    Comparison comparison = is_reversed ? comparison_commuted(expr->comparison) : expr->comparison;
+    return expr_compare(memo->arena, comparison, operand, narrow);
+}
+
 enum {
     STRICT_KINDS = ON(EXPR_CALL) | ON(EXPR_CAST) | ON(EXPR_COMPARE) | ON(EXPR_NOT) | ON(EXPR_IN),
     FOLDED_KINDS = STRICT_KINDS | ON(EXPR_AND) | ON(EXPR_OR) | ON(EXPR_IS_NULL),
 };
 
-const ScalarRule fold_rules[] = {
+const ScalarRule FOLD_RULES[] = {
     {"fold-null-operand", STRICT_KINDS, fold_null_operand},
     {"fold-constants", FOLDED_KINDS, fold_constants},
     {"fold-case", ON(EXPR_CASE), fold_case},
     {"fold-coalesce", ON(EXPR_COALESCE), fold_coalesce},
+    {"unwrap-cast", ON(EXPR_COMPARE), unwrap_cast},
     {0},
 };

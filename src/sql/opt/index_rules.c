@@ -9,7 +9,7 @@
 static bool is_whole_table_scan(const Operator *member)
 {
     return member->kind == PLAN_SCAN && member->spans.count == 0 &&
-           member->index == &member->table->indexes.items[0];
+           member->index == table_primary_index(member->table);
 }
 
 /* Those of the `wanted` columns that the scan's index holds. */
@@ -108,7 +108,7 @@ static Group *fetch_through_index(Memo *memo, Operator *scan, Bitset wanted)
         .kind = PLAN_INDEX_JOIN,
         .columns = scan->columns,
         .table = scan->table,
-        .index = &scan->table->indexes.items[0],
+        .index = table_primary_index(scan->table),
         .table_ids = scan->table_ids,
     };
     EACH(key, join.index->keys)
@@ -139,7 +139,7 @@ static void constrain_scan(Memo *memo, Group *group, const Operator *filter)
     }
 }
 
-const ExplorationRule index_rules[] = {
+const ExplorationRule INDEX_RULES[] = {
     {"scan-covering-index", ON(PLAN_SCAN), scan_covering_index},
     {"constrain-scan", ON(PLAN_FILTER), constrain_scan},
     {0},

@@ -91,9 +91,9 @@ static void format_render(Buffer *out, const QueryPlan *plan, const PlanNode *no
 
 static void format_join(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
-    static const char *const names[] = {
+    static const char *const NAMES[] = {
         [JOIN_INNER] = "inner", [JOIN_LEFT] = "left", [JOIN_RIGHT] = "right", [JOIN_FULL] = "full"};
-    buffer_format(out, "hash-join %s", names[node->join]);
+    buffer_format(out, "hash-join %s", NAMES[node->join]);
     if (node->keys.count > 0) {
         format_columns(out, plan, node->keys);
         buffer_append_text(out, " =");
@@ -105,6 +105,18 @@ static void format_join(Buffer *out, const QueryPlan *plan, const PlanNode *node
     }
 }
 
+static void format_aggregate(Buffer *out, const QueryPlan *plan, const Aggregate *aggregate)
+{
+    if (aggregate->kind == AGGREGATE_COUNT_ROWS) {
+        buffer_append_text(out, "count(*)");
+        return;
+    }
+    buffer_format(out, "%s(%s", aggregate_name(aggregate->kind),
+                  aggregate->is_distinct ? "DISTINCT " : "");
+    format_column(out, plan, aggregate->argument);
+    buffer_append_text(out, ")");
+}
+
 static void format_group(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
     buffer_append_text(out, "group");
@@ -112,26 +124,15 @@ static void format_group(Buffer *out, const QueryPlan *plan, const PlanNode *nod
     EACH(aggregate, node->aggregates) {
         buffer_append_text(out, aggregate == node->aggregates.items ? " " : ", ");
         format_column(out, plan, aggregate->result);
-        buffer_format(out, " := %s(%s", aggregate_name(aggregate->kind),
-                      aggregate->is_distinct ? "DISTINCT " : "");
-        if (aggregate->kind == AGGREGATE_COUNT_ROWS)
-            buffer_append_text(out, "*");
-        else
-            format_column(out, plan, aggregate->argument);
-        buffer_append_text(out, ")");
+        buffer_append_text(out, " := ");
+        format_aggregate(out, plan, aggregate);
     }
 }
 
 static void format_sort(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
-    buffer_append_text(out, "sort");
-    EACH(key, node->ordering) {
-        buffer_append_text(out, key == node->ordering.items ? " " : ", ");
-        format_column(out, plan, key->column);
-        buffer_append_text(out, key->descending ? " DESC" : "");
-        if (key->nulls_first != key->descending)
-            buffer_append_text(out, key->nulls_first ? " NULLS FIRST" : " NULLS LAST");
-    }
+    buffer_append_text(out, "sort ");
+    ordering_format(out, &plan->columns, node->ordering);
 }
 
 static void format_limit(Buffer *out, const QueryPlan *plan, const PlanNode *node)
@@ -153,14 +154,14 @@ static void format_insert(Buffer *out, const QueryPlan *plan, const PlanNode *no
 
 void plan_node_format(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
-    static NodeFormatter *const formatters[PLAN_KIND_COUNT] = {
+    static NodeFormatter *const FORMATTERS[PLAN_KIND_COUNT] = {
         [PLAN_SCAN] = format_scan,     [PLAN_INDEX_JOIN] = format_index_join,
         [PLAN_VALUES] = format_values, [PLAN_FILTER] = format_filter,
         [PLAN_RENDER] = format_render, [PLAN_HASH_JOIN] = format_join,
         [PLAN_GROUP] = format_group,   [PLAN_SORT] = format_sort,
         [PLAN_LIMIT] = format_limit,   [PLAN_INSERT] = format_insert,
     };
-    formatters[node->kind](out, plan, node);
+    FORMATTERS[node->kind](out, plan, node);
 }
 
 static void format_tree(Buffer *out, const QueryPlan *plan, const PlanNode *node, size_t depth)
@@ -181,7 +182,8 @@ void query_plan_format(Buffer *out, const QueryPlan *plan)
         const SubqueryPlan *subquery = &plan->subqueries.items[i];
         if (!subquery->root)
             continue;
-        buffer_format(out, "subquery %zu%s\n", i, subquery->is_correlated ? ", correlated" : "");
+        buffer_format(out, "subquery %zu%s\n", i + 1,
+                      subquery->is_correlated ? ", correlated" : "");
         format_tree(out, plan, subquery->root, 1);
     }
 }

@@ -49,13 +49,6 @@ static Group *drop_identity_render(Memo *memo, const Operator *render)
 }
 
 /* OPT-21 */
-static Group *drop_endless_limit(Memo *memo, const Operator *limit)
-{
-    (void)memo;
-    return limit->offset == 0 && limit->limit == NO_LIMIT ? limit->input : NULL;
-}
-
-/* OPT-21 */
 static Group *drop_unread_aggregation(Memo *memo, const Operator *grouping)
 {
     if (grouping->keys.count > 0 || grouping->aggregates.count > 0)
@@ -65,12 +58,11 @@ static Group *drop_unread_aggregation(Memo *memo, const Operator *grouping)
     return normalize(memo, &one_row);
 }
 
-const NormalizationRule trivial_rules[] = {
+const NormalizationRule TRIVIAL_RULES[] = {
     {"replace-with-empty",
      ON(PLAN_FILTER) | ON(PLAN_RENDER) | ON(PLAN_HASH_JOIN) | ON(PLAN_GROUP) | ON(PLAN_LIMIT),
      replace_with_empty},
     {"drop-identity-render", ON(PLAN_RENDER), drop_identity_render},
-    {"drop-endless-limit", ON(PLAN_LIMIT), drop_endless_limit},
     {"drop-unread-aggregation", ON(PLAN_GROUP), drop_unread_aggregation},
     {0},
 };
