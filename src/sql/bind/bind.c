@@ -27,7 +27,7 @@ static Error *bind_set(Binder *binder, const Statement *statement, BoundStatemen
     return NULL;
 }
 
-static StatementBinder *const BINDERS[] = {
+static StatementBinder *const binders[] = {
     [STATEMENT_SELECT] = bind_query,
     [STATEMENT_INSERT] = bind_insert,
     [STATEMENT_CREATE_TABLE] = bind_create_table,
@@ -48,6 +48,6 @@ Error *bind_statement(Arena *arena, const Resolver *resolver, const Statement *s
         .remaining_expansion =
             MAX_EXPANSION_BASE + MAX_EXPANSION_PER_SQL_BYTE * statement->source.size,
     };
-    Error *error = BINDERS[statement->kind](&binder, statement, bound);
+    Error *error = binders[statement->kind](&binder, statement, bound);
     return error_in_characters(statement->source, error);
 }

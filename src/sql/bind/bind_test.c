@@ -3,14 +3,14 @@
 
 #include "sql/bind/bind_fixture.h"
 
-static const char SCHEMA[] = "CREATE TABLE t (a int PRIMARY KEY, b int, c text);"
+static const char schema[] = "CREATE TABLE t (a int PRIMARY KEY, b int, c text);"
                              "CREATE TABLE u (a bigint, d numeric(5,2), v varchar(5), h char(3))";
 
 /* The output's names and types, or else "SQLSTATE at N: message". */
 static const char *outcome(Arena *arena, const char *sql)
 {
     BoundStatement bound = {0};
-    const Error *error = test_catalog_bind(test_catalog_create(arena, SCHEMA), sql, &bound);
+    const Error *error = test_catalog_bind(test_catalog_create(arena, schema), sql, &bound);
     if (error)
         return arena_format(arena, "%s at %u: %s", error->sqlstate, error->position,
                             error->message);

@@ -78,7 +78,10 @@ static const uint32_t *probe(const ExprSet *set, const Expr *expr, uint64_t *has
 {
     for (*hash = expr_hash(expr);; (*hash)++) {
         const uint32_t *position = map_get(&set->positions, bytes_of_hash(hash));
-        if (!position || expr_equal(set->members.items[*position], expr))
+        if (!position)
+            return NULL;
+        ASSERT(*position < set->members.count);
+        if (expr_equal(set->members.items[*position], expr))
             return position;
     }
 }

@@ -4,14 +4,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char *const JOIN_NAMES[] = {
+#include "sql/parse/parse.h"
+
+static const char *const join_names[] = {
     [JOIN_INNER] = "inner",
     [JOIN_LEFT] = "left",
     [JOIN_RIGHT] = "right",
     [JOIN_FULL] = "full",
 };
 
-static const char *const SUBQUERY_NAMES[] = {
+static const char *const subquery_names[] = {
     [EXPR_SCALAR_SUBQUERY] = "scalar",
     [EXPR_EXISTS] = "exists",
     [EXPR_ANY] = "any",
@@ -23,20 +25,12 @@ void column_format(const void *columns, Buffer *out, ColumnId column)
     buffer_format(out, "%s:%" PRIu32, list->items[column].name, column);
 }
 
-static void format_direction(Buffer *out, SortKey key)
-{
-    if (key.descending)
-        buffer_append_text(out, " DESC");
-    if (key.nulls_first != key.descending)
-        buffer_append_text(out, key.nulls_first ? " NULLS FIRST" : " NULLS LAST");
-}
-
 void ordering_format(Buffer *out, const ColumnInfoList *columns, Ordering ordering)
 {
     EACH(key, ordering) {
         buffer_append_text(out, key == ordering.items ? "" : ", ");
         column_format(columns, out, key->column);
-        format_direction(out, *key);
+        direction_format(out, key->descending, key->nulls_first);
     }
 }
 
@@ -117,8 +111,19 @@ static void print_project(Printer printer, const Relation *project)
 
 static void print_join(Printer printer, const Relation *join)
 {
-    buffer_append_text(printer.out, JOIN_NAMES[join->join]);
+    buffer_append_text(printer.out, join_names[join->join]);
     print_expr(printer, " join on ", join->condition);
+}
+
+static void print_aggregate_call(Printer printer, const Aggregate *aggregate)
+{
+    if (aggregate->kind == AGGREGATE_COUNT_ROWS) {
+        buffer_append_text(printer.out, " := count(*)");
+        return;
+    }
+    buffer_format(printer.out, " := %s(", aggregate_name(aggregate->kind));
+    print_column(printer, aggregate->is_distinct ? "DISTINCT " : "", aggregate->argument);
+    buffer_append_byte(printer.out, ')');
 }
 
 static void print_group(Printer printer, const Relation *group)
@@ -128,12 +133,7 @@ static void print_group(Printer printer, const Relation *group)
     EACH(aggregate, group->aggregates) {
         print_typed_column(printer, aggregate == group->aggregates.items ? ": " : ", ",
                            aggregate->result);
-        buffer_format(printer.out, " := %s(", aggregate_name(aggregate->kind));
-        if (aggregate->kind == AGGREGATE_COUNT_ROWS)
-            buffer_append_byte(printer.out, '*');
-        else
-            print_column(printer, aggregate->is_distinct ? "DISTINCT " : "", aggregate->argument);
-        buffer_append_byte(printer.out, ')');
+        print_aggregate_call(printer, aggregate);
     }
 }
 
@@ -154,7 +154,7 @@ static void print_insert(Printer printer, const Relation *insert)
     print_columns(printer, ": ", insert->keys);
 }
 
-static void (*const RELATION_PRINTERS[])(Printer printer, const Relation *relation) = {
+static void (*const relation_printers[])(Printer printer, const Relation *relation) = {
     [RELATION_SCAN] = print_scan,     [RELATION_VALUES] = print_values,
     [RELATION_FILTER] = print_filter, [RELATION_PROJECT] = print_project,
     [RELATION_JOIN] = print_join,     [RELATION_GROUP] = print_group,
@@ -166,7 +166,7 @@ static void print_relation(Printer printer, const Relation *relation, size_t dep
     if (!relation)
         return;
     buffer_indent(printer.out, depth);
-    RELATION_PRINTERS[relation->kind](printer, relation);
+    relation_printers[relation->kind](printer, relation);
     buffer_append_byte(printer.out, '\n');
     print_relation(printer, relation->input, depth + 1);
     print_relation(printer, relation->right, depth + 1);
@@ -189,7 +189,7 @@ static void format_query(Buffer *out, const BoundQuery *query)
 
     for (size_t i = 0; i < query->subqueries.count; i++) {
         const BoundSubquery *subquery = &query->subqueries.items[i];
-        buffer_format(out, "subquery %zu: %s%s\n", i, SUBQUERY_NAMES[subquery->kind],
+        buffer_format(out, "subquery %zu: %s%s\n", i + 1, subquery_names[subquery->kind],
                       subquery->is_correlated ? ", correlated" : "");
         print_relation(printer, subquery->relation, 1);
     }
@@ -203,7 +203,7 @@ static void format_index(Buffer *out, const TableDescriptor *table, const IndexD
     EACH(key, index->keys) {
         buffer_format(out, "%s%s", key == index->keys.items ? " (" : ", ",
                       table->columns.items[key->column].name);
-        format_direction(out, *key);
+        direction_format(out, key->descending, key->nulls_first);
     }
     buffer_append_text(out, ")\n");
 }

@@ -11,6 +11,7 @@ static const char *qualified_name(const Binder *binder, const Syntax *call)
 
 static const char *describe_operator(const Binder *binder, const Syntax *syntax, TermList operands)
 {
+    ASSERT(operands.count > 0);
     const char *right = type_name(term_type(LAST(operands)));
     if (operands.count == 1)
         return arena_format(binder->arena, "%s %s", syntax->text, right);

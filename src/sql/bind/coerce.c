@@ -3,7 +3,7 @@
 static const struct {
     TypeCategory category;
     bool is_preferred;
-} COERCION_TRAITS[TYPE_ID_COUNT] = {
+} coercion_traits[TYPE_ID_COUNT] = {
     [TYPE_BOOLEAN] = {CATEGORY_BOOLEAN, true},   [TYPE_SMALLINT] = {CATEGORY_NUMBER, false},
     [TYPE_INTEGER] = {CATEGORY_NUMBER, false},   [TYPE_BIGINT] = {CATEGORY_NUMBER, false},
     [TYPE_NUMERIC] = {CATEGORY_NUMBER, false},   [TYPE_REAL] = {CATEGORY_NUMBER, false},
@@ -15,12 +15,12 @@ static const struct {
 
 TypeCategory type_category(TypeId id)
 {
-    return COERCION_TRAITS[id].category;
+    return coercion_traits[id].category;
 }
 
 bool type_is_preferred(TypeId id)
 {
-    return COERCION_TRAITS[id].is_preferred;
+    return coercion_traits[id].is_preferred;
 }
 
 bool can_coerce(TypeId from, TypeId to, CastContext context)
@@ -116,8 +116,10 @@ Error *coerce_to_common_type(const Binder *binder, TermList terms, const char *c
     return NULL;
 }
 
-/* Integers meet each other as they are, and so do floats. Any other number meets a float as a
- * double precision, and an integer meets a numeric as a numeric. */
+/*
+ * Integers meet each other as they are, and so do floats. Any other number meets a float as a
+ * double precision, and an integer meets a numeric as a numeric.
+ */
 static TypeId number_as_compared(TypeId type, TypeId other)
 {
     if (type_representation(type) == AS_FLOAT || types_are_comparable(type, other))

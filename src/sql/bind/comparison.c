@@ -4,7 +4,7 @@
 #include "sql/bind/expression.h"
 
 /* IS DISTINCT FROM goes by the operator =. */
-static const char *const SIGNS[] = {
+static const char *const signs[] = {
     [COMPARE_EQUAL] = "=",          [COMPARE_NOT_EQUAL] = "<>", [COMPARE_LESS] = "<",
     [COMPARE_LESS_OR_EQUAL] = "<=", [COMPARE_GREATER] = ">",    [COMPARE_GREATER_OR_EQUAL] = ">=",
     [COMPARE_DISTINCT] = "=",
@@ -13,7 +13,7 @@ static const char *const SIGNS[] = {
 bool comparison_named(const char *sign, Comparison *comparison)
 {
     for (*comparison = COMPARE_EQUAL; *comparison < COMPARE_DISTINCT; (*comparison)++)
-        if (strcmp(SIGNS[*comparison], sign) == 0)
+        if (strcmp(signs[*comparison], sign) == 0)
             return true;
     return false;
 }
@@ -24,7 +24,7 @@ static Error *choose_operator(const Binder *binder, Comparison comparison, Posit
     if (find_comparison_types(left, right))
         return NULL;
     return FAIL_AT(binder, position, SQLSTATE_UNDEFINED_FUNCTION,
-                   "operator does not exist: %s %s %s", type_name(*left), SIGNS[comparison],
+                   "operator does not exist: %s %s %s", type_name(*left), signs[comparison],
                    type_name(*right));
 }
 
@@ -63,7 +63,7 @@ Error *bind_is_distinct(Scope *scope, const Syntax *syntax, const Expr **result)
                            terms.items[1], result);
 }
 
-/* Compares for an operand of a construct whose NOT, if any, bind_term will add afterwards. */
+/* bind_term adds the construct's NOT afterwards, but an error names the negated operator. */
 static Error *compare_within(const Binder *binder, const Syntax *syntax, Comparison comparison,
                              Term left, Term right, const Expr **result)
 {

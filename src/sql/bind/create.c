@@ -5,7 +5,7 @@
 #include "sql/bind/scope.h"
 #include "sql/bind/tables.h"
 
-static const char HIDDEN_KEY_NAME[] = "rowid";
+static const char hidden_key_name[] = "rowid";
 
 typedef LIST(IndexDefinition) IndexDefinitionList;
 
@@ -85,11 +85,11 @@ static Error *add_hidden_key(const Binder *binder, TableDescriptor *table)
     IndexDescriptor index = {.is_unique = true, .is_constraint = true};
     APPEND(binder->arena, &index.keys, {.column = (uint32_t)table->columns.count});
     APPEND(binder->arena, &table->columns,
-           {.name = HIDDEN_KEY_NAME,
+           {.name = hidden_key_name,
             .type = type_of(TYPE_BIGINT),
             .not_null = true,
             .is_hidden = true});
-    TRY(choose_index_name(binder, table, (TextList){0}, HIDDEN_KEY_NAME, &index.name));
+    TRY(choose_index_name(binder, table, (TextList){0}, hidden_key_name, &index.name));
     return append_index(binder, table, index);
 }
 

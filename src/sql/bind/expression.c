@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-static const char *const CONSTRUCT_NAMES[][2] = {
+/* What errors call each construct, without and with its NOT. */
+static const char *const construct_names[][2] = {
     [SYNTAX_AND] = {"AND"},
     [SYNTAX_OR] = {"OR"},
     [SYNTAX_NOT] = {"NOT"},
@@ -73,7 +74,7 @@ static Error *bind_cast(Scope *scope, const Syntax *syntax, const Expr **result)
 
 static Error *bind_boolean_operands(Scope *scope, const Syntax *syntax, ExprList *operands)
 {
-    const char *construct = CONSTRUCT_NAMES[syntax->kind][syntax->is_negated];
+    const char *construct = construct_names[syntax->kind][syntax->is_negated];
     EACH(operand, syntax->operands) {
         Term term = {0};
         TRY(bind_term(scope, *operand, &term));
@@ -172,7 +173,7 @@ static Error *bind_coalesce(Scope *scope, const Syntax *syntax, const Expr **res
     return NULL;
 }
 
-static SyntaxBinder *const BINDERS[] = {
+static SyntaxBinder *const binders[] = {
     [SYNTAX_NULL] = bind_unknown,
     [SYNTAX_BOOLEAN] = bind_boolean,
     [SYNTAX_INTEGER] = bind_number,
@@ -208,7 +209,7 @@ static SyntaxBinder *const BINDERS[] = {
 Error *bind_term(Scope *scope, const Syntax *syntax, Term *term)
 {
     term->position = syntax->start;
-    TRY(BINDERS[syntax->kind](scope, syntax, &term->expr));
+    TRY(binders[syntax->kind](scope, syntax, &term->expr));
     if (syntax->is_negated)
         term->expr = expr_not(scope->binder->arena, term->expr);
     return binder_check_expansion(scope->binder, term->expr);

@@ -111,6 +111,7 @@ static const Relation *complete_rows(const Insert *insert, const BoundSelect *so
         APPEND(binder->arena, &values, expr_constant(binder->arena, column->type, NULL_VALUE));
         APPEND(binder->arena, &names, column->name);
     }
+    ASSERT(source->output.count <= values.count);
     for (size_t i = 0; i < source->output.count; i++)
         values.items[insert->destinations.items[i]] = source->output.items[i].expr;
     return relation_project(binder, source->relation, values, names);

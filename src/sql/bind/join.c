@@ -49,6 +49,7 @@ static Error *find_using_column(const Binder *binder, NamedValueList columns, co
 static Error *merge_values(const Binder *binder, JoinKind join, Term left, Term right,
                            const Expr **merged)
 {
+    ASSERT(left.expr && right.expr);
     Term sides[] = {left, right};
     Expr shape = {.kind = EXPR_COALESCE};
     TRY(coerce_to_common_type(binder, (TermList){.items = sides, .count = COUNT_OF(sides)},

@@ -63,6 +63,7 @@ typedef struct Guess {
 
 static Guess guess_unknown(FunctionList candidates, size_t position)
 {
+    ASSERT(candidates.count > 0);
     Guess guess = {.category = type_category(candidates.items[0]->arguments[position])};
     bool conflicts = false;
     EACH(function, candidates) {

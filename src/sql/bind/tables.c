@@ -90,6 +90,7 @@ Error *bind_analyze(Binder *binder, const Statement *statement, BoundStatement *
     EACH(name, statement->tables) {
         TableLookup lookup = {0};
         TRY(require_table_or_index(binder, *name, &lookup));
+        ASSERT(lookup.table);
         if (!lookup.is_index)
             add_table_once(binder, &added, lookup.table, bound);
     }

@@ -2,7 +2,7 @@
 #include "sql/bind/overload.h"
 #include "sql/parse/diagnostic.h"
 
-static const char *const UNBUILT_NAMES[] = {
+static const char *const unbuilt_names[] = {
     /* Operators. */
     "^ & | # ~ << >> @ |/ ||/ ~* !~ !~* ~~* !~~* ^@ ~<~ ~<=~ ~>=~ ~>~ @@ @@@ @> <@ && -> ->> #> "
     "#>> #- ? ?| ?& @? <-> &< &> -|- <<= >>= !! ~=",
@@ -41,18 +41,18 @@ static const char *const UNBUILT_NAMES[] = {
     "to_tsvector trim_array unnest version websearch_to_tsquery xmlcomment xmlexists xpath",
 };
 
-static const char *const UNBUILT_PREFIXES[] = {
+static const char *const unbuilt_prefixes[] = {
     "array_", "enum_", "has_",    "inet_", "json_", "jsonb_",
     "lo_",    "pg_",   "regexp_", "regr_", "ts_",   "txid_",
 };
 
 bool is_unbuilt_function(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(UNBUILT_NAMES); i++)
-        if (is_among_words(name, UNBUILT_NAMES[i]))
+    for (size_t i = 0; i < COUNT_OF(unbuilt_names); i++)
+        if (is_among_words(name, unbuilt_names[i]))
             return true;
-    for (size_t i = 0; i < COUNT_OF(UNBUILT_PREFIXES); i++)
-        if (bytes_start_with(bytes_of_text(name), bytes_of_text(UNBUILT_PREFIXES[i])))
+    for (size_t i = 0; i < COUNT_OF(unbuilt_prefixes); i++)
+        if (bytes_start_with(bytes_of_text(name), bytes_of_text(unbuilt_prefixes[i])))
             return true;
     return false;
 }

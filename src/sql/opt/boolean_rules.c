@@ -113,7 +113,7 @@ static const Expr *factor_or(Memo *memo, const Expr *expr)
     return expr_and(arena, common);
 }
 
-const ScalarRule BOOLEAN_RULES[] = {
+const ScalarRule boolean_rules[] = {
     {"simplify-connective", ON(EXPR_AND) | ON(EXPR_OR), simplify_connective},
     {"push-not", ON(EXPR_NOT), push_not},
     {"factor-or", ON(EXPR_OR), factor_or},

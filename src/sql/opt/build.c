@@ -100,7 +100,7 @@ static Group *build_insert(Memo *memo, const Relation *insert, Bitset needed)
 
 typedef Group *Builder(Memo *memo, const Relation *relation, Bitset needed);
 
-static Builder *const BUILDERS[] = {
+static Builder *const builders[] = {
     [RELATION_SCAN] = build_scan,          [RELATION_VALUES] = build_values,
     [RELATION_FILTER] = build_conditional, [RELATION_PROJECT] = build_project,
     [RELATION_JOIN] = build_conditional,   [RELATION_GROUP] = build_grouping,
@@ -109,7 +109,7 @@ static Builder *const BUILDERS[] = {
 
 static Group *build(Memo *memo, const Relation *relation, Bitset needed)
 {
-    return BUILDERS[relation->kind](memo, relation, needed);
+    return builders[relation->kind](memo, relation, needed);
 }
 
 /* Adds the tree's relations to `count`, but stops once that is past the limit. */

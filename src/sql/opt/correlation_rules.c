@@ -156,7 +156,7 @@ static Group *lift_subqueries_from_values(Memo *memo, const Operator *values)
     return normalize_with_input(memo, &render, normalize(memo, &numbered));
 }
 
-const NormalizationRule CORRELATION_RULES[] = {
+const NormalizationRule correlation_rules[] = {
     {"lift-join-condition", ON(PLAN_HASH_JOIN), lift_join_condition},
     {"lift-filter-above-join", ON(PLAN_HASH_JOIN), lift_filter_above_join},
     {"compute-subqueries-below-join", ON(PLAN_HASH_JOIN), compute_subqueries_below_join},

@@ -6,17 +6,17 @@
 #define NULL_SELECTIVITY 0.1
 #define UNKNOWN_SELECTIVITY 0.25
 
-/* OPT-3: no product of two such counts overflows, and costs made of them add up exactly. */
+/* OPT-3: the nearest, without libm. No product of two overflows, and costs add up exactly. */
 static double whole_count(double count)
 {
     if (count >= MAX_ROWS)
         return MAX_ROWS;
-    return count < 1 ? 1 : (double)((int64_t)(2 * count + 1) >> 1);
+    return count < 1 ? 1 : (double)((uint64_t)(2 * count + 1) >> 1U);
 }
 
 double estimate_distinct(const Memo *memo, ColumnId column)
 {
-    return MAX(memo->distinct_counts.items[column], 1);
+    return MAX(memo->facts.items[column].distinct_count, 1);
 }
 
 /* As if the columns varied independently. An outer value is constant while a subquery runs. */
@@ -108,6 +108,7 @@ double estimate_key_matches(const Memo *memo, const Operator *join)
     return whole_count(pairs);
 }
 
+/* From the normal form, which has no keys. */
 static double join_rows(const Operator *join)
 {
     double rows = filtered_rows(join->input->rows * join->right->rows, join->conjuncts);
@@ -168,8 +169,8 @@ static double stored_distinct(const TableDescriptor *table, uint32_t position)
 /* The first group to make a column speaks for it; later ones are filtered forms of that one. */
 static void record_distinct(Memo *memo, ColumnId column, double count)
 {
-    if (memo->distinct_counts.items[column] == 0)
-        memo->distinct_counts.items[column] = whole_count(count);
+    if (memo->facts.items[column].distinct_count == 0)
+        memo->facts.items[column].distinct_count = whole_count(count);
 }
 
 void estimate_new_columns(Memo *memo, const Group *group)

@@ -128,7 +128,7 @@ static void extract_insert(const Memo *memo, const Winner *winner, Bitset needed
     node->input = extract(memo, winner->input, columns_of_list(memo->arena, node->keys));
 }
 
-static Extractor *const EXTRACTORS[PLAN_KIND_COUNT] = {
+static Extractor *const extractors[PLAN_KIND_COUNT] = {
     [PLAN_SCAN] = extract_scan,      [PLAN_INDEX_JOIN] = extract_index_join,
     [PLAN_VALUES] = extract_values,  [PLAN_FILTER] = extract_filter,
     [PLAN_RENDER] = extract_render,  [PLAN_HASH_JOIN] = extract_join,
@@ -152,7 +152,7 @@ static PlanNode *extract(const Memo *memo, const Winner *winner, Bitset needed)
     PlanKind kind = winner->member ? winner->member->kind : PLAN_SORT;
     PlanNode *node = new_node(memo->arena, kind, winner);
     needed = columns_with_ordering(memo->arena, needed, winner->ordering);
-    EXTRACTORS[kind](memo, winner, needed, node);
+    extractors[kind](memo, winner, needed, node);
     return node;
 }
 

@@ -137,7 +137,7 @@ static Group *push_filter_through_grouping(Memo *memo, const Operator *filter)
     return push_below(memo, filter, pushed, kept);
 }
 
-const NormalizationRule FILTER_RULES[] = {
+const NormalizationRule filter_rules[] = {
     {"split-filter", ON(PLAN_FILTER), split_filter},
     {"merge-filters", ON(PLAN_FILTER), merge_filters},
     {"push-filter-through-render", ON(PLAN_FILTER), push_filter_through_render},

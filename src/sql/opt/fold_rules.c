@@ -126,7 +126,7 @@ enum {
     FOLDED_KINDS = STRICT_KINDS | ON(EXPR_AND) | ON(EXPR_OR) | ON(EXPR_IS_NULL),
 };
 
-const ScalarRule FOLD_RULES[] = {
+const ScalarRule fold_rules[] = {
     {"fold-null-operand", STRICT_KINDS, fold_null_operand},
     {"fold-constants", FOLDED_KINDS, fold_constants},
     {"fold-case", ON(EXPR_CASE), fold_case},

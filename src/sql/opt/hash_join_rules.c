@@ -10,7 +10,7 @@ enum {
 /* OPT-33 */
 static void commute_join(Memo *memo, Group *group, const Operator *join)
 {
-    static const JoinKind MIRRORED[] = {
+    static const JoinKind mirrored[] = {
         [JOIN_INNER] = JOIN_INNER,
         [JOIN_LEFT] = JOIN_RIGHT,
         [JOIN_RIGHT] = JOIN_LEFT,
@@ -19,7 +19,7 @@ static void commute_join(Memo *memo, Group *group, const Operator *join)
     if (join->keys.count > 0)
         return;
     Operator commuted = *join;
-    commuted.join = MIRRORED[join->join];
+    commuted.join = mirrored[join->join];
     commuted.input = join->right;
     commuted.right = join->input;
     memo_add_member(memo, group, &commuted);
@@ -64,7 +64,7 @@ static void hash_on_equalities(Memo *memo, Group *group, const Operator *join)
         memo_add_member(memo, group, &keyed);
 }
 
-const ExplorationRule HASH_JOIN_RULES[] = {
+const ExplorationRule hash_join_rules[] = {
     {"commute-join", ON(PLAN_HASH_JOIN), commute_join},
     {"hash-on-equalities", ON(PLAN_HASH_JOIN), hash_on_equalities},
     {0},

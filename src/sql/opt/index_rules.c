@@ -139,7 +139,7 @@ static void constrain_scan(Memo *memo, Group *group, const Operator *filter)
     }
 }
 
-const ExplorationRule INDEX_RULES[] = {
+const ExplorationRule index_rules[] = {
     {"scan-covering-index", ON(PLAN_SCAN), scan_covering_index},
     {"constrain-scan", ON(PLAN_FILTER), constrain_scan},
     {0},

@@ -181,7 +181,7 @@ static void order_joins(Memo *memo, Group *group, const Operator *join)
     add_greedy_order(&graph, group);
 }
 
-const ExplorationRule JOIN_ORDER_RULES[] = {
+const ExplorationRule join_order_rules[] = {
     {"order-joins", ON(PLAN_HASH_JOIN), order_joins},
     {0},
 };

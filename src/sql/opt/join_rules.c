@@ -49,7 +49,7 @@ static Group *push_join_condition(Memo *memo, const Operator *join)
     return normalize_join(memo, join->join, left, right, kept);
 }
 
-const NormalizationRule JOIN_RULES[] = {
+const NormalizationRule join_rules[] = {
     {"merge-filter-into-join", ON(PLAN_FILTER), merge_filter_into_join},
     {"push-filter-through-outer-join", ON(PLAN_FILTER), push_filter_through_outer_join},
     {"push-join-condition", ON(PLAN_HASH_JOIN), push_join_condition},

@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "sql/types/encoding.h"
 
-static const KeyRange EVERYTHING = {.end = {.is_after = true}};
+static const KeyRange everything = {.end = {.is_after = true}};
 
 static bool is_last(KeyBound bound)
 {
@@ -77,8 +77,8 @@ static KeyRange not_null(Arena *arena, SortKey key, TypeId type)
 {
     Bytes null = point(arena, key, type, &NULL_VALUE).start.value;
     if (key.nulls_first)
-        return (KeyRange){{.value = null, .is_after = true}, EVERYTHING.end};
-    return (KeyRange){EVERYTHING.start, {.value = null}};
+        return (KeyRange){{.value = null, .is_after = true}, everything.end};
+    return (KeyRange){everything.start, {.value = null}};
 }
 
 /* The values for which `key comparison constant` holds. */
@@ -100,7 +100,7 @@ static KeyRange compared_range(Arena *arena, SortKey key, Comparison comparison,
     case COMPARE_GREATER_OR_EQUAL:
         return (KeyRange){equal.start, all.end};
     default:
-        return EVERYTHING;
+        return everything;
     }
 }
 
@@ -117,7 +117,7 @@ static KeyRange allowed_by_comparison(Arena *arena, const Expr *condition, SortK
         return compared_range(arena, key, condition->comparison, right);
     if (is_key(right, key) && left->kind == EXPR_CONSTANT)
         return compared_range(arena, key, comparison_commuted(condition->comparison), left);
-    return EVERYTHING;
+    return everything;
 }
 
 static KeyRanges allowed_by_list(Arena *arena, ExprList arguments, SortKey key)
@@ -126,7 +126,7 @@ static KeyRanges allowed_by_list(Arena *arena, ExprList arguments, SortKey key)
     for (size_t i = 1; i < arguments.count; i++) {
         const Expr *item = arguments.items[i];
         if (item->kind != EXPR_CONSTANT)
-            return only(arena, EVERYTHING);
+            return only(arena, everything);
         if (!item->value.is_null)
             APPEND(arena, &points, point(arena, key, item->type.id, &item->value));
     }
@@ -170,7 +170,7 @@ KeyRanges key_ranges_allowed(Arena *arena, const Expr *condition, SortKey key)
         return allowed_by_list(arena, arguments, key);
     if (condition->kind == EXPR_IS_NULL && is_key(arguments.items[0], key))
         return only(arena, point(arena, key, arguments.items[0]->type.id, &NULL_VALUE));
-    return only(arena, EVERYTHING);
+    return only(arena, everything);
 }
 
 bool key_ranges_are_everything(KeyRanges ranges)

@@ -8,8 +8,7 @@ Memo memo_create(Arena *arena, ColumnInfoList columns)
     return (Memo){
         .arena = arena,
         .columns = {.items = columns.items, .count = columns.count},
-        .distinct_counts = {.items = NEW_ARRAY(arena, double, columns.count),
-                            .count = columns.count},
+        .facts = {.items = NEW_ARRAY(arena, ColumnFacts, columns.count), .count = columns.count},
         .groups = {.arena = arena},
         .fingerprint = {.arena = arena},
     };
@@ -18,13 +17,16 @@ Memo memo_create(Arena *arena, ColumnInfoList columns)
 ColumnId memo_add_column(Memo *memo, const char *name, Type type)
 {
     APPEND(memo->arena, &memo->columns, {.name = name, .type = type});
-    APPEND(memo->arena, &memo->distinct_counts, 0);
+    APPEND(memo->arena, &memo->facts, {0});
     return (ColumnId)memo->columns.count - 1;
 }
 
 const Expr *memo_column_expr(const Memo *memo, ColumnId column)
 {
-    return expr_column(memo->arena, memo->columns.items[column].type, column);
+    ColumnFacts *facts = &memo->facts.items[column];
+    if (!facts->reference)
+        facts->reference = expr_column(memo->arena, memo->columns.items[column].type, column);
+    return facts->reference;
 }
 
 static void append_id(Buffer *out, size_t id)

@@ -70,11 +70,17 @@ struct Group {
     LIST(const Winner *) winners;
 };
 
+/* Each is zero until it is first worked out. */
+typedef struct ColumnFacts {
+    double distinct_count; /* in the group that makes the column */
+    const Expr *reference; /* shared by all the renders that hand it on */
+} ColumnFacts;
+
 typedef struct Memo {
     Arena *arena;
     ColumnInfoList columns;
-    LIST(double) distinct_counts; /* for each column, in the group that makes it */
-    Map groups;                   /* by the fingerprints of their members */
+    LIST(ColumnFacts) facts; /* for each column */
+    Map groups;              /* by the fingerprints of their members */
     Buffer fingerprint;
     uint32_t group_count;
     uint32_t conjunct_count;

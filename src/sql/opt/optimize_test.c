@@ -12,7 +12,7 @@
 #include "sql/opt/rule.h"
 #include "sql/types/encoding.h"
 
-static const char SCHEMA[] =
+static const char schema[] =
     "CREATE TABLE t (k int PRIMARY KEY, a int, b int, c int); CREATE INDEX ON t (a, b);"
     "CREATE TABLE u (k int PRIMARY KEY, x int, y int)";
 
@@ -26,7 +26,7 @@ static Error *optimize_in(Arena *arena, TestCatalog *catalog, const char *sql, Q
 static QueryPlan plan_of(Arena *arena, const char *sql)
 {
     QueryPlan plan = {0};
-    assert_ok(optimize_in(arena, test_catalog_create(arena, SCHEMA), sql, &plan));
+    assert_ok(optimize_in(arena, test_catalog_create(arena, schema), sql, &plan));
     return plan;
 }
 
@@ -79,7 +79,7 @@ static Bitset check_contract(Arena *arena, const PlanNode *node)
 
 static void test_every_rule_fires_and_keeps_the_contract(void **state)
 {
-    static const char *const QUERIES[] = {
+    static const char *const queries[] = {
         "SELECT a + NULL, 1 + 1, CASE WHEN true THEN a END, coalesce(NULL, b) FROM t",
         "SELECT c FROM t WHERE NOT (a <> 1 OR false) AND (b = 1 OR b = 1 AND c = 2) ORDER BY b",
         "SELECT 1 FROM (SELECT max(a) FROM t) s, (SELECT * FROM u LIMIT 0) e",
@@ -91,8 +91,8 @@ static void test_every_rule_fires_and_keeps_the_contract(void **state)
     };
     Arena *arena = *state;
     Map fired = {.arena = arena};
-    for (size_t i = 0; i < COUNT_OF(QUERIES); i++) {
-        QueryPlan plan = plan_of(arena, QUERIES[i]);
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        QueryPlan plan = plan_of(arena, queries[i]);
         check_contract(arena, plan.root);
         EACH(subquery, plan.subqueries)
             check_contract(arena, subquery->root);
@@ -156,7 +156,7 @@ static void test_many_tables_join_without_a_cross_product(void **state)
 /* OPT-3 */
 static void test_estimates_stay_finite(void **state)
 {
-    TestCatalog *catalog = test_catalog_create(*state, SCHEMA);
+    TestCatalog *catalog = test_catalog_create(*state, schema);
     TableDescriptor *table = test_catalog_table(catalog, "u");
     table->has_statistics = true;
     for (int is_huge = 0; is_huge <= 1; is_huge++) {
@@ -171,7 +171,7 @@ static void test_estimates_stay_finite(void **state)
 /* OPT-5 */
 static void test_too_many_relations_are_refused(void **state)
 {
-    TestCatalog *catalog = test_catalog_create(*state, SCHEMA);
+    TestCatalog *catalog = test_catalog_create(*state, schema);
     QueryPlan plan = {0};
     int most = MAX_RELATIONS / 2 - 1;
     assert_ok(optimize_in(*state, catalog, many_tables(*state, most, true), &plan));
@@ -190,7 +190,7 @@ static void test_inlining_does_not_double_without_end(void **state)
 }
 
 /* OPT-44 */
-static void test_a_subquery_of_constants_stays_correlated(void **state)
+static void test_subqueries_after_simplification(void **state)
 {
     QueryPlan plan = plan_of(*state, "SELECT (SELECT 1) FROM (SELECT a, (SELECT b) FROM t) s");
     assert_null(plan.subqueries.items[0].root);
@@ -213,7 +213,7 @@ static size_t span_count(Arena *arena, int a_count, int b_count)
 {
     const char *a_list = even_numbers(arena, a_count);
     const char *b_list = even_numbers(arena, b_count);
-    TestCatalog *catalog = test_catalog_create(arena, SCHEMA);
+    TestCatalog *catalog = test_catalog_create(arena, schema);
     TableDescriptor *table = test_catalog_table(catalog, "t");
     table->has_statistics = true;
     table->row_count = table->columns.items[1].distinct_count = 1000000;
@@ -285,8 +285,8 @@ static void check_spans_are_exact(Arena *arena, TestCatalog *catalog, const char
 /* OPT-31 */
 static void test_spans_hold_the_rows_that_pass(void **state)
 {
-    static const char *const DIRECTIONS[] = {"", "DESC", "NULLS FIRST", "DESC NULLS LAST"};
-    static const char *const CONDITIONS[] = {
+    static const char *const directions[] = {"", "DESC", "NULLS FIRST", "DESC NULLS LAST"};
+    static const char *const conditions[] = {
         "a = 0",
         "a < 2",
         "a <= -1",
@@ -299,12 +299,12 @@ static void test_spans_hold_the_rows_that_pass(void **state)
         "(a < 1 OR a > 4) AND a IN (-2, 0, 1, 4, 5) AND a > -2",
         "a BETWEEN 1 AND 3 OR a BETWEEN 2 AND 4 OR a > 4 AND a < 6",
     };
-    for (size_t i = 0; i < COUNT_OF(DIRECTIONS); i++) {
-        const char *schema =
-            arena_format(*state, "CREATE TABLE s (a int); CREATE INDEX ON s (a %s)", DIRECTIONS[i]);
-        TestCatalog *catalog = test_catalog_create(*state, schema);
-        for (size_t j = 0; j < COUNT_OF(CONDITIONS); j++)
-            check_spans_are_exact(*state, catalog, CONDITIONS[j]);
+    for (size_t i = 0; i < COUNT_OF(directions); i++) {
+        const char *create =
+            arena_format(*state, "CREATE TABLE s (a int); CREATE INDEX ON s (a %s)", directions[i]);
+        TestCatalog *catalog = test_catalog_create(*state, create);
+        for (size_t j = 0; j < COUNT_OF(conditions); j++)
+            check_spans_are_exact(*state, catalog, conditions[j]);
     }
 }
 
@@ -317,7 +317,7 @@ int main(void)
         ARENA_TEST(test_estimates_stay_finite),
         ARENA_TEST(test_too_many_relations_are_refused),
         ARENA_TEST(test_inlining_does_not_double_without_end),
-        ARENA_TEST(test_a_subquery_of_constants_stays_correlated),
+        ARENA_TEST(test_subqueries_after_simplification),
         ARENA_TEST(test_spans_are_bounded),
         ARENA_TEST(test_spans_hold_the_rows_that_pass),
     };

@@ -91,9 +91,9 @@ static void format_render(Buffer *out, const QueryPlan *plan, const PlanNode *no
 
 static void format_join(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
-    static const char *const NAMES[] = {
+    static const char *const names[] = {
         [JOIN_INNER] = "inner", [JOIN_LEFT] = "left", [JOIN_RIGHT] = "right", [JOIN_FULL] = "full"};
-    buffer_format(out, "hash-join %s", NAMES[node->join]);
+    buffer_format(out, "hash-join %s", names[node->join]);
     if (node->keys.count > 0) {
         format_columns(out, plan, node->keys);
         buffer_append_text(out, " =");
@@ -154,14 +154,14 @@ static void format_insert(Buffer *out, const QueryPlan *plan, const PlanNode *no
 
 void plan_node_format(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
-    static NodeFormatter *const FORMATTERS[PLAN_KIND_COUNT] = {
+    static NodeFormatter *const formatters[PLAN_KIND_COUNT] = {
         [PLAN_SCAN] = format_scan,     [PLAN_INDEX_JOIN] = format_index_join,
         [PLAN_VALUES] = format_values, [PLAN_FILTER] = format_filter,
         [PLAN_RENDER] = format_render, [PLAN_HASH_JOIN] = format_join,
         [PLAN_GROUP] = format_group,   [PLAN_SORT] = format_sort,
         [PLAN_LIMIT] = format_limit,   [PLAN_INSERT] = format_insert,
     };
-    FORMATTERS[node->kind](out, plan, node);
+    formatters[node->kind](out, plan, node);
 }
 
 static void format_tree(Buffer *out, const QueryPlan *plan, const PlanNode *node, size_t depth)

@@ -2,13 +2,13 @@
 
 #include "sql/opt/columns.h"
 
-static const ScalarRule *const SCALAR_FAMILIES[] = {FOLD_RULES, BOOLEAN_RULES};
+static const ScalarRule *const scalar_families[] = {fold_rules, boolean_rules};
 
-static const NormalizationRule *const NORMALIZATION_FAMILIES[] = {TRIVIAL_RULES, FILTER_RULES,
-                                                                  JOIN_RULES, CORRELATION_RULES};
+static const NormalizationRule *const normalization_families[] = {trivial_rules, filter_rules,
+                                                                  join_rules, correlation_rules};
 
-static const ExplorationRule *const EXPLORATION_FAMILIES[] = {INDEX_RULES, JOIN_ORDER_RULES,
-                                                              HASH_JOIN_RULES};
+static const ExplorationRule *const exploration_families[] = {index_rules, join_order_rules,
+                                                              hash_join_rules};
 
 #define EACH_RULE(rule, families)                                                                  \
     for (size_t family = 0; family < COUNT_OF(families); family++)                                 \
@@ -17,11 +17,11 @@ static const ExplorationRule *const EXPLORATION_FAMILIES[] = {INDEX_RULES, JOIN_
 TextList rule_names(Arena *arena)
 {
     TextList names = {0};
-    EACH_RULE(rule, SCALAR_FAMILIES)
+    EACH_RULE(rule, scalar_families)
     APPEND(arena, &names, rule->name);
-    EACH_RULE(rule, NORMALIZATION_FAMILIES)
+    EACH_RULE(rule, normalization_families)
     APPEND(arena, &names, rule->name);
-    EACH_RULE(rule, EXPLORATION_FAMILIES)
+    EACH_RULE(rule, exploration_families)
     APPEND(arena, &names, rule->name);
     return names;
 }
@@ -39,7 +39,7 @@ const Expr *simplify_top(Memo *memo, const Expr *expr)
 {
     if (expr->arguments.count == 0)
         return expr;
-    EACH_RULE(rule, SCALAR_FAMILIES)
+    EACH_RULE(rule, scalar_families)
     {
         const Expr *simpler = rule->kinds & ON(expr->kind) ? rule->apply(memo, expr) : NULL;
         if (simpler) {
@@ -69,7 +69,7 @@ const Expr *simplify(Memo *memo, const Expr *expr)
 
 Group *normalize(Memo *memo, const Operator *shape)
 {
-    EACH_RULE(rule, NORMALIZATION_FAMILIES)
+    EACH_RULE(rule, normalization_families)
     {
         Group *group = rule->kinds & ON(shape->kind) ? rule->apply(memo, shape) : NULL;
         if (group) {
@@ -122,7 +122,7 @@ ColumnId normalize_computed_column(Memo *memo, Group **group, const char *name, 
 
 static void explore_member(Memo *memo, Group *group, const Operator *member)
 {
-    EACH_RULE(rule, EXPLORATION_FAMILIES)
+    EACH_RULE(rule, exploration_families)
     {
         size_t known_count = group->members.count;
         if (rule->kinds & ON(member->kind))

@@ -31,17 +31,17 @@ typedef struct ExplorationRule {
     void (*apply)(Memo *memo, Group *group, const Operator *member);
 } ExplorationRule;
 
-extern const ScalarRule FOLD_RULES[];
-extern const ScalarRule BOOLEAN_RULES[];
+extern const ScalarRule fold_rules[];
+extern const ScalarRule boolean_rules[];
 
-extern const NormalizationRule TRIVIAL_RULES[];
-extern const NormalizationRule FILTER_RULES[];
-extern const NormalizationRule JOIN_RULES[];
-extern const NormalizationRule CORRELATION_RULES[];
+extern const NormalizationRule trivial_rules[];
+extern const NormalizationRule filter_rules[];
+extern const NormalizationRule join_rules[];
+extern const NormalizationRule correlation_rules[];
 
-extern const ExplorationRule INDEX_RULES[];
-extern const ExplorationRule JOIN_ORDER_RULES[];
-extern const ExplorationRule HASH_JOIN_RULES[];
+extern const ExplorationRule index_rules[];
+extern const ExplorationRule join_order_rules[];
+extern const ExplorationRule hash_join_rules[];
 
 TextList rule_names(Arena *arena);
 

@@ -58,7 +58,7 @@ static Group *drop_unread_aggregation(Memo *memo, const Operator *grouping)
     return normalize(memo, &one_row);
 }
 
-const NormalizationRule TRIVIAL_RULES[] = {
+const NormalizationRule trivial_rules[] = {
     {"replace-with-empty",
      ON(PLAN_FILTER) | ON(PLAN_RENDER) | ON(PLAN_HASH_JOIN) | ON(PLAN_GROUP) | ON(PLAN_LIMIT),
      replace_with_empty},

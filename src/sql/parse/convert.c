@@ -8,7 +8,7 @@
 static const struct {
     PgQuery__Node__NodeCase kind;
     const char *feature;
-} UNSUPPORTED_NODES[] = {
+} unsupported_nodes[] = {
     {NODE_KIND(A_ARRAY_EXPR), "ARRAY"},
     {NODE_KIND(A_INDIRECTION), "a subscript or field selection"},
     {NODE_KIND(ALTER_TABLE_STMT), "ALTER TABLE"},
@@ -61,9 +61,9 @@ Error *refuse_if(const Converter *converter, bool is_present, const char *featur
 
 Error *refuse_node(const Converter *converter, const ParseNode *node)
 {
-    for (size_t i = 0; i < COUNT_OF(UNSUPPORTED_NODES); i++)
-        if (UNSUPPORTED_NODES[i].kind == node->node_case)
-            return error_unsupported(converter->arena, "%s", UNSUPPORTED_NODES[i].feature);
+    for (size_t i = 0; i < COUNT_OF(unsupported_nodes); i++)
+        if (unsupported_nodes[i].kind == node->node_case)
+            return error_unsupported(converter->arena, "%s", unsupported_nodes[i].feature);
 
     /* The rarer statements go by the grammar's own name for them, such as "listen_stmt". */
     const ProtobufCFieldDescriptor *field =

@@ -5,7 +5,7 @@
 
 #define CONSTRAINT_KIND(kind) PG_QUERY__CONSTR_TYPE__CONSTR_##kind
 
-static const char *const UNSUPPORTED_CONSTRAINTS[] = {
+static const char *const unsupported_constraints[] = {
     [CONSTRAINT_KIND(DEFAULT)] = "DEFAULT",
     [CONSTRAINT_KIND(IDENTITY)] = "an identity column",
     [CONSTRAINT_KIND(GENERATED)] = "a generated column",
@@ -21,7 +21,7 @@ static const char *const UNSUPPORTED_CONSTRAINTS[] = {
 static Error *refuse_constraint_clauses(const Converter *converter,
                                         const PgQuery__Constraint *constraint)
 {
-    const char *unsupported = UNSUPPORTED_CONSTRAINTS[constraint->contype];
+    const char *unsupported = unsupported_constraints[constraint->contype];
     TRY(refuse_if(converter, unsupported, unsupported));
     TRY(refuse_if(converter, constraint->deferrable || constraint->initdeferred, "DEFERRABLE"));
     TRY(refuse_if(converter, constraint->nulls_not_distinct, "NULLS NOT DISTINCT"));

@@ -10,7 +10,7 @@ typedef struct Form {
     bool is_negated;
 } Form;
 
-static const Form OPERATOR_FORMS[] = {
+static const Form operator_forms[] = {
     [EXPRESSION_KIND(OP)] = {SYNTAX_OPERATOR, false},
     [EXPRESSION_KIND(LIKE)] = {SYNTAX_OPERATOR, false},
     [EXPRESSION_KIND(DISTINCT)] = {SYNTAX_IS_DISTINCT, false},
@@ -23,7 +23,7 @@ static const Form OPERATOR_FORMS[] = {
     [EXPRESSION_KIND(NOT_BETWEEN_SYM)] = {SYNTAX_BETWEEN_SYMMETRIC, true},
 };
 
-static const Form BOOLEAN_TEST_FORMS[] = {
+static const Form boolean_test_forms[] = {
     [BOOLEAN_TEST(IS_TRUE)] = {SYNTAX_IS_TRUE, false},
     [BOOLEAN_TEST(IS_NOT_TRUE)] = {SYNTAX_IS_TRUE, true},
     [BOOLEAN_TEST(IS_FALSE)] = {SYNTAX_IS_FALSE, false},
@@ -32,13 +32,13 @@ static const Form BOOLEAN_TEST_FORMS[] = {
     [BOOLEAN_TEST(IS_NOT_UNKNOWN)] = {SYNTAX_IS_UNKNOWN, true},
 };
 
-static const SyntaxKind CONNECTIVE_KINDS[] = {
+static const SyntaxKind connective_kinds[] = {
     [PG_QUERY__BOOL_EXPR_TYPE__AND_EXPR] = SYNTAX_AND,
     [PG_QUERY__BOOL_EXPR_TYPE__OR_EXPR] = SYNTAX_OR,
     [PG_QUERY__BOOL_EXPR_TYPE__NOT_EXPR] = SYNTAX_NOT,
 };
 
-static const SyntaxKind SUBQUERY_KINDS[] = {
+static const SyntaxKind subquery_kinds[] = {
     [SUBLINK_KIND(EXISTS)] = SYNTAX_EXISTS,
     [SUBLINK_KIND(ALL)] = SYNTAX_ALL,
     [SUBLINK_KIND(ANY)] = SYNTAX_ANY,
@@ -113,7 +113,7 @@ static Error *convert_column(Converter *converter, const PgQuery__ColumnRef *col
 
 static Error *convert_operator(Converter *converter, const PgQuery__AExpr *source, Syntax *syntax)
 {
-    begin(syntax, OPERATOR_FORMS[source->kind].kind, source->location);
+    begin(syntax, operator_forms[source->kind].kind, source->location);
     TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(OP_ANY), "ANY over an array"));
     TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(OP_ALL), "ALL over an array"));
     TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(ILIKE), "ILIKE"));
@@ -122,7 +122,7 @@ static Error *convert_operator(Converter *converter, const PgQuery__AExpr *sourc
 
     /* NOT IN differs from IN only by its operator, <>. */
     syntax->is_negated =
-        syntax->kind == SYNTAX_IN ? *syntax->text != '=' : OPERATOR_FORMS[source->kind].is_negated;
+        syntax->kind == SYNTAX_IN ? *syntax->text != '=' : operator_forms[source->kind].is_negated;
     TRY(add_operands(converter, source->lexpr, syntax));
     return add_operands(converter, source->rexpr, syntax);
 }
@@ -187,8 +187,8 @@ static Error *convert_subquery(Converter *converter, const PgQuery__SubLink *lin
 {
     syntax->position = position_of(link->location);
     TRY(refuse_if(converter, link->sub_link_type == SUBLINK_KIND(ARRAY), "ARRAY"));
-    ASSERT(link->sub_link_type < COUNT_OF(SUBQUERY_KINDS));
-    syntax->kind = SUBQUERY_KINDS[link->sub_link_type];
+    ASSERT(link->sub_link_type < COUNT_OF(subquery_kinds));
+    syntax->kind = subquery_kinds[link->sub_link_type];
     syntax->text = "=";
     if (link->n_oper_name > 0)
         TRY(convert_builtin_name(converter, link->oper_name, link->n_oper_name, &syntax->text));
@@ -199,7 +199,7 @@ static Error *convert_subquery(Converter *converter, const PgQuery__SubLink *lin
 static Error *convert_connective(Converter *converter, const PgQuery__BoolExpr *source,
                                  Syntax *syntax)
 {
-    begin(syntax, CONNECTIVE_KINDS[source->boolop], source->location);
+    begin(syntax, connective_kinds[source->boolop], source->location);
     return convert_expressions(converter, source->args, source->n_args, &syntax->operands);
 }
 
@@ -213,8 +213,8 @@ static Error *convert_null_test(Converter *converter, const PgQuery__NullTest *t
 static Error *convert_boolean_test(Converter *converter, const PgQuery__BooleanTest *test,
                                    Syntax *syntax)
 {
-    begin(syntax, BOOLEAN_TEST_FORMS[test->booltesttype].kind, test->location);
-    syntax->is_negated = BOOLEAN_TEST_FORMS[test->booltesttype].is_negated;
+    begin(syntax, boolean_test_forms[test->booltesttype].kind, test->location);
+    syntax->is_negated = boolean_test_forms[test->booltesttype].is_negated;
     return add_operands(converter, test->arg, syntax);
 }
 

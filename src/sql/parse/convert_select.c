@@ -1,6 +1,6 @@
 #include "sql/parse/convert.h"
 
-static const JoinKind JOIN_KINDS[] = {
+static const JoinKind join_kinds[] = {
     [PG_QUERY__JOIN_TYPE__JOIN_INNER] = JOIN_INNER,
     [PG_QUERY__JOIN_TYPE__JOIN_LEFT] = JOIN_LEFT,
     [PG_QUERY__JOIN_TYPE__JOIN_FULL] = JOIN_FULL,
@@ -20,8 +20,8 @@ static void convert_alias(const Converter *converter, const PgQuery__Alias *alia
 static Error *convert_join(Converter *converter, const PgQuery__JoinExpr *join, FromItem *item)
 {
     TRY(refuse_if(converter, join->join_using_alias, "an alias for USING"));
-    ASSERT(join->jointype < COUNT_OF(JOIN_KINDS));
-    item->join = JOIN_KINDS[join->jointype];
+    ASSERT(join->jointype < COUNT_OF(join_kinds));
+    item->join = join_kinds[join->jointype];
     item->is_natural = join->is_natural;
     item->using_columns = convert_names(converter, join->using_clause, join->n_using_clause);
     TRY(convert_from_item(converter, join->larg, &item->left));

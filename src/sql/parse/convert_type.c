@@ -4,7 +4,7 @@
 #include "sql/parse/convert.h"
 #include "sql/types/text.h"
 
-static const char *const CATALOG_NAMES[TYPE_ID_COUNT] = {
+static const char *const catalog_names[TYPE_ID_COUNT] = {
     [TYPE_BOOLEAN] = "bool",      [TYPE_SMALLINT] = "int2",   [TYPE_INTEGER] = "int4",
     [TYPE_BIGINT] = "int8",       [TYPE_NUMERIC] = "numeric", [TYPE_REAL] = "float4",
     [TYPE_DOUBLE] = "float8",     [TYPE_TEXT] = "text",       [TYPE_VARCHAR] = "varchar",
@@ -12,7 +12,7 @@ static const char *const CATALOG_NAMES[TYPE_ID_COUNT] = {
     [TYPE_INTERVAL] = "interval",
 };
 
-static const char UNSUPPORTED_TYPES[] =
+static const char unsupported_types[] =
     "aclitem bigserial bit box bytea char cid cidr circle datemultirange daterange inet "
     "int2vector int4multirange int4range int8multirange int8range json jsonb jsonpath line lseg "
     "macaddr macaddr8 money name nummultirange numrange oid oidvector path pg_lsn pg_snapshot "
@@ -25,7 +25,7 @@ static const char UNSUPPORTED_TYPES[] =
 static const struct {
     int bit;
     DateField field;
-} INTERVAL_FIELD_BITS[] = {
+} interval_field_bits[] = {
     {12, FIELD_SECOND}, {11, FIELD_MINUTE}, {10, FIELD_HOUR},
     {3, FIELD_DAY},     {1, FIELD_MONTH},   {2, FIELD_YEAR},
 };
@@ -33,9 +33,9 @@ static const struct {
 static Error *find_type(const Converter *converter, const char *name, TypeId *id)
 {
     for (*id = TYPE_BOOLEAN; *id < TYPE_ID_COUNT; (*id)++)
-        if (strcmp(CATALOG_NAMES[*id], name) == 0)
+        if (strcmp(catalog_names[*id], name) == 0)
             return NULL;
-    if (is_among_words(name, UNSUPPORTED_TYPES))
+    if (is_among_words(name, unsupported_types))
         return error_unsupported(converter->arena, "type \"%s\"", name);
     return error_new(converter->arena, SQLSTATE_UNDEFINED_OBJECT, "type \"%s\" does not exist",
                      name);
@@ -102,7 +102,7 @@ static Error *convert_modifiers(const Converter *converter, const PgQuery__TypeN
         return error_unsupported(converter->arena, "an interval type with fields or a precision");
     default:
         return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR,
-                         "type modifier is not allowed for type \"%s\"", CATALOG_NAMES[type->id]);
+                         "type modifier is not allowed for type \"%s\"", catalog_names[type->id]);
     }
 }
 
@@ -132,10 +132,10 @@ bool convert_interval_fields(const PgQuery__TypeName *name, DateField *first, Da
         return false;
 
     bool has_field = false;
-    for (size_t i = 0; i < COUNT_OF(INTERVAL_FIELD_BITS); i++) {
-        if (!(modifier(name, 0) & (1 << INTERVAL_FIELD_BITS[i].bit)))
+    for (size_t i = 0; i < COUNT_OF(interval_field_bits); i++) {
+        if (!(modifier(name, 0) & (1 << interval_field_bits[i].bit)))
             continue;
-        *first = INTERVAL_FIELD_BITS[i].field;
+        *first = interval_field_bits[i].field;
         if (!has_field)
             *last = *first;
         has_field = true;

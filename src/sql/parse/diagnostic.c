@@ -4,13 +4,6 @@
 
 #include "sql/types/text.h"
 
-Error *error_at(Position position, Error *error)
-{
-    if (error && error->position == 0)
-        error->position = position;
-    return error;
-}
-
 /* PARSE-3 */
 Error *error_in_characters(Bytes source, Error *error)
 {

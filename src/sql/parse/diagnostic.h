@@ -1,10 +1,15 @@
-/* What the parser and the binder share to word and place their errors. */
+/* What the parser and the binder share to choose and place their errors. */
 #pragma once
 
 #include "sql/parse/ast.h"
 
 /* Gives an error that has no position this one, still in bytes. Accepts NULL, and returns it. */
-Error *error_at(Position position, Error *error);
+static inline Error *error_at(Position position, Error *error)
+{
+    if (error && error->position == 0)
+        error->position = position;
+    return error;
+}
 
 /* Turns the error's position from bytes of `source` into characters. Likewise. */
 Error *error_in_characters(Bytes source, Error *error);

@@ -7,18 +7,18 @@
 extern const struct KeywordList library_keywords __asm__("ScanKeywords");
 extern const uint8_t library_keyword_categories[] __asm__("ScanKeywordCategories");
 int library_find_keyword(const char *word,
-                         const struct KeywordList *keywords) __asm__("ScanKeywordLookup");
+                         const struct KeywordList *list) __asm__("ScanKeywordLookup");
 
 enum {
     UNRESERVED_KEYWORD = 0
 };
 
-static const char *const FIELD_NAMES[] = {
+static const char *const field_names[] = {
     [FIELD_SECOND] = "SECOND", [FIELD_MINUTE] = "MINUTE", [FIELD_HOUR] = "HOUR",
     [FIELD_DAY] = "DAY",       [FIELD_MONTH] = "MONTH",   [FIELD_YEAR] = "YEAR",
 };
 
-static const char *const KEYWORDS[] = {
+static const char *const keywords[] = {
     [SYNTAX_AND] = "AND",
     [SYNTAX_OR] = "OR",
     [SYNTAX_NOT] = "NOT",
@@ -100,9 +100,9 @@ static void format_interval(Buffer *out, const Syntax *syntax)
 {
     buffer_append_text(out, "INTERVAL ");
     buffer_append_quoted(out, bytes_of_text(syntax->text), '\'');
-    buffer_format(out, " %s", FIELD_NAMES[syntax->first_field]);
+    buffer_format(out, " %s", field_names[syntax->first_field]);
     if (syntax->last_field != syntax->first_field)
-        buffer_format(out, " TO %s", FIELD_NAMES[syntax->last_field]);
+        buffer_format(out, " TO %s", field_names[syntax->last_field]);
 }
 
 static void format_name(Buffer *out, const Syntax *syntax)
@@ -154,7 +154,7 @@ static void format_call(Buffer *out, const Syntax *syntax)
     if (syntax->kind == SYNTAX_CALL)
         format_name(out, syntax);
     else
-        buffer_append_text(out, KEYWORDS[syntax->kind]);
+        buffer_append_text(out, keywords[syntax->kind]);
     buffer_append_text(out, syntax->is_distinct ? "(DISTINCT " : "(");
     syntax_list_format(out, syntax->operands);
     buffer_append_byte(out, ')');
@@ -171,7 +171,7 @@ static void format_cast(Buffer *out, const Syntax *syntax)
 static void format_is(Buffer *out, const Syntax *syntax)
 {
     format_operand(out, "(", syntax, 0);
-    buffer_format(out, " IS %s%s", negation(syntax), KEYWORDS[syntax->kind]);
+    buffer_format(out, " IS %s%s", negation(syntax), keywords[syntax->kind]);
     if (syntax->kind == SYNTAX_IS_DISTINCT)
         format_operand(out, " ", syntax, 1);
     buffer_append_byte(out, ')');
@@ -180,7 +180,7 @@ static void format_is(Buffer *out, const Syntax *syntax)
 static void format_between(Buffer *out, const Syntax *syntax)
 {
     format_operand(out, "(", syntax, 0);
-    buffer_format(out, " %s%s", negation(syntax), KEYWORDS[syntax->kind]);
+    buffer_format(out, " %s%s", negation(syntax), keywords[syntax->kind]);
     format_operand(out, " ", syntax, 1);
     format_operand(out, " AND ", syntax, 2);
     buffer_append_byte(out, ')');
@@ -216,7 +216,7 @@ static void format_subquery(Buffer *out, const Syntax *syntax)
         format_operand(out, "(", syntax, 0);
         buffer_format(out, " %s ", syntax->text);
     }
-    buffer_format(out, "%s(", KEYWORDS[syntax->kind]);
+    buffer_format(out, "%s(", keywords[syntax->kind]);
     select_format(out, syntax->select);
     buffer_append_text(out, is_comparison ? "))" : ")");
 }
@@ -232,12 +232,12 @@ static void format_literal(Buffer *out, const Syntax *syntax)
 static void format_connective(Buffer *out, const Syntax *syntax)
 {
     if (syntax->kind == SYNTAX_NOT)
-        format_prefix(out, KEYWORDS[syntax->kind], syntax);
+        format_prefix(out, keywords[syntax->kind], syntax);
     else
-        format_infix(out, KEYWORDS[syntax->kind], syntax);
+        format_infix(out, keywords[syntax->kind], syntax);
 }
 
-static void (*const FORMATTERS[])(Buffer *out, const Syntax *syntax) = {
+static void (*const formatters[])(Buffer *out, const Syntax *syntax) = {
     [SYNTAX_NULL] = format_literal,
     [SYNTAX_BOOLEAN] = format_literal,
     [SYNTAX_INTEGER] = format_literal,
@@ -272,5 +272,5 @@ static void (*const FORMATTERS[])(Buffer *out, const Syntax *syntax) = {
 
 void syntax_format(Buffer *out, const Syntax *syntax)
 {
-    FORMATTERS[syntax->kind](out, syntax);
+    formatters[syntax->kind](out, syntax);
 }

@@ -1,7 +1,7 @@
 /* Prints statements, each on one line (PARSE-8). */
 #include "sql/parse/format.h"
 
-static const char *const JOIN_KEYWORDS[] = {
+static const char *const join_keywords[] = {
     [JOIN_INNER] = "JOIN",
     [JOIN_LEFT] = "LEFT JOIN",
     [JOIN_RIGHT] = "RIGHT JOIN",
@@ -43,12 +43,12 @@ static void format_table_name(Buffer *out, TableName table)
     identifier_format(out, table.name);
 }
 
-static void format_direction(Buffer *out, Direction direction)
+void direction_format(Buffer *out, bool descending, bool nulls_first)
 {
-    if (direction.descending)
+    if (descending)
         buffer_append_text(out, " DESC");
-    if (direction.nulls_first != direction.descending)
-        buffer_append_text(out, direction.nulls_first ? " NULLS FIRST" : " NULLS LAST");
+    if (nulls_first != descending)
+        buffer_append_text(out, nulls_first ? " NULLS FIRST" : " NULLS LAST");
 }
 
 static void format_join(Buffer *out, const FromItem *item)
@@ -57,7 +57,7 @@ static void format_join(Buffer *out, const FromItem *item)
     buffer_append_byte(out, '(');
     format_from_item(out, item->left);
     buffer_format(out, " %s%s%s ", item->is_natural ? "NATURAL " : "", is_cross ? "CROSS " : "",
-                  JOIN_KEYWORDS[item->join]);
+                  join_keywords[item->join]);
     format_from_item(out, item->right);
     format_clause(out, " ON ", item->condition);
     format_name_list(out, " USING", item->using_columns);
@@ -117,7 +117,8 @@ void select_format(Buffer *out, const Select *select)
         format_select_body(out, select);
     for (size_t i = 0; i < select->order_by.count; i++) {
         format_clause(out, i > 0 ? ", " : " ORDER BY ", select->order_by.items[i].value);
-        format_direction(out, select->order_by.items[i].direction);
+        Direction direction = select->order_by.items[i].direction;
+        direction_format(out, direction.descending, direction.nulls_first);
     }
     format_clause(out, " LIMIT ", select->limit);
     format_clause(out, " OFFSET ", select->offset);
@@ -137,7 +138,8 @@ static void format_key_columns(Buffer *out, const IndexDefinition *index)
 {
     for (size_t i = 0; i < index->columns.count; i++) {
         format_optional_name(out, i > 0 ? ", " : " (", index->columns.items[i].name);
-        format_direction(out, index->columns.items[i].direction);
+        Direction direction = index->columns.items[i].direction;
+        direction_format(out, direction.descending, direction.nulls_first);
     }
     buffer_append_byte(out, ')');
 }

@@ -27,3 +27,6 @@ void statement_format(Buffer *out, const Statement *statement);
 
 /* The same for an expression, with no newline. */
 void syntax_format(Buffer *out, const Syntax *syntax);
+
+/* What follows a sort key, as in " DESC NULLS LAST". Writes only what is not the default. */
+void direction_format(Buffer *out, bool descending, bool nulls_first);
