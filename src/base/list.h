@@ -26,7 +26,7 @@
 
 /* Loops with `item` pointing at each item in turn. The list must not grow meanwhile. */
 #define EACH(item, list)                                                                           \
-    for (__typeof__(&*(list).items)(item) = (list).items;                                          \
+    for (__typeof__ (&*(list).items)(item) = (list).items;                                         \
          (item) && (item) < (list).items + (list).count; (item)++)
 
 #define LIST_COPY(arena, list)                                                                     \

@@ -8,7 +8,7 @@
 #include "sql/types/encoding.h"
 
 static TypeId row_types[] = {TYPE_BIGINT, TYPE_BIGINT};
-static const TypeIdList ROW_TYPES = {.items = row_types, .count = COUNT_OF(row_types)};
+static const TypeIdList row_type_list = {.items = row_types, .count = COUNT_OF(row_types)};
 
 /* A ProcessorBuilder takes no context. */
 static Rig *current_rig;
@@ -28,7 +28,7 @@ static Error *make_number(const ToySource *self, const Batch **batch)
         return error_new(self->flow->arena, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
     if (toy->batches == toy->count)
         return NULL;
-    Batch *row = batch_create(self->arena, ROW_TYPES, 1);
+    Batch *row = batch_create(self->arena, row_type_list, 1);
     row->columns[0].integers[0] = toy->batches / (toy->repeat + 1);
     row->columns[1].integers[0] = toy->spec->id;
     *batch = row;
@@ -75,7 +75,7 @@ static Error *build_toy(const FlowContext *flow, const ProcessorSpec *spec, Sour
 {
     ToySource *self = NEW(flow->arena, ToySource);
     *self = (ToySource){
-        .source = {.types = ROW_TYPES, .next = toy_next, .close = toy_close},
+        .source = {.types = row_type_list, .next = toy_next, .close = toy_close},
         .flow = flow,
         .toy = current_rig->toys.items[spec->id - 1],
         .input = inputs.count > 0 ? inputs.items[0] : NULL,
@@ -111,7 +111,7 @@ Rig *rig_start(Arena *arena, uint64_t seed, FaultLevel faults)
 {
     Rig *rig = current_rig = NEW(arena, Rig);
     rig->arena = arena;
-    rig->result = batch_builder_create(arena, ROW_TYPES);
+    rig->result = batch_builder_create(arena, row_type_list);
     rig->simulator = simulator_create(&(SimulatorOptions){
         .seed = seed,
         .node_count = RIG_NODES,
@@ -152,7 +152,7 @@ Toy *rig_add(Rig *rig, NodeId node, Toy toy)
     toy.spec->output = NEW_MESSAGE(rig->arena, router_spec);
     if (toy.kind != TOY_NUMBERS) {
         MESSAGE_APPEND(rig->arena, toy.spec, inputs, NEW_MESSAGE(rig->arena, input_spec));
-        EACH(type, ROW_TYPES)
+        EACH(type, row_type_list)
             MESSAGE_APPEND(rig->arena, toy.spec->inputs[0], types, *type);
     }
     FlowSpec *flow = flow_on(rig, node);

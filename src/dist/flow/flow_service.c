@@ -108,7 +108,7 @@ static Error *set_up_remote_flows(const FlowContext *context, FlowSpecList flows
             continue;
         request.flow = *flow;
         APPEND(context->arena, &calls,
-               rpc_stream_open(context->runtime, request.flow->node, &SETUP_FLOW));
+               rpc_stream_open(context->runtime, request.flow->node, &setup_flow_method));
         rpc_stream_send(LAST(calls), &request);
     }
 
@@ -174,7 +174,7 @@ FlowService *flow_service_start(Runtime *runtime, Arena *arena, Kv *kv, Processo
     *service = (FlowService){.runtime = runtime, .kv = kv, .build = build};
     service->last_flow_id = runtime_node(runtime) * FLOW_IDS_PER_NODE;
     registry_start(&service->registry, runtime);
-    rpc_serve_stream(runtime, &SETUP_FLOW, serve_setup, service);
+    rpc_serve_stream(runtime, &setup_flow_method, serve_setup, service);
     return service;
 }
 

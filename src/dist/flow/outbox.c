@@ -36,7 +36,8 @@ static void send_header(Outbox *outbox)
 
     EVENT(outbox->flow->runtime, "stream-opened", NUMBER_FIELD("flow", header.flow_id),
           NUMBER_FIELD("stream", header.stream), NUMBER_FIELD("to", outbox->spec->node));
-    outbox->stream = rpc_stream_open(outbox->flow->runtime, outbox->spec->node, &FLOW_STREAM);
+    outbox->stream =
+        rpc_stream_open(outbox->flow->runtime, outbox->spec->node, &flow_stream_method);
     rpc_stream_send(outbox->stream, &message);
 }
 

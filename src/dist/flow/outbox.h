@@ -8,4 +8,4 @@ typedef struct Outbox Outbox;
 Outbox *outbox_create(const FlowContext *flow, Source *input, const StreamSpec *stream);
 
 /* A FiberFunction. Closes the input before it returns. */
-void outbox_run(void *outbox);
+void outbox_run(void *argument);

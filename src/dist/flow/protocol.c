@@ -1,12 +1,12 @@
 #include "dist/flow/protocol.h"
 
-const RpcMethod SETUP_FLOW = {
+const RpcMethod setup_flow_method = {
     .name = "setup-flow",
     .request = &setup_flow_request__descriptor,
     .response = &setup_flow_response__descriptor,
 };
 
-const RpcMethod FLOW_STREAM = {
+const RpcMethod flow_stream_method = {
     .name = "flow-stream",
     .request = &producer_message__descriptor,
     .response = &consumer_signal__descriptor,

@@ -11,5 +11,5 @@ enum {
 /* How long a stream waits for its flow, and a flow for its streams. */
 #define STREAM_TIMEOUT (10 * SECONDS)
 
-extern const RpcMethod SETUP_FLOW;
-extern const RpcMethod FLOW_STREAM;
+extern const RpcMethod setup_flow_method;
+extern const RpcMethod flow_stream_method;

@@ -59,7 +59,7 @@ static Error *serve_stream(void *service, Arena *arena, RpcStream *stream)
 void registry_start(Registry *registry, Runtime *runtime)
 {
     *registry = (Registry){.runtime = runtime};
-    rpc_serve_stream(runtime, &FLOW_STREAM, serve_stream, registry);
+    rpc_serve_stream(runtime, &flow_stream_method, serve_stream, registry);
 }
 
 Error *registry_add(Registry *registry, Flow *flow)

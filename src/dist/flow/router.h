@@ -15,4 +15,4 @@ RowRouter *row_router_create(const FlowContext *flow, Source *input, IndexList h
                              size_t output_count);
 
 /* A FiberFunction. Closes the input and ends every output before it returns. */
-void row_router_run(void *router);
+void row_router_run(void *argument);

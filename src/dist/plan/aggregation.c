@@ -31,7 +31,7 @@ static const Expr *finish_average(Arena *arena, const Expr *const *merged, Type 
 }
 
 /* PLAN-11 */
-static const Split SPLITS[AGGREGATE_KIND_COUNT] = {
+static const Split aggregate_splits[AGGREGATE_KIND_COUNT] = {
     [AGGREGATE_COUNT_ROWS] = {1, {AGGREGATE_COUNT_ROWS}, NULL},
     [AGGREGATE_COUNT] = {1, {AGGREGATE_COUNT}, NULL},
     [AGGREGATE_SUM] = {1, {AGGREGATE_SUM}, NULL},
@@ -60,7 +60,8 @@ static bool can_split(const PhysicalPlan *plan, AggregateList aggregates)
     EACH(aggregate, aggregates) {
         bool loses_precision =
             aggregate->kind == AGGREGATE_AVG && argument_type(plan, aggregate) == TYPE_REAL;
-        if (aggregate->is_distinct || SPLITS[aggregate->kind].partial_count == 0 || loses_precision)
+        if (aggregate->is_distinct || aggregate_splits[aggregate->kind].partial_count == 0 ||
+            loses_precision)
             return false;
     }
     return true;
@@ -113,7 +114,7 @@ static const Expr *merged_partial(TwoStages *stages, const Aggregate *whole, Agg
 
 static const Expr *split_aggregate(TwoStages *stages, const Aggregate *whole)
 {
-    const Split *split = &SPLITS[whole->kind];
+    const Split *split = &aggregate_splits[whole->kind];
     const Expr *merged[MOST_PARTIALS] = {0};
     for (size_t i = 0; i < split->partial_count; i++)
         merged[i] = merged_partial(stages, whole, split->partials[i]);

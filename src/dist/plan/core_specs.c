@@ -200,7 +200,7 @@ static void write_table_writer(const PhysicalPlan *plan, const Processor *proces
     core->table_writer->table = table_to_spec(plan->arena, processor->stage->logical->table);
 }
 
-static CoreWriter *const CORE_WRITERS[] = {
+static CoreWriter *const core_writers[] = {
     [CORE_SPEC__CORE_NOOP] = write_noop,
     [CORE_SPEC__CORE_TABLE_READER] = write_table_reader,
     [CORE_SPEC__CORE_INDEX_JOINER] = write_index_joiner,
@@ -217,6 +217,6 @@ CoreSpec *core_spec_of(const PhysicalPlan *plan, const Processor *processor)
 {
     CoreSpec *core = NEW_MESSAGE(plan->arena, core_spec);
     core->core_case = processor->stage->core;
-    CORE_WRITERS[core->core_case](plan, processor, core);
+    core_writers[core->core_case](plan, processor, core);
     return core;
 }

@@ -38,8 +38,9 @@ static RouterSpec *router_spec_of(const PhysicalPlan *plan, const Processor *pro
         MESSAGE_APPEND(plan->arena, spec, streams,
                        stream_spec_of(plan->arena, *stream, (*stream)->to));
     if (processor->outputs.count == 0) {
-        MESSAGE_APPEND(plan->arena, spec, streams, NEW_MESSAGE(plan->arena, stream_spec));
-        spec->streams[0]->kind = STREAM_SPEC__KIND__RESULT;
+        StreamSpec *result = NEW_MESSAGE(plan->arena, stream_spec);
+        result->kind = STREAM_SPEC__KIND__RESULT;
+        MESSAGE_APPEND(plan->arena, spec, streams, result);
     }
     return spec;
 }

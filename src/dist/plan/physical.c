@@ -202,8 +202,11 @@ Streams plan_render(PhysicalPlan *plan, Streams input, ExprList expressions, Col
     PlanStage *stage = input.stage;
     ExprList renders = LIST_COPY(plan->arena, expressions);
     EACH(render, renders) {
-        if ((*render)->kind == EXPR_COLUMN)
-            *render = stage->renders.items[column_position(stage->columns, (*render)->index)];
+        if ((*render)->kind != EXPR_COLUMN)
+            continue;
+        size_t position = column_position(stage->columns, (*render)->index);
+        ASSERT(stage->renders.items && position < stage->renders.count);
+        *render = stage->renders.items[position];
     }
     stage->renders = renders;
     stage->columns = columns;

@@ -168,7 +168,7 @@ static Error *plan_insert(Planner *planner, const PlanNode *insert, Streams *str
     return NULL;
 }
 
-static NodePlanner *const NODE_PLANNERS[PLAN_KIND_COUNT] = {
+static NodePlanner *const node_planners[PLAN_KIND_COUNT] = {
     [PLAN_SCAN] = plan_scan,          [PLAN_INDEX_JOIN] = plan_index_join,
     [PLAN_VALUES] = plan_values,      [PLAN_FILTER] = plan_filter_node,
     [PLAN_RENDER] = plan_render_node, [PLAN_HASH_JOIN] = plan_hash_join,
@@ -184,7 +184,7 @@ static Error *plan_node(Planner *planner, const PlanNode *node, Streams *streams
     *streams = (Streams){0};
     if (node->input)
         TRY(plan_node(planner, node->input, streams));
-    TRY(NODE_PLANNERS[node->kind](planner, node, streams));
+    TRY(node_planners[node->kind](planner, node, streams));
     streams->ordering = node->ordering;
 
     Bitset used = uncorrelated_subqueries_of(planner->arena, node);

@@ -72,11 +72,24 @@ static SpanList narrow_spans(Arena *arena, SpanList points, KeyRanges ranges)
     return spans;
 }
 
-/* Sets the scan's spans, to none if no row can pass. False if the condition does not narrow them.
+static ConjunctList not_enforced(Arena *arena, ConjunctList conjuncts, SortKey key)
+{
+    ConjunctList rest = {0};
+    EACH(conjunct, conjuncts) {
+        if (!key_ranges_are_exact((*conjunct)->expr, key))
+            APPEND(arena, &rest, *conjunct);
+    }
+    return rest;
+}
+
+/*
+ * Sets the scan's spans, to none if no row can pass, and drops the conjuncts that they enforce.
+ * False if the conjuncts do not narrow them.
  */
-static bool constrain(Memo *memo, Operator *scan, const Expr *condition)
+static bool constrain(Memo *memo, Operator *scan, ConjunctList *conjuncts)
 {
     Arena *arena = memo->arena;
+    const Expr *condition = conjuncts_condition(arena, *conjuncts);
     APPEND(arena, &scan->spans, index_span(arena, scan->table, scan->index));
     scan->span_selectivity = 1;
     Ordering keys = index_full_key(arena, scan->table, scan->index);
@@ -88,6 +101,8 @@ static bool constrain(Memo *memo, Operator *scan, const Expr *condition)
             return i > 0;
         scan->spans = narrow_spans(arena, scan->spans, ranges);
         scan->span_selectivity *= ranges_selectivity(ranges, estimate_distinct(memo, key.column));
+        if (condition->size <= MAX_KEY_RANGES)
+            *conjuncts = not_enforced(arena, *conjuncts, key);
         if (!are_points(ranges))
             break;
         if (scan->spans.count == 1)
@@ -97,45 +112,44 @@ static bool constrain(Memo *memo, Operator *scan, const Expr *condition)
 }
 
 /* OPT-32: the scan if its index holds all the `wanted` columns, else an index join over it. */
-static Group *fetch_through_index(Memo *memo, Operator *scan, Bitset wanted)
+static Operator fetch_through_index(Memo *memo, Operator scan, Bitset wanted)
 {
     Arena *arena = memo->arena;
-    Bitset held = held_columns(arena, scan, wanted);
+    Bitset held = held_columns(arena, &scan, wanted);
     if (bitset_equal(held, wanted))
-        return memo_intern(memo, scan);
+        return scan;
 
     Operator join = {
         .kind = PLAN_INDEX_JOIN,
-        .columns = scan->columns,
-        .table = scan->table,
-        .index = table_primary_index(scan->table),
-        .table_ids = scan->table_ids,
+        .columns = scan.columns,
+        .table = scan.table,
+        .index = table_primary_index(scan.table),
+        .table_ids = scan.table_ids,
     };
     EACH(key, join.index->keys)
-        APPEND(arena, &join.keys, scan->table_ids.items[key->column]);
-    scan->columns = columns_listed(arena, columns_with_list(arena, held, join.keys));
-    join.input = memo_intern(memo, scan);
-    return memo_intern(memo, &join);
+        APPEND(arena, &join.keys, scan.table_ids.items[key->column]);
+    scan.columns = columns_listed(arena, columns_with_list(arena, held, join.keys));
+    join.input = memo_intern(memo, &scan);
+    return join;
 }
 
-/* OPT-31: the spans may hold too much, so the whole filter stays above them. */
+/* OPT-31 */
 static void constrain_scan(Memo *memo, Group *group, const Operator *filter)
 {
     const Operator *whole = group_normal_form(filter->input);
     if (!is_whole_table_scan(whole))
         return;
-    const Expr *condition = conjuncts_condition(memo->arena, filter->conjuncts);
     EACH(index, whole->table->indexes) {
         Operator scan = *whole;
-        scan.index = index;
-        if (!constrain(memo, &scan, condition))
-            continue;
         Operator narrowed = *filter;
-        if (scan.spans.count > 0)
-            narrowed.input = fetch_through_index(memo, &scan, group->columns);
-        else
-            narrowed.input = normalize(memo, &(Operator){PLAN_VALUES, .columns = whole->columns});
-        memo_add_member(memo, group, &narrowed);
+        scan.index = index;
+        if (!constrain(memo, &scan, &narrowed.conjuncts))
+            continue;
+        Operator fetch = scan.spans.count > 0 ? fetch_through_index(memo, scan, group->columns)
+                                              : (Operator){PLAN_VALUES, .columns = whole->columns};
+        if (narrowed.conjuncts.count > 0)
+            narrowed.input = memo_intern(memo, &fetch);
+        memo_add_member(memo, group, narrowed.conjuncts.count > 0 ? &narrowed : &fetch);
     }
 }
 

@@ -173,6 +173,45 @@ KeyRanges key_ranges_allowed(Arena *arena, const Expr *condition, SortKey key)
     return only(arena, everything);
 }
 
+static bool is_exact_comparison(const Expr *condition, SortKey key)
+{
+    const Expr *left = condition->arguments.items[0];
+    const Expr *right = condition->arguments.items[1];
+    const Expr *other = is_key(left, key) ? right : is_key(right, key) ? left : NULL;
+    if (!other || other->kind != EXPR_CONSTANT)
+        return false;
+    if (condition->comparison == COMPARE_NOT_DISTINCT)
+        return true;
+    return !other->value.is_null && condition->comparison != COMPARE_NOT_EQUAL &&
+           condition->comparison != COMPARE_DISTINCT;
+}
+
+bool key_ranges_are_exact(const Expr *condition, SortKey key)
+{
+    ExprList arguments = condition->arguments;
+    switch (condition->kind) {
+    case EXPR_AND:
+    case EXPR_OR:
+        EACH(operand, arguments) {
+            if (!key_ranges_are_exact(*operand, key))
+                return false;
+        }
+        return true;
+    case EXPR_IN:
+        for (size_t i = 1; i < arguments.count; i++) {
+            if (arguments.items[i]->kind != EXPR_CONSTANT)
+                return false;
+        }
+        return is_key(arguments.items[0], key);
+    case EXPR_IS_NULL:
+        return is_key(arguments.items[0], key);
+    case EXPR_COMPARE:
+        return is_exact_comparison(condition, key);
+    default:
+        return false;
+    }
+}
+
 bool key_ranges_are_everything(KeyRanges ranges)
 {
     return ranges.count == 1 && ranges.items[0].start.value.size == 0 &&

@@ -242,11 +242,11 @@ static const Expr *substitute_value(void *constant, const Expr *expr)
     return expr->kind == EXPR_COLUMN ? constant : expr;
 }
 
-/* Whether the filter, which reads one column, passes a row with that value. */
-static bool passes(Arena *arena, const PlanNode *filter, Value value)
+/* Whether the condition, which reads one column, holds for that value. */
+static bool passes(Arena *arena, const Expr *condition, Value value)
 {
     const Expr *constant = expr_constant(arena, type_of(TYPE_INTEGER), value);
-    const Expr *closed = expr_rewrite(arena, filter->condition, substitute_value, (void *)constant);
+    const Expr *closed = expr_rewrite(arena, condition, substitute_value, (void *)constant);
     Value truth = {0};
     assert_ok(evaluate_scalar(&(Evaluator){.arena = arena}, closed, &truth));
     return !truth.is_null && truth.integer;
@@ -271,13 +271,17 @@ static void check_spans_are_exact(Arena *arena, TestCatalog *catalog, const char
     QueryPlan plan = {0};
     const char *sql = arena_format(arena, "SELECT a FROM s WHERE %s", condition);
     assert_ok(optimize_in(arena, catalog, sql, &plan));
-    const PlanNode *filter = find_node(plan.root, PLAN_FILTER);
-    const PlanNode *scan = find_node(plan.root, PLAN_SCAN);
+    const PlanNode *scan = plan.root;
+    assert_int_equal(scan->kind, PLAN_SCAN);
+
+    sql = arena_format(arena, "SELECT %s FROM s", condition);
+    assert_ok(optimize_in(arena, catalog, sql, &plan));
+    const Expr *test = find_node(plan.root, PLAN_RENDER)->expressions.items[0];
     for (size_t i = 1; i < scan->spans.count; i++)
         assert_true(bytes_compare(scan->spans.items[i - 1].end, scan->spans.items[i].start) <= 0);
     for (int64_t number = -3; number <= 9; number++) {
         Value value = {.is_null = number == 9, .integer = number};
-        if (is_scanned(arena, scan, value) != passes(arena, filter, value))
+        if (is_scanned(arena, scan, value) != passes(arena, test, value))
             fail_msg("the spans of %s are wrong about %d", condition, (int)number);
     }
 }
