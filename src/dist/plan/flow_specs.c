@@ -30,6 +30,7 @@ static InputSpec *input_spec_of(const PhysicalPlan *plan, const Input *input)
 static RouterSpec *router_spec_of(const PhysicalPlan *plan, const Processor *processor)
 {
     const PlanStage *stage = processor->stage;
+    ASSERT(stage);
     RouterSpec *spec = NEW_MESSAGE(plan->arena, router_spec);
     if (stage->hash_columns.count > 0)
         spec->kind = ROUTER_SPEC__KIND__HASH;
