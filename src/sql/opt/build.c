@@ -13,7 +13,7 @@ static Group *build_scan(Memo *memo, const Relation *scan, Bitset needed)
         .kind = PLAN_SCAN,
         .columns = columns_kept(memo->arena, scan->columns, needed),
         .table = scan->table,
-        .index = &scan->table->indexes.items[0],
+        .index = table_primary_index(scan->table),
         .table_ids = scan->columns,
     };
     return normalize(memo, &shape);

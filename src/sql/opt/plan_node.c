@@ -105,6 +105,18 @@ static void format_join(Buffer *out, const QueryPlan *plan, const PlanNode *node
     }
 }
 
+static void format_aggregate(Buffer *out, const QueryPlan *plan, const Aggregate *aggregate)
+{
+    if (aggregate->kind == AGGREGATE_COUNT_ROWS) {
+        buffer_append_text(out, "count(*)");
+        return;
+    }
+    buffer_format(out, "%s(%s", aggregate_name(aggregate->kind),
+                  aggregate->is_distinct ? "DISTINCT " : "");
+    format_column(out, plan, aggregate->argument);
+    buffer_append_text(out, ")");
+}
+
 static void format_group(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
     buffer_append_text(out, "group");
@@ -112,26 +124,15 @@ static void format_group(Buffer *out, const QueryPlan *plan, const PlanNode *nod
     EACH(aggregate, node->aggregates) {
         buffer_append_text(out, aggregate == node->aggregates.items ? " " : ", ");
         format_column(out, plan, aggregate->result);
-        buffer_format(out, " := %s(%s", aggregate_name(aggregate->kind),
-                      aggregate->is_distinct ? "DISTINCT " : "");
-        if (aggregate->kind == AGGREGATE_COUNT_ROWS)
-            buffer_append_text(out, "*");
-        else
-            format_column(out, plan, aggregate->argument);
-        buffer_append_text(out, ")");
+        buffer_append_text(out, " := ");
+        format_aggregate(out, plan, aggregate);
     }
 }
 
 static void format_sort(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
-    buffer_append_text(out, "sort");
-    EACH(key, node->ordering) {
-        buffer_append_text(out, key == node->ordering.items ? " " : ", ");
-        format_column(out, plan, key->column);
-        buffer_append_text(out, key->descending ? " DESC" : "");
-        if (key->nulls_first != key->descending)
-            buffer_append_text(out, key->nulls_first ? " NULLS FIRST" : " NULLS LAST");
-    }
+    buffer_append_text(out, "sort ");
+    ordering_format(out, &plan->columns, node->ordering);
 }
 
 static void format_limit(Buffer *out, const QueryPlan *plan, const PlanNode *node)
@@ -181,7 +182,8 @@ void query_plan_format(Buffer *out, const QueryPlan *plan)
         const SubqueryPlan *subquery = &plan->subqueries.items[i];
         if (!subquery->root)
             continue;
-        buffer_format(out, "subquery %zu%s\n", i, subquery->is_correlated ? ", correlated" : "");
+        buffer_format(out, "subquery %zu%s\n", i + 1,
+                      subquery->is_correlated ? ", correlated" : "");
         format_tree(out, plan, subquery->root, 1);
     }
 }
