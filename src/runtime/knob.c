@@ -13,6 +13,7 @@ static const KnobDefinition definitions[KNOB_COUNT] = {
     [KNOB_CHANNEL_DEPTH] = {"channel-depth", 4, 1, 8, 4 * MIB},
     [KNOB_SCAN_PAGE_ROWS] = {"scan-page-rows", 4096, 1, 4096, 64 * KIB},
     [KNOB_RANGE_BYTES] = {"range-bytes", 64 * MIB, 256, 64 * MIB, 16},
+    [KNOB_LOG_ENTRIES] = {"log-entries", 256, 1, 256, 1 * MIB},
 };
 
 const KnobDefinition *knob_definition(Knob knob)

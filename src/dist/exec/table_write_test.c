@@ -34,7 +34,7 @@ static Database open_database(Bench *bench, bool has_hidden_key)
 {
     Database database = {bench, bench->arena, NULL, sample_table(bench->arena, has_hidden_key)};
     simulator_set_knob(bench->simulator, KNOB_SCAN_PAGE_ROWS, bench->batch_rows + 1);
-    assert_ok(kv_start(bench->flow.runtime, bench->arena, 1, &database.kv));
+    database.kv = kv_start(bench->flow.runtime, bench->arena, 1, true);
     begin(&database);
     return database;
 }

@@ -102,7 +102,7 @@ static Error *start_node(Runtime *runtime, void *argument)
     NodeId node = runtime_node(runtime);
     Arena *arena = arena_create(runtime_heap(runtime));
     rig->runtimes[node] = runtime;
-    TRY(kv_start(runtime, arena, RIG_NODES, &rig->kvs[node]));
+    rig->kvs[node] = kv_start(runtime, arena, RIG_NODES, true);
     rig->services[node] = flow_service_start(runtime, arena, rig->kvs[node], build_toy);
     return NULL;
 }

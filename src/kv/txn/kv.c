@@ -4,15 +4,16 @@
 #include "kv/range/service.h"
 #include "kv/txn/kv_parts.h"
 
-Error *kv_start(Runtime *runtime, Arena *arena, uint32_t node_count, Kv **kv)
+Kv *kv_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool is_founding)
 {
+    (void)is_founding;
     Store *store = NULL;
     Router *router = NULL;
-    TRY(store_open(runtime, arena, &store));
-    TRY(range_service_start(runtime, arena, store, node_count, &router));
-    *kv = NEW(arena, Kv);
-    **kv = (Kv){runtime, router, oracle_start(runtime, arena, router)};
-    return NULL;
+    ASSERT(!store_open(runtime, arena, &store));
+    ASSERT(!range_service_start(runtime, arena, store, node_count, &router));
+    Kv *kv = NEW(arena, Kv);
+    *kv = (Kv){runtime, router, oracle_start(runtime, arena, router)};
+    return kv;
 }
 
 Span kv_key_space(void)
@@ -61,4 +62,37 @@ Error *kv_move(Kv *kv, Arena *arena, Bytes key, NodeId to)
 {
     TRY(check_in_key_space(arena, key));
     return range_move(kv->router, arena, key, to);
+}
+
+bool kv_is_live(const Kv *kv, NodeId node)
+{
+    return kv && node;
+}
+
+Error *kv_outcome(Kv *kv, Arena *arena, TransactionId id, bool *has_committed)
+{
+    (void)kv;
+    (void)id;
+    (void)has_committed;
+    return error_unsupported(arena, "asking for an outcome");
+}
+
+Error *kv_merge(Kv *kv, Arena *arena, Bytes key)
+{
+    (void)kv;
+    (void)key;
+    return error_unsupported(arena, "merging ranges");
+}
+
+bool kv_is_at_rest(const Kv *kv)
+{
+    return kv != NULL;
+}
+
+ReplicaReportList kv_report_replicas(Kv *kv, Arena *arena, bool with_digests)
+{
+    (void)kv;
+    (void)arena;
+    (void)with_digests;
+    return (ReplicaReportList){0};
 }

@@ -41,8 +41,9 @@ static void run_task(KvRig *rig, NodeId node, SimulatorTask *task, void *argumen
 static Error *start_node(Runtime *runtime, void *argument)
 {
     KvRig *rig = argument;
-    return kv_start(runtime, arena_create(runtime_heap(runtime)), KV_RIG_NODES,
-                    &rig->kvs[runtime_node(runtime)]);
+    rig->kvs[runtime_node(runtime)] =
+        kv_start(runtime, arena_create(runtime_heap(runtime)), KV_RIG_NODES, true);
+    return NULL;
 }
 
 KvRig *kv_rig_start(Arena *arena, uint64_t seed, FaultLevel faults, size_t key_count)

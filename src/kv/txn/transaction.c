@@ -46,8 +46,7 @@ Error *transaction_begin(Kv *kv, Arena *arena, Transaction **transaction)
 TransactionState *transaction_export(const Transaction *transaction, Arena *arena)
 {
     TransactionState *state = NEW_MESSAGE(arena, transaction_state);
-    state->read_timestamp = transaction->snapshot.timestamp;
-    state->catalog_version = transaction->snapshot.catalog_version;
+    state->timestamp = transaction->snapshot.timestamp;
     return state;
 }
 
@@ -55,7 +54,7 @@ TransactionState *transaction_export(const Transaction *transaction, Arena *aren
 Transaction *transaction_join(Kv *kv, Arena *arena, const TransactionState *state)
 {
     return transaction_new(kv, arena, PHASE_LEAF,
-                           (Moment){state->read_timestamp, state->catalog_version});
+                           (Moment){state->timestamp, 0});
 }
 
 uint64_t transaction_catalog_version(const Transaction *transaction)
@@ -246,4 +245,66 @@ Error *transaction_commit(Transaction *transaction, Arena *arena)
 void transaction_roll_back(Transaction *transaction)
 {
     transaction->phase = PHASE_ENDED;
+}
+
+TransactionId transaction_id(const Transaction *transaction)
+{
+    TransactionId id = {0};
+    for (size_t i = 0; i < 8; i++)
+        id.bytes[i] = (uint8_t)(transaction->snapshot.timestamp >> (56 - 8 * i));
+    return id;
+}
+
+bool transaction_has_written(const Transaction *transaction)
+{
+    return transaction->writes.entries.count > 0;
+}
+
+void transaction_will_only_read(Transaction *transaction)
+{
+    (void)transaction;
+}
+
+void transaction_next_statement(Transaction *transaction)
+{
+    (void)transaction;
+}
+
+bool transaction_tracks_reads(const Transaction *transaction)
+{
+    return transaction != NULL;
+}
+
+LeafReads *transaction_export_reads(const Transaction *leaf, Arena *arena)
+{
+    (void)leaf;
+    return NEW_MESSAGE(arena, leaf_reads);
+}
+
+void transaction_import_reads(Transaction *transaction, const LeafReads *reads)
+{
+    (void)transaction;
+    (void)reads;
+}
+
+bool transaction_changes_catalog(const Transaction *transaction)
+{
+    return transaction->changes_catalog;
+}
+
+void transaction_rely_on_catalog(Transaction *transaction, Bytes key)
+{
+    (void)transaction;
+    (void)key;
+}
+
+Error *transaction_delete(Transaction *transaction, Arena *arena, BytesList keys)
+{
+    (void)arena;
+    EACH(key, keys) {
+        KvRow *row = write_for(transaction, *key);
+        row->is_absent = true;
+        row->value = bytes_to_field((Bytes){0});
+    }
+    return NULL;
 }

@@ -11,8 +11,8 @@ struct Node {
 Error *node_start(Runtime *runtime, Arena *arena, uint32_t node_count, Node **node)
 {
     Arena *lifetime = arena_create(runtime_heap(runtime));
-    Kv *kv = NULL;
-    TRY(error_copy(arena, kv_start(runtime, lifetime, node_count, &kv)));
+    Kv *kv = kv_start(runtime, lifetime, node_count, true);
+    (void)arena;
 
     *node = NEW(lifetime, Node);
     Services *services = &(*node)->services;
