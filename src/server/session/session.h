@@ -1,27 +1,56 @@
 /*
- * Runs one client's statements, each as a transaction of its own. Call from a fiber of the
- * session's node. Results and errors go to the arena given.
+ * Runs one client's statements and transactions. Call from a fiber of the session's node, one call
+ * at a time. Results and errors go to the arena given.
+ *
+ * 40001 means that the transaction did not happen, and 40003 that kv_outcome must be asked. Faults
+ * cause no other error.
  */
 #pragma once
 
 #include "dist/plan/recommend.h"
-#include "runtime/runtime.h"
+#include "kv/txn/transaction.h"
 #include "sql/types/batch.h"
 
 typedef struct Session Session;
 
+/* Rolls back an open transaction. Does not yield. */
 void session_close(Session *session);
 
 typedef struct StatementResult {
-    const Batch *rows; /* NULL unless the statement is a query */
+    const char *command; /* PostgreSQL's tag less its counts, as "UPDATE"; NULL for no statement */
+    const Batch *rows;   /* NULL unless the statement is a query or has RETURNING */
     TextList column_names;
-    uint32_t written_table_id; /* of an INSERT or CREATE INDEX, else 0 */
-    uint64_t rows_written;
-    bool was_distributed; /* flows ran on two or more nodes; set on failure too */
+    uint32_t written_table_id; /* of a write or a CREATE INDEX, else 0 */
+    uint64_t rows_written;     /* inserted, updated or deleted */
+    const Error *warning;
+    const struct StatementResult *previous; /* of the statement before it in the text */
+
+    /* These two are of the text so far, and are set on failure too. */
+    bool was_distributed; /* flows ran on two or more nodes */
+    uint32_t retries;
 } StatementResult;
 
-/* Runs the one statement in `sql`. */
+/*
+ * Runs the statements in `sql` until one fails, and gives the result of the last that ran. After
+ * 40003 that is the result which holds if the transaction has committed.
+ */
 Error *session_execute(Session *session, Arena *arena, const char *sql, StatementResult *result);
+
+typedef enum TransactionStatus {
+    TRANSACTION_IDLE,
+    TRANSACTION_OPEN,   /* after BEGIN */
+    TRANSACTION_FAILED, /* rolled back, and waiting for COMMIT or ROLLBACK */
+} TransactionStatus;
+
+TransactionStatus session_status(const Session *session);
+
+/*
+ * Told of each commit that would change something, just before it is attempted, and of the result
+ * that the session will give if it succeeds. A retry tells it again, and the earlier attempt is
+ * then known to have failed. It borrows the result, and must not yield.
+ */
+typedef void CommitObserver(void *context, TransactionId id, const StatementResult *result);
+void session_observe_commits(Session *session, CommitObserver *observer, void *context);
 
 /* The mode while `SET distsql` has not chosen one. It starts as auto. */
 void session_set_default_distribution(Session *session, DistributionMode mode);
