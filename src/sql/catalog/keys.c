@@ -28,6 +28,11 @@ static Span span_of_prefix(Arena *arena, Bytes prefix)
     return (Span){prefix, bytes_prefix_end(arena, prefix)};
 }
 
+Span key_space_span(Arena *arena, KeySpace space)
+{
+    return span_of_prefix(arena, (Bytes){key_for_id(arena, space, 0).data, 1});
+}
+
 Span table_span(Arena *arena, const TableDescriptor *table)
 {
     return span_of_prefix(arena, key_for_id(arena, KEY_SPACE_ROWS, table->id));

@@ -13,6 +13,7 @@ typedef enum KeySpace {
 
 Bytes key_for_id(Arena *arena, KeySpace space, uint32_t id);
 
+Span key_space_span(Arena *arena, KeySpace space);
 Span table_span(Arena *arena, const TableDescriptor *table);
 
 /* The declared keys, and in a secondary index then the primary key's columns that they lack. */

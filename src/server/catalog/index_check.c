@@ -1,0 +1,124 @@
+/* CATALOG-4 */
+#include "server/catalog/index_check.h"
+
+#include <inttypes.h>
+
+#include "base/sort.h"
+#include "server/catalog/row_reader.h"
+#include "sql/catalog/keys.h"
+
+typedef struct TableCheck {
+    Transaction *transaction;
+    const TableDescriptor *table;
+    uint64_t row_count;
+} TableCheck;
+
+static Error *report_entry(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index,
+                           Bytes key, const char *fault)
+{
+    Buffer place = {.arena = arena};
+    index_format_span(&place, table, index, (Span){key, bytes_prefix_end(arena, key)});
+    return error_new(arena, SQLSTATE_INDEX_CORRUPTED, "index \"%s\" of table \"%s\" has %s at %s",
+                     index->name, table->name, fault, buffer_text(&place));
+}
+
+static Error *check_entries(const TableCheck *check, Arena *arena, const IndexDescriptor *index,
+                            const RowPage *page)
+{
+    KeyValueList entries;
+    TRY(entries_of_rows(arena, check->table, index, page->rows, &entries));
+    if (index == table_primary_index(check->table)) {
+        for (size_t i = 0; i < entries.count; i++)
+            if (!bytes_equal(entries.items[i].key, page->stored.items[i].key))
+                return report_entry(arena, check->table, index, page->stored.items[i].key,
+                                    "a row under another's key");
+        return NULL;
+    }
+    Bytes *stored = NULL;
+    TRY(read_entries(check->transaction, arena, entries, &stored));
+    for (size_t i = 0; i < entries.count; i++)
+        if (!stored[i].data || !bytes_equal(stored[i], entries.items[i].value))
+            return report_entry(arena, check->table, index, entries.items[i].key,
+                                stored[i].data ? "a wrong entry" : "no entry for the row");
+    return NULL;
+}
+
+static Error *check_page(void *context, Arena *arena, const RowPage *page)
+{
+    TableCheck *check = context;
+    check->row_count += page->stored.count;
+    EACH(index, check->table->indexes)
+        TRY(check_entries(check, arena, index, page));
+    return NULL;
+}
+
+static Error *count_entries(Transaction *transaction, Arena *arena, SpanList spans, uint64_t *count)
+{
+    Scan *scan = transaction_scan(transaction, arena, spans);
+    Arena *scratch = arena_create_child(arena);
+    KeyValueList page = {0};
+    *count = 0;
+    do {
+        arena_reset(scratch);
+        TRY(scan_next_page(scan, scratch, READER_PAGE_ROWS, &page));
+        *count += page.count;
+    } while (page.count > 0);
+    arena_destroy(scratch);
+    return NULL;
+}
+
+/* Each row has an entry of its own, so equal counts leave room for no other. */
+static Error *check_table(Transaction *transaction, Arena *arena, const TableDescriptor *table)
+{
+    TableCheck check = {transaction, table, 0};
+    TRY(visit_rows(transaction, arena, table, check_page, &check));
+    for (size_t i = 1; i < table->indexes.count; i++) {
+        const IndexDescriptor *index = &table->indexes.items[i];
+        Span span = index_span(arena, table, index);
+        uint64_t count = 0;
+        TRY(count_entries(transaction, arena, (SpanList){&span, .count = 1}, &count));
+        if (count != check.row_count)
+            return error_new(arena, SQLSTATE_INDEX_CORRUPTED,
+                             "index \"%s\" has %" PRIu64 " entries, but table \"%s\" has %" PRIu64
+                             " rows",
+                             index->name, count, table->name, check.row_count);
+    }
+    return NULL;
+}
+
+static int compare_starts(const void *left, const void *right, void *context)
+{
+    (void)context;
+    return bytes_compare(((const Span *)left)->start, ((const Span *)right)->start);
+}
+
+static SpanList spans_between_indexes(Arena *arena, TableList tables)
+{
+    SpanList used = {0};
+    EACH(table, tables)
+        EACH(index, (*table)->indexes)
+            APPEND(arena, &used, index_span(arena, *table, index));
+    SORT(arena, used, compare_starts, NULL);
+
+    Span rest = key_space_span(arena, KEY_SPACE_ROWS);
+    SpanList gaps = {0};
+    EACH(span, used) {
+        if (bytes_compare(rest.start, span->start) < 0)
+            APPEND(arena, &gaps, {rest.start, span->start});
+        rest.start = span->end;
+    }
+    APPEND(arena, &gaps, rest);
+    return gaps;
+}
+
+Error *check_stored_indexes(Transaction *transaction, Arena *arena, TableList tables)
+{
+    EACH(table, tables)
+        TRY(check_table(transaction, arena, *table));
+    uint64_t strays = 0;
+    TRY(count_entries(transaction, arena, spans_between_indexes(arena, tables), &strays));
+    if (strays > 0)
+        return error_new(arena, SQLSTATE_INDEX_CORRUPTED,
+                         "%" PRIu64 " stored entries belong to no index", strays);
+    return NULL;
+}

@@ -1,0 +1,66 @@
+#include "server/catalog/row_reader.h"
+
+#include "dist/exec/processors.h"
+#include "sql/catalog/keys.h"
+#include "sql/catalog/row_format.h"
+
+Error *row_reader_open(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                       Span span, RowReader *reader)
+{
+    const IndexDescriptor *primary = table_primary_index(table);
+    IndexList columns = index_stored_columns(arena, table, primary);
+    SpanList spans = {0};
+    APPEND(arena, &spans, span);
+    reader->scan = transaction_scan(transaction, arena, spans);
+    return fetch_from_spec(arena, fetch_spec_for(arena, table, primary, columns), &reader->fetch);
+}
+
+Error *row_reader_next(const RowReader *reader, Arena *arena, size_t max_rows, RowPage *page)
+{
+    *page = (RowPage){0};
+    TRY(scan_next_page(reader->scan, arena, max_rows, &page->stored));
+    return fetch_rows(arena, &reader->fetch, page->stored, &page->rows);
+}
+
+Error *visit_rows(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                  PageVisitor *visit, void *context)
+{
+    RowReader reader;
+    Span all = index_span(arena, table, table_primary_index(table));
+    TRY(row_reader_open(transaction, arena, table, all, &reader));
+    Arena *scratch = arena_create_child(arena);
+    for (RowPage page;; arena_reset(scratch)) {
+        TRY(row_reader_next(&reader, scratch, READER_PAGE_ROWS, &page));
+        if (page.stored.count == 0)
+            break;
+        TRY(visit(context, scratch, &page));
+    }
+    arena_destroy(scratch);
+    return NULL;
+}
+
+Error *entries_of_rows(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index,
+                       const Batch *rows, KeyValueList *entries)
+{
+    RowFormat format = row_format_of(arena, table, index);
+    Buffer both = {.arena = arena};
+    *entries = (KeyValueList){0};
+    for (size_t row = 0; row < rows->row_count; row++) {
+        both.size = 0;
+        TRY(row_encode_key(&both, &format, rows, row));
+        size_t key_size = both.size;
+        row_encode_value(&both, &format, rows, row);
+        const uint8_t *copy = arena_copy(arena, both.data, both.size);
+        APPEND(arena, entries, {{copy, key_size}, {copy + key_size, both.size - key_size}});
+    }
+    return NULL;
+}
+
+Error *read_entries(Transaction *transaction, Arena *arena, KeyValueList entries, Bytes **values)
+{
+    Bytes *keys = NEW_ARRAY(arena, Bytes, entries.count);
+    for (size_t i = 0; i < entries.count; i++)
+        keys[i] = entries.items[i].key;
+    *values = NEW_ARRAY(arena, Bytes, entries.count);
+    return transaction_get(transaction, arena, keys, entries.count, *values);
+}
