@@ -1,0 +1,44 @@
+/* What a client knows of a transaction that it ran, and what checkers say about many of them. */
+#pragma once
+
+#include "base/bytes.h"
+
+typedef enum Ending {
+    ENDED_UNKNOWN,
+    ENDED_COMMITTED,
+    ENDED_ABORTED,
+    ENDING_COUNT,
+} Ending;
+
+typedef struct Attempt {
+    size_t line;      /* in its test file, which names it in explanations */
+    uint64_t started; /* by any one clock that all clients share */
+    uint64_t ended;
+    Ending ending;
+    Ending answer; /* what the cluster later said of an unknown ending, if it was asked */
+} Attempt;
+
+/* The ending, or the cluster's answer where the client never learned it. */
+static inline Ending attempt_claim(const Attempt *attempt)
+{
+    return attempt->ending == ENDED_UNKNOWN ? attempt->answer : attempt->ending;
+}
+
+/* What follows "which" in a sentence about the attempt: "committed", for one. */
+const char *attempt_fate(const Attempt *attempt);
+
+typedef struct Anomaly {
+    const char *name;        /* a few words, the same for all of its kind */
+    const char *explanation; /* sentences, one to a line */
+} Anomaly;
+
+const Anomaly *anomaly_new(Arena *arena, const char *name, const char *format, ...) PRINTF_LIKE(3)
+    __attribute__((returns_nonnull));
+
+/* Returns from the calling function if `check` finds an anomaly. */
+#define RULE_OUT(check)                                                                            \
+    do {                                                                                           \
+        const Anomaly *found_anomaly = (check);                                                    \
+        if (found_anomaly)                                                                         \
+            return found_anomaly;                                                                  \
+    } while (0)
