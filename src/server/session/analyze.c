@@ -39,10 +39,10 @@ static BoundQuery statistics_query(Arena *arena, const TableDescriptor *table)
 static Error *analyze_table(const Execution *execution, const TableDescriptor *table)
 {
     BoundQuery query = statistics_query(execution->arena, table);
-    QueryOutcome outcome = {0};
-    TRY(execution_run_query(execution, &query, &outcome));
+    const Batch *rows = NULL;
+    TRY(execution_run_query(execution, &query, &rows));
 
-    const Vector *counts = outcome.rows->columns;
+    const Vector *counts = rows->columns;
     TableDescriptor *analyzed = table_copy(execution->arena, table);
     for (size_t i = 0; i < table->columns.count; i++)
         analyzed->columns.items[i].distinct_count = (uint64_t)counts[i].integers[0];

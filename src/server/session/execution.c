@@ -3,6 +3,7 @@
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/fiber.h"
+#include "server/session/retry.h"
 #include "sql/bind/bind.h"
 #include "sql/opt/optimize.h"
 
@@ -15,19 +16,60 @@ static void start_phase(Runtime *runtime, const char *phase)
     fiber_work(runtime, PHASE_COST);
 }
 
-Error *execution_begin(Session *session, Arena *arena, Execution *execution)
+Execution execution_create(Session *session, Arena *arena, StatementResult *result)
 {
-    *execution = (Execution){.session = session, .services = session->services, .arena = arena};
-    return transaction_begin(session->services->kv, arena, &execution->transaction);
+    return (Execution){
+        .session = session, .services = session->services, .arena = arena, .result = result};
 }
 
-/* SESSION-1 */
-Error *execution_end(const Execution *execution, Error *error)
+/* SESSION-18 */
+Error *execution_commit(const Execution *execution, Transaction *transaction)
 {
-    if (!error)
-        return transaction_commit(execution->transaction, execution->arena);
-    transaction_roll_back(execution->transaction);
+    const Session *session = execution->session;
+    bool changes = transaction_has_written(transaction) || transaction_changes_catalog(transaction);
+    if (changes && execution->decides_statement && session->observer)
+        session->observer(session->observer_context, transaction_id(transaction),
+                          execution->result);
+    return transaction_commit(transaction, execution->arena);
+}
+
+static Error *transact_once(Execution *execution, Work *work, void *context)
+{
+    TRY(transaction_begin(execution->services->kv, execution->arena, &execution->transaction));
+    Error *error = work(execution, context);
+    if (error) {
+        transaction_roll_back(execution->transaction);
+        return error;
+    }
+    error = execution_commit(execution, execution->transaction);
+    if (error_is(error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN) && !execution->decides_statement) {
+        execution->is_unrepeatable = true;
+        return error_new(execution->arena, SQLSTATE_CONNECTION_FAILURE, "%s", error->message);
+    }
     return error;
+}
+
+Error *execution_transact(const Execution *outer, Work *work, void *context)
+{
+    Retry retry = retry_start(outer->services->runtime);
+    for (Arena *arena = arena_create_child(outer->arena);; arena_reset(arena)) {
+        Execution execution = execution_create(outer->session, arena, outer->result);
+        execution.plans_locally = retry_wants_local_plan(&retry);
+        Error *error = transact_once(&execution, work, context);
+        if (execution.is_unrepeatable || !retry_allows(&retry, error))
+            return retry_give_up(arena, error);
+        outer->result->retries++;
+        retry_back_off(&retry, error);
+    }
+}
+
+/* SESSION-9 */
+Error *execution_check_writable(const Execution *execution)
+{
+    if (!execution->session->block.characteristics.is_read_only)
+        return NULL;
+    return error_new(execution->arena, SQLSTATE_READ_ONLY_SQL_TRANSACTION,
+                     "cannot execute %s in a read-only transaction", execution->result->command);
 }
 
 Error *execution_find(const Execution *execution, const char *name, const TableDescriptor **table)
@@ -36,16 +78,10 @@ Error *execution_find(const Execution *execution, const char *name, const TableD
                         name, table);
 }
 
-/* SESSION-2 */
-Error *execution_parse(Session *session, Arena *arena, const char *sql, const Statement **statement)
+Error *execution_parse(Session *session, Arena *arena, const char *sql, StatementList *statements)
 {
-    StatementList statements = {0};
     start_phase(session->services->runtime, "parse");
-    TRY(parse_sql(session->services->runtime, arena, sql, &statements));
-    if (statements.count > 1)
-        return error_unsupported(arena, "more than one statement at a time");
-    *statement = statements.count > 0 ? statements.items[0] : NULL;
-    return NULL;
+    return parse_sql(session->services->runtime, arena, sql, statements);
 }
 
 static Error *resolve(void *context, Arena *arena, const char *name, const TableDescriptor **table)
@@ -54,10 +90,11 @@ static Error *resolve(void *context, Arena *arena, const char *name, const Table
     return catalog_find(execution->services->catalog, execution->transaction, arena, name, table);
 }
 
-Error *execution_bind(Execution *execution, const Statement *statement, BoundStatement *bound)
+Error *execution_bind(const Execution *execution, const Statement *statement, BoundStatement *bound)
 {
     start_phase(execution->services->runtime, "bind");
-    return bind_statement(execution->arena, &(Resolver){resolve, execution}, statement, bound);
+    return bind_statement(execution->arena, &(Resolver){resolve, (void *)execution}, statement,
+                          bound);
 }
 
 Error *execution_optimize(const Execution *execution, const BoundQuery *query, QueryPlan *plan)
@@ -66,10 +103,13 @@ Error *execution_optimize(const Execution *execution, const BoundQuery *query, Q
     return optimize_query(execution->arena, query, plan);
 }
 
-DistributionMode session_distribution(const Session *session)
+DistributionMode execution_distribution(const Execution *execution)
 {
-    return session->has_chosen_distribution ? session->chosen_distribution
-                                            : session->default_distribution;
+    const Session *session = execution->session;
+    const Settings *settings = &session->block.settings;
+    if (execution->plans_locally)
+        return DISTRIBUTION_OFF;
+    return settings->has_distribution ? settings->distribution : session->default_distribution;
 }
 
 Error *execution_plan(const Execution *execution, const QueryPlan *plan, StepList *steps)
@@ -77,17 +117,20 @@ Error *execution_plan(const Execution *execution, const QueryPlan *plan, StepLis
     const Services *services = execution->services;
     start_phase(services->runtime, "plan");
     return plan_query(services->kv, execution->arena, runtime_node(services->runtime), plan,
-                      session_distribution(execution->session), steps);
+                      execution_distribution(execution), steps);
 }
 
-Error *execution_run_query(const Execution *execution, const BoundQuery *query,
-                           QueryOutcome *outcome)
+Error *execution_run_query(const Execution *execution, const BoundQuery *query, const Batch **rows)
 {
     QueryPlan plan;
     StepList steps;
     TRY(execution_optimize(execution, query, &plan));
     TRY(execution_plan(execution, &plan, &steps));
     start_phase(execution->services->runtime, "execute");
-    return run_steps(execution->services->flows, execution->transaction, execution->arena, steps,
-                     outcome);
+    QueryOutcome outcome;
+    Error *error = run_steps(execution->services->flows, execution->transaction, execution->arena,
+                             steps, &outcome);
+    execution->result->was_distributed |= outcome.was_distributed;
+    *rows = outcome.rows;
+    return error;
 }

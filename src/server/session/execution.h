@@ -1,42 +1,50 @@
-/* One statement on its way through a session. Private to this folder. */
+/* One attempt at a statement, on its way through a session. Private to this folder. */
 #pragma once
 
 #include "dist/plan/run.h"
-#include "server/session/services.h"
+#include "server/session/state.h"
 #include "sql/parse/parse.h"
-
-struct Session {
-    const Services *services;
-    Arena *arena;
-    DistributionMode default_distribution;
-    DistributionMode chosen_distribution;
-    bool has_chosen_distribution;
-};
 
 typedef struct Execution {
     Session *session;
     const Services *services;
     Arena *arena;
-    Transaction *transaction;
+    Transaction *transaction; /* NULL in a statement that needs no data */
+    StatementResult *result;
+    bool is_alone;          /* outside BEGIN, and the only statement of its text */
+    bool decides_statement; /* the session's observer is to hear of the commit */
+    bool plans_locally;
+    bool is_unrepeatable; /* set by work that has done what a rollback does not undo */
 } Execution;
 
-/* Starts the statement's transaction. */
-Error *execution_begin(Session *session, Arena *arena, Execution *execution);
+/* Unless it says that it is unrepeatable, it may be called again with a new execution. */
+typedef Error *Work(Execution *execution, void *context);
 
-/* Commits, or if there is an `error` rolls back. Returns how the statement ended. */
-Error *execution_end(const Execution *execution, Error *error);
+/* It has no transaction yet. */
+Execution execution_create(Session *session, Arena *arena, StatementResult *result);
+
+/*
+ * Does the work in a transaction apart from the session's, with retries, and commits it. The
+ * execution that the work is given allocates in `outer`'s arena. Fails with 40003 only if the work
+ * sets `decides_statement`, and otherwise with 40001 even if the work may have been committed.
+ */
+Error *execution_transact(const Execution *outer, Work *work, void *context);
+
+Error *execution_commit(const Execution *execution, Transaction *transaction);
+
+/* 25006 in a transaction that is READ ONLY. */
+Error *execution_check_writable(const Execution *execution);
 
 Error *execution_find(const Execution *execution, const char *name, const TableDescriptor **table);
 
-/* The phases, in order. An empty text parses to NULL. */
-Error *execution_parse(Session *session, Arena *arena, const char *sql,
-                       const Statement **statement);
-Error *execution_bind(Execution *execution, const Statement *statement, BoundStatement *bound);
+/* The phases, in order. */
+Error *execution_parse(Session *session, Arena *arena, const char *sql, StatementList *statements);
+Error *execution_bind(const Execution *execution, const Statement *statement,
+                      BoundStatement *bound);
 Error *execution_optimize(const Execution *execution, const BoundQuery *query, QueryPlan *plan);
 Error *execution_plan(const Execution *execution, const QueryPlan *plan, StepList *steps);
 
 /* Optimizes, plans and runs. */
-Error *execution_run_query(const Execution *execution, const BoundQuery *query,
-                           QueryOutcome *outcome);
+Error *execution_run_query(const Execution *execution, const BoundQuery *query, const Batch **rows);
 
-DistributionMode session_distribution(const Session *session);
+DistributionMode execution_distribution(const Execution *execution);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "dist/exec/table_write.h"
-#include "server/session/execution.h"
+#include "server/session/command.h"
 
 enum {
     ROWS_PER_WRITE = 1024
@@ -122,26 +122,26 @@ static Error *write_batch(const Loader *loader)
 }
 
 /* SESSION-4 */
-static Error *load_rows(Loader *loader, StatementResult *result)
+static Error *load_rows(Execution *execution, void *load)
 {
-    TRY(find_table(loader));
-    uint64_t row_count = 0;
+    Arena *arena = execution->arena;
+    Loader loader = {.execution = execution, .load = load, .scratch = arena_create_child(arena)};
+    loader.lines = NEW_ARRAY(arena, size_t, ROWS_PER_WRITE);
+    TRY(find_table(&loader));
+    TRY(execution_check_writable(execution));
+    execution->is_unrepeatable = true;
+    execution->result->written_table_id = loader.table->id;
     do {
-        TRY(read_batch(loader));
-        if (loader->batch->row_count > 0)
-            TRY(write_batch(loader));
-        row_count += loader->batch->row_count;
-    } while (loader->batch->row_count == ROWS_PER_WRITE);
-    *result = (StatementResult){.written_table_id = loader->table->id, .rows_written = row_count};
+        TRY(read_batch(&loader));
+        if (loader.batch->row_count > 0)
+            TRY(write_batch(&loader));
+        execution->result->rows_written += loader.batch->row_count;
+    } while (loader.batch->row_count == ROWS_PER_WRITE);
     return NULL;
 }
 
 Error *session_load(Session *session, Arena *arena, const Load *load, StatementResult *result)
 {
-    Execution execution;
-    *result = (StatementResult){0};
-    TRY(execution_begin(session, arena, &execution));
-    Loader loader = {.execution = &execution, .load = load, .scratch = arena_create_child(arena)};
-    loader.lines = NEW_ARRAY(arena, size_t, ROWS_PER_WRITE);
-    return execution_end(&execution, load_rows(&loader, result));
+    return command_run_one(session, arena, (Command){"COPY", ACCESS_WRITE, load_rows, (void *)load},
+                           result);
 }

@@ -81,9 +81,16 @@ static Error *cut_at_value(Placing *placing, Bytes text)
     return NULL;
 }
 
-/* PLACE-1 */
-static Error *apply_layout(const Execution *execution, const Layout *layout)
+static Error *transact(Session *session, Arena *arena, Work *work, void *context)
 {
+    Execution outer = execution_create(session, arena, &(StatementResult){0});
+    return execution_transact(&outer, work, context);
+}
+
+/* PLACE-1 */
+static Error *apply_layout(Execution *execution, void *context)
+{
+    const Layout *layout = context;
     if (layout->nodes.count != layout->splits.count + 1)
         return error_new(execution->arena, SQLSTATE_INVALID_PARAMETER_VALUE,
                          "a layout needs one more node than it has splits");
@@ -96,9 +103,7 @@ static Error *apply_layout(const Execution *execution, const Layout *layout)
 
 Error *placement_apply(Session *session, Arena *arena, const Layout *layout)
 {
-    Execution execution;
-    TRY(execution_begin(session, arena, &execution));
-    return execution_end(&execution, apply_layout(&execution, layout));
+    return transact(session, arena, apply_layout, (void *)layout);
 }
 
 typedef LIST(uint64_t) PositionList;
@@ -143,32 +148,41 @@ static PositionList cut_positions(const Execution *execution, uint64_t rows, siz
     return positions;
 }
 
+typedef struct Scatter {
+    const char *name;
+    IndexList nodes;
+    bool is_even;
+} Scatter;
+
 /* PLACE-2 */
-static Error *scatter(const Execution *execution, const char *name, IndexList nodes, bool is_even)
+static Error *apply_scatter(Execution *execution, void *context)
 {
+    const Scatter *scatter = context;
     Placing placing = {.execution = execution};
     uint64_t rows = 0;
-    TRY(find_index(&placing, name));
+    TRY(find_index(&placing, scatter->name));
     TRY(walk_rows(&placing, (PositionList){0}, &rows));
-    TRY(walk_rows(&placing, cut_positions(execution, rows, nodes.count, is_even), &rows));
-    return place_pieces(&placing, nodes);
+    PositionList cuts = cut_positions(execution, rows, scatter->nodes.count, scatter->is_even);
+    TRY(walk_rows(&placing, cuts, &rows));
+    return place_pieces(&placing, scatter->nodes);
 }
 
 Error *placement_scatter(Session *session, Arena *arena, const char *name, IndexList nodes,
                          bool is_even)
 {
-    Execution execution;
     ASSERT(nodes.count > 0);
-    TRY(execution_begin(session, arena, &execution));
-    return execution_end(&execution, scatter(&execution, name, nodes, is_even));
+    return transact(session, arena, apply_scatter, &(Scatter){name, nodes, is_even});
+}
+
+static Error *list_tables(Execution *execution, void *tables)
+{
+    return catalog_list(execution->transaction, execution->arena, tables);
 }
 
 Error *placement_list(Session *session, Arena *arena, PlaceableList *indexes)
 {
-    Execution execution;
     TableList tables = {0};
-    TRY(execution_begin(session, arena, &execution));
-    TRY(execution_end(&execution, catalog_list(execution.transaction, arena, &tables)));
+    TRY(transact(session, arena, list_tables, &tables));
 
     *indexes = (PlaceableList){0};
     EACH(table, tables) {

@@ -1,6 +1,6 @@
 /* session_show: takes a statement part of the way, and prints it there. */
 #include "dist/plan/plan_text.h"
-#include "server/session/execution.h"
+#include "server/session/command.h"
 
 static Error *show_query(const Execution *execution, Stage stage, const BoundQuery *query,
                          Buffer *out)
@@ -10,7 +10,7 @@ static Error *show_query(const Execution *execution, Stage stage, const BoundQue
     if (stage == STAGE_OPTIMIZE) {
         query_plan_format(out, &plan);
     } else if (stage == STAGE_RECOMMEND) {
-        recommendation_format(out, &plan, session_distribution(execution->session));
+        recommendation_format(out, &plan, execution_distribution(execution));
     } else {
         StepList steps;
         TRY(execution_plan(execution, &plan, &steps));
@@ -19,31 +19,45 @@ static Error *show_query(const Execution *execution, Stage stage, const BoundQue
     return NULL;
 }
 
-static Error *show_bound(Execution *execution, Stage stage, const Statement *statement, Buffer *out)
+typedef struct Show {
+    Stage stage;
+    const Statement *statement;
+    Buffer *out;
+} Show;
+
+static Error *show_bound(Execution *execution, void *context)
 {
+    const Show *show = context;
     BoundStatement bound;
-    TRY(execution_bind(execution, statement, &bound));
-    if (stage == STAGE_BIND) {
-        bound_format(out, &bound);
+    TRY(execution_bind(execution, show->statement, &bound));
+    if (show->stage == STAGE_BIND) {
+        bound_format(show->out, &bound);
         return NULL;
     }
     if (bound.kind != BOUND_QUERY && bound.kind != BOUND_INSERT)
         return error_new(execution->arena, SQLSTATE_WRONG_OBJECT_TYPE,
                          "only a query or an INSERT has a plan");
-    return show_query(execution, stage, &bound.query, out);
+    return show_query(execution, show->stage, &bound.query, show->out);
+}
+
+static Error *show_once(Execution *execution, void *context)
+{
+    TRY(show_bound(execution, context));
+    execution->is_unrepeatable = true;
+    return NULL;
 }
 
 Error *session_show(Session *session, Arena *arena, Stage stage, const char *sql, Buffer *out)
 {
-    const Statement *statement = NULL;
-    TRY(execution_parse(session, arena, sql, &statement));
-    if (!statement)
-        return NULL;
-    if (stage == STAGE_PARSE) {
-        statement_format(out, statement);
-        return NULL;
+    StatementList statements = {0};
+    TRY(execution_parse(session, arena, sql, &statements));
+    EACH(statement, statements) {
+        StatementResult result;
+        Command command = {"EXPLAIN", ACCESS_READ, show_once, &(Show){stage, *statement, out}};
+        if (stage == STAGE_PARSE)
+            statement_format(out, *statement);
+        else
+            TRY(command_run_one(session, arena, command, &result));
     }
-    Execution execution;
-    TRY(execution_begin(session, arena, &execution));
-    return execution_end(&execution, show_bound(&execution, stage, statement, out));
+    return NULL;
 }

@@ -27,9 +27,24 @@ static Error *bind_set(Binder *binder, const Statement *statement, BoundStatemen
     return NULL;
 }
 
+/* Transaction control names nothing, and the session runs it as it was written. */
+static Error *bind_control(Binder *binder, const Statement *statement, BoundStatement *bound)
+{
+    (void)binder;
+    (void)statement;
+    bound->kind = BOUND_NOTHING;
+    return NULL;
+}
+
 static StatementBinder *const binders[] = {
     [STATEMENT_SELECT] = bind_query,
     [STATEMENT_INSERT] = bind_insert,
+    [STATEMENT_BEGIN] = bind_control,
+    [STATEMENT_START_TRANSACTION] = bind_control,
+    [STATEMENT_SET_TRANSACTION] = bind_control,
+    [STATEMENT_SET_CHARACTERISTICS] = bind_control,
+    [STATEMENT_COMMIT] = bind_control,
+    [STATEMENT_ROLLBACK] = bind_control,
     [STATEMENT_CREATE_TABLE] = bind_create_table,
     [STATEMENT_CREATE_INDEX] = bind_create_index,
     [STATEMENT_DROP_TABLE] = bind_drop_table,

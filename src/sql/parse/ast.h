@@ -153,9 +153,33 @@ typedef struct IndexDefinition {
     Position position;
 } IndexDefinition;
 
+typedef enum TransactionMode {
+    MODE_READ_COMMITTED,
+    MODE_READ_UNCOMMITTED,
+    MODE_REPEATABLE_READ,
+    MODE_SERIALIZABLE,
+    MODE_READ_ONLY,
+    MODE_READ_WRITE,
+    MODE_DEFERRABLE,
+    MODE_NOT_DEFERRABLE,
+} TransactionMode;
+
+static inline bool mode_is_isolation_level(TransactionMode mode)
+{
+    return mode <= MODE_SERIALIZABLE;
+}
+
 typedef enum StatementKind {
-    STATEMENT_SELECT,       /* `select` */
-    STATEMENT_INSERT,       /* into `table` and `insert_columns`, of `select` */
+    STATEMENT_SELECT, /* `select` */
+    STATEMENT_INSERT, /* into `table` and `insert_columns`, of `select` */
+
+    STATEMENT_BEGIN, /* these four have `modes` */
+    STATEMENT_START_TRANSACTION,
+    STATEMENT_SET_TRANSACTION,
+    STATEMENT_SET_CHARACTERISTICS, /* of the session's later transactions */
+    STATEMENT_COMMIT,
+    STATEMENT_ROLLBACK,
+
     STATEMENT_CREATE_TABLE, /* `table`, with `columns` and `indexes` */
     STATEMENT_CREATE_INDEX, /* the one of `indexes`, on `table` */
     STATEMENT_DROP_TABLE,   /* `tables` */
@@ -167,6 +191,9 @@ typedef struct Statement {
     StatementKind kind;
     Bytes source;        /* the whole text that positions count in */
     bool is_conditional; /* IF EXISTS or IF NOT EXISTS */
+    bool is_chained;     /* AND CHAIN */
+    bool is_local;       /* SET LOCAL */
+    LIST(TransactionMode) modes;
     const Select *select;
     TableName table;
     NameList insert_columns;

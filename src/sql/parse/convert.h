@@ -65,6 +65,10 @@ Error *convert_select(Converter *converter, const ParseNode *node, const Select 
 
 /* These fill in a statement that is zeroed but for its source. */
 Error *convert_statement(Converter *converter, const ParseNode *node, Statement *statement);
+Error *convert_transaction_control(const Converter *converter,
+                                   const PgQuery__TransactionStmt *control, Statement *statement);
+Error *convert_set_transaction(const Converter *converter, const PgQuery__VariableSetStmt *set,
+                               Statement *statement);
 Error *convert_create_table(Converter *converter, const PgQuery__CreateStmt *create,
                             Statement *statement);
 Error *convert_create_index(Converter *converter, const PgQuery__IndexStmt *create,

@@ -69,9 +69,9 @@ static Error *convert_set(Converter *converter, const PgQuery__VariableSetStmt *
                           Statement *statement)
 {
     statement->kind = STATEMENT_SET;
+    statement->is_local = set->is_local;
     if (set->kind == SET_KIND(SET_MULTI))
-        return error_unsupported(converter->arena, "SET %s", set->name);
-    TRY(refuse_if(converter, set->is_local, "SET LOCAL"));
+        return convert_set_transaction(converter, set, statement);
     TRY(refuse_if(converter, set->kind == SET_KIND(SET_CURRENT), "SET FROM CURRENT"));
     TRY(refuse_if(converter, set->kind == SET_KIND(RESET_ALL), "RESET ALL"));
     TRY(refuse_if(converter, set->n_args > 1, "SET with a list of values"));
@@ -94,6 +94,8 @@ Error *convert_statement(Converter *converter, const ParseNode *node, Statement 
         return convert_select(converter, node, &statement->select);
     case NODE_KIND(INSERT_STMT):
         return convert_insert(converter, node->insert_stmt, statement);
+    case NODE_KIND(TRANSACTION_STMT):
+        return convert_transaction_control(converter, node->transaction_stmt, statement);
     case NODE_KIND(CREATE_STMT):
         return convert_create_table(converter, node->create_stmt, statement);
     case NODE_KIND(INDEX_STMT):

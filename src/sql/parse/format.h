@@ -18,3 +18,4 @@ void separator_format(Buffer *out, size_t index);
 void syntax_list_format(Buffer *out, SyntaxList list);
 
 void select_format(Buffer *out, const Select *select);
+void transaction_control_format(Buffer *out, const Statement *statement);

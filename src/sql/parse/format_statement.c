@@ -189,7 +189,12 @@ static void format_table_command(Buffer *out, const char *keywords, const Statem
 
 static void format_set(Buffer *out, const Statement *statement)
 {
-    format_optional_name(out, statement->value ? "SET " : "RESET ", statement->setting);
+    if (statement->is_local)
+        format_optional_name(out, "SET LOCAL ", statement->setting);
+    else
+        format_optional_name(out, statement->value ? "SET " : "RESET ", statement->setting);
+    if (statement->is_local && !statement->value)
+        buffer_append_text(out, " = DEFAULT");
     if (!statement->value)
         return;
     buffer_append_text(out, " = ");
@@ -204,6 +209,14 @@ void statement_format(Buffer *out, const Statement *statement)
         break;
     case STATEMENT_INSERT:
         format_insert(out, statement);
+        break;
+    case STATEMENT_BEGIN:
+    case STATEMENT_START_TRANSACTION:
+    case STATEMENT_SET_TRANSACTION:
+    case STATEMENT_SET_CHARACTERISTICS:
+    case STATEMENT_COMMIT:
+    case STATEMENT_ROLLBACK:
+        transaction_control_format(out, statement);
         break;
     case STATEMENT_CREATE_TABLE:
         format_create_table(out, statement);

@@ -1,0 +1,176 @@
+#include "server/session/block.h"
+
+Error *block_enter(Execution *execution, bool will_only_read)
+{
+    Session *session = execution->session;
+    if (session->transaction) {
+        transaction_next_statement(session->transaction);
+        execution->transaction = session->transaction;
+        return NULL;
+    }
+    const Error *error = transaction_begin(session->services->kv, session->transaction_arena,
+                                           &execution->transaction);
+    if (error)
+        return error_copy(execution->arena, error);
+    session->transaction = execution->transaction;
+    if (will_only_read || session->block.characteristics.is_read_only)
+        transaction_will_only_read(session->transaction);
+    return NULL;
+}
+
+static void abandon_transaction(Session *session)
+{
+    if (session->transaction)
+        transaction_roll_back(session->transaction);
+    session->transaction = NULL;
+    arena_reset(session->transaction_arena);
+}
+
+static Block idle_block(Settings settings)
+{
+    return (Block){TRANSACTION_IDLE, settings.characteristics, settings, settings, settings};
+}
+
+void block_rewind(Session *session, const Block *earlier)
+{
+    abandon_transaction(session);
+    session->block = *earlier;
+}
+
+/* SESSION-11 */
+void block_roll_back(Session *session)
+{
+    abandon_transaction(session);
+    session->block = idle_block(session->block.settings_after_rollback);
+}
+
+Error *block_commit(const Execution *execution)
+{
+    Session *session = execution->session;
+    Transaction *transaction = session->transaction;
+    session->transaction = NULL;
+    Error *error = transaction ? execution_commit(execution, transaction) : NULL;
+    if (!error)
+        session->block.settings_after_rollback = session->block.settings_after_commit;
+    block_roll_back(session);
+    return error;
+}
+
+/* SESSION-7 */
+void block_fail(Session *session)
+{
+    if (session->block.status == TRANSACTION_IDLE) {
+        block_roll_back(session);
+        return;
+    }
+    abandon_transaction(session);
+    session->block.status = TRANSACTION_FAILED;
+}
+
+/* What the mode would change too late, now that the transaction has read; or NULL. */
+static const char *late_change(Characteristics current, TransactionMode mode)
+{
+    if (mode_is_isolation_level(mode) && mode != current.isolation)
+        return "SET TRANSACTION ISOLATION LEVEL must be called";
+    if (mode == MODE_READ_WRITE && current.is_read_only)
+        return "transaction read-write mode must be set";
+    if (mode == MODE_DEFERRABLE || mode == MODE_NOT_DEFERRABLE)
+        return "SET TRANSACTION [NOT] DEFERRABLE must be called";
+    return NULL;
+}
+
+/* SESSION-10 */
+static Error *set_modes(const Execution *execution, const Statement *statement)
+{
+    Session *session = execution->session;
+    EACH(mode, statement->modes) {
+        const char *change = late_change(session->block.characteristics, *mode);
+        if (change && session->transaction)
+            return error_new(execution->arena, SQLSTATE_ACTIVE_SQL_TRANSACTION,
+                             "%s before any query", change);
+        characteristics_set(&session->block.characteristics, *mode);
+    }
+    return NULL;
+}
+
+static Error *report_no_block(const Execution *execution, const char *command)
+{
+    return error_new(execution->arena, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
+                     "%s can only be used in transaction blocks", command);
+}
+
+/* SESSION-6 */
+Error *block_run_begin(const Execution *execution, const Statement *statement)
+{
+    Block *block = &execution->session->block;
+    if (block->status == TRANSACTION_OPEN)
+        execution->result->warning = error_new(execution->arena, SQLSTATE_ACTIVE_SQL_TRANSACTION,
+                                               "there is already a transaction in progress");
+    TRY(set_modes(execution, statement));
+    block->status = TRANSACTION_OPEN;
+    return NULL;
+}
+
+/* SESSION-6 */
+Error *block_run_end(const Execution *execution, const Statement *statement)
+{
+    Session *session = execution->session;
+    StatementResult *result = execution->result;
+    Block ending = session->block;
+    if (ending.status == TRANSACTION_IDLE && statement->is_chained)
+        return report_no_block(execution,
+                               arena_format(execution->arena, "%s AND CHAIN", result->command));
+    if (ending.status == TRANSACTION_IDLE)
+        result->warning = error_new(execution->arena, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
+                                    "there is no transaction in progress");
+
+    if (statement->kind == STATEMENT_COMMIT && ending.status != TRANSACTION_FAILED) {
+        TRY(block_commit(execution));
+    } else {
+        block_roll_back(session);
+        result->command = "ROLLBACK";
+    }
+    if (statement->is_chained) {
+        session->block.status = TRANSACTION_OPEN;
+        session->block.characteristics = ending.characteristics;
+    }
+    return NULL;
+}
+
+static void keep_unless_local(const Execution *execution, const Statement *statement,
+                              Settings after_commit)
+{
+    if (!statement->is_local)
+        execution->session->block.settings_after_commit = after_commit;
+    else if (execution->is_alone)
+        execution->result->warning = report_no_block(execution, "SET LOCAL");
+}
+
+/* SESSION-11 */
+Error *block_run_set(const Execution *execution, const Statement *statement)
+{
+    Block *block = &execution->session->block;
+    Settings after_commit = block->settings_after_commit;
+    TRY(settings_set(&block->settings, execution->arena, statement->setting, statement->value));
+    TRY(settings_set(&after_commit, execution->arena, statement->setting, statement->value));
+    keep_unless_local(execution, statement, after_commit);
+    if (!statement->value)
+        execution->result->command = "RESET";
+    return NULL;
+}
+
+Error *block_run_set_transaction(const Execution *execution, const Statement *statement)
+{
+    if (execution->is_alone)
+        execution->result->warning = report_no_block(execution, "SET TRANSACTION");
+    return set_modes(execution, statement);
+}
+
+Error *block_run_set_characteristics(const Execution *execution, const Statement *statement)
+{
+    Settings after_commit = execution->session->block.settings_after_commit;
+    EACH(mode, statement->modes)
+        characteristics_set(&after_commit.characteristics, *mode);
+    keep_unless_local(execution, statement, after_commit);
+    return NULL;
+}

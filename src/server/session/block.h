@@ -1,0 +1,24 @@
+/* The life of a session's transaction, whether BEGIN opened it or a statement did. */
+#pragma once
+
+#include "server/session/execution.h"
+
+/* Gives the execution the session's transaction, which begins now if this is its first use. */
+Error *block_enter(Execution *execution, bool will_only_read);
+
+/* Both leave the session idle, whatever the outcome. */
+Error *block_commit(const Execution *execution);
+void block_roll_back(Session *session);
+
+/* After an error: rolls back, and has a block that BEGIN opened wait for its end. */
+void block_fail(Session *session);
+
+/* Rolls back to a moment at which the session's transaction had not begun. */
+void block_rewind(Session *session, const Block *earlier);
+
+/* The statements. */
+Error *block_run_begin(const Execution *execution, const Statement *statement);
+Error *block_run_end(const Execution *execution, const Statement *statement);
+Error *block_run_set(const Execution *execution, const Statement *statement);
+Error *block_run_set_transaction(const Execution *execution, const Statement *statement);
+Error *block_run_set_characteristics(const Execution *execution, const Statement *statement);

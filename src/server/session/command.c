@@ -1,0 +1,132 @@
+#include "server/session/command.h"
+
+#include "runtime/fault.h"
+#include "server/session/block.h"
+#include "server/session/retry.h"
+
+/* The last moment of this call at which no transaction was open. */
+typedef struct Restart {
+    Arena *arena; /* of all that has run since; NULL if there is no such moment */
+    size_t position;
+    Block block;
+    const StatementResult *previous;
+} Restart;
+
+typedef struct Sequence {
+    Session *session;
+    Arena *arena;
+    CommandList commands;
+    size_t position;
+    const StatementResult *previous;
+    StatementResult *result;
+    Restart restart;
+    Retry retry;
+} Sequence;
+
+static void mark_restart(Sequence *sequence)
+{
+    Session *session = sequence->session;
+    sequence->restart = (Restart){arena_create_child(sequence->arena), sequence->position,
+                                  session->block, sequence->previous};
+}
+
+static Execution start_attempt(Sequence *sequence)
+{
+    Session *session = sequence->session;
+    StatementResult *result = sequence->result;
+    *result = (StatementResult){
+        .command = sequence->commands.items[sequence->position].tag,
+        .previous = sequence->previous,
+        .was_distributed = result->was_distributed,
+        .retries = result->retries,
+    };
+    Arena *parent = sequence->restart.arena ? sequence->restart.arena : sequence->arena;
+    Execution execution = execution_create(session, arena_create_child(parent), result);
+    execution.is_alone = sequence->commands.count == 1 && session->block.status == TRANSACTION_IDLE;
+    execution.decides_statement = true;
+    execution.plans_locally = retry_wants_local_plan(&sequence->retry);
+    return execution;
+}
+
+/* SESSION-1, SESSION-2 */
+static Error *attempt(const Sequence *sequence, Execution *execution)
+{
+    const Command *command = &sequence->commands.items[sequence->position];
+    const Block *block = &sequence->session->block;
+    bool is_last = command == &LAST(sequence->commands);
+    if (block->status == TRANSACTION_FAILED && command->access != ACCESS_ENDING)
+        return error_new(execution->arena, SQLSTATE_IN_FAILED_SQL_TRANSACTION,
+                         "current transaction is aborted, commands ignored until end of "
+                         "transaction block");
+    if (command->access >= ACCESS_READ)
+        TRY(block_enter(execution, command->access == ACCESS_READ && is_last &&
+                                       block->status == TRANSACTION_IDLE));
+    TRY(command->work(execution, command->context));
+
+    if (execution->transaction && sequence->restart.arena && !execution->is_unrepeatable &&
+        sequence->retry.count == 0 && fault_fires(sequence->retry.runtime, "session/restart"))
+        return error_new(execution->arena, SQLSTATE_SERIALIZATION_FAILURE, "injected restart");
+    return is_last && block->status == TRANSACTION_IDLE ? block_commit(execution) : NULL;
+}
+
+/* SESSION-13, SESSION-14: false if the failure is final. */
+static bool prepare_retry(Sequence *sequence, const Execution *failed, const Error *error)
+{
+    const Restart *restart = &sequence->restart;
+    bool can_read_again = sequence->commands.items[sequence->position].access == ACCESS_READ &&
+                          error_is(error, SQLSTATE_CONNECTION_FAILURE);
+    if (failed->is_unrepeatable || !(restart->arena || can_read_again) ||
+        !retry_allows(&sequence->retry, error))
+        return false;
+
+    if (restart->arena) {
+        block_rewind(sequence->session, &restart->block);
+        sequence->position = restart->position;
+        sequence->previous = restart->previous;
+    }
+    sequence->result->retries++;
+    retry_back_off(&sequence->retry, error);
+    arena_reset(restart->arena ? restart->arena : failed->arena);
+    return true;
+}
+
+static void prepare_next(Sequence *sequence)
+{
+    if (!sequence->session->transaction)
+        mark_restart(sequence);
+    if (!sequence->session->transaction || !sequence->restart.arena)
+        sequence->retry = retry_start(sequence->session->services->runtime);
+}
+
+static Error *fail(const Sequence *sequence, Error *error)
+{
+    block_fail(sequence->session);
+    if (!error_is(error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN))
+        sequence->result->rows = NULL;
+    return retry_give_up(sequence->arena, error);
+}
+
+Error *command_run_all(Session *session, Arena *arena, CommandList commands,
+                       StatementResult *result)
+{
+    Sequence sequence = {
+        .session = session, .arena = arena, .commands = commands, .result = result};
+    *result = (StatementResult){0};
+    prepare_next(&sequence);
+    while (sequence.position < commands.count) {
+        Execution execution = start_attempt(&sequence);
+        Error *error = attempt(&sequence, &execution);
+        if (error && !prepare_retry(&sequence, &execution, error))
+            return fail(&sequence, error);
+        if (!error && ++sequence.position < commands.count) {
+            sequence.previous = arena_copy(execution.arena, result, sizeof *result);
+            prepare_next(&sequence);
+        }
+    }
+    return NULL;
+}
+
+Error *command_run_one(Session *session, Arena *arena, Command command, StatementResult *result)
+{
+    return command_run_all(session, arena, (CommandList){.items = &command, .count = 1}, result);
+}

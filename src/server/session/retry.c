@@ -1,0 +1,60 @@
+#include "server/session/retry.h"
+
+#include "runtime/event.h"
+#include "runtime/fiber.h"
+
+enum {
+    MOST_RETRIES = 50,
+    MOST_DOUBLINGS = 9,
+    CONNECTION_FAILURES_BEFORE_LOCAL_PLAN = 2,
+};
+
+#define FIRST_BACK_OFF (2 * MILLISECONDS)
+#define PATIENCE (20 * SECONDS)
+
+/* A first attempt may be slow only because it waited for a writer, and still deserves another. */
+#define PATIENCE_AFTER_FIRST_FAILURE (9 * SECONDS)
+
+Retry retry_start(Runtime *runtime)
+{
+    return (Retry){.runtime = runtime, .deadline = runtime_now(runtime) + PATIENCE};
+}
+
+/* SESSION-15 */
+bool retry_allows(const Retry *retry, const Error *error)
+{
+    if (!error_is(error, SQLSTATE_SERIALIZATION_FAILURE) &&
+        !error_is(error, SQLSTATE_CONNECTION_FAILURE))
+        return false;
+    return retry->count == 0 ||
+           (retry->count < MOST_RETRIES && runtime_now(retry->runtime) < retry->deadline);
+}
+
+void retry_back_off(Retry *retry, const Error *error)
+{
+    Runtime *runtime = retry->runtime;
+    if (retry->count == 0)
+        retry->deadline = MAX(retry->deadline, runtime_now(runtime) + PATIENCE_AFTER_FIRST_FAILURE);
+    uint64_t longest = (uint64_t)FIRST_BACK_OFF << MIN(retry->count, MOST_DOUBLINGS);
+    retry->count++;
+    retry->connection_failures += error_is(error, SQLSTATE_CONNECTION_FAILURE);
+    EVENT(runtime, "statement-retried", NUMBER_FIELD("retry", retry->count),
+          TEXT_FIELD("sqlstate", error->sqlstate));
+    fiber_sleep(runtime, (Nanoseconds)(longest - runtime_choose(runtime, "back-off", longest / 2)));
+}
+
+/* SESSION-16 */
+bool retry_wants_local_plan(const Retry *retry)
+{
+    return retry->connection_failures >= CONNECTION_FAILURES_BEFORE_LOCAL_PLAN;
+}
+
+/* SESSION-17 */
+Error *retry_give_up(Arena *arena, Error *error)
+{
+    if (!error_is(error, SQLSTATE_CONNECTION_FAILURE))
+        return error;
+    return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE,
+                     "the transaction was rolled back, as part of the cluster is out of reach: %s",
+                     error->message);
+}

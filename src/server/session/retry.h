@@ -1,0 +1,26 @@
+/* When failed work is tried again, and what the client hears when it is not. */
+#pragma once
+
+#include "runtime/runtime.h"
+
+typedef struct Retry {
+    Runtime *runtime;
+    Nanoseconds deadline; /* no attempt starts after it */
+    uint32_t count;
+    uint32_t connection_failures;
+} Retry;
+
+/* Call as the first attempt starts. */
+Retry retry_start(Runtime *runtime);
+
+/* Whether another attempt may cure the error, and the bounds leave room for one. */
+bool retry_allows(const Retry *retry, const Error *error);
+
+/* Counts the failed attempt, and waits until it is time for the next. */
+void retry_back_off(Retry *retry, const Error *error);
+
+/* Whether other nodes have been out of reach so often that the gateway should work alone. */
+bool retry_wants_local_plan(const Retry *retry);
+
+/* The last attempt's error as the client gets it, its transaction having been rolled back. */
+Error *retry_give_up(Arena *arena, Error *error);

@@ -1,0 +1,205 @@
+#include "base/base_fixture.h"
+
+#include "harness/script/cluster.h"
+#include "server/session/placement.h"
+
+static struct {
+    Arena *arena;
+    Cluster *cluster;
+    uint64_t label;
+} world;
+
+static int start_cluster(void **state)
+{
+    arena_set_up(state);
+    world.arena = *state;
+    assert_ok(cluster_start(world.arena, &(SimulatorOptions){.seed = 1, .node_count = 3},
+                            &world.cluster));
+    return 0;
+}
+
+static int stop_cluster(void **state)
+{
+    assert_ok(cluster_settle(world.cluster, world.arena));
+    cluster_stop(world.cluster);
+    return arena_tear_down(state);
+}
+
+#define CLUSTER_TEST(test) cmocka_unit_test_setup_teardown(test, start_cluster, stop_cluster)
+
+static void describe_results(Buffer *out, const StatementResult *result)
+{
+    if (!result || !result->command)
+        return;
+    describe_results(out, result->previous);
+    buffer_format(out, "%s", result->command);
+    if (result->rows)
+        buffer_format(out, " %zu", result->rows->row_count);
+    if (result->warning)
+        buffer_format(out, " (%s)", result->warning->sqlstate);
+    buffer_append_text(out, "; ");
+}
+
+static Error *describe_text(Gateway gateway, Arena *arena, void *argument)
+{
+    static const char *const statuses[] = {"idle", "open", "failed"};
+    const char **text = argument;
+    StatementResult result;
+    Buffer out = {.arena = arena};
+    const Error *error = session_execute(gateway.session, arena, *text, &result);
+    describe_results(&out, error ? result.previous : &result);
+    if (error)
+        buffer_format(&out, "%s; ", error->sqlstate);
+    buffer_append_text(&out, statuses[session_status(gateway.session)]);
+    *text = buffer_text(&out);
+    return NULL;
+}
+
+/* Each statement's tag, count of rows and warning, or its error; then the session's status. */
+static const char *outcome_on(NodeId node, const char *text)
+{
+    assert_ok(cluster_run(world.cluster, world.arena, node, ++world.label, describe_text, &text));
+    return text;
+}
+
+#define EXPECT(sql, expected) assert_string_equal(outcome_on(1, sql), expected)
+
+/* SESSION-6 */
+static void the_status_follows_begin_and_its_ends(void **state)
+{
+    (void)state;
+    EXPECT("", "idle");
+    EXPECT("commit", "COMMIT (25P01); idle");
+    EXPECT("abort", "ROLLBACK (25P01); idle");
+    EXPECT("commit and chain", "25P01; idle");
+    EXPECT("start transaction", "START TRANSACTION; open");
+    EXPECT("begin", "BEGIN (25001); open");
+    EXPECT("", "open");
+    EXPECT("end and chain", "COMMIT; open");
+    EXPECT("rollback", "ROLLBACK; idle");
+}
+
+/* SESSION-7 */
+static void a_failed_transaction_waits_for_its_end(void **state)
+{
+    (void)state;
+    EXPECT("create table t (k int)", "CREATE TABLE; idle");
+    EXPECT("begin; insert into t values (1); select 1 / 0; commit", "BEGIN; INSERT; 22012; failed");
+    EXPECT("select 1", "25P02; failed");
+    EXPECT("set distsql = on", "25P02; failed");
+    EXPECT("begin", "25P02; failed");
+    EXPECT("commit; select * from t", "ROLLBACK; SELECT 0; idle");
+    EXPECT("begin", "BEGIN; open");
+    EXPECT("selec", "42601; failed");
+    EXPECT("rollback and chain", "ROLLBACK; open");
+    EXPECT("savepoint s", "0A000; failed");
+}
+
+/* SESSION-1, SESSION-2 */
+static void a_text_is_one_transaction_until_it_says_otherwise(void **state)
+{
+    (void)state;
+    EXPECT("create table t (k int)", "CREATE TABLE; idle");
+    EXPECT("insert into t values (1); select 1 / 0; select 1", "INSERT; 22012; idle");
+    EXPECT("insert into t values (1); begin", "INSERT; BEGIN; open");
+    EXPECT("rollback; table t", "ROLLBACK; SELECT 0; idle");
+    EXPECT("insert into t values (1); commit; insert into t values (2); select 1 / 0",
+           "INSERT; COMMIT (25P01); INSERT; 22012; idle");
+    EXPECT("insert into t values (3); rollback; table t",
+           "INSERT; ROLLBACK (25P01); SELECT 1; idle");
+}
+
+/* SESSION-9, SESSION-10 */
+static void modes_are_kept_and_enforced(void **state)
+{
+    (void)state;
+    EXPECT("create table t (k int)", "CREATE TABLE; idle");
+    EXPECT("begin read only; insert into t values (1)", "BEGIN; 25006; failed");
+    EXPECT("rollback and chain; drop table missing", "ROLLBACK; 25006; failed");
+    EXPECT("rollback and chain; insert into missing values (1)", "ROLLBACK; 42P01; failed");
+    EXPECT("rollback and chain; table t; set transaction read write",
+           "ROLLBACK; SELECT 0; 25001; failed");
+    EXPECT("rollback and chain; set transaction read write; insert into t values (1); end",
+           "ROLLBACK; SET; INSERT; COMMIT; idle");
+    EXPECT("select; set transaction isolation level read committed, read only",
+           "SELECT 1; SET; idle");
+    EXPECT("select; set transaction isolation level serializable", "SELECT 1; 25001; idle");
+    EXPECT("select; begin deferrable", "SELECT 1; 25001; idle");
+    EXPECT("set transaction read only", "SET (25P01); idle");
+    EXPECT("set session characteristics as transaction read only; insert into t values (2)",
+           "SET; INSERT; idle");
+    EXPECT("insert into t values (3)", "25006; idle");
+    EXPECT("begin read write; insert into t values (3); end", "BEGIN; INSERT; COMMIT; idle");
+}
+
+static bool distributes(void)
+{
+    StatementResult result;
+    assert_ok(cluster_execute(world.cluster, world.arena, 1, ++world.label, "table t", &result));
+    return result.was_distributed;
+}
+
+static Error *move_table(Gateway gateway, Arena *arena, void *argument)
+{
+    Layout layout = {.name = "t", .nodes = {argument, .count = 1}};
+    return placement_apply(gateway.session, arena, &layout);
+}
+
+/* SESSION-11 */
+static void settings_end_with_their_transaction(void **state)
+{
+    (void)state;
+    EXPECT("create table t (k int)", "CREATE TABLE; idle");
+    assert_ok(cluster_run(world.cluster, world.arena, 1, 0, move_table, &(uint32_t){2}));
+    cluster_forget_locations(world.cluster);
+    EXPECT("begin; set distsql = off", "BEGIN; SET; open");
+    assert_false(distributes());
+    EXPECT("rollback; set distsql = off; select 1 / 0", "ROLLBACK; SET; 22012; idle");
+    assert_true(distributes());
+    EXPECT("begin; set distsql = off; set local distsql = on", "BEGIN; SET; SET; open");
+    assert_true(distributes());
+    EXPECT("commit", "COMMIT; idle");
+    EXPECT("set local distsql = on", "SET (25P01); idle");
+    assert_false(distributes());
+    EXPECT("reset distsql", "RESET; idle");
+    assert_true(distributes());
+}
+
+static void note_commit(void *out, TransactionId id, const StatementResult *result)
+{
+    (void)id;
+    buffer_format(out, "%s %d; ", result->command, (int)result->rows_written);
+}
+
+static Error *observe(Gateway gateway, Arena *arena, void *out)
+{
+    (void)arena;
+    session_observe_commits(gateway.session, note_commit, out);
+    return NULL;
+}
+
+/* SESSION-18 */
+static void the_observer_hears_of_commits_that_change_something(void **state)
+{
+    Buffer heard = {.arena = *state};
+    EXPECT("create table t (k int)", "CREATE TABLE; idle");
+    assert_ok(cluster_run(world.cluster, world.arena, 1, 0, observe, &heard));
+    EXPECT("insert into t values (1), (2)", "INSERT; idle");
+    EXPECT("table t", "SELECT 2; idle");
+    EXPECT("begin; insert into t values (3); rollback", "BEGIN; INSERT; ROLLBACK; idle");
+    EXPECT("begin; insert into t values (3); commit", "BEGIN; INSERT; COMMIT; idle");
+    assert_string_equal(buffer_text(&heard), "INSERT 2; COMMIT 0; ");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CLUSTER_TEST(the_status_follows_begin_and_its_ends),
+        CLUSTER_TEST(a_failed_transaction_waits_for_its_end),
+        CLUSTER_TEST(a_text_is_one_transaction_until_it_says_otherwise),
+        CLUSTER_TEST(modes_are_kept_and_enforced),
+        CLUSTER_TEST(settings_end_with_their_transaction),
+        CLUSTER_TEST(the_observer_hears_of_commits_that_change_something),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,26 @@
+/* A session's own state. Private to this folder. */
+#pragma once
+
+#include "server/session/services.h"
+#include "server/session/settings.h"
+
+/* The transaction as the client sees it. A retry puts back a copy. */
+typedef struct Block {
+    TransactionStatus status;
+    Characteristics characteristics;
+    Settings settings;
+    Settings settings_after_commit; /* which SET LOCAL leaves alone */
+    Settings settings_after_rollback;
+} Block;
+
+struct Session {
+    const Services *services;
+    Arena *arena;
+    DistributionMode default_distribution;
+    CommitObserver *observer;
+    void *observer_context;
+
+    Block block;
+    Transaction *transaction; /* NULL until a statement of the block needs data */
+    Arena *transaction_arena;
+};

@@ -1,0 +1,33 @@
+/* Prints BEGIN, COMMIT, ROLLBACK and SET TRANSACTION (PARSE-8). */
+#include "sql/parse/format.h"
+
+static const char *const keywords[] = {
+    [STATEMENT_BEGIN] = "BEGIN",
+    [STATEMENT_START_TRANSACTION] = "START TRANSACTION",
+    [STATEMENT_SET_TRANSACTION] = "TRANSACTION",
+    [STATEMENT_SET_CHARACTERISTICS] = "SESSION CHARACTERISTICS AS TRANSACTION",
+    [STATEMENT_COMMIT] = "COMMIT",
+    [STATEMENT_ROLLBACK] = "ROLLBACK",
+};
+
+static const char *const mode_keywords[] = {
+    [MODE_READ_COMMITTED] = "ISOLATION LEVEL READ COMMITTED",
+    [MODE_READ_UNCOMMITTED] = "ISOLATION LEVEL READ UNCOMMITTED",
+    [MODE_REPEATABLE_READ] = "ISOLATION LEVEL REPEATABLE READ",
+    [MODE_SERIALIZABLE] = "ISOLATION LEVEL SERIALIZABLE",
+    [MODE_READ_ONLY] = "READ ONLY",
+    [MODE_READ_WRITE] = "READ WRITE",
+    [MODE_DEFERRABLE] = "DEFERRABLE",
+    [MODE_NOT_DEFERRABLE] = "NOT DEFERRABLE",
+};
+
+void transaction_control_format(Buffer *out, const Statement *statement)
+{
+    StatementKind kind = statement->kind;
+    if (kind == STATEMENT_SET_TRANSACTION || kind == STATEMENT_SET_CHARACTERISTICS)
+        buffer_append_text(out, statement->is_local ? "SET LOCAL " : "SET ");
+    buffer_append_text(out, keywords[kind]);
+    for (size_t i = 0; i < statement->modes.count; i++)
+        buffer_format(out, "%s%s", i > 0 ? ", " : " ", mode_keywords[statement->modes.items[i]]);
+    buffer_append_text(out, statement->is_chained ? " AND CHAIN" : "");
+}
