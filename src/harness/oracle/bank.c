@@ -10,7 +10,7 @@ typedef __int128 Money;
 /* A transfer that the ledger may hold. */
 typedef struct Entry {
     Transfer transfer;
-    const Attempt *attempt; /* NULL if it was there at the opening */
+    const Episode *episode; /* NULL if it was there at the opening */
     bool is_in_ledger;
 } Entry;
 
@@ -58,20 +58,26 @@ static const Anomaly *check_audits(Arena *arena, const BankHistory *history)
                 return anomaly_new(arena, "wrong total",
                                    "The audit of line %zu found %" PRId64
                                    " in all, but the bank opened with %" PRId64 ".",
-                                   transaction->attempt.line, audit->total, (int64_t)total);
+                                   transaction->episode.line, audit->total, (int64_t)total);
             if (audit->lowest < 0)
                 return anomaly_new(arena, "overdraft",
                                    "The audit of line %zu found a balance of %" PRId64 ".",
-                                   transaction->attempt.line, audit->lowest);
+                                   transaction->episode.line, audit->lowest);
         }
     }
     return NULL;
 }
 
-static void expect_entry(Bank *bank, Transfer transfer, const Attempt *attempt)
+static const Anomaly *expect_entry(Bank *bank, Transfer transfer, const Episode *episode)
 {
+    if (map_get(&bank->entries, key_of(&transfer.id)))
+        return anomaly_new(bank->arena, "reused transfer id",
+                           "Two transfers have the id %" PRId64
+                           ", so the ledger cannot tell them apart.",
+                           transfer.id);
     map_put(&bank->entries, key_of(&transfer.id),
-            arena_copy(bank->arena, &(Entry){transfer, .attempt = attempt}, sizeof(Entry)));
+            arena_copy(bank->arena, &(Entry){transfer, .episode = episode}, sizeof(Entry)));
+    return NULL;
 }
 
 static bool transfers_equal(Transfer left, Transfer right)
@@ -92,13 +98,13 @@ static const Anomaly *book_transfer(Bank *bank, Transfer transfer)
         return anomaly_new(arena, "duplicated transfer", "The ledger twice holds %s.",
                            transfer_text(arena, transfer));
     entry->is_in_ledger = true;
-    if (!entry->attempt)
+    if (!entry->episode)
         return NULL;
 
-    if (attempt_claim(entry->attempt) == ENDED_ABORTED)
+    if (episode_claim(entry->episode) == ENDED_ABORTED)
         return anomaly_new(arena, "refused transfer", "The ledger holds %s, by line %zu, which %s.",
-                           transfer_text(arena, transfer), entry->attempt->line,
-                           attempt_fate(entry->attempt));
+                           transfer_text(arena, transfer), entry->episode->line,
+                           episode_fate(entry->episode));
     holding_of(bank, transfer.source)->due -= transfer.amount;
     holding_of(bank, transfer.target)->due += transfer.amount;
     return NULL;
@@ -108,26 +114,23 @@ static const Anomaly *check_entry_is_kept(Arena *arena, const Entry *entry)
 {
     if (entry->is_in_ledger)
         return NULL;
-    if (!entry->attempt)
+    if (!entry->episode)
         return anomaly_new(arena, "lost transfer", "The ledger lacks %s, which it held at first.",
                            transfer_text(arena, entry->transfer));
-    if (attempt_claim(entry->attempt) != ENDED_COMMITTED)
+    if (episode_claim(entry->episode) != ENDED_COMMITTED)
         return NULL;
     return anomaly_new(arena, "lost transfer", "The ledger lacks %s, by line %zu, which %s.",
-                       transfer_text(arena, entry->transfer), entry->attempt->line,
-                       attempt_fate(entry->attempt));
+                       transfer_text(arena, entry->transfer), entry->episode->line,
+                       episode_fate(entry->episode));
 }
 
 static const Anomaly *check_ledger(Bank *bank, const BankHistory *history)
 {
     EACH(transfer, history->opening.ledger)
-        expect_entry(bank, *transfer, NULL);
+        RULE_OUT(expect_entry(bank, *transfer, NULL));
     EACH(transaction, history->transactions) {
-        EACH(transfer, transaction->transfers) {
-            /* One that reuses an id from the opening cannot have committed. */
-            if (!map_get(&bank->entries, key_of(&transfer->id)))
-                expect_entry(bank, *transfer, &transaction->attempt);
-        }
+        EACH(transfer, transaction->transfers)
+            RULE_OUT(expect_entry(bank, *transfer, &transaction->episode));
     }
     EACH(transfer, history->closing.ledger)
         RULE_OUT(book_transfer(bank, *transfer));

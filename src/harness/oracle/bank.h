@@ -1,7 +1,7 @@
 /* Checks that concurrent transfers neither made nor lost money. See spec/histories.md. */
 #pragma once
 
-#include "harness/oracle/attempt.h"
+#include "harness/oracle/episode.h"
 
 typedef struct Account {
     int64_t id;
@@ -27,7 +27,7 @@ typedef struct Audit {
 } Audit;
 
 typedef struct BankTransaction {
-    Attempt attempt;
+    Episode episode;
     LIST(Transfer) transfers; /* that it may have put in the ledger, with ids of their own */
     LIST(Audit) audits;
 } BankTransaction;

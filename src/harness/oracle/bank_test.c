@@ -12,7 +12,7 @@ static BankHistory sound_history(Arena *arena)
     APPEND(arena, &history.opening.accounts, {2, 50});
     APPEND(arena, &history.opening.ledger, {1, 2, 1, 7});
     for (size_t i = 0; i < COUNT_OF(transfers); i++) {
-        BankTransaction transaction = {.attempt = {.line = 10 + i, .ending = endings[i]}};
+        BankTransaction transaction = {.episode = {.line = 10 + i, .ending = endings[i]}};
         APPEND(arena, &transaction.transfers, transfers[i]);
         APPEND(arena, &transaction.audits, {100, 0});
         APPEND(arena, &history.transactions, transaction);
@@ -50,7 +50,7 @@ static void audits_see_the_opening_total(void **state)
 
 static void undo_unknown_transfer(Arena *arena, BankHistory *history, Ending answer)
 {
-    history->transactions.items[2].attempt.answer = answer;
+    history->transactions.items[2].episode.answer = answer;
     history->closing.ledger.count--;
     history->closing.accounts.items[0].balance = 20;
     APPEND(arena, &history->closing.accounts, {2, 50});
@@ -64,11 +64,11 @@ static void ledger_holds_what_committed(void **state)
     assert_after(undo_unknown_transfer(*state, &history, ENDED_COMMITTED),
                  "lost transfer: The ledger lacks transfer 4, of 50 from account 2 to 1, by line "
                  "12, which ended unknown and later was said to have committed.");
-    assert_after(history.transactions.items[2].attempt.answer = ENDED_ABORTED,
+    assert_after(history.transactions.items[2].episode.answer = ENDED_ABORTED,
                  "refused transfer: The ledger holds transfer 4, of 50 from account 2 to 1, by "
                  "line 12, which ended unknown and later was said to have aborted.");
     assert_after(
-        history.transactions.items[1].attempt.ending = ENDED_COMMITTED,
+        history.transactions.items[1].episode.ending = ENDED_COMMITTED,
         "lost transfer: The ledger lacks transfer 3, of 5 from account 2 to 1, by line 11, "
         "which committed.");
     assert_after(history.closing.ledger.count = 0,
@@ -80,6 +80,9 @@ static void ledger_holds_what_committed(void **state)
     assert_after(
         APPEND(*state, &history.closing.ledger, {2, 1, 3, 30}),
         "duplicated transfer: The ledger twice holds transfer 2, of 30 from account 1 to 3.");
+    assert_after(
+        history.transactions.items[1].transfers.items[0].id = 1,
+        "reused transfer id: Two transfers have the id 1, so the ledger cannot tell them apart.");
     assert_after(history.closing.ledger.items[1].amount = 31,
                  "never-made transfer: The ledger holds transfer 2, of 31 from account 1 to 3, "
                  "which nobody made.");

@@ -185,7 +185,7 @@ static int compare_moments(const void *left_moment, const void *right_moment, vo
 static bool is_open_ended(const Versions *versions, uint32_t position, const bool *has_written)
 {
     return has_written[position] &&
-           versions->history.items[position].attempt.ending == ENDED_UNKNOWN;
+           versions->history.items[position].episode.ending == ENDED_UNKNOWN;
 }
 
 /* A chain of junctions, one for each start and end in order, stands for every pair. */
@@ -199,11 +199,11 @@ static void add_real_time(Dependencies *dependencies)
     }
     LIST(Moment) moments = {0};
     for (uint32_t i = 0; i < versions->history.count; i++) {
-        const Attempt *attempt = &versions->history.items[i].attempt;
-        ASSERT(attempt->started <= attempt->ended);
-        APPEND(versions->arena, &moments, {attempt->started, false, i});
+        const Episode *episode = &versions->history.items[i].episode;
+        ASSERT(episode->started <= episode->ended);
+        APPEND(versions->arena, &moments, {episode->started, false, i});
         if (!is_open_ended(versions, i, has_written))
-            APPEND(versions->arena, &moments, {attempt->ended, true, i});
+            APPEND(versions->arena, &moments, {episode->ended, true, i});
     }
     SORT(versions->arena, moments, compare_moments, NULL);
 

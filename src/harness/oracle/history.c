@@ -107,9 +107,9 @@ static const Anomaly *explain_cycle(Arena *arena, const Versions *versions, Step
     for (size_t i = 0; i < steps.count; i++)
         explain_step(&text, versions, &steps.items[(first + i) % steps.count]);
     EACH(step, steps) {
-        const Attempt *attempt = &versions->history.items[step->earlier].attempt;
-        if (attempt->ending != ENDED_COMMITTED)
-            buffer_format(&text, "\nLine %zu %s.", attempt->line, attempt_fate(attempt));
+        const Episode *episode = &versions->history.items[step->earlier].episode;
+        if (episode->ending != ENDED_COMMITTED)
+            buffer_format(&text, "\nLine %zu %s.", episode->line, episode_fate(episode));
     }
     return anomaly_new(arena, name_of(steps), "No order fits these %zu transactions.%s",
                        steps.count, buffer_text(&text));

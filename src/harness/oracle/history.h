@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "harness/oracle/attempt.h"
+#include "harness/oracle/episode.h"
 
 typedef LIST(int64_t) ElementList;
 
@@ -33,7 +33,7 @@ typedef struct ListOperation {
 } ListOperation;
 
 typedef struct ListTransaction {
-    Attempt attempt;
+    Episode episode;
     LIST(ListOperation) operations; /* with any append that may have been done */
 } ListTransaction;
 

@@ -73,18 +73,18 @@ static bool has_serial_order(Arena *arena, History history, unsigned placed,
         return replay(arena, &LAST(history), &(Database[]){*database}[0]);
 
     for (size_t i = 0; i < count; i++) {
-        const Attempt *attempt = &history.items[i].attempt;
+        const Episode *episode = &history.items[i].episode;
         Database changed = *database;
         if (placed >> i & 1 || !replay(arena, &history.items[i], &changed))
             continue;
-        bool is_in_time = attempt->ended >= latest_start;
-        bool may_be_late = attempt->ending == ENDED_UNKNOWN &&
+        bool is_in_time = episode->ended >= latest_start;
+        bool may_be_late = episode->ending == ENDED_UNKNOWN &&
                            memcmp(changed.lengths, database->lengths, sizeof changed.lengths) != 0;
-        uint64_t start = MAX(latest_start, attempt->started);
-        if (attempt_claim(attempt) != ENDED_ABORTED && (is_in_time || may_be_late) &&
+        uint64_t start = MAX(latest_start, episode->started);
+        if (episode_claim(episode) != ENDED_ABORTED && (is_in_time || may_be_late) &&
             has_serial_order(arena, history, placed | 1U << i, &changed, start))
             return true;
-        if (attempt_claim(attempt) != ENDED_COMMITTED && is_in_time &&
+        if (episode_claim(episode) != ENDED_COMMITTED && is_in_time &&
             has_serial_order(arena, history, placed | 1U << i, database, start))
             return true;
     }
@@ -153,14 +153,14 @@ static ListOperation forge_operation(Forger *forger, Database *view)
 
 static ListTransaction forge_transaction(Forger *forger, size_t position)
 {
-    static const Attempt endings[] = {
+    static const Episode endings[] = {
         {.ending = ENDED_COMMITTED}, {.ending = ENDED_COMMITTED}, {.ending = ENDED_COMMITTED},
         {.ending = ENDED_COMMITTED}, {.ending = ENDED_ABORTED},   {.ending = ENDED_UNKNOWN},
         {.answer = ENDED_COMMITTED}, {.answer = ENDED_ABORTED},
     };
-    ListTransaction transaction = {.attempt = endings[below(forger, COUNT_OF(endings))]};
-    transaction.attempt.started = position + below(forger, 4);
-    transaction.attempt.ended = transaction.attempt.started + below(forger, 6);
+    ListTransaction transaction = {.episode = endings[below(forger, COUNT_OF(endings))]};
+    transaction.episode.started = position + below(forger, 4);
+    transaction.episode.ended = transaction.episode.started + below(forger, 6);
 
     Database view = forger->committed;
     for (uint64_t left = 1 + below(forger, MOST_OPERATIONS); left > 0; left--) {
@@ -169,7 +169,7 @@ static ListTransaction forge_transaction(Forger *forger, size_t position)
         APPEND(forger->arena, &transaction.operations, forge_operation(forger, &view));
     }
 
-    Ending claim = attempt_claim(&transaction.attempt);
+    Ending claim = episode_claim(&transaction.episode);
     bool commits = claim == ENDED_UNKNOWN ? below(forger, 2) == 0 : claim == ENDED_COMMITTED;
     EACH(operation, transaction.operations) {
         if (operation->is_append && commits != (below(forger, 100) == 0))
@@ -194,7 +194,7 @@ static History forge_history(Arena *arena, uint64_t seed)
     if (below(&forger, 8) == 0)
         APPEND(arena, &history.items[0].operations, read);
 
-    ListTransaction final = {.attempt = {0, UINT64_MAX, UINT64_MAX, .ending = ENDED_COMMITTED}};
+    ListTransaction final = {.episode = {0, UINT64_MAX, UINT64_MAX, .ending = ENDED_COMMITTED}};
     read = (ListOperation){.predicate = EVERY_LIST,
                            .rows = select_rows(arena, &forger.committed, EVERY_LIST)};
     garble(&forger, &read.rows);

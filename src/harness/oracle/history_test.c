@@ -81,7 +81,7 @@ static Ending take_ending(const char **text)
 static void add_final_read(Arena *arena, History *history, ListRowList rows)
 {
     ListTransaction final = {
-        .attempt = {history->count + 1, UINT64_MAX, UINT64_MAX, .ending = ENDED_COMMITTED}};
+        .episode = {history->count + 1, UINT64_MAX, UINT64_MAX, .ending = ENDED_COMMITTED}};
     APPEND(arena, &final.operations, {.predicate = EVERY_LIST, .rows = rows});
     APPEND(arena, history, final);
 }
@@ -90,13 +90,13 @@ static const Anomaly *check(Arena *arena, const char *text)
 {
     History history = {0};
     while (strchr(text, '\n')) {
-        ListTransaction transaction = {.attempt.line = history.count + 1};
-        transaction.attempt.started = (uint64_t)take_number(&text);
+        ListTransaction transaction = {.episode.line = history.count + 1};
+        transaction.episode.started = (uint64_t)take_number(&text);
         assert_true(take(&text, "-"));
-        transaction.attempt.ended = (uint64_t)take_number(&text);
+        transaction.episode.ended = (uint64_t)take_number(&text);
         assert_true(take(&text, " "));
         Ending *ending =
-            take(&text, "?") ? &transaction.attempt.answer : &transaction.attempt.ending;
+            take(&text, "?") ? &transaction.episode.answer : &transaction.episode.ending;
         *ending = take_ending(&text);
         while (take(&text, " "))
             APPEND(arena, &transaction.operations, take_operation(arena, &text));
@@ -141,6 +141,7 @@ static void tricky_valid_histories_pass(void **state)
     assert_valid("0-1 ok 3+1\n2-3 ok 1..9>=2{}\n3=1");
     /* Keys may share elements, and rows come in any order. */
     assert_valid("0-1 ok 1+7 2+7\n2-3 ok 1..2{2=7;1=7}\n2=7;1=7");
+    assert_named("0-1 no 1+7\n2-3 ok 1+7\n1=7", "reused element");
 }
 
 /* HISTORY-3 */
@@ -312,7 +313,7 @@ static void large_history_takes_little_time(void **state)
     for (int64_t i = 0; i < 2 * HALF; i++) {
         uint64_t time = i < HALF ? 2 : 4;
         ListTransaction transaction = {
-            .attempt = {(size_t)i, time, time, .ending = ENDED_COMMITTED}};
+            .episode = {(size_t)i, time, time, .ending = ENDED_COMMITTED}};
         APPEND(arena, &transaction.operations,
                i < HALF ? (ListOperation){.predicate = {i, i + HALF, 1}} : append_to(i));
         APPEND(arena, &history, transaction);
@@ -323,7 +324,7 @@ static void large_history_takes_little_time(void **state)
 
     clock_t start = clock();
     assert_null(history_check(arena, history));
-    history.items[HALF + 7].attempt = (Attempt){.ending = ENDED_COMMITTED};
+    history.items[HALF + 7].episode = (Episode){.ending = ENDED_COMMITTED};
     assert_string_equal(history_check(arena, history)->name, "stale read");
     assert_in_range(clock() - start, 0, 10 * CLOCKS_PER_SEC);
 }

@@ -53,14 +53,14 @@ bool predicate_is_point(ListPredicate predicate)
     return predicate.first_key == predicate.last_key && predicate.least_length == 1;
 }
 
-static const Attempt *attempt_of(const Versions *versions, uint32_t transaction)
+static const Episode *episode_of(const Versions *versions, uint32_t transaction)
 {
-    return &versions->history.items[transaction].attempt;
+    return &versions->history.items[transaction].episode;
 }
 
 size_t versions_line(const Versions *versions, uint32_t transaction)
 {
-    return attempt_of(versions, transaction)->line;
+    return episode_of(versions, transaction)->line;
 }
 
 const Version *versions_at(const Versions *versions, int64_t key, size_t length)
@@ -85,18 +85,26 @@ static Version *find_append(const Versions *versions, int64_t key, int64_t eleme
     return map_get(&versions->appends, (Bytes){(const uint8_t *)name, sizeof name});
 }
 
-static void index_appends(Versions *versions, uint32_t writer)
+/* HISTORY-2 */
+static const Anomaly *index_appends(Versions *versions, uint32_t writer)
 {
     EACH(operation, versions->history.items[writer].operations) {
         if (!operation->is_append)
             continue;
         int64_t name[] = {operation->key, operation->element};
         MapEntry *entry = map_entry(&versions->appends, (Bytes){(uint8_t *)name, sizeof name});
-        ASSERT(!entry->value);
+        const Version *earlier = entry->value;
+        if (earlier)
+            return anomaly_new(versions->arena, "reused element",
+                               "Lines %zu and %zu both append %" PRId64 " to key %" PRId64
+                               ", so no read can tell them apart.",
+                               versions_line(versions, earlier->writer),
+                               versions_line(versions, writer), earlier->element, earlier->key);
         Version *version = NEW(versions->arena, Version);
         *version = (Version){operation->key, operation->element, .writer = writer};
         entry->value = version;
     }
+    return NULL;
 }
 
 static OwnKey *find_own_key(const Reader *reader, int64_t key)
@@ -136,12 +144,12 @@ static const Anomaly *check_element(const Reader *reader, const ListRow *row, in
         return anomaly_new(arena, "own write misread", "%s, where its own %" PRId64 " cannot be.",
                            read_text(versions, reader->transaction, row), element);
 
-    const Attempt *writer = attempt_of(versions, version->writer);
-    if (attempt_claim(writer) == ENDED_ABORTED)
+    const Episode *writer = episode_of(versions, version->writer);
+    if (episode_claim(writer) == ENDED_ABORTED)
         return anomaly_new(arena, "aborted read (G1a)",
                            "%s, but %" PRId64 " was appended by line %zu, which %s.",
                            read_text(versions, reader->transaction, row), element, writer->line,
-                           attempt_fate(writer));
+                           episode_fate(writer));
     return NULL;
 }
 
@@ -302,12 +310,12 @@ static const Anomaly *check_append_is_kept(const Versions *versions, const Versi
                                            const Version *witness)
 {
     Arena *arena = versions->arena;
-    const Attempt *writer = attempt_of(versions, version->writer);
-    if (version->position == 0 && attempt_claim(writer) == ENDED_COMMITTED)
+    const Episode *writer = episode_of(versions, version->writer);
+    if (version->position == 0 && episode_claim(writer) == ENDED_COMMITTED)
         return anomaly_new(arena, "lost element",
                            "%s, without the %" PRId64 " of line %zu, which %s.",
                            final_text(versions, version->key), version->element, writer->line,
-                           attempt_fate(writer));
+                           episode_fate(writer));
     if (version->position == 0 && witness)
         return anomaly_new(arena, "lost element",
                            "%s, without the %" PRId64 " of line %zu, which must have committed: "
@@ -365,7 +373,7 @@ const Anomaly *versions_infer(Arena *arena, History history, Versions *versions)
 {
     *versions = (Versions){.arena = arena, .history = history, .appends = {.arena = arena}};
     for (uint32_t writer = 0; writer < history.count; writer++)
-        index_appends(versions, writer);
+        RULE_OUT(index_appends(versions, writer));
 
     Arena *scratch = arena_create_child(arena);
     for (uint32_t reader = 0; reader < history.count; reader++) {

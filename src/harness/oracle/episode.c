@@ -1,6 +1,6 @@
-#include "harness/oracle/attempt.h"
+#include "harness/oracle/episode.h"
 
-const char *attempt_fate(const Attempt *attempt)
+const char *episode_fate(const Episode *episode)
 {
     static const char *const known[ENDING_COUNT] = {
         [ENDED_COMMITTED] = "committed",
@@ -11,7 +11,7 @@ const char *attempt_fate(const Attempt *attempt)
         [ENDED_COMMITTED] = "ended unknown and later was said to have committed",
         [ENDED_ABORTED] = "ended unknown and later was said to have aborted",
     };
-    return attempt->ending == ENDED_UNKNOWN ? answered[attempt->answer] : known[attempt->ending];
+    return episode->ending == ENDED_UNKNOWN ? answered[episode->answer] : known[episode->ending];
 }
 
 const Anomaly *anomaly_new(Arena *arena, const char *name, const char *format, ...)

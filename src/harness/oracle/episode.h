@@ -10,22 +10,22 @@ typedef enum Ending {
     ENDING_COUNT,
 } Ending;
 
-typedef struct Attempt {
+typedef struct Episode {
     size_t line;      /* in its test file, which names it in explanations */
     uint64_t started; /* by any one clock that all clients share */
     uint64_t ended;
     Ending ending;
     Ending answer; /* what the cluster later said of an unknown ending, if it was asked */
-} Attempt;
+} Episode;
 
 /* The ending, or the cluster's answer where the client never learned it. */
-static inline Ending attempt_claim(const Attempt *attempt)
+static inline Ending episode_claim(const Episode *episode)
 {
-    return attempt->ending == ENDED_UNKNOWN ? attempt->answer : attempt->ending;
+    return episode->ending == ENDED_UNKNOWN ? episode->answer : episode->ending;
 }
 
-/* What follows "which" in a sentence about the attempt: "committed", for one. */
-const char *attempt_fate(const Attempt *attempt);
+/* What follows "which" in a sentence about the episode: "committed", for one. */
+const char *episode_fate(const Episode *episode);
 
 typedef struct Anomaly {
     const char *name;        /* a few words, the same for all of its kind */
