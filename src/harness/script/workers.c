@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 enum {
-    SPARE_SLOTS = 32, /* how far jobs may run ahead of a slow one, whose results come first */
     WATCHES_PER_SECOND = 5,
     WATCH_PERIOD_NANOSECONDS = 1000 * 1000 * 1000 / WATCHES_PER_SECOND,
 };
@@ -25,6 +24,7 @@ typedef struct Pool {
     const WorkerPlan *plan;
     Slot *slots; /* a ring, by job */
     size_t slot_count;
+    uint64_t job_count;
     uint64_t started;
     uint64_t collected;
     size_t running;
@@ -87,6 +87,10 @@ static _Noreturn void become_worker(const Pool *pool, const Worker *worker, pid_
 
 static Error *start_next(Pool *pool, Arena *arena)
 {
+    if (pool->plan->prepare && !pool->plan->prepare(pool->plan->context, pool->started)) {
+        pool->job_count = pool->started;
+        return NULL;
+    }
     Slot *slot = slot_of(pool, pool->started);
     slot->worker.job = pool->started;
     TRY(open_worker(pool, arena, &slot->worker));
@@ -107,7 +111,7 @@ static Error *start_next(Pool *pool, Arena *arena)
 
 static bool can_start(const Pool *pool)
 {
-    return pool->started < pool->plan->job_count && pool->running < pool->plan->parallelism &&
+    return pool->started < pool->job_count && pool->running < pool->plan->parallelism &&
            pool->started - pool->collected < pool->slot_count;
 }
 
@@ -154,9 +158,11 @@ static void collect_finished(Pool *pool)
 
 static Error *run_jobs(Pool *pool, Arena *arena)
 {
-    while (pool->collected < pool->plan->job_count) {
+    while (pool->collected < pool->job_count) {
         while (can_start(pool))
             TRY(start_next(pool, arena));
+        if (pool->collected == pool->job_count)
+            break;
         watch_if_due(pool);
         await_change(pool);
         if (pool->fatal_signal)
@@ -184,7 +190,9 @@ static void block_signals(Pool *pool)
 Error *workers_run(Arena *arena, const WorkerPlan *plan)
 {
     ASSERT(plan->parallelism >= 1 && plan->parallelism <= MOST_WORKERS);
-    Pool pool = {.plan = plan, .slot_count = plan->parallelism + SPARE_SLOTS};
+    Pool pool = {.plan = plan,
+                 .job_count = plan->job_count,
+                 .slot_count = plan->parallelism + MOST_JOBS_AHEAD};
     pool.slots = NEW_ARRAY(arena, Slot, pool.slot_count);
     block_signals(&pool);
 

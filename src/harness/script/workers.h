@@ -10,6 +10,7 @@
 
 enum {
     MOST_WORKERS = 256,
+    MOST_JOBS_AHEAD = 32, /* of a slow one, whose results come first, besides those that run */
 };
 
 typedef enum WorkerStream {
@@ -29,10 +30,14 @@ typedef struct Worker {
 
 typedef void WorkerFunction(void *context, const Worker *worker);
 
+/* In the parent, just before the job's fork. False if neither it nor any later job is to run. */
+typedef bool JobPreparer(void *context, uint64_t job);
+
 typedef struct WorkerPlan {
     uint64_t job_count;
     size_t parallelism;
     size_t shared_bytes;
+    JobPreparer *prepare;    /* may be NULL */
     WorkerFunction *work;    /* in the worker */
     WorkerFunction *collect; /* in the parent, once the worker has ended */
     WorkerFunction *watch;   /* in the parent, a few times a second, for the next to be collected */

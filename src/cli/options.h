@@ -1,0 +1,29 @@
+/* Reads a command's arguments by a table of its options. */
+#pragma once
+
+#include "base/buffer.h"
+#include "cli/command.h"
+
+#define WRONG_CALL(arena, ...) error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, __VA_ARGS__)
+
+/* It takes a value if it has somewhere to put one. One that is not given changes nothing. */
+typedef struct Option {
+    const char *name; /* with its dashes */
+    char letter;      /* or 0 */
+    bool *is_given;   /* or NULL */
+    const char **text;
+    uint64_t *number; /* from `least` to `most`, or else the value's position among `choices` */
+    uint64_t least;
+    uint64_t most;
+    TextList choices;
+} Option;
+
+/* The arguments that are no options go to `operands`. Call it once in a process. */
+Error *options_parse(Arena *arena, const Invocation *invocation, const Option *options,
+                     size_t option_count, TextList *operands);
+
+/* The default for --jobs. */
+uint64_t usable_cores(void);
+
+/* Quotes the word if a shell would change it. */
+void append_shell_word(Buffer *command, const char *word);
