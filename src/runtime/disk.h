@@ -1,7 +1,7 @@
 /*
  * A node's disk: one flat directory of named files. Only disk_sync_yielding yields, so the rest
- * may be called from inside a library. A crash loses whatever was written to a file since its last
- * sync; creating, renaming and removing are durable at once.
+ * may be called from inside a library. A crash may lose, keep or tear each write to a file since
+ * its last sync; creating, renaming and removing are durable at once.
  */
 #pragma once
 
@@ -14,7 +14,8 @@ typedef struct DiskFile DiskFile;
 typedef enum DiskStatus {
     DISK_OK,
     DISK_NOT_FOUND,
-    DISK_FAILED, /* the device is broken or full: the node should stop */
+    DISK_FAILED, /* the device is broken: the node should stop */
+    DISK_FULL,   /* there is no room to write, grow or create a file */
 } DiskStatus;
 
 typedef enum DiskOpenMode {

@@ -12,12 +12,16 @@
 /* Work is charged in lumps of at least this much, since each costs a switch. */
 #define WORK_QUANTUM (10 * MICROSECONDS)
 
+/* A time that has passed on every clock. */
+#define AT_ONCE 0
+
 struct Fiber {
     Runtime *runtime;
     const char *name;
     FiberFunction *function;
     void *argument;
     FiberGroup *group; /* may be NULL */
+    bool is_daemon;
     TAILQ_ENTRY(Fiber) siblings;
 
     Coroutine coroutine; /* gets its stack when the fiber first runs */
@@ -46,7 +50,7 @@ static void schedule(Fiber *fiber, Nanoseconds time)
 static void make_runnable(Fiber *fiber)
 {
     fiber->waits_for = "its turn";
-    schedule(fiber, runtime_now(fiber->runtime));
+    schedule(fiber, AT_ONCE);
 }
 
 static void drop(Fiber *fiber)
@@ -56,6 +60,7 @@ static void drop(Fiber *fiber)
     if (has_started(fiber))
         runtime->operations->memory->release_stack(coroutine_discard(&fiber->coroutine));
     TAILQ_REMOVE(&runtime->fibers, fiber, siblings);
+    runtime->worker_count -= !fiber->is_daemon;
     heap_free(runtime->heap, fiber);
 }
 
@@ -76,13 +81,13 @@ static void take_turn(void *context)
         coroutine_prepare(&fiber->coroutine, stack, live, fiber);
     }
 
-    runtime_make_current(runtime);
+    runtime_enter(runtime, &fiber->lineage);
     runtime->running = fiber;
-    runtime->lineage = &fiber->lineage;
+    runtime->innermost = &fiber->coroutine;
     coroutine_resume(&fiber->coroutine);
-    runtime->lineage = &runtime->host_lineage;
+    runtime->innermost = NULL;
     runtime->running = NULL;
-    runtime_make_current(NULL);
+    runtime_leave(runtime);
 
     if (fiber->coroutine.has_returned)
         drop(fiber);
@@ -101,6 +106,7 @@ static Fiber *spawn(Runtime *runtime, uint64_t label, const char *name, FiberFun
         .lineage = {.chooser.label = label, .cause = runtime->lineage->cause},
     };
     TAILQ_INSERT_TAIL(&runtime->fibers, fiber, siblings);
+    runtime->worker_count++;
     make_runnable(fiber);
     return fiber;
 }
@@ -130,9 +136,16 @@ void fiber_spawn(Runtime *runtime, const char *name, FiberFunction *function, vo
     spawn(runtime, runtime_next_key(runtime, name), name, function, argument);
 }
 
+void fiber_spawn_daemon(Runtime *runtime, const char *name, FiberFunction *function, void *argument)
+{
+    Fiber *fiber = spawn(runtime, runtime_next_key(runtime, name), name, function, argument);
+    fiber->is_daemon = true;
+    runtime->worker_count--;
+}
+
 void fiber_yield(Runtime *runtime)
 {
-    park(running_fiber(runtime), "its turn", runtime_now(runtime));
+    park(running_fiber(runtime), "its turn", AT_ONCE);
 }
 
 void fiber_sleep(Runtime *runtime, Nanoseconds duration)
@@ -158,13 +171,21 @@ static size_t free_stack_bytes(const Fiber *fiber)
     return (size_t)((uint8_t *)__builtin_frame_address(0) - fiber->coroutine.stack.start);
 }
 
-static void call_on_new_stack(const HostMemory *memory, size_t stack_bytes, FiberFunction *function,
+static void call_on_new_stack(Runtime *runtime, size_t stack_bytes, FiberFunction *function,
                               void *argument)
 {
+    const HostMemory *memory = runtime->operations->memory;
+    Coroutine *outer = runtime->innermost;
     Coroutine coroutine;
     coroutine_prepare(&coroutine, memory->acquire_stack(stack_bytes), function, argument);
+    runtime->innermost = &coroutine;
     coroutine_resume(&coroutine);
+    runtime->innermost = outer;
     memory->release_stack(coroutine_discard(&coroutine));
+
+    /* Only runtime_stop leaves such a function early, and then its caller must not go on. */
+    if (!coroutine.has_returned && outer)
+        coroutine_suspend(outer);
 }
 
 void fiber_call_with_stack(Runtime *runtime, size_t stack_bytes, FiberFunction *function,
@@ -175,7 +196,7 @@ void fiber_call_with_stack(Runtime *runtime, size_t stack_bytes, FiberFunction *
     if (caller && free_stack_bytes(caller) >= stack_bytes)
         function(argument);
     else
-        call_on_new_stack(runtime->operations->memory, stack_bytes, function, argument);
+        call_on_new_stack(runtime, stack_bytes, function, argument);
     runtime->running = caller;
 }
 
@@ -239,20 +260,21 @@ void fiber_group_wait(Runtime *runtime, FiberGroup *group, const char *what)
         condition_wait(runtime, &group->finished, what);
 }
 
-bool runtime_has_fibers(const Runtime *runtime)
+bool runtime_has_work(const Runtime *runtime)
 {
-    return !TAILQ_EMPTY(&runtime->fibers);
+    return runtime->worker_count > 0;
 }
 
-void runtime_describe_fibers(const Runtime *runtime, Buffer *report)
+void runtime_describe_work(const Runtime *runtime, Buffer *report)
 {
     for (Fiber *fiber = TAILQ_FIRST(&runtime->fibers); fiber; fiber = TAILQ_NEXT(fiber, siblings))
-        buffer_format(report, "\n  n%u %s waits for %s", runtime_node(runtime), fiber->name,
-                      fiber->waits_for);
+        if (!fiber->is_daemon)
+            buffer_format(report, "\n  n%u %s waits for %s", runtime_node(runtime), fiber->name,
+                          fiber->waits_for);
 }
 
 void fiber_drop_all(Runtime *runtime)
 {
-    while (runtime_has_fibers(runtime))
+    while (!TAILQ_EMPTY(&runtime->fibers))
         drop(TAILQ_FIRST(&runtime->fibers));
 }

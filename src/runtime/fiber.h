@@ -13,7 +13,8 @@ typedef void FiberFunction(void *argument);
 void fiber_spawn(Runtime *runtime, const char *name, FiberFunction *function, void *argument);
 
 /* As fiber_spawn, for a fiber that serves the node all its life: nobody waits for it to end. */
-void fiber_spawn_daemon(Runtime *runtime, const char *name, FiberFunction *function, void *argument);
+void fiber_spawn_daemon(Runtime *runtime, const char *name, FiberFunction *function,
+                        void *argument);
 
 /* Lets any runnable fiber go first. */
 void fiber_yield(Runtime *runtime);

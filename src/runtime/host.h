@@ -18,8 +18,21 @@ typedef struct HostFile HostFile;
 typedef struct Alarm {
     void (*ring)(void *context);
     void *context;
-    size_t position; /* the host's own note; 0 while the alarm is not set */
+
+    /* The host's own notes. */
+    size_t position; /* 0 while the alarm is not set */
+    const Host *owner;
+    Nanoseconds due;
 } Alarm;
+
+/* What a host may know of a frame without unpacking it. */
+typedef struct Envelope {
+    NodeId to;
+    const char *method;
+    bool is_post;
+    bool is_reply; /* a handler's last frame */
+    uint64_t key;
+} Envelope;
 
 /* Address space that costs memory only where it is touched. */
 typedef struct Mapping {
@@ -65,9 +78,15 @@ typedef struct HostOperations {
 
     /*
      * Copies the frame. Frames for one node reach runtime_receive there in order, or else both
-     * nodes get runtime_lose_connection.
+     * nodes get runtime_lose_connection, each before any frame of the next connection.
      */
-    void (*send)(Host *host, NodeId to, Bytes frame, uint64_t key);
+    void (*send)(Host *host, const Envelope *envelope, Bytes frame);
+
+    /* As if the connection were lost, but only the peer gets runtime_lose_connection. */
+    void (*reset_connection)(Host *host, NodeId peer, uint64_t key);
+
+    /* The node runs no more code, and the host destroys it. It borrows the reason. */
+    void (*stop)(Host *host, const Error *reason);
 
     uint64_t (*random_bits)(Host *host, uint64_t key);
     size_t (*knob_value)(const Host *host, Knob knob);
@@ -87,7 +106,8 @@ struct Host {
     const HostOperations *operations;
     NodeId node;
     bool has_virtual_time; /* computing takes no time unless fiber_work charges for it */
-    uint64_t fault_count;  /* the runtime adds each fault that fires */
+    uint32_t run_number;
+    uint64_t fault_count; /* the runtime adds each fault that fires */
 };
 
 /* What a host calls, never from inside a fiber. */
@@ -107,9 +127,10 @@ bool runtime_receive(Runtime *runtime, NodeId from, Bytes frame);
 /* Fails every call and stream between this node and `peer`. Later ones start afresh. */
 void runtime_lose_connection(Runtime *runtime, NodeId peer);
 
-bool runtime_has_fibers(const Runtime *runtime);
+/* Whether it has a fiber that is not a daemon. */
+bool runtime_has_work(const Runtime *runtime);
 
-/* Starts a new line for each fiber, oldest first, that says what it waits for. */
-void runtime_describe_fibers(const Runtime *runtime, Buffer *report);
+/* Starts a new line for each such fiber, oldest first, that says what it waits for. */
+void runtime_describe_work(const Runtime *runtime, Buffer *report);
 
 Host *runtime_host(const Runtime *runtime);

@@ -3,36 +3,7 @@
 
 #include <string.h>
 
-#include "base/map.h"
-#include "proto/rpc.pb-c.h"
-#include "runtime/state.h"
-
-enum {
-    STREAM_BUCKETS = 256
-};
-
-typedef struct FrameTraits {
-    const char *name;
-    bool opens;
-    bool has_message;
-    bool ends;
-} FrameTraits;
-
-static const FrameTraits frame_traits[] = {
-    [RPC_FRAME__KIND__MESSAGE] = {"message", .has_message = true},
-    [RPC_FRAME__KIND__OPEN] = {"open", .opens = true},
-    [RPC_FRAME__KIND__CALL] = {"call", .opens = true, .has_message = true},
-    [RPC_FRAME__KIND__END] = {"end", .ends = true},
-    [RPC_FRAME__KIND__REPLY] = {"reply", .has_message = true, .ends = true},
-};
-
-/* Has one of the two handlers. */
-typedef struct Server {
-    const RpcMethod *method;
-    RpcHandler *call_handler;
-    RpcStreamHandler *stream_handler;
-    void *service;
-} Server;
+#include "runtime/endpoint.h"
 
 /* A message that nobody has received yet. */
 typedef struct Arrival {
@@ -61,24 +32,6 @@ struct RpcStream {
     Error *error;
     uint64_t end_cause;
 };
-
-typedef LIST_HEAD(, RpcStream) StreamBucket;
-
-struct RpcEndpoint {
-    Map servers;    /* by the name of the method */
-    Arena *scratch; /* for one frame */
-    uint64_t streams_opened;
-    StreamBucket buckets[STREAM_BUCKETS];
-};
-
-RpcEndpoint *rpc_endpoint_create(Runtime *runtime)
-{
-    Arena *arena = arena_create(runtime->heap);
-    RpcEndpoint *endpoint = NEW(arena, RpcEndpoint);
-    endpoint->servers.arena = arena;
-    endpoint->scratch = arena_create(runtime->heap);
-    return endpoint;
-}
 
 static StreamBucket *bucket_of(const Runtime *runtime, uint64_t number)
 {
@@ -143,28 +96,12 @@ static void send_frame(RpcStream *stream, RpcFrame__Kind kind, const void *messa
 {
     if (!stream->is_connected)
         return;
-    Runtime *runtime = stream->runtime;
-    Arena *scratch = runtime->rpc->scratch;
-    uint64_t key = runtime_next_key(runtime, stream->method_name);
-
     RpcFrame frame = RPC_FRAME__INIT;
     frame.kind = kind;
     frame.stream = stream->number;
     frame.is_from_caller = stream->is_caller;
-    frame.error = error_to_message(scratch, error);
-    if (frame_traits[kind].opens) {
-        frame.method = (char *)stream->method_name;
-        frame.label = key;
-    }
-    if (frame_traits[kind].has_message)
-        frame.message = bytes_to_field(message_pack(scratch, message));
-
-    EVENT(runtime, "message-sent", TEXT_FIELD("method", stream->method_name),
-          TEXT_FIELD("frame", frame_traits[kind].name), NUMBER_FIELD("to", stream->peer),
-          NUMBER_FIELD("bytes", frame.message.len));
-    frame.cause = runtime->lineage->cause;
-    runtime->operations->send(runtime->host, stream->peer, message_pack(scratch, &frame.base), key);
-    arena_reset(scratch);
+    frame.error = error_to_message(stream->arena, error);
+    endpoint_send(stream->runtime, stream->peer, stream->method_name, &frame, message);
 }
 
 /* Either end. */
@@ -217,6 +154,9 @@ static RpcStream *create_caller(Runtime *runtime, NodeId to, const RpcMethod *me
     stream->is_caller = true;
     stream->method_name = method->name;
     stream->incoming = method->response;
+    if (endpoint_is_peer_down(runtime, to))
+        disconnect(stream,
+                   error_new(stream->arena, SQLSTATE_CONNECTION_FAILURE, "n%u is down", to));
     return stream;
 }
 
@@ -239,6 +179,8 @@ Error *rpc_call(Runtime *runtime, Arena *arena, NodeId to, const RpcMethod *meth
 {
     RpcStream *stream = create_caller(runtime, to, method);
     send_frame(stream, RPC_FRAME__KIND__CALL, request, NULL);
+    if (!stream->is_connected)
+        fiber_yield(runtime); /* or a caller that tries again would keep the node to itself */
     Error *error = receive_required(stream, arena, response);
     rpc_stream_close(stream);
     return error;
@@ -246,23 +188,15 @@ Error *rpc_call(Runtime *runtime, Arena *arena, NodeId to, const RpcMethod *meth
 
 /* The handler's end. */
 
-static void add_server(Runtime *runtime, Server server)
-{
-    Map *servers = &runtime->rpc->servers;
-    MapEntry *entry = map_entry(servers, bytes_of_text(server.method->name));
-    ASSERT(!entry->value);
-    entry->value = arena_copy(servers->arena, &server, sizeof server);
-}
-
 void rpc_serve(Runtime *runtime, const RpcMethod *method, RpcHandler *handler, void *service)
 {
-    add_server(runtime, (Server){method, .call_handler = handler, .service = service});
+    endpoint_add_server(runtime, (Server){method, .call_handler = handler, .service = service});
 }
 
 void rpc_serve_stream(Runtime *runtime, const RpcMethod *method, RpcStreamHandler *handler,
                       void *service)
 {
-    add_server(runtime, (Server){method, .stream_handler = handler, .service = service});
+    endpoint_add_server(runtime, (Server){method, .stream_handler = handler, .service = service});
 }
 
 /* Sets `reply` for a call, but not for a stream. */
@@ -270,7 +204,7 @@ static Error *run_handler(RpcStream *stream, void **reply)
 {
     const Server *server = stream->server;
     Arena *arena = stream->arena;
-    if (!server)
+    if (!server || server->listener)
         return error_new(arena, SQLSTATE_CONNECTION_FAILURE, "n%u does not serve %s",
                          runtime_node(stream->runtime), stream->method_name);
     if (server->stream_handler)
@@ -319,43 +253,25 @@ static void queue_arrival(RpcStream *stream, Bytes message)
     condition_broadcast(runtime, &stream->changed);
 }
 
-static void dispatch(Runtime *runtime, NodeId from, const RpcFrame *frame)
+void streams_take_frame(Runtime *runtime, NodeId from, const RpcFrame *frame)
 {
-    const FrameTraits *traits = &frame_traits[frame->kind];
+    const FrameTraits *traits = frame_traits(frame);
     RpcStream *stream =
         traits->opens ? accept_stream(runtime, from, frame) : find_stream(runtime, from, frame);
     if (!stream)
         return; /* this end has finished */
 
-    Lineage delivery = {.cause = frame->cause};
-    runtime->lineage = &delivery;
-    EVENT(runtime, "message-received", TEXT_FIELD("method", stream->method_name),
-          TEXT_FIELD("frame", traits->name), NUMBER_FIELD("from", from));
+    endpoint_note_arrival(runtime, from, stream->method_name, frame);
     if (traits->opens)
-        runtime_spawn(runtime, frame->label, stream->method_name, handle, stream);
+        fiber_spawn(runtime, stream->method_name, handle, stream);
     if (traits->has_message)
         queue_arrival(stream, bytes_of_field(frame->message));
     if (traits->ends)
         disconnect(stream, error_from_message(stream->arena, frame->error));
-    runtime->lineage = &runtime->host_lineage;
 }
 
-bool runtime_receive(Runtime *runtime, NodeId from, Bytes frame)
+void streams_fail(Runtime *runtime, NodeId peer)
 {
-    Arena *scratch = runtime->rpc->scratch;
-    const RpcFrame *unpacked = message_unpack(scratch, &rpc_frame__descriptor, frame);
-    bool is_well_formed = unpacked && (size_t)unpacked->kind < COUNT_OF(frame_traits);
-    if (is_well_formed)
-        dispatch(runtime, from, unpacked);
-    arena_reset(scratch);
-    return is_well_formed;
-}
-
-void runtime_lose_connection(Runtime *runtime, NodeId peer)
-{
-    Lineage loss = {0};
-    runtime->lineage = &loss;
-    EVENT(runtime, "connection-lost", NUMBER_FIELD("peer", peer));
     for (size_t i = 0; i < STREAM_BUCKETS; i++) {
         RpcStream *next = NULL;
         for (RpcStream *stream = LIST_FIRST(&runtime->rpc->buckets[i]); stream; stream = next) {
@@ -365,5 +281,4 @@ void runtime_lose_connection(Runtime *runtime, NodeId peer)
                                              "lost the connection to n%u", peer));
         }
     }
-    runtime->lineage = &runtime->host_lineage;
 }

@@ -47,13 +47,16 @@ bool rpc_stream_is_ready(const RpcStream *stream);
 /* Ends the caller's side and frees it. The handler still receives what was sent. */
 void rpc_stream_close(RpcStream *stream);
 
-/* Takes a one-way message, which it borrows. It must not yield. */
+/* Takes a one-way message. It borrows the message and the arena, and must not yield. */
 typedef void RpcListener(void *service, Arena *arena, NodeId from, const void *message);
 
 /* The method has no response. */
 void rpc_listen(Runtime *runtime, const RpcMethod *method, RpcListener *listener, void *service);
 
-/* Does not yield. If the message is lost, so is the connection, and both nodes come to know. */
+/*
+ * Does not yield. If the message is lost, or nobody listens for it, the connection is lost too, and
+ * both nodes come to know.
+ */
 void rpc_post(Runtime *runtime, NodeId to, const RpcMethod *method, const void *message);
 
 /* The node's one watcher hears of each lost connection. It must not yield. */
@@ -61,7 +64,8 @@ typedef void RpcLossWatcher(void *context, NodeId peer);
 void rpc_watch_losses(Runtime *runtime, RpcLossWatcher *watcher, void *context);
 
 /*
- * Marking a peer down resets the connection, which fails every call and stream with it. Until it
- * is marked up again, new calls and streams to it fail at once. Posts are still sent.
+ * Marking a peer down resets the connection, which fails every call and stream with it and calls
+ * the watcher before returning. Until it is marked up again, new calls and streams to it fail at
+ * once. Posts still pass both ways, and its calls are still served. Does not yield.
  */
 void rpc_set_peer_down(Runtime *runtime, NodeId peer, bool is_down);

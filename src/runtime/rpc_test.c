@@ -295,7 +295,7 @@ static void malformed_input_is_refused(void **state)
     unknown_kind.kind = 99;
     assert_false(runtime_receive(runtime, 2, message_pack(*state, &unknown_kind.base)));
     assert_false(runtime_receive(runtime, 2, bytes_of_text("\xff\xff\xff")));
-    assert_false(runtime_has_fibers(runtime));
+    assert_false(runtime_has_work(runtime));
     simulator_destroy(cluster->simulator);
 }
 

@@ -27,9 +27,29 @@ void runtime_destroy(Runtime *runtime)
     heap_destroy(runtime->heap);
 }
 
-void runtime_make_current(Runtime *runtime)
+void runtime_enter(Runtime *runtime, Lineage *lineage)
 {
     current_runtime = runtime;
+    runtime->lineage = lineage;
+}
+
+void runtime_leave(Runtime *runtime)
+{
+    current_runtime = NULL;
+    runtime->lineage = &runtime->host_lineage;
+}
+
+void runtime_stop(Runtime *runtime, const Error *reason)
+{
+    ASSERT(runtime->innermost);
+    runtime->operations->stop(runtime->host, reason);
+    coroutine_suspend(runtime->innermost);
+    UNREACHABLE();
+}
+
+uint32_t runtime_run_number(const Runtime *runtime)
+{
+    return runtime->host->run_number;
 }
 
 Runtime *runtime_current(void)

@@ -23,6 +23,7 @@ NodeId runtime_node(const Runtime *runtime);
 /* All of the node's memory comes from here, and a crash drops it with no clean-up code run. */
 Heap *runtime_heap(const Runtime *runtime);
 
+/* The node's own clock, which may be wrong and may jump either way. It is never negative. */
 Nanoseconds runtime_now(const Runtime *runtime);
 
 /* A number below `bound`, chosen by the host. `site` is a literal that names the decision. */
@@ -31,5 +32,8 @@ uint64_t runtime_choose(Runtime *runtime, const char *site, uint64_t bound);
 /* From 1 and below 2^24. No two runs of one node share a number, even if it loses its disk. */
 uint32_t runtime_run_number(const Runtime *runtime);
 
-/* Ends the node as a crash would, because it cannot go on. Not from inside a library. */
+/*
+ * Ends the node as a crash would, because it cannot go on. From a fiber, a listener or the watcher
+ * of losses, but not from inside a library.
+ */
 _Noreturn void runtime_stop(Runtime *runtime, const Error *reason);

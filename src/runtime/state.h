@@ -4,6 +4,7 @@
 #include <sys/queue.h>
 
 #include "runtime/choice.h"
+#include "runtime/coroutine.h"
 #include "runtime/host.h"
 
 typedef struct RpcEndpoint RpcEndpoint;
@@ -20,7 +21,9 @@ struct Runtime {
     Heap *heap;
 
     TAILQ_HEAD(, Fiber) fibers; /* oldest first */
+    size_t worker_count;        /* fibers that are not daemons */
     Fiber *running;             /* NULL wherever yielding is not allowed */
+    Coroutine *innermost;       /* whose stack is in use, or NULL for the host's */
     Lineage *lineage;           /* of the running fiber or delivery, or else `host_lineage` */
     Lineage host_lineage; /* never has a cause: what the host does of itself starts a new chain */
 
@@ -30,8 +33,9 @@ struct Runtime {
     size_t region_used;
 };
 
-/* Sets what runtime_current returns. */
-void runtime_make_current(Runtime *runtime);
+/* The node's code runs between these two, which set what runtime_current returns. */
+void runtime_enter(Runtime *runtime, Lineage *lineage);
+void runtime_leave(Runtime *runtime);
 
 /* The key of the running fiber's next decision at `site`. */
 uint64_t runtime_next_key(Runtime *runtime, const char *site);

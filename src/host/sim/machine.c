@@ -1,6 +1,7 @@
 #include "host/sim/machine.h"
 
 #include "base/random.h"
+#include "host/sim/life_cycle.h"
 #include "host/sim/network.h"
 #include "host/sim/pooled_memory.h"
 #include "host/sim/seeded_faults.h"
@@ -74,6 +75,8 @@ static const HostOperations operations = {
     .set_alarm = set_alarm,
     .cancel_alarm = cancel_alarm,
     .send = network_send,
+    .reset_connection = network_reset_connection,
+    .stop = machine_stop,
     .random_bits = random_bits,
     .knob_value = current_knob_value,
     .reach_fault_point = seeded_faults_reach,
@@ -86,7 +89,10 @@ void machine_start(Simulator *simulator, NodeId node)
 {
     Machine *machine = machine_numbered(simulator, node);
     *machine = (Machine){
-        .host = {.operations = &operations, .node = node, .has_virtual_time = true},
+        .host = {.operations = &operations,
+                 .node = node,
+                 .has_virtual_time = true,
+                 .run_number = 1},
         .simulator = simulator,
         .seed = random_mix(simulator->options.seed, node),
     };

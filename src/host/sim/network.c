@@ -1,7 +1,11 @@
+/*
+ * The connections between two nodes are numbered. Losing one moves the number on, and each end goes
+ * on believing in the old one until it gets notice. So the ends can learn at different times, as
+ * with TCP, and yet no frame crosses from one connection into the next.
+ */
 #include "host/sim/network.h"
 
 #include <string.h>
-#include <sys/queue.h>
 
 #include "base/random.h"
 #include "runtime/choice.h"
@@ -14,19 +18,36 @@
 #define LOOPBACK_DELAY (2 * MICROSECONDS)
 #define NANOSECONDS_PER_BYTE 1
 
+/* An end that sends nothing learns of a loss after a seeded delay, or else by its keep-alive. */
+#define SHORTEST_NOTICE (100 * MICROSECONDS)
+#define LONGEST_NOTICE (500 * MILLISECONDS)
+#define KEEP_ALIVE (15 * SECONDS)
+
 typedef struct Packet {
-    STAILQ_ENTRY(Packet) queue;
+    TAILQ_ENTRY(Packet) queue;
+    uint64_t connection;
     Nanoseconds due;
+    bool is_post;
     size_t size;
     uint8_t data[];
 } Packet;
 
+/* One direction of a connection, and the end that sends on it. */
 struct Link {
+    Simulator *simulator;
     Machine *from;
     Machine *to;
+    Link *reverse;
     Nanoseconds latency;
-    STAILQ_HEAD(, Packet) packets;
-    Alarm alarm; /* for the first packet, which those behind it wait for even if they are due */
+
+    TAILQ_HEAD(, Packet) packets;
+    size_t packet_count;
+    Alarm delivery; /* of the first packet, which those behind it wait for even if they are due */
+
+    uint64_t connection; /* the same in both directions */
+    uint64_t believed_connection;
+    Nanoseconds notice_time; /* when the sender learns, while those two differ */
+    Alarm notice;
 };
 
 static Link *link_between(const Simulator *simulator, NodeId from, NodeId to)
@@ -36,54 +57,146 @@ static Link *link_between(const Simulator *simulator, NodeId from, NodeId to)
     return &simulator->links[(size_t)(from - 1) * node_count + (to - 1)];
 }
 
-static void await_first_packet(Link *link)
+static Nanoseconds now(const Link *link)
 {
-    Agenda *agenda = &link->from->simulator->agenda;
-    const Packet *first = STAILQ_FIRST(&link->packets);
-    if (first)
-        agenda_set(agenda, &link->alarm, MAX(first->due, agenda->now));
+    return link->simulator->agenda.now;
+}
+
+static bool is_stale(const Link *link)
+{
+    return link->believed_connection != link->connection;
+}
+
+static void ring_at(Link *link, Alarm *alarm, Nanoseconds time)
+{
+    if (time == NO_DEADLINE)
+        agenda_cancel(&link->simulator->agenda, alarm);
     else
-        agenda_cancel(agenda, &link->alarm);
+        agenda_set(&link->simulator->agenda, alarm, MAX(time, now(link)));
 }
 
-static void drop_first_packet(Link *link)
+/* Sets the link's alarms from its state. */
+static void schedule(Link *link)
 {
-    Packet *first = STAILQ_FIRST(&link->packets);
-    STAILQ_REMOVE_HEAD(&link->packets, queue);
-    heap_free(link->from->simulator->heap, first);
-    await_first_packet(link);
+    const Packet *next = TAILQ_FIRST(&link->packets);
+    ring_at(link, &link->delivery, next ? next->due : NO_DEADLINE);
+    ring_at(link, &link->notice, is_stale(link) ? link->notice_time : NO_DEADLINE);
 }
 
-static void deliver(void *context)
+static void remove_packet(Link *link, Packet *packet)
+{
+    TAILQ_REMOVE(&link->packets, packet, queue);
+    link->packet_count--;
+    link->simulator->frames_in_flight -= !packet->is_post;
+}
+
+static void keep_first_packets(Link *link, size_t kept)
+{
+    Packet *next = NULL;
+    size_t position = 0;
+    for (Packet *packet = TAILQ_FIRST(&link->packets); packet; packet = next) {
+        next = TAILQ_NEXT(packet, queue);
+        if (position++ >= kept) {
+            remove_packet(link, packet);
+            heap_free(link->simulator->heap, packet);
+        }
+    }
+}
+
+/* Losing a connection. */
+
+static void believe(Link *link)
+{
+    link->believed_connection = link->connection;
+    link->notice_time = NO_DEADLINE;
+    schedule(link);
+}
+
+static void give_notice(void *context)
 {
     Link *link = context;
-    const Packet *packet = STAILQ_FIRST(&link->packets);
+    believe(link);
+    runtime_lose_connection(link->from->runtime, link->to->host.node);
+}
+
+static void give_notice_within(Link *link, Nanoseconds delay)
+{
+    link->notice_time = MIN(link->notice_time, now(link) + delay);
+    schedule(link);
+}
+
+static Nanoseconds seeded_notice(uint64_t bits)
+{
+    return (Nanoseconds)choice_spread(bits, SHORTEST_NOTICE, LONGEST_NOTICE);
+}
+
+/* RUN-18: what was in flight may still arrive, up to some point. */
+static void lose_direction(Link *link, Nanoseconds notice_delay, uint64_t key)
+{
+    uint64_t bits = random_mix(link->from->seed, key);
+    keep_first_packets(link, link->to->is_down ? 0 : bits % (link->packet_count + 1));
+    link->connection++;
+    if (link->from->is_down)
+        believe(link);
+    else
+        give_notice_within(link, notice_delay ? notice_delay : seeded_notice(bits));
+}
+
+static void lose_connection(Link *link, Nanoseconds notice_delay, uint64_t key)
+{
+    lose_direction(link, notice_delay, key);
+    if (link->reverse != link)
+        lose_direction(link->reverse, notice_delay, key);
+}
+
+void network_reset_connection(Host *host, NodeId peer, uint64_t key)
+{
+    Link *link = link_between(machine_of(host)->simulator, host->node, peer);
+    if (link->from->is_down)
+        return;
+    lose_connection(link, link->latency, key);
+    believe(link);
+}
+
+void network_disconnect(Machine *machine, Nanoseconds notice_delay)
+{
+    Simulator *simulator = machine->simulator;
+    EACH_MACHINE(peer, simulator) {
+        uint64_t key = random_mix(machine->seed + machine->host.run_number, peer->host.node);
+        bool is_silent = notice_delay == SEEDED_NOTICE && key % 2 == 0;
+        lose_connection(link_between(simulator, machine->host.node, peer->host.node),
+                        is_silent ? KEEP_ALIVE : notice_delay, key);
+    }
+}
+
+/* Frames. */
+
+static void hand_over(Link *link, const Packet *packet)
+{
+    Link *receiver = link->reverse;
+    if (packet->connection > receiver->believed_connection)
+        give_notice(receiver);
+    if (packet->connection != receiver->believed_connection)
+        return;
+
+    if (link->to->is_down) {
+        lose_connection(link, link->latency, packet->connection);
+        return;
+    }
     Bytes frame = {packet->data, packet->size};
     bool is_well_formed = runtime_receive(link->to->runtime, link->from->host.node, frame);
     ASSERT(is_well_formed);
-    drop_first_packet(link);
 }
 
-static void start_link(Simulator *simulator, NodeId from, NodeId to)
+/* The packet leaves the queue first, since its events can trigger the loss of the connection. */
+static void deliver(void *context)
 {
-    Link *link = link_between(simulator, from, to);
-    uint64_t bits = simulator_choose(simulator, "latency", random_mix(from, to), UINT64_MAX);
-    *link = (Link){
-        .from = machine_numbered(simulator, from),
-        .to = machine_numbered(simulator, to),
-        .latency = (Nanoseconds)choice_spread(bits, LEAST_LATENCY, MOST_LATENCY),
-        .alarm = {.ring = deliver, .context = link},
-    };
-    STAILQ_INIT(&link->packets);
-}
-
-void network_start(Simulator *simulator)
-{
-    uint32_t node_count = simulator->options.node_count;
-    simulator->links = NEW_ARRAY(simulator->arena, Link, (size_t)node_count * node_count);
-    for (NodeId from = 1; from <= node_count; from++)
-        for (NodeId to = 1; to <= node_count; to++)
-            start_link(simulator, from, to);
+    Link *link = context;
+    Packet *packet = TAILQ_FIRST(&link->packets);
+    remove_packet(link, packet);
+    schedule(link);
+    hand_over(link, packet);
+    heap_free(link->simulator->heap, packet);
 }
 
 static Nanoseconds delay(const Link *link, size_t size, uint64_t key)
@@ -94,34 +207,54 @@ static Nanoseconds delay(const Link *link, size_t size, uint64_t key)
     return link->latency + (Nanoseconds)(jitter + size * NANOSECONDS_PER_BYTE);
 }
 
-void network_send(Host *host, NodeId to, Bytes frame, uint64_t key)
+void network_send(Host *host, const Envelope *envelope, Bytes frame)
 {
     Simulator *simulator = machine_of(host)->simulator;
-    Link *link = link_between(simulator, host->node, to);
+    Link *link = link_between(simulator, host->node, envelope->to);
+    if (link->from->is_down)
+        return;
+    if (is_stale(link)) {
+        give_notice_within(link, link->latency + link->reverse->latency);
+        return;
+    }
 
     Packet *packet = heap_allocate(simulator->heap, sizeof *packet + frame.size);
-    packet->due = simulator->agenda.now + delay(link, frame.size, key);
-    packet->size = frame.size;
+    *packet = (Packet){
+        .connection = link->connection,
+        .due = now(link) + delay(link, frame.size, envelope->key),
+        .is_post = envelope->is_post,
+        .size = frame.size,
+    };
     memcpy(packet->data, frame.data, frame.size);
-
-    bool was_idle = STAILQ_EMPTY(&link->packets);
-    STAILQ_INSERT_TAIL(&link->packets, packet, queue);
-    if (was_idle)
-        await_first_packet(link);
+    TAILQ_INSERT_TAIL(&link->packets, packet, queue);
+    link->packet_count++;
+    simulator->frames_in_flight += !packet->is_post;
+    if (link->delivery.position == 0)
+        schedule(link);
 }
 
-static void drop_all_packets(Link *link)
+static void start_link(Simulator *simulator, NodeId from, NodeId to)
 {
-    while (!STAILQ_EMPTY(&link->packets))
-        drop_first_packet(link);
+    Link *link = link_between(simulator, from, to);
+    uint64_t bits = simulator_choose(simulator, "latency", random_mix(from, to), UINT64_MAX);
+    *link = (Link){
+        .simulator = simulator,
+        .from = machine_numbered(simulator, from),
+        .to = machine_numbered(simulator, to),
+        .reverse = link_between(simulator, to, from),
+        .latency = (Nanoseconds)choice_spread(bits, LEAST_LATENCY, MOST_LATENCY),
+        .delivery = {.ring = deliver, .context = link},
+        .notice_time = NO_DEADLINE,
+        .notice = {.ring = give_notice, .context = link},
+    };
+    TAILQ_INIT(&link->packets);
 }
 
-void network_disconnect(Simulator *simulator, NodeId node)
+void network_start(Simulator *simulator)
 {
-    for (NodeId peer = 1; peer <= simulator->options.node_count; peer++) {
-        drop_all_packets(link_between(simulator, node, peer));
-        drop_all_packets(link_between(simulator, peer, node));
-        if (peer != node)
-            runtime_lose_connection(machine_numbered(simulator, peer)->runtime, node);
-    }
+    uint32_t node_count = simulator->options.node_count;
+    simulator->links = NEW_ARRAY(simulator->arena, Link, (size_t)node_count * node_count);
+    for (NodeId from = 1; from <= node_count; from++)
+        for (NodeId to = 1; to <= node_count; to++)
+            start_link(simulator, from, to);
 }

@@ -4,20 +4,10 @@
 #include "host/sim/machine.h"
 #include "host/sim/network.h"
 #include "host/sim/seeded_faults.h"
-#include "host/sim/simulated_disk.h"
 #include "runtime/choice.h"
 
 #define DEFAULT_TIME_BUDGET (3600 * SECONDS)
 #define DEFAULT_STEP_BUDGET UINT64_C(200000000)
-
-/* In the node's heap, since its fiber outlives a run that stalls. */
-typedef struct Run {
-    Runtime *runtime;
-    SimulatorTask *task;
-    void *argument;
-    bool has_returned;
-    Error *error;
-} Run;
 
 /* Half of all seeds leave a knob at its default, since small sizes are slow. */
 static size_t choose_knob(Simulator *simulator, Knob knob)
@@ -53,7 +43,7 @@ static SimulatorOptions with_defaults(SimulatorOptions options)
 
 Simulator *simulator_create(const SimulatorOptions *options)
 {
-    ASSERT(options->node_count > 0);
+    ASSERT(options->node_count > 0 && options->node_count <= 8 * sizeof(NodeSet));
     Heap *heap = heap_create();
     Arena *arena = arena_create(heap);
     Simulator *simulator = NEW(arena, Simulator);
@@ -64,6 +54,7 @@ Simulator *simulator_create(const SimulatorOptions *options)
         .agenda = {.arena = arena},
         .machines = NEW_ARRAY(arena, Machine, options->node_count),
     };
+    TAILQ_INIT(&simulator->running_jobs);
 
     for (NodeId node = 1; node <= options->node_count; node++)
         machine_start(simulator, node);
@@ -80,85 +71,6 @@ void simulator_destroy(Simulator *simulator)
         runtime_destroy(simulator_runtime(simulator, node));
     seeded_faults_stop(simulator);
     heap_destroy(simulator->heap);
-}
-
-static Error *report_stall(Simulator *simulator, Arena *arena, const char *reason)
-{
-    simulator->has_stalled = true;
-    Buffer fibers = {.arena = arena};
-    for (NodeId node = 1; node <= simulator->options.node_count; node++)
-        runtime_describe_fibers(simulator_runtime(simulator, node), &fibers);
-    return error_new(arena, SQLSTATE_INTERNAL_ERROR, "the cluster stalled: %s%s", reason,
-                     buffer_text(&fibers));
-}
-
-static bool is_at_rest(const Simulator *simulator)
-{
-    if (agenda_next_time(&simulator->agenda) != NO_DEADLINE)
-        return false;
-    for (NodeId node = 1; node <= simulator->options.node_count; node++)
-        if (runtime_has_fibers(machine_numbered(simulator, node)->runtime))
-            return false;
-    return true;
-}
-
-/* Rings alarms until the run has returned or, given none, until the cluster is at rest. */
-static Error *advance(Simulator *simulator, Arena *arena, const Run *run)
-{
-    Agenda *agenda = &simulator->agenda;
-    Nanoseconds start = agenda->now;
-    for (uint64_t steps = 0; run ? !run->has_returned : !is_at_rest(simulator); steps++) {
-        Nanoseconds next = agenda_next_time(agenda);
-        if (next == NO_DEADLINE)
-            return report_stall(simulator, arena, "nothing can run");
-        if (next - start > simulator->options.time_budget)
-            return report_stall(simulator, arena, "it used up its budget of virtual time");
-        if (steps == simulator->options.step_budget)
-            return report_stall(simulator, arena, "it used up its budget of steps");
-        agenda_ring_next(agenda);
-    }
-    return NULL;
-}
-
-static void run_task(void *argument)
-{
-    Run *run = argument;
-    run->error = run->task(run->runtime, run->argument);
-    run->has_returned = true;
-}
-
-Error *simulator_run(Simulator *simulator, Arena *arena, NodeId node, uint64_t label,
-                     SimulatorTask *task, void *argument)
-{
-    Runtime *runtime = simulator_runtime(simulator, node);
-    Run *run = heap_allocate(runtime_heap(runtime), sizeof *run);
-    *run = (Run){.runtime = runtime, .task = task, .argument = argument};
-    runtime_spawn(runtime, label, "task", run_task, run);
-    TRY(advance(simulator, arena, run));
-
-    Error *error = run->error;
-    heap_free(runtime_heap(runtime), run);
-    return error;
-}
-
-Error *simulator_settle(Simulator *simulator, Arena *arena)
-{
-    return advance(simulator, arena, NULL);
-}
-
-bool simulator_has_stalled(const Simulator *simulator)
-{
-    return simulator->has_stalled;
-}
-
-void simulator_restart(Simulator *simulator, NodeId node)
-{
-    Machine *machine = machine_numbered(simulator, node);
-    runtime_destroy(machine->runtime);
-    simulated_disk_crash(machine);
-    machine->runtime = runtime_create(&machine->host);
-    EVENT(machine->runtime, "node-restarted", NUMBER_FIELD("files", machine->files.count));
-    network_disconnect(simulator, node);
 }
 
 Runtime *simulator_runtime(Simulator *simulator, NodeId node)

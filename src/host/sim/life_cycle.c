@@ -1,0 +1,118 @@
+#include "host/sim/life_cycle.h"
+
+#include "base/random.h"
+#include "host/sim/job.h"
+#include "host/sim/network.h"
+#include "host/sim/simulated_disk.h"
+
+#define MOST_RUNS ((UINT32_C(1) << 24) - 1)
+
+void machine_crash(Machine *machine, Unsynced unsynced, Nanoseconds notice_delay)
+{
+    machine->downfall.restarts = false;
+    if (machine->is_down)
+        return;
+    machine->is_down = true;
+    machine->is_booting = false;
+    machine->downfall = (Downfall){.is_pending = true, .unsynced = unsynced};
+    machine->simulator->has_downfalls = true;
+    network_disconnect(machine, notice_delay);
+}
+
+void machine_stop(Host *host, const Error *reason)
+{
+    Machine *machine = machine_of(host);
+    if (!machine->is_down)
+        EVENT(machine->runtime, "node-stopped", TEXT_FIELD("sqlstate", reason->sqlstate));
+    if (machine->is_down)
+        return; /* it has crashed, and its dead disk may be all that it complains of */
+    machine->stop_reason = error_copy(machine->simulator->arena, reason);
+    machine_crash(machine, UNSYNCED_MIXED, SEEDED_NOTICE);
+}
+
+static void boot(void *argument)
+{
+    Machine *machine = argument;
+    const Supervisor *supervisor = &machine->simulator->supervisor;
+    const Error *error =
+        supervisor->boot(supervisor->context, machine->runtime, machine->files.count == 0);
+    if (error)
+        runtime_stop(machine->runtime, error);
+    machine->is_booting = false;
+}
+
+static void start_new_run(Machine *machine)
+{
+    ASSERT(machine->host.run_number < MOST_RUNS);
+    machine->host.run_number++;
+    machine->is_down = false;
+    machine->stop_reason = NULL;
+    machine->is_booting = machine->simulator->supervisor.boot != NULL;
+    if (machine->is_booting)
+        runtime_spawn(machine->runtime, random_mix(machine->host.node, machine->host.run_number),
+                      "boot", boot, machine);
+    EVENT(machine->runtime, "node-restarted", NUMBER_FIELD("run", machine->host.run_number),
+          NUMBER_FIELD("files", machine->files.count));
+}
+
+void machine_restart(Machine *machine)
+{
+    if (machine->downfall.is_pending)
+        machine->downfall.restarts = true;
+    else if (machine->is_down)
+        start_new_run(machine);
+}
+
+static void finish_downfall(Machine *machine)
+{
+    const Supervisor *supervisor = &machine->simulator->supervisor;
+    runtime_destroy(machine->runtime);
+    machine->runtime = runtime_create(&machine->host);
+    simulated_disk_crash(machine);
+    jobs_lose(machine);
+    if (supervisor->mourn)
+        supervisor->mourn(supervisor->context, machine->host.node, machine->stop_reason);
+
+    machine->downfall.is_pending = false;
+    if (machine->downfall.restarts)
+        start_new_run(machine);
+}
+
+/* The events of one downfall can trigger another. */
+void machines_finish_downfalls(Simulator *simulator)
+{
+    while (simulator->has_downfalls && !simulator->is_stepping) {
+        simulator->has_downfalls = false;
+        simulator->is_stepping = true;
+        EACH_MACHINE(machine, simulator)
+            if (machine->downfall.is_pending)
+                finish_downfall(machine);
+        simulator->is_stepping = false;
+    }
+}
+
+void simulator_supervise(Simulator *simulator, const Supervisor *supervisor)
+{
+    simulator->supervisor = *supervisor;
+}
+
+NodeState simulator_node_state(const Simulator *simulator, NodeId node)
+{
+    const Machine *machine = machine_numbered(simulator, node);
+    if (machine->is_down)
+        return NODE_DOWN;
+    return machine->is_booting ? NODE_BOOTING : NODE_UP;
+}
+
+const Error *simulator_stop_reason(const Simulator *simulator, NodeId node)
+{
+    return machine_numbered(simulator, node)->stop_reason;
+}
+
+void simulator_restart(Simulator *simulator, NodeId node)
+{
+    Machine *machine = machine_numbered(simulator, node);
+    machine_crash(machine, UNSYNCED_LOST, IMMEDIATE_NOTICE);
+    machine_restart(machine);
+    machines_finish_downfalls(simulator);
+}

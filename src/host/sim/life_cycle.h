@@ -1,0 +1,19 @@
+/*
+ * How a node goes down and comes back. Going down takes two steps, since its code may be on the
+ * stack: it is cut off at once, and dropped when the alarm that is ringing has returned.
+ */
+#pragma once
+
+#include "host/sim/cluster.h"
+
+/* Accepts a node that is down. For `notice_delay`, see network_disconnect. */
+void machine_crash(Machine *machine, Unsynced unsynced, Nanoseconds notice_delay);
+
+/* The host's `stop`. */
+void machine_stop(Host *host, const Error *reason);
+
+/* Accepts a node that is not down. */
+void machine_restart(Machine *machine);
+
+/* Drops the nodes that have gone down, unless a node's code may be on the stack. */
+void machines_finish_downfalls(Simulator *simulator);
