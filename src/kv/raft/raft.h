@@ -68,6 +68,9 @@ void raft_transfer(Raft *raft, RaftId voter);
 /* On a leader: whether the member's log is known to hold every entry applied here. */
 bool raft_is_caught_up(const Raft *raft, RaftId member);
 
+/* On a leader, tells the followers the commit index now, and not with the next append or tick. */
+void raft_announce_commit(Raft *raft);
+
 /*
  * Appends an entry, or returns false: the member is not serving, or an earlier change of members
  * is not applied yet. `members` is NULL, or differs from the present ones by at most one voter.
@@ -110,7 +113,7 @@ bool raft_has_work(const Raft *raft);
 RaftWork raft_take_work(Raft *raft, Arena *arena);
 void raft_finish_work(Raft *raft);
 
-/* The last entry that the owner has applied, and the members there, as a snapshot with no data. */
+/* The last entry that finished work applied, and the members there, as a snapshot with no data. */
 RaftSnapshot *raft_applied_snapshot(const Raft *raft, Arena *arena);
 
 /* Forgets the entries up to `index`, which is applied, and returns the new base. */
