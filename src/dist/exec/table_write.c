@@ -28,19 +28,39 @@ static bool may_conflict(const TableDescriptor *table, const IndexDescriptor *in
     return index->is_unique && !table->columns.items[index->keys.items[0].column].is_hidden;
 }
 
+static RowFormat *formats_of(Arena *arena, const TableDescriptor *table)
+{
+    RowFormat *formats = NEW_ARRAY(arena, RowFormat, table->indexes.count);
+    for (size_t i = 0; i < table->indexes.count; i++)
+        formats[i] = row_format_of(arena, table, &table->indexes.items[i]);
+    return formats;
+}
+
+static Error *encode_key(Buffer *scratch, const RowFormat *format, const Batch *rows, size_t row,
+                         Bytes *key)
+{
+    scratch->size = 0;
+    TRY(row_encode_key(scratch, format, rows, row));
+    *key = bytes_copy(scratch->arena, buffer_bytes(scratch));
+    return NULL;
+}
+
+static Error *encode_entry(Buffer *scratch, const RowFormat *format, const Batch *rows, size_t row,
+                           KeyValue *entry)
+{
+    TRY(encode_key(scratch, format, rows, row, &entry->key));
+    scratch->size = 0;
+    row_encode_value(scratch, format, rows, row);
+    entry->value = bytes_copy(scratch->arena, buffer_bytes(scratch));
+    return NULL;
+}
+
 static Error *add_entry(Entries *entries, const TableDescriptor *table, const RowFormat *format,
                         const Batch *rows, size_t row)
 {
-    Buffer *scratch = &entries->scratch;
-    Arena *arena = scratch->arena;
+    Arena *arena = entries->scratch.arena;
     KeyValue entry;
-    scratch->size = 0;
-    TRY(row_encode_key(scratch, format, rows, row));
-    entry.key = bytes_copy(arena, buffer_bytes(scratch));
-    scratch->size = 0;
-    row_encode_value(scratch, format, rows, row);
-    entry.value = bytes_copy(arena, buffer_bytes(scratch));
-
+    TRY(encode_entry(&entries->scratch, format, rows, row, &entry));
     if (may_conflict(table, format->index)) {
         APPEND(arena, &entries->checked, entry);
         APPEND(arena, &entries->origins, {row, format->index});
@@ -86,20 +106,24 @@ static Error *add_hidden_keys(Transaction *transaction, Arena *arena, const Tabl
     return NULL;
 }
 
-static Error *add_row(Entries *entries, const TableDescriptor *table, const RowFormat *formats,
-                      const Batch *rows, size_t row)
+static Error *check_nulls(Arena *arena, const TableDescriptor *table, const Batch *rows, size_t row)
 {
     for (size_t i = 0; i < table->columns.count; i++) {
         const ColumnDescriptor *column = &table->columns.items[i];
         if (column->not_null && rows->columns[i].nulls[row])
             return error_new(
-                entries->scratch.arena, SQLSTATE_NOT_NULL_VIOLATION,
+                arena, SQLSTATE_NOT_NULL_VIOLATION,
                 "null value in column \"%s\" of relation \"%s\" violates not-null constraint",
                 column->name, table->name);
     }
-    for (size_t i = 0; i < table->indexes.count; i++)
-        TRY(add_entry(entries, table, &formats[i], rows, row));
     return NULL;
+}
+
+static Error *report_duplicate(Arena *arena, const Origin *conflict)
+{
+    return error_new(arena, SQLSTATE_UNIQUE_VIOLATION,
+                     "duplicate key value violates unique constraint \"%s\"",
+                     conflict->index->name);
 }
 
 /* Stops at the first row that is at fault by itself, and leaves `*row` there. */
@@ -107,11 +131,12 @@ static Error *add_rows(Entries *entries, const TableDescriptor *table, const Bat
                        size_t *row)
 {
     Arena *arena = entries->scratch.arena;
-    RowFormat *formats = NEW_ARRAY(arena, RowFormat, table->indexes.count);
-    for (size_t i = 0; i < table->indexes.count; i++)
-        formats[i] = row_format_of(arena, table, &table->indexes.items[i]);
-    for (*row = 0; *row < rows->row_count; ++*row)
-        TRY(add_row(entries, table, formats, rows, *row));
+    const RowFormat *formats = formats_of(arena, table);
+    for (*row = 0; *row < rows->row_count; ++*row) {
+        TRY(check_nulls(arena, table, rows, *row));
+        for (size_t i = 0; i < table->indexes.count; i++)
+            TRY(add_entry(entries, table, &formats[i], rows, *row));
+    }
     return NULL;
 }
 
@@ -130,9 +155,7 @@ static Error *insert_rows(Transaction *transaction, Arena *arena, const TableDes
     Error *error = write_entries(transaction, &entries, &conflict);
     if (conflict) {
         *bad_row = conflict->row;
-        return error_new(arena, SQLSTATE_UNIQUE_VIOLATION,
-                         "duplicate key value violates unique constraint \"%s\"",
-                         conflict->index->name);
+        return report_duplicate(arena, conflict);
     }
     TRY(error);
     if (refusal)
@@ -150,6 +173,87 @@ Error *table_insert(Transaction *transaction, Arena *arena, const TableDescripto
     Error *error = error_copy(arena, insert_rows(transaction, scratch, table, rows, bad_row));
     arena_destroy(scratch);
     return error;
+}
+
+Error *table_delete(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                    const Batch *rows)
+{
+    Buffer scratch = {.arena = arena};
+    BytesList keys = {0};
+    const RowFormat *formats = formats_of(arena, table);
+    for (size_t i = 0; i < table->indexes.count; i++) {
+        for (size_t row = 0; row < rows->row_count; row++) {
+            APPEND(arena, &keys, {0});
+            TRY(encode_key(&scratch, &formats[i], rows, row, &LAST(keys)));
+        }
+    }
+    return keys.count > 0 ? transaction_delete(transaction, arena, keys) : NULL;
+}
+
+struct TableUpdate {
+    Transaction *transaction;
+    const TableDescriptor *table;
+    const RowFormat *formats;
+    Arena *batch_arena;
+    Entries moved; /* to keys that a row yet to come may still hold */
+};
+
+/* What a batch of an update writes at once. */
+typedef struct Changes {
+    Buffer scratch;
+    BytesList removed;
+    KeyValueList replaced;
+} Changes;
+
+TableUpdate *table_update_start(Transaction *transaction, Arena *arena,
+                                const TableDescriptor *table)
+{
+    TableUpdate *update = NEW(arena, TableUpdate);
+    *update = (TableUpdate){transaction, table, formats_of(arena, table), arena_create_child(arena),
+                            .moved.scratch.arena = arena};
+    return update;
+}
+
+/* ROW-13: the primary entry is written even if unchanged, so that other writers wait for it. */
+static Error *change_entry(TableUpdate *update, Changes *changes, const RowFormat *format,
+                           const Batch *old_rows, const Batch *new_rows, size_t row)
+{
+    KeyValue before;
+    KeyValue after;
+    TRY(encode_entry(&changes->scratch, format, old_rows, row, &before));
+    TRY(encode_entry(&changes->scratch, format, new_rows, row, &after));
+    if (!bytes_equal(before.key, after.key)) {
+        APPEND(update->batch_arena, &changes->removed, before.key);
+        return add_entry(&update->moved, update->table, format, new_rows, row);
+    }
+    if (format == update->formats || !bytes_equal(before.value, after.value))
+        APPEND(update->batch_arena, &changes->replaced, after);
+    return NULL;
+}
+
+Error *table_update_rows(TableUpdate *update, const Batch *old_rows, const Batch *new_rows)
+{
+    Arena *arena = update->batch_arena;
+    Changes changes = {.scratch.arena = arena};
+    arena_reset(arena);
+    for (size_t row = 0; row < new_rows->row_count; row++) {
+        TRY(check_nulls(arena, update->table, new_rows, row));
+        for (size_t i = 0; i < update->table->indexes.count; i++)
+            TRY(change_entry(update, &changes, &update->formats[i], old_rows, new_rows, row));
+    }
+    if (changes.replaced.count > 0)
+        TRY(transaction_put(update->transaction, arena, changes.replaced));
+    if (changes.removed.count > 0)
+        TRY(transaction_delete(update->transaction, arena, changes.removed));
+    return NULL;
+}
+
+/* WRITE-4 */
+Error *table_update_finish(TableUpdate *update)
+{
+    const Origin *conflict = NULL;
+    Error *error = write_entries(update->transaction, &update->moved, &conflict);
+    return conflict ? report_duplicate(update->batch_arena, conflict) : error;
 }
 
 static Error *fill_page(Transaction *transaction, Arena *arena, const TableDescriptor *table,

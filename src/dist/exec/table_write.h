@@ -11,6 +11,23 @@
 Error *table_insert(Transaction *transaction, Arena *arena, const TableDescriptor *table,
                     const Batch *rows, size_t *bad_row);
 
+/* The rows have the table's columns, of which only the table_key_columns are read. */
+Error *table_delete(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                    const Batch *rows);
+
+/*
+ * One statement's changes to rows, each of which it changes once. Keys need to be unique only when
+ * it has finished. It lives in `arena`, and so do its errors.
+ */
+typedef struct TableUpdate TableUpdate;
+
+TableUpdate *table_update_start(Transaction *transaction, Arena *arena,
+                                const TableDescriptor *table);
+
+/* Both batches have all the table's columns. */
+Error *table_update_rows(TableUpdate *update, const Batch *old_rows, const Batch *new_rows);
+Error *table_update_finish(TableUpdate *update);
+
 /* Fills a new index from the primary one. 23505 if it is unique and the rows are not. */
 Error *table_fill_index(Transaction *transaction, Arena *arena, const TableDescriptor *table,
                         const IndexDescriptor *index);

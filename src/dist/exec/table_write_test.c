@@ -43,15 +43,17 @@ static ProcessorSpec *writer(const Database *database)
 {
     TableWriterSpec *spec = NEW_MESSAGE(database->arena, table_writer_spec);
     spec->table = table_to_spec(database->arena, database->table);
+    for (uint32_t i = 0; i < table_visible_column_count(database->table); i++)
+        MESSAGE_APPEND(database->arena, spec, new_row, i);
     return spec_of(database->bench, CORE_SPEC__CORE_TABLE_WRITER, spec);
 }
 
 static const char *write_rows(const Database *database, const char *rows)
 {
     TestInput *input = input_of(database->bench, "itn", rows);
-    const char *count = run(database->bench, writer(database), input, NULL);
+    const char *written = run(database->bench, writer(database), input, NULL);
     commit(database);
-    return count;
+    return written;
 }
 
 /* Each of `columns` is a digit. */
@@ -104,8 +106,8 @@ static Bytes primary_key(const Database *database, int64_t k)
 static void written_rows_are_in_every_index(Bench *bench)
 {
     Database database = open_database(bench, false);
-    assert_string_equal(write_rows(&database, ""), "0;");
-    assert_string_equal(write_rows(&database, ROWS), "4;");
+    assert_string_equal(write_rows(&database, ""), "");
+    assert_string_equal(write_rows(&database, ROWS), ROWS);
     assert_string_equal(read_index(&database, PRIMARY_INDEX, "012"),
                         "1,null,2.50;2,null,1.00;3,c,1.0;4,a,null;");
     assert_string_equal(read_index(&database, UNIQUE_INDEX, "10"), "a,4;c,3;null,1;null,2;");

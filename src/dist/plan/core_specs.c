@@ -196,8 +196,19 @@ static void write_replay(const PhysicalPlan *plan, const Processor *processor, C
 
 static void write_table_writer(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
 {
-    core->table_writer = NEW_MESSAGE(plan->arena, table_writer_spec);
-    core->table_writer->table = table_to_spec(plan->arena, processor->stage->logical->table);
+    static const TableWriterSpec__Kind kinds[] = {
+        [WRITE_INSERT] = TABLE_WRITER_SPEC__KIND__INSERT,
+        [WRITE_UPDATE] = TABLE_WRITER_SPEC__KIND__UPDATE,
+        [WRITE_DELETE] = TABLE_WRITER_SPEC__KIND__DELETE,
+    };
+    const Write *write = processor->stage->logical->write;
+    ColumnList input = input_columns(processor, 0);
+    TableWriterSpec *writer = core->table_writer = NEW_MESSAGE(plan->arena, table_writer_spec);
+    writer->kind = kinds[write->kind];
+    writer->table = table_to_spec(plan->arena, write->table);
+    SET_REPEATED(writer, old_row, positions_of(plan, input, write->old_row));
+    SET_REPEATED(writer, new_row, positions_of(plan, input, write->new_row));
+    writer->may_repeat_rows = write->may_repeat_rows;
 }
 
 static CoreWriter *const core_writers[] = {

@@ -159,11 +159,11 @@ static Error *plan_limit_node(Planner *planner, const PlanNode *limit, Streams *
 }
 
 /* PLAN-13 */
-static Error *plan_insert(Planner *planner, const PlanNode *insert, Streams *streams)
+static Error *plan_write(Planner *planner, const PlanNode *write, Streams *streams)
 {
     PhysicalPlan *plan = planner->plan;
-    Streams rows = plan_project(plan, *streams, insert->keys);
-    PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_TABLE_WRITER, insert);
+    Streams rows = plan_project(plan, *streams, write->columns);
+    PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_TABLE_WRITER, write);
     *streams = plan_single_stage(plan, stage, &rows, 1, plan->gateway);
     return NULL;
 }
@@ -173,7 +173,7 @@ static NodePlanner *const node_planners[PLAN_KIND_COUNT] = {
     [PLAN_VALUES] = plan_values,      [PLAN_FILTER] = plan_filter_node,
     [PLAN_RENDER] = plan_render_node, [PLAN_HASH_JOIN] = plan_hash_join,
     [PLAN_GROUP] = plan_group,        [PLAN_SORT] = plan_sort,
-    [PLAN_LIMIT] = plan_limit_node,   [PLAN_INSERT] = plan_insert,
+    [PLAN_LIMIT] = plan_limit_node,   [PLAN_WRITE] = plan_write,
 };
 
 static Error *plan_node(Planner *planner, const PlanNode *node, Streams *streams)

@@ -52,7 +52,7 @@ static Verdict own_verdict(const PlanNode *node, Demand demand)
         return VERDICT_SHOULD;
     case PLAN_HASH_JOIN:
         return node->keys.count > 0 ? VERDICT_SHOULD : VERDICT_CAN;
-    case PLAN_INSERT:
+    case PLAN_WRITE:
         return VERDICT_CANNOT;
     default:
         return VERDICT_CAN;
@@ -73,12 +73,23 @@ static Verdict judge_node(const Judge *judge, const PlanNode *node, Demand deman
     return compose(verdict, judge_node(judge, node->right, below));
 }
 
+/* PLAN-3: a writer stays on the gateway, and leaves the decision to what it reads. */
+static const PlanNode *reading_part(const PlanNode *root)
+{
+    for (const PlanNode *node = root; node; node = node->input) {
+        if (node->kind == PLAN_WRITE)
+            return node->input;
+    }
+    return root;
+}
+
 Recommendation recommend(Arena *arena, const QueryPlan *query)
 {
     Judge judge = {arena, query, NEW_ARRAY(arena, Verdict, query->subqueries.count)};
     for (size_t i = 0; i < query->subqueries.count; i++)
         judge.subqueries[i] = judge_node(&judge, query->subqueries.items[i].root, (Demand){0});
-    return (Recommendation){judge_node(&judge, query->root, (Demand){0}), judge.subqueries};
+    Verdict main = judge_node(&judge, reading_part(query->root), (Demand){0});
+    return (Recommendation){main, judge.subqueries};
 }
 
 /* PLAN-3 */
@@ -118,7 +129,8 @@ void recommendation_format(Buffer *out, const QueryPlan *query, DistributionMode
 {
     Recommendation recommendation = recommend(out->arena, query);
     Judge judge = {out->arena, query, recommendation.subqueries};
-    buffer_format(out, "%s under distsql = %s\n",
+    buffer_format(out, "%s%s under distsql = %s\n",
+                  reading_part(query->root) == query->root ? "" : "reading is ",
                   verdict_distributes(recommendation.main, mode) ? "distributed" : "local",
                   distribution_mode_name(mode));
     format_tree(out, &judge, query->root, (Demand){0}, 0);

@@ -20,7 +20,7 @@ typedef enum DistributionMode {
 } DistributionMode;
 
 typedef struct Recommendation {
-    Verdict main;
+    Verdict main;        /* of a write, that of its input */
     Verdict *subqueries; /* one for each of the query's */
 } Recommendation;
 

@@ -34,9 +34,9 @@ static Error *show_bound(Execution *execution, void *context)
         bound_format(show->out, &bound);
         return NULL;
     }
-    if (bound.kind != BOUND_QUERY && bound.kind != BOUND_INSERT)
+    if (bound.kind != BOUND_QUERY && bound.kind != BOUND_WRITE)
         return error_new(execution->arena, SQLSTATE_WRONG_OBJECT_TYPE,
-                         "only a query or an INSERT has a plan");
+                         "only a query or a write has a plan");
     return show_query(execution, show->stage, &bound.query, show->out);
 }
 

@@ -15,12 +15,15 @@ static Error *run_query(const Execution *execution, const Statement *statement)
 static Error *run_write(const Execution *execution, const Statement *statement)
 {
     BoundStatement bound;
-    const Batch *count = NULL;
+    const Batch *rows = NULL;
     TRY(execution_bind(execution, statement, &bound));
     TRY(execution_check_writable(execution));
-    TRY(execution_run_query(execution, &bound.query, &count));
-    execution->result->written_table_id = bound.query.relation->table->id;
-    execution->result->rows_written = (uint64_t)count->columns[0].integers[0];
+    TRY(execution_run_query(execution, &bound.query, &rows));
+    StatementResult *result = execution->result;
+    result->written_table_id = bound.write->table->id;
+    result->rows_written = rows->row_count;
+    result->column_names = bound.query.output_names;
+    result->rows = result->column_names.count > 0 ? rows : NULL;
     return NULL;
 }
 
@@ -59,6 +62,8 @@ static const struct {
 } kinds[] = {
     [STATEMENT_SELECT] = {"SELECT", ACCESS_READ, run_query},
     [STATEMENT_INSERT] = {"INSERT", ACCESS_WRITE, run_write},
+    [STATEMENT_UPDATE] = {"UPDATE", ACCESS_WRITE, run_write},
+    [STATEMENT_DELETE] = {"DELETE", ACCESS_WRITE, run_write},
     [STATEMENT_BEGIN] = {"BEGIN", ACCESS_NONE, block_run_begin},
     [STATEMENT_START_TRANSACTION] = {"START TRANSACTION", ACCESS_NONE, block_run_begin},
     [STATEMENT_COMMIT] = {"COMMIT", ACCESS_ENDING, block_run_end},

@@ -39,6 +39,8 @@ static Error *bind_control(Binder *binder, const Statement *statement, BoundStat
 static StatementBinder *const binders[] = {
     [STATEMENT_SELECT] = bind_query,
     [STATEMENT_INSERT] = bind_insert,
+    [STATEMENT_UPDATE] = bind_update,
+    [STATEMENT_DELETE] = bind_delete,
     [STATEMENT_BEGIN] = bind_control,
     [STATEMENT_START_TRANSACTION] = bind_control,
     [STATEMENT_SET_TRANSACTION] = bind_control,

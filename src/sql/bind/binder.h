@@ -12,6 +12,7 @@ typedef struct Binder {
     TextList subquery_names; /* of each subquery's first column */
     size_t from_item_count;
     size_t remaining_expansion; /* in expression nodes */
+    bool breaks_ties;           /* each limit is to keep the same rows under any plan */
 } Binder;
 
 /* Returns an error that points at `position`. */

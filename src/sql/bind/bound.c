@@ -148,17 +148,35 @@ static void print_limit(Printer printer, const Relation *limit)
     print_ordering(printer, limit->ordering);
 }
 
-static void print_insert(Printer printer, const Relation *insert)
+static void print_row(Printer printer, const char *prefix, ColumnList row)
 {
-    buffer_format(printer.out, "insert into %s", insert->table->name);
-    print_columns(printer, ": ", insert->keys);
+    buffer_append_text(printer.out, prefix);
+    print_columns(printer, "", row);
+    buffer_append_byte(printer.out, ')');
+}
+
+void write_format(Buffer *out, const ColumnInfoList *columns, const Write *write)
+{
+    static const char *const verbs[] = {
+        [WRITE_INSERT] = "insert", [WRITE_UPDATE] = "update", [WRITE_DELETE] = "delete"};
+    Printer printer = {out, columns};
+    buffer_format(out, "%s %s", verbs[write->kind], write->table->name);
+    print_row(printer, " (", write->kind == WRITE_INSERT ? write->new_row : write->old_row);
+    if (write->kind == WRITE_UPDATE)
+        print_row(printer, " to (", write->new_row);
+    buffer_append_text(out, write->may_repeat_rows ? " once each" : "");
+}
+
+static void print_write(Printer printer, const Relation *relation)
+{
+    write_format(printer.out, printer.columns, relation->write);
 }
 
 static void (*const relation_printers[])(Printer printer, const Relation *relation) = {
     [RELATION_SCAN] = print_scan,     [RELATION_VALUES] = print_values,
     [RELATION_FILTER] = print_filter, [RELATION_PROJECT] = print_project,
     [RELATION_JOIN] = print_join,     [RELATION_GROUP] = print_group,
-    [RELATION_LIMIT] = print_limit,   [RELATION_INSERT] = print_insert,
+    [RELATION_LIMIT] = print_limit,   [RELATION_WRITE] = print_write,
 };
 
 static void print_relation(Printer printer, const Relation *relation, size_t depth)
@@ -175,7 +193,7 @@ static void print_relation(Printer printer, const Relation *relation, size_t dep
 static void format_query(Buffer *out, const BoundQuery *query)
 {
     Printer printer = {out, &query->columns};
-    buffer_append_text(out, "output");
+    buffer_append_text(out, query->output.count > 0 ? "output" : "output nothing");
     for (size_t i = 0; i < query->output.count; i++) {
         ColumnId column = query->output.items[i];
         const char *name = query->output_names.items[i];
@@ -236,7 +254,7 @@ void bound_format(Buffer *out, const BoundStatement *statement)
     TableList tables = statement->tables;
     switch (statement->kind) {
     case BOUND_QUERY:
-    case BOUND_INSERT:
+    case BOUND_WRITE:
         format_query(out, &statement->query);
         break;
     case BOUND_CREATE_TABLE:

@@ -31,6 +31,24 @@ typedef LIST(ExprList) ExprRows;
 
 #define NO_LIMIT INT64_MAX
 
+typedef enum WriteKind {
+    WRITE_INSERT,
+    WRITE_UPDATE,
+    WRITE_DELETE,
+} WriteKind;
+
+/*
+ * A change to one row of a table. Each row lists columns of the table's types, in its order: all
+ * of them for an update, the visible ones for an insert, and the table_key_columns for a delete.
+ */
+typedef struct Write {
+    WriteKind kind;
+    const TableDescriptor *table;
+    ColumnList old_row;
+    ColumnList new_row;
+    bool may_repeat_rows; /* a join may give an old row twice, and only the first time counts */
+} Write;
+
 typedef enum RelationKind {
     RELATION_SCAN,    /* `table`: a column for each of its own, the hidden one too */
     RELATION_VALUES,  /* `rows`; with no FROM, one row of no columns */
@@ -39,16 +57,17 @@ typedef enum RelationKind {
     RELATION_JOIN,    /* `join`, `right`, `condition` (never NULL) */
     RELATION_GROUP,   /* `keys`, then `aggregates`; with no keys, exactly one row */
     RELATION_LIMIT,   /* `limit` rows after the first `offset` in `ordering` */
-    RELATION_INSERT,  /* into `table`, of `keys`: one for each visible column, of its exact type */
+    RELATION_WRITE,   /* `write` for each row of its input; gives the rows that it wrote */
 } RelationKind;
 
 /* A bag of rows. Only a limit and the query itself ask for an order. */
 typedef struct Relation {
     RelationKind kind;
-    ColumnList columns; /* distinct; an insert has one, its count of rows */
+    ColumnList columns; /* distinct */
     const struct Relation *input;
     const struct Relation *right;
     const TableDescriptor *table;
+    const Write *write;
     ExprRows rows;
     const Expr *condition;
     ExprList expressions;
@@ -82,7 +101,7 @@ typedef struct BoundQuery {
 
 typedef enum BoundKind {
     BOUND_QUERY,        /* `query`: SELECT or VALUES */
-    BOUND_INSERT,       /* `query`, whose relation is an insert */
+    BOUND_WRITE,        /* `write`, and `query`, which gives its RETURNING for each row written */
     BOUND_CREATE_TABLE, /* `tables`: the one new descriptor, whole but for its id */
     BOUND_CREATE_INDEX, /* `tables`: the one descriptor, with the new index last */
     BOUND_DROP_TABLE,   /* `tables` */
@@ -96,6 +115,7 @@ typedef LIST(const TableDescriptor *) TableList;
 typedef struct BoundStatement {
     BoundKind kind;
     BoundQuery query;
+    const Write *write;
     TableList tables;
     const char *setting;
     const char *value;
@@ -106,6 +126,9 @@ void column_format(const void *columns, Buffer *out, ColumnId column);
 
 /* As in "a:1, b:2 DESC". NULLS FIRST or LAST appears only where it is not the default. */
 void ordering_format(Buffer *out, const ColumnInfoList *columns, Ordering ordering);
+
+/* As in "update t (a:0, b:1) to (a:0, b:2)". */
+void write_format(Buffer *out, const ColumnInfoList *columns, const Write *write);
 
 /* An indented tree. */
 void bound_format(Buffer *out, const BoundStatement *statement);

@@ -33,3 +33,7 @@ Error *make_comparison(const Binder *binder, Comparison comparison, Position pos
 
 /* subquery.c */
 SyntaxBinder bind_subquery;
+
+/* One column of a subquery's only row. Gives no result if `*width` leaves no such column. */
+Error *bind_subquery_column(Scope *scope, const Syntax *syntax, size_t column, size_t *width,
+                            const Expr **result);

@@ -1,7 +1,6 @@
 /* INSERT (BIND-22, BIND-23). */
-#include "sql/bind/coerce.h"
-#include "sql/bind/select.h"
 #include "sql/bind/tables.h"
+#include "sql/bind/write.h"
 
 typedef struct Insert {
     Binder *binder;
@@ -21,12 +20,8 @@ static Error *find_destinations(Insert *insert)
     const TableDescriptor *table = insert->table;
     bool *is_named = NEW_ARRAY(binder->arena, bool, table->columns.count);
     EACH(name, insert->statement->insert_columns) {
-        const ColumnDescriptor *column = table_find_column(table, bytes_of_text(name->text));
-        if (!column)
-            return FAIL_AT(binder, name->position, SQLSTATE_UNDEFINED_COLUMN,
-                           "column \"%s\" of relation \"%s\" does not exist", name->text,
-                           table->name);
-        uint32_t position = (uint32_t)(column - table->columns.items);
+        uint32_t position = 0;
+        TRY(find_assigned_column(binder, table, *name, &position));
         if (is_named[position])
             return FAIL_AT(binder, name->position, SQLSTATE_DUPLICATE_COLUMN,
                            "column \"%s\" specified more than once", name->text);
@@ -55,15 +50,8 @@ static Error *check_width(const Insert *insert, TermList row)
 static Error *assign_row(const Insert *insert, TermList row)
 {
     TRY(check_width(insert, row));
-    for (size_t i = 0; i < row.count; i++) {
-        Term *value = &row.items[i];
-        const ColumnDescriptor *column = destination(insert, i);
-        if (!can_coerce(term_type(*value), column->type.id, CAST_ASSIGNMENT))
-            return FAIL_AT(insert->binder, value->position, SQLSTATE_DATATYPE_MISMATCH,
-                           "column \"%s\" is of type %s but expression is of type %s", column->name,
-                           type_name(column->type.id), type_name(term_type(*value)));
-        TRY(coerce_exactly(insert->binder, value, column->type, false));
-    }
+    for (size_t i = 0; i < row.count; i++)
+        TRY(assign_term(insert->binder, destination(insert, i), &row.items[i]));
     return NULL;
 }
 
@@ -100,7 +88,7 @@ static Error *bind_selected_rows(const Insert *insert, BoundSelect *source)
     return assign_row(insert, source->output);
 }
 
-/* Puts the values in the table's order, with a null for each column that has none. */
+/* Puts the values in the table's order, with its default for each column that has none. */
 static const Relation *complete_rows(const Insert *insert, const BoundSelect *source)
 {
     Binder *binder = insert->binder;
@@ -108,7 +96,7 @@ static const Relation *complete_rows(const Insert *insert, const BoundSelect *so
     TextList names = {0};
     for (size_t i = 0; i < table_visible_column_count(insert->table); i++) {
         const ColumnDescriptor *column = &insert->table->columns.items[i];
-        APPEND(binder->arena, &values, expr_constant(binder->arena, column->type, NULL_VALUE));
+        APPEND(binder->arena, &values, column_default(binder, column));
         APPEND(binder->arena, &names, column->name);
     }
     ASSERT(source->output.count <= values.count);
@@ -133,13 +121,13 @@ Error *bind_insert(Binder *binder, const Statement *statement, BoundStatement *b
                                            : bind_selected_rows(&insert, &source));
 
     const Relation *rows = complete_rows(&insert, &source);
-    Relation shape = {
-        .kind = RELATION_INSERT, .input = rows, .table = insert.table, .keys = rows->columns};
-    APPEND(binder->arena, &shape.columns,
-           binder_add_column(binder, NULL, "count", type_of(TYPE_BIGINT)));
-    bound->kind = BOUND_INSERT;
-    bound->query.relation = relation_new(binder, shape);
-    bound->query.output = shape.columns;
-    APPEND(binder->arena, &bound->query.output_names, "count");
-    return NULL;
+    const Relation *scan = NULL;
+    TargetList returning = {0};
+    if (statement->returning.count > 0) {
+        Scope scope = {.binder = binder};
+        TRY(bind_target_rows(&scope, statement, &scan, &(const Relation *){0}));
+        TRY(bind_returning(&scope, statement, &returning));
+    }
+    Write write = {WRITE_INSERT, insert.table, .new_row = rows->columns};
+    return finish_write(binder, write, scan, rows, &returning, bound);
 }

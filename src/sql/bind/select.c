@@ -133,6 +133,10 @@ static void add_limit(const Binder *binder, const Clauses *clauses, BoundSelect 
 {
     if (clauses->offset == 0 && clauses->limit == NO_LIMIT)
         return;
+    if (binder->breaks_ties) {
+        EACH(column, bound->relation->columns)
+            ordering_add_key(binder->arena, &bound->ordering, (SortKey){.column = *column});
+    }
     bound->relation = relation_new(binder, (Relation){.kind = RELATION_LIMIT,
                                                       .columns = bound->relation->columns,
                                                       .input = bound->relation,

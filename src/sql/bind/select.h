@@ -39,6 +39,7 @@ Error *bind_values(Scope *scope, const Select *select, const Relation **relation
 Error *bind_row(Scope *scope, const Select *values, size_t index, TermList *row);
 
 /* targets.c */
+Error *bind_items(Scope *scope, const char *clause, SelectItemList items, TargetList *targets);
 Error *bind_select_list(Scope *scope, const Select *select, TargetList *targets);
 
 /* Here a key's `column` is a position among the targets. */

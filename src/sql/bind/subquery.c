@@ -102,3 +102,27 @@ Error *bind_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
         map_put(known, buffer_bytes(&text), (void *)*result);
     return NULL;
 }
+
+/* WRITE-3: each column is a subquery of its own, and they must agree on the row. */
+Error *bind_subquery_column(Scope *scope, const Syntax *syntax, size_t column, size_t *width,
+                            const Expr **result)
+{
+    Binder *binder = scope->binder;
+    ExprSet outer_values = {0};
+    Scope inner = {.binder = binder, .parent = scope, .outer_values = &outer_values};
+    BoundSelect bound = {0};
+    binder->breaks_ties = true;
+    TRY(bind_select(&inner, syntax->select, (TypeIdList){0}, &bound));
+    binder->breaks_ties = false;
+    *width = bound.output.count;
+    if (column >= *width)
+        return NULL;
+
+    bound.output = (TermList){.items = &bound.output.items[column], .count = 1};
+    bound.names = (TextList){.items = &bound.names.items[column], .count = 1};
+    Expr shape = {0};
+    TRY(shape_scalar(scope, syntax, &bound, &shape));
+    TRY(add_subquery(binder, &bound, outer_values.members, &shape));
+    *result = expr_new(binder->arena, shape);
+    return NULL;
+}

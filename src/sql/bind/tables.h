@@ -29,3 +29,6 @@ StatementBinder bind_create_table, bind_create_index;
 
 /* insert.c */
 StatementBinder bind_insert;
+
+/* update.c */
+StatementBinder bind_update, bind_delete;

@@ -80,23 +80,28 @@ static Error *bind_target(Scope *scope, const char *clause, SelectItem item, Tar
     return NULL;
 }
 
-static Error *add_item(Scope *scope, SelectItem item, TargetList *targets)
+static Error *add_item(Scope *scope, const char *clause, SelectItem item, TargetList *targets)
 {
     if (item.value->kind == SYNTAX_STAR)
         return add_star(scope, item.value, targets);
     Target target = {0};
-    TRY(bind_target(scope, NULL, item, &target));
+    TRY(bind_target(scope, clause, item, &target));
     return add_target(scope->binder, targets, target);
+}
+
+Error *bind_items(Scope *scope, const char *clause, SelectItemList items, TargetList *targets)
+{
+    EACH(item, items)
+        TRY(add_item(scope, clause, *item, targets));
+    targets->output_count = targets->all.count;
+    return NULL;
 }
 
 Error *bind_select_list(Scope *scope, const Select *select, TargetList *targets)
 {
     if (select->rows.count > 0)
         TRY(add_star(scope, &(Syntax){.kind = SYNTAX_STAR}, targets));
-    EACH(item, select->items)
-        TRY(add_item(scope, *item, targets));
-    targets->output_count = targets->all.count;
-    return NULL;
+    return bind_items(scope, NULL, select->items, targets);
 }
 
 /* The search for the target that an item of ORDER BY or GROUP BY means. */

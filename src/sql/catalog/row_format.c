@@ -1,5 +1,6 @@
 #include "sql/catalog/row_format.h"
 
+#include "base/bitset.h"
 #include "sql/catalog/keys.h"
 #include "sql/types/encoding.h"
 
@@ -11,6 +12,19 @@ IndexList index_stored_columns(Arena *arena, const TableDescriptor *table,
         if (index_holds_column(table, index, column))
             APPEND(arena, &columns, column);
     }
+    return columns;
+}
+
+IndexList table_key_columns(Arena *arena, const TableDescriptor *table)
+{
+    Bitset set = {0};
+    EACH(index, table->indexes) {
+        EACH(key, index->keys)
+            set = bitset_with(arena, set, key->column);
+    }
+    IndexList columns = {0};
+    EACH_BIT(column, set)
+        APPEND(arena, &columns, column);
     return columns;
 }
 

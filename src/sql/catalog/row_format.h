@@ -19,6 +19,10 @@ typedef struct RowFormat {
 IndexList index_stored_columns(Arena *arena, const TableDescriptor *table,
                                const IndexDescriptor *index);
 
+/* The columns that are in some index's key, in the table's order: all that finds a row's entries.
+ */
+IndexList table_key_columns(Arena *arena, const TableDescriptor *table);
+
 RowFormat row_format_of(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index);
 
 /* Both append to `out`, and read the index's columns at their positions in the table. */

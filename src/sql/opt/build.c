@@ -85,15 +85,13 @@ static Group *build_limit(Memo *memo, const Relation *limit, Bitset needed)
     return normalize(memo, &shape);
 }
 
-static Group *build_insert(Memo *memo, const Relation *insert, Bitset needed)
+static Group *build_write(Memo *memo, const Relation *relation, Bitset needed)
 {
-    (void)needed;
+    Bitset read = columns_with_write(memo->arena, needed, relation->write);
     Operator shape = {
-        .kind = PLAN_INSERT,
-        .input = build(memo, insert->input, columns_of_list(memo->arena, insert->keys)),
-        .columns = insert->columns,
-        .table = insert->table,
-        .keys = insert->keys,
+        .kind = PLAN_WRITE,
+        .input = build(memo, relation->input, read),
+        .write = relation->write,
     };
     return normalize(memo, &shape);
 }
@@ -104,7 +102,7 @@ static Builder *const builders[] = {
     [RELATION_SCAN] = build_scan,          [RELATION_VALUES] = build_values,
     [RELATION_FILTER] = build_conditional, [RELATION_PROJECT] = build_project,
     [RELATION_JOIN] = build_conditional,   [RELATION_GROUP] = build_grouping,
-    [RELATION_LIMIT] = build_limit,        [RELATION_INSERT] = build_insert,
+    [RELATION_LIMIT] = build_limit,        [RELATION_WRITE] = build_write,
 };
 
 static Group *build(Memo *memo, const Relation *relation, Bitset needed)

@@ -21,6 +21,11 @@ Bitset columns_with_expressions(Arena *arena, Bitset set, ExprList expressions)
     return set;
 }
 
+Bitset columns_with_write(Arena *arena, Bitset set, const Write *write)
+{
+    return columns_with_list(arena, columns_with_list(arena, set, write->old_row), write->new_row);
+}
+
 Bitset columns_of_list(Arena *arena, ColumnList list)
 {
     return columns_with_list(arena, (Bitset){0}, list);

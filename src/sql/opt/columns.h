@@ -7,6 +7,7 @@
 Bitset columns_with_list(Arena *arena, Bitset set, ColumnList list);
 Bitset columns_with_ordering(Arena *arena, Bitset set, Ordering ordering);
 Bitset columns_with_expressions(Arena *arena, Bitset set, ExprList expressions);
+Bitset columns_with_write(Arena *arena, Bitset set, const Write *write);
 
 Bitset columns_of_list(Arena *arena, ColumnList list);
 

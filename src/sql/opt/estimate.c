@@ -140,8 +140,6 @@ static double fractional_rows(const Memo *memo, const Operator *member)
         return grouped_rows(memo, member);
     case PLAN_LIMIT:
         return MIN(member->input->rows - (double)member->offset, (double)member->limit);
-    case PLAN_INSERT:
-        return 1;
     default:
         return member->input->rows;
     }

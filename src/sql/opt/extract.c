@@ -119,13 +119,12 @@ static void extract_limit(const Memo *memo, const Winner *winner, Bitset needed,
     node->columns = node->input->columns;
 }
 
-static void extract_insert(const Memo *memo, const Winner *winner, Bitset needed, PlanNode *node)
+static void extract_write(const Memo *memo, const Winner *winner, Bitset needed, PlanNode *node)
 {
-    (void)needed;
-    node->table = winner->member->table;
-    node->keys = winner->member->keys;
-    node->columns = winner->member->columns;
-    node->input = extract(memo, winner->input, columns_of_list(memo->arena, node->keys));
+    node->write = winner->member->write;
+    node->input =
+        extract_plan(memo, winner->input, columns_with_write(memo->arena, needed, node->write));
+    node->columns = node->input->columns;
 }
 
 static Extractor *const extractors[PLAN_KIND_COUNT] = {
@@ -133,7 +132,7 @@ static Extractor *const extractors[PLAN_KIND_COUNT] = {
     [PLAN_VALUES] = extract_values,  [PLAN_FILTER] = extract_filter,
     [PLAN_RENDER] = extract_render,  [PLAN_HASH_JOIN] = extract_join,
     [PLAN_GROUP] = extract_grouping, [PLAN_SORT] = extract_sort,
-    [PLAN_LIMIT] = extract_limit,    [PLAN_INSERT] = extract_insert,
+    [PLAN_LIMIT] = extract_limit,    [PLAN_WRITE] = extract_write,
 };
 
 static PlanNode *new_node(Arena *arena, PlanKind kind, const Winner *winner)
@@ -160,7 +159,7 @@ const PlanNode *extract_plan(const Memo *memo, const Winner *winner, Bitset need
 {
     needed = columns_with_ordering(memo->arena, needed, winner->ordering);
     const PlanNode *input = extract(memo, winner, needed);
-    if (input->columns.count == bitset_count(needed))
+    if (input->columns.count == bitset_count(needed) || input->kind == PLAN_WRITE)
         return input;
 
     PlanNode *render = new_node(memo->arena, PLAN_RENDER, winner);

@@ -3,5 +3,5 @@
 
 #include "sql/opt/memo.h"
 
-/* The root has exactly the `needed` columns and those of its ordering. */
+/* The root has exactly the `needed` columns and those of its ordering, unless it is a write. */
 const PlanNode *extract_plan(const Memo *memo, const Winner *winner, Bitset needed);

@@ -93,6 +93,7 @@ Bitset operator_columns(Arena *arena, const Operator *member)
     switch (member->kind) {
     case PLAN_FILTER:
     case PLAN_LIMIT:
+    case PLAN_WRITE:
         return member->input->columns;
     case PLAN_HASH_JOIN:
         return bitset_union(arena, member->input->columns, member->right->columns);

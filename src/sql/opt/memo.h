@@ -26,7 +26,7 @@ typedef struct Operator {
     PlanKind kind; /* never a sort, which only the search adds */
     Group *input;
     Group *right;
-    ColumnList columns; /* of a scan, index join, values, render or insert */
+    ColumnList columns; /* of a scan, index join, values or render */
 
     const TableDescriptor *table;
     const IndexDescriptor *index;
@@ -35,6 +35,7 @@ typedef struct Operator {
     double span_selectivity; /* the share of the index that they hold */
     size_t fixed_key_count;  /* how many leading keys have only one value in them */
 
+    const Write *write;
     ExprRows rows;
     ExprList expressions;
     ConjunctList conjuncts;

@@ -146,10 +146,9 @@ static void format_limit(Buffer *out, const QueryPlan *plan, const PlanNode *nod
         buffer_format(out, " offset %lld", (long long)node->offset);
 }
 
-static void format_insert(Buffer *out, const QueryPlan *plan, const PlanNode *node)
+static void format_write(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
-    buffer_format(out, "insert %s", node->table->name);
-    format_columns(out, plan, node->keys);
+    write_format(out, &plan->columns, node->write);
 }
 
 void plan_node_format(Buffer *out, const QueryPlan *plan, const PlanNode *node)
@@ -159,7 +158,7 @@ void plan_node_format(Buffer *out, const QueryPlan *plan, const PlanNode *node)
         [PLAN_VALUES] = format_values, [PLAN_FILTER] = format_filter,
         [PLAN_RENDER] = format_render, [PLAN_HASH_JOIN] = format_join,
         [PLAN_GROUP] = format_group,   [PLAN_SORT] = format_sort,
-        [PLAN_LIMIT] = format_limit,   [PLAN_INSERT] = format_insert,
+        [PLAN_LIMIT] = format_limit,   [PLAN_WRITE] = format_write,
     };
     formatters[node->kind](out, plan, node);
 }

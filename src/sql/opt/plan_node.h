@@ -13,7 +13,7 @@ typedef enum PlanKind {
     PLAN_GROUP,      /* `keys`, then `aggregates` */
     PLAN_SORT,       /* by `ordering` */
     PLAN_LIMIT,      /* `offset` and `limit`, in its input's ordering */
-    PLAN_INSERT,     /* of `keys` into `table` */
+    PLAN_WRITE,      /* `write`; its columns are its input's */
     PLAN_KIND_COUNT,
 } PlanKind;
 
@@ -37,6 +37,7 @@ typedef struct PlanNode {
     IndexList table_columns; /* for each column, its position in the table */
     SpanList spans;          /* sorted and disjoint; at least one */
     bool is_constrained;     /* the spans are less than the whole index */
+    const Write *write;
     ExprRows rows;
     const Expr *condition; /* NULL in a join that has only keys */
     ExprList expressions;

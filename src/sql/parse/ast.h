@@ -41,6 +41,7 @@ typedef enum SyntaxKind {
     SYNTAX_EXISTS,
     SYNTAX_ANY, /* operand text ANY (select); IN is = ANY */
     SYNTAX_ALL,
+    SYNTAX_DEFAULT, /* only as the whole value for a column */
 } SyntaxKind;
 
 typedef struct Select Select;
@@ -104,10 +105,14 @@ typedef struct FromItem {
     bool is_natural;
 } FromItem;
 
+typedef LIST(const FromItem *) FromList;
+
 typedef struct SelectItem {
     const Syntax *value;
     const char *alias; /* or NULL */
 } SelectItem;
+
+typedef LIST(SelectItem) SelectItemList;
 
 typedef struct Direction {
     bool descending;
@@ -123,8 +128,8 @@ typedef struct OrderItem {
 struct Select {
     LIST(SyntaxList) rows;
     bool is_distinct;
-    LIST(SelectItem) items;
-    LIST(const FromItem *) from;
+    SelectItemList items;
+    FromList from;
     const Syntax *where;
     SyntaxList group_by;
     const Syntax *having;
@@ -153,6 +158,19 @@ typedef struct IndexDefinition {
     Position position;
 } IndexDefinition;
 
+typedef enum AssignmentForm {
+    ASSIGN_VALUE,    /* a = value */
+    ASSIGN_ROW,      /* (a, b) = (value, value) */
+    ASSIGN_SUBQUERY, /* (a, b) = value, which is a subquery */
+} AssignmentForm;
+
+typedef struct Assignment {
+    AssignmentForm form;
+    NameList columns;
+    SyntaxList values;
+    Position row_position;
+} Assignment;
+
 typedef enum TransactionMode {
     MODE_READ_COMMITTED,
     MODE_READ_UNCOMMITTED,
@@ -172,6 +190,8 @@ static inline bool mode_is_isolation_level(TransactionMode mode)
 typedef enum StatementKind {
     STATEMENT_SELECT, /* `select` */
     STATEMENT_INSERT, /* into `table` and `insert_columns`, of `select` */
+    STATEMENT_UPDATE, /* `table`, by `assignments`, with `from` and `where` */
+    STATEMENT_DELETE, /* from `table`, with `from` for its USING, and `where` */
 
     STATEMENT_BEGIN, /* these four have `modes` */
     STATEMENT_START_TRANSACTION,
@@ -196,7 +216,12 @@ typedef struct Statement {
     LIST(TransactionMode) modes;
     const Select *select;
     TableName table;
+    const char *alias; /* of the table that is written, or NULL */
     NameList insert_columns;
+    LIST(Assignment) assignments;
+    FromList from;
+    const Syntax *where;
+    SelectItemList returning;
     LIST(ColumnDefinition) columns;
     LIST(IndexDefinition) indexes;
     LIST(TableName) tables;

@@ -62,9 +62,18 @@ Error *convert_expressions(Converter *converter, ParseNode *const *nodes, size_t
                            SyntaxList *list);
 
 Error *convert_select(Converter *converter, const ParseNode *node, const Select **select);
+Error *convert_items(Converter *converter, ParseNode *const *nodes, size_t count,
+                     SelectItemList *items);
+Error *convert_from(Converter *converter, ParseNode *const *nodes, size_t count, FromList *from);
 
 /* These fill in a statement that is zeroed but for its source. */
 Error *convert_statement(Converter *converter, const ParseNode *node, Statement *statement);
+Error *convert_insert(Converter *converter, const PgQuery__InsertStmt *insert,
+                      Statement *statement);
+Error *convert_update(Converter *converter, const PgQuery__UpdateStmt *update,
+                      Statement *statement);
+Error *convert_delete(Converter *converter, const PgQuery__DeleteStmt *delete,
+                      Statement *statement);
 Error *convert_transaction_control(const Converter *converter,
                                    const PgQuery__TransactionStmt *control, Statement *statement);
 Error *convert_set_transaction(const Converter *converter, const PgQuery__VariableSetStmt *set,

@@ -91,23 +91,24 @@ static Error *convert_rows(Converter *converter, const PgQuery__SelectStmt *sour
     return NULL;
 }
 
-static Error *convert_items(Converter *converter, const PgQuery__SelectStmt *source, Select *select)
+Error *convert_items(Converter *converter, ParseNode *const *nodes, size_t count,
+                     SelectItemList *items)
 {
-    for (size_t i = 0; i < source->n_target_list; i++) {
-        const PgQuery__ResTarget *target = source->target_list[i]->res_target;
+    for (size_t i = 0; i < count; i++) {
+        const PgQuery__ResTarget *target = nodes[i]->res_target;
         SelectItem item = {.alias = convert_optional_name(converter, target->name)};
         TRY(convert_expression(converter, target->val, &item.value));
-        APPEND(converter->arena, &select->items, item);
+        APPEND(converter->arena, items, item);
     }
     return NULL;
 }
 
-static Error *convert_from(Converter *converter, const PgQuery__SelectStmt *source, Select *select)
+Error *convert_from(Converter *converter, ParseNode *const *nodes, size_t count, FromList *from)
 {
-    for (size_t i = 0; i < source->n_from_clause; i++) {
+    for (size_t i = 0; i < count; i++) {
         const FromItem *item = NULL;
-        TRY(convert_from_item(converter, source->from_clause[i], &item));
-        APPEND(converter->arena, &select->from, item);
+        TRY(convert_from_item(converter, nodes[i], &item));
+        APPEND(converter->arena, from, item);
     }
     return NULL;
 }
@@ -130,8 +131,8 @@ static Error *convert_clauses(Converter *converter, const PgQuery__SelectStmt *s
     TRY(refuse_clauses(converter, source));
     select->is_distinct = source->n_distinct_clause > 0;
     TRY(convert_rows(converter, source, select));
-    TRY(convert_items(converter, source, select));
-    TRY(convert_from(converter, source, select));
+    TRY(convert_items(converter, source->target_list, source->n_target_list, &select->items));
+    TRY(convert_from(converter, source->from_clause, source->n_from_clause, &select->from));
     TRY(convert_expression(converter, source->where_clause, &select->where));
     TRY(convert_expressions(converter, source->group_clause, source->n_group_clause,
                             &select->group_by));

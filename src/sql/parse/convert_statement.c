@@ -2,28 +2,6 @@
 
 #define SET_KIND(kind) PG_QUERY__VARIABLE_SET_KIND__VAR_##kind
 
-static Error *convert_insert(Converter *converter, const PgQuery__InsertStmt *insert,
-                             Statement *statement)
-{
-    statement->kind = STATEMENT_INSERT;
-    TRY(refuse_if(converter, insert->with_clause, "WITH"));
-    TRY(refuse_if(converter, insert->relation->alias, "an alias for the table of an INSERT"));
-    TRY(refuse_if(converter, insert->override != PG_QUERY__OVERRIDING_KIND__OVERRIDING_NOT_SET,
-                  "OVERRIDING"));
-    TRY(refuse_if(converter, !insert->select_stmt, "DEFAULT VALUES"));
-    TRY(refuse_if(converter, insert->on_conflict_clause, "ON CONFLICT"));
-    TRY(refuse_if(converter, insert->n_returning_list > 0, "RETURNING"));
-    TRY(convert_table_name(converter, insert->relation, &statement->table));
-    for (size_t i = 0; i < insert->n_cols; i++) {
-        const PgQuery__ResTarget *target = insert->cols[i]->res_target;
-        TRY(refuse_if(converter, target->n_indirection > 0, "a subscript or field selection"));
-        Name name = {arena_copy_text(converter->arena, target->name),
-                     position_of(target->location)};
-        APPEND(converter->arena, &statement->insert_columns, name);
-    }
-    return convert_select(converter, insert->select_stmt, &statement->select);
-}
-
 static Error *refuse_drop(const Converter *converter, PgQuery__ObjectType object)
 {
     const ProtobufCEnumValue *value =
@@ -94,6 +72,10 @@ Error *convert_statement(Converter *converter, const ParseNode *node, Statement 
         return convert_select(converter, node, &statement->select);
     case NODE_KIND(INSERT_STMT):
         return convert_insert(converter, node->insert_stmt, statement);
+    case NODE_KIND(UPDATE_STMT):
+        return convert_update(converter, node->update_stmt, statement);
+    case NODE_KIND(DELETE_STMT):
+        return convert_delete(converter, node->delete_stmt, statement);
     case NODE_KIND(TRANSACTION_STMT):
         return convert_transaction_control(converter, node->transaction_stmt, statement);
     case NODE_KIND(CREATE_STMT):

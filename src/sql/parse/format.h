@@ -17,5 +17,10 @@ void declared_type_format(Buffer *out, Type type);
 void separator_format(Buffer *out, size_t index);
 void syntax_list_format(Buffer *out, SyntaxList list);
 
+/* Both write nothing for an empty list. */
+void items_format(Buffer *out, const char *keywords, SelectItemList items);
+void from_format(Buffer *out, const char *keywords, FromList from);
+
 void select_format(Buffer *out, const Select *select);
+void write_statement_format(Buffer *out, const Statement *statement);
 void transaction_control_format(Buffer *out, const Statement *statement);

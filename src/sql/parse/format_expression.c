@@ -268,6 +268,7 @@ static void (*const formatters[])(Buffer *out, const Syntax *syntax) = {
     [SYNTAX_EXISTS] = format_subquery,
     [SYNTAX_ANY] = format_subquery,
     [SYNTAX_ALL] = format_subquery,
+    [SYNTAX_DEFAULT] = format_literal,
 };
 
 void syntax_format(Buffer *out, const Syntax *syntax)

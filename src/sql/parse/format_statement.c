@@ -92,17 +92,27 @@ static void format_values(Buffer *out, const Select *select)
     }
 }
 
+void items_format(Buffer *out, const char *keywords, SelectItemList items)
+{
+    for (size_t i = 0; i < items.count; i++) {
+        format_clause(out, i > 0 ? ", " : keywords, items.items[i].value);
+        format_optional_name(out, " AS ", items.items[i].alias);
+    }
+}
+
+void from_format(Buffer *out, const char *keywords, FromList from)
+{
+    for (size_t i = 0; i < from.count; i++) {
+        buffer_append_text(out, i > 0 ? ", " : keywords);
+        format_from_item(out, from.items[i]);
+    }
+}
+
 static void format_select_body(Buffer *out, const Select *select)
 {
     buffer_append_text(out, select->is_distinct ? "SELECT DISTINCT" : "SELECT");
-    for (size_t i = 0; i < select->items.count; i++) {
-        format_clause(out, i > 0 ? ", " : " ", select->items.items[i].value);
-        format_optional_name(out, " AS ", select->items.items[i].alias);
-    }
-    for (size_t i = 0; i < select->from.count; i++) {
-        buffer_append_text(out, i > 0 ? ", " : " FROM ");
-        format_from_item(out, select->from.items[i]);
-    }
+    items_format(out, " ", select->items);
+    from_format(out, " FROM ", select->from);
     format_clause(out, " WHERE ", select->where);
     for (size_t i = 0; i < select->group_by.count; i++)
         format_clause(out, i > 0 ? ", " : " GROUP BY ", select->group_by.items[i]);
@@ -122,16 +132,6 @@ void select_format(Buffer *out, const Select *select)
     }
     format_clause(out, " LIMIT ", select->limit);
     format_clause(out, " OFFSET ", select->offset);
-}
-
-static void format_insert(Buffer *out, const Statement *statement)
-{
-    buffer_append_text(out, "INSERT INTO ");
-    format_table_name(out, statement->table);
-    for (size_t i = 0; i < statement->insert_columns.count; i++)
-        format_optional_name(out, i > 0 ? ", " : " (", statement->insert_columns.items[i].text);
-    buffer_append_text(out, statement->insert_columns.count > 0 ? ") " : " ");
-    select_format(out, statement->select);
 }
 
 static void format_key_columns(Buffer *out, const IndexDefinition *index)
@@ -208,7 +208,9 @@ void statement_format(Buffer *out, const Statement *statement)
         select_format(out, statement->select);
         break;
     case STATEMENT_INSERT:
-        format_insert(out, statement);
+    case STATEMENT_UPDATE:
+    case STATEMENT_DELETE:
+        write_statement_format(out, statement);
         break;
     case STATEMENT_BEGIN:
     case STATEMENT_START_TRANSACTION:

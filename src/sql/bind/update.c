@@ -1,0 +1,140 @@
+/* UPDATE and DELETE. The clauses are bound in PostgreSQL's order, so the same error comes first. */
+#include "sql/bind/expression.h"
+#include "sql/bind/tables.h"
+#include "sql/bind/write.h"
+#include "sql/catalog/row_format.h"
+
+/* The rows that a statement changes. */
+typedef struct Change {
+    Scope scope;
+    const Relation *scan;
+    const Relation *rows;
+    TargetList returning;
+} Change;
+
+/* WRITE-1, WRITE-5 */
+static Error *bind_change(const Statement *statement, Change *change)
+{
+    Scope *scope = &change->scope;
+    const Expr *where = NULL;
+    TRY(bind_target_rows(scope, statement, &change->scan, &change->rows));
+    TRY(bind_condition(scope, "WHERE", "WHERE", statement->where, &where));
+    change->rows = relation_filter(scope->binder, change->rows, where);
+    return bind_returning(scope, statement, &change->returning);
+}
+
+Error *bind_delete(Binder *binder, const Statement *statement, BoundStatement *bound)
+{
+    Change change = {.scope.binder = binder};
+    TRY(bind_change(statement, &change));
+    Write write = {WRITE_DELETE, change.scan->table, .may_repeat_rows = statement->from.count > 0};
+    write.old_row = table_key_columns(binder->arena, write.table);
+    EACH(column, write.old_row)
+        *column = change.scan->columns.items[*column];
+    return finish_write(binder, write, change.scan, change.rows, &change.returning, bound);
+}
+
+static Error *check_width(const Binder *binder, const Assignment *assignment, size_t width)
+{
+    if (width == assignment->columns.count)
+        return NULL;
+    return FAIL_AT(binder, assignment->row_position, SQLSTATE_SYNTAX_ERROR,
+                   "number of columns does not match number of values");
+}
+
+/* WRITE-3 */
+static Error *add_subquery_values(Scope *scope, const Assignment *assignment, TermList *values)
+{
+    scope->clause = "UPDATE";
+    for (size_t i = 0; i < assignment->columns.count; i++) {
+        Term value = {.position = assignment->row_position};
+        size_t width = 0;
+        TRY(bind_subquery_column(scope, assignment->values.items[0], i, &width, &value.expr));
+        TRY(check_width(scope->binder, assignment, width));
+        APPEND(scope->binder->arena, values, value);
+    }
+    return NULL;
+}
+
+/* Adds a term for each column, with no expression for DEFAULT. */
+static Error *add_values(Scope *scope, const Assignment *assignment, TermList *values)
+{
+    if (assignment->form == ASSIGN_SUBQUERY)
+        return add_subquery_values(scope, assignment, values);
+    EACH(syntax, assignment->values) {
+        Term value = {0};
+        if ((*syntax)->kind != SYNTAX_DEFAULT)
+            TRY(bind_clause(scope, "UPDATE", *syntax, &value));
+        APPEND(scope->binder->arena, values, value);
+    }
+    return check_width(scope->binder, assignment, assignment->values.count);
+}
+
+static Error *assign_column(const Binder *binder, const TableDescriptor *table, Name name,
+                            Term *value, uint32_t *position)
+{
+    if (!table_find_column(table, bytes_of_text(name.text)) && is_system_column(name.text))
+        return FAIL_AT(binder, name.position, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                       "cannot assign to system column \"%s\"", name.text);
+    TRY(find_assigned_column(binder, table, name, position));
+    const ColumnDescriptor *column = &table->columns.items[*position];
+    if (value->expr)
+        return assign_term(binder, column, value);
+    value->expr = column_default(binder, column);
+    return NULL;
+}
+
+/* WRITE-2: gives each assigned column of the table its value in `assigned`. */
+static Error *bind_assignments(Change *change, const Statement *statement, const Expr **assigned)
+{
+    const Binder *binder = change->scope.binder;
+    TermList values = {0};
+    EACH(assignment, statement->assignments)
+        TRY(add_values(&change->scope, assignment, &values));
+
+    Term *value = values.items;
+    const char *repeated = NULL;
+    EACH(assignment, statement->assignments) {
+        EACH(name, assignment->columns) {
+            uint32_t position = 0;
+            TRY(assign_column(binder, change->scan->table, *name, value, &position));
+            if (assigned[position] && !repeated)
+                repeated = name->text;
+            assigned[position] = value++->expr;
+        }
+    }
+    if (repeated)
+        return error_new(binder->arena, SQLSTATE_SYNTAX_ERROR,
+                         "multiple assignments to same column \"%s\"", repeated);
+    return NULL;
+}
+
+/* Computes the assigned values beside all that the rows have, and returns the new row. */
+static ColumnList project_new_row(Change *change, const Expr *const *assigned)
+{
+    Binder *binder = change->scope.binder;
+    Projection projection = {0};
+    EACH(column, change->rows->columns)
+        projection_add(binder, &projection, binder_column(binder, *column), NULL);
+    ColumnList new_row = LIST_COPY(binder->arena, change->scan->columns);
+    for (size_t i = 0; i < new_row.count; i++) {
+        const char *name = change->scan->table->columns.items[i].name;
+        if (assigned[i])
+            new_row.items[i] = projection_add(binder, &projection, assigned[i], name);
+    }
+    change->rows = projection_finish(binder, &projection, change->rows);
+    return new_row;
+}
+
+Error *bind_update(Binder *binder, const Statement *statement, BoundStatement *bound)
+{
+    Change change = {.scope.binder = binder};
+    TRY(bind_change(statement, &change));
+    const Expr **assigned = NEW_ARRAY(binder->arena, const Expr *, change.scan->columns.count);
+    TRY(bind_assignments(&change, statement, assigned));
+
+    Write write = {WRITE_UPDATE, change.scan->table, .may_repeat_rows = statement->from.count > 0};
+    write.old_row = change.scan->columns;
+    write.new_row = project_new_row(&change, assigned);
+    return finish_write(binder, write, change.scan, change.rows, &change.returning, bound);
+}

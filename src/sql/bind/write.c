@@ -1,0 +1,93 @@
+#include "sql/bind/write.h"
+
+#include "sql/bind/expression.h"
+
+Error *bind_target_rows(Scope *scope, const Statement *statement, const Relation **scan,
+                        const Relation **rows)
+{
+    Arena *arena = scope->binder->arena;
+    FromItem target = {.kind = FROM_TABLE, .table = statement->table, .alias = statement->alias};
+    Select select = {0};
+    APPEND(arena, &select.from, &target);
+    EACH(item, statement->from)
+        APPEND(arena, &select.from, *item);
+    TRY(bind_from(scope, &select, rows));
+    *scan = scope->all_tables.items[0]->scan;
+    return NULL;
+}
+
+Error *find_assigned_column(const Binder *binder, const TableDescriptor *table, Name name,
+                            uint32_t *position)
+{
+    const ColumnDescriptor *column = table_find_column(table, bytes_of_text(name.text));
+    if (!column)
+        return FAIL_AT(binder, name.position, SQLSTATE_UNDEFINED_COLUMN,
+                       "column \"%s\" of relation \"%s\" does not exist", name.text, table->name);
+    *position = (uint32_t)(column - table->columns.items);
+    return NULL;
+}
+
+/* BIND-23 */
+Error *assign_term(const Binder *binder, const ColumnDescriptor *column, Term *value)
+{
+    if (!can_coerce(term_type(*value), column->type.id, CAST_ASSIGNMENT))
+        return FAIL_AT(binder, value->position, SQLSTATE_DATATYPE_MISMATCH,
+                       "column \"%s\" is of type %s but expression is of type %s", column->name,
+                       type_name(column->type.id), type_name(term_type(*value)));
+    return coerce_exactly(binder, value, column->type, false);
+}
+
+const Expr *column_default(const Binder *binder, const ColumnDescriptor *column)
+{
+    return expr_constant(binder->arena, column->type, NULL_VALUE);
+}
+
+Error *bind_returning(Scope *scope, const Statement *statement, TargetList *returning)
+{
+    TRY(bind_items(scope, "RETURNING", statement->returning, returning));
+    EACH(target, returning->all)
+        TRY(coerce_unknown(scope->binder, &target->term));
+    if (statement->returning.count > 0 && returning->all.count == 0)
+        return FAIL_AT(scope->binder, statement->returning.items[0].value->start,
+                       SQLSTATE_SYNTAX_ERROR, "RETURNING must have at least one column");
+    return NULL;
+}
+
+typedef struct Renewal {
+    const Binder *binder;
+    ColumnId first_old_column; /* a scan's columns are numbered in order */
+    ColumnList new_row;
+} Renewal;
+
+static const Expr *renew_column(void *context, const Expr *expr)
+{
+    const Renewal *renewal = context;
+    uint32_t position = expr->index - renewal->first_old_column;
+    if (expr->kind != EXPR_COLUMN || position >= renewal->new_row.count)
+        return expr;
+    return binder_column(renewal->binder, renewal->new_row.items[position]);
+}
+
+/* WRITE-7 */
+Error *finish_write(Binder *binder, Write write, const Relation *scan, const Relation *rows,
+                    const TargetList *returning, BoundStatement *bound)
+{
+    BoundQuery *query = &bound->query;
+    bound->kind = BOUND_WRITE;
+    bound->write = arena_copy(binder->arena, &write, sizeof write);
+    query->relation = relation_new(binder, (Relation){.kind = RELATION_WRITE,
+                                                      .columns = rows->columns,
+                                                      .input = rows,
+                                                      .write = bound->write});
+    Projection projection = {0};
+    EACH(target, returning->all) {
+        Renewal renewal = {binder, scan->columns.items[0], write.new_row};
+        const Expr *value = expr_rewrite(binder->arena, target->term.expr, renew_column, &renewal);
+        APPEND(binder->arena, &query->output,
+               projection_add(binder, &projection, value, target->name));
+        APPEND(binder->arena, &query->output_names, target->name);
+    }
+    if (returning->all.count > 0)
+        query->relation = projection_finish(binder, &projection, query->relation);
+    return binder_check_column_count(binder);
+}

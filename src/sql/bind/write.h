@@ -1,0 +1,25 @@
+/* What INSERT, UPDATE and DELETE have in common: a target, values for its columns, and RETURNING.
+ */
+#pragma once
+
+#include "sql/bind/select.h"
+
+/* The stored table of the statement, joined with its FROM or USING, and visible in the scope. */
+Error *bind_target_rows(Scope *scope, const Statement *statement, const Relation **scan,
+                        const Relation **rows);
+
+/* The position of a column that is given a value. */
+Error *find_assigned_column(const Binder *binder, const TableDescriptor *table, Name name,
+                            uint32_t *position);
+
+/* Gives the value the exact type of its column. */
+Error *assign_term(const Binder *binder, const ColumnDescriptor *column, Term *value);
+
+const Expr *column_default(const Binder *binder, const ColumnDescriptor *column);
+
+/* Over the target's columns as they were scanned. */
+Error *bind_returning(Scope *scope, const Statement *statement, TargetList *returning);
+
+/* Makes the statement a write of `rows`. `scan` is NULL if no expression can read the target. */
+Error *finish_write(Binder *binder, Write write, const Relation *scan, const Relation *rows,
+                    const TargetList *returning, BoundStatement *bound);

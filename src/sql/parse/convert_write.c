@@ -1,0 +1,121 @@
+/* INSERT, UPDATE and DELETE. */
+#include "sql/parse/convert.h"
+
+static Error *convert_target(const Converter *converter, const PgQuery__RangeVar *range,
+                             Statement *statement)
+{
+    if (range->alias)
+        statement->alias = arena_copy_text(converter->arena, range->alias->aliasname);
+    return convert_table_name(converter, range, &statement->table);
+}
+
+static Error *add_column(const Converter *converter, const ParseNode *node, NameList *columns)
+{
+    const PgQuery__ResTarget *target = node->res_target;
+    TRY(refuse_if(converter, target->n_indirection > 0, "a subscript or field selection"));
+    APPEND(converter->arena, columns,
+           {arena_copy_text(converter->arena, target->name), position_of(target->location)});
+    return NULL;
+}
+
+Error *convert_insert(Converter *converter, const PgQuery__InsertStmt *insert, Statement *statement)
+{
+    statement->kind = STATEMENT_INSERT;
+    TRY(refuse_if(converter, insert->with_clause, "WITH"));
+    TRY(refuse_if(converter, insert->override != PG_QUERY__OVERRIDING_KIND__OVERRIDING_NOT_SET,
+                  "OVERRIDING"));
+    TRY(refuse_if(converter, !insert->select_stmt, "DEFAULT VALUES"));
+    TRY(refuse_if(converter, insert->on_conflict_clause, "ON CONFLICT"));
+    TRY(convert_target(converter, insert->relation, statement));
+    for (size_t i = 0; i < insert->n_cols; i++)
+        TRY(add_column(converter, insert->cols[i], &statement->insert_columns));
+    TRY(convert_select(converter, insert->select_stmt, &statement->select));
+    return convert_items(converter, insert->returning_list, insert->n_returning_list,
+                         &statement->returning);
+}
+
+static Error *add_value(Converter *converter, const ParseNode *node, Assignment *assignment)
+{
+    const Syntax *value = NULL;
+    if (node->node_case == NODE_KIND(SET_TO_DEFAULT)) {
+        Position position = position_of(node->set_to_default->location);
+        Syntax keyword = {
+            .kind = SYNTAX_DEFAULT, .position = position, .start = position, .text = "DEFAULT"};
+        value = arena_copy(converter->arena, &keyword, sizeof keyword);
+    } else {
+        TRY(convert_expression(converter, node, &value));
+    }
+    APPEND(converter->arena, &assignment->values, value);
+    return NULL;
+}
+
+static Error *convert_row(Converter *converter, const PgQuery__RowExpr *row, Assignment *assignment)
+{
+    assignment->form = ASSIGN_ROW;
+    assignment->row_position = position_of(row->location);
+    for (size_t i = 0; i < row->n_args; i++) {
+        TRY(add_value(converter, row->args[i], assignment));
+        TRY(refuse_if(converter, LAST(assignment->values)->kind == SYNTAX_STAR,
+                      "a whole row as a value"));
+    }
+    return NULL;
+}
+
+static Error *convert_source(Converter *converter, const ParseNode *value, Assignment *assignment)
+{
+    if (value->node_case != NODE_KIND(MULTI_ASSIGN_REF))
+        return add_value(converter, value, assignment);
+    const ParseNode *source = value->multi_assign_ref->source;
+    if (source->node_case == NODE_KIND(ROW_EXPR))
+        return convert_row(converter, source->row_expr, assignment);
+
+    TRY(add_value(converter, source, assignment));
+    const Syntax *subquery = LAST(assignment->values);
+    assignment->form = ASSIGN_SUBQUERY;
+    assignment->row_position = subquery->start;
+    if (subquery->kind == SYNTAX_SUBQUERY)
+        return NULL;
+    return error_at(subquery->start, error_new(converter->arena, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                                               "source for a multiple-column UPDATE item must be a "
+                                               "sub-SELECT or ROW() expression"));
+}
+
+/* The grammar repeats the source of (a, b) = ... for each column. */
+static Error *convert_assignments(Converter *converter, const PgQuery__UpdateStmt *update,
+                                  Statement *statement)
+{
+    for (size_t i = 0; i < update->n_target_list; i++) {
+        const ParseNode *value = update->target_list[i]->res_target->val;
+        if (value->node_case != NODE_KIND(MULTI_ASSIGN_REF) ||
+            value->multi_assign_ref->colno == 1) {
+            Assignment assignment = {.form = ASSIGN_VALUE};
+            TRY(convert_source(converter, value, &assignment));
+            APPEND(converter->arena, &statement->assignments, assignment);
+        }
+        TRY(add_column(converter, update->target_list[i], &LAST(statement->assignments).columns));
+    }
+    return NULL;
+}
+
+Error *convert_update(Converter *converter, const PgQuery__UpdateStmt *update, Statement *statement)
+{
+    statement->kind = STATEMENT_UPDATE;
+    TRY(refuse_if(converter, update->with_clause, "WITH"));
+    TRY(convert_target(converter, update->relation, statement));
+    TRY(convert_assignments(converter, update, statement));
+    TRY(convert_from(converter, update->from_clause, update->n_from_clause, &statement->from));
+    TRY(convert_expression(converter, update->where_clause, &statement->where));
+    return convert_items(converter, update->returning_list, update->n_returning_list,
+                         &statement->returning);
+}
+
+Error *convert_delete(Converter *converter, const PgQuery__DeleteStmt *delete, Statement *statement)
+{
+    statement->kind = STATEMENT_DELETE;
+    TRY(refuse_if(converter, delete->with_clause, "WITH"));
+    TRY(convert_target(converter, delete->relation, statement));
+    TRY(convert_from(converter, delete->using_clause, delete->n_using_clause, &statement->from));
+    TRY(convert_expression(converter, delete->where_clause, &statement->where));
+    return convert_items(converter, delete->returning_list, delete->n_returning_list,
+                         &statement->returning);
+}

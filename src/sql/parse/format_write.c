@@ -1,0 +1,73 @@
+/* Prints INSERT, UPDATE and DELETE (PARSE-8). */
+#include "sql/parse/format.h"
+
+static void format_target(Buffer *out, const char *keywords, const Statement *statement)
+{
+    buffer_append_text(out, keywords);
+    qualifier_format(out, statement->table.schema);
+    identifier_format(out, statement->table.name);
+    if (!statement->alias)
+        return;
+    buffer_append_text(out, " AS ");
+    identifier_format(out, statement->alias);
+}
+
+static void format_columns(Buffer *out, const char *opening, NameList columns, const char *closing)
+{
+    buffer_append_text(out, opening);
+    for (size_t i = 0; i < columns.count; i++) {
+        separator_format(out, i);
+        identifier_format(out, columns.items[i].text);
+    }
+    buffer_append_text(out, closing);
+}
+
+static void format_assignment(Buffer *out, const Assignment *assignment)
+{
+    bool has_brackets = assignment->form != ASSIGN_VALUE;
+    format_columns(out, has_brackets ? "(" : "", assignment->columns,
+                   has_brackets ? ") = " : " = ");
+    buffer_append_text(out, assignment->form == ASSIGN_ROW ? "ROW(" : "");
+    syntax_list_format(out, assignment->values);
+    buffer_append_text(out, assignment->form == ASSIGN_ROW ? ")" : "");
+}
+
+static void format_insert(Buffer *out, const Statement *statement)
+{
+    format_target(out, "INSERT INTO ", statement);
+    if (statement->insert_columns.count > 0)
+        format_columns(out, " (", statement->insert_columns, ")");
+    buffer_append_byte(out, ' ');
+    select_format(out, statement->select);
+}
+
+static void format_update(Buffer *out, const Statement *statement)
+{
+    format_target(out, "UPDATE ", statement);
+    EACH(assignment, statement->assignments) {
+        buffer_append_text(out, assignment == statement->assignments.items ? " SET " : ", ");
+        format_assignment(out, assignment);
+    }
+    from_format(out, " FROM ", statement->from);
+}
+
+static void format_delete(Buffer *out, const Statement *statement)
+{
+    format_target(out, "DELETE FROM ", statement);
+    from_format(out, " USING ", statement->from);
+}
+
+void write_statement_format(Buffer *out, const Statement *statement)
+{
+    if (statement->kind == STATEMENT_INSERT)
+        format_insert(out, statement);
+    else if (statement->kind == STATEMENT_UPDATE)
+        format_update(out, statement);
+    else
+        format_delete(out, statement);
+    if (statement->where) {
+        buffer_append_text(out, " WHERE ");
+        syntax_format(out, statement->where);
+    }
+    items_format(out, " RETURNING ", statement->returning);
+}
