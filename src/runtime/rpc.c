@@ -25,6 +25,7 @@ struct RpcStream {
 
     STAILQ_HEAD(, Arrival) arrivals;
     Condition changed;
+    Condition *watcher;
 
     /* Until the peer ends or is lost, the stream is in a bucket and frames pass both ways. */
     bool is_connected;
@@ -64,13 +65,20 @@ static RpcStream *find_stream(const Runtime *runtime, NodeId from, const RpcFram
     return NULL;
 }
 
+static void announce_change(RpcStream *stream)
+{
+    condition_broadcast(stream->runtime, &stream->changed);
+    if (stream->watcher)
+        condition_broadcast(stream->runtime, stream->watcher);
+}
+
 static void disconnect(RpcStream *stream, Error *error)
 {
     LIST_REMOVE(stream, bucket);
     stream->is_connected = false;
     stream->error = error;
     stream->end_cause = stream->runtime->lineage->cause;
-    condition_broadcast(stream->runtime, &stream->changed);
+    announce_change(stream);
 }
 
 static void drop_first_arrival(RpcStream *stream)
@@ -114,6 +122,27 @@ void rpc_stream_send(RpcStream *stream, const void *message)
 bool rpc_stream_is_ready(const RpcStream *stream)
 {
     return !STAILQ_EMPTY(&stream->arrivals) || !stream->is_connected;
+}
+
+/* FLOW-14 */
+void rpc_stream_abort(RpcStream *stream, const Error *error)
+{
+    send_frame(stream, RPC_FRAME__KIND__END, NULL, error);
+    if (stream->is_connected)
+        disconnect(stream, NULL);
+    stream->error = error_copy(stream->arena, error);
+    while (!STAILQ_EMPTY(&stream->arrivals))
+        drop_first_arrival(stream);
+}
+
+bool rpc_stream_has_failed(const RpcStream *stream)
+{
+    return stream->error != NULL;
+}
+
+void rpc_stream_watch(RpcStream *stream, Condition *condition)
+{
+    stream->watcher = condition;
 }
 
 static Error *protocol_violation(const RpcStream *stream, Arena *arena, const char *what)
@@ -250,7 +279,7 @@ static void queue_arrival(RpcStream *stream, Bytes message)
     if (message.size > 0)
         memcpy(arrival->data, message.data, message.size);
     STAILQ_INSERT_TAIL(&stream->arrivals, arrival, queue);
-    condition_broadcast(runtime, &stream->changed);
+    announce_change(stream);
 }
 
 void streams_take_frame(Runtime *runtime, NodeId from, const RpcFrame *frame)

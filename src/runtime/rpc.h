@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "runtime/fiber.h"
 #include "runtime/message.h"
-#include "runtime/runtime.h"
 
 /* For a stream, the caller sends requests and the handler responses, any number of each. */
 typedef struct RpcMethod {
@@ -43,6 +43,18 @@ Error *rpc_stream_receive(RpcStream *stream, Arena *arena, void **message);
 
 /* Whether rpc_stream_receive would return without waiting. */
 bool rpc_stream_is_ready(const RpcStream *stream);
+
+/*
+ * Fails the stream at both ends, from either. This end drops what it has not yet received, and a
+ * fiber that waits there gets the error. The caller must still close it. Does not yield.
+ */
+void rpc_stream_abort(RpcStream *stream, const Error *error);
+
+/* Whether it has ended with an error, even if messages from before are yet to be received. */
+bool rpc_stream_has_failed(const RpcStream *stream);
+
+/* Has each message and the end broadcast `condition`, or nothing for NULL. */
+void rpc_stream_watch(RpcStream *stream, Condition *condition);
 
 /* Ends the caller's side and frees it. The handler still receives what was sent. */
 void rpc_stream_close(RpcStream *stream);

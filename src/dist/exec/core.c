@@ -82,6 +82,7 @@ static Error *refill(Processor *processor)
     if (!run->has_started)
         TRY(start(processor));
     do {
+        TRY(processor->scope.flow->cancellation); /* FLOW-14 */
         arena_reset(processor->batch_arena);
         run->pending = NULL;
         TRY(processor->core->next(processor, &run->pending));
@@ -135,6 +136,7 @@ Error *processor_read(Processor *processor, size_t input, const Batch **batch)
     if (from->processor)
         return processor_next(from->processor, batch);
 
+    TRY(processor->scope.flow->cancellation);
     TRY(from->source->next(from->source, batch));
     if (*batch)
         processor_charge(processor, (*batch)->row_count);

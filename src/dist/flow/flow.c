@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "dist/flow/outbox.h"
 #include "dist/flow/router.h"
 #include "dist/flow/synchronizer.h"
 #include "runtime/event.h"
@@ -125,7 +124,8 @@ static Error *offer_stream(Wiring *wiring, const StreamSpec *stream, Supply supp
 {
     Flow *flow = wiring->flow;
     if (stream->kind == STREAM_SPEC__KIND__REMOTE) {
-        Outbox *outbox = outbox_create(&flow->context, supply.source, stream);
+        Outbox *outbox = outbox_create(flow, supply.source, stream);
+        APPEND(wiring->arena, &flow->outboxes, outbox);
         APPEND(wiring->arena, &flow->tasks, {"outbox", outbox_run, outbox});
     } else if (stream->kind == STREAM_SPEC__KIND__RESULT) {
         if (flow->result)

@@ -1,7 +1,8 @@
-/* A flow as a FlowSpec describes it: everything made and joined, and nothing started. */
+/* A flow as a FlowSpec describes it: processors and streams, and the fibers that run them. */
 #pragma once
 
 #include "dist/flow/inbox.h"
+#include "dist/flow/outbox.h"
 
 /* Work that needs a fiber of its own. */
 typedef struct FlowTask {
@@ -10,13 +11,21 @@ typedef struct FlowTask {
     void *subject;
 } FlowTask;
 
-typedef struct Flow {
+struct Flow {
     FlowContext context;
     LIST(FlowTask) tasks;
     InboxList inboxes;
+    LIST(Outbox *) outboxes;
+    FiberGroup fibers;
     Source *result; /* on the gateway only */
-    struct Flow *next_registered;
-} Flow;
+    Flow *next_registered;
+};
 
 /* The flow lives in the context's arena and borrows the spec. Does not yield. */
 Error *flow_build(FlowContext context, const FlowSpec *spec, ProcessorBuilder *build, Flow **flow);
+
+/* Spawns its `fibers`, which end when all of its streams have. Does not yield. */
+void flow_start(Flow *flow);
+
+/* Cuts its streams, and has its processors fail with a copy of the first reason. Does not yield. */
+void flow_cancel(Flow *flow, const Error *reason);

@@ -24,7 +24,11 @@ typedef struct FlowRun {
     void *sink_context;
 } FlowRun;
 
-/* Sets up the remote flows, runs the local one to its end, and returns the first error. */
+/*
+ * Sets up the remote flows, runs the local one to its end, and returns the first error: 08006 for a
+ * lost node or connection. No fiber uses the transaction afterwards, and after success it has the
+ * reads of every flow.
+ */
 Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run);
 
 /* Flows and streams that this node still holds: none, once the cluster is at rest. */

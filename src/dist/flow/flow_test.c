@@ -227,7 +227,7 @@ static void leave_stream_unread(ProcessorSpec *spec)
     spec->inputs[0]->n_streams = 1;
 }
 
-/* FLOW-2, FLOW-3, FLOW-5, FLOW-6: the flows that were set up time out and go. */
+/* FLOW-2, FLOW-3, FLOW-5, FLOW-15 */
 static void a_refused_flow_fails_the_query(void **state)
 {
     Spoiler *spoilers[] = {spoil_types, spoil_local_stream, spoil_router, leave_stream_unread};
@@ -236,20 +236,22 @@ static void a_refused_flow_fails_the_query(void **state)
         Toy *last = add_shuffle(rig, (Toy){.count = 50}, false);
         spoilers[i](rig->toys.items[RIG_NODES + 1]->spec);
         assert_sqlstate(rig_run(rig, last), SQLSTATE_PROTOCOL_VIOLATION);
+        Nanoseconds failure = simulator_now(rig->simulator);
         rig_stop(rig);
         assert_null(rig_find(rig, "flow-started", RIG_GATEWAY));
-        assert_true(rig_find(rig, "flow-finished", 3)->time >= STREAM_TIMEOUT);
+        assert_true(rig_find(rig, "flow-finished", 3)->time < failure + 1 * SECONDS);
     }
 }
 
-/* FLOW-6 */
+/* FLOW-6: meanwhile the merge leaves the streams that did come full. */
 static void a_stream_that_never_comes_is_an_error(void **state)
 {
     Rig *rig = rig_start(*state, 1, FAULTS_NONE);
-    Toy *last = add_fan_in(rig, (Toy){.count = 5}, (Toy){.kind = TOY_PASS});
-    rig->toys.items[2]->spec->output->streams[0]->id = 1000;
+    Toy *last = add_fan_in(rig, (Toy){.count = 50}, (Toy){.kind = TOY_PASS});
+    rig_merge_by_number(rig, last);
+    flow_of_node(rig->flows, 3)->n_processors = 0;
     assert_sqlstate(rig_run(rig, last), SQLSTATE_CONNECTION_FAILURE);
-    assert_int_equal(rig->result.batch.row_count, 10);
+    assert_int_equal(rig->result.batch.row_count, 0);
     rig_stop(rig);
 }
 
@@ -259,7 +261,8 @@ static Error *set_up(Runtime *runtime, Arena *arena, const SetupFlowRequest *req
     RpcStream *call = rpc_stream_open(runtime, request->flow->node, &setup_flow_method);
     rpc_stream_send(call, request);
     Error *error = rpc_stream_receive(call, arena, &response);
-    rpc_stream_close(call);
+    if (error)
+        rpc_stream_close(call);
     return error;
 }
 

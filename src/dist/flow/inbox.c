@@ -15,6 +15,7 @@ static void end_inbox(Inbox *inbox, const Error *error)
 {
     pipe_end(inbox->pipe, error);
     inbox->state = INBOX_ENDED;
+    inbox->stream = NULL;
     condition_broadcast(inbox->flow->runtime, &inbox->has_ended);
 }
 
@@ -25,9 +26,10 @@ static Error *stream_failure(const Inbox *inbox, const char *what)
 }
 
 /* FLOW-7, FLOW-8 */
-static void answer_producer(Inbox *inbox, RpcStream *stream, bool is_awaited)
+static void answer_producer(Inbox *inbox, bool is_awaited)
 {
-    while (is_awaited && pipe_is_full(inbox->pipe))
+    RpcStream *stream = inbox->stream;
+    while (is_awaited && pipe_is_full(inbox->pipe) && !rpc_stream_has_failed(stream))
         condition_wait(inbox->flow->runtime, &inbox->has_room, "room for an inbound batch");
 
     ConsumerSignal signal = CONSUMER_SIGNAL__INIT;
@@ -51,47 +53,68 @@ static Error *accept_batch(Inbox *inbox, Arena *arena, const ProducerMessage *me
     return NULL;
 }
 
-static Error *receive_until_end(Inbox *inbox, RpcStream *stream)
+/* Sets `*verdict` to the error, if any, that the producer ends with. */
+static Error *receive_until_end(Inbox *inbox, const Error **verdict)
 {
     for (;;) {
         Arena *arena = arena_create_child(inbox->flow->arena);
         ProducerMessage *message = NULL;
-        TRY(rpc_stream_receive(stream, arena, (void **)&message));
-        if (message && message->part_case == PRODUCER_MESSAGE__PART_END)
-            return error_from_message(arena, message->end->error);
+        TRY(rpc_stream_receive(inbox->stream, arena, (void **)&message));
+        if (message && message->part_case == PRODUCER_MESSAGE__PART_END) {
+            *verdict = error_from_message(arena, message->end->error);
+            return NULL;
+        }
         if (!message || message->part_case != PRODUCER_MESSAGE__PART_BATCH)
             return stream_failure(inbox, "stopped without an end"); /* FLOW-6 */
 
         bool is_awaited = message->awaits_signal;
         TRY(accept_batch(inbox, arena, message));
         if (!inbox->is_draining)
-            answer_producer(inbox, stream, is_awaited);
+            answer_producer(inbox, is_awaited);
     }
 }
 
-void inbox_receive(Inbox *inbox, RpcStream *stream)
+Error *inbox_receive(Inbox *inbox, RpcStream *stream)
 {
     const FlowContext *flow = inbox->flow;
     ASSERT(inbox->state == INBOX_WAITING);
     inbox->state = INBOX_ATTACHED;
+    inbox->stream = stream;
     EVENT(flow->runtime, "stream-attached", NUMBER_FIELD("flow", flow->flow_id),
           NUMBER_FIELD("stream", inbox->spec->id));
 
-    const Error *error = receive_until_end(inbox, stream);
+    const Error *verdict = NULL;
+    rpc_stream_watch(stream, &inbox->has_room);
+    Error *error = receive_until_end(inbox, &verdict);
+    rpc_stream_watch(stream, NULL);
     EVENT(flow->runtime, "stream-received", NUMBER_FIELD("flow", flow->flow_id),
           NUMBER_FIELD("stream", inbox->spec->id), NUMBER_FIELD("rows", inbox->rows_received));
-    end_inbox(inbox, error);
+    end_inbox(inbox, error ? error : verdict);
+    return error;
 }
 
 /* FLOW-6 */
-void inbox_await_end(Inbox *inbox, Nanoseconds attach_deadline)
+Error *inbox_check_arrival(Inbox *inbox, Nanoseconds deadline)
 {
-    Runtime *runtime = inbox->flow->runtime;
     if (inbox->state == INBOX_WAITING)
-        (void)condition_wait_until(runtime, &inbox->has_ended, "an inbound stream",
-                                   attach_deadline);
-    if (inbox->state == INBOX_WAITING)
-        end_inbox(inbox, stream_failure(inbox, "never arrived"));
+        (void)condition_wait_until(inbox->flow->runtime, &inbox->has_ended, "an inbound stream",
+                                   deadline);
+    return inbox->state == INBOX_WAITING ? stream_failure(inbox, "never arrived") : NULL;
+}
+
+void inbox_await_end(Inbox *inbox)
+{
     while (inbox->state != INBOX_ENDED)
-        condition_wait(runtime, &inbox->has_ended, "the end of an inbound stream");
+        condition_wait(inbox->flow->runtime, &inbox->has_ended, "the end of an inbound stream");
+}
+
+bool inbox_cancel(Inbox *inbox)
+{
+    if (inbox->state == INBOX_ENDED)
+        return false;
+    if (inbox->state == INBOX_WAITING)
+        end_inbox(inbox, inbox->flow->cancellation);
+    else
+        rpc_stream_abort(inbox->stream, inbox->flow->cancellation);
+    return true;
 }

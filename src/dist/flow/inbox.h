@@ -15,6 +15,7 @@ typedef struct Inbox {
     const StreamSpec *spec;
     Pipe *pipe;
     InboxState state;
+    RpcStream *stream; /* while it is attached */
     Condition has_room;
     Condition has_ended;
     uint64_t rows_received;
@@ -25,8 +26,16 @@ typedef LIST(Inbox *) InboxList;
 
 Inbox *inbox_create(const FlowContext *flow, TypeIdList types, const StreamSpec *stream);
 
-/* Feeds a waiting inbox from a stream whose header is read. The flow may be gone on return. */
-void inbox_receive(Inbox *inbox, RpcStream *stream);
+/*
+ * Feeds a waiting inbox from a stream whose header is read. If the stream breaks, the inbox ends
+ * with the error that is returned. The flow may be gone at the next yield.
+ */
+Error *inbox_receive(Inbox *inbox, RpcStream *stream);
 
-/* Waits for the inbox to end, and fails it if it is still waiting at the deadline. */
-void inbox_await_end(Inbox *inbox, Nanoseconds attach_deadline);
+/* Fails if the stream has not arrived by the deadline, and may wait until then. */
+Error *inbox_check_arrival(Inbox *inbox, Nanoseconds deadline);
+
+void inbox_await_end(Inbox *inbox);
+
+/* For a flow that has been cancelled. Returns whether the inbox had yet to end. */
+bool inbox_cancel(Inbox *inbox);

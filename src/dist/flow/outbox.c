@@ -1,5 +1,6 @@
 #include "dist/flow/outbox.h"
 
+#include "dist/flow/flow.h"
 #include "dist/flow/protocol.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
@@ -7,21 +8,23 @@
 #include "sql/types/encoding.h"
 
 struct Outbox {
+    Flow *owner;
     const FlowContext *flow;
     Source *input;
     const StreamSpec *spec;
-    RpcStream *stream;
+    RpcStream *stream; /* while it is open */
     Arena *scratch;
     uint64_t batches_sent;
     uint64_t rows_sent;
     bool is_draining;
+    bool has_sent_end;
 };
 
-Outbox *outbox_create(const FlowContext *flow, Source *input, const StreamSpec *stream)
+Outbox *outbox_create(Flow *flow, Source *input, const StreamSpec *stream)
 {
-    Outbox *outbox = NEW(flow->arena, Outbox);
-    *outbox = (Outbox){.flow = flow, .input = input, .spec = stream};
-    outbox->scratch = arena_create_child(flow->arena);
+    Outbox *outbox = NEW(flow->context.arena, Outbox);
+    *outbox = (Outbox){.owner = flow, .flow = &flow->context, .input = input, .spec = stream};
+    outbox->scratch = arena_create_child(flow->context.arena);
     return outbox;
 }
 
@@ -41,12 +44,25 @@ static void send_header(Outbox *outbox)
     rpc_stream_send(outbox->stream, &message);
 }
 
-/* FLOW-8. A consumer that has gone wants no rows either; its own side reports why. */
-static void receive_signal(Outbox *outbox)
+/* NULL once the stream has ended. FLOW-16: a broken one is not taken for a drained one. */
+static const ConsumerSignal *receive_signal(Outbox *outbox)
 {
     ConsumerSignal *signal = NULL;
     const Error *error = rpc_stream_receive(outbox->stream, outbox->scratch, (void **)&signal);
-    if (!error && signal && signal->kind == CONSUMER_SIGNAL__KIND__NEED_MORE)
+    if (!error && !signal && !outbox->has_sent_end)
+        error = error_new(outbox->scratch, SQLSTATE_CONNECTION_FAILURE,
+                          "node %u left stream %u before its end", outbox->spec->node,
+                          outbox->spec->id);
+    if (error)
+        flow_cancel(outbox->owner, error);
+    return signal;
+}
+
+/* FLOW-8 */
+static void heed_signal(Outbox *outbox)
+{
+    const ConsumerSignal *signal = receive_signal(outbox);
+    if (!signal || signal->kind == CONSUMER_SIGNAL__KIND__NEED_MORE)
         return;
     outbox->is_draining = true;
     EVENT(outbox->flow->runtime, "stream-drained", NUMBER_FIELD("flow", outbox->flow->flow_id),
@@ -66,13 +82,13 @@ static void send_batch(Outbox *outbox, const Batch *batch)
     message.awaits_signal = outbox->batches_sent % window == 0;
     rpc_stream_send(outbox->stream, &message);
     if (message.awaits_signal || rpc_stream_is_ready(outbox->stream))
-        receive_signal(outbox);
+        heed_signal(outbox);
     arena_reset(outbox->scratch);
 }
 
 static Error *send_batches(Outbox *outbox)
 {
-    while (!outbox->is_draining) {
+    while (!outbox->is_draining && !outbox->flow->cancellation) {
         const Batch *batch = NULL;
         TRY(outbox->input->next(outbox->input, &batch));
         if (!batch)
@@ -94,15 +110,31 @@ static void send_end(Outbox *outbox, const Error *error)
     EVENT(outbox->flow->runtime, "stream-sent", NUMBER_FIELD("flow", outbox->flow->flow_id),
           NUMBER_FIELD("stream", outbox->spec->id), NUMBER_FIELD("rows", outbox->rows_sent));
     rpc_stream_send(outbox->stream, &message);
-    rpc_stream_close(outbox->stream);
+    outbox->has_sent_end = true;
+
+    /* Until the consumer has taken the end, a cancellation must still be able to reach it. */
+    while (receive_signal(outbox))
+        arena_reset(outbox->scratch);
 }
 
 /* FLOW-4 */
 void outbox_run(void *argument)
 {
     Outbox *outbox = argument;
-    send_header(outbox);
+    if (!outbox->flow->cancellation)
+        send_header(outbox);
     const Error *error = send_batches(outbox);
     outbox->input->close(outbox->input);
-    send_end(outbox, error);
+    if (!outbox->flow->cancellation)
+        send_end(outbox, error);
+    if (outbox->stream)
+        rpc_stream_close(outbox->stream);
+    outbox->stream = NULL;
+}
+
+bool outbox_cancel(Outbox *outbox)
+{
+    if (outbox->stream)
+        rpc_stream_abort(outbox->stream, outbox->flow->cancellation);
+    return !outbox->has_sent_end;
 }

@@ -3,9 +3,14 @@
 
 #include "dist/flow/source.h"
 
+typedef struct Flow Flow;
 typedef struct Outbox Outbox;
 
-Outbox *outbox_create(const FlowContext *flow, Source *input, const StreamSpec *stream);
+Outbox *outbox_create(Flow *flow, Source *input, const StreamSpec *stream);
 
-/* A FiberFunction. Closes the input before it returns. */
+/* A FiberFunction. Closes the input before it returns, and cancels the flow if the stream breaks.
+ */
 void outbox_run(void *argument);
+
+/* For a flow that has been cancelled. Returns whether the outbox had yet to send its end. */
+bool outbox_cancel(Outbox *outbox);

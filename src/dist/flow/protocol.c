@@ -11,3 +11,8 @@ const RpcMethod flow_stream_method = {
     .request = &producer_message__descriptor,
     .response = &consumer_signal__descriptor,
 };
+
+Error *error_of_ended_plan(Arena *arena)
+{
+    return error_new(arena, SQLSTATE_QUERY_CANCELED, "the gateway wants no more rows");
+}

@@ -5,7 +5,7 @@
 #include "runtime/rpc.h"
 
 enum {
-    FLOW_VERSION = 1
+    FLOW_VERSION = 2
 };
 
 /* How long a stream waits for its flow, and a flow for its streams. */
@@ -13,3 +13,6 @@ enum {
 
 extern const RpcMethod setup_flow_method;
 extern const RpcMethod flow_stream_method;
+
+/* Why flows are cancelled once their gateway has the outcome. It reaches no client. */
+Error *error_of_ended_plan(Arena *arena);

@@ -14,14 +14,16 @@ static Flow *find_flow(const Registry *registry, uint64_t flow_id)
 }
 
 /* FLOW-5 */
-static Flow *await_flow(Registry *registry, uint64_t flow_id)
+static Flow *await_flow(Registry *registry, uint64_t flow_id, RpcStream *stream)
 {
     Nanoseconds deadline = runtime_now(registry->runtime) + STREAM_TIMEOUT;
     bool has_time = true;
     registry->waiting_streams++;
-    while (has_time && !find_flow(registry, flow_id))
+    rpc_stream_watch(stream, &registry->has_new_flow);
+    while (has_time && !rpc_stream_has_failed(stream) && !find_flow(registry, flow_id))
         has_time = condition_wait_until(registry->runtime, &registry->has_new_flow,
                                         "the flow that a stream is for", deadline);
+    rpc_stream_watch(stream, NULL);
     registry->waiting_streams--;
     return find_flow(registry, flow_id);
 }
@@ -46,14 +48,18 @@ static Error *serve_stream(void *service, Arena *arena, RpcStream *stream)
     const StreamHeader *header = first->header;
     EVENT(registry->runtime, "stream-arrived", NUMBER_FIELD("flow", header->flow_id),
           NUMBER_FIELD("stream", header->stream));
-    const Flow *flow = await_flow(registry, header->flow_id);
+    Flow *flow = await_flow(registry, header->flow_id, stream);
     Inbox *inbox = flow ? find_waiting_inbox(flow, header->stream) : NULL;
+    if (!inbox && flow && flow->context.cancellation)
+        return error_copy(arena, flow->context.cancellation);
     if (!inbox)
         return error_new(arena, SQLSTATE_CONNECTION_FAILURE,
                          "nothing waits for stream %u of flow %" PRIu64, header->stream,
                          header->flow_id);
-    inbox_receive(inbox, stream);
-    return NULL;
+    const Error *error = inbox_receive(inbox, stream);
+    if (error)
+        flow_cancel(flow, error); /* FLOW-16 */
+    return error_copy(arena, error);
 }
 
 void registry_start(Registry *registry, Runtime *runtime)

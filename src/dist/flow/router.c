@@ -54,6 +54,7 @@ static Error *route_all(RowRouter *router, Arena *scratch)
 {
     while (await_demand(router)) {
         const Batch *batch = NULL;
+        TRY(router->flow->cancellation);
         TRY(router->input->next(router->input, &batch));
         if (!batch)
             break;

@@ -33,6 +33,7 @@ typedef struct FlowContext {
     Transaction *transaction; /* the root on the gateway, a leaf elsewhere */
     uint64_t flow_id;
     SubqueryResultList subqueries;
+    Error *cancellation; /* once it is set, whatever loops must fail with it */
 } FlowContext;
 
 /* Makes a processor in the flow's arena, without yielding or reading. 08P01 for a bad spec. */

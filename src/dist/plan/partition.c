@@ -1,5 +1,7 @@
 #include "dist/plan/partition.h"
 
+#include "runtime/fault.h"
+
 static SpanList *spans_of_node(Arena *arena, PartitionList *partitions, NodeId node)
 {
     EACH(partition, *partitions) {
@@ -10,8 +12,17 @@ static SpanList *spans_of_node(Arena *arena, PartitionList *partitions, NodeId n
     return &LAST(*partitions).spans;
 }
 
+/* PLAN-19 */
+static NodeId reader_of(Runtime *gateway, const Kv *kv, NodeId leaseholder)
+{
+    if (!kv_is_live(kv, leaseholder) || fault_fires(gateway, "planner/read-on-gateway"))
+        return runtime_node(gateway);
+    return leaseholder;
+}
+
 /* PLAN-4 */
-static Error *partition_span(Kv *kv, Arena *arena, Span rest, PartitionList *partitions)
+static Error *partition_span(Runtime *gateway, Kv *kv, Arena *arena, Span rest,
+                             PartitionList *partitions)
 {
     NodeId previous_node = 0;
     while (!span_is_empty(rest)) {
@@ -20,21 +31,23 @@ static Error *partition_span(Kv *kv, Arena *arena, Span rest, PartitionList *par
         ASSERT(span_contains(range.span, rest.start));
 
         Span piece = span_intersection(rest, range.span);
-        SpanList *spans = spans_of_node(arena, partitions, range.leaseholder);
-        if (range.leaseholder == previous_node && spans->count > 0)
+        NodeId node = reader_of(gateway, kv, range.leaseholder);
+        SpanList *spans = spans_of_node(arena, partitions, node);
+        if (node == previous_node && spans->count > 0)
             LAST(*spans).end = piece.end;
         else
             APPEND(arena, spans, piece);
-        previous_node = range.leaseholder;
+        previous_node = node;
         rest.start = piece.end;
     }
     return NULL;
 }
 
-Error *partition_spans(Kv *kv, Arena *arena, SpanList spans, PartitionList *partitions)
+Error *partition_spans(Runtime *gateway, Kv *kv, Arena *arena, SpanList spans,
+                       PartitionList *partitions)
 {
     *partitions = (PartitionList){0};
     EACH(span, spans)
-        TRY(partition_span(kv, arena, *span, partitions));
+        TRY(partition_span(gateway, kv, arena, *span, partitions));
     return NULL;
 }

@@ -11,4 +11,5 @@ typedef struct Partition {
 typedef LIST(Partition) PartitionList;
 
 /* The partitions cover exactly `spans`, which are sorted and disjoint, as are each one's own. */
-Error *partition_spans(Kv *kv, Arena *arena, SpanList spans, PartitionList *partitions);
+Error *partition_spans(Runtime *gateway, Kv *kv, Arena *arena, SpanList spans,
+                       PartitionList *partitions);

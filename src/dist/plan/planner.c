@@ -9,6 +9,7 @@ enum {
 };
 
 typedef struct Planner {
+    Runtime *runtime;
     Kv *kv;
     Arena *arena;
     PhysicalPlan *plan;
@@ -27,7 +28,8 @@ static Error *plan_scan(Planner *planner, const PlanNode *scan, Streams *streams
 {
     PartitionList partitions = {0};
     if (planner->is_distributed)
-        TRY(partition_spans(planner->kv, planner->arena, scan->spans, &partitions));
+        TRY(partition_spans(planner->runtime, planner->kv, planner->arena, scan->spans,
+                            &partitions));
     if (partitions.count == 0)
         APPEND(planner->arena, &partitions, {planner->plan->gateway, scan->spans});
 
@@ -221,7 +223,7 @@ static Error *plan_step(Planner planner, const QueryPlan *query, Step *step)
     return NULL;
 }
 
-Error *plan_query(Kv *kv, Arena *arena, NodeId gateway, const QueryPlan *query,
+Error *plan_query(Runtime *gateway, Kv *kv, Arena *arena, const QueryPlan *query,
                   DistributionMode mode, StepList *steps)
 {
     Recommendation verdicts = recommend(arena, query);
@@ -236,8 +238,9 @@ Error *plan_query(Kv *kv, Arena *arena, NodeId gateway, const QueryPlan *query,
             (query->subqueries.items[i].is_correlated || !query->subqueries.items[i].root))
             continue;
         Step step = {.subquery = is_main ? MAIN_QUERY : i};
-        step.plan = (PhysicalPlan){.arena = arena, .gateway = gateway, .query = extended};
-        Planner planner = {.kv = kv, .arena = arena};
+        step.plan =
+            (PhysicalPlan){.arena = arena, .gateway = runtime_node(gateway), .query = extended};
+        Planner planner = {.runtime = gateway, .kv = kv, .arena = arena};
         planner.is_distributed =
             distributes && (is_main || verdict_distributes(verdicts.subqueries[i], mode));
         TRY(plan_step(planner, query, &step));

@@ -18,5 +18,5 @@ typedef struct Step {
 typedef LIST(Step) StepList;
 
 /* The steps in the order they must run; the main query's is last. They borrow from `query`. */
-Error *plan_query(Kv *kv, Arena *arena, NodeId gateway, const QueryPlan *query,
+Error *plan_query(Runtime *gateway, Kv *kv, Arena *arena, const QueryPlan *query,
                   DistributionMode mode, StepList *steps);

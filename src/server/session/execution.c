@@ -116,7 +116,7 @@ Error *execution_plan(const Execution *execution, const QueryPlan *plan, StepLis
 {
     const Services *services = execution->services;
     start_phase(services->runtime, "plan");
-    return plan_query(services->kv, execution->arena, runtime_node(services->runtime), plan,
+    return plan_query(services->runtime, services->kv, execution->arena, plan,
                       execution_distribution(execution), steps);
 }
 
