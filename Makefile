@@ -112,6 +112,13 @@ $(GENERATED)/proto/%.pb-c.c $(GENERATED)/proto/%.pb-c.h: spec/proto/%.proto | pa
 	@echo "  PROTOC $<"
 	@protoc-c --proto_path=spec --c_out=$(GENERATED) $<
 
+# Touched only if it changes, so that editing prose rebuilds nothing.
+$(BUILD)/src/harness/script/glossary.o: $(GENERATED)/glossary.inc
+$(GENERATED)/glossary.inc: tools/glossary.awk $(sort $(wildcard spec/*.md)) | packages
+	@mkdir -p $(@D)
+	@awk -f $^ >$@.new
+	@cmp -s $@.new $@ || cp $@.new $@
+
 # Berkeley DB, with its calls to the operating system redirected to the node's host.
 $(GENERATED)/libdb.a: src/kv/store/redirected_symbols.txt | packages
 	@mkdir -p $(@D)

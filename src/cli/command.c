@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/list_command.h"
 #include "cli/test_command.h"
 #include "harness/script/words.h"
 
@@ -13,6 +14,7 @@ static const char help[] =
     "\n"
     "Commands:\n"
     "  test         run test files on a simulated cluster\n"
+    "  list         name the events, knobs and faults that a test file can refer to\n"
     "\n"
     "Options:\n"
     "  -h, --help   show this help; after a command, show that command's\n"
@@ -26,16 +28,10 @@ static const char help[] =
 typedef struct Command {
     const char *name;
     ExitStatus (*run)(Arena *arena, const Invocation *invocation);
+    const char *help; /* NULL if the program's says it all */
 } Command;
 
-static ExitStatus show_help(Arena *arena, const Invocation *invocation)
-{
-    (void)arena;
-    bool is_for_test =
-        invocation->argument_count > 1 && strcmp(invocation->arguments[1], "test") == 0;
-    (void)fputs(is_for_test ? test_command_help : help, stdout);
-    return STATUS_ALL_HELD;
-}
+static ExitStatus show_help(Arena *arena, const Invocation *invocation);
 
 static ExitStatus show_version(Arena *arena, const Invocation *invocation)
 {
@@ -46,9 +42,26 @@ static ExitStatus show_version(Arena *arena, const Invocation *invocation)
 }
 
 static const Command commands[] = {
-    {"test", test_command_run}, {"help", show_help},         {"--help", show_help},
-    {"-h", show_help},          {"--version", show_version},
+    {"test", test_command_run, test_command_help},
+    {"list", list_command_run, list_command_help},
+    {"help", show_help, NULL},
+    {"--help", show_help, NULL},
+    {"-h", show_help, NULL},
+    {"--version", show_version, NULL},
 };
+
+static ExitStatus show_help(Arena *arena, const Invocation *invocation)
+{
+    (void)arena;
+    const char *topic = invocation->argument_count > 1 ? invocation->arguments[1] : "";
+    const char *text = help;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (commands[i].help && strcmp(topic, commands[i].name) == 0)
+            text = commands[i].help;
+    }
+    (void)fputs(text, stdout);
+    return STATUS_ALL_HELD;
+}
 
 ExitStatus command_refuse(const Error *error)
 {

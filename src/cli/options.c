@@ -40,14 +40,8 @@ static Error *read_choice(Arena *arena, const Option *option, const char *value)
     *option->number = word_position(bytes_of_text(value), option->choices);
     if (*option->number < option->choices.count)
         return NULL;
-
-    Buffer names = {.arena = arena};
-    EACH(name, option->choices) {
-        if (name != option->choices.items)
-            buffer_append_text(&names, name == &LAST(option->choices) ? " or " : ", ");
-        buffer_append_text(&names, *name);
-    }
-    return WRONG_CALL(arena, "%s takes %s, not \"%s\"", option->name, buffer_text(&names), value);
+    return WRONG_CALL(arena, "%s takes %s, not \"%s\"", option->name,
+                      names_as_choice(arena, option->choices), value);
 }
 
 static Error *apply_option(Arena *arena, const Option *option, const char *value)

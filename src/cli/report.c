@@ -44,9 +44,9 @@ static void report_record(Buffer *out, const Finding *finding)
 {
     const Record *record = finding->record;
     buffer_format(out, "%.*s\n", BYTES_ARGUMENTS(record->source.header));
-    if (record_has_sql(record))
+    if (record->type->has_sql && !record->is_awaited)
         buffer_format(out, "%s\n", record->sql);
-    if (finding->actual.size > 0 || record->kind == RECORD_QUERY)
+    if (finding->actual.size > 0 || record->type->kind == RECORD_QUERY)
         buffer_format(out, "----\n%.*s", BYTES_ARGUMENTS(finding->actual));
     buffer_append_byte(out, '\n');
 }

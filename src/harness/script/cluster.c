@@ -1,46 +1,69 @@
 #include "harness/script/cluster.h"
 
-#include "server/node/node.h"
+#define FLOW_PATIENCE (60 * SECONDS)
+#define REST_PATIENCE (600 * SECONDS)
 
 typedef struct Member {
-    Node *node;
-    Session *session;
+    Node *node; /* NULL while it is down or booting */
+    uint64_t downfall_count;
 } Member;
 
 struct Cluster {
     Simulator *simulator;
     uint32_t node_count;
     Member *members; /* node 1 comes first */
+    SeededFaults seeded;
+    size_t suspensions;
+    RetryCounts retry_counts;
 };
 
-/* Carries a task and its arguments into a fiber. */
-typedef struct Call {
-    Cluster *cluster;
-    Arena *arena;
-    ClusterTask *task;
-    void *argument;
-} Call;
-
-static Error *start_member(Runtime *runtime, void *argument)
+static Error *start_member(Cluster *cluster, Runtime *runtime, bool is_founding)
 {
-    const Call *call = argument;
-    Member *member = &call->cluster->members[runtime_node(runtime) - 1];
-    TRY(node_start(runtime, call->arena, call->cluster->node_count, &member->node));
-    member->session = node_open_session(member->node);
+    Node *node = node_start(runtime, cluster->node_count, is_founding);
+    cluster->members[runtime_node(runtime) - 1].node = node;
     return NULL;
 }
 
-Error *cluster_start(Arena *arena, const SimulatorOptions *options, Cluster **cluster)
+static Error *found_member(Runtime *runtime, void *cluster)
+{
+    return start_member(cluster, runtime, true);
+}
+
+static Error *boot(void *cluster, Runtime *runtime, bool is_disk_fresh)
+{
+    (void)is_disk_fresh;
+    return start_member(cluster, runtime, false);
+}
+
+static void mourn(void *context, NodeId node, const Error *reason)
+{
+    (void)reason;
+    Member *member = &((Cluster *)context)->members[node - 1];
+    member->node = NULL;
+    member->downfall_count++;
+}
+
+static void apply_seeded_faults(const Cluster *cluster)
+{
+    simulator_set_plain(cluster->simulator,
+                        cluster->suspensions > 0 || cluster->seeded == SEEDED_NOTHING);
+}
+
+Error *cluster_start(Arena *arena, const SimulatorOptions *options, SeededFaults seeded,
+                     Cluster **cluster)
 {
     Cluster *started = NEW(arena, Cluster);
-    started->simulator = simulator_create(options);
-    started->node_count = options->node_count;
-    started->members = NEW_ARRAY(arena, Member, options->node_count);
+    *started = (Cluster){.simulator = simulator_create(options),
+                         .node_count = options->node_count,
+                         .members = NEW_ARRAY(arena, Member, options->node_count),
+                         .seeded = seeded};
     *cluster = started;
+    simulator_supervise(started->simulator, &(Supervisor){boot, mourn, NULL, started});
 
-    Call call = {.cluster = started, .arena = arena};
+    cluster_suspend_faults(started);
     for (NodeId node = 1; node <= started->node_count; node++)
-        TRY(simulator_run(started->simulator, arena, node, node, start_member, &call));
+        TRY(simulator_run(started->simulator, arena, node, node, found_member, started));
+    cluster_resume_faults(started);
     return NULL;
 }
 
@@ -59,60 +82,131 @@ uint32_t cluster_node_count(const Cluster *cluster)
     return cluster->node_count;
 }
 
-static Error *call_task(Runtime *runtime, void *argument)
-{
-    const Call *call = argument;
-    Session *session = call->cluster->members[runtime_node(runtime) - 1].session;
-    return call->task((Gateway){runtime, session}, call->arena, call->argument);
-}
-
-Error *cluster_run(Cluster *cluster, Arena *arena, NodeId node, uint64_t label, ClusterTask *task,
-                   void *argument)
+Node *cluster_node(const Cluster *cluster, NodeId node)
 {
     ASSERT(node >= 1 && node <= cluster->node_count);
-    Call call = {.cluster = cluster, .arena = arena, .task = task, .argument = argument};
-    return simulator_run(cluster->simulator, arena, node, label, call_task, &call);
+    return cluster->members[node - 1].node;
 }
 
-typedef struct Execution {
-    const char *sql;
-    StatementResult *result;
-} Execution;
-
-static Error *execute(Gateway gateway, Arena *arena, void *argument)
+uint64_t cluster_downfall_count(const Cluster *cluster, NodeId node)
 {
-    const Execution *execution = argument;
-    return session_execute(gateway.session, arena, execution->sql, execution->result);
+    return cluster->members[node - 1].downfall_count;
 }
 
-Error *cluster_execute(Cluster *cluster, Arena *arena, NodeId node, uint64_t label, const char *sql,
-                       StatementResult *result)
+static bool is_up(const Cluster *cluster, NodeId node)
 {
-    *result = (StatementResult){0};
-    return cluster_run(cluster, arena, node, label, execute, &(Execution){sql, result});
+    return simulator_node_state(cluster->simulator, node) == NODE_UP;
 }
 
-void cluster_set_default_distribution(Cluster *cluster, DistributionMode mode)
+static uint32_t count_up(const Cluster *cluster)
 {
-    for (uint32_t i = 0; i < cluster->node_count; i++)
-        session_set_default_distribution(cluster->members[i].session, mode);
+    uint32_t count = 0;
+    for (NodeId node = 1; node <= cluster->node_count; node++)
+        count += is_up(cluster, node);
+    return count;
+}
+
+NodeId cluster_gateway_from(const Cluster *cluster, NodeId first, uint32_t skipped)
+{
+    uint32_t up_count = count_up(cluster);
+    if (up_count == 0)
+        return first;
+    skipped %= up_count;
+    for (NodeId node = first;; node = node % cluster->node_count + 1) {
+        if (is_up(cluster, node) && skipped-- == 0)
+            return node;
+    }
+}
+
+RetryCounts *cluster_retry_counts(Cluster *cluster)
+{
+    return &cluster->retry_counts;
+}
+
+void cluster_suspend_faults(Cluster *cluster)
+{
+    cluster->suspensions++;
+    apply_seeded_faults(cluster);
+}
+
+void cluster_resume_faults(Cluster *cluster)
+{
+    ASSERT(cluster->suspensions > 0);
+    cluster->suspensions--;
+    apply_seeded_faults(cluster);
+}
+
+static bool are_all_up(void *context)
+{
+    const Cluster *cluster = context;
+    return count_up(cluster) == cluster->node_count;
+}
+
+Error *cluster_heal(Cluster *cluster, Arena *arena)
+{
+    cluster->seeded = SEEDED_NOTHING;
+    apply_seeded_faults(cluster);
+    return simulator_run_until(cluster->simulator, arena, are_all_up, cluster, NO_DEADLINE);
 }
 
 void cluster_forget_locations(Cluster *cluster)
 {
-    for (uint32_t i = 0; i < cluster->node_count; i++)
-        node_forget_locations(cluster->members[i].node);
+    for (NodeId node = 1; node <= cluster->node_count; node++) {
+        if (cluster_node(cluster, node))
+            kv_forget_locations(node_kv(cluster_node(cluster, node)));
+    }
 }
 
+static bool are_flows_over(void *context)
+{
+    const Cluster *cluster = context;
+    for (NodeId node = 1; node <= cluster->node_count; node++) {
+        if (is_up(cluster, node) && node_open_flow_count(cluster_node(cluster, node)) > 0)
+            return false;
+    }
+    return true;
+}
+
+static Error *run_until(Cluster *cluster, Arena *arena, SimulatorPredicate *predicate,
+                        Nanoseconds patience)
+{
+    return simulator_run_until(cluster->simulator, arena, predicate, cluster,
+                               simulator_now(cluster->simulator) + patience);
+}
+
+Error *cluster_await_flows(Cluster *cluster, Arena *arena)
+{
+    return run_until(cluster, arena, are_flows_over, FLOW_PATIENCE);
+}
+
+/* The first node that is up and not at rest, or 0. */
+static NodeId find_restless(const Cluster *cluster)
+{
+    for (NodeId node = 1; node <= cluster->node_count; node++) {
+        if (is_up(cluster, node) && node_unfinished_work(cluster_node(cluster, node)))
+            return node;
+    }
+    return 0;
+}
+
+static bool is_at_rest(void *cluster)
+{
+    return find_restless(cluster) == 0;
+}
+
+/* ORACLE-5: the last fibers may leave chores, and the last chores fibers. */
 Error *cluster_settle(Cluster *cluster, Arena *arena)
 {
-    TRY(simulator_settle(cluster->simulator, arena));
-    for (NodeId node = 1; node <= cluster->node_count; node++) {
-        size_t open_count = node_open_flow_count(cluster->members[node - 1].node);
-        if (open_count > 0)
+    Nanoseconds deadline = simulator_now(cluster->simulator) + REST_PATIENCE;
+    for (;;) {
+        TRY(simulator_settle(cluster->simulator, arena));
+        NodeId node = find_restless(cluster);
+        if (node == 0)
+            return NULL;
+        if (simulator_now(cluster->simulator) >= deadline)
             return error_new(arena, SQLSTATE_INTERNAL_ERROR,
-                             "n%u still holds %zu flows or streams with the cluster at rest", node,
-                             open_count);
+                             "the cluster does not come to rest: n%u still holds %s", node,
+                             node_unfinished_work(cluster_node(cluster, node)));
+        TRY(simulator_run_until(cluster->simulator, arena, is_at_rest, cluster, deadline));
     }
-    return NULL;
 }

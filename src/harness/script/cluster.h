@@ -1,42 +1,55 @@
 /*
- * A simulated cluster with every node started and a session open on each. Results and errors go
- * to the arena given. After a stall, only cluster_stop may follow.
+ * A simulated cluster whose nodes run Orrery, and start it again after a crash. client.h runs
+ * statements on it. Errors go to the arena given. After a stall, only cluster_stop may follow.
  */
 #pragma once
 
-#include "host/sim/simulator.h"
-#include "server/session/session.h"
+#include "host/sim/faults.h"
+#include "server/node/node.h"
 
 typedef struct Cluster Cluster;
 
-/* `*cluster` lives in `arena`. It is set even on failure, and must be stopped. */
-Error *cluster_start(Arena *arena, const SimulatorOptions *options, Cluster **cluster);
+/*
+ * Founds the cluster, and then lets the seed do what `seeded` allows. `*cluster` lives in `arena`.
+ * It is set even on failure, and must be stopped.
+ */
+Error *cluster_start(Arena *arena, const SimulatorOptions *options, SeededFaults seeded,
+                     Cluster **cluster);
 void cluster_stop(Cluster *cluster);
 
 Simulator *cluster_simulator(const Cluster *cluster);
 uint32_t cluster_node_count(const Cluster *cluster);
 
-/* What a task is given of the node that it runs on. */
-typedef struct Gateway {
-    Runtime *runtime;
-    Session *session;
-} Gateway;
+/* NULL while it is down or booting. */
+Node *cluster_node(const Cluster *cluster, NodeId node);
 
-typedef Error *ClusterTask(Gateway gateway, Arena *arena, void *argument);
+/* How often it has gone down, and so lost its sessions. */
+uint64_t cluster_downfall_count(const Cluster *cluster, NodeId node);
 
-/* Runs `task` to its end in a fiber on `node`. `label` keys its choices: see simulator_run. */
-Error *cluster_run(Cluster *cluster, Arena *arena, NodeId node, uint64_t label, ClusterTask *task,
-                   void *argument);
+/* Going round from `first`, the node that is up after `skipped` others; `first` if none is up. */
+NodeId cluster_gateway_from(const Cluster *cluster, NodeId first, uint32_t skipped);
 
-/* Runs one statement in the session of `node`. */
-Error *cluster_execute(Cluster *cluster, Arena *arena, NodeId node, uint64_t label, const char *sql,
-                       StatementResult *result);
+typedef struct RetryCounts {
+    uint64_t by_sessions;
+    uint64_t by_runner;
+    uint64_t outcomes_asked;
+} RetryCounts;
 
-/* The mode of every session in which `SET distsql` has not chosen one. */
-void cluster_set_default_distribution(Cluster *cluster, DistributionMode mode);
+/* For whoever retries to add to. */
+RetryCounts *cluster_retry_counts(Cluster *cluster);
+
+/* Heals what the seed has done, and lets it do nothing until as many resumes have followed. */
+void cluster_suspend_faults(Cluster *cluster);
+void cluster_resume_faults(Cluster *cluster);
+
+/* Ends every fault, seeded or not, for good, and waits until every node is up. */
+Error *cluster_heal(Cluster *cluster, Arena *arena);
 
 /* Makes every node's next plans see ranges where they now are. */
 void cluster_forget_locations(Cluster *cluster);
 
-/* Lets all work end. Fails with XX000 on a stall, or if a node still holds a flow or a stream. */
+/* Runs until no node holds a flow or a stream, or for a minute. */
+Error *cluster_await_flows(Cluster *cluster, Arena *arena);
+
+/* Runs until the nodes that are up have nothing left to do. XX000 says what one still holds. */
 Error *cluster_settle(Cluster *cluster, Arena *arena);

@@ -1,28 +1,5 @@
 #include "harness/script/driver.h"
 
-#include "base/random.h"
-#include "harness/script/csv_reader.h"
-#include "harness/script/flow_log.h"
-#include "harness/script/scatter.h"
-
-struct Driver {
-    const Script *script;
-    DriverOptions options;
-    Cluster *cluster;
-    Simulator *simulator;
-    Scatterer *scatterer;
-    FlowLog *flow_log; /* while a `flow` directive runs */
-};
-
-/* One record on its way into a fiber of its gateway. */
-typedef struct Performance {
-    Driver *driver;
-    const Record *record;
-    CsvReader *csv; /* of a load */
-    StatementResult result;
-    Buffer output;
-} Performance;
-
 /* TEST-24: in twentieths. */
 static const struct {
     DistributionMode mode;
@@ -38,6 +15,12 @@ enum {
     TOTAL_MODE_WEIGHT = 20,
 };
 
+static const SeededFaults seeded_within[] = {
+    [BEARS_EVERYTHING] = SEEDED_EVERYTHING,
+    [BEARS_FAULT_POINTS] = SEEDED_POINTS,
+    [BEARS_NO_FAULT] = SEEDED_NOTHING,
+};
+
 static void observe(void *context, const Event *event)
 {
     const Driver *driver = context;
@@ -51,7 +34,7 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
                     Driver **driver)
 {
     Driver *started = NEW(arena, Driver);
-    *started = (Driver){.script = script, .options = *options};
+    *started = (Driver){.arena = arena, .script = script, .options = *options};
     *driver = started;
 
     SimulatorOptions simulation = {.seed = options->seed,
@@ -60,192 +43,106 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
                                    .data_bytes = script->data_bytes,
                                    .observer = observe,
                                    .observer_context = started};
-    Error *error = cluster_start(arena, &simulation, &started->cluster);
+    Error *error =
+        cluster_start(arena, &simulation, seeded_within[script->tolerance], &started->cluster);
     started->simulator = cluster_simulator(started->cluster);
-    started->scatterer = scatterer_create(arena, started->cluster, script->shows_placement);
-    if (script->shows_placement) /* TEST-27 */
+    started->unnamed = unnamed_session_create(started->cluster, arena);
+
+    bool is_placement_fixed = script->tolerance != BEARS_EVERYTHING; /* TEST-27 */
+    started->scatterer = scatterer_create(arena, started->cluster, is_placement_fixed);
+    if (is_placement_fixed)
         simulator_set_knob(started->simulator, KNOB_RANGE_BYTES,
                            knob_definition(KNOB_RANGE_BYTES)->default_value);
     return error;
 }
 
-Cluster *driver_cluster(const Driver *driver)
+NodeId driver_choose_gateway(const Driver *driver, const Record *record)
 {
-    return driver->cluster;
+    return 1 + (NodeId)simulator_choose(driver->simulator, "gateway", record->label,
+                                        driver->script->node_count);
 }
 
-static Error *do_record(Performance *performance, Gateway gateway, Arena *arena)
+DistributionMode driver_choose_distribution(const Driver *driver, const Record *record)
 {
-    const Record *record = performance->record;
-    switch (record->kind) {
-    case RECORD_STATEMENT:
-    case RECORD_QUERY:
-    case RECORD_FLOW:
-        return session_execute(gateway.session, arena, record->sql, &performance->result);
-    case RECORD_SHOW:
-        return session_show(gateway.session, arena, record->stage, record->sql,
-                            &performance->output);
-    case RECORD_LAYOUT:
-        return scatterer_apply_layout(performance->driver->scatterer, gateway, arena,
-                                      &record->layout);
-    case RECORD_LOAD:
-        return session_load(gateway.session, arena,
-                            &(Load){record->load_table, csv_reader_columns(performance->csv),
-                                    csv_reader_next, performance->csv},
-                            &performance->result);
-    }
-    UNREACHABLE();
-}
-
-static uint64_t digest_of(Arena *arena, const Performance *performance)
-{
-    uint64_t digest = bytes_hash(buffer_bytes(&performance->output), 0);
-    const Batch *rows = performance->result.rows;
-    if (!rows)
-        return digest;
-
-    IndexList columns = {0};
-    for (uint32_t column = 0; column < rows->column_count; column++)
-        APPEND(arena, &columns, column);
-    const uint64_t *hashes = batch_hash_rows(arena, rows, columns);
-    for (size_t row = 0; row < rows->row_count; row++)
-        digest = random_mix(digest, hashes[row]);
-    return digest;
-}
-
-/* TEST-30 */
-static Error *do_record_in_trace(Gateway gateway, Arena *arena, void *argument)
-{
-    Performance *performance = argument;
-    const Record *record = performance->record;
-    EVENT(gateway.runtime, "record-started", TEXT_FIELD("record", record->name),
-          TEXT_FIELD("subject", record_subject(record)));
-
-    Error *error = do_record(performance, gateway, arena);
-    uint64_t digest = digest_of(arena, performance);
-    EVENT(gateway.runtime, "record-finished",
-          TEXT_FIELD("sqlstate", error ? error->sqlstate : "00000"),
-          NUMBER_FIELD("rows", result_row_count(&performance->result)),
-          NUMBER_FIELD("digest", digest >> 1));
-    return error;
-}
-
-/* TEST-28: a file has one client, whichever gateway a record happens to use. */
-static Error *share_setting(Driver *driver, Arena *arena, const Record *record, NodeId gateway)
-{
-    for (NodeId node = 1; node <= driver->script->node_count; node++) {
-        StatementResult result;
-        if (node != gateway)
-            TRY(cluster_execute(driver->cluster, arena, node, random_mix(record->label, node),
-                                record->sql, &result));
-    }
-    return NULL;
-}
-
-static Error *run_on(Performance *performance, Arena *arena, NodeId gateway)
-{
-    Driver *driver = performance->driver;
-    const Record *record = performance->record;
-    TRY(cluster_run(driver->cluster, arena, gateway, record->label, do_record_in_trace,
-                    performance));
-    if (record->kind == RECORD_SHOW)
-        return NULL;
-
-    const StatementResult *result = &performance->result;
-    scatterer_note_write(driver->scatterer, result->written_table_id, result->rows_written);
-    if (record_starts_with(record, "CREATE"))
-        scatterer_note_schema_change(driver->scatterer);
-    if (record_starts_with(record, "SET") || record_starts_with(record, "RESET"))
-        return share_setting(driver, arena, record, gateway);
-    return NULL;
-}
-
-static DistributionMode choose_mode(const Driver *driver, uint64_t label)
-{
-    uint64_t draw = simulator_choose(driver->simulator, "distribution", label, TOTAL_MODE_WEIGHT);
+    uint64_t draw =
+        simulator_choose(driver->simulator, "distribution", record->label, TOTAL_MODE_WEIGHT);
     size_t choice = 0;
     while (draw >= mode_weights[choice].weight)
         draw -= mode_weights[choice++].weight;
     return mode_weights[choice].mode;
 }
 
-static Error *run_ordinary(Performance *performance, Arena *arena)
+static bool has_something_under_way(const Driver *driver)
 {
-    Driver *driver = performance->driver;
-    uint64_t label = performance->record->label;
-    uint64_t gateway =
-        1 + simulator_choose(driver->simulator, "gateway", label, driver->script->node_count);
-    cluster_set_default_distribution(driver->cluster, choose_mode(driver, label));
-    return run_on(performance, arena, (NodeId)gateway);
-}
-
-/* The file is opened outside the fiber, which a stall would drop without closing it. */
-static Error *run_load(Performance *performance, Arena *arena)
-{
-    TRY(csv_reader_open(arena, performance->record->load_path, &performance->csv));
-    Error *error = run_on(performance, arena, performance->record->gateway);
-    csv_reader_close(performance->csv);
-    return error;
-}
-
-static Error *run_flow(Performance *performance, Arena *arena)
-{
-    Driver *driver = performance->driver;
-    driver->flow_log = flow_log_create(arena);
-    Error *error = run_on(performance, arena, performance->record->gateway);
-    if (!error_is_internal(error)) {
-        Error *unsettled = cluster_settle(driver->cluster, arena);
-        error = unsettled ? unsettled : error;
+    EACH(named, driver->named) {
+        if (client_is_busy(named->client) || client_status(named->client) != TRANSACTION_IDLE)
+            return true;
     }
-    flow_log_format(&performance->output, driver->flow_log);
-    driver->flow_log = NULL;
-    return error;
+    return client_status(unnamed_session_client(driver->unnamed)) != TRANSACTION_IDLE;
 }
 
-/* TEST-18: with nothing left over from earlier records that the seed could have changed. */
-static Error *run_directive(Performance *performance, Arena *arena)
+Error *driver_scatter(Driver *driver, Arena *arena, const Record *record)
 {
-    Driver *driver = performance->driver;
-    TRY(cluster_settle(driver->cluster, arena));
-    cluster_forget_locations(driver->cluster);
-    cluster_set_default_distribution(driver->cluster, DISTRIBUTION_AUTO);
+    if (has_something_under_way(driver))
+        return NULL;
+    const Error *error = scatterer_catch_up(driver->scatterer, arena, record->label);
+    if (!error)
+        return NULL;
+    return error_new(arena, SQLSTATE_INTERNAL_ERROR, "while scattering tables, %s: %s",
+                     error->sqlstate, error->message);
+}
 
+Error *driver_settle(Driver *driver, Arena *arena)
+{
+    return has_something_under_way(driver) ? NULL : cluster_settle(driver->cluster, arena);
+}
+
+/* TEST-26 */
+Error *driver_prepare_tables(Driver *driver, Arena *arena, const Record *record)
+{
+    static const char *const readers[] = {"SELECT", "UPDATE", "DELETE", "BEGIN", "START"};
+    bool reads = record->type->kind == RECORD_QUERY;
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        reads = reads || record_starts_with(record, readers[i]);
+    return reads ? driver_scatter(driver, arena, record) : NULL;
+}
+
+/* TEST-18 */
+Error *driver_perform_plainly(Driver *driver, Arena *arena, const Record *record,
+                              Performer *perform, Outcome *outcome)
+{
     simulator_set_plain(driver->simulator, true);
-    Error *error = NULL;
-    if (performance->record->kind == RECORD_LOAD)
-        error = run_load(performance, arena);
-    else if (performance->record->kind == RECORD_FLOW)
-        error = run_flow(performance, arena);
-    else
-        error = run_on(performance, arena, performance->record->gateway);
+    Error *error = driver_settle(driver, arena);
+    if (!error) {
+        cluster_forget_locations(driver->cluster);
+        error = perform(driver, arena, record, outcome);
+    }
     simulator_set_plain(driver->simulator, false);
     return error;
 }
 
-static bool reads_tables(const Record *record)
-{
-    if (record->kind == RECORD_SHOW)
-        return record->stage == STAGE_PLAN;
-    return record->kind == RECORD_QUERY || record->kind == RECORD_FLOW ||
-           record_starts_with(record, "SELECT");
-}
-
-static Error *scatter_and_run(Performance *performance, Arena *arena)
-{
-    const Record *record = performance->record;
-    if (reads_tables(record)) {
-        Error *error = scatterer_catch_up(performance->driver->scatterer, arena, record->label);
-        if (error)
-            return error_new(arena, SQLSTATE_INTERNAL_ERROR, "while scattering tables, %s: %s",
-                             error->sqlstate, error->message);
-    }
-    return record_is_directive(record) ? run_directive(performance, arena)
-                                       : run_ordinary(performance, arena);
-}
-
 Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
 {
-    Performance performance = {.driver = driver, .record = record, .output = {.arena = arena}};
-    const Error *error = scatter_and_run(&performance, arena);
-    return (Outcome){error, performance.result, buffer_bytes(&performance.output)};
+    Outcome outcome = {0};
+    Error *error = record->type->perform(driver, arena, record, &outcome);
+    outcome.error = error;
+    if (simulator_has_stalled(driver->simulator))
+        return outcome;
+
+    const StatementResult *result = &outcome.result;
+    if (!error)
+        scatterer_note_write(driver->scatterer, result->written_table_id, result->rows_written);
+    if (record_starts_with(record, "CREATE"))
+        scatterer_note_schema_change(driver->scatterer);
+    error = named_sessions_advance(driver, arena);
+    return error ? (Outcome){.error = error} : outcome;
+}
+
+Error *driver_finish(Driver *driver, Arena *arena)
+{
+    TRY(cluster_heal(driver->cluster, arena));
+    client_close(unnamed_session_client(driver->unnamed));
+    EACH(named, driver->named)
+        client_close(named->client);
+    return cluster_settle(driver->cluster, arena);
 }

@@ -1,11 +1,10 @@
-/* Carries out records on a simulated cluster. It never looks at what a record expects. */
+/* What the records of one run share, and what their performers have in common. */
 #pragma once
 
-#include "harness/script/cluster.h"
-#include "harness/script/outcome.h"
-#include "harness/script/script.h"
-
-typedef struct Driver Driver;
+#include "harness/script/flow_log.h"
+#include "harness/script/scatter.h"
+#include "harness/script/session_directives.h"
+#include "harness/script/unnamed_session.h"
 
 typedef struct DriverOptions {
     uint64_t seed;
@@ -14,11 +13,40 @@ typedef struct DriverOptions {
     void *observer_context;
 } DriverOptions;
 
+struct Driver {
+    Arena *arena; /* lasts for the run */
+    const Script *script;
+    DriverOptions options;
+    Cluster *cluster;
+    Simulator *simulator;
+    Scatterer *scatterer;
+    UnnamedSession *unnamed;
+    NamedClientList named;
+    FlowLog *flow_log; /* while a `flow` directive runs */
+};
+
 /* `*driver` lives in `arena`. It is set even on failure, and its cluster must be stopped. */
 Error *driver_start(Arena *arena, const Script *script, const DriverOptions *options,
                     Driver **driver);
 
-Cluster *driver_cluster(const Driver *driver);
-
 /* Whatever goes wrong around the record itself, such as a leak, is an internal error. */
 Outcome driver_perform(Driver *driver, Arena *arena, const Record *record);
+
+/* After the last record: closes the sessions, heals the cluster and asks the oracles. */
+Error *driver_finish(Driver *driver, Arena *arena);
+
+/* The rest is for performers. */
+
+NodeId driver_choose_gateway(const Driver *driver, const Record *record);
+DistributionMode driver_choose_distribution(const Driver *driver, const Record *record);
+
+/* These two do nothing while the file has left something under way that they would wait for. */
+Error *driver_scatter(Driver *driver, Arena *arena, const Record *record);
+Error *driver_settle(Driver *driver, Arena *arena);
+
+/* Scatters if the record's SQL reads tables, or opens a transaction that may. */
+Error *driver_prepare_tables(Driver *driver, Arena *arena, const Record *record);
+
+/* Performs the record with nothing in play that the seed could have changed. */
+Error *driver_perform_plainly(Driver *driver, Arena *arena, const Record *record,
+                              Performer *perform, Outcome *outcome);

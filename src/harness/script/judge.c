@@ -1,7 +1,6 @@
 #include "harness/script/judge.h"
 
 #include <inttypes.h>
-#include <regex.h>
 #include <string.h>
 
 #include "harness/script/diff.h"
@@ -108,19 +107,6 @@ static Judgement judge_output(Arena *arena, const Expectation *expectation, cons
     return judgement;
 }
 
-/* TEST-6: as plain text first, so that brackets in a message need no escaping. */
-static bool message_matches(const char *message, const char *pattern)
-{
-    if (strstr(message, pattern))
-        return true;
-    regex_t expression;
-    if (regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
-        return false;
-    bool matches = regexec(&expression, message, 0, NULL, 0) == 0;
-    regfree(&expression);
-    return matches;
-}
-
 static Judgement judge_error(Arena *arena, const Record *record, const Error *error)
 {
     const char *sqlstate = record->expectation.sqlstate;
@@ -146,8 +132,9 @@ static Judgement judge_error(Arena *arena, const Record *record, const Error *er
     Bytes first_line = pattern ? take_line(&message) : (Bytes){0};
     Judgement judgement = text_mismatch(arena, "wrong error", expected, error_text(arena, error));
     judgement.remedy = REMEDY_HEADER;
-    judgement.replacement = without_trailing_blanks(bytes_of_text(arena_format(
-        arena, "%s error %s %.*s", record->name, error->sqlstate, BYTES_ARGUMENTS(first_line))));
+    judgement.replacement = without_trailing_blanks(
+        bytes_of_text(arena_format(arena, "%s error %s %.*s", record->type->name, error->sqlstate,
+                                   BYTES_ARGUMENTS(first_line))));
     return judgement;
 }
 

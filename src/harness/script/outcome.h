@@ -4,9 +4,11 @@
 #include "server/session/session.h"
 
 typedef struct Outcome {
-    const Error *error;
+    Error *error;
     StatementResult result;
     Bytes output; /* what a directive printed before any error */
+    bool has_tried_commit;
+    TransactionId commit; /* after 40003: if this has committed, `result` holds */
 } Outcome;
 
 /* Of class XX, as a stall is too. Accepts NULL. */

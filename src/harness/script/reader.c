@@ -4,48 +4,38 @@
 
 #include "base/map.h"
 #include "base/random.h"
-#include "harness/script/csv_reader.h"
+#include "harness/script/arguments.h"
 #include "harness/script/files.h"
-#include "harness/script/header.h"
+#include "harness/script/record_types.h"
+#include "harness/script/session_directives.h"
 #include "harness/script/words.h"
 
 enum {
     LONGEST_QUOTED_WORD = 40,
 };
 
-typedef struct RecordSyntax {
-    const char *name;
-    HeaderReader *read_header;
-    RecordKind kind;
-    Stage stage;
-    bool shows_placement;
-} RecordSyntax;
-
-static const RecordSyntax record_syntaxes[] = {
-    {"statement", header_read_statement, .kind = RECORD_STATEMENT},
-    {"query", header_read_query, .kind = RECORD_QUERY},
-    {"layout", header_read_layout, .kind = RECORD_LAYOUT},
-    {"load", header_read_load, .kind = RECORD_LOAD},
-    {"parse", header_read_sql_directive, .kind = RECORD_SHOW, STAGE_PARSE},
-    {"bind", header_read_sql_directive, .kind = RECORD_SHOW, STAGE_BIND},
-    {"opt", header_read_sql_directive, .kind = RECORD_SHOW, STAGE_OPTIMIZE},
-    {"recommend", header_read_sql_directive, .kind = RECORD_SHOW, STAGE_RECOMMEND},
-    {"plan", header_read_sql_directive, .kind = RECORD_SHOW, STAGE_PLAN, .shows_placement = true},
-    {"flow", header_read_sql_directive, .kind = RECORD_FLOW, .shows_placement = true},
-};
-
 /* Lines that steer the reading, and are no records themselves. */
 typedef enum Control {
     CONTROL_SKIPIF,
     CONTROL_ONLYIF,
+    CONTROL_ON,
+    CONTROL_AWAIT,
     CONTROL_HALT,
     CONTROL_HASH_THRESHOLD,
     CONTROL_CLUSTER,
     CONTROL_COUNT,
 } Control;
 
-static const char *const control_names[CONTROL_COUNT] = {"skipif", "onlyif", "halt",
-                                                         "hash-threshold", "cluster"};
+static const char *const control_names[CONTROL_COUNT] = {
+    "skipif", "onlyif", "on", "await", "halt", "hash-threshold", "cluster"};
+
+/* An `on` or an `await`, which governs the next item. */
+typedef struct Address {
+    bool is_given;
+    bool awaits;
+    Bytes session;
+    Nanoseconds time_limit;
+} Address;
 
 typedef struct Reader {
     Arena *arena;
@@ -55,6 +45,7 @@ typedef struct Reader {
     size_t item_line; /* where the record or control being read starts, from 1 */
     bool has_condition;
     bool is_skipping; /* the conditions so far rule out the next item */
+    Address address;
     bool has_cluster;
     bool has_halted;
     uint64_t hash_threshold;
@@ -126,8 +117,9 @@ static Error *read_sql(Reader *reader, Record *record)
         buffer_append(&sql, line);
     }
     record->sql = buffer_text(&sql);
+    record->subject = record->sql;
     if (sql.size == 0 && !record->is_skipped)
-        return MALFORMED(reader->arena, "\"%s\" needs SQL on the next line", record->name);
+        return MALFORMED(reader->arena, "\"%s\" needs SQL on the next line", record->type->name);
     return NULL;
 }
 
@@ -186,27 +178,13 @@ static Error *interpret_block(Arena *arena, Record *record)
     return NULL;
 }
 
-/* TEST-23: a load that states its output may be testing a malformed file. */
-static Error *measure_data(Reader *reader, const Record *record)
-{
-    if (record_starts_with(record, "INSERT") && record->kind != RECORD_SHOW)
-        reader->script->data_bytes += strlen(record->sql);
-    if (record->kind != RECORD_LOAD)
-        return NULL;
-
-    Error *error = csv_file_measure(reader->arena, record->load_path, &reader->script->data_bytes);
-    if (!error_is(error, SQLSTATE_BAD_COPY_FILE_FORMAT))
-        return error;
-    if (record->expectation.lines.count > 0)
-        return NULL;
-    return error_new(reader->arena, error->sqlstate, "%s: %s", record->load_path, error->message);
-}
-
 /* TEST-29: neither its line nor its expectation, so that editing those changes no choice. */
 static uint64_t label_of(Reader *reader, const Record *record)
 {
-    uint64_t hash = bytes_hash(bytes_of_text(record->name), 0);
-    hash = bytes_hash(bytes_of_text(record_subject(record)), hash);
+    uint64_t hash = bytes_hash(bytes_of_text(record->type->name), 0);
+    hash = bytes_hash(bytes_of_text(record->subject), hash);
+    if (record->session)
+        hash = bytes_hash(bytes_of_text(record->session->name), hash);
 
     MapEntry *entry = map_entry(&reader->occurrences, (Bytes){(uint8_t *)&hash, sizeof hash});
     if (!entry->value)
@@ -215,32 +193,65 @@ static uint64_t label_of(Reader *reader, const Record *record)
     return random_mix(hash, (*occurrences)++);
 }
 
-static Error *read_record(Reader *reader, const RecordSyntax *syntax, Bytes header, Bytes rest)
+static Error *finish_record(Reader *reader, Record *record)
+{
+    Script *script = reader->script;
+    TRY(interpret_block(reader->arena, record));
+    if (reader->address.is_given)
+        TRY(session_address(reader->arena, script, reader->address.session, record));
+    if (record->type->finish)
+        TRY(record->type->finish(reader->arena, script, record));
+    if (record_starts_with(record, "INSERT"))
+        script->data_bytes += strlen(record->sql);
+    record->label = label_of(reader, record);
+    script->tolerance = MAX(script->tolerance, record->type->tolerance);
+    return NULL;
+}
+
+static Error *read_record(Reader *reader, const RecordType *type, Bytes header, Bytes rest)
 {
     Record record = {
-        .kind = syntax->kind,
-        .name = syntax->name,
-        .stage = syntax->stage,
+        .type = type,
         .line = reader->item_line,
         .is_skipped = reader->is_skipping,
         .sql = "",
+        .subject = "",
+        .is_awaited = reader->address.awaits,
+        .time_limit = reader->address.time_limit,
         .expectation.hash_threshold = reader->hash_threshold,
         .source.header = header,
     };
     if (!record.is_skipped)
-        TRY(syntax->read_header(reader->arena, reader->script, rest, &record));
-    if (record_has_sql(&record))
+        TRY(type->read_header(reader->arena, reader->script, rest, &record));
+    Bytes next_line = line_ahead(reader, 0);
+    if (record.is_awaited && next_line.size > 0 && !is_divider(next_line))
+        return MALFORMED(reader->arena, "an awaited record has no SQL: \"start\" has given it");
+    if (type->has_sql && !record.is_awaited)
         TRY(read_sql(reader, &record));
     TRY(read_block(reader, &record));
 
-    if (!record.is_skipped) {
-        TRY(interpret_block(reader->arena, &record));
-        TRY(measure_data(reader, &record));
-        record.label = label_of(reader, &record);
-        reader->script->shows_placement |= syntax->shows_placement;
-    }
+    if (!record.is_skipped)
+        TRY(finish_record(reader, &record));
     APPEND(reader->arena, &reader->script->records, record);
     return NULL;
+}
+
+/* TEST-37, TEST-38 */
+static Error *read_address(Reader *reader, Control control, Bytes rest)
+{
+    Arguments arguments;
+    TRY(arguments_read(reader->arena, reader->script, rest, "within", &arguments));
+    TRY(arguments_expect_words(&arguments, 1,
+                               control == CONTROL_ON ? "on SESSION" : "await SESSION"));
+    reader->address = (Address){
+        .is_given = true, .awaits = control == CONTROL_AWAIT, .session = arguments.words.items[0]};
+    return argument_duration(&arguments, "within", &reader->address.time_limit);
+}
+
+static Error *lone_address(const Reader *reader)
+{
+    return MALFORMED(reader->arena, "\"%s\" must be followed by a statement or a query",
+                     control_names[reader->address.awaits ? CONTROL_AWAIT : CONTROL_ON]);
 }
 
 /* TEST-4 */
@@ -253,6 +264,18 @@ static Error *read_condition(Reader *reader, Control control, Bytes rest)
     bool is_ours = bytes_are_text(engine, "postgresql") || bytes_are_text(engine, "orrery");
     reader->is_skipping |= is_ours == (control == CONTROL_SKIPIF);
     reader->has_condition = true;
+    return NULL;
+}
+
+static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
+{
+    Arguments arguments;
+    uint64_t node_count = script->node_count;
+    TRY(arguments_read(arena, script, rest, "nodes", &arguments));
+    if (arguments.words.count > 0 || arguments.values.entries.count == 0)
+        return MALFORMED(arena, "expected \"cluster nodes=N\"");
+    TRY(argument_number(&arguments, "nodes", 1, MOST_NODES, &node_count));
+    script->node_count = (uint32_t)node_count;
     return NULL;
 }
 
@@ -270,14 +293,13 @@ static Error *read_setting(Reader *reader, Control control, Bytes rest)
     if (reader->has_cluster || reader->script->records.count > 0)
         return MALFORMED(reader->arena, "\"cluster\" must come once, before the first record");
     reader->has_cluster = true;
-    return header_read_cluster(reader->arena, rest, &reader->script->node_count);
+    return read_cluster(reader->arena, reader->script, rest);
 }
 
 static Error *unknown_name(Arena *arena, Bytes name)
 {
     TextList names = LIST_COPY(arena, NAMES_OF(control_names));
-    for (size_t i = 0; i < COUNT_OF(record_syntaxes); i++)
-        APPEND(arena, &names, record_syntaxes[i].name);
+    record_types_append_names(arena, &names);
 
     const char *hint = word_suggestion(arena, name, names);
     if (!*hint)
@@ -286,32 +308,29 @@ static Error *unknown_name(Arena *arena, Bytes name)
     return MALFORMED(arena, "unknown directive \"%.*s\"%s", BYTES_ARGUMENTS(name), hint);
 }
 
-static const RecordSyntax *find_syntax(Bytes name)
-{
-    for (size_t i = 0; i < COUNT_OF(record_syntaxes); i++) {
-        if (bytes_are_text(name, record_syntaxes[i].name))
-            return &record_syntaxes[i];
-    }
-    return NULL;
-}
-
 static Error *read_item(Reader *reader, Bytes header)
 {
     Bytes rest = header;
     Bytes name = take_word(&rest);
-    const RecordSyntax *syntax = find_syntax(name);
+    const RecordType *type = record_type_find(name);
     Control control = (Control)word_position(name, NAMES_OF(control_names));
     if (control == CONTROL_SKIPIF || control == CONTROL_ONLYIF)
         return read_condition(reader, control, rest);
 
-    if (syntax)
-        TRY(read_record(reader, syntax, header, rest));
-    else if (control == CONTROL_COUNT)
+    if (!type && control == CONTROL_COUNT)
         return unknown_name(reader->arena, name);
+    if (reader->address.is_given && (!type || type->kind == RECORD_DIRECTIVE))
+        return lone_address(reader);
+    if (control == CONTROL_ON || control == CONTROL_AWAIT)
+        return read_address(reader, control, rest);
+
+    if (type)
+        TRY(read_record(reader, type, header, rest));
     else if (!reader->is_skipping)
         TRY(read_setting(reader, control, rest));
     reader->has_condition = false;
     reader->is_skipping = false;
+    reader->address = (Address){0};
     return NULL;
 }
 
@@ -337,16 +356,19 @@ static Error *read_items(Reader *reader)
         reader->item_line = reader->position;
         TRY(read_item(reader, line));
     }
+    if (reader->address.is_given)
+        return lone_address(reader);
     if (reader->has_condition)
         return MALFORMED(reader->arena, "no record follows this condition");
     if (reader->script->records.count == 0 && !reader->has_halted)
         return MALFORMED(reader->arena, "the file holds no record");
-    return NULL;
+    return sessions_check_all_awaited(reader->arena, reader->script, &reader->item_line);
 }
 
 Error *script_parse(Arena *arena, const char *path, Bytes text, uint32_t node_count, Script *script)
 {
-    *script = (Script){.path = path, .text = text, .node_count = node_count};
+    *script = (Script){
+        .path = path, .text = text, .node_count = node_count, .sessions = {.arena = arena}};
     Arena *scratch = arena_create_child(arena);
     Reader reader = {
         .arena = arena,

@@ -1,4 +1,4 @@
-/* Cuts a test file into records. header.h reads the first line of each. */
+/* Cuts a test file into records. Their types, in record_types.h, read the first line of each. */
 #pragma once
 
 #include "harness/script/script.h"

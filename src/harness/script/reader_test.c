@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/script/csv_reader.h"
+#include "server/session/placement.h"
 
 static const char *refusal_of(Arena *arena, const char *text)
 {
@@ -43,7 +44,7 @@ static void reads_records(void **state)
     assert_bytes(rows->lines.items[1], "# a value");
 }
 
-/* TEST-2, TEST-14, TEST-15 */
+/* TEST-2, TEST-14, TEST-15, TEST-36, TEST-38 */
 static void names_the_line_and_the_cause(void **state)
 {
     static const char *const cases[][2] = {
@@ -67,8 +68,9 @@ static void names_the_line_and_the_cause(void **state)
         {"skipif\nhalt", "1: \"skipif\" needs the name"},
         {"onlyif mysql\n", "1: no record follows"},
         {"hash-threshold many", "1: \"hash-threshold\" needs a number"},
-        {"cluster nodes=65", "1: expected \"cluster nodes=N\""},
-        {"cluster nodes=2 gateway=1", "1: this directive takes no gateway="},
+        {"cluster nodes=65", "1: nodes= takes a whole number from 1 to 64"},
+        {"cluster nodes=2 gateway=1",
+         "1: unknown argument \"gateway\"; this directive takes nodes"},
         {"parse\nSELECT 1\n\ncluster nodes=2", "4: \"cluster\" must come once"},
         {"plan gatway=2\nSELECT 1", "1: unknown argument \"gatway\"; did you mean \"gateway\"?"},
         {"plan gateway=4\nSELECT 1", "1: there is no node \"4\""},
@@ -81,6 +83,17 @@ static void names_the_line_and_the_cause(void **state)
         {"layout t split=(1, 2", "1: a ( is never closed"},
         {"layout t split=('a) nodes=(1, 2)", "1: a ' is never closed"},
         {"layout t split=(1,) nodes=(1, 2)", "1: a value is missing"},
+        {"session a\nsession a", "2: there is already a session \"a\""},
+        {"session alice\non alcie\nstatement ok\nA", "3: unknown session \"alcie\"; did you mean"},
+        {"session a\non a\nplan\nA", "3: \"on\" must be followed by a statement or a query"},
+        {"session a\nawait a", "2: \"await\" must be followed by"},
+        {"session a\nwaiting a", "2: session \"a\" has no started statement"},
+        {"session a\nstart a\nA\n\nparse\nB", "2: no \"await a\" follows"},
+        {"session a\nstart a\nA\n----\n1", "2: what a started statement returns goes after"},
+        {"session a\nstart a\nA\n\nstart a\nB", "5: session \"a\" must first await what it"},
+        {"session a\nstart a\nA\n\nawait a\nstatement ok\nA", "6: an awaited record has no SQL"},
+        {"session a\non a within=1.5s", "2: a duration is a whole number"},
+        {"session a\non a within=25h", "2: a duration is a whole number"},
         {"load t", "1: expected \"load TABLE FILE\""},
         {"load t absent.csv", "1: absent.csv: cannot read: No such file"},
     };
@@ -146,9 +159,9 @@ static void reads_directives(void **state)
                "----\n----\na\n\nb\n----\n----\n\n"
                "bind\nSELECT 1\n");
     assert_int_equal(script.node_count, 5);
-    assert_true(script.shows_placement);
+    assert_int_equal(script.tolerance, BEARS_FAULT_POINTS);
 
-    const Layout *layout = &script.records.items[0].layout;
+    const Layout *layout = script.records.items[0].details;
     assert_string_equal(layout->name, "I");
     assert_bytes(layout->splits.items[1], "2020-01-01 10:00");
     assert_bytes(layout->splits.items[2], "it's, )");
@@ -156,8 +169,8 @@ static void reads_directives(void **state)
 
     assert_int_equal(script.records.items[1].gateway, 4);
     assert_int_equal(script.records.items[1].expectation.lines.count, 3);
-    assert_int_equal(script.records.items[2].gateway, 1);
-    assert_int_equal(script.records.items[2].stage, STAGE_BIND);
+    assert_int_equal(script.records.items[2].gateway, 0);
+    assert_int_equal(script.records.items[2].type->variant, STAGE_BIND);
 }
 
 /* TEST-29 */

@@ -1,8 +1,9 @@
 /* The first lines of sqllogictest's own records: `statement` and `query`. */
-#include "harness/script/header.h"
+#include "harness/script/record_types.h"
 
 #include <string.h>
 
+#include "harness/script/arguments.h"
 #include "harness/script/words.h"
 
 static const char *const outcome_names[] = {
@@ -58,7 +59,7 @@ static Error *read_error(Arena *arena, Bytes rest, Expectation *expectation)
     return NULL;
 }
 
-Error *header_read_statement(Arena *arena, const Script *script, Bytes rest, Record *record)
+Error *header_read_statement(Arena *arena, Script *script, Bytes rest, Record *record)
 {
     (void)script;
     Expectation *expectation = &record->expectation;
@@ -83,7 +84,7 @@ static Bytes take_option(Bytes *rest)
 }
 
 /* `TYPES [SORT [LABEL]]` */
-Error *header_read_query(Arena *arena, const Script *script, Bytes rest, Record *record)
+Error *header_read_query(Arena *arena, Script *script, Bytes rest, Record *record)
 {
     (void)script;
     Expectation *expectation = &record->expectation;

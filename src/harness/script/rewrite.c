@@ -122,7 +122,8 @@ Error *rewrite_text(Arena *arena, const Script *script, const FindingList *runs,
         const Record *record = first_disagreement(failures[0], failures[i]); /* TEST-35 */
         if (record)
             return refusal(arena, script, record,
-                           record->kind == RECORD_QUERY && record->expectation.sort == SORT_NONE
+                           record->type->kind == RECORD_QUERY &&
+                                   record->expectation.sort == SORT_NONE
                                ? "the result varies with the seed; add ORDER BY or rowsort"
                                : "the output varies with the seed");
     }

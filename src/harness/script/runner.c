@@ -35,7 +35,7 @@ static void run_record(Runner *runner, Arena *arena, const Record *record)
     Outcome outcome = driver_perform(runner->driver, arena, record);
     const StatementResult *result = &outcome.result;
     runner->tally->queries +=
-        record->kind == RECORD_QUERY || result->rows || result->was_distributed;
+        record->type->kind == RECORD_QUERY || result->rows || result->was_distributed;
     runner->tally->distributed += result->was_distributed;
     note_trace(runner);
 
@@ -65,7 +65,7 @@ static Error *run_records(Runner *runner, Arena *arena, const Script *script)
         }
     }
     runner->tally->current = NULL;
-    return cluster_settle(driver_cluster(runner->driver), arena);
+    return driver_finish(runner->driver, arena);
 }
 
 void script_run(Arena *arena, const Script *script, const RunOptions *options, Tally *tally)
@@ -75,13 +75,13 @@ void script_run(Arena *arena, const Script *script, const RunOptions *options, T
     *tally = (Tally){0};
 
     Error *error = driver_start(run_arena, script, &options->driver, &runner.driver);
-    runner.simulator = cluster_simulator(driver_cluster(runner.driver));
+    runner.simulator = runner.driver->simulator;
     if (!error)
         error = run_records(&runner, run_arena, script);
     if (error)
         report(&runner, &(Finding){.judgement = judge_internal_error(run_arena, error)});
     note_trace(&runner);
 
-    cluster_stop(driver_cluster(runner.driver));
+    cluster_stop(runner.driver->cluster);
     arena_destroy(run_arena);
 }

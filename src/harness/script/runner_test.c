@@ -122,7 +122,7 @@ static void a_stated_layout_stays(void **state)
                                 "query I\nSELECT k FROM t WHERE k = 1\n\n",
                                 8);
     for (uint64_t seed = 1; seed <= SEEDS; seed++)
-        assert_int_equal(run_passing(*state, text, seed).last_record_to_move, 2);
+        assert_int_equal(run_passing(*state, text, seed).last_record_to_move, 1);
 }
 
 /* TEST-28 */

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/random.h"
+#include "harness/script/retry.h"
 
 enum {
     FEW_NODES_PERIOD = 8,   /* one scatter in so many may use as few as two nodes */
@@ -84,21 +85,42 @@ void scatterer_note_schema_change(Scatterer *scatterer)
     scatterer->is_behind = true;
 }
 
+static Error *list_in_session(Gateway gateway, Arena *arena, const void *indexes, Outcome *outcome)
+{
+    (void)outcome;
+    return placement_list(gateway.session, arena, *(PlaceableList *const *)indexes);
+}
+
+static Error *list_indexes(const Scatterer *scatterer, Arena *arena, uint64_t label,
+                           PlaceableList *indexes)
+{
+    label = bytes_hash(bytes_of_text("list"), label);
+    return retry_chore(scatterer->cluster, arena,
+                       (Chore){list_in_session, &indexes, .label = label})
+        .error;
+}
+
+static Error *apply_layout(Gateway gateway, Arena *arena, const void *layout, Outcome *outcome)
+{
+    (void)outcome;
+    return placement_apply(gateway.session, arena, layout);
+}
+
 /* TEST-20 */
-Error *scatterer_apply_layout(Scatterer *scatterer, Gateway gateway, Arena *arena,
-                              const Layout *layout)
+Error *scatterer_apply_layout(Scatterer *scatterer, Arena *arena, const Record *layout)
 {
     PlaceableList indexes = {0};
-    TRY(placement_list(gateway.session, arena, &indexes));
+    TRY(list_indexes(scatterer, arena, layout->label, &indexes));
     EACH(index, indexes) {
-        if (strcmp(index->name, layout->name) == 0) {
-            TRY(placement_apply(gateway.session, arena, layout));
+        if (strcmp(index->name, layout->subject) == 0) {
+            Chore chore = {apply_layout, layout->details, layout->label, layout->gateway, layout};
+            TRY(retry_chore(scatterer->cluster, arena, chore).error);
             placement_of(scatterer, index)->is_stated = true;
             return NULL;
         }
     }
     return error_new(arena, SQLSTATE_UNDEFINED_TABLE, "no table or secondary index is named \"%s\"",
-                     layout->name);
+                     layout->subject);
 }
 
 /* TEST-25: most of the nodes as a rule, and never fewer than two where there are two. */
@@ -124,13 +146,9 @@ static IndexList choose_nodes(const Scatterer *scatterer, Arena *arena, uint64_t
     return nodes;
 }
 
-static Error *list_indexes(Gateway gateway, Arena *arena, void *indexes)
+static Error *scatter(Gateway gateway, Arena *arena, const void *argument, Outcome *outcome)
 {
-    return placement_list(gateway.session, arena, indexes);
-}
-
-static Error *scatter(Gateway gateway, Arena *arena, void *argument)
-{
+    (void)outcome;
     const Scattering *scattering = argument;
     return placement_scatter(gateway.session, arena, scattering->name, scattering->nodes,
                              scattering->is_even);
@@ -147,8 +165,8 @@ static Error *scatter_if_due(Scatterer *scatterer, Arena *arena, const Placeable
     uint64_t label = bytes_hash(bytes_of_text(index->name), doublings);
     Scattering scattering = {index->name, choose_nodes(scatterer, arena, label),
                              scatterer->is_fixed};
-    return cluster_run(scatterer->cluster, arena, scattering.nodes.items[0], label, scatter,
-                       &scattering);
+    Chore chore = {scatter, &scattering, label, .gateway = scattering.nodes.items[0]};
+    return retry_chore(scatterer->cluster, arena, chore).error;
 }
 
 Error *scatterer_catch_up(Scatterer *scatterer, Arena *arena, uint64_t label)
@@ -159,7 +177,7 @@ Error *scatterer_catch_up(Scatterer *scatterer, Arena *arena, uint64_t label)
 
     PlaceableList indexes = {0};
     label = bytes_hash(bytes_of_text("scatter"), label);
-    TRY(cluster_run(scatterer->cluster, arena, 1, label, list_indexes, &indexes));
+    TRY(list_indexes(scatterer, arena, label, &indexes));
     EACH(index, indexes)
         TRY(scatter_if_due(scatterer, arena, index));
 

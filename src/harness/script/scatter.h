@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/script/cluster.h"
+#include "harness/script/script.h"
 #include "server/session/placement.h"
 
 typedef struct Scatterer Scatterer;
@@ -15,8 +16,7 @@ void scatterer_note_write(Scatterer *scatterer, uint32_t table_id, uint64_t row_
 void scatterer_note_schema_change(Scatterer *scatterer);
 
 /* Applies a stated layout, and leaves that index alone from then on. */
-Error *scatterer_apply_layout(Scatterer *scatterer, Gateway gateway, Arena *arena,
-                              const Layout *layout);
+Error *scatterer_apply_layout(Scatterer *scatterer, Arena *arena, const Record *layout);
 
 /* Scatters the indexes that are new, or have doubled. Costs nothing if none can have. */
 Error *scatterer_catch_up(Scatterer *scatterer, Arena *arena, uint64_t label);

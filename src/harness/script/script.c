@@ -1,23 +1,39 @@
 #include "harness/script/script.h"
 
 #include <ctype.h>
+#include <regex.h>
 #include <string.h>
+
+#include "harness/script/words.h"
 
 bool record_is_directive(const Record *record)
 {
-    return record->kind != RECORD_STATEMENT && record->kind != RECORD_QUERY;
+    return record->type->kind == RECORD_DIRECTIVE;
 }
 
-bool record_has_sql(const Record *record)
+bool message_matches(const char *message, const char *pattern)
 {
-    return record->kind != RECORD_LAYOUT && record->kind != RECORD_LOAD;
+    if (strstr(message, pattern))
+        return true;
+    regex_t expression;
+    if (regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
+    bool matches = regexec(&expression, message, 0, NULL, 0) == 0;
+    regfree(&expression);
+    return matches;
 }
 
-const char *record_subject(const Record *record)
+bool record_names_error(const Record *record, const Error *error)
 {
-    if (record_has_sql(record))
-        return record->sql;
-    return record->kind == RECORD_LOAD ? record->load_table : record->layout.name;
+    const Expectation *expectation = &record->expectation;
+    if (expectation->kind == EXPECT_OUTPUT && expectation->lines.count > 0) {
+        Bytes line = LAST(expectation->lines);
+        return bytes_are_text(take_word(&line), "error") &&
+               bytes_start_with(line, bytes_of_text(error->sqlstate));
+    }
+    if (expectation->sqlstate)
+        return error_is(error, expectation->sqlstate);
+    return expectation->pattern && message_matches(error->message, expectation->pattern);
 }
 
 static const char *after_comments(const char *sql)

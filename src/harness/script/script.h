@@ -1,7 +1,8 @@
 /* A test file in memory: sqllogictest records and datadriven directives. See spec/test-files.md. */
 #pragma once
 
-#include "server/session/placement.h"
+#include "base/map.h"
+#include "harness/script/outcome.h"
 
 enum {
     DEFAULT_NODE_COUNT = 3,
@@ -9,16 +10,13 @@ enum {
 };
 
 typedef enum RecordKind {
+    RECORD_DIRECTIVE,
     RECORD_STATEMENT,
     RECORD_QUERY,
-    RECORD_LAYOUT,
-    RECORD_LOAD,
-    RECORD_SHOW, /* parse, bind, opt, recommend or plan */
-    RECORD_FLOW,
 } RecordKind;
 
 typedef enum Expected {
-    EXPECT_SUCCESS, /* `statement ok`, or a load or layout without `----` */
+    EXPECT_SUCCESS, /* `statement ok`, or a directive without SQL and without `----` */
     EXPECT_COUNT,
     EXPECT_ERROR,
     EXPECT_ROWS,
@@ -31,7 +29,7 @@ typedef enum SortMode {
     SORT_VALUES,
 } SortMode;
 
-/* What a record should do. Nothing in here may reach the cluster or the trace. */
+/* What a record should do. Only record_names_error lets any of it reach the cluster. */
 typedef struct Expectation {
     Expected kind;
     uint64_t count;
@@ -51,36 +49,83 @@ typedef struct RecordSource {
     Bytes block;   /* from there to the end of the record's last line, without its line break */
 } RecordSource;
 
-typedef struct Record {
+/* What a `session` directive declares. */
+typedef struct NamedSession {
+    const char *name;
+    size_t number; /* from 0 */
+    NodeId gateway;
+    const char *user;     /* or NULL for the superuser */
+    const char *database; /* or NULL for the first */
+
+    /* For the reader: what is started and not yet awaited, or NULL. */
+    const char *started_sql;
+    size_t started_line;
+} NamedSession;
+
+/* How much of the seed's doing a record's result can bear, from most to least. */
+typedef enum Tolerance {
+    BEARS_EVERYTHING,
+    BEARS_FAULT_POINTS, /* but ranges must be where the file says */
+    BEARS_NO_FAULT,
+} Tolerance;
+
+typedef struct Driver Driver;
+typedef struct Record Record;
+typedef struct Script Script;
+
+/* These fill in `record`, given the script so far. An error gives only the cause. */
+typedef Error *HeaderReader(Arena *arena, Script *script, Bytes rest, Record *record);
+typedef Error *RecordFinisher(Arena *arena, Script *script, Record *record);
+
+/* Carries out the record. Its error and what it leaves in `outcome` are then judged. */
+typedef Error *Performer(Driver *driver, Arena *arena, const Record *record, Outcome *outcome);
+
+/* All that makes one sort of record. record_types.c lists them. */
+typedef struct RecordType {
+    const char *name;          /* its first word */
+    HeaderReader *read_header; /* of the rest of the first line */
+    Performer *perform;
     RecordKind kind;
-    const char *name; /* its first word */
+    bool has_sql;
+    Tolerance tolerance;
+    RecordFinisher *finish; /* once all of its lines are read; may be NULL */
+    int variant;            /* tells apart the types that share their functions */
+} RecordType;
+
+struct Record {
+    const RecordType *type;
     size_t line;
-    uint64_t label;  /* a hash of what it asks, and of how often that was asked before */
-    bool is_skipped; /* by a condition; nothing else is then known of it */
-    NodeId gateway;  /* of a directive */
-    const char *sql; /* empty for a load or a layout */
-    Stage stage;
-    Layout layout;
-    const char *load_table;
-    const char *load_path;
+    uint64_t label;         /* a hash of what it asks, and of how often that was asked before */
+    bool is_skipped;        /* by a condition; nothing else is then known of it */
+    const char *sql;        /* empty unless its type has any */
+    const char *subject;    /* its SQL, or else what it acts on */
+    NamedSession *session;  /* NULL for the unnamed one */
+    bool is_awaited;        /* an earlier `start` has sent its SQL */
+    Nanoseconds time_limit; /* from `within=`, or 0 */
+    NodeId gateway;         /* that a directive names, or 0 */
+    const char *load_path;  /* of a `load` */
+    void *details;          /* its type's own */
     Expectation expectation;
     RecordSource source;
-} Record;
+};
 
-typedef struct Script {
+struct Script {
     const char *path;
     Bytes text;
     uint32_t node_count;
-    bool shows_placement; /* so the place of a range must not depend on the seed */
-    size_t data_bytes;    /* roughly what it writes */
+    Tolerance tolerance; /* the least of its records' */
+    size_t data_bytes;   /* roughly what it writes */
+    Map sessions;        /* of NamedSession, by name */
     LIST(Record) records;
-} Script;
+};
 
 bool record_is_directive(const Record *record);
-bool record_has_sql(const Record *record);
 
-/* Its SQL, or the name that it loads or lays out. */
-const char *record_subject(const Record *record);
+/* Whether the record expects this very error, by its code or its message. */
+bool record_names_error(const Record *record, const Error *error);
+
+/* TEST-6: as plain text first, so that brackets in a message need no escaping. */
+bool message_matches(const char *message, const char *pattern);
 
 /* Whether the first word of the record's SQL is `keyword`, in any case and after any comment. */
 bool record_starts_with(const Record *record, const char *keyword);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_MISTYPED_WORD = 24,
+    LONGEST_MISTYPED_WORD = 48,
 };
 
 bool byte_is_blank(uint8_t byte)
@@ -105,7 +105,8 @@ bool word_to_number(Bytes word, uint64_t *number)
 static size_t edit_distance(Bytes word, const char *name)
 {
     size_t length = strlen(name);
-    ASSERT(word.size <= LONGEST_MISTYPED_WORD && length <= LONGEST_MISTYPED_WORD);
+    if (word.size > LONGEST_MISTYPED_WORD || length > LONGEST_MISTYPED_WORD)
+        return SIZE_MAX;
 
     size_t edits[LONGEST_MISTYPED_WORD + 1][LONGEST_MISTYPED_WORD + 1] = {{0}};
     for (size_t i = 0; i <= word.size; i++) {
@@ -127,9 +128,6 @@ static size_t edit_distance(Bytes word, const char *name)
 
 const char *word_suggestion(Arena *arena, Bytes word, TextList names)
 {
-    if (word.size > LONGEST_MISTYPED_WORD)
-        return "";
-
     const char *nearest = NULL;
     size_t too_far = word.size > 4 ? 3 : 2;
     EACH(name, names) {
@@ -140,6 +138,17 @@ const char *word_suggestion(Arena *arena, Bytes word, TextList names)
         }
     }
     return nearest ? arena_format(arena, "; did you mean \"%s\"?", nearest) : "";
+}
+
+const char *names_as_choice(Arena *arena, TextList names)
+{
+    Buffer text = {.arena = arena};
+    EACH(name, names) {
+        if (name != names.items)
+            buffer_append_text(&text, name == &LAST(names) ? " or " : ", ");
+        buffer_append_text(&text, *name);
+    }
+    return buffer_text(&text);
 }
 
 size_t word_position(Bytes word, TextList names)

@@ -34,6 +34,9 @@ bool word_to_number(Bytes word, uint64_t *number);
 /* `; did you mean "NAME"?` for the nearest of `names`, or nothing if none is near. */
 const char *word_suggestion(Arena *arena, Bytes word, TextList names);
 
+/* "a, b or c" */
+const char *names_as_choice(Arena *arena, TextList names);
+
 /* A TextList over an array of names. */
 #define NAMES_OF(array) ((TextList){.items = (const char **)(array), .count = COUNT_OF(array)})
 

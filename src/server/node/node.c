@@ -1,26 +1,24 @@
 #include "server/node/node.h"
 
 #include "dist/exec/processors.h"
-#include "kv/txn/kv.h"
 #include "server/session/services.h"
 
 struct Node {
     Services services;
 };
 
-Error *node_start(Runtime *runtime, Arena *arena, uint32_t node_count, Node **node)
+Node *node_start(Runtime *runtime, uint32_t node_count, bool is_founding)
 {
     Arena *lifetime = arena_create(runtime_heap(runtime));
-    Kv *kv = kv_start(runtime, lifetime, node_count, true);
-    (void)arena;
+    Kv *kv = kv_start(runtime, lifetime, node_count, is_founding);
 
-    *node = NEW(lifetime, Node);
-    Services *services = &(*node)->services;
+    Node *node = NEW(lifetime, Node);
+    Services *services = &node->services;
     services->runtime = runtime;
     services->kv = kv;
     services->flows = flow_service_start(runtime, lifetime, kv, processor_build);
     services->catalog = catalog_create(runtime, lifetime);
-    return NULL;
+    return node;
 }
 
 Session *node_open_session(Node *node)
@@ -28,12 +26,21 @@ Session *node_open_session(Node *node)
     return session_open(&node->services);
 }
 
-void node_forget_locations(Node *node)
+Kv *node_kv(const Node *node)
 {
-    kv_forget_locations(node->services.kv);
+    return node->services.kv;
 }
 
 size_t node_open_flow_count(const Node *node)
 {
     return flow_service_open_count(node->services.flows);
+}
+
+const char *node_unfinished_work(const Node *node)
+{
+    if (node_open_flow_count(node) > 0)
+        return "a flow or a stream";
+    if (!kv_is_at_rest(node->services.kv))
+        return "a transaction, an intent or a replica with work to do";
+    return NULL;
 }

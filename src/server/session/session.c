@@ -34,6 +34,17 @@ void session_observe_commits(Session *session, CommitObserver *observer, void *c
     session->observer_context = context;
 }
 
+const Settings *session_lasting_settings(const Session *session)
+{
+    return &session->block.settings_after_rollback;
+}
+
+void session_adopt_settings(Session *session, const Settings *settings)
+{
+    session->block.settings_after_rollback = *settings;
+    block_roll_back(session);
+}
+
 void session_set_default_distribution(Session *session, DistributionMode mode)
 {
     session->default_distribution = mode;

@@ -9,6 +9,7 @@
 
 #include "dist/plan/recommend.h"
 #include "kv/txn/transaction.h"
+#include "server/session/settings.h"
 #include "sql/types/batch.h"
 
 typedef struct Session Session;
@@ -51,6 +52,10 @@ TransactionStatus session_status(const Session *session);
  */
 typedef void CommitObserver(void *context, TransactionId id, const StatementResult *result);
 void session_observe_commits(Session *session, CommitObserver *observer, void *context);
+
+/* The settings that would hold after a rollback, and how a new session takes them over. */
+const Settings *session_lasting_settings(const Session *session);
+void session_adopt_settings(Session *session, const Settings *settings);
 
 /* The mode while `SET distsql` has not chosen one. It starts as auto. */
 void session_set_default_distribution(Session *session, DistributionMode mode);

@@ -1,6 +1,6 @@
 #include "base/base_fixture.h"
 
-#include "harness/script/cluster.h"
+#include "harness/script/cluster_fixture.h"
 #include "server/session/placement.h"
 
 static struct {
@@ -13,15 +13,13 @@ static int start_cluster(void **state)
 {
     arena_set_up(state);
     world.arena = *state;
-    assert_ok(cluster_start(world.arena, &(SimulatorOptions){.seed = 1, .node_count = 3},
-                            &world.cluster));
+    world.cluster = test_cluster_start(world.arena, 1, 3);
     return 0;
 }
 
 static int stop_cluster(void **state)
 {
-    assert_ok(cluster_settle(world.cluster, world.arena));
-    cluster_stop(world.cluster);
+    test_cluster_stop(world.cluster, world.arena);
     return arena_tear_down(state);
 }
 

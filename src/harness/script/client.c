@@ -1,0 +1,206 @@
+#include "harness/script/client.h"
+
+#include "server/session/log_in.h"
+
+/* What was last started. */
+typedef struct Call {
+    Job *job; /* NULL once its outcome is in */
+    Arena *arena;
+    ClientTask *task;
+    const void *argument;
+    Outcome outcome;
+    StatementResult result_if_committed;
+} Call;
+
+struct Client {
+    Cluster *cluster;
+    Login login;
+    Session *session;        /* NULL until a call needs one */
+    uint64_t downfall_count; /* of its gateway, when the session was opened */
+    TransactionStatus status;
+    DistributionMode default_distribution;
+    Settings settings; /* that last beyond the open transaction */
+    bool has_settings;
+    Call call;
+};
+
+Client *client_open(Cluster *cluster, Arena *arena, Login login)
+{
+    Client *client = NEW(arena, Client);
+    *client = (Client){cluster, login, .default_distribution = DISTRIBUTION_AUTO};
+    return client;
+}
+
+static bool has_session(const Client *client)
+{
+    return client->session &&
+           client->downfall_count == cluster_downfall_count(client->cluster, client->login.gateway);
+}
+
+void client_close(Client *client)
+{
+    if (simulator_has_stalled(cluster_simulator(client->cluster)))
+        return;
+    ASSERT(!client_is_busy(client));
+    if (has_session(client))
+        session_close(client->session);
+    client->session = NULL;
+    client->status = TRANSACTION_IDLE;
+}
+
+void client_move(Client *client, NodeId gateway)
+{
+    client_close(client);
+    client->login.gateway = gateway;
+}
+
+NodeId client_gateway(const Client *client)
+{
+    return client->login.gateway;
+}
+
+TransactionStatus client_status(const Client *client)
+{
+    return client->status;
+}
+
+void client_set_default_distribution(Client *client, DistributionMode mode)
+{
+    client->default_distribution = mode;
+}
+
+/* What the result points to is in the call's arena, which a crash leaves alone. */
+static void note_commit(void *context, TransactionId id, const StatementResult *result)
+{
+    Call *call = context;
+    call->outcome.has_tried_commit = true;
+    call->outcome.commit = id;
+    call->result_if_committed = *result;
+}
+
+static Error *open_session(Client *client, Node *node)
+{
+    const Login *login = &client->login;
+    client->session = node_open_session(node);
+    client->downfall_count = cluster_downfall_count(client->cluster, login->gateway);
+    session_observe_commits(client->session, note_commit, &client->call);
+    if (client->has_settings) {
+        session_adopt_settings(client->session, &client->settings);
+        return NULL;
+    }
+    if (!login->user && !login->database)
+        return NULL;
+
+    Error *error =
+        session_log_in(client->session, client->call.arena, login->user, login->database);
+    if (error) {
+        session_close(client->session);
+        client->session = NULL;
+    }
+    return error;
+}
+
+static Error *make_call(Runtime *runtime, void *argument)
+{
+    Client *client = argument;
+    Call *call = &client->call;
+    NodeId gateway = client->login.gateway;
+    Node *node = cluster_node(client->cluster, gateway);
+    if (client->status != TRANSACTION_IDLE && !has_session(client)) {
+        client->status = TRANSACTION_IDLE;
+        return error_new(call->arena, SQLSTATE_CONNECTION_FAILURE,
+                         "n%u has crashed, and the transaction with it", gateway);
+    }
+    if (!node)
+        return error_new(call->arena, SQLSTATE_CONNECTION_FAILURE, "n%u is starting up", gateway);
+    if (!has_session(client))
+        TRY(open_session(client, node));
+
+    session_set_default_distribution(client->session, client->default_distribution);
+    Error *error = call->task((Gateway){runtime, node, client->session}, call->arena,
+                              call->argument, &call->outcome);
+    client->status = session_status(client->session);
+    client->settings = *session_lasting_settings(client->session);
+    client->has_settings = true;
+    return error;
+}
+
+Error *client_task_execute(Gateway gateway, Arena *arena, const void *argument, Outcome *outcome)
+{
+    return session_execute(gateway.session, arena, argument, &outcome->result);
+}
+
+void client_start(Client *client, Arena *arena, uint64_t label, const char *sql)
+{
+    client_start_task(client, arena, label, client_task_execute, sql);
+}
+
+void client_start_task(Client *client, Arena *arena, uint64_t label, ClientTask *task,
+                       const void *argument)
+{
+    ASSERT(!client_is_busy(client));
+    client->call = (Call){.arena = arena, .task = task, .argument = argument};
+    client->call.job = simulator_start(cluster_simulator(client->cluster), client->login.gateway,
+                                       label, make_call, client);
+}
+
+/* Of a job that has ended. */
+static void collect(Client *client)
+{
+    Call *call = &client->call;
+    Outcome *outcome = &call->outcome;
+    bool was_lost = job_was_lost(call->job);
+    outcome->error = simulator_await(cluster_simulator(client->cluster), call->arena, call->job);
+    call->job = NULL;
+    if (was_lost) {
+        client->status = TRANSACTION_IDLE;
+        outcome->result = call->result_if_committed;
+    }
+    if (was_lost && outcome->has_tried_commit)
+        outcome->error = error_new(call->arena, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN,
+                                   "%s during a commit", outcome->error->message);
+    cluster_retry_counts(client->cluster)->by_sessions += outcome->result.retries;
+}
+
+bool client_is_busy(Client *client)
+{
+    if (client->call.job && job_has_ended(client->call.job))
+        collect(client);
+    return client->call.job;
+}
+
+Outcome client_outcome(const Client *client)
+{
+    ASSERT(!client->call.job);
+    return client->call.outcome;
+}
+
+Outcome client_await(Client *client, Arena *arena)
+{
+    Error *stall = clients_await_any(&client, 1, arena, NO_DEADLINE);
+    if (stall)
+        return (Outcome){.error = stall};
+    ASSERT(!client_is_busy(client));
+    return client_outcome(client);
+}
+
+typedef LIST(Client *const) ClientList;
+
+static bool has_any_ended(void *context)
+{
+    const ClientList *clients = context;
+    EACH(client, *clients) {
+        if (!(*client)->call.job || job_has_ended((*client)->call.job))
+            return true;
+    }
+    return false;
+}
+
+Error *clients_await_any(Client *const *clients, size_t count, Arena *arena, Nanoseconds patience)
+{
+    ASSERT(count > 0);
+    Simulator *simulator = cluster_simulator(clients[0]->cluster);
+    Nanoseconds deadline = patience == NO_DEADLINE ? patience : simulator_now(simulator) + patience;
+    ClientList list = {.items = clients, .count = count};
+    return simulator_run_until(simulator, arena, has_any_ended, &list, deadline);
+}

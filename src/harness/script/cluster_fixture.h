@@ -1,0 +1,18 @@
+/* A cluster without faults and with a client on each node, for the tests of the layers below. */
+#pragma once
+
+#include "base/base_fixture.h"
+#include "harness/script/client.h"
+
+typedef Error *GatewayTask(Gateway gateway, Arena *arena, void *argument);
+
+Cluster *test_cluster_start(Arena *arena, uint64_t seed, uint32_t node_count);
+
+/* Fails the test unless the cluster comes to rest. */
+void test_cluster_stop(Cluster *cluster, Arena *arena);
+
+/* These two use the session of the node's client, and wait for the end. */
+Error *cluster_run(Cluster *cluster, Arena *arena, NodeId node, uint64_t label, GatewayTask *task,
+                   void *argument);
+Error *cluster_execute(Cluster *cluster, Arena *arena, NodeId node, uint64_t label, const char *sql,
+                       StatementResult *result);

@@ -1,0 +1,191 @@
+#include "harness/script/session_directives.h"
+
+#include "harness/script/arguments.h"
+#include "harness/script/driver.h"
+#include "harness/script/sql_records.h"
+#include "harness/script/words.h"
+
+/* A statement that takes this long, with no fault to delay it, is waiting for something. */
+#define BLOCKED_AFTER (1 * SECONDS)
+
+/* TEST-36 */
+Error *session_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    Arguments arguments;
+    TRY(arguments_read(arena, script, rest, "gateway user database", &arguments));
+    TRY(arguments_expect_words(&arguments, 1, "session NAME gateway=NODE"));
+    Bytes name = arguments.words.items[0];
+    if (map_get(&script->sessions, name))
+        return MALFORMED(arena, "there is already a session \"%.*s\"", BYTES_ARGUMENTS(name));
+
+    NamedSession *session = NEW(arena, NamedSession);
+    *session = (NamedSession){
+        .name = bytes_to_text(arena, name), .number = script->sessions.entries.count, .gateway = 1};
+    map_put(&script->sessions, name, session);
+    record->session = session;
+    TRY(argument_node(&arguments, "gateway", &session->gateway));
+    TRY(argument_text(&arguments, "user", &session->user));
+    return argument_text(&arguments, "database", &session->database);
+}
+
+static Error *unknown_session(Arena *arena, const Script *script, Bytes name)
+{
+    TextList names = {0};
+    EACH(entry, script->sessions.entries)
+        APPEND(arena, &names, ((const NamedSession *)entry->value)->name);
+    const char *hint = word_suggestion(arena, name, names);
+    return MALFORMED(arena, "unknown session \"%.*s\"%s", BYTES_ARGUMENTS(name),
+                     *hint ? hint : "; declare it first with \"session NAME gateway=NODE\"");
+}
+
+static Error *find_session(Arena *arena, const Script *script, Bytes name, bool must_have_started,
+                           Record *record)
+{
+    NamedSession *session = map_get(&script->sessions, name);
+    if (!session)
+        return unknown_session(arena, script, name);
+    if (must_have_started && !session->started_sql)
+        return MALFORMED(arena, "session \"%s\" has no started statement", session->name);
+    if (!must_have_started && session->started_sql)
+        return MALFORMED(arena, "session \"%s\" must first await what it started on line %zu",
+                         session->name, session->started_line);
+    record->session = session;
+    return NULL;
+}
+
+static Error *read_session_name(Arena *arena, const Script *script, Bytes rest,
+                                bool must_have_started, Record *record)
+{
+    Arguments arguments;
+    TRY(arguments_read(arena, script, rest, "", &arguments));
+    TRY(arguments_expect_words(&arguments, 1,
+                               arena_format(arena, "%s SESSION", record->type->name)));
+    return find_session(arena, script, arguments.words.items[0], must_have_started, record);
+}
+
+Error *start_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    return read_session_name(arena, script, rest, false, record);
+}
+
+Error *start_note(Arena *arena, Script *script, Record *record)
+{
+    (void)script;
+    if (record->source.divider.size > 0)
+        return MALFORMED(arena, "what a started statement returns goes after its \"await\"");
+    record->session->started_sql = record->sql;
+    record->session->started_line = record->line;
+    return NULL;
+}
+
+Error *waiting_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    return read_session_name(arena, script, rest, true, record);
+}
+
+Error *session_address(Arena *arena, Script *script, Bytes name, Record *record)
+{
+    TRY(find_session(arena, script, name, record->is_awaited, record));
+    if (record->is_awaited) {
+        record->sql = record->session->started_sql;
+        record->session->started_sql = NULL;
+    }
+    return NULL;
+}
+
+Error *sessions_check_all_awaited(Arena *arena, const Script *script, size_t *line)
+{
+    EACH(entry, script->sessions.entries) {
+        const NamedSession *session = entry->value;
+        if (session->started_sql) {
+            *line = session->started_line;
+            return MALFORMED(arena, "no \"await %s\" follows this statement", session->name);
+        }
+    }
+    return NULL;
+}
+
+/* TEST-43: seeded faults end here, so that only the file decides what its sessions meet. */
+Error *session_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)outcome;
+    const NamedSession *session = record->session;
+    Login login = {session->gateway, session->user, session->database};
+    APPEND(driver->arena, &driver->named,
+           {client_open(driver->cluster, driver->arena, login), arena_create_child(driver->arena)});
+    if (session->number > 0)
+        return NULL;
+    cluster_suspend_faults(driver->cluster);
+    return driver_settle(driver, arena);
+}
+
+static const NamedClient *client_of(const Driver *driver, const Record *record)
+{
+    return &driver->named.items[record->session->number];
+}
+
+static Error *start_in_session(Driver *driver, Arena *arena, const Record *record)
+{
+    const NamedClient *named = client_of(driver, record);
+    Error *error = driver_prepare_tables(driver, arena, record);
+    arena_reset(named->arena);
+    client_set_default_distribution(named->client, driver_choose_distribution(driver, record));
+    record_start(named->client, named->arena, record, record->label);
+    return error;
+}
+
+/* TEST-38 */
+Error *start_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)outcome;
+    return start_in_session(driver, arena, record);
+}
+
+/* TEST-40 */
+Error *waiting_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)outcome;
+    Client *client = client_of(driver, record)->client;
+    if (client_is_busy(client))
+        return NULL;
+    const Error *error = client_outcome(client).error;
+    return error_new(
+        arena, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+        "session \"%s\" is not waiting: its statement has %s", record->session->name,
+        error ? arena_format(arena, "failed with %s: %s", error->sqlstate, error->message)
+              : "succeeded");
+}
+
+/* TEST-37, TEST-41 */
+Outcome named_session_run(Driver *driver, Arena *arena, const Record *record)
+{
+    Client *client = client_of(driver, record)->client;
+    Error *error = record->is_awaited ? NULL : start_in_session(driver, arena, record);
+    if (!error && record->time_limit > 0) {
+        error = clients_await_any(&client, 1, arena, record->time_limit);
+        if (!error && client_is_busy(client))
+            error = error_new(arena, SQLSTATE_INTERNAL_ERROR, "the statement did not end in time");
+    }
+    if (simulator_has_stalled(cluster_simulator(driver->cluster)))
+        return (Outcome){.error = error};
+    Outcome outcome = client_await(client, arena);
+    if (error && !error_is_internal(outcome.error))
+        outcome.error = error;
+    return outcome;
+}
+
+/* TEST-39: one that ends may have let another go on, which then gets its own while. */
+Error *named_sessions_advance(Driver *driver, Arena *arena)
+{
+    for (size_t last_count = SIZE_MAX;;) {
+        LIST(Client *) busy = {0};
+        EACH(named, driver->named) {
+            if (client_is_busy(named->client))
+                APPEND(arena, &busy, named->client);
+        }
+        if (busy.count == 0 || busy.count == last_count)
+            return NULL;
+        last_count = busy.count;
+        TRY(clients_await_any(busy.items, busy.count, arena, BLOCKED_AFTER));
+    }
+}
