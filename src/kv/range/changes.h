@@ -1,27 +1,32 @@
 /*
- * Splits and moves of a node's ranges, one at a time. Each takes effect in a single command, and is
- * then settled: the new leaseholder and the root range are told. If a crash comes between the two,
- * the node settles it before its next change or refusal. Every call but the first may yield.
+ * Changes of a descriptor, on its serving leader. One is proposed at a time, from the descriptor
+ * as it then is, so applying it needs no check. These yield, and return false if the change was
+ * not made, or may not have been. Keep the replica pinned.
  */
 #pragma once
 
-#include "kv/range/replicas.h"
-#include "kv/range/router.h"
+#include "kv/range/replica.h"
 
-typedef struct Changes Changes;
+/* Does not yield. */
+bool change_is_pending(const Replica *replica);
 
-/* Also starts taking the ranges that other nodes move here. */
-Changes *changes_start(Arena *arena, Replicas *replicas, Router *router, uint32_t node_count);
+/* A copy of the descriptor, one generation on; NULL unless it can be changed now. Does not yield. */
+RangeDescriptor *change_begin(Replica *replica, Arena *arena);
 
-/* Both set `*is_held`, and do nothing unless the node holds `key` when their turn comes. */
-Error *changes_split(Changes *changes, Arena *arena, Bytes key, bool *is_held);
-Error *changes_move(Changes *changes, Arena *arena, Bytes key, NodeId to, bool *is_held);
+/* Call it with no yield since change_begin. */
+bool change_commit(Replica *replica, Arena *arena, RangeDescriptor *range);
 
-/* Splits the range that holds `key` if it has outgrown KNOB_RANGE_BYTES. */
-Error *changes_split_if_large(Changes *changes, Arena *arena, Bytes key);
+/* `key` is within the range and not its first. */
+bool change_split(Replica *replica, Arena *arena, Bytes key, bool is_pinned);
 
-/* On success, the root range knows of every change that the node had made before the call. */
-Error *changes_settle(Changes *changes, Arena *arena);
+/* There is no way back: the range's chores then merge it. */
+bool change_freeze(Replica *replica, Arena *arena);
 
-/* Waits while `key` is being copied to another node, since the copy could miss a write. */
-void changes_await_writable(Changes *changes, Bytes key);
+/* True once the frozen range that `image` shows is part of the range before it. */
+bool change_absorb(Replica *replica, Arena *arena, RangeImage *image);
+
+/* On a frozen range: has the range before it absorb it. */
+bool change_hand_over(Replica *replica, Arena *arena);
+
+/* Stores the range's address, and removes those of the ranges that it has absorbed. */
+bool change_publish(Replica *replica, Arena *arena);

@@ -2,27 +2,91 @@
 
 #include "base/buffer.h"
 
-RangeDescriptor *range_new(Arena *arena, uint64_t id, uint64_t generation, Span span,
-                           NodeId leaseholder)
+enum {
+    NODE_BITS = 8,
+    STORE_BITS = 24,
+    REPLICA_COUNT = 3,
+};
+
+RaftId member_new(uint64_t generation, uint32_t store, NodeId node)
 {
+    ASSERT(generation <= UINT32_MAX && store >> STORE_BITS == 0 && node >> NODE_BITS == 0);
+    return (generation << STORE_BITS | store) << NODE_BITS | node;
+}
+
+NodeId member_node(RaftId member)
+{
+    return member & ((1 << NODE_BITS) - 1);
+}
+
+uint32_t member_store(RaftId member)
+{
+    return member >> NODE_BITS & ((1 << STORE_BITS) - 1);
+}
+
+size_t range_member_count(const RangeDescriptor *range)
+{
+    return range->members->n_voters + range->members->n_learners;
+}
+
+RaftId range_member(const RangeDescriptor *range, size_t position)
+{
+    const RaftMembers *members = range->members;
+    return position < members->n_voters ? members->voters[position]
+                                        : members->learners[position - members->n_voters];
+}
+
+RaftId range_member_on(const RangeDescriptor *range, NodeId node)
+{
+    for (size_t i = 0; i < range_member_count(range); i++) {
+        if (member_node(range_member(range, i)) == node)
+            return range_member(range, i);
+    }
+    return 0;
+}
+
+/* Two replicas would survive no more failures than one. */
+size_t wanted_replica_count(uint32_t node_count)
+{
+    return node_count >= REPLICA_COUNT ? REPLICA_COUNT : 1;
+}
+
+/* RANGE-1 */
+RangeDescriptor *range_at_founding(Arena *arena, uint64_t id, uint32_t node_count)
+{
+    static const char *const bounds[] = {FIRST_ADDRESS_PREFIX, ADDRESS_PREFIX, RECORD_PREFIX,
+                                         KV_END_KEY};
     RangeDescriptor *range = NEW_MESSAGE(arena, range_descriptor);
     range->id = id;
-    range->generation = generation;
-    range->start = bytes_to_field(bytes_copy(arena, span.start));
-    range->end = bytes_to_field(bytes_copy(arena, span.end));
-    range->leaseholder = leaseholder;
+    range->generation = 1;
+    range->start = bytes_to_field(bytes_of_text(bounds[id - 1]));
+    range->end = bytes_to_field(bytes_of_text(bounds[id]));
+    range->home = 1;
+    range->next_id = id < FOUNDING_RANGE_COUNT ? id + 1 : 0;
+    range->members = NEW_MESSAGE(arena, raft_members);
+    for (NodeId node = 1; node <= wanted_replica_count(node_count); node++)
+        MESSAGE_APPEND(arena, range->members, voters, member_new(0, FOUNDING_STORE, node));
     return range;
 }
 
 RangeDescriptor *range_copy(Arena *arena, const RangeDescriptor *range)
 {
-    return range_new(arena, range->id, range->generation, range_span(range), range->leaseholder);
+    RangeDescriptor *copy = arena_copy(arena, range, sizeof *range);
+    copy->start = bytes_to_field(bytes_copy(arena, bytes_of_field(range->start)));
+    copy->end = bytes_to_field(bytes_copy(arena, bytes_of_field(range->end)));
+    copy->members = NEW_MESSAGE(arena, raft_members);
+    for (size_t i = 0; i < range->members->n_voters; i++)
+        MESSAGE_APPEND(arena, copy->members, voters, range->members->voters[i]);
+    for (size_t i = 0; i < range->members->n_learners; i++)
+        MESSAGE_APPEND(arena, copy->members, learners, range->members->learners[i]);
+    return copy;
 }
 
-RangeDescriptor *range_root(Arena *arena)
+RangeDescriptor *range_decode(Arena *arena, Bytes stored)
 {
-    Span span = {bytes_of_text(ROOT_FIRST_KEY), bytes_of_text(KV_FIRST_KEY)};
-    return range_new(arena, ROOT_RANGE_ID, 1, span, ROOT_NODE);
+    RangeDescriptor *range = message_unpack(arena, &range_descriptor__descriptor, stored);
+    ASSERT(range && range->members);
+    return range;
 }
 
 Span range_span(const RangeDescriptor *range)
@@ -30,65 +94,64 @@ Span range_span(const RangeDescriptor *range)
     return (Span){bytes_of_field(range->start), bytes_of_field(range->end)};
 }
 
-Error *range_decode(Arena *arena, Bytes stored, RangeDescriptor **range)
+bool range_can_merge(const RangeDescriptor *range)
 {
-    *range = message_unpack(arena, &range_descriptor__descriptor, stored);
-    if (!*range || span_is_empty(range_span(*range)))
-        return error_new(arena, SQLSTATE_DATA_CORRUPTED, "a range descriptor is damaged");
-    return NULL;
+    return range->id > FOUNDING_RANGE_COUNT;
 }
 
-static Bytes address_key(Arena *arena, Bytes end)
+bool key_has_address(Bytes key)
 {
-    Buffer key = {.arena = arena};
-    buffer_append_text(&key, ADDRESS_PREFIX);
-    buffer_append(&key, end);
-    return buffer_bytes(&key);
+    return bytes_compare(key, bytes_of_text(ADDRESS_PREFIX)) >= 0;
 }
 
-KvRow *range_address(Arena *arena, const RangeDescriptor *range)
+static Bytes address_prefix(Bytes key)
 {
-    Bytes key = address_key(arena, bytes_of_field(range->end));
-    return kv_row_new(arena, (Version){.key = key, .value = message_pack(arena, &range->base)});
+    bool is_address = bytes_start_with(key, bytes_of_text(ADDRESS_PREFIX));
+    return bytes_of_text(is_address ? FIRST_ADDRESS_PREFIX : ADDRESS_PREFIX);
+}
+
+static Bytes joined(Arena *arena, Bytes first, Bytes second)
+{
+    Buffer both = {.arena = arena};
+    buffer_append(&both, first);
+    buffer_append(&both, second);
+    return buffer_bytes(&both);
+}
+
+Bytes range_address_key(Arena *arena, const RangeDescriptor *range)
+{
+    return joined(arena, address_prefix(bytes_of_field(range->start)), bytes_of_field(range->end));
 }
 
 Span range_addresses_from(Arena *arena, Bytes key)
 {
-    Bytes first = bytes_successor(arena, address_key(arena, key));
-    return (Span){first, bytes_of_text(CLUSTER_PREFIX)};
+    Bytes prefix = address_prefix(key);
+    return (Span){bytes_successor(arena, joined(arena, prefix, key)),
+                  bytes_prefix_end(arena, prefix)};
 }
 
-KvRow *kv_row_new(Arena *arena, Version version)
+RangeRequest *request_for_key(Arena *arena, RangeOperation operation, Bytes key)
 {
-    KvRow *row = NEW_MESSAGE(arena, kv_row);
-    row->key = bytes_to_field(version.key);
-    row->value = bytes_to_field(version.value);
-    row->is_absent = version.is_tombstone;
-    row->timestamp = version.timestamp;
-    return row;
+    RangeRequest *request = NEW_MESSAGE(arena, range_request);
+    request->operation = operation;
+    MESSAGE_APPEND(arena, request, rows, kv_row_new(arena, (Version){.key = key}));
+    return request;
 }
 
-KvSpan *kv_span_new(Arena *arena, Span span)
+Bytes request_first_key(const RangeRequest *request)
 {
-    KvSpan *message = NEW_MESSAGE(arena, kv_span);
-    message->start = bytes_to_field(span.start);
-    message->end = bytes_to_field(span.end);
-    return message;
+    return bytes_of_field(request->n_rows > 0 ? request->rows[0]->key : request->spans[0]->start);
 }
 
-Version kv_row_version(const KvRow *row)
+Bytes number_key(Arena *arena, const char *prefix, uint64_t number)
 {
-    return (Version){bytes_of_field(row->key), row->timestamp, kv_row_value(row), row->is_absent};
+    Buffer key = {.arena = arena};
+    buffer_append_text(&key, prefix);
+    buffer_append_big_endian(&key, number, sizeof number);
+    return buffer_bytes(&key);
 }
 
-Bytes kv_row_value(const KvRow *row)
+uint64_t number_of(Bytes value)
 {
-    if (row->is_absent)
-        return (Bytes){0};
-    return row->value.len > 0 ? bytes_of_field(row->value) : bytes_of_text("");
-}
-
-size_t kv_row_bytes(const KvRow *row)
-{
-    return row->key.len + row->value.len;
+    return big_endian_read(value.data, MIN(value.size, sizeof(uint64_t)));
 }

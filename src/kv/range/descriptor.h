@@ -1,39 +1,60 @@
-/* Range descriptors, their addresses in the root range, and the rows that messages carry. */
+/* Range descriptors, their members, and the keys under which their addresses are stored. */
 #pragma once
 
+#include "kv/raft/raft.h"
 #include "kv/range/key_space.h"
-#include "kv/store/store.h"
+#include "kv/store/mvcc.h"
 #include "proto/range.pb-c.h"
-#include "runtime/message.h"
 
 enum {
     ROOT_RANGE_ID = 1,
-    FIRST_DATA_RANGE_ID = 2,
+    FOUNDING_RANGE_COUNT = 3,
+    FOUNDING_STORE = 0,      /* the id of a store that was there when the cluster began */
     MESSAGE_BYTES = 1 << 20, /* of rows in one message; the last row may go past this */
 };
 
-/* Copies the span. */
-RangeDescriptor *range_new(Arena *arena, uint64_t id, uint64_t generation, Span span,
-                           NodeId leaseholder);
+/*
+ * A member's id names its node, the store that the node had then, and the generation at which it
+ * joined. So a node that loses its disk, or leaves and comes back, is another member, with a
+ * greater id, and no member ever forgets a vote.
+ */
+RaftId member_new(uint64_t generation, uint32_t store, NodeId node);
+NodeId member_node(RaftId member);
+uint32_t member_store(RaftId member);
+
+/* The voters, and then the learners. */
+size_t range_member_count(const RangeDescriptor *range);
+RaftId range_member(const RangeDescriptor *range, size_t position);
+
+/* 0 if there is none. A node has at most one. */
+RaftId range_member_on(const RangeDescriptor *range, NodeId node);
+
+size_t wanted_replica_count(uint32_t node_count);
+
+/* The range of a new cluster that has this id, from 1 to FOUNDING_RANGE_COUNT. */
+RangeDescriptor *range_at_founding(Arena *arena, uint64_t id, uint32_t node_count);
+
 RangeDescriptor *range_copy(Arena *arena, const RangeDescriptor *range);
-RangeDescriptor *range_root(Arena *arena);
+RangeDescriptor *range_decode(Arena *arena, Bytes stored);
 Span range_span(const RangeDescriptor *range);
+bool range_can_merge(const RangeDescriptor *range);
 
-/* A descriptor that was stored, or XX001. */
-Error *range_decode(Arena *arena, Bytes stored, RangeDescriptor **range);
+/* Whether the range that holds `key` has an address. The root range does not. */
+bool key_has_address(Bytes key);
 
-/* The row of the root range that says where `range` is. */
-KvRow *range_address(Arena *arena, const RangeDescriptor *range);
+Bytes range_address_key(Arena *arena, const RangeDescriptor *range);
 
-/* The addresses of the range that holds `key` and of all later ones. */
+/* The addresses of the range that holds `key`, and of the later ones of its level. */
 Span range_addresses_from(Arena *arena, Bytes key);
 
-/* These borrow the key and the value. */
-KvRow *kv_row_new(Arena *arena, Version version);
-KvSpan *kv_span_new(Arena *arena, Span span);
-Version kv_row_version(const KvRow *row);
+/* A request with one row, which borrows `key`. */
+RangeRequest *request_for_key(Arena *arena, RangeOperation operation, Bytes key);
 
-/* NULL data if, and only if, the row is absent. */
-Bytes kv_row_value(const KvRow *row);
+/* The least key that a request, which has rows or spans, touches. */
+Bytes request_first_key(const RangeRequest *request);
 
-size_t kv_row_bytes(const KvRow *row);
+/* A number as 8 bytes that sort as it does, after a prefix. */
+Bytes number_key(Arena *arena, const char *prefix, uint64_t number);
+
+/* 0 if absent. */
+uint64_t number_of(Bytes value);

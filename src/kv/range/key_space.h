@@ -1,15 +1,11 @@
-/* How the one sorted key space is shared out. Keys below the root range belong to each node. */
+/* How the one sorted key space is shared out. */
 #pragma once
 
-/* The root range never splits or moves, so every node knows where it is. */
-#define ROOT_NODE 1
-#define ROOT_FIRST_KEY "\x02"
-
-/* Then a range's end key: its descriptor. */
-#define ADDRESS_PREFIX "\x02"
-
-/* Then a name: a counter or setting of the whole cluster. */
-#define CLUSTER_PREFIX "\x03"
+/* The root range, which never splits, holds the first two. Ranges never merge across the others. */
+#define FIRST_ADDRESS_PREFIX "\x01" /* then the end key of a range of second-level addresses */
+#define COUNTER_PREFIX "\x02"       /* then a name */
+#define ADDRESS_PREFIX "\x03"       /* then the end key of any later range */
+#define RECORD_PREFIX "\x04"        /* then a transaction's id */
 
 /* The keys of the layers above. */
 #define KV_FIRST_KEY "\x10"

@@ -9,7 +9,9 @@ enum {
 
 struct RangeMapEntry {
     RangeMapEntry *next[RANGE_MAP_LEVELS];
-    RangeDescriptor range; /* followed by the rest of the item, and then by both keys */
+    RangeItem item;
+    RaftMembers members;
+    RaftId ids[]; /* followed by both keys */
 };
 
 /* On each level, the pointer that leads to the first entry that ends after some key. */
@@ -22,7 +24,7 @@ static Path path_to(RangeMap *map, Bytes key)
     Path path;
     RangeMapEntry **next = map->first;
     for (size_t level = RANGE_MAP_LEVELS; level-- > 0;) {
-        while (next[level] && bytes_compare(bytes_of_field(next[level]->range.end), key) <= 0)
+        while (next[level] && bytes_compare(bytes_of_field(next[level]->item.range.end), key) <= 0)
             next = next[level]->next;
         path.links[level] = &next[level];
     }
@@ -31,64 +33,71 @@ static Path path_to(RangeMap *map, Bytes key)
 
 static bool starts_before(const RangeMapEntry *entry, Bytes key)
 {
-    return entry && bytes_compare(bytes_of_field(entry->range.start), key) < 0;
+    return entry && bytes_compare(bytes_of_field(entry->item.range.start), key) < 0;
 }
 
-void *range_map_find(RangeMap *map, Bytes key)
+RangeItem *range_map_find(RangeMap *map, Bytes key)
 {
     RangeMapEntry *entry = *path_to(map, key).links[0];
-    return entry && span_contains(range_span(&entry->range), key) ? &entry->range : NULL;
+    return entry && span_contains(range_span(&entry->item.range), key) ? &entry->item : NULL;
 }
 
-void *range_map_first_in(RangeMap *map, Span span)
+/* The path then leads to the gap that is left. */
+static void remove_up_to(RangeMap *map, const Path *path, Bytes end)
 {
-    RangeMapEntry *entry = *path_to(map, span.start).links[0];
-    return !span_is_empty(span) && starts_before(entry, span.end) ? &entry->range : NULL;
-}
-
-/* Returns the path to the gap that is left. */
-static Path remove_overlapping(RangeMap *map, Span span)
-{
-    Path path = path_to(map, span.start);
-    while (starts_before(*path.links[0], span.end)) {
-        RangeMapEntry *entry = *path.links[0];
-        for (size_t level = 0; level < RANGE_MAP_LEVELS && *path.links[level] == entry; level++)
-            *path.links[level] = entry->next[level];
+    while (starts_before(*path->links[0], end)) {
+        RangeMapEntry *entry = *path->links[0];
+        for (size_t level = 0; level < RANGE_MAP_LEVELS && *path->links[level] == entry; level++)
+            *path->links[level] = entry->next[level];
         heap_free(map->heap, entry);
     }
-    return path;
 }
 
 void range_map_remove(RangeMap *map, Span span)
 {
-    remove_overlapping(map, span);
+    Path path = path_to(map, span.start);
+    remove_up_to(map, &path, span.end);
 }
 
-static RangeMapEntry *entry_new(const RangeMap *map, const RangeDescriptor *range)
+static RangeMapEntry *entry_new(Heap *heap, const RangeDescriptor *range)
 {
-    size_t size = offsetof(RangeMapEntry, range) + map->item_size;
-    uint8_t *memory = heap_allocate(map->heap, size + range->start.len + range->end.len);
+    size_t size = sizeof(RangeMapEntry) + range_member_count(range) * sizeof(RaftId);
+    uint8_t *memory = heap_allocate(heap, size + range->start.len + range->end.len);
     RangeMapEntry *entry = memset(memory, 0, size);
-    entry->range = *range;
-    entry->range.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&range_descriptor__descriptor);
-    entry->range.start.data = memcpy(memory + size, range->start.data, range->start.len);
-    entry->range.end.data =
-        memcpy(memory + size + range->start.len, range->end.data, range->end.len);
+    for (size_t i = 0; i < range_member_count(range); i++)
+        entry->ids[i] = range_member(range, i);
+    entry->members = (RaftMembers)RAFT_MEMBERS__INIT;
+    entry->members.n_voters = range->members->n_voters;
+    entry->members.n_learners = range->members->n_learners;
+    entry->members.voters = entry->ids;
+    entry->members.learners = entry->ids + range->members->n_voters;
+
+    RangeDescriptor *copy = &entry->item.range;
+    *copy = *range;
+    copy->base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&range_descriptor__descriptor);
+    copy->members = &entry->members;
+    copy->start.data = memcpy(memory + size, range->start.data, range->start.len);
+    copy->end.data = memcpy(memory + size + range->start.len, range->end.data, range->end.len);
     return entry;
 }
 
-void *range_map_put(RangeMap *map, const RangeDescriptor *range)
+/* RANGE-4: news can arrive late, and must not displace what is newer. */
+RangeItem *range_map_offer(RangeMap *map, const RangeDescriptor *range)
 {
-    RangeMapEntry *entry = entry_new(map, range);
-    Span span = range_span(&entry->range);
-    Path path = remove_overlapping(map, span);
+    Span span = range_span(range);
+    Path path = path_to(map, span.start);
+    for (RangeMapEntry *old = *path.links[0]; starts_before(old, span.end); old = old->next[0]) {
+        if (old->item.range.generation >= range->generation)
+            return old->item.range.generation == range->generation ? &old->item : NULL;
+    }
+    remove_up_to(map, &path, span.end);
 
-    uint64_t hash = bytes_hash(span.end, 0) | UINT64_C(1)
-                                                  << (RANGE_MAP_LEVELS - 1) * BITS_PER_LEVEL;
-    size_t height = 1 + __builtin_ctzll(hash) / BITS_PER_LEVEL;
+    RangeMapEntry *entry = entry_new(map->heap, range);
+    uint64_t highest = UINT64_C(1) << (RANGE_MAP_LEVELS - 1) * BITS_PER_LEVEL;
+    size_t height = 1 + __builtin_ctzll(bytes_hash(span.end, 0) | highest) / BITS_PER_LEVEL;
     for (size_t level = 0; level < height; level++) {
         entry->next[level] = *path.links[level];
         *path.links[level] = entry;
     }
-    return &entry->range;
+    return &entry->item;
 }

@@ -2,37 +2,33 @@
 
 #include <string.h>
 
-#include "kv/range/range_map.h"
+#include "kv/range/delivery.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/fiber.h"
 
+#define REQUEST_PATIENCE (10 * SECONDS)
+#define LOOKUP_PATIENCE (1 * SECONDS)
+#define FIRST_PAUSE (250 * MICROSECONDS)
+
 enum {
     ADDRESSES_PER_LOOKUP = 16,
-    MAX_REFUSALS = 1000,
+    QUICK_ATTEMPTS = 3, /* enough to follow a hint or two */
+    PAUSE_DOUBLINGS = 11,
 };
 
-const RpcMethod range_batch_method = {"range-batch", &range_batch__descriptor,
-                                      &range_batch_response__descriptor};
-
-struct Router {
-    Runtime *runtime;
-    RpcHandler *local_handler;
-    void *local_service;
-    RangeMap cache; /* of RangeDescriptor */
-};
-
-Router *router_create(Runtime *runtime, Arena *arena, RpcHandler *handler, void *service)
+Router *router_create(Runtime *runtime, Arena *arena, const Liveness *liveness, uint32_t node_count,
+                      RpcHandler *handler, void *service)
 {
     Router *router = NEW(arena, Router);
-    *router = (Router){runtime, handler, service,
-                       .cache = {runtime_heap(runtime), .item_size = sizeof(RangeDescriptor)}};
+    *router = (Router){runtime, liveness, node_count,
+                       handler, service,  .cache = {runtime_heap(runtime)}};
     return router;
 }
 
-Bytes request_first_key(const RangeRequest *request)
+void router_remember(Router *router, const RangeDescriptor *range)
 {
-    return bytes_of_field(request->n_rows > 0 ? request->rows[0]->key : request->spans[0]->start);
+    range_map_offer(&router->cache, range);
 }
 
 void router_forget(Router *router, Span span)
@@ -40,124 +36,152 @@ void router_forget(Router *router, Span span)
     range_map_remove(&router->cache, span);
 }
 
-/* RANGE-4: news can arrive late, and must not displace what is newer. */
-static void remember(Router *router, const RangeDescriptor *range)
+/* RANGE-5 */
+RangeDescriptor *router_poll(Router *router, Arena *arena, Bytes key)
 {
-    Span rest = range_span(range);
-    const RangeDescriptor *known = NULL;
-    while ((known = range_map_first_in(&router->cache, rest))) {
-        if (known->generation >= range->generation)
-            return;
-        rest.start = bytes_of_field(known->end);
+    RangeRequest *request = request_for_key(arena, RANGE_OPERATION__RANGE_DESCRIBE, key);
+    DeliveryList deliveries = {0};
+    for (NodeId node = 1; node <= router->node_count; node++) {
+        if (liveness_is_live(router->liveness, node))
+            deliveries_add(&deliveries, router, arena, node, request);
     }
-    range_map_put(&router->cache, range);
+    deliveries_run(deliveries);
+
+    RangeDescriptor *newest = NULL;
+    EACH(delivery, deliveries) {
+        RangeDescriptor *range = delivery->responses[0]->range;
+        if (range && (!newest || range->generation > newest->generation))
+            newest = range;
+    }
+    return newest;
 }
 
-static void forget_key(Router *router, Arena *arena, Bytes key)
+typedef struct Patience {
+    Nanoseconds deadline;
+    size_t failures;
+} Patience;
+
+static Patience patience_for(const Router *router, Nanoseconds duration)
 {
-    router_forget(router, (Span){key, bytes_successor(arena, key)});
+    return (Patience){.deadline = runtime_now(router->runtime) + duration};
 }
 
-/* RANGE-3 */
-static void learn(Router *router, Arena *arena, const RangeRequest *request,
-                  const RangeResponse *response)
+/* RANGE-8: after a failure. Once hints have not helped, it pauses and asks everybody. */
+static Error *persist(Router *router, Arena *arena, Patience *patience, Bytes key)
 {
-    if (response->is_refused || request->operation == RANGE_OPERATION__RANGE_MOVE)
-        forget_key(router, arena, request_first_key(request));
-    if (response->range)
-        remember(router, response->range);
-}
-
-/* One batch on its way to one node. */
-typedef struct Delivery {
-    Router *router;
-    Arena *arena;
-    NodeId to;
-    RangeBatch batch;
-    RangeBatchResponse *reply;
-    Error *error;
-} Delivery;
-
-typedef LIST(Delivery) DeliveryList;
-
-static Error *exchange(Delivery *delivery)
-{
-    Router *router = delivery->router;
-    Arena *arena = delivery->arena;
-    if (delivery->to != runtime_node(router->runtime))
-        return rpc_call(router->runtime, arena, delivery->to, &range_batch_method, &delivery->batch,
-                        (void **)&delivery->reply);
-    delivery->reply = NEW_MESSAGE(arena, range_batch_response);
-    return router->local_handler(router->local_service, arena, &delivery->batch, delivery->reply);
-}
-
-static Error *deliver(Delivery *delivery)
-{
-    TRY(exchange(delivery));
-    ASSERT(delivery->reply);
-    if (delivery->reply->n_responses != delivery->batch.n_requests)
-        return error_new(delivery->arena, SQLSTATE_PROTOCOL_VIOLATION,
-                         "node %u did not answer each request once", delivery->to);
-    for (size_t i = 0; i < delivery->batch.n_requests; i++)
-        learn(delivery->router, delivery->arena, delivery->batch.requests[i],
-              delivery->reply->responses[i]);
-    return NULL;
-}
-
-Error *router_try(Router *router, Arena *arena, const RangeDescriptor *range, RangeRequest *request,
-                  RangeResponse **response)
-{
-    request->generation = range->generation;
-    Delivery delivery = {router, arena, range->leaseholder, .batch = RANGE_BATCH__INIT};
-    delivery.batch.requests = &request;
-    delivery.batch.n_requests = 1;
-    TRY(deliver(&delivery));
-    *response = delivery.reply->responses[0];
-    return NULL;
-}
-
-Error *router_check_patience(Arena *arena, size_t refusals)
-{
-    if (refusals < MAX_REFUSALS)
+    if (++patience->failures < QUICK_ATTEMPTS)
         return NULL;
-    return error_new(arena, SQLSTATE_INTERNAL_ERROR, "a request was refused %zu times in a row",
-                     refusals);
+    if (runtime_now(router->runtime) >= patience->deadline)
+        return error_new(arena, SQLSTATE_CONNECTION_FAILURE,
+                         "a range is unavailable: a majority of its replicas cannot be reached");
+    size_t doublings = MIN(patience->failures - QUICK_ATTEMPTS, PAUSE_DOUBLINGS);
+    fiber_sleep(router->runtime, FIRST_PAUSE << doublings);
+    router_poll(router, arena, key);
+    return NULL;
 }
+
+static Error *sweep(Router *router, Arena *arena, const RangeRequest *request, Span span,
+                    Nanoseconds patience, Findings **findings);
 
 /* RANGE-2: the next few addresses come along, since a scan will want them. */
-static Error *look_up(Router *router, Arena *arena, Bytes key, RangeDescriptor **range)
+static Error *read_addresses(Router *router, Arena *arena, Bytes key, uint64_t count)
 {
-    RangeRequest *request = NEW_MESSAGE(arena, range_request);
-    request->operation = RANGE_OPERATION__RANGE_SCAN;
-    request->amount = ADDRESSES_PER_LOOKUP;
-    MESSAGE_APPEND(arena, request, spans, kv_span_new(arena, range_addresses_from(arena, key)));
-    RangeResponse *response = NULL;
-    TRY(router_try(router, arena, range_root(arena), request, &response));
-
-    /* Backwards, to end on the address that was asked for. */
-    *range = NULL;
-    for (size_t i = response->n_rows; i-- > 0;) {
-        TRY(range_decode(arena, kv_row_value(response->rows[i]), range));
-        remember(router, *range);
-    }
-    if (!*range || !span_contains(range_span(*range), key))
-        return error_new(arena, SQLSTATE_DATA_CORRUPTED, "no range holds a key");
-    EVENT(router->runtime, "range-looked-up", NUMBER_FIELD("range", (*range)->id),
-          NUMBER_FIELD("leaseholder", (*range)->leaseholder));
+    RangeRequest request = RANGE_REQUEST__INIT;
+    request.operation = RANGE_OPERATION__RANGE_SCAN;
+    request.amount = count;
+    Findings *findings = NULL;
+    TRY(sweep(router, arena, &request, range_addresses_from(arena, key), LOOKUP_PATIENCE,
+              &findings));
+    for (size_t i = 0; i < findings->n_rows; i++)
+        router_remember(router, range_decode(arena, kv_row_value(findings->rows[i])));
+    EVENT(router->runtime, "range-looked-up", BYTES_FIELD("key", key),
+          NUMBER_FIELD("addresses", findings->n_rows));
     return NULL;
 }
 
-Error *router_locate(Router *router, Arena *arena, Bytes key, RangeDescriptor **range)
+Error *router_load_root(Router *router, Arena *arena)
 {
-    if (bytes_compare(key, bytes_of_text(KV_FIRST_KEY)) < 0) {
-        *range = range_root(arena);
-        return NULL;
-    }
-    const RangeDescriptor *cached = range_map_find(&router->cache, key);
-    if (!cached || fault_fires(router->runtime, "range/cache-miss"))
-        return look_up(router, arena, key, range);
-    *range = range_copy(arena, cached);
+    return read_addresses(router, arena, bytes_of_text(ADDRESS_PREFIX), UINT32_MAX);
+}
+
+static bool find_route(Router *router, Arena *arena, Bytes key, Route *route)
+{
+    if (cached_route(router, arena, key, route) &&
+        !fault_fires(router->runtime, "range/cache-miss"))
+        return true;
+    if (key_has_address(key) && !read_addresses(router, arena, key, ADDRESSES_PER_LOOKUP) &&
+        cached_route(router, arena, key, route))
+        return true;
+    router_poll(router, arena, key);
+    return cached_route(router, arena, key, route);
+}
+
+static Error *locate(Router *router, Arena *arena, Patience *patience, Bytes key, Route *route)
+{
+    while (!find_route(router, arena, key, route))
+        TRY(persist(router, arena, patience, key));
     return NULL;
+}
+
+Error *router_locate(Router *router, Arena *arena, Bytes key, Route *route)
+{
+    Patience patience = patience_for(router, REQUEST_PATIENCE);
+    return locate(router, arena, &patience, key, route);
+}
+
+static Error *ask(Router *router, Arena *arena, RangeRequest *request, Patience patience,
+                  RangeResponse **response)
+{
+    Bytes key = request_first_key(request);
+    for (;;) {
+        Route route;
+        TRY(locate(router, arena, &patience, key, &route));
+        request->generation = route.range->generation;
+        DeliveryList deliveries = {0};
+        deliveries_add(&deliveries, router, arena, route.node, request);
+        deliveries_run(deliveries);
+        ASSERT(deliveries.items);
+        *response = deliveries.items[0].responses[0];
+        if (!(*response)->is_refused)
+            return NULL;
+        TRY(persist(router, arena, &patience, key));
+    }
+}
+
+Error *router_ask(Router *router, Arena *arena, RangeRequest *request, RangeResponse **response)
+{
+    return ask(router, arena, request, patience_for(router, REQUEST_PATIENCE), response);
+}
+
+static void join_findings(Arena *arena, Findings *whole, const Findings *part, bool with_rows)
+{
+    for (size_t i = 0; with_rows && i < part->n_rows; i++)
+        MESSAGE_APPEND(arena, whole, rows, part->rows[i]);
+    for (size_t i = 0; i < part->n_conflicts; i++)
+        MESSAGE_APPEND(arena, whole, conflicts, part->conflicts[i]);
+    whole->is_outdated |= part->is_outdated;
+}
+
+static Error *sweep(Router *router, Arena *arena, const RangeRequest *request, Span span,
+                    Nanoseconds patience, Findings **findings)
+{
+    bool is_scan = request->operation == RANGE_OPERATION__RANGE_SCAN;
+    *findings = NEW_MESSAGE(arena, findings);
+    while (span.start.size > 0 && !(is_scan && (*findings)->n_rows >= request->amount)) {
+        RangeRequest part = *request;
+        MESSAGE_APPEND(arena, &part, spans, kv_span_new(arena, span));
+        RangeResponse *response = NULL;
+        TRY(ask(router, arena, &part, patience_for(router, patience), &response));
+        join_findings(arena, *findings, response->findings, true);
+        span.start = bytes_of_field(response->findings->resume_key);
+    }
+    return NULL;
+}
+
+Error *router_sweep(Router *router, Arena *arena, const RangeRequest *request, Span span,
+                    Findings **findings)
+{
+    return sweep(router, arena, request, span, REQUEST_PATIENCE, findings);
 }
 
 typedef LIST(const RangeRequest *) RequestList;
@@ -167,7 +191,8 @@ typedef struct Sending {
     Router *router;
     Arena *arena;
     const RangeRequest *whole;
-    KvRow **answers;
+    Findings *findings;
+    Patience patience;
 } Sending;
 
 static RangeRequest *part_of(const Sending *sending, KvRow **rows, size_t count)
@@ -178,93 +203,72 @@ static RangeRequest *part_of(const Sending *sending, KvRow **rows, size_t count)
     return part;
 }
 
-static RangeBatch *batch_for(const Sending *sending, DeliveryList *deliveries, NodeId node)
-{
-    EACH(delivery, *deliveries)
-        if (delivery->to == node)
-            return &delivery->batch;
-    APPEND(sending->arena, deliveries,
-           {sending->router, sending->arena, node, .batch = RANGE_BATCH__INIT});
-    return &LAST(*deliveries).batch;
-}
-
-static Error *cut_by_range(const Sending *sending, const RangeRequest *request,
-                           DeliveryList *deliveries)
+static Error *cut_by_range(Sending *sending, const RangeRequest *request, DeliveryList *deliveries)
 {
     KvRow **end = request->rows + request->n_rows;
     for (KvRow **row = request->rows; row < end;) {
-        RangeDescriptor *range = NULL;
-        TRY(router_locate(sending->router, sending->arena, bytes_of_field((*row)->key), &range));
-        ASSERT(range);
+        Route route;
+        TRY(locate(sending->router, sending->arena, &sending->patience, bytes_of_field((*row)->key),
+                   &route));
         KvRow **first = row++;
-        while (row < end && span_contains(range_span(range), bytes_of_field((*row)->key)))
+        while (row < end && span_contains(range_span(route.range), bytes_of_field((*row)->key)))
             row++;
 
         RangeRequest *part = part_of(sending, first, row - first);
-        part->generation = range->generation;
-        RangeBatch *batch = batch_for(sending, deliveries, range->leaseholder);
-        MESSAGE_APPEND(sending->arena, batch, requests, part);
+        part->generation = route.range->generation;
+        deliveries_add(deliveries, sending->router, sending->arena, route.node, part);
     }
     return NULL;
 }
 
-static void run_delivery(void *argument)
+/* The answers to a get go to the places of their keys. */
+static void collect(Sending *sending, const RangeRequest *part, const Findings *findings)
 {
-    Delivery *delivery = argument;
-    delivery->error = deliver(delivery);
-}
-
-/* RANGE-5 */
-static void deliver_together(Runtime *runtime, DeliveryList deliveries)
-{
-    FiberGroup others = {0};
-    for (size_t i = 1; i < deliveries.count; i++)
-        fiber_group_spawn(runtime, &others, "range-batch", run_delivery, &deliveries.items[i]);
-    if (deliveries.count > 0)
-        run_delivery(&deliveries.items[0]);
-    fiber_group_wait(runtime, &others, "the other nodes of a request");
-}
-
-static Error *collect(const Sending *sending, const Delivery *delivery, RequestList *refused)
-{
-    TRY(delivery->error);
-    for (size_t i = 0; i < delivery->batch.n_requests; i++) {
-        const RangeRequest *part = delivery->batch.requests[i];
-        const RangeResponse *response = delivery->reply->responses[i];
-        if (response->is_refused)
-            APPEND(sending->arena, refused, part);
-        else if (sending->answers && response->n_rows != part->n_rows)
-            return error_new(sending->arena, SQLSTATE_PROTOCOL_VIOLATION,
-                             "node %u did not answer each key once", delivery->to);
-        else if (sending->answers)
-            memcpy(sending->answers + (part->rows - sending->whole->rows), response->rows,
-                   part->n_rows * sizeof(KvRow *));
+    bool is_get = part->operation == RANGE_OPERATION__RANGE_GET;
+    join_findings(sending->arena, sending->findings, findings, !is_get);
+    if (is_get && !findings->is_outdated) {
+        ASSERT(findings->n_rows == part->n_rows);
+        memcpy(sending->findings->rows + (part->rows - sending->whole->rows), findings->rows,
+               part->n_rows * sizeof(KvRow *));
     }
-    return NULL;
+    sending->patience = patience_for(sending->router, REQUEST_PATIENCE);
 }
 
 /* RANGE-6: a refused part is cut afresh, since its keys may now lie in several ranges. */
-static Error *send_until_served(const Sending *sending, const RangeRequest *request)
+static Error *send_until_served(Sending *sending, const RangeRequest *request)
 {
+    Arena *arena = sending->arena;
     RequestList waiting = {0};
-    APPEND(sending->arena, &waiting, request);
-    for (size_t round = 0; waiting.count > 0; round++) {
-        TRY(router_check_patience(sending->arena, round));
+    APPEND(arena, &waiting, request);
+    for (;;) {
         DeliveryList deliveries = {0};
         EACH(part, waiting)
             TRY(cut_by_range(sending, *part, &deliveries));
-        deliver_together(sending->router->runtime, deliveries);
+        deliveries_run(deliveries);
 
         waiting = (RequestList){0};
-        EACH(delivery, deliveries)
-            TRY(collect(sending, delivery, &waiting));
+        EACH(delivery, deliveries) {
+            for (size_t i = 0; i < delivery->batch.n_requests; i++) {
+                if (delivery->responses[i]->is_refused)
+                    APPEND(arena, &waiting, delivery->batch.requests[i]);
+                else
+                    collect(sending, delivery->batch.requests[i], delivery->responses[i]->findings);
+            }
+        }
+        if (waiting.count == 0)
+            return NULL;
+        TRY(persist(sending->router, arena, &sending->patience, request_first_key(LAST(waiting))));
     }
-    return NULL;
 }
 
-Error *router_send(Router *router, Arena *arena, const RangeRequest *request, KvRow **answers)
+Error *router_send(Router *router, Arena *arena, const RangeRequest *request, Findings **findings)
 {
-    Sending sending = {router, arena, request, answers};
+    *findings = NEW_MESSAGE(arena, findings);
+    if (request->operation == RANGE_OPERATION__RANGE_GET) {
+        (*findings)->rows = NEW_ARRAY(arena, KvRow *, request->n_rows);
+        (*findings)->n_rows = request->n_rows;
+    }
+    Sending sending = {router, arena, request, *findings, patience_for(router, REQUEST_PATIENCE)};
     for (size_t next = 0; next < request->n_rows;) {
         size_t first = next;
         for (size_t bytes = 0; next < request->n_rows && bytes < MESSAGE_BYTES; next++)

@@ -1,10 +1,11 @@
 /*
- * Takes requests to the ranges that hold their keys, by a cache of addresses that may be stale
- * and that every response corrects. Calls that return an Error may yield.
+ * Takes requests to the leaders of the ranges that hold their keys, by a cache of addresses that may
+ * be stale and that every response corrects. Calls that return an Error may yield. They ask again
+ * until they are served, or fail with 08006 after about 10 s, when a write may yet take effect.
  */
 #pragma once
 
-#include "kv/range/descriptor.h"
+#include "kv/range/liveness.h"
 #include "runtime/rpc.h"
 
 typedef struct Router Router;
@@ -13,26 +14,32 @@ typedef struct Router Router;
 extern const RpcMethod range_batch_method;
 
 /* Batches for the node itself go straight to `handler`, with nothing packed. */
-Router *router_create(Runtime *runtime, Arena *arena, RpcHandler *handler, void *service);
+Router *router_create(Runtime *runtime, Arena *arena, const Liveness *liveness, uint32_t node_count,
+                      RpcHandler *handler, void *service);
+
+typedef struct Route {
+    RangeDescriptor *range;
+    NodeId node; /* a live one, which is believed to lead the range if any does */
+} Route;
 
 /* Where `key` is believed to be, as a copy in `arena`. */
-Error *router_locate(Router *router, Arena *arena, Bytes key, RangeDescriptor **range);
+Error *router_locate(Router *router, Arena *arena, Bytes key, Route *route);
 
-/* Drops the cached addresses of `span`. */
+/* The newest descriptor that any live node's replica has for `key`, or NULL. May yield. */
+RangeDescriptor *router_poll(Router *router, Arena *arena, Bytes key);
+
+void router_remember(Router *router, const RangeDescriptor *range);
 void router_forget(Router *router, Span span);
 
-/*
- * Cuts a request at the bounds of ranges, and sends the parts until each is served. `answers` is
- * NULL, or else gets a row for each of the request's. After an error any parts may have been done.
- */
-Error *router_send(Router *router, Arena *arena, const RangeRequest *request, KvRow **answers);
+/* Caches every first-level address. */
+Error *router_load_root(Router *router, Arena *arena);
 
-/* Sends a request that lies within `range`, once. The response may be a refusal. */
-Error *router_try(Router *router, Arena *arena, const RangeDescriptor *range, RangeRequest *request,
-                  RangeResponse **response);
+/* For a request with one row, or with spans: the response of the range of its first key. */
+Error *router_ask(Router *router, Arena *arena, RangeRequest *request, RangeResponse **response);
 
-/* For whoever retries after refusals: an error once there were too many in a row. */
-Error *router_check_patience(Arena *arena, size_t refusals);
+/* Cuts a request's rows at the bounds of ranges, and joins the findings of the parts. */
+Error *router_send(Router *router, Arena *arena, const RangeRequest *request, Findings **findings);
 
-/* The least key that a request, which has rows or spans, touches. */
-Bytes request_first_key(const RangeRequest *request);
+/* Takes a request over `span`, a range at a time, and joins the findings. A scan stops when full. */
+Error *router_sweep(Router *router, Arena *arena, const RangeRequest *request, Span span,
+                    Findings **findings);

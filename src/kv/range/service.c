@@ -1,277 +1,233 @@
 #include "kv/range/service.h"
 
-#include "base/buffer.h"
-#include "kv/range/changes.h"
-#include "kv/range/cost.h"
-#include "kv/store/mvcc.h"
+#include "kv/range/administer.h"
+#include "kv/range/chores.h"
+#include "kv/range/evaluate.h"
+#include "kv/range/oracle.h"
+#include "kv/range/proposal.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
 
+#define ELECTION_PATIENCE (500 * MILLISECONDS)
+
 enum {
-    /* In one run of a node. Each adds requests, and so splits, until every row has a range. */
-    MAX_FAULT_SPLITS = 32,
-    FAULT_SPLIT_ROWS = 8,
+    REQUEST_NS = 5000,
+    ROW_NS = 200,
+    BYTE_NS = 1,
 };
 
-typedef struct Service {
-    Runtime *runtime;
-    Store *store;
-    Replicas *replicas;
-    Changes *changes;
-    uint32_t fault_splits;
-} Service;
+typedef enum Need {
+    NEED_NOTHING,
+    NEED_CONFIRMATION,
+    NEED_PROPOSAL,
+} Need;
 
-/* One request being served. */
-typedef struct Call {
-    Service *service;
+/* One request of a batch. All are started before any is awaited, so they share rounds and syncs. */
+typedef struct Serving {
+    Ranges *ranges;
     Arena *arena;
-    const RangeRequest *request;
+    RangeRequest *request;
     RangeResponse *response;
-    Bytes first_key;
-    const RangeDescriptor *range; /* which holds every key; valid until the call next yields */
-} Call;
+    Replica *replica; /* pinned, once started */
+    Need need;
+    Proposal proposal;
+    Confirmation confirmation;
+} Serving;
 
-static Span span_of(const KvSpan *span)
+static bool is_read(const RangeRequest *request)
 {
-    return (Span){bytes_of_field(span->start), bytes_of_field(span->end)};
+    return request->operation <= RANGE_OPERATION__RANGE_FIND_INTENTS;
 }
 
-static void answer(const Call *call, Bytes key, Bytes value)
+static bool is_write(const RangeRequest *request)
 {
-    Version version = {.key = key, .value = value, .is_tombstone = !value.data};
-    MESSAGE_APPEND(call->arena, call->response, rows, kv_row_new(call->arena, version));
+    return !is_read(request) && request->operation <= RANGE_OPERATION__RANGE_COLLECT;
 }
 
-static Error *serve_get(const Call *call)
+/* REPLICA-8: addresses, which are read with no view, are only hints. */
+static bool needs_confirmation(const Replica *replica, const RangeRequest *request)
 {
-    const RangeRequest *request = call->request;
-    for (size_t i = 0; i < request->n_rows; i++) {
-        Bytes key = bytes_of_field(request->rows[i]->key);
-        Bytes value;
-        TRY(mvcc_get(call->service->store, call->arena, key, request->timestamp, &value));
-        answer(call, (Bytes){0}, value);
+    const View *view = request->view;
+    switch (request->operation) {
+    case RANGE_OPERATION__RANGE_GET:
+    case RANGE_OPERATION__RANGE_SCAN:
+        return view && (view->read_sequence > 0 || view->timestamp > replica->covered);
+    case RANGE_OPERATION__RANGE_VALIDATE:
+    case RANGE_OPERATION__RANGE_FIND_INTENTS:
+    case RANGE_OPERATION__RANGE_TIMESTAMP:
+        return true;
+    default:
+        return false;
     }
-    return NULL;
 }
 
-static Error *serve_scan(const Call *call)
+static void start(Serving *serving)
 {
-    const RangeRequest *request = call->request;
-    bool is_short = fault_fires(call->service->runtime, "range/short-page");
-    Page page = {.max_rows = is_short ? 1 : MAX(request->amount, 1), .max_bytes = MESSAGE_BYTES};
-    for (size_t i = 0; i < request->n_spans && !page.resume_key.data; i++)
-        TRY(mvcc_scan(call->service->store, call->arena, span_of(request->spans[i]),
-                      request->timestamp, &page));
-    EACH(row, page.rows)
-        answer(call, row->key, row->value);
-    call->response->resume_key = bytes_to_field(page.resume_key);
-    return NULL;
-}
-
-static Error *propose_write(const Call *call, KvRow **rows, size_t count)
-{
-    RangeCommand *command =
-        command_new(call->arena, RANGE_COMMAND_KIND__COMMAND_WRITE, call->range);
-    command->rows = rows;
-    command->n_rows = count;
-    return replicas_propose(call->service->replicas, call->arena, command);
-}
-
-static Error *serve_write(const Call *call)
-{
-    TRY(propose_write(call, call->request->rows, call->request->n_rows));
-    return changes_split_if_large(call->service->changes, call->arena, call->first_key);
-}
-
-static Error *serve_increment(const Call *call)
-{
-    Bytes stored;
-    TRY(mvcc_get(call->service->store, call->arena, call->first_key, UNVERSIONED, &stored));
-    uint64_t taken = big_endian_read(stored.data, stored.size);
-    if (call->request->amount > INT64_MAX - taken)
-        return error_new(call->arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                         "a counter has run out of numbers");
-
-    Buffer sum = {.arena = call->arena};
-    buffer_append_big_endian(&sum, taken + call->request->amount, sizeof taken);
-    answer(call, call->first_key, buffer_bytes(&sum));
-    return propose_write(call, call->response->rows, 1);
-}
-
-static Error *is_news(const Call *call, const KvRow *address, bool *is_newer)
-{
-    Bytes stored;
-    TRY(mvcc_get(call->service->store, call->arena, bytes_of_field(address->key), UNVERSIONED,
-                 &stored));
-    *is_newer = true;
-    if (!stored.data)
-        return NULL;
-    RangeDescriptor *known = NULL;
-    RangeDescriptor *offered = NULL;
-    TRY(range_decode(call->arena, stored, &known));
-    TRY(range_decode(call->arena, kv_row_value(address), &offered));
-    *is_newer = offered->generation > known->generation;
-    return NULL;
-}
-
-/* RANGE-4: a range's next change may be published before a repeat of its last. */
-static Error *serve_publish(const Call *call)
-{
-    KvRow **news = NEW_ARRAY(call->arena, KvRow *, call->request->n_rows);
-    size_t count = 0;
-    for (size_t i = 0; i < call->request->n_rows; i++) {
-        bool is_newer = false;
-        TRY(is_news(call, call->request->rows[i], &is_newer));
-        if (is_newer)
-            news[count++] = call->request->rows[i];
+    RangeRequest *request = serving->request;
+    Replica *replica = replica_holding(serving->ranges, request_first_key(request));
+    if (!replica || !replica_is_serving(replica) ||
+        !range_holds_request(replica_range(replica), request))
+        return;
+    if (request->view)
+        liveness_note_timestamp(serving->ranges->liveness, request->view->timestamp);
+    if (is_write(request)) {
+        RangeCommand command = RANGE_COMMAND__INIT;
+        command.write = request;
+        if (!proposal_start(&serving->proposal, replica, serving->arena, &command, NULL))
+            return;
+        serving->need = NEED_PROPOSAL;
+    } else if (needs_confirmation(replica, request)) {
+        serving->confirmation = confirmation_start(replica);
+        serving->need = NEED_CONFIRMATION;
     }
-    return propose_write(call, news, count);
+    serving->replica = replica_pin(replica);
+    if (request->view || request->operation == RANGE_OPERATION__RANGE_TIMESTAMP)
+        chores_tempt(replica);
 }
 
-static Error *serve_split(const Call *call)
+static bool is_in_flux(const Replica *replica)
 {
-    bool is_held = false;
-    TRY(changes_split(call->service->changes, call->arena, call->first_key, &is_held));
-    call->response->is_refused = !is_held;
-    return NULL;
+    RaftId leader = raft_leader(replica->raft);
+    return !leader || replica_range(replica)->is_frozen ||
+           (leader == replica->id && !replica_is_serving(replica));
 }
 
-static Error *serve_move(const Call *call)
+/* An election or a merge is soon over, and waiting for it here beats asking again and again. */
+static void await_leader(Serving *serving, Nanoseconds deadline)
 {
-    bool is_held = false;
-    TRY(changes_move(call->service->changes, call->arena, call->first_key, call->request->node,
-                     &is_held));
-    call->response->is_refused = !is_held;
-    return NULL;
-}
-
-typedef struct Operation {
-    Error *(*serve)(const Call *call);
-    bool writes;
-} Operation;
-
-static const Operation operations[] = {
-    [RANGE_OPERATION__RANGE_GET] = {serve_get, false},
-    [RANGE_OPERATION__RANGE_SCAN] = {serve_scan, false},
-    [RANGE_OPERATION__RANGE_WRITE] = {serve_write, true},
-    [RANGE_OPERATION__RANGE_INCREMENT] = {serve_increment, true},
-    [RANGE_OPERATION__RANGE_PUBLISH] = {serve_publish, true},
-    [RANGE_OPERATION__RANGE_SPLIT] = {serve_split, false},
-    [RANGE_OPERATION__RANGE_MOVE] = {serve_move, false},
-};
-
-static bool lies_within(const RangeRequest *request, Span bounds)
-{
-    for (size_t i = 0; i < request->n_rows; i++)
-        if (!span_contains(bounds, bytes_of_field(request->rows[i]->key)))
-            return false;
-    for (size_t i = 0; i < request->n_spans; i++) {
-        Span span = span_of(request->spans[i]);
-        if (!span_contains(bounds, span.start) || bytes_compare(span.end, bounds.end) > 0)
-            return false;
+    Replica *replica = replica_holding(serving->ranges, request_first_key(serving->request));
+    if (!replica || !is_in_flux(replica))
+        return;
+    replica_pin(replica);
+    if (!raft_leader(replica->raft)) {
+        raft_wake(replica->raft);
+        replica_schedule(replica);
     }
+    while (is_in_flux(replica) && replica_await_turn(replica, "a range to have a leader", deadline))
+        continue;
+    replica_unpin(replica);
+    start(serving);
+}
+
+/* Bounds are checked again after a wait, since the range may have split meanwhile. */
+static bool finish(Serving *serving)
+{
+    Replica *replica = serving->replica;
+    const RangeRequest *request = serving->request;
+    RangeResponse *response = serving->response;
+    if (serving->need == NEED_PROPOSAL) {
+        proposal_await(&serving->proposal);
+        response->findings = serving->proposal.findings;
+        return response->findings != NULL;
+    }
+    if (serving->need == NEED_CONFIRMATION && !confirmation_await(&serving->confirmation))
+        return false;
+    if (replica->tombstone || !range_holds_request(replica_range(replica), request))
+        return false;
+    if (request->operation == RANGE_OPERATION__RANGE_TIMESTAMP)
+        return oracle_answer(replica, serving->arena, request, response);
+    if (!is_read(request))
+        return administer(replica, serving->arena, request);
+    response->findings = evaluate_read(replica, serving->arena, request);
     return true;
 }
 
-/* RANGE-6: nothing yields between the check of the bounds and the use of the store. */
-static Error *serve_or_refuse(Call *call)
+static void describe(Serving *serving)
 {
-    const Operation *operation = &operations[call->request->operation];
-    if (operation->writes)
-        changes_await_writable(call->service->changes, call->first_key);
-    const Replica *replica = replicas_find(call->service->replicas, call->first_key);
-    if (!replica || !lies_within(call->request, range_span(&replica->range))) {
-        call->response->is_refused = true;
-        return NULL;
+    const RangeRequest *request = serving->request;
+    const Replica *replica = replica_holding(serving->ranges, request_first_key(request));
+    RangeResponse *response = serving->response;
+    if (!replica) {
+        response->is_refused |= request->operation >= RANGE_OPERATION__RANGE_SPLIT;
+        return;
     }
-    call->range = &replica->range;
-    return operation->serve(call);
+    const RangeDescriptor *range = replica_range(replica);
+    bool is_as_believed = !response->is_refused && range->generation == request->generation &&
+                          range->home == member_node(replica->id);
+    if (is_as_believed && request->operation < RANGE_OPERATION__RANGE_SPLIT)
+        return;
+    response->range = range_copy(serving->arena, range);
+    response->leader = member_node(raft_leader(replica->raft));
 }
 
-/* At the request's middle row, or at one of the first rows of its first span. */
-static Error *split_under_request(const Call *call)
+static Nanoseconds cost_of(KvRow *const *rows, size_t count)
 {
-    Service *service = call->service;
-    const RangeRequest *request = call->request;
-    Bytes key;
-    if (request->n_rows > 0) {
-        key = bytes_of_field(request->rows[request->n_rows / 2]->key);
-    } else {
-        Page page = {.max_bytes = MESSAGE_BYTES};
-        page.max_rows = 1 + runtime_choose(service->runtime, "range/split-row", FAULT_SPLIT_ROWS);
-        TRY(mvcc_scan(service->store, call->arena, span_of(request->spans[0]), request->timestamp,
-                      &page));
-        key = page.rows.count > 0 ? LAST(page.rows).key : call->first_key;
+    Nanoseconds cost = 0;
+    for (size_t i = 0; i < count; i++)
+        cost += ROW_NS + BYTE_NS * (Nanoseconds)kv_row_bytes(rows[i]);
+    return cost;
+}
+
+/* RANGE-16 */
+static void conclude(Serving *serving, Nanoseconds deadline)
+{
+    Runtime *runtime = serving->ranges->runtime;
+    const RangeRequest *request = serving->request;
+    RangeResponse *response = serving->response;
+    if (!serving->replica)
+        await_leader(serving, deadline);
+    response->is_refused = !serving->replica || !finish(serving);
+    if (serving->replica)
+        replica_unpin(serving->replica);
+    if (request->view && fault_fires(runtime, "range/repeat"))
+        response->is_refused = true;
+    if (response->is_refused) {
+        response->findings = NULL;
+        EVENT(runtime, "range-refused", BYTES_FIELD("key", request_first_key(request)));
     }
-    service->fault_splits++;
-    bool is_held = false;
-    return changes_split(service->changes, call->arena, key, &is_held);
+    describe(serving);
+    const Findings *findings = response->findings;
+    fiber_work(runtime, REQUEST_NS + cost_of(request->rows, request->n_rows) +
+                            (findings ? cost_of(findings->rows, findings->n_rows) : 0));
 }
 
-/* RANGE-12: the root range is spared, since splits and refusals themselves depend on it. */
-static Error *inject_faults(const Call *call)
+/* RANGE-17 */
+static bool is_well_formed(const Ranges *ranges, const RangeRequest *request)
 {
-    Service *service = call->service;
-    fault_delay(service->runtime, "range/delay");
-    if (bytes_compare(call->first_key, bytes_of_text(KV_FIRST_KEY)) < 0)
-        return NULL;
-    if (service->fault_splits < MAX_FAULT_SPLITS && fault_fires(service->runtime, "range/split"))
-        TRY(split_under_request(call));
-    call->response->is_refused = fault_fires(service->runtime, "range/refuse");
-    return NULL;
-}
-
-/* RANGE-3: whoever is refused will ask the root range, so that must be up to date. */
-static Error *correct_sender(const Call *call)
-{
-    Service *service = call->service;
-    if (call->response->is_refused) {
-        EVENT(service->runtime, "range-refused", BYTES_FIELD("key", call->first_key));
-        TRY(changes_settle(service->changes, call->arena));
+    switch (request->operation) {
+    case RANGE_OPERATION__RANGE_SCAN:
+    case RANGE_OPERATION__RANGE_FIND_INTENTS:
+    case RANGE_OPERATION__RANGE_SEAL:
+    case RANGE_OPERATION__RANGE_FORGET:
+        return request->n_spans > 0 && request->n_rows == 0;
+    case RANGE_OPERATION__RANGE_VALIDATE:
+        return request->n_spans > 0 && request->n_rows == 0 && request->view;
+    case RANGE_OPERATION__RANGE_PUT:
+    case RANGE_OPERATION__RANGE_INSERT:
+    case RANGE_OPERATION__RANGE_RESOLVE:
+        return request->n_rows > 0 && request->view &&
+               request->view->transaction.len >= sizeof(Timestamp);
+    case RANGE_OPERATION__RANGE_ABSORB:
+        return request->n_rows == 1 && request->image && request->image->state;
+    case RANGE_OPERATION__RANGE_MOVE:
+        return request->n_rows == 1 && request->amount >= 1 && request->amount <= ranges->node_count;
+    default:
+        return request->n_rows > 0 && (unsigned)request->operation < RANGE_OPERATION__RANGE_MOVE;
     }
-    const Replica *replica = replicas_find(service->replicas, call->first_key);
-    if (replica && replica->range.generation != call->request->generation)
-        call->response->range = range_copy(call->arena, &replica->range);
-    return NULL;
 }
 
-static Error *serve_request(Service *service, Arena *arena, const RangeRequest *request,
-                            RangeResponse *response)
+Error *service_handle_batch(void *service, Arena *arena, const void *request, void *response)
 {
-    if ((size_t)request->operation >= COUNT_OF(operations) ||
-        request->n_rows + request->n_spans == 0)
-        return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "malformed range request");
-
-    Call call = {service, arena, request, response, .first_key = request_first_key(request)};
-    TRY(inject_faults(&call));
-    if (!response->is_refused)
-        TRY(serve_or_refuse(&call));
-    if (operations[request->operation].writes)
-        charge_for_rows(service->runtime, request->rows, request->n_rows);
-    else
-        charge_for_rows(service->runtime, response->rows, response->n_rows);
-    return correct_sender(&call);
-}
-
-static Error *serve_batch(void *service, Arena *arena, const void *request, void *response)
-{
+    Ranges *ranges = service;
     const RangeBatch *batch = request;
     RangeBatchResponse *reply = response;
+    Serving *servings = NEW_ARRAY(arena, Serving, batch->n_requests);
     for (size_t i = 0; i < batch->n_requests; i++) {
-        MESSAGE_APPEND(arena, reply, responses, NEW_MESSAGE(arena, range_response));
-        TRY(serve_request(service, arena, batch->requests[i], reply->responses[i]));
+        if (!is_well_formed(ranges, batch->requests[i]))
+            return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "malformed request for a range");
+        servings[i] = (Serving){ranges, arena, batch->requests[i],
+                                .response = NEW_MESSAGE(arena, range_response)};
+        MESSAGE_APPEND(arena, reply, responses, servings[i].response);
     }
-    return NULL;
-}
-
-Error *range_service_start(Runtime *runtime, Arena *arena, Store *store, uint32_t node_count,
-                           Router **router)
-{
-    Service *service = NEW(arena, Service);
-    *service = (Service){.runtime = runtime, .store = store};
-    TRY(replicas_open(runtime, arena, store, &service->replicas));
-    *router = router_create(runtime, arena, serve_batch, service);
-    service->changes = changes_start(arena, service->replicas, *router, node_count);
-    rpc_serve(runtime, &range_batch_method, serve_batch, service);
+    if (batch->n_requests == 1 && batch->requests[0]->operation == RANGE_OPERATION__RANGE_DESCRIBE) {
+        describe(&servings[0]);
+        return NULL;
+    }
+    fault_delay(ranges->runtime, "range/delay");
+    Nanoseconds deadline = runtime_now(ranges->runtime) + ELECTION_PATIENCE;
+    for (size_t i = 0; i < batch->n_requests; i++)
+        start(&servings[i]);
+    for (size_t i = 0; i < batch->n_requests; i++)
+        conclude(&servings[i], deadline);
     return NULL;
 }

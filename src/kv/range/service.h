@@ -1,8 +1,7 @@
-/* Serves the requests that reach a node's ranges, and refuses those that belong elsewhere. */
+/* Serves requests for the ranges that this node leads, and points the way for the others. */
 #pragma once
 
-#include "kv/range/router.h"
+#include "kv/range/replica.h"
 
-/* Starts serving the ranges in `store`, and gives the node's router. Both live in `arena`. */
-Error *range_service_start(Runtime *runtime, Arena *arena, Store *store, uint32_t node_count,
-                           Router **router);
+/* An RpcHandler for range_batch_method, whose service is the node's Ranges. */
+Error *service_handle_batch(void *service, Arena *arena, const void *request, void *response);

@@ -2,68 +2,223 @@
 
 #include "base/buffer.h"
 
-typedef struct Lookup {
-    Arena *arena;
-    Bytes *value;
-} Lookup;
-
-static bool take_first(void *context, const Version *version)
+KvRow *kv_row_new(Arena *arena, Version version)
 {
-    const Lookup *lookup = context;
-    if (!version->is_tombstone)
-        *lookup->value = bytes_copy(lookup->arena, version->value);
-    return false;
+    KvRow *row = NEW_MESSAGE(arena, kv_row);
+    row->key = bytes_to_field(version.key);
+    row->value = bytes_to_field(version.value);
+    row->is_absent = version.is_tombstone;
+    row->timestamp = version.timestamp;
+    return row;
 }
 
-/* STORE-2 */
-Error *mvcc_get(Store *store, Arena *arena, Bytes key, Timestamp timestamp, Bytes *value)
+KvSpan *kv_span_new(Arena *arena, Span span)
 {
-    *value = (Bytes){0};
-    Span span = {key, bytes_successor(arena, key)};
-    return store_walk(store, arena, span, timestamp, take_first, &(Lookup){arena, value});
+    KvSpan *message = NEW_MESSAGE(arena, kv_span);
+    message->start = bytes_to_field(span.start);
+    message->end = bytes_to_field(span.end);
+    return message;
 }
 
-typedef struct PageReader {
+Version kv_row_version(const KvRow *row)
+{
+    return (Version){bytes_of_field(row->key), row->timestamp, bytes_of_field(row->value),
+                     row->is_absent};
+}
+
+Span kv_span_of(const KvSpan *span)
+{
+    return (Span){bytes_of_field(span->start), bytes_of_field(span->end)};
+}
+
+Bytes kv_row_value(const KvRow *row)
+{
+    if (row->is_absent)
+        return (Bytes){0};
+    return row->value.len > 0 ? bytes_of_field(row->value) : bytes_of_text("");
+}
+
+size_t kv_row_bytes(const KvRow *row)
+{
+    return row->key.len + row->value.len;
+}
+
+Timestamp transaction_snapshot_of(Bytes id)
+{
+    ASSERT(id.size >= sizeof(Timestamp));
+    return big_endian_read(id.data, sizeof(Timestamp));
+}
+
+Intent *intent_decode(Arena *arena, Bytes stored)
+{
+    Intent *intent = message_unpack(arena, &intent__descriptor, stored);
+    ASSERT(intent && intent->row);
+    return intent;
+}
+
+void findings_add_conflict(Findings *findings, Arena *arena, Bytes key, const Intent *intent)
+{
+    Conflict *conflict = NEW_MESSAGE(arena, conflict);
+    conflict->key = bytes_to_field(bytes_copy(arena, key));
+    conflict->transaction = intent->transaction;
+    MESSAGE_APPEND(arena, findings, conflicts, conflict);
+}
+
+static bool is_own(const View *view, const Intent *intent)
+{
+    return bytes_equal(bytes_of_field(view->transaction), bytes_of_field(intent->transaction));
+}
+
+/* A transaction commits after its snapshot, so one that began late enough needs no asking. */
+static bool may_commit_by(const View *view, const Intent *intent, Timestamp timestamp)
+{
+    Bytes writer = bytes_of_field(intent->transaction);
+    for (size_t i = 0; i < view->n_ignored; i++) {
+        if (bytes_equal(writer, bytes_of_field(view->ignored[i])))
+            return false;
+    }
+    return transaction_snapshot_of(writer) < timestamp;
+}
+
+typedef struct Reader {
     Arena *arena;
+    const View *view;
     Timestamp timestamp;
-    Page *page;
+    Findings *findings;
+    PageRoom *room;
     Bytes decided_key; /* whose older versions are hidden; NULL data at first */
-    Buffer deleted_key;
-} PageReader;
+    Buffer skipped_key;
+} Reader;
 
-static bool add_row(PageReader *reader, const Version *version)
+typedef enum Sight {
+    SIGHT_NOTHING, /* look at the next older version */
+    SIGHT_VALUE,
+    SIGHT_TOMBSTONE,
+    SIGHT_CONFLICT,
+} Sight;
+
+/* MVCC-1, MVCC-2, MVCC-3 */
+static Sight look_at(const Reader *reader, const Version *version, Bytes *value, Intent **intent)
 {
-    Page *page = reader->page;
-    Bytes key = bytes_copy(reader->arena, version->key);
-    if (page->rows.count == page->max_rows || page->bytes >= page->max_bytes) {
-        page->resume_key = key;
+    const View *view = reader->view;
+    if (version->timestamp != INTENT_TIMESTAMP) {
+        *value = version->value;
+        if (version->timestamp > view->timestamp)
+            return SIGHT_NOTHING;
+        return version->is_tombstone ? SIGHT_TOMBSTONE : SIGHT_VALUE;
+    }
+    *intent = intent_decode(reader->arena, version->value);
+    if (!is_own(view, *intent))
+        return may_commit_by(view, *intent, view->timestamp) ? SIGHT_CONFLICT : SIGHT_NOTHING;
+    bool is_visible = (*intent)->sequence <= view->read_sequence;
+    const KvRow *row = is_visible ? (*intent)->row : (*intent)->earlier;
+    if (!row)
+        return SIGHT_NOTHING;
+    *value = bytes_of_field(row->value);
+    return row->is_absent ? SIGHT_TOMBSTONE : SIGHT_VALUE;
+}
+
+static bool get_version(void *context, const Version *version)
+{
+    const Reader *reader = context;
+    Findings *findings = reader->findings;
+    Bytes value = {0};
+    Intent *intent = NULL;
+    Sight sight = look_at(reader, version, &value, &intent);
+    if (sight == SIGHT_CONFLICT)
+        findings_add_conflict(findings, reader->arena, version->key, intent);
+    if (sight == SIGHT_VALUE) {
+        KvRow *row = findings->rows[findings->n_rows - 1];
+        row->is_absent = false;
+        row->value = bytes_to_field(bytes_copy(reader->arena, value));
+    }
+    return sight == SIGHT_NOTHING;
+}
+
+void mvcc_get(Area area, Arena *arena, const View *view, Bytes key, Findings *findings)
+{
+    MESSAGE_APPEND(arena, findings, rows, kv_row_new(arena, (Version){.is_tombstone = true}));
+    Reader reader = {arena, view, .findings = findings};
+    store_walk(area, (Span){key, bytes_successor(arena, key)}, get_version, &reader);
+}
+
+static void skip_key(Reader *reader, Bytes key)
+{
+    reader->skipped_key.size = 0;
+    buffer_append(&reader->skipped_key, key);
+    reader->decided_key = buffer_bytes(&reader->skipped_key);
+}
+
+static bool scan_version(void *context, const Version *version)
+{
+    Reader *reader = context;
+    if (reader->decided_key.data && bytes_equal(version->key, reader->decided_key))
+        return true;
+    Bytes value = {0};
+    Intent *intent = NULL;
+    Sight sight = look_at(reader, version, &value, &intent);
+    if (sight == SIGHT_TOMBSTONE)
+        skip_key(reader, version->key);
+    if (sight == SIGHT_NOTHING || sight == SIGHT_TOMBSTONE)
+        return true;
+
+    Arena *arena = reader->arena;
+    PageRoom *room = reader->room;
+    Bytes key = reader->decided_key = bytes_copy(arena, version->key);
+    if (room->rows == 0 || room->bytes == 0) {
+        reader->findings->resume_key = bytes_to_field(key);
         return false;
     }
-    APPEND(reader->arena, &page->rows, {key, bytes_copy(reader->arena, version->value)});
-    page->bytes += key.size + version->value.size;
-    reader->decided_key = key;
+    room->rows--;
+    room->bytes -= MIN(room->bytes, key.size + value.size);
+    if (sight == SIGHT_CONFLICT)
+        findings_add_conflict(reader->findings, arena, key, intent);
+    else
+        MESSAGE_APPEND(arena, reader->findings, rows,
+                       kv_row_new(arena, (Version){key, .value = bytes_copy(arena, value)}));
     return true;
 }
 
-/* STORE-2 */
-static bool take_if_visible(void *context, const Version *version)
+void mvcc_scan(Area area, Arena *arena, const View *view, Span span, PageRoom *room,
+               Findings *findings)
 {
-    PageReader *reader = context;
-    bool is_hidden = reader->decided_key.data && bytes_equal(version->key, reader->decided_key);
-    if (is_hidden || version->timestamp > reader->timestamp)
+    Reader reader = {arena, view, .findings = findings, .room = room, .skipped_key = {arena}};
+    store_walk(area, span, scan_version, &reader);
+}
+
+/* MVCC-4 */
+static bool validate_version(void *context, const Version *version)
+{
+    const Reader *reader = context;
+    const View *view = reader->view;
+    if (version->timestamp == INTENT_TIMESTAMP) {
+        const Intent *intent = intent_decode(reader->arena, version->value);
+        if (!is_own(view, intent) && may_commit_by(view, intent, reader->timestamp))
+            findings_add_conflict(reader->findings, reader->arena, version->key, intent);
+    } else if (version->timestamp > view->timestamp && version->timestamp <= reader->timestamp) {
+        reader->findings->is_outdated = true;
+    }
+    return !reader->findings->is_outdated;
+}
+
+void mvcc_validate(Area area, Arena *arena, const View *view, Span span, Timestamp timestamp,
+                   Findings *findings)
+{
+    store_walk(area, span, validate_version, &(Reader){arena, view, timestamp, .findings = findings});
+}
+
+static bool find_intent(void *context, const Version *version)
+{
+    const Reader *reader = context;
+    if (version->timestamp != INTENT_TIMESTAMP)
         return true;
-    if (!version->is_tombstone)
-        return add_row(reader, version);
-
-    reader->deleted_key.size = 0;
-    buffer_append(&reader->deleted_key, version->key);
-    reader->decided_key = buffer_bytes(&reader->deleted_key);
+    const Intent *intent = intent_decode(reader->arena, version->value);
+    if (transaction_snapshot_of(bytes_of_field(intent->transaction)) < reader->timestamp)
+        findings_add_conflict(reader->findings, reader->arena, version->key, intent);
     return true;
 }
 
-Error *mvcc_scan(Store *store, Arena *arena, Span span, Timestamp timestamp, Page *page)
+void mvcc_find_intents(Area area, Arena *arena, Span span, Timestamp timestamp, Findings *findings)
 {
-    ASSERT(page->max_rows > 0 && page->max_bytes > 0 && !page->resume_key.data);
-    PageReader reader = {arena, timestamp, page, .deleted_key = {.arena = arena}};
-    return store_walk(store, arena, span, timestamp, take_if_visible, &reader);
+    store_walk(area, span, find_intent, &(Reader){arena, NULL, timestamp, .findings = findings});
 }

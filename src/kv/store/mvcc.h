@@ -1,29 +1,49 @@
 /*
- * The store as of a timestamp: of each key, the newest version that is no newer, unless that is
- * a tombstone. Nothing here yields, and results go to the arena given.
+ * Reading versions and intents. A view sees, of each key, its own visible write, or else the newest
+ * version that is no newer than its timestamp. Nothing here yields. Findings are added to, with
+ * copies in `arena`.
  */
 #pragma once
 
 #include "kv/store/store.h"
+#include "proto/mvcc.pb-c.h"
+#include "runtime/message.h"
 
-typedef struct KeyValue {
-    Bytes key;
-    Bytes value;
-} KeyValue;
+/* A key's intent is stored as a version with this timestamp. */
+#define INTENT_TIMESTAMP NEWEST_TIMESTAMP
 
-typedef LIST(KeyValue) KeyValueList;
+/* Adds one row, with no key, which is absent if the view sees no value. */
+void mvcc_get(Area area, Arena *arena, const View *view, Bytes key, Findings *findings);
 
-/* An absent value has NULL data. */
-Error *mvcc_get(Store *store, Arena *arena, Bytes key, Timestamp timestamp, Bytes *value);
-
-/* Rows gathered by one or more scans. Set the limits, which are positive, and zero the rest. */
-typedef struct Page {
-    size_t max_rows;
-    size_t max_bytes; /* the last row may go past this */
-    KeyValueList rows;
+/* What a page still has room for. The last row may go past `bytes`. */
+typedef struct PageRoom {
+    size_t rows;
     size_t bytes;
-    Bytes resume_key; /* the first row that did not fit; NULL data if all did */
-} Page;
+} PageRoom;
 
-/* Adds the rows of `span` to a page that has no resume key yet. */
-Error *mvcc_scan(Store *store, Arena *arena, Span span, Timestamp timestamp, Page *page);
+/* Adds rows and conflicts while there is room, and then sets the resume key. */
+void mvcc_scan(Area area, Arena *arena, const View *view, Span span, PageRoom *room,
+               Findings *findings);
+
+/* Finds whether another has committed, or yet may, after the view and by `timestamp`. */
+void mvcc_validate(Area area, Arena *arena, const View *view, Span span, Timestamp timestamp,
+                   Findings *findings);
+
+/* Adds as conflicts the intents of transactions whose snapshot is below `timestamp`. */
+void mvcc_find_intents(Area area, Arena *arena, Span span, Timestamp timestamp, Findings *findings);
+
+Timestamp transaction_snapshot_of(Bytes id);
+
+Intent *intent_decode(Arena *arena, Bytes stored);
+void findings_add_conflict(Findings *findings, Arena *arena, Bytes key, const Intent *intent);
+
+/* These borrow the keys and the value. */
+KvRow *kv_row_new(Arena *arena, Version version);
+KvSpan *kv_span_new(Arena *arena, Span span);
+Version kv_row_version(const KvRow *row);
+Span kv_span_of(const KvSpan *span);
+
+/* NULL data if, and only if, the row is absent. */
+Bytes kv_row_value(const KvRow *row);
+
+size_t kv_row_bytes(const KvRow *row);

@@ -1,6 +1,6 @@
 /*
- * A node's durable, sorted set of versions, in Berkeley DB. Nothing here yields. After any failure
- * the store is stopped: it ignores changes, and every call that can fail reports that failure.
+ * A node's durable, sorted set of versions, in Berkeley DB. Only store_sync yields. Nothing here
+ * fails: a failed disk (58030) or a damaged store (XX001) stops the node.
  */
 #pragma once
 
@@ -8,6 +8,12 @@
 #include "runtime/runtime.h"
 
 typedef struct Store Store;
+
+/* One of a store's key spaces. They share nothing but commits, and an empty one costs nothing. */
+typedef struct Area {
+    Store *store;
+    uint64_t id;
+} Area;
 
 typedef uint64_t Timestamp;
 
@@ -24,16 +30,27 @@ typedef struct Version {
 } Version;
 
 /* Creates or recovers the store, once for each run of a node. It lives in `arena`. */
-Error *store_open(Runtime *runtime, Arena *arena, Store **store);
+Store *store_open(Runtime *runtime, Arena *arena);
 
-/* Changes can be read at once, and survive a crash, all or none, from the next commit. */
-void store_put(Store *store, Version version);
-void store_erase(Store *store, Span span);
-Error *store_commit(Store *store, Arena *arena);
+/* Changes can be read at once. */
+void store_put(Area area, Version version);
+void store_remove(Area area, Bytes key, Timestamp timestamp);
+void store_erase(Area area, Span span);
+
+/* Makes one unit of the changes since the last commit. A crash keeps some prefix of the units. */
+void store_commit(Store *store);
+
+/*
+ * Commits, and returns once every commit so far is durable. Others may read, change and commit
+ * meanwhile, but only one fiber syncs at a time.
+ */
+void store_sync(Store *store);
+
+/* A copy of the value of exactly this version, or NULL data if there is none. */
+Bytes store_get(Area area, Arena *arena, Bytes key, Timestamp timestamp);
 
 /* Returns whether to go on. It borrows the version, and must neither yield nor use the store. */
 typedef bool VersionVisitor(void *context, const Version *version);
 
-/* Visits the versions in `span`, in order, but for those of its start that are above `newest`. */
-Error *store_walk(Store *store, Arena *arena, Span span, Timestamp newest, VersionVisitor *visit,
-                  void *context);
+/* Visits the versions in `span`, in order. */
+void store_walk(Area area, Span span, VersionVisitor *visit, void *context);

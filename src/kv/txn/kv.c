@@ -1,19 +1,35 @@
 #include "kv/txn/kv.h"
 
-#include "kv/range/operations.h"
-#include "kv/range/service.h"
-#include "kv/txn/kv_parts.h"
+#include "kv/txn/coordinator.h"
+#include "kv/txn/janitor.h"
+#include "kv/txn/record.h"
 
 Kv *kv_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool is_founding)
 {
-    (void)is_founding;
-    Store *store = NULL;
-    Router *router = NULL;
-    ASSERT(!store_open(runtime, arena, &store));
-    ASSERT(!range_service_start(runtime, arena, store, node_count, &router));
+    Ranges *ranges = ranges_start(runtime, arena, node_count, is_founding);
     Kv *kv = NEW(arena, Kv);
-    *kv = (Kv){runtime, router, oracle_start(runtime, arena, router)};
+    *kv = (Kv){runtime, node_count, ranges, ranges_router(ranges),
+               .liveness = ranges_liveness(ranges)};
+    coordinators_start(kv);
+    janitor_start(kv);
     return kv;
+}
+
+bool kv_is_live(const Kv *kv, NodeId node)
+{
+    return liveness_is_live(kv->liveness, node);
+}
+
+/* TXN-9 */
+Error *kv_outcome(Kv *kv, Arena *arena, TransactionId id, bool *has_committed)
+{
+    Fate fate;
+    TRY(record_decide(kv, arena, id_bytes(&id), 0, &fate));
+    if (fate.is_forgotten)
+        return error_new(arena, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN,
+                         "the transaction is too old for its outcome to be known");
+    *has_committed = fate.commit_timestamp != 0;
+    return NULL;
 }
 
 Span kv_key_space(void)
@@ -28,7 +44,7 @@ static Error *check_in_key_space(Arena *arena, Bytes key)
     return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "key is outside the key space");
 }
 
-/* TXN-9 */
+/* TXN-16 */
 Error *kv_check_key(Arena *arena, Bytes key)
 {
     if (key.size > KV_MAX_KEY_BYTES)
@@ -40,10 +56,10 @@ Error *kv_check_key(Arena *arena, Bytes key)
 
 Error *kv_locate(Kv *kv, Arena *arena, Bytes key, RangeLocation *location)
 {
-    RangeDescriptor *range = NULL;
+    Route route;
     TRY(check_in_key_space(arena, key));
-    TRY(router_locate(kv->router, arena, key, &range));
-    *location = (RangeLocation){range_span(range), range->leaseholder};
+    TRY(router_locate(kv->router, arena, key, &route));
+    *location = (RangeLocation){range_span(route.range), route.node};
     return NULL;
 }
 
@@ -52,47 +68,58 @@ void kv_forget_locations(Kv *kv)
     router_forget(kv->router, kv_key_space());
 }
 
+static Error *administer(Kv *kv, Arena *arena, RangeOperation operation, Bytes key, uint64_t amount,
+                         RangeDescriptor **range)
+{
+    RangeRequest *request = request_for_key(arena, operation, key);
+    request->amount = amount;
+    RangeResponse *response = NULL;
+    TRY(router_ask(kv->router, arena, request, &response));
+    *range = response->range;
+    return NULL;
+}
+
 Error *kv_split(Kv *kv, Arena *arena, Bytes key)
 {
+    RangeDescriptor *range = NULL;
     TRY(kv_check_key(arena, key));
-    return range_split(kv->router, arena, key);
+    return administer(kv, arena, RANGE_OPERATION__RANGE_SPLIT, key, 0, &range);
+}
+
+/* The first request, which ends no range, finds the one that holds the key now. */
+Error *kv_merge(Kv *kv, Arena *arena, Bytes key)
+{
+    RangeDescriptor *range = NULL;
+    TRY(check_in_key_space(arena, key));
+    TRY(administer(kv, arena, RANGE_OPERATION__RANGE_MERGE, key, 0, &range));
+    return administer(kv, arena, RANGE_OPERATION__RANGE_MERGE, bytes_of_field(range->start),
+                      range->id, &range);
+}
+
+Error *kv_move_span(Kv *kv, Arena *arena, Span span, NodeId to)
+{
+    if (to < 1 || to > kv->node_count)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "there is no node %u", to);
+    while (!span_is_empty(span)) {
+        RangeDescriptor *range = NULL;
+        TRY(check_in_key_space(arena, span.start));
+        TRY(administer(kv, arena, RANGE_OPERATION__RANGE_MOVE, span.start, to, &range));
+        span.start = bytes_of_field(range->end);
+    }
+    return NULL;
 }
 
 Error *kv_move(Kv *kv, Arena *arena, Bytes key, NodeId to)
 {
-    TRY(check_in_key_space(arena, key));
-    return range_move(kv->router, arena, key, to);
-}
-
-bool kv_is_live(const Kv *kv, NodeId node)
-{
-    return kv && node;
-}
-
-Error *kv_outcome(Kv *kv, Arena *arena, TransactionId id, bool *has_committed)
-{
-    (void)kv;
-    (void)id;
-    (void)has_committed;
-    return error_unsupported(arena, "asking for an outcome");
-}
-
-Error *kv_merge(Kv *kv, Arena *arena, Bytes key)
-{
-    (void)kv;
-    (void)key;
-    return error_unsupported(arena, "merging ranges");
+    return kv_move_span(kv, arena, (Span){key, bytes_successor(arena, key)}, to);
 }
 
 bool kv_is_at_rest(const Kv *kv)
 {
-    return kv != NULL;
+    return !kv->oldest && !kv->is_recovering && ranges_are_at_rest(kv->ranges);
 }
 
 ReplicaReportList kv_report_replicas(Kv *kv, Arena *arena, bool with_digests)
 {
-    (void)kv;
-    (void)arena;
-    (void)with_digests;
-    return (ReplicaReportList){0};
+    return ranges_report(kv->ranges, arena, with_digests);
 }

@@ -29,7 +29,7 @@ Error *kv_locate(Kv *kv, Arena *arena, Bytes key, RangeLocation *location);
 void kv_forget_locations(Kv *kv);
 
 /*
- * These three can be repeated, and return once the change is complete and its addresses are
+ * These can be repeated, and return once the change is complete and its addresses are
  * published. After 08006 it may still be completed later.
  */
 
@@ -41,6 +41,9 @@ Error *kv_merge(Kv *kv, Arena *arena, Bytes key);
 
 /* Gives `to` a replica of the range that holds `key`, and the lease whenever it is live. */
 Error *kv_move(Kv *kv, Arena *arena, Bytes key, NodeId to);
+
+/* Likewise for every range that overlaps `span`. */
+Error *kv_move_span(Kv *kv, Arena *arena, Span span, NodeId to);
 
 /* No transaction is open here, no intent or chore is left, and every replica is quiet. */
 bool kv_is_at_rest(const Kv *kv);

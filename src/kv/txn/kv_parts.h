@@ -1,14 +1,53 @@
-/* What a Kv is made of, for this folder alone. */
+/* What a Kv and a Transaction are made of, for this folder alone. */
 #pragma once
 
+#include "base/map.h"
+#include "kv/range/ranges.h"
 #include "kv/txn/kv.h"
-#include "kv/txn/oracle.h"
+
+typedef struct Coordinator Coordinator;
+typedef LIST(ProtobufCBinaryData) IdList;
 
 struct Kv {
     Runtime *runtime;
+    uint32_t node_count;
+    Ranges *ranges;
     Router *router;
-    Oracle *oracle;
+    Liveness *liveness;
+    Coordinator *oldest; /* of those that have not finished */
+    Coordinator *youngest;
+    uint64_t transaction_count;
+    bool is_recovering;
 };
+
+struct Transaction {
+    Kv *kv;
+    Arena *arena;
+    Coordinator *coordinator; /* NULL in a leaf, and once it has ended */
+    TransactionId id;
+    uint64_t catalog_version;
+    uint64_t write_sequence;
+    uint64_t read_sequence;
+    bool tracks_reads;
+    bool changes_catalog;
+    IdList ignored; /* transactions that cannot commit by its snapshot */
+    SpanList reads;
+    Map catalog_reads;
+};
+
+static inline Bytes id_bytes(const TransactionId *id)
+{
+    return (Bytes){id->bytes, sizeof id->bytes};
+}
+
+/* The transaction's view as it is now. It borrows from the transaction and from `ignored`. */
+View *transaction_view(const Transaction *transaction, Arena *arena, IdList ignored);
+
+/* Copies the span. */
+void transaction_note_read(Transaction *transaction, Span span);
+
+/* The error for a transaction that another's commit, or a collection, has overtaken. */
+Error *transaction_outdated(Arena *arena);
 
 /* From KV_FIRST_KEY up to KV_END_KEY. */
 Span kv_key_space(void);

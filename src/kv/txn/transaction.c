@@ -1,290 +1,159 @@
-/* A snapshot, and writes that wait at the gateway until the commit gives them a timestamp. */
-#include "kv/txn/transaction.h"
+/* A transaction's life: its snapshot, its leaves, and its commit. */
+#include <string.h>
 
-#include "base/map.h"
-#include "kv/range/operations.h"
-#include "kv/txn/kv_parts.h"
+#include "base/sort.h"
+#include "kv/txn/conflict.h"
+#include "kv/txn/coordinator.h"
+#include "kv/txn/record.h"
+#include "kv/txn/span_cursor.h"
 #include "runtime/event.h"
+#include "runtime/fault.h"
 
 enum {
-    DELETE_PAGE_ROWS = 1024
+    SPANS_PER_VALIDATION = 1024
 };
 
-typedef enum Phase {
-    PHASE_OPEN,
-    PHASE_LEAF,
-    PHASE_ENDED,
-} Phase;
-
-struct Transaction {
-    Kv *kv;
-    Arena *arena;
-    Phase phase;
-    Moment snapshot;
-    bool changes_catalog;
-    Map writes;     /* from a key to its last KvRow */
-    KvRowList puts; /* those that have had a value, which is all that a deletion must search */
-};
-
-static Transaction *transaction_new(Kv *kv, Arena *arena, Phase phase, Moment snapshot)
+static Transaction *transaction_new(Kv *kv, Arena *arena)
 {
     Transaction *transaction = NEW(arena, Transaction);
-    *transaction = (Transaction){kv, arena, phase, snapshot, .writes = {.arena = arena}};
+    *transaction = (Transaction){kv, arena, .tracks_reads = true, .catalog_reads = {.arena = arena}};
     return transaction;
+}
+
+static Timestamp snapshot_of(const Transaction *transaction)
+{
+    return transaction_snapshot_of(id_bytes(&transaction->id));
+}
+
+static Error *ask_oracle(Kv *kv, Arena *arena, const Transaction *committer, RangeResponse **answer)
+{
+    RangeRequest *request =
+        request_for_key(arena, RANGE_OPERATION__RANGE_TIMESTAMP, bytes_of_text(COUNTER_PREFIX));
+    request->amount = committer != NULL;
+    request->changes_catalog = committer && committer->changes_catalog;
+    TRY(router_ask(kv->router, arena, request, answer));
+    liveness_note_timestamp(kv->liveness, (*answer)->timestamp);
+    return NULL;
+}
+
+static void end(Transaction *transaction, Phase phase, Timestamp commit_timestamp)
+{
+    coordinator_enter(transaction->coordinator, phase, commit_timestamp);
+    coordinator_close(transaction->coordinator);
+    transaction->coordinator = NULL;
 }
 
 /* TXN-1 */
 Error *transaction_begin(Kv *kv, Arena *arena, Transaction **transaction)
 {
-    Moment now;
-    TRY(oracle_ask(kv->oracle, arena, false, &now));
-    *transaction = transaction_new(kv, arena, PHASE_OPEN, now);
-    EVENT(kv->runtime, "transaction-began", NUMBER_FIELD("timestamp", now.timestamp));
+    Transaction *begun = transaction_new(kv, arena);
+    begun->coordinator = coordinator_open(kv);
+    RangeResponse *now = NULL;
+    Error *error = ask_oracle(kv, arena, NULL, &now);
+    if (error) {
+        end(begun, PHASE_ENDED, 0);
+        return error;
+    }
+    begun->id = coordinator_take_id(begun->coordinator, now->timestamp);
+    begun->catalog_version = now->catalog_version;
+    EVENT(kv->runtime, "transaction-began", NUMBER_FIELD("timestamp", now->timestamp));
+    *transaction = begun;
     return NULL;
+}
+
+TransactionId transaction_id(const Transaction *transaction)
+{
+    return transaction->id;
+}
+
+bool transaction_has_written(const Transaction *transaction)
+{
+    return transaction->write_sequence > 0;
+}
+
+void transaction_will_only_read(Transaction *transaction)
+{
+    ASSERT(!transaction_has_written(transaction));
+    transaction->tracks_reads = false;
+}
+
+/* TXN-5 */
+void transaction_next_statement(Transaction *transaction)
+{
+    transaction->read_sequence = transaction->write_sequence;
+}
+
+View *transaction_view(const Transaction *transaction, Arena *arena, IdList ignored)
+{
+    View *view = NEW_MESSAGE(arena, view);
+    view->timestamp = snapshot_of(transaction);
+    view->transaction = bytes_to_field(id_bytes(&transaction->id));
+    view->read_sequence = transaction->read_sequence;
+    view->ignored = ignored.items;
+    view->n_ignored = ignored.count;
+    return view;
 }
 
 TransactionState *transaction_export(const Transaction *transaction, Arena *arena)
 {
     TransactionState *state = NEW_MESSAGE(arena, transaction_state);
-    state->timestamp = transaction->snapshot.timestamp;
+    state->id = bytes_to_field(bytes_copy(arena, id_bytes(&transaction->id)));
+    state->read_sequence = transaction->read_sequence;
+    state->tracks_reads = transaction->tracks_reads;
     return state;
 }
 
-/* TXN-5 */
+/* TXN-6 */
 Transaction *transaction_join(Kv *kv, Arena *arena, const TransactionState *state)
 {
-    return transaction_new(kv, arena, PHASE_LEAF,
-                           (Moment){state->timestamp, 0});
-}
-
-uint64_t transaction_catalog_version(const Transaction *transaction)
-{
-    return transaction->snapshot.catalog_version;
-}
-
-void transaction_change_catalog(Transaction *transaction)
-{
-    ASSERT(transaction->phase == PHASE_OPEN);
-    transaction->changes_catalog = true;
-}
-
-/* TXN-4 */
-Error *transaction_get(Transaction *transaction, Arena *arena, const Bytes *keys, size_t count,
-                       Bytes *values)
-{
-    for (size_t i = 0; i < count; i++)
-        ASSERT(span_contains(kv_key_space(), keys[i]));
-    return range_get(transaction->kv->router, arena, transaction->snapshot.timestamp, keys, count,
-                     values);
-}
-
-Scan *transaction_scan(Transaction *transaction, Arena *arena, SpanList spans)
-{
-    Span rest = kv_key_space();
-    EACH(span, spans) {
-        if (span_is_empty(*span))
-            continue;
-        ASSERT(span_contains(rest, span->start) && bytes_compare(span->end, rest.end) <= 0);
-        rest.start = span->end;
-    }
-    Kv *kv = transaction->kv;
-    return scan_create(kv->runtime, kv->router, arena, transaction->snapshot.timestamp, spans);
-}
-
-/* The key's place among the writes: a tombstone, if it had none. */
-static KvRow *write_for(Transaction *transaction, Bytes key)
-{
-    ASSERT(transaction->phase == PHASE_OPEN);
-    MapEntry *entry = map_entry(&transaction->writes, key);
-    if (!entry->value)
-        entry->value =
-            kv_row_new(transaction->arena, (Version){.key = entry->key, .is_tombstone = true});
-    return entry->value;
-}
-
-static void put_rows(Transaction *transaction, KeyValueList rows)
-{
-    EACH(row, rows) {
-        KvRow *write = write_for(transaction, row->key);
-        if (write->is_absent)
-            APPEND(transaction->arena, &transaction->puts, write);
-        write->is_absent = false;
-        write->value = bytes_to_field(bytes_copy(transaction->arena, row->value));
-    }
-}
-
-/* TXN-9: checked now, because a commit must not fail half way. */
-static Error *check_rows(Arena *arena, KeyValueList rows)
-{
-    EACH(row, rows) {
-        TRY(kv_check_key(arena, row->key));
-        if (row->value.size > KV_MAX_VALUE_BYTES)
-            return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                             "row size %zu exceeds the maximum of %d bytes", row->value.size,
-                             KV_MAX_VALUE_BYTES);
-    }
-    return NULL;
-}
-
-Error *transaction_put(Transaction *transaction, Arena *arena, KeyValueList rows)
-{
-    TRY(check_rows(arena, rows));
-    put_rows(transaction, rows);
-    return NULL;
-}
-
-/* Destroys an arena for passing results, and returns the error from it in `arena`. */
-static Error *leave_scratch(Arena *arena, Arena *scratch, const Error *error)
-{
-    Error *kept = error_copy(arena, error);
-    arena_destroy(scratch);
-    return kept;
-}
-
-static Error *delete_stored_rows(Transaction *transaction, Arena *arena, Span span)
-{
-    Scan *scan = transaction_scan(transaction, arena, (SpanList){&span, .count = 1});
-    KeyValueList page;
-    do {
-        Arena *scratch = arena_create_child(arena);
-        Error *error = scan_next_page(scan, scratch, DELETE_PAGE_ROWS, &page);
-        EACH(row, page)
-            write_for(transaction, row->key);
-        TRY(leave_scratch(arena, scratch, error));
-    } while (page.count > 0);
-    return NULL;
-}
-
-Error *transaction_delete_span(Transaction *transaction, Arena *arena, Span span)
-{
-    TRY(delete_stored_rows(transaction, arena, span));
-    EACH(put, transaction->puts) {
-        if (span_contains(span, bytes_of_field((*put)->key))) {
-            (*put)->is_absent = true;
-            (*put)->value = bytes_to_field((Bytes){0});
-        }
-    }
-    return NULL;
-}
-
-/* TXN-7 */
-static Error *check_new(Transaction *transaction, Arena *arena, KeyValueList rows, size_t *conflict)
-{
-    Bytes *keys = NEW_ARRAY(arena, Bytes, rows.count);
-    Bytes *stored = NEW_ARRAY(arena, Bytes, rows.count);
-    for (size_t i = 0; i < rows.count; i++)
-        keys[i] = rows.items[i].key;
-    TRY(transaction_get(transaction, arena, keys, rows.count, stored));
-
-    Map earlier = {.arena = arena};
-    for (size_t i = 0; i < rows.count; i++) {
-        const KvRow *written = map_get(&transaction->writes, keys[i]);
-        bool exists = written ? !written->is_absent : stored[i].data != NULL;
-        MapEntry *seen = map_entry(&earlier, keys[i]);
-        if (exists || seen->value) {
-            *conflict = i;
-            return error_new(arena, SQLSTATE_UNIQUE_VIOLATION, "duplicate key");
-        }
-        seen->value = &keys[i];
-    }
-    return NULL;
-}
-
-Error *transaction_insert(Transaction *transaction, Arena *arena, KeyValueList rows,
-                          size_t *conflict)
-{
-    TRY(check_rows(arena, rows));
-    Arena *scratch = arena_create_child(arena);
-    TRY(leave_scratch(arena, scratch, check_new(transaction, scratch, rows, conflict)));
-    put_rows(transaction, rows);
-    return NULL;
-}
-
-/* TXN-8 */
-Error *transaction_take_numbers(Transaction *transaction, Arena *arena, Bytes key, uint64_t count,
-                                uint64_t *first)
-{
-    TRY(kv_check_key(arena, key));
-    return range_take_numbers(transaction->kv->router, arena, key, count, first);
-}
-
-/* TXN-10 */
-static Error *store_writes(Transaction *transaction, Arena *arena, Timestamp timestamp)
-{
-    KvRowList rows = {0};
-    EACH(entry, transaction->writes.entries) {
-        KvRow *row = entry->value;
-        row->timestamp = timestamp;
-        APPEND(arena, &rows, row);
-    }
-    Error *error = range_write(transaction->kv->router, arena, rows);
-    if (!error)
-        return NULL;
-    return error_new(arena, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN,
-                     "the commit may be incomplete: %s", error->message);
-}
-
-/* TXN-6 */
-Error *transaction_commit(Transaction *transaction, Arena *arena)
-{
-    ASSERT(transaction->phase == PHASE_OPEN);
-    transaction->phase = PHASE_ENDED;
-    size_t count = transaction->writes.entries.count;
-    if (count == 0 && !transaction->changes_catalog)
-        return NULL;
-
-    Moment now;
-    TRY(oracle_ask(transaction->kv->oracle, arena, transaction->changes_catalog, &now));
-    Arena *scratch = arena_create_child(arena);
-    TRY(leave_scratch(arena, scratch, store_writes(transaction, scratch, now.timestamp)));
-    EVENT(transaction->kv->runtime, "transaction-committed",
-          NUMBER_FIELD("timestamp", now.timestamp), NUMBER_FIELD("writes", count));
-    return NULL;
-}
-
-void transaction_roll_back(Transaction *transaction)
-{
-    transaction->phase = PHASE_ENDED;
-}
-
-TransactionId transaction_id(const Transaction *transaction)
-{
-    TransactionId id = {0};
-    for (size_t i = 0; i < 8; i++)
-        id.bytes[i] = (uint8_t)(transaction->snapshot.timestamp >> (56 - 8 * i));
-    return id;
-}
-
-bool transaction_has_written(const Transaction *transaction)
-{
-    return transaction->writes.entries.count > 0;
-}
-
-void transaction_will_only_read(Transaction *transaction)
-{
-    (void)transaction;
-}
-
-void transaction_next_statement(Transaction *transaction)
-{
-    (void)transaction;
+    Transaction *leaf = transaction_new(kv, arena);
+    ASSERT(state->id.len == sizeof leaf->id.bytes);
+    memcpy(leaf->id.bytes, state->id.data, state->id.len);
+    leaf->read_sequence = state->read_sequence;
+    leaf->tracks_reads = state->tracks_reads;
+    return leaf;
 }
 
 bool transaction_tracks_reads(const Transaction *transaction)
 {
-    return transaction != NULL;
+    return transaction->tracks_reads;
+}
+
+/* A scan's pages follow one another, and become one span. */
+void transaction_note_read(Transaction *transaction, Span span)
+{
+    if (!transaction->tracks_reads || span_is_empty(span))
+        return;
+    SpanList *reads = &transaction->reads;
+    Bytes end = bytes_copy(transaction->arena, span.end);
+    if (reads->count > 0 && bytes_equal(LAST(*reads).end, span.start))
+        LAST(*reads).end = end;
+    else
+        APPEND(transaction->arena, reads, {bytes_copy(transaction->arena, span.start), end});
 }
 
 LeafReads *transaction_export_reads(const Transaction *leaf, Arena *arena)
 {
-    (void)leaf;
-    return NEW_MESSAGE(arena, leaf_reads);
+    LeafReads *reads = NEW_MESSAGE(arena, leaf_reads);
+    EACH(span, leaf->reads)
+        MESSAGE_APPEND(arena, reads, spans, kv_span_new(arena, *span));
+    return reads;
 }
 
 void transaction_import_reads(Transaction *transaction, const LeafReads *reads)
 {
-    (void)transaction;
-    (void)reads;
+    for (size_t i = 0; i < reads->n_spans; i++)
+        transaction_note_read(transaction, kv_span_of(reads->spans[i]));
+}
+
+uint64_t transaction_catalog_version(const Transaction *transaction)
+{
+    return transaction->catalog_version;
+}
+
+void transaction_change_catalog(Transaction *transaction)
+{
+    transaction->changes_catalog = true;
 }
 
 bool transaction_changes_catalog(const Transaction *transaction)
@@ -294,17 +163,129 @@ bool transaction_changes_catalog(const Transaction *transaction)
 
 void transaction_rely_on_catalog(Transaction *transaction, Bytes key)
 {
-    (void)transaction;
-    (void)key;
+    if (transaction->tracks_reads)
+        map_entry(&transaction->catalog_reads, key);
 }
 
-Error *transaction_delete(Transaction *transaction, Arena *arena, BytesList keys)
+Error *transaction_outdated(Arena *arena)
 {
-    (void)arena;
-    EACH(key, keys) {
-        KvRow *row = write_for(transaction, *key);
-        row->is_absent = true;
-        row->value = bytes_to_field((Bytes){0});
+    return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE,
+                     "could not serialize access due to a concurrent transaction");
+}
+
+static int compare_starts(const void *left, const void *right, void *context)
+{
+    (void)context;
+    return bytes_compare(((const Span *)left)->start, ((const Span *)right)->start);
+}
+
+/* Sorted and disjoint. */
+static SpanList spans_to_validate(const Transaction *transaction, Arena *arena, bool with_catalog)
+{
+    SpanList spans = LIST_COPY(arena, transaction->reads);
+    EACH(entry, transaction->catalog_reads.entries) {
+        if (with_catalog)
+            APPEND(arena, &spans, {entry->key, bytes_successor(arena, entry->key)});
+    }
+    SORT(arena, spans, compare_starts, NULL);
+    SpanList united = {.items = spans.items};
+    EACH(span, spans) {
+        if (united.count == 0 || bytes_compare(LAST(united).end, span->start) < 0)
+            united.items[united.count++] = *span;
+        else if (bytes_compare(LAST(united).end, span->end) < 0)
+            LAST(united).end = span->end;
+    }
+    return united;
+}
+
+/* TXN-10: a validator waits only for those with an earlier timestamp, so never in a cycle. */
+static Error *validate(const Transaction *transaction, Arena *arena, const RangeResponse *now)
+{
+    if (now->timestamp == snapshot_of(transaction) + 1)
+        return NULL;
+    bool has_catalog_moved = now->catalog_version != transaction->catalog_version;
+    SpanCursor cursor = span_cursor(arena, spans_to_validate(transaction, arena, has_catalog_moved));
+    IdList ignored = {0};
+    Contender contender = {transaction->kv, STANCE_READER, NULL, now->timestamp, &ignored, arena};
+    while (!span_cursor_is_done(&cursor)) {
+        RangeRequest *request =
+            span_cursor_request(&cursor, arena, RANGE_OPERATION__RANGE_VALIDATE, SPANS_PER_VALIDATION);
+        request->view = transaction_view(transaction, arena, ignored);
+        request->timestamp = now->timestamp;
+        RangeResponse *response = NULL;
+        TRY(router_ask(transaction->kv->router, arena, request, &response));
+        if (response->findings->is_outdated)
+            return transaction_outdated(arena);
+        if (response->findings->n_conflicts > 0)
+            TRY(settle_conflicts(&contender, arena, response->findings));
+        else
+            span_cursor_advance(&cursor, request, response->findings);
     }
     return NULL;
+}
+
+/* Everything up to the record. Whatever fails here, the transaction did not happen. */
+static Error *prepare(Transaction *transaction, Arena *arena)
+{
+    Kv *kv = transaction->kv;
+    RangeResponse *now = NULL;
+    coordinator_enter(transaction->coordinator, PHASE_TIMING, 0);
+    TRY(ask_oracle(kv, arena, transaction, &now));
+    coordinator_enter(transaction->coordinator, PHASE_DECIDING, now->timestamp);
+    fault_delay(kv->runtime, "transaction/slow-commit");
+    TRY(validate(transaction, arena, now));
+    EVENT(kv->runtime, "transaction-validated", NUMBER_FIELD("timestamp", now->timestamp));
+    return NULL;
+}
+
+/* TXN-9 */
+static Error *commit_writes(Transaction *transaction, Arena *arena)
+{
+    Error *error = prepare(transaction, arena);
+    if (error) {
+        transaction_roll_back(transaction);
+        return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE, "%s", error->message);
+    }
+    Kv *kv = transaction->kv;
+    Fate fate = {0};
+    error = record_decide(kv, arena, id_bytes(&transaction->id),
+                          transaction->coordinator->commit_timestamp, &fate);
+    if (error || fate.is_forgotten) {
+        end(transaction, PHASE_UNKNOWN, 0);
+        return error_new(arena, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN,
+                         "the transaction may or may not have committed: %s",
+                         error ? error->message : "its record is too old to be kept");
+    }
+    if (fate.commit_timestamp == 0) {
+        transaction_roll_back(transaction);
+        return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE,
+                         "the transaction was aborted while its gateway could not be reached");
+    }
+    EVENT(kv->runtime, "transaction-committed", NUMBER_FIELD("timestamp", fate.commit_timestamp),
+          NUMBER_FIELD("writes", transaction->coordinator->written.count));
+    end(transaction, PHASE_ENDED, fate.commit_timestamp);
+    return NULL;
+}
+
+Error *transaction_commit(Transaction *transaction, Arena *arena)
+{
+    ASSERT(transaction->coordinator);
+    if (!transaction_has_written(transaction)) {
+        end(transaction, PHASE_ENDED, 0);
+        return NULL;
+    }
+    Arena *scratch = arena_create_child(arena);
+    Error *error = error_copy(arena, commit_writes(transaction, scratch));
+    arena_destroy(scratch);
+    return error;
+}
+
+void transaction_roll_back(Transaction *transaction)
+{
+    if (!transaction->coordinator)
+        return;
+    if (transaction_has_written(transaction))
+        EVENT(transaction->kv->runtime, "transaction-aborted",
+              NUMBER_FIELD("writes", transaction->coordinator->written.count));
+    end(transaction, PHASE_ENDED, 0);
 }

@@ -10,7 +10,6 @@
 
 #include "base/bytes.h"
 #include "kv/range/key_space.h"
-#include "kv/range/scan.h"
 #include "proto/transaction.pb-c.h"
 #include "runtime/runtime.h"
 
@@ -18,11 +17,19 @@
 typedef struct Kv Kv;
 
 typedef struct Transaction Transaction;
+typedef struct Scan Scan;
 
 /* Unique for all time. In bytewise order, a transaction with an older snapshot comes first. */
 typedef struct TransactionId {
     uint8_t bytes[24];
 } TransactionId;
+
+typedef struct KeyValue {
+    Bytes key;
+    Bytes value;
+} KeyValue;
+
+typedef LIST(KeyValue) KeyValueList;
 
 /* The transaction lives in `arena`. It must be ended, by a commit or a rollback. */
 Error *transaction_begin(Kv *kv, Arena *arena, Transaction **transaction);
@@ -70,6 +77,9 @@ Error *transaction_get(Transaction *transaction, Arena *arena, const Bytes *keys
 
 /* A scan in key order. It lives in `arena` and borrows the spans, which are sorted and disjoint. */
 Scan *transaction_scan(Transaction *transaction, Arena *arena, SpanList spans);
+
+/* The next rows, at most `max_rows`, in `arena`. None means that the scan is over. */
+Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *page);
 
 /*
  * Writes wait for the open transactions that wrote the same keys. Of two rows with one key, the

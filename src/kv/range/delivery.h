@@ -1,0 +1,35 @@
+/* The router's means: one attempt at a time, and the cache that learns from it. */
+#pragma once
+
+#include "kv/range/range_map.h"
+#include "kv/range/router.h"
+
+struct Router {
+    Runtime *runtime;
+    const Liveness *liveness;
+    uint32_t node_count;
+    RpcHandler *local_handler;
+    void *local_service;
+    RangeMap cache;
+};
+
+/* False if the cache does not cover `key`. */
+bool cached_route(Router *router, Arena *arena, Bytes key, Route *route);
+
+/* One batch on its way to one node. */
+typedef struct Delivery {
+    Router *router;
+    Arena *arena;
+    NodeId to;
+    RangeBatch batch;
+    RangeResponse **responses; /* one for each request; a failed call counts as refusals */
+    bool has_failed;
+} Delivery;
+
+typedef LIST(Delivery) DeliveryList;
+
+void deliveries_add(DeliveryList *deliveries, Router *router, Arena *arena, NodeId to,
+                    RangeRequest *request);
+
+/* The nodes work side by side. Yields. */
+void deliveries_run(DeliveryList deliveries);

@@ -1,0 +1,252 @@
+#include "kv/range/evaluate.h"
+
+#include "kv/store/mvcc_write.h"
+#include "runtime/event.h"
+#include "runtime/fault.h"
+
+typedef struct Evaluation {
+    const RangeRequest *request;
+    const View *view;
+    Writer writer;
+    Findings *findings;
+    PageRoom room;
+} Evaluation;
+
+bool range_holds_request(const RangeDescriptor *range, const RangeRequest *request)
+{
+    Span span = range_span(range);
+    size_t rows = request->n_rows;
+    return !range->is_frozen && span_contains(span, request_first_key(request)) &&
+           (rows == 0 || span_contains(span, bytes_of_field(request->rows[rows - 1]->key)));
+}
+
+static bool is_fenced(const RangeState *state, ProtobufCBinaryData transaction)
+{
+    for (size_t i = 0; i < state->n_fenced; i++) {
+        if (bytes_equal(bytes_of_field(state->fenced[i]), bytes_of_field(transaction)))
+            return true;
+    }
+    return false;
+}
+
+void state_add_fence(RangeState *state, Arena *arena, ProtobufCBinaryData transaction)
+{
+    if (is_fenced(state, transaction))
+        return;
+    ProtobufCBinaryData *fenced = NEW_ARRAY(arena, ProtobufCBinaryData, state->n_fenced + 1);
+    for (size_t i = 0; i < state->n_fenced; i++)
+        fenced[i] = state->fenced[i];
+    fenced[state->n_fenced++] = transaction;
+    state->fenced = fenced;
+}
+
+/* TXN-12, TXN-14: such a transaction would miss old versions, or its own writes. */
+static bool is_outdated(const RangeState *state, const View *view)
+{
+    return view && (view->timestamp < state->collected || is_fenced(state, view->transaction));
+}
+
+static Evaluation evaluation_of(const Replica *replica, Arena *arena, const RangeRequest *request)
+{
+    static const View of_single_values = VIEW__INIT;
+    return (Evaluation){request,
+                        request->view ? request->view : &of_single_values,
+                        {replica->area, replica->state->usage, arena},
+                        NEW_MESSAGE(arena, findings),
+                        {request->amount, MESSAGE_BYTES}};
+}
+
+typedef void SpanWork(Evaluation *evaluation, Span span);
+
+/* RANGE-7: as far as the range reaches, or until the work says where to go on. */
+static void over_spans(Evaluation *evaluation, const RangeDescriptor *range, SpanWork *work)
+{
+    Findings *findings = evaluation->findings;
+    Span bounds = range_span(range);
+    for (size_t i = 0; i < evaluation->request->n_spans && findings->resume_key.len == 0; i++) {
+        Span span = kv_span_of(evaluation->request->spans[i]);
+        if (!span_is_empty(span_intersection(span, bounds)))
+            work(evaluation, span_intersection(span, bounds));
+        if (findings->resume_key.len == 0 && bytes_compare(span.end, bounds.end) > 0)
+            findings->resume_key = bytes_to_field(bytes_copy(evaluation->writer.arena, bounds.end));
+    }
+}
+
+static void scan_span(Evaluation *evaluation, Span span)
+{
+    mvcc_scan(evaluation->writer.area, evaluation->writer.arena, evaluation->view, span,
+              &evaluation->room, evaluation->findings);
+}
+
+static void validate_span(Evaluation *evaluation, Span span)
+{
+    mvcc_validate(evaluation->writer.area, evaluation->writer.arena, evaluation->view, span,
+                  evaluation->request->timestamp, evaluation->findings);
+}
+
+static void find_intents_in_span(Evaluation *evaluation, Span span)
+{
+    if (evaluation->writer.usage->intents > 0)
+        mvcc_find_intents(evaluation->writer.area, evaluation->writer.arena, span,
+                          evaluation->request->timestamp, evaluation->findings);
+}
+
+Findings *evaluate_read(const Replica *replica, Arena *arena, const RangeRequest *request)
+{
+    Evaluation evaluation = evaluation_of(replica, arena, request);
+    const RangeDescriptor *range = replica_range(replica);
+    if (is_outdated(replica->state, request->view)) {
+        evaluation.findings->is_outdated = true;
+    } else if (request->operation == RANGE_OPERATION__RANGE_GET) {
+        for (size_t i = 0; i < request->n_rows; i++)
+            mvcc_get(replica->area, arena, evaluation.view, bytes_of_field(request->rows[i]->key),
+                     evaluation.findings);
+    } else if (request->operation == RANGE_OPERATION__RANGE_SCAN) {
+        if (fault_fires(replica->ranges->runtime, "range/short-page"))
+            evaluation.room.rows = 1;
+        over_spans(&evaluation, range, scan_span);
+    } else {
+        bool validates = request->operation == RANGE_OPERATION__RANGE_VALIDATE;
+        over_spans(&evaluation, range, validates ? validate_span : find_intents_in_span);
+    }
+    return evaluation.findings;
+}
+
+static void write_intents(Replica *replica, Evaluation *evaluation)
+{
+    const RangeRequest *request = evaluation->request;
+    Findings *findings = evaluation->findings;
+    findings->is_outdated = is_outdated(replica->state, request->view);
+    for (size_t i = 0; i < request->n_rows && !findings->is_outdated; i++)
+        mvcc_write(evaluation->writer, request->view, request->sequence, request->rows[i],
+                   request->operation == RANGE_OPERATION__RANGE_INSERT, findings);
+}
+
+static void resolve(Replica *replica, Evaluation *evaluation)
+{
+    const RangeRequest *request = evaluation->request;
+    ProtobufCBinaryData transaction = request->view->transaction;
+    bool has_resolved = false;
+    for (size_t i = 0; i < request->n_rows; i++)
+        has_resolved |= mvcc_resolve(evaluation->writer, bytes_of_field(request->rows[i]->key),
+                                     bytes_of_field(transaction), request->timestamp);
+    if (has_resolved && request->fences) {
+        RangeState state = *replica->state;
+        state_add_fence(&state, evaluation->writer.arena, transaction);
+        replica_set_state(replica, &state);
+    }
+}
+
+static Bytes stored_value(const Evaluation *evaluation, Bytes key)
+{
+    return store_get(evaluation->writer.area, evaluation->writer.arena, key, UNVERSIONED);
+}
+
+static void answer_with(Evaluation *evaluation, Bytes value)
+{
+    Arena *arena = evaluation->writer.arena;
+    MESSAGE_APPEND(arena, evaluation->findings, rows, kv_row_new(arena, (Version){.value = value}));
+}
+
+/* TXN-9 */
+static void decide(Replica *replica, Evaluation *evaluation)
+{
+    const KvRow *row = evaluation->request->rows[0];
+    Bytes key = bytes_of_field(row->key);
+    Bytes record = stored_value(evaluation, key);
+    if (!record.data && evaluation->request->timestamp < replica->state->sealed) {
+        evaluation->findings->is_outdated = true;
+        return;
+    }
+    if (!record.data) {
+        record = kv_row_value(row);
+        mvcc_overwrite(evaluation->writer, key, record);
+    }
+    answer_with(evaluation, record);
+}
+
+static void increment(Replica *replica, Evaluation *evaluation)
+{
+    (void)replica;
+    Bytes key = request_first_key(evaluation->request);
+    uint64_t count = number_of(stored_value(evaluation, key));
+    if (evaluation->request->amount > INT64_MAX - count)
+        return;
+    Bytes sum = number_key(evaluation->writer.arena, "", count + evaluation->request->amount);
+    mvcc_overwrite(evaluation->writer, key, sum);
+    answer_with(evaluation, sum);
+}
+
+/* RANGE-4 */
+static void publish(Replica *replica, Evaluation *evaluation)
+{
+    (void)replica;
+    const RangeRequest *request = evaluation->request;
+    for (size_t i = 0; i < request->n_rows; i++) {
+        Bytes key = bytes_of_field(request->rows[i]->key);
+        Bytes old = stored_value(evaluation, key);
+        if (!old.data || range_decode(evaluation->writer.arena, old)->generation < request->amount)
+            mvcc_overwrite(evaluation->writer, key, kv_row_value(request->rows[i]));
+    }
+}
+
+static void pass_span(Evaluation *evaluation, Span span)
+{
+    (void)evaluation;
+    (void)span;
+}
+
+static void seal(Replica *replica, Evaluation *evaluation)
+{
+    replica->state->sealed = MAX(replica->state->sealed, evaluation->request->timestamp);
+    over_spans(evaluation, replica_range(replica), pass_span);
+}
+
+static void forget_span(Evaluation *evaluation, Span span)
+{
+    Writer writer = evaluation->writer;
+    Usage forgotten = mvcc_measure(writer.area, writer.arena, span);
+    usage_add(writer.usage, &forgotten, -1);
+    store_erase(writer.area, span);
+}
+
+static void forget(Replica *replica, Evaluation *evaluation)
+{
+    over_spans(evaluation, replica_range(replica), forget_span);
+    replica->chores.has_shrunk = true;
+}
+
+/* TXN-14 */
+static void collect(Replica *replica, Evaluation *evaluation)
+{
+    RangeState *state = replica->state;
+    state->collected = MAX(state->collected, evaluation->request->timestamp);
+    mvcc_collect(evaluation->writer, range_span(state->range), state->collected);
+    size_t kept = 0;
+    for (size_t i = 0; i < state->n_fenced; i++) {
+        if (transaction_snapshot_of(bytes_of_field(state->fenced[i])) >= state->collected)
+            state->fenced[kept++] = state->fenced[i];
+    }
+    state->n_fenced = kept;
+    replica->chores.has_shrunk = true;
+    EVENT(replica->ranges->runtime, "range-collected", NUMBER_FIELD("range", replica->range_id),
+          NUMBER_FIELD("timestamp", state->collected));
+}
+
+typedef void Write(Replica *replica, Evaluation *evaluation);
+
+static Write *const writes[] = {
+    [RANGE_OPERATION__RANGE_PUT] = write_intents,   [RANGE_OPERATION__RANGE_INSERT] = write_intents,
+    [RANGE_OPERATION__RANGE_RESOLVE] = resolve,     [RANGE_OPERATION__RANGE_DECIDE] = decide,
+    [RANGE_OPERATION__RANGE_INCREMENT] = increment, [RANGE_OPERATION__RANGE_PUBLISH] = publish,
+    [RANGE_OPERATION__RANGE_SEAL] = seal,           [RANGE_OPERATION__RANGE_FORGET] = forget,
+    [RANGE_OPERATION__RANGE_COLLECT] = collect,
+};
+
+Findings *evaluate_write(Replica *replica, Arena *arena, const RangeRequest *request)
+{
+    ASSERT(request->operation < COUNT_OF(writes) && writes[request->operation]);
+    Evaluation evaluation = evaluation_of(replica, arena, request);
+    writes[request->operation](replica, &evaluation);
+    return evaluation.findings;
+}

@@ -1,0 +1,185 @@
+#include "kv/range/liveness.h"
+
+#include "runtime/event.h"
+#include "runtime/fiber.h"
+#include "runtime/rpc.h"
+
+#define ROUND_TIME (1 * SECONDS)
+
+enum {
+    DOWN_ROUNDS = 3,
+    DEAD_ROUNDS = 30,
+};
+
+static const RpcMethod heartbeat_method = {"heartbeat", &heartbeat__descriptor, NULL};
+
+typedef struct Peer {
+    Heartbeat last; /* its run is 0 until it is first heard */
+    uint64_t heard_round;
+    uint64_t live_round;
+    bool is_down;
+} Peer;
+
+struct Liveness {
+    Runtime *runtime;
+    LivenessHooks hooks;
+    uint32_t node_count;
+    NodeId self;
+    Peer *peers; /* by node, this one too */
+    uint64_t round;
+    Timestamp newest;
+    Timestamp held;
+    Timestamp horizon;
+};
+
+static bool is_heard(const Liveness *liveness, const Peer *peer)
+{
+    return liveness->round - peer->heard_round <= DOWN_ROUNDS;
+}
+
+static void send_heartbeat(Liveness *liveness, NodeId to)
+{
+    Heartbeat heartbeat = liveness->peers[liveness->self].last;
+    heartbeat.hears_you = is_heard(liveness, &liveness->peers[to]);
+    heartbeat.oldest = MIN(liveness->held, liveness->newest);
+    heartbeat.newest = liveness->newest;
+    rpc_post(liveness->runtime, to, &heartbeat_method, &heartbeat);
+}
+
+/* LIVE-1. Returns whether that is a change. */
+static bool set_down(Liveness *liveness, NodeId node, bool is_down)
+{
+    Peer *peer = &liveness->peers[node];
+    if (peer->is_down == is_down)
+        return false;
+    peer->is_down = is_down;
+    if (is_down)
+        EVENT(liveness->runtime, "peer-down", NUMBER_FIELD("peer", node));
+    else
+        EVENT(liveness->runtime, "peer-up", NUMBER_FIELD("peer", node));
+    rpc_set_peer_down(liveness->runtime, node, is_down);
+    return true;
+}
+
+static void hear(void *service, Arena *arena, NodeId from, const void *message)
+{
+    (void)arena;
+    Liveness *liveness = service;
+    const Heartbeat *heartbeat = message;
+    Peer *peer = &liveness->peers[from];
+    bool is_new_run = heartbeat->run != peer->last.run;
+    bool was_heard = is_heard(liveness, peer);
+    peer->last = *heartbeat;
+    peer->heard_round = liveness->round;
+    liveness_note_timestamp(liveness, heartbeat->newest);
+
+    if (is_new_run || !was_heard)
+        send_heartbeat(liveness, from);
+    if (set_down(liveness, from, !heartbeat->hears_you) || is_new_run)
+        liveness->hooks.peer_changed(liveness->hooks.context, from);
+}
+
+static void end_round(Liveness *liveness)
+{
+    liveness->round++;
+    liveness->horizon = MIN(liveness->held, liveness->newest);
+    for (NodeId node = 1; node <= liveness->node_count; node++) {
+        Peer *peer = &liveness->peers[node];
+        if (node != liveness->self && !is_heard(liveness, peer) && set_down(liveness, node, true))
+            liveness->hooks.peer_changed(liveness->hooks.context, node);
+        if (!peer->is_down)
+            peer->live_round = liveness->round;
+        if (node != liveness->self && !liveness_is_dead(liveness, node))
+            liveness->horizon = MIN(liveness->horizon, peer->last.oldest);
+    }
+    liveness->hooks.round_ended(liveness->hooks.context);
+}
+
+static void run_rounds(void *argument)
+{
+    Liveness *liveness = argument;
+    for (;;) {
+        for (NodeId node = 1; node <= liveness->node_count; node++) {
+            if (node != liveness->self)
+                send_heartbeat(liveness, node);
+        }
+        fiber_sleep(liveness->runtime, ROUND_TIME);
+        end_round(liveness);
+    }
+}
+
+Liveness *liveness_create(Runtime *runtime, Arena *arena, uint32_t node_count, uint32_t store,
+                         LivenessHooks hooks)
+{
+    Liveness *liveness = NEW(arena, Liveness);
+    *liveness = (Liveness){runtime, hooks, node_count, runtime_node(runtime),
+                           NEW_ARRAY(arena, Peer, node_count + 1), .held = NEWEST_TIMESTAMP};
+    Heartbeat *own = &liveness->peers[liveness->self].last;
+    heartbeat__init(own);
+    own->store = store;
+    own->run = runtime_run_number(runtime);
+    return liveness;
+}
+
+void liveness_start(Liveness *liveness)
+{
+    rpc_listen(liveness->runtime, &heartbeat_method, hear, liveness);
+    fiber_spawn_daemon(liveness->runtime, "liveness", run_rounds, liveness);
+}
+
+uint64_t liveness_round(const Liveness *liveness)
+{
+    return liveness->round;
+}
+
+bool liveness_is_live(const Liveness *liveness, NodeId node)
+{
+    return node >= 1 && node <= liveness->node_count && !liveness->peers[node].is_down;
+}
+
+/* LIVE-2 */
+bool liveness_is_dead(const Liveness *liveness, NodeId node)
+{
+    const Peer *peer = &liveness->peers[node];
+    return peer->is_down && liveness->round - peer->live_round > DEAD_ROUNDS - DOWN_ROUNDS;
+}
+
+bool liveness_store_of(const Liveness *liveness, NodeId node, uint32_t *store)
+{
+    if (!liveness_is_live(liveness, node))
+        return false;
+    *store = liveness->peers[node].last.store;
+    return liveness->peers[node].last.run != 0;
+}
+
+bool liveness_is_lost(const Liveness *liveness, RaftId member)
+{
+    uint32_t store = 0;
+    return liveness_store_of(liveness, member_node(member), &store) &&
+           store != member_store(member);
+}
+
+bool liveness_can_reach(const Liveness *liveness, RaftId member)
+{
+    return liveness_is_live(liveness, member_node(member)) && !liveness_is_lost(liveness, member);
+}
+
+Timestamp liveness_newest(const Liveness *liveness)
+{
+    return liveness->newest;
+}
+
+void liveness_note_timestamp(Liveness *liveness, Timestamp timestamp)
+{
+    liveness->newest = MAX(liveness->newest, timestamp);
+}
+
+void liveness_hold(Liveness *liveness, Timestamp timestamp)
+{
+    liveness->held = timestamp;
+}
+
+Timestamp liveness_horizon(const Liveness *liveness)
+{
+    return liveness->horizon;
+}

@@ -1,0 +1,28 @@
+/*
+ * The next step towards where a range should be: on three live nodes, with the lease at its home.
+ * It follows from the descriptor and the state of the nodes alone, so any leader can go on where
+ * another left off.
+ */
+#pragma once
+
+#include "kv/range/replica.h"
+
+typedef enum MemberStepKind {
+    MEMBER_STEP_NONE,
+    MEMBER_STEP_WAIT, /* for a member to catch up */
+    MEMBER_STEP_ADD,
+    MEMBER_STEP_PROMOTE,
+    MEMBER_STEP_REMOVE,
+    MEMBER_STEP_TRANSFER,
+} MemberStepKind;
+
+typedef struct MemberStep {
+    MemberStepKind kind;
+    RaftId member;
+} MemberStep;
+
+/* On a serving leader. */
+MemberStep membership_next_step(const Replica *replica);
+
+/* Yields, unless it is a transfer. False if the step may not have been taken. */
+bool membership_take_step(Replica *replica, Arena *arena, MemberStep step);

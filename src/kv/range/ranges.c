@@ -1,0 +1,171 @@
+#include "kv/range/ranges.h"
+
+#include "kv/range/chores.h"
+#include "kv/range/records.h"
+#include "kv/range/service.h"
+#include "kv/range/transport.h"
+#include "kv/range/worker.h"
+#include "kv/store/mvcc_write.h"
+
+/* The peer may have restarted, or missed what was sent to it. */
+static void note_loss(void *context, NodeId peer)
+{
+    Ranges *ranges = context;
+    EACH_REPLICA(replica, ranges) {
+        RaftId member = range_member_on(replica_range(replica), peer);
+        if (member && member != replica->id) {
+            raft_note_loss(replica->raft, member);
+            replica_schedule(replica);
+        }
+    }
+}
+
+/* A range's home does not wait for a time-out to stand, once it may have a quorum. */
+static void note_peer(void *context, NodeId peer)
+{
+    Ranges *ranges = context;
+    bool is_live = liveness_is_live(ranges->liveness, peer);
+    note_loss(ranges, peer);
+    EACH_REPLICA(replica, ranges) {
+        replica_refresh_reach(replica);
+        if (is_live && !raft_leader(replica->raft) &&
+            replica_range(replica)->home == runtime_node(ranges->runtime))
+            raft_campaign(replica->raft);
+        replica_schedule(replica);
+    }
+}
+
+static void end_round(void *context)
+{
+    Ranges *ranges = context;
+    EACH_REPLICA(replica, ranges) {
+        replica->chores.seeded_nodes = 0;
+        chores_consider(replica);
+    }
+    condition_broadcast(ranges->runtime, &ranges->round_ended);
+}
+
+/* RANGE-1: each founding range but the last holds the address of the next. */
+static void found_range(Ranges *ranges, Arena *arena, RangeDescriptor *range)
+{
+    RaftId member = range_member_on(range, runtime_node(ranges->runtime));
+    router_remember(ranges->router, range);
+    if (!member)
+        return;
+    RangeState state = RANGE_STATE__INIT;
+    state.range = range;
+    state.usage = NEW_MESSAGE(arena, usage);
+    Area area = {ranges->records.store, ranges->next_area++};
+    if (range->next_id) {
+        const RangeDescriptor *next = range_at_founding(arena, range->next_id, ranges->node_count);
+        mvcc_overwrite((Writer){area, state.usage, arena}, range_address_key(arena, next),
+                       message_pack(arena, &next->base));
+    }
+    Replica *replica = replica_create(ranges, arena, member, area, &state, (RaftPosition){1, 1});
+    replica->chores.published_generation = range->generation;
+}
+
+static void load_replicas(Ranges *ranges, Arena *arena)
+{
+    ReplicaRecordList records = records_replicas(ranges->records, arena);
+    EACH(record, records) {
+        replica_load(ranges, arena, *record);
+        ranges->next_area = MAX(ranges->next_area, (*record)->area + 1);
+    }
+}
+
+/* RANGE-2. If this fails, the addresses are read when they are first needed. */
+static void load_root(void *argument)
+{
+    Ranges *ranges = argument;
+    Arena *arena = arena_create(runtime_heap(ranges->runtime));
+    router_load_root(ranges->router, arena);
+    arena_destroy(arena);
+    ranges->running_chores--;
+}
+
+Ranges *ranges_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool is_founding)
+{
+    Ranges *ranges = NEW(arena, Ranges);
+    *ranges = (Ranges){
+        .runtime = runtime,
+        .arena = arena,
+        .node_count = node_count,
+        .records = {store_open(runtime, arena), RECORDS_AREA},
+        .next_area = RECORDS_AREA + 1,
+        .by_id = {.arena = arena},
+        .by_key = {.heap = runtime_heap(runtime)},
+    };
+    Arena *scratch = arena_create_child(arena);
+    bool is_new = !records_store_id(ranges->records, scratch, &ranges->store_id);
+    if (is_new) {
+        ranges->store_id = is_founding ? FOUNDING_STORE : runtime_run_number(runtime);
+        records_put_store_id(ranges->records, scratch, ranges->store_id);
+    }
+    ranges->liveness = liveness_create(runtime, arena, node_count, ranges->store_id,
+                                       (LivenessHooks){ranges, note_peer, end_round});
+    ranges->router =
+        router_create(runtime, arena, ranges->liveness, node_count, service_handle_batch, ranges);
+    load_replicas(ranges, scratch);
+    for (uint64_t id = 1; is_new && is_founding && id <= FOUNDING_RANGE_COUNT; id++)
+        found_range(ranges, scratch, range_at_founding(scratch, id, node_count));
+    arena_destroy(scratch);
+    store_sync(ranges->records.store);
+
+    rpc_serve(runtime, &range_batch_method, service_handle_batch, ranges);
+    rpc_watch_losses(runtime, note_loss, ranges);
+    transport_start(ranges);
+    liveness_start(ranges->liveness);
+    worker_start(ranges);
+    if (!is_founding) {
+        ranges->running_chores++;
+        fiber_spawn_daemon(runtime, "load-root", load_root, ranges);
+    }
+    return ranges;
+}
+
+Router *ranges_router(const Ranges *ranges)
+{
+    return ranges->router;
+}
+
+Liveness *ranges_liveness(const Ranges *ranges)
+{
+    return ranges->liveness;
+}
+
+void ranges_await_round(Ranges *ranges)
+{
+    condition_wait(ranges->runtime, &ranges->round_ended, "the next round");
+}
+
+bool ranges_leads_root(const Ranges *ranges)
+{
+    const Replica *root = replica_with_id(ranges, ROOT_RANGE_ID);
+    return root && replica_is_serving(root);
+}
+
+SpanList ranges_with_idle_intents(const Ranges *ranges, Arena *arena, uint64_t rounds)
+{
+    SpanList spans = {0};
+    EACH_REPLICA(replica, ranges) {
+        uint64_t idle = liveness_round(ranges->liveness) - replica->chores.applied_round;
+        if (replica->state->usage->intents > 0 && idle > 0 && idle % rounds == 0 &&
+            replica_is_serving(replica))
+            APPEND(arena, &spans, range_span(range_copy(arena, replica_range(replica))));
+    }
+    return spans;
+}
+
+bool ranges_are_at_rest(const Ranges *ranges)
+{
+    if (ranges->scheduled.count > 0 || ranges->ticking.count > 0 || ranges->held.count > 0 ||
+        ranges->running_chores > 0)
+        return false;
+    EACH_REPLICA(replica, ranges) {
+        if (!raft_is_quiet(replica->raft) || raft_has_work(replica->raft) ||
+            replica->state->usage->intents > 0 || !chores_are_done(replica))
+            return false;
+    }
+    return true;
+}

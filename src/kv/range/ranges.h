@@ -1,0 +1,26 @@
+/* A node's part in the ranges, as the layer above sees it. */
+#pragma once
+
+#include "kv/range/report.h"
+#include "kv/range/router.h"
+
+typedef struct Ranges Ranges;
+
+/* Opens or recovers the store, and starts its replicas. Yields. See kv_start for the arguments. */
+Ranges *ranges_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool is_founding);
+
+Router *ranges_router(const Ranges *ranges);
+Liveness *ranges_liveness(const Ranges *ranges);
+
+/* Waits until the next round of heartbeats ends. */
+void ranges_await_round(Ranges *ranges);
+
+bool ranges_leads_root(const Ranges *ranges);
+
+/* The ranges led here that hold intents, and have applied nothing for a multiple of `rounds`. */
+SpanList ranges_with_idle_intents(const Ranges *ranges, Arena *arena, uint64_t rounds);
+
+/* Every replica is quiet, knows its leader, and has no intent and no chore. */
+bool ranges_are_at_rest(const Ranges *ranges);
+
+ReplicaReportList ranges_report(const Ranges *ranges, Arena *arena, bool with_digests);

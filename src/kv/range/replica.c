@@ -1,0 +1,178 @@
+#include "kv/range/replica.h"
+
+#include "kv/range/records.h"
+#include "runtime/event.h"
+
+static Bytes id_key(const uint64_t *range_id)
+{
+    return (Bytes){(const uint8_t *)range_id, sizeof *range_id};
+}
+
+Replica *replica_with_id(const Ranges *ranges, uint64_t range_id)
+{
+    return map_get(&ranges->by_id, id_key(&range_id));
+}
+
+Replica *replica_holding(Ranges *ranges, Bytes key)
+{
+    const RangeItem *item = range_map_find(&ranges->by_key, key);
+    return item ? item->replica : NULL;
+}
+
+static void unlist(Replica *replica)
+{
+    Span span = range_span(replica_range(replica));
+    if (replica_holding(replica->ranges, span.start) == replica)
+        range_map_remove(&replica->ranges->by_key, span);
+}
+
+void replica_set_state(Replica *replica, const RangeState *state)
+{
+    Ranges *ranges = replica->ranges;
+    Arena *arena = arena_create(runtime_heap(ranges->runtime));
+    RangeState *copy =
+        message_unpack(arena, &range_state__descriptor, message_pack(arena, &state->base));
+    bool is_new = !replica->state || replica_range(replica)->generation != copy->range->generation;
+    if (replica->state) {
+        unlist(replica);
+        arena_destroy(replica->state_arena);
+    }
+    replica->state_arena = arena;
+    replica->state = copy;
+    RangeItem *item = range_map_offer(&ranges->by_key, copy->range);
+    if (item)
+        item->replica = replica;
+    if (is_new)
+        replica->chores.changed_round = liveness_round(ranges->liveness);
+}
+
+void replica_refresh_reach(Replica *replica)
+{
+    const RangeDescriptor *range = replica_range(replica);
+    for (size_t i = 0; i < range_member_count(range); i++) {
+        RaftId member = range_member(range, i);
+        if (member != replica->id)
+            raft_set_reachable(replica->raft, member,
+                               liveness_can_reach(replica->ranges->liveness, member));
+    }
+}
+
+Replica *replica_load(Ranges *ranges, Arena *arena, const ReplicaRecord *record)
+{
+    Heap *heap = runtime_heap(ranges->runtime);
+    uint64_t round = liveness_round(ranges->liveness);
+    Replica *replica = heap_allocate(heap, sizeof *replica);
+    *replica = (Replica){
+        .ranges = ranges,
+        .range_id = record->state->range->id,
+        .id = record->id,
+        .area = {ranges->records.store, record->area},
+        .applied_index = record->applied_index,
+        .base = {record->base_index, record->base_term},
+        .chores = {.applied_round = round, .collected_round = round, .led_round = round},
+        .pins = 1,
+    };
+    replica_set_state(replica, record->state);
+    map_put(&ranges->by_id, id_key(&replica->range_id), replica);
+
+    RaftSetup setup = {
+        .id = replica->id,
+        .seed = runtime_choose(ranges->runtime, "election-seed", UINT64_MAX),
+        .vote = records_vote(ranges->records, arena, replica->range_id),
+        .base = replica->base,
+        .entries = records_log(ranges->records, arena, replica->range_id),
+        .applied = replica->applied_index,
+        .members = replica_range(replica)->members,
+    };
+    if (setup.vote.term < setup.base.term)
+        setup.vote = (RaftVote){.term = setup.base.term};
+    replica->stored_index = setup.base.index + setup.entries.count;
+    replica->raft = raft_create(heap, &setup);
+    replica_refresh_reach(replica);
+    if (range_member_count(replica_range(replica)) == 1)
+        raft_campaign(replica->raft);
+    replica_schedule(replica);
+    return replica;
+}
+
+Replica *replica_create(Ranges *ranges, Arena *arena, RaftId id, Area area, RangeState *state,
+                        RaftPosition position)
+{
+    ReplicaRecord record = REPLICA_RECORD__INIT;
+    record.id = id;
+    record.area = area.id;
+    record.applied_index = record.base_index = position.index;
+    record.base_term = position.term;
+    record.state = state;
+    records_put_replica(ranges->records, arena, &record);
+    return replica_load(ranges, arena, &record);
+}
+
+void replica_save(const Replica *replica, Arena *arena)
+{
+    ReplicaRecord record = REPLICA_RECORD__INIT;
+    record.id = replica->id;
+    record.area = replica->area.id;
+    record.applied_index = replica->applied_index;
+    record.base_index = replica->base.index;
+    record.base_term = replica->base.term;
+    record.state = replica->state;
+    records_put_replica(replica->ranges->records, arena, &record);
+}
+
+void replica_schedule(Replica *replica)
+{
+    Ranges *ranges = replica->ranges;
+    if (replica->is_scheduled || replica->is_destroyed)
+        return;
+    replica->is_scheduled = true;
+    APPEND(ranges->arena, &ranges->scheduled, replica_pin(replica));
+    condition_broadcast(ranges->runtime, &ranges->has_work);
+}
+
+void replica_doom(Replica *replica, RaftId tombstone)
+{
+    replica->tombstone = MAX(replica->tombstone, tombstone);
+    replica_schedule(replica);
+}
+
+void replica_destroy(Replica *replica, Arena *arena)
+{
+    Ranges *ranges = replica->ranges;
+    ASSERT(replica->tombstone >= replica->id && !replica->is_destroyed);
+    EVENT(ranges->runtime, "replica-removed", NUMBER_FIELD("range", replica->range_id));
+    store_erase(replica->area, range_span(replica_range(replica)));
+    records_bury(ranges->records, arena, replica->range_id, replica->tombstone);
+    unlist(replica);
+    map_put(&ranges->by_id, id_key(&replica->range_id), NULL);
+    replica->is_destroyed = true;
+    condition_broadcast(ranges->runtime, &replica->changed);
+    replica_unpin(replica);
+}
+
+Replica *replica_pin(Replica *replica)
+{
+    replica->pins++;
+    return replica;
+}
+
+void replica_unpin(Replica *replica)
+{
+    if (--replica->pins > 0)
+        return;
+    raft_destroy(replica->raft);
+    arena_destroy(replica->state_arena);
+    heap_free(runtime_heap(replica->ranges->runtime), replica);
+}
+
+bool replica_is_serving(const Replica *replica)
+{
+    return !replica->tombstone && raft_is_serving(replica->raft);
+}
+
+bool replica_await_turn(Replica *replica, const char *what, Nanoseconds deadline)
+{
+    return !replica->is_destroyed &&
+           condition_wait_until(replica->ranges->runtime, &replica->changed, what, deadline) &&
+           !replica->is_destroyed;
+}

@@ -1,0 +1,213 @@
+#include "kv/range/worker.h"
+
+#include "kv/range/apply.h"
+#include "kv/range/chores.h"
+#include "kv/range/image.h"
+#include "kv/range/records.h"
+#include "kv/range/transport.h"
+#include "runtime/event.h"
+#include "runtime/fault.h"
+#include "runtime/knob.h"
+
+#define TICK_TIME (100 * MILLISECONDS)
+
+enum {
+    MOST_LOG_BYTES = 4 << 20
+};
+
+typedef struct Turn {
+    Replica *replica;
+    RaftWork work;
+    bool has_work;
+} Turn;
+
+typedef LIST(Turn) TurnList;
+
+/* REPLICA-4 */
+static void install_snapshot(Replica *replica, Arena *arena, const RaftSnapshot *snapshot)
+{
+    Ranges *ranges = replica->ranges;
+    const RangeImage *image = image_of_snapshot(arena, snapshot);
+    store_erase(replica->area, range_span(replica_range(replica)));
+    records_erase_entries(ranges->records, arena, replica->range_id, 0, replica->stored_index);
+    replica->area = image_put_in_new_area(image, ranges);
+    replica->base = (RaftPosition){snapshot->index, snapshot->term};
+    replica->applied_index = replica->stored_index = snapshot->index;
+    replica->log_bytes = 0;
+    replica_set_state(replica, image->state);
+    replica_refresh_reach(replica);
+    replica_save(replica, arena);
+    EVENT(ranges->runtime, "snapshot-installed", NUMBER_FIELD("range", replica->range_id),
+          NUMBER_FIELD("index", snapshot->index));
+}
+
+static void store_work(Replica *replica, Arena *arena, const RaftWork *work)
+{
+    Ranges *ranges = replica->ranges;
+    ranges->needs_sync |= work->snapshot || work->vote || work->entries.count > 0;
+    if (work->snapshot)
+        install_snapshot(replica, arena, work->snapshot);
+    if (work->vote)
+        records_put_vote(ranges->records, arena, replica->range_id, *work->vote);
+    EACH(entry, work->entries) {
+        if ((*entry)->index <= replica->stored_index)
+            records_erase_entries(ranges->records, arena, replica->range_id, (*entry)->index,
+                                  replica->stored_index);
+        records_put_entry(ranges->records, arena, replica->range_id, *entry);
+        replica->stored_index = (*entry)->index;
+    }
+}
+
+/* REPLICA-5: what a slow follower still needs is kept, unless that is much. */
+static void truncate_log(Replica *replica, Arena *arena)
+{
+    size_t most = knob_value(replica->ranges->runtime, KNOB_LOG_ENTRIES);
+    uint64_t index = replica->applied_index;
+    if (index - replica->base.index <= most && replica->log_bytes <= MOST_LOG_BYTES)
+        return;
+    if (replica->log_bytes <= MOST_LOG_BYTES)
+        index = MAX(index - most / 2, MIN(index, raft_shared_index(replica->raft)));
+    records_erase_entries(replica->ranges->records, arena, replica->range_id,
+                          replica->base.index + 1, index);
+    replica->base = raft_compact(replica->raft, index);
+    replica->log_bytes = 0;
+}
+
+static void finish_work(Replica *replica, Arena *arena, const RaftWork *work)
+{
+    uint64_t generation = replica_range(replica)->generation;
+    EACH(entry, work->committed) {
+        if (!replica->tombstone)
+            apply_entry(replica, arena, *entry);
+    }
+    raft_finish_work(replica->raft);
+    if (work->committed.count == 0 || replica->tombstone)
+        return;
+    truncate_log(replica, arena);
+    replica_save(replica, arena);
+
+    const RangeDescriptor *range = replica_range(replica);
+    if (range->generation != generation && raft_is_leader(replica->raft)) {
+        raft_announce_commit(replica->raft);
+        if (range->members->n_learners > 0)
+            transport_seed(replica, arena, range->members->learners[0]);
+    }
+}
+
+static void end_turn(Replica *replica)
+{
+    Ranges *ranges = replica->ranges;
+    if (raft_is_leader(replica->raft) && replica->led_term != raft_term(replica->raft)) {
+        replica->led_term = raft_term(replica->raft);
+        replica->chores.transfer_round = 0;
+        EVENT(ranges->runtime, "leader-elected", NUMBER_FIELD("range", replica->range_id),
+              NUMBER_FIELD("term", replica->led_term));
+    }
+    chores_consider(replica);
+    if (raft_has_work(replica->raft))
+        replica_schedule(replica);
+    if (!replica->is_ticking && !raft_is_quiet(replica->raft)) {
+        replica->is_ticking = true;
+        APPEND(ranges->arena, &ranges->ticking, replica_pin(replica));
+        condition_broadcast(ranges->runtime, &ranges->has_ticking);
+    }
+    condition_broadcast(ranges->runtime, &replica->changed);
+}
+
+static TurnList take_turns(Ranges *ranges, Arena *arena)
+{
+    TurnList turns = {0};
+    EACH(scheduled, ranges->scheduled) {
+        Turn turn = {.replica = *scheduled};
+        turn.replica->is_scheduled = false;
+        turn.has_work = !turn.replica->tombstone && raft_has_work(turn.replica->raft);
+        if (turn.has_work)
+            turn.work = raft_take_work(turn.replica->raft, arena);
+        APPEND(arena, &turns, turn);
+    }
+    ranges->scheduled.count = 0;
+    return turns;
+}
+
+/* REPLICA-1 */
+static void make_durable(Ranges *ranges, Arena *arena, TurnList turns)
+{
+    Outgoing early = {ranges, .arena = arena};
+    Outgoing late = early;
+    EACH(turn, turns) {
+        outgoing_add(&early, turn->replica, turn->work.early_messages);
+        outgoing_add(&late, turn->replica, turn->work.messages);
+    }
+    outgoing_send(&early);
+    EACH(turn, turns)
+        store_work(turn->replica, arena, &turn->work);
+    if (ranges->needs_sync) {
+        ranges->needs_sync = false;
+        fault_delay(ranges->runtime, "replica/slow-sync");
+        store_sync(ranges->records.store);
+    }
+    outgoing_send(&late);
+}
+
+static void run_pass(Ranges *ranges, Arena *arena)
+{
+    __typeof__(ranges->held) held = ranges->held;
+    Arena *held_arena = ranges->held_arena;
+    if (held.count > 0) {
+        ranges->held = (__typeof__(held)){0};
+        ranges->held_arena = arena_create(runtime_heap(ranges->runtime));
+    }
+    TurnList turns = take_turns(ranges, arena);
+    make_durable(ranges, arena, turns);
+    EACH(turn, turns) {
+        Replica *replica = turn->replica;
+        if (turn->has_work)
+            finish_work(replica, arena, &turn->work);
+        if (!replica->tombstone)
+            end_turn(replica);
+        else if (!replica->is_destroyed)
+            transport_retire(replica, arena);
+        replica_unpin(replica);
+    }
+    EACH(envelope, held)
+        transport_open(ranges, arena, *envelope);
+    if (held.count > 0)
+        arena_destroy(held_arena);
+    store_commit(ranges->records.store);
+}
+
+static void work(void *argument)
+{
+    Ranges *ranges = argument;
+    Arena *arena = arena_create(runtime_heap(ranges->runtime));
+    for (;;) {
+        while (ranges->scheduled.count == 0 && ranges->held.count == 0)
+            condition_wait(ranges->runtime, &ranges->has_work, "Raft work");
+        run_pass(ranges, arena);
+        arena_reset(arena);
+    }
+}
+
+/* REPLICA-6: a replica that is still awake after its turn comes back to the list. */
+static void tick(void *argument)
+{
+    Ranges *ranges = argument;
+    for (;;) {
+        while (ranges->ticking.count == 0)
+            condition_wait(ranges->runtime, &ranges->has_ticking, "a replica to wake");
+        fiber_sleep(ranges->runtime, TICK_TIME);
+        EACH(replica, ranges->ticking) {
+            (*replica)->is_ticking = false;
+            raft_tick((*replica)->raft);
+            replica_schedule(*replica);
+            replica_unpin(*replica);
+        }
+        ranges->ticking.count = 0;
+    }
+}
+
+void worker_start(Ranges *ranges)
+{
+    fiber_spawn_daemon(ranges->runtime, "raft-worker", work, ranges);
+    fiber_spawn_daemon(ranges->runtime, "raft-ticker", tick, ranges);
+}

@@ -1,0 +1,200 @@
+#include "kv/store/mvcc_write.h"
+
+#include "base/buffer.h"
+
+static uint64_t size_of(Bytes key, size_t value_size)
+{
+    return key.size + sizeof(Timestamp) + value_size;
+}
+
+/* What lies on top of a key. */
+typedef struct Top {
+    Arena *arena;
+    Intent *intent;
+    size_t intent_size;
+    Timestamp newest; /* of the committed versions */
+    bool has_value;
+} Top;
+
+static bool note_top(void *context, const Version *version)
+{
+    Top *top = context;
+    if (version->timestamp == INTENT_TIMESTAMP) {
+        top->intent = intent_decode(top->arena, version->value);
+        top->intent_size = version->value.size;
+        return true;
+    }
+    top->newest = version->timestamp;
+    top->has_value = !version->is_tombstone;
+    return false;
+}
+
+static void lay_intent(Writer writer, const View *view, uint64_t sequence, const KvRow *row,
+                       const Top *top)
+{
+    KvRow keyless = *row;
+    keyless.key.len = 0;
+    Intent intent = INTENT__INIT;
+    intent.transaction = view->transaction;
+    intent.sequence = sequence;
+    intent.row = &keyless;
+    intent.supersedes = top->has_value;
+
+    Bytes key = bytes_of_field(row->key);
+    if (top->intent) {
+        bool is_visible = top->intent->sequence <= view->read_sequence;
+        intent.earlier = is_visible ? top->intent->row : top->intent->earlier;
+        writer.usage->bytes -= size_of(key, top->intent_size);
+    } else {
+        writer.usage->intents++;
+    }
+    Bytes stored = message_pack(writer.arena, &intent.base);
+    writer.usage->bytes += size_of(key, stored.size);
+    store_put(writer.area, (Version){key, INTENT_TIMESTAMP, .value = stored});
+}
+
+/* MVCC-5, MVCC-6 */
+void mvcc_write(Writer writer, const View *view, uint64_t sequence, KvRow *row, bool must_be_new,
+                Findings *findings)
+{
+    Bytes key = bytes_of_field(row->key);
+    Top top = {.arena = writer.arena};
+    store_walk(writer.area, (Span){key, bytes_successor(writer.arena, key)}, note_top, &top);
+
+    const Intent *intent = top.intent;
+    if (top.newest > view->timestamp)
+        findings->is_outdated = true;
+    else if (intent &&
+             !bytes_equal(bytes_of_field(intent->transaction), bytes_of_field(view->transaction)))
+        findings_add_conflict(findings, writer.arena, key, intent);
+    else if (intent && intent->sequence >= sequence)
+        return;
+    else if (must_be_new && (intent ? !intent->row->is_absent : top.has_value))
+        MESSAGE_APPEND(writer.arena, findings, rows,
+                       kv_row_new(writer.arena, (Version){.key = bytes_copy(writer.arena, key)}));
+    else
+        lay_intent(writer, view, sequence, row, &top);
+}
+
+/* MVCC-7 */
+bool mvcc_resolve(Writer writer, Bytes key, Bytes transaction, Timestamp timestamp)
+{
+    Bytes stored = store_get(writer.area, writer.arena, key, INTENT_TIMESTAMP);
+    const Intent *intent = stored.data ? intent_decode(writer.arena, stored) : NULL;
+    if (!intent || !bytes_equal(bytes_of_field(intent->transaction), transaction))
+        return false;
+    store_remove(writer.area, key, INTENT_TIMESTAMP);
+    writer.usage->intents--;
+    writer.usage->bytes -= size_of(key, stored.size);
+    if (timestamp == 0)
+        return true;
+
+    Version version = {key, timestamp, bytes_of_field(intent->row->value), intent->row->is_absent};
+    store_put(writer.area, version);
+    writer.usage->bytes += size_of(key, version.value.size);
+    writer.usage->garbage += (intent->supersedes != 0) + version.is_tombstone;
+    return true;
+}
+
+void mvcc_overwrite(Writer writer, Bytes key, Bytes value)
+{
+    Bytes old = store_get(writer.area, writer.arena, key, UNVERSIONED);
+    if (old.data)
+        writer.usage->bytes -= size_of(key, old.size);
+    if (value.data) {
+        writer.usage->bytes += size_of(key, value.size);
+        store_put(writer.area, (Version){key, UNVERSIONED, .value = value});
+    } else if (old.data) {
+        store_remove(writer.area, key, UNVERSIONED);
+    }
+}
+
+/* Whether this is another key than the last, which it then becomes. */
+static bool is_new_key(Buffer *last, Bytes key)
+{
+    if (bytes_equal(buffer_bytes(last), key))
+        return false;
+    last->size = 0;
+    buffer_append(last, key);
+    return true;
+}
+
+typedef struct Collector {
+    Writer writer;
+    Timestamp timestamp;
+    Buffer last_key;
+    LIST(Version) hidden;
+} Collector;
+
+static bool note_if_hidden(void *context, const Version *version)
+{
+    Collector *collector = context;
+    if (version->timestamp > collector->timestamp)
+        return true;
+    if (is_new_key(&collector->last_key, version->key) && !version->is_tombstone)
+        return true;
+    Writer writer = collector->writer;
+    APPEND(writer.arena, &collector->hidden,
+           {bytes_copy(writer.arena, version->key), .timestamp = version->timestamp});
+    writer.usage->bytes -= size_of(version->key, version->value.size);
+    writer.usage->garbage--;
+    return true;
+}
+
+/* MVCC-8 */
+void mvcc_collect(Writer writer, Span span, Timestamp timestamp)
+{
+    Collector collector = {writer, timestamp, .last_key = {writer.arena}};
+    store_walk(writer.area, span, note_if_hidden, &collector);
+    EACH(version, collector.hidden)
+        store_remove(writer.area, version->key, version->timestamp);
+}
+
+typedef struct Gauge {
+    Usage usage;
+    Buffer last_key;
+    uint64_t wanted_bytes;
+    size_t key_count;
+} Gauge;
+
+static bool measure_version(void *context, const Version *version)
+{
+    Gauge *gauge = context;
+    gauge->usage.bytes += size_of(version->key, version->value.size);
+    if (version->timestamp == INTENT_TIMESTAMP)
+        gauge->usage.intents++;
+    else if (!is_new_key(&gauge->last_key, version->key) || version->is_tombstone)
+        gauge->usage.garbage++;
+    return true;
+}
+
+Usage mvcc_measure(Area area, Arena *arena, Span span)
+{
+    Gauge gauge = {USAGE__INIT, .last_key = {arena}};
+    store_walk(area, span, measure_version, &gauge);
+    return gauge.usage;
+}
+
+void usage_add(Usage *total, const Usage *part, int sign)
+{
+    total->bytes += sign * part->bytes;
+    total->intents += sign * part->intents;
+    total->garbage += sign * part->garbage;
+}
+
+static bool pass_version(void *context, const Version *version)
+{
+    Gauge *gauge = context;
+    if (is_new_key(&gauge->last_key, version->key) && ++gauge->key_count > 1 &&
+        gauge->usage.bytes >= gauge->wanted_bytes)
+        return false;
+    gauge->usage.bytes += size_of(version->key, version->value.size);
+    return true;
+}
+
+Bytes mvcc_key_after(Area area, Arena *arena, Span span, uint64_t bytes)
+{
+    Gauge gauge = {USAGE__INIT, {arena}, .wanted_bytes = bytes};
+    store_walk(area, span, pass_version, &gauge);
+    return gauge.key_count > 1 ? buffer_bytes(&gauge.last_key) : (Bytes){0};
+}

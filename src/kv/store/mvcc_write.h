@@ -1,0 +1,37 @@
+/*
+ * Changing versions and intents, and keeping count of them. Nothing here yields, and the same calls
+ * on the same versions have the same effect on every node.
+ */
+#pragma once
+
+#include "kv/store/mvcc.h"
+
+typedef struct Writer {
+    Area area;
+    Usage *usage;
+    Arena *arena; /* for findings and scratch */
+} Writer;
+
+/*
+ * Lays the row as an intent, unless that was done before or something is found: a conflict, a
+ * version newer than the view, or with `must_be_new` a value, in which case the row is added.
+ */
+void mvcc_write(Writer writer, const View *view, uint64_t sequence, KvRow *row, bool must_be_new,
+                Findings *findings);
+
+/* Makes the intent a version at `timestamp`, or at 0 drops it. False if it had none there. */
+bool mvcc_resolve(Writer writer, Bytes key, Bytes transaction, Timestamp timestamp);
+
+/* For a key with a single value. NULL data removes it. */
+void mvcc_overwrite(Writer writer, Bytes key, Bytes value);
+
+/* Removes the versions that no view from `timestamp` on can see. */
+void mvcc_collect(Writer writer, Span span, Timestamp timestamp);
+
+Usage mvcc_measure(Area area, Arena *arena, Span span);
+
+/* Adds `part` to `total`, `sign` times. */
+void usage_add(Usage *total, const Usage *part, int sign);
+
+/* The first key with at least `bytes` of the span before it, or else the last; never the first. */
+Bytes mvcc_key_after(Area area, Arena *arena, Span span, uint64_t bytes);

@@ -1,0 +1,53 @@
+/*
+ * What a gateway knows of each of its transactions, from its start until its intents are resolved.
+ * Whoever meets an intent asks here first, and so need not abort a transaction to learn its fate.
+ */
+#pragma once
+
+#include "kv/txn/kv_parts.h"
+#include "runtime/fiber.h"
+
+typedef enum Phase {
+    PHASE_OPEN,
+    PHASE_TIMING,   /* it has asked for its commit timestamp */
+    PHASE_DECIDING, /* it has one */
+    PHASE_ENDED,
+    PHASE_UNKNOWN, /* only its record can tell */
+} Phase;
+
+struct Coordinator {
+    Kv *kv;
+    Arena *arena;
+    TransactionId id;
+    Timestamp floor; /* its snapshot is no older */
+    Phase phase;
+    Timestamp commit_timestamp; /* 0 once it is aborted */
+    BytesList written;
+
+    Arena *waits_arena;
+    IdList waits_for;
+    uint64_t waits_version;
+
+    Condition changed;
+    size_t pins;
+    Coordinator *older;
+    Coordinator *younger;
+};
+
+/* From a StatusRequest to a StatusResponse. */
+extern const RpcMethod status_method;
+
+void coordinators_start(Kv *kv);
+
+/* Open it before asking for the snapshot, so that no collection passes that meanwhile. */
+Coordinator *coordinator_open(Kv *kv);
+TransactionId coordinator_take_id(Coordinator *coordinator, Timestamp snapshot);
+NodeId gateway_of(Bytes id);
+
+void coordinator_enter(Coordinator *coordinator, Phase phase, Timestamp commit_timestamp);
+
+/* Copies the list. */
+void coordinator_wait_for(Coordinator *coordinator, IdList waits_for);
+
+/* Once it has ended: resolves its intents in the background, and frees it. Does not yield. */
+void coordinator_close(Coordinator *coordinator);

@@ -1,0 +1,109 @@
+/* A transaction's gets and scans. */
+#include "kv/txn/conflict.h"
+#include "kv/txn/keyed_rows.h"
+#include "kv/txn/span_cursor.h"
+#include "runtime/knob.h"
+
+enum {
+    SPARE_SPANS = 16, /* in a request, beyond one for each row wanted: spans may turn out empty */
+};
+
+/* TXN-7. Sets `*is_complete` if there was nothing in the way. */
+static Error *get_past(Transaction *transaction, Arena *arena, const Findings *findings,
+                       bool *is_complete)
+{
+    if (findings->is_outdated)
+        return transaction_outdated(arena);
+    *is_complete = findings->n_conflicts == 0;
+    if (*is_complete)
+        return NULL;
+    Contender contender = {
+        .kv = transaction->kv,
+        .stance = STANCE_READER,
+        .timestamp = transaction_snapshot_of(id_bytes(&transaction->id)),
+        .ignored = &transaction->ignored,
+        .ignored_arena = transaction->arena,
+    };
+    return settle_conflicts(&contender, arena, findings);
+}
+
+/* TXN-4 */
+Error *transaction_get(Transaction *transaction, Arena *arena, const Bytes *keys, size_t count,
+                       Bytes *values)
+{
+    RangeRequest request = RANGE_REQUEST__INIT;
+    request.operation = RANGE_OPERATION__RANGE_GET;
+    for (size_t i = 0; i < count; i++) {
+        ASSERT(span_contains(kv_key_space(), keys[i]));
+        keyed_rows_add(&request, arena, keys[i], bytes_of_text(""));
+        if (transaction->tracks_reads)
+            transaction_note_read(transaction, (Span){keys[i], bytes_successor(arena, keys[i])});
+    }
+    keyed_rows_sort(&request, arena);
+
+    Findings *findings = NULL;
+    for (bool is_complete = false; !is_complete;) {
+        request.view = transaction_view(transaction, arena, transaction->ignored);
+        TRY(router_send(transaction->kv->router, arena, &request, &findings));
+        TRY(get_past(transaction, arena, findings, &is_complete));
+    }
+    for (size_t i = 0; i < request.n_rows; i++)
+        values[keyed_row_position(request.rows[i])] = kv_row_value(findings->rows[i]);
+    return NULL;
+}
+
+struct Scan {
+    Transaction *transaction;
+    SpanCursor cursor;
+};
+
+Scan *transaction_scan(Transaction *transaction, Arena *arena, SpanList spans)
+{
+    Span rest = kv_key_space();
+    EACH(span, spans) {
+        if (span_is_empty(*span))
+            continue;
+        ASSERT(span_contains(rest, span->start) && bytes_compare(span->end, rest.end) <= 0);
+        rest.start = span->end;
+    }
+    Scan *scan = NEW(arena, Scan);
+    *scan = (Scan){transaction, span_cursor(arena, spans)};
+    return scan;
+}
+
+static void accept_page(Scan *scan, Arena *arena, const RangeRequest *request,
+                        const Findings *findings, KeyValueList *page)
+{
+    span_cursor_advance(&scan->cursor, request, findings);
+    Span reached = {.end = buffer_bytes(&scan->cursor.position)};
+    for (size_t i = 0; i < request->n_spans; i++)
+        transaction_note_read(scan->transaction,
+                              span_intersection(kv_span_of(request->spans[i]), reached));
+
+    *page = (KeyValueList){NEW_ARRAY(arena, KeyValue, findings->n_rows), .count = findings->n_rows};
+    for (size_t i = 0; i < page->count; i++)
+        page->items[i] =
+            (KeyValue){bytes_of_field(findings->rows[i]->key), kv_row_value(findings->rows[i])};
+}
+
+/* TXN-4 */
+Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *page)
+{
+    ASSERT(max_rows > 0);
+    Transaction *transaction = scan->transaction;
+    size_t rows = MIN(max_rows, knob_value(transaction->kv->runtime, KNOB_SCAN_PAGE_ROWS));
+    *page = (KeyValueList){0};
+    while (page->count == 0 && !span_cursor_is_done(&scan->cursor)) {
+        RangeRequest *request = span_cursor_request(&scan->cursor, arena,
+                                                    RANGE_OPERATION__RANGE_SCAN, rows + SPARE_SPANS);
+        request->view = transaction_view(transaction, arena, transaction->ignored);
+        request->amount = rows;
+        RangeResponse *response = NULL;
+        bool is_complete = false;
+        TRY(router_ask(transaction->kv->router, arena, request, &response));
+        TRY(get_past(transaction, arena, response->findings, &is_complete));
+        if (is_complete)
+            accept_page(scan, arena, request, response->findings, page);
+    }
+    return NULL;
+}

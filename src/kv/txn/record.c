@@ -1,0 +1,50 @@
+#include "kv/txn/record.h"
+
+#include "base/buffer.h"
+#include "base/sort.h"
+
+/* TXN-9 */
+Error *record_decide(Kv *kv, Arena *arena, Bytes id, Timestamp timestamp, Fate *fate)
+{
+    Buffer key = {.arena = arena};
+    buffer_append_text(&key, RECORD_PREFIX);
+    buffer_append(&key, id);
+    RangeRequest *request = request_for_key(arena, RANGE_OPERATION__RANGE_DECIDE, buffer_bytes(&key));
+    request->rows[0]->value = bytes_to_field(number_key(arena, "", timestamp));
+    request->timestamp = transaction_snapshot_of(id);
+    RangeResponse *response = NULL;
+    TRY(router_ask(kv->router, arena, request, &response));
+
+    const Findings *findings = response->findings;
+    *fate = (Fate){.is_forgotten = findings->is_outdated};
+    if (!fate->is_forgotten)
+        fate->commit_timestamp = number_of(kv_row_value(findings->rows[0]));
+    return NULL;
+}
+
+Span records_below(Arena *arena, Timestamp timestamp)
+{
+    return (Span){bytes_of_text(RECORD_PREFIX), number_key(arena, RECORD_PREFIX, timestamp)};
+}
+
+static int compare_keys(const void *left, const void *right, void *context)
+{
+    (void)context;
+    return bytes_compare(*(const Bytes *)left, *(const Bytes *)right);
+}
+
+Error *resolve_intents(Kv *kv, Arena *arena, Bytes id, BytesList keys, Fate fate)
+{
+    View view = VIEW__INIT;
+    view.transaction = bytes_to_field(id);
+    RangeRequest request = RANGE_REQUEST__INIT;
+    request.operation = RANGE_OPERATION__RANGE_RESOLVE;
+    request.view = &view;
+    request.timestamp = fate.commit_timestamp;
+    request.fences = fate.may_be_running;
+    SORT(arena, keys, compare_keys, NULL);
+    EACH(key, keys)
+        MESSAGE_APPEND(arena, &request, rows, kv_row_new(arena, (Version){.key = *key}));
+    Findings *findings = NULL;
+    return router_send(kv->router, arena, &request, &findings);
+}

@@ -1,0 +1,19 @@
+/* A transaction's record, the one durable fact about how it ended; and acting on that fact. */
+#pragma once
+
+#include "kv/txn/kv_parts.h"
+
+typedef struct Fate {
+    Timestamp commit_timestamp; /* 0 if it was aborted */
+    bool is_forgotten;          /* it is too old for a record: any intent that is left is aborted */
+    bool may_be_running;        /* it was aborted, and its gateway may not know */
+} Fate;
+
+/* Stores a commit at `timestamp`, or at 0 an abort, unless there is a record. Says what it holds. */
+Error *record_decide(Kv *kv, Arena *arena, Bytes id, Timestamp timestamp, Fate *fate);
+
+/* The records of the transactions whose snapshot is below `timestamp`. */
+Span records_below(Arena *arena, Timestamp timestamp);
+
+/* Sorts the keys. Those that hold no intent of the transaction are left alone. */
+Error *resolve_intents(Kv *kv, Arena *arena, Bytes id, BytesList keys, Fate fate);

@@ -1,0 +1,25 @@
+/*
+ * A position in a list of spans. Only a served request advances it, and only as far as that request
+ * reached. Descriptors say where to ask, never where to go on from.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "kv/range/descriptor.h"
+
+typedef struct SpanCursor {
+    SpanList spans;
+    size_t current;  /* the first span that is not finished */
+    Buffer position; /* every key below this is dealt with */
+} SpanCursor;
+
+/* Borrows the spans, which are sorted and disjoint. */
+SpanCursor span_cursor(Arena *arena, SpanList spans);
+
+bool span_cursor_is_done(const SpanCursor *cursor);
+
+/* A request for the next spans, at most `most` of them. */
+RangeRequest *span_cursor_request(const SpanCursor *cursor, Arena *arena, RangeOperation operation,
+                                  size_t most);
+
+void span_cursor_advance(SpanCursor *cursor, const RangeRequest *request, const Findings *findings);

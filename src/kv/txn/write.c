@@ -1,0 +1,169 @@
+/* A transaction's writes, each of which is an intent on a quorum by the time that it returns. */
+#include "kv/txn/conflict.h"
+#include "kv/txn/coordinator.h"
+#include "kv/txn/keyed_rows.h"
+
+enum {
+    DELETE_PAGE_ROWS = 4096
+};
+
+#define NO_POSITION SIZE_MAX
+
+/* TXN-16 */
+static Error *add_rows(RangeRequest *request, Arena *arena, KeyValueList rows)
+{
+    EACH(row, rows) {
+        TRY(kv_check_key(arena, row->key));
+        if (row->value.size > KV_MAX_VALUE_BYTES)
+            return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                             "row size %zu exceeds the maximum of %d bytes", row->value.size,
+                             KV_MAX_VALUE_BYTES);
+        keyed_rows_add(request, arena, row->key, row->value.data ? row->value : bytes_of_text(""));
+    }
+    return NULL;
+}
+
+/* Keeps the first of an insert's rows with one key, else the last. Returns the first repeat. */
+static size_t drop_repeats(RangeRequest *request)
+{
+    size_t first_repeat = NO_POSITION;
+    size_t kept = 0;
+    for (size_t i = 0; i < request->n_rows; i++) {
+        KvRow *row = request->rows[i];
+        if (kept == 0 ||
+            !bytes_equal(bytes_of_field(request->rows[kept - 1]->key), bytes_of_field(row->key)))
+            request->rows[kept++] = row;
+        else if (request->operation == RANGE_OPERATION__RANGE_INSERT)
+            first_repeat = MIN(first_repeat, keyed_row_position(row));
+        else
+            request->rows[kept - 1] = row;
+    }
+    request->n_rows = kept;
+    return first_repeat;
+}
+
+static size_t first_taken(const RangeRequest *request, Arena *arena, const Findings *findings)
+{
+    Map taken = {.arena = arena};
+    for (size_t i = 0; i < findings->n_rows; i++)
+        map_put(&taken, bytes_of_field(findings->rows[i]->key), findings->rows[i]);
+    size_t first = NO_POSITION;
+    for (size_t i = 0; i < request->n_rows && findings->n_rows > 0; i++) {
+        if (map_get(&taken, bytes_of_field(request->rows[i]->key)))
+            first = MIN(first, keyed_row_position(request->rows[i]));
+    }
+    return first;
+}
+
+/* TXN-8: a repeated request changes nothing, since it has the same sequence number. */
+static Error *lay_intents(Transaction *transaction, Arena *arena, RangeRequest *request,
+                          Findings **findings)
+{
+    Coordinator *coordinator = transaction->coordinator;
+    ASSERT(coordinator && transaction->tracks_reads);
+    for (size_t i = 0; i < request->n_rows; i++)
+        APPEND(coordinator->arena, &coordinator->written,
+               bytes_copy(coordinator->arena, bytes_of_field(request->rows[i]->key)));
+    request->view = transaction_view(transaction, arena, (IdList){0});
+    request->sequence = ++transaction->write_sequence;
+
+    Contender contender = {transaction->kv, STANCE_WRITER, .coordinator = coordinator};
+    for (;;) {
+        TRY(router_send(transaction->kv->router, arena, request, findings));
+        if ((*findings)->is_outdated)
+            return transaction_outdated(arena);
+        if ((*findings)->n_conflicts == 0)
+            return NULL;
+        TRY(settle_conflicts(&contender, arena, *findings));
+    }
+}
+
+/* TXN-15 */
+static Error *send_rows(Transaction *transaction, Arena *arena, RangeRequest *request,
+                        size_t *conflict)
+{
+    if (request->n_rows == 0)
+        return NULL;
+    keyed_rows_sort(request, arena);
+    size_t first_repeat = drop_repeats(request);
+    Findings *findings = NULL;
+    TRY(lay_intents(transaction, arena, request, &findings));
+    size_t taken = first_taken(request, arena, findings);
+    if (MIN(first_repeat, taken) == NO_POSITION)
+        return NULL;
+    *conflict = MIN(first_repeat, taken);
+    return error_new(arena, SQLSTATE_UNIQUE_VIOLATION, "duplicate key");
+}
+
+/* Destroys an arena for passing results, and returns the error from it in `arena`. */
+static Error *leave_scratch(Arena *arena, Arena *scratch, const Error *error)
+{
+    Error *kept = error_copy(arena, error);
+    arena_destroy(scratch);
+    return kept;
+}
+
+static Error *write_rows(Transaction *transaction, Arena *arena, RangeOperation operation,
+                         KeyValueList rows, size_t *conflict)
+{
+    Arena *scratch = arena_create_child(arena);
+    RangeRequest request = RANGE_REQUEST__INIT;
+    request.operation = operation;
+    Error *error = add_rows(&request, scratch, rows);
+    return leave_scratch(arena, scratch,
+                         error ? error : send_rows(transaction, scratch, &request, conflict));
+}
+
+Error *transaction_put(Transaction *transaction, Arena *arena, KeyValueList rows)
+{
+    return write_rows(transaction, arena, RANGE_OPERATION__RANGE_PUT, rows, &(size_t){0});
+}
+
+Error *transaction_insert(Transaction *transaction, Arena *arena, KeyValueList rows,
+                          size_t *conflict)
+{
+    return write_rows(transaction, arena, RANGE_OPERATION__RANGE_INSERT, rows, conflict);
+}
+
+Error *transaction_delete(Transaction *transaction, Arena *arena, BytesList keys)
+{
+    EACH(key, keys)
+        TRY(kv_check_key(arena, *key));
+    Arena *scratch = arena_create_child(arena);
+    RangeRequest request = RANGE_REQUEST__INIT;
+    request.operation = RANGE_OPERATION__RANGE_PUT;
+    EACH(key, keys)
+        keyed_rows_add(&request, scratch, *key, (Bytes){0});
+    return leave_scratch(arena, scratch, send_rows(transaction, scratch, &request, &(size_t){0}));
+}
+
+Error *transaction_delete_span(Transaction *transaction, Arena *arena, Span span)
+{
+    Scan *scan = transaction_scan(transaction, arena, (SpanList){&span, .count = 1});
+    KeyValueList page;
+    do {
+        Arena *scratch = arena_create_child(arena);
+        Error *error = scan_next_page(scan, scratch, DELETE_PAGE_ROWS, &page);
+        BytesList keys = {0};
+        EACH(row, page)
+            APPEND(scratch, &keys, row->key);
+        TRY(leave_scratch(arena, scratch,
+                          error ? error : transaction_delete(transaction, scratch, keys)));
+    } while (page.count > 0);
+    return NULL;
+}
+
+/* TXN-17 */
+Error *transaction_take_numbers(Transaction *transaction, Arena *arena, Bytes key, uint64_t count,
+                                uint64_t *first)
+{
+    TRY(kv_check_key(arena, key));
+    RangeRequest *request = request_for_key(arena, RANGE_OPERATION__RANGE_INCREMENT, key);
+    request->amount = count;
+    RangeResponse *response = NULL;
+    TRY(router_ask(transaction->kv->router, arena, request, &response));
+    if (response->findings->n_rows == 0)
+        return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "a counter has reached its limit");
+    *first = number_of(kv_row_value(response->findings->rows[0])) - count + 1;
+    return NULL;
+}
