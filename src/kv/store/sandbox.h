@@ -23,6 +23,8 @@ typedef struct FreeBlock FreeBlock;
 typedef struct OpenFile {
     DiskFile *file; /* NULL if the descriptor is free */
     uint64_t position;
+    bool is_log;
+    size_t users;
 } OpenFile;
 
 /* The library's calls carry no context, so this sits at the start of the node's region. */
@@ -34,6 +36,8 @@ typedef struct Sandbox {
     uint64_t bytes_written;
     uint32_t ids_given;
     bool has_disk_failed;
+    bool defers_sync;
+    OpenFile *unsynced; /* the log, while the library wrongly believes it synced */
 } Sandbox;
 
 /* Once for each run of a node, before anything else uses its region. */
@@ -42,6 +46,9 @@ Sandbox *sandbox_current(void);
 
 /* The library swallows some I/O errors, so ask this as well. Once true, all I/O is refused. */
 bool sandbox_has_disk_failed(const Sandbox *sandbox);
+
+/* Outside the library: makes the sync that was deferred. */
+void sandbox_sync_yielding(Sandbox *sandbox);
 
 /* sandbox_memory.c */
 void *sandbox_malloc(size_t size);

@@ -48,6 +48,35 @@ static OpenFile *open_file(Sandbox *sandbox, int descriptor)
     return &sandbox->files[slot];
 }
 
+/* Whatever the library does next may rest on the sync that it asked for. */
+static Sandbox *settled_sandbox(void)
+{
+    Sandbox *sandbox = sandbox_current();
+    if (sandbox->unsynced)
+        ATTEMPT(sandbox, disk_sync(sandbox->runtime, sandbox->unsynced->file));
+    sandbox->unsynced = NULL;
+    return sandbox;
+}
+
+static void release(Sandbox *sandbox, OpenFile *open)
+{
+    if (--open->users > 0)
+        return;
+    disk_close(sandbox->runtime, open->file);
+    open->file = NULL;
+}
+
+void sandbox_sync_yielding(Sandbox *sandbox)
+{
+    OpenFile *open = sandbox->unsynced;
+    if (!open)
+        return;
+    open->users++;
+    ATTEMPT(sandbox, disk_sync_yielding(sandbox->runtime, open->file));
+    sandbox->unsynced = NULL;
+    release(sandbox, open);
+}
+
 static int open_in_free_slot(Sandbox *sandbox, const char *name, DiskOpenMode mode)
 {
     for (int slot = 0; slot < SANDBOX_OPEN_FILES; slot++) {
@@ -56,7 +85,8 @@ static int open_in_free_slot(Sandbox *sandbox, const char *name, DiskOpenMode mo
         DiskFile *file = NULL;
         if (ATTEMPT(sandbox, disk_open(sandbox->runtime, name, mode, &file)) < 0)
             return -1;
-        sandbox->files[slot] = (OpenFile){.file = file};
+        sandbox->files[slot] =
+            (OpenFile){.file = file, .is_log = strncmp(name, "log.", 4) == 0, .users = 1};
         return FIRST_DESCRIPTOR + slot;
     }
     return fail_with(EBADF);
@@ -69,7 +99,7 @@ int sandbox_open(const char *path, int flags, ...)
         return fail_with(EEXIST);
 
     DiskOpenMode mode = (flags & O_CREAT) ? DISK_OPEN_OR_CREATE : DISK_OPEN_EXISTING;
-    int descriptor = open_in_free_slot(sandbox_current(), name_in(path), mode);
+    int descriptor = open_in_free_slot(settled_sandbox(), name_in(path), mode);
     if (descriptor >= 0 && (flags & O_TRUNC) && sandbox_ftruncate(descriptor, 0) < 0)
         return -1;
     return descriptor;
@@ -77,10 +107,8 @@ int sandbox_open(const char *path, int flags, ...)
 
 int sandbox_close(int descriptor)
 {
-    Sandbox *sandbox = sandbox_current();
-    OpenFile *open = open_file(sandbox, descriptor);
-    disk_close(sandbox->runtime, open->file);
-    open->file = NULL;
+    Sandbox *sandbox = settled_sandbox();
+    release(sandbox, open_file(sandbox, descriptor));
     return 0;
 }
 
@@ -98,6 +126,8 @@ ssize_t sandbox_pwrite(int descriptor, const void *data, size_t size, off_t offs
 {
     Sandbox *sandbox = sandbox_current();
     DiskFile *file = open_file(sandbox, descriptor)->file;
+    if (!open_file(sandbox, descriptor)->is_log)
+        settled_sandbox();
     if (ATTEMPT(sandbox, disk_write(sandbox->runtime, file, offset, (Bytes){data, size})) < 0)
         return -1;
     sandbox->bytes_written += size;
@@ -132,12 +162,17 @@ off_t sandbox_lseek(int descriptor, off_t offset, int origin)
 int sandbox_fdatasync(int descriptor)
 {
     Sandbox *sandbox = sandbox_current();
+    if (sandbox->defers_sync) {
+        sandbox->unsynced = open_file(sandbox, descriptor);
+        return 0;
+    }
+    settled_sandbox();
     return ATTEMPT(sandbox, disk_sync(sandbox->runtime, open_file(sandbox, descriptor)->file));
 }
 
 int sandbox_ftruncate(int descriptor, off_t size)
 {
-    Sandbox *sandbox = sandbox_current();
+    Sandbox *sandbox = settled_sandbox();
     DiskFile *file = open_file(sandbox, descriptor)->file;
     return ATTEMPT(sandbox, disk_truncate(sandbox->runtime, file, size));
 }
@@ -162,13 +197,13 @@ int sandbox_stat(const char *path, struct stat *status)
 
 int sandbox_rename(const char *from, const char *to)
 {
-    Sandbox *sandbox = sandbox_current();
+    Sandbox *sandbox = settled_sandbox();
     return ATTEMPT(sandbox, disk_rename(sandbox->runtime, name_in(from), name_in(to)));
 }
 
 int sandbox_unlink(const char *path)
 {
-    Sandbox *sandbox = sandbox_current();
+    Sandbox *sandbox = settled_sandbox();
     return ATTEMPT(sandbox, disk_remove(sandbox->runtime, name_in(path)));
 }
 

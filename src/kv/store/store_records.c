@@ -1,0 +1,223 @@
+/*
+ * One B-tree holds every version. A record's key is the area, the version's key and its timestamp;
+ * its data is a byte that marks a tombstone and then the value.
+ */
+#include <endian.h>
+#include <string.h>
+
+#include "kv/store/store_state.h"
+
+enum {
+    NUMBER_BYTES = sizeof(uint64_t),
+    FIRST_READ_BYTES = 2 * SANDBOX_BLOCK_BYTES,
+    STEADY_READ_BYTES = 64 << 10,
+};
+
+/* Loses what the scratch held. */
+static uint8_t *reserve(Store *store, Scratch *scratch, size_t size)
+{
+    ASSERT(size < INT32_MAX);
+    if (scratch->capacity < size) {
+        Heap *heap = runtime_heap(store->runtime);
+        heap_free(heap, scratch->data);
+        scratch->capacity = MAX(size, 2 * scratch->capacity);
+        scratch->data = heap_allocate(heap, scratch->capacity);
+    }
+    return scratch->data;
+}
+
+static uint8_t *write_bytes(uint8_t *place, Bytes bytes)
+{
+    if (bytes.size > 0)
+        memcpy(place, bytes.data, bytes.size);
+    return place + bytes.size;
+}
+
+static uint8_t *write_number(uint8_t *place, uint64_t number)
+{
+    uint64_t stored = htole64(number);
+    return write_bytes(place, (Bytes){(const uint8_t *)&stored, sizeof stored});
+}
+
+static uint64_t read_number(const uint8_t *place)
+{
+    uint64_t stored = 0;
+    memcpy(&stored, place, sizeof stored);
+    return le64toh(stored);
+}
+
+static DBT record_key(Area area, Bytes key, Timestamp timestamp)
+{
+    size_t size = key.size + 2 * NUMBER_BYTES;
+    uint8_t *data = reserve(area.store, &area.store->key, size);
+    write_number(write_bytes(write_number(data, area.id), key), timestamp);
+    return (DBT){.data = data, .size = (uint32_t)size};
+}
+
+static DBT record_data(Store *store, const Version *version)
+{
+    size_t size = 1 + version->value.size;
+    uint8_t *data = reserve(store, &store->data, size);
+    data[0] = version->is_tombstone;
+    write_bytes(data + 1, version->value);
+    return (DBT){.data = data, .size = (uint32_t)size};
+}
+
+static uint64_t area_of(const DBT *key)
+{
+    return read_number(key->data);
+}
+
+static Bytes key_of(const DBT *key)
+{
+    return (Bytes){(const uint8_t *)key->data + NUMBER_BYTES, key->size - 2 * NUMBER_BYTES};
+}
+
+static Timestamp timestamp_of(const DBT *key)
+{
+    return read_number((const uint8_t *)key->data + key->size - NUMBER_BYTES);
+}
+
+/* STORE-1: with an order of our own, keys need no escaping and scans no decoding. */
+int store_compare_records(DB *tree, const DBT *left, const DBT *right)
+{
+    (void)tree;
+    if (area_of(left) != area_of(right))
+        return THREE_WAY(area_of(left), area_of(right));
+    int order = bytes_compare(key_of(left), key_of(right));
+    return order != 0 ? order : THREE_WAY(timestamp_of(right), timestamp_of(left));
+}
+
+static bool is_found(Store *store, int status)
+{
+    store_check(store, status == DB_NOTFOUND ? 0 : status);
+    return status == 0;
+}
+
+static bool is_before(const DBT *key, Area area, Bytes end)
+{
+    return area_of(key) == area.id && (end.size == 0 || bytes_compare(key_of(key), end) < 0);
+}
+
+static DBC *open_cursor(Store *store, DB_TXN *changes)
+{
+    DBC *cursor = NULL;
+    store_check(store, store->tree->cursor(store->tree, changes, &cursor, 0));
+    return cursor;
+}
+
+void store_put(Area area, Version version)
+{
+    ASSERT(version.key.size > 0);
+    Store *store = area.store;
+    DBT key = record_key(area, version.key, version.timestamp);
+    DBT data = record_data(store, &version);
+    store_check(store, store->tree->put(store->tree, store_changes(store), &key, &data, 0));
+}
+
+void store_remove(Area area, Bytes key, Timestamp timestamp)
+{
+    Store *store = area.store;
+    DBT record = record_key(area, key, timestamp);
+    is_found(store, store->tree->del(store->tree, store_changes(store), &record, 0));
+}
+
+void store_erase(Area area, Span span)
+{
+    Store *store = area.store;
+    DBC *cursor = open_cursor(store, store_changes(store));
+    DBT key = record_key(area, span.start, NEWEST_TIMESTAMP);
+    DBT no_data = {.flags = DB_DBT_PARTIAL};
+    uint32_t step = DB_SET_RANGE;
+    while (is_found(store, cursor->get(cursor, &key, &no_data, step)) &&
+           is_before(&key, area, span.end)) {
+        store_check(store, cursor->del(cursor, 0));
+        step = DB_NEXT;
+    }
+    store_check(store, cursor->close(cursor));
+}
+
+static Bytes value_of(const DBT *data)
+{
+    return (Bytes){(const uint8_t *)data->data + 1, data->size - 1};
+}
+
+Bytes store_get(Area area, Arena *arena, Bytes key, Timestamp timestamp)
+{
+    Store *store = area.store;
+    DBT record = record_key(area, key, timestamp);
+    DBT data = {0};
+    if (!is_found(store, store->tree->get(store->tree, store->changes, &record, &data, 0)))
+        return (Bytes){0};
+    return bytes_copy(arena, value_of(&data));
+}
+
+typedef struct Walk {
+    Area area;
+    DBC *cursor;
+    Bytes end;
+    VersionVisitor *visit;
+    void *context;
+} Walk;
+
+/* Reads `size` bytes at most, unless a single record needs more. */
+static bool read_records(const Walk *walk, DBT *key, DBT *data, uint32_t step, size_t size)
+{
+    Store *store = walk->area.store;
+    int status = DB_BUFFER_SMALL;
+    while (status == DB_BUFFER_SMALL) {
+        *data = (DBT){.data = reserve(store, &store->data, size),
+                      .ulen = (uint32_t)size,
+                      .flags = DB_DBT_USERMEM};
+        DBT found = *key;
+        status = walk->cursor->get(walk->cursor, &found, data, step);
+        if (status == 0)
+            *key = found;
+        size = (MAX(size, data->size) / SANDBOX_BLOCK_BYTES + 1) * SANDBOX_BLOCK_BYTES;
+    }
+    return is_found(store, status);
+}
+
+static bool visit_record(const Walk *walk, const DBT *key, const DBT *data)
+{
+    Version version = {
+        .key = key_of(key),
+        .timestamp = timestamp_of(key),
+        .value = value_of(data),
+        .is_tombstone = *(const uint8_t *)data->data,
+    };
+    return is_before(key, walk->area, walk->end) && walk->visit(walk->context, &version);
+}
+
+static bool visit_next_records(const Walk *walk, size_t size)
+{
+    DBT key = {0};
+    DBT records;
+    if (!read_records(walk, &key, &records, DB_NEXT | DB_MULTIPLE_KEY, size))
+        return false;
+
+    void *position = NULL;
+    DB_MULTIPLE_INIT(position, &records);
+    for (;;) {
+        DBT data = {0};
+        DB_MULTIPLE_KEY_NEXT(position, &records, key.data, key.size, data.data, data.size);
+        if (!position)
+            return true;
+        if (!visit_record(walk, &key, &data))
+            return false;
+    }
+}
+
+/* One record first, since a look-up wants no more; then in bulk, and more each time. */
+void store_walk(Area area, Span span, VersionVisitor *visit, void *context)
+{
+    Store *store = area.store;
+    Walk walk = {area, open_cursor(store, store->changes), span.end, visit, context};
+    DBT key = record_key(area, span.start, NEWEST_TIMESTAMP);
+    DBT data;
+    size_t size = FIRST_READ_BYTES;
+    if (read_records(&walk, &key, &data, DB_SET_RANGE, size) && visit_record(&walk, &key, &data))
+        while (visit_next_records(&walk, size))
+            size = MIN(2 * size, STEADY_READ_BYTES);
+    store_check(store, walk.cursor->close(walk.cursor));
+}
