@@ -32,6 +32,8 @@ static uint64_t range_bytes(const Replica *replica)
 static bool doubt(Replica *replica, Arena *arena)
 {
     replica->chores.led_round = liveness_round(replica->ranges->liveness);
+    raft_wake(replica->raft);
+    replica_schedule(replica);
     Bytes start = bytes_copy(arena, bytes_of_field(replica_range(replica)->start));
     const RangeDescriptor *newest = router_poll(replica->ranges->router, arena, start);
     if (!newest || newest->generation <= replica_range(replica)->generation)

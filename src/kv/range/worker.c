@@ -67,9 +67,10 @@ static void truncate_log(Replica *replica, Arena *arena)
         return;
     if (replica->log_bytes <= MOST_LOG_BYTES)
         index = MAX(index - most / 2, MIN(index, raft_shared_index(replica->raft)));
-    records_erase_entries(replica->ranges->records, arena, replica->range_id,
-                          replica->base.index + 1, index);
+    uint64_t first = replica->base.index + 1;
     replica->base = raft_compact(replica->raft, index);
+    records_erase_entries(replica->ranges->records, arena, replica->range_id, first,
+                          replica->base.index);
     replica->log_bytes = 0;
 }
 

@@ -194,7 +194,7 @@ static bool pass_version(void *context, const Version *version)
 
 Bytes mvcc_key_after(Area area, Arena *arena, Span span, uint64_t bytes)
 {
-    Gauge gauge = {USAGE__INIT, {arena}, .wanted_bytes = bytes};
+    Gauge gauge = {USAGE__INIT, {.arena = arena}, .wanted_bytes = bytes};
     store_walk(area, span, pass_version, &gauge);
     return gauge.key_count > 1 ? buffer_bytes(&gauge.last_key) : (Bytes){0};
 }

@@ -31,19 +31,6 @@ static Error *find_index(Placing *placing, const char *name)
     return NULL;
 }
 
-/* Moves every range of a piece whose two ends are range boundaries. */
-static Error *move_piece(Kv *kv, Arena *arena, Span piece, NodeId node)
-{
-    while (!span_is_empty(piece)) {
-        RangeLocation range;
-        TRY(kv_locate(kv, arena, piece.start, &range));
-        if (range.leaseholder != node)
-            TRY(kv_move(kv, arena, piece.start, node));
-        piece.start = range.span.end;
-    }
-    return NULL;
-}
-
 static Error *place_pieces(const Placing *placing, IndexList nodes)
 {
     Kv *kv = placing->execution->services->kv;
@@ -54,10 +41,9 @@ static Error *place_pieces(const Placing *placing, IndexList nodes)
     EACH(end, ends)
         TRY(kv_split(kv, arena, *end));
 
-    kv_forget_locations(kv);
     for (size_t i = 0; i < ends.count; i++) {
         Span piece = {i == 0 ? placing->span.start : ends.items[i - 1], ends.items[i]};
-        TRY(move_piece(kv, arena, piece, nodes.items[i]));
+        TRY(kv_move_span(kv, arena, piece, nodes.items[i]));
     }
     return NULL;
 }
