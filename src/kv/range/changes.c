@@ -21,7 +21,8 @@ bool change_is_pending(const Replica *replica)
 
 RangeDescriptor *change_begin(Replica *replica, Arena *arena)
 {
-    if (change_is_pending(replica) || !replica_is_serving(replica) || replica_range(replica)->is_frozen)
+    if (change_is_pending(replica) || !replica_is_serving(replica) ||
+        replica_range(replica)->is_frozen)
         return NULL;
     RangeDescriptor *range = range_copy(arena, replica_range(replica));
     range->generation++;
@@ -171,8 +172,9 @@ bool change_publish(Replica *replica, Arena *arena)
                            kv_row_new(arena, (Version){address.key, .is_tombstone = true}));
     }
     if (!is_stored)
-        MESSAGE_APPEND(arena, &request, rows,
-                       kv_row_new(arena, (Version){key, .value = message_pack(arena, &range->base)}));
+        MESSAGE_APPEND(
+            arena, &request, rows,
+            kv_row_new(arena, (Version){key, .value = message_pack(arena, &range->base)}));
     if (router_send(router, arena, &request, &stored))
         return false;
     replica->chores.published_generation = range->generation;

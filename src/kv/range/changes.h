@@ -10,7 +10,8 @@
 /* Does not yield. */
 bool change_is_pending(const Replica *replica);
 
-/* A copy of the descriptor, one generation on; NULL unless it can be changed now. Does not yield. */
+/* A copy of the descriptor, one generation on; NULL unless it can be changed now. Does not yield.
+ */
 RangeDescriptor *change_begin(Replica *replica, Arena *arena);
 
 /* Call it with no yield since change_begin. */

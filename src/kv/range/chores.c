@@ -95,7 +95,8 @@ static bool merge_if_small(Replica *replica, Arena *arena)
 {
     replica->chores.has_shrunk = false;
     replica->chores.unsplittable_bytes = 0;
-    bool is_small = range_bytes(replica) < knob_value(replica->ranges->runtime, KNOB_RANGE_BYTES) / 4;
+    bool is_small =
+        range_bytes(replica) < knob_value(replica->ranges->runtime, KNOB_RANGE_BYTES) / 4;
     return !is_small || !may_merge(replica) || change_freeze(replica, arena);
 }
 
@@ -133,7 +134,8 @@ static bool follow_whim(Replica *replica, Arena *arena)
     else if (whim == WHIM_MERGE && may_merge(replica))
         change_freeze(replica, arena);
     else if (whim == WHIM_DETOUR)
-        set_detour(replica, arena, 1 + runtime_choose(runtime, "detour", replica->ranges->node_count));
+        set_detour(replica, arena,
+                   1 + runtime_choose(runtime, "detour", replica->ranges->node_count));
     else if (whim == WHIM_COLLECT)
         collect(replica, arena);
     return true;
@@ -193,7 +195,8 @@ static Chore *chore_to_start(const Replica *replica)
     return chore == keep_waiting ? NULL : chore;
 }
 
-/* A chore that fails for a change of somebody else's can be tried again as soon as that is applied. */
+/* A chore that fails for a change of somebody else's can be tried again as soon as that is applied.
+ */
 static void do_chores(void *argument)
 {
     Replica *replica = argument;

@@ -52,10 +52,11 @@ static RangeResponse **exchange(Delivery *delivery)
     Router *router = delivery->router;
     Arena *arena = delivery->arena;
     RangeBatchResponse *reply = NEW_MESSAGE(arena, range_batch_response);
-    Error *error = delivery->to == runtime_node(router->runtime)
-                       ? router->local_handler(router->local_service, arena, &delivery->batch, reply)
-                       : rpc_call(router->runtime, arena, delivery->to, &range_batch_method,
-                                  &delivery->batch, (void **)&reply);
+    Error *error =
+        delivery->to == runtime_node(router->runtime)
+            ? router->local_handler(router->local_service, arena, &delivery->batch, reply)
+            : rpc_call(router->runtime, arena, delivery->to, &range_batch_method, &delivery->batch,
+                       (void **)&reply);
     if (!error) {
         ASSERT(reply->n_responses == delivery->batch.n_requests);
         return reply->responses;

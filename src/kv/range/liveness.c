@@ -109,11 +109,15 @@ static void run_rounds(void *argument)
 }
 
 Liveness *liveness_create(Runtime *runtime, Arena *arena, uint32_t node_count, uint32_t store,
-                         LivenessHooks hooks)
+                          LivenessHooks hooks)
 {
     Liveness *liveness = NEW(arena, Liveness);
-    *liveness = (Liveness){runtime, hooks, node_count, runtime_node(runtime),
-                           NEW_ARRAY(arena, Peer, node_count + 1), .held = NEWEST_TIMESTAMP};
+    *liveness = (Liveness){runtime,
+                           hooks,
+                           node_count,
+                           runtime_node(runtime),
+                           NEW_ARRAY(arena, Peer, node_count + 1),
+                           .held = NEWEST_TIMESTAMP};
     Heartbeat *own = &liveness->peers[liveness->self].last;
     heartbeat__init(own);
     own->store = store;

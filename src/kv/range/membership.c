@@ -111,7 +111,8 @@ bool membership_take_step(Replica *replica, Arena *arena, MemberStep step)
     EVENT(ranges->runtime, "members-changing", NUMBER_FIELD("range", range->id),
           TEXT_FIELD("step", names[step.kind]), NUMBER_FIELD("node", member_node(step.member)));
     if (step.kind == MEMBER_STEP_TRANSFER) {
-        replica->chores.transfer_round = liveness_round(ranges->liveness) + ROUNDS_BETWEEN_TRANSFERS;
+        replica->chores.transfer_round =
+            liveness_round(ranges->liveness) + ROUNDS_BETWEEN_TRANSFERS;
         raft_transfer(replica->raft, step.member);
         replica_schedule(replica);
         return true;

@@ -25,12 +25,16 @@ static void note_peer(void *context, NodeId peer)
 {
     Ranges *ranges = context;
     bool is_live = liveness_is_live(ranges->liveness, peer);
+    uint64_t round = liveness_round(ranges->liveness);
     note_loss(ranges, peer);
     EACH_REPLICA(replica, ranges) {
         replica_refresh_reach(replica);
-        if (is_live && !raft_leader(replica->raft) &&
-            replica_range(replica)->home == runtime_node(ranges->runtime))
+        if (is_live && !raft_leader(replica->raft) && round >= replica->chores.campaign_round &&
+            replica_range(replica)->home == runtime_node(ranges->runtime) &&
+            range_member_on(replica_range(replica), peer)) {
+            replica->chores.campaign_round = round + 1;
             raft_campaign(replica->raft);
+        }
         replica_schedule(replica);
     }
 }

@@ -35,6 +35,7 @@ typedef struct ChoreNotes {
     uint64_t collected_round;
     uint64_t led_round;      /* it last knew a leader, or made sure that it is a member */
     uint64_t transfer_round; /* before which it hands the lease to nobody */
+    uint64_t campaign_round; /* before which it stands only after a time-out */
     uint64_t rest_round;     /* before which it starts no chore, after a failure */
     uint64_t seeded_nodes;   /* in this round, a bit for each */
 } ChoreNotes;
@@ -122,7 +123,7 @@ Replica *replica_holding(Ranges *ranges, Bytes key);
 /* Loops over the node's replicas, none of which may be created meanwhile. */
 #define EACH_REPLICA(replica, ranges)                                                              \
     EACH(replica##_entry, (ranges)->by_id.entries)                                                 \
-        for (Replica *(replica) = replica##_entry->value; (replica); (replica) = NULL)
+        for (Replica * (replica) = replica##_entry->value; (replica); (replica) = NULL)
 
 /* Starts a replica from what is stored of it. */
 Replica *replica_load(Ranges *ranges, Arena *arena, const ReplicaRecord *record);

@@ -1,7 +1,8 @@
 /*
- * Takes requests to the leaders of the ranges that hold their keys, by a cache of addresses that may
- * be stale and that every response corrects. Calls that return an Error may yield. They ask again
- * until they are served, or fail with 08006 after about 10 s, when a write may yet take effect.
+ * Takes requests to the leaders of the ranges that hold their keys, by a cache of addresses that
+ * may be stale and that every response corrects. Calls that return an Error may yield. They ask
+ * again until they are served, or fail with 08006 after about 10 s, when a write may yet take
+ * effect.
  */
 #pragma once
 
@@ -40,6 +41,7 @@ Error *router_ask(Router *router, Arena *arena, RangeRequest *request, RangeResp
 /* Cuts a request's rows at the bounds of ranges, and joins the findings of the parts. */
 Error *router_send(Router *router, Arena *arena, const RangeRequest *request, Findings **findings);
 
-/* Takes a request over `span`, a range at a time, and joins the findings. A scan stops when full. */
+/* Takes a request over `span`, a range at a time, and joins the findings. A scan stops when full.
+ */
 Error *router_sweep(Router *router, Arena *arena, const RangeRequest *request, Span span,
                     Findings **findings);

@@ -200,7 +200,8 @@ static bool is_well_formed(const Ranges *ranges, const RangeRequest *request)
     case RANGE_OPERATION__RANGE_ABSORB:
         return request->n_rows == 1 && request->image && request->image->state;
     case RANGE_OPERATION__RANGE_MOVE:
-        return request->n_rows == 1 && request->amount >= 1 && request->amount <= ranges->node_count;
+        return request->n_rows == 1 && request->amount >= 1 &&
+               request->amount <= ranges->node_count;
     default:
         return request->n_rows > 0 && (unsigned)request->operation < RANGE_OPERATION__RANGE_MOVE;
     }
@@ -219,7 +220,8 @@ Error *service_handle_batch(void *service, Arena *arena, const void *request, vo
                                 .response = NEW_MESSAGE(arena, range_response)};
         MESSAGE_APPEND(arena, reply, responses, servings[i].response);
     }
-    if (batch->n_requests == 1 && batch->requests[0]->operation == RANGE_OPERATION__RANGE_DESCRIBE) {
+    if (batch->n_requests == 1 &&
+        batch->requests[0]->operation == RANGE_OPERATION__RANGE_DESCRIBE) {
         describe(&servings[0]);
         return NULL;
     }

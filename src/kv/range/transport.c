@@ -170,7 +170,8 @@ void transport_open(Ranges *ranges, Arena *arena, const Envelope *envelope)
         open_at_once(replica, envelope);
 }
 
-/* A replica that is missing may be about to split off, so the worker gets a turn before it says so. */
+/* A replica that is missing may be about to split off, so the worker gets a turn before it says so.
+ */
 static void hold(Ranges *ranges, Arena *arena, const Envelope *envelope)
 {
     APPEND(ranges->held_arena, &ranges->held,

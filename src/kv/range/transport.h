@@ -1,4 +1,5 @@
-/* Envelopes between the replicas of a range: Raft's messages, and news of members that come and go. */
+/* Envelopes between the replicas of a range: Raft's messages, and news of members that come and go.
+ */
 #pragma once
 
 #include "kv/range/replica.h"

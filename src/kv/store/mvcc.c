@@ -204,7 +204,8 @@ static bool validate_version(void *context, const Version *version)
 void mvcc_validate(Area area, Arena *arena, const View *view, Span span, Timestamp timestamp,
                    Findings *findings)
 {
-    store_walk(area, span, validate_version, &(Reader){arena, view, timestamp, .findings = findings});
+    store_walk(area, span, validate_version,
+               &(Reader){arena, view, timestamp, .findings = findings});
 }
 
 static bool find_intent(void *context, const Version *version)

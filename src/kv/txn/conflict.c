@@ -34,7 +34,8 @@ static Error *check_for_deadlock(Coordinator *waiter, Arena *arena, Bytes holder
     }
     EVENT(waiter->kv->runtime, "deadlock-broken", NUMBER_FIELD("transactions", chain.count + 1));
     return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE,
-                     "could not serialize access: deadlock among %zu transactions", chain.count + 1);
+                     "could not serialize access: deadlock among %zu transactions",
+                     chain.count + 1);
 }
 
 /* Asks until the answer is not PENDING. A gateway that cannot be reached gives UNKNOWN. */

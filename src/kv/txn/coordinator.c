@@ -128,7 +128,8 @@ void coordinator_close(Coordinator *coordinator)
 }
 
 /* TXN-7: one that has yet to ask for its timestamp will get a later one than the reader has. */
-static StatusResponse__Status status_of(const Coordinator *coordinator, const StatusRequest *request)
+static StatusResponse__Status status_of(const Coordinator *coordinator,
+                                        const StatusRequest *request)
 {
     switch (coordinator->phase) {
     case PHASE_ENDED:
@@ -160,9 +161,10 @@ static Error *serve_status(void *service, Arena *arena, const void *message, voi
 
     coordinator->pins++;
     Nanoseconds deadline = runtime_now(kv->runtime) + ANSWER_PATIENCE;
-    while (status_of(coordinator, request) == STATUS_RESPONSE__STATUS__PENDING &&
-           coordinator->waits_version == request->waits_version &&
-           condition_wait_until(kv->runtime, &coordinator->changed, "a transaction to end", deadline))
+    while (
+        status_of(coordinator, request) == STATUS_RESPONSE__STATUS__PENDING &&
+        coordinator->waits_version == request->waits_version &&
+        condition_wait_until(kv->runtime, &coordinator->changed, "a transaction to end", deadline))
         continue;
     IdList waits_for = copy_ids(arena, coordinator->waits_for);
     response->status = status_of(coordinator, request);

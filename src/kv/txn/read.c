@@ -94,8 +94,8 @@ Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *p
     size_t rows = MIN(max_rows, knob_value(transaction->kv->runtime, KNOB_SCAN_PAGE_ROWS));
     *page = (KeyValueList){0};
     while (page->count == 0 && !span_cursor_is_done(&scan->cursor)) {
-        RangeRequest *request = span_cursor_request(&scan->cursor, arena,
-                                                    RANGE_OPERATION__RANGE_SCAN, rows + SPARE_SPANS);
+        RangeRequest *request = span_cursor_request(
+            &scan->cursor, arena, RANGE_OPERATION__RANGE_SCAN, rows + SPARE_SPANS);
         request->view = transaction_view(transaction, arena, transaction->ignored);
         request->amount = rows;
         RangeResponse *response = NULL;

@@ -9,7 +9,8 @@ Error *record_decide(Kv *kv, Arena *arena, Bytes id, Timestamp timestamp, Fate *
     Buffer key = {.arena = arena};
     buffer_append_text(&key, RECORD_PREFIX);
     buffer_append(&key, id);
-    RangeRequest *request = request_for_key(arena, RANGE_OPERATION__RANGE_DECIDE, buffer_bytes(&key));
+    RangeRequest *request =
+        request_for_key(arena, RANGE_OPERATION__RANGE_DECIDE, buffer_bytes(&key));
     request->rows[0]->value = bytes_to_field(number_key(arena, "", timestamp));
     request->timestamp = transaction_snapshot_of(id);
     RangeResponse *response = NULL;

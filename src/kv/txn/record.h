@@ -9,7 +9,8 @@ typedef struct Fate {
     bool may_be_running;        /* it was aborted, and its gateway may not know */
 } Fate;
 
-/* Stores a commit at `timestamp`, or at 0 an abort, unless there is a record. Says what it holds. */
+/* Stores a commit at `timestamp`, or at 0 an abort, unless there is a record. Says what it holds.
+ */
 Error *record_decide(Kv *kv, Arena *arena, Bytes id, Timestamp timestamp, Fate *fate);
 
 /* The records of the transactions whose snapshot is below `timestamp`. */

@@ -16,7 +16,8 @@ enum {
 static Transaction *transaction_new(Kv *kv, Arena *arena)
 {
     Transaction *transaction = NEW(arena, Transaction);
-    *transaction = (Transaction){kv, arena, .tracks_reads = true, .catalog_reads = {.arena = arena}};
+    *transaction =
+        (Transaction){kv, arena, .tracks_reads = true, .catalog_reads = {.arena = arena}};
     return transaction;
 }
 
@@ -204,12 +205,13 @@ static Error *validate(const Transaction *transaction, Arena *arena, const Range
     if (now->timestamp == snapshot_of(transaction) + 1)
         return NULL;
     bool has_catalog_moved = now->catalog_version != transaction->catalog_version;
-    SpanCursor cursor = span_cursor(arena, spans_to_validate(transaction, arena, has_catalog_moved));
+    SpanCursor cursor =
+        span_cursor(arena, spans_to_validate(transaction, arena, has_catalog_moved));
     IdList ignored = {0};
     Contender contender = {transaction->kv, STANCE_READER, NULL, now->timestamp, &ignored, arena};
     while (!span_cursor_is_done(&cursor)) {
-        RangeRequest *request =
-            span_cursor_request(&cursor, arena, RANGE_OPERATION__RANGE_VALIDATE, SPANS_PER_VALIDATION);
+        RangeRequest *request = span_cursor_request(&cursor, arena, RANGE_OPERATION__RANGE_VALIDATE,
+                                                    SPANS_PER_VALIDATION);
         request->view = transaction_view(transaction, arena, ignored);
         request->timestamp = now->timestamp;
         RangeResponse *response = NULL;
