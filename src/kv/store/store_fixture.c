@@ -35,7 +35,7 @@ Rig *rig_create(Arena *arena, uint64_t seed)
     return rig;
 }
 
-Error *rig_run(Rig *rig, SimulatorTask *task)
+Error *store_rig_run(Rig *rig, SimulatorTask *task)
 {
     return simulator_run(rig->simulator, rig->arena, 1, rig->run_count++, task, rig);
 }

@@ -41,7 +41,7 @@ typedef struct Rig {
 Rig *rig_create(Arena *arena, uint64_t seed);
 
 /* Runs a task on the node, with the rig as its argument. */
-Error *rig_run(Rig *rig, SimulatorTask *task);
+Error *store_rig_run(Rig *rig, SimulatorTask *task);
 
 /* Opens the store, and fails the test unless it holds a commit no older than the last sync. */
 Error *rig_recover(Runtime *runtime, void *rig);

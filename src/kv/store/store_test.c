@@ -6,9 +6,9 @@ static void agrees_with_a_model_through_crashes(void **state)
     for (uint64_t seed = 1; seed <= 200; seed++) {
         Rig *rig = rig_create(*state, seed);
         for (size_t life = 0; life < 5; life++) {
-            assert_ok(rig_run(rig, rig_recover));
-            assert_ok(rig_run(rig, rig_work));
-            assert_ok(rig_run(rig, rig_check));
+            assert_ok(store_rig_run(rig, rig_recover));
+            assert_ok(store_rig_run(rig, rig_work));
+            assert_ok(store_rig_run(rig, rig_check));
             simulator_restart(rig->simulator, 1);
         }
         simulator_destroy(rig->simulator);
