@@ -64,7 +64,8 @@ static Error *serve_setup(void *argument, Arena *arena, RpcStream *call)
     FlowService *service = argument;
     SetupFlowRequest *request = NULL;
     TRY(rpc_stream_receive(call, arena, (void **)&request));
-    if (!request || request->version != FLOW_VERSION || !request->flow || !request->transaction)
+    if (!request || request->version != FLOW_VERSION || !request->flow || !request->transaction ||
+        request->transaction->id.len != sizeof(TransactionId))
         return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION,
                          "node %u takes only whole flows of version %d",
                          runtime_node(service->runtime), FLOW_VERSION);

@@ -273,6 +273,8 @@ static Error *misbehave(Runtime *runtime, void *argument)
     SetupFlowRequest request = SETUP_FLOW_REQUEST__INIT;
     request.flow = flow_of_node(rig->flows, 2);
     request.transaction = NEW_MESSAGE(rig->arena, transaction_state);
+    request.transaction->id =
+        (ProtobufCBinaryData){sizeof(TransactionId), (uint8_t *)NEW(rig->arena, TransactionId)};
     request.version = FLOW_VERSION + 1;
     assert_sqlstate(set_up(runtime, rig->arena, &request), SQLSTATE_PROTOCOL_VIOLATION);
     request.version = FLOW_VERSION;
