@@ -381,19 +381,22 @@ void group_deliver(Group *group, const RaftMessage *message)
     check_reads(group, owner);
 }
 
+bool group_hop(Group *group)
+{
+    EACH_OWNER(owner, group)
+        if (owner->raft && !owner->is_stalled)
+            group_work(group, owner->id);
+    bool has_moved = group->in_flight.count > 0;
+    EACH(message, group->in_flight)
+        group_deliver(group, *message);
+    group->in_flight.count = 0;
+    return has_moved;
+}
+
 void group_settle(Group *group)
 {
-    for (int hops = 0;; hops++) {
+    for (int hops = 0; group_hop(group); hops++)
         CHECK(group, hops < 2000);
-        EACH_OWNER(owner, group)
-            if (owner->raft && !owner->is_stalled)
-                group_work(group, owner->id);
-        if (group->in_flight.count == 0)
-            return;
-        EACH(message, group->in_flight)
-            group_deliver(group, *message);
-        group->in_flight.count = 0;
-    }
 }
 
 /* A member that does not exist is on a node that does. */
@@ -433,6 +436,11 @@ void group_cut(Group *group, const char *some, const char *others)
             group->owners[*other - '0'].is_cut_from[*some - '0'] = true;
         }
     }
+}
+
+void group_cut_off(Group *group, RaftId id)
+{
+    group_cut(group, (char[]){(char)('0' + id), 0}, "123456789");
 }
 
 void group_mend(Group *group)

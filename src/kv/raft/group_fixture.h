@@ -125,7 +125,10 @@ RaftMessage *group_intercept(Group *group, size_t position);
 void group_deliver(Group *group, const RaftMessage *message);
 void group_lose(Group *group, const RaftMessage *message);
 
-/* Works and delivers, in order and with no tick, until nothing is left to do. */
+/* Every member works, and then all that is in flight arrives. Returns whether anything was. */
+bool group_hop(Group *group);
+
+/* Hops, with no tick, until nothing is left to do. */
 void group_settle(Group *group);
 
 /* Gives the notices of loss that are due, and tells each member whom it can reach. */
@@ -137,6 +140,7 @@ void group_run(Group *group, int ticks);
 
 /* Cuts, both ways and with no notice, between every member of one set and those of the other. */
 void group_cut(Group *group, const char *some, const char *others);
+void group_cut_off(Group *group, RaftId id);
 void group_mend(Group *group);
 
 bool group_is_quiet(const Group *group);

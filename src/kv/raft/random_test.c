@@ -9,7 +9,7 @@
 #include "kv/raft/group_fixture.h"
 
 enum {
-    USUAL_SEEDS = 1500,
+    USUAL_SEEDS = 4000,
     STEPS = 4000,
     RECOVERY_TICKS = 400,
 };
@@ -232,7 +232,7 @@ static void cut(Run *run, Owner *owner)
 
 static void isolate(Run *run, Owner *owner)
 {
-    group_cut(run->group, (char[]){(char)('0' + owner->id), 0}, "123456789");
+    group_cut_off(run->group, owner->id);
 }
 
 static void mend(Run *run, Owner *owner)
