@@ -1,16 +1,10 @@
 #include "kv/raft/group_fixture.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "kv/raft/member.h"
+#include "kv/raft/safety_fixture.h"
 #include "runtime/message.h"
-
-#define CHECK(group, condition)                                                                    \
-    do {                                                                                           \
-        if (!(condition))                                                                          \
-            fail_msg("seed %" PRIu64 ": %s", (group)->seed, #condition);                           \
-    } while (0)
 
 int group_set_up(void **state)
 {
@@ -50,90 +44,6 @@ RaftMembers *members_of(Arena *arena, const char *voters, const char *learners)
     for (; *learners; learners++)
         MESSAGE_APPEND(arena, members, learners, *learners - '0');
     return members;
-}
-
-/* Disks */
-
-uint64_t disk_last_index(const Disk *disk)
-{
-    return disk->base.index + disk->entries.count;
-}
-
-static StoredEntry *disk_entry(const Disk *disk, uint64_t index)
-{
-    ASSERT(index > disk->base.index && index <= disk_last_index(disk));
-    return &disk->entries.items[index - disk->base.index - 1];
-}
-
-static uint64_t disk_digest(const Disk *disk, uint64_t index)
-{
-    return index == disk->base.index ? disk->base_digest : disk_entry(disk, index)->digest;
-}
-
-/* Checks */
-
-static void check_leader(Group *group, const Owner *owner)
-{
-    if (!raft_is_leader(owner->raft))
-        return;
-    uint64_t term = raft_term(owner->raft);
-    while (group->leaders.count <= term)
-        APPEND(group->arena, &group->leaders, 0);
-    if (group->leaders.items[term] == owner->id)
-        return;
-    CHECK(group, group->leaders.items[term] == 0);
-    group->leaders.items[term] = owner->id;
-
-    const RaftLog *log = &owner->raft->log;
-    EACH(commit, group->commits)
-        if (commit->known_in_term < term && commit->position.index >= log->base.index)
-            CHECK(group, raft_log_holds(log, commit->position));
-}
-
-static void check_reads(Group *group, Owner *owner)
-{
-    size_t kept = 0;
-    uint64_t confirmed = raft_confirmed_round(owner->raft);
-    EACH(read, owner->reads) {
-        bool is_same_term = read->term == raft_term(owner->raft);
-        if (read->round > confirmed) {
-            owner->reads.items[kept++] = *read;
-        } else if (is_same_term || read->round == confirmed) {
-            CHECK(group, !read->is_stale);
-            CHECK(group, owner->disk.applied >= read->committed);
-            group->reads_confirmed++;
-        }
-    }
-    owner->reads.count = kept;
-}
-
-static void check_log_matching(Group *group, const StoredEntry *stored)
-{
-    while (group->stored.count <= stored->entry->index)
-        APPEND(group->arena, &group->stored, NULL);
-    EntrySeen **seen = &group->stored.items[stored->entry->index];
-    while (*seen && (*seen)->term != stored->entry->term)
-        seen = &(*seen)->next;
-    if (!*seen) {
-        *seen = NEW(group->arena, EntrySeen);
-        **seen = (EntrySeen){.term = stored->entry->term, .digest = stored->digest};
-    }
-    CHECK(group, (*seen)->digest == stored->digest);
-}
-
-static void check_promise(Group *group, const Disk *disk, const RaftMessage *message)
-{
-    if (message->is_refused || message->kind == RAFT_MESSAGE__KIND__PRE_VOTE ||
-        message->kind == RAFT_MESSAGE__KIND__PRE_VOTE_REPLY ||
-        message->kind == RAFT_MESSAGE__KIND__NUDGE)
-        return;
-    /* A member that was made from a snapshot has that one's term with no vote stored. */
-    uint64_t term = MAX(disk->vote.term, disk->base.term);
-    CHECK(group, term >= message->term);
-    if (message->kind == RAFT_MESSAGE__KIND__VOTE_REPLY)
-        CHECK(group, term > message->term || disk->vote.candidate == message->to);
-    if (message->kind == RAFT_MESSAGE__KIND__APPEND_REPLY)
-        CHECK(group, disk_last_index(disk) >= message->index);
 }
 
 /* Members' lives */
@@ -281,6 +191,7 @@ static void apply(Group *group, Owner *owner, const RaftEntry *entry)
         disk->members = stored->entry->members;
 
     if (entry->index == group->commits.count) {
+        check_commit(group, stored);
         APPEND(group->arena, &group->commits,
                (Commit){{entry->index, entry->term}, stored->digest, raft_term(owner->raft)});
         group->members = disk->members;

@@ -1,13 +1,7 @@
 /*
  * A Raft group for tests: an owner for each member, with a disk, and a network that moves only
- * when told to. Whatever a test does, the group checks safety as it goes:
- *
- *   - no term has two leaders, and a new leader holds all that earlier terms committed;
- *   - stored entries of one index and term follow the same entries;
- *   - every member applies the same entries, and has stored each one first;
- *   - a vote or an acknowledgement leaves only when the disk bears it out;
- *   - a round is confirmed only if no later leader existed when it was asked for, and only once
- *     all that was committed by then is applied.
+ * when told to. Whatever a test does, the group checks that every member applies the same entries,
+ * and all that safety_fixture.h lists.
  */
 #pragma once
 

@@ -163,6 +163,26 @@ static void a_learner_that_loses_its_leader_rouses_the_voters(void **state)
     assert_true(raft_is_serving(member(group, 2)));
 }
 
+/* RAFT-27 */
+static void a_candidate_with_a_worse_log_wakes_one_that_has_given_up(void **state)
+{
+    Group *group = *state;
+    group_start(group, "123", "");
+    group_cut(group, "1", "3");
+    group_propose(group, 1, 1);
+    group_settle(group);
+    group_crash(group, 1);
+    group_inform(group, 2, 1);
+    for (int i = 0; i < 80; i++) {
+        raft_tick(member(group, 2));
+        group_settle(group);
+    }
+    assert_true(raft_is_quiet(member(group, 2)));
+
+    group_run(group, 40);
+    assert_true(raft_is_serving(member(group, 2)));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +196,7 @@ int main(void)
         GROUP_TEST(a_follower_stays_awake_under_a_leader_that_seems_unreachable),
         GROUP_TEST(a_minority_goes_quiet_until_the_others_return),
         GROUP_TEST(a_learner_that_loses_its_leader_rouses_the_voters),
+        GROUP_TEST(a_candidate_with_a_worse_log_wakes_one_that_has_given_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
-#include "kv/raft/group_fixture.h"
+#include "kv/raft/safety_fixture.h"
 
 enum {
     USUAL_SEEDS = 4000,
@@ -107,7 +107,7 @@ static void lose(Run *run, Owner *owner)
         group_lose(group, group_intercept(group, draw(run, group->in_flight.count)));
 }
 
-/* Delivers a message out of turn. It may come again, at once or much later. */
+/* Delivers a message out of turn, or holds it back. It may come again, much later, or never. */
 static void shuffle(Run *run, Owner *owner)
 {
     (void)owner;
@@ -116,10 +116,13 @@ static void shuffle(Run *run, Owner *owner)
         return;
     size_t position = draw(run, group->in_flight.count);
     RaftMessage *message = group->in_flight.items[position];
-    if (draw(run, 2))
+    bool is_taken = draw(run, 2);
+    if (is_taken)
         group_intercept(group, position);
     if (draw(run, 2))
         group_deliver(group, message);
+    else if (is_taken)
+        group_lose(group, message);
     APPEND(group->arena, &run->strays, message);
 }
 
@@ -209,6 +212,20 @@ static void campaign(Run *run, Owner *owner)
     raft_campaign(owner->raft);
 }
 
+/* Time-outs alone give too few terms for logs to diverge more than once. */
+static void usurp(Run *run, Owner *usurper)
+{
+    EACH_OWNER(owner, run->group) {
+        if (owner->raft && raft_is_leader(owner->raft)) {
+            group_crash(run->group, owner->id);
+            group_restart(run->group, owner->id);
+        } else if (owner->raft && raft_leader(owner->raft)) {
+            raft_set_reachable(owner->raft, raft_leader(owner->raft), false);
+        }
+    }
+    raft_campaign(usurper->raft);
+}
+
 static void wake(Run *run, Owner *owner)
 {
     (void)run;
@@ -264,7 +281,7 @@ static const struct {
     {transfer, 6, false}, {campaign, 4, false},    {wake, 2, false},
     {hurry, 3, false},    {lose, 15, false},       {shuffle, 30, false},
     {haunt, 15, false},   {crash, 3, false},       {cut, 4, false},
-    {isolate, 2, false},  {mislead, 4, false},
+    {isolate, 2, false},  {mislead, 4, false},     {usurp, 8, false},
 };
 
 static void storm(Run *run)
@@ -293,12 +310,6 @@ static void storm(Run *run)
 
 /* Recovery */
 
-static void require(const Run *run, bool holds, const char *what)
-{
-    if (!holds)
-        fail_msg("seed %" PRIu64 ": %s", run->group->seed, what);
-}
-
 static void run_until_quiet(Run *run)
 {
     for (int ticks = 0;; ticks++) {
@@ -306,7 +317,7 @@ static void run_until_quiet(Run *run)
         group_settle(run->group);
         if (group_is_quiet(run->group))
             return;
-        require(run, ticks < RECOVERY_TICKS, "the group goes quiet");
+        REQUIRE(run->group, ticks < RECOVERY_TICKS, "the group goes quiet");
         group_run(run->group, 1);
     }
 }
@@ -316,11 +327,11 @@ static Owner *require_leader(Run *run)
     Owner *leader = NULL;
     EACH_OWNER(owner, run->group) {
         if (owner->raft && raft_is_leader(owner->raft)) {
-            require(run, !leader, "only one member believes that it leads");
+            REQUIRE(run->group, !leader, "only one member believes that it leads");
             leader = owner;
         }
     }
-    require(run, leader && raft_is_serving(leader->raft), "a leader serves");
+    REQUIRE(run->group, leader && raft_is_serving(leader->raft), "a leader serves");
     return leader;
 }
 
@@ -331,13 +342,13 @@ static void require_service(Run *run)
     Owner *leader = require_leader(run);
     uint64_t round = group_read(group, leader->id);
     group_settle(group);
-    require(run, raft_confirmed_round(leader->raft) == round, "a round is confirmed");
-    require(run, group_is_quiet(group), "the round leaves the group quiet");
+    REQUIRE(run->group, raft_confirmed_round(leader->raft) == round, "a round is confirmed");
+    REQUIRE(run->group, group_is_quiet(group), "the round leaves the group quiet");
 
     size_t commits = group->commits.count;
     propose(run, leader);
     group_settle(group);
-    require(run, group->commits.count == commits + 1, "a proposal commits with no tick");
+    REQUIRE(run->group, group->commits.count == commits + 1, "a proposal commits with no tick");
     run_until_quiet(run);
 }
 
@@ -358,8 +369,9 @@ static void heal(Run *run)
     EACH_OWNER(owner, group) {
         if (!is_member(group->members, owner->id))
             continue;
-        require(run, owner->disk.applied == group->commits.count - 1, "all apply every commit");
-        require(run, raft_leader(owner->raft) == leader->id, "all know the leader");
+        REQUIRE(run->group, owner->disk.applied == group->commits.count - 1,
+                "all apply every commit");
+        REQUIRE(run->group, raft_leader(owner->raft) == leader->id, "all know the leader");
     }
     require_service(run);
 }
@@ -410,7 +422,8 @@ static void run_seed(Group *group, Totals *totals)
     };
     Run run = {.group = group, .random = {.seed = group->seed}};
     run.is_ordered = draw(&run, 2);
-    group->window_bytes = draw(&run, 2) ? 0 : 1 + draw(&run, 400);
+    if (draw(&run, 3) > 0)
+        group->window_bytes = (uint64_t)1 << draw(&run, 10);
     const char *const *foundation = foundations[draw(&run, COUNT_OF(foundations))];
     group_found(group, foundation[0], foundation[1]);
     run.next_id = 1 + group->members->n_voters + group->members->n_learners;

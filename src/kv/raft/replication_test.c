@@ -245,6 +245,38 @@ static void the_shared_index_waits_only_for_reachable_members(void **state)
     assert_int_equal(raft_shared_index(member(group, 1)), 7);
 }
 
+/* RAFT-30 */
+static void compaction_does_not_move_the_base_to_a_snapshot_that_is_not_installed(void **state)
+{
+    Group *group = *state;
+    leave_member_behind(group);
+    for (int hops = 0; hops < 3; hops++)
+        group_hop(group);
+    assert_int_equal(raft_compact(member(group, 3), 2).index, 1);
+    group_work(group, 3);
+    assert_int_equal(raft_compact(member(group, 3), 2).index, 7);
+}
+
+/* RAFT-8 */
+static void an_acknowledgement_does_not_pass_to_the_next_leader(void **state)
+{
+    Group *group = *state;
+    group_start(group, "12345", "");
+    group->owners[5].is_stalled = true;
+    group_cut(group, "1", "234");
+    group_propose(group, 1, 3);
+    group_settle(group);
+
+    /* Member 5 still owes the old leader word of entries 3 to 5 when the new one's 3 arrives. */
+    group_isolate(group, 1);
+    group_elect(group, 2);
+    group_settle(group);
+    group_take_work(group, 5);
+    const RaftMessage *reply = LAST(group->owners[5].work.messages);
+    assert_int_equal(reply->to, 2);
+    assert_int_equal(reply->index, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -260,6 +292,8 @@ int main(void)
         GROUP_TEST(a_snapshot_does_not_replace_a_log_that_leads_up_to_it),
         GROUP_TEST(compaction_frees_the_entries),
         GROUP_TEST(the_shared_index_waits_only_for_reachable_members),
+        GROUP_TEST(compaction_does_not_move_the_base_to_a_snapshot_that_is_not_installed),
+        GROUP_TEST(an_acknowledgement_does_not_pass_to_the_next_leader),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
