@@ -47,9 +47,12 @@ DiskStatus disk_read(Runtime *runtime, DiskFile *file, uint64_t offset, void *da
 
 DiskStatus disk_write(Runtime *runtime, DiskFile *file, uint64_t offset, Bytes data)
 {
-    EVENT(runtime, "disk-write", TEXT_FIELD("file", file->name), NUMBER_FIELD("offset", offset),
-          NUMBER_FIELD("bytes", data.size));
-    return disk_of(runtime)->write(file->handle, offset, data);
+    /* The event comes second, so that a crash at it has this write to lose or tear. */
+    DiskStatus status = disk_of(runtime)->write(file->handle, offset, data);
+    if (status == DISK_OK)
+        EVENT(runtime, "disk-write", TEXT_FIELD("file", file->name), NUMBER_FIELD("offset", offset),
+              NUMBER_FIELD("bytes", data.size));
+    return status;
 }
 
 uint64_t disk_size(Runtime *runtime, DiskFile *file)

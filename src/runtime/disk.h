@@ -15,7 +15,7 @@ typedef enum DiskStatus {
     DISK_OK,
     DISK_NOT_FOUND,
     DISK_FAILED, /* the device is broken: the node should stop */
-    DISK_FULL,   /* there is no room to write, grow or create a file */
+    DISK_FULL,   /* there is no room for a file or a write, which a sync may be the first to find */
 } DiskStatus;
 
 typedef enum DiskOpenMode {

@@ -16,7 +16,6 @@ bool fault_fires(Runtime *runtime, const char *point)
     runtime->operations->reach_fault_point(runtime->host, point);
     if (!fiu_fail(point))
         return false;
-    runtime->host->fault_count++;
     EVENT(runtime, "fault-fired", TEXT_FIELD("point", point));
     return true;
 }

@@ -79,6 +79,8 @@ typedef struct HostOperations {
     /*
      * Copies the frame. Frames for one node reach runtime_receive there in order, or else both
      * nodes get runtime_lose_connection, each before any frame of the next connection.
+     * Only a frame of a call or a stream may be overtaken, by those of other methods: to the node
+     * that is no different from a fiber that is slow to take it.
      */
     void (*send)(Host *host, const Envelope *envelope, Bytes frame);
 
@@ -107,7 +109,6 @@ struct Host {
     NodeId node;
     bool has_virtual_time; /* computing takes no time unless fiber_work charges for it */
     uint32_t run_number;
-    uint64_t fault_count; /* the runtime adds each fault that fires */
 };
 
 /* What a host calls, never from inside a fiber. */

@@ -1,6 +1,7 @@
 /*
- * Calls and two-way streams between nodes. Everything crosses as protobuf bytes, and what one
- * node sends another arrives in order. A node may call itself.
+ * Calls, two-way streams and posts between nodes. Everything crosses as protobuf bytes. What one
+ * node sends another for one method arrives in order, and nothing overtakes a post. A node may call
+ * itself.
  */
 #pragma once
 

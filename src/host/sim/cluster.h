@@ -8,11 +8,19 @@
 #include "host/sim/faults.h"
 
 typedef struct Link Link;
+typedef struct Nemesis Nemesis;
+
+typedef struct NodeClock {
+    Nanoseconds set_at; /* in true time */
+    Nanoseconds set_to;
+    int64_t gain_percent;
+} NodeClock;
 
 /* What is left to do for a node that went down, once none of its code is on the stack. */
 typedef struct Downfall {
     bool is_pending;
     Unsynced unsynced;
+    bool wipes;
     bool restarts;
 } Downfall;
 
@@ -22,10 +30,17 @@ typedef struct Machine {
     Simulator *simulator;
     uint64_t seed;    /* the simulator's, made distinct for this node */
     Runtime *runtime; /* an empty one while the node is down */
+    NodeClock clock;
+    size_t running_flows;
+
     LIST(HostFile *) files;
+    bool has_damaged_store;
+    Nanoseconds
+        new_disk_since; /* its first start after a wipe: NO_DEADLINE until then; 0 if none */
 
     bool is_down;
     bool is_booting;
+    bool is_paused;
     Downfall downfall;
     const Error *stop_reason;
 } Machine;
@@ -51,7 +66,16 @@ struct Simulator {
     uint64_t jobs_ended;
     bool is_stepping; /* an alarm is ringing */
     bool has_stalled;
+    const Error *violation; /* ends every run from now on */
 
+    TAILQ_HEAD(, Injection) in_force; /* oldest first */
+    FaultTally tallies[FAULT_KIND_COUNT];
+    LIST(Trigger *) triggers;
+    size_t interventions; /* under way; what is emitted meanwhile is the simulator's own */
+    uint64_t provocation; /* the event that they answer, or 0 */
+
+    SeededFaults seeded;
+    Nemesis *nemesis;
     Map fault_points; /* those reached so far */
     KnobSetting knobs[KNOB_COUNT];
     bool is_plain;
@@ -63,6 +87,40 @@ struct Simulator {
 #define EACH_MACHINE(machine, simulator)                                                           \
     for (Machine *machine = (simulator)->machines;                                                 \
          machine < (simulator)->machines + (simulator)->options.node_count; machine++)
+
+/* The same, for those of a set. */
+#define EACH_MACHINE_IN(machine, simulator, nodes)                                                 \
+    for (Machine *machine = next_machine(simulator, nodes, 0); machine;                            \
+         machine = next_machine(simulator, nodes, machine->host.node))
+
+/* For the faults in force. The loop must not begin or end any, nor emit an event. */
+#define EACH_INJECTION(injection, simulator)                                                       \
+    for (Injection *injection = TAILQ_FIRST(&(simulator)->in_force); injection;                    \
+         injection = TAILQ_NEXT(injection, in_force))
+
+static inline NodeSet all_nodes(const Simulator *simulator)
+{
+    return EVERY_NODE >> (8 * sizeof(NodeSet) - simulator->options.node_count);
+}
+
+static inline uint32_t count_nodes(NodeSet nodes)
+{
+    return (uint32_t)__builtin_popcountll(nodes);
+}
+
+/* The set is not empty. */
+static inline NodeId first_node(NodeSet nodes)
+{
+    return 1 + (NodeId)__builtin_ctzll(nodes);
+}
+
+static inline Machine *next_machine(const Simulator *simulator, NodeSet nodes, NodeId after)
+{
+    for (NodeId node = after + 1; node <= simulator->options.node_count; node++)
+        if (nodes & ONLY_NODE(node))
+            return &simulator->machines[node - 1];
+    return NULL;
+}
 
 static inline Machine *machine_of(const Host *host)
 {

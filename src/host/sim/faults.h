@@ -27,7 +27,7 @@ typedef enum FaultKind {
     FAULT_CLOCK_SKEW, /* the clocks of `nodes` gain `amount` percent, from -90 to 900 */
     FAULT_CLOCK_JUMP, /* the clocks of `nodes` are ahead by `amount`, which may be negative */
     FAULT_DISK_ERROR, /* all I/O of `nodes` fails with DISK_FAILED */
-    FAULT_DISK_FULL,  /* `nodes` get DISK_FULL on writing, growing or creating a file */
+    FAULT_DISK_FULL,  /* `nodes` get DISK_FULL on creating, growing, writing or syncing writes */
     FAULT_CORRUPTION, /* bytes flip in page `amount` (from 1) of file `name` on `nodes` */
     FAULT_WIPE,       /* as a crash, and the disks lose every file */
     FAULT_POINT,      /* the fault point `name` fires when one of `nodes` next reaches it */

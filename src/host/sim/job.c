@@ -1,5 +1,7 @@
 #include "host/sim/job.h"
 
+#include "host/sim/nemesis.h"
+
 struct Job {
     Arena *arena; /* which holds the job, and its result beyond the life of its node */
     Machine *machine;
@@ -35,9 +37,18 @@ static void work(void *argument)
 {
     Job *job = argument;
     Machine *machine = job->machine;
+    Nanoseconds lull = nemesis_lull(machine->simulator);
+    if (lull > 0)
+        fiber_sleep(machine->runtime, lull);
+
     const Error *result = job->task(machine->runtime, job->argument);
-    if (!machine->is_down)
-        end(job, result);
+    if (machine->is_paused)
+        fiber_yield(machine->runtime); /* nobody hears from a node that is paused */
+    if (machine->is_down)
+        return;
+    if (!result)
+        nemesis_note_progress(machine->simulator);
+    end(job, result);
 }
 
 Job *simulator_start(Simulator *simulator, NodeId node, uint64_t label, SimulatorTask *task,

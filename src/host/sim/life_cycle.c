@@ -2,8 +2,10 @@
 
 #include "base/random.h"
 #include "host/sim/job.h"
+#include "host/sim/nemesis.h"
 #include "host/sim/network.h"
 #include "host/sim/simulated_disk.h"
+#include "host/sim/store_damage.h"
 
 #define MOST_RUNS ((UINT32_C(1) << 24) - 1)
 
@@ -27,7 +29,23 @@ void machine_stop(Host *host, const Error *reason)
     if (machine->is_down)
         return; /* it has crashed, and its dead disk may be all that it complains of */
     machine->stop_reason = error_copy(machine->simulator->arena, reason);
+    nemesis_note_stop(machine, reason);
+    machine->has_damaged_store |= error_is(reason, SQLSTATE_DATA_CORRUPTED);
     machine_crash(machine, UNSYNCED_MIXED, SEEDED_NOTICE);
+}
+
+void machine_wipe(Machine *machine)
+{
+    ASSERT(machine->is_down);
+    machine->new_disk_since = NO_DEADLINE;
+    if (machine->downfall.is_pending) {
+        machine->downfall.wipes = true;
+        return;
+    }
+    size_t file_count = machine->files.count;
+    simulated_disk_wipe(machine);
+    machine->has_damaged_store = false;
+    EVENT(machine->runtime, "disk-wiped", NUMBER_FIELD("files", file_count));
 }
 
 static void boot(void *argument)
@@ -47,6 +65,8 @@ static void start_new_run(Machine *machine)
     machine->host.run_number++;
     machine->is_down = false;
     machine->stop_reason = NULL;
+    if (machine->new_disk_since == NO_DEADLINE)
+        machine->new_disk_since = MAX(machine->simulator->agenda.now, 1);
     machine->is_booting = machine->simulator->supervisor.boot != NULL;
     if (machine->is_booting)
         runtime_spawn(machine->runtime, random_mix(machine->host.node, machine->host.run_number),
@@ -68,27 +88,43 @@ static void finish_downfall(Machine *machine)
     const Supervisor *supervisor = &machine->simulator->supervisor;
     runtime_destroy(machine->runtime);
     machine->runtime = runtime_create(&machine->host);
-    simulated_disk_crash(machine);
+    simulated_disk_close_all(machine);
+    store_resolve_unsynced(machine, machine->downfall.unsynced);
+    machine->running_flows = 0;
     jobs_lose(machine);
     if (supervisor->mourn)
         supervisor->mourn(supervisor->context, machine->host.node, machine->stop_reason);
 
-    machine->downfall.is_pending = false;
-    if (machine->downfall.restarts)
-        start_new_run(machine);
+    Downfall downfall = machine->downfall;
+    machine->downfall = (Downfall){0};
+    if (downfall.wipes)
+        machine_wipe(machine);
+    if (downfall.restarts)
+        machine_restart(machine);
 }
 
 /* The events of one downfall can trigger another. */
 void machines_finish_downfalls(Simulator *simulator)
 {
-    while (simulator->has_downfalls && !simulator->is_stepping) {
+    while (simulator->has_downfalls && !simulator->is_stepping && simulator->interventions == 0) {
         simulator->has_downfalls = false;
-        simulator->is_stepping = true;
+        simulator->interventions++;
         EACH_MACHINE(machine, simulator)
             if (machine->downfall.is_pending)
                 finish_downfall(machine);
-        simulator->is_stepping = false;
+        simulator->interventions--;
     }
+}
+
+void intervention_begin(Simulator *simulator)
+{
+    simulator->interventions++;
+}
+
+void intervention_end(Simulator *simulator)
+{
+    simulator->interventions--;
+    machines_finish_downfalls(simulator);
 }
 
 void simulator_supervise(Simulator *simulator, const Supervisor *supervisor)
@@ -101,18 +137,12 @@ NodeState simulator_node_state(const Simulator *simulator, NodeId node)
     const Machine *machine = machine_numbered(simulator, node);
     if (machine->is_down)
         return NODE_DOWN;
+    if (machine->is_paused)
+        return NODE_PAUSED;
     return machine->is_booting ? NODE_BOOTING : NODE_UP;
 }
 
 const Error *simulator_stop_reason(const Simulator *simulator, NodeId node)
 {
     return machine_numbered(simulator, node)->stop_reason;
-}
-
-void simulator_restart(Simulator *simulator, NodeId node)
-{
-    Machine *machine = machine_numbered(simulator, node);
-    machine_crash(machine, UNSYNCED_LOST, IMMEDIATE_NOTICE);
-    machine_restart(machine);
-    machines_finish_downfalls(simulator);
 }

@@ -15,5 +15,12 @@ void machine_stop(Host *host, const Error *reason);
 /* Accepts a node that is not down. */
 void machine_restart(Machine *machine);
 
+/* For a node that is down. */
+void machine_wipe(Machine *machine);
+
 /* Drops the nodes that have gone down, unless a node's code may be on the stack. */
 void machines_finish_downfalls(Simulator *simulator);
+
+/* The simulator acts on nodes between these two, which nest. The last end finishes downfalls. */
+void intervention_begin(Simulator *simulator);
+void intervention_end(Simulator *simulator);

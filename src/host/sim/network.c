@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "host/sim/injection.h"
 #include "runtime/choice.h"
 
 /* Jitter can outweigh latency, so that no link is always the first to deliver. */
@@ -23,11 +24,17 @@
 #define LONGEST_NOTICE (500 * MILLISECONDS)
 #define KEEP_ALIVE (15 * SECONDS)
 
+/* How long an end waits for a sign of life across a cut. */
+#define LEAST_PATIENCE SECONDS
+#define MOST_PATIENCE (30 * SECONDS)
+
 typedef struct Packet {
     TAILQ_ENTRY(Packet) queue;
     uint64_t connection;
     Nanoseconds due;
+    const Injection *hold; /* may be NULL */
     bool is_post;
+    bool is_from_paused_node;
     size_t size;
     uint8_t data[];
 } Packet;
@@ -42,7 +49,8 @@ struct Link {
 
     TAILQ_HEAD(, Packet) packets;
     size_t packet_count;
-    Alarm delivery; /* of the first packet, which those behind it wait for even if they are due */
+    Alarm delivery; /* of the next packet, which those behind it wait for even if they are due */
+    Alarm timeout;  /* while packets wait at a cut */
 
     uint64_t connection; /* the same in both directions */
     uint64_t believed_connection;
@@ -75,12 +83,63 @@ static void ring_at(Link *link, Alarm *alarm, Nanoseconds time)
         agenda_set(&link->simulator->agenda, alarm, MAX(time, now(link)));
 }
 
+static bool is_cut(const Link *link)
+{
+    const Simulator *simulator = link->simulator;
+    NodeId from = link->from->host.node;
+    NodeId to = link->to->host.node;
+    return faults_are_in_force(simulator) &&
+           (injection_find(simulator, (Target){FAULT_ONE_WAY, from, .peer = to}) ||
+            injection_find(simulator, (Target){FAULT_PARTITION, from, .peer = to}) ||
+            injection_find(simulator, (Target){FAULT_PARTITION, to, .peer = from}));
+}
+
+static Nanoseconds patience(const Link *link)
+{
+    uint64_t bits = random_mix(link->from->seed + link->to->host.node, link->connection);
+    return (Nanoseconds)choice_spread(bits, LEAST_PATIENCE, MOST_PATIENCE);
+}
+
+static bool is_held(const Link *link, const Packet *packet)
+{
+    return packet->hold && (packet->hold->fault.nodes & ONLY_NODE(link->to->host.node));
+}
+
+/* A fiber that is paused at one of its events runs on until it yields, but must not be seen to. */
+static bool is_unsent(const Link *link, const Packet *packet)
+{
+    return packet->is_from_paused_node && link->from->is_paused;
+}
+
+/* FAULT-11: NULL if no packet can be delivered for now. */
+static Packet *next_packet(const Link *link)
+{
+    Packet *packet = TAILQ_FIRST(&link->packets);
+    while (packet && is_held(link, packet) && !packet->is_post)
+        packet = TAILQ_NEXT(packet, queue);
+    return packet && !is_held(link, packet) && !is_unsent(link, packet) ? packet : NULL;
+}
+
 /* Sets the link's alarms from its state. */
 static void schedule(Link *link)
 {
-    const Packet *next = TAILQ_FIRST(&link->packets);
-    ring_at(link, &link->delivery, next ? next->due : NO_DEADLINE);
-    ring_at(link, &link->notice, is_stale(link) ? link->notice_time : NO_DEADLINE);
+    const Packet *next = next_packet(link);
+    bool is_stuck = next && is_cut(link);
+    bool can_deliver = next && !is_stuck && !link->to->is_paused;
+    ring_at(link, &link->delivery, can_deliver ? next->due : NO_DEADLINE);
+    if (is_stuck != (link->timeout.position != 0))
+        ring_at(link, &link->timeout, is_stuck ? now(link) + patience(link) : NO_DEADLINE);
+    bool can_learn = is_stale(link) && !link->from->is_paused;
+    ring_at(link, &link->notice, can_learn ? link->notice_time : NO_DEADLINE);
+}
+
+void network_reconsider(Machine *machine)
+{
+    EACH_MACHINE(peer, machine->simulator) {
+        Link *link = link_between(machine->simulator, machine->host.node, peer->host.node);
+        schedule(link);
+        schedule(link->reverse);
+    }
 }
 
 static void remove_packet(Link *link, Packet *packet)
@@ -90,12 +149,15 @@ static void remove_packet(Link *link, Packet *packet)
     link->simulator->frames_in_flight -= !packet->is_post;
 }
 
+/* Keeps no packet that is being kept back, and none behind such a one. */
 static void keep_first_packets(Link *link, size_t kept)
 {
     Packet *next = NULL;
     size_t position = 0;
     for (Packet *packet = TAILQ_FIRST(&link->packets); packet; packet = next) {
         next = TAILQ_NEXT(packet, queue);
+        if (is_held(link, packet) || is_unsent(link, packet))
+            kept = 0;
         if (position++ >= kept) {
             remove_packet(link, packet);
             heap_free(link->simulator->heap, packet);
@@ -121,6 +183,8 @@ static void give_notice(void *context)
 
 static void give_notice_within(Link *link, Nanoseconds delay)
 {
+    if (is_cut(link) || is_cut(link->reverse))
+        delay = MAX(delay, patience(link));
     link->notice_time = MIN(link->notice_time, now(link) + delay);
     schedule(link);
 }
@@ -134,7 +198,8 @@ static Nanoseconds seeded_notice(uint64_t bits)
 static void lose_direction(Link *link, Nanoseconds notice_delay, uint64_t key)
 {
     uint64_t bits = random_mix(link->from->seed, key);
-    keep_first_packets(link, link->to->is_down ? 0 : bits % (link->packet_count + 1));
+    keep_first_packets(link,
+                       link->to->is_down || is_cut(link) ? 0 : bits % (link->packet_count + 1));
     link->connection++;
     if (link->from->is_down)
         believe(link);
@@ -147,6 +212,20 @@ static void lose_connection(Link *link, Nanoseconds notice_delay, uint64_t key)
     lose_direction(link, notice_delay, key);
     if (link->reverse != link)
         lose_direction(link->reverse, notice_delay, key);
+}
+
+static void time_out(void *context)
+{
+    Link *link = context;
+    lose_connection(link, SEEDED_NOTICE, link->connection);
+    link->notice_time = now(link);
+    schedule(link);
+}
+
+void network_lose_connection(Machine *machine, Machine *peer, uint64_t key)
+{
+    lose_connection(link_between(machine->simulator, machine->host.node, peer->host.node),
+                    SEEDED_NOTICE, key);
 }
 
 void network_reset_connection(Host *host, NodeId peer, uint64_t key)
@@ -192,7 +271,7 @@ static void hand_over(Link *link, const Packet *packet)
 static void deliver(void *context)
 {
     Link *link = context;
-    Packet *packet = TAILQ_FIRST(&link->packets);
+    Packet *packet = next_packet(link);
     remove_packet(link, packet);
     schedule(link);
     hand_over(link, packet);
@@ -207,10 +286,39 @@ static Nanoseconds delay(const Link *link, size_t size, uint64_t key)
     return link->latency + (Nanoseconds)(jitter + size * NANOSECONDS_PER_BYTE);
 }
 
+/* What the faults in force do to one frame. */
+typedef struct Treatment {
+    Nanoseconds delay;
+    const Injection *hold;
+} Treatment;
+
+static Treatment treat(Link *link, const Envelope *envelope)
+{
+    Simulator *simulator = link->simulator;
+    NodeId from = link->from->host.node;
+    if (envelope->is_reply && from != envelope->to) {
+        Injection *loss = injection_strike(
+            simulator, (Target){FAULT_LOST_REPLY, from, envelope->to, envelope->method});
+        if (loss) {
+            injection_end(loss);
+            lose_connection(link, SEEDED_NOTICE, envelope->key);
+            return (Treatment){0};
+        }
+    }
+    const Injection *slowness =
+        injection_strike(simulator, (Target){FAULT_DELAY, envelope->to, from, envelope->method});
+    const Injection *hold =
+        injection_strike(simulator, (Target){FAULT_HOLD, envelope->to, from, envelope->method});
+    return (Treatment){slowness ? slowness->fault.amount : 0, hold};
+}
+
 void network_send(Host *host, const Envelope *envelope, Bytes frame)
 {
     Simulator *simulator = machine_of(host)->simulator;
     Link *link = link_between(simulator, host->node, envelope->to);
+    Treatment treatment = {0};
+    if (faults_are_in_force(simulator) && !link->from->is_down && !is_stale(link))
+        treatment = treat(link, envelope);
     if (link->from->is_down)
         return;
     if (is_stale(link)) {
@@ -221,8 +329,10 @@ void network_send(Host *host, const Envelope *envelope, Bytes frame)
     Packet *packet = heap_allocate(simulator->heap, sizeof *packet + frame.size);
     *packet = (Packet){
         .connection = link->connection,
-        .due = now(link) + delay(link, frame.size, envelope->key),
+        .due = now(link) + delay(link, frame.size, envelope->key) + treatment.delay,
+        .hold = treatment.hold,
         .is_post = envelope->is_post,
+        .is_from_paused_node = link->from->is_paused,
         .size = frame.size,
     };
     memcpy(packet->data, frame.data, frame.size);
@@ -244,6 +354,7 @@ static void start_link(Simulator *simulator, NodeId from, NodeId to)
         .reverse = link_between(simulator, to, from),
         .latency = (Nanoseconds)choice_spread(bits, LEAST_LATENCY, MOST_LATENCY),
         .delivery = {.ring = deliver, .context = link},
+        .timeout = {.ring = time_out, .context = link},
         .notice_time = NO_DEADLINE,
         .notice = {.ring = give_notice, .context = link},
     };

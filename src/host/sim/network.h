@@ -9,6 +9,12 @@ void network_start(Simulator *simulator);
 void network_send(Host *host, const Envelope *envelope, Bytes frame);
 void network_reset_connection(Host *host, NodeId peer, uint64_t key);
 
+/* Both ends learn of it after a seeded delay. */
+void network_lose_connection(Machine *machine, Machine *peer, uint64_t key);
+
+/* After a change to the faults that can stop frames to or from the node. */
+void network_reconsider(Machine *machine);
+
 #define SEEDED_NOTICE 0
 #define IMMEDIATE_NOTICE 1
 

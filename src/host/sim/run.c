@@ -1,4 +1,5 @@
 /* Running the cluster: ringing alarms until a goal is reached, or saying why it never will be. */
+#include "host/sim/injection.h"
 #include "host/sim/job.h"
 #include "host/sim/life_cycle.h"
 
@@ -21,6 +22,7 @@ static Error *report_stall(Simulator *simulator, Arena *arena, const char *reaso
         if (machine->stop_reason)
             buffer_format(&report, "\n  n%u has stopped: %s", machine->host.node,
                           machine->stop_reason->message);
+    faults_describe(simulator, &report);
     return error_new(arena, SQLSTATE_INTERNAL_ERROR, "the cluster stalled: %s%s", reason,
                      buffer_text(&report));
 }
@@ -35,11 +37,11 @@ static void step(Simulator *simulator)
 
 static Error *pursue(Simulator *simulator, Arena *arena, Goal goal)
 {
-    ASSERT(!simulator->is_stepping);
+    ASSERT(!simulator->is_stepping && simulator->interventions == 0);
     Agenda *agenda = &simulator->agenda;
     Nanoseconds start = agenda->now;
     machines_finish_downfalls(simulator);
-    for (uint64_t steps = 0; !goal.is_reached(goal.context); steps++) {
+    for (uint64_t steps = 0; !simulator->violation && !goal.is_reached(goal.context); steps++) {
         Nanoseconds next = agenda_next_time(agenda);
         if (next > goal.deadline) {
             agenda->now = MAX(agenda->now, goal.deadline);
@@ -53,7 +55,8 @@ static Error *pursue(Simulator *simulator, Arena *arena, Goal goal)
             return report_stall(simulator, arena, "it used up its budget of steps");
         step(simulator);
     }
-    return NULL;
+    simulator->has_stalled |= simulator->violation != NULL;
+    return error_copy(arena, simulator->violation);
 }
 
 typedef struct Race {

@@ -2,8 +2,19 @@
 #pragma once
 
 #include "host/sim/cluster.h"
+#include "host/sim/file_image.h"
+
+/* Lives while it has a name or is open. */
+struct HostFile {
+    Machine *machine;
+    char *name; /* NULL once removed */
+    size_t open_count;
+    FileImage *image;
+};
 
 extern const HostDisk simulated_disk;
 
-/* Closes every file and loses what was not synced. */
-void simulated_disk_crash(Machine *machine);
+void simulated_disk_close_all(Machine *machine);
+
+/* Removes every file, open or not. */
+void simulated_disk_wipe(Machine *machine);

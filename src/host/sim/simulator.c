@@ -1,9 +1,10 @@
 #include "host/sim/simulator.h"
 
 #include "base/random.h"
+#include "host/sim/fault_points.h"
 #include "host/sim/machine.h"
+#include "host/sim/nemesis.h"
 #include "host/sim/network.h"
-#include "host/sim/seeded_faults.h"
 #include "runtime/choice.h"
 
 #define DEFAULT_TIME_BUDGET (3600 * SECONDS)
@@ -53,13 +54,16 @@ Simulator *simulator_create(const SimulatorOptions *options)
         .arena = arena,
         .agenda = {.arena = arena},
         .machines = NEW_ARRAY(arena, Machine, options->node_count),
+        .seeded = SEEDED_POINTS,
     };
     TAILQ_INIT(&simulator->running_jobs);
+    TAILQ_INIT(&simulator->in_force);
 
     for (NodeId node = 1; node <= options->node_count; node++)
         machine_start(simulator, node);
     network_start(simulator);
-    seeded_faults_start(simulator);
+    fault_points_start(simulator);
+    nemesis_start(simulator);
     for (Knob knob = 0; knob < KNOB_COUNT; knob++)
         turn_knob(simulator, knob, (KnobSetting){.value = choose_knob(simulator, knob)});
     return simulator;
@@ -69,7 +73,7 @@ void simulator_destroy(Simulator *simulator)
 {
     for (NodeId node = 1; node <= simulator->options.node_count; node++)
         runtime_destroy(simulator_runtime(simulator, node));
-    seeded_faults_stop(simulator);
+    fault_points_stop(simulator);
     heap_destroy(simulator->heap);
 }
 
@@ -93,17 +97,16 @@ void simulator_set_knob(Simulator *simulator, Knob knob, size_t value)
 void simulator_set_plain(Simulator *simulator, bool is_plain)
 {
     simulator->is_plain = is_plain;
+    nemesis_reconsider(simulator);
+}
+
+void simulator_set_seeded_faults(Simulator *simulator, SeededFaults seeded)
+{
+    simulator->seeded = seeded;
+    nemesis_reconsider(simulator);
 }
 
 uint64_t simulator_trace_hash(const Simulator *simulator)
 {
     return simulator->trace_hash;
-}
-
-uint64_t simulator_fault_count(const Simulator *simulator)
-{
-    uint64_t count = 0;
-    for (NodeId node = 1; node <= simulator->options.node_count; node++)
-        count += machine_numbered(simulator, node)->host.fault_count;
-    return count;
 }

@@ -1,0 +1,12 @@
+/* The simulator's say over libfiu: which fault points are on in a run, and when each fires. */
+#pragma once
+
+#include "host/sim/cluster.h"
+
+void fault_points_start(Simulator *simulator);
+
+/* The host's `reach_fault_point`. */
+void fault_points_reach(Host *host, const char *name);
+
+/* Leaves libfiu, whose table is the process's, as it was. */
+void fault_points_stop(Simulator *simulator);
