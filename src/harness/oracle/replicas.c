@@ -158,7 +158,7 @@ static Error *gap_violation(Arena *arena, Bytes start, Bytes end)
 static Error *check_tiling(Arena *arena, RangeList ranges)
 {
     SORT(arena, ranges, compare_starts, NULL);
-    Bytes covered = bytes_of_text(ROOT_FIRST_KEY);
+    Bytes covered = bytes_of_text(FIRST_ADDRESS_PREFIX);
     EACH(range, ranges) {
         Span span = span_of(range);
         int order = bytes_compare(span.start, covered);

@@ -5,7 +5,7 @@
 #include "harness/oracle/replicas.h"
 #include "kv/range/key_space.h"
 
-static const char *const bounds[] = {ROOT_FIRST_KEY, KV_FIRST_KEY, "m", KV_END_KEY};
+static const char *const bounds[] = {FIRST_ADDRESS_PREFIX, KV_FIRST_KEY, "m", KV_END_KEY};
 
 /* Three ranges on nodes 1 to 3 of four. */
 static ClusterReport healthy(Arena *arena)
