@@ -280,9 +280,11 @@ static void heavy_faults_all_strike_and_most_work_gets_through(void **state)
 }
 
 static uint64_t count_faults(Arena *arena, uint64_t seed, uint32_t node_count, FaultLevel faults,
-                             uint64_t statement_count)
+                             uint64_t success_count)
 {
-    Toy *toy = run_statements(start_toy(arena, seed, node_count, faults), statement_count);
+    Toy *toy = start_toy(arena, seed, node_count, faults);
+    while (toy->success_count < success_count)
+        try_statement(toy);
     uint64_t count = simulator_fault_count(toy->simulator);
     simulator_destroy(toy->simulator);
     return count;
