@@ -80,7 +80,7 @@ static void finds_gaps_and_overlaps(void **state)
     assert_at_rest(with_bounds(*state, 2, "m", "z"), "no range holds the keys [7a, f0)");
     assert_at_rest(with_bounds(*state, 1, KV_FIRST_KEY, "n"),
                    "range 7 is empty or overlaps the range before it");
-    assert_at_rest((ClusterReport){0}, "no range holds the keys [02, f0)");
+    assert_at_rest((ClusterReport){0}, "no range holds the keys [01, f0)");
 }
 
 /* ORACLE-3 */
