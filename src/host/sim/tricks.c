@@ -66,10 +66,10 @@ static bool leaves_majority(const Scene *scene, NodeSet victims)
 
 /* Occasions. */
 
-static NodeId other_party(const Event *event, const char *field)
+/* Of a frame that is being sent. */
+static NodeSet addressee(const Event *event)
 {
-    NodeId party = (NodeId)event_field(event, field)->number;
-    return party == event->node ? 0 : party;
+    return ONLY_NODE(event_field(event, "to")->number);
 }
 
 static bool is_sending(const Event *event)
@@ -79,7 +79,8 @@ static bool is_sending(const Event *event)
 
 static bool is_replying(const Event *event)
 {
-    return is_sending(event) && event_has(event, "frame", "reply") && other_party(event, "to");
+    return is_sending(event) && event_has(event, "frame", "reply") &&
+           addressee(event) != ONLY_NODE(event->node);
 }
 
 static bool is_writing(const Event *event)
@@ -115,7 +116,7 @@ static bool plan_hold(Scene *scene, Plot *plot)
     if (method.size >= sizeof plot->name)
         return false;
     plot->fault.name = memcpy(plot->name, method.data, method.size);
-    plot->fault.nodes = ONLY_NODE(event_field(scene->event, "to")->number);
+    plot->fault.nodes = addressee(scene->event);
     plot->fault.duration = spread(&scene->random, MILLISECONDS, SECONDS);
     return true;
 }
@@ -123,7 +124,7 @@ static bool plan_hold(Scene *scene, Plot *plot)
 static bool plan_lost_reply(Scene *scene, Plot *plot)
 {
     plot->fault.nodes = actor(scene);
-    plot->fault.peers = ONLY_NODE(other_party(scene->event, "to"));
+    plot->fault.peers = addressee(scene->event);
     return true;
 }
 
