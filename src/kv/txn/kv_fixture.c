@@ -29,94 +29,170 @@ size_t kv_rig_below(KvRig *rig, size_t bound)
 
 NodeId kv_rig_any_node(KvRig *rig)
 {
-    return 1 + kv_rig_below(rig, KV_RIG_NODES);
+    return 1 + kv_rig_below(rig, rig->node_count);
 }
 
-static void run_task(KvRig *rig, NodeId node, SimulatorTask *task, void *argument)
+static Error *start_node(KvRig *rig, Runtime *runtime, bool is_founding)
 {
-    uint64_t label = random_next(&rig->random);
-    assert_ok(simulator_run(rig->simulator, rig->arena, node, label, task, argument));
-}
-
-static Error *start_node(Runtime *runtime, void *argument)
-{
-    KvRig *rig = argument;
-    rig->kvs[runtime_node(runtime)] =
-        kv_start(runtime, arena_create(runtime_heap(runtime)), KV_RIG_NODES, true);
+    Arena *arena = arena_create(runtime_heap(runtime));
+    Kv *kv = kv_start(runtime, arena, rig->node_count, is_founding);
+    rig->kvs[runtime_node(runtime)] = kv;
     return NULL;
 }
 
-KvRig *kv_rig_start(Arena *arena, uint64_t seed, FaultLevel faults, size_t key_count)
+static Error *found(Runtime *runtime, void *rig)
+{
+    return start_node(rig, runtime, true);
+}
+
+static Error *boot(void *rig, Runtime *runtime, bool is_disk_fresh)
+{
+    (void)is_disk_fresh;
+    return start_node(rig, runtime, false);
+}
+
+static void mourn(void *context, NodeId node, const Error *reason)
+{
+    (void)reason;
+    KvRig *rig = context;
+    rig->kvs[node] = NULL;
+}
+
+KvRig *kv_rig_start(Arena *arena, uint64_t seed, uint32_t node_count, FaultLevel faults,
+                    size_t key_count)
 {
     KvRig *rig = NEW(arena, KvRig);
-    *rig = (KvRig){arena, .random = {.seed = seed}, .event_counts = {.arena = arena},
-                   .model = NEW_ARRAY(arena, Bytes, key_count), .key_count = key_count};
+    *rig = (KvRig){arena,
+                   .node_count = node_count,
+                   .random = {.seed = seed},
+                   .event_counts = {.arena = arena},
+                   .model = NEW_ARRAY(arena, Bytes, key_count),
+                   .key_count = key_count};
     rig->simulator = simulator_create(&(SimulatorOptions){
-        seed, KV_RIG_NODES, faults, .observer = count_event, .observer_context = rig});
-    for (NodeId node = 1; node <= KV_RIG_NODES; node++)
-        run_task(rig, node, start_node, rig);
+        seed, node_count, faults, .observer = count_event, .observer_context = rig});
+    simulator_supervise(rig->simulator, &(Supervisor){boot, mourn, .context = rig});
+    simulator_set_plain(rig->simulator, faults == FAULTS_NONE);
+    Job *jobs[KV_RIG_MOST_NODES];
+    for (NodeId node = 1; node <= node_count; node++)
+        jobs[node - 1] = simulator_start(rig->simulator, node, node, found, rig);
+    for (NodeId node = 1; node <= node_count; node++)
+        kv_rig_await(rig, jobs[node - 1]);
+    kv_rig_settle(rig);
     return rig;
+}
+
+static bool is_at_rest(void *context)
+{
+    const KvRig *rig = context;
+    for (NodeId node = 1; node <= rig->node_count; node++) {
+        NodeState state = simulator_node_state(rig->simulator, node);
+        if (state == NODE_BOOTING || (state == NODE_UP && !kv_is_at_rest(rig->kvs[node])))
+            return false;
+    }
+    return true;
 }
 
 void kv_rig_settle(KvRig *rig)
 {
-    assert_ok(simulator_settle(rig->simulator, rig->arena));
+    Nanoseconds deadline = simulator_now(rig->simulator) + 60 * SECONDS;
+    assert_ok(simulator_run_until(rig->simulator, rig->arena, is_at_rest, rig, deadline));
+    assert_true(is_at_rest(rig));
 }
 
-void kv_rig_stop(KvRig *rig)
+void kv_rig_wait(KvRig *rig, Nanoseconds duration)
 {
-    kv_rig_settle(rig);
-    simulator_destroy(rig->simulator);
+    assert_ok(simulator_run_for(rig->simulator, rig->arena, duration));
 }
 
-void kv_rig_restart(KvRig *rig, NodeId node)
+Injection *kv_rig_inject(KvRig *rig, FaultKind kind, NodeSet nodes)
 {
-    simulator_restart(rig->simulator, node);
-    run_task(rig, node, start_node, rig);
+    return simulator_inject(rig->simulator, &(Fault){.kind = kind, .nodes = nodes});
 }
 
 typedef struct StepCall {
-    Gateway gateway;
+    KvRig *rig;
     KvStep *step;
 } StepCall;
 
-static StepCall *step_call_new(KvRig *rig, NodeId node, KvStep *step)
+static Error *take_step(Runtime *runtime, void *argument)
 {
-    Runtime *runtime = simulator_runtime(rig->simulator, node);
+    const StepCall *call = argument;
     Arena *arena = arena_create(runtime_heap(runtime));
-    StepCall *call = NEW(arena, StepCall);
-    *call = (StepCall){{rig, runtime, rig->kvs[node], arena}, step};
-    return call;
-}
-
-static void take_step(void *argument)
-{
-    StepCall *call = argument;
-    call->step(&call->gateway);
-    arena_destroy(call->gateway.arena);
-}
-
-static Error *take_step_now(Runtime *runtime, void *call)
-{
-    (void)runtime;
-    take_step(call);
+    while (!call->rig->kvs[runtime_node(runtime)])
+        fiber_sleep(runtime, MILLISECONDS);
+    call->step(&(KvSite){call->rig, runtime, call->rig->kvs[runtime_node(runtime)], arena});
+    arena_destroy(arena);
     return NULL;
 }
 
-static Error *take_step_later(Runtime *runtime, void *call)
+Job *kv_rig_spawn(KvRig *rig, NodeId node, KvStep *step)
 {
-    fiber_spawn(runtime, "step", take_step, call);
-    return NULL;
+    StepCall *call = arena_copy(rig->arena, &(StepCall){rig, step}, sizeof *call);
+    return simulator_start(rig->simulator, node, random_next(&rig->random), take_step, call);
+}
+
+void kv_rig_await(KvRig *rig, Job *job)
+{
+    Error *error = simulator_await(rig->simulator, rig->arena, job);
+    if (!error_is(error, SQLSTATE_CONNECTION_FAILURE))
+        assert_ok(error);
 }
 
 void kv_rig_run(KvRig *rig, NodeId node, KvStep *step)
 {
-    run_task(rig, node, take_step_now, step_call_new(rig, node, step));
+    assert_ok(simulator_await(rig->simulator, rig->arena, kv_rig_spawn(rig, node, step)));
 }
 
-void kv_rig_spawn(KvRig *rig, NodeId node, KvStep *step)
+typedef struct Census {
+    KvRig *rig;
+    ReplicaReportList reports;
+} Census;
+
+static Error *take_census(Runtime *runtime, void *argument)
 {
-    run_task(rig, node, take_step_later, step_call_new(rig, node, step));
+    Census *census = argument;
+    census->reports =
+        kv_report_replicas(census->rig->kvs[runtime_node(runtime)], census->rig->arena, true);
+    return NULL;
+}
+
+ReplicaReportList kv_rig_replicas(KvRig *rig, NodeId node)
+{
+    Census census = {.rig = rig};
+    assert_ok(simulator_run(rig->simulator, rig->arena, node, 0, take_census, &census));
+    return census.reports;
+}
+
+static void check_replicas(KvRig *rig)
+{
+    Map by_start = {.arena = rig->arena};
+    size_t replica_count = 0;
+    for (NodeId node = 1; node <= rig->node_count; node++) {
+        ReplicaReportList reports = kv_rig_replicas(rig, node);
+        EACH(report, reports) {
+            MapEntry *entry = map_entry(&by_start, report->span.start);
+            entry->value = entry->value ? entry->value : report;
+            assert_int_equal(report->digest, ((ReplicaReport *)entry->value)->digest);
+            replica_count++;
+        }
+    }
+    size_t range_count = 0;
+    for (Bytes key = bytes_of_text(FIRST_ADDRESS_PREFIX);
+         !bytes_equal(key, bytes_of_text(KV_END_KEY)); range_count++) {
+        const ReplicaReport *report = map_get(&by_start, key);
+        assert_non_null(report);
+        key = report->span.end;
+    }
+    assert_int_equal(replica_count, range_count * (rig->node_count >= 3 ? 3 : 1));
+}
+
+void kv_rig_stop(KvRig *rig)
+{
+    simulator_heal(rig->simulator);
+    kv_rig_wait(rig, 2 * SECONDS);
+    kv_rig_settle(rig);
+    check_replicas(rig);
+    simulator_destroy(rig->simulator);
 }
 
 Bytes numbered_key(Arena *arena, size_t number)
@@ -132,25 +208,42 @@ Span numbered_span(Arena *arena, size_t first, size_t end)
     return (Span){numbered_key(arena, first), numbered_key(arena, end)};
 }
 
-Transaction *gateway_begin(const Gateway *gateway)
+Transaction *site_begin(const KvSite *site)
 {
     Transaction *transaction = NULL;
-    assert_ok(transaction_begin(gateway->kv, gateway->arena, &transaction));
+    assert_ok(transaction_begin(site->kv, site->arena, &transaction));
     return transaction;
 }
 
-void write_every_key(const Gateway *gateway)
+RangeLocation site_locate(const KvSite *site, size_t number)
 {
-    KvRig *rig = gateway->rig;
+    RangeLocation location;
+    assert_ok(kv_locate(site->kv, site->arena, numbered_key(site->arena, number), &location));
+    return location;
+}
+
+void site_split(const KvSite *site, size_t number)
+{
+    assert_ok(kv_split(site->kv, site->arena, numbered_key(site->arena, number)));
+}
+
+void site_move(const KvSite *site, size_t number, NodeId node)
+{
+    assert_ok(kv_move(site->kv, site->arena, numbered_key(site->arena, number), node));
+}
+
+void write_every_key(const KvSite *site)
+{
+    KvRig *rig = site->rig;
     KeyValueList rows = {0};
     size_t mark = kv_rig_below(rig, 1000000);
     for (size_t i = 0; i < rig->key_count; i++) {
         rig->model[i] = bytes_of_text(arena_format(rig->arena, "row %zu of write %zu", i, mark));
-        APPEND(gateway->arena, &rows, {numbered_key(gateway->arena, i), rig->model[i]});
+        APPEND(site->arena, &rows, {numbered_key(site->arena, i), rig->model[i]});
     }
-    Transaction *transaction = gateway_begin(gateway);
-    assert_ok(transaction_put(transaction, gateway->arena, rows));
-    assert_ok(transaction_commit(transaction, gateway->arena));
+    Transaction *transaction = site_begin(site);
+    assert_ok(transaction_put(transaction, site->arena, rows));
+    assert_ok(transaction_commit(transaction, site->arena));
 }
 
 static void check_gets(Arena *arena, Transaction *transaction, const Bytes *model,
@@ -167,55 +260,55 @@ static void check_gets(Arena *arena, Transaction *transaction, const Bytes *mode
     }
 }
 
-static KeyValueList scan_all(const Gateway *gateway, Transaction *transaction, SpanList spans)
+static KeyValueList scan_all(const KvSite *site, Transaction *transaction, SpanList spans)
 {
-    Scan *scan = transaction_scan(transaction, gateway->arena, spans);
+    Scan *scan = transaction_scan(transaction, site->arena, spans);
     KeyValueList rows = {0};
     KeyValueList page;
     do {
-        size_t max_rows = 1 + kv_rig_below(gateway->rig, gateway->rig->key_count / 8 + 1);
-        assert_ok(scan_next_page(scan, gateway->arena, max_rows, &page));
+        size_t max_rows = 1 + kv_rig_below(site->rig, site->rig->key_count / 8 + 1);
+        assert_ok(scan_next_page(scan, site->arena, max_rows, &page));
         assert_true(page.count <= max_rows);
         EACH(row, page)
-            APPEND(gateway->arena, &rows, *row);
+            APPEND(site->arena, &rows, *row);
     } while (page.count > 0);
     return rows;
 }
 
 /* `numbers` are those of all the keys that the spans cover. */
-static void check_scan(const Gateway *gateway, Transaction *transaction, const Bytes *model,
+static void check_scan(const KvSite *site, Transaction *transaction, const Bytes *model,
                        SpanList spans, IndexList numbers)
 {
-    KeyValueList rows = scan_all(gateway, transaction, spans);
+    KeyValueList rows = scan_all(site, transaction, spans);
     size_t count = 0;
     EACH(number, numbers) {
         if (!model[*number].data)
             continue;
         assert_true(count < rows.count);
-        assert_true(bytes_equal(rows.items[count].key, numbered_key(gateway->arena, *number)));
+        assert_true(bytes_equal(rows.items[count].key, numbered_key(site->arena, *number)));
         assert_non_null(rows.items[count].value.data);
         assert_true(bytes_equal(rows.items[count++].value, model[*number]));
     }
     assert_int_equal(rows.count, count);
 }
 
-void check_every_key(const Gateway *gateway)
+void check_every_key(const KvSite *site)
 {
-    KvRig *rig = gateway->rig;
+    KvRig *rig = site->rig;
     IndexList numbers = {0};
     for (uint32_t i = 0; i < rig->key_count; i++)
-        APPEND(gateway->arena, &numbers, i);
-    Span span = numbered_span(gateway->arena, 0, rig->key_count);
-    Transaction *transaction = gateway_begin(gateway);
-    check_scan(gateway, transaction, rig->model, (SpanList){&span, .count = 1}, numbers);
-    check_gets(gateway->arena, transaction, rig->model, numbers);
-    assert_ok(transaction_commit(transaction, gateway->arena));
+        APPEND(site->arena, &numbers, i);
+    Span span = numbered_span(site->arena, 0, rig->key_count);
+    Transaction *transaction = site_begin(site);
+    check_scan(site, transaction, rig->model, (SpanList){&span, .count = 1}, numbers);
+    check_gets(site->arena, transaction, rig->model, numbers);
+    assert_ok(transaction_commit(transaction, site->arena));
 }
 
-void check_random_reads(const Gateway *gateway, Transaction *transaction, const Bytes *model)
+void check_random_reads(const KvSite *site, Transaction *transaction, const Bytes *model)
 {
-    KvRig *rig = gateway->rig;
-    Arena *arena = gateway->arena;
+    KvRig *rig = site->rig;
+    Arena *arena = site->arena;
     size_t longest = kv_rig_below(rig, 2) ? 3 : rig->key_count;
     SpanList spans = {0};
     IndexList covered = {0};
@@ -225,7 +318,7 @@ void check_random_reads(const Gateway *gateway, Transaction *transaction, const 
         for (; next < end; next++)
             APPEND(arena, &covered, next);
     }
-    check_scan(gateway, transaction, model, spans, covered);
+    check_scan(site, transaction, model, spans, covered);
 
     IndexList sought = {0};
     for (size_t count = kv_rig_below(rig, 20); count > 0; count--)

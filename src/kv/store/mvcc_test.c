@@ -1,0 +1,187 @@
+#include "kv/store/mvcc_write.h"
+
+#include "base/buffer.h"
+#include "host/sim/simulator_fixture.h"
+
+#define EVERYTHING ((Span){bytes_of_text("a"), bytes_of_text("z")})
+
+static Writer writer_in(Runtime *runtime)
+{
+    Arena *arena = arena_create(runtime_heap(runtime));
+    return (Writer){{store_open(runtime, arena), 1}, NEW_MESSAGE(arena, usage), arena};
+}
+
+static View *view_at(Writer writer, Timestamp snapshot, char name)
+{
+    Buffer id = {.arena = writer.arena};
+    buffer_append_big_endian(&id, snapshot, sizeof snapshot);
+    buffer_append_byte(&id, name);
+    View *view = NEW_MESSAGE(writer.arena, view);
+    view->timestamp = snapshot;
+    view->transaction = bytes_to_field(buffer_bytes(&id));
+    return view;
+}
+
+static void check_usage(Writer writer)
+{
+    Usage measured = mvcc_measure(writer.area, writer.arena, EVERYTHING);
+    assert_int_equal(writer.usage->bytes, measured.bytes);
+    assert_int_equal(writer.usage->intents, measured.intents);
+    assert_int_equal(writer.usage->garbage, measured.garbage);
+}
+
+/* A NULL value deletes. */
+static Findings *put(Writer writer, const View *view, uint64_t sequence, const char *key,
+                     const char *value)
+{
+    Findings *findings = NEW_MESSAGE(writer.arena, findings);
+    Version version = {bytes_of_text(key), 0, bytes_of_text(value ? value : ""), !value};
+    mvcc_write(writer, view, sequence, kv_row_new(writer.arena, version), false, findings);
+    check_usage(writer);
+    return findings;
+}
+
+static bool resolve(Writer writer, const View *view, const char *key, Timestamp timestamp)
+{
+    bool was_there =
+        mvcc_resolve(writer, bytes_of_text(key), bytes_of_field(view->transaction), timestamp);
+    check_usage(writer);
+    return was_there;
+}
+
+static void commit(Writer writer, const char *key, const char *value, Timestamp timestamp)
+{
+    const View *view = view_at(writer, timestamp - 1, 'c');
+    put(writer, view, 1, key, value);
+    assert_true(resolve(writer, view, key, timestamp));
+}
+
+/* As "a=1 b=2 ?c >d": rows, conflicts and the resume key. Gets must agree with the scan. */
+static const char *scan(Writer writer, const View *view, size_t rows)
+{
+    Findings found = FINDINGS__INIT;
+    mvcc_scan(writer.area, writer.arena, view, EVERYTHING, &(PageRoom){rows, SIZE_MAX}, &found);
+    Buffer text = {.arena = writer.arena};
+    for (size_t i = 0; i < found.n_rows; i++) {
+        Version row = kv_row_version(found.rows[i]);
+        buffer_format(&text, "%.*s=%.*s ", BYTES_ARGUMENTS(row.key), BYTES_ARGUMENTS(row.value));
+        Findings got = FINDINGS__INIT;
+        mvcc_get(writer.area, writer.arena, view, row.key, &got);
+        assert_true(!got.rows[0]->is_absent && bytes_equal(kv_row_value(got.rows[0]), row.value));
+    }
+    for (size_t i = 0; i < found.n_conflicts; i++)
+        buffer_format(&text, "?%.*s ", BYTES_ARGUMENTS(bytes_of_field(found.conflicts[i]->key)));
+    if (found.resume_key.len > 0)
+        buffer_format(&text, ">%.*s ", BYTES_ARGUMENTS(bytes_of_field(found.resume_key)));
+    text.size -= text.size > 0;
+    return buffer_text(&text);
+}
+
+static const char *seen_at(Writer writer, Timestamp timestamp)
+{
+    return scan(writer, view_at(writer, timestamp, 'r'), SIZE_MAX);
+}
+
+static Writer with_history(Runtime *runtime)
+{
+    Writer writer = writer_in(runtime);
+    commit(writer, "a", "1", 10);
+    commit(writer, "b", "", 10);
+    commit(writer, "a", "2", 20);
+    commit(writer, "b", NULL, 20);
+    commit(writer, "c", "3", 30);
+    return writer;
+}
+
+/* MVCC-1 */
+static void reads_as_of_a_timestamp(Runtime *runtime)
+{
+    Writer writer = with_history(runtime);
+    assert_string_equal(seen_at(writer, 9), "");
+    assert_string_equal(seen_at(writer, 19), "a=1 b=");
+    assert_string_equal(seen_at(writer, 20), "a=2");
+    assert_string_equal(scan(writer, view_at(writer, 30, 'r'), 1), "a=2 >c");
+}
+
+/* MVCC-2, MVCC-6 */
+static void a_statement_sees_only_earlier_writes(Runtime *runtime)
+{
+    Writer writer = with_history(runtime);
+    View *view = view_at(writer, 30, 'w');
+    put(writer, view, 1, "a", "first");
+    assert_string_equal(scan(writer, view, 9), "a=2 c=3");
+    view->read_sequence = 1;
+    put(writer, view, 2, "a", NULL);
+    put(writer, view, 3, "a", "third");
+    put(writer, view, 2, "a", NULL);
+    put(writer, view, 4, "c", NULL);
+    assert_string_equal(scan(writer, view, 9), "a=first c=3");
+    view->read_sequence = 4;
+    assert_string_equal(scan(writer, view, 9), "a=third");
+}
+
+/* MVCC-3, MVCC-5, MVCC-7 */
+static void an_intent_is_in_the_way_of_others(Runtime *runtime)
+{
+    Writer writer = with_history(runtime);
+    View *holder = view_at(writer, 30, 'w');
+    View *other = view_at(writer, 31, 'o');
+    put(writer, holder, 1, "a", "new");
+    assert_string_equal(seen_at(writer, 30), "a=2 c=3");
+    assert_string_equal(scan(writer, other, 9), "c=3 ?a");
+    other->ignored = &holder->transaction;
+    other->n_ignored = 1;
+    assert_string_equal(scan(writer, other, 9), "a=2 c=3");
+    assert_int_equal(put(writer, other, 1, "a", "x")->n_conflicts, 1);
+    assert_true(put(writer, view_at(writer, 29, 'l'), 1, "c", "x")->is_outdated);
+
+    assert_false(resolve(writer, other, "a", 40));
+    assert_true(resolve(writer, holder, "a", 0));
+    assert_false(resolve(writer, holder, "a", 40));
+    assert_string_equal(seen_at(writer, 99), "a=2 c=3");
+}
+
+static Findings validate(Writer writer, Timestamp snapshot, Timestamp timestamp)
+{
+    Findings findings = FINDINGS__INIT;
+    mvcc_validate(writer.area, writer.arena, view_at(writer, snapshot, 'v'), EVERYTHING, timestamp,
+                  &findings);
+    return findings;
+}
+
+/* MVCC-4 */
+static void validation_looks_between_two_timestamps(Runtime *runtime)
+{
+    Writer writer = with_history(runtime);
+    assert_true(validate(writer, 19, 21).is_outdated);
+    assert_false(validate(writer, 20, 29).is_outdated);
+    put(writer, view_at(writer, 30, 'v'), 1, "d", "own");
+    assert_int_equal(validate(writer, 30, 40).n_conflicts, 0);
+    assert_int_equal(validate(writer, 31, 40).n_conflicts, 1);
+}
+
+/* MVCC-8 */
+static void a_collection_keeps_what_can_be_seen(Runtime *runtime)
+{
+    Writer writer = with_history(runtime);
+    assert_int_equal(writer.usage->garbage, 3);
+    mvcc_collect(writer, EVERYTHING, 19);
+    assert_string_equal(seen_at(writer, 19), "a=1 b=");
+    mvcc_collect(writer, EVERYTHING, 20);
+    assert_string_equal(seen_at(writer, 20), "a=2");
+    assert_string_equal(seen_at(writer, 30), "a=2 c=3");
+    assert_int_equal(writer.usage->garbage, 0);
+    check_usage(writer);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIBER_TEST(reads_as_of_a_timestamp),
+        FIBER_TEST(a_statement_sees_only_earlier_writes),
+        FIBER_TEST(an_intent_is_in_the_way_of_others),
+        FIBER_TEST(validation_looks_between_two_timestamps),
+        FIBER_TEST(a_collection_keeps_what_can_be_seen),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
