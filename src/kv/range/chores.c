@@ -93,11 +93,13 @@ static bool may_merge(const Replica *replica)
 /* RANGE-11 */
 static bool merge_if_small(Replica *replica, Arena *arena)
 {
-    replica->chores.has_shrunk = false;
-    replica->chores.unsplittable_bytes = 0;
     bool is_small =
         range_bytes(replica) < knob_value(replica->ranges->runtime, KNOB_RANGE_BYTES) / 4;
-    return !is_small || !may_merge(replica) || change_freeze(replica, arena);
+    if (is_small && may_merge(replica))
+        return change_freeze(replica, arena);
+    replica->chores.has_shrunk = false;
+    replica->chores.unsplittable_bytes = 0;
+    return true;
 }
 
 static bool can_collect(const Replica *replica)

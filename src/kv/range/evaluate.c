@@ -180,9 +180,9 @@ static void increment(Replica *replica, Evaluation *evaluation)
 /* RANGE-4 */
 static void publish(Replica *replica, Evaluation *evaluation)
 {
-    (void)replica;
     const RangeRequest *request = evaluation->request;
     for (size_t i = 0; i < request->n_rows; i++) {
+        replica->chores.has_shrunk |= request->rows[i]->is_absent;
         Bytes key = bytes_of_field(request->rows[i]->key);
         Bytes old = stored_value(evaluation, key);
         if (!old.data || range_decode(evaluation->writer.arena, old)->generation < request->amount)
