@@ -319,7 +319,7 @@ static void a_commit_with_no_answer_is_unknown_until_asked_about(void **state)
     KvRig *rig = spread_rig(*state, 1);
     kv_rig_run(rig, OUTSIDER, write_every_key);
     kv_rig_run(rig, OUTSIDER, begin_and_write);
-    Fault fault = {FAULT_ONE_WAY, .nodes = EVERY_NODE, .peers = ONLY_NODE(OUTSIDER)};
+    Fault fault = {FAULT_ONE_WAY, .nodes = ~ONLY_NODE(OUTSIDER), .peers = ONLY_NODE(OUTSIDER)};
     simulator_inject_when(rig->simulator, &fault, &(EventPattern){.kind = "transaction-validated"});
     kv_rig_run(rig, OUTSIDER, try_to_commit);
     kv_rig_run(rig, 2, learn_the_outcome);
