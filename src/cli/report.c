@@ -102,3 +102,24 @@ void report_run_line(Buffer *out, const TestRun *run)
                   tally->failed > 0 ? "FAIL" : grade, run->script->path, run->seed,
                   tally->trace_hash, tally->queries, tally->distributed, tally->faults);
 }
+
+/* CLI-18 */
+const char *report_faults(Arena *arena, const Tally *total)
+{
+    static const FaultKind flow_enders[] = {FAULT_CRASH, FAULT_RESET, FAULT_PARTITION,
+                                            FAULT_ONE_WAY};
+    Buffer out = {.arena = arena};
+    buffer_append_text(&out, "faults by kind:");
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++)
+        buffer_format(&out, " %s=%" PRIu64, fault_kind_name(kind), total->by_kind[kind].struck);
+
+    buffer_append_text(&out, "\nhit running flows:");
+    for (size_t i = 0; i < COUNT_OF(flow_enders); i++)
+        buffer_format(&out, " %s=%" PRIu64, fault_kind_name(flow_enders[i]),
+                      total->by_kind[flow_enders[i]].struck_flows);
+
+    buffer_format(
+        &out, "\nretries: session=%" PRIu64 " runner=%" PRIu64 " unknown-outcomes=%" PRIu64 "\n",
+        total->retries.by_sessions, total->retries.by_runner, total->retries.outcomes_asked);
+    return buffer_text(&out);
+}

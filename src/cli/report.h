@@ -18,5 +18,8 @@ void report_findings(Buffer *out, const TestOptions *options, const TestRun *run
 /* The one line for a file and a seed. */
 void report_run_line(Buffer *out, const TestRun *run);
 
+/* Lines that count the faults and the retries of all runs. */
+const char *report_faults(Arena *arena, const Tally *total);
+
 /* "PATH:LINE: SUMMARY", with no line break. */
 void report_heading(Buffer *out, const Script *script, const Finding *finding);

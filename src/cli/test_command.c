@@ -18,7 +18,7 @@ const char test_command_help[] =
     "  --nodes N        nodes in the cluster, unless the file says (default 3)\n"
     "  --seed S         the first seed (default 1)\n"
     "  --seeds K        how many consecutive seeds to run (default 1)\n"
-    "  --faults LEVEL   none, light or heavy: how often fault points fire (default none)\n"
+    "  --faults LEVEL   none, light or heavy: how often seeded faults strike (default none)\n"
     "  -j, --jobs J     runs at a time (default: one for each core)\n"
     "  --rewrite        replace the expectations that differ, if eight or more seeds agree\n"
     "  --junit FILE     write a JUnit report\n"
@@ -172,9 +172,7 @@ static void report_pending(Suite *suite, const char *closing_line)
         report_run_line(&out, run);
         if (suite->files.junit)
             junit_add(&suite->junit, suite->pending_arena, &suite->options, run);
-        suite->total.passed += run->tally.passed;
-        suite->total.failed += run->tally.failed;
-        suite->total.skipped += run->tally.skipped;
+        tally_add(&suite->total, &run->tally);
     }
     buffer_append_text(&out, closing_line);
 
@@ -219,6 +217,8 @@ static Error *run_suite(Suite *suite)
     if (suite->files.junit)
         junit_write(&suite->junit, suite->files.junit);
     const Tally *total = &suite->total;
+    if (suite->options.faults != FAULTS_NONE)
+        (void)fputs(report_faults(suite->arena, total), stdout);
     (void)printf("%" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " skipped\n", total->passed,
                  total->failed, total->skipped);
     (void)fflush(stdout);

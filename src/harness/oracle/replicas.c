@@ -12,16 +12,7 @@ enum {
     REPLICAS_OF_A_RANGE = 3,
 };
 
-typedef struct Replica {
-    NodeId node;
-    const ReplicaReport *report;
-} Replica;
-
-/* Of one range. */
-typedef LIST(Replica) ReplicaList;
-typedef LIST(ReplicaList) RangeList;
-
-size_t replicas_wanted(size_t node_count)
+static size_t replicas_wanted(size_t node_count)
 {
     return node_count < REPLICAS_OF_A_RANGE ? 1 : REPLICAS_OF_A_RANGE;
 }
@@ -29,25 +20,52 @@ size_t replicas_wanted(size_t node_count)
 static int compare_ids(const void *left, const void *right, void *context)
 {
     (void)context;
-    return THREE_WAY(((const Replica *)left)->report->range_id,
-                     ((const Replica *)right)->report->range_id);
+    return THREE_WAY(((const PlacedReport *)left)->report->range_id,
+                     ((const PlacedReport *)right)->report->range_id);
 }
 
-static RangeList group_by_range(Arena *arena, ClusterReport report)
+const ReplicaReport *range_newest_report(RangeReport range)
 {
-    ReplicaList replicas = {0};
+    const ReplicaReport *newest = range.items[0].report;
+    EACH(replica, range) {
+        if (replica->report->applied_index > newest->applied_index)
+            newest = replica->report;
+    }
+    return newest;
+}
+
+static int compare_starts(const void *left, const void *right, void *context)
+{
+    (void)context;
+    return bytes_compare(range_newest_report(*(const RangeReport *)left)->span.start,
+                         range_newest_report(*(const RangeReport *)right)->span.start);
+}
+
+bool report_has_voter(const ReplicaReport *report, NodeId node)
+{
+    EACH(voter, report->voters) {
+        if (*voter == node)
+            return true;
+    }
+    return false;
+}
+
+RangeReportList report_by_range(Arena *arena, ClusterReport report)
+{
+    RangeReport replicas = {0};
     for (size_t i = 0; i < report.count; i++) {
         EACH(replica, report.items[i])
             APPEND(arena, &replicas, {(NodeId)i + 1, replica});
     }
     SORT(arena, replicas, compare_ids, NULL);
 
-    RangeList ranges = {0};
+    RangeReportList ranges = {0};
     EACH(replica, replicas) {
         if (replica == replicas.items || compare_ids(replica - 1, replica, NULL) != 0)
             APPEND(arena, &ranges, {.items = replica});
         LAST(ranges).count++;
     }
+    SORT(arena, ranges, compare_starts, NULL);
     return ranges;
 }
 
@@ -60,7 +78,7 @@ static const char *key_text(Arena *arena, Bytes key)
 }
 
 /* The complaint, and a line for each replica. */
-static Error *range_violation(Arena *arena, ReplicaList range, const char *complaint)
+static Error *range_violation(Arena *arena, RangeReport range, const char *complaint)
 {
     Buffer text = {.arena = arena};
     EACH(replica, range) {
@@ -88,10 +106,10 @@ static bool states_equal(const ReplicaReport *left, const ReplicaReport *right)
 }
 
 /* ORACLE-1 */
-static Error *check_agreement(Arena *arena, ReplicaList range)
+static Error *check_agreement(Arena *arena, RangeReport range)
 {
     EACH(left, range) {
-        for (const Replica *right = range.items; right < left; right++) {
+        for (const PlacedReport *right = range.items; right < left; right++) {
             if (left->report->applied_index == right->report->applied_index &&
                 !states_equal(left->report, right->report))
                 return range_violation(arena, range, "has replicas that disagree");
@@ -102,26 +120,33 @@ static Error *check_agreement(Arena *arena, ReplicaList range)
 
 Error *check_replicas_agree(Arena *arena, ClusterReport report)
 {
-    RangeList ranges = group_by_range(arena, report);
+    RangeReportList ranges = report_by_range(arena, report);
     EACH(range, ranges)
         TRY(check_agreement(arena, *range));
     return NULL;
 }
 
-static bool votes_are_held(ReplicaList range, const ReplicaReport *report)
+static bool votes_are_held(RangeReport range, const ReplicaReport *report)
 {
     size_t held = 0;
-    EACH(replica, range) {
-        bool is_voter = false;
-        EACH(voter, report->voters)
-            is_voter |= *voter == replica->node;
-        held += is_voter;
-    }
+    EACH(replica, range)
+        held += report_has_voter(report, replica->node);
     return held == range.count && held == report->voters.count && held == report->member_count;
 }
 
+bool ranges_can_lose_a_store(Arena *arena, ClusterReport report)
+{
+    RangeReportList ranges = report_by_range(arena, report);
+    EACH(range, ranges) {
+        if (range->count < REPLICAS_OF_A_RANGE ||
+            !votes_are_held(*range, range_newest_report(*range)))
+            return false;
+    }
+    return ranges.count > 0;
+}
+
 /* ORACLE-3, ORACLE-5 */
-static Error *check_range_at_rest(Arena *arena, ReplicaList range, size_t wanted)
+static Error *check_range_at_rest(Arena *arena, RangeReport range, size_t wanted)
 {
     if (range.count != wanted)
         return range_violation(
@@ -137,17 +162,6 @@ static Error *check_range_at_rest(Arena *arena, ReplicaList range, size_t wanted
     return check_agreement(arena, range);
 }
 
-static Span span_of(const ReplicaList *range)
-{
-    return range->items[0].report->span;
-}
-
-static int compare_starts(const void *left, const void *right, void *context)
-{
-    (void)context;
-    return bytes_compare(span_of(left).start, span_of(right).start);
-}
-
 static Error *gap_violation(Arena *arena, Bytes start, Bytes end)
 {
     return VIOLATION(arena, "no range holds the keys [%s, %s)", key_text(arena, start),
@@ -155,12 +169,11 @@ static Error *gap_violation(Arena *arena, Bytes start, Bytes end)
 }
 
 /* ORACLE-2 */
-static Error *check_tiling(Arena *arena, RangeList ranges)
+static Error *check_tiling(Arena *arena, RangeReportList ranges)
 {
-    SORT(arena, ranges, compare_starts, NULL);
     Bytes covered = bytes_of_text(FIRST_ADDRESS_PREFIX);
     EACH(range, ranges) {
-        Span span = span_of(range);
+        Span span = range->items[0].report->span;
         int order = bytes_compare(span.start, covered);
         if (order > 0)
             return gap_violation(arena, covered, span.start);
@@ -175,7 +188,7 @@ static Error *check_tiling(Arena *arena, RangeList ranges)
 
 Error *check_ranges_at_rest(Arena *arena, ClusterReport report)
 {
-    RangeList ranges = group_by_range(arena, report);
+    RangeReportList ranges = report_by_range(arena, report);
     EACH(range, ranges)
         TRY(check_range_at_rest(arena, *range, replicas_wanted(report.count)));
     return check_tiling(arena, ranges);

@@ -3,12 +3,16 @@
 #define FLOW_PATIENCE (60 * SECONDS)
 #define REST_PATIENCE (600 * SECONDS)
 
+/* The points that change where ranges are. */
+static const char *const placing_points[] = {"range/split", "range/merge", "range/move"};
+
 typedef struct Member {
     Node *node; /* NULL while it is down or booting */
     uint64_t downfall_count;
 } Member;
 
 struct Cluster {
+    Arena *scratch;
     Simulator *simulator;
     uint32_t node_count;
     Member *members; /* node 1 comes first */
@@ -43,22 +47,33 @@ static void mourn(void *context, NodeId node, const Error *reason)
     member->downfall_count++;
 }
 
+static bool is_fully_replicated(void *context)
+{
+    const Cluster *cluster = context;
+    arena_reset(cluster->scratch);
+    return ranges_can_lose_a_store(cluster->scratch, cluster_report(cluster, cluster->scratch));
+}
+
 static void apply_seeded_faults(const Cluster *cluster)
 {
-    simulator_set_plain(cluster->simulator,
-                        cluster->suspensions > 0 || cluster->seeded == SEEDED_NOTHING);
+    simulator_set_seeded_faults(cluster->simulator,
+                                cluster->suspensions > 0 ? SEEDED_NOTHING : cluster->seeded);
 }
 
 Error *cluster_start(Arena *arena, const SimulatorOptions *options, SeededFaults seeded,
                      Cluster **cluster)
 {
     Cluster *started = NEW(arena, Cluster);
-    *started = (Cluster){.simulator = simulator_create(options),
+    *started = (Cluster){.scratch = arena_create_child(arena),
+                         .simulator = simulator_create(options),
                          .node_count = options->node_count,
                          .members = NEW_ARRAY(arena, Member, options->node_count),
                          .seeded = seeded};
     *cluster = started;
-    simulator_supervise(started->simulator, &(Supervisor){boot, mourn, NULL, started});
+    simulator_supervise(started->simulator,
+                        &(Supervisor){boot, mourn, is_fully_replicated, started});
+    for (size_t i = 0; i < COUNT_OF(placing_points); i++)
+        simulator_spare_point(started->simulator, placing_points[i], seeded != SEEDED_EVERYTHING);
 
     cluster_suspend_faults(started);
     for (NodeId node = 1; node <= started->node_count; node++)
@@ -136,17 +151,80 @@ void cluster_resume_faults(Cluster *cluster)
     apply_seeded_faults(cluster);
 }
 
-static bool are_all_up(void *context)
+bool cluster_is_whole(const Cluster *cluster)
+{
+    return count_up(cluster) == cluster->node_count;
+}
+
+static bool are_boots_over(void *context)
 {
     const Cluster *cluster = context;
-    return count_up(cluster) == cluster->node_count;
+    for (NodeId node = 1; node <= cluster->node_count; node++) {
+        if (simulator_node_state(cluster->simulator, node) == NODE_BOOTING)
+            return false;
+    }
+    return true;
+}
+
+Error *cluster_await_boots(Cluster *cluster, Arena *arena)
+{
+    return simulator_run_until(cluster->simulator, arena, are_boots_over, cluster, NO_DEADLINE);
 }
 
 Error *cluster_heal(Cluster *cluster, Arena *arena)
 {
     cluster->seeded = SEEDED_NOTHING;
-    apply_seeded_faults(cluster);
-    return simulator_run_until(cluster->simulator, arena, are_all_up, cluster, NO_DEADLINE);
+    simulator_heal(cluster->simulator);
+    return cluster_await_boots(cluster, arena);
+}
+
+static ClusterReport empty_report(const Cluster *cluster, Arena *arena)
+{
+    return (ClusterReport){.items = NEW_ARRAY(arena, ReplicaReportList, cluster->node_count),
+                           .count = cluster->node_count};
+}
+
+ClusterReport cluster_report(const Cluster *cluster, Arena *arena)
+{
+    ClusterReport report = empty_report(cluster, arena);
+    for (NodeId node = 1; node <= cluster->node_count; node++) {
+        if (is_up(cluster, node))
+            report.items[node - 1] =
+                kv_report_replicas(node_kv(cluster_node(cluster, node)), arena, false);
+    }
+    return report;
+}
+
+typedef struct Inspection {
+    const Cluster *cluster;
+    Arena *arena;
+    ReplicaReportList replicas;
+} Inspection;
+
+static Error *inspect(Runtime *runtime, void *argument)
+{
+    Inspection *inspection = argument;
+    const Node *node = cluster_node(inspection->cluster, runtime_node(runtime));
+    if (node)
+        inspection->replicas = kv_report_replicas(node_kv(node), inspection->arena, true);
+    return NULL;
+}
+
+/* A node that goes down meanwhile has no report. */
+Error *cluster_report_digests(Cluster *cluster, Arena *arena, ClusterReport *report)
+{
+    *report = empty_report(cluster, arena);
+    for (NodeId node = 1; node <= cluster->node_count; node++) {
+        if (!is_up(cluster, node))
+            continue;
+        Inspection inspection = {cluster, .arena = arena};
+        Error *error = simulator_run(cluster->simulator, arena, node, node, inspect, &inspection);
+        if (simulator_has_stalled(cluster->simulator))
+            return error;
+        if (!error)
+            report->items[node - 1] = inspection.replicas;
+    }
+    return NULL;
 }
 
 void cluster_forget_locations(Cluster *cluster)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "harness/oracle/replicas.h"
 #include "host/sim/faults.h"
 #include "server/node/node.h"
 
@@ -22,6 +23,12 @@ uint32_t cluster_node_count(const Cluster *cluster);
 
 /* NULL while it is down or booting. */
 Node *cluster_node(const Cluster *cluster, NodeId node);
+
+/* Whether every node is up. */
+bool cluster_is_whole(const Cluster *cluster);
+
+/* Runs until no node is booting. */
+Error *cluster_await_boots(Cluster *cluster, Arena *arena);
 
 /* How often it has gone down, and so lost its sessions. */
 uint64_t cluster_downfall_count(const Cluster *cluster, NodeId node);
@@ -47,6 +54,10 @@ Error *cluster_heal(Cluster *cluster, Arena *arena);
 
 /* Makes every node's next plans see ranges where they now are. */
 void cluster_forget_locations(Cluster *cluster);
+
+/* Of the nodes that are up. Only the second runs the cluster, and its digests read all the data. */
+ClusterReport cluster_report(const Cluster *cluster, Arena *arena);
+Error *cluster_report_digests(Cluster *cluster, Arena *arena, ClusterReport *report);
 
 /* Runs until no node holds a flow or a stream, or for a minute. */
 Error *cluster_await_flows(Cluster *cluster, Arena *arena);

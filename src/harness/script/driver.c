@@ -24,6 +24,7 @@ static const SeededFaults seeded_within[] = {
 static void observe(void *context, const Event *event)
 {
     const Driver *driver = context;
+    cues_observe(driver->cues, event);
     if (driver->flow_log)
         flow_log_observe(driver->flow_log, event);
     if (driver->options.observer)
@@ -34,7 +35,8 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
                     Driver **driver)
 {
     Driver *started = NEW(arena, Driver);
-    *started = (Driver){.arena = arena, .script = script, .options = *options};
+    *started =
+        (Driver){.arena = arena, .script = script, .options = *options, .cues = cues_create(arena)};
     *driver = started;
 
     SimulatorOptions simulation = {.seed = options->seed,
@@ -46,6 +48,7 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
     Error *error =
         cluster_start(arena, &simulation, seeded_within[script->tolerance], &started->cluster);
     started->simulator = cluster_simulator(started->cluster);
+    started->audit = (Audit){started->cluster, .data_bytes = script->data_bytes};
     started->unnamed = unnamed_session_create(started->cluster, arena);
 
     bool is_placement_fixed = script->tolerance != BEARS_EVERYTHING; /* TEST-27 */
@@ -56,14 +59,19 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
     return error;
 }
 
+/* TEST-53: a directive that waits for an event must meet it under every seed. */
 NodeId driver_choose_gateway(const Driver *driver, const Record *record)
 {
+    if (cues_are_waiting(driver->cues))
+        return 1;
     return 1 + (NodeId)simulator_choose(driver->simulator, "gateway", record->label,
                                         driver->script->node_count);
 }
 
 DistributionMode driver_choose_distribution(const Driver *driver, const Record *record)
 {
+    if (cues_are_waiting(driver->cues))
+        return DISTRIBUTION_ALWAYS;
     uint64_t draw =
         simulator_choose(driver->simulator, "distribution", record->label, TOTAL_MODE_WEIGHT);
     size_t choice = 0;
@@ -72,10 +80,28 @@ DistributionMode driver_choose_distribution(const Driver *driver, const Record *
     return mode_weights[choice].mode;
 }
 
-static bool has_something_under_way(const Driver *driver)
+static bool has_busy_session(const Driver *driver)
 {
     EACH(named, driver->named) {
-        if (client_is_busy(named->client) || client_status(named->client) != TRANSACTION_IDLE)
+        if (client_is_busy(named->client))
+            return true;
+    }
+    return false;
+}
+
+/* A node that a disk fault has stopped stays down after the fault has ended. */
+static bool has_directed_fault(const Driver *driver)
+{
+    return cues_are_waiting(driver->cues) || cues_have_fault_in_force(driver->cues) ||
+           (driver->script->tolerance == BEARS_NO_FAULT && !cluster_is_whole(driver->cluster));
+}
+
+static bool has_something_under_way(const Driver *driver)
+{
+    if (has_directed_fault(driver) || has_busy_session(driver))
+        return true;
+    EACH(named, driver->named) {
+        if (client_status(named->client) != TRANSACTION_IDLE)
             return true;
     }
     return client_status(unnamed_session_client(driver->unnamed)) != TRANSACTION_IDLE;
@@ -107,6 +133,44 @@ Error *driver_prepare_tables(Driver *driver, Arena *arena, const Record *record)
     return reads ? driver_scatter(driver, arena, record) : NULL;
 }
 
+Error *driver_set_stage(Driver *driver, Arena *arena, const Record *record)
+{
+    if (has_something_under_way(driver))
+        return NULL;
+    TRY(driver_scatter(driver, arena, record));
+    cluster_suspend_faults(driver->cluster);
+    Error *error = cluster_settle(driver->cluster, arena);
+    cluster_resume_faults(driver->cluster);
+    cluster_forget_locations(driver->cluster);
+    return error;
+}
+
+typedef struct DeferredAction {
+    Driver *driver;
+    CuedAction *action;
+    const void *details;
+} DeferredAction;
+
+static void act(void *context, const Event *event)
+{
+    (void)event;
+    const DeferredAction *deferred = context;
+    deferred->action(deferred->driver, deferred->details);
+}
+
+void driver_act_at(Driver *driver, const Record *record, const EventPattern *at, CuedAction *action,
+                   const void *details)
+{
+    if (!at) {
+        action(driver, details);
+        return;
+    }
+    DeferredAction *deferred = NEW(driver->arena, DeferredAction);
+    *deferred = (DeferredAction){driver, action, details};
+    cues_add(driver->cues,
+             (Cue){record, at, .start = simulator_when(driver->simulator, at, act, deferred)});
+}
+
 /* TEST-18 */
 Error *driver_perform_plainly(Driver *driver, Arena *arena, const Record *record,
                               Performer *perform, Outcome *outcome)
@@ -121,10 +185,21 @@ Error *driver_perform_plainly(Driver *driver, Arena *arena, const Record *record
     return error;
 }
 
+/* Lets what the record has set off run its course. */
+static Error *follow_up(Driver *driver, Arena *arena)
+{
+    TRY(named_sessions_advance(driver, arena));
+    return has_busy_session(driver) ? NULL : range_changes_finish(driver, arena);
+}
+
 Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
 {
     Outcome outcome = {0};
-    Error *error = record->type->perform(driver, arena, record, &outcome);
+    Error *error = NULL;
+    if (!has_something_under_way(driver))
+        error = audit_before(&driver->audit, arena, record);
+    if (!error)
+        error = record->type->perform(driver, arena, record, &outcome);
     outcome.error = error;
     if (simulator_has_stalled(driver->simulator))
         return outcome;
@@ -134,7 +209,7 @@ Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
         scatterer_note_write(driver->scatterer, result->written_table_id, result->rows_written);
     if (record_starts_with(record, "CREATE"))
         scatterer_note_schema_change(driver->scatterer);
-    error = named_sessions_advance(driver, arena);
+    error = follow_up(driver, arena);
     return error ? (Outcome){.error = error} : outcome;
 }
 
@@ -144,5 +219,5 @@ Error *driver_finish(Driver *driver, Arena *arena)
     client_close(unnamed_session_client(driver->unnamed));
     EACH(named, driver->named)
         client_close(named->client);
-    return cluster_settle(driver->cluster, arena);
+    return audit_at_end(driver->cluster, arena);
 }

@@ -1,7 +1,10 @@
 /* What the records of one run share, and what their performers have in common. */
 #pragma once
 
+#include "harness/script/audit.h"
+#include "harness/script/cue.h"
 #include "harness/script/flow_log.h"
+#include "harness/script/range_directives.h"
 #include "harness/script/scatter.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/unnamed_session.h"
@@ -22,6 +25,9 @@ struct Driver {
     Scatterer *scatterer;
     UnnamedSession *unnamed;
     NamedClientList named;
+    Cues *cues;
+    RangeChangeList range_changes;
+    Audit audit;
     FlowLog *flow_log; /* while a `flow` directive runs */
 };
 
@@ -46,6 +52,16 @@ Error *driver_settle(Driver *driver, Arena *arena);
 
 /* Scatters if the record's SQL reads tables, or opens a transaction that may. */
 Error *driver_prepare_tables(Driver *driver, Arena *arena, const Record *record);
+
+/* Before a fault: scatters and settles, so that what follows is the doing of the file's records. */
+Error *driver_set_stage(Driver *driver, Arena *arena, const Record *record);
+
+/* As a trigger's action, it must not run the cluster. */
+typedef void CuedAction(Driver *driver, const void *details);
+
+/* Acts at the event, or at once if that is NULL. `details` must last for the run. */
+void driver_act_at(Driver *driver, const Record *record, const EventPattern *at, CuedAction *action,
+                   const void *details);
 
 /* Performs the record with nothing in play that the seed could have changed. */
 Error *driver_perform_plainly(Driver *driver, Arena *arena, const Record *record,

@@ -1,12 +1,19 @@
 #include "harness/script/record_types.h"
 
+#include "harness/script/fault_directives.h"
 #include "harness/script/range_directives.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/sql_records.h"
 #include "harness/script/words.h"
+#include "host/sim/faults.h"
 
 #define STAGE_TYPE(name, stage)                                                                    \
     name, sql_directive_read, stage_perform, .has_sql = true, .variant = stage
+
+#define FAULT_TYPE(name, kind)                                                                     \
+    name, fault_read, fault_perform, .tolerance = BEARS_NO_FAULT, .variant = kind
+#define RANGE_CHANGE_TYPE(name, kind)                                                              \
+    name, range_change_read, range_change_perform, .tolerance = BEARS_NO_FAULT, .variant = kind
 
 static const RecordType types[] = {
     {"statement", header_read_statement, statement_perform, RECORD_STATEMENT, .has_sql = true},
@@ -25,6 +32,32 @@ static const RecordType types[] = {
     {"waiting", waiting_read, .perform = waiting_perform},
 
     {"layout", layout_read, .perform = layout_perform},
+    {"ranges", ranges_read, ranges_perform, .tolerance = BEARS_NO_FAULT},
+    {RANGE_CHANGE_TYPE("split", RANGE_SPLIT)},
+    {RANGE_CHANGE_TYPE("merge", RANGE_MERGE)},
+    {RANGE_CHANGE_TYPE("move", RANGE_MOVE)},
+
+    {FAULT_TYPE("delay", FAULT_DELAY)},
+    {FAULT_TYPE("hold", FAULT_HOLD)},
+    {FAULT_TYPE("reset", FAULT_RESET)},
+    {FAULT_TYPE("lost-reply", FAULT_LOST_REPLY)},
+    {FAULT_TYPE("partition", FAULT_PARTITION)},
+    {FAULT_TYPE("one-way", FAULT_ONE_WAY)},
+    {FAULT_TYPE("crash", FAULT_CRASH)},
+    {FAULT_TYPE("pause", FAULT_PAUSE)},
+    {FAULT_TYPE("clock-skew", FAULT_CLOCK_SKEW)},
+    {FAULT_TYPE("clock-jump", FAULT_CLOCK_JUMP)},
+    {FAULT_TYPE("disk-error", FAULT_DISK_ERROR)},
+    {FAULT_TYPE("disk-full", FAULT_DISK_FULL)},
+    {FAULT_TYPE("corruption", FAULT_CORRUPTION)},
+    {FAULT_TYPE("wipe", FAULT_WIPE)},
+    {FAULT_TYPE("point", FAULT_POINT)},
+    {"restart", restart_read, restart_perform, .tolerance = BEARS_NO_FAULT},
+    {"heal", heal_read, heal_perform, .tolerance = BEARS_NO_FAULT},
+
+    {"knob", knob_read, .perform = knob_perform},
+    {"sleep", sleep_read, .perform = sleep_perform},
+    {"settle", settle_read, .perform = settle_perform},
 };
 
 const RecordType *record_type_find(Bytes name)

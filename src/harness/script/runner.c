@@ -14,9 +14,29 @@ void tally_abandon(Tally *tally, const Script *script)
         tally->skipped += (uint64_t)(&LAST(script->records) - tally->current);
 }
 
+void tally_add(Tally *total, const Tally *tally)
+{
+    total->passed += tally->passed;
+    total->failed += tally->failed;
+    total->skipped += tally->skipped;
+    total->queries += tally->queries;
+    total->distributed += tally->distributed;
+    total->faults += tally->faults;
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
+        total->by_kind[kind].struck += tally->by_kind[kind].struck;
+        total->by_kind[kind].struck_flows += tally->by_kind[kind].struck_flows;
+    }
+    total->retries.by_sessions += tally->retries.by_sessions;
+    total->retries.by_runner += tally->retries.by_runner;
+    total->retries.outcomes_asked += tally->retries.outcomes_asked;
+}
+
 static void note_trace(const Runner *runner)
 {
     runner->tally->faults = simulator_fault_count(runner->simulator);
+    runner->tally->retries = *cluster_retry_counts(runner->driver->cluster);
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++)
+        runner->tally->by_kind[kind] = simulator_fault_tally(runner->simulator, kind);
     runner->tally->trace_hash = simulator_trace_hash(runner->simulator);
 }
 
@@ -46,6 +66,18 @@ static void run_record(Runner *runner, Arena *arena, const Record *record)
     report(runner, &finding);
 }
 
+/* TEST-52: each was counted as passed when it was performed. */
+static void report_missed_cues(const Runner *runner, Arena *arena)
+{
+    MissedCueList cues = cues_abandon(runner->driver->cues, arena);
+    EACH(cue, cues) {
+        runner->tally->passed -= runner->tally->passed > 0;
+        report(runner,
+               &(Finding){cue->record, .judgement = judge_beyond_remedy(
+                                           arena, "the directive never fired", cue->explanation)});
+    }
+}
+
 /* TEST-31: a failure ends nothing, but after a stall the sessions are in mid-statement. */
 static Error *run_records(Runner *runner, Arena *arena, const Script *script)
 {
@@ -60,12 +92,12 @@ static Error *run_records(Runner *runner, Arena *arena, const Script *script)
 
         if (simulator_has_stalled(runner->simulator)) {
             tally_abandon(runner->tally, script);
-            runner->tally->current = NULL;
-            return NULL;
+            break;
         }
     }
     runner->tally->current = NULL;
-    return driver_finish(runner->driver, arena);
+    report_missed_cues(runner, arena);
+    return simulator_has_stalled(runner->simulator) ? NULL : driver_finish(runner->driver, arena);
 }
 
 void script_run(Arena *arena, const Script *script, const RunOptions *options, Tally *tally)

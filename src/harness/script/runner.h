@@ -31,10 +31,15 @@ typedef struct Tally {
     uint64_t queries;
     uint64_t distributed;
     uint64_t faults;
+    FaultTally by_kind[FAULT_KIND_COUNT];
+    RetryCounts retries;
     uint64_t trace_hash;
 } Tally;
 
 void script_run(Arena *arena, const Script *script, const RunOptions *options, Tally *tally);
+
+/* Adds to `total` all but the record and the hash. */
+void tally_add(Tally *total, const Tally *tally);
 
 /* Counts as skipped the records after the current one, which a run that ends early never meets. */
 void tally_abandon(Tally *tally, const Script *script);

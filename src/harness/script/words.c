@@ -65,6 +65,15 @@ Bytes take_word(Bytes *text)
     return word;
 }
 
+Bytes take_until(Bytes *text, uint8_t separator)
+{
+    Bytes part = {.data = text->data};
+    while (part.size < text->size && part.data[part.size] != separator)
+        part.size++;
+    *text = bytes_after(*text, MIN(part.size + 1, text->size));
+    return part;
+}
+
 BytesList split_lines(Arena *arena, Bytes text)
 {
     BytesList lines = {0};
@@ -126,10 +135,20 @@ static size_t edit_distance(Bytes word, const char *name)
     return edits[word.size][length];
 }
 
+static size_t too_far_from(Bytes word)
+{
+    return word.size > 4 ? 3 : 2;
+}
+
+bool word_is_near(Bytes word, const char *name)
+{
+    return edit_distance(word, name) < too_far_from(word);
+}
+
 const char *word_suggestion(Arena *arena, Bytes word, TextList names)
 {
     const char *nearest = NULL;
-    size_t too_far = word.size > 4 ? 3 : 2;
+    size_t too_far = too_far_from(word);
     EACH(name, names) {
         size_t distance = edit_distance(word, *name);
         if (distance < too_far) {

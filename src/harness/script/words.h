@@ -22,6 +22,9 @@ Bytes take_line(Bytes *text);
 /* Removes a word and the blanks around it from the front of `text`. Empty at the end. */
 Bytes take_word(Bytes *text);
 
+/* Removes the text up to `separator`, and that, from the front of `text`, and returns the text. */
+Bytes take_until(Bytes *text, uint8_t separator);
+
 BytesList split_lines(Arena *arena, Bytes text);
 BytesList split_words(Arena *arena, Bytes text);
 
@@ -30,6 +33,9 @@ void join_parts(Buffer *out, BytesList parts, const char *separator);
 
 /* False unless the word is decimal digits whose value fits. */
 bool word_to_number(Bytes word, uint64_t *number);
+
+/* Whether it could be a mistyping of `name`. */
+bool word_is_near(Bytes word, const char *name);
 
 /* `; did you mean "NAME"?` for the nearest of `names`, or nothing if none is near. */
 const char *word_suggestion(Arena *arena, Bytes word, TextList names);

@@ -91,6 +91,8 @@ bool injection_has_begun(const Injection *injection);
 /* Whether it has had an effect. A hold, for one, has none until a frame meets it. */
 bool injection_has_struck(const Injection *injection);
 
+bool injection_has_ended(const Injection *injection);
+
 /* Accepts one that has ended, and one that has not begun, which then never will. */
 void injection_end(Injection *injection);
 

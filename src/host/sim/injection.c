@@ -298,3 +298,8 @@ bool injection_has_struck(const Injection *injection)
 {
     return injection->has_struck;
 }
+
+bool injection_has_ended(const Injection *injection)
+{
+    return injection->has_ended;
+}

@@ -48,22 +48,46 @@ static Error *place_pieces(const Placing *placing, IndexList nodes)
     return NULL;
 }
 
+static IndexKeys keys_of(const Placing *placing)
+{
+    SortKey first = placing->index->keys.items[0];
+    return (IndexKeys){placing->span, first, placing->table->columns.items[first.column].type};
+}
+
+Error *index_keys_encode(Arena *arena, const IndexKeys *keys, Bytes text, Bytes *key)
+{
+    Value value;
+    TRY(value_parse(arena, keys->type, text, &value));
+    Buffer encoded = {.arena = arena};
+    buffer_append(&encoded, keys->span.start);
+    key_encode(&encoded, keys->type.id, &value, keys->first.descending, keys->first.nulls_first);
+    *key = buffer_bytes(&encoded);
+    return NULL;
+}
+
+const char *index_keys_decode(Arena *arena, const IndexKeys *keys, Bytes key)
+{
+    ASSERT(span_contains(keys->span, key));
+    Bytes columns = {key.data + keys->span.start.size, key.size - keys->span.start.size};
+    Value value;
+    if (!key_decode(arena, &columns, keys->type.id, keys->first.descending, &value))
+        return "?";
+    Buffer text = {.arena = arena};
+    value_format_literal(&text, keys->type.id, &value);
+    return buffer_text(&text);
+}
+
 static Error *cut_at_value(Placing *placing, Bytes text)
 {
     Arena *arena = placing->execution->arena;
-    SortKey key = placing->index->keys.items[0];
-    Type type = placing->table->columns.items[key.column].type;
-    Value value;
-    TRY(value_parse(arena, type, text, &value));
-
-    Buffer cut = {.arena = arena};
-    buffer_append(&cut, placing->span.start);
-    key_encode(&cut, type.id, &value, key.descending, key.nulls_first);
-    if (placing->cuts.count > 0 && bytes_compare(LAST(placing->cuts), buffer_bytes(&cut)) >= 0)
+    IndexKeys keys = keys_of(placing);
+    Bytes cut = {0};
+    TRY(index_keys_encode(arena, &keys, text, &cut));
+    if (placing->cuts.count > 0 && bytes_compare(LAST(placing->cuts), cut) >= 0)
         return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
                          "the split at %.*s is not after the one before it in the index's order",
                          BYTES_ARGUMENTS(text));
-    APPEND(arena, &placing->cuts, buffer_bytes(&cut));
+    APPEND(arena, &placing->cuts, cut);
     return NULL;
 }
 
@@ -71,6 +95,25 @@ static Error *transact(Session *session, Arena *arena, Work *work, void *context
 {
     Execution outer = execution_create(session, arena, &(StatementResult){0});
     return execution_transact(&outer, work, context);
+}
+
+typedef struct KeySearch {
+    const char *name;
+    IndexKeys *keys;
+} KeySearch;
+
+static Error *find_keys(Execution *execution, void *context)
+{
+    const KeySearch *search = context;
+    Placing placing = {.execution = execution};
+    TRY(find_index(&placing, search->name));
+    *search->keys = keys_of(&placing);
+    return NULL;
+}
+
+Error *placement_find(Session *session, Arena *arena, const char *name, IndexKeys *keys)
+{
+    return transact(session, arena, find_keys, &(KeySearch){name, keys});
 }
 
 /* PLACE-1 */

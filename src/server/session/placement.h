@@ -11,6 +11,20 @@ typedef struct Layout {
 
 Error *placement_apply(Session *session, Arena *arena, const Layout *layout);
 
+/* Where an index's keys are, and what they start with. */
+typedef struct IndexKeys {
+    Span span;
+    SortKey first;
+    Type type; /* of the first key column */
+} IndexKeys;
+
+/* `name` is as in a Layout. */
+Error *placement_find(Session *session, Arena *arena, const char *name, IndexKeys *keys);
+
+/* The least key whose first column has this value, and the reverse for any key of the span. */
+Error *index_keys_encode(Arena *arena, const IndexKeys *keys, Bytes text, Bytes *key);
+const char *index_keys_decode(Arena *arena, const IndexKeys *keys, Bytes key);
+
 /* The names that a Layout can have, one for each index in the catalog, and each one's table. */
 typedef struct Placeable {
     const char *name;

@@ -1,0 +1,64 @@
+#include "harness/script/audit.h"
+
+#include "harness/script/retry.h"
+#include "server/session/index_check.h"
+
+enum {
+    FEWEST_RECORDS_BETWEEN_AUDITS = 16,
+    MOST_BYTES_TO_AUDIT_OFTEN = 64 * 1024,
+};
+
+static Error *check_in_session(Gateway gateway, Arena *arena, const void *argument,
+                               Outcome *outcome)
+{
+    (void)argument;
+    (void)outcome;
+    return check_indexes(gateway.session, arena);
+}
+
+/* ORACLE-4 */
+static Error *audit_indexes(Cluster *cluster, Arena *arena, uint64_t label)
+{
+    label = bytes_hash(bytes_of_text("audit"), label);
+    Error *error = retry_chore(cluster, arena, (Chore){check_in_session, .label = label}).error;
+    if (!error || error_is_internal(error))
+        return error;
+    return error_new(arena, SQLSTATE_INTERNAL_ERROR, "while checking indexes, %s: %s",
+                     error->sqlstate, error->message);
+}
+
+static bool is_power_of_two(uint64_t number)
+{
+    return (number & (number - 1)) == 0;
+}
+
+/* ORACLE-7: a DROP would take the evidence with it. */
+static bool is_due(Audit *audit, const Record *record)
+{
+    bool is_turn_of_drop =
+        record_starts_with(record, "DROP") && is_power_of_two(++audit->drop_count);
+    bool is_turn = ++audit->record_count >= FEWEST_RECORDS_BETWEEN_AUDITS &&
+                   is_power_of_two(audit->record_count);
+    return (is_turn || is_turn_of_drop) && audit->data_bytes <= MOST_BYTES_TO_AUDIT_OFTEN;
+}
+
+Error *audit_before(Audit *audit, Arena *arena, const Record *record)
+{
+    if (!is_due(audit, record))
+        return NULL;
+    ClusterReport report;
+    TRY(cluster_report_digests(audit->cluster, arena, &report));
+    TRY(check_replicas_agree(arena, report));
+    return audit_indexes(audit->cluster, arena, record->label);
+}
+
+Error *audit_at_end(Cluster *cluster, Arena *arena)
+{
+    TRY(cluster_settle(cluster, arena));
+    TRY(audit_indexes(cluster, arena, 0));
+    TRY(cluster_settle(cluster, arena));
+
+    ClusterReport report;
+    TRY(cluster_report_digests(cluster, arena, &report));
+    return check_ranges_at_rest(arena, report);
+}

@@ -1,0 +1,18 @@
+/* Asks the oracles about a cluster: now and then during a run, and in full at its end. */
+#pragma once
+
+#include "harness/script/cluster.h"
+#include "harness/script/script.h"
+
+typedef struct Audit {
+    Cluster *cluster;
+    size_t data_bytes;
+    uint64_t record_count;
+    uint64_t drop_count;
+} Audit;
+
+/* Mostly does nothing. No transaction may be open. A violation is of class XX. */
+Error *audit_before(Audit *audit, Arena *arena, const Record *record);
+
+/* The cluster must be healed, and every client closed. */
+Error *audit_at_end(Cluster *cluster, Arena *arena);

@@ -1,0 +1,346 @@
+#include "harness/script/fault_directives.h"
+
+#include "harness/script/driver.h"
+#include "harness/script/glossary.h"
+#include "harness/script/words.h"
+
+enum {
+    SLOWEST_CLOCK_PERCENT = 10,
+    FASTEST_CLOCK_PERCENT = 1000,
+};
+
+typedef struct FaultDirective {
+    Fault fault;
+    const EventPattern *at;
+    const EventPattern *until;
+} FaultDirective;
+
+/* Reads what is particular to a kind of fault. */
+typedef Error *FaultReader(const Arguments *arguments, Fault *fault);
+
+typedef struct FaultSyntax {
+    const char *keys;
+    const char *required_key; /* or NULL */
+    FaultReader *read_targets;
+    FaultReader *read_rest; /* or NULL */
+    const char *acts_on;    /* the event that shows what it could have struck, if it can miss */
+} FaultSyntax;
+
+static Error *read_node_set(const Arguments *arguments, BytesList words, NodeSet *nodes)
+{
+    EACH(word, words) {
+        for (Bytes rest = *word; rest.size > 0;) {
+            NodeId node = 0;
+            TRY(word_read_node(arguments, take_until(&rest, ','), &node));
+            *nodes |= ONLY_NODE(node);
+        }
+    }
+    return NULL;
+}
+
+static Error *argument_node_set(const Arguments *arguments, const char *key, NodeSet *nodes)
+{
+    TRY(read_node_set(arguments, argument_values(arguments, key), nodes));
+    if (!*nodes && argument_is_given(arguments, key))
+        return MALFORMED(arguments->arena, "%s= needs a node", key);
+    *nodes = *nodes ? *nodes : EVERY_NODE;
+    return NULL;
+}
+
+/* `NODE...`, or nothing for the node of the event. */
+static Error *read_nodes(const Arguments *arguments, Fault *fault)
+{
+    if (arguments->words.count == 0 && !argument_is_given(arguments, "at"))
+        return MALFORMED(arguments->arena, "\"%s\" needs a node, such as n2, or an event in at=",
+                         fault_kind_name(fault->kind));
+    TRY(read_node_set(arguments, arguments->words, &fault->nodes));
+    return argument_node_set(arguments, "peers", &fault->peers);
+}
+
+/* `[message=METHOD] [from=NODES] [to=NODES]` */
+static Error *read_link(const Arguments *arguments, Fault *fault)
+{
+    if (arguments->words.count > 0)
+        return MALFORMED(arguments->arena, "unexpected \"%.*s\"; name nodes with from= and to=",
+                         BYTES_ARGUMENTS(arguments->words.items[0]));
+    bool is_at_receiver = fault->kind == FAULT_DELAY || fault->kind == FAULT_HOLD;
+    TRY(argument_node_set(arguments, is_at_receiver ? "to" : "from", &fault->nodes));
+    TRY(argument_node_set(arguments, is_at_receiver ? "from" : "to", &fault->peers));
+    return argument_text(arguments, "message", &fault->name);
+}
+
+static Error *read_point(const Arguments *arguments, Fault *fault)
+{
+    const Term *point = NULL;
+    TRY(arguments_expect_words(arguments, 1, "point NAME"));
+    TRY(glossary_find(arguments->arena, TOPIC_FAULT_POINTS, arguments->words.items[0], &point));
+    fault->name = point->name;
+    return argument_node_set(arguments, "on", &fault->nodes);
+}
+
+/* The simulator takes the senders out of the receivers, which would leave none of all nodes. */
+static Error *read_one_way(const Arguments *arguments, Fault *fault)
+{
+    if (!argument_is_given(arguments, "from") && !argument_is_given(arguments, "to"))
+        return MALFORMED(arguments->arena, "\"one-way\" needs from=, to= or both");
+    if (!argument_is_given(arguments, "from"))
+        fault->nodes = ~fault->peers;
+    if (!(fault->nodes << (8 * sizeof(NodeSet) - arguments->script->node_count)))
+        return MALFORMED(arguments->arena, "to= leaves no node to send");
+    return NULL;
+}
+
+static Error *read_delay(const Arguments *arguments, Fault *fault)
+{
+    return argument_duration(arguments, "by", &fault->amount);
+}
+
+static Error *read_crash(const Arguments *arguments, Fault *fault)
+{
+    static const char *const names[] = {
+        [UNSYNCED_MIXED] = "mixed",
+        [UNSYNCED_LOST] = "lost",
+        [UNSYNCED_KEPT] = "kept",
+        [UNSYNCED_TORN] = "torn",
+        [UNSYNCED_TORN_PAGES] = "torn-pages",
+    };
+    size_t unsynced = UNSYNCED_MIXED;
+    TRY(argument_choice(arguments, "unsynced", NAMES_OF(names), &unsynced));
+    fault->unsynced = (Unsynced)unsynced;
+    TRY(argument_duration(arguments, "noticed-after", &fault->amount));
+    return argument_duration(arguments, "restart-after", &fault->duration);
+}
+
+static Error *read_skew(const Arguments *arguments, Fault *fault)
+{
+    uint64_t percent = 0;
+    TRY(argument_number(arguments, "percent", SLOWEST_CLOCK_PERCENT, FASTEST_CLOCK_PERCENT,
+                        &percent));
+    fault->amount = (int64_t)percent - 100;
+    return NULL;
+}
+
+static Error *read_jump(const Arguments *arguments, Fault *fault)
+{
+    const char *text = "";
+    TRY(argument_text(arguments, "by", &text));
+    bool is_backward = text[0] == '-';
+    TRY(word_read_duration(arguments, bytes_of_text(text + is_backward), &fault->amount));
+    fault->amount = is_backward ? -fault->amount : fault->amount;
+    return NULL;
+}
+
+static Error *read_corruption(const Arguments *arguments, Fault *fault)
+{
+    uint64_t page = 0;
+    TRY(argument_number(arguments, "page", 1, UINT32_MAX, &page));
+    fault->amount = (int64_t)page;
+    return argument_text(arguments, "file", &fault->name);
+}
+
+#define LASTING " at for until"
+
+static const FaultSyntax syntaxes[] = {
+    [FAULT_DELAY] = {"by message from to" LASTING, "by", read_link, read_delay, "message-sent"},
+    [FAULT_HOLD] = {"message from to" LASTING, "message", read_link, NULL, "message-sent"},
+    [FAULT_RESET] = {"peers at", .read_targets = read_nodes},
+    [FAULT_LOST_REPLY] = {"message from to at", NULL, read_link, NULL, "message-sent"},
+    [FAULT_PARTITION] = {"peers" LASTING, .read_targets = read_nodes},
+    [FAULT_ONE_WAY] = {"from to" LASTING, .read_targets = read_link, read_one_way},
+    [FAULT_CRASH] = {"unsynced noticed-after at restart-after until", .read_targets = read_nodes,
+                     read_crash},
+    [FAULT_PAUSE] = {LASTING, .read_targets = read_nodes},
+    [FAULT_CLOCK_SKEW] = {"percent" LASTING, "percent", .read_targets = read_nodes, read_skew},
+    [FAULT_CLOCK_JUMP] = {"by" LASTING, "by", .read_targets = read_nodes, read_jump},
+    [FAULT_DISK_ERROR] = {LASTING, NULL, read_nodes, NULL, "disk-write"},
+    [FAULT_DISK_FULL] = {LASTING, NULL, read_nodes, NULL, "disk-write"},
+    [FAULT_CORRUPTION] = {"file page at", NULL, read_nodes, read_corruption, "disk-write"},
+    [FAULT_WIPE] = {"at restart-after until", .read_targets = read_nodes, read_crash},
+    [FAULT_POINT] = {"on" LASTING, NULL, read_point, NULL, "fault-fired"},
+};
+
+/* TEST-50 */
+Error *fault_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    const FaultSyntax *syntax = &syntaxes[record->type->variant];
+    FaultDirective *directive = NEW(arena, FaultDirective);
+    Fault *fault = &directive->fault;
+    fault->kind = (FaultKind)record->type->variant;
+    record->details = directive;
+
+    Arguments arguments;
+    TRY(arguments_read(arena, script, rest, syntax->keys, &arguments));
+    if (syntax->required_key && !argument_is_given(&arguments, syntax->required_key))
+        return MALFORMED(arena, "\"%s\" needs %s=", record->type->name, syntax->required_key);
+    TRY(syntax->read_targets(&arguments, fault));
+    if (syntax->read_rest)
+        TRY(syntax->read_rest(&arguments, fault));
+    TRY(argument_duration(&arguments, "for", &fault->duration));
+    TRY(argument_event(&arguments, "at", &directive->at));
+    return argument_event(&arguments, "until", &directive->until);
+}
+
+static EventPattern effect_of(Arena *arena, const Fault *fault)
+{
+    const char *kind = syntaxes[fault->kind].acts_on;
+    EventPattern effect = {.kind = kind ? kind : "fault-struck"};
+    if (syntaxes[fault->kind].read_targets == read_link) {
+        FieldPattern fields[] = {{"method", fault->name ? fault->name : ""}, {"to", ""}};
+        effect.fields = arena_copy(arena, fields, sizeof fields);
+        effect.field_count = COUNT_OF(fields);
+    }
+    return effect;
+}
+
+Error *fault_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)outcome;
+    const FaultDirective *directive = record->details;
+    const Fault *fault = &directive->fault;
+    TRY(driver_set_stage(driver, arena, record));
+
+    Cue cue = {record, directive->at, .effect = effect_of(driver->arena, fault), directive->until};
+    cue.injection = cue.at ? simulator_inject_when(driver->simulator, fault, cue.at)
+                           : simulator_inject(driver->simulator, fault);
+    if (cue.until)
+        cue.end = injection_end_when(cue.injection, cue.until);
+    cues_add(driver->cues, cue);
+    return NULL;
+}
+
+Error *heal_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    Arguments arguments;
+    FaultDirective *directive = NEW(arena, FaultDirective);
+    record->details = directive;
+    TRY(arguments_read(arena, script, rest, "at", &arguments));
+    TRY(read_node_set(&arguments, arguments.words, &directive->fault.nodes));
+    return argument_event(&arguments, "at", &directive->at);
+}
+
+static bool is_among(NodeSet nodes, NodeId node)
+{
+    return nodes & ONLY_NODE(node);
+}
+
+Error *restart_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    TRY(heal_read(arena, script, rest, record));
+    if (!((const FaultDirective *)record->details)->fault.nodes)
+        return MALFORMED(arena, "\"restart\" needs a node, such as n2");
+    return NULL;
+}
+
+static void restart_nodes(Driver *driver, const void *details)
+{
+    NodeSet nodes = ((const FaultDirective *)details)->fault.nodes;
+    for (NodeId node = 1; node <= driver->script->node_count; node++) {
+        if (!is_among(nodes, node))
+            continue;
+        simulator_inject(driver->simulator, &(Fault){FAULT_CRASH, .nodes = ONLY_NODE(node)});
+        simulator_repair(driver->simulator, node);
+    }
+}
+
+static Error *recover(Driver *driver, Arena *arena, const Record *record, CuedAction *action)
+{
+    const FaultDirective *directive = record->details;
+    TRY(driver_set_stage(driver, arena, record));
+    driver_act_at(driver, record, directive->at, action, directive);
+    return cluster_await_boots(driver->cluster, arena);
+}
+
+Error *restart_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)outcome;
+    return recover(driver, arena, record, restart_nodes);
+}
+
+static void heal_nodes(Driver *driver, const void *details)
+{
+    NodeSet nodes = ((const FaultDirective *)details)->fault.nodes;
+    nodes = nodes ? nodes : EVERY_NODE;
+    for (NodeId node = 1; node <= driver->script->node_count; node++) {
+        if (is_among(nodes, node))
+            simulator_repair(driver->simulator, node);
+    }
+    for (FaultKind kind = 0; kind <= FAULT_POINT; kind++)
+        simulator_end_faults(driver->simulator, kind, nodes);
+}
+
+Error *heal_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)outcome;
+    return recover(driver, arena, record, heal_nodes);
+}
+
+typedef struct KnobDirective {
+    Knob knob;
+    uint64_t value;
+} KnobDirective;
+
+/* TEST-55 */
+Error *knob_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    Arguments arguments;
+    const Term *term = NULL;
+    KnobDirective *directive = NEW(arena, KnobDirective);
+    record->details = directive;
+    TRY(arguments_read(arena, script, rest, "", &arguments));
+    TRY(arguments_expect_words(&arguments, 2, "knob NAME VALUE"));
+    TRY(glossary_find(arena, TOPIC_KNOBS, arguments.words.items[0], &term));
+    bool is_known = knob_find(term->name, &directive->knob);
+    ASSERT(is_known);
+
+    const KnobDefinition *definition = knob_definition(directive->knob);
+    if (!word_to_number(arguments.words.items[1], &directive->value) ||
+        directive->value < definition->least || directive->value > definition->most)
+        return MALFORMED(arena, "%s takes a whole number from %zu to %zu", definition->name,
+                         definition->least, definition->most);
+    return NULL;
+}
+
+Error *knob_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)arena;
+    (void)outcome;
+    const KnobDirective *directive = record->details;
+    simulator_set_knob(driver->simulator, directive->knob, directive->value);
+    return NULL;
+}
+
+Error *sleep_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    Arguments arguments;
+    Nanoseconds *duration = NEW(arena, Nanoseconds);
+    record->details = duration;
+    TRY(arguments_read(arena, script, rest, "", &arguments));
+    TRY(arguments_expect_words(&arguments, 1, "sleep DURATION"));
+    return word_read_duration(&arguments, arguments.words.items[0], duration);
+}
+
+/* TEST-56 */
+Error *sleep_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)outcome;
+    return simulator_run_for(driver->simulator, arena, *(const Nanoseconds *)record->details);
+}
+
+Error *settle_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    (void)record;
+    Arguments arguments;
+    TRY(arguments_read(arena, script, rest, "", &arguments));
+    return arguments_expect_words(&arguments, 0, "settle");
+}
+
+/* TEST-56 */
+Error *settle_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)record;
+    (void)outcome;
+    cluster_suspend_faults(driver->cluster);
+    Error *error = cluster_settle(driver->cluster, arena);
+    cluster_resume_faults(driver->cluster);
+    return error;
+}

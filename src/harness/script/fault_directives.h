@@ -1,0 +1,23 @@
+/* The directives that cause and end faults, set knobs and let time pass. */
+#pragma once
+
+#include "harness/script/script.h"
+
+/* The type's variant is a FaultKind. */
+HeaderReader fault_read;
+Performer fault_perform;
+
+HeaderReader restart_read;
+Performer restart_perform;
+
+HeaderReader heal_read;
+Performer heal_perform;
+
+HeaderReader knob_read;
+Performer knob_perform;
+
+HeaderReader sleep_read;
+Performer sleep_perform;
+
+HeaderReader settle_read;
+Performer settle_perform;
