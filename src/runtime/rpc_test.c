@@ -314,6 +314,31 @@ static size_t memory_after_traffic(Cluster *cluster)
     return bytes;
 }
 
+static Error *abort_after_an_echo(Runtime *runtime, void *argument)
+{
+    Cluster *cluster = argument;
+    Condition changed = {0};
+    RpcStream *stream = rpc_stream_open(runtime, 2, &echo);
+    rpc_stream_watch(stream, &changed);
+    send_numbers(stream, 1, 1);
+    condition_wait(runtime, &changed, "the echo");
+    assert_true(rpc_stream_is_ready(stream) && !rpc_stream_has_failed(stream));
+
+    rpc_stream_abort(stream, error_new(cluster->arena, SQLSTATE_QUERY_CANCELED, "enough"));
+    assert_true(rpc_stream_has_failed(stream));
+    assert_sqlstate(receive_numbers(stream, cluster->arena, 1, 1), SQLSTATE_QUERY_CANCELED);
+    rpc_stream_close(stream);
+    fiber_sleep(runtime, 1 * SECONDS);
+    assert_sqlstate(cluster->echo_outcome, SQLSTATE_QUERY_CANCELED);
+    return NULL;
+}
+
+/* FLOW-14 */
+static void an_abort_fails_both_ends(void **state)
+{
+    run_under_seeds(*state, abort_after_an_echo);
+}
+
 /* RUN-13 */
 static void traffic_leaves_no_memory_behind(void **state)
 {
@@ -332,6 +357,7 @@ int main(void)
         ARENA_TEST(unserved_method_fails),
         ARENA_TEST(restart_fails_calls_in_both_directions),
         ARENA_TEST(malformed_input_is_refused),
+        ARENA_TEST(an_abort_fails_both_ends),
         ARENA_TEST(traffic_leaves_no_memory_behind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

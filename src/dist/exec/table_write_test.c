@@ -207,6 +207,47 @@ static void the_first_row_at_fault_is_reported(Bench *bench)
         "0 54000 index row size 8204 exceeds maximum 8192 for index \"t_u_key\"");
 }
 
+/* Both lists of columns are digits. */
+static const char *change_rows(const Database *database, TableWriterSpec__Kind kind,
+                               const char *old_row, const char *new_row, const char *rows)
+{
+    ProcessorSpec *processor = writer(database);
+    TableWriterSpec *spec = processor->core->table_writer;
+    spec->kind = kind;
+    spec->may_repeat_rows = true;
+    spec->n_new_row = 0;
+    for (; *old_row; old_row++)
+        MESSAGE_APPEND(database->arena, spec, old_row, (uint32_t)(*old_row - '0'));
+    for (; *new_row; new_row++)
+        MESSAGE_APPEND(database->arena, spec, new_row, (uint32_t)(*new_row - '0'));
+    const char *written =
+        run(database->bench, processor, input_of(database->bench, "itnn", rows), NULL);
+    commit(database);
+    return written;
+}
+
+/* EXEC-1, EXEC-23, ROW-13, WRITE-6: an index that was left empty shows what is written to it. */
+static void an_update_leaves_unchanged_entries_alone(Bench *bench)
+{
+    const TableWriterSpec__Kind update = TABLE_WRITER_SPEC__KIND__UPDATE;
+    Database database = open_database(bench, false);
+    database.table->indexes.count = 1;
+    write_rows(&database, ROWS);
+    database.table->indexes.count = 3;
+    assert_string_equal(
+        change_rows(&database, update, "012", "013", "3,c,1.0,7;4,a,null,null;3,c,1.0,8;"),
+        "3,c,1.0,7;4,a,null,null;");
+    assert_string_equal(read_index(&database, PRIMARY_INDEX, "2"), "2.50;1.00;7;null;");
+    assert_string_equal(read_index(&database, UNIQUE_INDEX, "10"), "");
+    assert_string_equal(read_index(&database, PLAIN_INDEX, "20"), "7,3;");
+
+    assert_string_equal(change_rows(&database, update, "01", "013", ""), REFUSED);
+    assert_string_equal(change_rows(&database, update, "012", "019", ""), REFUSED);
+    assert_string_equal(change_rows(&database, TABLE_WRITER_SPEC__KIND__DELETE, "0", "", ""),
+                        REFUSED);
+    assert_string_equal(change_rows(&database, 3, "", "", ""), REFUSED);
+}
+
 /* ROW-11 */
 static void hidden_keys_tell_equal_rows_apart(Bench *bench)
 {
@@ -247,6 +288,7 @@ int main(void)
         BENCH_TEST(a_limit_shortens_the_last_page),
         BENCH_TEST(index_joins_keep_their_order),
         BENCH_TEST(the_first_row_at_fault_is_reported),
+        BENCH_TEST(an_update_leaves_unchanged_entries_alone),
         BENCH_TEST(hidden_keys_tell_equal_rows_apart),
         BENCH_TEST(new_indexes_are_filled),
     };

@@ -92,6 +92,8 @@ static void record_event(void *context, const Event *event)
     for (size_t i = 0; i < event->field_count; i++) {
         if (strcmp(event->fields[i].name, "stream") == 0)
             recorded.stream = event->fields[i].number;
+        if (strcmp(event->fields[i].name, "flow") == 0)
+            recorded.flow = event->fields[i].number;
     }
     APPEND(rig->arena, &rig->events, recorded);
 }
@@ -101,8 +103,9 @@ static Error *start_node(Runtime *runtime, void *argument)
     Rig *rig = argument;
     NodeId node = runtime_node(runtime);
     Arena *arena = arena_create(runtime_heap(runtime));
+    bool is_founding = !rig->runtimes[node];
     rig->runtimes[node] = runtime;
-    rig->kvs[node] = kv_start(runtime, arena, RIG_NODES, true);
+    rig->kvs[node] = kv_start(runtime, arena, RIG_NODES, is_founding);
     rig->services[node] = flow_service_start(runtime, arena, rig->kvs[node], build_toy);
     return NULL;
 }
@@ -123,6 +126,12 @@ Rig *rig_start(Arena *arena, uint64_t seed, FaultLevel faults)
     for (NodeId node = 1; node <= RIG_NODES; node++)
         assert_runs(rig->simulator, node, start_node, rig);
     return rig;
+}
+
+void rig_restart(Rig *rig, NodeId node)
+{
+    simulator_restart(rig->simulator, node);
+    assert_runs(rig->simulator, node, start_node, rig);
 }
 
 void rig_stop(Rig *rig)
@@ -188,6 +197,35 @@ void rig_merge_by_number(Rig *rig, Toy *toy)
                    NEW_MESSAGE(rig->arena, sort_key_spec));
 }
 
+Toy *rig_add_fan_in(Rig *rig, Toy producer, Toy consumer)
+{
+    for (NodeId node = 1; node <= RIG_NODES; node++)
+        rig_add(rig, node, producer);
+    Toy *last = rig_add(rig, RIG_GATEWAY, consumer);
+    for (size_t i = 0; i < RIG_NODES; i++)
+        rig_connect(rig, rig->toys.items[i], last);
+    return last;
+}
+
+Toy *rig_add_shuffle(Rig *rig, Toy producer, bool is_ordered)
+{
+    for (NodeId node = 1; node <= RIG_NODES; node++)
+        rig_add(rig, node, producer);
+    for (NodeId node = 1; node <= RIG_NODES; node++) {
+        Toy *tagger = rig_add(rig, node, (Toy){.kind = TOY_TAG});
+        for (size_t i = 0; i < RIG_NODES; i++)
+            rig_connect(rig, rig->toys.items[i], tagger);
+    }
+    Toy *last = rig_add(rig, RIG_GATEWAY, (Toy){.kind = TOY_PASS});
+    for (size_t i = RIG_NODES; i < rig->toys.count; i++) {
+        if (rig->toys.items[i] != last)
+            rig_connect(rig, rig->toys.items[i], last);
+        if (is_ordered)
+            rig_merge_by_number(rig, rig->toys.items[i]);
+    }
+    return last;
+}
+
 static Error *collect(void *context, const Batch *batch)
 {
     Rig *rig = context;
@@ -203,6 +241,8 @@ static Error *run_on_gateway(Runtime *runtime, void *argument)
     Arena *arena = arena_create(runtime_heap(runtime));
     FlowRun run = {.flows = rig->flows, .sink = collect, .sink_context = rig};
     TRY(transaction_begin(rig->kvs[RIG_GATEWAY], arena, &run.transaction));
+    if (rig->only_reads)
+        transaction_will_only_read(run.transaction);
     Error *error =
         error_copy(rig->arena, flow_service_run(rig->services[RIG_GATEWAY], arena, &run));
     transaction_roll_back(run.transaction);

@@ -34,6 +34,7 @@ typedef struct RigEvent {
     const char *kind;
     NodeId node;
     Nanoseconds time;
+    int64_t flow;
     int64_t stream;
 } RigEvent;
 
@@ -47,12 +48,15 @@ typedef struct Rig {
     FlowSpecList flows;
     uint32_t stream_count;
     LIST(RigEvent) events;
+    bool only_reads; /* so that no flow need report its reads */
     BatchBuilder result;
     void (*on_batch)(const struct Rig *rig); /* called before each batch is added to the result */
 } Rig;
 
 /* One rig exists at a time. Its channels are two batches deep. */
 Rig *rig_start(Arena *arena, uint64_t seed, FaultLevel faults);
+
+void rig_restart(Rig *rig, NodeId node);
 
 /* Checks that the cluster comes to rest and holds nothing, and destroys it. */
 void rig_stop(Rig *rig);
@@ -62,6 +66,12 @@ Toy *rig_add(Rig *rig, NodeId node, Toy toy);
 /* A toy with several outputs hashes on the number. `to` gets all its streams as one input. */
 void rig_connect(Rig *rig, Toy *from, Toy *to);
 void rig_merge_by_number(Rig *rig, Toy *toy);
+
+/* A copy of `producer` on every node, all feeding the returned toy on the gateway. */
+Toy *rig_add_fan_in(Rig *rig, Toy producer, Toy consumer);
+
+/* A producer on every node, hashing to a tagger on every node, all feeding the gateway. */
+Toy *rig_add_shuffle(Rig *rig, Toy producer, bool is_ordered);
 
 /* Runs the flows, with `last` giving the result. */
 Error *rig_run(Rig *rig, Toy *last);

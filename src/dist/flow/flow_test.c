@@ -18,43 +18,12 @@ static int64_t tag_at(const Rig *rig, size_t row)
     return rig->result.batch.columns[1].integers[row];
 }
 
-/* A copy of `producer` on every node, all feeding the returned toy on the gateway. */
-static Toy *add_fan_in(Rig *rig, Toy producer, Toy consumer)
-{
-    for (NodeId node = 1; node <= RIG_NODES; node++)
-        rig_add(rig, node, producer);
-    Toy *last = rig_add(rig, RIG_GATEWAY, consumer);
-    for (size_t i = 0; i < RIG_NODES; i++)
-        rig_connect(rig, rig->toys.items[i], last);
-    return last;
-}
-
-/* A producer on every node, hashing to a tagger on every node, all feeding the gateway. */
-static Toy *add_shuffle(Rig *rig, Toy producer, bool is_ordered)
-{
-    for (NodeId node = 1; node <= RIG_NODES; node++)
-        rig_add(rig, node, producer);
-    for (NodeId node = 1; node <= RIG_NODES; node++) {
-        Toy *tagger = rig_add(rig, node, (Toy){.kind = TOY_TAG});
-        for (size_t i = 0; i < RIG_NODES; i++)
-            rig_connect(rig, rig->toys.items[i], tagger);
-    }
-    Toy *last = rig_add(rig, RIG_GATEWAY, (Toy){.kind = TOY_PASS});
-    for (size_t i = RIG_NODES; i < rig->toys.count; i++) {
-        if (rig->toys.items[i] != last)
-            rig_connect(rig, rig->toys.items[i], last);
-        if (is_ordered)
-            rig_merge_by_number(rig, rig->toys.items[i]);
-    }
-    return last;
-}
-
 /* FLOW-1, FLOW-4, FLOW-5 */
 static void every_stream_delivers_its_rows_in_order(void **state)
 {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         Rig *rig = rig_start(*state, seed, FAULTS_HEAVY);
-        assert_ok(rig_run(rig, add_fan_in(rig, (Toy){.count = 20}, (Toy){.kind = TOY_PASS})));
+        assert_ok(rig_run(rig, rig_add_fan_in(rig, (Toy){.count = 20}, (Toy){.kind = TOY_PASS})));
 
         int64_t next_from[RIG_NODES + 1] = {0};
         assert_int_equal(rig->result.batch.row_count, 20 * RIG_NODES);
@@ -77,7 +46,7 @@ static void the_seed_decides_which_stream_comes_first(void **state)
     size_t early_arrivals = 0;
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         Rig *rig = rig_start(*state, seed, FAULTS_NONE);
-        assert_ok(rig_run(rig, add_fan_in(rig, (Toy){.count = 1}, (Toy){.kind = TOY_PASS})));
+        assert_ok(rig_run(rig, rig_add_fan_in(rig, (Toy){.count = 1}, (Toy){.kind = TOY_PASS})));
 
         const RigEvent *arrival = rig_find(rig, "stream-arrived", RIG_GATEWAY);
         first_arrivals = bitset_with(*state, first_arrivals, (uint32_t)arrival->stream);
@@ -95,7 +64,7 @@ static void a_merge_breaks_ties_by_stream(void **state)
 {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         Rig *rig = rig_start(*state, seed, FAULTS_LIGHT);
-        Toy *merge = add_fan_in(rig, (Toy){.count = 10}, (Toy){.kind = TOY_PASS});
+        Toy *merge = rig_add_fan_in(rig, (Toy){.count = 10}, (Toy){.kind = TOY_PASS});
         rig_merge_by_number(rig, merge);
         assert_ok(rig_run(rig, merge));
 
@@ -113,7 +82,7 @@ static void hashing_into_merges_does_not_deadlock(void **state)
 {
     for (uint64_t seed = 1; seed <= 10; seed++) {
         Rig *rig = rig_start(*state, seed, FAULTS_NONE);
-        assert_ok(rig_run(rig, add_shuffle(rig, (Toy){.count = 200, .repeat = 19}, true)));
+        assert_ok(rig_run(rig, rig_add_shuffle(rig, (Toy){.count = 200, .repeat = 19}, true)));
 
         Bitset taggers = {0};
         assert_int_equal(rig->result.batch.row_count, 200 * RIG_NODES);
@@ -143,7 +112,7 @@ static void a_slow_consumer_holds_producers_back(void **state)
     Rig *rig = rig_start(*state, 1, FAULTS_NONE);
     rig->on_batch = check_that_producers_keep_pace;
     Toy slow = {.kind = TOY_PASS, .pause = 1 * SECONDS};
-    assert_ok(rig_run(rig, add_fan_in(rig, (Toy){.count = 30}, slow)));
+    assert_ok(rig_run(rig, rig_add_fan_in(rig, (Toy){.count = 30}, slow)));
     assert_int_equal(rig->result.batch.row_count, 30 * RIG_NODES);
     rig_stop(rig);
 }
@@ -153,7 +122,7 @@ static void draining_spreads_upstream(void **state)
 {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         Rig *rig = rig_start(*state, seed, FAULTS_LIGHT);
-        Toy *last = add_shuffle(rig, (Toy){.count = 1000000, .fails_at_end = true}, false);
+        Toy *last = rig_add_shuffle(rig, (Toy){.count = 1000000, .fails_at_end = true}, false);
         last->count = 3;
         assert_ok(rig_run(rig, last));
         assert_int_equal(rig->result.batch.row_count, 3);
@@ -179,7 +148,7 @@ static void an_error_reaches_every_consumer(void **state)
 {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         Rig *rig = rig_start(*state, seed, FAULTS_LIGHT);
-        Toy *last = add_shuffle(rig, (Toy){.count = 0}, seed % 2 == 0);
+        Toy *last = rig_add_shuffle(rig, (Toy){.count = 0}, seed % 2 == 0);
         rig->toys.items[seed % RIG_NODES]->fails_at_end = true;
         assert_sqlstate(rig_run(rig, last), SQLSTATE_DIVISION_BY_ZERO);
         rig_stop(rig);
@@ -192,7 +161,7 @@ static void an_error_reaches_every_consumer(void **state)
 static void finished_flows_leave_no_memory(void **state)
 {
     Rig *rig = rig_start(*state, 1, FAULTS_NONE);
-    Toy *last = add_shuffle(rig, (Toy){.count = 10, .fails_at_end = true}, false);
+    Toy *last = rig_add_shuffle(rig, (Toy){.count = 10, .fails_at_end = true}, false);
     size_t live_bytes[2] = {0};
     for (size_t run = 0; run < 40; run++) {
         EACH(toy, rig->toys)
@@ -233,7 +202,7 @@ static void a_refused_flow_fails_the_query(void **state)
     Spoiler *spoilers[] = {spoil_types, spoil_local_stream, spoil_router, leave_stream_unread};
     for (size_t i = 0; i < COUNT_OF(spoilers); i++) {
         Rig *rig = rig_start(*state, i + 1, FAULTS_NONE);
-        Toy *last = add_shuffle(rig, (Toy){.count = 50}, false);
+        Toy *last = rig_add_shuffle(rig, (Toy){.count = 50}, false);
         spoilers[i](rig->toys.items[RIG_NODES + 1]->spec);
         assert_sqlstate(rig_run(rig, last), SQLSTATE_PROTOCOL_VIOLATION);
         Nanoseconds failure = simulator_now(rig->simulator);
@@ -247,7 +216,7 @@ static void a_refused_flow_fails_the_query(void **state)
 static void a_stream_that_never_comes_is_an_error(void **state)
 {
     Rig *rig = rig_start(*state, 1, FAULTS_NONE);
-    Toy *last = add_fan_in(rig, (Toy){.count = 50}, (Toy){.kind = TOY_PASS});
+    Toy *last = rig_add_fan_in(rig, (Toy){.count = 50}, (Toy){.kind = TOY_PASS});
     rig_merge_by_number(rig, last);
     flow_of_node(rig->flows, 3)->n_processors = 0;
     assert_sqlstate(rig_run(rig, last), SQLSTATE_CONNECTION_FAILURE);

@@ -1,5 +1,7 @@
 #include "base/base_fixture.h"
 
+#include <string.h>
+
 #include "harness/script/cluster_fixture.h"
 #include "server/session/placement.h"
 
@@ -49,6 +51,8 @@ static Error *describe_text(Gateway gateway, Arena *arena, void *argument)
     if (error)
         buffer_format(&out, "%s; ", error->sqlstate);
     buffer_append_text(&out, statuses[session_status(gateway.session)]);
+    if (result.retries > 0)
+        buffer_format(&out, " after %u retries", result.retries);
     *text = buffer_text(&out);
     return NULL;
 }
@@ -189,6 +193,100 @@ static void the_observer_hears_of_commits_that_change_something(void **state)
     assert_string_equal(buffer_text(&heard), "INSERT 2; COMMIT 0; ");
 }
 
+/* Its rows are on n2, so a query on n1 has a remote flow. */
+static void create_remote_table(void)
+{
+    EXPECT("create table t (k int); set distsql = on", "CREATE TABLE; SET; idle");
+    EXPECT("insert into t values (1), (2)", "INSERT; idle");
+    assert_ok(cluster_run(world.cluster, world.arena, 1, 0, move_table, &(uint32_t){2}));
+    cluster_forget_locations(world.cluster);
+}
+
+static void lose_next_flows(uint64_t count)
+{
+    Fault reset = {FAULT_RESET, .nodes = ONLY_NODE(1), .peers = ONLY_NODE(2)};
+    for (uint64_t i = 1; i <= count; i++)
+        simulator_inject_when(cluster_simulator(world.cluster), &reset,
+                              &(EventPattern){"flow-set-up", .node = 2, .occurrence = i});
+}
+
+/* SESSION-13, SESSION-15 */
+static void a_transaction_that_began_in_the_text_is_restarted(void **state)
+{
+    (void)state;
+    create_remote_table();
+    lose_next_flows(1);
+    EXPECT("insert into t values (3); table t", "INSERT; SELECT 3; idle after 1 retries");
+    EXPECT("begin", "BEGIN; open");
+    lose_next_flows(1);
+    EXPECT("delete from t where k = 1", "DELETE; open after 1 retries");
+    lose_next_flows(1);
+    EXPECT("commit; begin; table t; commit",
+           "COMMIT; BEGIN; SELECT 2; COMMIT; idle after 1 retries");
+}
+
+/* SESSION-14, SESSION-17 */
+static void later_only_a_query_is_run_again(void **state)
+{
+    (void)state;
+    create_remote_table();
+    EXPECT("begin; select", "BEGIN; SELECT 1; open");
+    assert_string_equal(outcome_on(3, "insert into t values (3)"), "INSERT; idle");
+    lose_next_flows(1);
+    EXPECT("table t", "SELECT 2; open after 1 retries");
+    lose_next_flows(1);
+    EXPECT("delete from t", "40001; failed");
+}
+
+/* SESSION-16 */
+static void a_gateway_that_keeps_losing_flows_works_alone(void **state)
+{
+    (void)state;
+    create_remote_table();
+    lose_next_flows(10);
+    EXPECT("table t", "SELECT 2; idle after 2 retries");
+}
+
+/* SESSION-8, SESSION-15, SESSION-17 */
+static void without_a_quorum_the_client_hears_in_time(void **state)
+{
+    (void)state;
+    Simulator *simulator = cluster_simulator(world.cluster);
+    create_remote_table();
+    simulator_inject(simulator, &(Fault){FAULT_CRASH, .nodes = ONLY_NODE(2) | ONLY_NODE(3)});
+    EXPECT("", "idle");
+    EXPECT("begin; set distsql = on; commit", "BEGIN; SET; COMMIT; idle");
+
+    Nanoseconds start = simulator_now(simulator);
+    StatementResult result;
+    const Error *error = cluster_execute(world.cluster, world.arena, 1, 0, "table t", &result);
+    assert_sqlstate(error, SQLSTATE_SERIALIZATION_FAILURE);
+    assert_non_null(strstr(error->message, "out of reach"));
+    assert_in_range(simulator_now(simulator) - start, 15 * SECONDS, 31 * SECONDS);
+    assert_ok(cluster_heal(world.cluster, world.arena));
+    assert_non_null(strstr(outcome_on(1, "table t"), "SELECT 2; idle"));
+}
+
+static Error *write_and_close(Gateway gateway, Arena *arena, void *argument)
+{
+    (void)argument;
+    StatementResult result;
+    Session *session =
+        node_open_session(cluster_node(world.cluster, runtime_node(gateway.runtime)));
+    Error *error = session_execute(session, arena, "begin; insert into t values (1)", &result);
+    session_close(session);
+    return error;
+}
+
+/* SESSION-12: the second writer would otherwise wait for ever. */
+static void closing_a_session_rolls_back(void **state)
+{
+    (void)state;
+    EXPECT("create table t (k int primary key)", "CREATE TABLE; idle");
+    assert_ok(cluster_run(world.cluster, world.arena, 2, 0, write_and_close, NULL));
+    EXPECT("insert into t values (1)", "INSERT; idle");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +296,11 @@ int main(void)
         CLUSTER_TEST(modes_are_kept_and_enforced),
         CLUSTER_TEST(settings_end_with_their_transaction),
         CLUSTER_TEST(the_observer_hears_of_commits_that_change_something),
+        CLUSTER_TEST(a_transaction_that_began_in_the_text_is_restarted),
+        CLUSTER_TEST(later_only_a_query_is_run_again),
+        CLUSTER_TEST(a_gateway_that_keeps_losing_flows_works_alone),
+        CLUSTER_TEST(without_a_quorum_the_client_hears_in_time),
+        CLUSTER_TEST(closing_a_session_rolls_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
