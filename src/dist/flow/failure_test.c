@@ -54,13 +54,9 @@ static Nanoseconds time_to_notice(const Fault *fault)
     return fault->kind == FAULT_RESET ? 1 * SECONDS : 9 * SECONDS;
 }
 
-typedef struct Tally {
-    size_t complete;
-    size_t failed;
-} Tally;
-
 /* The fault never ends. False if the event did not come that often. */
-static bool strike_at(Arena *arena, Shape shape, const Fault *fault, EventPattern at, Tally *tally)
+static bool strike_at(Arena *arena, Shape shape, const Fault *fault, EventPattern at,
+                      size_t *failures)
 {
     Rig *rig = rig_start(arena, at.occurrence, FAULTS_NONE);
     Nanoseconds deadline = simulator_now(rig->simulator) + time_to_notice(fault);
@@ -71,7 +67,7 @@ static bool strike_at(Arena *arena, Shape shape, const Fault *fault, EventPatter
     else
         assert_int_equal(rig->result.batch.row_count,
                          shape.limit ? shape.limit : (int64_t)ROWS_EACH * RIG_NODES);
-    *(error ? &tally->failed : &tally->complete) += 1;
+    *failures += error != NULL;
 
     assert_true(simulator_now(rig->simulator) < deadline);
     assert_ok(simulator_run_for(rig->simulator, arena, 200 * MILLISECONDS));
@@ -85,13 +81,16 @@ static bool strike_at(Arena *arena, Shape shape, const Fault *fault, EventPatter
 static void strike_at_every_event(Arena *arena, Shape shape)
 {
     for (size_t fault = 0; fault < COUNT_OF(faults); fault++) {
-        Tally tally = {0};
+        size_t failures = 0;
         for (size_t kind = 0; kind < COUNT_OF(flow_events); kind++) {
             EventPattern at = {.kind = flow_events[kind], .occurrence = 1};
-            for (; strike_at(arena, shape, &faults[fault], at, &tally); at.occurrence++)
+            for (; strike_at(arena, shape, &faults[fault], at, &failures); at.occurrence++)
                 arena_reset(arena);
         }
-        assert_true(tally.failed >= 10 && tally.complete >= COUNT_OF(flow_events));
+        /* A limit may be met by the streams that still work, before a silence is noticed. */
+        bool is_silent =
+            faults[fault].kind == FAULT_PARTITION || faults[fault].kind == FAULT_ONE_WAY;
+        assert_true(failures >= 20 || (shape.limit && is_silent));
     }
 }
 
@@ -133,7 +132,8 @@ static void only_a_transaction_that_may_write_needs_the_reports(void **state)
     for (int only_reads = 0; only_reads <= 1; only_reads++) {
         Rig *rig = rig_start(*state, 1, FAULTS_NONE);
         rig->only_reads = only_reads;
-        simulator_inject_when(rig->simulator, &(Fault){FAULT_RESET, .nodes = ONLY_NODE(1), .peers = ONLY_NODE(2)},
+        simulator_inject_when(rig->simulator,
+                              &(Fault){FAULT_RESET, .nodes = ONLY_NODE(1), .peers = ONLY_NODE(2)},
                               &(EventPattern){.kind = "flow-cancelled", .node = RIG_GATEWAY});
         Toy *producer = rig_add(rig, 2, (Toy){.count = 1000});
         Toy *last = rig_add(rig, RIG_GATEWAY, (Toy){.kind = TOY_PASS, .count = 1});

@@ -68,6 +68,9 @@ static void restart_cache(Catalog *catalog, uint64_t version)
 Error *catalog_find(Catalog *catalog, Transaction *transaction, Arena *arena, const char *name,
                     const TableDescriptor **table)
 {
+    if (transaction_changes_catalog(transaction))
+        return read_table(transaction, arena, name, table); /* it sees what others must not */
+
     uint64_t version = transaction_catalog_version(transaction);
     if (version > catalog->version || fault_fires(catalog->runtime, "catalog/forget"))
         restart_cache(catalog, version);

@@ -263,6 +263,7 @@ static void without_a_quorum_the_client_hears_in_time(void **state)
     assert_sqlstate(error, SQLSTATE_SERIALIZATION_FAILURE);
     assert_non_null(strstr(error->message, "out of reach"));
     assert_in_range(simulator_now(simulator) - start, 15 * SECONDS, 31 * SECONDS);
+    simulator_heal(simulator);
     assert_ok(cluster_heal(world.cluster, world.arena));
     assert_non_null(strstr(outcome_on(1, "table t"), "SELECT 2; idle"));
 }
