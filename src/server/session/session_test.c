@@ -247,6 +247,19 @@ static void a_gateway_that_keeps_losing_flows_works_alone(void **state)
     EXPECT("table t", "SELECT 2; idle after 2 retries");
 }
 
+/* PLAN-19: the gateway's cache still names n2, and a flow there would cost a retry. */
+static void no_flow_is_planned_on_a_dead_node(void **state)
+{
+    Simulator *simulator = cluster_simulator(world.cluster);
+    create_remote_table();
+    assert_true(distributes());
+    simulator_inject(simulator,
+                     &(Fault){FAULT_CRASH, .nodes = ONLY_NODE(2), .duration = 8 * SECONDS});
+    assert_ok(simulator_run_for(simulator, *state, 5 * SECONDS));
+    EXPECT("table t", "SELECT 2; idle");
+    assert_ok(cluster_heal(world.cluster, world.arena));
+}
+
 /* SESSION-8, SESSION-15, SESSION-17 */
 static void without_a_quorum_the_client_hears_in_time(void **state)
 {
@@ -300,6 +313,7 @@ int main(void)
         CLUSTER_TEST(a_transaction_that_began_in_the_text_is_restarted),
         CLUSTER_TEST(later_only_a_query_is_run_again),
         CLUSTER_TEST(a_gateway_that_keeps_losing_flows_works_alone),
+        CLUSTER_TEST(no_flow_is_planned_on_a_dead_node),
         CLUSTER_TEST(without_a_quorum_the_client_hears_in_time),
         CLUSTER_TEST(closing_a_session_rolls_back),
     };
