@@ -85,9 +85,9 @@ void fault_points_start(Simulator *simulator)
 void fault_points_reach(Host *host, const char *name)
 {
     Simulator *simulator = machine_of(host)->simulator;
-    Injection *injection = injection_strike(simulator, (Target){FAULT_POINT, host->node, 0, name});
-    if (simulator->options.faults == FAULTS_NONE && !injection)
+    if (simulator->options.faults == FAULTS_NONE && !faults_are_in_force(simulator))
         return;
+    Injection *injection = injection_strike(simulator, (Target){FAULT_POINT, host->node, 0, name});
     if (injection)
         injection_end(injection);
 

@@ -34,21 +34,27 @@ Nanoseconds node_time_now(const Host *host)
 static void place(Machine *machine, Alarm *alarm)
 {
     Agenda *agenda = &machine->simulator->agenda;
-    alarm->due = MAX(alarm->due, agenda->now);
     agenda_set(agenda, alarm, machine->is_paused ? NO_DEADLINE : alarm->due);
+}
+
+static Nanoseconds true_time_of(const Machine *machine, Nanoseconds time)
+{
+    Nanoseconds true_now = machine->simulator->agenda.now;
+    if (time == 0)
+        return true_now; /* as for every fiber that becomes runnable */
+    Nanoseconds now = node_time_now(&machine->host);
+    return add_capped(true_now,
+                      scale(MAX(time, now) - now, 100, 100 + machine->clock.gain_percent));
 }
 
 /* SIM-3: each alarm is late by a seeded amount, which is what chooses the next fiber to run. */
 void node_time_set_alarm(Host *host, Alarm *alarm, Nanoseconds time, uint64_t key)
 {
     Machine *machine = machine_of(host);
-    Nanoseconds now = node_time_now(host);
-    Nanoseconds wait = scale(MAX(time, now) - now, 100, 100 + machine->clock.gain_percent);
-    uint64_t lateness =
-        choice_spread(random_mix(machine->seed, key), LEAST_LATENESS, MOST_LATENESS);
+    uint64_t bits = random_mix(machine->seed, key);
+    Nanoseconds lateness = (Nanoseconds)choice_spread(bits, LEAST_LATENESS, MOST_LATENESS);
     alarm->owner = host;
-    alarm->due =
-        add_capped(add_capped(machine->simulator->agenda.now, wait), (Nanoseconds)lateness);
+    alarm->due = add_capped(true_time_of(machine, time), lateness);
     place(machine, alarm);
 }
 
@@ -60,7 +66,7 @@ static void hasten_alarms(Machine *machine, Nanoseconds amount)
         if (appointment->alarm->owner == &machine->host)
             APPEND(scratch, &alarms, appointment->alarm);
     EACH(alarm, alarms) {
-        (*alarm)->due -= amount;
+        (*alarm)->due = MAX((*alarm)->due - amount, machine->simulator->agenda.now);
         place(machine, *alarm);
     }
     arena_destroy(scratch);

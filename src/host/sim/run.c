@@ -32,7 +32,8 @@ static void step(Simulator *simulator)
     simulator->is_stepping = true;
     agenda_ring_next(&simulator->agenda);
     simulator->is_stepping = false;
-    machines_finish_downfalls(simulator);
+    if (simulator->has_downfalls)
+        machines_finish_downfalls(simulator);
 }
 
 static Error *pursue(Simulator *simulator, Arena *arena, Goal goal)
@@ -60,14 +61,19 @@ static Error *pursue(Simulator *simulator, Arena *arena, Goal goal)
 }
 
 typedef struct Race {
+    const Simulator *simulator;
     Job *const *jobs;
     size_t count;
     size_t *ended;
+    uint64_t jobs_ended; /* when the jobs were last looked at */
 } Race;
 
 static bool has_any_ended(void *context)
 {
-    const Race *race = context;
+    Race *race = context;
+    if (race->jobs_ended == race->simulator->jobs_ended)
+        return false;
+    race->jobs_ended = race->simulator->jobs_ended;
     for (size_t i = 0; i < race->count; i++) {
         if (race->jobs[i] && job_has_ended(race->jobs[i])) {
             *race->ended = i;
@@ -80,7 +86,7 @@ static bool has_any_ended(void *context)
 Error *simulator_await_any(Simulator *simulator, Arena *arena, Job *const *jobs, size_t count,
                            size_t *ended)
 {
-    Race race = {jobs, count, ended};
+    Race race = {simulator, jobs, count, ended, .jobs_ended = 0};
     return pursue(simulator, arena, (Goal){has_any_ended, &race, NO_DEADLINE});
 }
 
