@@ -31,7 +31,8 @@ endif
 GENERATED := build/generated
 
 # A fused multiply-add rounds differently, so compilers that use it would disagree on a trace.
-LANGUAGE := -std=c17 -ffp-contract=off -D_GNU_SOURCE -DFIU_ENABLE -Isrc -isystem $(GENERATED)
+LANGUAGE := -std=c17 -ffp-contract=off -D_GNU_SOURCE -DFIU_ENABLE -Isrc -iquote . \
+    -isystem $(GENERATED)
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 
 # libpg_query bundles its own protobuf-c and xxHash, so the system's come first.

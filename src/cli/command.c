@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/fuzz_command.h"
 #include "cli/list_command.h"
 #include "cli/test_command.h"
 #include "harness/script/words.h"
@@ -14,6 +15,7 @@ static const char help[] =
     "\n"
     "Commands:\n"
     "  test         run test files on a simulated cluster\n"
+    "  fuzz         run generated files with concurrent clients, and save those that fail\n"
     "  list         name the events, knobs and faults that a test file can refer to\n"
     "\n"
     "Options:\n"
@@ -23,6 +25,7 @@ static const char help[] =
     "Examples:\n"
     "  orrery test testdata                      run every *.test file under testdata\n"
     "  orrery test a.test --nodes 5 --seeds 20   run one file on five nodes under twenty seeds\n"
+    "  orrery fuzz --time 10s                    look for bugs for ten seconds\n"
     "  orrery test --help                        show every option of test\n";
 
 typedef struct Command {
@@ -43,6 +46,7 @@ static ExitStatus show_version(Arena *arena, const Invocation *invocation)
 
 static const Command commands[] = {
     {"test", test_command_run, test_command_help},
+    {"fuzz", fuzz_command_run, fuzz_command_help},
     {"list", list_command_run, list_command_help},
     {"help", show_help, NULL},
     {"--help", show_help, NULL},

@@ -25,8 +25,8 @@ void report_heading(Buffer *out, const Script *script, const Finding *finding)
 }
 
 /* CLI-5 */
-static void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
-                           const Finding *finding)
+void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
+                    const Finding *finding)
 {
     report_heading(out, run->script, finding);
     buffer_append_byte(out, '\n');

@@ -15,6 +15,10 @@ ReportBudget report_budget(const TestOptions *options);
 void report_findings(Buffer *out, const TestOptions *options, const TestRun *run,
                      ReportBudget *budget);
 
+/* One failure in full, with the command that repeats it. */
+void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
+                    const Finding *finding);
+
 /* The one line for a file and a seed. */
 void report_run_line(Buffer *out, const TestRun *run);
 

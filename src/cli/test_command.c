@@ -16,7 +16,7 @@ const char test_command_help[] =
     "\n"
     "Options:\n"
     "  --nodes N        nodes in the cluster, unless the file says (default 3)\n"
-    "  --seed S         the first seed (default 1)\n"
+    "  --seed S         the first seed (default: the file's, or else 1)\n"
     "  --seeds K        how many consecutive seeds to run (default 1)\n"
     "  --faults LEVEL   none, light or heavy: how often seeded faults strike (default none)\n"
     "  -j, --jobs J     runs at a time (default: one for each core)\n"
@@ -70,8 +70,9 @@ static uint64_t job_count(const Suite *suite)
 
 static TestRun run_of_job(const Suite *suite, uint64_t job)
 {
-    return (TestRun){.script = &suite->files.scripts.items[job / suite->options.seed_count],
-                     .seed = suite->options.first_seed + job % suite->options.seed_count};
+    const Script *script = &suite->files.scripts.items[job / suite->options.seed_count];
+    uint64_t first_seed = test_options_first_seed(&suite->options, script);
+    return (TestRun){.script = script, .seed = first_seed + job % suite->options.seed_count};
 }
 
 static void perform_job(void *context, const Worker *worker)
@@ -194,7 +195,7 @@ static void collect_job(void *context, const Worker *worker)
     if (!run.has_crashed)
         copy_stream(worker->streams[WORKER_DIAGNOSTICS], stderr);
 
-    if (run.seed == suite->options.first_seed)
+    if (worker->job % suite->options.seed_count == 0)
         suite->budget = report_budget(&suite->options);
     if (!suite->options.rewrites)
         report_pending(suite, "");

@@ -3,19 +3,12 @@
 #include <inttypes.h>
 
 #include "cli/options.h"
-#include "harness/script/words.h"
 #include "harness/script/workers.h"
 
 enum {
     DEFAULT_SEED = 1,
     MOST_SEEDS = 1000 * 1000 * 1000,
     FEWEST_SEEDS_TO_REWRITE = 8,
-};
-
-static const char *const fault_level_names[] = {
-    [FAULTS_NONE] = "none",
-    [FAULTS_LIGHT] = "light",
-    [FAULTS_HEAVY] = "heavy",
 };
 
 Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOptions *options)
@@ -28,9 +21,9 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
     uint64_t faults = FAULTS_NONE;
     const Option table[] = {
         {"--nodes", .number = &options->node_count, 1, MOST_NODES},
-        {"--seed", .number = &options->first_seed, 0, UINT64_MAX},
+        {"--seed", .is_given = &options->has_seed, .number = &options->first_seed, 0, UINT64_MAX},
         {"--seeds", .number = &options->seed_count, 1, MOST_SEEDS},
-        {"--faults", .number = &faults, .choices = NAMES_OF(fault_level_names)},
+        {"--faults", .number = &faults, .choices = fault_level_names()},
         {"--jobs", 'j', .number = &options->job_count, 1, MOST_WORKERS},
         {"--rewrite", .is_given = &options->rewrites},
         {"--junit", .text = &options->junit_path},
@@ -47,6 +40,12 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
     return NULL;
 }
 
+/* CLIENT-13 */
+uint64_t test_options_first_seed(const TestOptions *options, const Script *script)
+{
+    return script->states_seed && !options->has_seed ? script->seed : options->first_seed;
+}
+
 /* CLI-5 */
 const char *test_options_repeat(Arena *arena, const TestOptions *options, const Script *script,
                                 uint64_t seed)
@@ -55,8 +54,11 @@ const char *test_options_repeat(Arena *arena, const TestOptions *options, const 
     append_shell_word(&command, options->program);
     buffer_append_text(&command, script->path[0] == '-' ? " test ./" : " test ");
     append_shell_word(&command, script->path);
+    if (script->states_nodes && script->states_faults && script->states_seed &&
+        seed == script->seed)
+        return buffer_text(&command);
     buffer_format(&command, " --nodes %u --seed %" PRIu64, script->node_count, seed);
-    if (options->faults != FAULTS_NONE)
-        buffer_format(&command, " --faults %s", fault_level_names[options->faults]);
+    if (options->faults != FAULTS_NONE && !script->states_faults)
+        buffer_format(&command, " --faults %s", fault_level_names().items[options->faults]);
     return buffer_text(&command);
 }

@@ -9,6 +9,7 @@ typedef struct TestOptions {
     const char *program;
     TextList paths;
     uint64_t node_count;
+    bool has_seed;
     uint64_t first_seed;
     uint64_t seed_count;
     FaultLevel faults;
@@ -21,6 +22,8 @@ typedef struct TestOptions {
 } TestOptions;
 
 Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOptions *options);
+
+uint64_t test_options_first_seed(const TestOptions *options, const Script *script);
 
 /* The shell command that runs just this file under just this seed. */
 const char *test_options_repeat(Arena *arena, const TestOptions *options, const Script *script,

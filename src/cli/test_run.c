@@ -1,5 +1,6 @@
 #include "cli/test_run.h"
 
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -91,6 +92,8 @@ static Judgement judge_crash(Arena *arena, const Worker *worker)
         WIFSIGNALED(status)
             ? arena_format(arena, "the run crashed: %s", strsignal(WTERMSIG(status)))
             : arena_format(arena, "the run crashed: exit status %d", WEXITSTATUS(status));
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF) /* FUZZ-10 */
+        summary = "the run hung: it passed its limit of CPU time";
 
     Bytes diagnostics = {0};
     const Error *error =

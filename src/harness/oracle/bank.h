@@ -21,15 +21,15 @@ typedef struct Books {
     LIST(Transfer) ledger;
 } Books;
 
-typedef struct Audit {
+typedef struct BankAudit {
     int64_t total;
     int64_t lowest;
-} Audit;
+} BankAudit;
 
 typedef struct BankTransaction {
     Episode episode;
     LIST(Transfer) transfers; /* that it may have put in the ledger, with ids of their own */
-    LIST(Audit) audits;
+    LIST(BankAudit) audits;
 } BankTransaction;
 
 typedef struct BankHistory {

@@ -41,7 +41,8 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
 
     SimulatorOptions simulation = {.seed = options->seed,
                                    .node_count = script->node_count,
-                                   .faults = options->faults,
+                                   .faults =
+                                       script->states_faults ? script->faults : options->faults,
                                    .data_bytes = script->data_bytes,
                                    .observer = observe,
                                    .observer_context = started};

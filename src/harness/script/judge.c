@@ -179,6 +179,9 @@ static Judgement judge_query(Arena *arena, Map *labels, const Record *record, co
 Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const Outcome *outcome)
 {
     const Expectation *expectation = &record->expectation;
+    if (outcome->anomaly) /* CLIENT-8 */
+        return judge_beyond_remedy(arena, outcome->anomaly->name,
+                                   bytes_of_text(outcome->anomaly->explanation));
     if (error_is_internal(outcome->error)) /* TEST-7 */
         return judge_internal_error(arena, outcome->error);
     if (expectation->kind == EXPECT_OUTPUT)

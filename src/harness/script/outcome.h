@@ -1,6 +1,8 @@
 /* What a record did. */
 #pragma once
 
+#include "harness/oracle/episode.h"
+#include "harness/script/client_counts.h"
 #include "server/session/session.h"
 
 typedef struct Outcome {
@@ -9,6 +11,8 @@ typedef struct Outcome {
     Bytes output; /* what a directive printed before any error */
     bool has_tried_commit;
     TransactionId commit; /* after 40003: if this has committed, `result` holds */
+    ClientCounts clients; /* of a `check` */
+    const Anomaly *anomaly;
 } Outcome;
 
 /* Of class XX, as a stall is too. Accepts NULL. */

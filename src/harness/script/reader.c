@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "base/random.h"
 #include "harness/script/arguments.h"
+#include "harness/script/client_plans.h"
 #include "harness/script/files.h"
 #include "harness/script/record_types.h"
 #include "harness/script/session_directives.h"
@@ -185,12 +185,7 @@ static uint64_t label_of(Reader *reader, const Record *record)
     hash = bytes_hash(bytes_of_text(record->subject), hash);
     if (record->session)
         hash = bytes_hash(bytes_of_text(record->session->name), hash);
-
-    MapEntry *entry = map_entry(&reader->occurrences, (Bytes){(uint8_t *)&hash, sizeof hash});
-    if (!entry->value)
-        entry->value = NEW(reader->arena, uint64_t);
-    uint64_t *occurrences = entry->value;
-    return random_mix(hash, (*occurrences)++);
+    return label_next(&reader->occurrences, hash);
 }
 
 static Error *finish_record(Reader *reader, Record *record)
@@ -199,8 +194,10 @@ static Error *finish_record(Reader *reader, Record *record)
     TRY(interpret_block(reader->arena, record));
     if (reader->address.is_given)
         TRY(session_address(reader->arena, script, reader->address.session, record));
-    if (record->type->finish)
-        TRY(record->type->finish(reader->arena, script, record));
+    Error *error =
+        record->type->finish ? record->type->finish(reader->arena, script, record) : NULL;
+    reader->item_line = record->line;
+    TRY(error);
     if (record_starts_with(record, "INSERT"))
         script->data_bytes += strlen(record->sql);
     record->label = label_of(reader, record);
@@ -271,12 +268,19 @@ static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
 {
     Arguments arguments;
     uint64_t node_count = script->node_count;
-    TRY(arguments_read(arena, script, rest, "nodes", &arguments));
+    TRY(arguments_read(arena, script, rest, "nodes faults seed", &arguments));
     if (arguments.words.count > 0 || arguments.values.entries.count == 0)
         return MALFORMED(arena, "expected \"cluster nodes=N\"");
     TRY(argument_number(&arguments, "nodes", 1, MOST_NODES, &node_count));
     script->node_count = (uint32_t)node_count;
-    return NULL;
+
+    size_t faults = FAULTS_NONE; /* CLIENT-13 */
+    TRY(argument_choice(&arguments, "faults", fault_level_names(), &faults));
+    script->faults = (FaultLevel)faults;
+    script->states_nodes = argument_is_given(&arguments, "nodes");
+    script->states_faults = argument_is_given(&arguments, "faults");
+    script->states_seed = argument_is_given(&arguments, "seed");
+    return argument_number(&arguments, "seed", 0, UINT64_MAX, &script->seed);
 }
 
 static Error *read_setting(Reader *reader, Control control, Bytes rest)
@@ -362,6 +366,7 @@ static Error *read_items(Reader *reader)
         return MALFORMED(reader->arena, "no record follows this condition");
     if (reader->script->records.count == 0 && !reader->has_halted)
         return MALFORMED(reader->arena, "the file holds no record");
+    TRY(clients_expect_checked(reader->arena, reader->script, &reader->item_line));
     return sessions_check_all_awaited(reader->arena, reader->script, &reader->item_line);
 }
 

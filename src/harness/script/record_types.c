@@ -1,4 +1,6 @@
 #include "harness/script/record_types.h"
+#include "harness/script/check_record.h"
+#include "harness/script/client_plans.h"
 
 #include "harness/script/fault_directives.h"
 #include "harness/script/range_directives.h"
@@ -30,6 +32,9 @@ static const RecordType types[] = {
     {"session", session_read, .perform = session_perform},
     {"start", start_read, start_perform, .has_sql = true, .finish = start_note},
     {"waiting", waiting_read, .perform = waiting_perform},
+
+    {"client", client_read, client_perform, .has_sql = true, .finish = client_read_transactions},
+    {"check", check_read, check_perform, .finish = check_take_clients},
 
     {"layout", layout_read, .perform = layout_perform},
     {"ranges", ranges_read, ranges_perform, .tolerance = BEARS_NO_FAULT},

@@ -22,6 +22,7 @@ void tally_add(Tally *total, const Tally *tally)
     total->queries += tally->queries;
     total->distributed += tally->distributed;
     total->faults += tally->faults;
+    client_counts_add(&total->clients, tally->clients);
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
         total->by_kind[kind].struck += tally->by_kind[kind].struck;
         total->by_kind[kind].struck_flows += tally->by_kind[kind].struck_flows;
@@ -57,6 +58,9 @@ static void run_record(Runner *runner, Arena *arena, const Record *record)
     runner->tally->queries +=
         record->type->kind == RECORD_QUERY || result->rows || result->was_distributed;
     runner->tally->distributed += result->was_distributed;
+    runner->tally->queries += outcome.clients.queries;
+    runner->tally->distributed += outcome.clients.distributed;
+    client_counts_add(&runner->tally->clients, outcome.clients);
     note_trace(runner);
 
     Finding finding = {record,

@@ -33,6 +33,7 @@ typedef struct Tally {
     uint64_t faults;
     FaultTally by_kind[FAULT_KIND_COUNT];
     RetryCounts retries;
+    ClientCounts clients;
     uint64_t trace_hash;
 } Tally;
 

@@ -4,7 +4,27 @@
 #include <regex.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "harness/script/words.h"
+
+TextList fault_level_names(void)
+{
+    static const char *const names[] = {
+        [FAULTS_NONE] = "none",
+        [FAULTS_LIGHT] = "light",
+        [FAULTS_HEAVY] = "heavy",
+    };
+    return NAMES_OF(names);
+}
+
+uint64_t label_next(Map *occurrences, uint64_t hash)
+{
+    MapEntry *entry = map_entry(occurrences, (Bytes){(uint8_t *)&hash, sizeof hash});
+    if (!entry->value)
+        entry->value = NEW(occurrences->arena, uint64_t);
+    uint64_t *count = entry->value;
+    return random_mix(hash, (*count)++);
+}
 
 bool record_is_directive(const Record *record)
 {

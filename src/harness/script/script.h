@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "harness/script/outcome.h"
+#include "host/sim/simulator.h"
 
 enum {
     DEFAULT_NODE_COUNT = 3,
@@ -73,7 +74,8 @@ typedef struct Driver Driver;
 typedef struct Record Record;
 typedef struct Script Script;
 
-/* These fill in `record`, given the script so far. An error gives only the cause. */
+/* These fill in `record`, given the script so far. An error gives only the cause, and a
+ * finisher that fails may move the record's line to the one at fault. */
 typedef Error *HeaderReader(Arena *arena, Script *script, Bytes rest, Record *record);
 typedef Error *RecordFinisher(Arena *arena, Script *script, Record *record);
 
@@ -113,11 +115,22 @@ struct Script {
     const char *path;
     Bytes text;
     uint32_t node_count;
+    bool states_nodes;
+    bool states_faults;
+    FaultLevel faults;
+    bool states_seed;
+    uint64_t seed;
     Tolerance tolerance; /* the least of its records' */
     size_t data_bytes;   /* roughly what it writes */
     Map sessions;        /* of NamedSession, by name */
     LIST(Record) records;
 };
+
+/* By FaultLevel. */
+TextList fault_level_names(void);
+
+/* A label from a hash and how often it came before, which `occurrences` keeps count of. */
+uint64_t label_next(Map *occurrences, uint64_t hash);
 
 bool record_is_directive(const Record *record);
 

@@ -1,0 +1,147 @@
+#include "harness/script/check_record.h"
+
+#include "base/random.h"
+#include "harness/script/actor.h"
+#include "harness/script/retry.h"
+
+#define PATIENCE (5 * 60 * SECONDS)
+
+typedef LIST(Actor *) ActorList;
+
+/* The clients as they run. */
+typedef struct Cast {
+    Play *play;
+    ActorList actors;
+    bool has_stopped_faults;
+} Cast;
+
+Error *client_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)driver;
+    (void)arena;
+    (void)record;
+    (void)outcome;
+    return NULL;
+}
+
+static void stop_faults(Cast *cast)
+{
+    if (!cast->has_stopped_faults)
+        cluster_suspend_faults(cast->play->driver->cluster);
+    cast->has_stopped_faults = true;
+}
+
+/* Every end that has happened is logged before any new start, so real time orders all it can. */
+static void take_turns(Cast *cast)
+{
+    Nanoseconds now = simulator_now(cast->play->driver->simulator);
+    EACH(actor, cast->actors)
+        actor_listen(*actor);
+    EACH(actor, cast->actors) {
+        if (!actor_is_done(*actor) && now - actor_due_time(*actor) >= PATIENCE) /* CLIENT-6 */
+            stop_faults(cast);
+        actor_speak(*actor, now - actor_due_time(*actor) >= 2 * PATIENCE);
+    }
+}
+
+/* Runs the cluster until some client has something to do. */
+static Error *await_turn(const Cast *cast, Arena *scratch, bool *are_all_done)
+{
+    Simulator *simulator = cast->play->driver->simulator;
+    LIST(Client *) awaited = {0};
+    Nanoseconds deadline = NO_DEADLINE;
+    EACH(actor, cast->actors) {
+        if (actor_awaits_outcome(*actor))
+            APPEND(scratch, &awaited, actor_client(*actor));
+        else if (!actor_is_done(*actor))
+            deadline = MIN(deadline, actor_wake_time(*actor));
+        if (actor_awaits_outcome(*actor) && !cast->has_stopped_faults)
+            deadline = MIN(deadline, actor_due_time(*actor) + PATIENCE);
+    }
+    *are_all_done = awaited.count == 0 && deadline == NO_DEADLINE;
+    if (*are_all_done)
+        return NULL;
+
+    Arena *arena = cast->play->arena;
+    Nanoseconds patience = deadline == NO_DEADLINE ? deadline : deadline - simulator_now(simulator);
+    return awaited.count > 0 ? clients_await_any(awaited.items, awaited.count, arena, patience)
+                             : simulator_run_for(simulator, arena, patience);
+}
+
+static Error *run_clients(Cast *cast, const CheckPlan *plan)
+{
+    Arena *arena = cast->play->arena;
+    EACH(client, plan->clients)
+        APPEND(arena, &cast->actors, actor_create(cast->play, *client));
+
+    Arena *scratch = arena_create_child(arena);
+    for (bool are_all_done = false; !are_all_done; arena_reset(scratch)) {
+        take_turns(cast);
+        TRY(await_turn(cast, scratch, &are_all_done));
+    }
+    EACH(actor, cast->actors)
+        client_close(actor_client(*actor));
+    return NULL;
+}
+
+static Error *while_doing(Arena *arena, const char *what, const Error *error)
+{
+    return error ? error_new(arena, error->sqlstate, "while %s: %s", what, error->message) : NULL;
+}
+
+static Error *take_census(Play *play, const Workload *workload, StatementResult *census)
+{
+    Chore chore = {client_task_execute, workload->census,
+                   .label = random_mix(play->label, play->tick)};
+    Outcome outcome = retry_chore(play->driver->cluster, play->arena, chore);
+    *census = outcome.result;
+    return while_doing(play->arena, arena_format(play->arena, "running %s", workload->census),
+                       outcome.error);
+}
+
+static Error *settle_doubts(Play *play)
+{
+    EACH(doubt, play->doubts) {
+        Episode *episode = &play->log.transactions.items[doubt->transaction].episode;
+        bool has_committed = false;
+        Error *error = retry_ask_outcome(play->driver->cluster, play->arena, doubt->label,
+                                         doubt->commit, &has_committed);
+        TRY(while_doing(play->arena,
+                        arena_format(play->arena, "asking how line %zu ended", episode->line),
+                        error));
+        episode->answer = has_committed ? ENDED_COMMITTED : ENDED_ABORTED;
+    }
+    return NULL;
+}
+
+/* CLIENT-7: asking comes first, since it keeps a commit from landing after the census. */
+static Error *gather_history(Cast *cast, const CheckPlan *plan)
+{
+    Play *play = cast->play;
+    TRY(take_census(play, plan->workload, &play->log.opening));
+    TRY(run_clients(cast, plan));
+    if (play->anomaly)
+        return NULL;
+    stop_faults(cast);
+    TRY(settle_doubts(play));
+    return take_census(play, plan->workload, &play->log.closing);
+}
+
+Error *check_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    const CheckPlan *plan = record->details;
+    TRY(driver_scatter(driver, arena, record));
+
+    Play play = {driver, arena, record->label, .log.line = record->line};
+    Cast cast = {.play = &play};
+    Error *error = gather_history(&cast, plan);
+    if (cast.has_stopped_faults)
+        cluster_resume_faults(driver->cluster);
+    scatterer_note_schema_change(driver->scatterer);
+
+    outcome->clients = play.counts;
+    outcome->anomaly = play.anomaly;
+    if (!error && !play.anomaly)
+        outcome->anomaly = plan->workload->judge(arena, &play.log);
+    return error;
+}

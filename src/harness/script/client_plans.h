@@ -1,0 +1,48 @@
+/* Reads the records `client` and `check`. See spec/fuzzing.md. */
+#pragma once
+
+#include "harness/script/script.h"
+#include "harness/script/workload.h"
+
+typedef enum StatementRole {
+    ROLE_WORK,
+    ROLE_BEGIN,
+    ROLE_COMMIT,
+    ROLE_ROLLBACK,
+} StatementRole;
+
+typedef struct PlannedStatement {
+    size_t line;
+    const char *sql; /* with its variables */
+    StatementRole role;
+    bool needs_row; /* or its client rolls back */
+    uint64_t label;
+} PlannedStatement;
+
+/* One statement, or those from a BEGIN to its end. */
+typedef LIST(PlannedStatement) PlannedTransaction;
+
+/* The details of a `client`. */
+typedef struct ClientPlan {
+    const RecordType *type;
+    NodeId gateway;
+    Nanoseconds pause; /* the longest, before a statement */
+    LIST(PlannedTransaction) transactions;
+} ClientPlan;
+
+/* The details of a `check`. */
+typedef struct CheckPlan {
+    const Workload *workload;
+    LIST(ClientPlan *) clients;
+} CheckPlan;
+
+HeaderReader client_read;
+RecordFinisher client_read_transactions;
+HeaderReader check_read;
+RecordFinisher check_take_clients;
+
+/* At the end of the file. On failure, sets `*line` to that of a client that no `check` runs. */
+Error *clients_expect_checked(Arena *arena, const Script *script, size_t *line);
+
+/* The name in the first `:name` of `sql` that is outside quotes, or NULL data if there is none. */
+Bytes sql_find_variable(const char *sql);

@@ -1,0 +1,58 @@
+/* Turns what concurrent clients sent and got into a history, and has a checker judge it. */
+#pragma once
+
+#include "harness/oracle/episode.h"
+#include "server/session/session.h"
+
+/* A statement of a client, other than BEGIN, COMMIT and ROLLBACK. */
+typedef struct Exchange {
+    size_t line;
+    const char *sql;
+    bool has_result; /* it succeeded, or else did if its transaction has committed */
+    StatementResult result;
+} Exchange;
+
+typedef struct LoggedTransaction {
+    Episode episode;
+    LIST(Exchange) exchanges;
+} LoggedTransaction;
+
+typedef struct ClientLog {
+    size_t line;                          /* of the `check` */
+    StatementResult opening;              /* of the census, before any client began */
+    LIST(LoggedTransaction) transactions; /* with times from 1 */
+    StatementResult closing;
+} ClientLog;
+
+typedef struct Workload {
+    const char *name;
+    const char *census; /* SQL that reads all of its tables */
+
+    /* Refuses a statement that reads or writes rows in a way that it could not judge. */
+    Error *(*vet)(Arena *arena, const char *sql);
+
+    /* NULL if all is well. */
+    const Anomaly *(*judge)(Arena *arena, const ClientLog *log);
+} Workload;
+
+extern const Workload append_workload;
+extern const Workload bank_workload;
+
+/*
+ * Takes `pattern` from the front of `*text`, or nothing. Case does not count, and each # stands for
+ * an integer, which goes to the next of `numbers`.
+ */
+bool take_pattern(const char **text, const char *pattern, int64_t *numbers);
+
+/* Whether the SQL's first word is one of `words`, which have blanks between them. */
+bool sql_starts_with_any(const char *sql, const char *words);
+
+/* A value in PostgreSQL's text form, or NULL for a null. */
+const char *cell_text(Arena *arena, const Batch *rows, size_t row, size_t column);
+
+/* An anomaly unless the value is an integer. `line` is that of the statement. */
+const Anomaly *cell_integer(Arena *arena, size_t line, const Batch *rows, size_t row, size_t column,
+                            int64_t *integer);
+
+/* The position of the first column with that name, or the count of columns. */
+size_t result_find_column(const StatementResult *result, Bytes name);
