@@ -29,7 +29,8 @@
 
 enum {
     SHORTEST_EVENT_PERIOD = 4, /* no kind of event provokes more often than one time in so many */
-    MOST_OUTAGE_MARKS = 16,
+    PRIZED_SHARES = 4,
+    MOST_OUTAGE_MARKS = 15,
     MOST_HALVINGS = 24,
 };
 
@@ -51,6 +52,20 @@ typedef struct Lull {
     Nanoseconds end;
 } Lull;
 
+/* The moments at which a fault does most harm, and which seldom come. */
+static const char *const prized_kinds[] = {
+    "transaction-validated", "transaction-committed", "range-split",    "range-freezing",
+    "range-merged",          "members-changing",      "replica-seeded", "snapshot-installed",
+};
+
+/* Events that an idle cluster has too, or that only echo a fault. */
+static const char *const ignored_kinds[] = {"connection-lost", "fault-fired", "node-stopped"};
+
+typedef struct EventKind {
+    uint64_t count;
+    uint64_t shares; /* of the wishes */
+} EventKind;
+
 struct Nemesis {
     bool was_awake;
     uint32_t weights[TRICK_COUNT]; /* 0 for the tricks that are off */
@@ -59,7 +74,7 @@ struct Nemesis {
 
     uint64_t marks;
     uint64_t plays_since_mark;
-    Map event_counts; /* by kind */
+    Map event_kinds; /* an EventKind for each name */
     bool is_wished[TRICK_COUNT];
     size_t wish_count;
     LIST(Lull) lulls;
@@ -130,7 +145,7 @@ static void inspect(void *context)
 static void plan_lull(Simulator *simulator, RandomStream *random, Nanoseconds duration)
 {
     Nemesis *nemesis = simulator->nemesis;
-    uint64_t marks = choice_spread(random_next(random), 1, MOST_OUTAGE_MARKS - 1);
+    uint64_t marks = choice_spread(random_next(random), 1, MOST_OUTAGE_MARKS);
     uint64_t tail = choice_spread(random_next(random), SHORTEST_TAIL, LONGEST_TAIL);
     APPEND(simulator->arena, &nemesis->lulls,
            {nemesis->marks + marks, simulator->agenda.now + duration - (Nanoseconds)tail});
@@ -263,21 +278,31 @@ static void grant_a_wish(Scene *scene)
 
 /* The pace. */
 
-static uint64_t count_event(Simulator *simulator, const char *kind)
+static bool is_among(const char *name, const char *const *names, size_t count)
 {
-    MapEntry *entry = map_entry(&simulator->nemesis->event_counts, bytes_of_text(kind));
-    if (!entry->value)
-        entry->value = NEW(simulator->arena, uint64_t);
-    return ++*(uint64_t *)entry->value;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
 }
 
-/* FAULT-21: each kind of event gets an equal share of the wishes, so a rare one is often hit. */
-static uint64_t wish_period(Simulator *simulator, const char *kind)
+static EventKind *kind_named(Simulator *simulator, const char *name)
 {
-    const Nemesis *nemesis = simulator->nemesis;
-    uint64_t count = count_event(simulator, kind);
-    uint64_t period = count * nemesis->event_counts.entries.count * nemesis->marks_per_wish /
-                      (nemesis->marks + 1);
+    MapEntry *entry = map_entry(&simulator->nemesis->event_kinds, bytes_of_text(name));
+    if (!entry->value) {
+        EventKind *kind = NEW(simulator->arena, EventKind);
+        if (!is_among(name, ignored_kinds, COUNT_OF(ignored_kinds)))
+            kind->shares = is_among(name, prized_kinds, COUNT_OF(prized_kinds)) ? PRIZED_SHARES : 1;
+        entry->value = kind;
+    }
+    return entry->value;
+}
+
+/* FAULT-21: a kind's shares do not depend on how often it occurs, so a rare one is often hit. */
+static uint64_t wish_period(const Nemesis *nemesis, const EventKind *kind)
+{
+    uint64_t marks_per_share = nemesis->event_kinds.entries.count * nemesis->marks_per_wish;
+    uint64_t period = kind->count * marks_per_share / (kind->shares * (nemesis->marks + 1));
     return MAX(period, SHORTEST_EVENT_PERIOD);
 }
 
@@ -286,15 +311,6 @@ static bool comes_to_pass(Scene *scene, uint64_t period)
 {
     uint64_t halvings = MIN(scene->simulator->nemesis->plays_since_mark, MOST_HALVINGS);
     return random_below(&scene->random, period << halvings) == 0;
-}
-
-static bool is_work(const Event *event)
-{
-    static const char *const idle_kinds[] = {"connection-lost", "fault-fired", "node-stopped"};
-    for (size_t i = 0; i < COUNT_OF(idle_kinds); i++)
-        if (strcmp(event->kind, idle_kinds[i]) == 0)
-            return false;
-    return !event_has(event, "frame", "post");
 }
 
 void nemesis_note_progress(Simulator *simulator)
@@ -309,15 +325,19 @@ void nemesis_offer(Machine *machine, const Event *event)
 {
     Simulator *simulator = machine->simulator;
     Nemesis *nemesis = simulator->nemesis;
-    if (nemesis->total_weight == 0 || !is_work(event))
+    if (nemesis->total_weight == 0 || event_has(event, "frame", "post"))
         return;
+    EventKind *kind = kind_named(simulator, event->kind);
+    if (kind->shares == 0)
+        return;
+    kind->count++;
     nemesis->has_news = true;
     if (strcmp(event->kind, "transaction-committed") == 0)
         nemesis_note_progress(simulator);
 
     Scene scene = {simulator, event,
                    .random.seed = runtime_choose(machine->runtime, event->kind, UINT64_MAX)};
-    if (comes_to_pass(&scene, wish_period(simulator, event->kind)))
+    if (comes_to_pass(&scene, wish_period(nemesis, kind)))
         make_wish(&scene);
     else if (nemesis->wish_count > 0 && comes_to_pass(&scene, 2))
         grant_a_wish(&scene);
@@ -385,7 +405,7 @@ void nemesis_start(Simulator *simulator)
 {
     Arena *arena = simulator->arena;
     Nemesis *nemesis = NEW(arena, Nemesis);
-    nemesis->event_counts.arena = arena;
+    nemesis->event_kinds.arena = arena;
     nemesis->inspection = (Alarm){.ring = inspect, .context = simulator};
     nemesis->mendings = NEW_ARRAY(arena, Alarm, simulator->options.node_count);
     EACH_MACHINE(machine, simulator)

@@ -337,6 +337,40 @@ static void huge_statement_gets_through_in_the_end(void **state)
     }
 }
 
+static void count_faults_at_splits(void *context, const Event *event)
+{
+    uint64_t *counts = context; /* the latest split's id, and then the faults at splits */
+    if (strcmp(event->kind, "range-split") == 0)
+        counts[0] = event->id;
+    else if (counts[0] != 0 && event->cause == counts[0])
+        counts[1] += strcmp(event->kind, "fault-struck") == 0;
+}
+
+static Error *scan_and_seldom_split(Runtime *runtime, void *argument)
+{
+    (void)argument;
+    for (int i = 0; i < 100; i++)
+        EVENT(runtime, "scanned", NUMBER_FIELD("rows", 1));
+    if (runtime_choose(runtime, "split", 10) == 0)
+        EVENT(runtime, "range-split", NUMBER_FIELD("range", 1));
+    return NULL;
+}
+
+/* FAULT-21 */
+static void one_event_in_a_thousand_draws_many_faults(void **state)
+{
+    uint64_t counts[2] = {0};
+    Simulator *simulator = simulator_create(&(SimulatorOptions){
+        1, 3, FAULTS_HEAVY, .observer = count_faults_at_splits, .observer_context = counts});
+    simulator_set_seeded_faults(simulator, SEEDED_EVERYTHING);
+    for (uint64_t label = 0; label < 2000; label++) {
+        if (simulator_run(simulator, *state, 1 + label % 3, label, scan_and_seldom_split, NULL))
+            assert_ok(simulator_run_for(simulator, *state, 10 * SECONDS));
+    }
+    assert_in_range(counts[1], 10 + simulator_fault_count(simulator) / 20, 2000);
+    simulator_destroy(simulator);
+}
+
 static Error *try_point(Runtime *runtime, void *argument)
 {
     (void)argument;
@@ -420,6 +454,7 @@ int main(void)
         ARENA_TEST(level_sets_the_pace_on_any_number_of_nodes),
         ARENA_TEST(faults_repeat_with_the_seed),
         ARENA_TEST(idle_cluster_is_left_alone),
+        ARENA_TEST(one_event_in_a_thousand_draws_many_faults),
         ARENA_TEST(huge_statement_gets_through_in_the_end),
         ARENA_TEST(plain_suspends_faults_and_healing_stops_them),
         ARENA_TEST(seeded_faults_can_be_narrowed),

@@ -8,7 +8,7 @@
 #include "runtime/choice.h"
 
 enum {
-    LONG_OUTAGE_PERIOD = 24, /* one crash or partition in so many */
+    LONG_OUTAGE_PERIOD = 12, /* one crash or partition in so many */
     MASS_CRASH_PERIOD = 10,
     LEAST_REPLICATED_NODES = 3,
 };
@@ -18,9 +18,10 @@ static bool one_in(Scene *scene, uint64_t period)
     return random_below(&scene->random, period) == 0;
 }
 
-static Nanoseconds spread(RandomStream *random, Nanoseconds least, Nanoseconds most)
+/* Up to but not including `bound`. */
+static Nanoseconds spread(RandomStream *random, Nanoseconds least, Nanoseconds bound)
 {
-    return (Nanoseconds)choice_spread(random_next(random), (uint64_t)least, (uint64_t)most);
+    return (Nanoseconds)choice_spread(random_next(random), (uint64_t)least, (uint64_t)bound - 1);
 }
 
 /* A quarter are long enough for peers to miss several heartbeats. */
