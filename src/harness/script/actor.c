@@ -249,7 +249,8 @@ static void hear_unknown(Actor *actor, const Outcome *outcome)
     Play *play = actor->play;
     note_result(actor, &outcome->result);
     APPEND(play->arena, &play->doubts,
-           {play->log.transactions.count, outcome->commit, statement_of(actor).label});
+           {play->log.transactions.count, outcome->commit, statement_of(actor).label,
+            actor->due_time});
     end_transaction(actor, ENDED_UNKNOWN, &play->counts.unknown);
 }
 

@@ -8,6 +8,7 @@ typedef struct Doubt {
     size_t transaction; /* by position in the log */
     TransactionId commit;
     uint64_t label;
+    Nanoseconds began;
 } Doubt;
 
 /* What the clients of one `check` share. */

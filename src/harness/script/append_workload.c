@@ -132,6 +132,19 @@ static void add_append(Arena *arena, ListTransaction *transaction, int64_t key, 
     APPEND(arena, &transaction->operations, {.is_append = true, .key = key, .element = element});
 }
 
+/* Once for each key: a row that came twice is the read's anomaly. */
+static void add_appends(Arena *arena, ListTransaction *transaction, ListRowList rows,
+                        int64_t element)
+{
+    Map keys = {.arena = arena};
+    EACH(row, rows) {
+        MapEntry *entry = map_entry(&keys, (Bytes){(const uint8_t *)&row->key, sizeof row->key});
+        if (!entry->value)
+            add_append(arena, transaction, row->key, element);
+        entry->value = row;
+    }
+}
+
 static void add_read(Arena *arena, ListTransaction *transaction, ListPredicate predicate,
                      ListRowList rows)
 {
@@ -142,12 +155,10 @@ static void add_read(Arena *arena, ListTransaction *transaction, ListPredicate p
 static void add_failed_write(Arena *arena, ListTransaction *transaction, const Meaning *meaning,
                              ListRowList final_rows)
 {
-    if (is_of_one_key(meaning)) {
+    if (is_of_one_key(meaning))
         add_append(arena, transaction, meaning->predicate.first_key, meaning->element);
-        return;
-    }
-    EACH(row, final_rows)
-        add_append(arena, transaction, row->key, meaning->element);
+    else
+        add_appends(arena, transaction, final_rows, meaning->element);
 }
 
 /* An INSERT that writes has found no row, and so has an UPDATE that does not. */
@@ -182,10 +193,8 @@ static const Anomaly *add_exchange(Arena *arena, ListTransaction *transaction,
 
     ListRowList rows = {0};
     RULE_OUT(read_rows(arena, exchange->line, exchange->result.rows, &rows));
-    EACH(row, rows) {
-        if (meaning.verb == VERB_UPDATE)
-            add_append(arena, transaction, row->key, meaning.element);
-    }
+    if (meaning.verb == VERB_UPDATE)
+        add_appends(arena, transaction, rows, meaning.element);
     add_read(arena, transaction, meaning.predicate, rows);
     return NULL;
 }

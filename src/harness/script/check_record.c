@@ -6,6 +6,9 @@
 
 #define PATIENCE (5 * 60 * SECONDS)
 
+/* TXN-13 promises 300 rounds, and a fast clock shortens those. */
+#define SHORTEST_MEMORY (4 * 60 * SECONDS)
+
 typedef LIST(Actor *) ActorList;
 
 /* The clients as they run. */
@@ -103,9 +106,12 @@ static Error *settle_doubts(Play *play)
 {
     EACH(doubt, play->doubts) {
         Episode *episode = &play->log.transactions.items[doubt->transaction].episode;
+        Nanoseconds age = simulator_now(play->driver->simulator) - doubt->began;
         bool has_committed = false;
         Error *error = retry_ask_outcome(play->driver->cluster, play->arena, doubt->label,
                                          doubt->commit, &has_committed);
+        if (error_is(error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN) && age >= SHORTEST_MEMORY)
+            continue;
         TRY(while_doing(play->arena,
                         arena_format(play->arena, "asking how line %zu ended", episode->line),
                         error));

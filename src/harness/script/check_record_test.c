@@ -158,6 +158,18 @@ static void client_outlives_its_gateway(void **state)
     }
 }
 
+/* CLIENT-7 */
+static void old_commit_may_be_forgotten(void **state)
+{
+    Run run = run_passing(
+        *state,
+        BANK "crash n2 at=transaction-committed@n2 restart-after=1s\n\nclient gateway=2\n" TRANSFER(
+            1) "\nclient pause=1h\n" AUDIT AUDIT AUDIT AUDIT AUDIT AUDIT AUDIT AUDIT CHECK,
+        1);
+    assert_int_equal(run.tally.clients.unknown, 1);
+    assert_int_not_equal(run.tally.retries.by_runner, 0);
+}
+
 /* CLIENT-5 */
 static void other_errors_fail_the_check(void **state)
 {
@@ -210,6 +222,7 @@ int main(void)
         ARENA_TEST(client_fills_in_variables_and_rolls_back),
         ARENA_TEST(clients_collide_and_go_on),
         ARENA_TEST(client_outlives_its_gateway),
+        ARENA_TEST(old_commit_may_be_forgotten),
         ARENA_TEST(other_errors_fail_the_check),
         ARENA_TEST(client_that_cannot_end_fails_the_check),
         ARENA_TEST(anomaly_fails_the_check),

@@ -72,6 +72,7 @@ static void writes_are_appends_and_reads(void **state)
     assert_lists(wrote(APPEND_7 " WHERE id = 2", 0), OPENING, "valid");
     assert_lists(returned(arena, APPEND_7 RETURNING, "1,0 7;3,0 4 7"), "1,0 7;3,0 4 7", "valid");
     assert_lists(returned(arena, APPEND_7 RETURNING, "1,0 7"), "1,0 7;3,0 4", "phantom (G2)");
+    assert_lists(returned(arena, APPEND_7 RETURNING, "1,0 7;1,0 7"), "1,0 7", "wrong row");
     assert_lists(wrote(GUARDED_7, 1), OPENING ";2,7", "valid");
     assert_lists(wrote(GUARDED_7, 0), OPENING ";2,7", "never-written element");
     assert_lists(wrote("INSERT INTO lists VALUES (1, 1, 1, '7')", 1), "1,0 7;3,0 4",
