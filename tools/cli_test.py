@@ -131,6 +131,19 @@ class Calls(ProgramTest):
                                ("--seeds", "--seeds needs a value")]:
             self.assert_refused(["test", "good.test", *options.split()], cause)
 
+    # CLI-17
+    def test_list(self) -> None:
+        events, knobs, faults = (self.orrery("list", topic).stdout
+                                 for topic in ["events", "knobs", "faults"])
+        self.assertRegex(events, r"(?m)^stream-opened +an outbox .* \(flow, stream, to\)$")
+        self.assertRegex(knobs, r"(?m)^batch-rows +most rows .* \(default 1024\)$")
+        self.assertRegex(faults, r"(?ms)^crash NODES .*^range/delay +a request waits")
+        self.assertEqual(self.orrery("list").stdout,
+                         f"== events\n{events}\n== knobs\n{knobs}\n== faults\n{faults}")
+        self.assertEqual(self.orrery("help", "list").stdout, self.orrery("list", "-h").stdout)
+        self.assert_refused(["list", "knbos"], 'did you mean "knobs"?')
+        self.assert_refused(["list", "knobs", "events"], "one of events, knobs or faults")
+
     # CLI-2
     def test_directories(self) -> None:
         names = ["d/B.test", "d/a.test", "d/sub dir/c.test", "d/z.test"]
@@ -167,6 +180,25 @@ class Output(ProgramTest):
         self.assertRegex(result.stdout,
                          f"^{line.format(7)}{line.format(8)}6 passed, 0 failed, 0 skipped\n$")
         self.assertEqual(result.stderr, "")
+
+    # CLI-18
+    def test_faults_are_counted(self) -> None:
+        self.write("crash.test", TABLE + "crash n1 at=flow-started@n1\n\n" + SUMS)
+        lines = self.orrery("test", "crash.test", "--faults=light", "--seeds=2").stdout.splitlines()
+        self.assertRegex(lines[2], r"^faults by kind: delay=0 .* crash=2 .* point=0 ")
+        self.assertEqual(lines[3], "hit running flows: crash=2 reset=0 partition=0 one-way=0")
+        self.assertRegex(lines[4], r"^retries: session=\d+ runner=2 unknown-outcomes=0$")
+        self.assertEqual(lines[5:], ["8 passed, 0 failed, 0 skipped"])
+
+    # CLI-5, CLI-8, TEST-33
+    def test_named_sessions_are_shown_and_rewritten(self) -> None:
+        text = "session a\n\nstart a\nSELECT 1\n\nawait a\nquery I\n----\n2\n"
+        self.write("a.test", text)
+        self.assertIn("a.test:7: wrong result\n  | await a\n  | query I\n  | SELECT 1\n",
+                      self.orrery("test", "a.test", status=1).stdout)
+        self.orrery("test", "a.test", "--rewrite")
+        self.assertEqual(self.read("a.test"), text.replace("2", "1"))
+        self.assertIn(self.read("a.test"), self.orrery("test", "a.test", "--verbose").stdout)
 
     # CLI-5, TEST-31
     def test_a_failure_can_be_repeated(self) -> None:

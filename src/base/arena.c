@@ -28,18 +28,27 @@ struct Arena {
     Arena *first_child;
     Arena *next_sibling;
     Arena **link; /* the pointer that leads here from the parent or a sibling */
+    bool is_passing;
 };
 
-Arena *arena_create(Heap *heap)
+Arena *arena_create_lasting(Heap *heap)
 {
     Arena *arena = heap_allocate(heap, sizeof *arena);
     *arena = (Arena){.heap = heap};
     return arena;
 }
 
+Arena *arena_create(Heap *heap)
+{
+    Arena *arena = arena_create_lasting(heap);
+    arena->is_passing = true;
+    ++*heap_passing_arenas(heap);
+    return arena;
+}
+
 Arena *arena_create_child(Arena *parent)
 {
-    Arena *child = arena_create(parent->heap);
+    Arena *child = arena_create_lasting(parent->heap);
     child->link = &parent->first_child;
     child->next_sibling = parent->first_child;
     if (child->next_sibling)
@@ -73,6 +82,7 @@ void arena_destroy(Arena *arena)
         if (arena->next_sibling)
             arena->next_sibling->link = arena->link;
     }
+    *heap_passing_arenas(arena->heap) -= arena->is_passing;
     heap_free(arena->heap, arena->block);
     heap_free(arena->heap, arena);
 }

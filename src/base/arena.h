@@ -12,6 +12,9 @@ typedef struct Arena Arena;
 
 Arena *arena_create(Heap *heap);
 
+/* An arena that may remain when its node is at rest. Any other without a parent is then a leak. */
+Arena *arena_create_lasting(Heap *heap);
+
 /* An arena that ends with its parent's next reset, unless it is destroyed before. */
 Arena *arena_create_child(Arena *parent);
 

@@ -11,6 +11,7 @@ typedef struct Allocation {
 struct Heap {
     Allocation ring;
     size_t live_bytes;
+    size_t passing_arenas;
 };
 
 static void *allocate_or_stop(size_t size)
@@ -64,4 +65,9 @@ void heap_free(Heap *heap, void *memory)
 size_t heap_live_bytes(const Heap *heap)
 {
     return heap->live_bytes;
+}
+
+size_t *heap_passing_arenas(Heap *heap)
+{
+    return &heap->passing_arenas;
 }

@@ -20,3 +20,6 @@ void *heap_allocate(Heap *heap, size_t size);
 void heap_free(Heap *heap, void *memory);
 
 size_t heap_live_bytes(const Heap *heap);
+
+/* Where arena.c counts the heap's arenas that are neither lasting nor children. */
+size_t *heap_passing_arenas(Heap *heap);

@@ -24,6 +24,14 @@ void report_heading(Buffer *out, const Script *script, const Finding *finding)
     buffer_append(out, finding->judgement.summary);
 }
 
+/* The `on` or `await` that stands before the record, with its line break; or nothing. */
+static void report_address(Buffer *out, const char *prefix, const Record *record)
+{
+    if (record->session && !record_is_directive(record))
+        buffer_format(out, "%s%s %s\n", prefix, record->is_awaited ? "await" : "on",
+                      record->session->name);
+}
+
 /* CLI-5 */
 void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
                     const Finding *finding)
@@ -31,6 +39,7 @@ void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
     report_heading(out, run->script, finding);
     buffer_append_byte(out, '\n');
     if (finding->record) {
+        report_address(out, "  | ", finding->record);
         buffer_format(out, "  | %.*s\n", BYTES_ARGUMENTS(finding->record->source.header));
         excerpt_format(out, "  | ", split_lines(out->arena, bytes_of_text(finding->record->sql)));
     }
@@ -43,6 +52,7 @@ void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
 static void report_record(Buffer *out, const Finding *finding)
 {
     const Record *record = finding->record;
+    report_address(out, "", record);
     buffer_format(out, "%.*s\n", BYTES_ARGUMENTS(record->source.header));
     if (record->type->has_sql && !record->is_awaited)
         buffer_format(out, "%s\n", record->sql);

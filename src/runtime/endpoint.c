@@ -20,12 +20,12 @@ const FrameTraits *frame_traits(const RpcFrame *frame)
 
 RpcEndpoint *rpc_endpoint_create(Runtime *runtime)
 {
-    Arena *arena = arena_create(runtime->heap);
+    Arena *arena = arena_create_lasting(runtime->heap);
     RpcEndpoint *endpoint = NEW(arena, RpcEndpoint);
     endpoint->arena = arena;
     endpoint->servers.arena = arena;
-    endpoint->outgoing = arena_create(runtime->heap);
-    endpoint->incoming = arena_create(runtime->heap);
+    endpoint->outgoing = arena_create_lasting(runtime->heap);
+    endpoint->incoming = arena_create_lasting(runtime->heap);
     return endpoint;
 }
 

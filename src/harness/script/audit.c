@@ -52,13 +52,42 @@ Error *audit_before(Audit *audit, Arena *arena, const Record *record)
     return audit_indexes(audit->cluster, arena, record->label);
 }
 
+/* ORACLE-5: sessions, transactions, calls and streams each have an arena of their own. */
+static Error *audit_memory(const Cluster *cluster, Arena *arena)
+{
+    for (NodeId node = 1; node <= cluster_node_count(cluster); node++) {
+        size_t count =
+            *heap_passing_arenas(runtime_heap(simulator_runtime(cluster_simulator(cluster), node)));
+        if (count > 0)
+            return error_new(arena, SQLSTATE_INTERNAL_ERROR,
+                             "n%u still holds the memory of %zu statements, calls or streams", node,
+                             count);
+    }
+    return NULL;
+}
+
+/* A node that stops by itself now has no fault to blame. */
+static Error *audit_nodes(const Cluster *cluster, Arena *arena)
+{
+    for (NodeId node = 1; node <= cluster_node_count(cluster); node++) {
+        const Error *reason = simulator_stop_reason(cluster_simulator(cluster), node);
+        if (reason)
+            return error_new(arena, SQLSTATE_INTERNAL_ERROR,
+                             "n%u has stopped after healing, %s: %s", node, reason->sqlstate,
+                             reason->message);
+    }
+    return NULL;
+}
+
 Error *audit_at_end(Cluster *cluster, Arena *arena)
 {
     TRY(cluster_settle(cluster, arena));
     TRY(audit_indexes(cluster, arena, 0));
     TRY(cluster_settle(cluster, arena));
+    TRY(audit_memory(cluster, arena));
 
     ClusterReport report;
     TRY(cluster_report_digests(cluster, arena, &report));
+    TRY(audit_nodes(cluster, arena));
     return check_ranges_at_rest(arena, report);
 }

@@ -19,10 +19,15 @@ Cluster *test_cluster_start(Arena *arena, uint64_t seed, uint32_t node_count)
     return cluster;
 }
 
-void test_cluster_stop(Cluster *cluster, Arena *arena)
+void test_cluster_close_sessions(const Cluster *cluster)
 {
     for (NodeId node = 1; node <= cluster_node_count(cluster); node++)
         client_close(clients[node - 1]);
+}
+
+void test_cluster_stop(Cluster *cluster, Arena *arena)
+{
+    test_cluster_close_sessions(cluster);
     const Error *error = cluster_settle(cluster, arena);
     cluster_stop(cluster);
     assert_ok(error);

@@ -8,6 +8,9 @@ typedef Error *GatewayTask(Gateway gateway, Arena *arena, void *argument);
 
 Cluster *test_cluster_start(Arena *arena, uint64_t seed, uint32_t node_count);
 
+/* Rolls back what the clients have left open. They can go on afterwards. */
+void test_cluster_close_sessions(const Cluster *cluster);
+
 /* Fails the test unless the cluster comes to rest. */
 void test_cluster_stop(Cluster *cluster, Arena *arena);
 

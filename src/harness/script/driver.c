@@ -46,8 +46,9 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
                                    .data_bytes = script->data_bytes,
                                    .observer = observe,
                                    .observer_context = started};
-    Error *error =
-        cluster_start(arena, &simulation, seeded_within[script->tolerance], &started->cluster);
+    SeededFaults seeded =
+        script->states_faults ? SEEDED_EVERYTHING : seeded_within[script->tolerance];
+    Error *error = cluster_start(arena, &simulation, seeded, &started->cluster);
     started->simulator = cluster_simulator(started->cluster);
     started->audit = (Audit){started->cluster, .data_bytes = script->data_bytes};
     started->unnamed = unnamed_session_create(started->cluster, arena);
@@ -172,11 +173,11 @@ void driver_act_at(Driver *driver, const Record *record, const EventPattern *at,
              (Cue){record, at, .start = simulator_when(driver->simulator, at, act, deferred)});
 }
 
-/* TEST-18 */
+/* TEST-18: but no knob may change under a statement that is waiting. */
 Error *driver_perform_plainly(Driver *driver, Arena *arena, const Record *record,
                               Performer *perform, Outcome *outcome)
 {
-    simulator_set_plain(driver->simulator, true);
+    simulator_set_plain(driver->simulator, !has_busy_session(driver));
     Error *error = driver_settle(driver, arena);
     if (!error) {
         cluster_forget_locations(driver->cluster);

@@ -291,6 +291,8 @@ Error *knob_read(Arena *arena, Script *script, Bytes rest, Record *record)
     TRY(glossary_find(arena, TOPIC_KNOBS, arguments.words.items[0], &term));
     bool is_known = knob_find(term->name, &directive->knob);
     ASSERT(is_known);
+    if (sessions_find_started(script))
+        return MALFORMED(arena, "a knob cannot change while a started statement is not awaited");
 
     const KnobDefinition *definition = knob_definition(directive->knob);
     if (!word_to_number(arguments.words.items[1], &directive->value) ||

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/bitset.h"
-#include "harness/script/runner.h"
 #include "runtime/fiber.h"
 
 enum {
@@ -19,7 +18,7 @@ enum {
 typedef struct Watch {
     Arena *arena;
     Tally tally;
-    Buffer findings;
+    const char *findings;
     Bitset gateways;
     size_t records_started;
     size_t last_record_to_move;
@@ -48,31 +47,17 @@ static void watch_event(void *context, const Event *event)
     }
 }
 
-static void keep_finding(void *context, const Finding *finding)
-{
-    Watch *watch = context;
-    buffer_format(&watch->findings, "%zu: %.*s\n%.*s", finding->record ? finding->record->line : 0,
-                  BYTES_ARGUMENTS(finding->judgement.summary),
-                  BYTES_ARGUMENTS(finding->judgement.details));
-}
-
 static Watch run_watched(Watch watch, const char *text, uint64_t seed)
 {
-    Script script = script_of(watch.arena, text);
-    watch.findings.arena = watch.arena;
-    RunOptions options = {
-        .driver = {.seed = seed, .observer = watch_event, .observer_context = &watch},
-        .sink = keep_finding,
-        .sink_context = &watch,
-    };
-    script_run(watch.arena, &script, &options, &watch.tally);
+    DriverOptions options = {.seed = seed, .observer = watch_event, .observer_context = &watch};
+    watch.findings = script_findings(watch.arena, text, options, &watch.tally);
     return watch;
 }
 
 static Watch run_passing(Arena *arena, const char *text, uint64_t seed)
 {
     Watch watch = run_watched((Watch){.arena = arena}, text, seed);
-    assert_string_equal(buffer_text(&watch.findings), "");
+    assert_string_equal(watch.findings, "");
     return watch;
 }
 
@@ -144,15 +129,15 @@ static void earlier_runs_leave_no_trace(void **state)
     assert_int_equal(run_passing(*state, TABLE QUERY, 5).tally.trace_hash, alone);
 }
 
-/* TEST-32 */
+/* TEST-32, ORACLE-5 */
 static void the_cluster_must_come_to_rest(void **state)
 {
     Watch watch = run_watched((Watch){.arena = *state, .stall_in_record = 1}, TABLE, 1);
     assert_int_equal(watch.tally.passed, 2);
     assert_int_equal(watch.tally.failed, 1);
     assert_true(
-        bytes_start_with(buffer_bytes(&watch.findings), bytes_of_text("0: internal error")));
-    assert_non_null(strstr(buffer_text(&watch.findings), "Godot"));
+        bytes_start_with(bytes_of_text(watch.findings), bytes_of_text("0: internal error")));
+    assert_non_null(strstr(watch.findings, "Godot"));
 }
 
 /* TEST-31, TEST-7: a directive waits for the cluster to be at rest, and so meets the stall. */
@@ -163,7 +148,7 @@ static void a_stall_ends_the_run(void **state)
     assert_int_equal(watch.tally.failed, 1);
     assert_int_equal(watch.tally.skipped, 2);
     assert_true(
-        bytes_start_with(buffer_bytes(&watch.findings), bytes_of_text("7: internal error")));
+        bytes_start_with(bytes_of_text(watch.findings), bytes_of_text("7: internal error")));
 }
 
 int main(void)

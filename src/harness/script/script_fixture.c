@@ -12,6 +12,27 @@ Script script_of(Arena *arena, const char *text)
     return script;
 }
 
+void check_contains(const char *text, const char *part, const char *file, int line)
+{
+    if (!strstr(text, part))
+        _assert_string_equal(text, part, file, line);
+}
+
+static void keep_finding(void *findings, const Finding *finding)
+{
+    buffer_format(findings, "%zu: %.*s\n%.*s", finding->record ? finding->record->line : 0,
+                  BYTES_ARGUMENTS(finding->judgement.summary),
+                  BYTES_ARGUMENTS(finding->judgement.details));
+}
+
+const char *script_findings(Arena *arena, const char *text, DriverOptions options, Tally *tally)
+{
+    Script script = script_of(arena, text);
+    Buffer findings = {.arena = arena};
+    script_run(arena, &script, &(RunOptions){options, .sink = keep_finding, &findings}, tally);
+    return buffer_text(&findings);
+}
+
 Outcome outcome_of_rows(Arena *arena, TypeId type, size_t column_count, const char *rows)
 {
     ASSERT(column_count > 0);

@@ -93,16 +93,23 @@ Error *session_address(Arena *arena, Script *script, Bytes name, Record *record)
     return NULL;
 }
 
-Error *sessions_check_all_awaited(Arena *arena, const Script *script, size_t *line)
+const NamedSession *sessions_find_started(const Script *script)
 {
     EACH(entry, script->sessions.entries) {
         const NamedSession *session = entry->value;
-        if (session->started_sql) {
-            *line = session->started_line;
-            return MALFORMED(arena, "no \"await %s\" follows this statement", session->name);
-        }
+        if (session->started_sql)
+            return session;
     }
     return NULL;
+}
+
+Error *sessions_check_all_awaited(Arena *arena, const Script *script, size_t *line)
+{
+    const NamedSession *session = sessions_find_started(script);
+    if (!session)
+        return NULL;
+    *line = session->started_line;
+    return MALFORMED(arena, "no \"await %s\" follows this statement", session->name);
 }
 
 /* TEST-43: seeded faults end here, so that only the file decides what its sessions meet. */
@@ -113,7 +120,7 @@ Error *session_perform(Driver *driver, Arena *arena, const Record *record, Outco
     Login login = {session->gateway, session->user, session->database};
     APPEND(driver->arena, &driver->named,
            {client_open(driver->cluster, driver->arena, login), arena_create_child(driver->arena)});
-    if (session->number > 0)
+    if (session->number > 0 || driver->script->states_faults)
         return NULL;
     cluster_suspend_faults(driver->cluster);
     return driver_settle(driver, arena);

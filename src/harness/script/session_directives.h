@@ -12,6 +12,9 @@ RecordFinisher start_note;
 /* Gives a statement or a query to the session that the `on` or `await` before it names. */
 Error *session_address(Arena *arena, Script *script, Bytes name, Record *record);
 
+/* One whose statement is started and not awaited, as far as the script is read; or NULL. */
+const NamedSession *sessions_find_started(const Script *script);
+
 /* At the end of the file. On failure, `*line` is that of the `start`. */
 Error *sessions_check_all_awaited(Arena *arena, const Script *script, size_t *line);
 

@@ -4,7 +4,7 @@
 Raft *raft_create(Heap *heap, const RaftSetup *setup)
 {
     ASSERT(setup->id != 0 && setup->members);
-    Arena *arena = arena_create(heap);
+    Arena *arena = arena_create_lasting(heap);
     Raft *raft = NEW(arena, Raft);
     *raft = (Raft){
         .heap = heap,

@@ -29,7 +29,7 @@ static void unlist(Replica *replica)
 void replica_set_state(Replica *replica, const RangeState *state)
 {
     Ranges *ranges = replica->ranges;
-    Arena *arena = arena_create(runtime_heap(ranges->runtime));
+    Arena *arena = arena_create_lasting(runtime_heap(ranges->runtime));
     RangeState *copy =
         message_unpack(arena, &range_state__descriptor, message_pack(arena, &state->base));
     bool is_new = !replica->state || replica_range(replica)->generation != copy->range->generation;

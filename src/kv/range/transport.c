@@ -197,6 +197,6 @@ static void receive(void *service, Arena *arena, NodeId from, const void *messag
 
 void transport_start(Ranges *ranges)
 {
-    ranges->held_arena = arena_create(runtime_heap(ranges->runtime));
+    ranges->held_arena = arena_create_lasting(runtime_heap(ranges->runtime));
     rpc_listen(ranges->runtime, &raft_method, receive, ranges);
 }

@@ -156,7 +156,7 @@ static void run_pass(Ranges *ranges, Arena *arena)
     Arena *held_arena = ranges->held_arena;
     if (held.count > 0) {
         ranges->held = (__typeof__(held)){0};
-        ranges->held_arena = arena_create(runtime_heap(ranges->runtime));
+        ranges->held_arena = arena_create_lasting(runtime_heap(ranges->runtime));
     }
     TurnList turns = take_turns(ranges, arena);
     make_durable(ranges, arena, turns);
@@ -180,7 +180,7 @@ static void run_pass(Ranges *ranges, Arena *arena)
 static void work(void *argument)
 {
     Ranges *ranges = argument;
-    Arena *arena = arena_create(runtime_heap(ranges->runtime));
+    Arena *arena = arena_create_lasting(runtime_heap(ranges->runtime));
     for (;;) {
         while (ranges->scheduled.count == 0 && ranges->held.count == 0)
             condition_wait(ranges->runtime, &ranges->has_work, "Raft work");

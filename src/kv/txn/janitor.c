@@ -44,7 +44,7 @@ static Error *forget_records(Kv *kv, Arena *arena, Timestamp timestamp)
 static void run_janitor(void *argument)
 {
     Kv *kv = argument;
-    Arena *arena = arena_create(runtime_heap(kv->runtime));
+    Arena *arena = arena_create_lasting(runtime_heap(kv->runtime));
     Timestamp forgotten = 0;
     Timestamp old_horizon = 0;
     uint64_t old_round = 0;

@@ -9,7 +9,7 @@ struct Node {
 
 Node *node_start(Runtime *runtime, uint32_t node_count, bool is_founding)
 {
-    Arena *lifetime = arena_create(runtime_heap(runtime));
+    Arena *lifetime = arena_create_lasting(runtime_heap(runtime));
     Kv *kv = kv_start(runtime, lifetime, node_count, is_founding);
 
     Node *node = NEW(lifetime, Node);
