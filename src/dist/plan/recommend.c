@@ -69,8 +69,9 @@ static Verdict judge_node(const Judge *judge, const PlanNode *node, Demand deman
         verdict = compose(verdict, judge->subqueries[subquery]);
 
     Demand below = demand_on_inputs(node, demand);
-    verdict = compose(verdict, judge_node(judge, node->input, below));
-    return compose(verdict, judge_node(judge, node->right, below));
+    EACH_INPUT(input, node)
+        verdict = compose(verdict, judge_node(judge, input, below));
+    return verdict;
 }
 
 /* PLAN-3: a writer stays on the gateway, and leaves the decision to what it reads. */
@@ -121,8 +122,8 @@ static void format_tree(Buffer *out, const Judge *judge, const PlanNode *node, D
     buffer_indent(out, depth);
     plan_node_format(out, judge->query, node);
     buffer_append_byte(out, '\n');
-    format_tree(out, judge, node->input, demand_on_inputs(node, demand), depth + 1);
-    format_tree(out, judge, node->right, demand_on_inputs(node, demand), depth + 1);
+    EACH_INPUT(input, node)
+        format_tree(out, judge, input, demand_on_inputs(node, demand), depth + 1);
 }
 
 void recommendation_format(Buffer *out, const QueryPlan *query, DistributionMode mode)

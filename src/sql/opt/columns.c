@@ -69,6 +69,21 @@ ExprList expressions_kept(Arena *arena, ColumnList list, ExprList expressions, B
     return result;
 }
 
+static bool keys_equal(SortKey left, SortKey right)
+{
+    return left.column == right.column && left.descending == right.descending &&
+           left.nulls_first == right.nulls_first;
+}
+
+bool ordering_starts_with(Ordering whole, Ordering prefix)
+{
+    for (size_t i = 0; i < prefix.count; i++) {
+        if (i == whole.count || !keys_equal(prefix.items[i], whole.items[i]))
+            return false;
+    }
+    return true;
+}
+
 const Expr *expression_for(ColumnList list, ExprList expressions, ColumnId column)
 {
     for (size_t i = 0; i < list.count; i++) {

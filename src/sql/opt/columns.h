@@ -21,6 +21,8 @@ ColumnList columns_listed(Arena *arena, Bitset set);
 ColumnList columns_kept(Arena *arena, ColumnList list, Bitset kept);
 ExprList expressions_kept(Arena *arena, ColumnList list, ExprList expressions, Bitset kept);
 
+bool ordering_starts_with(Ordering whole, Ordering prefix);
+
 /* The expression for `column`, which is in the list. */
 const Expr *expression_for(ColumnList list, ExprList expressions, ColumnId column);
 

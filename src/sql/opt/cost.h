@@ -3,5 +3,21 @@
 
 #include "sql/opt/memo.h"
 
-double member_cost(const Memo *memo, const Group *group, const Operator *member);
-double sort_cost(const Group *group);
+/* Whole numbers, so that plans that do the same work in another order tie exactly. */
+enum {
+    READ_COST = 100,   /* the next row of an index */
+    LOOKUP_COST = 400, /* a row by its key */
+    SPAN_COST = 100,
+    BUILD_COST = 4, /* a row into a hash table */
+    PROBE_COST = 2,
+    COMPARE_COST = 2,
+};
+
+/* Of the operator's conjuncts and expressions, for one row. */
+double cost_of_expressions(const Operator *member);
+
+/* A class's `cost`: those, for each row of the input. */
+double cost_of_evaluating_input(const Memo *memo, const Group *group, const Operator *member);
+
+/* Of finding the first `kept` of `rows`, in order. */
+double cost_of_sorting(double rows, double kept);

@@ -1,7 +1,7 @@
 #include "sql/opt/memo.h"
 
-#include "sql/opt/columns.h"
 #include "sql/opt/estimate.h"
+#include "sql/opt/operator.h"
 
 Memo memo_create(Arena *arena, ColumnInfoList columns)
 {
@@ -29,83 +29,32 @@ const Expr *memo_column_expr(const Memo *memo, ColumnId column)
     return facts->reference;
 }
 
-static void append_id(Buffer *out, size_t id)
-{
-    buffer_append_big_endian(out, id, sizeof(uint32_t));
-}
-
-static void append_columns(Buffer *out, ColumnList columns)
-{
-    append_id(out, columns.count);
-    EACH(column, columns)
-        append_id(out, *column);
-}
-
-static void append_scan(Buffer *out, const Operator *scan)
-{
-    append_id(out, scan->table->id);
-    append_id(out, scan->index->id);
-    EACH(span, scan->spans) {
-        append_id(out, span->start.size);
-        buffer_append(out, span->start);
-        append_id(out, span->end.size);
-        buffer_append(out, span->end);
-    }
-}
-
-static void append_limit(Buffer *out, const Operator *limit)
-{
-    buffer_append_big_endian(out, (uint64_t)limit->offset, sizeof limit->offset);
-    buffer_append_big_endian(out, (uint64_t)limit->limit, sizeof limit->limit);
-    EACH(key, limit->ordering) {
-        append_id(out, key->column);
-        buffer_append_byte(out, key->descending);
-        buffer_append_byte(out, key->nulls_first);
-    }
-}
-
 /* OPT-1: a column's id stands for its expression, so no expression needs to be walked. */
 static Bytes fingerprint(Memo *memo, const Operator *shape)
 {
     Buffer *out = &memo->fingerprint;
     out->size = 0;
-    buffer_append_byte(out, (uint8_t)shape->kind);
-    buffer_append_byte(out, (uint8_t)shape->join);
-    append_id(out, shape->input ? shape->input->id : 0);
-    append_id(out, shape->right ? shape->right->id : 0);
-    append_id(out, shape->rows.count);
-    append_columns(out, shape->columns);
-    append_columns(out, shape->keys);
-    append_columns(out, shape->right_keys);
+    fingerprint_number(out, shape->kind);
+    fingerprint_number(out, shape->join);
+    fingerprint_number(out, INPUT_COUNT(shape));
+    EACH_INPUT(input, shape)
+        fingerprint_number(out, input->id);
+    fingerprint_columns(out, shape->columns);
+    fingerprint_columns(out, shape->keys);
+    fingerprint_columns(out, shape->right_keys);
+    fingerprint_number(out, shape->conjuncts.count);
     EACH(conjunct, shape->conjuncts)
-        append_id(out, (*conjunct)->id);
-    EACH(aggregate, shape->aggregates)
-        append_id(out, aggregate->result);
-    if (shape->kind == PLAN_SCAN)
-        append_scan(out, shape);
-    if (shape->kind == PLAN_LIMIT)
-        append_limit(out, shape);
+        fingerprint_number(out, (*conjunct)->id);
+    if (operator_class(shape->kind)->fingerprint)
+        operator_class(shape->kind)->fingerprint(out, shape);
     return buffer_bytes(out);
 }
 
-Bitset operator_columns(Arena *arena, const Operator *member)
+Bitset operator_columns(Memo *memo, const Operator *shape)
 {
-    switch (member->kind) {
-    case PLAN_FILTER:
-    case PLAN_LIMIT:
-    case PLAN_WRITE:
-        return member->input->columns;
-    case PLAN_HASH_JOIN:
-        return bitset_union(arena, member->input->columns, member->right->columns);
-    case PLAN_GROUP: {
-        Bitset columns = columns_of_list(arena, member->keys);
-        EACH(aggregate, member->aggregates)
-            columns = bitset_with(arena, columns, aggregate->result);
-        return columns;
-    }
-    default:
-        return columns_of_list(arena, member->columns);
-    }
+    Group group = {0};
+    operator_class(shape->kind)->derive(memo, shape, &group);
+    return group.columns;
 }
 
 static bool any_uses_outer_value(ExprList expressions)
@@ -127,9 +76,25 @@ static bool derive_correlation(const Operator *member)
         if (any_uses_outer_value(*row))
             return true;
     }
-    return (member->input && member->input->is_correlated) ||
-           (member->right && member->right->is_correlated) ||
-           any_uses_outer_value(member->expressions);
+    EACH_INPUT(input, member) {
+        if (input->is_correlated)
+            return true;
+    }
+    return any_uses_outer_value(member->expressions);
+}
+
+/* OPT-2, OPT-3. A new column that the class says nothing of has a value of its own in each row. */
+static void estimate_group(Memo *memo, const Operator *shape, Group *group)
+{
+    const OperatorClass *class = operator_class(shape->kind);
+    double rows = class->estimate ? class->estimate(memo, shape) : shape->input->rows;
+    group->rows = MIN(estimate_whole(rows), (double)group->max_rows);
+
+    Bitset made = group->columns;
+    EACH_INPUT(input, shape)
+        made = bitset_difference(memo->arena, made, input->columns);
+    EACH_BIT(column, made)
+        estimate_record_distinct(memo, column, group->rows);
 }
 
 static void add_member(Memo *memo, MapEntry *entry, Group *group, const Operator *shape)
@@ -146,11 +111,11 @@ Group *memo_intern(Memo *memo, const Operator *shape)
 
     Group *group = NEW(memo->arena, Group);
     group->id = ++memo->group_count;
-    group->columns = operator_columns(memo->arena, shape);
+    group->max_rows = UNBOUNDED_ROWS;
     group->is_correlated = derive_correlation(shape);
-    group->rows = estimate_rows(memo, shape);
+    operator_class(shape->kind)->derive(memo, shape, group);
+    estimate_group(memo, shape, group);
     add_member(memo, entry, group, shape);
-    estimate_new_columns(memo, group);
     return group;
 }
 

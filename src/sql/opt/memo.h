@@ -8,6 +8,7 @@
 #include "sql/opt/plan_node.h"
 
 typedef struct Group Group;
+typedef LIST(Group *) GroupList;
 
 /* One operand of a condition's AND. It keeps its identity as rules move it about. */
 typedef struct Conjunct {
@@ -26,6 +27,7 @@ typedef struct Operator {
     PlanKind kind; /* never a sort, which only the search adds */
     Group *input;
     Group *right;
+    GroupList branches;
     ColumnList columns; /* of a scan, index join, values or render */
 
     const TableDescriptor *table;
@@ -48,15 +50,22 @@ typedef struct Operator {
     int64_t limit;
 } Operator;
 
-/* The cheapest way to get a group's rows in one ordering. */
+/* What a parent asks of a group. */
+typedef struct Requirement {
+    Ordering ordering;
+    double row_goal; /* about how many rows it will read before it stops, or 0 for all */
+} Requirement;
+
+/* The cheapest way to meet one requirement. */
 typedef struct Winner {
     const Group *group;
-    Ordering ordering;
-    const Operator *member; /* NULL for a sort of `input`, which is of the same group */
-    const struct Winner *input;
-    const struct Winner *right;
+    Requirement required;
+    const Operator *member;       /* NULL for a sort of its one input, which is of the same group */
+    const struct Winner **inputs; /* one for each of the member's */
     double cost;
 } Winner;
+
+#define UNBOUNDED_ROWS UINT64_MAX
 
 struct Group {
     uint32_t id;
@@ -64,6 +73,8 @@ struct Group {
 
     Bitset columns;     /* a member may give others too, which nothing reads */
     bool is_correlated; /* an outer value is used here or below */
+    uint64_t min_rows;  /* both hold whatever the tables hold */
+    uint64_t max_rows;
     double rows;
 
     bool is_explored;
@@ -103,7 +114,7 @@ Group *memo_intern(Memo *memo, const Operator *shape);
 /* Adds another way to compute the group, unless it has that one already. */
 void memo_add_member(Memo *memo, Group *group, const Operator *shape);
 
-Bitset operator_columns(Arena *arena, const Operator *member);
+Bitset operator_columns(Memo *memo, const Operator *shape);
 
 static inline const Operator *group_normal_form(const Group *group)
 {

@@ -27,15 +27,13 @@ static void mark_in_expressions(ExprList expressions, bool *is_used)
 
 static void mark_subqueries(const PlanNode *node, bool *is_used)
 {
-    if (!node)
-        return;
     const Expr *condition = node->condition;
     mark_in_expressions((ExprList){.items = &condition, .count = condition != NULL}, is_used);
     mark_in_expressions(node->expressions, is_used);
     EACH(row, node->rows)
         mark_in_expressions(*row, is_used);
-    mark_subqueries(node->input, is_used);
-    mark_subqueries(node->right, is_used);
+    EACH_INPUT(input, node)
+        mark_subqueries(input, is_used);
 }
 
 /* OPT-44: from the last to the first, so that all that could use a subquery is planned before it.

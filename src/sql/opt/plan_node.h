@@ -31,6 +31,7 @@ typedef struct PlanNode {
 
     const struct PlanNode *input;
     const struct PlanNode *right;
+    LIST(const struct PlanNode *) branches; /* any number of inputs, instead of those two */
 
     const TableDescriptor *table;
     const IndexDescriptor *index;
@@ -48,6 +49,16 @@ typedef struct PlanNode {
     int64_t offset;
     int64_t limit;
 } PlanNode;
+
+/* These three are for a PlanNode, and for an Operator too. */
+#define INPUT_COUNT(node) ((node)->right ? 2 : (node)->input ? 1 : (node)->branches.count)
+
+#define INPUT_AT(node, i)                                                                          \
+    (!(node)->input ? (node)->branches.items[i] : (i) == 0 ? (node)->input : (node)->right)
+
+#define EACH_INPUT(each, node)                                                                     \
+    for (size_t each##_at = 0; each##_at < INPUT_COUNT(node); each##_at++)                         \
+        for (__typeof__ (&*(node)->input)(each) = INPUT_AT(node, each##_at); (each); (each) = NULL)
 
 typedef struct SubqueryPlan {
     ExprKind kind;

@@ -37,7 +37,7 @@ static Group *replace_with_empty(Memo *memo, const Operator *shape)
 {
     if (!gives_no_rows(shape))
         return NULL;
-    ColumnList columns = columns_listed(memo->arena, operator_columns(memo->arena, shape));
+    ColumnList columns = columns_listed(memo->arena, operator_columns(memo, shape));
     return normalize(memo, &(Operator){.kind = PLAN_VALUES, .columns = columns});
 }
 
