@@ -9,12 +9,12 @@
 
 #define REQUEST_PATIENCE (10 * SECONDS)
 #define LOOKUP_PATIENCE (1 * SECONDS)
-#define FIRST_PAUSE (250 * MICROSECONDS)
+#define FIRST_PAUSE (2 * MILLISECONDS)
 
 enum {
     ADDRESSES_PER_LOOKUP = 16,
     QUICK_ATTEMPTS = 3, /* enough to follow a hint or two */
-    PAUSE_DOUBLINGS = 11,
+    PAUSE_QUADRUPLINGS = 4,
 };
 
 Router *router_create(Runtime *runtime, Arena *arena, const Liveness *liveness, uint32_t node_count,
@@ -66,7 +66,7 @@ static Patience patience_for(const Router *router, Nanoseconds duration)
     return (Patience){.deadline = runtime_now(router->runtime) + duration};
 }
 
-/* RANGE-8: after a failure. Once hints have not helped, it pauses and asks everybody. */
+/* RANGE-8: after a failure. Once hints have not helped, it pauses, and at times asks everybody. */
 static Error *persist(Router *router, Arena *arena, Patience *patience, Bytes key)
 {
     if (++patience->failures < QUICK_ATTEMPTS)
@@ -74,9 +74,10 @@ static Error *persist(Router *router, Arena *arena, Patience *patience, Bytes ke
     if (runtime_now(router->runtime) >= patience->deadline)
         return error_new(arena, SQLSTATE_CONNECTION_FAILURE,
                          "a range is unavailable: a majority of its replicas cannot be reached");
-    size_t doublings = MIN(patience->failures - QUICK_ATTEMPTS, PAUSE_DOUBLINGS);
-    fiber_sleep(router->runtime, FIRST_PAUSE << doublings);
-    router_poll(router, arena, key);
+    size_t pauses = patience->failures - QUICK_ATTEMPTS;
+    fiber_sleep(router->runtime, FIRST_PAUSE << 2 * MIN(pauses, PAUSE_QUADRUPLINGS));
+    if (pauses % 2 == 1)
+        router_poll(router, arena, key);
     return NULL;
 }
 
@@ -106,11 +107,13 @@ Error *router_load_root(Router *router, Arena *arena)
 
 static bool find_route(Router *router, Arena *arena, Bytes key, Route *route)
 {
+    bool is_data = bytes_compare(key, bytes_of_text(KV_FIRST_KEY)) >= 0;
     if (cached_route(router, arena, key, route) &&
-        !fault_fires(router->runtime, "range/cache-miss"))
+        !(is_data && fault_fires(router->runtime, "range/cache-miss")))
         return true;
-    if (key_has_address(key) && !read_addresses(router, arena, key, ADDRESSES_PER_LOOKUP) &&
-        cached_route(router, arena, key, route))
+    if (key_has_address(key))
+        read_addresses(router, arena, key, ADDRESSES_PER_LOOKUP);
+    if (cached_route(router, arena, key, route))
         return true;
     router_poll(router, arena, key);
     return cached_route(router, arena, key, route);
