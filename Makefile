@@ -124,7 +124,8 @@ $(GENERATED)/glossary.inc: tools/glossary.awk $(sort $(wildcard spec/*.md)) | pa
 $(GENERATED)/libdb.a: src/kv/store/redirected_symbols.txt | packages
 	@mkdir -p $(@D)
 	@echo "  OBJCOPY $@"
-	@objcopy $$(awk '/^[^#]/ { print "--redefine-sym", $$1 "=" $$2 }' $<) \
+	@objcopy $$(awk '/^#/ { next } { print "--redefine-sym", $$1 "=" $$2 } \
+	    $$3 == "weak" { print "--weaken-symbol", $$2 }' $<) \
 	    "$$($(CC) -print-file-name=libdb-5.3.a)" $@
 
 -include $(C_FILES:%.c=$(BUILD)/%.d) $(PROTOS:spec/proto/%.proto=$(BUILD)/proto/%.d)

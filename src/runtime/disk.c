@@ -45,6 +45,20 @@ DiskStatus disk_read(Runtime *runtime, DiskFile *file, uint64_t offset, void *da
     return disk_of(runtime)->read(file->handle, offset, data, size, size_read);
 }
 
+DiskStatus disk_read_file(Runtime *runtime, Arena *arena, const char *name, Bytes *contents)
+{
+    DiskFile *file = NULL;
+    DiskStatus status = disk_open(runtime, name, DISK_OPEN_EXISTING, &file);
+    if (status != DISK_OK)
+        return status;
+    size_t size = disk_size(runtime, file);
+    uint8_t *data = arena_allocate_uninitialized(arena, size);
+    contents->data = data;
+    status = disk_read(runtime, file, 0, data, size, &contents->size);
+    disk_close(runtime, file);
+    return status;
+}
+
 DiskStatus disk_write(Runtime *runtime, DiskFile *file, uint64_t offset, Bytes data)
 {
     /* The event comes second, so that a crash at it has this write to lose or tear. */

@@ -31,6 +31,9 @@ void disk_close(Runtime *runtime, DiskFile *file);
 DiskStatus disk_read(Runtime *runtime, DiskFile *file, uint64_t offset, void *data, size_t size,
                      size_t *size_read);
 
+/* All of the named file, in `arena`. */
+DiskStatus disk_read_file(Runtime *runtime, Arena *arena, const char *name, Bytes *contents);
+
 /* Writes everything, growing the file if need be. */
 DiskStatus disk_write(Runtime *runtime, DiskFile *file, uint64_t offset, Bytes data);
 

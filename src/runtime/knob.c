@@ -14,6 +14,7 @@ static const KnobDefinition definitions[KNOB_COUNT] = {
     [KNOB_SCAN_PAGE_ROWS] = {"scan-page-rows", 4096, 1, 4096, 64 * KIB},
     [KNOB_RANGE_BYTES] = {"range-bytes", 64 * MIB, 256, 64 * MIB, 16},
     [KNOB_LOG_ENTRIES] = {"log-entries", 256, 1, 256, 1 * MIB},
+    [KNOB_STORE_CACHE_BYTES] = {"store-cache-bytes", 8 * MIB, 64 * KIB, 8 * MIB, 1},
 };
 
 const KnobDefinition *knob_definition(Knob knob)

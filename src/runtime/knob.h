@@ -4,11 +4,12 @@
 #include "runtime/runtime.h"
 
 typedef enum Knob {
-    KNOB_BATCH_ROWS,     /* most rows in a batch that a processor makes */
-    KNOB_CHANNEL_DEPTH,  /* batches that a stream holds before its producer waits */
-    KNOB_SCAN_PAGE_ROWS, /* most rows that one request of a scan returns */
-    KNOB_RANGE_BYTES,    /* the size at which a range splits */
-    KNOB_LOG_ENTRIES,    /* applied entries that a Raft log keeps before it is truncated */
+    KNOB_BATCH_ROWS,        /* most rows in a batch that a processor makes */
+    KNOB_CHANNEL_DEPTH,     /* batches that a stream holds before its producer waits */
+    KNOB_SCAN_PAGE_ROWS,    /* most rows that one request of a scan returns */
+    KNOB_RANGE_BYTES,       /* the size at which a range splits */
+    KNOB_LOG_ENTRIES,       /* applied entries that a Raft log keeps before it is truncated */
+    KNOB_STORE_CACHE_BYTES, /* the size of a store's cache, from when it opens */
     KNOB_COUNT,
 } Knob;
 

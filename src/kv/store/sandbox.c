@@ -16,7 +16,7 @@ Sandbox *sandbox_create(Runtime *runtime, Arena *arena)
 {
     Sandbox *sandbox = region_extend(runtime, sizeof *sandbox);
     ASSERT(sandbox && sandbox == region_start(runtime));
-    *sandbox = (Sandbox){.runtime = runtime, .arena = arena};
+    *sandbox = (Sandbox){.runtime = runtime, .arena = arena, .logs = {runtime, arena}};
     return sandbox;
 }
 
@@ -71,7 +71,7 @@ long sandbox_sysconf(int name)
 
 int sandbox_getpagesize(void)
 {
-    return SANDBOX_BLOCK_BYTES;
+    return STORE_PAGE_BYTES;
 }
 
 typedef int PlainComparator(const void *left, const void *right);
@@ -119,4 +119,10 @@ void sandbox_unique_id(void *environment, uint32_t *id)
 {
     (void)environment;
     *id = ++sandbox_current()->ids_given;
+}
+
+uint32_t sandbox_checksum(void *tree, const void *data, uint32_t size)
+{
+    (void)tree;
+    return store_checksum((Bytes){data, size});
 }

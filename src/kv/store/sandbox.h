@@ -10,10 +10,10 @@
 #include <sys/types.h>
 #include <time.h>
 
-#include "runtime/disk.h"
+#include "kv/store/store_formats.h"
+#include "kv/store/store_logs.h"
 
 enum {
-    SANDBOX_BLOCK_BYTES = 4096, /* of memory and of the disk */
     SANDBOX_SIZE_CLASSES = 256,
     SANDBOX_OPEN_FILES = 16,
 };
@@ -24,7 +24,6 @@ typedef struct OpenFile {
     DiskFile *file; /* NULL if the descriptor is free */
     uint64_t position;
     bool is_log;
-    size_t users;
 } OpenFile;
 
 /* The library's calls carry no context, so this sits at the start of the node's region. */
@@ -33,22 +32,21 @@ typedef struct Sandbox {
     Arena *arena;
     FreeBlock *free_blocks[SANDBOX_SIZE_CLASSES];
     OpenFile files[SANDBOX_OPEN_FILES];
-    uint64_t bytes_written;
+    Logs logs;
+    uint64_t log_bytes_written;
     uint32_t ids_given;
-    bool has_disk_failed;
-    bool defers_sync;
-    OpenFile *unsynced; /* the log, while the library wrongly believes it synced */
+    bool is_recovering;
+
+    /* The library swallows some errors, so look here too. Once set, all I/O is refused. */
+    Error *failure;
 } Sandbox;
 
 /* Once for each run of a node, before anything else uses its region. */
 Sandbox *sandbox_create(Runtime *runtime, Arena *arena);
 Sandbox *sandbox_current(void);
 
-/* The library swallows some I/O errors, so ask this as well. Once true, all I/O is refused. */
-bool sandbox_has_disk_failed(const Sandbox *sandbox);
-
-/* Outside the library: makes the sync that was deferred. */
-void sandbox_sync_yielding(Sandbox *sandbox);
+/* Of the tree, as it is on the disk. */
+Error *sandbox_count_pages(Sandbox *sandbox, uint32_t *count);
 
 /* sandbox_memory.c */
 void *sandbox_malloc(size_t size);
@@ -87,3 +85,4 @@ void sandbox_process_id(void *environment, pid_t *process, pthread_t *thread);
 void sandbox_yield(void *environment, unsigned long seconds, unsigned long microseconds);
 int sandbox_file_id(void *environment, const char *path, int is_unique, uint8_t *id);
 void sandbox_unique_id(void *environment, uint32_t *id);
+uint32_t sandbox_checksum(void *tree, const void *data, uint32_t size);

@@ -4,14 +4,17 @@
 #include <string.h>
 
 #include "kv/store/sandbox.h"
+#include "kv/store/store_errors.h"
 
 enum {
     FIRST_DESCRIPTOR = 1000,
     DEAD_DISK_ERRNO = ENXIO, /* the library would retry EIO a hundred times */
 };
 
-/* Makes a call to the disk unless it has failed before, and gives the result as libc would. */
-#define ATTEMPT(sandbox, call) conclude(sandbox, (sandbox)->has_disk_failed ? DISK_FAILED : (call))
+/* Each makes its call unless one has failed before, and gives the result as libc would. */
+#define ATTEMPT(sandbox, call) conclude(sandbox, (sandbox)->failure ? (sandbox)->failure : (call))
+#define ATTEMPT_DISK(sandbox, call)                                                                \
+    ATTEMPT(sandbox, store_disk_error((sandbox)->runtime, (sandbox)->arena, call))
 
 static int fail_with(int error)
 {
@@ -20,19 +23,10 @@ static int fail_with(int error)
 }
 
 /* STORE-6 */
-static int conclude(Sandbox *sandbox, DiskStatus status)
+static int conclude(Sandbox *sandbox, Error *failure)
 {
-    if (status == DISK_OK)
-        return 0;
-    if (status == DISK_NOT_FOUND)
-        return fail_with(ENOENT);
-    sandbox->has_disk_failed = true;
-    return fail_with(DEAD_DISK_ERRNO);
-}
-
-bool sandbox_has_disk_failed(const Sandbox *sandbox)
-{
-    return sandbox->has_disk_failed;
+    sandbox->failure = failure;
+    return failure ? fail_with(DEAD_DISK_ERRNO) : 0;
 }
 
 static const char *name_in(const char *path)
@@ -48,90 +42,99 @@ static OpenFile *open_file(Sandbox *sandbox, int descriptor)
     return &sandbox->files[slot];
 }
 
-/* Whatever the library does next may rest on the sync that it asked for. */
-static Sandbox *settled_sandbox(void)
-{
-    Sandbox *sandbox = sandbox_current();
-    if (sandbox->unsynced)
-        ATTEMPT(sandbox, disk_sync(sandbox->runtime, sandbox->unsynced->file));
-    sandbox->unsynced = NULL;
-    return sandbox;
-}
-
-static void release(Sandbox *sandbox, OpenFile *open)
-{
-    if (--open->users > 0)
-        return;
-    disk_close(sandbox->runtime, open->file);
-    open->file = NULL;
-}
-
-void sandbox_sync_yielding(Sandbox *sandbox)
-{
-    OpenFile *open = sandbox->unsynced;
-    if (!open)
-        return;
-    open->users++;
-    ATTEMPT(sandbox, disk_sync_yielding(sandbox->runtime, open->file));
-    sandbox->unsynced = NULL;
-    release(sandbox, open);
-}
-
 static int open_in_free_slot(Sandbox *sandbox, const char *name, DiskOpenMode mode)
 {
-    for (int slot = 0; slot < SANDBOX_OPEN_FILES; slot++) {
-        if (sandbox->files[slot].file)
-            continue;
-        DiskFile *file = NULL;
-        if (ATTEMPT(sandbox, disk_open(sandbox->runtime, name, mode, &file)) < 0)
-            return -1;
-        sandbox->files[slot] =
-            (OpenFile){.file = file, .is_log = strncmp(name, "log.", 4) == 0, .users = 1};
-        return FIRST_DESCRIPTOR + slot;
-    }
-    return fail_with(EBADF);
+    int slot = 0;
+    while (slot < SANDBOX_OPEN_FILES && sandbox->files[slot].file)
+        slot++;
+    ASSERT(slot < SANDBOX_OPEN_FILES);
+
+    DiskFile *file = NULL;
+    DiskStatus status =
+        sandbox->failure ? DISK_FAILED : disk_open(sandbox->runtime, name, mode, &file);
+    if (status == DISK_NOT_FOUND)
+        return fail_with(ENOENT);
+    if (ATTEMPT_DISK(sandbox, status) < 0)
+        return -1;
+    sandbox->files[slot] = (OpenFile){.file = file, .is_log = log_number_of(name) > 0};
+    return FIRST_DESCRIPTOR + slot;
 }
 
 int sandbox_open(const char *path, int flags, ...)
 {
+    ASSERT(!(flags & O_TRUNC));
     struct stat status;
     if ((flags & O_EXCL) && sandbox_stat(path, &status) == 0)
         return fail_with(EEXIST);
 
-    DiskOpenMode mode = (flags & O_CREAT) ? DISK_OPEN_OR_CREATE : DISK_OPEN_EXISTING;
-    int descriptor = open_in_free_slot(settled_sandbox(), name_in(path), mode);
-    if (descriptor >= 0 && (flags & O_TRUNC) && sandbox_ftruncate(descriptor, 0) < 0)
-        return -1;
-    return descriptor;
+    Sandbox *sandbox = sandbox_current();
+    const char *name = name_in(path);
+    if (!(flags & O_CREAT))
+        return open_in_free_slot(sandbox, name, DISK_OPEN_EXISTING);
+    if (log_number_of(name) == 0)
+        return open_in_free_slot(sandbox, name, DISK_OPEN_OR_CREATE);
+    if (log_number_of(name) > sandbox->logs.mark.last_log)
+        ATTEMPT(sandbox, logs_add(&sandbox->logs));
+    return open_in_free_slot(sandbox, name, DISK_OPEN_EXISTING);
 }
 
 int sandbox_close(int descriptor)
 {
-    Sandbox *sandbox = settled_sandbox();
-    release(sandbox, open_file(sandbox, descriptor));
+    Sandbox *sandbox = sandbox_current();
+    OpenFile *open = open_file(sandbox, descriptor);
+    disk_close(sandbox->runtime, open->file);
+    open->file = NULL;
     return 0;
 }
 
+static uint64_t hidden_bytes(const OpenFile *open)
+{
+    return open->is_log ? MARKS_BYTES : 0;
+}
+
+static uint64_t visible_size(const Sandbox *sandbox, const OpenFile *open)
+{
+    return disk_size(sandbox->runtime, open->file) - hidden_bytes(open);
+}
+
+/* STORE-10: a crash can leave a page blank only if it is new since the last checkpoint. */
+static Error *check_page(Sandbox *sandbox, Bytes page, uint64_t number)
+{
+    bool may_be_blank = sandbox->is_recovering && number >= sandbox->logs.mark.page_count;
+    if (page_is_whole(page, number) || (may_be_blank && page_is_blank(page)))
+        return NULL;
+    const char *detail =
+        arena_format(sandbox->arena, "page %zu of %s is not what was written", number, TREE_NAME);
+    return store_damage(sandbox->runtime, sandbox->arena, detail);
+}
+
+/* The library reads logs only in recovery, when they have just been checked. */
 ssize_t sandbox_pread(int descriptor, void *data, size_t size, off_t offset)
 {
     Sandbox *sandbox = sandbox_current();
-    DiskFile *file = open_file(sandbox, descriptor)->file;
+    const OpenFile *open = open_file(sandbox, descriptor);
+    ASSERT(!open->is_log || sandbox->is_recovering || visible_size(sandbox, open) == 0);
     size_t count = 0;
-    if (ATTEMPT(sandbox, disk_read(sandbox->runtime, file, offset, data, size, &count)) < 0)
-        return -1;
-    return (ssize_t)count;
+    ATTEMPT_DISK(sandbox, disk_read(sandbox->runtime, open->file, hidden_bytes(open) + offset, data,
+                                    size, &count));
+    if (!open->is_log)
+        ATTEMPT(sandbox, check_page(sandbox, (Bytes){data, count}, offset / STORE_PAGE_BYTES));
+    return sandbox->failure ? fail_with(DEAD_DISK_ERRNO) : (ssize_t)count;
 }
 
 ssize_t sandbox_pwrite(int descriptor, const void *data, size_t size, off_t offset)
 {
     Sandbox *sandbox = sandbox_current();
-    DiskFile *file = open_file(sandbox, descriptor)->file;
-    if (!open_file(sandbox, descriptor)->is_log)
-        settled_sandbox();
-    if (ATTEMPT(sandbox, disk_write(sandbox->runtime, file, offset, (Bytes){data, size})) < 0)
-        return -1;
-    sandbox->bytes_written += size;
-    return (ssize_t)size;
+    const OpenFile *open = open_file(sandbox, descriptor);
+    Bytes bytes = {data, size};
+    if (open->is_log) {
+        ATTEMPT(sandbox, logs_append(&sandbox->logs, offset, bytes));
+        sandbox->log_bytes_written += size;
+    } else {
+        ATTEMPT(sandbox, logs_secure(&sandbox->logs, page_last_change(bytes)));
+        ATTEMPT_DISK(sandbox, disk_write(sandbox->runtime, open->file, offset, bytes));
+    }
+    return sandbox->failure ? fail_with(DEAD_DISK_ERRNO) : (ssize_t)size;
 }
 
 static ssize_t advance(OpenFile *open, ssize_t count)
@@ -162,27 +165,33 @@ off_t sandbox_lseek(int descriptor, off_t offset, int origin)
 int sandbox_fdatasync(int descriptor)
 {
     Sandbox *sandbox = sandbox_current();
-    if (sandbox->defers_sync) {
-        sandbox->unsynced = open_file(sandbox, descriptor);
-        return 0;
-    }
-    settled_sandbox();
-    return ATTEMPT(sandbox, disk_sync(sandbox->runtime, open_file(sandbox, descriptor)->file));
+    const OpenFile *open = open_file(sandbox, descriptor);
+    if (!open->is_log)
+        return ATTEMPT_DISK(sandbox, disk_sync(sandbox->runtime, open->file));
+    logs_owe(&sandbox->logs);
+    return 0;
 }
 
+/* The library cuts off the tree's last page when it falls free. */
 int sandbox_ftruncate(int descriptor, off_t size)
 {
-    Sandbox *sandbox = settled_sandbox();
-    DiskFile *file = open_file(sandbox, descriptor)->file;
-    return ATTEMPT(sandbox, disk_truncate(sandbox->runtime, file, size));
+    Sandbox *sandbox = sandbox_current();
+    Logs *logs = &sandbox->logs;
+    const OpenFile *open = open_file(sandbox, descriptor);
+    ASSERT(!open->is_log);
+    uint32_t page_count = (uint32_t)(size / STORE_PAGE_BYTES);
+    ATTEMPT(sandbox, logs_secure(logs, (LogPlace){UINT32_MAX, UINT32_MAX}));
+    if (page_count < logs->mark.page_count)
+        ATTEMPT(sandbox, logs_promise(logs, logs->mark.first_log, page_count));
+    return ATTEMPT_DISK(sandbox, disk_truncate(sandbox->runtime, open->file, size));
 }
 
 int sandbox_fstat(int descriptor, struct stat *status)
 {
     Sandbox *sandbox = sandbox_current();
-    uint64_t size = disk_size(sandbox->runtime, open_file(sandbox, descriptor)->file);
-    *status = (struct stat){
-        .st_mode = S_IFREG, .st_size = (off_t)size, .st_blksize = SANDBOX_BLOCK_BYTES};
+    uint64_t size = visible_size(sandbox, open_file(sandbox, descriptor));
+    *status =
+        (struct stat){.st_mode = S_IFREG, .st_size = (off_t)size, .st_blksize = STORE_PAGE_BYTES};
     return 0;
 }
 
@@ -195,16 +204,32 @@ int sandbox_stat(const char *path, struct stat *status)
     return sandbox_close(descriptor);
 }
 
-int sandbox_rename(const char *from, const char *to)
+Error *sandbox_count_pages(Sandbox *sandbox, uint32_t *count)
 {
-    Sandbox *sandbox = settled_sandbox();
-    return ATTEMPT(sandbox, disk_rename(sandbox->runtime, name_in(from), name_in(to)));
+    struct stat status;
+    if (sandbox_stat(TREE_NAME, &status) < 0)
+        ATTEMPT_DISK(sandbox, DISK_NOT_FOUND);
+    else
+        *count = (uint32_t)(status.st_size / STORE_PAGE_BYTES);
+    return sandbox->failure;
 }
 
+/* Only ever asked while a store is created, when a crash would undo everything. */
+int sandbox_rename(const char *from, const char *to)
+{
+    Sandbox *sandbox = sandbox_current();
+    return ATTEMPT_DISK(sandbox, disk_rename(sandbox->runtime, name_in(from), name_in(to)));
+}
+
+/* Only ever asked for a last log, or after a failure. */
 int sandbox_unlink(const char *path)
 {
-    Sandbox *sandbox = settled_sandbox();
-    return ATTEMPT(sandbox, disk_remove(sandbox->runtime, name_in(path)));
+    Sandbox *sandbox = sandbox_current();
+    struct stat status;
+    if (sandbox_stat(path, &status) < 0)
+        return -1;
+    ASSERT(log_number_of(name_in(path)) == sandbox->logs.mark.last_log);
+    return ATTEMPT(sandbox, logs_remove_last(&sandbox->logs));
 }
 
 static void *copy_for_library(const void *source, size_t size)
@@ -223,7 +248,7 @@ int sandbox_list_directory(void *environment, const char *directory, int with_di
     Sandbox *sandbox = sandbox_current();
     Arena *scratch = arena_create_child(sandbox->arena);
     TextList listed = {0};
-    int result = ATTEMPT(sandbox, disk_list(sandbox->runtime, scratch, &listed));
+    int result = ATTEMPT_DISK(sandbox, disk_list(sandbox->runtime, scratch, &listed));
     if (result == 0) {
         EACH(name, listed)
             *name = copy_for_library(*name, strlen(*name) + 1);

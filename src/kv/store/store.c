@@ -1,28 +1,24 @@
 /* The life of a store: opening, commits, syncs, checkpoints and failure. */
+#include "kv/store/store_directory.h"
+#include "kv/store/store_errors.h"
 #include "kv/store/store_state.h"
-
 #include "runtime/event.h"
-
-enum {
-    CACHE_BYTES = 8 << 20,
-    LOG_FILE_BYTES = 256 << 10,
-    CHECKPOINT_INTERVAL_BYTES = 4 << 20,
-};
+#include "runtime/knob.h"
 
 /* STORE-6 */
-void store_check(Store *store, int status)
+static void stop_on(Store *store, const Error *failure)
 {
-    if (status == 0 && !sandbox_has_disk_failed(store->sandbox))
+    if (!failure)
         return;
-    Arena *arena = store->sandbox->arena;
-    NodeId node = runtime_node(store->runtime);
-    Error *failure =
-        sandbox_has_disk_failed(store->sandbox)
-            ? error_new(arena, SQLSTATE_IO_ERROR, "the disk of node %u has failed", node)
-            : error_new(arena, SQLSTATE_DATA_CORRUPTED, "the store of node %u is damaged: %s", node,
-                        db_strerror(status));
     EVENT(store->runtime, "store-failed", TEXT_FIELD("sqlstate", failure->sqlstate));
     runtime_stop(store->runtime, failure);
+}
+
+void store_check(Store *store, int status)
+{
+    stop_on(store, store->sandbox->failure);
+    if (status != 0)
+        stop_on(store, store_damage(store->runtime, store->arena, db_strerror(status)));
 }
 
 /* Or else the library writes to standard error. */
@@ -33,45 +29,68 @@ static void ignore_complaint(const DB_ENV *environment, const char *prefix, cons
     (void)message;
 }
 
-static void open_environment(Store *store)
+static void open_environment(Store *store, bool is_new)
 {
     store_check(store, db_env_create(&store->environment, 0));
     DB_ENV *environment = store->environment;
-    uint32_t flags =
-        DB_PRIVATE | DB_CREATE | DB_INIT_MPOOL | DB_INIT_LOG | DB_INIT_TXN | DB_RECOVER;
+    uint32_t flags = DB_PRIVATE | DB_CREATE | DB_INIT_MPOOL | DB_INIT_LOG | DB_INIT_TXN;
     environment->set_errcall(environment, ignore_complaint);
-    store_check(store, environment->set_cachesize(environment, 0, CACHE_BYTES, 1));
-    store_check(store, environment->set_lg_max(environment, LOG_FILE_BYTES));
+    store_check(store, environment->set_cachesize(environment, 0, store->cache_bytes, 1));
+    store_check(store, environment->set_lg_max(environment, store->cache_bytes / 2));
     store_check(store, environment->set_tmp_dir(environment, "."));
     store_check(store, environment->set_flags(environment, DB_NOMMAP | DB_TXN_NOSYNC, 1));
-    store_check(store, environment->open(environment, NULL, flags, 0));
+    store_check(store, environment->open(environment, NULL, flags | (is_new ? 0 : DB_RECOVER), 0));
 }
 
-static void open_tree(Store *store)
+static void open_tree(Store *store, bool is_new)
 {
     store_check(store, db_create(&store->tree, store->environment, 0));
     DB *tree = store->tree;
-    uint32_t flags = DB_CREATE | DB_AUTO_COMMIT;
-    store_check(store, tree->set_pagesize(tree, SANDBOX_BLOCK_BYTES));
+    uint32_t flags = DB_AUTO_COMMIT | (is_new ? DB_CREATE : 0);
+    store_check(store, tree->set_pagesize(tree, STORE_PAGE_BYTES));
     store_check(store, tree->set_flags(tree, DB_CHKSUM));
     store_check(store, tree->set_bt_compare(tree, store_compare_records));
-    store_check(store, tree->open(tree, NULL, "versions.db", NULL, DB_BTREE, flags, 0));
+    store_check(store, tree->open(tree, NULL, TREE_NAME, NULL, DB_BTREE, flags, 0));
 }
 
-/* STORE-5 */
-static void remove_old_logs(Store *store)
+static void flush_log(Store *store)
 {
-    DB_ENV *environment = store->environment;
-    store_check(store, environment->log_archive(environment, NULL, DB_ARCH_REMOVE));
+    store_check(store, store->environment->log_flush(store->environment, NULL));
+}
+
+/* STORE-5: no unit is open, so recovery will start no earlier than the log's present end. */
+static void checkpoint(Store *store)
+{
+    Sandbox *sandbox = store->sandbox;
+    flush_log(store);
+    uint32_t first_needed = sandbox->logs.mark.last_log;
+    store_check(store, store->environment->txn_checkpoint(store->environment, 0, 0, DB_FORCE));
+    uint32_t page_count = 0;
+    stop_on(store, sandbox_count_pages(sandbox, &page_count));
+    stop_on(store, logs_promise(&sandbox->logs, first_needed, page_count));
+    sandbox->log_bytes_written = 0;
+    EVENT(store->runtime, "store-checkpointed", NUMBER_FIELD("pages", page_count));
 }
 
 Store *store_open(Runtime *runtime, Arena *arena)
 {
+    Sandbox *sandbox = sandbox_create(runtime, arena);
     Store *store = NEW(arena, Store);
-    *store = (Store){.runtime = runtime, .sandbox = sandbox_create(runtime, arena)};
-    open_environment(store);
-    open_tree(store);
-    remove_old_logs(store);
+    *store = (Store){
+        .runtime = runtime,
+        .arena = arena,
+        .sandbox = sandbox,
+        .cache_bytes = (uint32_t)knob_value(runtime, KNOB_STORE_CACHE_BYTES),
+    };
+    bool is_new = false;
+    stop_on(store, directory_open(&sandbox->logs, &is_new));
+    sandbox->is_recovering = true;
+    open_environment(store, is_new);
+    open_tree(store, is_new);
+    checkpoint(store);
+    sandbox->is_recovering = false;
+    if (is_new)
+        stop_on(store, directory_finish_creation(&sandbox->logs));
     return store;
 }
 
@@ -83,19 +102,6 @@ DB_TXN *store_changes(Store *store)
     return store->changes;
 }
 
-/* STORE-5 */
-static void checkpoint_if_due(Store *store)
-{
-    DB_ENV *environment = store->environment;
-    if (store->sandbox->bytes_written - store->written_at_checkpoint < CHECKPOINT_INTERVAL_BYTES)
-        return;
-    store_check(store, environment->txn_checkpoint(environment, 0, 0, 0));
-    remove_old_logs(store);
-    store->written_at_checkpoint = store->sandbox->bytes_written;
-    EVENT(store->runtime, "store-checkpointed",
-          NUMBER_FIELD("written", store->sandbox->bytes_written));
-}
-
 void store_commit(Store *store)
 {
     DB_TXN *changes = store->changes;
@@ -103,20 +109,17 @@ void store_commit(Store *store)
         return;
     store->changes = NULL;
     store_check(store, changes->commit(changes, DB_TXN_NOSYNC));
-    checkpoint_if_due(store);
+    if (store->sandbox->log_bytes_written >= store->cache_bytes / 2)
+        checkpoint(store);
 }
 
-/* STORE-3: a commit that syncs by itself can report success after its sync has failed. */
+/* STORE-9 */
 void store_sync(Store *store)
 {
     ASSERT(!store->is_syncing);
-    store_commit(store);
     store->is_syncing = true;
-    store->sandbox->defers_sync = true;
-    int status = store->environment->log_flush(store->environment, NULL);
-    store->sandbox->defers_sync = false;
-    store_check(store, status);
-    sandbox_sync_yielding(store->sandbox);
-    store_check(store, 0);
+    store_commit(store);
+    flush_log(store);
+    stop_on(store, logs_pay_yielding(&store->sandbox->logs));
     store->is_syncing = false;
 }

@@ -42,7 +42,7 @@ void store_commit(Store *store);
 
 /*
  * Commits, and returns once every commit so far is durable. Others may read, change and commit
- * meanwhile, but only one fiber syncs at a time.
+ * meanwhile, but only one fiber syncs at a time. With nothing new, it does not yield.
  */
 void store_sync(Store *store);
 

@@ -1,8 +1,7 @@
 #include "kv/store/store_fixture.h"
 
-#include <string.h>
-
 #include "base/buffer.h"
+#include "runtime/disk.h"
 #include "runtime/fiber.h"
 
 enum {
@@ -38,6 +37,14 @@ Rig *rig_create(Arena *arena, uint64_t seed)
 Error *store_rig_run(Rig *rig, SimulatorTask *task)
 {
     return simulator_run(rig->simulator, rig->arena, 1, rig->run_count++, task, rig);
+}
+
+Bytes rig_read_file(Rig *rig, const char *name)
+{
+    Runtime *runtime = simulator_runtime(rig->simulator, 1);
+    Bytes contents = {0};
+    assert_int_equal(disk_read_file(runtime, rig->arena, name, &contents), DISK_OK);
+    return contents;
 }
 
 static size_t below(Rig *rig, size_t bound)
@@ -125,7 +132,7 @@ static void erase_at_random(Rig *rig)
         rig->current.cells[i] = (Cell){0};
 }
 
-void rig_change(Rig *rig)
+static void change_at_random(Rig *rig)
 {
     size_t kind = below(rig, 20);
     if (kind == 0)
@@ -141,11 +148,14 @@ static void note_commit(Rig *rig)
     APPEND(rig->arena, &rig->commits, rig->current);
 }
 
-void rig_sync(Rig *rig)
+static void sync_and_note(Rig *rig)
 {
     note_commit(rig);
     size_t commit = rig->commits.count - 1;
+    Nanoseconds start = simulator_now(rig->simulator);
     store_sync(rig->store);
+    if (simulator_now(rig->simulator) > start)
+        rig->marked = rig->synced;
     rig->synced = commit;
 }
 
@@ -231,6 +241,7 @@ Error *rig_recover(Runtime *runtime, void *argument)
     rig->commits.items[0] = rig->current;
     rig->commits.count = 1;
     rig->synced = 0;
+    rig->marked = 0;
     return NULL;
 }
 
@@ -244,7 +255,7 @@ static void sync_now_and_then(void *argument)
     Rig *rig = argument;
     for (size_t i = below(rig, 6); i > 0; i--) {
         pause_at_random(rig);
-        rig_sync(rig);
+        sync_and_note(rig);
     }
 }
 
@@ -256,7 +267,7 @@ Error *rig_work(Runtime *runtime, void *argument)
     fiber_group_spawn(runtime, &syncer, "syncer", sync_now_and_then, rig);
     for (size_t steps = 1 + below(rig, 16); steps > 0; steps--) {
         for (size_t changes = below(rig, 16); changes > 0; changes--)
-            rig_change(rig);
+            change_at_random(rig);
         if (below(rig, 2) == 0) {
             note_commit(rig);
             store_commit(rig->store);

@@ -35,6 +35,7 @@ typedef struct Rig {
     Model current;
     LIST(Model) commits; /* the state after each; the first is the empty store */
     size_t synced;       /* the last of them that a crash must keep */
+    size_t marked;       /* what `synced` was before the last sync that waited for the disk */
 } Rig;
 
 /* The store is not open yet. End it with simulator_destroy. */
@@ -52,5 +53,5 @@ Error *rig_work(Runtime *runtime, void *rig);
 /* Fails the test unless the store holds exactly the current model. */
 Error *rig_check(Runtime *runtime, void *rig);
 
-void rig_change(Rig *rig);
-void rig_sync(Rig *rig);
+/* A copy, in the rig's arena. Call it between runs. */
+Bytes rig_read_file(Rig *rig, const char *name);

@@ -9,7 +9,8 @@
 
 enum {
     NUMBER_BYTES = sizeof(uint64_t),
-    FIRST_READ_BYTES = 2 * SANDBOX_BLOCK_BYTES,
+    SINGLE_READS = 6, /* which together cost about as much as the first read in bulk */
+    FIRST_READ_BYTES = 2 * STORE_PAGE_BYTES,
     STEADY_READ_BYTES = 64 << 10,
 };
 
@@ -160,22 +161,10 @@ typedef struct Walk {
     void *context;
 } Walk;
 
-/* Reads `size` bytes at most, unless a single record needs more. */
-static bool read_records(const Walk *walk, DBT *key, DBT *data, uint32_t step, size_t size)
+static DBT space_for_data(Store *store, size_t size)
 {
-    Store *store = walk->area.store;
-    int status = DB_BUFFER_SMALL;
-    while (status == DB_BUFFER_SMALL) {
-        *data = (DBT){.data = reserve(store, &store->data, size),
-                      .ulen = (uint32_t)size,
-                      .flags = DB_DBT_USERMEM};
-        DBT found = *key;
-        status = walk->cursor->get(walk->cursor, &found, data, step);
-        if (status == 0)
-            *key = found;
-        size = (MAX(size, data->size) / SANDBOX_BLOCK_BYTES + 1) * SANDBOX_BLOCK_BYTES;
-    }
-    return is_found(store, status);
+    uint8_t *data = reserve(store, &store->data, size);
+    return (DBT){.data = data, .ulen = (uint32_t)size, .flags = DB_DBT_USERMEM};
 }
 
 static bool visit_record(const Walk *walk, const DBT *key, const DBT *data)
@@ -189,11 +178,33 @@ static bool visit_record(const Walk *walk, const DBT *key, const DBT *data)
     return is_before(key, walk->area, walk->end) && walk->visit(walk->context, &version);
 }
 
+/* A long value is fetched only once its key is known to be in the span. */
+static bool visit_one_record(const Walk *walk, DBT sought, uint32_t step)
+{
+    Store *store = walk->area.store;
+    DBT key = sought;
+    DBT data = space_for_data(store, STORE_PAGE_BYTES);
+    int status = walk->cursor->get(walk->cursor, &key, &data, step);
+    if (status == DB_BUFFER_SMALL) {
+        store_check(store, 0);
+        if (!is_before(&key, walk->area, walk->end))
+            return false;
+        key = sought;
+        data = space_for_data(store, data.size);
+        status = walk->cursor->get(walk->cursor, &key, &data, step);
+    }
+    return is_found(store, status) && visit_record(walk, &key, &data);
+}
+
 static bool visit_next_records(const Walk *walk, size_t size)
 {
+    Store *store = walk->area.store;
     DBT key = {0};
-    DBT records;
-    if (!read_records(walk, &key, &records, DB_NEXT | DB_MULTIPLE_KEY, size))
+    DBT records = space_for_data(store, size);
+    int status = walk->cursor->get(walk->cursor, &key, &records, DB_NEXT | DB_MULTIPLE_KEY);
+    if (status == DB_BUFFER_SMALL)
+        return visit_one_record(walk, (DBT){0}, DB_NEXT);
+    if (!is_found(store, status))
         return false;
 
     void *position = NULL;
@@ -208,16 +219,16 @@ static bool visit_next_records(const Walk *walk, size_t size)
     }
 }
 
-/* One record first, since a look-up wants no more; then in bulk, and more each time. */
+/* Single records first, since most walks want only a few; then in bulk, and more each time. */
 void store_walk(Area area, Span span, VersionVisitor *visit, void *context)
 {
     Store *store = area.store;
     Walk walk = {area, open_cursor(store, store->changes), span.end, visit, context};
-    DBT key = record_key(area, span.start, NEWEST_TIMESTAMP);
-    DBT data;
-    size_t size = FIRST_READ_BYTES;
-    if (read_records(&walk, &key, &data, DB_SET_RANGE, size) && visit_record(&walk, &key, &data))
-        while (visit_next_records(&walk, size))
-            size = MIN(2 * size, STEADY_READ_BYTES);
+    DBT start = record_key(area, span.start, NEWEST_TIMESTAMP);
+    bool goes_on = visit_one_record(&walk, start, DB_SET_RANGE);
+    for (size_t i = 1; goes_on && i < SINGLE_READS; i++)
+        goes_on = visit_one_record(&walk, (DBT){0}, DB_NEXT);
+    for (size_t size = FIRST_READ_BYTES; goes_on; size = MIN(2 * size, STEADY_READ_BYTES))
+        goes_on = visit_next_records(&walk, size);
     store_check(store, walk.cursor->close(walk.cursor));
 }

@@ -14,13 +14,14 @@ typedef struct Scratch {
 
 struct Store {
     Runtime *runtime;
+    Arena *arena;
     Sandbox *sandbox;
     DB_ENV *environment;
     DB *tree;
     DB_TXN *changes; /* since the last commit; NULL if there are none */
     Scratch key;
     Scratch data;
-    uint64_t written_at_checkpoint;
+    uint32_t cache_bytes;
     bool is_syncing;
 };
 

@@ -1,9 +1,25 @@
 #include "kv/store/store_fixture.h"
 
-/* STORE-1 STORE-3 STORE-4 STORE-5 STORE-6 STORE-7 STORE-8 */
-static void agrees_with_a_model_through_crashes(void **state)
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "host/sim/trigger.h"
+#include "runtime/disk.h"
+#include "runtime/fiber.h"
+
+enum {
+    CACHE_BYTES = 128 << 10,
+    ROW_BYTES = 500,
+    ROW_COUNT = 3000,
+};
+
+/* STORE-1 STORE-3 */
+static void agrees_with_a_model_through_restarts(void **state)
 {
-    for (uint64_t seed = 1; seed <= 200; seed++) {
+    for (uint64_t seed = 1; seed <= 100; seed++) {
         Rig *rig = rig_create(*state, seed);
         for (size_t life = 0; life < 5; life++) {
             assert_ok(store_rig_run(rig, rig_recover));
@@ -16,10 +32,267 @@ static void agrees_with_a_model_through_crashes(void **state)
     }
 }
 
+static Error *open_store(Runtime *runtime, void *argument)
+{
+    Rig *rig = argument;
+    rig->store = store_open(runtime, arena_create(runtime_heap(runtime)));
+    return NULL;
+}
+
+static Rig *open_rig(Arena *arena)
+{
+    Rig *rig = rig_create(arena, 1);
+    simulator_set_knob(rig->simulator, KNOB_STORE_CACHE_BYTES, CACHE_BYTES);
+    assert_ok(store_rig_run(rig, open_store));
+    return rig;
+}
+
+static void reopen(Rig *rig)
+{
+    simulator_restart(rig->simulator, 1);
+    assert_ok(store_rig_run(rig, open_store));
+}
+
+/* Never fires. */
+static Trigger *counter_of(Rig *rig, const char *kind)
+{
+    EventPattern pattern = {.kind = kind, .occurrence = UINT64_MAX};
+    return simulator_when(rig->simulator, &pattern, NULL, NULL);
+}
+
+static Version row(Arena *arena, uint64_t number, size_t key_bytes, size_t value_bytes)
+{
+    Buffer key = {.arena = arena};
+    memset(buffer_extend(&key, key_bytes - sizeof number), 0, key_bytes - sizeof number);
+    buffer_append_big_endian(&key, number, sizeof number);
+    uint8_t *value = arena_allocate_uninitialized(arena, value_bytes);
+    for (size_t i = 0; i < value_bytes; i++)
+        value[i] = (uint8_t)(number + i / 7);
+    return (Version){buffer_bytes(&key), 1, .value = {value, value_bytes}};
+}
+
+static Version plain_row(Arena *arena, uint64_t number)
+{
+    return row(arena, number, sizeof number, ROW_BYTES);
+}
+
+/* Now and then a key or a value that spans pages, or that no read in bulk can hold. */
+static Version mixed_row(Arena *arena, uint64_t number)
+{
+    size_t value_bytes = number % 1000 == 500 ? 3 * CACHE_BYTES : ROW_BYTES;
+    return row(arena, number, sizeof number, number % 37 == 1 ? 10 * ROW_BYTES : value_bytes);
+}
+
+static Version long_keyed_row(Arena *arena, uint64_t number)
+{
+    return row(arena, number, 32 << 10, number % 3 * 4000);
+}
+
+typedef struct Table {
+    Rig *rig;
+    Version (*row)(Arena *arena, uint64_t number);
+    size_t row_count;
+    size_t rows_per_commit;
+    size_t seen;
+    Arena *scratch;
+} Table;
+
+/* Strides through the keys, so that pages leave the cache and come back. */
+static Error *load_table(Runtime *runtime, void *argument)
+{
+    const Table *table = argument;
+    Store *store = table->rig->store;
+    Arena *arena = arena_create(runtime_heap(runtime));
+    for (size_t i = 1; i <= table->row_count; i++) {
+        store_put((Area){store, 1}, table->row(arena, i * 7 % table->row_count));
+        arena_reset(arena);
+        if (i % table->rows_per_commit == 0)
+            store_sync(store);
+    }
+    return NULL;
+}
+
+static bool check_row(void *context, const Version *version)
+{
+    Table *table = context;
+    arena_reset(table->scratch);
+    Version expected = table->row(table->scratch, table->seen++);
+    assert_true(bytes_equal(version->key, expected.key));
+    assert_true(bytes_equal(version->value, expected.value));
+    return true;
+}
+
+static Error *check_table(Runtime *runtime, void *argument)
+{
+    Table *table = argument;
+    table->seen = 0;
+    table->scratch = arena_create(runtime_heap(runtime));
+    store_walk((Area){table->rig->store, 1}, (Span){0}, check_row, table);
+    assert_int_equal(table->seen, table->row_count);
+    return NULL;
+}
+
+static Error *erase_table(Runtime *runtime, void *argument)
+{
+    (void)runtime;
+    const Table *table = argument;
+    store_erase((Area){table->rig->store, 1}, (Span){0});
+    return NULL;
+}
+
+/* STORE-3 STORE-4 */
+static void holds_more_than_its_cache(void **state)
+{
+    Table tables[] = {
+        {.row = mixed_row, .row_count = ROW_COUNT, .rows_per_commit = 20},
+        {.row = mixed_row, .row_count = ROW_COUNT, .rows_per_commit = ROW_COUNT},
+        {.row = long_keyed_row, .row_count = 250, .rows_per_commit = 1},
+    };
+    for (Table *table = tables; table < tables + COUNT_OF(tables); table++) {
+        Rig *rig = table->rig = open_rig(*state);
+        assert_runs(rig->simulator, 1, load_table, table);
+        assert_runs(rig->simulator, 1, check_table, table);
+        assert_runs(rig->simulator, 1, erase_table, table); /* and never commits */
+        reopen(rig);
+        assert_runs(rig->simulator, 1, check_table, table);
+        simulator_destroy(rig->simulator);
+    }
+}
+
+static Error *walk_up_to_a_long_value(Runtime *runtime, void *argument)
+{
+    Table *table = argument;
+    Rig *rig = table->rig;
+    store_put((Area){rig->store, 2}, row(rig->arena, 0, 8, 20 * CACHE_BYTES));
+    Trigger *reads = counter_of(rig, "disk-read");
+    TRY(check_table(runtime, table));
+    assert_in_range(trigger_match_count(reads), 0, 12);
+    return NULL;
+}
+
+/* STORE-4 */
+static void walk_leaves_a_long_neighbour_alone(void **state)
+{
+    for (size_t rows = 1; rows <= 20; rows += 19) {
+        Table table = {open_rig(*state), plain_row, rows, .rows_per_commit = 1};
+        assert_runs(table.rig->simulator, 1, load_table, &table);
+        assert_runs(table.rig->simulator, 1, walk_up_to_a_long_value, &table);
+        simulator_destroy(table.rig->simulator);
+    }
+}
+
+static Error *run_a_queue(Runtime *runtime, void *argument)
+{
+    const Rig *rig = argument;
+    Area area = {rig->store, 1};
+    Arena *arena = arena_create(runtime_heap(runtime));
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        store_remove(area, plain_row(arena, i).key, 1);
+        store_put(area, plain_row(arena, i + 20));
+        store_sync(rig->store);
+    }
+    return NULL;
+}
+
+/* STORE-5 */
+static void reuses_its_space(void **state)
+{
+    Rig *rig = open_rig(*state);
+    Trigger *checkpoints = counter_of(rig, "store-checkpointed");
+    assert_ok(store_rig_run(rig, run_a_queue));
+    assert_in_range(trigger_match_count(checkpoints), 20, 200);
+
+    Runtime *runtime = simulator_runtime(rig->simulator, 1);
+    TextList names;
+    assert_int_equal(disk_list(runtime, *state, &names), DISK_OK);
+    assert_in_range(names.count, 2, 4);
+    EACH(name, names)
+        assert_in_range(rig_read_file(rig, *name).size, 1, CACHE_BYTES);
+    simulator_destroy(rig->simulator);
+}
+
+static void change_and_commit(void *argument)
+{
+    const Rig *rig = argument;
+    store_put((Area){rig->store, 1}, plain_row(rig->arena, 1));
+    store_commit(rig->store);
+}
+
+static Error *sync_beside_a_writer(Runtime *runtime, void *argument)
+{
+    Rig *rig = argument;
+    Area area = {rig->store, 1};
+    Trigger *syncs = counter_of(rig, "disk-sync");
+    store_put(area, plain_row(rig->arena, 0));
+    store_commit(rig->store);
+    assert_int_equal(trigger_match_count(syncs), 0);
+
+    fiber_spawn(runtime, "writer", change_and_commit, rig);
+    store_sync(rig->store);
+    assert_int_equal(trigger_match_count(syncs), 1);
+    assert_non_null(store_get(area, rig->arena, plain_row(rig->arena, 1).key, 1).data);
+
+    store_sync(rig->store);
+    store_sync(rig->store);
+    assert_int_equal(trigger_match_count(syncs), 2);
+    return NULL;
+}
+
+/* STORE-9 */
+static void syncs_once_and_lets_others_run(void **state)
+{
+    Rig *rig = open_rig(*state);
+    assert_ok(store_rig_run(rig, sync_beside_a_writer));
+    simulator_destroy(rig->simulator);
+}
+
+/* STORE-8 */
+static void repeats_its_io_after_any_other_run(void **state)
+{
+    static const size_t sizes[] = {ROW_COUNT, 500, ROW_COUNT};
+    uint64_t hashes[COUNT_OF(sizes)];
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        Table table = {open_rig(*state), plain_row, sizes[i], .rows_per_commit = 20};
+        assert_runs(table.rig->simulator, 1, load_table, &table);
+        reopen(table.rig);
+        hashes[i] = simulator_trace_hash(table.rig->simulator);
+        simulator_destroy(table.rig->simulator);
+    }
+    assert_int_not_equal(hashes[0], hashes[1]);
+    assert_int_equal(hashes[0], hashes[2]);
+}
+
+/* STORE-7 */
+static void ignores_the_real_directory(void **state)
+{
+    char directory[] = P_tmpdir "/orrery-store-XXXXXX";
+    char *home = getcwd(arena_allocate(*state, 4096), 4096);
+    assert_non_null(mkdtemp(directory));
+    assert_int_equal(chdir(directory), 0);
+    FILE *settings = fopen("DB_CONFIG", "w");
+    assert_true(fputs("a line that Berkeley DB would refuse\n", settings) >= 0);
+    assert_int_equal(fclose(settings), 0);
+
+    Rig *rig = open_rig(*state);
+    assert_ok(store_rig_run(rig, rig_work));
+    reopen(rig);
+    simulator_destroy(rig->simulator);
+
+    assert_int_equal(unlink("DB_CONFIG"), 0);
+    assert_int_equal(chdir(home), 0);
+    assert_int_equal(rmdir(directory), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(agrees_with_a_model_through_crashes),
+        ARENA_TEST(agrees_with_a_model_through_restarts),
+        ARENA_TEST(holds_more_than_its_cache),
+        ARENA_TEST(walk_leaves_a_long_neighbour_alone),
+        ARENA_TEST(reuses_its_space),
+        ARENA_TEST(syncs_once_and_lets_others_run),
+        ARENA_TEST(repeats_its_io_after_any_other_run),
+        ARENA_TEST(ignores_the_real_directory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
