@@ -8,3 +8,10 @@ void *list_grow(Arena *arena, const void *items, size_t count, size_t *capacity,
     void *grown = arena_allocate_uninitialized(arena, *capacity * item_size);
     return count > 0 ? memcpy(grown, items, count * item_size) : grown;
 }
+
+void list_remove(void *items, size_t *count, size_t position, size_t item_size)
+{
+    ASSERT(position < *count);
+    char *gap = (char *)items + position * item_size;
+    memmove(gap, gap + item_size, (--*count - position) * item_size);
+}

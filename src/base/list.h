@@ -34,10 +34,15 @@
                             arena_copy(arena, (list).items, (list).count * sizeof *(list).items),  \
                         .count = (list).count})
 
+/* Closes the gap, so the order stays. */
+#define REMOVE_AT(list, position)                                                                  \
+    list_remove((list).items, &(list).count, position, sizeof *(list).items)
+
 #define LAST(list) ((list).items[(list).count - 1])
 
 typedef LIST(uint32_t) IndexList;
 typedef LIST(const char *) TextList;
 
-/* For APPEND: moves the items to a larger array. */
+/* For APPEND and REMOVE_AT. The first moves the items to a larger array. */
 void *list_grow(Arena *arena, const void *items, size_t count, size_t *capacity, size_t item_size);
+void list_remove(void *items, size_t *count, size_t position, size_t item_size);

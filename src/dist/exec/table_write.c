@@ -1,14 +1,8 @@
 #include "dist/exec/table_write.h"
 
 #include "dist/exec/columns.h"
-#include "dist/exec/fetch.h"
-#include "dist/exec/processors.h"
 #include "sql/catalog/keys.h"
 #include "sql/catalog/row_format.h"
-
-enum {
-    FILL_PAGE_ROWS = 1024
-};
 
 typedef struct Origin {
     size_t row;
@@ -28,12 +22,20 @@ static bool may_conflict(const TableDescriptor *table, const IndexDescriptor *in
     return index->is_unique && !table->columns.items[index->keys.items[0].column].is_hidden;
 }
 
-static RowFormat *formats_of(Arena *arena, const TableDescriptor *table)
+typedef LIST(RowFormat) FormatList;
+
+static FormatList formats_of(Arena *arena, const TableDescriptor *table)
 {
-    RowFormat *formats = NEW_ARRAY(arena, RowFormat, table->indexes.count);
-    for (size_t i = 0; i < table->indexes.count; i++)
-        formats[i] = row_format_of(arena, table, &table->indexes.items[i]);
+    FormatList formats = {0};
+    IndexDescriptorList indexes = table_written_indexes(arena, table);
+    EACH(index, indexes)
+        APPEND(arena, &formats, row_format_of(arena, table, index));
     return formats;
+}
+
+static bool is_write_only(const RowFormat *format)
+{
+    return format->index->build.node != 0;
 }
 
 static Error *encode_key(Buffer *scratch, const RowFormat *format, const Batch *rows, size_t row,
@@ -88,8 +90,8 @@ static Error *write_entries(Transaction *transaction, const Entries *entries,
 }
 
 /* ROW-11 */
-static Error *add_hidden_keys(Transaction *transaction, Arena *arena, const TableDescriptor *table,
-                              const Batch **rows)
+Error *table_add_hidden_keys(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                             const Batch **rows)
 {
     const Batch *visible = *rows;
     Bytes counter = key_for_id(arena, KEY_SPACE_COUNTERS, table->id);
@@ -131,11 +133,11 @@ static Error *add_rows(Entries *entries, const TableDescriptor *table, const Bat
                        size_t *row)
 {
     Arena *arena = entries->scratch.arena;
-    const RowFormat *formats = formats_of(arena, table);
+    FormatList formats = formats_of(arena, table);
     for (*row = 0; *row < rows->row_count; ++*row) {
         TRY(check_nulls(arena, table, rows, *row));
-        for (size_t i = 0; i < table->indexes.count; i++)
-            TRY(add_entry(entries, table, &formats[i], rows, *row));
+        EACH(format, formats)
+            TRY(add_entry(entries, table, format, rows, *row));
     }
     return NULL;
 }
@@ -145,7 +147,7 @@ static Error *insert_rows(Transaction *transaction, Arena *arena, const TableDes
                           const Batch *rows, size_t *bad_row)
 {
     if (LAST(table->columns).is_hidden)
-        TRY(add_hidden_keys(transaction, arena, table, &rows));
+        TRY(table_add_hidden_keys(transaction, arena, table, &rows));
     Entries entries = {.scratch = {.arena = arena}};
     size_t refused_row = 0;
     Error *refusal = add_rows(&entries, table, rows, &refused_row);
@@ -175,25 +177,63 @@ Error *table_insert(Transaction *transaction, Arena *arena, const TableDescripto
     return error;
 }
 
+/* Entries on their way out. */
+typedef struct Removals {
+    Buffer scratch;
+    BytesList keys;
+    BytesList doubtful_keys; /* of write-only indexes, where a key may be a duplicate row's */
+    BytesList doubtful_values;
+} Removals;
+
+/* A row that is too long for a write-only index has no entry there. */
+static Error *add_removal(Removals *removals, const RowFormat *format, const Batch *rows,
+                          size_t row)
+{
+    Arena *arena = removals->scratch.arena;
+    KeyValue entry = {0};
+    if (!is_write_only(format)) {
+        TRY(encode_key(&removals->scratch, format, rows, row, &entry.key));
+        APPEND(arena, &removals->keys, entry.key);
+    } else if (!encode_entry(&removals->scratch, format, rows, row, &entry)) {
+        APPEND(arena, format->index->is_unique ? &removals->doubtful_keys : &removals->keys,
+               entry.key);
+        if (format->index->is_unique)
+            APPEND(arena, &removals->doubtful_values, entry.value);
+    }
+    return NULL;
+}
+
+/* BUILD-4 */
+static Error *remove_entries(Transaction *transaction, Removals *removals)
+{
+    Arena *arena = removals->scratch.arena;
+    BytesList doubtful = removals->doubtful_keys;
+    Bytes *stored = NEW_ARRAY(arena, Bytes, doubtful.count);
+    if (doubtful.count > 0)
+        TRY(transaction_get(transaction, arena, doubtful.items, doubtful.count, stored));
+    for (size_t i = 0; i < doubtful.count; i++) {
+        if (bytes_equal(stored[i], removals->doubtful_values.items[i]))
+            APPEND(arena, &removals->keys, doubtful.items[i]);
+    }
+    return removals->keys.count > 0 ? transaction_delete(transaction, arena, removals->keys) : NULL;
+}
+
 Error *table_delete(Transaction *transaction, Arena *arena, const TableDescriptor *table,
                     const Batch *rows)
 {
-    Buffer scratch = {.arena = arena};
-    BytesList keys = {0};
-    const RowFormat *formats = formats_of(arena, table);
-    for (size_t i = 0; i < table->indexes.count; i++) {
-        for (size_t row = 0; row < rows->row_count; row++) {
-            APPEND(arena, &keys, {0});
-            TRY(encode_key(&scratch, &formats[i], rows, row, &LAST(keys)));
-        }
+    Removals removals = {.scratch.arena = arena};
+    FormatList formats = formats_of(arena, table);
+    EACH(format, formats) {
+        for (size_t row = 0; row < rows->row_count; row++)
+            TRY(add_removal(&removals, format, rows, row));
     }
-    return keys.count > 0 ? transaction_delete(transaction, arena, keys) : NULL;
+    return remove_entries(transaction, &removals);
 }
 
 struct TableUpdate {
     Transaction *transaction;
     const TableDescriptor *table;
-    const RowFormat *formats;
+    FormatList formats;
     Arena *batch_arena;
     Entries moved; /* to keys that a row yet to come may still hold */
 };
@@ -201,7 +241,7 @@ struct TableUpdate {
 /* What a batch of an update writes at once. */
 typedef struct Changes {
     Buffer scratch;
-    BytesList removed;
+    Removals removed;
     KeyValueList replaced;
 } Changes;
 
@@ -220,13 +260,14 @@ static Error *change_entry(TableUpdate *update, Changes *changes, const RowForma
 {
     KeyValue before;
     KeyValue after;
-    TRY(encode_entry(&changes->scratch, format, old_rows, row, &before));
+    const Error *too_long = encode_entry(&changes->scratch, format, old_rows, row, &before);
     TRY(encode_entry(&changes->scratch, format, new_rows, row, &after));
-    if (!bytes_equal(before.key, after.key)) {
-        APPEND(update->batch_arena, &changes->removed, before.key);
+    if (too_long || !bytes_equal(before.key, after.key) ||
+        (is_write_only(format) && !bytes_equal(before.value, after.value))) {
+        TRY(add_removal(&changes->removed, format, old_rows, row));
         return add_entry(&update->moved, update->table, format, new_rows, row);
     }
-    if (format == update->formats || !bytes_equal(before.value, after.value))
+    if (format == update->formats.items || !bytes_equal(before.value, after.value))
         APPEND(update->batch_arena, &changes->replaced, after);
     return NULL;
 }
@@ -234,18 +275,16 @@ static Error *change_entry(TableUpdate *update, Changes *changes, const RowForma
 Error *table_update_rows(TableUpdate *update, const Batch *old_rows, const Batch *new_rows)
 {
     Arena *arena = update->batch_arena;
-    Changes changes = {.scratch.arena = arena};
+    Changes changes = {.scratch.arena = arena, .removed.scratch.arena = arena};
     arena_reset(arena);
     for (size_t row = 0; row < new_rows->row_count; row++) {
         TRY(check_nulls(arena, update->table, new_rows, row));
-        for (size_t i = 0; i < update->table->indexes.count; i++)
-            TRY(change_entry(update, &changes, &update->formats[i], old_rows, new_rows, row));
+        EACH(format, update->formats)
+            TRY(change_entry(update, &changes, format, old_rows, new_rows, row));
     }
     if (changes.replaced.count > 0)
         TRY(transaction_put(update->transaction, arena, changes.replaced));
-    if (changes.removed.count > 0)
-        TRY(transaction_delete(update->transaction, arena, changes.removed));
-    return NULL;
+    return remove_entries(update->transaction, &changes.removed);
 }
 
 /* WRITE-4 */
@@ -254,43 +293,4 @@ Error *table_update_finish(TableUpdate *update)
     const Origin *conflict = NULL;
     Error *error = write_entries(update->transaction, &update->moved, &conflict);
     return conflict ? report_duplicate(update->batch_arena, conflict) : error;
-}
-
-static Error *fill_page(Transaction *transaction, Arena *arena, const TableDescriptor *table,
-                        const RowFormat *format, const Batch *rows)
-{
-    Entries entries = {.scratch = {.arena = arena}};
-    for (size_t row = 0; row < rows->row_count; row++)
-        TRY(add_entry(&entries, table, format, rows, row));
-
-    const Origin *conflict = NULL;
-    Error *error = write_entries(transaction, &entries, &conflict);
-    if (conflict)
-        return error_new(arena, SQLSTATE_UNIQUE_VIOLATION, "could not create unique index \"%s\"",
-                         format->index->name);
-    return error;
-}
-
-/* ROW-12 */
-Error *table_fill_index(Transaction *transaction, Arena *arena, const TableDescriptor *table,
-                        const IndexDescriptor *index)
-{
-    const IndexDescriptor *primary = table_primary_index(table);
-    IndexList all_columns = index_stored_columns(arena, table, primary);
-    Fetch fetch;
-    TRY(fetch_from_spec(arena, fetch_spec_for(arena, table, primary, all_columns), &fetch));
-    RowFormat format = row_format_of(arena, table, index);
-    SpanList spans = {0};
-    APPEND(arena, &spans, index_span(arena, table, primary));
-    Scan *scan = transaction_scan(transaction, arena, spans);
-
-    for (Arena *scratch = arena_create_child(arena);; arena_reset(scratch)) {
-        KeyValueList page = {0};
-        TRY(scan_next_page(scan, scratch, FILL_PAGE_ROWS, &page));
-        if (page.count == 0)
-            return NULL;
-        const Batch *rows = NULL;
-        TRY(fetch_rows(scratch, &fetch, page, &rows));
-        TRY(fill_page(transaction, scratch, table, &format, rows));
-    }
 }

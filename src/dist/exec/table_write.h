@@ -11,6 +11,10 @@
 Error *table_insert(Transaction *transaction, Arena *arena, const TableDescriptor *table,
                     const Batch *rows, size_t *bad_row);
 
+/* Gives rows that have the visible columns of a table with a hidden key a new key each. */
+Error *table_add_hidden_keys(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                             const Batch **rows);
+
 /* The rows have the table's columns, of which only the table_key_columns are read. */
 Error *table_delete(Transaction *transaction, Arena *arena, const TableDescriptor *table,
                     const Batch *rows);
@@ -27,7 +31,3 @@ TableUpdate *table_update_start(Transaction *transaction, Arena *arena,
 /* Both batches have all the table's columns. */
 Error *table_update_rows(TableUpdate *update, const Batch *old_rows, const Batch *new_rows);
 Error *table_update_finish(TableUpdate *update);
-
-/* Fills a new index from the primary one. 23505 if it is unique and the rows are not. */
-Error *table_fill_index(Transaction *transaction, Arena *arena, const TableDescriptor *table,
-                        const IndexDescriptor *index);

@@ -259,27 +259,6 @@ static void hidden_keys_tell_equal_rows_apart(Bench *bench)
     assert_string_equal(read_index(&database, PLAIN_INDEX, "3"), "1;2;4;");
 }
 
-/* ROW-12 */
-static void new_indexes_are_filled(Bench *bench)
-{
-    Database database = open_database(bench, false);
-    TableDescriptor *table = database.table;
-    table->indexes.count = 1;
-    write_rows(&database, ROWS);
-    table->indexes.count = 3;
-    assert_ok(table_fill_index(bench->flow.transaction, bench->arena, table,
-                               &table->indexes.items[UNIQUE_INDEX]));
-    commit(&database);
-    assert_string_equal(read_index(&database, UNIQUE_INDEX, "10"), "a,4;c,3;null,1;null,2;");
-
-    IndexDescriptor *by_number = &table->indexes.items[PLAIN_INDEX];
-    by_number->is_unique = true;
-    by_number->keys.count = 1;
-    const Error *error = table_fill_index(bench->flow.transaction, bench->arena, table, by_number);
-    assert_sqlstate(error, SQLSTATE_UNIQUE_VIOLATION);
-    assert_string_equal(error->message, "could not create unique index \"t_n\"");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -290,7 +269,6 @@ int main(void)
         BENCH_TEST(the_first_row_at_fault_is_reported),
         BENCH_TEST(an_update_leaves_unchanged_entries_alone),
         BENCH_TEST(hidden_keys_tell_equal_rows_apart),
-        BENCH_TEST(new_indexes_are_filled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,12 +28,13 @@ struct Scatterer {
     Cluster *cluster;
     bool is_fixed;
     bool is_behind;
+    Listing listing;
     Map tables;  /* of TableGrowth, by id */
     Map indexes; /* of IndexPlacement, by the ids of the table and the index */
 };
 
 typedef struct Scattering {
-    const char *name;
+    const Placeable *index;
     IndexList nodes;
     bool is_even;
 } Scattering;
@@ -44,6 +45,7 @@ Scatterer *scatterer_create(Arena *arena, Cluster *cluster, bool is_fixed)
     *scatterer = (Scatterer){.arena = arena,
                              .cluster = cluster,
                              .is_fixed = is_fixed,
+                             .listing = {.arena = arena_create_child(arena)},
                              .tables = {.arena = arena},
                              .indexes = {.arena = arena}};
     return scatterer;
@@ -85,18 +87,18 @@ void scatterer_note_schema_change(Scatterer *scatterer)
     scatterer->is_behind = true;
 }
 
-static Error *list_in_session(Gateway gateway, Arena *arena, const void *indexes, Outcome *outcome)
+static Error *list_in_session(Gateway gateway, Arena *arena, const void *listing, Outcome *outcome)
 {
     (void)outcome;
-    return placement_list(gateway.session, arena, *(PlaceableList *const *)indexes);
+    return placement_list(gateway.session, arena, *(Listing *const *)listing);
 }
 
-static Error *list_indexes(const Scatterer *scatterer, Arena *arena, uint64_t label,
-                           PlaceableList *indexes)
+static Error *list_indexes(Scatterer *scatterer, Arena *arena, uint64_t label)
 {
+    Listing *listing = &scatterer->listing;
     label = bytes_hash(bytes_of_text("list"), label);
     return retry_chore(scatterer->cluster, arena,
-                       (Chore){list_in_session, &indexes, .label = label})
+                       (Chore){list_in_session, &listing, .label = label})
         .error;
 }
 
@@ -109,9 +111,8 @@ static Error *apply_layout(Gateway gateway, Arena *arena, const void *layout, Ou
 /* TEST-20 */
 Error *scatterer_apply_layout(Scatterer *scatterer, Arena *arena, const Record *layout)
 {
-    PlaceableList indexes = {0};
-    TRY(list_indexes(scatterer, arena, layout->label, &indexes));
-    EACH(index, indexes) {
+    TRY(list_indexes(scatterer, arena, layout->label));
+    EACH(index, scatterer->listing.indexes) {
         if (strcmp(index->name, layout->subject) == 0) {
             Chore chore = {apply_layout, layout->details, layout->label, layout->gateway, layout};
             TRY(retry_chore(scatterer->cluster, arena, chore).error);
@@ -150,7 +151,7 @@ static Error *scatter(Gateway gateway, Arena *arena, const void *argument, Outco
 {
     (void)outcome;
     const Scattering *scattering = argument;
-    return placement_scatter(gateway.session, arena, scattering->name, scattering->nodes,
+    return placement_scatter(gateway.session, arena, scattering->index, scattering->nodes,
                              scattering->is_even);
 }
 
@@ -163,8 +164,7 @@ static Error *scatter_if_due(Scatterer *scatterer, Arena *arena, const Placeable
     *placement = (IndexPlacement){.is_scattered = true, .doublings = doublings};
 
     uint64_t label = bytes_hash(bytes_of_text(index->name), doublings);
-    Scattering scattering = {index->name, choose_nodes(scatterer, arena, label),
-                             scatterer->is_fixed};
+    Scattering scattering = {index, choose_nodes(scatterer, arena, label), scatterer->is_fixed};
     Chore chore = {scatter, &scattering, label, .gateway = scattering.nodes.items[0]};
     return retry_chore(scatterer->cluster, arena, chore).error;
 }
@@ -175,10 +175,9 @@ Error *scatterer_catch_up(Scatterer *scatterer, Arena *arena, uint64_t label)
         return NULL;
     scatterer->is_behind = false;
 
-    PlaceableList indexes = {0};
     label = bytes_hash(bytes_of_text("scatter"), label);
-    TRY(list_indexes(scatterer, arena, label, &indexes));
-    EACH(index, indexes)
+    TRY(list_indexes(scatterer, arena, label));
+    EACH(index, scatterer->listing.indexes)
         TRY(scatter_if_due(scatterer, arena, index));
 
     Simulator *simulator = cluster_simulator(scatterer->cluster);

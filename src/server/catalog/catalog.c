@@ -1,149 +1,201 @@
+/*
+ * The cache holds stored values as bytes, and each reader decodes its own copy before it next
+ * yields. So the cache can be emptied at any moment, whatever statements are running.
+ */
 #include "server/catalog/catalog.h"
 
-#include "base/map.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
-#include "runtime/message.h"
+#include "runtime/rpc.h"
+#include "server/catalog/stored.h"
 #include "sql/catalog/keys.h"
 
 enum {
-    LISTED_TABLES_PER_PAGE = 256
+    BYTES_PER_ENTRY = 128 /* beside its key and its value */
 };
+
+static const RpcMethod changed_method = {"catalog-changed", &catalog_changed__descriptor, NULL};
 
 struct Catalog {
     Runtime *runtime;
+    uint32_t node_count;
+    Map initial;
     uint64_t version; /* of everything in the cache */
-    Map cache;        /* a name to its TableDescriptor */
+    Map cache;        /* of Bytes, with NULL data for a key that is absent */
+    size_t cached_bytes;
 };
 
-Catalog *catalog_create(Runtime *runtime, Arena *arena)
-{
-    Catalog *catalog = NEW(arena, Catalog);
-    *catalog = (Catalog){.runtime = runtime, .cache = {.arena = arena_create_child(arena)}};
-    return catalog;
-}
+typedef struct Reader {
+    Catalog *catalog;
+    Transaction *transaction;
+} Reader;
 
-static Bytes name_key(Arena *arena, const char *name)
-{
-    Buffer key = {.arena = arena};
-    buffer_append_byte(&key, KEY_SPACE_NAMES);
-    buffer_append_text(&key, name);
-    return buffer_bytes(&key);
-}
-
-static Error *decode_table(Arena *arena, Bytes stored, const TableDescriptor **table)
-{
-    const TableSpec *spec = message_unpack(arena, &table_spec__descriptor, stored);
-    if (!stored.data || !spec)
-        return error_new(arena, SQLSTATE_DATA_CORRUPTED, "a table's descriptor is damaged");
-    TableDescriptor *decoded = NULL;
-    TRY(table_from_spec(arena, spec, &decoded));
-    *table = decoded;
-    return NULL;
-}
-
-/* A name's value is the key of its table's descriptor. */
-static Error *read_table(Transaction *transaction, Arena *arena, const char *name,
-                         const TableDescriptor **table)
-{
-    Bytes key = name_key(arena, name);
-    Bytes table_key = {0};
-    Bytes stored = {0};
-    *table = NULL;
-    TRY(transaction_get(transaction, arena, &key, 1, &table_key));
-    if (!table_key.data)
-        return NULL;
-    TRY(transaction_get(transaction, arena, &table_key, 1, &stored));
-    return decode_table(arena, stored, table);
-}
-
-static void restart_cache(Catalog *catalog, uint64_t version)
+static void empty_cache(Catalog *catalog)
 {
     arena_reset(catalog->cache.arena);
     catalog->cache = (Map){.arena = catalog->cache.arena};
-    catalog->version = version;
+    catalog->cached_bytes = 0;
 }
 
-/* CATALOG-1 */
-Error *catalog_find(Catalog *catalog, Transaction *transaction, Arena *arena, const char *name,
-                    const TableDescriptor **table)
+/* CATALOG-8 */
+static void hear_of_change(void *service, Arena *arena, NodeId from, const void *message)
 {
-    if (transaction_changes_catalog(transaction))
-        return read_table(transaction, arena, name, table); /* it sees what others must not */
+    Catalog *catalog = service;
+    const CatalogChanged *changed = message;
+    (void)arena;
+    if (changed->outdated_version < catalog->version)
+        return;
+    EVENT(catalog->runtime, "catalog-invalidated", NUMBER_FIELD("from", from),
+          NUMBER_FIELD("entries", catalog->cache.entries.count));
+    empty_cache(catalog);
+}
 
-    uint64_t version = transaction_catalog_version(transaction);
-    if (version > catalog->version || fault_fires(catalog->runtime, "catalog/forget"))
-        restart_cache(catalog, version);
+Catalog *catalog_start(Runtime *runtime, Arena *arena, uint32_t node_count)
+{
+    Catalog *catalog = NEW(arena, Catalog);
+    *catalog = (Catalog){runtime, node_count, initial_entries(arena),
+                         .cache = {.arena = arena_create_child(arena)}};
+    rpc_listen(runtime, &changed_method, hear_of_change, catalog);
+    return catalog;
+}
 
-    const TableDescriptor *cached = map_get(&catalog->cache, bytes_of_text(name));
-    if (cached && version == catalog->version) {
-        *table = table_copy(arena, cached);
+void catalog_announce(Catalog *catalog, uint64_t outdated_version)
+{
+    if (fault_fires(catalog->runtime, "catalog/lose-invalidation"))
+        return;
+    CatalogChanged changed = CATALOG_CHANGED__INIT;
+    changed.outdated_version = outdated_version;
+    for (NodeId node = 1; node <= catalog->node_count; node++)
+        rpc_post(catalog->runtime, node, &changed_method, &changed);
+}
+
+size_t catalog_cached_bytes(const Catalog *catalog)
+{
+    return catalog->cached_bytes;
+}
+
+/* CATALOG-5, CATALOG-6. Ask again after every yield. */
+static bool shares_cache(const Reader *reader)
+{
+    Catalog *catalog = reader->catalog;
+    uint64_t version = transaction_catalog_version(reader->transaction);
+    if (version > catalog->version) {
+        empty_cache(catalog);
+        catalog->version = version;
+    }
+    return version == catalog->version && !transaction_changes_catalog(reader->transaction);
+}
+
+/* CATALOG-7 */
+static void remember(Catalog *catalog, Bytes key, Bytes value)
+{
+    size_t size = key.size + value.size + BYTES_PER_ENTRY;
+    if (size > CATALOG_CACHE_BYTES || map_get(&catalog->cache, key))
+        return;
+    if (catalog->cached_bytes + size > CATALOG_CACHE_BYTES)
+        empty_cache(catalog);
+    Bytes *copy = NEW(catalog->cache.arena, Bytes);
+    if (value.data)
+        *copy = bytes_copy(catalog->cache.arena, value);
+    map_put(&catalog->cache, key, copy);
+    catalog->cached_bytes += size;
+}
+
+/* The value is valid until the next yield. */
+static Error *read_key(const Reader *reader, Arena *arena, Bytes key, Bytes *value)
+{
+    Catalog *catalog = reader->catalog;
+    const Bytes *cached = shares_cache(reader) ? map_get(&catalog->cache, key) : NULL;
+    if (cached) {
+        transaction_rely_on_catalog(reader->transaction, key);
+        *value = *cached;
         return NULL;
     }
-
-    EVENT(catalog->runtime, "catalog-read", TEXT_FIELD("name", name),
-          NUMBER_FIELD("version", version));
-    TRY(read_table(transaction, arena, name, table));
-    if (*table && version == catalog->version)
-        map_put(&catalog->cache, bytes_of_text(name), table_copy(catalog->cache.arena, *table));
+    EVENT(catalog->runtime, "catalog-read", BYTES_FIELD("key", key),
+          NUMBER_FIELD("version", transaction_catalog_version(reader->transaction)));
+    TRY(stored_get(&catalog->initial, reader->transaction, arena, key, value));
+    if (shares_cache(reader))
+        remember(catalog, key, *value);
     return NULL;
 }
 
-Error *catalog_list(Transaction *transaction, Arena *arena, TableList *tables)
+static Error *find(void *context, Arena *arena, ObjectId parent, const char *name, ObjectId *id)
 {
-    Span all = {key_for_id(arena, KEY_SPACE_TABLES, 0),
-                key_for_id(arena, KEY_SPACE_TABLES, UINT32_MAX)};
-    Scan *scan = transaction_scan(transaction, arena, (SpanList){.items = &all, .count = 1});
-    KeyValueList page = {0};
-    *tables = (TableList){0};
-    do {
-        TRY(scan_next_page(scan, arena, LISTED_TABLES_PER_PAGE, &page));
-        EACH(row, page) {
-            const TableDescriptor *table = NULL;
-            TRY(decode_table(arena, row->value, &table));
-            APPEND(arena, tables, table);
-        }
-    } while (page.count > 0);
-    return NULL;
+    Bytes value = {0};
+    Bytes key = name_key(arena, parent, name);
+    *id = NO_OBJECT;
+    if (key.size <= KV_MAX_KEY_BYTES)
+        TRY(read_key(context, arena, key, &value));
+    return value.data ? decode_id(arena, value, id) : NULL;
 }
 
-Error *catalog_new_table_id(Transaction *transaction, Arena *arena, uint32_t *id)
+static Error *get(void *context, Arena *arena, ObjectId id, const Object **object)
 {
-    uint64_t number = 0;
-    Bytes counter = key_for_id(arena, KEY_SPACE_COUNTERS, 0);
-    TRY(transaction_take_numbers(transaction, arena, counter, 1, &number));
-    if (number >= UINT32_MAX)
-        return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "no table id is left");
-    *id = (uint32_t)number;
-    return NULL;
+    Bytes value = {0};
+    *object = NULL;
+    TRY(read_key(context, arena, key_for_id(arena, KEY_SPACE_OBJECTS, id), &value));
+    return value.data ? object_decode(arena, value, object) : NULL;
 }
 
-static KeyValueList entries_of(Arena *arena, const TableDescriptor *table)
+static Error *list_dependents(void *context, Arena *arena, ObjectId id, ObjectIdList *ids)
 {
-    Bytes table_key = key_for_id(arena, KEY_SPACE_TABLES, table->id);
+    const Reader *reader = context;
+    Bytes prefix = key_for_id(arena, KEY_SPACE_DEPENDENTS, id);
     KeyValueList entries = {0};
-    APPEND(arena, &entries, {table_key, message_pack(arena, &table_to_spec(arena, table)->base)});
-    APPEND(arena, &entries, {name_key(arena, table->name), table_key});
-    EACH(index, table->indexes) {
-        if (index->name[0] != '\0')
-            APPEND(arena, &entries, {name_key(arena, index->name), table_key});
-    }
-    return entries;
-}
-
-Error *catalog_put(Transaction *transaction, Arena *arena, const TableDescriptor *table)
-{
-    transaction_change_catalog(transaction);
-    return transaction_put(transaction, arena, entries_of(arena, table));
-}
-
-Error *catalog_remove(Transaction *transaction, Arena *arena, const TableDescriptor *table)
-{
-    transaction_change_catalog(transaction);
-    KeyValueList entries = entries_of(arena, table);
+    TRY(stored_scan(&reader->catalog->initial, reader->transaction, arena,
+                    (Span){prefix, bytes_prefix_end(arena, prefix)}, &entries));
     EACH(entry, entries) {
-        Span only_it = {entry->key, bytes_successor(arena, entry->key)};
-        TRY(transaction_delete_span(transaction, arena, only_it));
+        APPEND(arena, ids, NO_OBJECT);
+        TRY(decode_id(arena, entry->value, &LAST(*ids)));
     }
     return NULL;
+}
+
+/* CATALOG-3 */
+static Error *take_id(void *context, Arena *arena, ObjectId *id)
+{
+    const Reader *reader = context;
+    uint64_t number = 0;
+    Bytes counter = key_for_id(arena, KEY_SPACE_COUNTERS, NO_OBJECT);
+    TRY(transaction_take_numbers(reader->transaction, arena, counter, 1, &number));
+    if (number >= UINT32_MAX - LAST_RESERVED_ID)
+        return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "no object id is left");
+    *id = (ObjectId)number + LAST_RESERVED_ID;
+    return NULL;
+}
+
+Resolver catalog_resolver(Catalog *catalog, Transaction *transaction, Arena *arena)
+{
+    if (fault_fires(catalog->runtime, "catalog/forget"))
+        empty_cache(catalog);
+    Reader *reader = arena_copy(arena, &(Reader){catalog, transaction}, sizeof *reader);
+    return (Resolver){find, get, list_dependents, take_id, reader};
+}
+
+Error *catalog_object_version(Catalog *catalog, Transaction *transaction, Arena *arena, ObjectId id,
+                              uint64_t *version)
+{
+    const Object *object = NULL;
+    TRY(get(&(Reader){catalog, transaction}, arena, id, &object));
+    *version = object ? object->version : 0;
+    return NULL;
+}
+
+Error *catalog_list(Catalog *catalog, Transaction *transaction, Arena *arena, ObjectList *objects)
+{
+    KeyValueList entries = {0};
+    TRY(stored_scan(&catalog->initial, transaction, arena, key_space_span(arena, KEY_SPACE_OBJECTS),
+                    &entries));
+    *objects = (ObjectList){0};
+    EACH(entry, entries) {
+        APPEND(arena, objects, NULL);
+        TRY(object_decode(arena, entry->value, &LAST(*objects)));
+    }
+    return NULL;
+}
+
+Error *catalog_store(Catalog *catalog, Transaction *transaction, Arena *arena,
+                     CatalogChangeList changes)
+{
+    return stored_write(&catalog->initial, transaction, arena, changes);
 }

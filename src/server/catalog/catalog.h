@@ -1,25 +1,34 @@
-/* The stored descriptors, and one node's cache of them. Every call may yield. */
+/* One node's way to the stored descriptors, through its cache of them. */
 #pragma once
 
 #include "kv/txn/transaction.h"
 #include "sql/bind/bound.h"
+#include "sql/catalog/lookup.h"
 
 typedef struct Catalog Catalog;
 
-/* The catalog lives in `arena`, until the node ends. */
-Catalog *catalog_create(Runtime *runtime, Arena *arena);
+enum {
+    CATALOG_CACHE_BYTES = 4 << 20
+};
 
-/* The table that has this name, or has an index of this name; else NULL. A copy, in `arena`. */
-Error *catalog_find(Catalog *catalog, Transaction *transaction, Arena *arena, const char *name,
-                    const TableDescriptor **table);
+/* The catalog lives in `arena`, until the node ends. Does not yield. */
+Catalog *catalog_start(Runtime *runtime, Arena *arena, uint32_t node_count);
 
-/* Every table, oldest first. */
-Error *catalog_list(Transaction *transaction, Arena *arena, TableList *tables);
+/* The catalog as the transaction sees it. What it gives shares nothing with the cache. */
+Resolver catalog_resolver(Catalog *catalog, Transaction *transaction, Arena *arena);
 
-Error *catalog_new_table_id(Transaction *transaction, Arena *arena, uint32_t *id);
+/* 0 if there is no such object. */
+Error *catalog_object_version(Catalog *catalog, Transaction *transaction, Arena *arena, ObjectId id,
+                              uint64_t *version);
 
-/* Stores a new or changed descriptor under all of its names. */
-Error *catalog_put(Transaction *transaction, Arena *arena, const TableDescriptor *table);
+/* Every object, oldest first. It reads past the cache. */
+Error *catalog_list(Catalog *catalog, Transaction *transaction, Arena *arena, ObjectList *objects);
 
-/* Removes the descriptor and its names, but not the rows. */
-Error *catalog_remove(Transaction *transaction, Arena *arena, const TableDescriptor *table);
+/* Stores the descriptors, and leaves rows alone. */
+Error *catalog_store(Catalog *catalog, Transaction *transaction, Arena *arena,
+                     CatalogChangeList changes);
+
+/* Tells every node that a change has been committed since this version. Does not yield. */
+void catalog_announce(Catalog *catalog, uint64_t outdated_version);
+
+size_t catalog_cached_bytes(const Catalog *catalog);

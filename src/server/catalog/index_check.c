@@ -1,4 +1,4 @@
-/* CATALOG-4 */
+/* CATALOG-10 */
 #include "server/catalog/index_check.h"
 
 #include <inttypes.h>
@@ -95,9 +95,11 @@ static int compare_starts(const void *left, const void *right, void *context)
 static SpanList spans_between_indexes(Arena *arena, TableList tables)
 {
     SpanList used = {0};
-    EACH(table, tables)
-        EACH(index, (*table)->indexes)
+    EACH(table, tables) {
+        IndexDescriptorList indexes = table_written_indexes(arena, *table);
+        EACH(index, indexes)
             APPEND(arena, &used, index_span(arena, *table, index));
+    }
     SORT(arena, used, compare_starts, NULL);
 
     Span rest = key_space_span(arena, KEY_SPACE_ROWS);

@@ -1,4 +1,4 @@
-/* CATALOG-4: each kind of damage is planted, and must be found. */
+/* CATALOG-10: each kind of damage is planted, and must be found. */
 #include "server/catalog/index_check.h"
 
 #include <string.h>

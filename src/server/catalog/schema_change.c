@@ -1,25 +1,150 @@
 #include "server/catalog/schema_change.h"
 
+#include "dist/exec/columns.h"
 #include "dist/exec/table_write.h"
+#include "server/catalog/row_reader.h"
 #include "sql/catalog/keys.h"
+#include "sql/expr/evaluate.h"
 
-Error *schema_create_table(Transaction *transaction, Arena *arena, const TableDescriptor *table)
+/* What one pass over a table's old rows has to do. */
+typedef struct Pass {
+    Transaction *transaction;
+    const TableDescriptor *table; /* as it will be */
+    ExprList values;
+    IndexList unproven_columns; /* NOT NULL, and not known to be so */
+    IndexDescriptorList new_indexes;
+    bool rewrites_in_place;
+} Pass;
+
+static bool is_known_not_null(const CatalogChange *change, uint32_t position)
 {
-    TableDescriptor *numbered = table_copy(arena, table);
-    TRY(catalog_new_table_id(transaction, arena, &numbered->id));
-    return catalog_put(transaction, arena, numbered);
+    if (change->values.count > 0) {
+        const Expr *value = change->values.items[position];
+        if (!value || value->kind != EXPR_COLUMN)
+            return !value;
+        position = value->index;
+    }
+    return change->before->table->columns.items[position].not_null;
 }
 
-/* CATALOG-2 */
-Error *schema_create_index(Transaction *transaction, Arena *arena, const TableDescriptor *table)
+static Pass plan_pass(Arena *arena, const CatalogChange *change)
 {
-    TRY(table_fill_index(transaction, arena, table, &LAST(table->indexes)));
-    return catalog_put(transaction, arena, table);
+    if (!change->before || !change->after || !change->after->table)
+        return (Pass){0};
+    const TableDescriptor *old = change->before->table;
+    Pass pass = {.table = change->after->table, .values = change->values};
+    for (uint32_t i = 0; i < pass.table->columns.count; i++)
+        if (pass.table->columns.items[i].not_null && !is_known_not_null(change, i))
+            APPEND(arena, &pass.unproven_columns, i);
+    IndexDescriptorList filled = table_written_indexes(arena, old);
+    EACH(index, pass.table->indexes)
+        if (!index_with_id(filled, index->id))
+            APPEND(arena, &pass.new_indexes, *index);
+    pass.rewrites_in_place = pass.values.count > 0 &&
+                             table_primary_index(pass.table)->id == table_primary_index(old)->id;
+    return pass;
 }
 
-/* CATALOG-3 */
-Error *schema_drop_table(Transaction *transaction, Arena *arena, const TableDescriptor *table)
+static bool pass_is_needed(const Pass *pass)
 {
-    TRY(transaction_delete_span(transaction, arena, table_span(arena, table)));
-    return catalog_remove(transaction, arena, table);
+    return pass->unproven_columns.count > 0 || pass->new_indexes.count > 0 ||
+           pass->rewrites_in_place;
+}
+
+static SpanList spans_to_empty(Arena *arena, const CatalogChange *change)
+{
+    SpanList spans = {0};
+    const TableDescriptor *old = change->before ? change->before->table : NULL;
+    if (old && (!change->after || change->truncates)) {
+        APPEND(arena, &spans, table_span(arena, old));
+    } else if (old) {
+        IndexDescriptorList before = table_written_indexes(arena, old);
+        IndexDescriptorList after = table_written_indexes(arena, change->after->table);
+        EACH(index, before)
+            if (!index_with_id(after, index->id))
+                APPEND(arena, &spans, index_span(arena, old, index));
+    }
+    return spans;
+}
+
+bool change_reads_rows(Arena *arena, const CatalogChange *change)
+{
+    Pass pass = plan_pass(arena, change);
+    return pass_is_needed(&pass) || spans_to_empty(arena, change).count > 0;
+}
+
+static Error *convert_rows(const Pass *pass, Arena *arena, const Batch **rows)
+{
+    size_t count = LAST(pass->values) ? pass->values.count : pass->values.count - 1;
+    Batch *converted = batch_of_unset_columns(arena, count, (*rows)->row_count);
+    for (size_t i = 0; i < count; i++)
+        TRY(evaluate(&(Evaluator){.arena = arena}, pass->values.items[i], *rows,
+                     &converted->columns[i]));
+    *rows = converted;
+    return LAST(pass->values) ? NULL
+                              : table_add_hidden_keys(pass->transaction, arena, pass->table, rows);
+}
+
+static Error *check_nulls(const Pass *pass, Arena *arena, const Batch *rows)
+{
+    for (size_t row = 0; row < rows->row_count; row++)
+        EACH(column, pass->unproven_columns)
+            if (rows->columns[*column].nulls[row])
+                return error_new(arena, SQLSTATE_NOT_NULL_VIOLATION,
+                                 "column \"%s\" of relation \"%s\" contains null values",
+                                 pass->table->columns.items[*column].name, pass->table->name);
+    return NULL;
+}
+
+/* ROW-12 */
+Error *fill_index(Transaction *transaction, Arena *arena, const IndexDescriptor *index,
+                  KeyValueList entries)
+{
+    if (entries.count == 0)
+        return NULL;
+    if (!index->is_unique)
+        return transaction_put(transaction, arena, entries);
+    size_t conflict = 0;
+    Error *error = transaction_insert(transaction, arena, entries, &conflict);
+    if (!error_is(error, SQLSTATE_UNIQUE_VIOLATION))
+        return error;
+    return error_new(arena, SQLSTATE_UNIQUE_VIOLATION, "could not create unique index \"%s\"",
+                     index->name);
+}
+
+/* DDL-12. The scan does not see what this statement writes. */
+static Error *pass_over_page(void *context, Arena *arena, const RowPage *page)
+{
+    const Pass *pass = context;
+    const Batch *rows = page->rows;
+    KeyValueList entries = {0};
+    if (pass->values.count > 0)
+        TRY(convert_rows(pass, arena, &rows));
+    TRY(check_nulls(pass, arena, rows));
+    if (pass->rewrites_in_place) {
+        TRY(entries_of_rows(arena, pass->table, table_primary_index(pass->table), rows, &entries));
+        TRY(transaction_put(pass->transaction, arena, entries));
+    }
+    EACH(index, pass->new_indexes) {
+        TRY(entries_of_rows(arena, pass->table, index, rows, &entries));
+        TRY(fill_index(pass->transaction, arena, index, entries));
+    }
+    return NULL;
+}
+
+/* The descriptors go first, so that two changes of one table queue there before any long work. */
+Error *schema_apply(Catalog *catalog, Transaction *transaction, Arena *arena,
+                    CatalogChangeList changes)
+{
+    TRY(catalog_store(catalog, transaction, arena, changes));
+    EACH(change, changes) {
+        Pass pass = plan_pass(arena, change);
+        pass.transaction = transaction;
+        if (pass_is_needed(&pass))
+            TRY(visit_rows(transaction, arena, change->before->table, pass_over_page, &pass));
+        SpanList spans = spans_to_empty(arena, change);
+        EACH(span, spans)
+            TRY(transaction_delete_span(transaction, arena, *span));
+    }
+    return NULL;
 }

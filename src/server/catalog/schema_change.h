@@ -3,10 +3,13 @@
 
 #include "server/catalog/catalog.h"
 
-/* Gives the table its id. */
-Error *schema_create_table(Transaction *transaction, Arena *arena, const TableDescriptor *table);
+/* Whether it reads the table's rows, so that a writer's commit meanwhile would make it fail. */
+bool change_reads_rows(Arena *arena, const CatalogChange *change);
 
-/* The table's last index is the new one. */
-Error *schema_create_index(Transaction *transaction, Arena *arena, const TableDescriptor *table);
+/* 23502, 23505, 54000 or an error of a conversion if the rows do not suit the new descriptor. */
+Error *schema_apply(Catalog *catalog, Transaction *transaction, Arena *arena,
+                    CatalogChangeList changes);
 
-Error *schema_drop_table(Transaction *transaction, Arena *arena, const TableDescriptor *table);
+/* Adds entries that the index lacks. 23505 if it is unique and they are not new. */
+Error *fill_index(Transaction *transaction, Arena *arena, const IndexDescriptor *index,
+                  KeyValueList entries);

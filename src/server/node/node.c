@@ -17,7 +17,9 @@ Node *node_start(Runtime *runtime, uint32_t node_count, bool is_founding)
     services->runtime = runtime;
     services->kv = kv;
     services->flows = flow_service_start(runtime, lifetime, kv, processor_build);
-    services->catalog = catalog_create(runtime, lifetime);
+    services->catalog = catalog_start(runtime, lifetime, node_count);
+    services->locks = lock_table_start(runtime, lifetime, kv, node_count);
+    services->builds = build_register_start(runtime, lifetime);
     return node;
 }
 
@@ -42,5 +44,7 @@ const char *node_unfinished_work(const Node *node)
         return "a flow or a stream";
     if (!kv_is_at_rest(node->services.kv))
         return "a transaction, an intent or a replica with work to do";
+    if (!lock_table_is_empty(node->services.locks))
+        return "a lock on a table";
     return NULL;
 }

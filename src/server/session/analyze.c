@@ -35,27 +35,34 @@ static BoundQuery statistics_query(Arena *arena, const TableDescriptor *table)
     return query;
 }
 
-/* SESSION-5 */
-static Error *analyze_table(const Execution *execution, const TableDescriptor *table)
+/* Statistics need not be current at the commit. So a leaf reads, and no writer is a conflict. */
+static Error *count_values(const Execution *execution, const TableDescriptor *table,
+                           const Batch **counts)
 {
-    BoundQuery query = statistics_query(execution->arena, table);
-    const Batch *rows = NULL;
-    TRY(execution_run_query(execution, &query, &rows));
-
-    const Vector *counts = rows->columns;
-    TableDescriptor *analyzed = table_copy(execution->arena, table);
-    for (size_t i = 0; i < table->columns.count; i++)
-        analyzed->columns.items[i].distinct_count = (uint64_t)counts[i].integers[0];
-    analyzed->row_count = (uint64_t)counts[table->columns.count].integers[0];
-    analyzed->has_statistics = true;
-    return catalog_put(execution->transaction, execution->arena, analyzed);
+    Arena *arena = execution->arena;
+    BoundQuery query = statistics_query(arena, table);
+    TransactionState *state = transaction_export(execution->transaction, arena);
+    state->tracks_reads = false;
+    Execution reading = *execution;
+    reading.transaction = transaction_join(execution->services->kv, arena, state);
+    return execution_run_query(&reading, &query, counts);
 }
 
-Error *analyze_tables(const Execution *execution, TableList tables)
+/* SESSION-5 */
+Error *analyze_tables(const Execution *execution, ObjectList tables)
 {
-    if (tables.count == 0)
-        TRY(catalog_list(execution->transaction, execution->arena, &tables));
-    EACH(table, tables)
-        TRY(analyze_table(execution, *table));
-    return NULL;
+    CatalogChangeList changes = {0};
+    EACH(table, tables) {
+        const Batch *counts = NULL;
+        TRY(count_values(execution, (*table)->table, &counts));
+        Object *next = object_next_version(execution->arena, *table);
+        TableDescriptor *analyzed = next->table;
+        for (size_t i = 0; i < analyzed->columns.count; i++)
+            analyzed->columns.items[i].distinct_count = (uint64_t)counts->columns[i].integers[0];
+        analyzed->row_count = (uint64_t)counts->columns[analyzed->columns.count].integers[0];
+        analyzed->has_statistics = true;
+        APPEND(execution->arena, &changes, {.before = *table, .after = next});
+    }
+    return catalog_store(execution->services->catalog, execution->transaction, execution->arena,
+                         changes);
 }

@@ -3,5 +3,4 @@
 
 #include "server/session/execution.h"
 
-/* No tables means all of them. */
-Error *analyze_tables(const Execution *execution, TableList tables);
+Error *analyze_tables(const Execution *execution, ObjectList tables);

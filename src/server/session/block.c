@@ -1,5 +1,7 @@
 #include "server/session/block.h"
 
+#include "server/session/set_role.h"
+
 Error *block_enter(Execution *execution, bool will_only_read)
 {
     Session *session = execution->session;
@@ -8,11 +10,14 @@ Error *block_enter(Execution *execution, bool will_only_read)
         execution->transaction = session->transaction;
         return NULL;
     }
+    if (session->block.status == TRANSACTION_OPEN)
+        locks_acquire_remembered(session->locks);
     const Error *error = transaction_begin(session->services->kv, session->transaction_arena,
                                            &execution->transaction);
     if (error)
         return error_copy(execution->arena, error);
     session->transaction = execution->transaction;
+    execution->took_snapshot = true;
     if (will_only_read || session->block.characteristics.is_read_only)
         transaction_will_only_read(session->transaction);
     return NULL;
@@ -29,6 +34,19 @@ static void abandon_transaction(Session *session)
 static Block idle_block(Settings settings)
 {
     return (Block){TRANSACTION_IDLE, settings.characteristics, settings, settings, settings};
+}
+
+void block_start_as(Session *session, const Identity *identity)
+{
+    ASSERT(!session->transaction);
+    session->block = idle_block((Settings){.identity = *identity});
+}
+
+void block_drop_snapshot(Execution *execution)
+{
+    ASSERT(execution->took_snapshot && !transaction_has_written(execution->transaction));
+    abandon_transaction(execution->session);
+    execution->transaction = NULL;
 }
 
 void block_rewind(Session *session, const Block *earlier)
@@ -151,10 +169,12 @@ Error *block_run_set(const Execution *execution, const Statement *statement)
 {
     Block *block = &execution->session->block;
     Settings after_commit = block->settings_after_commit;
-    TRY(settings_set(&block->settings, execution->arena, statement->setting, statement->value));
-    TRY(settings_set(&after_commit, execution->arena, statement->setting, statement->value));
+    ObjectId role = NO_OBJECT;
+    TRY(find_role_to_become(execution, statement, &role));
+    TRY(settings_set(&block->settings, execution->arena, statement, role));
+    TRY(settings_set(&after_commit, execution->arena, statement, role));
     keep_unless_local(execution, statement, after_commit);
-    if (!statement->value)
+    if (statement->values.count == 0)
         execution->result->command = "RESET";
     return NULL;
 }

@@ -3,8 +3,13 @@
 
 #include "server/session/execution.h"
 
+void block_start_as(Session *session, const Identity *identity);
+
 /* Gives the execution the session's transaction, which begins now if this is its first use. */
 Error *block_enter(Execution *execution, bool will_only_read);
+
+/* For an execution that took the snapshot, and has written nothing. It must then enter again. */
+void block_drop_snapshot(Execution *execution);
 
 /* Both leave the session idle, whatever the outcome. */
 Error *block_commit(const Execution *execution);

@@ -2,6 +2,7 @@
 
 #include "runtime/fault.h"
 #include "server/session/block.h"
+#include "server/session/definition.h"
 #include "server/session/retry.h"
 
 /* The last moment of this call at which no transaction was open. */
@@ -103,7 +104,9 @@ static Error *fail(const Sequence *sequence, Error *error)
     block_fail(sequence->session);
     if (!error_is(error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN))
         sequence->result->rows = NULL;
-    return retry_give_up(sequence->arena, error);
+    error = retry_give_up(sequence->arena, error);
+    definition_end_statement(sequence->session, error);
+    return error;
 }
 
 Error *command_run_all(Session *session, Arena *arena, CommandList commands,
@@ -118,6 +121,8 @@ Error *command_run_all(Session *session, Arena *arena, CommandList commands,
         Error *error = attempt(&sequence, &execution);
         if (error && !prepare_retry(&sequence, &execution, error))
             return fail(&sequence, error);
+        if (!error)
+            definition_end_statement(session, NULL);
         if (!error && ++sequence.position < commands.count) {
             sequence.previous = arena_copy(execution.arena, result, sizeof *result);
             prepare_next(&sequence);

@@ -1,5 +1,7 @@
 #include "server/session/execution.h"
 
+#include <string.h>
+
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/fiber.h"
@@ -30,7 +32,12 @@ Error *execution_commit(const Execution *execution, Transaction *transaction)
     if (changes && execution->decides_statement && session->observer)
         session->observer(session->observer_context, transaction_id(transaction),
                           execution->result);
-    return transaction_commit(transaction, execution->arena);
+    bool changes_catalog = transaction_changes_catalog(transaction);
+    uint64_t catalog_version = transaction_catalog_version(transaction);
+    TRY(transaction_commit(transaction, execution->arena));
+    if (changes_catalog)
+        catalog_announce(execution->services->catalog, catalog_version);
+    return NULL;
 }
 
 static Error *transact_once(Execution *execution, Work *work, void *context)
@@ -72,10 +79,25 @@ Error *execution_check_writable(const Execution *execution)
                      "cannot execute %s in a read-only transaction", execution->result->command);
 }
 
-Error *execution_find(const Execution *execution, const char *name, const TableDescriptor **table)
+Lookup *execution_lookup(const Execution *execution)
 {
-    return catalog_find(execution->services->catalog, execution->transaction, execution->arena,
-                        name, table);
+    Arena *arena = execution->arena;
+    return lookup_create(
+        arena, catalog_resolver(execution->services->catalog, execution->transaction, arena),
+        &execution->session->block.settings.identity);
+}
+
+Error *execution_find(const Execution *execution, const char *name, FoundRelation *found)
+{
+    Lookup *lookup = execution_lookup(execution);
+    const char *dot = strchr(name, '.');
+    TRY(find_relation(lookup, (TableName){.name = name}, found));
+    if (found->object || !dot)
+        return NULL;
+    Bytes schema = {(const uint8_t *)name, (size_t)(dot - name)};
+    return find_relation(
+        lookup, (TableName){.schema = bytes_to_text(execution->arena, schema), .name = dot + 1},
+        found);
 }
 
 Error *execution_parse(Session *session, Arena *arena, const char *sql, StatementList *statements)
@@ -84,16 +106,10 @@ Error *execution_parse(Session *session, Arena *arena, const char *sql, Statemen
     return parse_sql(session->services->runtime, arena, sql, statements);
 }
 
-static Error *resolve(void *context, Arena *arena, const char *name, const TableDescriptor **table)
-{
-    const Execution *execution = context;
-    return catalog_find(execution->services->catalog, execution->transaction, arena, name, table);
-}
-
 Error *execution_bind(const Execution *execution, const Statement *statement, BoundStatement *bound)
 {
     start_phase(execution->services->runtime, "bind");
-    return bind_statement(execution->arena, &(Resolver){resolve, (void *)execution}, statement,
+    return bind_statement(execution->services->runtime, execution_lookup(execution), statement,
                           bound);
 }
 

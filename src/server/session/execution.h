@@ -3,6 +3,7 @@
 
 #include "dist/plan/run.h"
 #include "server/session/state.h"
+#include "sql/bind/relation_name.h"
 #include "sql/parse/parse.h"
 
 typedef struct Execution {
@@ -13,6 +14,7 @@ typedef struct Execution {
     StatementResult *result;
     bool is_alone;          /* outside BEGIN, and the only statement of its text */
     bool decides_statement; /* the session's observer is to hear of the commit */
+    bool took_snapshot;     /* it is the first to use the session's transaction */
     bool plans_locally;
     bool is_unrepeatable; /* set by work that has done what a rollback does not undo */
 } Execution;
@@ -35,7 +37,11 @@ Error *execution_commit(const Execution *execution, Transaction *transaction);
 /* 25006 in a transaction that is READ ONLY. */
 Error *execution_check_writable(const Execution *execution);
 
-Error *execution_find(const Execution *execution, const char *name, const TableDescriptor **table);
+/* The catalog as the execution's transaction and the session's identity see it. */
+Lookup *execution_lookup(const Execution *execution);
+
+/* For a name that is not SQL: one on the search path, or else "schema.name". */
+Error *execution_find(const Execution *execution, const char *name, FoundRelation *found);
 
 /* The phases, in order. */
 Error *execution_parse(Session *session, Arena *arena, const char *sql, StatementList *statements);

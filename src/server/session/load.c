@@ -3,6 +3,9 @@
 
 #include "dist/exec/table_write.h"
 #include "server/session/command.h"
+#include "server/session/definition.h"
+#include "sql/catalog/privileges.h"
+#include "sql/expr/evaluate.h"
 
 enum {
     ROWS_PER_WRITE = 1024
@@ -14,6 +17,7 @@ typedef struct Loader {
     const TableDescriptor *table;
     IndexList targets; /* for each field, its column */
     TypeIdList types;  /* of the visible columns */
+    ExprList defaults; /* for each of those; NULL if it has a field */
     Arena *scratch;    /* holds the batch, and an error until it is located */
     Batch *batch;
     size_t *lines; /* for each row of the batch */
@@ -45,18 +49,38 @@ static Error *find_target(Loader *loader, Bytes name)
                              "column \"%s\" specified more than once", column->name);
     }
     APPEND(arena, &loader->targets, position);
+    loader->defaults.items[position] = NULL;
     return NULL;
 }
 
 static Error *find_table(Loader *loader)
 {
-    Arena *arena = loader->execution->arena;
+    const Execution *execution = loader->execution;
     const char *name = loader->load->table;
-    TRY(execution_find(loader->execution, name, &loader->table));
-    if (!loader->table || strcmp(loader->table->name, name) != 0)
-        return error_new(arena, SQLSTATE_UNDEFINED_TABLE, "table \"%s\" does not exist", name);
-    for (size_t i = 0; i < table_visible_column_count(loader->table); i++)
-        APPEND(arena, &loader->types, loader->table->columns.items[i].type.id);
+    FoundRelation found = {0};
+    TRY(execution_find(execution, name, &found));
+    if (!found.object || found.kind != OBJECT_TABLE)
+        return error_new(execution->arena, SQLSTATE_UNDEFINED_TABLE, "table \"%s\" does not exist",
+                         name);
+    Lookup *lookup = execution_lookup(execution);
+    bool has_changed = false;
+    TRY(check_privileges(lookup, lookup->identity->role, found.object, PRIVILEGE_INSERT));
+    TRY(execution_check_writable(execution));
+    TRY(definition_admit_writer(execution, found.object, &has_changed));
+    if (has_changed)
+        TRY(execution_find(execution, name, &found));
+    loader->table = found.object->table;
+    return NULL;
+}
+
+static Error *find_targets(Loader *loader)
+{
+    Arena *arena = loader->execution->arena;
+    for (size_t i = 0; i < table_visible_column_count(loader->table); i++) {
+        const ColumnDescriptor *column = &loader->table->columns.items[i];
+        APPEND(arena, &loader->types, column->type.id);
+        APPEND(arena, &loader->defaults, column_default(arena, column));
+    }
     EACH(column, loader->load->columns)
         TRY(find_target(loader, *column));
     return NULL;
@@ -76,8 +100,6 @@ static Error *add_row(Loader *loader, BytesList fields, size_t line)
         return error_new(arena, SQLSTATE_BAD_COPY_FILE_FORMAT, "line %zu: %zu fields, expected %zu",
                          line, fields.count, loader->targets.count);
 
-    for (size_t i = 0; i < batch->column_count; i++)
-        batch->columns[i].nulls[batch->row_count] = true;
     for (size_t i = 0; i < fields.count; i++) {
         const ColumnDescriptor *column = &loader->table->columns.items[loader->targets.items[i]];
         Value value = NULL_VALUE;
@@ -112,6 +134,12 @@ static Error *read_batch(Loader *loader)
 
 static Error *write_batch(const Loader *loader)
 {
+    Batch *batch = loader->batch;
+    for (size_t i = 0; i < batch->column_count; i++) {
+        if (loader->defaults.items[i])
+            TRY(evaluate(&(Evaluator){.arena = loader->scratch}, loader->defaults.items[i], batch,
+                         &batch->columns[i]));
+    }
     size_t bad_row = SIZE_MAX;
     Error *error = table_insert(loader->execution->transaction, loader->scratch, loader->table,
                                 loader->batch, &bad_row);
@@ -128,7 +156,7 @@ static Error *load_rows(Execution *execution, void *load)
     Loader loader = {.execution = execution, .load = load, .scratch = arena_create_child(arena)};
     loader.lines = NEW_ARRAY(arena, size_t, ROWS_PER_WRITE);
     TRY(find_table(&loader));
-    TRY(execution_check_writable(execution));
+    TRY(find_targets(&loader));
     execution->is_unrepeatable = true;
     execution->result->written_table_id = loader.table->id;
     do {

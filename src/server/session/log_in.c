@@ -1,15 +1,46 @@
 #include "server/session/log_in.h"
 
-#include <string.h>
+#include "server/session/block.h"
+#include "sql/catalog/privileges.h"
+
+typedef struct LogIn {
+    const char *user;
+    const char *database;
+    Identity identity;
+} LogIn;
+
+/* ROLE-6 */
+static Error *admit(Execution *execution, void *context)
+{
+    LogIn *log_in = context;
+    Arena *arena = execution->arena;
+    Lookup *lookup = execution_lookup(execution);
+    const Object *role = NULL;
+    const Object *database = NULL;
+    TRY(lookup_name(lookup, ALL_ROLES, log_in->user, &role));
+    if (!role || !(role->attributes & ROLE_LOGIN))
+        return error_new(arena, SQLSTATE_INVALID_AUTHORIZATION_SPECIFICATION, "role \"%s\" %s",
+                         log_in->user, role ? "is not permitted to log in" : "does not exist");
+    TRY(lookup_name(lookup, ALL_DATABASES, log_in->database, &database));
+    if (!database)
+        return error_new(arena, SQLSTATE_INVALID_CATALOG_NAME, "database \"%s\" does not exist",
+                         log_in->database);
+
+    const Authority *authority = NULL;
+    log_in->identity = identity_of(role->id, database->id);
+    lookup->identity = &log_in->identity;
+    TRY(lookup_authority(lookup, role->id, &authority));
+    if (privileges_held(authority, database) & PRIVILEGE_CONNECT)
+        return NULL;
+    return error_new(arena, SQLSTATE_INSUFFICIENT_PRIVILEGE,
+                     "permission denied for database \"%s\"", database->name);
+}
 
 Error *session_log_in(Session *session, Arena *arena, const char *user, const char *database)
 {
-    (void)session;
-    if (user && strcmp(user, "orrery") != 0)
-        return error_new(arena, SQLSTATE_INVALID_AUTHORIZATION_SPECIFICATION,
-                         "role \"%s\" does not exist", user);
-    if (database && strcmp(database, "orrery") != 0)
-        return error_new(arena, SQLSTATE_INVALID_CATALOG_NAME, "database \"%s\" does not exist",
-                         database);
+    LogIn log_in = {.user = user ? user : FIRST_NAME, .database = database ? database : FIRST_NAME};
+    Execution outer = execution_create(session, arena, &(StatementResult){0});
+    TRY(execution_transact(&outer, admit, &log_in));
+    block_start_as(session, &log_in.identity);
     return NULL;
 }

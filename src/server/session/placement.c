@@ -18,17 +18,71 @@ typedef struct Placing {
     BytesList cuts; /* ascending, and within the span */
 } Placing;
 
-static Error *find_index(Placing *placing, const char *name)
+static const char *qualified_name(Arena *arena, const Map *objects, ObjectId parent,
+                                  const char *name)
 {
-    Arena *arena = placing->execution->arena;
-    TRY(execution_find(placing->execution, name, &placing->table));
-    if (!placing->table)
-        return error_new(arena, SQLSTATE_UNDEFINED_TABLE, "relation \"%s\" does not exist", name);
-    bool names_table = strcmp(name, placing->table->name) == 0;
-    placing->index =
-        names_table ? table_primary_index(placing->table) : table_find_index(placing->table, name);
-    placing->span = index_span(arena, placing->table, placing->index);
+    name = arena_copy_text(arena, name);
+    while (parent != FIRST_SCHEMA && parent != FIRST_DATABASE && parent != ALL_DATABASES) {
+        const Object *container = map_get(objects, object_id_bytes(&parent));
+        ASSERT(container);
+        name = arena_format(arena, "%s.%s", container->name, name);
+        parent = container->parent;
+    }
+    return name;
+}
+
+/* PLACE-3 */
+static Error *refresh_listing(Execution *execution, void *context)
+{
+    Listing *listing = context;
+    uint64_t version = transaction_catalog_version(execution->transaction);
+    if (listing->is_filled && listing->catalog_version == version)
+        return NULL;
+    ObjectList objects = {0};
+    TRY(catalog_list(execution->services->catalog, execution->transaction, execution->arena,
+                     &objects));
+    Map by_id = {.arena = execution->arena};
+    EACH(object, objects)
+        map_put(&by_id, object_id_bytes(&(*object)->id), (void *)*object);
+
+    arena_reset(listing->arena);
+    *listing = (Listing){listing->arena, .is_filled = true, .catalog_version = version};
+    EACH(object, objects) {
+        const TableDescriptor *table = (*object)->table;
+        for (size_t i = 0; table && i < table->indexes.count; i++) {
+            const IndexDescriptor *index = &table->indexes.items[i];
+            const char *name = qualified_name(listing->arena, &by_id, (*object)->parent,
+                                              i == 0 ? table->name : index->name);
+            APPEND(listing->arena, &listing->indexes, {name, table->id, index->id});
+        }
+    }
     return NULL;
+}
+
+/* Leaves the index NULL if it is gone. */
+static Error *find_index(Placing *placing, const Placeable *wanted)
+{
+    const Object *object = NULL;
+    TRY(lookup_id(execution_lookup(placing->execution), wanted->table_id, &object));
+    placing->table = object ? object->table : NULL;
+    placing->index = object ? index_with_id(object->table->indexes, wanted->index_id) : NULL;
+    if (placing->index)
+        placing->span = index_span(placing->execution->arena, placing->table, placing->index);
+    return NULL;
+}
+
+static Error *find_named_index(Placing *placing, const char *name)
+{
+    Execution execution = *placing->execution;
+    Listing listing = {.arena = arena_create_child(execution.arena)};
+    TRY(refresh_listing(&execution, &listing));
+    EACH(index, listing.indexes)
+        if (!placing->index && strcmp(index->name, name) == 0)
+            TRY(find_index(placing, index));
+    if (placing->index)
+        return NULL;
+    return error_new(execution.arena, SQLSTATE_UNDEFINED_TABLE, "relation \"%s\" does not exist",
+                     name);
 }
 
 static Error *place_pieces(const Placing *placing, IndexList nodes)
@@ -106,7 +160,7 @@ static Error *find_keys(Execution *execution, void *context)
 {
     const KeySearch *search = context;
     Placing placing = {.execution = execution};
-    TRY(find_index(&placing, search->name));
+    TRY(find_named_index(&placing, search->name));
     *search->keys = keys_of(&placing);
     return NULL;
 }
@@ -124,7 +178,7 @@ static Error *apply_layout(Execution *execution, void *context)
         return error_new(execution->arena, SQLSTATE_INVALID_PARAMETER_VALUE,
                          "a layout needs one more node than it has splits");
     Placing placing = {.execution = execution};
-    TRY(find_index(&placing, layout->name));
+    TRY(find_named_index(&placing, layout->name));
     EACH(split, layout->splits)
         TRY(cut_at_value(&placing, *split));
     return place_pieces(&placing, layout->nodes);
@@ -178,7 +232,7 @@ static PositionList cut_positions(const Execution *execution, uint64_t rows, siz
 }
 
 typedef struct Scatter {
-    const char *name;
+    const Placeable *index;
     IndexList nodes;
     bool is_even;
 } Scatter;
@@ -189,37 +243,23 @@ static Error *apply_scatter(Execution *execution, void *context)
     const Scatter *scatter = context;
     Placing placing = {.execution = execution};
     uint64_t rows = 0;
-    TRY(find_index(&placing, scatter->name));
+    TRY(find_index(&placing, scatter->index));
+    if (!placing.index)
+        return NULL;
     TRY(walk_rows(&placing, (PositionList){0}, &rows));
     PositionList cuts = cut_positions(execution, rows, scatter->nodes.count, scatter->is_even);
     TRY(walk_rows(&placing, cuts, &rows));
     return place_pieces(&placing, scatter->nodes);
 }
 
-Error *placement_scatter(Session *session, Arena *arena, const char *name, IndexList nodes,
+Error *placement_scatter(Session *session, Arena *arena, const Placeable *index, IndexList nodes,
                          bool is_even)
 {
     ASSERT(nodes.count > 0);
-    return transact(session, arena, apply_scatter, &(Scatter){name, nodes, is_even});
+    return transact(session, arena, apply_scatter, &(Scatter){index, nodes, is_even});
 }
 
-static Error *list_tables(Execution *execution, void *tables)
+Error *placement_list(Session *session, Arena *arena, Listing *listing)
 {
-    return catalog_list(execution->transaction, execution->arena, tables);
-}
-
-Error *placement_list(Session *session, Arena *arena, PlaceableList *indexes)
-{
-    TableList tables = {0};
-    TRY(transact(session, arena, list_tables, &tables));
-
-    *indexes = (PlaceableList){0};
-    EACH(table, tables) {
-        EACH(index, (*table)->indexes) {
-            bool is_primary = index == table_primary_index(*table);
-            APPEND(arena, indexes,
-                   {is_primary ? (*table)->name : index->name, (*table)->id, index->id});
-        }
-    }
-    return NULL;
+    return transact(session, arena, refresh_listing, listing);
 }

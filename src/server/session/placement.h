@@ -4,7 +4,7 @@
 #include "server/session/session.h"
 
 typedef struct Layout {
-    const char *name; /* of an index, or of a table for its primary index */
+    const char *name; /* as in Placeable */
     BytesList splits; /* values of the first key column, as text, in the index's order */
     IndexList nodes;  /* one more than there are splits */
 } Layout;
@@ -25,7 +25,10 @@ Error *placement_find(Session *session, Arena *arena, const char *name, IndexKey
 Error *index_keys_encode(Arena *arena, const IndexKeys *keys, Bytes text, Bytes *key);
 const char *index_keys_decode(Arena *arena, const IndexKeys *keys, Bytes key);
 
-/* The names that a Layout can have, one for each index in the catalog, and each one's table. */
+/*
+ * A readable index. A primary one goes by its table's name. Outside a new cluster's schema the name
+ * is "schema.name", and outside its database "database.schema.name".
+ */
 typedef struct Placeable {
     const char *name;
     uint32_t table_id;
@@ -34,11 +37,20 @@ typedef struct Placeable {
 
 typedef LIST(Placeable) PlaceableList;
 
-Error *placement_list(Session *session, Arena *arena, PlaceableList *indexes);
+/* Start one with `Listing listing = {.arena = arena}`, giving it an arena of its own. */
+typedef struct Listing {
+    Arena *arena;
+    bool is_filled;
+    uint64_t catalog_version;
+    PlaceableList indexes;
+} Listing;
+
+/* Brings the listing up to date. If the catalog has not changed, that costs only a timestamp. */
+Error *placement_list(Session *session, Arena *arena, Listing *listing);
 
 /*
- * Cuts the named index into a piece for each of `nodes`, or as many as its rows allow, and puts
- * them there. The pieces are even, or else cut where the host chooses.
+ * Cuts the index into a piece for each of `nodes`, or as many as its rows allow, and puts them
+ * there. The pieces are even, or else cut where the host chooses. Passes over one that is gone.
  */
-Error *placement_scatter(Session *session, Arena *arena, const char *name, IndexList nodes,
+Error *placement_scatter(Session *session, Arena *arena, const Placeable *index, IndexList nodes,
                          bool is_even);

@@ -3,6 +3,8 @@
 
 #include "dist/flow/flow_service.h"
 #include "server/catalog/catalog.h"
+#include "server/catalog/index_build.h"
+#include "server/catalog/table_lock.h"
 #include "server/session/session.h"
 
 typedef struct Services {
@@ -10,6 +12,8 @@ typedef struct Services {
     Kv *kv;
     FlowService *flows;
     Catalog *catalog;
+    LockTable *locks;
+    BuildRegister *builds;
 } Services;
 
 /* The services outlive the session. */

@@ -12,7 +12,10 @@ Session *session_open(const Services *services)
         .arena = arena,
         .default_distribution = DISTRIBUTION_AUTO,
         .transaction_arena = arena_create_child(arena),
+        .locks = lock_holder_create(services->locks, arena),
     };
+    Identity first = identity_of(FIRST_SUPERUSER, FIRST_DATABASE);
+    block_start_as(session, &first);
     return session;
 }
 
@@ -20,6 +23,7 @@ Session *session_open(const Services *services)
 void session_close(Session *session)
 {
     block_roll_back(session);
+    locks_release(session->locks, false);
     arena_destroy(session->arena);
 }
 

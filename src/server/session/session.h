@@ -21,7 +21,7 @@ typedef struct StatementResult {
     const char *command; /* PostgreSQL's tag less its counts, as "UPDATE"; NULL for no statement */
     const Batch *rows;   /* NULL unless the statement is a query or has RETURNING */
     TextList column_names;
-    uint32_t written_table_id; /* of a write or a CREATE INDEX, else 0 */
+    uint32_t written_table_id; /* of a write, or of DDL on one table, else 0 */
     uint64_t rows_written;     /* inserted, updated or deleted */
     const Error *warning;
     const struct StatementResult *previous; /* of the statement before it in the text */
@@ -79,7 +79,7 @@ typedef Error *LoadReader(void *context, Arena *arena, BytesList *fields, size_t
 
 typedef struct Load {
     const char *table;
-    BytesList columns; /* by name; those left out are null */
+    BytesList columns; /* by name; those left out take their defaults */
     LoadReader *read;
     void *context;
 } Load;

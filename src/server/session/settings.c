@@ -21,11 +21,25 @@ static Error *set_distribution(Settings *settings, Arena *arena, const char *val
 }
 
 /* SESSION-3 */
-Error *settings_set(Settings *settings, Arena *arena, const char *name, const char *value)
+Error *settings_set(Settings *settings, Arena *arena, const Statement *set, ObjectId role)
 {
+    const char *name = set->setting;
+    Identity *identity = &settings->identity;
+    if (strcasecmp(name, "search_path") == 0)
+        return identity_set_search_path(identity, arena, set->values);
+
     if (strcasecmp(name, "distsql") == 0)
-        return set_distribution(settings, arena, value);
-    return error_unsupported(arena, "the setting \"%s\"", name);
+        TRY(set_distribution(settings, arena, set->values.count > 0 ? set->values.items[0] : NULL));
+    else if (strcasecmp(name, "role") == 0)
+        identity->role = role ? role : identity->session_user;
+    else if (strcasecmp(name, "session_authorization") == 0)
+        identity->role = identity->session_user = role ? role : identity->login_user;
+    else
+        return error_unsupported(arena, "the setting \"%s\"", name);
+    if (set->values.count <= 1)
+        return NULL;
+    return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "SET %s takes only one argument",
+                     name);
 }
 
 /* DEFERRABLE asks for a snapshot at which reading cannot fail, and every snapshot is one. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dist/plan/recommend.h"
+#include "sql/catalog/lookup.h"
 #include "sql/parse/ast.h"
 
 typedef struct Characteristics {
@@ -9,14 +10,15 @@ typedef struct Characteristics {
     bool is_read_only;
 } Characteristics;
 
-/* Zeroed is the defaults. */
+/* But for the identity, zeroed is the defaults. */
 typedef struct Settings {
+    Identity identity;
     bool has_distribution;
     DistributionMode distribution;
     Characteristics characteristics; /* that each transaction starts with */
 } Settings;
 
-/* A NULL value is the default. */
-Error *settings_set(Settings *settings, Arena *arena, const char *name, const char *value);
+/* `role` is the one that the statement names as the role to become, or NO_OBJECT. */
+Error *settings_set(Settings *settings, Arena *arena, const Statement *set, ObjectId role);
 
 void characteristics_set(Characteristics *characteristics, TransactionMode mode);

@@ -13,6 +13,8 @@ typedef struct Block {
     Settings settings_after_rollback;
 } Block;
 
+typedef struct OnlineBuild OnlineBuild;
+
 struct Session {
     const Services *services;
     Arena *arena;
@@ -23,4 +25,6 @@ struct Session {
     Block block;
     Transaction *transaction; /* NULL until a statement of the block needs data */
     Arena *transaction_arena;
+    LockHolder *locks;
+    OnlineBuild *build; /* of the running statement, or NULL */
 };

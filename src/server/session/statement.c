@@ -1,8 +1,9 @@
 #include "server/session/statement.h"
 
-#include "server/catalog/schema_change.h"
 #include "server/session/analyze.h"
 #include "server/session/block.h"
+#include "server/session/definition.h"
+#include "sql/parse/ddl.h"
 
 static Error *run_query(const Execution *execution, const Statement *statement)
 {
@@ -18,6 +19,10 @@ static Error *run_write(const Execution *execution, const Statement *statement)
     const Batch *rows = NULL;
     TRY(execution_bind(execution, statement, &bound));
     TRY(execution_check_writable(execution));
+    bool has_changed = false;
+    TRY(definition_admit_writer(execution, bound.target, &has_changed));
+    if (has_changed)
+        TRY(execution_bind(execution, statement, &bound));
     TRY(execution_run_query(execution, &bound.query, &rows));
     StatementResult *result = execution->result;
     result->written_table_id = bound.write->table->id;
@@ -27,32 +32,19 @@ static Error *run_write(const Execution *execution, const Statement *statement)
     return NULL;
 }
 
-static Error *run_drop_tables(const Execution *execution, TableList tables)
+static Error *run_definition(const Execution *execution, const Statement *statement)
 {
-    EACH(table, tables)
-        TRY(schema_drop_table(execution->transaction, execution->arena, *table));
-    return NULL;
+    Execution own = *execution; /* whose transaction may be replaced */
+    return definition_run(&own, statement);
 }
 
-static Error *run_definition(const Execution *execution, const Statement *statement)
+static Error *run_analyze(const Execution *execution, const Statement *statement)
 {
     BoundStatement bound;
     TRY(execution_check_writable(execution));
     TRY(execution_bind(execution, statement, &bound));
-    switch (bound.kind) {
-    case BOUND_CREATE_TABLE:
-        return schema_create_table(execution->transaction, execution->arena, bound.tables.items[0]);
-    case BOUND_CREATE_INDEX:
-        execution->result->written_table_id = bound.tables.items[0]->id;
-        return schema_create_index(execution->transaction, execution->arena, bound.tables.items[0]);
-    case BOUND_DROP_TABLE:
-        return run_drop_tables(execution, bound.tables);
-    case BOUND_ANALYZE:
-        return analyze_tables(execution, bound.tables);
-    default:
-        ASSERT(bound.kind == BOUND_NOTHING);
-        return NULL;
-    }
+    execution->result->warning = bound.warning;
+    return analyze_tables(execution, bound.tables);
 }
 
 static const struct {
@@ -71,10 +63,8 @@ static const struct {
     [STATEMENT_SET_TRANSACTION] = {"SET", ACCESS_NONE, block_run_set_transaction},
     [STATEMENT_SET_CHARACTERISTICS] = {"SET", ACCESS_NONE, block_run_set_characteristics},
     [STATEMENT_SET] = {"SET", ACCESS_NONE, block_run_set},
-    [STATEMENT_CREATE_TABLE] = {"CREATE TABLE", ACCESS_WRITE, run_definition},
-    [STATEMENT_CREATE_INDEX] = {"CREATE INDEX", ACCESS_WRITE, run_definition},
-    [STATEMENT_DROP_TABLE] = {"DROP TABLE", ACCESS_WRITE, run_definition},
-    [STATEMENT_ANALYZE] = {"ANALYZE", ACCESS_WRITE, run_definition},
+    [STATEMENT_DDL] = {NULL, ACCESS_WRITE, run_definition},
+    [STATEMENT_ANALYZE] = {"ANALYZE", ACCESS_WRITE, run_analyze},
 };
 
 static Error *run_statement(Execution *execution, void *context)
@@ -86,6 +76,6 @@ static Error *run_statement(Execution *execution, void *context)
 Command statement_command(const Statement *statement)
 {
     ASSERT(statement->kind < COUNT_OF(kinds) && kinds[statement->kind].run);
-    return (Command){kinds[statement->kind].tag, kinds[statement->kind].access, run_statement,
-                     (void *)statement};
+    const char *tag = statement->ddl ? statement->ddl->tag : kinds[statement->kind].tag;
+    return (Command){tag, kinds[statement->kind].access, run_statement, (void *)statement};
 }

@@ -2,6 +2,7 @@
 
 #include "sql/bind/select.h"
 #include "sql/bind/tables.h"
+#include "sql/catalog/privileges.h"
 
 static Error *bind_query(Binder *binder, const Statement *statement, BoundStatement *bound)
 {
@@ -23,7 +24,7 @@ static Error *bind_set(Binder *binder, const Statement *statement, BoundStatemen
     (void)binder;
     bound->kind = BOUND_SET;
     bound->setting = statement->setting;
-    bound->value = statement->value;
+    bound->values = statement->values;
     return NULL;
 }
 
@@ -47,24 +48,35 @@ static StatementBinder *const binders[] = {
     [STATEMENT_SET_CHARACTERISTICS] = bind_control,
     [STATEMENT_COMMIT] = bind_control,
     [STATEMENT_ROLLBACK] = bind_control,
-    [STATEMENT_CREATE_TABLE] = bind_create_table,
-    [STATEMENT_CREATE_INDEX] = bind_create_index,
-    [STATEMENT_DROP_TABLE] = bind_drop_table,
+    [STATEMENT_DDL] = bind_ddl,
     [STATEMENT_ANALYZE] = bind_analyze,
     [STATEMENT_SET] = bind_set,
 };
 
-Error *bind_statement(Arena *arena, const Resolver *resolver, const Statement *statement,
+/* GRANT-3: as in PostgreSQL, any other error comes first. */
+static Error *check_requirements(const Binder *binder)
+{
+    EACH(item, binder->requirements) {
+        const Requirement *needed = *item;
+        if (needed->applies)
+            TRY(check_privileges(binder->lookup, needed->role, needed->object, needed->privilege));
+    }
+    return NULL;
+}
+
+Error *bind_statement(Runtime *runtime, Lookup *lookup, const Statement *statement,
                       BoundStatement *bound)
 {
     *bound = (BoundStatement){0};
     Binder binder = {
-        .arena = arena,
-        .resolver = resolver,
+        .arena = lookup->arena,
+        .runtime = runtime,
+        .lookup = lookup,
+        .syntax_depth = statement->depth,
         .query = &bound->query,
         .remaining_expansion =
             MAX_EXPANSION_BASE + MAX_EXPANSION_PER_SQL_BYTE * statement->source.size,
     };
     Error *error = binders[statement->kind](&binder, statement, bound);
-    return error_in_characters(statement->source, error);
+    return error ? error_in_characters(statement->source, error) : check_requirements(&binder);
 }

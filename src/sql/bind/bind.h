@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sql/bind/bound.h"
+#include "sql/catalog/lookup.h"
 #include "sql/parse/parse.h"
 
 /* For a whole statement, unless the name says otherwise. */
@@ -18,6 +19,9 @@ enum {
     MAX_EXPANSION_PER_SQL_BYTE = 4,
 };
 
-/* The result borrows from the statement and from the resolver's descriptors. */
-Error *bind_statement(Arena *arena, const Resolver *resolver, const Statement *statement,
+/*
+ * Checks privileges too. The result is in the lookup's arena, and borrows from the statement. After
+ * DDL the lookup shows the changes, and is of no more use. The runtime is for parsing views.
+ */
+Error *bind_statement(Runtime *runtime, Lookup *lookup, const Statement *statement,
                       BoundStatement *bound);

@@ -1,52 +1,91 @@
 #include "sql/bind/bind_fixture.h"
 
-#include "base/map.h"
+#include "sql/bind/relation_name.h"
 
 struct TestCatalog {
     Arena *arena;
     Runtime *runtime;
-    Map tables; /* by their own names and by those of their indexes */
-    uint32_t last_table_id;
+    Identity identity;
+    Map objects; /* by id; NULL once dropped */
+    Map names;   /* to the object, by name_key */
+    ObjectId last_id;
 };
 
-static Error *find_table(void *context, Arena *arena, const char *name,
-                         const TableDescriptor **table)
+static Bytes name_key(Arena *arena, ObjectId parent, const char *name)
 {
-    (void)arena;
+    return bytes_of_text(arena_format(arena, "%u %s", parent, name));
+}
+
+static Error *find(void *context, Arena *arena, ObjectId parent, const char *name, ObjectId *id)
+{
     const TestCatalog *catalog = context;
-    *table = map_get(&catalog->tables, bytes_of_text(name));
+    const Object *object = map_get(&catalog->names, name_key(arena, parent, name));
+    *id = object ? object->id : NO_OBJECT;
     return NULL;
 }
 
-static void point_names_at(TestCatalog *catalog, const TableDescriptor *named,
-                           TableDescriptor *table)
+static Error *get(void *context, Arena *arena, ObjectId id, const Object **object)
 {
-    map_put(&catalog->tables, bytes_of_text(named->name), table);
-    EACH(index, named->indexes)
-        map_put(&catalog->tables, bytes_of_text(index->name), table);
+    const TestCatalog *catalog = context;
+    (void)arena;
+    *object = map_get(&catalog->objects, object_id_bytes(&id));
+    return NULL;
 }
 
-static void apply(TestCatalog *catalog, const BoundStatement *bound)
+static bool refers_to(Arena *arena, const Object *object, ObjectId id)
 {
-    if (bound->kind == BOUND_CREATE_TABLE || bound->kind == BOUND_CREATE_INDEX) {
-        TableDescriptor *table = table_copy(catalog->arena, bound->tables.items[0]);
-        if (bound->kind == BOUND_CREATE_TABLE)
-            table->id = ++catalog->last_table_id;
-        point_names_at(catalog, table, table);
-    } else if (bound->kind == BOUND_DROP_TABLE) {
-        EACH(table, bound->tables)
-            point_names_at(catalog, *table, NULL);
+    ObjectIdList references = object_references(arena, object);
+    EACH(reference, references)
+        if (*reference == id)
+            return true;
+    return false;
+}
+
+static Error *list_dependents(void *context, Arena *arena, ObjectId id, ObjectIdList *ids)
+{
+    const TestCatalog *catalog = context;
+    EACH(entry, catalog->objects.entries) {
+        const Object *object = entry->value;
+        if (object && refers_to(arena, object, id))
+            APPEND(arena, ids, object->id);
     }
+    return NULL;
+}
+
+static Error *take_id(void *context, Arena *arena, ObjectId *id)
+{
+    TestCatalog *catalog = context;
+    (void)arena;
+    *id = ++catalog->last_id;
+    return NULL;
+}
+
+static void point_at(TestCatalog *catalog, const Object *named, const Object *object)
+{
+    TextList names = object_names(catalog->arena, named);
+    EACH(name, names)
+        map_put(&catalog->names, name_key(catalog->arena, named->parent, *name), (void *)object);
+    map_put(&catalog->objects, object_id_bytes(&named->id), (void *)object);
+}
+
+static Lookup *new_lookup(TestCatalog *catalog)
+{
+    Resolver resolver = {find, get, list_dependents, take_id, catalog};
+    return lookup_create(catalog->arena, resolver, &catalog->identity);
 }
 
 Error *test_catalog_bind(TestCatalog *catalog, const char *sql, BoundStatement *bound)
 {
-    Resolver resolver = {.find = find_table, .context = catalog};
     StatementList statements = {0};
     TRY(parse_sql(catalog->runtime, catalog->arena, sql, &statements));
     EACH(statement, statements) {
-        TRY(bind_statement(catalog->arena, &resolver, *statement, bound));
-        apply(catalog, bound);
+        TRY(bind_statement(catalog->runtime, new_lookup(catalog), *statement, bound));
+        EACH(change, bound->changes) {
+            if (change->before)
+                point_at(catalog, change->before, NULL);
+            if (change->after)
+                point_at(catalog, change->after, change->after);
+        }
     }
     return NULL;
 }
@@ -54,7 +93,14 @@ Error *test_catalog_bind(TestCatalog *catalog, const char *sql, BoundStatement *
 TestCatalog *test_catalog_create(Arena *arena, const char *schema)
 {
     TestCatalog *catalog = NEW(arena, TestCatalog);
-    *catalog = (TestCatalog){.arena = arena, .tables = {.arena = arena}};
+    *catalog = (TestCatalog){.arena = arena,
+                             .identity = identity_of(FIRST_SUPERUSER, FIRST_DATABASE),
+                             .objects = {.arena = arena},
+                             .names = {.arena = arena},
+                             .last_id = LAST_RESERVED_ID};
+    ObjectList initial = initial_objects(arena);
+    EACH(object, initial)
+        point_at(catalog, *object, *object);
     BoundStatement bound = {0};
     assert_ok(test_catalog_bind(catalog, schema, &bound));
     return catalog;
@@ -67,7 +113,7 @@ void test_catalog_use_runtime(TestCatalog *catalog, Runtime *runtime)
 
 TableDescriptor *test_catalog_table(TestCatalog *catalog, const char *name)
 {
-    TableDescriptor *table = map_get(&catalog->tables, bytes_of_text(name));
-    assert_non_null(table);
-    return table;
+    FoundRelation found = {0};
+    assert_ok(require_relation(new_lookup(catalog), (TableName){.name = name}, &found));
+    return found.object->table;
 }

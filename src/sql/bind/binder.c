@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+Requirement *binder_require(Binder *binder, const Object *object, Privilege privilege)
+{
+    Requirement *requirement = NEW(binder->arena, Requirement);
+    *requirement = (Requirement){binder->lookup->identity->role, object, privilege, true};
+    APPEND(binder->arena, &binder->requirements, requirement);
+    return requirement;
+}
+
 ColumnId binder_add_column(Binder *binder, const char *qualifier, const char *name, Type type)
 {
     ColumnInfoList *columns = &binder->query->columns;

@@ -5,15 +5,35 @@
 #include "sql/bind/bind.h"
 #include "sql/parse/diagnostic.h"
 
+typedef struct Requirement {
+    ObjectId role;
+    const Object *object;
+    Privilege privilege;
+    bool applies;
+} Requirement;
+
+typedef struct Expansion Expansion;
+
 typedef struct Binder {
     Arena *arena;
-    const Resolver *resolver;
+    Runtime *runtime;
+    Lookup *lookup;
     BoundQuery *query;
     TextList subquery_names; /* of each subquery's first column */
     size_t from_item_count;
     size_t remaining_expansion; /* in expression nodes */
     bool breaks_ties;           /* each limit is to keep the same rows under any plan */
+
+    LIST(Requirement *) requirements;
+    LIST(ViewSource *) sources; /* what the statement's own names mean */
+    const FromItem *target;     /* of a write */
+    bool defines_view;          /* so nothing is read, and no view need be expanded */
+    const Expansion *expansion; /* the innermost view being expanded, or NULL */
+    size_t syntax_depth;        /* of the statement and those views together */
 } Binder;
+
+/* A privilege that the current role needs, which is checked once all else is bound. */
+Requirement *binder_require(Binder *binder, const Object *object, Privilege privilege);
 
 /* Returns an error that points at `position`. */
 #define FAIL_AT(binder, position, sqlstate, ...)                                                   \

@@ -213,66 +213,37 @@ static void format_query(Buffer *out, const BoundQuery *query)
     }
 }
 
-static void format_index(Buffer *out, const TableDescriptor *table, const IndexDescriptor *index)
+static void format_analyze(Buffer *out, ObjectList tables)
 {
-    const char *kind = index->is_unique ? "unique index" : "index";
-    buffer_format(out, "%s %s", index == table_primary_index(table) ? "primary key" : kind,
-                  index->name);
-    EACH(key, index->keys) {
-        buffer_format(out, "%s%s", key == index->keys.items ? " (" : ", ",
-                      table->columns.items[key->column].name);
-        direction_format(out, key->descending, key->nulls_first);
-    }
-    buffer_append_text(out, ")\n");
-}
-
-static void format_table(Buffer *out, const TableDescriptor *table)
-{
-    buffer_format(out, "create table %s\n", table->name);
-    EACH(column, table->columns) {
-        buffer_format(out, "  %s ", column->name);
-        type_format(out, column->type);
-        buffer_format(out, "%s%s\n", column->not_null ? " not null" : "",
-                      column->is_hidden ? " hidden" : "");
-    }
-    EACH(index, table->indexes) {
-        buffer_indent(out, 1);
-        format_index(out, table, index);
-    }
-}
-
-static void format_table_names(Buffer *out, const char *command, TableList tables)
-{
-    buffer_append_text(out, command);
+    buffer_append_text(out, "analyze");
     for (size_t i = 0; i < tables.count; i++)
         buffer_format(out, "%s%s", i > 0 ? ", " : " ", tables.items[i]->name);
     buffer_append_byte(out, '\n');
 }
 
+static void format_set(Buffer *out, const char *setting, TextList values)
+{
+    buffer_format(out, "set %s to%s", setting, values.count > 0 ? "" : " its default");
+    for (size_t i = 0; i < values.count; i++)
+        buffer_format(out, "%s%s", i > 0 ? ", " : " ", values.items[i]);
+    buffer_append_byte(out, '\n');
+}
+
 void bound_format(Buffer *out, const BoundStatement *statement)
 {
-    TableList tables = statement->tables;
     switch (statement->kind) {
     case BOUND_QUERY:
     case BOUND_WRITE:
         format_query(out, &statement->query);
         break;
-    case BOUND_CREATE_TABLE:
-        format_table(out, tables.items[0]);
-        break;
-    case BOUND_CREATE_INDEX:
-        buffer_format(out, "create on %s: ", tables.items[0]->name);
-        format_index(out, tables.items[0], &LAST(tables.items[0]->indexes));
-        break;
-    case BOUND_DROP_TABLE:
-        format_table_names(out, "drop table", tables);
+    case BOUND_DDL:
+        catalog_changes_format(out, statement->changes);
         break;
     case BOUND_ANALYZE:
-        format_table_names(out, "analyze", tables);
+        format_analyze(out, statement->tables);
         break;
     case BOUND_SET:
-        buffer_format(out, "set %s to %s\n", statement->setting,
-                      statement->value ? statement->value : "its default");
+        format_set(out, statement->setting, statement->values);
         break;
     case BOUND_NOTHING:
         buffer_append_text(out, "nothing\n");

@@ -1,7 +1,7 @@
 /* Statements with every name resolved and every expression typed. */
 #pragma once
 
-#include "sql/catalog/descriptor.h"
+#include "sql/bind/catalog_change.h"
 #include "sql/expr/aggregate.h"
 #include "sql/expr/expr.h"
 #include "sql/parse/join_kind.h"
@@ -100,14 +100,12 @@ typedef struct BoundQuery {
 } BoundQuery;
 
 typedef enum BoundKind {
-    BOUND_QUERY,        /* `query`: SELECT or VALUES */
-    BOUND_WRITE,        /* `write`, and `query`, which gives its RETURNING for each row written */
-    BOUND_CREATE_TABLE, /* `tables`: the one new descriptor, whole but for its id */
-    BOUND_CREATE_INDEX, /* `tables`: the one descriptor, with the new index last */
-    BOUND_DROP_TABLE,   /* `tables` */
-    BOUND_ANALYZE,      /* `tables`; none means all */
-    BOUND_SET,          /* `setting` to `value`, or to its default if that is NULL */
-    BOUND_NOTHING,      /* IF EXISTS or IF NOT EXISTS left nothing to do */
+    BOUND_QUERY,   /* `query`: SELECT or VALUES */
+    BOUND_WRITE,   /* `write`, and `query`, which gives its RETURNING for each row written */
+    BOUND_DDL,     /* `changes`, which IF EXISTS or IF NOT EXISTS may leave empty */
+    BOUND_ANALYZE, /* `tables` */
+    BOUND_SET,     /* `setting` to `values`, or to its default if there are none */
+    BOUND_NOTHING,
 } BoundKind;
 
 typedef LIST(const TableDescriptor *) TableList;
@@ -116,9 +114,12 @@ typedef struct BoundStatement {
     BoundKind kind;
     BoundQuery query;
     const Write *write;
-    TableList tables;
+    const Object *target; /* the table of the write */
+    CatalogChangeList changes;
+    ObjectList tables;
     const char *setting;
-    const char *value;
+    TextList values;
+    const Error *warning;
 } BoundStatement;
 
 /* A ColumnNamer over a ColumnInfoList: the name and the id, as in "price:7". */

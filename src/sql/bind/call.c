@@ -150,6 +150,8 @@ Error *bind_call(Scope *scope, const Syntax *syntax, const Expr **result)
     AggregateKind kind = AGGREGATE_COUNT;
     if (aggregate_named(syntax->text, &kind))
         return bind_aggregate(scope, syntax, kind, result);
+    if (is_session_value(syntax))
+        return bind_session_value(scope, syntax, result);
 
     TermList arguments = {0};
     TRY(bind_arguments(scope, syntax, &arguments));

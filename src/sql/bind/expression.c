@@ -58,6 +58,13 @@ static Error *refuse_star(Scope *scope, const Syntax *syntax, const Expr **resul
                     error_unsupported(scope->binder->arena, "a whole row as a value"));
 }
 
+static Error *refuse_default(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    (void)result;
+    return FAIL_AT(scope->binder, syntax->position, SQLSTATE_SYNTAX_ERROR,
+                   "DEFAULT is not allowed in this context");
+}
+
 /* BIND-7 */
 static Error *bind_cast(Scope *scope, const Syntax *syntax, const Expr **result)
 {
@@ -204,6 +211,7 @@ static SyntaxBinder *const binders[] = {
     [SYNTAX_EXISTS] = bind_subquery,
     [SYNTAX_ANY] = bind_subquery,
     [SYNTAX_ALL] = bind_subquery,
+    [SYNTAX_DEFAULT] = refuse_default,
 };
 
 Error *bind_term(Scope *scope, const Syntax *syntax, Term *term)

@@ -20,6 +20,10 @@ typedef Error *SyntaxBinder(Scope *scope, const Syntax *syntax, const Expr **res
 /* call.c */
 SyntaxBinder bind_operator, bind_call;
 
+/* session_value.c */
+bool is_session_value(const Syntax *call);
+SyntaxBinder bind_session_value;
+
 /* comparison.c */
 SyntaxBinder bind_is_distinct, bind_between, bind_in_list, bind_nullif;
 

@@ -21,8 +21,8 @@ static Error *rename_columns(const Binder *binder, const FromItem *item, NamedVa
     return NULL;
 }
 
-/* Makes the item's visible columns those of one table, under its aliases. */
-static Error *name_table(Scope *scope, const FromItem *item, BoundFrom *bound)
+/* Makes the item's visible columns those of one table, under its aliases. `stored` may be empty. */
+static Error *name_table(Scope *scope, const FromItem *item, NamedTable stored, BoundFrom *bound)
 {
     Arena *arena = scope->binder->arena;
     TRY(rename_columns(scope->binder, item, &bound->visible.columns));
@@ -31,7 +31,8 @@ static Error *name_table(Scope *scope, const FromItem *item, BoundFrom *bound)
         .name = item->alias ? item->alias : item->table.name,
         .is_aliased = item->alias != NULL,
         .columns = bound->visible.columns,
-        .scan = item->kind == FROM_TABLE ? bound->relation : NULL,
+        .source = stored.source,
+        .scan = stored.scan,
     };
     bound->visible.tables.count = 0;
     APPEND(arena, &bound->visible.tables, table);
@@ -41,22 +42,7 @@ static Error *name_table(Scope *scope, const FromItem *item, BoundFrom *bound)
 
 static void show_column(const Binder *binder, BoundFrom *bound, const char *name, ColumnId column)
 {
-    APPEND(binder->arena, &bound->visible.columns, {name, binder_column(binder, column)});
-}
-
-static Error *bind_scan(Binder *binder, const FromItem *item, BoundFrom *bound)
-{
-    Relation scan = {.kind = RELATION_SCAN};
-    TRY(require_table(binder, item->table, &scan.table));
-    const char *qualifier = item->alias ? item->alias : scan.table->name;
-    EACH(descriptor, scan.table->columns) {
-        ColumnId column = binder_add_column(binder, qualifier, descriptor->name, descriptor->type);
-        APPEND(binder->arena, &scan.columns, column);
-        if (!descriptor->is_hidden)
-            show_column(binder, bound, descriptor->name, column);
-    }
-    bound->relation = relation_new(binder, scan);
-    return binder_check_column_count(binder);
+    APPEND(binder->arena, &bound->visible.columns, {name, binder_column(binder, column), NULL});
 }
 
 /* Nothing of this FROM clause is visible yet, so the derived table sees only outer queries. */
@@ -78,7 +64,7 @@ static Error *bind_join(Scope *scope, const FromItem *item, BoundFrom *bound)
     TRY(bind_from_item(scope, item->left, bound));
     TRY(bind_from_item(scope, item->right, &right));
     TRY(join_bound_items(scope, item, bound, right));
-    return item->alias ? name_table(scope, item, bound) : NULL;
+    return item->alias ? name_table(scope, item, (NamedTable){0}, bound) : NULL;
 }
 
 static Error *bind_from_item(Scope *scope, const FromItem *item, BoundFrom *bound)
@@ -89,12 +75,17 @@ static Error *bind_from_item(Scope *scope, const FromItem *item, BoundFrom *boun
     if (++binder->from_item_count > MAX_FROM_ITEMS)
         return error_new(binder->arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                          "a statement can read at most %d tables", MAX_FROM_ITEMS);
-    TRY(item->kind == FROM_TABLE ? bind_scan(binder, item, bound)
-                                 : bind_derived_table(scope, item, bound));
-    return name_table(scope, item, bound);
+    NamedTable stored = {0};
+    if (item->kind == FROM_TABLE) {
+        TRY(bind_stored_relation(binder, item, &bound->relation, &stored));
+        bound->visible.columns = stored.columns;
+    } else {
+        TRY(bind_derived_table(scope, item, bound));
+    }
+    return name_table(scope, item, stored, bound);
 }
 
-static const Relation *one_empty_row(const Binder *binder)
+const Relation *one_empty_row(const Binder *binder)
 {
     Relation values = {.kind = RELATION_VALUES};
     APPEND(binder->arena, &values.rows, {0});
@@ -123,8 +114,12 @@ Error *bind_row(Scope *scope, const Select *values, size_t index, TermList *row)
     SyntaxList list = values->rows.items[index];
     *row =
         (TermList){.items = NEW_ARRAY(scope->binder->arena, Term, list.count), .count = list.count};
-    for (size_t i = 0; i < list.count; i++)
-        TRY(bind_clause(scope, "VALUES", list.items[i], &row->items[i]));
+    for (size_t i = 0; i < list.count; i++) {
+        if (scope->takes_defaults && list.items[i]->kind == SYNTAX_DEFAULT)
+            row->items[i].position = list.items[i]->position;
+        else
+            TRY(bind_clause(scope, "VALUES", list.items[i], &row->items[i]));
+    }
     if (list.count != values->rows.items[0].count)
         return FAIL_AT(scope->binder, row->items[0].position, SQLSTATE_SYNTAX_ERROR,
                        "VALUES lists must all be the same length");
@@ -165,7 +160,8 @@ Error *bind_values(Scope *scope, const Select *select, const Relation **relation
         APPEND(binder->arena, &values.rows, term_expressions(binder, rows[i]));
     *relation = relation_new(binder, values);
 
-    TRY(name_table(scope, &(FromItem){.kind = FROM_SELECT, .alias = "*VALUES*"}, &bound));
+    TRY(name_table(scope, &(FromItem){.kind = FROM_SELECT, .alias = "*VALUES*"}, (NamedTable){0},
+                   &bound));
     scope->visible = bound.visible;
     return NULL;
 }

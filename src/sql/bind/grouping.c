@@ -92,6 +92,7 @@ static Error *admit_ungrouped(Scope *scope, const Expr *column, bool is_outer_va
     const char *name = NULL;
     const NamedTable *table = find_origin(scope, column->index, &name);
     if (table->scan && is_grouped_by_primary_key(&scope->grouping, table->scan)) {
+        table->source->relies_on_primary_key = true;
         grouping_add_key(scope, column, name);
         return NULL;
     }

@@ -60,7 +60,7 @@ static Error *bind_listed_rows(const Insert *insert, BoundSelect *source)
 {
     Binder *binder = insert->binder;
     const Select *select = insert->statement->select;
-    Scope scope = {.binder = binder};
+    Scope scope = {.binder = binder, .takes_defaults = true};
     Relation values = {.kind = RELATION_VALUES};
     TermList row = {0};
     for (size_t i = 0; i < select->rows.count; i++) {
@@ -96,7 +96,7 @@ static const Relation *complete_rows(const Insert *insert, const BoundSelect *so
     TextList names = {0};
     for (size_t i = 0; i < table_visible_column_count(insert->table); i++) {
         const ColumnDescriptor *column = &insert->table->columns.items[i];
-        APPEND(binder->arena, &values, column_default(binder, column));
+        APPEND(binder->arena, &values, column_default(binder->arena, column));
         APPEND(binder->arena, &names, column->name);
     }
     ASSERT(source->output.count <= values.count);
@@ -114,11 +114,15 @@ static bool is_plain_values(const Select *select)
 Error *bind_insert(Binder *binder, const Statement *statement, BoundStatement *bound)
 {
     Insert insert = {.binder = binder, .statement = statement};
-    TRY(require_table(binder, statement->table, &insert.table));
+    TRY(require_target(binder, statement->table, PRIVILEGE_INSERT, &insert.table));
     TRY(find_destinations(&insert));
     BoundSelect source = {0};
-    TRY(is_plain_values(statement->select) ? bind_listed_rows(&insert, &source)
-                                           : bind_selected_rows(&insert, &source));
+    if (!statement->select)
+        source.relation = one_empty_row(binder);
+    else if (is_plain_values(statement->select))
+        TRY(bind_listed_rows(&insert, &source));
+    else
+        TRY(bind_selected_rows(&insert, &source));
 
     const Relation *rows = complete_rows(&insert, &source);
     const Relation *scan = NULL;

@@ -4,11 +4,19 @@
 
 #include "sql/bind/expression.h"
 
+/* Relations of one name in different schemas can be told apart. */
+static bool names_clash(const NamedTable *left, const NamedTable *right)
+{
+    bool are_stored = left->source && !left->is_aliased && right->source && !right->is_aliased;
+    return strcmp(left->name, right->name) == 0 &&
+           !(are_stored && left->source->id != right->source->id);
+}
+
 static Error *merge_tables(const Binder *binder, NamedTableList *left, NamedTableList right)
 {
     EACH(added, right) {
         EACH(table, *left)
-            if (strcmp((*table)->name, (*added)->name) == 0)
+            if (names_clash(*table, *added))
                 return error_new(binder->arena, SQLSTATE_DUPLICATE_ALIAS,
                                  "table name \"%s\" specified more than once", (*added)->name);
         APPEND(binder->arena, left, *added);
@@ -41,7 +49,7 @@ static Error *find_using_column(const Binder *binder, NamedValueList columns, co
         return error_new(binder->arena, SQLSTATE_AMBIGUOUS_COLUMN,
                          "common column name \"%s\" appears more than once in %s table", name,
                          side);
-    term->expr = column->value;
+    term->expr = named_value_use(column);
     return NULL;
 }
 

@@ -40,9 +40,14 @@ static const Expr *carry_inward(Scope *scope, Scope *owner, const Expr *value, P
     return expr_new(arena, (Expr){.kind = EXPR_OUTER, .type = value->type, .index = index});
 }
 
+static bool is_in_schema(const NamedTable *table, const char *schema)
+{
+    return !schema || (table->source && strcmp(schema, table->source->schema) == 0);
+}
+
 static bool is_named(const NamedTable *table, const char *schema, const char *name)
 {
-    if (schema && (table->is_aliased || strcmp(schema, "public") != 0))
+    if (schema && (table->is_aliased || !is_in_schema(table, schema)))
         return false;
     return strcmp(table->name, name) == 0;
 }
@@ -61,12 +66,12 @@ static const NamedTable *find_table(Scope *scope, const char *schema, const char
 /* Whether the query has such a table, although an alias or the order of joins hides it. */
 static bool is_out_of_reach(const Scope *scope, const Syntax *reference)
 {
-    bool is_public = !reference->schema || strcmp(reference->schema, "public") == 0;
     for (; scope; scope = scope->parent) {
         EACH(table, scope->all_tables) {
-            const Relation *scan = (*table)->scan;
+            const ViewSource *source = (*table)->source;
             if (strcmp((*table)->name, reference->qualifier) == 0 ||
-                (scan && is_public && strcmp(scan->table->name, reference->qualifier) == 0))
+                (source && is_in_schema(*table, reference->schema) &&
+                 strcmp(source->name, reference->qualifier) == 0))
                 return true;
         }
     }
@@ -82,6 +87,10 @@ static Error *find_qualifier(Scope *scope, const Syntax *reference, NamedValueLi
                        "%s FROM-clause entry for table \"%s\"",
                        is_out_of_reach(scope, reference) ? "invalid reference to" : "missing",
                        reference->qualifier);
+    EACH(other, (*owner)->visible.tables)
+        if (*other != table && is_named(*other, reference->schema, reference->qualifier))
+            return FAIL_AT(scope->binder, reference->position, SQLSTATE_AMBIGUOUS_ALIAS,
+                           "table reference \"%s\" is ambiguous", reference->qualifier);
     *columns = table->columns;
     return NULL;
 }
@@ -105,6 +114,9 @@ static Error *report_missing_column(Scope *scope, const Syntax *reference)
 /* BIND-10 */
 Error *scope_find_column(Scope *scope, const Syntax *reference, const Expr **value)
 {
+    if (scope->is_default)
+        return FAIL_AT(scope->binder, reference->position, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                       "cannot use column reference in DEFAULT expression");
     Scope *owner = scope;
     NamedValueList columns = scope->visible.columns;
     if (reference->qualifier)
@@ -121,7 +133,7 @@ Error *scope_find_column(Scope *scope, const Syntax *reference, const Expr **val
     if (count > 1)
         return FAIL_AT(scope->binder, reference->position, SQLSTATE_AMBIGUOUS_COLUMN,
                        "column reference \"%s\" is ambiguous", reference->text);
-    *value = carry_inward(scope, owner, column->value, reference->position);
+    *value = carry_inward(scope, owner, named_value_use(column), reference->position);
     return NULL;
 }
 
@@ -137,6 +149,6 @@ Error *scope_expand_star(Scope *scope, const Syntax *star, NamedValueList *colum
 
     *columns = LIST_COPY(scope->binder->arena, expanded);
     EACH(column, *columns)
-        column->value = carry_inward(scope, owner, column->value, star->position);
+        column->value = carry_inward(scope, owner, named_value_use(column), star->position);
     return NULL;
 }

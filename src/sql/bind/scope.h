@@ -7,7 +7,15 @@
 typedef struct NamedValue {
     const char *name;
     const Expr *value;
+    bool *is_used; /* of a stored column, to be set if the query refers to it; else NULL */
 } NamedValue;
+
+static inline const Expr *named_value_use(const NamedValue *column)
+{
+    if (column->is_used)
+        *column->is_used = true;
+    return column->value;
+}
 
 typedef LIST(NamedValue) NamedValueList;
 
@@ -16,7 +24,8 @@ typedef struct NamedTable {
     const char *name;
     bool is_aliased;
     NamedValueList columns;
-    const Relation *scan; /* if it is a stored table */
+    ViewSource *source;   /* if it is a table or a view */
+    const Relation *scan; /* if it is a table */
 } NamedTable;
 
 typedef LIST(const NamedTable *) NamedTableList;
@@ -52,6 +61,12 @@ typedef struct Scope {
     /* The clause being bound, as in "not allowed in WHERE". NULL where aggregates are allowed. */
     const char *clause;
     Grouping grouping;
+
+    /* Outside any query: the kind of expression, as in "cannot use subquery in DEFAULT expression".
+     */
+    const char *lone_expression;
+    bool is_default;
+    bool takes_defaults; /* the rows of an INSERT may say DEFAULT */
 
     /* Subqueries by their text, where one must be recognized when it is written again. */
     Map *repeatable_subqueries;

@@ -35,7 +35,9 @@ const Relation *bound_select_relation(Binder *binder, const BoundSelect *bound);
 Error *bind_from(Scope *scope, const Select *select, const Relation **relation);
 Error *bind_values(Scope *scope, const Select *select, const Relation **relation);
 
-/* One row of VALUES, which must be as wide as the first. */
+const Relation *one_empty_row(const Binder *binder);
+
+/* One row of VALUES, which must be as wide as the first. DEFAULT gives no expression. */
 Error *bind_row(Scope *scope, const Select *values, size_t index, TermList *row);
 
 /* targets.c */

@@ -85,6 +85,9 @@ static Error *bind_new_subquery(Scope *scope, const Syntax *syntax, const Expr *
 /* GROUP BY and DISTINCT match expressions, and two subqueries are equal only if they are one. */
 Error *bind_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
 {
+    if (scope->lone_expression)
+        return FAIL_AT(scope->binder, syntax->position, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                       "cannot use subquery in %s expression", scope->lone_expression);
     Map *known = scope->repeatable_subqueries;
     if (!known)
         return bind_new_subquery(scope, syntax, result);

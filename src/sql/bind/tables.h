@@ -1,31 +1,24 @@
-/* Finds tables by name, and binds the statements that change the catalog or name whole tables. */
+/* Binds the statements that are not queries, and the names of the tables that any statement uses.
+ */
 #pragma once
 
-#include "sql/bind/binder.h"
+#include "sql/bind/scope.h"
 
-/* What a name in the schema "public", which holds every table and index, stands for. */
-typedef struct TableLookup {
-    bool schema_exists;
-    const TableDescriptor *table; /* NULL if nothing has the name */
-    bool is_index;                /* the name is that of one of the table's indexes */
-} TableLookup;
+/* stored_relation.c. Of `named` it fills in the columns, the source, and for a table the scan. */
+Error *bind_stored_relation(Binder *binder, const FromItem *item, const Relation **relation,
+                            NamedTable *named);
 
-Error *look_up_table(const Binder *binder, TableName name, TableLookup *lookup);
-
-/* For a query. Fails unless the name is a table's. */
-Error *require_table(const Binder *binder, TableName name, const TableDescriptor **table);
-
-/* For any other statement: these report a missing schema as such, and point nowhere. */
-Error *report_missing_schema(const Binder *binder, TableName name);
-Error *require_table_or_index(const Binder *binder, TableName name, TableLookup *lookup);
+/* The table that a statement writes, for which it will need the privilege. */
+Error *require_target(Binder *binder, TableName name, Privilege privilege,
+                      const TableDescriptor **table);
 
 typedef Error *StatementBinder(Binder *binder, const Statement *statement, BoundStatement *bound);
 
-/* tables.c */
-StatementBinder bind_drop_table, bind_analyze;
+/* analyze.c */
+StatementBinder bind_analyze;
 
-/* create.c */
-StatementBinder bind_create_table, bind_create_index;
+/* ddl.c */
+StatementBinder bind_ddl;
 
 /* insert.c */
 StatementBinder bind_insert;

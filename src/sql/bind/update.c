@@ -17,6 +17,9 @@ static Error *bind_change(const Statement *statement, Change *change)
 {
     Scope *scope = &change->scope;
     const Expr *where = NULL;
+    TRY(require_target(scope->binder, statement->table,
+                       statement->kind == STATEMENT_UPDATE ? PRIVILEGE_UPDATE : PRIVILEGE_DELETE,
+                       &(const TableDescriptor *){0}));
     TRY(bind_target_rows(scope, statement, &change->scan, &change->rows));
     TRY(bind_condition(scope, "WHERE", "WHERE", statement->where, &where));
     change->rows = relation_filter(scope->binder, change->rows, where);
@@ -77,11 +80,7 @@ static Error *assign_column(const Binder *binder, const TableDescriptor *table, 
         return FAIL_AT(binder, name.position, SQLSTATE_FEATURE_NOT_SUPPORTED,
                        "cannot assign to system column \"%s\"", name.text);
     TRY(find_assigned_column(binder, table, name, position));
-    const ColumnDescriptor *column = &table->columns.items[*position];
-    if (value->expr)
-        return assign_term(binder, column, value);
-    value->expr = column_default(binder, column);
-    return NULL;
+    return assign_term(binder, &table->columns.items[*position], value);
 }
 
 /* WRITE-2: gives each assigned column of the table its value in `assigned`. */

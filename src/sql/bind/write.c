@@ -6,9 +6,11 @@ Error *bind_target_rows(Scope *scope, const Statement *statement, const Relation
                         const Relation **rows)
 {
     Arena *arena = scope->binder->arena;
-    FromItem target = {.kind = FROM_TABLE, .table = statement->table, .alias = statement->alias};
+    FromItem *target = NEW(arena, FromItem);
+    *target = (FromItem){.kind = FROM_TABLE, .table = statement->table, .alias = statement->alias};
+    scope->binder->target = target;
     Select select = {0};
-    APPEND(arena, &select.from, &target);
+    APPEND(arena, &select.from, target);
     EACH(item, statement->from)
         APPEND(arena, &select.from, *item);
     TRY(bind_from(scope, &select, rows));
@@ -30,16 +32,13 @@ Error *find_assigned_column(const Binder *binder, const TableDescriptor *table, 
 /* BIND-23 */
 Error *assign_term(const Binder *binder, const ColumnDescriptor *column, Term *value)
 {
+    if (!value->expr)
+        value->expr = column_default(binder->arena, column);
     if (!can_coerce(term_type(*value), column->type.id, CAST_ASSIGNMENT))
         return FAIL_AT(binder, value->position, SQLSTATE_DATATYPE_MISMATCH,
                        "column \"%s\" is of type %s but expression is of type %s", column->name,
                        type_name(column->type.id), type_name(term_type(*value)));
     return coerce_exactly(binder, value, column->type, false);
-}
-
-const Expr *column_default(const Binder *binder, const ColumnDescriptor *column)
-{
-    return expr_constant(binder->arena, column->type, NULL_VALUE);
 }
 
 Error *bind_returning(Scope *scope, const Statement *statement, TargetList *returning)
@@ -74,6 +73,7 @@ Error *finish_write(Binder *binder, Write write, const Relation *scan, const Rel
 {
     BoundQuery *query = &bound->query;
     bound->kind = BOUND_WRITE;
+    TRY(lookup_reference(binder->lookup, write.table->id, &bound->target));
     bound->write = arena_copy(binder->arena, &write, sizeof write);
     query->relation = relation_new(binder, (Relation){.kind = RELATION_WRITE,
                                                       .columns = rows->columns,

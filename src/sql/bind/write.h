@@ -12,10 +12,8 @@ Error *bind_target_rows(Scope *scope, const Statement *statement, const Relation
 Error *find_assigned_column(const Binder *binder, const TableDescriptor *table, Name name,
                             uint32_t *position);
 
-/* Gives the value the exact type of its column. */
+/* Gives the value the exact type of its column. One with no expression becomes the default. */
 Error *assign_term(const Binder *binder, const ColumnDescriptor *column, Term *value);
-
-const Expr *column_default(const Binder *binder, const ColumnDescriptor *column);
 
 /* Over the target's columns as they were scanned. */
 Error *bind_returning(Scope *scope, const Statement *statement, TargetList *returning);

@@ -3,7 +3,7 @@
 static IndexDescriptor *add_index(Arena *arena, TableDescriptor *table, const char *name,
                                   bool is_unique, SortKey key)
 {
-    IndexDescriptor index = {table->next_index_id++, name, is_unique, is_unique, {0}};
+    IndexDescriptor index = {table->next_index_id++, name, is_unique, .is_constraint = is_unique};
     APPEND(arena, &index.keys, key);
     APPEND(arena, &table->indexes, index);
     return &LAST(table->indexes);

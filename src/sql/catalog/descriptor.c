@@ -17,7 +17,8 @@ const ColumnDescriptor *table_find_column(const TableDescriptor *table, Bytes na
 const IndexDescriptor *table_find_index(const TableDescriptor *table, const char *name)
 {
     EACH(index, table->indexes) {
-        if (strcmp(index->name, name) == 0)
+        bool is_hidden = table->columns.items[index->keys.items[0].column].is_hidden;
+        if (!is_hidden && strcmp(index->name, name) == 0)
             return index;
     }
     return NULL;
@@ -28,9 +29,40 @@ const IndexDescriptor *table_primary_index(const TableDescriptor *table)
     return &table->indexes.items[0];
 }
 
+bool table_has_hidden_key(const TableDescriptor *table)
+{
+    return LAST(table->columns).is_hidden;
+}
+
 size_t table_visible_column_count(const TableDescriptor *table)
 {
-    return table->columns.count - (LAST(table->columns).is_hidden ? 1 : 0);
+    return table->columns.count - (table_has_hidden_key(table) ? 1 : 0);
+}
+
+IndexDescriptorList table_written_indexes(Arena *arena, const TableDescriptor *table)
+{
+    IndexDescriptorList indexes = LIST_COPY(arena, table->indexes);
+    EACH(index, table->write_only_indexes)
+        APPEND(arena, &indexes, *index);
+    return indexes;
+}
+
+const IndexDescriptor *index_with_id(IndexDescriptorList indexes, uint32_t id)
+{
+    EACH(index, indexes) {
+        if (index->id == id)
+            return index;
+    }
+    return NULL;
+}
+
+const Expr *column_default(Arena *arena, const ColumnDescriptor *column)
+{
+    const Expr *value = column->default_value;
+    if (!value)
+        return expr_constant(arena, column->type, NULL_VALUE);
+    return type_equal(value->type, column->type) ? value
+                                                 : expr_cast(arena, value, column->type, false);
 }
 
 bool index_has_key_column(const IndexDescriptor *index, uint32_t column)
@@ -49,24 +81,29 @@ bool index_holds_column(const TableDescriptor *table, const IndexDescriptor *ind
            index_has_key_column(primary, column);
 }
 
-TableDescriptor *table_copy(Arena *arena, const TableDescriptor *table)
+static IndexDescriptorList copy_indexes(Arena *arena, IndexDescriptorList indexes)
 {
-    TableDescriptor *copy = arena_copy(arena, table, sizeof *table);
-    copy->name = arena_copy_text(arena, table->name);
-    copy->columns = LIST_COPY(arena, table->columns);
-    EACH(column, copy->columns)
-        column->name = arena_copy_text(arena, column->name);
-    copy->indexes = LIST_COPY(arena, table->indexes);
-    EACH(index, copy->indexes) {
-        index->name = arena_copy_text(arena, index->name);
+    IndexDescriptorList copy = LIST_COPY(arena, indexes);
+    EACH(index, copy)
         index->keys = LIST_COPY(arena, index->keys);
-    }
     return copy;
 }
 
-static ColumnSpec *column_to_spec(Arena *arena, const ColumnDescriptor *column)
+TableDescriptor *table_copy(Arena *arena, const TableDescriptor *table)
+{
+    TableDescriptor *copy = arena_copy(arena, table, sizeof *table);
+    copy->columns = LIST_COPY(arena, table->columns);
+    copy->indexes = copy_indexes(arena, table->indexes);
+    copy->write_only_indexes = copy_indexes(arena, table->write_only_indexes);
+    return copy;
+}
+
+ColumnSpec *column_to_spec(Arena *arena, const ColumnDescriptor *column)
 {
     ColumnSpec *spec = NEW_MESSAGE(arena, column_spec);
+    spec->id = column->id;
+    if (column->default_value)
+        spec->default_value = expr_to_spec(arena, column->default_value);
     spec->name = (char *)column->name;
     spec->type = type_to_spec(arena, column->type);
     spec->not_null = column->not_null;
@@ -84,6 +121,8 @@ static IndexSpec *index_to_spec(Arena *arena, const IndexDescriptor *index)
     spec->is_constraint = index->is_constraint;
     spec->keys = ordering_to_spec(arena, index->keys);
     spec->n_keys = index->keys.count;
+    spec->build_node = index->build.node;
+    spec->build_number = index->build.number;
     return spec;
 }
 
@@ -96,27 +135,40 @@ TableSpec *table_to_spec(Arena *arena, const TableDescriptor *table)
         MESSAGE_APPEND(arena, spec, columns, column_to_spec(arena, column));
     EACH(index, table->indexes)
         MESSAGE_APPEND(arena, spec, indexes, index_to_spec(arena, index));
+    EACH(index, table->write_only_indexes)
+        MESSAGE_APPEND(arena, spec, write_only_indexes, index_to_spec(arena, index));
+    spec->next_column_id = table->next_column_id;
     spec->next_index_id = table->next_index_id;
     spec->has_statistics = table->has_statistics;
     spec->row_count = table->row_count;
     return spec;
 }
 
-static bool add_column(Arena *arena, TableDescriptor *table, const ColumnSpec *spec, bool is_last)
+bool column_from_spec(Arena *arena, const ColumnSpec *spec, ColumnDescriptor *column)
 {
-    ColumnDescriptor column = {
+    *column = (ColumnDescriptor){
+        .id = spec->id,
         .name = spec->name,
         .not_null = spec->not_null,
         .is_hidden = spec->is_hidden,
         .distinct_count = spec->distinct_count,
     };
-    if (!spec->type || type_from_spec(arena, spec->type, &column.type))
+    if (spec->default_value && expr_from_spec(arena, spec->default_value, &column->default_value))
+        return false;
+    return spec->type && !type_from_spec(arena, spec->type, &column->type);
+}
+
+static bool add_column(Arena *arena, TableDescriptor *table, const ColumnSpec *spec, bool is_last)
+{
+    ColumnDescriptor column;
+    if (!column_from_spec(arena, spec, &column))
         return false;
     APPEND(arena, &table->columns, column);
     return !column.is_hidden || (is_last && column.type.id == TYPE_BIGINT);
 }
 
-static bool add_index(Arena *arena, TableDescriptor *table, const IndexSpec *spec)
+static bool add_index(Arena *arena, const TableDescriptor *table, const IndexSpec *spec,
+                      IndexDescriptorList *indexes)
 {
     IndexDescriptor index = {
         .id = spec->id,
@@ -124,12 +176,13 @@ static bool add_index(Arena *arena, TableDescriptor *table, const IndexSpec *spe
         .is_unique = spec->is_unique,
         .is_constraint = spec->is_constraint,
         .keys = ordering_from_spec(arena, spec->keys, spec->n_keys),
+        .build = {spec->build_node, spec->build_number},
     };
     EACH(key, index.keys) {
         if (key->column >= table->columns.count)
             return false;
     }
-    APPEND(arena, &table->indexes, index);
+    APPEND(arena, indexes, index);
     return index.keys.count > 0;
 }
 
@@ -140,6 +193,7 @@ Error *table_from_spec(Arena *arena, const TableSpec *spec, TableDescriptor **ta
     **table = (TableDescriptor){
         .id = spec->id,
         .name = spec->name,
+        .next_column_id = spec->next_column_id,
         .next_index_id = spec->next_index_id,
         .has_statistics = spec->has_statistics,
         .row_count = spec->row_count,
@@ -148,7 +202,10 @@ Error *table_from_spec(Arena *arena, const TableSpec *spec, TableDescriptor **ta
     for (size_t i = 0; is_well_formed && i < spec->n_columns; i++)
         is_well_formed = add_column(arena, *table, spec->columns[i], i + 1 == spec->n_columns);
     for (size_t i = 0; is_well_formed && i < spec->n_indexes; i++)
-        is_well_formed = add_index(arena, *table, spec->indexes[i]);
+        is_well_formed = add_index(arena, *table, spec->indexes[i], &(*table)->indexes);
+    for (size_t i = 0; is_well_formed && i < spec->n_write_only_indexes; i++)
+        is_well_formed =
+            add_index(arena, *table, spec->write_only_indexes[i], &(*table)->write_only_indexes);
     if (!is_well_formed)
         return error_new(arena, SQLSTATE_DATA_CORRUPTED,
                          "the descriptor of table \"%s\" is malformed", spec->name);

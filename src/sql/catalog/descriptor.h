@@ -2,15 +2,25 @@
 #pragma once
 
 #include "proto/catalog.pb-c.h"
-#include "sql/types/batch.h"
+#include "sql/expr/expr.h"
 
 typedef struct ColumnDescriptor {
+    uint32_t id; /* within the table, never reused */
     const char *name;
     Type type;
+    const Expr *default_value; /* as written, before any cast; or NULL */
     bool not_null;
     bool is_hidden;          /* the bigint that keys a table with no primary key; always last */
     uint64_t distinct_count; /* if the table has statistics */
 } ColumnDescriptor;
+
+typedef LIST(ColumnDescriptor) ColumnDescriptorList;
+
+/* Names one run of CREATE INDEX, for all time. */
+typedef struct BuildId {
+    uint32_t node;
+    uint64_t number;
+} BuildId;
 
 typedef struct IndexDescriptor {
     uint32_t id; /* within the table, never reused */
@@ -18,31 +28,40 @@ typedef struct IndexDescriptor {
     bool is_unique;
     bool is_constraint; /* made by PRIMARY KEY or UNIQUE, so it cannot be dropped by itself */
     Ordering keys;      /* as declared; `column` is a position in the table */
+    BuildId build;      /* of a write-only index */
 } IndexDescriptor;
+
+typedef LIST(IndexDescriptor) IndexDescriptorList;
 
 typedef struct TableDescriptor {
     uint32_t id;
     const char *name;
-    LIST(ColumnDescriptor) columns;
-    LIST(IndexDescriptor) indexes; /* the first is the primary index */
+    ColumnDescriptorList columns;
+    IndexDescriptorList indexes; /* the readable ones; the first is the primary index */
+    IndexDescriptorList
+        write_only_indexes; /* being built: they may lack entries, and own no name */
+    uint32_t next_column_id;
     uint32_t next_index_id;
     bool has_statistics;
     uint64_t row_count;
 } TableDescriptor;
 
-/* How the binder finds tables. */
-typedef struct Resolver {
-    /* The table that has this name, or has an index of this name; else NULL. May yield. */
-    Error *(*find)(void *context, Arena *arena, const char *name, const TableDescriptor **table);
-    void *context;
-} Resolver;
-
-/* Both return NULL if there is none. No name finds a hidden column. */
+/* Both return NULL if there is none. No name finds a hidden column, or its index. */
 const ColumnDescriptor *table_find_column(const TableDescriptor *table, Bytes name);
 const IndexDescriptor *table_find_index(const TableDescriptor *table, const char *name);
 
 const IndexDescriptor *table_primary_index(const TableDescriptor *table);
+bool table_has_hidden_key(const TableDescriptor *table);
 size_t table_visible_column_count(const TableDescriptor *table);
+
+/* The indexes that a writer must keep up: the readable ones, and then the write-only ones. */
+IndexDescriptorList table_written_indexes(Arena *arena, const TableDescriptor *table);
+
+/* NULL if none has the id. */
+const IndexDescriptor *index_with_id(IndexDescriptorList indexes, uint32_t id);
+
+/* The column's default or else a null, of exactly its type. */
+const Expr *column_default(Arena *arena, const ColumnDescriptor *column);
 
 /* Whether the column is among the index's declared keys. */
 bool index_has_key_column(const IndexDescriptor *index, uint32_t column);
@@ -51,9 +70,11 @@ bool index_has_key_column(const IndexDescriptor *index, uint32_t column);
 bool index_holds_column(const TableDescriptor *table, const IndexDescriptor *index,
                         uint32_t column);
 
-/* A copy that borrows nothing, which its owner may change. */
+/* A copy that its owner may change. It borrows only names and defaults. */
 TableDescriptor *table_copy(Arena *arena, const TableDescriptor *table);
 
-/* Both borrow the names. A malformed spec is XX001. */
+/* These borrow what they are given. A malformed spec is XX001, or false. */
+ColumnSpec *column_to_spec(Arena *arena, const ColumnDescriptor *column);
+bool column_from_spec(Arena *arena, const ColumnSpec *spec, ColumnDescriptor *column);
 TableSpec *table_to_spec(Arena *arena, const TableDescriptor *table);
 Error *table_from_spec(Arena *arena, const TableSpec *spec, TableDescriptor **table);

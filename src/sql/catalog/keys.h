@@ -5,10 +5,11 @@
 
 /* The first byte of every key that SQL stores. */
 typedef enum KeySpace {
-    KEY_SPACE_NAMES = 0x10,    /* a table's or an index's name, to the table's id */
-    KEY_SPACE_TABLES = 0x11,   /* a table's id, to its descriptor */
-    KEY_SPACE_COUNTERS = 0x12, /* a table's id, to its next hidden key; 0, to the next table id */
-    KEY_SPACE_ROWS = 0x20,     /* table id, index id, and the key columns */
+    KEY_SPACE_NAMES = 0x10,      /* a parent's id and a name, to an object's id */
+    KEY_SPACE_OBJECTS = 0x11,    /* an object's id, to its descriptor */
+    KEY_SPACE_COUNTERS = 0x12,   /* a table's id, to its next hidden key; 0, to the next id */
+    KEY_SPACE_DEPENDENTS = 0x13, /* an object's id, and that of one which refers to it */
+    KEY_SPACE_ROWS = 0x20,       /* table id, index id, and the key columns */
 } KeySpace;
 
 Bytes key_for_id(Arena *arena, KeySpace space, uint32_t id);

@@ -18,7 +18,8 @@ IndexList index_stored_columns(Arena *arena, const TableDescriptor *table,
 IndexList table_key_columns(Arena *arena, const TableDescriptor *table)
 {
     Bitset set = {0};
-    EACH(index, table->indexes) {
+    IndexDescriptorList indexes = table_written_indexes(arena, table);
+    EACH(index, indexes) {
         EACH(key, index->keys)
             set = bitset_with(arena, set, key->column);
     }

@@ -41,7 +41,7 @@ typedef enum SyntaxKind {
     SYNTAX_EXISTS,
     SYNTAX_ANY, /* operand text ANY (select); IN is = ANY */
     SYNTAX_ALL,
-    SYNTAX_DEFAULT, /* only as the whole value for a column */
+    SYNTAX_DEFAULT, /* allowed only as the whole value for a column */
 } SyntaxKind;
 
 typedef struct Select Select;
@@ -80,7 +80,8 @@ typedef struct Name {
 typedef LIST(Name) NameList;
 
 typedef struct TableName {
-    const char *schema; /* or NULL */
+    const char *database; /* these two may be NULL */
+    const char *schema;
     const char *name;
     Position position;
 } TableName;
@@ -138,26 +139,6 @@ struct Select {
     const Syntax *offset;
 };
 
-typedef struct ColumnDefinition {
-    const char *name;
-    Type type;
-    bool not_null;
-} ColumnDefinition;
-
-typedef struct KeyColumn {
-    const char *name;
-    Direction direction;
-} KeyColumn;
-
-/* An index, or a PRIMARY KEY or UNIQUE constraint in either of its forms. */
-typedef struct IndexDefinition {
-    const char *name; /* or NULL */
-    bool is_primary;
-    bool is_unique;
-    LIST(KeyColumn) columns;
-    Position position;
-} IndexDefinition;
-
 typedef enum AssignmentForm {
     ASSIGN_VALUE,    /* a = value */
     ASSIGN_ROW,      /* (a, b) = (value, value) */
@@ -189,7 +170,7 @@ static inline bool mode_is_isolation_level(TransactionMode mode)
 
 typedef enum StatementKind {
     STATEMENT_SELECT, /* `select` */
-    STATEMENT_INSERT, /* into `table` and `insert_columns`, of `select` */
+    STATEMENT_INSERT, /* into `table` and `insert_columns`, of `select` or else of defaults */
     STATEMENT_UPDATE, /* `table`, by `assignments`, with `from` and `where` */
     STATEMENT_DELETE, /* from `table`, with `from` for its USING, and `where` */
 
@@ -200,19 +181,20 @@ typedef enum StatementKind {
     STATEMENT_COMMIT,
     STATEMENT_ROLLBACK,
 
-    STATEMENT_CREATE_TABLE, /* `table`, with `columns` and `indexes` */
-    STATEMENT_CREATE_INDEX, /* the one of `indexes`, on `table` */
-    STATEMENT_DROP_TABLE,   /* `tables` */
-    STATEMENT_ANALYZE,      /* `tables` */
-    STATEMENT_SET,          /* `setting` to `value`, or to its default if that is NULL */
+    STATEMENT_DDL,     /* `ddl` */
+    STATEMENT_ANALYZE, /* `tables` */
+    STATEMENT_SET,     /* `setting` to `values`, or to its default if there are none */
 } StatementKind;
+
+/* Defined in ddl.h. */
+typedef struct Ddl Ddl;
 
 typedef struct Statement {
     StatementKind kind;
-    Bytes source;        /* the whole text that positions count in */
-    bool is_conditional; /* IF EXISTS or IF NOT EXISTS */
-    bool is_chained;     /* AND CHAIN */
-    bool is_local;       /* SET LOCAL */
+    Bytes source;    /* the whole text that positions count in */
+    size_t depth;    /* of its deepest nesting */
+    bool is_chained; /* AND CHAIN */
+    bool is_local;   /* SET LOCAL */
     LIST(TransactionMode) modes;
     const Select *select;
     TableName table;
@@ -222,9 +204,8 @@ typedef struct Statement {
     FromList from;
     const Syntax *where;
     SelectItemList returning;
-    LIST(ColumnDefinition) columns;
-    LIST(IndexDefinition) indexes;
+    const Ddl *ddl;
     LIST(TableName) tables;
     const char *setting;
-    const char *value;
+    TextList values;
 } Statement;

@@ -11,23 +11,23 @@ static const struct {
 } unsupported_nodes[] = {
     {NODE_KIND(A_ARRAY_EXPR), "ARRAY"},
     {NODE_KIND(A_INDIRECTION), "a subscript or field selection"},
-    {NODE_KIND(ALTER_TABLE_STMT), "ALTER TABLE"},
+    {NODE_KIND(ALTER_DATABASE_SET_STMT), "a setting of a database"},
+    {NODE_KIND(ALTER_DATABASE_STMT), "ALTER DATABASE with options"},
+    {NODE_KIND(ALTER_DEFAULT_PRIVILEGES_STMT), "ALTER DEFAULT PRIVILEGES"},
+    {NODE_KIND(ALTER_ROLE_SET_STMT), "a setting of a role"},
     {NODE_KIND(COLLATE_CLAUSE), "COLLATE"},
     {NODE_KIND(COMMENT_STMT), "COMMENT"},
     {NODE_KIND(COPY_STMT), "COPY"},
     {NODE_KIND(CREATE_FUNCTION_STMT), "CREATE FUNCTION"},
-    {NODE_KIND(CREATE_ROLE_STMT), "CREATE ROLE"},
-    {NODE_KIND(CREATE_SCHEMA_STMT), "CREATE SCHEMA"},
     {NODE_KIND(CREATE_SEQ_STMT), "CREATE SEQUENCE"},
     {NODE_KIND(CREATE_TABLE_AS_STMT), "creating a relation from a query"},
     {NODE_KIND(CREATE_TRIG_STMT), "CREATE TRIGGER"},
-    {NODE_KIND(CREATEDB_STMT), "CREATE DATABASE"},
     {NODE_KIND(CURRENT_OF_EXPR), "WHERE CURRENT OF"},
     {NODE_KIND(DEALLOCATE_STMT), "DEALLOCATE"},
     {NODE_KIND(DECLARE_CURSOR_STMT), "DECLARE CURSOR"},
+    {NODE_KIND(DROP_OWNED_STMT), "DROP OWNED"},
     {NODE_KIND(EXECUTE_STMT), "EXECUTE"},
     {NODE_KIND(EXPLAIN_STMT), "EXPLAIN"},
-    {NODE_KIND(GRANT_STMT), "GRANT or REVOKE"},
     {NODE_KIND(GROUPING_FUNC), "GROUPING"},
     {NODE_KIND(GROUPING_SET), "a grouping set"},
     {NODE_KIND(LOCK_STMT), "LOCK"},
@@ -39,15 +39,12 @@ static const struct {
     {NODE_KIND(RANGE_FUNCTION), "a function in FROM"},
     {NODE_KIND(RANGE_TABLE_FUNC), "XMLTABLE"},
     {NODE_KIND(RANGE_TABLE_SAMPLE), "TABLESAMPLE"},
+    {NODE_KIND(REASSIGN_OWNED_STMT), "REASSIGN OWNED"},
     {NODE_KIND(REINDEX_STMT), "REINDEX"},
-    {NODE_KIND(RENAME_STMT), "RENAME"},
     {NODE_KIND(ROW_EXPR), "a row constructor"},
-    {NODE_KIND(SET_TO_DEFAULT), "DEFAULT"},
     {NODE_KIND(SQLVALUE_FUNCTION), "a session value such as CURRENT_DATE"},
     {NODE_KIND(TABLE_LIKE_CLAUSE), "CREATE TABLE with LIKE"},
-    {NODE_KIND(TRUNCATE_STMT), "TRUNCATE"},
     {NODE_KIND(VARIABLE_SHOW_STMT), "SHOW"},
-    {NODE_KIND(VIEW_STMT), "CREATE VIEW"},
     {NODE_KIND(XML_EXPR), "XML"},
     {NODE_KIND(XML_SERIALIZE), "XML"},
 };
@@ -79,7 +76,9 @@ Error *error_too_deep(const Converter *converter)
 /* PARSE-7 */
 Error *converter_descend(Converter *converter)
 {
-    return ++converter->depth > MAX_SYNTAX_DEPTH ? error_too_deep(converter) : NULL;
+    converter->depth++;
+    converter->deepest = MAX(converter->deepest, converter->depth);
+    return converter->depth > MAX_SYNTAX_DEPTH ? error_too_deep(converter) : NULL;
 }
 
 const char *convert_optional_name(const Converter *converter, const char *name)
@@ -116,7 +115,7 @@ Error *convert_table_name(const Converter *converter, const PgQuery__RangeVar *r
     table->position = position_of(range->location);
     table->schema = convert_optional_name(converter, range->schemaname);
     table->name = arena_copy_text(converter->arena, range->relname);
-    TRY(refuse_if(converter, *range->catalogname, "a name that includes its database"));
+    table->database = convert_optional_name(converter, range->catalogname);
     TRY(refuse_if(converter, !range->inh, "ONLY"));
     TRY(refuse_if(converter, *range->relpersistence == 't', "a temporary table"));
     return refuse_if(converter, *range->relpersistence == 'u', "an unlogged table");

@@ -16,6 +16,7 @@ typedef struct Converter {
     Arena *arena;
     Bytes source;
     size_t depth;
+    size_t deepest;
 } Converter;
 
 /* The library counts from 0, and has -1 for nowhere. */
@@ -78,7 +79,6 @@ Error *convert_transaction_control(const Converter *converter,
                                    const PgQuery__TransactionStmt *control, Statement *statement);
 Error *convert_set_transaction(const Converter *converter, const PgQuery__VariableSetStmt *set,
                                Statement *statement);
-Error *convert_create_table(Converter *converter, const PgQuery__CreateStmt *create,
-                            Statement *statement);
-Error *convert_create_index(Converter *converter, const PgQuery__IndexStmt *create,
-                            Statement *statement);
+
+/* Refuses a statement that is no DDL either. */
+Error *convert_ddl(Converter *converter, const ParseNode *node, Statement *statement);

@@ -1,6 +1,7 @@
 #include "sql/parse/convert.h"
 #include "sql/types/integer.h"
 
+#define SESSION_VALUE(name) PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_##name
 #define EXPRESSION_KIND(kind) PG_QUERY__A__EXPR__KIND__AEXPR_##kind
 #define BOOLEAN_TEST(kind) PG_QUERY__BOOL_TEST_TYPE__##kind
 #define SUBLINK_KIND(kind) PG_QUERY__SUB_LINK_TYPE__##kind##_SUBLINK
@@ -225,6 +226,25 @@ static Error *convert_coalesce(Converter *converter, const PgQuery__CoalesceExpr
     return convert_expressions(converter, source->args, source->n_args, &syntax->operands);
 }
 
+/* These keywords are calls, as they are in PostgreSQL's catalog. */
+static Error *convert_session_value(Converter *converter, const ParseNode *node, Syntax *syntax)
+{
+    static const char *const names[] = {
+        [SESSION_VALUE(CURRENT_ROLE)] = "current_role",
+        [SESSION_VALUE(CURRENT_USER)] = "current_user",
+        [SESSION_VALUE(USER)] = "user",
+        [SESSION_VALUE(SESSION_USER)] = "session_user",
+        [SESSION_VALUE(CURRENT_CATALOG)] = "current_catalog",
+        [SESSION_VALUE(CURRENT_SCHEMA)] = "current_schema",
+    };
+    const PgQuery__SQLValueFunction *value = node->sqlvalue_function;
+    if (value->op >= COUNT_OF(names) || !names[value->op])
+        return refuse_node(converter, node);
+    begin(syntax, SYNTAX_CALL, value->location);
+    syntax->text = names[value->op];
+    return NULL;
+}
+
 static Error *convert_by_kind(Converter *converter, const ParseNode *node, Syntax *syntax)
 {
     switch (node->node_case) {
@@ -250,6 +270,12 @@ static Error *convert_by_kind(Converter *converter, const ParseNode *node, Synta
         return convert_boolean_test(converter, node->boolean_test, syntax);
     case NODE_KIND(COALESCE_EXPR):
         return convert_coalesce(converter, node->coalesce_expr, syntax);
+    case NODE_KIND(SQLVALUE_FUNCTION):
+        return convert_session_value(converter, node, syntax);
+    case NODE_KIND(SET_TO_DEFAULT):
+        begin(syntax, SYNTAX_DEFAULT, node->set_to_default->location);
+        syntax->text = "DEFAULT";
+        return NULL;
     default:
         return refuse_node(converter, node);
     }

@@ -24,29 +24,20 @@ Error *convert_insert(Converter *converter, const PgQuery__InsertStmt *insert, S
     TRY(refuse_if(converter, insert->with_clause, "WITH"));
     TRY(refuse_if(converter, insert->override != PG_QUERY__OVERRIDING_KIND__OVERRIDING_NOT_SET,
                   "OVERRIDING"));
-    TRY(refuse_if(converter, !insert->select_stmt, "DEFAULT VALUES"));
     TRY(refuse_if(converter, insert->on_conflict_clause, "ON CONFLICT"));
     TRY(convert_target(converter, insert->relation, statement));
     for (size_t i = 0; i < insert->n_cols; i++)
         TRY(add_column(converter, insert->cols[i], &statement->insert_columns));
-    TRY(convert_select(converter, insert->select_stmt, &statement->select));
+    if (insert->select_stmt)
+        TRY(convert_select(converter, insert->select_stmt, &statement->select));
     return convert_items(converter, insert->returning_list, insert->n_returning_list,
                          &statement->returning);
 }
 
 static Error *add_value(Converter *converter, const ParseNode *node, Assignment *assignment)
 {
-    const Syntax *value = NULL;
-    if (node->node_case == NODE_KIND(SET_TO_DEFAULT)) {
-        Position position = position_of(node->set_to_default->location);
-        Syntax keyword = {
-            .kind = SYNTAX_DEFAULT, .position = position, .start = position, .text = "DEFAULT"};
-        value = arena_copy(converter->arena, &keyword, sizeof keyword);
-    } else {
-        TRY(convert_expression(converter, node, &value));
-    }
-    APPEND(converter->arena, &assignment->values, value);
-    return NULL;
+    APPEND(converter->arena, &assignment->values, NULL);
+    return convert_expression(converter, node, &LAST(assignment->values));
 }
 
 static Error *convert_row(Converter *converter, const PgQuery__RowExpr *row, Assignment *assignment)

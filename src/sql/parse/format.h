@@ -1,14 +1,15 @@
 /* The pieces of the printer; private to this folder. */
 #pragma once
 
-#include "sql/parse/ast.h"
+#include "sql/parse/ddl.h"
 #include "sql/parse/parse.h"
 
-/* Quoted if it would not read back as itself. */
-void identifier_format(Buffer *out, const char *name);
+/* These three write the keywords and their subject, or nothing if there is none. */
+void format_clause(Buffer *out, const char *keywords, const Syntax *syntax);
+void format_optional_name(Buffer *out, const char *keywords, const char *name);
+void format_name_list(Buffer *out, const char *keywords, TextList names);
 
-/* The name and a dot, or nothing for NULL. */
-void qualifier_format(Buffer *out, const char *name);
+void format_table_name(Buffer *out, TableName table);
 
 /* As type_format, but always in a spelling that means the same type. */
 void declared_type_format(Buffer *out, Type type);
@@ -24,3 +25,19 @@ void from_format(Buffer *out, const char *keywords, FromList from);
 void select_format(Buffer *out, const Select *select);
 void write_statement_format(Buffer *out, const Statement *statement);
 void transaction_control_format(Buffer *out, const Statement *statement);
+void ddl_format(Buffer *out, const Ddl *ddl);
+
+/* As in "TABLE". */
+const char *object_kind_keyword(ObjectKind kind);
+
+typedef struct RoleAttributeWords {
+    RoleAttribute attribute;
+    const char *keyword;
+    const char *option; /* the grammar's name for it */
+} RoleAttributeWords;
+
+enum {
+    ROLE_ATTRIBUTE_COUNT = 7
+};
+
+extern const RoleAttributeWords role_attribute_words[ROLE_ATTRIBUTE_COUNT];

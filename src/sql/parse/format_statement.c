@@ -10,8 +10,7 @@ static const char *const join_keywords[] = {
 
 static void format_from_item(Buffer *out, const FromItem *item);
 
-/* These three write the keywords and their subject, or nothing if there is none. */
-static void format_clause(Buffer *out, const char *keywords, const Syntax *syntax)
+void format_clause(Buffer *out, const char *keywords, const Syntax *syntax)
 {
     if (!syntax)
         return;
@@ -19,7 +18,7 @@ static void format_clause(Buffer *out, const char *keywords, const Syntax *synta
     syntax_format(out, syntax);
 }
 
-static void format_optional_name(Buffer *out, const char *keywords, const char *name)
+void format_optional_name(Buffer *out, const char *keywords, const char *name)
 {
     if (!name)
         return;
@@ -27,7 +26,7 @@ static void format_optional_name(Buffer *out, const char *keywords, const char *
     identifier_format(out, name);
 }
 
-static void format_name_list(Buffer *out, const char *keywords, TextList names)
+void format_name_list(Buffer *out, const char *keywords, TextList names)
 {
     if (names.count == 0)
         return;
@@ -37,8 +36,9 @@ static void format_name_list(Buffer *out, const char *keywords, TextList names)
     buffer_append_byte(out, ')');
 }
 
-static void format_table_name(Buffer *out, TableName table)
+void format_table_name(Buffer *out, TableName table)
 {
+    qualifier_format(out, table.database);
     qualifier_format(out, table.schema);
     identifier_format(out, table.name);
 }
@@ -134,53 +134,9 @@ void select_format(Buffer *out, const Select *select)
     format_clause(out, " OFFSET ", select->offset);
 }
 
-static void format_key_columns(Buffer *out, const IndexDefinition *index)
+static void format_analyze(Buffer *out, const Statement *statement)
 {
-    for (size_t i = 0; i < index->columns.count; i++) {
-        format_optional_name(out, i > 0 ? ", " : " (", index->columns.items[i].name);
-        Direction direction = index->columns.items[i].direction;
-        direction_format(out, direction.descending, direction.nulls_first);
-    }
-    buffer_append_byte(out, ')');
-}
-
-static void format_create_table(Buffer *out, const Statement *statement)
-{
-    size_t element_count = 0;
-    buffer_format(out, "CREATE TABLE %s", statement->is_conditional ? "IF NOT EXISTS " : "");
-    format_table_name(out, statement->table);
-    buffer_append_text(out, " (");
-    EACH(column, statement->columns) {
-        separator_format(out, element_count++);
-        identifier_format(out, column->name);
-        buffer_append_byte(out, ' ');
-        declared_type_format(out, column->type);
-        buffer_append_text(out, column->not_null ? " NOT NULL" : "");
-    }
-    EACH(index, statement->indexes) {
-        separator_format(out, element_count++);
-        format_optional_name(out, "CONSTRAINT ", index->name);
-        buffer_append_text(out, index->name ? " " : "");
-        buffer_append_text(out, index->is_primary ? "PRIMARY KEY" : "UNIQUE");
-        format_key_columns(out, index);
-    }
-    buffer_append_byte(out, ')');
-}
-
-static void format_create_index(Buffer *out, const Statement *statement)
-{
-    const IndexDefinition *index = &statement->indexes.items[0];
-    buffer_format(out, "CREATE %sINDEX%s", index->is_unique ? "UNIQUE " : "",
-                  statement->is_conditional ? " IF NOT EXISTS" : "");
-    format_optional_name(out, " ", index->name);
-    buffer_append_text(out, " ON ");
-    format_table_name(out, statement->table);
-    format_key_columns(out, index);
-}
-
-static void format_table_command(Buffer *out, const char *keywords, const Statement *statement)
-{
-    buffer_format(out, "%s%s", keywords, statement->is_conditional ? " IF EXISTS" : "");
+    buffer_append_text(out, "ANALYZE");
     for (size_t i = 0; i < statement->tables.count; i++) {
         buffer_append_text(out, i > 0 ? ", " : " ");
         format_table_name(out, statement->tables.items[i]);
@@ -189,16 +145,17 @@ static void format_table_command(Buffer *out, const char *keywords, const Statem
 
 static void format_set(Buffer *out, const Statement *statement)
 {
+    TextList values = statement->values;
     if (statement->is_local)
         format_optional_name(out, "SET LOCAL ", statement->setting);
     else
-        format_optional_name(out, statement->value ? "SET " : "RESET ", statement->setting);
-    if (statement->is_local && !statement->value)
+        format_optional_name(out, values.count > 0 ? "SET " : "RESET ", statement->setting);
+    if (statement->is_local && values.count == 0)
         buffer_append_text(out, " = DEFAULT");
-    if (!statement->value)
-        return;
-    buffer_append_text(out, " = ");
-    buffer_append_quoted(out, bytes_of_text(statement->value), '\'');
+    for (size_t i = 0; i < values.count; i++) {
+        buffer_append_text(out, i > 0 ? ", " : " = ");
+        buffer_append_quoted(out, bytes_of_text(values.items[i]), '\'');
+    }
 }
 
 void statement_format(Buffer *out, const Statement *statement)
@@ -220,17 +177,11 @@ void statement_format(Buffer *out, const Statement *statement)
     case STATEMENT_ROLLBACK:
         transaction_control_format(out, statement);
         break;
-    case STATEMENT_CREATE_TABLE:
-        format_create_table(out, statement);
-        break;
-    case STATEMENT_CREATE_INDEX:
-        format_create_index(out, statement);
-        break;
-    case STATEMENT_DROP_TABLE:
-        format_table_command(out, "DROP TABLE", statement);
+    case STATEMENT_DDL:
+        ddl_format(out, statement->ddl);
         break;
     case STATEMENT_ANALYZE:
-        format_table_command(out, "ANALYZE", statement);
+        format_analyze(out, statement);
         break;
     case STATEMENT_SET:
         format_set(out, statement);

@@ -4,12 +4,8 @@
 static void format_target(Buffer *out, const char *keywords, const Statement *statement)
 {
     buffer_append_text(out, keywords);
-    qualifier_format(out, statement->table.schema);
-    identifier_format(out, statement->table.name);
-    if (!statement->alias)
-        return;
-    buffer_append_text(out, " AS ");
-    identifier_format(out, statement->alias);
+    format_table_name(out, statement->table);
+    format_optional_name(out, " AS ", statement->alias);
 }
 
 static void format_columns(Buffer *out, const char *opening, NameList columns, const char *closing)
@@ -38,7 +34,10 @@ static void format_insert(Buffer *out, const Statement *statement)
     if (statement->insert_columns.count > 0)
         format_columns(out, " (", statement->insert_columns, ")");
     buffer_append_byte(out, ' ');
-    select_format(out, statement->select);
+    if (statement->select)
+        select_format(out, statement->select);
+    else
+        buffer_append_text(out, "DEFAULT VALUES");
 }
 
 static void format_update(Buffer *out, const Statement *statement)

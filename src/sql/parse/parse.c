@@ -42,7 +42,9 @@ static Error *convert_statements(Parse *parse, const PgQuery__ParseResult *tree)
     for (size_t i = 0; i < tree->n_stmts; i++) {
         Statement *statement = NEW(converter->arena, Statement);
         statement->source = converter->source;
+        converter->deepest = 0;
         TRY(convert_statement(converter, tree->stmts[i]->stmt, statement));
+        statement->depth = converter->deepest;
         APPEND(converter->arena, &parse->statements, statement);
     }
     return NULL;

@@ -30,3 +30,9 @@ void syntax_format(Buffer *out, const Syntax *syntax);
 
 /* What follows a sort key, as in " DESC NULLS LAST". Writes only what is not the default. */
 void direction_format(Buffer *out, bool descending, bool nulls_first);
+
+/* Quoted if it would not read back as itself. */
+void identifier_format(Buffer *out, const char *name);
+
+/* The name and a dot, or nothing for NULL. */
+void qualifier_format(Buffer *out, const char *name);

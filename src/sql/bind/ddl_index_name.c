@@ -1,18 +1,19 @@
 /* BIND-25 */
-#include "sql/bind/index_name.h"
-
 #include <string.h>
+
+#include "sql/bind/table_edit.h"
 
 enum {
     MAX_NAME_BYTES = 63
 };
 
-Error *name_is_taken(const Binder *binder, const TableDescriptor *table, const char *name,
-                     bool *is_taken)
+Error *name_is_taken(const TableEdit *edit, const char *name, bool *is_taken)
 {
-    const TableDescriptor *owner = NULL;
-    TRY(binder->resolver->find(binder->resolver->context, binder->arena, name, &owner));
-    *is_taken = owner || strcmp(table->name, name) == 0 || table_find_index(table, name);
+    const TableDescriptor *table = edit->table;
+    const Object *holder = NULL;
+    TRY(lookup_name(edit->draft->lookup, edit->object->parent, name, &holder));
+    *is_taken = (holder && holder->id != table->id) || strcmp(table->name, name) == 0 ||
+                table_find_index(table, name);
     return NULL;
 }
 
@@ -60,16 +61,16 @@ static const char *compose(Arena *arena, const char *table, const char *columns,
                         BYTES_ARGUMENTS(second), label);
 }
 
-Error *choose_index_name(const Binder *binder, const TableDescriptor *table, TextList columns,
-                         const char *label, const char **name)
+Error *choose_index_name(const TableEdit *edit, TextList columns, const char *label,
+                         const char **name)
 {
-    Arena *arena = binder->arena;
+    Arena *arena = edit->draft->arena;
     const char *joined = join_column_names(arena, columns);
     bool is_taken = true;
     for (unsigned number = 0; is_taken; number++) {
         const char *numbered = number > 0 ? arena_format(arena, "%s%u", label, number) : label;
-        *name = compose(arena, table->name, joined, numbered);
-        TRY(name_is_taken(binder, table, *name, &is_taken));
+        *name = compose(arena, edit->table->name, joined, numbered);
+        TRY(name_is_taken(edit, *name, &is_taken));
     }
     return NULL;
 }

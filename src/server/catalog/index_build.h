@@ -1,0 +1,48 @@
+/* The steps of building indexes beside running writers, and a node's register of its builds. */
+#pragma once
+
+#include "server/catalog/catalog.h"
+
+typedef struct BuildRegister BuildRegister;
+
+/* The write-only indexes that one statement has put on one table. */
+typedef struct IndexBuild {
+    BuildId id;
+    ObjectId table;
+    struct IndexBuild *next; /* the register's */
+} IndexBuild;
+
+/* It lives in `arena`, until the node ends. */
+BuildRegister *build_register_start(Runtime *runtime, Arena *arena);
+
+/* Between these two the build is running, and the register borrows it. Neither yields. */
+void build_begin(BuildRegister *builds, IndexBuild *build);
+void build_end(BuildRegister *builds, const IndexBuild *build);
+
+/* Whether all that the change does to rows can be done by a build. */
+bool change_suits_build(const CatalogChange *change);
+
+/* Adds the new indexes of `wanted` to the table as it was, write-only and marked as the build's. */
+CatalogChange build_publishing_change(Arena *arena, const IndexBuild *build,
+                                      const CatalogChange *wanted);
+
+/* Whether the table has a write-only index of the build. Accepts NULL. */
+bool build_has_indexes(const IndexBuild *build, const Object *table);
+
+/*
+ * Gives up to `max_rows` rows, from the primary key `*from` on, their entries in the build's
+ * indexes. Moves `*from` past them, or gives it NULL data if none is left; an empty one is the
+ * start. 23505 or 54000 if a row does not suit an index.
+ */
+Error *build_fill(const IndexBuild *build, Transaction *transaction, Arena *arena,
+                  const Object *table, size_t max_rows, Bytes *from);
+
+/* Puts the build's filled indexes in the place of the change's new ones. True if it uses them all.
+ */
+bool build_adopt(Arena *arena, const IndexBuild *build, CatalogChange *change);
+
+/*
+ * The change that removes the table's write-only indexes whose builds no longer run, or cannot be
+ * reached. Its `after` is NULL if there are none. Yields.
+ */
+CatalogChange builds_sweeping_change(BuildRegister *builds, Arena *arena, const Object *table);

@@ -1,0 +1,219 @@
+#include "server/catalog/table_lock.h"
+
+#include "base/map.h"
+#include "runtime/event.h"
+#include "runtime/fiber.h"
+#include "runtime/rpc.h"
+
+/* Bounds every wait that could be part of a cycle. */
+#define LOCK_PATIENCE (1 * SECONDS)
+
+static const RpcMethod lock_method = {"lock-tables", &lock_request__descriptor,
+                                      &lock_response__descriptor};
+
+/* The tables that one session writes, or has locked. */
+typedef struct Claim {
+    NodeId node;
+    uint64_t session;
+    Map tables; /* of ObjectId, by id */
+    struct Claim *next;
+} Claim;
+
+struct LockTable {
+    Runtime *runtime;
+    Kv *kv;
+    uint32_t node_count;
+    uint64_t last_session;
+    Claim *writers; /* of this node's sessions */
+    Claim *lockers; /* of any node's */
+    Condition released;
+};
+
+struct LockHolder {
+    LockTable *locks;
+    Arena *arena; /* until the next release */
+    Claim writes; /* among the node's writers unless empty */
+    Map locked;
+    LIST(RpcStream *) streams;
+    Arena *remembered_arena;
+    ObjectIdList remembered;
+};
+
+static bool has_table(const Map *tables, ObjectId table)
+{
+    return map_get(tables, object_id_bytes(&table)) != NULL;
+}
+
+static void add_table(Map *tables, ObjectId table)
+{
+    map_put(tables, object_id_bytes(&table), arena_copy(tables->arena, &table, sizeof table));
+}
+
+static bool is_claimed_by_another(const Claim *claims, const Claim *own, ObjectId table)
+{
+    for (const Claim *claim = claims; claim; claim = claim->next) {
+        bool is_own = claim->node == own->node && claim->session == own->session;
+        if (!is_own && has_table(&claim->tables, table))
+            return true;
+    }
+    return false;
+}
+
+static void link_claim(Claim **claims, Claim *claim)
+{
+    claim->next = *claims;
+    *claims = claim;
+}
+
+static void unlink_claim(LockTable *locks, Claim **claims, const Claim *claim)
+{
+    while (*claims != claim)
+        claims = &(*claims)->next;
+    *claims = claim->next;
+    condition_broadcast(locks->runtime, &locks->released);
+}
+
+/* False if the deadline passed first. */
+static bool await_release(LockTable *locks, Claim *const *claims, const Claim *own, ObjectId table,
+                          Nanoseconds deadline)
+{
+    while (is_claimed_by_another(*claims, own, table))
+        if (!condition_wait_until(locks->runtime, &locks->released, "a table's lock", deadline))
+            return false;
+    return true;
+}
+
+/* LOCK-2, LOCK-4 */
+static Error *serve_lock(void *service, Arena *arena, RpcStream *stream)
+{
+    LockTable *locks = service;
+    void *message = NULL;
+    TRY(rpc_stream_receive(stream, arena, &message));
+    const LockRequest *request = message;
+    if (!request)
+        return NULL;
+    Claim claim = {request->node, request->session, .tables = {.arena = arena}};
+    for (size_t i = 0; i < request->n_tables; i++)
+        add_table(&claim.tables, request->tables[i]);
+    link_claim(&locks->lockers, &claim);
+
+    Nanoseconds deadline = runtime_now(locks->runtime) + LOCK_PATIENCE;
+    for (size_t i = 0; i < request->n_tables; i++)
+        if (!await_release(locks, &locks->writers, &claim, request->tables[i], deadline))
+            break;
+    rpc_stream_send(stream, NEW_MESSAGE(arena, lock_response));
+    Error *error = rpc_stream_receive(stream, arena, &message);
+    unlink_claim(locks, &locks->lockers, &claim);
+    return error;
+}
+
+LockTable *lock_table_start(Runtime *runtime, Arena *arena, Kv *kv, uint32_t node_count)
+{
+    LockTable *locks = NEW(arena, LockTable);
+    *locks = (LockTable){runtime, kv, node_count,
+                         .last_session = (uint64_t)runtime_run_number(runtime) << 40};
+    rpc_serve_stream(runtime, &lock_method, serve_lock, locks);
+    return locks;
+}
+
+bool lock_table_is_empty(const LockTable *locks)
+{
+    return !locks->writers && !locks->lockers;
+}
+
+static void clear_holder(LockHolder *holder)
+{
+    arena_reset(holder->arena);
+    holder->writes.tables = holder->locked = (Map){.arena = holder->arena};
+    holder->streams = (__typeof__(holder->streams)){0};
+}
+
+LockHolder *lock_holder_create(LockTable *locks, Arena *arena)
+{
+    LockHolder *holder = NEW(arena, LockHolder);
+    holder->locks = locks;
+    holder->arena = arena_create_child(arena);
+    holder->remembered_arena = arena_create_child(arena);
+    holder->writes =
+        (Claim){.node = runtime_node(locks->runtime), .session = ++locks->last_session};
+    clear_holder(holder);
+    return holder;
+}
+
+/* LOCK-3 */
+Error *locks_admit_writer(LockHolder *holder, Arena *arena, ObjectId table, bool has_written,
+                          bool *has_waited)
+{
+    LockTable *locks = holder->locks;
+    Claim *writes = &holder->writes;
+    *has_waited = false;
+    if (has_table(&writes->tables, table))
+        return NULL;
+    if (is_claimed_by_another(locks->lockers, writes, table)) {
+        EVENT(locks->runtime, "writer-held-back", NUMBER_FIELD("table", table));
+        bool may_be_awaited = has_written || holder->streams.count > 0;
+        Nanoseconds deadline =
+            may_be_awaited ? runtime_now(locks->runtime) + LOCK_PATIENCE : NO_DEADLINE;
+        *has_waited = true;
+        if (!await_release(locks, &locks->lockers, writes, table, deadline))
+            return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE,
+                             "could not serialize access: a schema change has locked the table");
+    }
+    if (writes->tables.entries.count == 0)
+        link_claim(&locks->writers, writes);
+    add_table(&writes->tables, table);
+    return NULL;
+}
+
+bool locks_acquire(LockHolder *holder, ObjectIdList tables)
+{
+    LockTable *locks = holder->locks;
+    LockRequest *request = NEW_MESSAGE(holder->arena, lock_request);
+    request->node = holder->writes.node;
+    request->session = holder->writes.session;
+    EACH(table, tables) {
+        if (!has_table(&holder->locked, *table))
+            MESSAGE_APPEND(holder->arena, request, tables, *table);
+        add_table(&holder->locked, *table);
+    }
+    if (request->n_tables == 0)
+        return false;
+
+    size_t first = holder->streams.count;
+    for (NodeId node = 1; node <= locks->node_count; node++) {
+        if (!kv_is_live(locks->kv, node))
+            continue;
+        APPEND(holder->arena, &holder->streams,
+               rpc_stream_open(locks->runtime, node, &lock_method));
+        rpc_stream_send(LAST(holder->streams), request);
+    }
+    size_t granted = 0;
+    for (size_t i = first; i < holder->streams.count; i++)
+        granted += !rpc_stream_receive(holder->streams.items[i], holder->arena, &(void *){0});
+    EVENT(locks->runtime, "tables-locked", NUMBER_FIELD("tables", request->n_tables),
+          NUMBER_FIELD("nodes", granted));
+    return true;
+}
+
+/* LOCK-5 */
+void locks_release(LockHolder *holder, bool came_too_late)
+{
+    LockTable *locks = holder->locks;
+    EACH(entry, holder->locked.entries)
+        if (came_too_late)
+            APPEND(holder->remembered_arena, &holder->remembered, *(const ObjectId *)entry->value);
+    EACH(stream, holder->streams)
+        rpc_stream_close(*stream);
+    if (holder->writes.tables.entries.count > 0)
+        unlink_claim(locks, &locks->writers, &holder->writes);
+    clear_holder(holder);
+}
+
+void locks_acquire_remembered(LockHolder *holder)
+{
+    if (holder->remembered.count == 0)
+        return;
+    locks_acquire(holder, holder->remembered);
+    arena_reset(holder->remembered_arena);
+    holder->remembered = (ObjectIdList){0};
+}

@@ -1,0 +1,105 @@
+#include "server/session/definition.h"
+
+#include "server/catalog/schema_change.h"
+#include "server/session/block.h"
+#include "server/session/online_build.h"
+#include "sql/parse/ddl.h"
+
+/* DDL-2 */
+static Error *check_may_run(const Execution *execution, const Ddl *ddl)
+{
+    TRY(execution_check_writable(execution));
+    bool stands_alone = ddl->kind == DDL_CREATE_DATABASE ||
+                        (ddl->kind == DDL_DROP && ddl->object == OBJECT_DATABASE);
+    if (execution->is_alone || !stands_alone)
+        return NULL;
+    return error_new(execution->arena, SQLSTATE_ACTIVE_SQL_TRANSACTION,
+                     "%s cannot run inside a transaction block", ddl->tag);
+}
+
+static Error *bind_changes(const Execution *execution, const Statement *statement,
+                           CatalogChangeList *changes)
+{
+    BoundStatement bound;
+    TRY(execution_bind(execution, statement, &bound));
+    execution->result->warning = bound.warning;
+    *changes = bound.changes;
+    online_build_adopt(execution, bound.changes);
+    return NULL;
+}
+
+/* LOCK-1: a statement that can be retried needs no lock until it has met a conflict. */
+static bool lock_tables(const Execution *execution, CatalogChangeList changes)
+{
+    Session *session = execution->session;
+    if (session->block.status != TRANSACTION_OPEN && execution->result->retries == 0)
+        return false;
+    ObjectIdList tables = {0};
+    EACH(change, changes)
+        if (change_reads_rows(execution->arena, change))
+            APPEND(execution->arena, &tables, change->before->id);
+    return locks_acquire(session->locks, tables);
+}
+
+Error *definition_run(Execution *execution, const Statement *statement)
+{
+    CatalogChangeList changes = {0};
+    TRY(check_may_run(execution, statement->ddl));
+    TRY(bind_changes(execution, statement, &changes));
+    if (online_build_is_due(execution, changes)) {
+        block_drop_snapshot(execution);
+        TRY(online_build_run(execution, statement, changes.items[0].before->id));
+        TRY(block_enter(execution, false));
+        TRY(bind_changes(execution, statement, &changes));
+    }
+    if (lock_tables(execution, changes) && execution->took_snapshot) {
+        block_drop_snapshot(execution);
+        TRY(block_enter(execution, false));
+        TRY(bind_changes(execution, statement, &changes));
+    }
+    if (changes.count == 1 && changes.items[0].after && changes.items[0].after->table)
+        execution->result->written_table_id = changes.items[0].after->id;
+    return schema_apply(execution->services->catalog, execution->transaction, execution->arena,
+                        changes);
+}
+
+/* Spares a writer the work that its commit would find to be in vain. */
+static Error *check_is_current(const Execution *execution, const Object *table)
+{
+    if (transaction_changes_catalog(execution->transaction))
+        return NULL; /* the table may be its own */
+    Arena *arena = execution->arena;
+    Transaction *present = NULL;
+    uint64_t version = 0;
+    TRY(transaction_begin(execution->services->kv, arena, &present));
+    transaction_will_only_read(present);
+    Error *error =
+        catalog_object_version(execution->services->catalog, present, arena, table->id, &version);
+    transaction_roll_back(present);
+    if (error || version == table->version)
+        return error;
+    return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE,
+                     "could not serialize access: table \"%s\" has been altered", table->name);
+}
+
+Error *definition_admit_writer(const Execution *execution, const Object *table, bool *has_changed)
+{
+    bool has_waited = false;
+    *has_changed = false;
+    TRY(locks_admit_writer(execution->session->locks, execution->arena, table->id,
+                           transaction_has_written(execution->transaction), &has_waited));
+    CatalogChange sweep = {0};
+    if (table->table->write_only_indexes.count > 0)
+        sweep = builds_sweeping_change(execution->services->builds, execution->arena, table);
+    if (has_waited || sweep.after)
+        TRY(check_is_current(execution, table));
+    *has_changed = sweep.after != NULL;
+    return online_build_sweep(execution, sweep);
+}
+
+void definition_end_statement(Session *session, const Error *error)
+{
+    online_build_end(session, error);
+    if (!session->transaction)
+        locks_release(session->locks, error_is(error, SQLSTATE_SERIALIZATION_FAILURE));
+}

@@ -1,0 +1,65 @@
+/* Binds DDL: checks a statement against the catalog, and drafts its changes. Private. */
+#pragma once
+
+#include "sql/bind/binder.h"
+#include "sql/bind/relation_name.h"
+#include "sql/catalog/privileges.h"
+#include "sql/parse/ddl.h"
+
+/* The lookup finds drafted versions by their ids, but knows names only as they were. */
+typedef struct Draft {
+    Arena *arena;
+    Binder *binder;
+    Lookup *lookup;
+    ObjectId role; /* the current one */
+    Map changes;   /* of CatalogChange, by id */
+    const Error *warning;
+} Draft;
+
+#define REFUSE(draft, sqlstate, ...) error_new((draft)->arena, sqlstate, __VA_ARGS__)
+
+/* ddl.c */
+Error *draft_create(Draft *draft, ObjectKind kind, ObjectId parent, const char *name,
+                    ObjectId owner, Object **object);
+void draft_add(Draft *draft, const Object *created);
+
+/* The object's next version, which is the same copy each time. */
+Object *draft_edit(Draft *draft, const Object *object);
+
+/* Made if there is none, with nothing changed. Its `after` is NULL once the object is dropped. */
+CatalogChange *draft_change(Draft *draft, const Object *object);
+bool draft_has_dropped(const Draft *draft, const Object *object);
+
+/* The error for a name that is taken or reserved, if it is. Any relation is OBJECT_TABLE here. */
+Error *check_name_is_free(const Draft *draft, ObjectKind kind, ObjectId parent, const char *name);
+
+/* A database, a schema or a role. With `may_be_missing` it may give NULL. */
+Error *find_named(const Draft *draft, ObjectKind kind, const char *name, bool may_be_missing,
+                  const Object **object);
+
+/* The current role, if the name is absent. PUBLIC is no role. */
+Error *find_role(const Draft *draft, RoleName name, const Object **role);
+
+/* The relation of an ALTER, which the current role must own. With IF EXISTS there may be none. */
+Error *find_altered_relation(const Draft *draft, const Ddl *ddl, FoundRelation *found);
+Error *check_relation_ownership(const Draft *draft, const FoundRelation *found);
+
+Error *check_current_database(const Draft *draft, Privileges needed);
+
+/* ddl_drop.c: drops the objects, and all that depends on them. */
+Error *drop_with_dependents(Draft *draft, ObjectList objects);
+Error *report_dependents(const Draft *draft, const char *description);
+
+/* grant_edit.c: the old owner's grants go to the new one. */
+void transfer_ownership(Draft *draft, const Object *object, ObjectId owner);
+
+typedef Error *DdlBinder(Draft *draft, const Ddl *ddl);
+
+DdlBinder bind_create_database, bind_create_schema, bind_set_owner;           /* ddl_container.c */
+DdlBinder bind_create_table, bind_create_index;                               /* ddl_table.c */
+DdlBinder bind_alter_relation;                                                /* ddl_alter.c */
+DdlBinder bind_create_view;                                                   /* ddl_view.c */
+DdlBinder bind_rename, bind_rename_part, bind_set_schema;                     /* ddl_rename.c */
+DdlBinder bind_drop, bind_truncate;                                           /* ddl_drop.c */
+DdlBinder bind_create_role, bind_alter_role, bind_drop_role, bind_grant_role; /* ddl_role.c */
+DdlBinder bind_grant;                                                         /* ddl_grant.c */

@@ -1,0 +1,200 @@
+/* CREATE TABLE and CREATE INDEX, and how any statement adds an index. */
+#include <string.h>
+
+#include "sql/bind/scope.h"
+#include "sql/bind/table_edit.h"
+
+Error *check_index_count(const Draft *draft, size_t count)
+{
+    if (count <= MAX_TABLE_INDEXES)
+        return NULL;
+    return REFUSE(draft, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "tables can have at most %d indexes",
+                  MAX_TABLE_INDEXES);
+}
+
+static Error *find_keys(const TableEdit *edit, const IndexDefinition *definition, Ordering *keys)
+{
+    const Draft *draft = edit->draft;
+    if (definition->columns.count > MAX_INDEX_COLUMNS)
+        return REFUSE(draft, SQLSTATE_TOO_MANY_COLUMNS,
+                      "cannot use more than %d columns in an index", MAX_INDEX_COLUMNS);
+    EACH(key, definition->columns) {
+        const ColumnDescriptor *column = table_find_column(edit->table, bytes_of_text(key->name));
+        if (!column && is_system_column(key->name))
+            return error_unsupported(draft->arena, "index creation on system columns");
+        if (!column)
+            return REFUSE(draft, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" does not exist",
+                          key->name);
+        ordering_add_key(draft->arena, keys,
+                         (SortKey){(uint32_t)(column - edit->table->columns.items),
+                                   key->direction.descending, key->direction.nulls_first});
+    }
+    return NULL;
+}
+
+static Error *name_index(const TableEdit *edit, const IndexDefinition *definition,
+                         IndexDescriptor *index)
+{
+    if (definition->name) {
+        bool is_taken = false;
+        index->name = definition->name;
+        TRY(name_is_taken(edit, index->name, &is_taken));
+        return is_taken ? REFUSE(edit->draft, SQLSTATE_DUPLICATE_TABLE,
+                                 "relation \"%s\" already exists", index->name)
+                        : NULL;
+    }
+    if (definition->is_primary)
+        return choose_index_name(edit, (TextList){0}, "pkey", &index->name);
+    TextList columns = {0};
+    EACH(key, definition->columns)
+        APPEND(edit->draft->arena, &columns, key->name);
+    return choose_index_name(edit, columns, index->is_constraint ? "key" : "idx", &index->name);
+}
+
+Error *table_edit_add_index(TableEdit *edit, const IndexDefinition *definition, bool is_constraint)
+{
+    TableDescriptor *table = edit->table;
+    IndexDescriptor index = {.is_unique = definition->is_unique, .is_constraint = is_constraint};
+    TRY(find_keys(edit, definition, &index.keys));
+    TRY(name_index(edit, definition, &index));
+    index.id = table->next_index_id++;
+    if (definition->is_primary) {
+        EACH(key, index.keys)
+            table->columns.items[key->column].not_null = true;
+        table_edit_set_primary(edit, index);
+    } else {
+        APPEND(edit->draft->arena, &table->indexes, index);
+    }
+    return check_index_count(edit->draft, table->indexes.count);
+}
+
+static Error *report_missing_key(const TableEdit *edit, const IndexDefinition *constraint,
+                                 const char *name)
+{
+    if (edit->old && constraint->is_primary)
+        return report_missing_column(edit, name);
+    return FAIL_AT(edit->draft, edit->old ? 0 : constraint->position, SQLSTATE_UNDEFINED_COLUMN,
+                   "column \"%s\" named in key does not exist", name);
+}
+
+static Error *check_constraint(const TableEdit *edit, const IndexDefinition *constraint)
+{
+    Map seen = {.arena = edit->draft->arena};
+    EACH(key, constraint->columns) {
+        Bytes name = bytes_of_text(key->name);
+        if (!table_find_column(edit->table, name))
+            return report_missing_key(edit, constraint, key->name);
+        if (map_get(&seen, name))
+            return FAIL_AT(edit->draft, constraint->position, SQLSTATE_DUPLICATE_COLUMN,
+                           "column \"%s\" appears twice in %s constraint", key->name,
+                           constraint->is_primary ? "primary key" : "unique");
+        map_put(&seen, name, key);
+    }
+    return NULL;
+}
+
+static bool have_same_columns(const IndexDefinition *left, const IndexDefinition *right)
+{
+    if (left->columns.count != right->columns.count)
+        return false;
+    for (size_t i = 0; i < left->columns.count; i++)
+        if (strcmp(left->columns.items[i].name, right->columns.items[i].name) != 0)
+            return false;
+    return true;
+}
+
+/* A constraint that repeats an earlier one adds nothing but, if that had none, its name. */
+static void add_unless_redundant(Arena *arena, IndexDefinitionList *list,
+                                 const IndexDefinition *constraint)
+{
+    EACH(earlier, *list) {
+        if (have_same_columns(earlier, constraint)) {
+            earlier->name = earlier->name ? earlier->name : constraint->name;
+            return;
+        }
+    }
+    APPEND(arena, list, *constraint);
+}
+
+static Error *report_second_primary_key(const TableEdit *edit)
+{
+    return REFUSE(edit->draft, SQLSTATE_INVALID_TABLE_DEFINITION,
+                  "multiple primary keys for table \"%s\" are not allowed", edit->table->name);
+}
+
+/* The constraints that need an index, with the primary key first. */
+static Error *gather_constraints(const TableEdit *edit, IndexDefinitionList written,
+                                 IndexDefinitionList *distinct)
+{
+    const Draft *draft = edit->draft;
+    TRY(check_index_count(draft, written.count));
+    EACH(constraint, written) {
+        if (constraint->is_primary && distinct->count > 0)
+            return error_at(constraint->position, report_second_primary_key(edit));
+        TRY(check_constraint(edit, constraint));
+        if (constraint->is_primary && edit->has_primary_key)
+            return report_second_primary_key(edit);
+        if (constraint->is_primary)
+            APPEND(draft->arena, distinct, *constraint);
+    }
+    EACH(constraint, written)
+        add_unless_redundant(draft->arena, distinct, constraint);
+    return NULL;
+}
+
+Error *table_edit_add_constraints(TableEdit *edit, IndexDefinitionList constraints)
+{
+    IndexDefinitionList distinct = {0};
+    TRY(gather_constraints(edit, constraints, &distinct));
+    EACH(constraint, distinct)
+        TRY(table_edit_add_index(edit, constraint, true));
+    return NULL;
+}
+
+/* BIND-24 */
+Error *bind_create_table(Draft *draft, const Ddl *ddl)
+{
+    TableName name = ddl->names.items[0];
+    const Object *schema = NULL;
+    TRY(error_at(name.position, find_creation_schema(draft->lookup, name, &schema)));
+    Error *taken = check_name_is_free(draft, OBJECT_TABLE, schema->id, name.name);
+    if (taken && !error_is(taken, SQLSTATE_DUPLICATE_TABLE))
+        return taken;
+    if (taken && ddl->is_conditional)
+        return NULL;
+
+    Object *object = NULL;
+    TRY(check_column_count(draft, ddl->columns.count));
+    TRY(draft_create(draft, OBJECT_TABLE, schema->id, name.name, draft->role, &object));
+    TableEdit edit = table_edit_start(draft, object);
+    EACH(column, ddl->columns) {
+        if (table_find_column(edit.table, bytes_of_text(column->name)))
+            return report_repeated_column(draft, column->name);
+        TRY(table_edit_add_column(&edit, column));
+    }
+    TRY(table_edit_add_constraints(&edit, ddl->indexes));
+    return taken ? taken : table_edit_finish(&edit);
+}
+
+/* BIND-26 */
+Error *bind_create_index(Draft *draft, const Ddl *ddl)
+{
+    FoundRelation found = {0};
+    const Object *schema = NULL;
+    TRY(require_relation(draft->lookup, ddl->names.items[0], &found));
+    TRY(check_relation_ownership(draft, &found));
+    if (found.kind != OBJECT_TABLE)
+        return REFUSE(draft, SQLSTATE_WRONG_OBJECT_TYPE,
+                      found.index ? "\"%s\" is an index" : "cannot create index on relation \"%s\"",
+                      ddl->names.items[0].name);
+    TRY(lookup_reference(draft->lookup, found.object->parent, &schema));
+    TRY(check_privileges(draft->lookup, draft->role, schema, PRIVILEGE_CREATE));
+
+    TableEdit edit = table_edit_start(draft, found.object);
+    Error *error = table_edit_add_index(&edit, &ddl->indexes.items[0], false);
+    if (ddl->is_conditional && error_is(error, SQLSTATE_DUPLICATE_TABLE)) {
+        draft_change(draft, found.object)->after = found.object;
+        return NULL;
+    }
+    return error ? error : table_edit_finish(&edit);
+}

@@ -1,0 +1,35 @@
+/* Finds tables, views and indexes by name. They share one name space in each schema. */
+#pragma once
+
+#include "sql/catalog/lookup.h"
+#include "sql/parse/ast.h"
+
+typedef struct FoundRelation {
+    bool lacks_schema;    /* the name has one, and it does not exist */
+    const Object *object; /* NULL if nothing has the name; of an index, its table */
+    const IndexDescriptor *index;
+    ObjectKind kind;
+} FoundRelation;
+
+/* Fails only if the name may not be looked for. */
+Error *find_relation(Lookup *lookup, TableName name, FoundRelation *found);
+
+/* 3F000 or 42P01 if there is none. Neither points anywhere. */
+Error *require_relation(Lookup *lookup, TableName name, FoundRelation *found);
+
+/* For a query: a table or a view, or an error that points at the name. */
+Error *require_readable(Lookup *lookup, TableName name, const Object **object);
+
+/* Of the session's database. The first gives NULL for none, and the second 3F000. */
+Error *find_schema(Lookup *lookup, const char *name, const Object **schema);
+Error *require_schema(Lookup *lookup, const char *name, const Object **schema);
+
+/* Where a new relation of this name goes, if the current role may create one there. */
+Error *find_creation_schema(Lookup *lookup, TableName name, const Object **schema);
+
+/* 42809, as in "t" is not a view. */
+Error *report_other_kind(Arena *arena, const char *name, ObjectKind wanted);
+
+/* A name in the relation's schema as a message shows it: qualified unless the path finds it. */
+Error *describe_relation(Lookup *lookup, const Object *relation, const char *name,
+                         const char **description);

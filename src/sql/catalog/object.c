@@ -1,0 +1,107 @@
+#include "sql/catalog/object.h"
+
+Privileges privileges_of_kind(ObjectKind kind)
+{
+    switch (kind) {
+    case OBJECT_DATABASE:
+        return PRIVILEGE_CREATE | PRIVILEGE_TEMPORARY | PRIVILEGE_CONNECT;
+    case OBJECT_SCHEMA:
+        return PRIVILEGE_USAGE | PRIVILEGE_CREATE;
+    case OBJECT_TABLE:
+    case OBJECT_VIEW:
+        return PRIVILEGE_SELECT | PRIVILEGE_INSERT | PRIVILEGE_UPDATE | PRIVILEGE_DELETE |
+               PRIVILEGE_TRUNCATE | PRIVILEGE_REFERENCES | PRIVILEGE_TRIGGER;
+    default:
+        return 0;
+    }
+}
+
+/* GRANT-1 */
+Object *object_new(Arena *arena, ObjectKind kind, ObjectId id, ObjectId parent, const char *name,
+                   ObjectId owner)
+{
+    Object *object = NEW(arena, Object);
+    *object = (Object){kind, id, .version = 1, .parent = parent, .name = name, .owner = owner};
+    if (kind != OBJECT_ROLE)
+        APPEND(arena, &object->grants, {owner, owner, privileges_of_kind(kind), 0});
+    if (kind == OBJECT_DATABASE)
+        APPEND(arena, &object->grants,
+               {PUBLIC_ROLE, owner, PRIVILEGE_CONNECT | PRIVILEGE_TEMPORARY, 0});
+    return object;
+}
+
+Object *object_new_public_schema(Arena *arena, ObjectId id, ObjectId database)
+{
+    Object *schema = object_new(arena, OBJECT_SCHEMA, id, database, "public", DATABASE_OWNER_ROLE);
+    APPEND(arena, &schema->grants, {PUBLIC_ROLE, schema->owner, PRIVILEGE_USAGE, 0});
+    return schema;
+}
+
+ObjectList initial_objects(Arena *arena)
+{
+    Object *superuser =
+        object_new(arena, OBJECT_ROLE, FIRST_SUPERUSER, ALL_ROLES, FIRST_NAME, NO_OBJECT);
+    superuser->attributes = ROLE_EVERY_ATTRIBUTE;
+    ObjectList objects = {0};
+    APPEND(arena, &objects, superuser);
+    APPEND(arena, &objects,
+           object_new(arena, OBJECT_DATABASE, FIRST_DATABASE, ALL_DATABASES, FIRST_NAME,
+                      FIRST_SUPERUSER));
+    APPEND(arena, &objects, object_new_public_schema(arena, FIRST_SCHEMA, FIRST_DATABASE));
+    return objects;
+}
+
+Object *object_copy(Arena *arena, const Object *object)
+{
+    Object *copy = arena_copy(arena, object, sizeof *object);
+    copy->grants = LIST_COPY(arena, object->grants);
+    copy->table = object->table ? table_copy(arena, object->table) : NULL;
+    copy->view.columns = LIST_COPY(arena, object->view.columns);
+    copy->memberships = LIST_COPY(arena, object->memberships);
+    return copy;
+}
+
+Object *object_next_version(Arena *arena, const Object *object)
+{
+    Object *next = object_copy(arena, object);
+    next->version++;
+    return next;
+}
+
+ColumnDescriptorList object_columns(const Object *object)
+{
+    return object->table ? object->table->columns : object->view.columns;
+}
+
+TextList object_names(Arena *arena, const Object *object)
+{
+    TextList names = {0};
+    APPEND(arena, &names, object->name);
+    const TableDescriptor *table = object->table;
+    if (table)
+        for (size_t i = table_has_hidden_key(table) ? 1 : 0; i < table->indexes.count; i++)
+            APPEND(arena, &names, table->indexes.items[i].name);
+    return names;
+}
+
+static void add_reference(Arena *arena, ObjectIdList *ids, ObjectId id)
+{
+    if (id >= FIRST_DATABASE)
+        APPEND(arena, ids, id);
+}
+
+ObjectIdList object_references(Arena *arena, const Object *object)
+{
+    ObjectIdList ids = {0};
+    add_reference(arena, &ids, object->parent);
+    add_reference(arena, &ids, object->owner);
+    EACH(grant, object->grants) {
+        add_reference(arena, &ids, grant->grantee);
+        add_reference(arena, &ids, grant->grantor);
+    }
+    EACH(source, object->view.sources)
+        add_reference(arena, &ids, source->id);
+    EACH(membership, object->memberships)
+        add_reference(arena, &ids, membership->group);
+    return ids;
+}

@@ -1,0 +1,133 @@
+/* Which converter each DDL statement has, what they share, and DROP and TRUNCATE. */
+#include "sql/parse/convert_ddl.h"
+
+#include "sql/parse/format.h"
+
+Error *convert_object_kind(const Converter *converter, const char *verb, PgQuery__ObjectType type,
+                           ObjectKind *kind)
+{
+    static const PgQuery__ObjectType types[] = {
+        [OBJECT_DATABASE] = OBJECT_TYPE(DATABASE), [OBJECT_SCHEMA] = OBJECT_TYPE(SCHEMA),
+        [OBJECT_TABLE] = OBJECT_TYPE(TABLE),       [OBJECT_VIEW] = OBJECT_TYPE(VIEW),
+        [OBJECT_ROLE] = OBJECT_TYPE(ROLE),         [OBJECT_INDEX] = OBJECT_TYPE(INDEX),
+    };
+    for (*kind = 0; *kind < COUNT_OF(types); ++*kind)
+        if (types[*kind] == type)
+            return NULL;
+    const ProtobufCEnumValue *value =
+        protobuf_c_enum_descriptor_get_value(&pg_query__object_type__descriptor, (int)type);
+    return error_unsupported(converter->arena, "%s %s", verb, value->name + sizeof "OBJECT_" - 1);
+}
+
+Error *add_relation_name(const Converter *converter, const PgQuery__RangeVar *range, Ddl *ddl)
+{
+    TableName name = {0};
+    TRY(convert_table_name(converter, range, &name));
+    APPEND(converter->arena, &ddl->names, name);
+    return NULL;
+}
+
+void add_plain_name(const Converter *converter, const char *name, Ddl *ddl)
+{
+    APPEND(converter->arena, &ddl->names, {.name = arena_copy_text(converter->arena, name)});
+}
+
+Error *report_redundant_option(const Converter *converter, const PgQuery__DefElem *option)
+{
+    return error_at(
+        position_of(option->location),
+        error_new(converter->arena, SQLSTATE_SYNTAX_ERROR, "conflicting or redundant options"));
+}
+
+static Error *add_dotted_name(const Converter *converter, const PgQuery__List *dotted, Ddl *ddl)
+{
+    TextList parts = convert_names(converter, dotted->items, dotted->n_items);
+    if (parts.count > 3) {
+        Buffer whole = {.arena = converter->arena};
+        EACH(part, parts)
+            buffer_format(&whole, "%s%s", part == parts.items ? "" : ".", *part);
+        return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR,
+                         "improper relation name (too many dotted names): %s", buffer_text(&whole));
+    }
+    APPEND(converter->arena, &ddl->names,
+           {.database = parts.count > 2 ? parts.items[0] : NULL,
+            .schema = parts.count > 1 ? parts.items[parts.count - 2] : NULL,
+            .name = LAST(parts)});
+    return NULL;
+}
+
+static Error *convert_drop(Converter *converter, const ParseNode *node, Ddl *ddl)
+{
+    const PgQuery__DropStmt *drop = node->drop_stmt;
+    ddl->kind = DDL_DROP;
+    ddl->is_conditional = drop->missing_ok;
+    ddl->cascades = is_cascade(drop->behavior);
+    TRY(convert_object_kind(converter, "DROP", drop->remove_type, &ddl->object));
+    TRY(refuse_if(converter, drop->concurrent, "CONCURRENTLY"));
+    for (size_t i = 0; i < drop->n_objects; i++) {
+        if (ddl->object == OBJECT_SCHEMA)
+            add_plain_name(converter, drop->objects[i]->string->sval, ddl);
+        else
+            TRY(add_dotted_name(converter, drop->objects[i]->list, ddl));
+    }
+    return NULL;
+}
+
+static Error *convert_drop_database(Converter *converter, const ParseNode *node, Ddl *ddl)
+{
+    const PgQuery__DropdbStmt *drop = node->dropdb_stmt;
+    *ddl = (Ddl){DDL_DROP, OBJECT_DATABASE, .is_conditional = drop->missing_ok};
+    add_plain_name(converter, drop->dbname, ddl);
+    return refuse_if(converter, drop->n_options > 0, "DROP DATABASE with FORCE");
+}
+
+static Error *convert_truncate(Converter *converter, const ParseNode *node, Ddl *ddl)
+{
+    const PgQuery__TruncateStmt *truncate = node->truncate_stmt;
+    *ddl = (Ddl){DDL_TRUNCATE, OBJECT_TABLE, .cascades = is_cascade(truncate->behavior),
+                 .restarts_identity = truncate->restart_seqs};
+    for (size_t i = 0; i < truncate->n_relations; i++)
+        TRY(add_relation_name(converter, truncate->relations[i]->range_var, ddl));
+    return NULL;
+}
+
+static const struct {
+    PgQuery__Node__NodeCase kind;
+    const char *verb;
+    DdlConverter *convert;
+} converters[] = {
+    {NODE_KIND(CREATEDB_STMT), "CREATE", convert_create_database},
+    {NODE_KIND(CREATE_SCHEMA_STMT), "CREATE", convert_create_schema},
+    {NODE_KIND(CREATE_STMT), "CREATE", convert_create_table},
+    {NODE_KIND(INDEX_STMT), "CREATE", convert_create_index},
+    {NODE_KIND(VIEW_STMT), "CREATE", convert_create_view},
+    {NODE_KIND(CREATE_ROLE_STMT), "CREATE", convert_create_role},
+    {NODE_KIND(ALTER_ROLE_STMT), "ALTER", convert_alter_role},
+    {NODE_KIND(ALTER_TABLE_STMT), "ALTER", convert_alter_relation},
+    {NODE_KIND(RENAME_STMT), "ALTER", convert_rename},
+    {NODE_KIND(ALTER_OBJECT_SCHEMA_STMT), "ALTER", convert_set_schema},
+    {NODE_KIND(ALTER_OWNER_STMT), "ALTER", convert_set_owner},
+    {NODE_KIND(DROP_STMT), "DROP", convert_drop},
+    {NODE_KIND(DROPDB_STMT), "DROP", convert_drop_database},
+    {NODE_KIND(DROP_ROLE_STMT), "DROP", convert_drop_role},
+    {NODE_KIND(TRUNCATE_STMT), "TRUNCATE", convert_truncate},
+    {NODE_KIND(GRANT_STMT), "GRANT", convert_grant},
+    {NODE_KIND(GRANT_ROLE_STMT), "GRANT", convert_grant_role},
+};
+
+Error *convert_ddl(Converter *converter, const ParseNode *node, Statement *statement)
+{
+    for (size_t i = 0; i < COUNT_OF(converters); i++) {
+        if (converters[i].kind != node->node_case)
+            continue;
+        Ddl *ddl = NEW(converter->arena, Ddl);
+        statement->kind = STATEMENT_DDL;
+        statement->ddl = ddl;
+        TRY(converters[i].convert(converter, node, ddl));
+        if (!ddl->tag)
+            ddl->tag = arena_format(converter->arena, "%s %s", converters[i].verb,
+                                    object_kind_keyword(ddl->object));
+        return NULL;
+    }
+    return refuse_node(converter, node);
+}

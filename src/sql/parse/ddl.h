@@ -1,0 +1,129 @@
+/* Statements that define, change or drop the catalog's objects, as they were written. */
+#pragma once
+
+#include "sql/parse/ast.h"
+#include "sql/parse/object_kind.h"
+
+typedef struct ColumnDefinition {
+    const char *name;
+    Type type;
+    bool not_null;
+    const Syntax *default_value; /* or NULL */
+} ColumnDefinition;
+
+typedef struct KeyColumn {
+    const char *name;
+    Direction direction;
+} KeyColumn;
+
+/* An index, or a PRIMARY KEY or UNIQUE constraint in either of its forms. */
+typedef struct IndexDefinition {
+    const char *name; /* or NULL */
+    bool is_primary;
+    bool is_unique;
+    LIST(KeyColumn) columns;
+    Position position;
+} IndexDefinition;
+
+typedef LIST(IndexDefinition) IndexDefinitionList;
+
+typedef enum RoleNameKind {
+    ROLE_NAME_ABSENT,
+    ROLE_NAME_WRITTEN, /* `text` */
+    ROLE_NAME_CURRENT_USER,
+    ROLE_NAME_SESSION_USER,
+    ROLE_NAME_PUBLIC,
+} RoleNameKind;
+
+typedef struct RoleName {
+    RoleNameKind kind;
+    const char *text;
+} RoleName;
+
+typedef LIST(RoleName) RoleNameList;
+
+typedef enum AlterationKind {
+    ALTER_ADD_COLUMN,  /* `column`, with its `constraints` */
+    ALTER_DROP_COLUMN, /* from here on, the column's name says which */
+    ALTER_SET_TYPE,    /* to the column's type, of `conversion` if there is one */
+    ALTER_SET_DEFAULT, /* to the column's */
+    ALTER_DROP_DEFAULT,
+    ALTER_SET_NOT_NULL,
+    ALTER_DROP_NOT_NULL,
+    ALTER_ADD_CONSTRAINT,  /* the one of `constraints` */
+    ALTER_DROP_CONSTRAINT, /* `constraint` */
+    ALTER_SET_OWNER,       /* to `owner` */
+} AlterationKind;
+
+/* One action of ALTER TABLE. */
+typedef struct Alteration {
+    AlterationKind kind;
+    bool is_conditional;
+    bool cascades;
+    ColumnDefinition column;
+    const Syntax *conversion;
+    IndexDefinitionList constraints;
+    const char *constraint;
+    RoleName owner;
+} Alteration;
+
+typedef struct RoleOptions {
+    uint32_t mentioned; /* masks of RoleAttribute */
+    uint32_t granted;
+    RoleNameList groups; /* IN ROLE */
+    RoleNameList members;
+    RoleNameList admins;
+} RoleOptions;
+
+/* A statement acts on the first of its `names`, unless it says all. */
+typedef enum DdlKind {
+    DDL_CREATE_DATABASE,   /* for the owner `role`, if any */
+    DDL_CREATE_SCHEMA,     /* likewise; with no name, it takes the owner's */
+    DDL_CREATE_TABLE,      /* with `columns` and `indexes` */
+    DDL_CREATE_INDEX,      /* the one of `indexes`, on the named table */
+    DDL_CREATE_VIEW,       /* of `select`, with `column_names` */
+    DDL_CREATE_ROLE,       /* with `options` */
+    DDL_ALTER_ROLE,        /* `role`, with `options`; `is_revoke` drops the members */
+    DDL_ALTER_RELATION,    /* by `alterations` */
+    DDL_RENAME,            /* to `new_name` */
+    DDL_RENAME_COLUMN,     /* `part`, to `new_name` */
+    DDL_RENAME_CONSTRAINT, /* likewise */
+    DDL_SET_SCHEMA,        /* to `new_name` */
+    DDL_SET_OWNER,         /* of a database or a schema, to `role` */
+    DDL_DROP,              /* all */
+    DDL_DROP_ROLE,         /* `roles` */
+    DDL_TRUNCATE,          /* all */
+    DDL_GRANT,             /* `granted` privileges (none means ALL) on all, to `roles`, by `role` */
+    DDL_GRANT_ROLE,        /* `granted` roles to `roles` */
+} DdlKind;
+
+struct Ddl {
+    DdlKind kind;
+    ObjectKind object;
+    const char *tag;     /* PostgreSQL's name for the command, as "DROP VIEW" */
+    bool is_conditional; /* IF EXISTS or IF NOT EXISTS */
+    bool cascades;
+    bool replaces;
+    bool restarts_identity;
+    bool is_revoke;
+    bool with_option;   /* GRANT OPTION or ADMIN OPTION */
+    bool names_schemas; /* ALL TABLES IN SCHEMA */
+    LIST(TableName) names;
+    LIST(ColumnDefinition) columns;
+    IndexDefinitionList indexes;
+    LIST(Alteration) alterations;
+    const Select *select;
+    TextList column_names;
+    const char *part;
+    const char *new_name;
+    RoleName role;
+    RoleNameList roles;
+    RoleOptions options;
+    TextList granted;
+};
+
+/* Of an alteration, as PostgreSQL's messages name it: "ALTER COLUMN ... SET NOT NULL". */
+const char *alteration_name(AlterationKind kind);
+
+/* The query as SQL on one line, which is how a view keeps it. */
+const char *view_query_text(Arena *arena, const Ddl *create_view);
