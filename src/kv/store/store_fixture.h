@@ -41,17 +41,17 @@ typedef struct Rig {
 /* The store is not open yet. End it with simulator_destroy. */
 Rig *rig_create(Arena *arena, uint64_t seed);
 
-/* Runs a task on the node, with the rig as its argument. */
+/* Runs a task, such as the next three, on the node, with the rig as its argument. */
 Error *store_rig_run(Rig *rig, SimulatorTask *task);
 
 /* Opens the store, and fails the test unless it holds a commit no older than the last sync. */
-Error *rig_recover(Runtime *runtime, void *rig);
+Error *rig_recover(Runtime *runtime, void *argument);
 
 /* Makes random changes, reads and commits in one fiber while another syncs. */
-Error *rig_work(Runtime *runtime, void *rig);
+Error *rig_work(Runtime *runtime, void *argument);
 
 /* Fails the test unless the store holds exactly the current model. */
-Error *rig_check(Runtime *runtime, void *rig);
+Error *rig_check(Runtime *runtime, void *argument);
 
 /* A copy, in the rig's arena. Call it between runs. */
 Bytes rig_read_file(Rig *rig, const char *name);
