@@ -21,8 +21,8 @@ Router *router_create(Runtime *runtime, Arena *arena, const Liveness *liveness, 
                       RpcHandler *handler, void *service)
 {
     Router *router = NEW(arena, Router);
-    *router =
-        (Router){runtime, liveness, node_count, handler, service, .cache = {runtime_heap(runtime)}};
+    *router = (Router){runtime, liveness, node_count,
+                       handler, service,  .cache = {.heap = runtime_heap(runtime)}};
     return router;
 }
 

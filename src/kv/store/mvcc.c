@@ -182,7 +182,8 @@ static bool scan_version(void *context, const Version *version)
 void mvcc_scan(Area area, Arena *arena, const View *view, Span span, PageRoom *room,
                Findings *findings)
 {
-    Reader reader = {arena, view, .findings = findings, .room = room, .skipped_key = {arena}};
+    Reader reader = {arena, view, .findings = findings, .room = room,
+                     .skipped_key = {.arena = arena}};
     store_walk(area, span, scan_version, &reader);
 }
 

@@ -144,7 +144,7 @@ static bool note_if_hidden(void *context, const Version *version)
 /* MVCC-8 */
 void mvcc_collect(Writer writer, Span span, Timestamp timestamp)
 {
-    Collector collector = {writer, timestamp, .last_key = {writer.arena}};
+    Collector collector = {writer, timestamp, .last_key = {.arena = writer.arena}};
     store_walk(writer.area, span, note_if_hidden, &collector);
     EACH(version, collector.hidden)
         store_remove(writer.area, version->key, version->timestamp);
@@ -170,7 +170,7 @@ static bool measure_version(void *context, const Version *version)
 
 Usage mvcc_measure(Area area, Arena *arena, Span span)
 {
-    Gauge gauge = {USAGE__INIT, .last_key = {arena}};
+    Gauge gauge = {USAGE__INIT, .last_key = {.arena = arena}};
     store_walk(area, span, measure_version, &gauge);
     return gauge.usage;
 }
