@@ -15,6 +15,7 @@ typedef struct AggregatorPlan {
     IndexList keys;
     TypeIdList key_types;
     LIST(AggregatePlan) aggregates;
+    bool is_streaming;
 } AggregatorPlan;
 
 typedef struct AggregateState {
@@ -23,10 +24,13 @@ typedef struct AggregateState {
 } AggregateState;
 
 typedef struct AggregatorState {
+    Arena *arena;        /* of the groups; when streaming, it lasts until they are output */
+    const Batch *unread; /* when streaming, the last batch, if a new group starts in it */
+    size_t first_unread;
     RowTable groups; /* unused if there are no keys */
     size_t group_count;
     AggregateState *aggregates;
-    bool has_output;
+    bool has_output_all;
 } AggregatorState;
 
 static Error *prepare_aggregate(Processor *processor, const AggregateSpec *spec)
@@ -58,6 +62,7 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
     AggregatorPlan *plan = processor->plan;
     TypeIdList input_types = processor->inputs.items[0].types;
     TRY(check_columns(processor, spec->keys, spec->n_keys, input_types, &plan->keys));
+    plan->is_streaming = spec->is_streaming && plan->keys.count > 0;
     plan->key_types = types_project(processor->plan_arena, input_types, plan->keys);
     processor->core_types = LIST_COPY(processor->plan_arena, plan->key_types);
     for (size_t i = 0; i < spec->n_aggregates; i++)
@@ -132,28 +137,78 @@ static Error *accumulate(Processor *processor, const Batch *batch)
 }
 
 /* EXEC-14 */
-static Error *start(Processor *processor)
+static void start_groups(Processor *processor)
 {
     const AggregatorPlan *plan = processor->plan;
     AggregatorState *state = processor->run.state;
-    Arena *arena = processor->run_arena;
+    Arena *arena = state->arena;
+    arena_reset(arena);
+    state->group_count = plan->keys.count == 0;
     if (plan->keys.count > 0)
         state->groups = row_table_create(arena, plan->key_types);
-    else
-        state->group_count = 1;
     state->aggregates = NEW_ARRAY(arena, AggregateState, plan->aggregates.count);
     for (size_t i = 0; i < plan->aggregates.count; i++)
         state->aggregates[i] = start_aggregate(arena, &plan->aggregates.items[i]);
-    return processor_consume(processor, 0, accumulate);
+}
+
+static Error *start(Processor *processor)
+{
+    AggregatorState *state = processor->run.state;
+    state->arena = arena_create_child(processor->run_arena);
+    return NULL;
+}
+
+/* Where the batch's last group starts, or its row count if that is the last group so far. */
+static size_t start_of_last_group(const Processor *processor, const Batch *batch)
+{
+    const AggregatorPlan *plan = processor->plan;
+    const AggregatorState *state = processor->run.state;
+    const Batch *keys = batch_project(processor->batch_arena, batch, plan->keys);
+    const RowTable *groups = &state->groups;
+    size_t row = batch->row_count - 1;
+    while (row > 0 && batch_compare_rows(groups->ordering, keys, row - 1, keys, row) == 0)
+        row--;
+    bool goes_on = row == 0 && (state->group_count == 0 ||
+                                batch_compare_rows(groups->ordering, keys, 0, &groups->rows.batch,
+                                                   state->group_count - 1) == 0);
+    return goes_on ? batch->row_count : row;
+}
+
+/* EXEC-42: reads until the groups so far are whole, which at the latest is when the input ends. */
+static Error *accumulate_whole_groups(Processor *processor)
+{
+    AggregatorState *state = processor->run.state;
+    for (;; arena_reset(processor->batch_arena)) {
+        const Batch *batch = state->unread;
+        size_t first = state->first_unread;
+        state->unread = NULL;
+        state->first_unread = 0;
+        if (!batch)
+            TRY(processor_read(processor, 0, &batch));
+        if (!batch)
+            return NULL;
+        const Batch *rows =
+            batch_slice(processor->batch_arena, batch, first, batch->row_count - first);
+        size_t count = start_of_last_group(processor, rows);
+        TRY(accumulate(processor, batch_slice(processor->batch_arena, rows, 0, count)));
+        if (count < rows->row_count) {
+            state->unread = batch;
+            state->first_unread = first + count;
+            return NULL;
+        }
+    }
 }
 
 static Error *next(Processor *processor, const Batch **batch)
 {
     const AggregatorPlan *plan = processor->plan;
     AggregatorState *state = processor->run.state;
-    if (state->has_output)
+    if (state->has_output_all)
         return NULL;
-    state->has_output = true;
+    start_groups(processor);
+    TRY(plan->is_streaming ? accumulate_whole_groups(processor)
+                           : processor_consume(processor, 0, accumulate));
+    state->has_output_all = !state->unread;
 
     Batch *groups = batch_of_unset_columns(processor->batch_arena, processor->core_types.count,
                                            state->group_count);

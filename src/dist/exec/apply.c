@@ -20,21 +20,26 @@ struct KeptInput {
 static Scope scope_with_kept_inputs(Processor *apply)
 {
     Scope scope = apply->scope;
-    scope.kept_input_count = apply->inputs.count - 1;
+    scope.kept_input_count = apply->inputs.count - apply->core->input_count;
     scope.kept_inputs = NEW_ARRAY(apply->plan_arena, KeptInput, scope.kept_input_count);
     for (size_t i = 0; i < scope.kept_input_count; i++)
-        scope.kept_inputs[i] = (KeptInput){.apply = apply, .input = i + 1};
+        scope.kept_inputs[i] = (KeptInput){.apply = apply, .input = apply->core->input_count + i};
     return scope;
+}
+
+Error *apply_add_subplans(Processor *processor, SubplanSpec *const *subplans, size_t count)
+{
+    bool is_outermost = processor->scope.depth == 0;
+    Scope scope = is_outermost ? scope_with_kept_inputs(processor) : processor->scope;
+    for (size_t i = 0; i < count; i++)
+        TRY(subquery_add_subplan(processor, scope, subplans[i]));
+    return NULL;
 }
 
 static Error *prepare_apply(Processor *processor, const CoreSpec *spec)
 {
     processor->core_types = processor->inputs.items[0].types;
-    bool is_outermost = processor->scope.depth == 0;
-    Scope scope = is_outermost ? scope_with_kept_inputs(processor) : processor->scope;
-    for (size_t i = 0; i < spec->apply->n_subplans; i++)
-        TRY(subquery_add_subplan(processor, scope, spec->apply->subplans[i]));
-    return NULL;
+    return apply_add_subplans(processor, spec->apply->subplans, spec->apply->n_subplans);
 }
 
 const Core apply_core = {
@@ -57,10 +62,12 @@ static Error *prepare_replay(Processor *processor, const CoreSpec *spec)
 {
     ReplayPlan *plan = processor->plan;
     uint32_t input = spec->replay->input;
-    if (input == 0 || input > processor->scope.kept_input_count)
+    const Scope *scope = &processor->scope;
+    size_t first = scope->kept_input_count > 0 ? scope->kept_inputs[0].input : 0;
+    if (input < first || input - first >= scope->kept_input_count)
         return bad_spec(processor, "the apply keeps no input %u", input);
 
-    plan->kept = &processor->scope.kept_inputs[input - 1];
+    plan->kept = &scope->kept_inputs[input - first];
     processor->core_types = plan->kept->apply->inputs.items[input].types;
     processor->batch_rows = REPLAY_BATCH_ROWS;
     return NULL;

@@ -39,6 +39,8 @@ extern const Core aggregator_core;
 extern const Core apply_core;
 extern const Core hash_joiner_core;
 extern const Core index_joiner_core;
+extern const Core lookup_joiner_core;
+extern const Core merge_joiner_core;
 extern const Core noop_core;
 extern const Core replay_core;
 extern const Core sorter_core;

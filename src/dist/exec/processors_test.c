@@ -5,6 +5,8 @@
 #include "base/sort.h"
 #include "dist/exec/exec_fixture.h"
 #include "sql/expr/aggregate.h"
+#include "sql/parse/join_kind.h"
+#include "sql/types/encoding.h"
 
 enum {
     NONE = -1, /* null */
@@ -30,6 +32,23 @@ static Table random_table(RandomStream *stream, int most_rows)
         table.values[row] = (int)random_below(stream, 5) - 1;
     }
     return table;
+}
+
+/* By key and then by value, with nulls first. */
+static Table sorted_table(Table table)
+{
+    Table sorted = {0};
+    for (int key = NONE; sorted.count < table.count; key++) {
+        for (int value = NONE; value < 4; value++) {
+            for (int row = 0; row < table.count; row++) {
+                if (table.keys[row] != key || table.values[row] != value)
+                    continue;
+                sorted.keys[sorted.count] = key;
+                sorted.values[sorted.count++] = value;
+            }
+        }
+    }
+    return sorted;
 }
 
 static void write_cell(Buffer *text, int cell, char separator)
@@ -102,7 +121,8 @@ static void values_are_evaluated_in_order(Bench *bench)
 }
 
 typedef struct Join {
-    HashJoinerSpec__Kind kind;
+    JoinKind kind;
+    bool merges;
     size_t key_count; /* the first columns */
     bool has_condition;
     Table left;
@@ -126,59 +146,85 @@ static void write_pair(Buffer *text, const Join *join, int left, int right)
     write_row(text, &join->right, right, ';');
 }
 
+static void join_left_row(Buffer *text, const Join *join, int left, bool *is_right_matched)
+{
+    int count = 0;
+    for (int right = 0; right < join->right.count; right++) {
+        if (!rows_match(join, left, right))
+            continue;
+        if (join->kind <= JOIN_FULL || (join->kind >= JOIN_SINGLE && count == 0))
+            write_pair(text, join, left, right);
+        is_right_matched[right] = true;
+        count++;
+    }
+    if (count == 0 &&
+        (join->kind == JOIN_LEFT || join->kind == JOIN_FULL || join->kind >= JOIN_SINGLE))
+        write_pair(text, join, left, NONE);
+    if (join->kind == (count > 0 ? JOIN_SEMI : JOIN_ANTI))
+        write_row(text, &join->left, left, ';');
+    if (join->kind == JOIN_SINGLE && count > 1)
+        buffer_append_text(text, "21000");
+}
+
 static const char *join_naively(Arena *arena, const Join *join)
 {
     Buffer text = {.arena = arena};
-    bool is_full = join->kind == HASH_JOINER_SPEC__KIND__FULL;
     bool is_right_matched[MOST_ROWS] = {0};
-    for (int left = 0; left < join->left.count; left++) {
-        size_t size_before = text.size;
-        for (int right = 0; right < join->right.count; right++) {
-            if (!rows_match(join, left, right))
-                continue;
-            write_pair(&text, join, left, right);
-            is_right_matched[right] = true;
-        }
-        if (text.size == size_before && (is_full || join->kind == HASH_JOINER_SPEC__KIND__LEFT))
-            write_pair(&text, join, left, NONE);
-    }
+    for (int left = 0; left < join->left.count; left++)
+        join_left_row(&text, join, left, is_right_matched);
     for (int right = 0; right < join->right.count; right++) {
-        if (!is_right_matched[right] && (is_full || join->kind == HASH_JOINER_SPEC__KIND__RIGHT))
+        if (!is_right_matched[right] && (join->kind == JOIN_RIGHT || join->kind == JOIN_FULL))
             write_pair(&text, join, NONE, right);
+        if (join->kind == (is_right_matched[right] ? JOIN_RIGHT_SEMI : JOIN_RIGHT_ANTI))
+            write_row(&text, &join->right, right, ';');
     }
     return buffer_text(&text);
 }
 
 static ProcessorSpec *joiner_for(Bench *bench, const Join *join)
 {
-    HashJoinerSpec *joiner = NEW_MESSAGE(bench->arena, hash_joiner_spec);
+    JoinSpec *joiner = NEW_MESSAGE(bench->arena, join_spec);
     joiner->kind = join->kind;
     joiner->condition = join->has_condition ? expression(bench, "(< @2 @5)") : NULL;
     for (uint32_t key = 0; key < join->key_count; key++) {
         MESSAGE_APPEND(bench->arena, joiner, left_keys, key);
         MESSAGE_APPEND(bench->arena, joiner, right_keys, key);
     }
-    return spec_of(bench, CORE_SPEC__CORE_HASH_JOINER, joiner);
+    if (!join->merges)
+        return spec_of(bench, CORE_SPEC__CORE_HASH_JOINER, joiner);
+
+    SortKey keys[] = {{.column = 0, .nulls_first = true}, {.column = 1, .nulls_first = true}};
+    MergeJoinerSpec *merger = NEW_MESSAGE(bench->arena, merge_joiner_spec);
+    merger->join = joiner;
+    merger->ordering = ordering_to_spec(bench->arena, (Ordering){.items = keys, .count = 2});
+    merger->n_ordering = join->key_count;
+    return spec_of(bench, CORE_SPEC__CORE_MERGE_JOINER, merger);
 }
 
 static void check_join(Bench *bench, const Join *join)
 {
     TestInput *left = input_from(bench, "iit", &join->left);
     TestInput *right = input_from(bench, "bit", &join->right);
-    const char *actual =
-        sorted_rows(bench->arena, run(bench, joiner_for(bench, join), left, right));
-    assert_string_equal(actual, sorted_rows(bench->arena, join_naively(bench->arena, join)));
+    const char *actual = run(bench, joiner_for(bench, join), left, right);
+    const char *expected = join_naively(bench->arena, join);
+    if (strstr(expected, "21000"))
+        assert_non_null(strstr(actual, "21000"));
+    else if (join_follows_left(join->kind))
+        assert_string_equal(actual, expected);
+    else
+        assert_string_equal(sorted_rows(bench->arena, actual), sorted_rows(bench->arena, expected));
 }
 
-/* EXEC-12, EXEC-13 */
-static void joins_agree_with_nested_loops(Bench *bench)
+static void check_random_joins(Bench *bench, bool merges)
 {
     RandomStream stream = {.seed = bench->batch_rows};
-    Join join = {0};
+    Join join = {.merges = merges};
     for (int trial = 0; trial < TRIALS; trial++) {
         join.right = join.left;
         join.left = trial + 1 < TRIALS ? random_table(&stream, 25) : (Table){0};
-        for (join.kind = 0; join.kind <= HASH_JOINER_SPEC__KIND__FULL; join.kind++) {
+        if (merges)
+            join.left = sorted_table(join.left);
+        for (join.kind = 0; join.kind < JOIN_KIND_COUNT; join.kind++) {
             for (size_t shape = 0; shape < 6; shape++) {
                 join.key_count = shape / 2;
                 join.has_condition = shape % 2;
@@ -186,6 +232,34 @@ static void joins_agree_with_nested_loops(Bench *bench)
             }
         }
     }
+}
+
+/* EXEC-12, EXEC-13 */
+static void hash_joins_agree_with_nested_loops(Bench *bench)
+{
+    check_random_joins(bench, false);
+}
+
+/* EXEC-40 */
+static void merge_joins_agree_with_nested_loops(Bench *bench)
+{
+    check_random_joins(bench, true);
+}
+
+/* EXEC-40 */
+static void a_merge_join_stops_when_one_side_can_add_nothing(Bench *bench)
+{
+    ProcessorSpec *spec = joiner_for(bench, &(Join){.merges = true, .key_count = 1});
+    for (JoinSide side = 0; side < SIDE_COUNT; side++) {
+        TestInput *inputs[SIDE_COUNT];
+        inputs[side] = input_of(bench, "i", "1;");
+        inputs[!side] = input_of(bench, "i", "1;2;3;4;5;6;7;8;9;10;11;12;13;14;15;");
+        assert_string_equal(run(bench, spec, inputs[LEFT_SIDE], inputs[RIGHT_SIDE]), "1,1;");
+        assert_false(inputs[!side]->has_ended);
+    }
+    spec->core->merge_joiner->n_ordering = 0;
+    assert_string_equal(run(bench, spec, input_of(bench, "i", ""), input_of(bench, "i", "")),
+                        REFUSED);
 }
 
 static const char *join_rows(Bench *bench, const ProcessorSpec *spec, const char *right_type)
@@ -203,7 +277,8 @@ static void join_keys_must_be_comparable(Bench *bench)
     spec->core->hash_joiner->n_right_keys = 0;
     assert_string_equal(join_rows(bench, spec, "n"), REFUSED);
     assert_string_equal(join_rows(bench, joiner_for(bench, &(Join){.key_count = 2}), "n"), REFUSED);
-    assert_string_equal(join_rows(bench, joiner_for(bench, &(Join){.kind = 4}), "n"), REFUSED);
+    assert_string_equal(join_rows(bench, joiner_for(bench, &(Join){.kind = JOIN_KIND_COUNT}), "n"),
+                        REFUSED);
 }
 
 static ProcessorSpec *aggregator_on(Bench *bench, uint32_t key_count)
@@ -281,8 +356,24 @@ static void aggregates_agree_with_loops(Bench *bench)
             Table table = random_table(&stream, MOST_ROWS);
             assert_string_equal(run(bench, spec, input_from(bench, "tii", &table), NULL),
                                 aggregate_naively(bench->arena, &table, key_count > 0));
+            table = sorted_table(table);
+            spec->core->aggregator->is_streaming = true;
+            assert_string_equal(run(bench, spec, input_from(bench, "tii", &table), NULL),
+                                aggregate_naively(bench->arena, &table, key_count > 0));
+            spec->core->aggregator->is_streaming = false;
         }
     }
+}
+
+/* EXEC-42 */
+static void streaming_outputs_groups_before_the_input_ends(Bench *bench)
+{
+    ProcessorSpec *spec = with_aggregate(bench, aggregator_on(bench, 1), AGGREGATE_SUM, false);
+    spec->core->aggregator->is_streaming = true;
+    set_limit(spec->post, 0, 2);
+    TestInput *input = input_of(bench, "ii", "1,1;1,2;1,3;2,4;2,5;3,6;3,7;4,8;4,9;4,10;5,11;");
+    assert_string_equal(run(bench, spec, input, NULL), "1,6;2,9;");
+    assert_false(input->has_ended);
 }
 
 /* EXEC-14 */
@@ -374,7 +465,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         BENCH_TEST(values_are_evaluated_in_order),
-        BENCH_TEST(joins_agree_with_nested_loops),
+        BENCH_TEST(hash_joins_agree_with_nested_loops),
+        BENCH_TEST(merge_joins_agree_with_nested_loops),
+        BENCH_TEST(a_merge_join_stops_when_one_side_can_add_nothing),
+        BENCH_TEST(streaming_outputs_groups_before_the_input_ends),
         BENCH_TEST(join_keys_must_be_comparable),
         BENCH_TEST(aggregates_agree_with_loops),
         BENCH_TEST(grouping_alone_is_distinct),

@@ -9,6 +9,9 @@
 /* Builds a subplan in `scope`, for the expressions of `apply` to call. */
 Error *subquery_add_subplan(Processor *apply, Scope scope, const SubplanSpec *spec);
 
+/* In apply.c: builds them all, over the inputs that the processor has beyond its core's own. */
+Error *apply_add_subplans(Processor *processor, SubplanSpec *const *subplans, size_t count);
+
 /* Finds the subquery that `call` names, and checks the types that go in and come out. */
 Error *subquery_check_call(Processor *processor, const Expr *call);
 

@@ -121,7 +121,7 @@ static void a_run_forgets_the_last(Bench *bench)
     set_limit(second->post, 1, 1);
     assert_string_equal(apply(bench, "(scalar @1)", second, kept_rows(bench)), "2;3;3;null;null;");
 
-    HashJoinerSpec *joiner = NEW_MESSAGE(bench->arena, hash_joiner_spec);
+    JoinSpec *joiner = NEW_MESSAGE(bench->arena, join_spec);
     joiner->condition = expression(bench, "(= (+ @1 @2) $1)");
     SubplanNodeSpec *join = node_of(bench, spec_of(bench, CORE_SPEC__CORE_HASH_JOINER, joiner),
                                     replay_where(bench, "true"));

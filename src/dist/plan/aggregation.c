@@ -79,7 +79,7 @@ typedef struct TwoStages {
 static PlanNode *group_with_keys_only(Arena *arena, const PlanNode *group)
 {
     PlanNode *node = NEW(arena, PlanNode);
-    *node = (PlanNode){.kind = PLAN_GROUP, .keys = group->keys};
+    *node = (PlanNode){.kind = group->kind, .keys = group->keys, .ordering = group->ordering};
     node->columns = LIST_COPY(arena, group->keys);
     return node;
 }
@@ -141,20 +141,32 @@ static Streams plan_final_stage(PhysicalPlan *plan, Streams input, const PlanNod
 {
     PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_AGGREGATOR, group);
     NodeList nodes = streams_nodes(plan->arena, input, (NodeList){0});
-    if (group->keys.count > 0 && nodes.count > 1)
+    if (group->kind == PLAN_GROUP && group->keys.count > 0 && nodes.count > 1)
         return plan_hashed_stage(plan, stage, &input, &group->keys, 1, nodes);
     return plan_single_stage(plan, stage, &input, 1, plan_gathering_node(plan, input));
+}
+
+/* PLAN-30: a hashed stage keeps no order, so only a parent that needs the order gets a single one.
+ */
+static const PlanNode *as_final_stage(Arena *arena, Streams input, const PlanNode *group)
+{
+    if (input.processors.count == 1 || group->ordering.count > 0)
+        return group;
+    PlanNode *hashed = arena_copy(arena, group, sizeof *group);
+    hashed->kind = PLAN_GROUP;
+    return hashed;
 }
 
 Streams plan_aggregation(PhysicalPlan *plan, Streams input, const PlanNode *group)
 {
     if (input.processors.count == 1 || !can_split(plan, group->aggregates))
-        return plan_final_stage(plan, input, group);
+        return plan_final_stage(plan, input, as_final_stage(plan->arena, input, group));
 
     TwoStages stages = split_group(plan, group);
     PlanStage *local = stage_of_node(plan, CORE_SPEC__CORE_AGGREGATOR, stages.local);
     Streams partials = plan_per_stream_stage(plan, local, input);
-    partials.ordering = (Ordering){0};
-    Streams merged = plan_final_stage(plan, partials, stages.final);
+    const PlanNode *final = as_final_stage(plan->arena, partials, stages.final);
+    partials.ordering = final->kind == PLAN_STREAM_GROUP ? group->input_ordering : (Ordering){0};
+    Streams merged = plan_final_stage(plan, partials, final);
     return plan_render(plan, merged, stages.renders, group->columns);
 }

@@ -99,19 +99,29 @@ static void write_table_reader(const PhysicalPlan *plan, const Processor *proces
     }
 }
 
+/* `keys` are among `columns`, and stand for the first of the index's key columns. */
+static IndexJoinerSpec *lookup_spec_of(const PhysicalPlan *plan, const TableDescriptor *table,
+                                       const IndexDescriptor *index, IndexList fetched,
+                                       ColumnList columns, ColumnList keys)
+{
+    Ordering key = LIST_COPY(plan->arena, index->keys);
+    key.count = keys.count;
+    for (size_t i = 0; i < key.count; i++)
+        key.items[i].column = keys.items[i];
+
+    IndexJoinerSpec *spec = NEW_MESSAGE(plan->arena, index_joiner_spec);
+    spec->fetch = fetch_spec_for(plan->arena, table, index, fetched);
+    spec->key_prefix = bytes_to_field(index_span(plan->arena, table, index).start);
+    spec->key = ordering_spec_of(plan, columns, key);
+    spec->n_key = key.count;
+    return spec;
+}
+
 static void write_index_joiner(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
 {
     const PlanNode *join = processor->stage->logical;
-    const IndexDescriptor *primary = &join->table->indexes.items[0];
-    Ordering key = LIST_COPY(plan->arena, primary->keys);
-    for (size_t i = 0; i < key.count; i++)
-        key.items[i].column = join->keys.items[i];
-
-    IndexJoinerSpec *joiner = core->index_joiner = NEW_MESSAGE(plan->arena, index_joiner_spec);
-    joiner->fetch = fetch_spec_for(plan->arena, join->table, primary, join->table_columns);
-    joiner->key_prefix = bytes_to_field(index_span(plan->arena, join->table, primary).start);
-    joiner->key = ordering_spec_of(plan, input_columns(processor, 0), key);
-    joiner->n_key = key.count;
+    core->index_joiner = lookup_spec_of(plan, join->table, join->index, join->table_columns,
+                                        input_columns(processor, 0), join->keys);
 }
 
 static void write_values(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
@@ -126,29 +136,13 @@ static void write_values(const PhysicalPlan *plan, const Processor *processor, C
     }
 }
 
-static void write_hash_joiner(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
-{
-    static const HashJoinerSpec__Kind kinds[] = {
-        [JOIN_INNER] = HASH_JOINER_SPEC__KIND__INNER,
-        [JOIN_LEFT] = HASH_JOINER_SPEC__KIND__LEFT,
-        [JOIN_RIGHT] = HASH_JOINER_SPEC__KIND__RIGHT,
-        [JOIN_FULL] = HASH_JOINER_SPEC__KIND__FULL,
-    };
-    const PlanNode *join = processor->stage->logical;
-    HashJoinerSpec *joiner = core->hash_joiner = NEW_MESSAGE(plan->arena, hash_joiner_spec);
-    joiner->kind = kinds[join->join];
-    SET_REPEATED(joiner, left_keys, positions_of(plan, input_columns(processor, 0), join->keys));
-    SET_REPEATED(joiner, right_keys,
-                 positions_of(plan, input_columns(processor, 1), join->right_keys));
-    joiner->condition = expr_spec_of(plan, join->columns, join->condition);
-}
-
 static void write_aggregator(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
 {
     const PlanNode *group = processor->stage->logical;
     ColumnList input = input_columns(processor, 0);
     AggregatorSpec *aggregator = core->aggregator = NEW_MESSAGE(plan->arena, aggregator_spec);
     SET_REPEATED(aggregator, keys, positions_of(plan, input, group->keys));
+    aggregator->is_streaming = group->kind == PLAN_STREAM_GROUP;
     EACH(aggregate, group->aggregates) {
         AggregateSpec *spec = NEW_MESSAGE(plan->arena, aggregate_spec);
         spec->kind = aggregate->kind;
@@ -177,15 +171,85 @@ static SubplanNodeSpec *subplan_spec_of(const PhysicalPlan *plan, const Processo
     return node;
 }
 
+static SubplanSpec **subplan_specs_of(const PhysicalPlan *plan, const PlanStage *stage)
+{
+    SubplanSpec **specs = NEW_ARRAY(plan->arena, SubplanSpec *, stage->subplans.count);
+    for (size_t i = 0; i < stage->subplans.count; i++) {
+        specs[i] = NEW_MESSAGE(plan->arena, subplan_spec);
+        specs[i]->subquery = stage->subplans.items[i].subquery;
+        specs[i]->root = subplan_spec_of(plan, stage->subplans.items[i].root);
+    }
+    return specs;
+}
+
 static void write_apply(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
 {
     core->apply = NEW_MESSAGE(plan->arena, apply_spec);
-    EACH(subplan, processor->stage->subplans) {
-        SubplanSpec *spec = NEW_MESSAGE(plan->arena, subplan_spec);
-        spec->subquery = subplan->subquery;
-        spec->root = subplan_spec_of(plan, subplan->root);
-        MESSAGE_APPEND(plan->arena, core->apply, subplans, spec);
+    core->apply->subplans = subplan_specs_of(plan, processor->stage);
+    core->apply->n_subplans = processor->stage->subplans.count;
+}
+
+static JoinSpec *keyless_join_spec_of(const PhysicalPlan *plan, const Processor *processor,
+                                      ColumnList right)
+{
+    const PlanNode *join = processor->stage->logical;
+    ColumnList left = input_columns(processor, LEFT_SIDE);
+    ColumnList both = LIST_COPY(plan->arena, left);
+    EACH(column, right)
+        APPEND(plan->arena, &both, *column);
+
+    JoinSpec *spec = NEW_MESSAGE(plan->arena, join_spec);
+    spec->kind = join->join;
+    spec->condition = expr_spec_of(plan, both, join->condition);
+    spec->subplans = subplan_specs_of(plan, processor->stage);
+    spec->n_subplans = processor->stage->subplans.count;
+    return spec;
+}
+
+static JoinSpec *join_spec_of(const PhysicalPlan *plan, const Processor *processor)
+{
+    const PlanNode *join = processor->stage->logical;
+    ColumnList right = input_columns(processor, RIGHT_SIDE);
+    JoinSpec *spec = keyless_join_spec_of(plan, processor, right);
+    SET_REPEATED(spec, left_keys,
+                 positions_of(plan, input_columns(processor, LEFT_SIDE), join->keys));
+    SET_REPEATED(spec, right_keys, positions_of(plan, right, join->right_keys));
+    return spec;
+}
+
+static void write_hash_joiner(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
+{
+    core->hash_joiner = join_spec_of(plan, processor);
+}
+
+static void write_merge_joiner(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
+{
+    const PlanNode *join = processor->stage->logical;
+    MergeJoinerSpec *joiner = core->merge_joiner = NEW_MESSAGE(plan->arena, merge_joiner_spec);
+    joiner->join = join_spec_of(plan, processor);
+    joiner->ordering = ordering_spec_of(plan, join->keys, join->input_ordering);
+    joiner->n_ordering = join->input_ordering.count;
+}
+
+static void write_lookup_joiner(const PhysicalPlan *plan, const Processor *processor,
+                                CoreSpec *core)
+{
+    const PlanNode *join = processor->stage->logical;
+    const TableDescriptor *table = join->table;
+    LookupJoinerSpec *joiner = core->lookup_joiner = NEW_MESSAGE(plan->arena, lookup_joiner_spec);
+    joiner->join = keyless_join_spec_of(plan, processor, join->fetched);
+
+    IndexList from_index = join->table_columns;
+    if (!index_holds_columns(table, join->index, from_index)) {
+        const IndexDescriptor *primary = table_primary_index(table);
+        from_index = (IndexList){0};
+        EACH(key, primary->keys)
+            APPEND(plan->arena, &from_index, key->column);
+        joiner->primary =
+            lookup_spec_of(plan, table, primary, join->table_columns, from_index, from_index);
     }
+    joiner->lookup = lookup_spec_of(plan, table, join->index, from_index,
+                                    input_columns(processor, 0), join->keys);
 }
 
 static void write_replay(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
@@ -222,6 +286,8 @@ static CoreWriter *const core_writers[] = {
     [CORE_SPEC__CORE_APPLY] = write_apply,
     [CORE_SPEC__CORE_REPLAY] = write_replay,
     [CORE_SPEC__CORE_TABLE_WRITER] = write_table_writer,
+    [CORE_SPEC__CORE_MERGE_JOINER] = write_merge_joiner,
+    [CORE_SPEC__CORE_LOOKUP_JOINER] = write_lookup_joiner,
 };
 
 CoreSpec *core_spec_of(const PhysicalPlan *plan, const Processor *processor)

@@ -74,17 +74,11 @@ static Error *plan_replay(Planner *planner, const PlanNode *node, Streams *strea
     return NULL;
 }
 
-/* PLAN-17: makes the last stage an apply, if the node's expressions need one. */
-static Error *plan_apply(Planner *planner, const PlanNode *node, Streams *streams)
+/* PLAN-17: gives the stage a subplan for each of the subqueries, and adds what they keep to
+ * `inputs`. */
+static Error *plan_subplans(Planner *planner, Bitset called, PlanStage *stage, StreamsList *inputs)
 {
-    Bitset called = correlated_subqueries_of(planner->arena, node);
-    if (bitset_is_empty(called))
-        return NULL;
-
     PhysicalPlan *plan = planner->plan;
-    PlanStage *stage = stage_passing(plan, CORE_SPEC__CORE_APPLY, streams->stage->columns);
-    StreamsList *inputs = NEW(planner->arena, StreamsList);
-    APPEND(planner->arena, inputs, *streams);
     bool is_nested = plan->is_in_subplan;
     if (!is_nested)
         planner->apply_inputs = inputs;
@@ -96,6 +90,21 @@ static Error *plan_apply(Planner *planner, const PlanNode *node, Streams *stream
         APPEND(planner->arena, &stage->subplans, {subquery, subplan.processors.items[0]});
     }
     plan->is_in_subplan = is_nested;
+    return NULL;
+}
+
+/* Makes the last stage an apply, if the node's expressions need one. */
+static Error *plan_apply(Planner *planner, const PlanNode *node, Streams *streams)
+{
+    Bitset called = correlated_subqueries_of(planner->arena, node);
+    if (bitset_is_empty(called))
+        return NULL;
+
+    PhysicalPlan *plan = planner->plan;
+    PlanStage *stage = stage_passing(plan, CORE_SPEC__CORE_APPLY, streams->stage->columns);
+    StreamsList *inputs = NEW(planner->arena, StreamsList);
+    APPEND(planner->arena, inputs, *streams);
+    TRY(plan_subplans(planner, called, stage, inputs));
     NodeId place = plan_gathering_node(plan, *streams);
     *streams = plan_single_stage(plan, stage, inputs->items, inputs->count, place);
     return NULL;
@@ -122,21 +131,37 @@ static NodeId lone_joiner_node(const PhysicalPlan *plan, Streams left, Streams r
 }
 
 /* PLAN-9 */
-static Error *plan_hash_join(Planner *planner, const PlanNode *join, Streams *streams)
+static Error *plan_join(Planner *planner, const PlanNode *join, Streams *streams)
 {
     PhysicalPlan *plan = planner->plan;
-    Streams sides[2] = {*streams};
-    TRY(plan_node(planner, join->right, &sides[1]));
+    Streams left = *streams;
+    Streams right = {0};
+    TRY(plan_node(planner, join->right, &right));
+    StreamsList *inputs = NEW(planner->arena, StreamsList);
+    APPEND(planner->arena, inputs, left);
+    APPEND(planner->arena, inputs, right);
 
-    PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_HASH_JOINER, join);
-    NodeList nodes = streams_nodes(planner->arena, sides[0], (NodeList){0});
-    nodes = streams_nodes(planner->arena, sides[1], nodes);
-    ColumnList keys[2] = {join->keys, join->right_keys};
-    if (join->keys.count > 0 && nodes.count > 1)
-        *streams = plan_hashed_stage(plan, stage, sides, keys, 2, nodes);
+    bool merges = join->kind == PLAN_MERGE_JOIN;
+    PlanStage *stage = stage_of_node(
+        plan, merges ? CORE_SPEC__CORE_MERGE_JOINER : CORE_SPEC__CORE_HASH_JOINER, join);
+    TRY(plan_subplans(planner, correlated_subqueries_of(planner->arena, join), stage, inputs));
+
+    NodeList nodes = streams_nodes(planner->arena, left, (NodeList){0});
+    nodes = streams_nodes(planner->arena, right, nodes);
+    ColumnList keys[SIDE_COUNT] = {join->keys, join->right_keys};
+    if (join->keys.count > 0 && nodes.count > 1 && !merges && stage->subplans.count == 0)
+        *streams = plan_hashed_stage(plan, stage, inputs->items, keys, SIDE_COUNT, nodes);
     else
-        *streams =
-            plan_single_stage(plan, stage, sides, 2, lone_joiner_node(plan, sides[0], sides[1]));
+        *streams = plan_single_stage(plan, stage, inputs->items, inputs->count,
+                                     lone_joiner_node(plan, left, right));
+    return NULL;
+}
+
+/* PLAN-6 */
+static Error *plan_lookup_join(Planner *planner, const PlanNode *join, Streams *streams)
+{
+    PlanStage *stage = stage_of_node(planner->plan, CORE_SPEC__CORE_LOOKUP_JOINER, join);
+    *streams = plan_per_stream_stage(planner->plan, stage, *streams);
     return NULL;
 }
 
@@ -160,6 +185,16 @@ static Error *plan_limit_node(Planner *planner, const PlanNode *limit, Streams *
     return NULL;
 }
 
+/* PLAN-7 */
+static Error *plan_top_k(Planner *planner, const PlanNode *top, Streams *streams)
+{
+    PlanNode *sort = NEW(planner->arena, PlanNode);
+    *sort = (PlanNode){.kind = PLAN_SORT, .columns = top->columns, .ordering = top->input_ordering};
+    TRY(plan_sort(planner, sort, streams));
+    streams->ordering = sort->ordering;
+    return plan_limit_node(planner, top, streams);
+}
+
 /* PLAN-13 */
 static Error *plan_write(Planner *planner, const PlanNode *write, Streams *streams)
 {
@@ -173,7 +208,9 @@ static Error *plan_write(Planner *planner, const PlanNode *write, Streams *strea
 static NodePlanner *const node_planners[PLAN_KIND_COUNT] = {
     [PLAN_SCAN] = plan_scan,          [PLAN_INDEX_JOIN] = plan_index_join,
     [PLAN_VALUES] = plan_values,      [PLAN_FILTER] = plan_filter_node,
-    [PLAN_RENDER] = plan_render_node, [PLAN_HASH_JOIN] = plan_hash_join,
+    [PLAN_RENDER] = plan_render_node, [PLAN_HASH_JOIN] = plan_join,
+    [PLAN_MERGE_JOIN] = plan_join,    [PLAN_LOOKUP_JOIN] = plan_lookup_join,
+    [PLAN_STREAM_GROUP] = plan_group, [PLAN_TOP_K] = plan_top_k,
     [PLAN_GROUP] = plan_group,        [PLAN_SORT] = plan_sort,
     [PLAN_LIMIT] = plan_limit_node,   [PLAN_WRITE] = plan_write,
 };

@@ -33,6 +33,7 @@ static Demand demand_on_inputs(const PlanNode *node, Demand demand)
         return demand;
     case PLAN_RENDER:
     case PLAN_INDEX_JOIN:
+    case PLAN_LOOKUP_JOIN:
         return demand;
     default:
         return (Demand){0};
@@ -48,9 +49,12 @@ static Verdict own_verdict(const PlanNode *node, Demand demand)
             return VERDICT_SHOULD_NOT;
         return demand.is_filtered || !node->is_constrained ? VERDICT_SHOULD : VERDICT_CAN;
     case PLAN_SORT:
+    case PLAN_TOP_K:
     case PLAN_GROUP:
+    case PLAN_STREAM_GROUP:
         return VERDICT_SHOULD;
     case PLAN_HASH_JOIN:
+    case PLAN_MERGE_JOIN:
         return node->keys.count > 0 ? VERDICT_SHOULD : VERDICT_CAN;
     case PLAN_WRITE:
         return VERDICT_CANNOT;

@@ -6,13 +6,6 @@
 
 #include "sql/parse/parse.h"
 
-static const char *const join_names[] = {
-    [JOIN_INNER] = "inner",
-    [JOIN_LEFT] = "left",
-    [JOIN_RIGHT] = "right",
-    [JOIN_FULL] = "full",
-};
-
 static const char *const subquery_names[] = {
     [EXPR_SCALAR_SUBQUERY] = "scalar",
     [EXPR_EXISTS] = "exists",
@@ -111,7 +104,7 @@ static void print_project(Printer printer, const Relation *project)
 
 static void print_join(Printer printer, const Relation *join)
 {
-    buffer_append_text(printer.out, join_names[join->join]);
+    buffer_append_text(printer.out, join_traits[join->join].name);
     print_expr(printer, " join on ", join->condition);
 }
 

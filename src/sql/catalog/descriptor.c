@@ -81,6 +81,16 @@ bool index_holds_column(const TableDescriptor *table, const IndexDescriptor *ind
            index_has_key_column(primary, column);
 }
 
+bool index_holds_columns(const TableDescriptor *table, const IndexDescriptor *index,
+                         IndexList columns)
+{
+    EACH(column, columns) {
+        if (!index_holds_column(table, index, *column))
+            return false;
+    }
+    return true;
+}
+
 static IndexDescriptorList copy_indexes(Arena *arena, IndexDescriptorList indexes)
 {
     IndexDescriptorList copy = LIST_COPY(arena, indexes);

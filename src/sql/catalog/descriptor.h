@@ -69,6 +69,8 @@ bool index_has_key_column(const IndexDescriptor *index, uint32_t column);
 /* Whether the index can be read for this column: it is primary, or has it in either key. */
 bool index_holds_column(const TableDescriptor *table, const IndexDescriptor *index,
                         uint32_t column);
+bool index_holds_columns(const TableDescriptor *table, const IndexDescriptor *index,
+                         IndexList columns);
 
 /* A copy that its owner may change. It borrows only names and defaults. */
 TableDescriptor *table_copy(Arena *arena, const TableDescriptor *table);

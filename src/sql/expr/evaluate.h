@@ -25,5 +25,8 @@ Error *evaluate(const Evaluator *evaluator, const Expr *expr, const Batch *batch
 Error *evaluate_filter(const Evaluator *evaluator, const Expr *condition, const Batch *batch,
                        Selection *passed);
 
+/* 21000 */
+Error *error_subquery_has_many_rows(Arena *arena);
+
 /* For an expression that reads no column. */
 Error *evaluate_scalar(const Evaluator *evaluator, const Expr *expr, Value *result);

@@ -17,6 +17,12 @@ static Error *run(const Evaluator *evaluator, const Expr *subquery, const Value 
                                    outer_values, rows_needed(subquery->kind), rows);
 }
 
+Error *error_subquery_has_many_rows(Arena *arena)
+{
+    return error_new(arena, SQLSTATE_CARDINALITY_VIOLATION,
+                     "more than one row returned by a subquery used as an expression");
+}
+
 /* What EXISTS or a scalar subquery makes of the rows. It borrows from them. */
 static Error *summarize(Arena *arena, const Expr *subquery, const Batch *rows, Value *value)
 {
@@ -25,8 +31,7 @@ static Error *summarize(Arena *arena, const Expr *subquery, const Batch *rows, V
         return NULL;
     }
     if (rows->row_count > 1)
-        return error_new(arena, SQLSTATE_CARDINALITY_VIOLATION,
-                         "more than one row returned by a subquery used as an expression");
+        return error_subquery_has_many_rows(arena);
     *value = rows->row_count == 0 ? NULL_VALUE : vector_get(&rows->columns[0], 0);
     return NULL;
 }

@@ -46,9 +46,7 @@ static void extract_join(const Memo *memo, const Winner *winner, Bitset needed, 
 
 static void format_join(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
-    static const char *const names[] = {
-        [JOIN_INNER] = "inner", [JOIN_LEFT] = "left", [JOIN_RIGHT] = "right", [JOIN_FULL] = "full"};
-    buffer_format(out, "hash-join %s", names[node->join]);
+    buffer_format(out, "hash-join %s", join_traits[node->join].name);
     if (node->keys.count > 0) {
         format_columns(out, plan, node->keys);
         buffer_append_text(out, " =");

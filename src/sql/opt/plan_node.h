@@ -4,22 +4,26 @@
 #include "sql/bind/bound.h"
 
 typedef enum PlanKind {
-    PLAN_SCAN,       /* `spans` of `index`, giving `table_columns` */
-    PLAN_INDEX_JOIN, /* fetches `table_columns` for the primary key `keys`, keeping the order */
-    PLAN_VALUES,     /* `rows`, perhaps none */
-    PLAN_FILTER,     /* `condition`; its columns are its input's */
-    PLAN_RENDER,     /* `expressions`, one for each column */
-    PLAN_HASH_JOIN,  /* `join` on `keys` = `right_keys` and `condition`; the right side is built */
-    PLAN_GROUP,      /* `keys`, then `aggregates` */
-    PLAN_SORT,       /* by `ordering` */
-    PLAN_LIMIT,      /* `offset` and `limit`, in its input's ordering */
-    PLAN_WRITE,      /* `write`; its columns are its input's */
+    PLAN_SCAN,        /* `spans` of `index`, giving `table_columns` */
+    PLAN_INDEX_JOIN,  /* fetches `table_columns` for the primary key `keys`, keeping the order */
+    PLAN_VALUES,      /* `rows`, perhaps none */
+    PLAN_FILTER,      /* `condition`; its columns are its input's */
+    PLAN_RENDER,      /* `expressions`, one for each column */
+    PLAN_HASH_JOIN,   /* `join` on `keys` = `right_keys` and `condition`; the right side is built */
+    PLAN_MERGE_JOIN,  /* likewise; both sides come in `input_ordering`, which is over `keys` */
+    PLAN_LOOKUP_JOIN, /* `join` on `condition`, with the rows of `index` that start with `keys` */
+    PLAN_GROUP,       /* `keys`, then `aggregates` */
+    PLAN_STREAM_GROUP, /* likewise; the input comes in `input_ordering`, which is over `keys` */
+    PLAN_SORT,         /* by `ordering` */
+    PLAN_LIMIT,        /* `offset` and `limit`, in its input's ordering */
+    PLAN_TOP_K,        /* `offset` and `limit`, in `input_ordering`, which it sorts by */
+    PLAN_WRITE,        /* `write`; its columns are its input's */
     PLAN_KIND_COUNT,
 } PlanKind;
 
 /*
- * Only a filter or a render holds a correlated subquery. No scan or index join depends on an
- * outer value, so a subquery reads its tables once however often it runs.
+ * Only a filter, a render or a hash join holds a correlated subquery. Nothing that reads a table
+ * depends on an outer value, so a subquery reads its tables once however often it runs.
  */
 typedef struct PlanNode {
     PlanKind kind;
@@ -35,7 +39,8 @@ typedef struct PlanNode {
 
     const TableDescriptor *table;
     const IndexDescriptor *index;
-    IndexList table_columns; /* for each column, its position in the table */
+    ColumnList fetched;
+    IndexList table_columns; /* for each of those, its position in the table */
     SpanList spans;          /* sorted and disjoint; at least one */
     bool is_constrained;     /* the spans are less than the whole index */
     const Write *write;
@@ -45,6 +50,7 @@ typedef struct PlanNode {
     JoinKind join;
     ColumnList keys;
     ColumnList right_keys;
+    Ordering input_ordering;
     AggregateList aggregates;
     int64_t offset;
     int64_t limit;

@@ -1,0 +1,153 @@
+/* Joins each batch of its input with the rows of an index that start with the batch's keys. */
+#include "base/sort.h"
+#include "dist/exec/columns.h"
+#include "dist/exec/joiner.h"
+#include "dist/exec/lookup.h"
+#include "dist/exec/spec_check.h"
+
+typedef struct LookupJoinerPlan {
+    JoinPlan join;
+    Lookup lookup;
+    IndexList key_columns;
+    bool goes_to_primary;
+    Lookup primary;
+} LookupJoinerPlan;
+
+typedef struct LookupJoinerState {
+    Pairing pairing;
+    Arena *arena; /* lasts for one input batch */
+} LookupJoinerState;
+
+/* An input row whose key has no null. */
+typedef struct Probe {
+    Bytes key;
+    uint32_t row;
+} Probe;
+
+typedef LIST(Probe) ProbeList;
+
+static Error *prepare(Processor *processor, const CoreSpec *core)
+{
+    const LookupJoinerSpec *spec = core->lookup_joiner;
+    LookupJoinerPlan *plan = processor->plan;
+    TRY(lookup_prepare(processor, spec->lookup, processor->inputs.items[0].types, &plan->lookup));
+    EACH(key, plan->lookup.key)
+        APPEND(processor->plan_arena, &plan->key_columns, key->column);
+    plan->goes_to_primary = spec->primary != NULL;
+    if (plan->goes_to_primary)
+        TRY(lookup_prepare(processor, spec->primary, plan->lookup.fetch.types, &plan->primary));
+    const Lookup *last = plan->goes_to_primary ? &plan->primary : &plan->lookup;
+    TRY(joiner_prepare(processor, spec->join, last->fetch.types));
+    if (!join_follows_left(plan->join.kind) || spec->join->n_left_keys > 0)
+        return bad_spec(processor, "its join has keys, or needs right rows that nothing looks up");
+    return NULL;
+}
+
+static Error *start(Processor *processor)
+{
+    LookupJoinerState *state = processor->run.state;
+    state->arena = arena_create_child(processor->run_arena);
+    return NULL;
+}
+
+static int compare_probes(const void *left, const void *right, void *context)
+{
+    (void)context;
+    return bytes_compare(((const Probe *)left)->key, ((const Probe *)right)->key);
+}
+
+static ProbeList sorted_probes(Arena *arena, const LookupJoinerPlan *plan, const Batch *input)
+{
+    const Bytes *keys = lookup_keys(arena, &plan->lookup, input);
+    const Batch *key_values = batch_project(arena, input, plan->key_columns);
+    ProbeList probes = {0};
+    for (uint32_t row = 0; row < input->row_count; row++) {
+        if (!joiner_key_has_null(key_values, row))
+            APPEND(arena, &probes, {keys[row], row});
+    }
+    SORT(arena, probes, compare_probes, NULL);
+    return probes;
+}
+
+/* Each key is read once, however many rows have it. */
+static Error *read_index(const Processor *processor, Arena *arena, ProbeList probes,
+                         KeyValueList *found)
+{
+    SpanList spans = {0};
+    EACH(probe, probes) {
+        if (spans.count == 0 || !bytes_equal(LAST(spans).start, probe->key))
+            APPEND(arena, &spans, {probe->key, bytes_prefix_end(arena, probe->key)});
+    }
+    Scan *scan = transaction_scan(processor->scope.flow->transaction, arena, spans);
+    KeyValueList page = {0};
+    do {
+        TRY(processor->scope.flow->cancellation);
+        TRY(scan_next_page(scan, arena, SIZE_MAX, &page));
+        EACH(row, page)
+            APPEND(arena, found, *row);
+    } while (page.count > 0);
+    return NULL;
+}
+
+/* Both lists are in key order. */
+static void chain_rows(ProbeList probes, KeyValueList found, uint32_t *candidates,
+                       uint32_t *next_with_key)
+{
+    uint32_t row = 0;
+    EACH(probe, probes) {
+        if (probe > probes.items && bytes_equal(probe[-1].key, probe->key)) {
+            candidates[probe->row] = candidates[probe[-1].row];
+            continue;
+        }
+        uint32_t *link = &candidates[probe->row];
+        for (; row < found.count && bytes_start_with(found.items[row].key, probe->key); row++) {
+            *link = row;
+            link = &next_with_key[row];
+        }
+    }
+}
+
+/* EXEC-41 */
+static Error *look_up(Processor *processor, Arena *arena, const Batch *input)
+{
+    const LookupJoinerPlan *plan = processor->plan;
+    ProbeList probes = sorted_probes(arena, plan, input);
+    KeyValueList found = {0};
+    TRY(read_index(processor, arena, probes, &found));
+    const Batch *rows = NULL;
+    TRY(fetch_rows(arena, &plan->lookup.fetch, found, &rows));
+    if (plan->goes_to_primary)
+        TRY(lookup_table_rows(processor, arena, &plan->primary, rows, &rows));
+
+    uint32_t *candidates = joiner_empty_chains(arena, input->row_count);
+    uint32_t *next_with_key = joiner_empty_chains(arena, found.count);
+    chain_rows(probes, found, candidates, next_with_key);
+    joiner_set_right(processor, arena, rows, next_with_key);
+    joiner_set_left(processor, arena, input, candidates);
+    return NULL;
+}
+
+static Error *next(Processor *processor, const Batch **batch)
+{
+    LookupJoinerState *state = processor->run.state;
+    if (!joiner_has_left_rows(processor)) {
+        const Batch *input = NULL;
+        TRY(processor_read(processor, 0, &input));
+        if (!input)
+            return NULL;
+        arena_reset(state->arena);
+        TRY(look_up(processor, state->arena, input));
+    }
+    return joiner_next(processor, batch);
+}
+
+const Core lookup_joiner_core = {
+    .name = "lookup joiner",
+    .place = ONLY_IN_FLOWS,
+    .input_count = 1,
+    .plan_size = sizeof(LookupJoinerPlan),
+    .state_size = sizeof(LookupJoinerState),
+    .prepare = prepare,
+    .start = start,
+    .next = next,
+};
