@@ -79,6 +79,7 @@ static Error *serve_setup(void *argument, Arena *arena, RpcStream *call)
     };
     Flow *flow = NULL;
     TRY(service_start_flow(service, context, request->flow, false, &flow));
+    ASSERT(flow);
     rpc_stream_send(call, NEW_MESSAGE(arena, setup_flow_response));
     obey_gateway(flow, call);
     service_finish_flow(service, flow);

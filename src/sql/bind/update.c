@@ -91,6 +91,7 @@ static Error *bind_assignments(Change *change, const Statement *statement, const
     EACH(assignment, statement->assignments)
         TRY(add_values(&change->scope, assignment, &values));
 
+    ASSERT(values.items);
     Term *value = values.items;
     const char *repeated = NULL;
     EACH(assignment, statement->assignments) {
