@@ -31,6 +31,11 @@ static void mark_restart(Sequence *sequence)
                                   session->block, sequence->previous};
 }
 
+static Arena *current_arena(const Sequence *sequence)
+{
+    return sequence->restart.arena ? sequence->restart.arena : sequence->arena;
+}
+
 static Execution start_attempt(Sequence *sequence)
 {
     Session *session = sequence->session;
@@ -41,8 +46,8 @@ static Execution start_attempt(Sequence *sequence)
         .was_distributed = result->was_distributed,
         .retries = result->retries,
     };
-    Arena *parent = sequence->restart.arena ? sequence->restart.arena : sequence->arena;
-    Execution execution = execution_create(session, arena_create_child(parent), result);
+    Execution execution =
+        execution_create(session, arena_create_child(current_arena(sequence)), result);
     execution.is_alone = sequence->commands.count == 1 && session->block.status == TRANSACTION_IDLE;
     execution.decides_statement = true;
     execution.plans_locally = retry_wants_local_plan(&sequence->retry);
@@ -91,6 +96,18 @@ static bool prepare_retry(Sequence *sequence, const Execution *failed, const Err
     return true;
 }
 
+/* Lets a statement's trees and plans go before the rest of a long text runs. */
+static const StatementResult *copy_result(Arena *arena, const StatementResult *result)
+{
+    StatementResult *copy = arena_copy(arena, result, sizeof *result);
+    copy->rows = result->rows ? batch_copy(arena, result->rows) : NULL;
+    copy->warning = error_copy(arena, result->warning);
+    copy->column_names = LIST_COPY(arena, result->column_names);
+    EACH(name, copy->column_names)
+        *name = arena_copy_text(arena, *name);
+    return copy;
+}
+
 static void prepare_next(Sequence *sequence)
 {
     if (!sequence->session->transaction)
@@ -124,7 +141,8 @@ Error *command_run_all(Session *session, Arena *arena, CommandList commands,
         if (!error)
             definition_end_statement(session, NULL);
         if (!error && ++sequence.position < commands.count) {
-            sequence.previous = arena_copy(execution.arena, result, sizeof *result);
+            sequence.previous = copy_result(current_arena(&sequence), result);
+            arena_destroy(execution.arena);
             prepare_next(&sequence);
         }
     }
