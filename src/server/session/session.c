@@ -1,6 +1,7 @@
 #include "server/session/session.h"
 
 #include "server/session/block.h"
+#include "server/session/definition.h"
 #include "server/session/statement.h"
 
 Session *session_open(const Services *services)
@@ -61,6 +62,7 @@ Error *session_execute(Session *session, Arena *arena, const char *sql, Statemen
     if (error) {
         *result = (StatementResult){0};
         block_fail(session);
+        definition_end_statement(session, error);
         return error;
     }
     CommandList commands = {0};

@@ -172,8 +172,13 @@ Error *bind_create_table(Draft *draft, const Ddl *ddl)
             return report_repeated_column(draft, column->name);
         TRY(table_edit_add_column(&edit, column));
     }
-    TRY(table_edit_add_constraints(&edit, ddl->indexes));
-    return taken ? taken : table_edit_finish(&edit);
+    if (!taken) {
+        TRY(table_edit_add_constraints(&edit, ddl->indexes));
+        return table_edit_finish(&edit);
+    }
+    /* As in PostgreSQL, a fault of the definition itself comes first. */
+    TRY(gather_constraints(&edit, ddl->indexes, &(IndexDefinitionList){0}));
+    return taken;
 }
 
 /* BIND-26 */

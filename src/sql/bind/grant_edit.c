@@ -6,7 +6,7 @@ static Grant *grant_between(GrantEdit *edit, ObjectId grantee, ObjectId grantor)
     MapEntry *entry = map_entry(&edit->grants, (Bytes){(const uint8_t *)pair, sizeof pair});
     if (!entry->value)
         entry->value =
-            arena_copy(edit->draft->arena, &(Grant){grantee, grantor, 0, 0}, sizeof(Grant));
+            arena_copy(edit->grants.arena, &(Grant){grantee, grantor, 0, 0}, sizeof(Grant));
     return entry->value;
 }
 
@@ -17,9 +17,9 @@ static void merge(GrantEdit *edit, Grant added)
     grant->grantable |= added.grantable;
 }
 
-static GrantEdit edit_of(Draft *draft, const Object *object, GrantList grants)
+static GrantEdit edit_of(Draft *draft, Arena *arena, const Object *object, GrantList grants)
 {
-    GrantEdit edit = {draft, object, {.arena = draft->arena}};
+    GrantEdit edit = {draft, object, {.arena = arena}};
     EACH(grant, grants)
         merge(&edit, *grant);
     return edit;
@@ -27,7 +27,7 @@ static GrantEdit edit_of(Draft *draft, const Object *object, GrantList grants)
 
 GrantEdit grant_edit_start(Draft *draft, const Object *object)
 {
-    return edit_of(draft, object, object->grants);
+    return edit_of(draft, draft->arena, object, object->grants);
 }
 
 static GrantList current_grants(const GrantEdit *edit, Arena *arena)
@@ -90,13 +90,15 @@ Error *grant_edit_remove(GrantEdit *edit, Grant removed, bool cascades)
 /* GRANT-5: the grantor must hold the option even if the grantee were to lose every one. */
 static Error *check_circularity(const GrantEdit *edit, Grant added)
 {
-    GrantList grants = current_grants(edit, edit->draft->arena);
-    GrantEdit trial = edit_of(edit->draft, edit->object, grants);
+    Arena *scratch = arena_create_child(edit->draft->arena);
+    GrantList grants = current_grants(edit, scratch);
+    GrantEdit trial = edit_of(edit->draft, scratch, edit->object, grants);
     EACH(grant, grants)
         if (grant->grantee == added.grantee && grant->grantable)
             TRY(grant_edit_remove(&trial, *grant, true));
     Privileges independent = 0;
     TRY(find_grantable(&trial, added.grantor, &independent));
+    arena_destroy(scratch);
     if (!(added.grantable & ~independent))
         return NULL;
     return REFUSE(edit->draft, SQLSTATE_INVALID_GRANT_OPERATION,

@@ -148,6 +148,35 @@ static void long_lists_are_linear(void **state)
     assert_runs_under_seeds(1, 1, check_long_lists, *state);
 }
 
+/* Each view reads the one before it, once or twice. */
+static Error *bind_view_chain(Runtime *runtime, Arena *arena, size_t count, bool doubles)
+{
+    Buffer sql = {.arena = arena};
+    buffer_append_text(&sql, "CREATE VIEW v0 AS TABLE t;");
+    for (size_t i = 0; i < count; i++) {
+        buffer_format(&sql, "CREATE VIEW v%zu AS SELECT x.a FROM v%zu x", i + 1, i);
+        if (doubles)
+            buffer_format(&sql, ", v%zu y", i);
+        buffer_append_byte(&sql, ';');
+    }
+    buffer_format(&sql, "TABLE v%zu", count);
+    return bind_sql(runtime, arena, buffer_text(&sql));
+}
+
+static Error *check_view_chains(Runtime *runtime, void *arena)
+{
+    assert_ok(bind_view_chain(runtime, arena, MAX_SYNTAX_DEPTH / 2 - 2, false));
+    assert_sqlstate(bind_view_chain(runtime, arena, MAX_SYNTAX_DEPTH / 2, false), "54001");
+    assert_sqlstate(bind_view_chain(runtime, arena, 60, true), "54000");
+    return NULL;
+}
+
+/* VIEW-6 */
+static void views_count_against_the_limits(void **state)
+{
+    assert_runs_under_seeds(1, 1, check_view_chains, *state);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +184,7 @@ int main(void)
         ARENA_TEST(shared_operands_count_each_time),
         ARENA_TEST(the_deepest_statements_fit_a_fiber),
         ARENA_TEST(long_lists_are_linear),
+        ARENA_TEST(views_count_against_the_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
