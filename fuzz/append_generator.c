@@ -139,7 +139,7 @@ static void write_action(Draft *draft, Lists *lists, Action action)
                    is_wide && is_adorned ? " ORDER BY id" : "");
 }
 
-static void write_read(Draft *draft, Lists *lists)
+static void write_read(Draft *draft, void *lists)
 {
     write_action(draft, lists, draw_chance(draft, 50) ? ACTION_READ_KEY : ACTION_READ_MANY);
 }
@@ -170,11 +170,9 @@ static void write_transaction(Draft *draft, void *state)
     draft_end(draft);
 }
 
-static const char *const index_keys[] = {"twin", "twin, items", "twin DESC, size, items",
-                                         "size", "size DESC",   "size, items"};
+static const char *const index_keys[] = {"twin", "twin, items",      "twin DESC, size, items",
+                                         "size", "size DESC, items", "size, items"};
 
-const Generator append_generator = {"append",
-                                    write_tables,
-                                    write_transaction,
-                                    "lists",
-                                    {.items = (const char **)index_keys, COUNT_OF(index_keys)}};
+const Generator append_generator = {
+    "append",   write_tables, write_transaction,
+    write_read, "lists",      {.items = (const char **)index_keys, COUNT_OF(index_keys)}};

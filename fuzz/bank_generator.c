@@ -74,8 +74,9 @@ static Payment draw_payment(Draft *draft, const Bank *bank)
     return payment;
 }
 
-static void write_audit_query(Draft *draft)
+static void write_audit_query(Draft *draft, void *bank)
 {
+    (void)bank;
     static const char *const queries[] = {
         "SELECT sum(balance) AS total, min(balance) AS lowest FROM accounts",
         "SELECT sum(balance) AS total FROM accounts WHERE balance > 0",
@@ -90,14 +91,13 @@ static void write_audit_query(Draft *draft)
 
 static void write_audit(Draft *draft, Bank *bank)
 {
-    (void)bank;
     if (draw_chance(draft, 80)) {
-        write_audit_query(draft);
+        write_audit_query(draft, bank);
         return;
     }
     draft_begin(draft, true);
-    write_audit_query(draft);
-    write_audit_query(draft);
+    write_audit_query(draft, bank);
+    write_audit_query(draft, bank);
     draft_end(draft);
 }
 
@@ -125,7 +125,7 @@ static void finish_transfer(Draft *draft, Bank *bank, Payment payment, const cha
     draft_line(draft, "INSERT INTO ledger VALUES (%d, %d, %d, %s)", ++bank->last_transfer,
                payment.source, payment.target, amount);
     if (draw_chance(draft, 10))
-        write_audit_query(draft);
+        write_audit_query(draft, bank);
     draft_end(draft);
 }
 
@@ -211,5 +211,6 @@ static const char *const index_keys[] = {"balance", "balance DESC", "balance, id
 const Generator bank_generator = {"bank",
                                   write_tables,
                                   write_transaction,
+                                  write_audit_query,
                                   "accounts",
                                   {.items = (const char **)index_keys, COUNT_OF(index_keys)}};

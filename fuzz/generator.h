@@ -9,6 +9,7 @@ typedef struct Generator {
     /* Writes the records that make its tables, and returns what it must remember. */
     void *(*write_tables)(Draft *draft, int transaction_count);
     void (*write_transaction)(Draft *draft, void *state);
+    void (*write_read)(Draft *draft, void *state); /* one statement */
 
     /* For indexes and schema changes: its busiest table, and lists of that table's columns. */
     const char *table;

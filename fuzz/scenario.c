@@ -9,7 +9,9 @@ enum {
     FEWEST_CLIENTS = 2,
     MOST_CLIENTS = 6,
     FEWEST_TRANSACTIONS = 12,
-    MOST_TRANSACTIONS = 36,
+    MOST_TRANSACTIONS = 28,
+    WATCHER_PERCENT = 40,
+    MOST_WATCHES = 8,
     SCHEMA_CHANGE_PERCENT = 20,
     MOST_SCHEMA_CHANGES = 5,
 };
@@ -65,6 +67,15 @@ static void write_schema_changes(Draft *draft, const Generator *generator)
     }
 }
 
+/* Busy clients are all stuck soon after a fault. This one also reads while they recover. */
+static void write_watcher(Draft *draft, const Generator *generator, void *state)
+{
+    static const int pauses_ms[] = {1000, 5000, 20000};
+    write_client_header(draft, DRAW_FROM(draft, pauses_ms));
+    for (int left = draw(draft, MOST_WATCHES / 2, MOST_WATCHES); left > 0; left--)
+        generator->write_read(draft, state);
+}
+
 static void write_workload(Draft *draft, const Generator *generator)
 {
     static const int pauses_ms[] = {1, 10, 100, 1000};
@@ -79,6 +90,8 @@ static void write_workload(Draft *draft, const Generator *generator)
         for (int i = client; i < transaction_count; i += client_count)
             generator->write_transaction(draft, state);
     }
+    if (draw_chance(draft, WATCHER_PERCENT))
+        write_watcher(draft, generator, state);
     if (draw_chance(draft, SCHEMA_CHANGE_PERCENT)) {
         write_client_header(draft, 4 * pause_ms);
         write_schema_changes(draft, generator);
