@@ -158,6 +158,26 @@ static void client_outlives_its_gateway(void **state)
     }
 }
 
+/* CLIENT-7: the gateway crashes while it repeats a statement whose first commit has failed. */
+static void result_outlives_the_attempt_that_made_it(void **state)
+{
+    const char *text =
+        "statement ok\nCREATE TABLE lists (id int PRIMARY KEY, twin int, size int, items text)\n\n"
+        "statement ok\nINSERT INTO lists VALUES (1, 1, 1, '1'), (2, 2, 2, '2 3')\n\n"
+        "crash n2 at=(transaction-began@n2, nth=2)\n\n"
+        "client gateway=1\n"
+        "UPDATE lists SET items = items || ' 4', size = size + 1 WHERE id = 1\n\n"
+        "client gateway=2\n"
+        "UPDATE lists SET items = items || ' 5', size = size + 1 WHERE size >= 2 RETURNING id, "
+        "items\n"
+        "SELECT id, items FROM lists\n\n"
+        "check append\n";
+    uint64_t unknown = 0;
+    for (uint64_t seed = 1; seed <= 2 * SEEDS; seed++)
+        unknown += run_passing(*state, text, seed).tally.clients.unknown;
+    assert_int_not_equal(unknown, 0);
+}
+
 /* CLIENT-7 */
 static void old_commit_may_be_forgotten(void **state)
 {
@@ -222,6 +242,7 @@ int main(void)
         ARENA_TEST(client_fills_in_variables_and_rolls_back),
         ARENA_TEST(clients_collide_and_go_on),
         ARENA_TEST(client_outlives_its_gateway),
+        ARENA_TEST(result_outlives_the_attempt_that_made_it),
         ARENA_TEST(old_commit_may_be_forgotten),
         ARENA_TEST(other_errors_fail_the_check),
         ARENA_TEST(client_that_cannot_end_fails_the_check),

@@ -69,13 +69,25 @@ void client_set_default_distribution(Client *client, DistributionMode mode)
     client->default_distribution = mode;
 }
 
-/* What the result points to is in the call's arena, which a crash leaves alone. */
+/* All but `previous`, which is sound only if the commit has succeeded. */
+static StatementResult copy_result(Arena *arena, const StatementResult *result)
+{
+    StatementResult copy = *result;
+    copy.rows = result->rows ? batch_copy(arena, result->rows) : NULL;
+    copy.column_names = (TextList){0};
+    EACH(name, result->column_names)
+        APPEND(arena, &copy.column_names, arena_copy_text(arena, *name));
+    copy.warning = error_copy(arena, result->warning);
+    return copy;
+}
+
+/* If this commit fails, a retry frees the result, and a crash may come before the next commit. */
 static void note_commit(void *context, TransactionId id, const StatementResult *result)
 {
     Call *call = context;
     call->outcome.has_tried_commit = true;
     call->outcome.commit = id;
-    call->result_if_committed = *result;
+    call->result_if_committed = copy_result(call->arena, result);
 }
 
 static Error *open_session(Client *client, Node *node)
