@@ -5,7 +5,7 @@
 
 enum {
     FEWEST_RECORDS_BETWEEN_AUDITS = 16,
-    MOST_BYTES_TO_AUDIT_OFTEN = 64 * 1024,
+    MOST_BYTES_TO_AUDIT_OFTEN = 128 * 1024,
 };
 
 static Error *check_in_session(Gateway gateway, Arena *arena, const void *argument,
@@ -39,12 +39,23 @@ static bool is_due(Audit *audit, const Record *record)
         record_starts_with(record, "DROP") && is_power_of_two(++audit->drop_count);
     bool is_turn = ++audit->record_count >= FEWEST_RECORDS_BETWEEN_AUDITS &&
                    is_power_of_two(audit->record_count);
-    return (is_turn || is_turn_of_drop) && audit->data_bytes <= MOST_BYTES_TO_AUDIT_OFTEN;
+    return is_turn || is_turn_of_drop;
+}
+
+static uint64_t stored_bytes(const Cluster *cluster, Arena *arena)
+{
+    ClusterReport report = cluster_report(cluster, arena);
+    uint64_t bytes = 0;
+    EACH(replicas, report) {
+        EACH(replica, *replicas)
+            bytes += replica->bytes;
+    }
+    return bytes;
 }
 
 Error *audit_before(Audit *audit, Arena *arena, const Record *record)
 {
-    if (!is_due(audit, record))
+    if (!is_due(audit, record) || stored_bytes(audit->cluster, arena) > MOST_BYTES_TO_AUDIT_OFTEN)
         return NULL;
     ClusterReport report;
     TRY(cluster_report_digests(audit->cluster, arena, &report));

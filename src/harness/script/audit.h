@@ -6,7 +6,6 @@
 
 typedef struct Audit {
     Cluster *cluster;
-    size_t data_bytes;
     uint64_t record_count;
     uint64_t drop_count;
 } Audit;

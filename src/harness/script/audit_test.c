@@ -149,11 +149,15 @@ static void finds_a_flow_that_never_ends(void **state)
 }
 
 /* The first record before which the damage is found, or 0. */
-static size_t finder_among(Arena *arena, GatewayTask *damage, const char *sql, size_t data_bytes)
+static size_t finder_among(Arena *arena, GatewayTask *damage, const char *sql, int padding)
 {
     Cluster *cluster = start_with_table(arena);
     assert_ok(cluster_run(cluster, arena, 2, 4, damage, NULL));
-    Audit audit = {cluster, .data_bytes = data_bytes};
+    const char *fill =
+        arena_format(arena, "CREATE TABLE u (s text); INSERT INTO u VALUES ('%*s')", padding, "");
+    assert_ok(cluster_execute(cluster, arena, 1, 5, fill, &(StatementResult){0}));
+    assert_ok(cluster_settle(cluster, arena));
+    Audit audit = {.cluster = cluster};
     size_t finder = 0;
     for (size_t position = 1; position <= 40 && finder == 0; position++)
         finder = audit_before(&audit, arena, &(Record){.sql = sql}) ? position : 0;
@@ -166,7 +170,7 @@ static void looks_on_the_way(void **state)
 {
     assert_int_equal(finder_among(*state, forge_row, "SELECT 1", 100), 16);
     assert_int_equal(finder_among(*state, empty_index, "DROP TABLE t", 100), 1);
-    assert_int_equal(finder_among(*state, empty_index, "DROP TABLE t", 1 << 20), 0);
+    assert_int_equal(finder_among(*state, empty_index, "DROP TABLE t", 50000), 0);
 }
 
 int main(void)

@@ -50,7 +50,7 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
         script->states_faults ? SEEDED_EVERYTHING : seeded_within[script->tolerance];
     Error *error = cluster_start(arena, &simulation, seeded, &started->cluster);
     started->simulator = cluster_simulator(started->cluster);
-    started->audit = (Audit){started->cluster, .data_bytes = script->data_bytes};
+    started->audit = (Audit){.cluster = started->cluster};
     started->unnamed = unnamed_session_create(started->cluster, arena);
 
     bool is_placement_fixed = script->tolerance != BEARS_EVERYTHING; /* TEST-27 */
