@@ -209,7 +209,8 @@ Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
     const StatementResult *result = &outcome.result;
     if (!error)
         scatterer_note_write(driver->scatterer, result->written_table_id, result->rows_written);
-    if (record_starts_with(record, "CREATE"))
+    if (record_starts_with(record, "CREATE") || record_starts_with(record, "ALTER") ||
+        record_starts_with(record, "TRUNCATE"))
         scatterer_note_schema_change(driver->scatterer);
     error = follow_up(driver, arena);
     return error ? (Outcome){.error = error} : outcome;
