@@ -13,6 +13,16 @@ Bytes bytes_copy(Arena *arena, Bytes bytes)
     return (Bytes){arena_copy(arena, bytes.data, bytes.size), bytes.size};
 }
 
+Bytes bytes_join(Arena *arena, Bytes first, Bytes second)
+{
+    uint8_t *data = arena_allocate_uninitialized(arena, first.size + second.size);
+    if (first.size > 0)
+        memcpy(data, first.data, first.size);
+    if (second.size > 0)
+        memcpy(data + first.size, second.data, second.size);
+    return (Bytes){data, first.size + second.size};
+}
+
 char *bytes_to_text(Arena *arena, Bytes bytes)
 {
     char *text = arena_allocate_uninitialized(arena, bytes.size + 1);

@@ -23,6 +23,7 @@ typedef LIST(Span) SpanList;
 
 Bytes bytes_of_text(const char *text);
 Bytes bytes_copy(Arena *arena, Bytes bytes);
+Bytes bytes_join(Arena *arena, Bytes first, Bytes second);
 
 /* A copy with a terminating zero. */
 char *bytes_to_text(Arena *arena, Bytes bytes);

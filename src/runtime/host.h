@@ -109,6 +109,7 @@ struct Host {
     NodeId node;
     bool has_virtual_time; /* computing takes no time unless fiber_work charges for it */
     uint32_t run_number;
+    int64_t calendar_origin_us; /* when `now` was 0, since 1970 in UTC */
 };
 
 /* What a host calls, never from inside a fiber. */

@@ -77,6 +77,11 @@ Nanoseconds runtime_now(const Runtime *runtime)
     return runtime->operations->now(runtime->host);
 }
 
+int64_t runtime_calendar_us(const Runtime *runtime)
+{
+    return runtime->host->calendar_origin_us + runtime_now(runtime) / MICROSECONDS;
+}
+
 uint64_t runtime_next_key(Runtime *runtime, const char *site)
 {
     return choice_next_key(&runtime->lineage->chooser, site);

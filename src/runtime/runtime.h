@@ -26,6 +26,9 @@ Heap *runtime_heap(const Runtime *runtime);
 /* The node's own clock, which may be wrong and may jump either way. It is never negative. */
 Nanoseconds runtime_now(const Runtime *runtime);
 
+/* The same clock as a date and time: microseconds since 1970 in UTC. */
+int64_t runtime_calendar_us(const Runtime *runtime);
+
 /* A number below `bound`, chosen by the host. `site` is a literal that names the decision. */
 uint64_t runtime_choose(Runtime *runtime, const char *site, uint64_t bound);
 

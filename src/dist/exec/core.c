@@ -183,6 +183,7 @@ Evaluator processor_evaluator(Processor *processor, Arena *arena)
 {
     return (Evaluator){
         .arena = arena,
+        .context = processor->scope.flow->evaluation,
         .outer_values = processor->run.outer_values,
         .run_subquery = subquery_run,
         .subquery_context = processor,

@@ -23,7 +23,8 @@ static Error *run_in_fiber(Runtime *runtime, void *argument)
     BenchRun *bench_run = argument;
     Bench *bench = &bench_run->bench;
     bench->arena = arena_create(runtime_heap(runtime));
-    bench->flow = (FlowContext){.runtime = runtime, .arena = bench->arena, .flow_id = 1};
+    bench->flow = (FlowContext){
+        .runtime = runtime, .arena = bench->arena, .evaluation = &default_context, .flow_id = 1};
     bench_run->bench_case->test(bench);
     return NULL;
 }

@@ -45,11 +45,11 @@ Error *fetch_from_spec(Arena *arena, const FetchSpec *spec, Fetch *fetch)
 }
 
 /* `columns` has a vector at each stored position that is fetched. */
-static bool decode_row(Arena *arena, const Fetch *fetch, Bytes bytes, Vector *columns, size_t row)
+static bool decode_row(const Fetch *fetch, Bytes bytes, Vector *columns, size_t row)
 {
     for (size_t i = 0; i < fetch->stored_types.count; i++) {
         bool is_well_formed = fetch->is_fetched[i]
-                                  ? vector_decode_row(arena, &bytes, &columns[i], row)
+                                  ? vector_decode_row(&bytes, &columns[i], row)
                                   : value_skip(&bytes, fetch->stored_types.items[i]);
         if (!is_well_formed)
             return false;
@@ -65,7 +65,7 @@ Error *fetch_rows(Arena *arena, const Fetch *fetch, KeyValueList rows, const Bat
             columns[i] = vector_create(arena, fetch->stored_types.items[i], rows.count);
     }
     for (size_t row = 0; row < rows.count; row++) {
-        if (!decode_row(arena, fetch, rows.items[row].value, columns, row))
+        if (!decode_row(fetch, rows.items[row].value, columns, row))
             return error_new(arena, SQLSTATE_DATA_CORRUPTED, "a stored row is malformed");
     }
     Batch stored = {rows.count, fetch->stored_types.count, columns};

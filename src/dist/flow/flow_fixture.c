@@ -239,7 +239,8 @@ static Error *run_on_gateway(Runtime *runtime, void *argument)
 {
     Rig *rig = argument;
     Arena *arena = arena_create(runtime_heap(runtime));
-    FlowRun run = {.flows = rig->flows, .sink = collect, .sink_context = rig};
+    FlowRun run = {
+        .flows = rig->flows, .evaluation = &default_context, .sink = collect, .sink_context = rig};
     TRY(transaction_begin(rig->kvs[RIG_GATEWAY], arena, &run.transaction));
     if (rig->only_reads)
         transaction_will_only_read(run.transaction);

@@ -70,10 +70,13 @@ static Error *serve_setup(void *argument, Arena *arena, RpcStream *call)
                          "node %u takes only whole flows of version %d",
                          runtime_node(service->runtime), FLOW_VERSION);
 
+    EvaluationContext evaluation;
+    TRY(context_from_spec(service->runtime, arena, request->context, &evaluation));
     FlowContext context = {
         .runtime = service->runtime,
         .arena = arena,
         .transaction = transaction_join(service->kv, arena, request->transaction),
+        .evaluation = &evaluation,
         .flow_id = request->flow_id,
         .subqueries = {.items = request->subqueries, .count = request->n_subqueries},
     };

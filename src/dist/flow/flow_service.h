@@ -19,6 +19,7 @@ typedef Error *BatchSink(void *context, const Batch *batch);
 typedef struct FlowRun {
     FlowSpecList flows; /* one for each node involved, this one among them */
     Transaction *transaction;
+    const EvaluationContext *evaluation;
     SubqueryResultList subqueries;
     BatchSink *sink;
     void *sink_context;

@@ -241,6 +241,7 @@ static Error *misbehave(Runtime *runtime, void *argument)
     Rig *rig = argument;
     SetupFlowRequest request = SETUP_FLOW_REQUEST__INIT;
     request.flow = flow_of_node(rig->flows, 2);
+    request.context = context_to_spec(rig->arena, &default_context);
     request.transaction = NEW_MESSAGE(rig->arena, transaction_state);
     request.transaction->id =
         (ProtobufCBinaryData){sizeof(TransactionId), (uint8_t *)NEW(rig->arena, TransactionId)};

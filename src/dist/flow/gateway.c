@@ -81,6 +81,7 @@ static Error *set_up_remote_flows(Gateway *gateway, FlowSpecList flows)
     request.version = FLOW_VERSION;
     request.flow_id = context->flow_id;
     request.transaction = transaction_export(context->transaction, context->arena);
+    request.context = context_to_spec(context->arena, context->evaluation);
     request.subqueries = context->subqueries.items;
     request.n_subqueries = context->subqueries.count;
     EACH(flow, flows) {
@@ -173,6 +174,7 @@ Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run)
         .runtime = service->runtime,
         .arena = arena_create_child(arena),
         .transaction = run->transaction,
+        .evaluation = run->evaluation,
         .flow_id = next_flow_id(service),
         .subqueries = run->subqueries,
     };

@@ -3,6 +3,7 @@
 
 #include "kv/txn/transaction.h"
 #include "proto/flow.pb-c.h"
+#include "sql/expr/context.h"
 #include "sql/types/batch.h"
 
 typedef struct Source Source;
@@ -31,6 +32,7 @@ typedef struct FlowContext {
     Runtime *runtime;
     Arena *arena;             /* ends with the flow */
     Transaction *transaction; /* the root on the gateway, a leaf elsewhere */
+    const EvaluationContext *evaluation;
     uint64_t flow_id;
     SubqueryResultList subqueries;
     Error *cancellation; /* once it is set, whatever loops must fail with it */

@@ -9,6 +9,7 @@
 typedef struct Runner {
     FlowService *flows;
     Transaction *transaction;
+    const EvaluationContext *evaluation;
     Arena *arena;
     SubqueryResult **results; /* by subquery */
     QueryOutcome *outcome;
@@ -32,6 +33,7 @@ static Error *run_step(const Runner *runner, const Step *step, const Batch **row
     FlowRun run = {
         .flows = flow_specs_of(&step->plan),
         .transaction = runner->transaction,
+        .evaluation = runner->evaluation,
         .sink = collect,
         .sink_context = builder,
     };
@@ -77,13 +79,14 @@ static Error *run_subquery(const Runner *runner, const Step *step)
     return NULL;
 }
 
-Error *run_steps(FlowService *flows, Transaction *transaction, Arena *arena, StepList steps,
-                 QueryOutcome *outcome)
+Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationContext *evaluation,
+                 Arena *arena, StepList steps, QueryOutcome *outcome)
 {
     const Step *main_query = &LAST(steps);
     size_t subquery_count = main_query->plan.query.subqueries.count;
-    Runner runner = {flows, transaction, arena, NEW_ARRAY(arena, SubqueryResult *, subquery_count),
-                     outcome};
+    Runner runner = {
+        flows,  transaction, evaluation, arena, NEW_ARRAY(arena, SubqueryResult *, subquery_count),
+        outcome};
     *outcome = (QueryOutcome){0};
     for (const Step *step = steps.items; step != main_query; step++)
         TRY(run_subquery(&runner, step));

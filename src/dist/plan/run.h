@@ -9,5 +9,5 @@ typedef struct QueryOutcome {
     bool was_distributed; /* some step had flows on two or more nodes; set on failure too */
 } QueryOutcome;
 
-Error *run_steps(FlowService *flows, Transaction *transaction, Arena *arena, StepList steps,
-                 QueryOutcome *outcome);
+Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationContext *evaluation,
+                 Arena *arena, StepList steps, QueryOutcome *outcome);

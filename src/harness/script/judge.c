@@ -32,7 +32,7 @@ Bytes outcome_text(Arena *arena, const Record *record, const Outcome *outcome)
 {
     BytesList lines = output_lines(arena, outcome);
     if (!outcome->error && outcome->result.rows && !record_is_directive(record))
-        lines = rows_for_reading(arena, &record->expectation, outcome->result.rows);
+        lines = rows_for_reading(arena, &record->expectation, &outcome->result);
 
     Buffer text = {.arena = arena};
     EACH(line, lines)
@@ -163,11 +163,13 @@ static Judgement judge_unexpected_error(Arena *arena, const Error *error)
     return text_mismatch(arena, "unexpected error", "ok", text);
 }
 
-static Judgement judge_query(Arena *arena, Map *labels, const Record *record, const Batch *rows)
+static Judgement judge_query(Arena *arena, Map *labels, const Record *record,
+                             const StatementResult *result)
 {
+    const Batch *rows = result->rows;
     size_t column_count = strlen(record->expectation.types);
     if (rows && rows->column_count == column_count)
-        return judge_rows(arena, labels, record, rows);
+        return judge_rows(arena, labels, record, result);
 
     const char *expected = arena_format(arena, "columns: %zu", column_count);
     if (!rows)
@@ -193,6 +195,6 @@ Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const O
     if (expectation->kind == EXPECT_COUNT)
         return judge_count(arena, record, result_row_count(&outcome->result));
     if (expectation->kind == EXPECT_ROWS)
-        return judge_query(arena, labels, record, outcome->result.rows);
+        return judge_query(arena, labels, record, &outcome->result);
     return passed;
 }

@@ -28,15 +28,17 @@ static BytesList aligned_rows(Arena *arena, BytesList literals, size_t column_co
     return text_table_align(arena, text_table_of(arena, literals, column_count), (TextTable){0});
 }
 
-BytesList rows_for_reading(Arena *arena, const Expectation *expectation, const Batch *rows)
+BytesList rows_for_reading(Arena *arena, const Expectation *expectation,
+                           const StatementResult *result)
 {
+    const Batch *rows = result->rows;
     if (rows->column_count == 0)
         return (BytesList){0};
 
     const char *types = expectation->types;
     if (!types || strlen(types) != rows->column_count)
         types = memset(arena_allocate(arena, rows->column_count + 1), 'T', rows->column_count);
-    BytesList values = result_values(arena, rows, types, expectation->sort);
+    BytesList values = result_values(arena, result, types, expectation->sort);
     return aligned_rows(arena, result_literals(arena, values), rows->column_count);
 }
 
@@ -179,10 +181,10 @@ static Judgement judge_label(Arena *arena, Map *labels, const Record *record, By
                        .details = buffer_bytes(&details)};
 }
 
-Judgement judge_rows(Arena *arena, Map *labels, const Record *record, const Batch *rows)
+Judgement judge_rows(Arena *arena, Map *labels, const Record *record, const StatementResult *result)
 {
     const Expectation *expectation = &record->expectation;
-    BytesList values = result_values(arena, rows, expectation->types, expectation->sort);
+    BytesList values = result_values(arena, result, expectation->types, expectation->sort);
     bool is_hashed =
         expectation->lines.count == 1 && line_is_result_hash(expectation->lines.items[0]);
     Judgement own = is_hashed ? judge_hash(arena, expectation, values)

@@ -4,7 +4,9 @@
 #include "harness/script/judge.h"
 
 /* The rows have as many columns as the record has type letters. */
-Judgement judge_rows(Arena *arena, Map *labels, const Record *record, const Batch *rows);
+Judgement judge_rows(Arena *arena, Map *labels, const Record *record,
+                     const StatementResult *result);
 
 /* Aligned lines, formatted and sorted as the expectation asks where it can. */
-BytesList rows_for_reading(Arena *arena, const Expectation *expectation, const Batch *rows);
+BytesList rows_for_reading(Arena *arena, const Expectation *expectation,
+                           const StatementResult *result);

@@ -41,13 +41,15 @@ static const char *apply_letter(Arena *arena, char letter, TypeId type, const ch
 }
 
 /* TEST-9 */
-static Bytes format_value(Buffer *scratch, char letter, TypeId type, Value value)
+static Bytes format_value(Buffer *scratch, const Conventions *conventions, char letter, TypeId type,
+                          Value value)
 {
     if (value.is_null)
         return bytes_of_text("NULL");
 
     scratch->size = 0;
-    value_format(scratch, type == TYPE_BOOLEAN && letter != 'T' ? TYPE_INTEGER : type, &value);
+    value_output(scratch, conventions, type == TYPE_BOOLEAN && letter != 'T' ? TYPE_INTEGER : type,
+                 &value);
     if (scratch->size == 0)
         return bytes_of_text(EMPTY_TEXT);
     const char *text = apply_letter(scratch->arena, letter, type, buffer_text(scratch));
@@ -67,8 +69,10 @@ static BytesList sort_values(Arena *arena, BytesList values, size_t row_width)
     return sorted;
 }
 
-BytesList result_values(Arena *arena, const Batch *rows, const char *types, SortMode sort)
+BytesList result_values(Arena *arena, const StatementResult *result, const char *types,
+                        SortMode sort)
 {
+    const Batch *rows = result->rows;
     ASSERT(strlen(types) == rows->column_count);
     Buffer scratch = {.arena = arena};
     BytesList values = {0};
@@ -76,7 +80,8 @@ BytesList result_values(Arena *arena, const Batch *rows, const char *types, Sort
         for (size_t column = 0; column < rows->column_count; column++) {
             const Vector *vector = &rows->columns[column];
             APPEND(arena, &values,
-                   format_value(&scratch, types[column], vector->type, vector_get(vector, row)));
+                   format_value(&scratch, &result->conventions, types[column], vector->type,
+                                vector_get(vector, row)));
         }
     }
     if (sort == SORT_NONE)

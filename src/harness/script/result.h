@@ -4,7 +4,8 @@
 #include "harness/script/script.h"
 
 /* Every value, row after row, formatted by its column's letter in `types`, and sorted. */
-BytesList result_values(Arena *arena, const Batch *rows, const char *types, SortMode sort);
+BytesList result_values(Arena *arena, const StatementResult *result, const char *types,
+                        SortMode sort);
 
 /* "N values hashing to H" */
 Bytes result_hash(Arena *arena, BytesList values);

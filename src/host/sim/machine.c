@@ -9,6 +9,9 @@
 #include "host/sim/pooled_memory.h"
 #include "host/sim/simulated_disk.h"
 
+/* 2025-01-01 00:00 UTC */
+#define CALENDAR_ORIGIN_US INT64_C(1735689600000000)
+
 static uint64_t random_bits(Host *host, uint64_t key)
 {
     return random_mix(machine_of(host)->seed, key);
@@ -46,7 +49,8 @@ void machine_start(Simulator *simulator, NodeId node)
 {
     Machine *machine = machine_numbered(simulator, node);
     *machine = (Machine){
-        .host = {&operations, node, .has_virtual_time = true, .run_number = 1},
+        .host = {&operations, node, .has_virtual_time = true, .run_number = 1,
+                 .calendar_origin_us = CALENDAR_ORIGIN_US},
         .simulator = simulator,
         .seed = random_mix(simulator->options.seed, node),
     };

@@ -14,6 +14,7 @@ typedef struct Pass {
     IndexList unproven_columns; /* NOT NULL, and not known to be so */
     IndexDescriptorList new_indexes;
     bool rewrites_in_place;
+    const EvaluationContext *evaluation;
 } Pass;
 
 static bool is_known_not_null(const CatalogChange *change, uint32_t position)
@@ -78,8 +79,8 @@ static Error *convert_rows(const Pass *pass, Arena *arena, const Batch **rows)
     size_t count = LAST(pass->values) ? pass->values.count : pass->values.count - 1;
     Batch *converted = batch_of_unset_columns(arena, count, (*rows)->row_count);
     for (size_t i = 0; i < count; i++)
-        TRY(evaluate(&(Evaluator){.arena = arena}, pass->values.items[i], *rows,
-                     &converted->columns[i]));
+        TRY(evaluate(&(Evaluator){.arena = arena, .context = pass->evaluation},
+                     pass->values.items[i], *rows, &converted->columns[i]));
     *rows = converted;
     return LAST(pass->values) ? NULL
                               : table_add_hidden_keys(pass->transaction, arena, pass->table, rows);
@@ -133,12 +134,13 @@ static Error *pass_over_page(void *context, Arena *arena, const RowPage *page)
 }
 
 /* The descriptors go first, so that two changes of one table queue there before any long work. */
-Error *schema_apply(Catalog *catalog, Transaction *transaction, Arena *arena,
-                    CatalogChangeList changes)
+Error *schema_apply(Catalog *catalog, Transaction *transaction, const EvaluationContext *evaluation,
+                    Arena *arena, CatalogChangeList changes)
 {
     TRY(catalog_store(catalog, transaction, arena, changes));
     EACH(change, changes) {
         Pass pass = plan_pass(arena, change);
+        pass.evaluation = evaluation;
         pass.transaction = transaction;
         if (pass_is_needed(&pass))
             TRY(visit_rows(transaction, arena, change->before->table, pass_over_page, &pass));

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "server/catalog/catalog.h"
+#include "sql/expr/context.h"
 
 /* Whether it reads the table's rows, so that a writer's commit meanwhile would make it fail. */
 bool change_reads_rows(Arena *arena, const CatalogChange *change);
 
 /* 23502, 23505, 54000 or an error of a conversion if the rows do not suit the new descriptor. */
-Error *schema_apply(Catalog *catalog, Transaction *transaction, Arena *arena,
-                    CatalogChangeList changes);
+Error *schema_apply(Catalog *catalog, Transaction *transaction, const EvaluationContext *evaluation,
+                    Arena *arena, CatalogChangeList changes);
 
 /* Adds entries that the index lacks. 23505 if it is unique and they are not new. */
 Error *fill_index(Transaction *transaction, Arena *arena, const IndexDescriptor *index,

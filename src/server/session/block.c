@@ -31,15 +31,15 @@ static void abandon_transaction(Session *session)
     arena_reset(session->transaction_arena);
 }
 
-static Block idle_block(Settings settings)
+static Block idle_block(Settings settings, int64_t start)
 {
-    return (Block){TRANSACTION_IDLE, settings.characteristics, settings, settings, settings};
+    return (Block){TRANSACTION_IDLE, settings.characteristics, settings, settings, settings, start};
 }
 
 void block_start_as(Session *session, const Identity *identity)
 {
     ASSERT(!session->transaction);
-    session->block = idle_block((Settings){.identity = *identity});
+    session->block = idle_block((Settings){.identity = *identity}, session->text_start);
 }
 
 void block_drop_snapshot(Execution *execution)
@@ -59,7 +59,7 @@ void block_rewind(Session *session, const Block *earlier)
 void block_roll_back(Session *session)
 {
     abandon_transaction(session);
-    session->block = idle_block(session->block.settings_after_rollback);
+    session->block = idle_block(session->block.settings_after_rollback, session->text_start);
 }
 
 Error *block_commit(const Execution *execution)

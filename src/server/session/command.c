@@ -42,6 +42,7 @@ static Execution start_attempt(Sequence *sequence)
     StatementResult *result = sequence->result;
     *result = (StatementResult){
         .command = sequence->commands.items[sequence->position].tag,
+        .conventions = session->block.settings.conventions,
         .previous = sequence->previous,
         .was_distributed = result->was_distributed,
         .retries = result->retries,
@@ -132,6 +133,9 @@ Error *command_run_all(Session *session, Arena *arena, CommandList commands,
     Sequence sequence = {
         .session = session, .arena = arena, .commands = commands, .result = result};
     *result = (StatementResult){0};
+    session->text_start = context_read_clock(session->services->runtime);
+    if (session->block.status == TRANSACTION_IDLE)
+        session->block.start = session->text_start;
     prepare_next(&sequence);
     while (sequence.position < commands.count) {
         Execution execution = start_attempt(&sequence);

@@ -59,8 +59,8 @@ Error *definition_run(Execution *execution, const Statement *statement)
     }
     if (changes.count == 1 && changes.items[0].after && changes.items[0].after->table)
         execution->result->written_table_id = changes.items[0].after->id;
-    return schema_apply(execution->services->catalog, execution->transaction, execution->arena,
-                        changes);
+    return schema_apply(execution->services->catalog, execution->transaction,
+                        &execution->evaluation, execution->arena, changes);
 }
 
 /* Spares a writer the work that its commit would find to be in vain. */

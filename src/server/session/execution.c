@@ -18,10 +18,23 @@ static void start_phase(Runtime *runtime, const char *phase)
     fiber_work(runtime, PHASE_COST);
 }
 
+static EvaluationContext evaluation_context(const Session *session)
+{
+    return (EvaluationContext){
+        .conventions = session->block.settings.conventions,
+        .transaction_start = session->block.start,
+        .statement_start = session->text_start,
+        .runtime = session->services->runtime,
+    };
+}
+
 Execution execution_create(Session *session, Arena *arena, StatementResult *result)
 {
-    return (Execution){
-        .session = session, .services = session->services, .arena = arena, .result = result};
+    return (Execution){.session = session,
+                       .services = session->services,
+                       .arena = arena,
+                       .result = result,
+                       .evaluation = evaluation_context(session)};
 }
 
 /* SESSION-18 */
@@ -109,8 +122,7 @@ Error *execution_parse(Session *session, Arena *arena, const char *sql, Statemen
 Error *execution_bind(const Execution *execution, const Statement *statement, BoundStatement *bound)
 {
     start_phase(execution->services->runtime, "bind");
-    return bind_statement(execution->services->runtime, execution_lookup(execution), statement,
-                          bound);
+    return bind_statement(&execution->evaluation, execution_lookup(execution), statement, bound);
 }
 
 Error *execution_optimize(const Execution *execution, const BoundQuery *query, QueryPlan *plan)
@@ -144,8 +156,8 @@ Error *execution_run_query(const Execution *execution, const BoundQuery *query, 
     TRY(execution_plan(execution, &plan, &steps));
     start_phase(execution->services->runtime, "execute");
     QueryOutcome outcome;
-    Error *error = run_steps(execution->services->flows, execution->transaction, execution->arena,
-                             steps, &outcome);
+    Error *error = run_steps(execution->services->flows, execution->transaction,
+                             &execution->evaluation, execution->arena, steps, &outcome);
     execution->result->was_distributed |= outcome.was_distributed;
     *rows = outcome.rows;
     return error;

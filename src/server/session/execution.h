@@ -12,6 +12,7 @@ typedef struct Execution {
     Arena *arena;
     Transaction *transaction; /* NULL in a statement that needs no data */
     StatementResult *result;
+    EvaluationContext evaluation;
     bool is_alone;          /* outside BEGIN, and the only statement of its text */
     bool decides_statement; /* the session's observer is to hear of the commit */
     bool took_snapshot;     /* it is the first to use the session's transaction */

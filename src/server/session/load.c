@@ -86,10 +86,11 @@ static Error *find_targets(Loader *loader)
     return NULL;
 }
 
-static Error *convert_field(Arena *arena, Type type, Bytes field, Value *value)
+static Error *convert_field(const Loader *loader, Type type, Bytes field, Value *value)
 {
-    TRY(text_validate(arena, field));
-    return value_parse(arena, type, bytes_copy(arena, field), value);
+    const EvaluationContext *context = &loader->execution->evaluation;
+    return value_input(loader->scratch, &context->conventions, context->transaction_start, type,
+                       field, value);
 }
 
 static Error *add_row(Loader *loader, BytesList fields, size_t line)
@@ -104,7 +105,7 @@ static Error *add_row(Loader *loader, BytesList fields, size_t line)
         const ColumnDescriptor *column = &loader->table->columns.items[loader->targets.items[i]];
         Value value = NULL_VALUE;
         const Error *error = fields.items[i].data
-                                 ? convert_field(arena, column->type, fields.items[i], &value)
+                                 ? convert_field(loader, column->type, fields.items[i], &value)
                                  : NULL;
         if (error)
             return error_new(arena, error->sqlstate, "line %zu, column %s: %s", line, column->name,
@@ -137,8 +138,9 @@ static Error *write_batch(const Loader *loader)
     Batch *batch = loader->batch;
     for (size_t i = 0; i < batch->column_count; i++) {
         if (loader->defaults.items[i])
-            TRY(evaluate(&(Evaluator){.arena = loader->scratch}, loader->defaults.items[i], batch,
-                         &batch->columns[i]));
+            TRY(evaluate(
+                &(Evaluator){.arena = loader->scratch, .context = &loader->execution->evaluation},
+                loader->defaults.items[i], batch, &batch->columns[i]));
     }
     size_t bad_row = SIZE_MAX;
     Error *error = table_insert(loader->execution->transaction, loader->scratch, loader->table,

@@ -53,7 +53,8 @@ static Error *run_step(const Execution *outer, BuildStep *step)
 
 static Error *apply(const Execution *execution, CatalogChange change)
 {
-    return schema_apply(execution->services->catalog, execution->transaction, execution->arena,
+    return schema_apply(execution->services->catalog, execution->transaction,
+                        &execution->evaluation, execution->arena,
                         (CatalogChangeList){&change, .count = 1});
 }
 

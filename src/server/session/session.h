@@ -21,6 +21,7 @@ typedef struct StatementResult {
     const char *command; /* PostgreSQL's tag less its counts, as "UPDATE"; NULL for no statement */
     const Batch *rows;   /* NULL unless the statement is a query or has RETURNING */
     TextList column_names;
+    Conventions conventions;   /* under which the rows are to be shown */
     uint32_t written_table_id; /* of a write, or of DDL on one table, else 0 */
     uint64_t rows_written;     /* inserted, updated or deleted */
     const Error *warning;

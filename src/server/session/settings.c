@@ -27,6 +27,8 @@ Error *settings_set(Settings *settings, Arena *arena, const Statement *set, Obje
     Identity *identity = &settings->identity;
     if (strcasecmp(name, "search_path") == 0)
         return identity_set_search_path(identity, arena, set->values);
+    if (conventions_have_setting(name))
+        return conventions_set(&settings->conventions, arena, name, set->values);
 
     if (strcasecmp(name, "distsql") == 0)
         TRY(set_distribution(settings, arena, set->values.count > 0 ? set->values.items[0] : NULL));

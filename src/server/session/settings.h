@@ -4,6 +4,7 @@
 #include "dist/plan/recommend.h"
 #include "sql/catalog/lookup.h"
 #include "sql/parse/ast.h"
+#include "sql/types/conventions.h"
 
 typedef struct Characteristics {
     TransactionMode isolation; /* as asked for; every transaction runs serializable */
@@ -16,6 +17,7 @@ typedef struct Settings {
     bool has_distribution;
     DistributionMode distribution;
     Characteristics characteristics; /* that each transaction starts with */
+    Conventions conventions;
 } Settings;
 
 /* `role` is the one that the statement names as the role to become, or NO_OBJECT. */

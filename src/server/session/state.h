@@ -11,6 +11,7 @@ typedef struct Block {
     Settings settings;
     Settings settings_after_commit; /* which SET LOCAL leaves alone */
     Settings settings_after_rollback;
+    int64_t start; /* a timestamptz, as is `text_start` */
 } Block;
 
 typedef struct OnlineBuild OnlineBuild;
@@ -22,6 +23,7 @@ struct Session {
     CommitObserver *observer;
     void *observer_context;
 
+    int64_t text_start; /* when the statements that are running arrived */
     Block block;
     Transaction *transaction; /* NULL until a statement of the block needs data */
     Arena *transaction_arena;

@@ -64,13 +64,13 @@ static Error *check_requirements(const Binder *binder)
     return NULL;
 }
 
-Error *bind_statement(Runtime *runtime, Lookup *lookup, const Statement *statement,
-                      BoundStatement *bound)
+Error *bind_statement(const EvaluationContext *evaluation, Lookup *lookup,
+                      const Statement *statement, BoundStatement *bound)
 {
     *bound = (BoundStatement){0};
     Binder binder = {
         .arena = lookup->arena,
-        .runtime = runtime,
+        .evaluation = evaluation,
         .lookup = lookup,
         .syntax_depth = statement->depth,
         .query = &bound->query,

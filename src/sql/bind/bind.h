@@ -3,6 +3,7 @@
 
 #include "sql/bind/bound.h"
 #include "sql/catalog/lookup.h"
+#include "sql/expr/context.h"
 #include "sql/parse/parse.h"
 
 /* For a whole statement, unless the name says otherwise. */
@@ -21,7 +22,8 @@ enum {
 
 /*
  * Checks privileges too. The result is in the lookup's arena, and borrows from the statement. After
- * DDL the lookup shows the changes, and is of no more use. The runtime is for parsing views.
+ * DDL the lookup shows the changes, and is of no more use. Literals are read under the context's
+ * conventions.
  */
-Error *bind_statement(Runtime *runtime, Lookup *lookup, const Statement *statement,
-                      BoundStatement *bound);
+Error *bind_statement(const EvaluationContext *evaluation, Lookup *lookup,
+                      const Statement *statement, BoundStatement *bound);

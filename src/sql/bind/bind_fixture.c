@@ -79,7 +79,8 @@ Error *test_catalog_bind(TestCatalog *catalog, const char *sql, BoundStatement *
     StatementList statements = {0};
     TRY(parse_sql(catalog->runtime, catalog->arena, sql, &statements));
     EACH(statement, statements) {
-        TRY(bind_statement(catalog->runtime, new_lookup(catalog), *statement, bound));
+        TRY(bind_statement(&(EvaluationContext){.runtime = catalog->runtime}, new_lookup(catalog),
+                           *statement, bound));
         EACH(change, bound->changes) {
             if (change->before)
                 point_at(catalog, change->before, NULL);

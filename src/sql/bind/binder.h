@@ -16,7 +16,7 @@ typedef struct Expansion Expansion;
 
 typedef struct Binder {
     Arena *arena;
-    Runtime *runtime;
+    const EvaluationContext *evaluation;
     Lookup *lookup;
     BoundQuery *query;
     TextList subquery_names; /* of each subquery's first column */

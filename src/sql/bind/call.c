@@ -51,17 +51,14 @@ static Error *report_no_overload(const Binder *binder, const Syntax *syntax, Ter
 static Error *make_call(const Binder *binder, const Syntax *syntax, TermList arguments,
                         const Expr **result)
 {
-    TypeIdList types = {0};
-    EACH(argument, arguments)
-        APPEND(binder->arena, &types, term_type(*argument));
     FunctionList best =
-        best_overloads(binder->arena, syntax->text, types, syntax->kind == SYNTAX_OPERATOR);
+        best_overloads(binder->arena, function_overloads(binder->arena, syntax->text),
+                       term_types(binder, arguments), syntax->kind == SYNTAX_OPERATOR);
     if (best.count != 1)
         return report_no_overload(binder, syntax, arguments, best.count > 1);
 
     const Function *function = best.items[0];
-    for (size_t i = 0; i < arguments.count; i++)
-        TRY(coerce(binder, &arguments.items[i], function->arguments[i]));
+    TRY(coerce_to_parameters(binder, function, arguments));
     *result = expr_call(binder->arena, function, term_expressions(binder, arguments));
     return NULL;
 }

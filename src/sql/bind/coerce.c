@@ -1,40 +1,27 @@
 #include "sql/bind/coerce.h"
 
-static const struct {
-    TypeCategory category;
-    bool is_preferred;
-} coercion_traits[TYPE_ID_COUNT] = {
-    [TYPE_BOOLEAN] = {CATEGORY_BOOLEAN, true},   [TYPE_SMALLINT] = {CATEGORY_NUMBER, false},
-    [TYPE_INTEGER] = {CATEGORY_NUMBER, false},   [TYPE_BIGINT] = {CATEGORY_NUMBER, false},
-    [TYPE_NUMERIC] = {CATEGORY_NUMBER, false},   [TYPE_REAL] = {CATEGORY_NUMBER, false},
-    [TYPE_DOUBLE] = {CATEGORY_NUMBER, true},     [TYPE_TEXT] = {CATEGORY_STRING, true},
-    [TYPE_VARCHAR] = {CATEGORY_STRING, false},   [TYPE_CHAR] = {CATEGORY_STRING, false},
-    [TYPE_DATE] = {CATEGORY_DATETIME, false},    [TYPE_TIMESTAMP] = {CATEGORY_DATETIME, false},
-    [TYPE_INTERVAL] = {CATEGORY_TIMESPAN, true},
-};
-
-TypeCategory type_category(TypeId id)
-{
-    return coercion_traits[id].category;
-}
-
-bool type_is_preferred(TypeId id)
-{
-    return coercion_traits[id].is_preferred;
-}
-
 bool can_coerce(TypeId from, TypeId to, CastContext context)
 {
     return from == TYPE_UNKNOWN || from == to || cast_context(from, to) <= context;
 }
 
+TypeIdList term_types(const Binder *binder, TermList terms)
+{
+    TypeIdList types = {0};
+    EACH(term, terms)
+        APPEND(binder->arena, &types, term_type(*term));
+    return types;
+}
+
 /* BIND-2 */
 static Error *read_literal(const Binder *binder, Term *term, TypeId type)
 {
+    const EvaluationContext *context = binder->evaluation;
     Value value = term->expr->value;
     if (!value.is_null)
         TRY(error_at(term->position,
-                     value_parse(binder->arena, type_of(type), term->expr->value.bytes, &value)));
+                     value_input(binder->arena, &context->conventions, context->transaction_start,
+                                 type_of(type), term->expr->value.bytes, &value)));
     term->expr = expr_constant(binder->arena, type_of(type), value);
     return NULL;
 }
@@ -56,7 +43,8 @@ Error *coerce_exactly(const Binder *binder, Term *term, Type type, bool is_expli
         return NULL;
 
     /* Explicitness matters only to a length, and would keep equal casts from matching. */
-    bool cuts = is_explicit && type_category(type.id) == CATEGORY_STRING && type.length > 0;
+    bool cuts =
+        is_explicit && type_category(type_scalar(type).id) == CATEGORY_STRING && type.length > 0;
     term->expr = expr_cast(binder->arena, term->expr, type, cuts);
     return NULL;
 }
@@ -75,10 +63,13 @@ Error *coerce_argument(const Binder *binder, Term *term, TypeId type, const char
     return coerce(binder, term, type);
 }
 
-static bool gives_way_to(TypeId type, TypeId other)
+TypeId next_common_type(TypeId common, TypeId next)
 {
-    return !type_is_preferred(type) && can_coerce(type, other, CAST_IMPLICIT) &&
-           !can_coerce(other, type, CAST_IMPLICIT);
+    if (common == TYPE_UNKNOWN || next == TYPE_UNKNOWN)
+        return common == TYPE_UNKNOWN ? next : common;
+    bool gives_way = !type_is_preferred(common) && can_coerce(common, next, CAST_IMPLICIT) &&
+                     !can_coerce(next, common, CAST_IMPLICIT);
+    return gives_way ? next : common;
 }
 
 /* BIND-5 */
@@ -87,15 +78,17 @@ const Term *find_common_type(TermList terms, TypeId *type)
     *type = TYPE_UNKNOWN;
     EACH(term, terms) {
         TypeId next = term_type(*term);
-        if (next == TYPE_UNKNOWN || next == *type)
-            continue;
-        if (*type != TYPE_UNKNOWN && type_category(next) != type_category(*type))
+        if (*type != TYPE_UNKNOWN && next != TYPE_UNKNOWN &&
+            type_category(next) != type_category(*type))
             return term;
-        if (*type == TYPE_UNKNOWN || gives_way_to(*type, next))
-            *type = next;
+        *type = next_common_type(*type, next);
     }
     if (*type == TYPE_UNKNOWN)
         *type = TYPE_TEXT;
+    EACH(term, terms) {
+        if (!can_coerce(term_type(*term), *type, CAST_IMPLICIT))
+            return term;
+    }
     return NULL;
 }
 
@@ -104,6 +97,10 @@ Error *coerce_to_common_type(const Binder *binder, TermList terms, const char *c
 {
     TypeId id = TYPE_UNKNOWN;
     const Term *misfit = find_common_type(terms, &id);
+    if (misfit && type_category(term_type(*misfit)) == type_category(id))
+        return FAIL_AT(binder, misfit->position, SQLSTATE_CANNOT_COERCE,
+                       "%s could not convert type %s to %s", construct,
+                       type_name(term_type(*misfit)), type_name(id));
     if (misfit)
         return FAIL_AT(binder, misfit->position, SQLSTATE_DATATYPE_MISMATCH,
                        "%s types %s and %s cannot be matched", construct, type_name(id),
@@ -135,13 +132,24 @@ static TypeId strings_as_compared(TypeId left, TypeId right)
     return has_char && !has_text ? TYPE_CHAR : TYPE_TEXT;
 }
 
+static bool compares_only_with_itself(TypeId type)
+{
+    return type == TYPE_TIME || type_category(type) == CATEGORY_OTHER || type_is_array(type);
+}
+
 /* BIND-4 */
 bool find_comparison_types(TypeId *left, TypeId *right)
 {
     TypeId first = *left == TYPE_UNKNOWN ? *right : *left;
     TypeId second = *right == TYPE_UNKNOWN ? *left : *right;
+    if (first == TYPE_TIME && second == TYPE_INTERVAL)
+        first = TYPE_INTERVAL;
+    if (first == TYPE_INTERVAL && second == TYPE_TIME)
+        second = TYPE_INTERVAL;
     TypeCategory category = type_category(first);
-    if (category != type_category(second))
+    if (category != type_category(second) ||
+        (first != second &&
+         (compares_only_with_itself(first) || compares_only_with_itself(second))))
         return false;
 
     if (category == CATEGORY_STRING || category == CATEGORY_UNKNOWN) {

@@ -3,21 +3,6 @@
 
 #include "sql/bind/binder.h"
 
-/* Types convert implicitly only within a category. */
-typedef enum TypeCategory {
-    CATEGORY_UNKNOWN,
-    CATEGORY_BOOLEAN,
-    CATEGORY_NUMBER,
-    CATEGORY_STRING,
-    CATEGORY_DATETIME,
-    CATEGORY_TIMESPAN,
-} TypeCategory;
-
-TypeCategory type_category(TypeId id);
-
-/* Whether the type wins a tie within its category. */
-bool type_is_preferred(TypeId id);
-
 /* An unknown literal can become anything. */
 bool can_coerce(TypeId from, TypeId to, CastContext context);
 
@@ -25,6 +10,8 @@ static inline TypeId term_type(Term term)
 {
     return term.expr->type.id;
 }
+
+TypeIdList term_types(const Binder *binder, TermList terms);
 
 /* Makes the term a `type` with any modifiers. The caller has checked that it can be one. */
 Error *coerce(const Binder *binder, Term *term, TypeId type);
@@ -38,7 +25,10 @@ Error *coerce_unknown(const Binder *binder, Term *term);
 /* For the argument of a construct such as "WHERE", which must be assignable to `type`. */
 Error *coerce_argument(const Binder *binder, Term *term, TypeId type, const char *construct);
 
-/* The type that the terms can all take. If there is none, returns the first misfit. */
+/* The common type of a list that has had `common` so far, and goes on with `next`. */
+TypeId next_common_type(TypeId common, TypeId next);
+
+/* The type that the terms should all take. If they cannot, returns the first misfit. */
 const Term *find_common_type(TermList terms, TypeId *type);
 
 /* Coerces the terms of a construct such as "CASE" to their common type, and gives that. */

@@ -35,16 +35,25 @@ static Error *coerce_for_comparing(const Binder *binder, Term *term, TypeId type
     return is_ready ? NULL : coerce(binder, term, type);
 }
 
+/* A date compares with a timestamp even if it is too late to be one. */
+static void widen_datetime(const Binder *binder, Term *term, TypeId other)
+{
+    TypeId type = term_type(*term);
+    if (type_category(type) == CATEGORY_DATETIME && next_common_type(type, other) != type)
+        term->expr = expr_cast(binder->arena, term->expr, type_of(other), true);
+}
+
 Error *make_comparable(const Binder *binder, Comparison comparison, Position position, Term *left,
                        Term *right)
 {
     TypeId left_type = term_type(*left);
     TypeId right_type = term_type(*right);
     TRY(choose_operator(binder, comparison, position, &left_type, &right_type));
-    if (left_type == TYPE_TIMESTAMP || right_type == TYPE_TIMESTAMP)
-        left_type = right_type = TYPE_TIMESTAMP;
     TRY(coerce_for_comparing(binder, left, left_type));
-    return coerce_for_comparing(binder, right, right_type);
+    TRY(coerce_for_comparing(binder, right, right_type));
+    widen_datetime(binder, left, right_type);
+    widen_datetime(binder, right, left_type);
+    return NULL;
 }
 
 Error *make_comparison(const Binder *binder, Comparison comparison, Position position, Term left,

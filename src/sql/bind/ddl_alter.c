@@ -183,11 +183,14 @@ static Error *add_column(Alter *alter, const Alteration *action)
                    : report_taken_column(alter->draft, action->column.name, edit->table->name);
     alter->is_added[action - alter->first_action] = true;
     TRY(table_edit_add_column(edit, &action->column));
+    if (LAST(edit->values)->volatility == VOLATILE)
+        return NULL;
 
     /* Evaluated once, and so at fault even if there is no row. */
     Value value = {0};
     Arena *arena = alter->draft->arena;
-    TRY(evaluate_scalar(&(Evaluator){.arena = arena}, LAST(edit->values), &value));
+    TRY(evaluate_scalar(&(Evaluator){.arena = arena, .context = alter->draft->binder->evaluation},
+                        LAST(edit->values), &value));
     LAST(edit->values) = expr_constant(arena, action->column.type, value);
     return NULL;
 }

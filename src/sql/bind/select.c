@@ -37,7 +37,8 @@ static Error *bind_row_count(Scope *scope, const char *clause, const char *negat
                         error_unsupported(binder->arena, "%s that is not constant", clause));
 
     Value value = {0};
-    TRY(evaluate_scalar(&(Evaluator){.arena = binder->arena}, term.expr, &value));
+    TRY(evaluate_scalar(&(Evaluator){.arena = binder->arena, .context = binder->evaluation},
+                        term.expr, &value));
     if (value.is_null)
         return NULL;
     if (value.integer < 0)

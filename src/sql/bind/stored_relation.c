@@ -73,7 +73,7 @@ static Error *parse_view(Binder *binder, const Object *view, const Statement **q
                              "infinite recursion detected in rules for relation \"%s\"",
                              view->name);
     StatementList statements = {0};
-    TRY(parse_sql(binder->runtime, binder->arena, view->view.query, &statements));
+    TRY(parse_sql(binder->evaluation->runtime, binder->arena, view->view.query, &statements));
     if (statements.count != 1 || statements.items[0]->kind != STATEMENT_SELECT)
         return error_new(binder->arena, SQLSTATE_DATA_CORRUPTED, "view \"%s\" has no query",
                          view->name);

@@ -4,7 +4,7 @@
 
 static const char *const unbuilt_names[] = {
     /* Operators. */
-    "^ & | # ~ << >> @ |/ ||/ ~* !~ !~* ~~* !~~* ^@ ~<~ ~<=~ ~>=~ ~>~ @@ @@@ @> <@ && -> ->> #> "
+    "^ ~ |/ ||/ ~* !~ !~* ~~* !~~* ^@ ~<~ ~<=~ ~>=~ ~>~ @@ @@@ @> <@ && -> ->> #> "
     "#>> #- ? ?| ?& @? <-> &< &> -|- <<= >>= !! ~=",
     /* Aggregates. */
     "bit_and bit_or bit_xor bool_and bool_or corr covar_pop covar_samp every mode "

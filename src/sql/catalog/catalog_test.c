@@ -159,8 +159,8 @@ static void values_hold_exact_columns_in_table_order(void **state)
 
     Bytes bytes = buffer_bytes(&stored);
     Value value;
-    assert_true(value_decode(arena, &bytes, TYPE_INTEGER, &value) && value.integer == 10);
-    assert_true(value_decode(arena, &bytes, TYPE_NUMERIC, &value) && value.numeric.scale == 2);
+    assert_true(value_decode(&bytes, TYPE_INTEGER, &value) && value.integer == 10);
+    assert_true(value_decode(&bytes, TYPE_NUMERIC, &value) && value.numeric.scale == 2);
     assert_int_equal(bytes.size, 0);
 }
 

@@ -39,7 +39,9 @@ static const struct {
     [TYPE_VARCHAR] = {.extreme = TYPE_TEXT},
     [TYPE_CHAR] = {.extreme = TYPE_CHAR},
     [TYPE_DATE] = {.extreme = TYPE_DATE},
+    [TYPE_TIME] = {.extreme = TYPE_TIME},
     [TYPE_TIMESTAMP] = {.extreme = TYPE_TIMESTAMP},
+    [TYPE_TIMESTAMPTZ] = {.extreme = TYPE_TIMESTAMPTZ},
 };
 
 const char *aggregate_name(AggregateKind kind)
@@ -70,7 +72,7 @@ TypeId aggregate_result_type(AggregateKind kind, TypeId argument)
         return result_types[argument].average;
     case AGGREGATE_MIN:
     case AGGREGATE_MAX:
-        return result_types[argument].extreme;
+        return type_is_array(argument) ? argument : result_types[argument].extreme;
     case AGGREGATE_SUM_BIGINT:
         return argument == TYPE_BIGINT ? TYPE_BIGINT : TYPE_UNKNOWN;
     default:

@@ -1,5 +1,6 @@
 /* Where each cast is allowed (EXPR-30), and what it computes (EXPR-31, EXPR-32). */
 #include "sql/expr/kernel.h"
+#include "sql/types/array.h"
 
 /* Each number type casts implicitly to those of higher rank. 0 for other types. */
 static const uint8_t number_ranks[TYPE_ID_COUNT] = {
@@ -9,7 +10,7 @@ static const uint8_t number_ranks[TYPE_ID_COUNT] = {
 
 static bool is_string(TypeId type)
 {
-    return type == TYPE_TEXT || type == TYPE_VARCHAR || type == TYPE_CHAR;
+    return type_category(type) == CATEGORY_STRING;
 }
 
 static bool are_numbers(TypeId from, TypeId to)
@@ -17,22 +18,22 @@ static bool are_numbers(TypeId from, TypeId to)
     return number_ranks[from] > 0 && number_ranks[to] > 0;
 }
 
-Bytes cast_to_text(Arena *arena, TypeId type, Value value)
+Bytes cast_to_text(const KernelCall *call, TypeId type, Value value)
 {
     if (type == TYPE_CHAR)
         return text_unpadded(value.bytes);
-    if (type_representation(type) == AS_BYTES)
+    if (is_string(type) || type == TYPE_UNKNOWN)
         return value.bytes;
     if (type == TYPE_BOOLEAN)
         return bytes_of_text(value.integer ? "true" : "false");
-    Buffer text = {.arena = arena};
-    value_format(&text, type, &value);
+    Buffer text = {.arena = call->arena};
+    value_output(&text, &call->context->conventions, type, &value);
     return buffer_bytes(&text);
 }
 
 static Kernel anything_to_string, string_to_anything, integer_to_integer, integer_to_float,
     integer_to_numeric, integer_to_boolean, float_to_integer, float_to_float, float_to_numeric,
-    numeric_to_whole, numeric_to_float, numeric_to_numeric, date_to_midnight, timestamp_to_day;
+    numeric_to_whole, numeric_to_float, numeric_to_numeric, array_to_array;
 
 Error *copy_argument(const KernelCall *call)
 {
@@ -45,19 +46,54 @@ KERNEL(anything_to_string)
 {
     TypeId from = call->arguments[0].vector.type;
     Value value = operand_get(&call->arguments[0], row);
-    Bytes text = from == call->type.id ? value.bytes : cast_to_text(call->arena, from, value);
-    if (!call->is_explicit)
+    Bytes text = from == call->type.id ? value.bytes : cast_to_text(call, from, value);
+    if (!call->clips)
         return text_fit(call->arena, call->type, text, &RESULT(strings));
     RESULT(strings) = text_fit_explicitly(call->arena, call->type, text);
     return NULL;
 }
 
+static Error *cast_elements(const KernelCall *call, TypeId from, Bytes array, Bytes *result)
+{
+    Operand elements = operand_of_vector(array_elements(call->arena, from, array));
+    size_t count = array_count(array);
+    KernelCall inner = *call;
+    inner.type = type_scalar(call->type);
+    inner.arguments = &elements;
+    inner.selection = selection_of_range(call->arena, 0, count);
+    inner.result = vector_create(call->arena, inner.type.id, count);
+    Kernel *kernel = cast_kernel(from, inner.type);
+    skip_null_rows(&inner);
+    TRY(kernel ? kernel(&inner) : copy_argument(&inner));
+
+    ArrayBuilder builder = array_builder_create(call->arena, inner.type.id);
+    for (size_t i = 0; i < count; i++)
+        TRY(array_builder_append(&builder, vector_get(&inner.result, i)));
+    *result = array_builder_finish(&builder);
+    return NULL;
+}
+
+KERNEL(array_to_array)
+{
+    return cast_elements(call, type_element(argument_type(call, 0)), ARGUMENT(0, strings),
+                         &RESULT(strings));
+}
+
+/* The text is read with no modifiers, which then apply as they would in a cast of their own. */
 KERNEL(string_to_anything)
 {
+    const EvaluationContext *context = call->context;
+    Type type = type_is_array(call->type.id) ? type_of(call->type.id) : call->type;
+    if (type.id == TYPE_INTERVAL)
+        type = type_of(TYPE_INTERVAL);
     Value value = {0};
-    TRY(value_parse(call->arena, call->type, ARGUMENT(0, strings), &value));
-    Vector result = call->result;
-    vector_set(&result, row, value);
+    TRY(value_input(call->arena, &context->conventions, context->transaction_start, type,
+                    ARGUMENT(0, strings), &value));
+    if (type.id == TYPE_INTERVAL)
+        value.interval = interval_fit(call->type, value.interval);
+    else if (!type_equal(type, call->type))
+        TRY(cast_elements(call, type_element(type.id), value.bytes, &value.bytes));
+    set_result(call, row, value);
     return NULL;
 }
 
@@ -126,17 +162,6 @@ KERNEL(numeric_to_numeric)
     return store_numeric(call, row, ARGUMENT(0, numerics));
 }
 
-KERNEL(date_to_midnight)
-{
-    return date_to_timestamp(call->arena, ARGUMENT(0, integers), &RESULT(integers));
-}
-
-KERNEL(timestamp_to_day)
-{
-    RESULT(integers) = timestamp_to_date(ARGUMENT(0, integers));
-    return NULL;
-}
-
 static Kernel *const number_casts[][AS_NUMERIC + 1] = {
     [AS_INTEGER] = {integer_to_integer, integer_to_float, integer_to_numeric},
     [AS_FLOAT] = {float_to_integer, float_to_float, float_to_numeric},
@@ -155,7 +180,19 @@ static const SpecialCast special_casts[] = {
     {TYPE_BOOLEAN, TYPE_INTEGER, CAST_EXPLICIT, NULL},
     {TYPE_INTEGER, TYPE_BOOLEAN, CAST_EXPLICIT, integer_to_boolean},
     {TYPE_DATE, TYPE_TIMESTAMP, CAST_IMPLICIT, date_to_midnight},
+    {TYPE_DATE, TYPE_TIMESTAMPTZ, CAST_IMPLICIT, date_to_midnight},
+    {TYPE_TIME, TYPE_TIME, CAST_IMPLICIT, round_seconds},
+    {TYPE_TIME, TYPE_INTERVAL, CAST_IMPLICIT, time_to_interval},
     {TYPE_TIMESTAMP, TYPE_DATE, CAST_ASSIGNMENT, timestamp_to_day},
+    {TYPE_TIMESTAMP, TYPE_TIME, CAST_ASSIGNMENT, timestamp_to_time},
+    {TYPE_TIMESTAMP, TYPE_TIMESTAMP, CAST_IMPLICIT, round_seconds},
+    {TYPE_TIMESTAMP, TYPE_TIMESTAMPTZ, CAST_IMPLICIT, timestamp_to_instant},
+    {TYPE_TIMESTAMPTZ, TYPE_DATE, CAST_ASSIGNMENT, timestamp_to_day},
+    {TYPE_TIMESTAMPTZ, TYPE_TIME, CAST_ASSIGNMENT, timestamp_to_time},
+    {TYPE_TIMESTAMPTZ, TYPE_TIMESTAMP, CAST_ASSIGNMENT, instant_to_timestamp},
+    {TYPE_TIMESTAMPTZ, TYPE_TIMESTAMPTZ, CAST_IMPLICIT, round_seconds},
+    {TYPE_INTERVAL, TYPE_TIME, CAST_ASSIGNMENT, interval_to_time},
+    {TYPE_INTERVAL, TYPE_INTERVAL, CAST_IMPLICIT, interval_to_interval},
 };
 
 static const SpecialCast *find_special_cast(TypeId from, TypeId to)
@@ -171,6 +208,8 @@ CastContext cast_context(TypeId from, TypeId to)
 {
     if (from == to || from == TYPE_UNKNOWN)
         return CAST_IMPLICIT;
+    if (type_is_array(from) && type_is_array(to))
+        return cast_context(type_element(from), type_element(to));
     if (are_numbers(from, to))
         return number_ranks[from] < number_ranks[to] ? CAST_IMPLICIT : CAST_ASSIGNMENT;
     if (is_string(to))
@@ -179,6 +218,25 @@ CastContext cast_context(TypeId from, TypeId to)
         return CAST_EXPLICIT;
     const SpecialCast *special = find_special_cast(from, to);
     return special ? special->context : CAST_NEVER;
+}
+
+static bool is_temporal(TypeId type)
+{
+    return type == TYPE_DATE || type_has_seconds(type);
+}
+
+/* The conventions decide some text forms, and the time zone where a timestamptz lies. */
+Volatility cast_volatility(TypeId from, TypeId to)
+{
+    from = type_scalar(type_of(from)).id;
+    to = type_scalar(type_of(to)).id;
+    bool is_stable = (from == TYPE_TIMESTAMPTZ) != (to == TYPE_TIMESTAMPTZ);
+    if (is_string(to))
+        is_stable =
+            is_temporal(from) || from == TYPE_BYTEA || type_representation(from) == AS_FLOAT;
+    else if (is_string(from) || from == TYPE_UNKNOWN)
+        is_stable = is_temporal(to);
+    return is_stable ? STABLE : IMMUTABLE;
 }
 
 /* Such as integer to bigint, real to double precision, and varchar to text. */
@@ -192,6 +250,8 @@ Kernel *cast_kernel(TypeId from, Type to)
 {
     if (keeps_values(from, to))
         return NULL;
+    if (type_is_array(from) && type_is_array(to.id))
+        return array_to_array;
     if (are_numbers(from, to.id))
         return number_casts[type_representation(from)][type_representation(to.id)];
     if (is_string(to.id))

@@ -47,8 +47,7 @@ static Error *evaluate_leaf(const Evaluation *evaluation, const Expr *expr, Sele
     return NULL;
 }
 
-/* EXPR-7: makes the result null wherever an argument is, and takes those rows from the call. */
-static void skip_null_rows(KernelCall *call)
+void skip_null_rows(KernelCall *call)
 {
     bool has_nulls = false;
     for (size_t i = 0; i < call->argument_count; i++) {
@@ -69,12 +68,12 @@ static void skip_null_rows(KernelCall *call)
     call->selection = selection_of(present);
 }
 
-/* If every argument is a constant then so is the result, and one row of it is computed. */
-static Error *run_kernel(const Evaluation *evaluation, Kernel *kernel, KernelCall *call,
-                         Operand *result)
+/* If every argument is a constant then so is the result, unless it is volatile. */
+static Error *run_kernel(const Evaluation *evaluation, const Function *function, Kernel *kernel,
+                         KernelCall *call, Operand *result)
 {
     static const uint32_t first_row = 0;
-    uint32_t row_mask = 0;
+    uint32_t row_mask = function && function->volatility == VOLATILE ? UINT32_MAX : 0;
     for (size_t i = 0; i < call->argument_count; i++)
         row_mask |= call->arguments[i].row_mask;
     if (row_mask == 0)
@@ -83,29 +82,39 @@ static Error *run_kernel(const Evaluation *evaluation, Kernel *kernel, KernelCal
     size_t row_count = row_mask == 0 ? 1 : evaluation->batch->row_count;
     call->result = vector_create(call->arena, call->type.id, row_count);
     *result = (Operand){call->result, row_mask};
-    skip_null_rows(call);
+    if (!function || !function->takes_nulls)
+        skip_null_rows(call);
     return call->selection.count > 0 ? kernel(call) : NULL;
 }
 
 static Error *evaluate_call_or_cast(const Evaluation *evaluation, const Expr *expr,
                                     Selection selection, Operand *result)
 {
-    /* No initializer: clearing the unused arguments would cost as much as a small batch's work. */
-    KernelCall call;
-    call.arena = evaluation->evaluator.arena;
-    call.argument_count = expr->arguments.count;
-    call.selection = selection;
-    call.type = expr->type;
-    call.is_explicit = expr->is_explicit;
-    for (size_t i = 0; i < call.argument_count; i++)
-        TRY(evaluate_argument(evaluation, expr, i, selection, &call.arguments[i]));
+    const Evaluator *evaluator = &evaluation->evaluator;
+    ASSERT(evaluator->context || expr->volatility == IMMUTABLE);
+    Operand few[3];
+    size_t count = expr->arguments.count;
+    Operand *arguments = count <= COUNT_OF(few) ? few : NEW_ARRAY(evaluator->arena, Operand, count);
+    for (size_t i = 0; i < count; i++)
+        TRY(evaluate_argument(evaluation, expr, i, selection, &arguments[i]));
 
-    Kernel *kernel = expr->kind == EXPR_CALL
-                         ? expr->function->kernel
-                         : cast_kernel(expr->arguments.items[0]->type.id, expr->type);
+    KernelCall call = {
+        .arena = evaluator->arena,
+        .context = evaluator->context ? evaluator->context : &default_context,
+        .arguments = arguments,
+        .argument_count = count,
+        .selection = selection,
+        .type = expr->type,
+        .clips = expr->clips,
+    };
+    if (expr->kind == EXPR_CALL)
+        return run_kernel(evaluation, expr->function, expr->function->kernel, &call, result);
+
+    ASSERT(count == 1);
+    Kernel *kernel = cast_kernel(expr->arguments.items[0]->type.id, expr->type);
     if (kernel)
-        return run_kernel(evaluation, kernel, &call, result);
-    *result = call.arguments[0];
+        return run_kernel(evaluation, NULL, kernel, &call, result);
+    *result = arguments[0];
     result->vector.type = expr->type.id;
     return NULL;
 }

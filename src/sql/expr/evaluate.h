@@ -1,6 +1,7 @@
 /* Evaluates expressions over batches. Nothing is computed or raised for an unselected row. */
 #pragma once
 
+#include "sql/expr/context.h"
 #include "sql/expr/expr.h"
 
 /*
@@ -12,7 +13,8 @@ typedef Error *SubqueryRunner(void *context, Arena *arena, uint32_t subquery,
                               const Value *outer_values, size_t max_rows, const Batch **rows);
 
 typedef struct Evaluator {
-    Arena *arena; /* for results and errors */
+    Arena *arena;                     /* for results and errors */
+    const EvaluationContext *context; /* may be NULL if the expression is immutable */
     const Value *outer_values;
     SubqueryRunner *run_subquery;
     void *subquery_context;

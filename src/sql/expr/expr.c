@@ -37,11 +37,20 @@ static const SortedItems *sort_items(Arena *arena, ExprList arguments)
     return sorted;
 }
 
+static Volatility own_volatility(const Expr *expr)
+{
+    if (expr->kind == EXPR_CAST)
+        return cast_volatility(expr->arguments.items[0]->type.id, expr->type.id);
+    return expr->kind == EXPR_CALL ? expr->function->volatility : IMMUTABLE;
+}
+
 const Expr *expr_new(Arena *arena, Expr shape)
 {
     uint64_t depth = 1;
     uint64_t size = 1;
+    shape.volatility = own_volatility(&shape);
     EACH(argument, shape.arguments) {
+        shape.volatility = MAX(shape.volatility, (*argument)->volatility);
         depth = MAX(depth, (uint64_t)(*argument)->depth + 1);
         size += (*argument)->size;
     }
@@ -82,21 +91,37 @@ const Expr *expr_column(Arena *arena, Type type, uint32_t column)
     return expr_new(arena, (Expr){.kind = EXPR_COLUMN, .type = type, .index = column});
 }
 
+/* An array decides, since an element may be of a type that is only comparable. */
+TypeId expr_call_element(const Function *function, ExprList arguments)
+{
+    TypeId element = TYPE_UNKNOWN;
+    for (size_t i = 0; i < arguments.count; i++) {
+        TypeId parameter = function_parameter(function, i);
+        TypeId type = arguments.items[i]->type.id;
+        if (parameter == TYPE_ANYARRAY || parameter == TYPE_ANYCOMPATIBLEARRAY)
+            return type_element(type);
+        if (parameter > TYPE_ANY && element == TYPE_UNKNOWN)
+            element = type;
+    }
+    return element;
+}
+
 const Expr *expr_call(Arena *arena, const Function *function, ExprList arguments)
 {
-    ASSERT(arguments.count == function->argument_count);
+    ASSERT(function_takes_count(function, arguments.count));
+    TypeId result = type_instance(function->result, expr_call_element(function, arguments));
     return expr_new(arena, (Expr){.kind = EXPR_CALL,
-                                  .type = type_of(function->result),
+                                  .type = type_of(result),
                                   .arguments = arguments,
                                   .function = function});
 }
 
-const Expr *expr_cast(Arena *arena, const Expr *argument, Type type, bool is_explicit)
+const Expr *expr_cast(Arena *arena, const Expr *argument, Type type, bool clips)
 {
     return expr_new(arena, (Expr){.kind = EXPR_CAST,
                                   .type = type,
                                   .arguments = copy_arguments(arena, &argument, 1),
-                                  .is_explicit = is_explicit});
+                                  .clips = clips});
 }
 
 const Expr *expr_compare(Arena *arena, Comparison comparison, const Expr *left, const Expr *right)
@@ -166,7 +191,7 @@ static bool nodes_equal(const Expr *left, const Expr *right)
     return left->kind == right->kind && left->size == right->size &&
            left->arguments.count == right->arguments.count && left->index == right->index &&
            left->comparison == right->comparison && left->function == right->function &&
-           left->is_explicit == right->is_explicit && type_equal(left->type, right->type) &&
+           left->clips == right->clips && type_equal(left->type, right->type) &&
            (left->kind != EXPR_CONSTANT ||
             value_is_identical(left->type.id, &left->value, &right->value));
 }

@@ -60,12 +60,13 @@ struct Expr {
     uint32_t index;
     Comparison comparison;
     const Function *function;
-    bool is_explicit; /* a cast that cuts a long string instead of failing */
+    bool clips; /* a cast that cuts a long string or limits a timestamp, instead of failing */
     Value value;
 
     /* Derived by expr_new. */
     uint32_t depth; /* these two saturate */
     uint32_t size;
+    Volatility volatility; /* the greatest in the tree, whose subqueries it does not look into */
     const SortedItems *sorted_items; /* NULL for all but a long IN list */
 };
 
@@ -76,10 +77,13 @@ const Expr *expr_constant(Arena *arena, Type type, Value value);
 const Expr *expr_boolean(Arena *arena, bool truth);
 const Expr *expr_column(Arena *arena, Type type, uint32_t column);
 const Expr *expr_call(Arena *arena, const Function *function, ExprList arguments);
-const Expr *expr_cast(Arena *arena, const Expr *argument, Type type, bool is_explicit);
+const Expr *expr_cast(Arena *arena, const Expr *argument, Type type, bool clips);
 const Expr *expr_compare(Arena *arena, Comparison comparison, const Expr *left, const Expr *right);
 const Expr *expr_not(Arena *arena, const Expr *argument);
 const Expr *expr_is_null(Arena *arena, const Expr *argument);
+
+/* What a call's pseudo-types stand for: the element type, by its arguments. Unknown if none. */
+TypeId expr_call_element(const Function *function, ExprList arguments);
 
 /* Of no operands these are true and false, and of one, that operand. */
 const Expr *expr_and(Arena *arena, ExprList operands);

@@ -62,7 +62,7 @@ static const Expr *make_leaf(Arena *arena, char *word)
 
 static const Expr *make_call(Arena *arena, const char *name, ExprList arguments)
 {
-    TypeId types[FUNCTION_MAX_ARGUMENTS] = {0};
+    TypeId types[FUNCTION_MAX_PARAMETERS] = {0};
     for (size_t i = 0; i < arguments.count; i++)
         types[i] = arguments.items[i]->type.id;
     const Function *function = function_find(name, types, arguments.count);

@@ -15,6 +15,7 @@ typedef enum Precedence {
     PRECEDENCE_CONCATENATION,
     PRECEDENCE_SUM,
     PRECEDENCE_PRODUCT,
+    PRECEDENCE_POWER,
     PRECEDENCE_SIGN,
     PRECEDENCE_CAST,
     PRECEDENCE_ATOM,
@@ -41,13 +42,14 @@ static const Infix comparisons[] = {
     [COMPARE_NOT_DISTINCT] = {" IS NOT DISTINCT FROM ", PRECEDENCE_IS},
 };
 
+/* An operator that is not listed binds as || does. */
 static const struct {
     const char *function;
     Infix infix;
 } operators[] = {
     {"+", {" + ", PRECEDENCE_SUM}},     {"-", {" - ", PRECEDENCE_SUM}},
     {"*", {" * ", PRECEDENCE_PRODUCT}}, {"/", {" / ", PRECEDENCE_PRODUCT}},
-    {"%", {" % ", PRECEDENCE_PRODUCT}}, {"||", {" || ", PRECEDENCE_CONCATENATION}},
+    {"%", {" % ", PRECEDENCE_PRODUCT}}, {"^", {" ^ ", PRECEDENCE_POWER}},
     {"~~", {" LIKE ", PRECEDENCE_IN}},  {"!~~", {" NOT LIKE ", PRECEDENCE_IN}},
 };
 
@@ -65,14 +67,17 @@ static void print_text(const Printer *printer, const char *text)
     buffer_append_text(printer->out, text);
 }
 
-/* NULL for a function that is called by name. */
-static const Infix *find_operator(const Function *function)
+/* With no text for a function that is called by name. */
+static Infix find_operator(const Printer *printer, const Function *function)
 {
     for (size_t i = 0; i < COUNT_OF(operators); i++) {
         if (strcmp(operators[i].function, function->name) == 0)
-            return &operators[i].infix;
+            return operators[i].infix;
     }
-    return NULL;
+    if (!strchr("+-*/<>=~!@#%^&|?", *function->name))
+        return (Infix){0};
+    return (Infix){arena_format(printer->out->arena, " %s ", function->name),
+                   PRECEDENCE_CONCATENATION};
 }
 
 static bool has_negated_form(const Expr *expr)
@@ -93,10 +98,11 @@ static Precedence precedence_of(const Printer *printer, const Expr *expr)
     case EXPR_CONSTANT:
         return is_negative_number(printer->out->arena, expr) ? PRECEDENCE_SIGN : PRECEDENCE_ATOM;
     case EXPR_CALL: {
-        const Infix *infix = find_operator(expr->function);
-        if (!infix)
+        Infix infix = find_operator(printer, expr->function);
+        if (!infix.text)
             return PRECEDENCE_ATOM;
-        return expr->arguments.count == 1 ? PRECEDENCE_SIGN : infix->precedence;
+        bool is_sign = expr->arguments.count == 1 && infix.precedence == PRECEDENCE_SUM;
+        return is_sign ? PRECEDENCE_SIGN : infix.precedence;
     }
     case EXPR_CAST:
         return PRECEDENCE_CAST;
@@ -148,14 +154,14 @@ static void print_column(const Printer *printer, uint32_t column)
 
 static void print_call(const Printer *printer, const Expr *call)
 {
-    const Infix *infix = find_operator(call->function);
-    if (!infix) {
+    Infix infix = find_operator(printer, call->function);
+    if (!infix.text) {
         print_list(printer, call->function->name, call, 0);
     } else if (call->arguments.count == 1) {
         print_text(printer, call->function->name);
         print(printer, call->arguments.items[0], PRECEDENCE_CAST);
     } else {
-        print_joined(printer, call, 0, *infix);
+        print_joined(printer, call, 0, infix);
     }
 }
 

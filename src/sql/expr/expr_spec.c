@@ -18,7 +18,7 @@ static const NodeLayout layouts[] = {
     [EXPR_CONSTANT] = {.most_arguments = 0},
     [EXPR_COLUMN] = {.most_arguments = 0, .has_index = true},
     [EXPR_OUTER] = {.most_arguments = 0, .has_index = true},
-    [EXPR_CALL] = {.least_arguments = 1, .most_arguments = FUNCTION_MAX_ARGUMENTS},
+    [EXPR_CALL] = {.most_arguments = UNBOUNDED},
     [EXPR_CAST] = {.least_arguments = 1, .most_arguments = 1},
     [EXPR_COMPARE] = {.least_arguments = 2, .most_arguments = 2, .has_comparison = true},
     [EXPR_AND] = {.least_arguments = 2, .most_arguments = UNBOUNDED},
@@ -36,16 +36,11 @@ static const NodeLayout layouts[] = {
                   .has_comparison = true},
 };
 
-/* A node has at least a kind and a type. At most it is a call with type modifiers. */
+/* A node has at least a kind and a type. At most it is an ANY, and is a call's argument. */
 enum {
     LEAST_NODE_WORDS = 2,
-    MOST_NODE_WORDS = 5 + FUNCTION_MAX_ARGUMENTS,
+    MOST_NODE_WORDS = 8,
 };
-
-static bool has_modifiers(TypeId type)
-{
-    return type == TYPE_NUMERIC || type == TYPE_VARCHAR || type == TYPE_CHAR;
-}
 
 typedef struct Writer {
     ExprSpec *spec;
@@ -60,16 +55,16 @@ static void write_word(Writer *writer, int64_t word)
 static void write_type(Writer *writer, Type type)
 {
     write_word(writer, type.id);
-    if (has_modifiers(type.id)) {
+    if (type_takes_modifiers(type.id)) {
         write_word(writer, type.length);
         write_word(writer, type.scale);
     }
 }
 
-static void write_function(Writer *writer, const Function *function)
+static void write_function(Writer *writer, const Function *function, size_t argument_count)
 {
-    for (size_t i = 0; i < function->argument_count; i++)
-        write_word(writer, function->arguments[i]);
+    for (size_t i = 0; i < argument_count; i++)
+        write_word(writer, function_parameter(function, i));
     buffer_append_text(&writer->data, function->name);
     buffer_append_byte(&writer->data, 0);
 }
@@ -89,9 +84,9 @@ static void write_tree(Writer *writer, const Expr *expr)
     if (layout->has_comparison)
         write_word(writer, expr->comparison);
     if (expr->kind == EXPR_CAST)
-        write_word(writer, expr->is_explicit);
+        write_word(writer, expr->clips);
     if (expr->kind == EXPR_CALL)
-        write_function(writer, expr->function);
+        write_function(writer, expr->function, expr->arguments.count);
     if (expr->kind == EXPR_CONSTANT)
         value_encode(&writer->data, expr->type.id, &expr->value);
 }
@@ -134,15 +129,10 @@ static int32_t read_word(Reader *reader, int32_t least, int32_t most)
     return require(reader, word >= least && word <= most, "a word is out of range") ? word : least;
 }
 
-static TypeId read_type_id(Reader *reader)
-{
-    return (TypeId)read_word(reader, 0, TYPE_ID_COUNT - 1);
-}
-
 static Type read_type(Reader *reader)
 {
-    Type type = type_of(read_type_id(reader));
-    if (has_modifiers(type.id)) {
+    Type type = type_of((TypeId)read_word(reader, 0, TYPE_ID_COUNT - 1));
+    if (type_takes_modifiers(type.id)) {
         TypeSpec spec = {.id = type.id};
         spec.length = read_word(reader, 0, UNBOUNDED);
         spec.scale = read_word(reader, INT32_MIN, UNBOUNDED);
@@ -165,9 +155,9 @@ static ExprList read_arguments(Reader *reader, const NodeLayout *layout)
 
 static const Function *read_function(Reader *reader, size_t argument_count)
 {
-    TypeId types[FUNCTION_MAX_ARGUMENTS] = {0};
+    TypeId *types = NEW_ARRAY(reader->arena, TypeId, argument_count);
     for (size_t i = 0; i < argument_count; i++)
-        types[i] = read_type_id(reader);
+        types[i] = (TypeId)read_word(reader, 0, TYPE_ID_END - 1);
 
     const char *name = (const char *)reader->data.data;
     size_t size = reader->data.size > 0 ? strnlen(name, reader->data.size) : 0;
@@ -182,11 +172,13 @@ static const Function *read_function(Reader *reader, size_t argument_count)
 }
 
 /* The type with which an argument must be comparable. */
-static TypeId expected_type(const Expr *node, size_t position)
+static TypeId expected_type(const Expr *node, size_t position, TypeId element)
 {
     switch (node->kind) {
-    case EXPR_CALL:
-        return node->function->arguments[position];
+    case EXPR_CALL: {
+        TypeId type = type_instance(function_parameter(node->function, position), element);
+        return type == TYPE_ANY ? node->arguments.items[position]->type.id : type;
+    }
     case EXPR_COMPARE:
     case EXPR_IN:
         return node->arguments.items[0]->type.id;
@@ -204,7 +196,7 @@ static TypeId expected_type(const Expr *node, size_t position)
     }
 }
 
-static bool has_valid_result(const Expr *node)
+static bool has_valid_result(const Expr *node, TypeId element)
 {
     switch (node->kind) {
     case EXPR_CONSTANT:
@@ -215,7 +207,8 @@ static bool has_valid_result(const Expr *node)
     case EXPR_SCALAR_SUBQUERY:
         return true;
     case EXPR_CALL:
-        return node->type.id == node->function->result;
+        return node->type.id != TYPE_UNKNOWN &&
+               node->type.id == type_instance(node->function->result, element);
     case EXPR_CAST:
         return cast_context(node->arguments.items[0]->type.id, node->type.id) != CAST_NEVER;
     default:
@@ -228,10 +221,12 @@ static void check_node(Reader *reader, const Expr *node)
     require(reader, node->kind != EXPR_CASE || node->arguments.count % 2 == 1, "CASE has no ELSE");
     require(reader, node->kind != EXPR_ANY || node->comparison < COMPARE_DISTINCT,
             "ANY tests for distinctness");
-    require(reader, has_valid_result(node), "a result has the wrong type");
+    TypeId element =
+        node->function ? expr_call_element(node->function, node->arguments) : TYPE_UNKNOWN;
+    require(reader, has_valid_result(node, element), "a result has the wrong type");
     for (size_t i = 0; i < node->arguments.count; i++) {
         const Expr *argument = node->arguments.items[i];
-        require(reader, types_are_comparable(argument->type.id, expected_type(node, i)),
+        require(reader, types_are_comparable(argument->type.id, expected_type(node, i, element)),
                 "an argument has the wrong type");
         require(reader, argument->depth < EXPR_MAX_DEPTH, "it is nested too deeply");
     }
@@ -248,11 +243,11 @@ static void read_node(Reader *reader)
     if (layout->has_comparison)
         node.comparison = (Comparison)read_word(reader, 0, COMPARE_NOT_DISTINCT);
     if (node.kind == EXPR_CAST)
-        node.is_explicit = read_word(reader, 0, 1);
+        node.clips = read_word(reader, 0, 1);
     if (node.kind == EXPR_CALL)
         node.function = read_function(reader, node.arguments.count);
     if (node.kind == EXPR_CONSTANT)
-        require(reader, value_decode(reader->arena, &reader->data, node.type.id, &node.value),
+        require(reader, value_decode(&reader->data, node.type.id, &node.value),
                 "a constant is malformed");
 
     if (!reader->problem)

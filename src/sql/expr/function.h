@@ -4,27 +4,54 @@
 #include "sql/types/batch.h"
 
 enum {
-    FUNCTION_MAX_ARGUMENTS = 3
+    FUNCTION_MAX_PARAMETERS = 8
 };
 
 typedef struct KernelCall KernelCall;
 typedef Error *Kernel(const KernelCall *call);
 
-/* One overload. Every function is strict (a null argument gives null) and immutable. */
+/* What a result may depend on beyond the arguments. */
+typedef enum Volatility {
+    IMMUTABLE, /* nothing */
+    STABLE,    /* the evaluation context, so it holds for one statement */
+    VOLATILE,  /* anything, so it is computed anew for each row and each mention */
+} Volatility;
+
+/* One overload. Its parameters and its result may be of the pseudo-types, such as TYPE_ANYARRAY. */
 typedef struct Function {
     const char *name; /* "abs", or an operator's own sign: "+", "~~" */
-    size_t argument_count;
-    TypeId arguments[FUNCTION_MAX_ARGUMENTS];
+    size_t parameter_count;
+    TypeId parameters[FUNCTION_MAX_PARAMETERS];
     TypeId result;
     Kernel *kernel;
+    Volatility volatility;
+    bool takes_nulls; /* otherwise it is strict: a null argument gives null */
+    bool is_variadic; /* the last parameter stands for one or more */
+    bool is_internal; /* SQL cannot call it by its name */
 } Function;
 
 typedef LIST(const Function *) FunctionList;
 
+static inline bool function_takes_count(const Function *function, size_t argument_count)
+{
+    return function->is_variadic ? argument_count >= function->parameter_count
+                                 : argument_count == function->parameter_count;
+}
+
+/* The type that it declares for an argument. */
+static inline TypeId function_parameter(const Function *function, size_t position)
+{
+    return function->parameters[MIN(position, function->parameter_count - 1)];
+}
+
+/* The type that a declared one stands for in a call whose pseudo-types have this element type. */
+TypeId type_instance(TypeId declared, TypeId element);
+
+/* Those that SQL can call. */
 FunctionList function_overloads(Arena *arena, const char *name);
 
-/* The overload with exactly these argument types, or NULL. */
-const Function *function_find(const char *name, const TypeId *arguments, size_t argument_count);
+/* The overload that declares exactly these types for so many arguments, or NULL. */
+const Function *function_find(const char *name, const TypeId *parameters, size_t argument_count);
 
 /* Where PostgreSQL allows a cast; each context allows those before it too. */
 typedef enum CastContext {
@@ -35,3 +62,4 @@ typedef enum CastContext {
 } CastContext;
 
 CastContext cast_context(TypeId from, TypeId to);
+Volatility cast_volatility(TypeId from, TypeId to);

@@ -1,16 +1,18 @@
 /* What a kernel is given, and the kernels that the tables of functions and casts refer to. */
 #pragma once
 
+#include "sql/expr/context.h"
 #include "sql/expr/function.h"
 #include "sql/expr/operand.h"
 
 struct KernelCall {
     Arena *arena;
-    Operand arguments[FUNCTION_MAX_ARGUMENTS];
+    const EvaluationContext *context; /* an immutable function must not depend on it */
+    const Operand *arguments;
     size_t argument_count;
-    Selection selection; /* no argument is null in these rows */
+    Selection selection; /* no argument is null in these rows, unless the function takes nulls */
     Type type;           /* of the result */
-    bool is_explicit;    /* of a cast */
+    bool clips;          /* of a cast */
     Vector result;
 };
 
@@ -28,9 +30,27 @@ struct KernelCall {
     }                                                                                              \
     static inline Error *name##_row(const KernelCall *call, uint32_t row)
 
-/* Within a KERNEL: this row of an argument or of the result, from that member of the vector. */
+/*
+ * Within a KERNEL: this row of an argument or of the result, from that member of the vector. The
+ * result starts out zeroed and not null.
+ */
 #define ARGUMENT(position, member) OPERAND_AT(&call->arguments[position], member, row)
 #define RESULT(member) (call->result.member[row])
+
+static inline TypeId argument_type(const KernelCall *call, size_t position)
+{
+    return call->arguments[position].vector.type;
+}
+
+/* Makes the value, which it borrows, the result in this row. */
+static inline void set_result(const KernelCall *call, uint32_t row, Value value)
+{
+    Vector result = call->result;
+    vector_set(&result, row, value);
+}
+
+/* EXPR-7: makes the result null wherever an argument is, and takes those rows from the call. */
+void skip_null_rows(KernelCall *call);
 
 static inline Error *division_by_zero(Arena *arena)
 {
@@ -39,7 +59,8 @@ static inline Error *division_by_zero(Arena *arena)
 
 /* kernel_integer.c */
 Kernel add_integers, subtract_integers, multiply_integers, divide_integers, modulo_of_integers,
-    negate_integer, abs_of_integer;
+    negate_integer, abs_of_integer, and_of_bits, or_of_bits, xor_of_bits, invert_bits, shift_left,
+    shift_right;
 
 /* kernel_floating.c */
 Kernel add_floats, subtract_floats, multiply_floats, divide_floats, negate_float, abs_of_float,
@@ -54,13 +75,18 @@ Kernel add_numerics, subtract_numerics, multiply_numerics, divide_numerics, modu
     floor_of_numeric, ceiling_of_numeric;
 
 /* kernel_datetime.c */
-Kernel add_days, subtract_days, add_interval_to_time, subtract_interval_from_time,
-    subtract_timestamps, add_intervals, subtract_intervals, negate_interval, multiply_interval,
-    divide_interval, extract_field;
+Kernel add_days, subtract_days, subtract_dates, add_time_to_date, add_interval_to_time,
+    subtract_interval_from_time, subtract_times, add_interval_to_timestamp,
+    subtract_interval_from_timestamp, subtract_timestamps, add_intervals, subtract_intervals,
+    negate_interval, multiply_interval, divide_interval, extract_field;
 
 /* kernel_text.c */
 Kernel length_of_text, upper_of_text, lower_of_text, substring_by_position, substring_by_pattern,
     concatenate, match_like, match_not_like, convert_like_escape;
+
+/* cast_datetime.c */
+Kernel date_to_midnight, timestamp_to_day, timestamp_to_time, timestamp_to_instant,
+    instant_to_timestamp, round_seconds, time_to_interval, interval_to_time, interval_to_interval;
 
 /* cast.c */
 Kernel copy_argument;
@@ -69,4 +95,4 @@ Kernel copy_argument;
 Kernel *cast_kernel(TypeId from, Type to);
 
 /* A value that is not null, as its cast to text gives it. May borrow from the value. */
-Bytes cast_to_text(Arena *arena, TypeId type, Value value);
+Bytes cast_to_text(const KernelCall *call, TypeId type, Value value);

@@ -30,21 +30,67 @@ KERNEL(subtract_days)
                          &RESULT(integers));
 }
 
+KERNEL(subtract_dates)
+{
+    return date_subtract(call->arena, ARGUMENT(0, integers), ARGUMENT(1, integers),
+                         &RESULT(integers));
+}
+
+KERNEL(add_time_to_date)
+{
+    size_t time = position_of(call, TYPE_TIME);
+    int64_t midnight = 0;
+    TRY(timestamp_argument(call, 1 - time, row, &midnight));
+    return timestamp_add_interval(call->arena, midnight,
+                                  (Interval){.microseconds = ARGUMENT(time, integers)},
+                                  &RESULT(integers));
+}
+
 KERNEL(add_interval_to_time)
 {
-    size_t interval = position_of(call, TYPE_INTERVAL);
-    int64_t timestamp = 0;
-    TRY(timestamp_argument(call, 1 - interval, row, &timestamp));
-    return timestamp_add_interval(call->arena, timestamp, ARGUMENT(interval, intervals),
-                                  &RESULT(integers));
+    size_t time = position_of(call, TYPE_TIME);
+    RESULT(integers) =
+        time_add(ARGUMENT(time, integers), ARGUMENT(1 - time, intervals).microseconds);
+    return NULL;
 }
 
 KERNEL(subtract_interval_from_time)
 {
+    RESULT(integers) =
+        time_add(ARGUMENT(0, integers), -(Int128)ARGUMENT(1, intervals).microseconds);
+    return NULL;
+}
+
+KERNEL(subtract_times)
+{
+    RESULT(intervals) = (Interval){.microseconds = ARGUMENT(0, integers) - ARGUMENT(1, integers)};
+    return NULL;
+}
+
+static Error *store_moved(const KernelCall *call, uint32_t row, int64_t timestamp, Interval by)
+{
+    if (call->type.id == TYPE_TIMESTAMP)
+        return timestamp_add_interval(call->arena, timestamp, by, &RESULT(integers));
+    return timestamptz_add_interval(call->arena, &call->context->conventions.zone, timestamp, by,
+                                    &RESULT(integers));
+}
+
+KERNEL(add_interval_to_timestamp)
+{
+    size_t interval = position_of(call, TYPE_INTERVAL);
     int64_t timestamp = 0;
+    TRY(timestamp_argument(call, 1 - interval, row, &timestamp));
+    return store_moved(call, row, timestamp, ARGUMENT(interval, intervals));
+}
+
+KERNEL(subtract_interval_from_timestamp)
+{
+    int64_t timestamp = 0;
+    Interval negated = {0};
     TRY(timestamp_argument(call, 0, row, &timestamp));
-    return timestamp_subtract_interval(call->arena, timestamp, ARGUMENT(1, intervals),
-                                       &RESULT(integers));
+    if (timestamp_is_finite(timestamp))
+        TRY(interval_negate(call->arena, ARGUMENT(1, intervals), &negated));
+    return store_moved(call, row, timestamp, negated);
 }
 
 KERNEL(subtract_timestamps)
@@ -83,16 +129,13 @@ KERNEL(divide_interval)
                            &RESULT(intervals));
 }
 
-static Numeric extract_in_row(const KernelCall *call, uint32_t row, DateField field)
+static void extract_in_row(const KernelCall *call, uint32_t row, DateField field)
 {
-    switch (call->arguments[1].vector.type) {
-    case TYPE_DATE:
-        return date_extract(field, ARGUMENT(1, integers));
-    case TYPE_TIMESTAMP:
-        return timestamp_extract(field, ARGUMENT(1, integers));
-    default:
-        return interval_extract(field, ARGUMENT(1, intervals));
-    }
+    if (argument_type(call, 1) == TYPE_INTERVAL)
+        RESULT(numerics) = interval_extract(field, ARGUMENT(1, intervals));
+    else
+        RESULT(nulls) = !datetime_extract(&call->context->conventions.zone, argument_type(call, 1),
+                                          field, ARGUMENT(1, integers), &RESULT(numerics));
 }
 
 /* The field's name is nearly always a constant, and is then looked up once. */
@@ -105,7 +148,7 @@ Error *extract_field(const KernelCall *call)
             TRY(date_field_parse(call->arena, call->arguments[1].vector.type, ARGUMENT(0, strings),
                                  &field));
         is_known = operand_is_constant(&call->arguments[0]);
-        RESULT(numerics) = extract_in_row(call, row, field);
+        extract_in_row(call, row, field);
     }
     return NULL;
 }

@@ -68,3 +68,48 @@ KERNEL(abs_of_integer)
     RESULT(integers) = integer;
     return NULL;
 }
+
+KERNEL(and_of_bits)
+{
+    RESULT(integers) = ARGUMENT(0, integers) & ARGUMENT(1, integers);
+    return NULL;
+}
+
+KERNEL(or_of_bits)
+{
+    RESULT(integers) = ARGUMENT(0, integers) | ARGUMENT(1, integers);
+    return NULL;
+}
+
+KERNEL(xor_of_bits)
+{
+    RESULT(integers) = ARGUMENT(0, integers) ^ ARGUMENT(1, integers);
+    return NULL;
+}
+
+KERNEL(invert_bits)
+{
+    RESULT(integers) = ~ARGUMENT(0, integers);
+    return NULL;
+}
+
+/* As the processor does for PostgreSQL, which shifts a smallint as an integer. */
+static unsigned shift_count(const KernelCall *call, uint32_t row)
+{
+    return (unsigned)ARGUMENT(1, integers) % (call->type.id == TYPE_BIGINT ? 64 : 32);
+}
+
+KERNEL(shift_left)
+{
+    uint64_t bits = (uint64_t)ARGUMENT(0, integers) << shift_count(call, row);
+    RESULT(integers) = call->type.id == TYPE_SMALLINT  ? (int16_t)bits
+                       : call->type.id == TYPE_INTEGER ? (int32_t)bits
+                                                       : (int64_t)bits;
+    return NULL;
+}
+
+KERNEL(shift_right)
+{
+    RESULT(integers) = ARGUMENT(0, integers) >> shift_count(call, row);
+    return NULL;
+}

@@ -45,7 +45,8 @@ KERNEL(abs_of_numeric)
 
 KERNEL(sign_of_numeric)
 {
-    RESULT(numerics) = numeric_from_integer(numeric_sign(ARGUMENT(0, numerics)));
+    Numeric number = ARGUMENT(0, numerics);
+    RESULT(numerics) = numeric_is_nan(number) ? number : numeric_from_integer(numeric_sign(number));
     return NULL;
 }
 

@@ -1,11 +1,6 @@
 /* Functions on text (EXPR-26, EXPR-27) and LIKE (EXPR-28). */
 #include "sql/expr/kernel.h"
 
-/* The longest result of ||, which could otherwise double a value again and again. */
-enum {
-    CONCATENATION_MAX_BYTES = 64 * 1024 * 1024
-};
-
 static Bytes without_prefix(Bytes text, size_t size)
 {
     return size == 0 ? text : (Bytes){text.data + size, text.size - size};
@@ -69,7 +64,9 @@ Error *substring_by_pattern(const KernelCall *call)
 static Bytes argument_as_text(const KernelCall *call, size_t position, uint32_t row)
 {
     const Operand *argument = &call->arguments[position];
-    return cast_to_text(call->arena, argument->vector.type, operand_get(argument, row));
+    if (call->type.id == TYPE_BYTEA)
+        return ARGUMENT(position, strings);
+    return cast_to_text(call, argument->vector.type, operand_get(argument, row));
 }
 
 KERNEL(concatenate)
@@ -77,16 +74,11 @@ KERNEL(concatenate)
     Bytes left = argument_as_text(call, 0, row);
     Bytes right = argument_as_text(call, 1, row);
     size_t size = left.size + right.size;
-    if (size > CONCATENATION_MAX_BYTES)
+    if (size > VALUE_MAX_BYTES)
         return error_new(call->arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                         "the result of || is longer than %d bytes", CONCATENATION_MAX_BYTES);
+                         "the result of || is longer than %d bytes", VALUE_MAX_BYTES);
 
-    Buffer joined = {.arena = call->arena,
-                     .data = arena_allocate_uninitialized(call->arena, size),
-                     .capacity = size};
-    buffer_append(&joined, left);
-    buffer_append(&joined, right);
-    RESULT(strings) = buffer_bytes(&joined);
+    RESULT(strings) = bytes_join(call->arena, left, right);
     return NULL;
 }
 

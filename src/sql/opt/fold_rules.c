@@ -4,6 +4,8 @@
 
 static bool has_null_strict_operand(const Expr *expr)
 {
+    if (expr->kind == EXPR_CALL && expr->function->takes_nulls)
+        return false;
     if (expr->kind == EXPR_IN)
         return is_null_constant(expr->arguments.items[0]);
     if (expr->kind == EXPR_COMPARE &&
@@ -26,6 +28,8 @@ static const Expr *fold_null_operand(Memo *memo, const Expr *expr)
 /* OPT-11: an error is left for execution, where a CASE may keep every row away from it. */
 static const Expr *fold_constants(Memo *memo, const Expr *expr)
 {
+    if (expr->volatility != IMMUTABLE)
+        return NULL;
     EACH(argument, expr->arguments) {
         if ((*argument)->kind != EXPR_CONSTANT)
             return NULL;

@@ -4,22 +4,14 @@
 #include "sql/parse/convert.h"
 #include "sql/types/text.h"
 
-static const char *const catalog_names[TYPE_ID_COUNT] = {
-    [TYPE_BOOLEAN] = "bool",      [TYPE_SMALLINT] = "int2",   [TYPE_INTEGER] = "int4",
-    [TYPE_BIGINT] = "int8",       [TYPE_NUMERIC] = "numeric", [TYPE_REAL] = "float4",
-    [TYPE_DOUBLE] = "float8",     [TYPE_TEXT] = "text",       [TYPE_VARCHAR] = "varchar",
-    [TYPE_CHAR] = "bpchar",       [TYPE_DATE] = "date",       [TYPE_TIMESTAMP] = "timestamp",
-    [TYPE_INTERVAL] = "interval",
-};
-
 static const char unsupported_types[] =
-    "aclitem bigserial bit box bytea char cid cidr circle datemultirange daterange inet "
+    "aclitem bigserial bit box char cid cidr circle datemultirange daterange inet "
     "int2vector int4multirange int4range int8multirange int8range json jsonb jsonpath line lseg "
     "macaddr macaddr8 money name nummultirange numrange oid oidvector path pg_lsn pg_snapshot "
     "point polygon record refcursor regclass regcollation regconfig regdictionary regnamespace "
     "regoper regoperator regproc regprocedure regrole regtype serial serial2 serial4 serial8 "
-    "smallserial tid time timestamptz timetz tsmultirange tsquery tsrange tstzmultirange "
-    "tstzrange tsvector txid_snapshot unknown uuid varbit void xid xid8 xml";
+    "smallserial tid timetz tsmultirange tsquery tsrange tstzmultirange "
+    "tstzrange tsvector txid_snapshot unknown varbit void xid xid8 xml";
 
 /* The bits of an interval's first modifier, from the finest field to the coarsest. */
 static const struct {
@@ -33,7 +25,7 @@ static const struct {
 static Error *find_type(const Converter *converter, const char *name, TypeId *id)
 {
     for (*id = TYPE_BOOLEAN; *id < TYPE_ID_COUNT; (*id)++)
-        if (strcmp(catalog_names[*id], name) == 0)
+        if (strcmp(type_traits[*id].catalog_name, name) == 0)
             return NULL;
     if (is_among_words(name, unsupported_types))
         return error_unsupported(converter->arena, "type \"%s\"", name);
@@ -54,7 +46,7 @@ static int32_t modifier(const PgQuery__TypeName *name, size_t index)
 
 static Error *convert_length(Arena *arena, const PgQuery__TypeName *name, Type *type)
 {
-    const char *label = type->id == TYPE_CHAR ? "char" : "varchar";
+    const char *label = type_scalar(*type).id == TYPE_CHAR ? "char" : "varchar";
     if (name->n_typmods != 1)
         return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid type modifier");
     type->length = modifier(name, 0);
@@ -84,37 +76,56 @@ static Error *convert_precision(Arena *arena, const PgQuery__TypeName *name, Typ
     return NULL;
 }
 
+/* PostgreSQL takes a greater precision for the greatest, with a warning. */
+static Error *convert_time_precision(Arena *arena, const PgQuery__TypeName *name, Type *type)
+{
+    if (name->n_typmods != 1)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid type modifier");
+    if (modifier(name, 0) < 0)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "precision for type %s must not be negative", type_name(type->id));
+    type->length = QUALIFIER_NONE;
+    type->scale = MIN(modifier(name, 0), TIME_MAX_SCALE);
+    return NULL;
+}
+
 static Error *convert_modifiers(const Converter *converter, const PgQuery__TypeName *name,
                                 Type *type)
 {
     for (size_t i = 0; i < name->n_typmods; i++)
         TRY(refuse_if(converter, !is_integer_literal(name->typmods[i]),
                       "a type modifier other than an integer"));
-    switch (type->id) {
+    switch (type_scalar(*type).id) {
     case TYPE_CHAR:
     case TYPE_VARCHAR:
         return convert_length(converter->arena, name, type);
     case TYPE_NUMERIC:
         return convert_precision(converter->arena, name, type);
+    case TYPE_TIME:
     case TYPE_TIMESTAMP:
-        return error_unsupported(converter->arena, "a timestamp type with a precision");
+    case TYPE_TIMESTAMPTZ:
+        return convert_time_precision(converter->arena, name, type);
     case TYPE_INTERVAL:
         return error_unsupported(converter->arena, "an interval type with fields or a precision");
     default:
         return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR,
-                         "type modifier is not allowed for type \"%s\"", catalog_names[type->id]);
+                         "type modifier is not allowed for type \"%s\"",
+                         type_traits[type->id].catalog_name);
     }
 }
 
 static Error *convert_type_parts(const Converter *converter, const PgQuery__TypeName *name,
                                  Type *type)
 {
-    TRY(refuse_if(converter, name->n_array_bounds > 0, "an array type"));
     TRY(refuse_if(converter, name->setof, "SETOF"));
     const char *catalog_name = NULL;
     TRY(convert_builtin_name(converter, name->names, name->n_names, &catalog_name));
     *type = (Type){0};
     TRY(find_type(converter, catalog_name, &type->id));
+    /* As in PostgreSQL, the number and the sizes of the dimensions that it declares mean nothing.
+     */
+    if (name->n_array_bounds > 0 && !type_is_array(type->id))
+        type->id = type_array(type->id);
     return name->n_typmods > 0 ? convert_modifiers(converter, name, type) : NULL;
 }
 

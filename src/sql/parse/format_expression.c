@@ -64,8 +64,8 @@ void qualifier_format(Buffer *out, const char *name)
 void declared_type_format(Buffer *out, Type type)
 {
     /* A bare "character" would be char(1). */
-    if (type.id == TYPE_CHAR && type.length == 0)
-        buffer_append_text(out, "bpchar");
+    if (type_scalar(type).id == TYPE_CHAR && type.length == 0)
+        buffer_append_text(out, type_is_array(type.id) ? "bpchar[]" : "bpchar");
     else
         type_format(out, type);
 }

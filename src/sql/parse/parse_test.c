@@ -94,8 +94,6 @@ static const Example refusals[] = {
     {"select (1, 2) in (select 1, 2)", "a row constructor"},
     {"select $1", "a parameter"},
     {"select x'1f'", "a bit string"},
-    {"select 1::int[]", "an array type"},
-    {"select 1::timestamp(3)", "a timestamp type with a precision"},
     {"select a::interval day", "an interval type with fields or a precision"},
     {"select interval '1' second(2)", "an interval type with fields or a precision"},
     {"insert into t (a[1]) values (1)", "a subscript or field selection"},

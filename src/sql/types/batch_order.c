@@ -14,8 +14,7 @@ static int compare_values(const Vector *left, size_t left_row, const Vector *rig
     case AS_NUMERIC:
         return numeric_compare(left->numerics[left_row], right->numerics[right_row]);
     case AS_BYTES:
-        return bytes_compare(text_significant(left->type, left->strings[left_row]),
-                             text_significant(left->type, right->strings[right_row]));
+        return value_compare_bytes(left->type, left->strings[left_row], right->strings[right_row]);
     case AS_INTERVAL:
         return interval_compare(left->intervals[left_row], right->intervals[right_row]);
     }
@@ -40,24 +39,13 @@ int batch_compare_rows(Ordering ordering, const Batch *left, size_t left_row, co
     return 0;
 }
 
-/* A word on which equal values agree. */
-static uint64_t fingerprint(const Vector *vector, size_t row)
+/* value_hash, which for the commonest types needs no copy of the value. */
+static uint64_t hash_row(const Vector *vector, size_t row)
 {
-    if (vector->nulls[row])
-        return UINT64_C(0x6e756c6c6e756c6c);
-    switch (type_representation(vector->type)) {
-    case AS_INTEGER:
+    if (type_representation(vector->type) == AS_INTEGER && !vector->nulls[row])
         return (uint64_t)vector->integers[row];
-    case AS_FLOAT:
-        return floating_to_rank(vector->floats[row]);
-    case AS_NUMERIC:
-        return numeric_hash(vector->numerics[row]);
-    case AS_BYTES:
-        return bytes_hash(text_significant(vector->type, vector->strings[row]), 0);
-    case AS_INTERVAL:
-        return (uint64_t)interval_span(vector->intervals[row]);
-    }
-    UNREACHABLE();
+    Value value = vector_get(vector, row);
+    return value_hash(vector->type, &value);
 }
 
 uint64_t *batch_hash_rows(Arena *arena, const Batch *batch, IndexList columns)
@@ -66,7 +54,7 @@ uint64_t *batch_hash_rows(Arena *arena, const Batch *batch, IndexList columns)
     EACH(column, columns) {
         ASSERT(*column < batch->column_count);
         for (size_t row = 0; row < batch->row_count; row++)
-            hashes[row] = random_mix(hashes[row], fingerprint(&batch->columns[*column], row));
+            hashes[row] = random_mix(hashes[row], hash_row(&batch->columns[*column], row));
     }
     return hashes;
 }

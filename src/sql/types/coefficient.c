@@ -57,7 +57,7 @@ static void load_power_of_ten(mpz_t power, int32_t exponent)
 void coefficient_load(mpz_t coefficient, Numeric number, int32_t scale)
 {
     if (number.large)
-        load_bytes(coefficient, (Bytes){number.large->bytes, number.large->size});
+        load_bytes(coefficient, large_magnitude(number));
     else
         load_uint128(coefficient, int128_magnitude(number.coefficient));
     if (number.coefficient < 0)
@@ -92,10 +92,10 @@ static Numeric numeric_of(Arena *arena, const mpz_t coefficient, int32_t scale)
         number.coefficient *= high << 64 | mpz_getlimbn(coefficient, 0);
         return number;
     }
-    Magnitude *large = arena_allocate_uninitialized(arena, sizeof *large + (bits + 7) / 8);
-    mpz_export(large->bytes, &large->size, LEAST_SIGNIFICANT_FIRST, 1, NATIVE_BYTE_ORDER, 0,
-               coefficient);
+    uint8_t *large = arena_allocate_uninitialized(arena, (bits + 7) / 8);
+    mpz_export(large, NULL, LEAST_SIGNIFICANT_FIRST, 1, NATIVE_BYTE_ORDER, 0, coefficient);
     number.large = large;
+    number.large_size = (uint32_t)((bits + 7) / 8);
     return number;
 }
 _Static_assert(GMP_NUMB_BITS == 64, "two limbs make 128 bits");
@@ -136,15 +136,28 @@ Numeric numeric_from_int128(Arena *arena, Int128 integer)
 Numeric numeric_copy(Arena *arena, Numeric number)
 {
     if (number.large)
-        number.large = arena_copy(arena, number.large, sizeof(Magnitude) + number.large->size);
+        number.large = arena_copy(arena, number.large, number.large_size);
     return number;
 }
 
-Error *numeric_from_magnitude(Arena *arena, Bytes magnitude, int32_t scale, Numeric *result)
+bool numeric_from_magnitude(Bytes magnitude, int32_t scale, Numeric *result)
 {
+    *result = (Numeric){.scale = scale};
+    uint8_t highest = magnitude.size > 0 ? magnitude.data[magnitude.size - 1] : 0;
+    if (magnitude.size + (highest > INT8_MAX) <= sizeof(Int128)) {
+        for (size_t i = magnitude.size; i-- > 0;)
+            result->coefficient = result->coefficient << 8 | magnitude.data[i];
+        return true;
+    }
+
+    *result = (Numeric){1, magnitude.data, (uint32_t)magnitude.size, scale};
+    if (3 * magnitude.size <= NUMERIC_MAX_WHOLE_DIGITS) /* a byte is less than three digits */
+        return highest > 0;
     mpz_t coefficient;
     load_bytes(coefficient, magnitude);
-    return coefficient_store(arena, coefficient, scale, result);
+    bool overflows = has_more_digits(coefficient, NUMERIC_MAX_WHOLE_DIGITS + scale);
+    mpz_clear(coefficient);
+    return highest > 0 && !overflows;
 }
 
 static Bytes without_leading_zeros(Bytes digits)

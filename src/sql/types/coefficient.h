@@ -1,17 +1,13 @@
 /*
  * A numeric's coefficient in its other forms: 128 bits, GMP, bytes and decimal digits. For this
- * folder only. Here a scale may be negative, standing for zeros before the point.
+ * folder only. Numbers are finite here, and a scale may be negative, standing for zeros before the
+ * point.
  */
 #pragma once
 
 #include <gmp.h>
 
 #include "sql/types/numeric.h"
-
-struct Magnitude {
-    size_t size;
-    uint8_t bytes[]; /* least significant first; the last is not 0 */
-};
 
 enum {
     INT128_MAX_DIGITS = 39
@@ -34,8 +30,13 @@ Error *coefficient_store(Arena *arena, mpz_t coefficient, int32_t scale, Numeric
 /* The number, unchanged in value, with a scale that is at least its own. */
 Error *numeric_extend_scale(Arena *arena, Numeric number, int32_t scale, Numeric *result);
 
-/* A positive number from bytes in the order of a Magnitude. */
-Error *numeric_from_magnitude(Arena *arena, Bytes magnitude, int32_t scale, Numeric *result);
+static inline Bytes large_magnitude(Numeric number)
+{
+    return (Bytes){number.large, number.large_size};
+}
+
+/* A positive number that borrows the bytes, least significant first. False if there is none. */
+bool numeric_from_magnitude(Bytes magnitude, int32_t scale, Numeric *result);
 
 /* A positive number from ASCII digits, among which a point is skipped. */
 Error *numeric_from_digits(Arena *arena, Bytes digits, int64_t scale, Numeric *result);

@@ -4,42 +4,42 @@
 #include "sql/types/scan.h"
 
 enum {
-    IN_DATE = 1 << TYPE_DATE,
-    IN_TIMESTAMP = 1 << TYPE_TIMESTAMP,
     IN_INTERVAL = 1 << TYPE_INTERVAL,
-    IN_ALL = IN_DATE | IN_TIMESTAMP | IN_INTERVAL,
+    IN_TIMESTAMPS = 1 << TYPE_TIMESTAMP | 1 << TYPE_TIMESTAMPTZ,
+    IN_CALENDARS = 1 << TYPE_DATE | IN_TIMESTAMPS,
+    IN_CLOCKS = 1 << TYPE_TIME | IN_TIMESTAMPS | IN_INTERVAL,
 };
 
 enum {
     SIGNIFICANT_LETTERS = 10, /* PostgreSQL reads no further into a field's name */
-    JULIAN_DAY_OF_2000 = 2451545,
-    DAYS_FROM_1970_TO_2000 = 10957,
 };
 
 static const struct {
     const char *names;
     int types;
 } fields[] = {
-    [FIELD_MICROSECOND] = {"microsecon us usec usecs usecond useconds", IN_TIMESTAMP | IN_INTERVAL},
-    [FIELD_MILLISECOND] = {"millisecon ms msec msecs msecond mseconds", IN_TIMESTAMP | IN_INTERVAL},
-    [FIELD_SECOND] = {"second seconds s sec secs", IN_TIMESTAMP | IN_INTERVAL},
-    [FIELD_MINUTE] = {"minute minutes m min mins", IN_TIMESTAMP | IN_INTERVAL},
-    [FIELD_HOUR] = {"hour hours h hr hrs", IN_TIMESTAMP | IN_INTERVAL},
-    [FIELD_DAY] = {"day days d", IN_ALL},
-    [FIELD_WEEK] = {"week weeks w", IN_DATE | IN_TIMESTAMP},
-    [FIELD_MONTH] = {"month months mon mons", IN_ALL},
-    [FIELD_YEAR] = {"year years y yr yrs", IN_ALL},
-    [FIELD_DECADE] = {"decade decades dec decs", IN_ALL},
-    [FIELD_CENTURY] = {"century centuries c cent", IN_ALL},
-    [FIELD_MILLENNIUM] = {"millennium millennia mil mils", IN_ALL},
-    [FIELD_QUARTER] = {"quarter qtr", IN_ALL},
-    [FIELD_DAY_OF_WEEK] = {"dow", IN_DATE | IN_TIMESTAMP},
-    [FIELD_DAY_OF_YEAR] = {"doy", IN_DATE | IN_TIMESTAMP},
-    [FIELD_ISO_DAY_OF_WEEK] = {"isodow", IN_DATE | IN_TIMESTAMP},
-    [FIELD_ISO_YEAR] = {"isoyear", IN_DATE | IN_TIMESTAMP},
-    [FIELD_JULIAN] = {"julian j jd", IN_DATE | IN_TIMESTAMP},
-    [FIELD_EPOCH] = {"epoch", IN_ALL},
-    [FIELD_TIME_ZONE] = {"timezone timezone_h timezone_m", 0},
+    [FIELD_MICROSECOND] = {"microsecon us usec usecs usecond useconds", IN_CLOCKS},
+    [FIELD_MILLISECOND] = {"millisecon ms msec msecs msecond mseconds", IN_CLOCKS},
+    [FIELD_SECOND] = {"second seconds s sec secs", IN_CLOCKS},
+    [FIELD_MINUTE] = {"minute minutes m min mins", IN_CLOCKS},
+    [FIELD_HOUR] = {"hour hours h hr hrs", IN_CLOCKS},
+    [FIELD_DAY] = {"day days d", IN_CALENDARS | IN_INTERVAL},
+    [FIELD_WEEK] = {"week weeks w", IN_CALENDARS},
+    [FIELD_MONTH] = {"month months mon mons", IN_CALENDARS | IN_INTERVAL},
+    [FIELD_YEAR] = {"year years y yr yrs", IN_CALENDARS | IN_INTERVAL},
+    [FIELD_DECADE] = {"decade decades dec decs", IN_CALENDARS | IN_INTERVAL},
+    [FIELD_CENTURY] = {"century centuries c cent", IN_CALENDARS | IN_INTERVAL},
+    [FIELD_MILLENNIUM] = {"millennium millennia mil mils", IN_CALENDARS | IN_INTERVAL},
+    [FIELD_QUARTER] = {"quarter qtr", IN_CALENDARS | IN_INTERVAL},
+    [FIELD_DAY_OF_WEEK] = {"dow", IN_CALENDARS},
+    [FIELD_DAY_OF_YEAR] = {"doy", IN_CALENDARS},
+    [FIELD_ISO_DAY_OF_WEEK] = {"isodow", IN_CALENDARS},
+    [FIELD_ISO_YEAR] = {"isoyear", IN_CALENDARS},
+    [FIELD_JULIAN] = {"julian j jd", IN_CALENDARS},
+    [FIELD_EPOCH] = {"epoch", IN_CALENDARS | IN_CLOCKS},
+    [FIELD_TIME_ZONE] = {"timezone", 1 << TYPE_TIMESTAMPTZ},
+    [FIELD_TIME_ZONE_HOUR] = {"timezone_h", 1 << TYPE_TIMESTAMPTZ},
+    [FIELD_TIME_ZONE_MINUTE] = {"timezone_m", 1 << TYPE_TIMESTAMPTZ},
 };
 
 bool date_field_named(Bytes word, DateField *field)
@@ -74,10 +74,10 @@ static int64_t period_of(int64_t year, int64_t length)
     return period >= 0 ? period + 1 : period;
 }
 
-/* Monday is 1. 2000-01-01 was a Saturday. */
+/* Monday is 1. */
 static int64_t iso_day_of_week(int64_t date)
 {
-    return floor_modulo(date + 5, 7) + 1;
+    return day_of_week(date - 1) + 1;
 }
 
 /* An ISO week belongs to the year of its Thursday. */
@@ -112,7 +112,7 @@ static int64_t calendar_field(DateField field, int64_t date)
     case FIELD_MILLENNIUM:
         return period_of(civil.year, 1000);
     case FIELD_DAY_OF_WEEK:
-        return iso_day_of_week(date) % 7;
+        return day_of_week(date);
     case FIELD_DAY_OF_YEAR:
         return day_of_year(date);
     case FIELD_ISO_DAY_OF_WEEK:
@@ -175,6 +175,45 @@ Numeric timestamp_extract(DateField field, int64_t timestamp)
     if (field == FIELD_JULIAN)
         return fractional_julian_day(date, time);
     return date_extract(field, date);
+}
+
+static Numeric timestamptz_extract(const TimeZone *zone, DateField field, int64_t instant)
+{
+    int32_t offset = field == FIELD_EPOCH ? 0 : time_zone_offset(zone, instant).seconds;
+    switch (field) {
+    case FIELD_TIME_ZONE:
+        return numeric_from_integer(offset);
+    case FIELD_TIME_ZONE_HOUR:
+        return numeric_from_integer(offset / 3600);
+    case FIELD_TIME_ZONE_MINUTE:
+        return numeric_from_integer(offset / 60 % 60);
+    default:
+        return timestamp_extract(field, instant + offset * MICROSECONDS_PER_SECOND);
+    }
+}
+
+static bool grows_for_ever(DateField field)
+{
+    return (field >= FIELD_YEAR && field <= FIELD_MILLENNIUM) ||
+           (field >= FIELD_ISO_YEAR && field <= FIELD_EPOCH);
+}
+
+bool datetime_extract(const TimeZone *zone, TypeId type, DateField field, int64_t value,
+                      Numeric *result)
+{
+    if (type == TYPE_DATE ? !date_is_finite(value) : !timestamp_is_finite(value)) {
+        *result = numeric_special(THREE_WAY(value, 0));
+        return grows_for_ever(field);
+    }
+    if (type == TYPE_DATE)
+        *result = date_extract(field, value);
+    else if (type == TYPE_TIME)
+        *result = field == FIELD_EPOCH ? seconds_of(value) : clock_field(field, value);
+    else if (type == TYPE_TIMESTAMP)
+        *result = timestamp_extract(field, value);
+    else
+        *result = timestamptz_extract(zone, field, value);
+    return true;
 }
 
 Numeric interval_extract(DateField field, Interval interval)

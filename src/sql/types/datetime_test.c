@@ -66,7 +66,7 @@ static void other_forms_are_refused(void **state)
         {"1999", "22007"},
         {"1999-01", "22007"},
         {"today", "0A000"},
-        {"infinity", "0A000"},
+        {"infinity", "infinity"},
         {"01/02/03", "0A000"},
         {"1999.008", "0A000"},
         {"J2451187", "0A000"},
@@ -109,21 +109,20 @@ static void every_day_follows_the_last(void **state)
 static void intervals_move_timestamps(void **state)
 {
     static const struct {
-        Error *(*move)(Arena *, int64_t, Interval, int64_t *);
         const char *timestamp, *interval, *outcome;
     } cases[] = {
-        {timestamp_add_interval, "2000-01-31", "1 mon", "2000-02-29 00:00:00"},
-        {timestamp_add_interval, "2000-01-31", "1 mon 1 day -1 s", "2000-02-29 23:59:59"},
-        {timestamp_subtract_interval, "1998-12-01", "90 days", "1998-09-02 00:00:00"},
-        {timestamp_subtract_interval, "2000-02-29 10:00", "1 year", "1999-02-28 10:00:00"},
-        {timestamp_subtract_interval, "0001-01-01", "1 us", "0001-12-31 23:59:59.999999 BC"},
-        {timestamp_add_interval, "294276-12-01", "1 mon -31 days", "22008"},
-        {timestamp_add_interval, "2000-01-01", "178956970 years", "22008"},
+        {"2000-01-31", "1 mon", "2000-02-29 00:00:00"},
+        {"2000-01-31", "1 mon 1 day -1 s", "2000-02-29 23:59:59"},
+        {"1998-12-01", "-90 days", "1998-09-02 00:00:00"},
+        {"2000-02-29 10:00", "-1 year", "1999-02-28 10:00:00"},
+        {"0001-01-01", "-1 us", "0001-12-31 23:59:59.999999 BC"},
+        {"294276-12-01", "1 mon -31 days", "22008"},
+        {"2000-01-01", "178956970 years", "22008"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Value value = test_value(*state, TYPE_TIMESTAMP, cases[i].timestamp);
         Interval interval = test_value(*state, TYPE_INTERVAL, cases[i].interval).interval;
-        Error *error = cases[i].move(*state, value.integer, interval, &value.integer);
+        Error *error = timestamp_add_interval(*state, value.integer, interval, &value.integer);
         assert_string_equal(test_outcome(*state, error, TYPE_TIMESTAMP, &value), cases[i].outcome);
     }
 }
@@ -137,7 +136,6 @@ static void dates_and_timestamps_stay_in_range(void **state)
     assert_sqlstate(date_add_days(*state, DATE_END - 1, 1, &result), "22008");
     assert_sqlstate(date_add_days(*state, DATE_FIRST, -1, &result), "22008");
     assert_sqlstate(date_to_timestamp(*state, DATE_END - 1, &result), "22008");
-    assert_int_equal(date_compare_with_timestamp(DATE_END - 1, TIMESTAMP_END - 1), 1);
     assert_int_equal(timestamp_to_date(-1), -1);
 
     Value difference = {0};

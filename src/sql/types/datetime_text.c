@@ -16,6 +16,7 @@ typedef struct Reading {
     Clock clock;
     bool is_am;
     bool is_pm;
+    int zone_sign; /* 0 if there is no zone */
     uint64_t zone_hours;
     uint64_t zone_minutes;
 } Reading;
@@ -133,7 +134,8 @@ static bool read_zone_offset(Bytes *text, Reading *reading)
 {
     Bytes rest = *text;
     scan_spaces(&rest);
-    if (!scan_byte(&rest, '+') && !scan_byte(&rest, '-'))
+    int sign = scan_byte(&rest, '+') ? 1 : -scan_byte(&rest, '-');
+    if (sign == 0)
         return false;
 
     Bytes digits = scan_digits(&rest);
@@ -144,6 +146,7 @@ static bool read_zone_offset(Bytes *text, Reading *reading)
     if (digits.size == 0 ||
         (!is_compact && scan_byte(&rest, ':') && !read_number(&rest, 1, 2, &reading->zone_minutes)))
         return false;
+    reading->zone_sign = sign;
     *text = rest;
     return true;
 }
@@ -155,7 +158,7 @@ static bool read_all(Arena *arena, Bytes text, Reading *reading)
     if (!read_date(&text, reading))
         return false;
     if (read_clock(arena, &text, reading) && !read_zone_offset(&text, reading))
-        read_keyword(&text, "z utc gmt");
+        reading->zone_sign = read_keyword(&text, "z utc gmt");
     reading->is_bc = read_keyword(&text, "bc");
     if (!reading->is_bc)
         read_keyword(&text, "ad");
@@ -224,44 +227,49 @@ static Error *out_of_range(Arena *arena, const char *sqlstate, const char *what,
     return error_new(arena, sqlstate, "%s out of range: \"%.*s\"", what, BYTES_ARGUMENTS(text));
 }
 
-/* A time zone is checked and then dropped, as PostgreSQL does for these types. */
-static Error *parse_date_and_time(Arena *arena, TypeId type, Bytes text, int64_t *date,
-                                  int64_t *time)
+static Error *resolve_timestamp(Arena *arena, const TimeZone *zone, TypeId type,
+                                const Reading *reading, Int128 local, int64_t *result)
 {
+    if (type == TYPE_TIMESTAMPTZ && reading->zone_sign != 0)
+        local -= reading->zone_sign * (int64_t)(60 * reading->zone_hours + reading->zone_minutes) *
+                 MICROSECONDS_PER_MINUTE;
+    else if (type == TYPE_TIMESTAMPTZ && local >= TIMESTAMP_FIRST && local < TIMESTAMP_END)
+        local = timestamptz_from_local(zone, (int64_t)local);
+    return timestamp_make(arena, local, result);
+}
+
+Error *datetime_parse(Arena *arena, const Conventions *conventions, int64_t now, Type type,
+                      Bytes text, int64_t *result)
+{
+    (void)now;
     Reading reading = {0};
     Bytes trimmed = input_trimmed(text);
+    if (type.id != TYPE_TIME && word_is_among(trimmed, "infinity -infinity")) {
+        *result = *trimmed.data == '-' ? TIMESTAMP_MINUS_INFINITY : TIMESTAMP_INFINITY;
+        if (type.id == TYPE_DATE)
+            *result = timestamp_to_date(*result);
+        return NULL;
+    }
+    if (type.id == TYPE_TIME)
+        trimmed = bytes_join(arena, bytes_of_text("2000-01-01 "), trimmed);
     if (!read_all(arena, trimmed, &reading))
-        return is_surely_invalid(trimmed) ? input_syntax_error(arena, type, text)
-                                          : input_unsupported(arena, type, text);
+        return is_surely_invalid(trimmed) ? input_syntax_error(arena, type.id, text)
+                                          : input_unsupported(arena, type.id, text);
     if (reading.zone_hours > 15 || reading.zone_minutes > 59)
         return out_of_range(arena, SQLSTATE_INVALID_TIME_ZONE_DISPLACEMENT_VALUE,
                             "time zone displacement", text);
-    if (!resolve_date(&reading, date) || !resolve_time(&reading, time))
+    int64_t date = 0;
+    int64_t time = 0;
+    if (!resolve_date(&reading, &date) || !resolve_time(&reading, &time))
         return out_of_range(arena, SQLSTATE_DATETIME_FIELD_OVERFLOW, "date/time field value", text);
-    return NULL;
-}
 
-Error *date_parse(Arena *arena, Bytes text, int64_t *result)
-{
-    int64_t date = 0;
-    int64_t time = 0;
-    TRY(parse_date_and_time(arena, TYPE_DATE, text, &date, &time));
-    if (date < DATE_FIRST || date >= DATE_END)
+    if (type.id == TYPE_DATE && (date < DATE_FIRST || date >= DATE_END))
         return out_of_range(arena, SQLSTATE_DATETIME_FIELD_OVERFLOW, "date", text);
-    *result = date;
-    return NULL;
-}
-
-Error *timestamp_parse(Arena *arena, Bytes text, int64_t *result)
-{
-    int64_t date = 0;
-    int64_t time = 0;
-    TRY(parse_date_and_time(arena, TYPE_TIMESTAMP, text, &date, &time));
-    Int128 timestamp = (Int128)date * MICROSECONDS_PER_DAY + time;
-    if (timestamp < TIMESTAMP_FIRST || timestamp >= TIMESTAMP_END)
-        return out_of_range(arena, SQLSTATE_DATETIME_FIELD_OVERFLOW, "timestamp", text);
-    *result = (int64_t)timestamp;
-    return NULL;
+    *result = type.id == TYPE_DATE ? date : time;
+    if (type.id == TYPE_DATE || type.id == TYPE_TIME)
+        return NULL;
+    return resolve_timestamp(arena, &conventions->zone, type.id, &reading,
+                             (Int128)date * MICROSECONDS_PER_DAY + time, result);
 }
 
 /* Returns the era, for the caller to append last. */
@@ -274,16 +282,36 @@ static const char *format_calendar_date(Buffer *out, int64_t date)
     return is_bc ? " BC" : "";
 }
 
-void date_format(Buffer *out, int64_t date)
+static void format_offset(Buffer *out, int32_t seconds)
 {
-    const char *era = format_calendar_date(out, date);
-    buffer_append_text(out, era);
+    int32_t size = seconds < 0 ? -seconds : seconds;
+    buffer_format(out, "%c%02d", seconds < 0 ? '-' : '+', size / 3600);
+    if (size % 3600 != 0)
+        buffer_format(out, ":%02d", size / 60 % 60);
+    if (size % 60 != 0)
+        buffer_format(out, ":%02d", size % 60);
 }
 
-void timestamp_format(Buffer *out, int64_t timestamp)
+void datetime_format(Buffer *out, const Conventions *conventions, TypeId type, int64_t value)
 {
-    const char *era = format_calendar_date(out, timestamp_to_date(timestamp));
-    buffer_append_byte(out, ' ');
-    clock_format(out, (uint64_t)floor_modulo(timestamp, MICROSECONDS_PER_DAY));
+    if (type == TYPE_TIME) {
+        clock_format(out, (uint64_t)value);
+        return;
+    }
+    if (type == TYPE_DATE ? !date_is_finite(value) : !timestamp_is_finite(value)) {
+        buffer_append_text(out, value < 0 ? "-infinity" : "infinity");
+        return;
+    }
+    int32_t offset =
+        type == TYPE_TIMESTAMPTZ ? time_zone_offset(&conventions->zone, value).seconds : 0;
+    value += offset * MICROSECONDS_PER_SECOND;
+    const char *era =
+        format_calendar_date(out, type == TYPE_DATE ? value : timestamp_to_date(value));
+    if (type != TYPE_DATE) {
+        buffer_append_byte(out, ' ');
+        clock_format(out, (uint64_t)floor_modulo(value, MICROSECONDS_PER_DAY));
+    }
+    if (type == TYPE_TIMESTAMPTZ)
+        format_offset(out, offset);
     buffer_append_text(out, era);
 }

@@ -21,11 +21,11 @@ bool key_decode(Arena *arena, Bytes *key, TypeId type, bool descending, Value *v
 void value_encode(Buffer *out, TypeId type, const Value *value);
 
 /* Both take one value from the front of `*bytes`, which it borrows from. False if malformed. */
-bool value_decode(Arena *arena, Bytes *bytes, TypeId type, Value *value);
+bool value_decode(Bytes *bytes, TypeId type, Value *value);
 bool value_skip(Bytes *bytes, TypeId type);
 
 /* value_decode, straight into a row of a vector. */
-bool vector_decode_row(Arena *arena, Bytes *bytes, Vector *vector, size_t row);
+bool vector_decode_row(Bytes *bytes, Vector *vector, size_t row);
 
 Bytes batch_encode(Arena *arena, const Batch *batch);
 

@@ -264,7 +264,7 @@ static void values_and_batches_decode_exactly(void **state)
             Bytes to_decode = encoding_of(*state, type, value);
             Bytes to_skip = to_decode;
             Value read = {0};
-            assert_true(value_decode(*state, &to_decode, type, &read) && to_decode.size == 0);
+            assert_true(value_decode(&to_decode, type, &read) && to_decode.size == 0);
             assert_true(value_is_identical(type, &value, &read));
             assert_true(value_skip(&to_skip, type) && to_skip.size == 0);
         }
@@ -294,7 +294,7 @@ static void cut_input_is_refused(void **state)
         encoding = prefix_of(*state, encoding, random_below(&random, encoding.size));
         Bytes to_skip = encoding;
         assert_false(key_decode(*state, &key, type, false, &value));
-        assert_false(value_decode(*state, &encoding, type, &value));
+        assert_false(value_decode(&encoding, type, &value));
         assert_false(value_skip(&to_skip, type));
     }
 
@@ -317,8 +317,10 @@ static void impossible_batches_are_refused(void **state)
         {TYPE_INTEGER, "\x01\x02\x01\x01"},                          /* two columns */
         {TYPE_INTEGER, "\x01\x01\x01\x01"},                          /* a byte too many */
         {TYPE_BOOLEAN, "\x01\x01\x02\x04"},                          /* 2 */
-        {TYPE_DATE, "\x01\x01\x05\xff\xff\xff\xff"},                 /* before the first */
-        {TYPE_NUMERIC, "\x01\x01\x04\x80\x80\x02"},                  /* a scale of 16384 */
+        {TYPE_DATE, "\x01\x01\x05\xfd\xff\xff\xff"},                 /* before the first */
+        {TYPE_NUMERIC, "\x01\x01\x04\x82\x80\x02"},                  /* a scale of 16385 */
+        {TYPE_UUID, "\x01\x01\x03\x61\x62"},                         /* two bytes */
+        {TYPE_INTEGER_ARRAY, "\x01\x01\x06\x01\x01\x01\x01\x01"},    /* an end beyond the array */
         {TYPE_REAL, "\x01\x01\x09\x01\x01\x01\x01\x01\x01\x01\x40"}, /* only a double */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -341,7 +343,7 @@ static void assert_survives_encoding(Arena *arena, TypeId type, Value value)
 {
     Bytes encoding = encoding_of(arena, type, value);
     Value read = {0};
-    assert_true(value_decode(arena, &encoding, type, &read));
+    assert_true(value_decode(&encoding, type, &read));
     assert_true(value_is_identical(type, &value, &read));
 }
 
@@ -356,7 +358,7 @@ static void damaged_input_is_refused_or_a_sound_value(void **state)
         Bytes encoding = damaged(*state, &random, encoding_of(*state, type, value));
         if (key_decode(*state, &key, type, false, &value))
             assert_survives_encoding(*state, type_widest_comparable(type), value);
-        if (value_decode(*state, &encoding, type, &value))
+        if (value_decode(&encoding, type, &value))
             assert_survives_encoding(*state, type, value);
     }
 }

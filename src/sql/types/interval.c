@@ -2,18 +2,14 @@
 #include "sql/types/interval.h"
 
 #include "sql/types/clock.h"
+#include "sql/types/datetime.h"
 #include "sql/types/floating.h"
-
-static Error *interval_out_of_range(Arena *arena)
-{
-    return error_new(arena, SQLSTATE_DATETIME_FIELD_OVERFLOW, "interval out of range");
-}
 
 Error *interval_from_parts(Arena *arena, int64_t months, int64_t days, Int128 microseconds,
                            Interval *result)
 {
     if (months != (int32_t)months || days != (int32_t)days || microseconds != (int64_t)microseconds)
-        return interval_out_of_range(arena);
+        return datetime_out_of_range(arena, "interval");
     *result = (Interval){(int64_t)microseconds, (int32_t)days, (int32_t)months};
     return NULL;
 }
@@ -47,7 +43,7 @@ static Error *spill_fractions(Arena *arena, double months, double days, double m
                               Interval *result)
 {
     if (!(fabs(months) < 0x1p32 && fabs(days) < 0x1p32))
-        return interval_out_of_range(arena);
+        return datetime_out_of_range(arena, "interval");
 
     double month_days = round_to_millionths((months - trunc(months)) * DAYS_PER_MONTH);
     double day_fractions = days - trunc(days) + month_days - trunc(month_days);
@@ -57,7 +53,7 @@ static Error *spill_fractions(Arena *arena, double months, double days, double m
 
     double time = rint(microseconds + seconds * 1e6);
     if (!floating_fits_bigint(time))
-        return interval_out_of_range(arena);
+        return datetime_out_of_range(arena, "interval");
     int64_t whole_days = (int64_t)days + (int64_t)month_days + (int64_t)carried_days;
     return interval_from_parts(arena, (int64_t)months, whole_days, (int64_t)time, result);
 }
@@ -74,6 +70,46 @@ Error *interval_divide(Arena *arena, Interval interval, double divisor, Interval
         return error_new(arena, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
     return spill_fractions(arena, interval.months / divisor, interval.days / divisor,
                            (double)interval.microseconds / divisor, result);
+}
+
+DateField interval_finest_field(Type type)
+{
+    switch (type.length) {
+    case QUALIFIER_YEAR:
+        return FIELD_YEAR;
+    case QUALIFIER_MONTH:
+    case QUALIFIER_YEAR_TO_MONTH:
+        return FIELD_MONTH;
+    case QUALIFIER_DAY:
+        return FIELD_DAY;
+    case QUALIFIER_HOUR:
+    case QUALIFIER_DAY_TO_HOUR:
+        return FIELD_HOUR;
+    case QUALIFIER_MINUTE:
+    case QUALIFIER_DAY_TO_MINUTE:
+    case QUALIFIER_HOUR_TO_MINUTE:
+        return FIELD_MINUTE;
+    default:
+        return FIELD_SECOND;
+    }
+}
+
+Interval interval_fit(Type type, Interval interval)
+{
+    DateField finest = interval_finest_field(type);
+    if (finest == FIELD_YEAR)
+        interval.months -= interval.months % MONTHS_PER_YEAR;
+    if (finest > FIELD_DAY)
+        interval.days = 0;
+    if (finest > FIELD_HOUR)
+        interval.microseconds = 0;
+    else if (finest > FIELD_SECOND)
+        interval.microseconds -=
+            interval.microseconds %
+            (finest == FIELD_HOUR ? MICROSECONDS_PER_HOUR : MICROSECONDS_PER_MINUTE);
+    else if (type.length > 0)
+        interval.microseconds = microseconds_round(interval.microseconds, type.scale);
+    return interval;
 }
 
 /* Separates a part from the one before it, if any. After a negative part, a plus is written. */

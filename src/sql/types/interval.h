@@ -43,7 +43,12 @@ typedef enum DateField {
     FIELD_JULIAN,
     FIELD_EPOCH,
     FIELD_TIME_ZONE,
+    FIELD_TIME_ZONE_HOUR,
+    FIELD_TIME_ZONE_MINUTE,
 } DateField;
+
+/* The finest unit that an interval of the type keeps whole. */
+DateField interval_finest_field(Type type);
 
 /* The field that a word such as "hours" or "DOW" names, if any. */
 bool date_field_named(Bytes word, DateField *field);
@@ -70,6 +75,9 @@ Error *interval_negate(Arena *arena, Interval interval, Interval *result);
 /* Fractions of months spill into days, and of days into time. A zero divisor fails with 22012. */
 Error *interval_multiply(Arena *arena, Interval interval, double factor, Interval *result);
 Error *interval_divide(Arena *arena, Interval interval, double divisor, Interval *result);
+
+/* Drops what is finer than the type's qualifier, and rounds to its scale. */
+Interval interval_fit(Type type, Interval interval);
 
 Error *interval_parse(Arena *arena, Bytes text, Interval *result);
 

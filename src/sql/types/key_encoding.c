@@ -1,13 +1,17 @@
 /* Values as bytes that sort as the values do. spec/types.md gives the format. */
+#include "sql/types/array.h"
 #include "sql/types/coefficient.h"
 #include "sql/types/encoding.h"
 
 /* A key's first byte. Those of values lie between the two nulls, inverted or not. */
 enum {
     TAG_NULL_FIRST = 0x00,
+    TAG_MINUS_INFINITY = 0x7e,
     TAG_NEGATIVE = 0x7f,
     TAG_PLAIN = 0x80,
     TAG_POSITIVE = 0x81,
+    TAG_INFINITY = 0x82,
+    TAG_NAN = 0x83,
     TAG_NULL_LAST = 0xff,
 };
 
@@ -18,6 +22,7 @@ enum {
 };
 
 enum {
+    ARRAY_END = 0x00,
     DIGITS_END = 0x00,
     INTEGER_MAX_BYTES = 10, /* an interval's span needs them */
 };
@@ -61,6 +66,11 @@ static void encode_string(Buffer *out, Bytes string)
 
 static void encode_numeric(Buffer *out, Numeric number)
 {
+    if (!numeric_is_finite(number)) {
+        static const uint8_t tags[] = {TAG_MINUS_INFINITY, TAG_NAN, TAG_INFINITY};
+        buffer_append_byte(out, tags[1 + numeric_sign(number)]);
+        return;
+    }
     buffer_append_byte(out, (uint8_t)(TAG_PLAIN + numeric_sign(number)));
     if (numeric_sign(number) == 0)
         return;
@@ -80,6 +90,16 @@ static void encode_numeric(Buffer *out, Numeric number)
         invert_from(out, start);
 }
 
+static void encode_array(Buffer *out, TypeId element_type, Bytes array)
+{
+    buffer_append_byte(out, TAG_PLAIN);
+    for (size_t i = 0; i < array_count(array); i++) {
+        Value element = array_get(element_type, array, i);
+        key_encode(out, element_type, &element, false, false);
+    }
+    buffer_append_byte(out, ARRAY_END);
+}
+
 static void encode_ascending(Buffer *out, TypeId type, const Value *value)
 {
     switch (type_representation(type)) {
@@ -94,7 +114,10 @@ static void encode_ascending(Buffer *out, TypeId type, const Value *value)
         encode_numeric(out, value->numeric);
         break;
     case AS_BYTES:
-        encode_string(out, text_significant(type, value->bytes));
+        if (type_is_array(type))
+            encode_array(out, type_element(type), value->bytes);
+        else
+            encode_string(out, text_significant(type, value->bytes));
         break;
     case AS_INTERVAL:
         encode_integer(out, interval_span(value->interval));
@@ -184,13 +207,13 @@ static bool decode_string(Arena *arena, KeyReader *reader, Bytes *result)
 {
     if (!read_plain_tag(reader))
         return false;
-    uint8_t *data = arena_allocate_uninitialized(arena, reader->rest.size);
-    for (size_t size = 0; read_byte(reader, &data[size]); size++) {
+    Buffer string = {.arena = arena};
+    for (uint8_t byte = 0; read_byte(reader, &byte); buffer_append_byte(&string, byte)) {
         uint8_t escaped = STRING_ZERO;
-        if (data[size] == 0 && !read_byte(reader, &escaped))
+        if (byte == 0 && !read_byte(reader, &escaped))
             return false;
         if (escaped != STRING_ZERO) {
-            *result = (Bytes){data, size};
+            *result = buffer_bytes(&string);
             return escaped == STRING_END;
         }
     }
@@ -228,11 +251,16 @@ static bool decode_numeric(Arena *arena, KeyReader *reader, Numeric *result)
     if (!read_byte(reader, &tag))
         return false;
     *result = (Numeric){0};
+    if (tag == TAG_MINUS_INFINITY || tag == TAG_INFINITY || tag == TAG_NAN) {
+        *result = numeric_special(tag == TAG_NAN ? 0 : tag == TAG_INFINITY ? 1 : -1);
+        return true;
+    }
     if (tag != TAG_NEGATIVE)
         return tag == TAG_POSITIVE ? decode_magnitude(arena, reader, result) : tag == TAG_PLAIN;
 
     reader->inverted = !reader->inverted;
     bool is_well_formed = decode_magnitude(arena, reader, result);
+    reader->inverted = !reader->inverted;
     *result = numeric_negate(*result);
     return is_well_formed;
 }
@@ -258,8 +286,36 @@ static bool decode_interval(KeyReader *reader, Interval *result)
     return span == result->microseconds;
 }
 
+static bool decode_value(Arena *arena, KeyReader *reader, TypeId type, Value *value);
+
+static bool decode_array(Arena *arena, KeyReader *reader, TypeId element_type, Bytes *result)
+{
+    ArrayBuilder builder = array_builder_create(arena, element_type);
+    if (!read_plain_tag(reader))
+        return false;
+    for (;;) {
+        KeyReader after_tag = *reader;
+        uint8_t tag = 0;
+        if (!read_byte(&after_tag, &tag))
+            return false;
+        Value element = {.is_null = tag == TAG_NULL_LAST};
+        if (tag == ARRAY_END || element.is_null)
+            *reader = after_tag;
+        else if (!decode_value(arena, reader, element_type, &element))
+            return false;
+        if (tag == ARRAY_END)
+            break;
+        if (array_builder_append(&builder, element))
+            return false;
+    }
+    *result = array_builder_finish(&builder);
+    return array_is_well_formed(element_type, *result);
+}
+
 static bool decode_value(Arena *arena, KeyReader *reader, TypeId type, Value *value)
 {
+    if (type_is_array(type))
+        return decode_array(arena, reader, type_element(type), &value->bytes);
     switch (type_representation(type)) {
     case AS_INTEGER:
         return decode_held_as_integer(reader, type, &value->integer);
@@ -268,7 +324,8 @@ static bool decode_value(Arena *arena, KeyReader *reader, TypeId type, Value *va
     case AS_NUMERIC:
         return decode_numeric(arena, reader, &value->numeric);
     case AS_BYTES:
-        return decode_string(arena, reader, &value->bytes);
+        return decode_string(arena, reader, &value->bytes) &&
+               (type != TYPE_UUID || value->bytes.size == UUID_BYTES);
     case AS_INTERVAL:
         return decode_interval(reader, &value->interval);
     }

@@ -38,8 +38,23 @@ static Error *apply_aligned(Arena *arena, LargeOperation *operation, Numeric lef
     return coefficient_store(arena, coefficient, scale, result);
 }
 
+static bool are_finite(Numeric left, Numeric right)
+{
+    return numeric_is_finite(left) && numeric_is_finite(right);
+}
+
+/* Orders the infinities and NaN around the finite numbers, which are all 0. */
+static int special_rank(Numeric number)
+{
+    if (numeric_is_finite(number))
+        return 0;
+    return numeric_is_nan(number) ? 2 : numeric_sign(number);
+}
+
 int numeric_compare_general(Numeric left, Numeric right)
 {
+    if (!are_finite(left, right))
+        return THREE_WAY(special_rank(left), special_rank(right));
     if (numeric_sign(left) != numeric_sign(right))
         return THREE_WAY(numeric_sign(left), numeric_sign(right));
     if (align(&left, &right))
@@ -58,6 +73,12 @@ int numeric_compare_general(Numeric left, Numeric right)
 
 Error *numeric_add_general(Arena *arena, Numeric left, Numeric right, Numeric *result)
 {
+    if (!are_finite(left, right)) {
+        bool has_nan = numeric_is_nan(left) || numeric_is_nan(right);
+        *result =
+            numeric_special(has_nan ? 0 : THREE_WAY(special_rank(left), -special_rank(right)));
+        return NULL;
+    }
     Int128 sum = 0;
     if (!align(&left, &right) ||
         __builtin_add_overflow(left.coefficient, right.coefficient, &sum) || sum < -INT128_LARGEST)
@@ -68,6 +89,10 @@ Error *numeric_add_general(Arena *arena, Numeric left, Numeric right, Numeric *r
 
 Error *numeric_multiply_general(Arena *arena, Numeric left, Numeric right, Numeric *result)
 {
+    if (!are_finite(left, right)) {
+        *result = numeric_special(numeric_sign(left) * numeric_sign(right));
+        return NULL;
+    }
     Numeric product = {.scale = left.scale + right.scale};
     Uint128 magnitude = 0;
     if (!left.large && !right.large &&
@@ -180,23 +205,40 @@ static int32_t quotient_scale(Arena *arena, Numeric dividend, Numeric divisor)
     return MIN(scale, NUMERIC_MAX_PRECISION);
 }
 
-static Error *check_divisor(Arena *arena, Numeric divisor)
+static Error *check_divisor(Arena *arena, Numeric dividend, Numeric divisor)
 {
-    if (divisor.coefficient == 0)
+    if (divisor.coefficient == 0 && !numeric_is_nan(divisor) && !numeric_is_nan(dividend))
         return error_new(arena, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
     return NULL;
 }
 
+static Numeric special_quotient(Numeric dividend, Numeric divisor)
+{
+    if (numeric_is_finite(divisor))
+        return numeric_special(numeric_sign(dividend) * numeric_sign(divisor));
+    bool vanishes = numeric_is_finite(dividend) && !numeric_is_nan(divisor);
+    return vanishes ? (Numeric){0} : numeric_special(0);
+}
+
 Error *numeric_divide(Arena *arena, Numeric dividend, Numeric divisor, Numeric *result)
 {
-    TRY(check_divisor(arena, divisor));
+    TRY(check_divisor(arena, dividend, divisor));
+    if (!are_finite(dividend, divisor)) {
+        *result = special_quotient(dividend, divisor);
+        return NULL;
+    }
     int32_t scale = quotient_scale(arena, dividend, divisor);
     return divide_at_scale(arena, dividend, divisor, scale, ROUND_HALF_AWAY, result);
 }
 
 Error *numeric_modulo(Arena *arena, Numeric dividend, Numeric divisor, Numeric *result)
 {
-    TRY(check_divisor(arena, divisor));
+    TRY(check_divisor(arena, dividend, divisor));
+    if (!are_finite(dividend, divisor)) {
+        bool is_whole = numeric_is_finite(dividend) && !numeric_is_nan(divisor);
+        *result = is_whole ? dividend : numeric_special(0);
+        return NULL;
+    }
     if (!align(&dividend, &divisor))
         return apply_aligned(arena, mpz_tdiv_r, dividend, divisor, result);
     dividend.coefficient %= divisor.coefficient;
@@ -207,6 +249,10 @@ Error *numeric_modulo(Arena *arena, Numeric dividend, Numeric divisor, Numeric *
 static Error *round_at_scale(Arena *arena, Numeric number, int32_t scale, Rounding rounding,
                              Numeric *result)
 {
+    if (!numeric_is_finite(number)) {
+        *result = number;
+        return NULL;
+    }
     scale = MIN(scale, NUMERIC_MAX_SCALE);
     scale = MAX(scale, -NUMERIC_MAX_WHOLE_DIGITS - 1); /* where every number rounds to zero */
     if (scale >= number.scale)
@@ -236,7 +282,7 @@ Error *numeric_ceiling(Arena *arena, Numeric number, Numeric *result)
 
 Error *numeric_fit(Arena *arena, Type type, Numeric number, Numeric *result)
 {
-    if (type.length > 0) {
+    if (type.length > 0 && !numeric_is_nan(number)) {
         TRY(numeric_round(arena, number, type.scale, &number));
         Numeric bound = {.coefficient = 1, .scale = type.scale - type.length};
         if (numeric_compare(numeric_abs(number), bound) >= 0)
@@ -248,6 +294,9 @@ Error *numeric_fit(Arena *arena, Type type, Numeric number, Numeric *result)
 
 Error *numeric_to_integer(Arena *arena, TypeId type, Numeric number, int64_t *result)
 {
+    if (!numeric_is_finite(number))
+        return error_new(arena, SQLSTATE_FEATURE_NOT_SUPPORTED, "cannot convert %s to %s",
+                         numeric_is_nan(number) ? "NaN" : "infinity", type_name(type));
     TRY(numeric_round(arena, number, 0, &number));
     if (!numeric_has_64_bits(number) || !integer_fits(type, (int64_t)number.coefficient))
         return integer_out_of_range(arena, type);
@@ -261,10 +310,13 @@ uint64_t numeric_hash(Numeric number)
     const uint64_t prime = (UINT64_C(1) << 61) - 1;
     const uint64_t tenth = prime - prime / 10;
 
+    if (!numeric_is_finite(number))
+        return prime + 1 + (uint64_t)(numeric_sign(number) + 1);
+
     uint64_t residue = 0;
     if (number.large) {
-        for (size_t i = number.large->size; i-- > 0;)
-            residue = (uint64_t)(((Uint128)residue << 8 | number.large->bytes[i]) % prime);
+        for (size_t i = number.large_size; i-- > 0;)
+            residue = (uint64_t)(((Uint128)residue << 8 | number.large[i]) % prime);
     } else {
         residue = (uint64_t)(int128_magnitude(number.coefficient) % prime);
     }

@@ -17,18 +17,36 @@ typedef unsigned __int128 Uint128;
 
 #define INT128_LARGEST ((Int128)(~(Uint128)0 >> 1))
 
-typedef struct Magnitude Magnitude;
-
 /*
  * The number coefficient / 10^scale. Exactly when the coefficient is further from 0 than
  * INT128_LARGEST, `large` holds its magnitude and `coefficient` only its sign, 1 or -1.
- * A zeroed Numeric is 0. There is no NaN and no infinity.
+ * A zeroed Numeric is 0.
+ *
+ * NaN and the infinities count as large, which keeps them off every fast path, but their magnitude
+ * has no bytes. NaN's sign is 0.
  */
 typedef struct Numeric {
     Int128 coefficient;
-    const Magnitude *large;
+    const uint8_t *large; /* least significant first; the last is not 0 */
+    uint32_t large_size;
     int32_t scale; /* the digits shown after the point; never negative */
 } Numeric;
+
+/* The infinity of that sign, or for 0, NaN. */
+static inline Numeric numeric_special(int sign)
+{
+    return (Numeric){.coefficient = sign, .large = (const uint8_t *)""};
+}
+
+static inline bool numeric_is_finite(Numeric number)
+{
+    return !number.large || number.large_size > 0;
+}
+
+static inline bool numeric_is_nan(Numeric number)
+{
+    return number.large && number.coefficient == 0;
+}
 
 static inline Numeric numeric_from_integer(int64_t integer)
 {
@@ -40,7 +58,7 @@ Numeric numeric_from_int128(Arena *arena, Int128 integer);
 /* A copy that borrows nothing. */
 Numeric numeric_copy(Arena *arena, Numeric number);
 
-/* -1, 0 or 1. */
+/* -1, 0 or 1. It is 0 for NaN too. */
 static inline int numeric_sign(Numeric number)
 {
     return THREE_WAY(number.coefficient, 0);
@@ -62,6 +80,7 @@ int numeric_compare_general(Numeric left, Numeric right);
 Error *numeric_add_general(Arena *arena, Numeric left, Numeric right, Numeric *result);
 Error *numeric_multiply_general(Arena *arena, Numeric left, Numeric right, Numeric *result);
 
+/* NaN equals itself and follows everything else. */
 static inline int numeric_compare(Numeric left, Numeric right)
 {
     if (left.scale != right.scale || left.large || right.large)

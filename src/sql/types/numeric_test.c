@@ -59,8 +59,10 @@ static void input_keeps_the_scale(void **state)
         {"1e", "22P02"},
         {"1.2.3", "22P02"},
         {"", "22P02"},
-        {"NaN", "0A000"},
-        {"-Infinity", "0A000"},
+        {" nan ", "NaN"},
+        {"+NaN", "22P02"},
+        {"inf", "Infinity"},
+        {"-Infinity", "-Infinity"},
     };
     CHECK_INPUTS(*state, type_of(TYPE_NUMERIC), cases);
 }
@@ -230,7 +232,7 @@ static void casts_round(void **state)
     assert_string_equal(cast_to_numeric(*state, TYPE_DOUBLE, 0.1 + 0.2), "0.3");
     assert_string_equal(cast_to_numeric(*state, TYPE_DOUBLE, -0.0), "0");
     assert_string_equal(cast_to_numeric(*state, TYPE_REAL, 1234567), "1234570");
-    assert_string_equal(cast_to_numeric(*state, TYPE_DOUBLE, INFINITY), "0A000");
+    assert_string_equal(cast_to_numeric(*state, TYPE_DOUBLE, INFINITY), "Infinity");
 }
 
 /* The same number with 40 more zeros after the point, which only GMP can hold. */

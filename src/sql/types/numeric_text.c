@@ -11,11 +11,6 @@ enum {
     EXPONENT_LIMIT = INT32_MAX / 2 /* even zero overflows from here on */
 };
 
-static Error *not_finite(Arena *arena)
-{
-    return error_unsupported(arena, "a numeric NaN or infinity");
-}
-
 /* True if there is no exponent, or a well-formed one. */
 static bool scan_exponent(Bytes *text, int64_t *exponent)
 {
@@ -36,8 +31,10 @@ Error *numeric_parse(Arena *arena, Bytes text, Numeric *result)
     Bytes rest = input_trimmed(text);
     bool is_nan = word_is(rest, "nan");
     bool negative = scan_minus(&rest);
-    if (is_nan || word_is(rest, "inf") || word_is(rest, "infinity"))
-        return not_finite(arena);
+    if (is_nan || word_is(rest, "inf") || word_is(rest, "infinity")) {
+        *result = numeric_special(is_nan ? 0 : negative ? -1 : 1);
+        return NULL;
+    }
 
     Bytes digits = rest;
     size_t whole_digits = scan_digits(&rest).size;
@@ -55,6 +52,11 @@ Error *numeric_parse(Arena *arena, Bytes text, Numeric *result)
 
 void numeric_format(Buffer *out, Numeric number)
 {
+    if (!numeric_is_finite(number)) {
+        static const char *const texts[] = {"-Infinity", "NaN", "Infinity"};
+        buffer_append_text(out, texts[1 + numeric_sign(number)]);
+        return;
+    }
     uint8_t space[INT128_MAX_DIGITS];
     Bytes digits = numeric_digits(out->arena, number, space);
     size_t scale = (size_t)number.scale;
@@ -89,8 +91,10 @@ Error *numeric_to_floating(Arena *arena, TypeId type, Numeric number, double *re
 
 Error *numeric_from_floating(Arena *arena, TypeId type, double floating, Numeric *result)
 {
-    if (!isfinite(floating))
-        return not_finite(arena);
+    if (!isfinite(floating)) {
+        *result = numeric_special(THREE_WAY(floating, 0));
+        return NULL;
+    }
     const char *text = arena_format(arena, "%.*g", type == TYPE_REAL ? FLT_DIG : DBL_DIG, floating);
     return numeric_parse(arena, bytes_of_text(text), result);
 }

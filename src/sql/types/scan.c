@@ -3,26 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_space(uint8_t byte)
-{
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
-static bool is_digit(uint8_t byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
-static uint8_t lower_case(uint8_t byte)
-{
-    return byte >= 'A' && byte <= 'Z' ? (uint8_t)(byte - 'A' + 'a') : byte;
-}
-
-static bool is_letter(uint8_t byte)
-{
-    return lower_case(byte) >= 'a' && lower_case(byte) <= 'z';
-}
-
 static Bytes scan_run(Bytes *text, bool belongs(uint8_t))
 {
     Bytes run = {text->data, 0};
@@ -118,12 +98,13 @@ bool word_is_among(Bytes word, const char *keywords)
 
 static const char *short_type_name(TypeId type)
 {
-    return type == TYPE_TIMESTAMP ? "timestamp" : type_name(type);
+    return type == TYPE_TIME || type == TYPE_TIMESTAMP ? type_traits[type].catalog_name
+                                                       : type_name(type);
 }
 
 Error *input_syntax_error(Arena *arena, TypeId type, Bytes text)
 {
-    bool is_temporal = type == TYPE_DATE || type == TYPE_TIMESTAMP || type == TYPE_INTERVAL;
+    bool is_temporal = type == TYPE_DATE || type_has_seconds(type);
     return error_new(
         arena,
         is_temporal ? SQLSTATE_INVALID_DATETIME_FORMAT : SQLSTATE_INVALID_TEXT_REPRESENTATION,

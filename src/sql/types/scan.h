@@ -3,6 +3,31 @@
 
 #include "sql/types/type.h"
 
+static inline bool is_space(uint8_t byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+static inline bool is_digit(uint8_t byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static inline uint8_t lower_case(uint8_t byte)
+{
+    return byte >= 'A' && byte <= 'Z' ? (uint8_t)(byte - 'A' + 'a') : byte;
+}
+
+static inline uint8_t upper_case(uint8_t byte)
+{
+    return byte >= 'a' && byte <= 'z' ? (uint8_t)(byte - 'a' + 'A') : byte;
+}
+
+static inline bool is_letter(uint8_t byte)
+{
+    return lower_case(byte) >= 'a' && lower_case(byte) <= 'z';
+}
+
 /* Whether there was anything to take. */
 bool scan_byte(Bytes *text, char byte);
 bool scan_spaces(Bytes *text);
@@ -29,7 +54,7 @@ bool word_is(Bytes word, const char *keyword);
 /* Whether `word` is one of the keywords, which single spaces separate. */
 bool word_is_among(Bytes word, const char *keywords);
 
-/* 22P02, or 22007 for dates, timestamps and intervals. */
+/* 22P02, or 22007 for dates, times and intervals. */
 Error *input_syntax_error(Arena *arena, TypeId type, Bytes text);
 
 /* 0A000, for text that PostgreSQL might read although Orrery cannot. */

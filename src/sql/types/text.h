@@ -4,7 +4,10 @@
 #include "sql/types/type.h"
 
 enum {
-    TEXT_MAX_DECLARED_LENGTH = 10485760
+    TEXT_MAX_DECLARED_LENGTH = 10485760,
+
+    /* Of a string or an array that is computed, which could otherwise double again and again. */
+    VALUE_MAX_BYTES = 64 * 1024 * 1024,
 };
 
 /* Fails with 22021 unless the text is UTF-8 without a zero byte. */

@@ -20,23 +20,85 @@ typedef enum TypeId {
     TYPE_DATE = 11,
     TYPE_TIMESTAMP = 12,
     TYPE_INTERVAL = 13,
+    TYPE_TIME = 14,
+    TYPE_TIMESTAMPTZ = 15,
+    TYPE_BYTEA = 16,
+    TYPE_UUID = 17,
+    TYPE_BOOLEAN_ARRAY = 18,
+    TYPE_SMALLINT_ARRAY = 19,
+    TYPE_INTEGER_ARRAY = 20,
+    TYPE_BIGINT_ARRAY = 21,
+    TYPE_NUMERIC_ARRAY = 22,
+    TYPE_REAL_ARRAY = 23,
+    TYPE_DOUBLE_ARRAY = 24,
+    TYPE_TEXT_ARRAY = 25,
+    TYPE_VARCHAR_ARRAY = 26,
+    TYPE_CHAR_ARRAY = 27,
+    TYPE_DATE_ARRAY = 28,
+    TYPE_TIMESTAMP_ARRAY = 29,
+    TYPE_INTERVAL_ARRAY = 30,
+    TYPE_TIME_ARRAY = 31,
+    TYPE_TIMESTAMPTZ_ARRAY = 32,
+    TYPE_BYTEA_ARRAY = 33,
+    TYPE_UUID_ARRAY = 34,
     TYPE_ID_COUNT,
+
+    /* No value has one of these. In a function's signature they stand for several types. */
+    TYPE_ANY = 56,
+    TYPE_ANYELEMENT = 57, /* these three agree exactly on one element type */
+    TYPE_ANYNONARRAY = 58,
+    TYPE_ANYARRAY = 59,
+    TYPE_ANYCOMPATIBLE = 60, /* these two are cast to a common element type */
+    TYPE_ANYCOMPATIBLEARRAY = 61,
+    TYPE_ID_END,
 } TypeId;
 
+/* What follows the word INTERVAL in a type. */
+typedef enum Qualifier {
+    QUALIFIER_NONE = 1,
+    QUALIFIER_YEAR,
+    QUALIFIER_MONTH,
+    QUALIFIER_DAY,
+    QUALIFIER_HOUR,
+    QUALIFIER_MINUTE,
+    QUALIFIER_SECOND,
+    QUALIFIER_YEAR_TO_MONTH,
+    QUALIFIER_DAY_TO_HOUR,
+    QUALIFIER_DAY_TO_MINUTE,
+    QUALIFIER_DAY_TO_SECOND,
+    QUALIFIER_HOUR_TO_MINUTE,
+    QUALIFIER_HOUR_TO_SECOND,
+    QUALIFIER_MINUTE_TO_SECOND,
+    QUALIFIER_END,
+} Qualifier;
+
+enum {
+    TIME_MAX_SCALE = 6
+};
+
+/*
+ * A type with no modifiers has a `length` of 0. Those of an array apply to its elements.
+ *
+ *                      length          scale
+ *   char, varchar      the length      0
+ *   numeric            the precision   the scale
+ *   interval           a Qualifier     the digits after a second's point
+ *   time, timestamps   QUALIFIER_NONE  the same
+ */
 typedef struct Type {
     TypeId id;
-    int32_t length; /* of char and varchar, or numeric's precision; 0 if unconstrained */
-    int32_t scale;  /* of a numeric that has a precision */
+    int32_t length;
+    int32_t scale;
 } Type;
 
 typedef LIST(Type) TypeList;
 
 /* Which member of a Value or a Vector holds a type. */
 typedef enum Representation {
-    AS_INTEGER, /* also booleans (0, 1), and days or microseconds since 2000-01-01 */
+    AS_INTEGER, /* also booleans (0, 1), and counts of days or microseconds */
     AS_FLOAT,
     AS_NUMERIC,
-    AS_BYTES,
+    AS_BYTES, /* also uuids and arrays */
     AS_INTERVAL,
 } Representation;
 
@@ -45,17 +107,75 @@ static inline Type type_of(TypeId id)
     return (Type){.id = id};
 }
 
+/* A common type is sought only within a category. */
+typedef enum TypeCategory {
+    CATEGORY_UNKNOWN,
+    CATEGORY_BOOLEAN,
+    CATEGORY_NUMBER,
+    CATEGORY_STRING,
+    CATEGORY_DATETIME,
+    CATEGORY_TIMESPAN,
+    CATEGORY_OTHER,
+    CATEGORY_ARRAY,
+    CATEGORY_PSEUDO,
+} TypeCategory;
+
 typedef struct TypeTraits {
     const char *name;
+    const char *catalog_name; /* "int4" */
     Representation representation;
+    TypeCategory category;
+    bool is_preferred; /* it wins a tie within its category */
+    TypeId array;
+    TypeId element;
 } TypeTraits;
 
-extern const TypeTraits type_traits[TYPE_ID_COUNT];
+extern const TypeTraits type_traits[TYPE_ID_END];
 
 static inline Representation type_representation(TypeId id)
 {
     return type_traits[id].representation;
 }
+
+static inline TypeCategory type_category(TypeId id)
+{
+    return type_traits[id].category;
+}
+
+static inline bool type_is_preferred(TypeId id)
+{
+    return type_traits[id].is_preferred;
+}
+
+static inline bool type_is_array(TypeId id)
+{
+    return type_category(id) == CATEGORY_ARRAY;
+}
+
+/* The type of an array of these. TYPE_UNKNOWN for an array, since arrays have one dimension. */
+static inline TypeId type_array(TypeId element)
+{
+    return type_traits[element].array;
+}
+
+/* TYPE_UNKNOWN for all but an array. */
+static inline TypeId type_element(TypeId array)
+{
+    return type_traits[array].element;
+}
+
+/* An array's element type, with the modifiers. Any other type stays as it is. */
+static inline Type type_scalar(Type type)
+{
+    if (type_is_array(type.id))
+        type.id = type_element(type.id);
+    return type;
+}
+
+/* Whether it is a time, a timestamp of either kind, or an interval. */
+bool type_has_seconds(TypeId id);
+
+bool type_takes_modifiers(TypeId id);
 
 bool type_equal(Type left, Type right);
 

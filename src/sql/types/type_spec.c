@@ -13,15 +13,19 @@ TypeSpec *type_to_spec(Arena *arena, Type type)
 
 static bool type_exists(const TypeSpec *spec)
 {
-    if (spec->length == 0)
-        return spec->id < TYPE_ID_COUNT && spec->scale == 0;
-    if (spec->length < 0)
+    if (spec->id >= TYPE_ID_COUNT || spec->length < 0)
         return false;
-    if (spec->id == TYPE_NUMERIC)
+    if (spec->length == 0)
+        return spec->scale == 0;
+
+    TypeId id = type_scalar(type_of((TypeId)spec->id)).id;
+    if (type_has_seconds(id))
+        return spec->length < (id == TYPE_INTERVAL ? QUALIFIER_END : QUALIFIER_NONE + 1) &&
+               spec->scale >= 0 && spec->scale <= TIME_MAX_SCALE;
+    if (id == TYPE_NUMERIC)
         return spec->length <= NUMERIC_MAX_PRECISION && spec->scale >= -NUMERIC_MAX_PRECISION &&
                spec->scale <= NUMERIC_MAX_PRECISION;
-    return (spec->id == TYPE_CHAR || spec->id == TYPE_VARCHAR) &&
-           spec->length <= TEXT_MAX_DECLARED_LENGTH && spec->scale == 0;
+    return type_takes_modifiers(id) && spec->length <= TEXT_MAX_DECLARED_LENGTH && spec->scale == 0;
 }
 
 static Error *no_such_type(Arena *arena)

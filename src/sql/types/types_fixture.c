@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/base_fixture.h"
+#include "sql/types/array.h"
 
 Value test_value(Arena *arena, TypeId type, const char *text)
 {
@@ -100,10 +101,32 @@ static Interval random_interval(RandomStream *random)
     return interval;
 }
 
+static Bytes random_uuid(Arena *arena, RandomStream *random)
+{
+    Buffer uuid = {.arena = arena};
+    while (uuid.size < UUID_BYTES)
+        buffer_append_big_endian(&uuid, (uint64_t)random_integer(random, 10), sizeof(uint64_t));
+    return buffer_bytes(&uuid);
+}
+
+static Bytes random_array(Arena *arena, RandomStream *random, TypeId element_type)
+{
+    ArrayBuilder builder = array_builder_create(arena, element_type);
+    for (size_t i = random_below(random, 4); i > 0; i--)
+        assert_ok(array_builder_append(&builder, test_random_value(arena, random, element_type)));
+    return array_builder_finish(&builder);
+}
+
 Value test_random_value(Arena *arena, RandomStream *random, TypeId type)
 {
     if (random_below(random, 10) == 0)
         return NULL_VALUE;
+    if (type_is_array(type))
+        return (Value){.bytes = random_array(arena, random, type_element(type))};
+    if (type == TYPE_UUID)
+        return (Value){.bytes = random_uuid(arena, random)};
+    if (type == TYPE_NUMERIC && random_below(random, 10) == 0)
+        return (Value){.numeric = numeric_special((int)random_below(random, 3) - 1)};
     switch (type_representation(type)) {
     case AS_INTEGER:
         return (Value){.integer = random_held_as_integer(random, type)};

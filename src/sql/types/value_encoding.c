@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "sql/types/array.h"
 #include "sql/types/coefficient.h"
 #include "sql/types/encoding.h"
 
@@ -12,6 +13,7 @@ enum {
     VARINT_MAX_BYTES = 5,
     VARINT_CONTINUES = 0x80,
     INTERVAL_BYTES = 16,
+    SPECIAL_SCALE = NUMERIC_MAX_SCALE + 1, /* with it, the coefficient is a special number's sign */
     FIXED_PART_MAX_BYTES = 2 * VARINT_MAX_BYTES + 16, /* all but strings and large magnitudes */
 };
 
@@ -74,16 +76,17 @@ static inline uint8_t *put_floating(uint8_t *at, double floating)
 
 static inline uint8_t *put_numeric(uint8_t *at, const Numeric *number)
 {
-    size_t scale_and_sign = 2 * (size_t)number->scale + (number->coefficient < 0);
-    if (!number->large) {
+    size_t scale = numeric_is_finite(*number) ? (size_t)number->scale : SPECIAL_SCALE;
+    size_t scale_and_sign = 2 * scale + (number->coefficient < 0);
+    if (number->large_size == 0) {
         uint8_t *magnitude = put_varint(at + 1, scale_and_sign);
         return put_short_header(at, put_trimmed(magnitude, int128_magnitude(number->coefficient)));
     }
     uint8_t space[VARINT_MAX_BYTES];
     Bytes prefix = {space, (size_t)(put_varint(space, scale_and_sign) - space)};
-    at = put_varint(at, prefix.size + number->large->size + 1);
+    at = put_varint(at, prefix.size + number->large_size + 1);
     at = put_bytes(at, prefix);
-    return put_bytes(at, (Bytes){number->large->bytes, number->large->size});
+    return put_bytes(at, large_magnitude(*number));
 }
 
 static uint8_t *put_interval(uint8_t *at, Interval interval)
@@ -134,8 +137,8 @@ static size_t room_for_column(Vector vector, size_t row_count)
             room++;
         else if (representation == AS_BYTES)
             room += VARINT_MAX_BYTES + vector.strings[row].size;
-        else if (representation == AS_NUMERIC && vector.numerics[row].large)
-            room += FIXED_PART_MAX_BYTES + vector.numerics[row].large->size;
+        else if (representation == AS_NUMERIC)
+            room += FIXED_PART_MAX_BYTES + vector.numerics[row].large_size;
         else
             room += FIXED_PART_MAX_BYTES;
     }
@@ -215,18 +218,23 @@ static bool decode_floating(Bytes payload, TypeId type, double *floating)
     return type == TYPE_DOUBLE || floating_compare((float)*floating, *floating) == 0;
 }
 
-static inline bool decode_numeric(Arena *arena, Bytes payload, Numeric *number)
+static inline bool decode_numeric(Bytes payload, Numeric *number)
 {
     uint64_t scale_and_sign = 0;
-    if (!take_varint(&payload, &scale_and_sign) || scale_and_sign / 2 > NUMERIC_MAX_SCALE)
+    if (!take_varint(&payload, &scale_and_sign) || scale_and_sign / 2 > SPECIAL_SCALE)
         return false;
 
     *number = (Numeric){.scale = (int32_t)(scale_and_sign / 2)};
     if (payload.size < sizeof(Int128)) {
         for (size_t i = payload.size; i-- > 0;)
             number->coefficient = number->coefficient << 8 | payload.data[i];
-    } else if (numeric_from_magnitude(arena, payload, number->scale, number)) {
+    } else if (!numeric_from_magnitude(payload, number->scale, number)) {
         return false;
+    }
+    if (number->scale == SPECIAL_SCALE) {
+        if (payload.size > 1 || number->coefficient > 1)
+            return false;
+        *number = numeric_special((int)number->coefficient);
     }
     if (scale_and_sign % 2 == 1)
         number->coefficient = -number->coefficient;
@@ -243,7 +251,14 @@ static bool decode_interval(Bytes payload, Interval *interval)
     return true;
 }
 
-bool vector_decode_row(Arena *arena, Bytes *bytes, Vector *vector, size_t row)
+static inline bool bytes_are_well_formed(TypeId type, Bytes bytes)
+{
+    if (type_is_array(type))
+        return array_is_well_formed(type_element(type), bytes);
+    return type != TYPE_UUID || bytes.size == UUID_BYTES;
+}
+
+bool vector_decode_row(Bytes *bytes, Vector *vector, size_t row)
 {
     Bytes payload;
     if (!take_payload(bytes, &vector->nulls[row], &payload))
@@ -257,21 +272,21 @@ bool vector_decode_row(Arena *arena, Bytes *bytes, Vector *vector, size_t row)
     case AS_FLOAT:
         return decode_floating(payload, vector->type, &vector->floats[row]);
     case AS_NUMERIC:
-        return decode_numeric(arena, payload, &vector->numerics[row]);
+        return decode_numeric(payload, &vector->numerics[row]);
     case AS_BYTES:
         vector->strings[row] = payload;
-        return true;
+        return bytes_are_well_formed(vector->type, payload);
     case AS_INTERVAL:
         return decode_interval(payload, &vector->intervals[row]);
     }
     UNREACHABLE();
 }
 
-bool value_decode(Arena *arena, Bytes *bytes, TypeId type, Value *value)
+bool value_decode(Bytes *bytes, TypeId type, Value *value)
 {
     *value = (Value){0};
     Vector vector = vector_of_value(type, value);
-    return vector_decode_row(arena, bytes, &vector, 0);
+    return vector_decode_row(bytes, &vector, 0);
 }
 
 bool value_skip(Bytes *bytes, TypeId type)
@@ -291,11 +306,11 @@ static bool take_row_count(Bytes *bytes, size_t expected_columns, uint64_t *row_
            (column_count == 0 || *row_count <= bytes->size / column_count);
 }
 
-static bool take_columns(Arena *arena, Bytes *bytes, Batch *batch)
+static bool take_columns(Bytes *bytes, Batch *batch)
 {
     for (size_t i = 0; i < batch->column_count; i++) {
         for (size_t row = 0; row < batch->row_count; row++) {
-            if (!vector_decode_row(arena, bytes, &batch->columns[i], row))
+            if (!vector_decode_row(bytes, &batch->columns[i], row))
                 return false;
         }
     }
@@ -307,7 +322,7 @@ Error *batch_decode(Arena *arena, Bytes bytes, TypeIdList types, Batch **batch)
     uint64_t row_count = 0;
     if (take_row_count(&bytes, types.count, &row_count)) {
         *batch = batch_create(arena, types, row_count);
-        if (take_columns(arena, &bytes, *batch) && bytes.size == 0)
+        if (take_columns(&bytes, *batch) && bytes.size == 0)
             return NULL;
     }
     return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "a batch of rows is malformed");

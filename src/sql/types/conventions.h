@@ -1,0 +1,28 @@
+/* The settings that decide what a value's text means, and which local time an instant has. */
+#pragma once
+
+#include "proto/types.pb-c.h"
+#include "sql/types/time_zone.h"
+
+/* It may be copied by value. Zeroed is the defaults. */
+typedef struct Conventions {
+    TimeZone zone;
+} Conventions;
+
+extern const Conventions default_conventions;
+
+/* Whether a statement that was bound under the one is also right under the other. */
+bool conventions_equal(const Conventions *left, const Conventions *right);
+
+/* Whether the setting is one of these. Names ignore case. */
+bool conventions_have_setting(const char *name);
+
+/* For such a setting. No values means the default. 22023 changes nothing. */
+Error *conventions_set(Conventions *conventions, Arena *arena, const char *name, TextList values);
+
+/* As SHOW gives it. May borrow from the conventions. */
+const char *conventions_show(const Conventions *conventions, Arena *arena, const char *name);
+
+/* NULL for the defaults. The spec borrows from the conventions. 08P01 for a bad one. */
+ConventionsSpec *conventions_to_spec(Arena *arena, const Conventions *conventions);
+Error *conventions_from_spec(Arena *arena, const ConventionsSpec *spec, Conventions *conventions);

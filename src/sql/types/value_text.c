@@ -1,0 +1,152 @@
+/* Values from text and as text: each type's input and output functions. */
+#include "sql/types/array.h"
+#include "sql/types/scan.h"
+
+static Error *boolean_parse(Arena *arena, Bytes text, int64_t *result)
+{
+    Bytes word = input_trimmed(text);
+    if (word_is_among(word, "t tr tru true y ye yes on 1"))
+        *result = true;
+    else if (word_is_among(word, "f fa fal fals false n no of off 0"))
+        *result = false;
+    else
+        return input_syntax_error(arena, TYPE_BOOLEAN, text);
+    return NULL;
+}
+
+static Error *scalar_input(Arena *arena, const Conventions *conventions, int64_t now, Type type,
+                           Bytes text, Value *value)
+{
+    switch (type.id) {
+    case TYPE_BOOLEAN:
+        return boolean_parse(arena, text, &value->integer);
+    case TYPE_SMALLINT:
+    case TYPE_INTEGER:
+    case TYPE_BIGINT:
+        return integer_parse(arena, type.id, text, &value->integer);
+    case TYPE_NUMERIC:
+        TRY(numeric_parse(arena, text, &value->numeric));
+        return numeric_fit(arena, type, value->numeric, &value->numeric);
+    case TYPE_REAL:
+    case TYPE_DOUBLE:
+        return floating_parse(arena, type.id, text, &value->floating);
+    case TYPE_DATE:
+    case TYPE_TIME:
+    case TYPE_TIMESTAMP:
+    case TYPE_TIMESTAMPTZ:
+        return datetime_parse(arena, conventions, now, type, text, &value->integer);
+    case TYPE_INTERVAL:
+        return interval_parse(arena, text, &value->interval);
+    case TYPE_BYTEA:
+        return bytea_parse(arena, text, &value->bytes);
+    case TYPE_UUID:
+        return uuid_parse(arena, text, &value->bytes);
+    default:
+        return text_fit(arena, type, bytes_copy(arena, text), &value->bytes);
+    }
+}
+
+static Error *array_input(Arena *arena, const Conventions *conventions, int64_t now,
+                          Type element_type, Bytes text, Bytes *array)
+{
+    BytesList items = {0};
+    TRY(array_split_text(arena, text, &items));
+    ArrayBuilder builder = array_builder_create(arena, element_type.id);
+    EACH(item, items) {
+        Value element = {.is_null = !item->data};
+        if (!element.is_null)
+            TRY(scalar_input(arena, conventions, now, element_type, *item, &element));
+        TRY(array_builder_append(&builder, element));
+    }
+    *array = array_builder_finish(&builder);
+    return NULL;
+}
+
+Error *value_input(Arena *arena, const Conventions *conventions, int64_t now, Type type, Bytes text,
+                   Value *value)
+{
+    TRY(text_validate(arena, text));
+    *value = (Value){0};
+    if (type_is_array(type.id))
+        return array_input(arena, conventions, now, type_scalar(type), text, &value->bytes);
+    return scalar_input(arena, conventions, now, type, text, value);
+}
+
+Error *value_parse(Arena *arena, Type type, Bytes text, Value *value)
+{
+    return value_input(arena, &default_conventions, 0, type, text, value);
+}
+
+static void array_output(Buffer *out, const Conventions *conventions, TypeId element_type,
+                         Bytes array)
+{
+    Buffer item = {.arena = out->arena};
+    buffer_append_byte(out, '{');
+    for (size_t i = 0; i < array_count(array); i++) {
+        if (i > 0)
+            buffer_append_byte(out, ',');
+        Value element = array_get(element_type, array, i);
+        if (element.is_null) {
+            buffer_append_text(out, "NULL");
+            continue;
+        }
+        item.size = 0;
+        value_output(&item, conventions, element_type, &element);
+        array_quote_item(out, buffer_bytes(&item));
+    }
+    buffer_append_byte(out, '}');
+}
+
+void value_output(Buffer *out, const Conventions *conventions, TypeId type, const Value *value)
+{
+    ASSERT(!value->is_null);
+    if (type_is_array(type))
+        array_output(out, conventions, type_element(type), value->bytes);
+    else if (type == TYPE_BOOLEAN)
+        buffer_append_byte(out, value->integer ? 't' : 'f');
+    else if (type_category(type) == CATEGORY_DATETIME)
+        datetime_format(out, conventions, type, value->integer);
+    else if (type_representation(type) == AS_INTEGER)
+        integer_format(out, value->integer);
+    else if (type_representation(type) == AS_FLOAT)
+        floating_format(out, type, value->floating);
+    else if (type == TYPE_NUMERIC)
+        numeric_format(out, value->numeric);
+    else if (type == TYPE_INTERVAL)
+        interval_format(out, value->interval);
+    else if (type == TYPE_BYTEA)
+        bytea_format(out, value->bytes);
+    else if (type == TYPE_UUID)
+        uuid_format(out, value->bytes);
+    else
+        buffer_append(out, value->bytes);
+}
+
+void value_format(Buffer *out, TypeId type, const Value *value)
+{
+    value_output(out, &default_conventions, type, value);
+}
+
+static bool is_finite_number(TypeId type, const Value *value)
+{
+    if (type_representation(type) == AS_FLOAT)
+        return isfinite(value->floating);
+    if (type == TYPE_NUMERIC)
+        return numeric_is_finite(value->numeric);
+    return types_are_comparable(type, TYPE_BIGINT);
+}
+
+void value_format_literal(Buffer *out, TypeId type, const Value *value)
+{
+    if (value->is_null) {
+        buffer_append_text(out, "NULL");
+    } else if (type == TYPE_BOOLEAN) {
+        buffer_append_text(out, value->integer ? "true" : "false");
+    } else if (is_finite_number(type, value)) {
+        value_format(out, type, value);
+    } else {
+        Buffer text = {.arena = out->arena};
+        value_format(&text, type, value);
+        buffer_append_quoted(out, buffer_bytes(&text), '\'');
+    }
+}
