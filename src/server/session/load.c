@@ -158,6 +158,7 @@ static Error *load_rows(Execution *execution, void *load)
     Loader loader = {.execution = execution, .load = load, .scratch = arena_create_child(arena)};
     loader.lines = NEW_ARRAY(arena, size_t, ROWS_PER_WRITE);
     TRY(find_table(&loader));
+    ASSERT(loader.table);
     TRY(find_targets(&loader));
     execution->is_unrepeatable = true;
     execution->result->written_table_id = loader.table->id;

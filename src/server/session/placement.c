@@ -105,6 +105,7 @@ static Error *place_pieces(const Placing *placing, IndexList nodes)
 static IndexKeys keys_of(const Placing *placing)
 {
     ASSERT(placing->index);
+    ASSERT(placing->index);
     SortKey first = placing->index->keys.items[0];
     return (IndexKeys){placing->span, first, placing->table->columns.items[first.column].type};
 }

@@ -31,7 +31,7 @@ static void format_column(Buffer *out, const CatalogChange *change, size_t posit
         buffer_append_text(out, " default ");
         expr_format(out, column->default_value, NULL, NULL);
     }
-    if (change->values.count > 0 && change->values.items[position]) {
+    if (change->before && change->values.count > 0 && change->values.items[position]) {
         buffer_append_text(out, " := ");
         expr_format(out, change->values.items[position], name_old_column, change->before->table);
     }

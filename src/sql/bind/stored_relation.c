@@ -87,6 +87,7 @@ static Error *expand_view(Binder *binder, const Object *view, const Relation **r
 {
     const Statement *query = NULL;
     TRY(parse_view(binder, view, &query));
+    ASSERT(query);
     if (binder->syntax_depth + query->depth > MAX_SYNTAX_DEPTH)
         return error_new(binder->arena, SQLSTATE_STATEMENT_TOO_COMPLEX,
                          "statement and its views are nested more than %d levels deep",
@@ -143,6 +144,7 @@ Error *bind_stored_relation(Binder *binder, const FromItem *item, const Relation
     const Object *object = NULL;
     TRY(binder->expansion ? recall_source(binder, item->table, &named->source, &object)
                           : resolve_source(binder, item->table, &named->source, &object));
+    ASSERT(object);
     const char *qualifier = item->alias ? item->alias : object->name;
     ColumnDescriptorList columns = object_columns(object);
     if (object->table) {
