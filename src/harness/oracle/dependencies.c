@@ -159,9 +159,9 @@ static void add_matches_missed(Dependencies *dependencies)
             if (!sighting->row)
                 add_missed(dependencies, DEPENDENCY_MATCH_MISSED, reading, *sighting);
         }
-        if (reading->predicate.least_length <= trees.count)
-            add_gaps_missed(dependencies, reading,
-                            &trees.items[reading->predicate.least_length - 1]);
+        size_t position = reading->predicate.least_length - 1;
+        if (position < trees.count)
+            add_gaps_missed(dependencies, reading, &trees.items[position]);
     }
 }
 

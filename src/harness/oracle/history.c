@@ -22,6 +22,7 @@ static StepList steps_of(Arena *arena, const Dependencies *dependencies, IndexLi
         Dependency reason = dependencies->reasons.items[*position];
         if (edge.from < dependencies->graph.principal_count)
             APPEND(arena, &steps, {.earlier = edge.from, .reason = reason});
+        ASSERT(steps.count > 0);
         LAST(steps).later = edge.to;
         LAST(steps).reason.version = reason.version;
     }

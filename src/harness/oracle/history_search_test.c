@@ -191,7 +191,7 @@ static History forge_history(Arena *arena, uint64_t seed)
 
     ListOperation read = {.predicate = {0, 0, 1}};
     read.rows = select_rows(arena, &forger.committed, read.predicate);
-    if (below(&forger, 8) == 0)
+    if (history.count > 1 && below(&forger, 8) == 0)
         APPEND(arena, &history.items[0].operations, read);
 
     ListTransaction final = {.episode = {0, UINT64_MAX, UINT64_MAX, .ending = ENDED_COMMITTED}};
