@@ -43,6 +43,7 @@ static void send_heartbeat(Liveness *liveness, NodeId to)
     heartbeat.hears_you = is_heard(liveness, &liveness->peers[to]);
     heartbeat.oldest = MIN(liveness->held, liveness->newest);
     heartbeat.newest = liveness->newest;
+    heartbeat.your_run = liveness->peers[to].last.run;
     rpc_post(liveness->runtime, to, &heartbeat_method, &heartbeat);
 }
 
@@ -73,9 +74,11 @@ static void hear(void *service, Arena *arena, NodeId from, const void *message)
     peer->heard_round = liveness->round;
     liveness_note_timestamp(liveness, heartbeat->newest);
 
-    if (is_new_run || !was_heard)
+    /* First, since it resets the connection, and the answer would be lost with that. */
+    bool has_changed = set_down(liveness, from, !heartbeat->hears_you);
+    if (is_new_run || !was_heard || has_changed)
         send_heartbeat(liveness, from);
-    if (set_down(liveness, from, !heartbeat->hears_you) || is_new_run)
+    if (is_new_run || has_changed)
         liveness->hooks.peer_changed(liveness->hooks.context, from);
 }
 
@@ -139,6 +142,16 @@ uint64_t liveness_round(const Liveness *liveness)
 bool liveness_is_live(const Liveness *liveness, NodeId node)
 {
     return node >= 1 && node <= liveness->node_count && !liveness->peers[node].is_down;
+}
+
+bool liveness_is_introduced(const Liveness *liveness)
+{
+    uint32_t run = liveness->peers[liveness->self].last.run;
+    for (NodeId node = 1; node <= liveness->node_count && liveness->round <= DOWN_ROUNDS; node++) {
+        if (node != liveness->self && liveness->peers[node].last.your_run != run)
+            return false;
+    }
+    return true;
 }
 
 /* LIVE-2 */

@@ -27,6 +27,9 @@ uint64_t liveness_round(const Liveness *liveness);
 /* Each of the two nodes hears the other. */
 bool liveness_is_live(const Liveness *liveness, NodeId node);
 
+/* Every peer has heard of this run of the node, or has had the time to. */
+bool liveness_is_introduced(const Liveness *liveness);
+
 /* It has been down so long that its replicas should be replaced. */
 bool liveness_is_dead(const Liveness *liveness, NodeId node);
 

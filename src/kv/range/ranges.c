@@ -164,7 +164,7 @@ SpanList ranges_with_idle_intents(const Ranges *ranges, Arena *arena, uint64_t r
 bool ranges_are_at_rest(const Ranges *ranges)
 {
     if (ranges->scheduled.count > 0 || ranges->ticking.count > 0 || ranges->held.count > 0 ||
-        ranges->running_chores > 0)
+        ranges->running_chores > 0 || !liveness_is_introduced(ranges->liveness))
         return false;
     EACH_REPLICA(replica, ranges) {
         if (!raft_is_quiet(replica->raft) || raft_has_work(replica->raft) ||

@@ -20,7 +20,8 @@ bool ranges_leads_root(const Ranges *ranges);
 /* The ranges led here that hold intents, and have applied nothing for a multiple of `rounds`. */
 SpanList ranges_with_idle_intents(const Ranges *ranges, Arena *arena, uint64_t rounds);
 
-/* Every replica is quiet, knows its leader, and has no intent and no chore. */
+/* The peers know of this run, and every replica is quiet, knows its leader, and has no intent and
+ * no chore. */
 bool ranges_are_at_rest(const Ranges *ranges);
 
 ReplicaReportList ranges_report(const Ranges *ranges, Arena *arena, bool with_digests);
