@@ -22,6 +22,10 @@ static const Core *const cores[] = {
     [CORE_SPEC__CORE_TABLE_WRITER] = &table_writer_core,
     [CORE_SPEC__CORE_MERGE_JOINER] = &merge_joiner_core,
     [CORE_SPEC__CORE_LOOKUP_JOINER] = &lookup_joiner_core,
+    [CORE_SPEC__CORE_UNION_ALL] = &union_all_core,
+    [CORE_SPEC__CORE_SET_OPERATION] = &set_operation_core,
+    [CORE_SPEC__CORE_DISTINCT] = &distinct_core,
+    [CORE_SPEC__CORE_LIMITER] = &limiter_core,
 };
 
 static Error *check_position(const Processor *processor)
@@ -32,7 +36,7 @@ static Error *check_position(const Processor *processor)
         return bad_spec(processor, "it cannot run %s a subplan", is_in_flow ? "outside" : "in");
 
     size_t count = processor->inputs.count;
-    bool may_have_more = core->keeps_inputs && is_in_flow;
+    bool may_have_more = core->takes_more_inputs || (core->keeps_inputs && is_in_flow);
     if (count < core->input_count || (count > core->input_count && !may_have_more))
         return bad_spec(processor, "it has %zu inputs instead of %zu", count, core->input_count);
     return NULL;

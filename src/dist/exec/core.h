@@ -21,6 +21,7 @@ typedef struct Core {
     const char *name;
     CorePlace place;
     size_t input_count;
+    bool takes_more_inputs;
     bool keeps_inputs; /* in a flow it may have more inputs, for its subplans */
     size_t plan_size;  /* both start zeroed */
     size_t state_size;
@@ -37,15 +38,19 @@ typedef struct Core {
 
 extern const Core aggregator_core;
 extern const Core apply_core;
+extern const Core distinct_core;
 extern const Core hash_joiner_core;
 extern const Core index_joiner_core;
+extern const Core limiter_core;
 extern const Core lookup_joiner_core;
 extern const Core merge_joiner_core;
 extern const Core noop_core;
 extern const Core replay_core;
+extern const Core set_operation_core;
 extern const Core sorter_core;
 extern const Core table_reader_core;
 extern const Core table_writer_core;
+extern const Core union_all_core;
 extern const Core values_core;
 
 /* Where a processor stands. */

@@ -76,3 +76,17 @@ uint32_t *row_table_find(const RowTable *table, Arena *scratch, const Batch *bat
     }
     return numbers;
 }
+
+Selection row_table_add_new(RowTable *table, Arena *scratch, const Batch *batch)
+{
+    size_t next_number = row_table_count(table);
+    const uint32_t *numbers = row_table_add(table, scratch, batch);
+    IndexList added = {0};
+    for (uint32_t row = 0; row < batch->row_count; row++) {
+        if (numbers[row] == next_number) {
+            APPEND(scratch, &added, row);
+            next_number++;
+        }
+    }
+    return (Selection){added.items, added.count};
+}

@@ -25,3 +25,6 @@ size_t row_table_count(const RowTable *table);
  */
 uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch);
 uint32_t *row_table_find(const RowTable *table, Arena *scratch, const Batch *batch);
+
+/* Adds the rows, and selects those that the table did not have. */
+Selection row_table_add_new(RowTable *table, Arena *scratch, const Batch *batch);

@@ -80,3 +80,13 @@ Error *check_condition(Processor *processor, const ExprSpec *spec, TypeIdList ty
     TRY(check_expression(processor, spec, types, condition));
     return check_type(processor, "a condition", (*condition)->type.id, TYPE_BOOLEAN);
 }
+
+Error *check_same_types(const Processor *processor, TypeIdList actual, TypeIdList expected)
+{
+    if (actual.count != expected.count)
+        return bad_spec(processor, "rows have %zu columns instead of %zu", actual.count,
+                        expected.count);
+    for (size_t i = 0; i < actual.count; i++)
+        TRY(check_type(processor, "a column", actual.items[i], expected.items[i]));
+    return NULL;
+}

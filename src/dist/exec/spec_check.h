@@ -26,3 +26,6 @@ Error *check_condition(Processor *processor, const ExprSpec *spec, TypeIdList ty
 
 /* Whether a value of one type can stand for the other. `what` names it in the message. */
 Error *check_type(const Processor *processor, const char *what, TypeId actual, TypeId expected);
+
+/* The same for whole rows. */
+Error *check_same_types(const Processor *processor, TypeIdList actual, TypeIdList expected);

@@ -275,6 +275,39 @@ static void write_table_writer(const PhysicalPlan *plan, const Processor *proces
     writer->may_repeat_rows = write->may_repeat_rows;
 }
 
+static void write_union_all(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
+{
+    (void)processor;
+    core->union_all = NEW_MESSAGE(plan->arena, union_all_spec);
+}
+
+static void write_set_operation(const PhysicalPlan *plan, const Processor *processor,
+                                CoreSpec *core)
+{
+    const PlanNode *node = processor->stage->logical;
+    core->set_operation = NEW_MESSAGE(plan->arena, set_operation_spec);
+    core->set_operation->is_except = node->set_operator == SET_EXCEPT;
+    core->set_operation->is_all = node->is_all;
+}
+
+static void write_distinct(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
+{
+    const PlanNode *node = processor->stage->logical;
+    core->distinct = NEW_MESSAGE(plan->arena, distinct_spec);
+    SET_REPEATED(core->distinct, keys, positions_of(plan, node->columns, node->keys));
+}
+
+static void write_limiter(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
+{
+    const PlanNode *fetch = processor->stage->logical;
+    LimiterSpec *limiter = core->limiter = NEW_MESSAGE(plan->arena, limiter_spec);
+    limiter->offset = expr_to_spec(plan->arena, fetch->expressions.items[0]);
+    limiter->limit = expr_to_spec(plan->arena, fetch->expressions.items[1]);
+    SET_REPEATED(limiter, tie_columns, positions_of(plan, fetch->columns, fetch->keys));
+    limiter->subplans = subplan_specs_of(plan, processor->stage);
+    limiter->n_subplans = processor->stage->subplans.count;
+}
+
 static CoreWriter *const core_writers[] = {
     [CORE_SPEC__CORE_NOOP] = write_noop,
     [CORE_SPEC__CORE_TABLE_READER] = write_table_reader,
@@ -288,6 +321,10 @@ static CoreWriter *const core_writers[] = {
     [CORE_SPEC__CORE_TABLE_WRITER] = write_table_writer,
     [CORE_SPEC__CORE_MERGE_JOINER] = write_merge_joiner,
     [CORE_SPEC__CORE_LOOKUP_JOINER] = write_lookup_joiner,
+    [CORE_SPEC__CORE_UNION_ALL] = write_union_all,
+    [CORE_SPEC__CORE_SET_OPERATION] = write_set_operation,
+    [CORE_SPEC__CORE_DISTINCT] = write_distinct,
+    [CORE_SPEC__CORE_LIMITER] = write_limiter,
 };
 
 CoreSpec *core_spec_of(const PhysicalPlan *plan, const Processor *processor)

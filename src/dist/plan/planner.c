@@ -1,27 +1,13 @@
 #include "dist/plan/planner.h"
 
 #include "dist/plan/aggregation.h"
+#include "dist/plan/node_planner.h"
 #include "dist/plan/partition.h"
 #include "dist/plan/subqueries.h"
 
 enum {
     MOST_STAGES = 10000
 };
-
-typedef struct Planner {
-    Runtime *runtime;
-    Kv *kv;
-    Arena *arena;
-    PhysicalPlan *plan;
-    bool is_distributed;
-    Bitset used_subqueries;    /* uncorrelated ones */
-    StreamsList *apply_inputs; /* of the outermost apply, while its subplans are being planned */
-} Planner;
-
-/* Plans one kind of node. `*streams` comes in as its first input, if it has one. */
-typedef Error *NodePlanner(Planner *planner, const PlanNode *node, Streams *streams);
-
-static Error *plan_node(Planner *planner, const PlanNode *node, Streams *streams);
 
 /* PLAN-4 */
 static Error *plan_scan(Planner *planner, const PlanNode *scan, Streams *streams)
@@ -93,21 +79,25 @@ static Error *plan_subplans(Planner *planner, Bitset called, PlanStage *stage, S
     return NULL;
 }
 
-/* Makes the last stage an apply, if the node's expressions need one. */
-static Error *plan_apply(Planner *planner, const PlanNode *node, Streams *streams)
+Error *plan_calling_stage(Planner *planner, const PlanNode *node, PlanStage *stage,
+                          Streams *streams)
 {
-    Bitset called = correlated_subqueries_of(planner->arena, node);
-    if (bitset_is_empty(called))
-        return NULL;
-
     PhysicalPlan *plan = planner->plan;
-    PlanStage *stage = stage_passing(plan, CORE_SPEC__CORE_APPLY, streams->stage->columns);
     StreamsList *inputs = NEW(planner->arena, StreamsList);
     APPEND(planner->arena, inputs, *streams);
-    TRY(plan_subplans(planner, called, stage, inputs));
+    TRY(plan_subplans(planner, correlated_subqueries_of(planner->arena, node), stage, inputs));
     NodeId place = plan_gathering_node(plan, *streams);
     *streams = plan_single_stage(plan, stage, inputs->items, inputs->count, place);
     return NULL;
+}
+
+/* PLAN-17: makes the last stage an apply, if the node's expressions need one. */
+static Error *plan_apply(Planner *planner, const PlanNode *node, Streams *streams)
+{
+    if (bitset_is_empty(correlated_subqueries_of(planner->arena, node)))
+        return NULL;
+    PlanStage *stage = stage_passing(planner->plan, CORE_SPEC__CORE_APPLY, streams->stage->columns);
+    return plan_calling_stage(planner, node, stage, streams);
 }
 
 static Error *plan_filter_node(Planner *planner, const PlanNode *filter, Streams *streams)
@@ -195,6 +185,14 @@ static Error *plan_top_k(Planner *planner, const PlanNode *top, Streams *streams
     return plan_limit_node(planner, top, streams);
 }
 
+/* QUERY-8 */
+static Error *plan_fetch(Planner *planner, const PlanNode *fetch, Streams *streams)
+{
+    *streams = plan_project(planner->plan, *streams, fetch->columns);
+    PlanStage *stage = stage_of_node(planner->plan, CORE_SPEC__CORE_LIMITER, fetch);
+    return plan_calling_stage(planner, fetch, stage, streams);
+}
+
 /* PLAN-13 */
 static Error *plan_write(Planner *planner, const PlanNode *write, Streams *streams)
 {
@@ -206,16 +204,18 @@ static Error *plan_write(Planner *planner, const PlanNode *write, Streams *strea
 }
 
 static NodePlanner *const node_planners[PLAN_KIND_COUNT] = {
-    [PLAN_SCAN] = plan_scan,          [PLAN_INDEX_JOIN] = plan_index_join,
-    [PLAN_VALUES] = plan_values,      [PLAN_FILTER] = plan_filter_node,
-    [PLAN_RENDER] = plan_render_node, [PLAN_HASH_JOIN] = plan_join,
-    [PLAN_MERGE_JOIN] = plan_join,    [PLAN_LOOKUP_JOIN] = plan_lookup_join,
-    [PLAN_STREAM_GROUP] = plan_group, [PLAN_TOP_K] = plan_top_k,
-    [PLAN_GROUP] = plan_group,        [PLAN_SORT] = plan_sort,
-    [PLAN_LIMIT] = plan_limit_node,   [PLAN_WRITE] = plan_write,
+    [PLAN_SCAN] = plan_scan,           [PLAN_INDEX_JOIN] = plan_index_join,
+    [PLAN_VALUES] = plan_values,       [PLAN_FILTER] = plan_filter_node,
+    [PLAN_RENDER] = plan_render_node,  [PLAN_HASH_JOIN] = plan_join,
+    [PLAN_MERGE_JOIN] = plan_join,     [PLAN_LOOKUP_JOIN] = plan_lookup_join,
+    [PLAN_STREAM_GROUP] = plan_group,  [PLAN_TOP_K] = plan_top_k,
+    [PLAN_GROUP] = plan_group,         [PLAN_SORT] = plan_sort,
+    [PLAN_LIMIT] = plan_limit_node,    [PLAN_WRITE] = plan_write,
+    [PLAN_UNION_ALL] = plan_union_all, [PLAN_SET_OPERATION] = plan_set_operation,
+    [PLAN_DISTINCT] = plan_distinct,   [PLAN_FETCH] = plan_fetch,
 };
 
-static Error *plan_node(Planner *planner, const PlanNode *node, Streams *streams)
+Error *plan_node(Planner *planner, const PlanNode *node, Streams *streams)
 {
     if (planner->plan->is_in_subplan && !node->is_correlated)
         return plan_replay(planner, node, streams);

@@ -27,10 +27,14 @@ static Demand demand_on_inputs(const PlanNode *node, Demand demand)
     case PLAN_LIMIT:
         demand.is_limited |= node->limit != NO_LIMIT;
         return demand;
+    case PLAN_FETCH:
+        demand.is_limited = true;
+        return demand;
     case PLAN_FILTER:
         demand.is_filtered = true;
         demand.has_soft_limit = demand.is_limited;
         return demand;
+    case PLAN_UNION_ALL:
     case PLAN_RENDER:
     case PLAN_INDEX_JOIN:
     case PLAN_LOOKUP_JOIN:
@@ -48,6 +52,7 @@ static Verdict own_verdict(const PlanNode *node, Demand demand)
         if (demand.has_soft_limit)
             return VERDICT_SHOULD_NOT;
         return demand.is_filtered || !node->is_constrained ? VERDICT_SHOULD : VERDICT_CAN;
+    case PLAN_SET_OPERATION:
     case PLAN_SORT:
     case PLAN_TOP_K:
     case PLAN_GROUP:

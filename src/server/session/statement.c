@@ -9,6 +9,9 @@ static Error *run_query(const Execution *execution, const Statement *statement)
 {
     BoundStatement bound;
     TRY(execution_bind(execution, statement, &bound));
+    if (bound.lock && execution->session->block.characteristics.is_read_only) /* QUERY-9 */
+        return error_new(execution->arena, SQLSTATE_READ_ONLY_SQL_TRANSACTION,
+                         "cannot execute SELECT %s in a read-only transaction", bound.lock);
     execution->result->column_names = bound.query.output_names;
     return execution_run_query(execution, &bound.query, &execution->result->rows);
 }

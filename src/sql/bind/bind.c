@@ -78,5 +78,6 @@ Error *bind_statement(const EvaluationContext *evaluation, Lookup *lookup,
             MAX_EXPANSION_BASE + MAX_EXPANSION_PER_SQL_BYTE * statement->source.size,
     };
     Error *error = binders[statement->kind](&binder, statement, bound);
+    bound->lock = binder.lock;
     return error ? error_in_characters(statement->source, error) : check_requirements(&binder);
 }

@@ -318,9 +318,6 @@ static void what_only_postgresql_has_is_refused(void **state)
     EXPECT("select count(t.*) from t", "0A000 at 14: a whole row as a value is not supported");
     EXPECT("select (select sum(b)) from t",
            "0A000 at 16: an aggregate of an outer query's rows is not supported");
-    EXPECT("select 1 limit (select 1)", "0A000 at 16: LIMIT that is not constant is not supported");
-    EXPECT("select (select 1 offset b) from t",
-           "0A000 at 25: OFFSET that is not constant is not supported");
 }
 
 int main(void)

@@ -30,6 +30,7 @@ typedef struct Binder {
     bool defines_view;          /* so nothing is read, and no view need be expanded */
     const Expansion *expansion; /* the innermost view being expanded, or NULL */
     size_t syntax_depth;        /* of the statement and those views together */
+    const char *lock;           /* as in BoundStatement */
 } Binder;
 
 /* A privilege that the current role needs, which is checked once all else is bound. */

@@ -165,11 +165,46 @@ static void print_write(Printer printer, const Relation *relation)
     write_format(printer.out, printer.columns, relation->write);
 }
 
+void set_operation_format(Buffer *out, SetOperator set_operator, bool is_all)
+{
+    static const char *const names[] = {
+        [SET_UNION] = "union", [SET_INTERSECT] = "intersect", [SET_EXCEPT] = "except"};
+    buffer_format(out, "%s%s", names[set_operator], is_all ? " all" : "");
+}
+
+static void print_set_operation(Printer printer, const Relation *relation)
+{
+    set_operation_format(printer.out, relation->set_operator, relation->is_all);
+    for (size_t i = 0; i < relation->columns.count; i++)
+        print_typed_column(printer, i > 0 ? ", " : " ", relation->columns.items[i]);
+}
+
+static void print_distinct_on(Printer printer, const Relation *distinct)
+{
+    print_columns(printer, "distinct on ", distinct->keys);
+    print_ordering(printer, distinct->ordering);
+}
+
+static void print_fetch(Printer printer, const Relation *fetch)
+{
+    print_expr(printer, "fetch ", fetch->expressions.items[1]);
+    print_columns(printer, " with ties in ", fetch->keys);
+    print_expr(printer, " offset ", fetch->expressions.items[0]);
+    print_ordering(printer, fetch->ordering);
+}
+
 static void (*const relation_printers[])(Printer printer, const Relation *relation) = {
-    [RELATION_SCAN] = print_scan,     [RELATION_VALUES] = print_values,
-    [RELATION_FILTER] = print_filter, [RELATION_PROJECT] = print_project,
-    [RELATION_JOIN] = print_join,     [RELATION_GROUP] = print_group,
-    [RELATION_LIMIT] = print_limit,   [RELATION_WRITE] = print_write,
+    [RELATION_SCAN] = print_scan,
+    [RELATION_VALUES] = print_values,
+    [RELATION_FILTER] = print_filter,
+    [RELATION_PROJECT] = print_project,
+    [RELATION_JOIN] = print_join,
+    [RELATION_GROUP] = print_group,
+    [RELATION_LIMIT] = print_limit,
+    [RELATION_WRITE] = print_write,
+    [RELATION_SET_OPERATION] = print_set_operation,
+    [RELATION_DISTINCT_ON] = print_distinct_on,
+    [RELATION_FETCH] = print_fetch,
 };
 
 static void print_relation(Printer printer, const Relation *relation, size_t depth)
@@ -181,6 +216,8 @@ static void print_relation(Printer printer, const Relation *relation, size_t dep
     buffer_append_byte(printer.out, '\n');
     print_relation(printer, relation->input, depth + 1);
     print_relation(printer, relation->right, depth + 1);
+    EACH(branch, relation->branches)
+        print_relation(printer, *branch, depth + 1);
 }
 
 static void format_query(Buffer *out, const BoundQuery *query)

@@ -5,6 +5,7 @@
 #include "sql/expr/aggregate.h"
 #include "sql/expr/expr.h"
 #include "sql/parse/join_kind.h"
+#include "sql/parse/set_operator.h"
 
 /* A position in the query's `columns`. Each column is made by exactly one relation. */
 typedef uint32_t ColumnId;
@@ -58,7 +59,13 @@ typedef enum RelationKind {
     RELATION_GROUP,   /* `keys`, then `aggregates`; with no keys, exactly one row */
     RELATION_LIMIT,   /* `limit` rows after the first `offset` in `ordering` */
     RELATION_WRITE,   /* `write` for each row of its input; gives the rows that it wrote */
+
+    RELATION_SET_OPERATION, /* of two or more `branches`, from the left; columns pair by position */
+    RELATION_DISTINCT_ON,   /* of the rows with equal `keys`, the first in `ordering` */
+    RELATION_FETCH, /* a limit whose offset and count are `expressions`, and its ties in `keys` */
 } RelationKind;
+
+typedef LIST(const struct Relation *) RelationList;
 
 /* A bag of rows. Only a limit and the query itself ask for an order. */
 typedef struct Relation {
@@ -66,6 +73,7 @@ typedef struct Relation {
     ColumnList columns; /* distinct */
     const struct Relation *input;
     const struct Relation *right;
+    RelationList branches;
     const TableDescriptor *table;
     const Write *write;
     ExprRows rows;
@@ -77,6 +85,8 @@ typedef struct Relation {
     Ordering ordering;
     int64_t offset;
     int64_t limit;
+    SetOperator set_operator;
+    bool is_all;
 } Relation;
 
 /*
@@ -120,6 +130,7 @@ typedef struct BoundStatement {
     const char *setting;
     TextList values;
     const Error *warning;
+    const char *lock; /* as in "FOR UPDATE", if some query of it has such a clause */
 } BoundStatement;
 
 /* A ColumnNamer over a ColumnInfoList: the name and the id, as in "price:7". */
@@ -130,6 +141,9 @@ void ordering_format(Buffer *out, const ColumnInfoList *columns, Ordering orderi
 
 /* As in "update t (a:0, b:1) to (a:0, b:2)". */
 void write_format(Buffer *out, const ColumnInfoList *columns, const Write *write);
+
+/* As in "union all". */
+void set_operation_format(Buffer *out, SetOperator set_operator, bool is_all);
 
 /* An indented tree. */
 void bound_format(Buffer *out, const BoundStatement *statement);

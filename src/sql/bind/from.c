@@ -33,6 +33,7 @@ static Error *name_table(Scope *scope, const FromItem *item, NamedTable stored, 
         .columns = bound->visible.columns,
         .source = stored.source,
         .scan = stored.scan,
+        .unlockable = stored.unlockable,
     };
     bound->visible.tables.count = 0;
     APPEND(arena, &bound->visible.tables, table);
@@ -49,7 +50,8 @@ static void show_column(const Binder *binder, BoundFrom *bound, const char *name
 static Error *bind_derived_table(Scope *scope, const FromItem *item, BoundFrom *bound)
 {
     Binder *binder = scope->binder;
-    Scope inner = {.binder = binder, .parent = scope};
+    Scope inner = {
+        .binder = binder, .parent = scope, .outer_lock = lock_on_table(scope, item->alias)};
     BoundSelect select = {0};
     TRY(bind_select(&inner, item->select, (TypeIdList){0}, &select));
     bound->relation = bound_select_relation(binder, &select);
@@ -64,7 +66,8 @@ static Error *bind_join(Scope *scope, const FromItem *item, BoundFrom *bound)
     TRY(bind_from_item(scope, item->left, bound));
     TRY(bind_from_item(scope, item->right, &right));
     TRY(join_bound_items(scope, item, bound, right));
-    return item->alias ? name_table(scope, item, (NamedTable){0}, bound) : NULL;
+    return item->alias ? name_table(scope, item, (NamedTable){.unlockable = "a join"}, bound)
+                       : NULL;
 }
 
 static Error *bind_from_item(Scope *scope, const FromItem *item, BoundFrom *bound)

@@ -108,7 +108,7 @@ static const Relation *complete_rows(const Insert *insert, const BoundSelect *so
 static bool is_plain_values(const Select *select)
 {
     return select->rows.count > 0 && select->order_by.count == 0 && !select->limit &&
-           !select->offset;
+           !select->offset && select->locks.count == 0;
 }
 
 Error *bind_insert(Binder *binder, const Statement *statement, BoundStatement *bound)

@@ -24,8 +24,9 @@ typedef struct NamedTable {
     const char *name;
     bool is_aliased;
     NamedValueList columns;
-    ViewSource *source;   /* if it is a table or a view */
-    const Relation *scan; /* if it is a table */
+    ViewSource *source;     /* if it is a table or a view */
+    const Relation *scan;   /* if it is a table */
+    const char *unlockable; /* what it is, as in "a join", if FOR UPDATE cannot name it */
 } NamedTable;
 
 typedef LIST(const NamedTable *) NamedTableList;
@@ -67,6 +68,11 @@ typedef struct Scope {
     const char *lone_expression;
     bool is_default;
     bool takes_defaults; /* the rows of an INSERT may say DEFAULT */
+
+    bool keeps_unknown; /* an operand of a set operation leaves its literals untyped */
+
+    const Select *select;   /* whose locking clauses apply to its FROM */
+    const Lock *outer_lock; /* of the query that has this one as a derived table, or NULL */
 
     /* Subqueries by their text, where one must be recognized when it is written again. */
     Map *repeatable_subqueries;

@@ -6,54 +6,45 @@
 
 #include "sql/bind/expression.h"
 #include "sql/bind/grouping.h"
-#include "sql/expr/evaluate.h"
 
 typedef struct Clauses {
     const Relation *from;
     TargetList targets;
     const Expr *where;
     const Expr *having;
-    Ordering ordering; /* by positions among the targets */
-    int64_t offset;
-    int64_t limit;
+    Ordering ordering;       /* by positions among the targets */
+    IndexList distinct_keys; /* likewise */
+    RowCounts counts;
 } Clauses;
 
-/* BIND-19. Leaves `*count` alone if the clause is absent or null. */
-static Error *bind_row_count(Scope *scope, const char *clause, const char *negative_sqlstate,
-                             const Syntax *syntax, int64_t *count)
+/* The result's columns are the select list, and all that ORDER BY can see. */
+static Error *bind_combined_input(Scope *scope, const Select *select, Clauses *clauses)
 {
-    const Binder *binder = scope->binder;
-    if (!syntax)
-        return NULL;
-    Term term = {0};
-    TRY(bind_clause(scope, clause, syntax, &term));
-    TRY(coerce_argument(binder, &term, TYPE_BIGINT, clause));
-    if (expr_contains(term.expr, EXPR_COLUMN))
-        return FAIL_AT(binder, term.position, SQLSTATE_INVALID_COLUMN_REFERENCE,
-                       "argument of %s must not contain variables", clause);
-    if (expr_contains(term.expr, EXPR_OUTER) || expr_contains(term.expr, EXPR_SCALAR_SUBQUERY) ||
-        expr_contains(term.expr, EXPR_EXISTS) || expr_contains(term.expr, EXPR_ANY))
-        return error_at(term.position,
-                        error_unsupported(binder->arena, "%s that is not constant", clause));
-
-    Value value = {0};
-    TRY(evaluate_scalar(&(Evaluator){.arena = binder->arena, .context = binder->evaluation},
-                        term.expr, &value));
-    if (value.is_null)
-        return NULL;
-    if (value.integer < 0)
-        return error_new(binder->arena, negative_sqlstate, "%s must not be negative", clause);
-    *count = value.integer;
+    Arena *arena = scope->binder->arena;
+    BoundSelect combined = {0};
+    TRY(bind_set_operation(scope, select, &combined));
+    for (size_t i = 0; i < combined.output.count; i++) {
+        Target target = {.term = combined.output.items[i], .name = combined.names.items[i]};
+        APPEND(arena, &clauses->targets.all, target);
+        APPEND(arena, &scope->visible.columns, {.name = target.name, .value = target.term.expr});
+    }
+    clauses->from = combined.relation;
     return NULL;
 }
 
-static Error *bind_input(Scope *scope, const Select *select, const Relation **relation)
+static Error *bind_input(Scope *scope, const Select *select, Clauses *clauses)
 {
     Binder *binder = scope->binder;
-    TRY(select->rows.count > 0 ? bind_values(scope, select, relation)
-                               : bind_from(scope, select, relation));
+    scope->select = select;
+    if (select->operands.count > 0)
+        TRY(bind_combined_input(scope, select, clauses));
+    else if (select->rows.count > 0)
+        TRY(bind_values(scope, select, &clauses->from));
+    else
+        TRY(bind_from(scope, select, &clauses->from));
     scope->grouping.first_own_column = (ColumnId)binder->query->columns.count;
-    if (select->group_by.count > 0 || (select->is_distinct && select->order_by.count > 0)) {
+    if (select->group_by.count > 0 || select->distinct_on.count > 0 ||
+        (select->is_distinct && select->order_by.count > 0)) {
         scope->repeatable_subqueries = NEW(binder->arena, Map);
         scope->repeatable_subqueries->arena = binder->arena;
     }
@@ -62,16 +53,16 @@ static Error *bind_input(Scope *scope, const Select *select, const Relation **re
 
 static Error *bind_clauses(Scope *scope, const Select *select, Clauses *clauses)
 {
-    TRY(bind_input(scope, select, &clauses->from));
+    TRY(bind_input(scope, select, clauses));
     TRY(bind_select_list(scope, select, &clauses->targets));
     TRY(bind_condition(scope, "WHERE", "WHERE", select->where, &clauses->where));
     TRY(bind_condition(scope, NULL, "HAVING", select->having, &clauses->having));
     TRY(bind_order_by(scope, select, &clauses->targets, &clauses->ordering));
     TRY(bind_group_by(scope, select, &clauses->targets));
-    TRY(bind_row_count(scope, "OFFSET", SQLSTATE_INVALID_ROW_COUNT_IN_RESULT_OFFSET_CLAUSE,
-                       select->offset, &clauses->offset));
-    return bind_row_count(scope, "LIMIT", SQLSTATE_INVALID_ROW_COUNT_IN_LIMIT_CLAUSE, select->limit,
-                          &clauses->limit);
+    TRY(bind_distinct_on(scope, select, &clauses->targets, clauses->ordering,
+                         &clauses->distinct_keys));
+    TRY(bind_row_counts(scope, select, &clauses->counts));
+    return bind_locks(scope, select);
 }
 
 static Error *type_outputs(const Binder *binder, TargetList *targets, TypeIdList wanted)
@@ -97,14 +88,17 @@ static Error *add_grouping(Scope *scope, Clauses *clauses, const Relation **rela
     return NULL;
 }
 
-static void add_projection(Binder *binder, const Clauses *clauses, BoundSelect *bound)
+/* Turns the keys of DISTINCT ON from positions into columns. */
+static void add_projection(Binder *binder, Clauses *clauses, BoundSelect *bound)
 {
     Projection projection = {0};
     for (size_t i = 0; i < clauses->targets.output_count; i++) {
         const Target *target = &clauses->targets.all.items[i];
-        ColumnId column = projection_add(binder, &projection, target->term.expr, target->name);
-        APPEND(binder->arena, &bound->output,
-               {binder_column(binder, column), target->term.position});
+        Term term = target->term;
+        if (term_type(term) != TYPE_UNKNOWN)
+            term.expr =
+                binder_column(binder, projection_add(binder, &projection, term.expr, target->name));
+        APPEND(binder->arena, &bound->output, term);
         APPEND(binder->arena, &bound->names, target->name);
     }
     EACH(key, clauses->ordering) {
@@ -112,6 +106,10 @@ static void add_projection(Binder *binder, const Clauses *clauses, BoundSelect *
         SortKey by_column = *key;
         by_column.column = projection_add(binder, &projection, target->term.expr, target->name);
         ordering_add_key(binder->arena, &bound->ordering, by_column);
+    }
+    EACH(key, clauses->distinct_keys) {
+        const Target *target = &clauses->targets.all.items[*key];
+        *key = projection_add(binder, &projection, target->term.expr, target->name);
     }
     bound->relation = projection_finish(binder, &projection, bound->relation);
 }
@@ -130,35 +128,42 @@ static Error *add_distinct(const Binder *binder, BoundSelect *bound)
     return NULL;
 }
 
-static void add_limit(const Binder *binder, const Clauses *clauses, BoundSelect *bound)
+/* QUERY-7 */
+static void add_distinct_on(const Binder *binder, ColumnList keys, BoundSelect *bound)
 {
-    if (clauses->offset == 0 && clauses->limit == NO_LIMIT)
-        return;
-    if (binder->breaks_ties) {
-        EACH(column, bound->relation->columns)
-            ordering_add_key(binder->arena, &bound->ordering, (SortKey){.column = *column});
-    }
-    bound->relation = relation_new(binder, (Relation){.kind = RELATION_LIMIT,
+    bound->relation = relation_new(binder, (Relation){.kind = RELATION_DISTINCT_ON,
                                                       .columns = bound->relation->columns,
                                                       .input = bound->relation,
-                                                      .ordering = bound->ordering,
-                                                      .offset = clauses->offset,
-                                                      .limit = clauses->limit});
+                                                      .keys = keys,
+                                                      .ordering = bound->ordering});
+}
+
+/* WRITE-3 */
+static void break_ties(const Binder *binder, BoundSelect *bound)
+{
+    EACH(column, bound->relation->columns)
+        ordering_add_key(binder->arena, &bound->ordering, (SortKey){.column = *column});
 }
 
 Error *bind_select(Scope *scope, const Select *select, TypeIdList wanted, BoundSelect *bound)
 {
     Binder *binder = scope->binder;
-    Clauses clauses = {.limit = NO_LIMIT};
+    Clauses clauses = {0};
     TRY(bind_clauses(scope, select, &clauses));
-    TRY(type_outputs(binder, &clauses.targets, select->is_distinct ? (TypeIdList){0} : wanted));
+    if (!scope->keeps_unknown || select->is_distinct)
+        TRY(type_outputs(binder, &clauses.targets, select->is_distinct ? (TypeIdList){0} : wanted));
 
     *bound = (BoundSelect){.relation = relation_filter(binder, clauses.from, clauses.where)};
     TRY(add_grouping(scope, &clauses, &bound->relation));
     add_projection(binder, &clauses, bound);
     if (select->is_distinct)
         TRY(add_distinct(binder, bound));
-    add_limit(binder, &clauses, bound);
+    if (binder->breaks_ties && !select->with_ties &&
+        (select->limit || select->offset || select->distinct_on.count > 0))
+        break_ties(binder, bound);
+    if (select->distinct_on.count > 0)
+        add_distinct_on(binder, clauses.distinct_keys, bound);
+    TRY(add_limit(binder, clauses.counts, bound));
     return binder_check_column_count(binder);
 }
 

@@ -18,7 +18,7 @@ typedef struct TargetList {
 typedef struct BoundSelect {
     const Relation *relation;
     Ordering ordering;
-    TermList output; /* each is a column of the relation, which may have more */
+    TermList output; /* each is a column of the relation, or a literal that was kept unknown */
     TextList names;
 } BoundSelect;
 
@@ -47,3 +47,24 @@ Error *bind_select_list(Scope *scope, const Select *select, TargetList *targets)
 /* Here a key's `column` is a position among the targets. */
 Error *bind_order_by(Scope *scope, const Select *select, TargetList *targets, Ordering *ordering);
 Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets);
+Error *bind_distinct_on(Scope *scope, const Select *select, TargetList *targets, Ordering ordering,
+                        IndexList *keys);
+
+/* set_operation.c. It leaves the chain's ORDER BY and LIMIT to the caller. */
+Error *bind_set_operation(Scope *scope, const Select *select, BoundSelect *bound);
+
+/* limit.c. A count that is absent is a null bigint. */
+typedef struct RowCounts {
+    const Expr *offset;
+    const Expr *limit;
+    bool with_ties;
+} RowCounts;
+
+Error *bind_row_counts(Scope *scope, const Select *select, RowCounts *counts);
+Error *add_limit(const Binder *binder, RowCounts counts, BoundSelect *bound);
+
+/* locking.c. The clause that covers a table of the scope's FROM, or NULL. */
+const Lock *lock_on_table(const Scope *scope, const char *name);
+
+/* For a scope whose clauses are all bound. */
+Error *bind_locks(Scope *scope, const Select *select);

@@ -124,13 +124,20 @@ static NamedValueList show_columns(const Binder *binder, const ViewSource *sourc
     return shown;
 }
 
+/* VIEW-3 */
+Requirement *require_of_reader(Binder *binder, const Object *object, Privilege privilege)
+{
+    Requirement *requirement = binder_require(binder, object, privilege);
+    if (binder->expansion)
+        requirement->role = binder->expansion->view->owner;
+    return requirement;
+}
+
 /* GRANT-3: the target of a write needs SELECT only if one of its columns is read. */
 static void require_select(Binder *binder, const FromItem *item, const Object *object,
                            NamedValueList columns)
 {
-    Requirement *requirement = binder_require(binder, object, PRIVILEGE_SELECT);
-    if (binder->expansion)
-        requirement->role = binder->expansion->view->owner; /* VIEW-3 */
+    Requirement *requirement = require_of_reader(binder, object, PRIVILEGE_SELECT);
     if (item != binder->target)
         return;
     requirement->applies = false;

@@ -8,6 +8,9 @@
 Error *bind_stored_relation(Binder *binder, const FromItem *item, const Relation **relation,
                             NamedTable *named);
 
+/* As binder_require, but within a view it is the view's owner who needs the privilege. */
+Requirement *require_of_reader(Binder *binder, const Object *object, Privilege privilege);
+
 /* The table that a statement writes, for which it will need the privilege. */
 Error *require_target(Binder *binder, TableName name, Privilege privilege,
                       const TableDescriptor **table);

@@ -1,4 +1,4 @@
-/* The select list, and the two clauses that can refer to its items. */
+/* The select list, and the clauses that can refer to its items. */
 #include <string.h>
 
 #include "sql/bind/expression.h"
@@ -104,17 +104,20 @@ Error *bind_select_list(Scope *scope, const Select *select, TargetList *targets)
     return bind_items(scope, NULL, select->items, targets);
 }
 
-/* The search for the target that an item of ORDER BY or GROUP BY means. */
+/* The search for the target that an item of ORDER BY, GROUP BY or DISTINCT ON means. */
 typedef struct TargetSearch {
     Scope *scope;
     TargetList *targets;
     bool is_group_by;
+    bool is_distinct_on;
     const Syntax *item;
     Target *found;
 } TargetSearch;
 
 static const char *clause_name(const TargetSearch *search)
 {
+    if (search->is_distinct_on)
+        return "DISTINCT ON";
     return search->is_group_by ? "GROUP BY" : "ORDER BY";
 }
 
@@ -192,6 +195,9 @@ Error *bind_order_by(Scope *scope, const Select *select, TargetList *targets, Or
         if (select->is_distinct && key.column >= targets->output_count)
             return FAIL_AT(scope->binder, item->value->start, SQLSTATE_INVALID_COLUMN_REFERENCE,
                            "for SELECT DISTINCT, ORDER BY expressions must appear in select list");
+        if (select->operands.count > 0 && key.column >= targets->output_count)
+            return FAIL_AT(scope->binder, item->value->start, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                           "invalid UNION/INTERSECT/EXCEPT ORDER BY clause");
         ordering_add_key(scope->binder->arena, ordering, key);
     }
     return NULL;
@@ -208,5 +214,45 @@ Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets)
             return report_misplaced_aggregate(scope->binder, key->first_aggregate, "GROUP BY");
         grouping_add_key(scope, key->term.expr, key->name);
     }
+    return NULL;
+}
+
+/* How many of the leading sort keys are among the targets of DISTINCT ON. */
+static size_t count_leading(Ordering ordering, Bitset keys)
+{
+    size_t count = 0;
+    while (count < ordering.count && bitset_contains(keys, ordering.items[count].column))
+        count++;
+    return count;
+}
+
+/* QUERY-7 */
+Error *bind_distinct_on(Scope *scope, const Select *select, TargetList *targets, Ordering ordering,
+                        IndexList *keys)
+{
+    Arena *arena = scope->binder->arena;
+    Bitset key_set = {0};
+    IndexList positions = {0};
+    EACH(item, select->distinct_on) {
+        TargetSearch search = {
+            .scope = scope, .targets = targets, .is_distinct_on = true, .item = *item};
+        TRY(find_target(&search));
+        uint32_t key = (uint32_t)(search.found - targets->all.items);
+        if (bitset_contains(key_set, key))
+            continue;
+        key_set = bitset_with(arena, key_set, key);
+        APPEND(arena, keys, key);
+        APPEND(arena, &positions, (*item)->start);
+    }
+
+    size_t leading = count_leading(ordering, key_set);
+    Bitset placed = {0};
+    for (size_t i = 0; i < leading; i++)
+        placed = bitset_with(arena, placed, ordering.items[i].column);
+    for (size_t i = 0; i < keys->count && leading < ordering.count; i++)
+        if (!bitset_contains(placed, keys->items[i]))
+            return FAIL_AT(scope->binder, positions.items[i], SQLSTATE_INVALID_COLUMN_REFERENCE,
+                           "SELECT DISTINCT ON expressions must match initial ORDER BY "
+                           "expressions");
     return NULL;
 }

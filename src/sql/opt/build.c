@@ -1,6 +1,7 @@
 /* OPT-27: what is needed is passed down, and may include columns that a relation does not have. */
 #include "sql/opt/build.h"
 
+#include "sql/opt/builders.h"
 #include "sql/opt/columns.h"
 #include "sql/opt/conjunct.h"
 #include "sql/opt/rule.h"
@@ -96,13 +97,18 @@ static Group *build_write(Memo *memo, const Relation *relation, Bitset needed)
     return normalize(memo, &shape);
 }
 
-typedef Group *Builder(Memo *memo, const Relation *relation, Bitset needed);
-
 static Builder *const builders[] = {
-    [RELATION_SCAN] = build_scan,          [RELATION_VALUES] = build_values,
-    [RELATION_FILTER] = build_conditional, [RELATION_PROJECT] = build_project,
-    [RELATION_JOIN] = build_conditional,   [RELATION_GROUP] = build_grouping,
-    [RELATION_LIMIT] = build_limit,        [RELATION_WRITE] = build_write,
+    [RELATION_SCAN] = build_scan,
+    [RELATION_VALUES] = build_values,
+    [RELATION_FILTER] = build_conditional,
+    [RELATION_PROJECT] = build_project,
+    [RELATION_JOIN] = build_conditional,
+    [RELATION_GROUP] = build_grouping,
+    [RELATION_LIMIT] = build_limit,
+    [RELATION_WRITE] = build_write,
+    [RELATION_SET_OPERATION] = build_set_operation,
+    [RELATION_DISTINCT_ON] = build_first_rows,
+    [RELATION_FETCH] = build_first_rows,
 };
 
 static Group *build(Memo *memo, const Relation *relation, Bitset needed)
@@ -110,12 +116,25 @@ static Group *build(Memo *memo, const Relation *relation, Bitset needed)
     return builders[relation->kind](memo, relation, needed);
 }
 
-/* Adds the tree's relations to `count`, but stops once that is past the limit. */
+Group *build_relation(Memo *memo, const Relation *relation, Bitset needed)
+{
+    return build(memo, relation, needed);
+}
+
+/*
+ * Adds the tree's relations to `count`, but stops once that is past the limit. Of a set operation's
+ * branches, only the largest counts.
+ */
 static size_t count_relations(const Relation *relation, size_t count)
 {
     if (!relation || count > MAX_RELATIONS)
         return count;
-    return count_relations(relation->right, count_relations(relation->input, count + 1));
+    size_t most = count_relations(relation->right, count_relations(relation->input, count + 1));
+    EACH(branch, relation->branches) {
+        size_t with_branch = count_relations(*branch, count + 1);
+        most = MAX(most, with_branch);
+    }
+    return most;
 }
 
 Error *memo_build(Memo *memo, const Relation *relation, Bitset needed, Group **group)

@@ -105,8 +105,7 @@ static bool equal_values_are_identical(TypeId type)
     return type_representation(type) == AS_INTEGER || type == TYPE_TEXT || type == TYPE_VARCHAR;
 }
 
-/* Whether it might accept 1.0 and reject 1.00, which are in one group. */
-static bool tells_equal_values_apart(const Expr *expr)
+bool tells_equal_values_apart(const Expr *expr)
 {
     if (expr->kind == EXPR_COLUMN)
         return !equal_values_are_identical(expr->type.id);

@@ -48,6 +48,9 @@ typedef struct Operator {
     Ordering ordering; /* of a limit */
     int64_t offset;
     int64_t limit;
+    SetOperator set_operator;
+    bool is_all;
+    ColumnLists branch_columns;
 } Operator;
 
 /* What a parent asks of a group. */

@@ -40,6 +40,8 @@ typedef struct OperatorClass {
     void (*format)(Buffer *out, const QueryPlan *plan, const PlanNode *node);
 } OperatorClass;
 
+extern const OperatorClass distinct_class;
+extern const OperatorClass fetch_class;
 extern const OperatorClass filter_class;
 extern const OperatorClass group_class;
 extern const OperatorClass hash_join_class;
@@ -47,7 +49,9 @@ extern const OperatorClass index_join_class;
 extern const OperatorClass limit_class;
 extern const OperatorClass render_class;
 extern const OperatorClass scan_class;
+extern const OperatorClass set_operation_class;
 extern const OperatorClass sort_class;
+extern const OperatorClass union_all_class;
 extern const OperatorClass values_class;
 extern const OperatorClass write_class;
 

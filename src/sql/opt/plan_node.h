@@ -3,6 +3,8 @@
 
 #include "sql/bind/bound.h"
 
+typedef LIST(ColumnList) ColumnLists;
+
 typedef enum PlanKind {
     PLAN_SCAN,        /* `spans` of `index`, giving `table_columns` */
     PLAN_INDEX_JOIN,  /* fetches `table_columns` for the primary key `keys`, keeping the order */
@@ -13,11 +15,15 @@ typedef enum PlanKind {
     PLAN_MERGE_JOIN,  /* likewise; both sides come in `input_ordering`, which is over `keys` */
     PLAN_LOOKUP_JOIN, /* `join` on `condition`, with the rows of `index` that start with `keys` */
     PLAN_GROUP,       /* `keys`, then `aggregates` */
-    PLAN_STREAM_GROUP, /* likewise; the input comes in `input_ordering`, which is over `keys` */
-    PLAN_SORT,         /* by `ordering` */
-    PLAN_LIMIT,        /* `offset` and `limit`, in its input's ordering */
-    PLAN_TOP_K,        /* `offset` and `limit`, in `input_ordering`, which it sorts by */
-    PLAN_WRITE,        /* `write`; its columns are its input's */
+    PLAN_STREAM_GROUP,  /* likewise; the input comes in `input_ordering`, which is over `keys` */
+    PLAN_SORT,          /* by `ordering` */
+    PLAN_LIMIT,         /* `offset` and `limit`, in its input's ordering */
+    PLAN_TOP_K,         /* `offset` and `limit`, in `input_ordering`, which it sorts by */
+    PLAN_WRITE,         /* `write`; its columns are its input's */
+    PLAN_UNION_ALL,     /* the rows of each branch's `branch_columns` */
+    PLAN_SET_OPERATION, /* likewise, but an INTERSECT or an EXCEPT */
+    PLAN_DISTINCT,      /* the first row for each value of `keys`, keeping the order */
+    PLAN_FETCH, /* a limit whose offset and count are `expressions`, and its ties in `keys` */
     PLAN_KIND_COUNT,
 } PlanKind;
 
@@ -54,6 +60,9 @@ typedef struct PlanNode {
     AggregateList aggregates;
     int64_t offset;
     int64_t limit;
+    SetOperator set_operator;
+    bool is_all;
+    ColumnLists branch_columns; /* of each branch, one for each of `columns` */
 } PlanNode;
 
 /* These three are for a PlanNode, and for an Operator too. */

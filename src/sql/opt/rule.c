@@ -4,8 +4,8 @@
 
 static const ScalarRule *const scalar_families[] = {fold_rules, boolean_rules};
 
-static const NormalizationRule *const normalization_families[] = {trivial_rules, filter_rules,
-                                                                  join_rules, correlation_rules};
+static const NormalizationRule *const normalization_families[] = {
+    trivial_rules, filter_rules, join_rules, correlation_rules, set_rules};
 
 static const ExplorationRule *const exploration_families[] = {index_rules, join_order_rules,
                                                               hash_join_rules};
@@ -18,11 +18,11 @@ TextList rule_names(Arena *arena)
 {
     TextList names = {0};
     EACH_RULE(rule, scalar_families)
-    APPEND(arena, &names, rule->name);
+        APPEND(arena, &names, rule->name);
     EACH_RULE(rule, normalization_families)
-    APPEND(arena, &names, rule->name);
+        APPEND(arena, &names, rule->name);
     EACH_RULE(rule, exploration_families)
-    APPEND(arena, &names, rule->name);
+        APPEND(arena, &names, rule->name);
     return names;
 }
 
@@ -39,8 +39,7 @@ const Expr *simplify_top(Memo *memo, const Expr *expr)
 {
     if (expr->arguments.count == 0)
         return expr;
-    EACH_RULE(rule, scalar_families)
-    {
+    EACH_RULE(rule, scalar_families) {
         const Expr *simpler = rule->kinds & ON(expr->kind) ? rule->apply(memo, expr) : NULL;
         if (simpler) {
             note_fired(memo, rule->name);
@@ -69,8 +68,7 @@ const Expr *simplify(Memo *memo, const Expr *expr)
 
 Group *normalize(Memo *memo, const Operator *shape)
 {
-    EACH_RULE(rule, normalization_families)
-    {
+    EACH_RULE(rule, normalization_families) {
         Group *group = rule->kinds & ON(shape->kind) ? rule->apply(memo, shape) : NULL;
         if (group) {
             note_fired(memo, rule->name);
@@ -122,8 +120,7 @@ ColumnId normalize_computed_column(Memo *memo, Group **group, const char *name, 
 
 static void explore_member(Memo *memo, Group *group, const Operator *member)
 {
-    EACH_RULE(rule, exploration_families)
-    {
+    EACH_RULE(rule, exploration_families) {
         size_t known_count = group->members.count;
         if (rule->kinds & ON(member->kind))
             rule->apply(memo, group, member);

@@ -38,6 +38,7 @@ extern const NormalizationRule trivial_rules[];
 extern const NormalizationRule filter_rules[];
 extern const NormalizationRule join_rules[];
 extern const NormalizationRule correlation_rules[];
+extern const NormalizationRule set_rules[];
 
 extern const ExplorationRule index_rules[];
 extern const ExplorationRule join_order_rules[];
@@ -65,6 +66,9 @@ ColumnId normalize_computed_column(Memo *memo, Group **group, const char *name, 
 
 /* Applies the exploration rules to every member, those that they add too, once. */
 void explore(Memo *memo, Group *group);
+
+/* Whether it might accept 1.0 and reject 1.00, which are in one group. */
+bool tells_equal_values_apart(const Expr *expr);
 
 static inline bool is_null_constant(const Expr *expr)
 {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sql/parse/join_kind.h"
+#include "sql/parse/set_operator.h"
 #include "sql/types/interval.h"
 
 /* A byte of the SQL text, counted from 1. 0 is nowhere. */
@@ -125,10 +126,22 @@ typedef struct OrderItem {
     Direction direction;
 } OrderItem;
 
-/* SELECT, or if it has `rows`, VALUES. A clause that is absent is NULL or empty. */
+typedef struct Lock {
+    const char *keywords; /* as in "FOR UPDATE" */
+    NameList tables;      /* none for all */
+} Lock;
+
+/*
+ * SELECT; or if it has `rows`, VALUES; or if it has `operands`, a chain of one set operation, taken
+ * from the left. A clause that is absent is NULL or empty.
+ */
 struct Select {
     LIST(SyntaxList) rows;
+    LIST(const Select *) operands;
+    SetOperator set_operator;
+    bool is_all;
     bool is_distinct;
+    SyntaxList distinct_on; /* instead of `is_distinct` */
     SelectItemList items;
     FromList from;
     const Syntax *where;
@@ -137,6 +150,8 @@ struct Select {
     LIST(OrderItem) order_by;
     const Syntax *limit;
     const Syntax *offset;
+    bool with_ties;
+    LIST(Lock) locks;
 };
 
 typedef enum AssignmentForm {

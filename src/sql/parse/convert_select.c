@@ -62,22 +62,10 @@ static Error *convert_from_item(Converter *converter, const ParseNode *node, con
 
 static Error *refuse_clauses(const Converter *converter, const PgQuery__SelectStmt *source)
 {
-    /* Plain DISTINCT is a list of one empty node. */
-    bool has_distinct_on = source->n_distinct_clause > 0 &&
-                           source->distinct_clause[0]->node_case != PG_QUERY__NODE__NODE__NOT_SET;
-    bool has_ties = source->limit_option == PG_QUERY__LIMIT_OPTION__LIMIT_OPTION_WITH_TIES;
-    PgQuery__SetOperation operation = source->op;
-
     TRY(refuse_if(converter, source->with_clause, "WITH"));
-    TRY(refuse_if(converter, operation == PG_QUERY__SET_OPERATION__SETOP_UNION, "UNION"));
-    TRY(refuse_if(converter, operation == PG_QUERY__SET_OPERATION__SETOP_INTERSECT, "INTERSECT"));
-    TRY(refuse_if(converter, operation == PG_QUERY__SET_OPERATION__SETOP_EXCEPT, "EXCEPT"));
-    TRY(refuse_if(converter, has_distinct_on, "DISTINCT ON"));
     TRY(refuse_if(converter, source->into_clause, "SELECT INTO"));
     TRY(refuse_if(converter, source->group_distinct, "GROUP BY DISTINCT"));
-    TRY(refuse_if(converter, source->n_window_clause > 0, "WINDOW"));
-    TRY(refuse_if(converter, has_ties, "WITH TIES"));
-    return refuse_if(converter, source->n_locking_clause > 0, "FOR UPDATE or FOR SHARE");
+    return refuse_if(converter, source->n_window_clause > 0, "WINDOW");
 }
 
 static Error *convert_rows(Converter *converter, const PgQuery__SelectStmt *source, Select *select)
@@ -113,14 +101,107 @@ Error *convert_from(Converter *converter, ParseNode *const *nodes, size_t count,
     return NULL;
 }
 
+/* Every type is ordered by < and >, and by nothing else that Orrery has. */
+static Error *convert_sort_operator(const Converter *converter, const PgQuery__SortBy *sort,
+                                    PgQuery__SortByDir *order)
+{
+    const char *sign = NULL;
+    TRY(convert_builtin_name(converter, sort->use_op, sort->n_use_op, &sign));
+    *order = *sign == '<' ? PG_QUERY__SORT_BY_DIR__SORTBY_ASC : PG_QUERY__SORT_BY_DIR__SORTBY_DESC;
+    if (is_among_words(sign, "< >"))
+        return NULL;
+    if (!is_among_words(sign, "<= >= = <>"))
+        return error_unsupported(converter->arena, "ordering by the operator %s", sign);
+    return error_new(converter->arena, SQLSTATE_WRONG_OBJECT_TYPE,
+                     "operator %s is not a valid ordering operator", sign);
+}
+
 static Error *convert_order(Converter *converter, const PgQuery__SelectStmt *source, Select *select)
 {
     for (size_t i = 0; i < source->n_sort_clause; i++) {
         const PgQuery__SortBy *sort = source->sort_clause[i]->sort_by;
-        TRY(refuse_if(converter, sort->n_use_op > 0, "ORDER BY with USING"));
-        OrderItem item = {.direction = convert_direction(sort->sortby_dir, sort->sortby_nulls)};
+        PgQuery__SortByDir order = sort->sortby_dir;
+        if (sort->n_use_op > 0)
+            TRY(error_at(position_of(sort->location),
+                         convert_sort_operator(converter, sort, &order)));
+        OrderItem item = {.direction = convert_direction(order, sort->sortby_nulls)};
         TRY(convert_expression(converter, sort->node, &item.value));
         APPEND(converter->arena, &select->order_by, item);
+    }
+    return NULL;
+}
+
+/* Plain DISTINCT is a list of one empty node. */
+static Error *convert_distinct(Converter *converter, const PgQuery__SelectStmt *source,
+                               Select *select)
+{
+    select->is_distinct = source->n_distinct_clause > 0 &&
+                          source->distinct_clause[0]->node_case == PG_QUERY__NODE__NODE__NOT_SET;
+    if (select->is_distinct)
+        return NULL;
+    return convert_expressions(converter, source->distinct_clause, source->n_distinct_clause,
+                               &select->distinct_on);
+}
+
+static Error *convert_lock(const Converter *converter, const PgQuery__LockingClause *clause,
+                           Select *select)
+{
+    static const char *const keywords[] = {
+        [PG_QUERY__LOCK_CLAUSE_STRENGTH__LCS_FORKEYSHARE] = "FOR KEY SHARE",
+        [PG_QUERY__LOCK_CLAUSE_STRENGTH__LCS_FORSHARE] = "FOR SHARE",
+        [PG_QUERY__LOCK_CLAUSE_STRENGTH__LCS_FORNOKEYUPDATE] = "FOR NO KEY UPDATE",
+        [PG_QUERY__LOCK_CLAUSE_STRENGTH__LCS_FORUPDATE] = "FOR UPDATE",
+    };
+    PgQuery__LockWaitPolicy policy = clause->wait_policy;
+    TRY(refuse_if(converter, policy == PG_QUERY__LOCK_WAIT_POLICY__LockWaitSkip, "SKIP LOCKED"));
+    TRY(refuse_if(converter, policy == PG_QUERY__LOCK_WAIT_POLICY__LockWaitError, "NOWAIT"));
+    Lock lock = {.keywords = keywords[clause->strength]};
+    for (size_t i = 0; i < clause->n_locked_rels; i++) {
+        TableName table = {0};
+        TRY(convert_table_name(converter, clause->locked_rels[i]->range_var, &table));
+        if (table.schema)
+            return error_at(table.position,
+                            error_new(converter->arena, SQLSTATE_SYNTAX_ERROR,
+                                      "%s must specify unqualified relation names", lock.keywords));
+        APPEND(converter->arena, &lock.tables, {table.name, table.position});
+    }
+    APPEND(converter->arena, &select->locks, lock);
+    return NULL;
+}
+
+static Error *convert_query(Converter *converter, const PgQuery__SelectStmt *source,
+                            const Select **select);
+
+static bool continues_chain(const PgQuery__SelectStmt *left, const PgQuery__SelectStmt *chain)
+{
+    return left->op == chain->op && left->all == chain->all && !left->with_clause &&
+           left->n_sort_clause == 0 && !left->limit_count && !left->limit_offset &&
+           left->n_locking_clause == 0;
+}
+
+/* PARSE-7: the grammar nests a chain to the left. */
+static Error *convert_operands(Converter *converter, const PgQuery__SelectStmt *source,
+                               Select *select)
+{
+    static const SetOperator set_operators[] = {
+        [PG_QUERY__SET_OPERATION__SETOP_UNION] = SET_UNION,
+        [PG_QUERY__SET_OPERATION__SETOP_INTERSECT] = SET_INTERSECT,
+        [PG_QUERY__SET_OPERATION__SETOP_EXCEPT] = SET_EXCEPT,
+    };
+    select->set_operator = set_operators[source->op];
+    select->is_all = source->all;
+    LIST(const PgQuery__SelectStmt *) reversed = {0};
+    const PgQuery__SelectStmt *left = source;
+    do {
+        APPEND(converter->arena, &reversed, left->rarg);
+        left = left->larg;
+    } while (continues_chain(left, source));
+    APPEND(converter->arena, &reversed, left);
+
+    for (size_t i = reversed.count; i-- > 0;) {
+        const Select *operand = NULL;
+        TRY(convert_query(converter, reversed.items[i], &operand));
+        APPEND(converter->arena, &select->operands, operand);
     }
     return NULL;
 }
@@ -129,7 +210,9 @@ static Error *convert_clauses(Converter *converter, const PgQuery__SelectStmt *s
                               Select *select)
 {
     TRY(refuse_clauses(converter, source));
-    select->is_distinct = source->n_distinct_clause > 0;
+    if (source->larg)
+        TRY(convert_operands(converter, source, select));
+    TRY(convert_distinct(converter, source, select));
     TRY(convert_rows(converter, source, select));
     TRY(convert_items(converter, source->target_list, source->n_target_list, &select->items));
     TRY(convert_from(converter, source->from_clause, source->n_from_clause, &select->from));
@@ -138,17 +221,26 @@ static Error *convert_clauses(Converter *converter, const PgQuery__SelectStmt *s
                             &select->group_by));
     TRY(convert_expression(converter, source->having_clause, &select->having));
     TRY(convert_order(converter, source, select));
+    for (size_t i = 0; i < source->n_locking_clause; i++)
+        TRY(convert_lock(converter, source->locking_clause[i]->locking_clause, select));
+    select->with_ties = source->limit_option == PG_QUERY__LIMIT_OPTION__LIMIT_OPTION_WITH_TIES;
     TRY(convert_expression(converter, source->limit_count, &select->limit));
     return convert_expression(converter, source->limit_offset, &select->offset);
+}
+
+static Error *convert_query(Converter *converter, const PgQuery__SelectStmt *source,
+                            const Select **select)
+{
+    TRY(converter_descend(converter));
+    Select *converted = NEW(converter->arena, Select);
+    TRY(convert_clauses(converter, source, converted));
+    converter->depth--;
+    *select = converted;
+    return NULL;
 }
 
 Error *convert_select(Converter *converter, const ParseNode *node, const Select **select)
 {
     ASSERT(node->node_case == NODE_KIND(SELECT_STMT));
-    TRY(converter_descend(converter));
-    Select *converted = NEW(converter->arena, Select);
-    TRY(convert_clauses(converter, node->select_stmt, converted));
-    converter->depth--;
-    *select = converted;
-    return NULL;
+    return convert_query(converter, node->select_stmt, select);
 }

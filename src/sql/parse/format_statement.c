@@ -111,6 +111,9 @@ void from_format(Buffer *out, const char *keywords, FromList from)
 static void format_select_body(Buffer *out, const Select *select)
 {
     buffer_append_text(out, select->is_distinct ? "SELECT DISTINCT" : "SELECT");
+    for (size_t i = 0; i < select->distinct_on.count; i++)
+        format_clause(out, i > 0 ? ", " : " DISTINCT ON (", select->distinct_on.items[i]);
+    buffer_append_text(out, select->distinct_on.count > 0 ? ")" : "");
     items_format(out, " ", select->items);
     from_format(out, " FROM ", select->from);
     format_clause(out, " WHERE ", select->where);
@@ -119,10 +122,38 @@ static void format_select_body(Buffer *out, const Select *select)
     format_clause(out, " HAVING ", select->having);
 }
 
+const char *set_operator_keyword(SetOperator set_operator)
+{
+    static const char *const keywords[] = {
+        [SET_UNION] = "UNION", [SET_INTERSECT] = "INTERSECT", [SET_EXCEPT] = "EXCEPT"};
+    return keywords[set_operator];
+}
+
+static void format_operands(Buffer *out, const Select *select)
+{
+    EACH(operand, select->operands) {
+        if (operand != select->operands.items)
+            buffer_format(out, " %s %s", set_operator_keyword(select->set_operator),
+                          select->is_all ? "ALL " : "");
+        buffer_append_byte(out, '(');
+        select_format(out, *operand);
+        buffer_append_byte(out, ')');
+    }
+}
+
+static void format_lock(Buffer *out, const Lock *lock)
+{
+    buffer_format(out, " %s", lock->keywords);
+    for (size_t i = 0; i < lock->tables.count; i++)
+        format_optional_name(out, i > 0 ? ", " : " OF ", lock->tables.items[i].text);
+}
+
 void select_format(Buffer *out, const Select *select)
 {
     if (select->rows.count > 0)
         format_values(out, select);
+    else if (select->operands.count > 0)
+        format_operands(out, select);
     else
         format_select_body(out, select);
     for (size_t i = 0; i < select->order_by.count; i++) {
@@ -130,8 +161,11 @@ void select_format(Buffer *out, const Select *select)
         Direction direction = select->order_by.items[i].direction;
         direction_format(out, direction.descending, direction.nulls_first);
     }
-    format_clause(out, " LIMIT ", select->limit);
+    format_clause(out, select->with_ties ? " FETCH FIRST (" : " LIMIT ", select->limit);
+    buffer_append_text(out, select->with_ties ? ") ROWS WITH TIES" : "");
     format_clause(out, " OFFSET ", select->offset);
+    EACH(lock, select->locks)
+        format_lock(out, lock);
 }
 
 static void format_analyze(Buffer *out, const Statement *statement)

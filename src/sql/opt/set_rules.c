@@ -1,0 +1,58 @@
+/* Normalization that moves filters into the branches of set operations. */
+#include "sql/opt/columns.h"
+#include "sql/opt/conjunct.h"
+#include "sql/opt/rule.h"
+
+typedef struct Renaming {
+    ColumnList from;
+    ExprList to;
+} Renaming;
+
+static const Expr *rename_column(void *context, const Expr *expr)
+{
+    const Renaming *renaming = context;
+    if (expr->kind != EXPR_COLUMN)
+        return expr;
+    return expression_for(renaming->from, renaming->to, expr->index);
+}
+
+static Group *filter_branch(Memo *memo, const Operator *operation, size_t branch,
+                            ConjunctList conjuncts)
+{
+    Renaming renaming = {.from = operation->columns};
+    EACH(column, operation->branch_columns.items[branch])
+        APPEND(memo->arena, &renaming.to, memo_column_expr(memo, *column));
+    ConjunctList renamed = {0};
+    EACH(conjunct, conjuncts)
+        conjuncts_add(memo, &renamed,
+                      expr_rewrite(memo->arena, (*conjunct)->expr, rename_column, &renaming));
+    return normalize_filter(memo, operation->branches.items[branch], renamed);
+}
+
+/* QUERY-4: where rows are matched, a conjunct must treat all that are equal alike. */
+static Group *push_filter_into_branches(Memo *memo, const Operator *filter)
+{
+    Operator operation = *group_normal_form(filter->input);
+    if (operation.kind != PLAN_UNION_ALL && operation.kind != PLAN_SET_OPERATION)
+        return NULL;
+    ConjunctList pushed = {0};
+    ConjunctList kept = {0};
+    EACH(each, filter->conjuncts) {
+        const Conjunct *conjunct = *each;
+        bool moves =
+            conjunct_is_plain(conjunct) && conjunct->expr->volatility != VOLATILE &&
+            (operation.kind == PLAN_UNION_ALL || !tells_equal_values_apart(conjunct->expr));
+        APPEND(memo->arena, moves ? &pushed : &kept, conjunct);
+    }
+    if (pushed.count == 0)
+        return NULL;
+    operation.branches = LIST_COPY(memo->arena, operation.branches);
+    for (size_t i = 0; i < operation.branches.count; i++)
+        operation.branches.items[i] = filter_branch(memo, &operation, i, pushed);
+    return normalize_filter(memo, normalize(memo, &operation), kept);
+}
+
+const NormalizationRule set_rules[] = {
+    {"push-filter-into-branches", ON(PLAN_FILTER), push_filter_into_branches},
+    {0},
+};
