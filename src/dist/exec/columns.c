@@ -33,3 +33,13 @@ TypeIdList types_project(Arena *arena, TypeIdList types, IndexList columns)
         APPEND(arena, &projected, types.items[*column]);
     return projected;
 }
+
+Batch *batch_side_by_side(Arena *arena, const Batch *left, const Batch *right)
+{
+    Batch *both =
+        batch_of_unset_columns(arena, left->column_count + right->column_count, left->row_count);
+    for (size_t i = 0; i < both->column_count; i++)
+        both->columns[i] =
+            i < left->column_count ? left->columns[i] : right->columns[i - left->column_count];
+    return both;
+}

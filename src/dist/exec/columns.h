@@ -12,3 +12,6 @@ Batch *batch_of_fillers(Arena *arena, size_t column_count, size_t row_count);
 /* A view of some columns, and the types of that view. */
 Batch *batch_project(Arena *arena, const Batch *batch, IndexList columns);
 TypeIdList types_project(Arena *arena, TypeIdList types, IndexList columns);
+
+/* A view of the columns of `left` and then those of `right`, which has as many rows. */
+Batch *batch_side_by_side(Arena *arena, const Batch *left, const Batch *right);

@@ -26,6 +26,10 @@ static const Core *const cores[] = {
     [CORE_SPEC__CORE_SET_OPERATION] = &set_operation_core,
     [CORE_SPEC__CORE_DISTINCT] = &distinct_core,
     [CORE_SPEC__CORE_LIMITER] = &limiter_core,
+    [CORE_SPEC__CORE_PROJECT_SET] = &project_set_core,
+    [CORE_SPEC__CORE_LATERAL_JOINER] = &lateral_joiner_core,
+    [CORE_SPEC__CORE_RECURSION] = &recursion_core,
+    [CORE_SPEC__CORE_WORK_TABLE] = &work_table_core,
 };
 
 static Error *check_position(const Processor *processor)

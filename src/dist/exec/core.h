@@ -10,6 +10,7 @@
 
 typedef struct Processor Processor;
 typedef struct KeptInput KeptInput;
+typedef struct WorkTable WorkTable;
 
 typedef enum CorePlace {
     ANYWHERE,
@@ -41,10 +42,13 @@ extern const Core apply_core;
 extern const Core distinct_core;
 extern const Core hash_joiner_core;
 extern const Core index_joiner_core;
+extern const Core lateral_joiner_core;
 extern const Core limiter_core;
 extern const Core lookup_joiner_core;
 extern const Core merge_joiner_core;
 extern const Core noop_core;
+extern const Core project_set_core;
+extern const Core recursion_core;
 extern const Core replay_core;
 extern const Core set_operation_core;
 extern const Core sorter_core;
@@ -52,6 +56,7 @@ extern const Core table_reader_core;
 extern const Core table_writer_core;
 extern const Core union_all_core;
 extern const Core values_core;
+extern const Core work_table_core;
 
 /* Where a processor stands. */
 typedef struct Scope {
@@ -61,6 +66,7 @@ typedef struct Scope {
     ExprList *outer_references; /* collects the subplan's EXPR_OUTER nodes; NULL in a flow */
     KeptInput *kept_inputs;     /* those of the outermost apply */
     size_t kept_input_count;
+    const WorkTable *work_table; /* of the innermost recursion, or NULL */
 } Scope;
 
 /* In a flow rows come from a source, and in a subplan from another processor. */

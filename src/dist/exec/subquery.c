@@ -16,6 +16,7 @@ typedef struct Subquery {
 
     const SubqueryResult *result; /* if not */
     Batch *rows;                  /* decoded on first use */
+    bool has_given_rows;          /* since a call of all its rows last started */
 } Subquery;
 
 static Bytes key_of(const uint32_t *number)
@@ -92,7 +93,7 @@ static Error *check_outer_values(const Processor *processor, const Subquery *sub
 static Error *check_output(const Processor *processor, const Subquery *subquery, const Expr *call)
 {
     bool has_failed = subquery->result && subquery->result->error;
-    if (call->kind == EXPR_EXISTS || has_failed)
+    if (call->kind == EXPR_EXISTS || call->kind == EXPR_ROWS || has_failed)
         return NULL;
     if (subquery->types.count != 1)
         return bad_spec(processor, "subquery %u must have one column", call->index);
@@ -155,4 +156,48 @@ Error *subquery_run(void *context, Arena *arena, uint32_t number, const Value *o
     if (subquery->result)
         return look_up_result(processor->scope.memory, subquery, rows);
     return error_copy(arena, run_subplan(subquery->subplan, outer_values, max_rows, rows));
+}
+
+Error *rows_call_prepare(Processor *processor, const RowsCallSpec *spec, TypeIdList types,
+                         RowsCall *call)
+{
+    if (!spec)
+        return bad_spec(processor, "it calls no subquery");
+    for (size_t i = 0; i < spec->n_outer_values; i++) {
+        const Expr *value = NULL;
+        TRY(check_expression(processor, spec->outer_values[i], types, &value));
+        APPEND(processor->plan_arena, &call->outer_values, value);
+    }
+    Expr shape = {.kind = EXPR_ROWS, .index = spec->subquery, .arguments = call->outer_values};
+    TRY(subquery_check_call(processor, &shape));
+    call->subquery = map_get(&processor->subqueries, key_of(&shape.index));
+    call->types = call->subquery->types;
+    return NULL;
+}
+
+Error *rows_call_start(Processor *processor, const RowsCall *call, Arena *arena, const Batch *row)
+{
+    Evaluator evaluator = processor_evaluator(processor, arena);
+    Value *values = NEW_ARRAY(arena, Value, call->outer_values.count);
+    for (size_t i = 0; i < call->outer_values.count; i++) {
+        Vector vector = {0};
+        TRY(evaluate(&evaluator, call->outer_values.items[i], row, &vector));
+        values[i] = vector_get(&vector, 0);
+    }
+    call->subquery->has_given_rows = false;
+    if (call->subquery->subplan)
+        processor_restart(call->subquery->subplan, values);
+    return NULL;
+}
+
+Error *rows_call_next(Processor *processor, const RowsCall *call, const Batch **batch)
+{
+    Subquery *subquery = call->subquery;
+    if (subquery->subplan)
+        return processor_next(subquery->subplan, batch);
+    *batch = NULL;
+    if (subquery->has_given_rows)
+        return NULL;
+    subquery->has_given_rows = true;
+    return look_up_result(processor->scope.memory, subquery, batch);
 }

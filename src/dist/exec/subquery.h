@@ -17,3 +17,20 @@ Error *subquery_check_call(Processor *processor, const Expr *call);
 
 /* The context is the processor. */
 SubqueryRunner subquery_run;
+
+/* A call that reads all the rows of a subquery, as they come. */
+typedef struct RowsCall {
+    struct Subquery *subquery;
+    ExprList outer_values;
+    TypeIdList types; /* of its rows */
+} RowsCall;
+
+/* The outer values may read columns of these `types`. The subplans must be built already. */
+Error *rows_call_prepare(Processor *processor, const RowsCallSpec *spec, TypeIdList types,
+                         RowsCall *call);
+
+/* Starts afresh for a batch of one row. That and the arena must last while rows are read. */
+Error *rows_call_start(Processor *processor, const RowsCall *call, Arena *arena, const Batch *row);
+
+/* As processor_next, but a batch may be empty. */
+Error *rows_call_next(Processor *processor, const RowsCall *call, const Batch **batch);

@@ -308,6 +308,59 @@ static void write_limiter(const PhysicalPlan *plan, const Processor *processor, 
     limiter->n_subplans = processor->stage->subplans.count;
 }
 
+static void write_project_set(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
+{
+    core->project_set = NEW_MESSAGE(plan->arena, project_set_spec);
+    EACH(call, processor->stage->logical->set_calls) {
+        SetCallSpec *spec = NEW_MESSAGE(plan->arena, set_call_spec);
+        spec->function = call->function;
+        SET_REPEATED(spec, arguments,
+                     positions_of(plan, input_columns(processor, 0), call->arguments));
+        MESSAGE_APPEND(plan->arena, core->project_set, calls, spec);
+    }
+}
+
+static RowsCallSpec *rows_call_spec_of(const PhysicalPlan *plan, const Processor *processor)
+{
+    const Expr *call = processor->stage->logical->expressions.items[0];
+    RowsCallSpec *spec = NEW_MESSAGE(plan->arena, rows_call_spec);
+    spec->subquery = call->index;
+    EACH(value, call->arguments)
+        MESSAGE_APPEND(plan->arena, spec, outer_values,
+                       expr_spec_of(plan, input_columns(processor, 0), *value));
+    return spec;
+}
+
+static void write_lateral_joiner(const PhysicalPlan *plan, const Processor *processor,
+                                 CoreSpec *core)
+{
+    const PlanNode *node = processor->stage->logical;
+    LateralJoinerSpec *joiner = core->lateral_joiner =
+        NEW_MESSAGE(plan->arena, lateral_joiner_spec);
+    joiner->call = rows_call_spec_of(plan, processor);
+    joiner->is_left = node->join == JOIN_LEFT;
+    joiner->condition = expr_spec_of(plan, node->columns, node->condition);
+    joiner->subplans = subplan_specs_of(plan, processor->stage);
+    joiner->n_subplans = processor->stage->subplans.count;
+}
+
+static void write_recursion(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
+{
+    const PlanNode *node = processor->stage->logical;
+    RecursionSpec *recursion = core->recursion = NEW_MESSAGE(plan->arena, recursion_spec);
+    recursion->call = rows_call_spec_of(plan, processor);
+    recursion->work_table = node->work_table;
+    recursion->is_all = node->is_all;
+    recursion->subplans = subplan_specs_of(plan, processor->stage);
+    recursion->n_subplans = processor->stage->subplans.count;
+}
+
+static void write_work_table(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
+{
+    core->work_table = NEW_MESSAGE(plan->arena, work_table_spec);
+    core->work_table->work_table = processor->stage->logical->work_table;
+}
+
 static CoreWriter *const core_writers[] = {
     [CORE_SPEC__CORE_NOOP] = write_noop,
     [CORE_SPEC__CORE_TABLE_READER] = write_table_reader,
@@ -325,6 +378,10 @@ static CoreWriter *const core_writers[] = {
     [CORE_SPEC__CORE_SET_OPERATION] = write_set_operation,
     [CORE_SPEC__CORE_DISTINCT] = write_distinct,
     [CORE_SPEC__CORE_LIMITER] = write_limiter,
+    [CORE_SPEC__CORE_PROJECT_SET] = write_project_set,
+    [CORE_SPEC__CORE_LATERAL_JOINER] = write_lateral_joiner,
+    [CORE_SPEC__CORE_RECURSION] = write_recursion,
+    [CORE_SPEC__CORE_WORK_TABLE] = write_work_table,
 };
 
 CoreSpec *core_spec_of(const PhysicalPlan *plan, const Processor *processor)

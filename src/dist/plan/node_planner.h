@@ -24,3 +24,6 @@ Error *plan_calling_stage(Planner *planner, const PlanNode *node, PlanStage *sta
 
 /* set_operations.c */
 NodePlanner plan_union_all, plan_set_operation, plan_distinct;
+
+/* laterals.c */
+NodePlanner plan_project_set, plan_lateral, plan_recursion, plan_work_table;

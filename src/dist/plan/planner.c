@@ -60,6 +60,14 @@ static Error *plan_replay(Planner *planner, const PlanNode *node, Streams *strea
     return NULL;
 }
 
+static Error *plan_subquery(Planner *planner, const SubqueryPlan *subquery, Streams *streams)
+{
+    TRY(plan_node(planner, subquery->root, streams));
+    if (subquery->kind == EXPR_ROWS)
+        *streams = plan_project(planner->plan, *streams, subquery->columns);
+    return NULL;
+}
+
 /* PLAN-17: gives the stage a subplan for each of the subqueries, and adds what they keep to
  * `inputs`. */
 static Error *plan_subplans(Planner *planner, Bitset called, PlanStage *stage, StreamsList *inputs)
@@ -72,7 +80,7 @@ static Error *plan_subplans(Planner *planner, Bitset called, PlanStage *stage, S
     plan->is_in_subplan = true;
     EACH_BIT(subquery, called) {
         Streams subplan = {0};
-        TRY(plan_node(planner, plan->query.subqueries.items[subquery].root, &subplan));
+        TRY(plan_subquery(planner, &plan->query.subqueries.items[subquery], &subplan));
         APPEND(planner->arena, &stage->subplans, {subquery, subplan.processors.items[0]});
     }
     plan->is_in_subplan = is_nested;
@@ -204,15 +212,28 @@ static Error *plan_write(Planner *planner, const PlanNode *write, Streams *strea
 }
 
 static NodePlanner *const node_planners[PLAN_KIND_COUNT] = {
-    [PLAN_SCAN] = plan_scan,           [PLAN_INDEX_JOIN] = plan_index_join,
-    [PLAN_VALUES] = plan_values,       [PLAN_FILTER] = plan_filter_node,
-    [PLAN_RENDER] = plan_render_node,  [PLAN_HASH_JOIN] = plan_join,
-    [PLAN_MERGE_JOIN] = plan_join,     [PLAN_LOOKUP_JOIN] = plan_lookup_join,
-    [PLAN_STREAM_GROUP] = plan_group,  [PLAN_TOP_K] = plan_top_k,
-    [PLAN_GROUP] = plan_group,         [PLAN_SORT] = plan_sort,
-    [PLAN_LIMIT] = plan_limit_node,    [PLAN_WRITE] = plan_write,
-    [PLAN_UNION_ALL] = plan_union_all, [PLAN_SET_OPERATION] = plan_set_operation,
-    [PLAN_DISTINCT] = plan_distinct,   [PLAN_FETCH] = plan_fetch,
+    [PLAN_SCAN] = plan_scan,
+    [PLAN_INDEX_JOIN] = plan_index_join,
+    [PLAN_VALUES] = plan_values,
+    [PLAN_FILTER] = plan_filter_node,
+    [PLAN_RENDER] = plan_render_node,
+    [PLAN_HASH_JOIN] = plan_join,
+    [PLAN_MERGE_JOIN] = plan_join,
+    [PLAN_LOOKUP_JOIN] = plan_lookup_join,
+    [PLAN_STREAM_GROUP] = plan_group,
+    [PLAN_TOP_K] = plan_top_k,
+    [PLAN_GROUP] = plan_group,
+    [PLAN_SORT] = plan_sort,
+    [PLAN_LIMIT] = plan_limit_node,
+    [PLAN_WRITE] = plan_write,
+    [PLAN_UNION_ALL] = plan_union_all,
+    [PLAN_SET_OPERATION] = plan_set_operation,
+    [PLAN_DISTINCT] = plan_distinct,
+    [PLAN_FETCH] = plan_fetch,
+    [PLAN_PROJECT_SET] = plan_project_set,
+    [PLAN_LATERAL] = plan_lateral,
+    [PLAN_RECURSION] = plan_recursion,
+    [PLAN_WORK_TABLE] = plan_work_table,
 };
 
 Error *plan_node(Planner *planner, const PlanNode *node, Streams *streams)
@@ -249,7 +270,8 @@ static Error *plan_step(Planner planner, const QueryPlan *query, Step *step)
         step->subquery == MAIN_QUERY ? NULL : &query->subqueries.items[step->subquery];
     PhysicalPlan *plan = planner.plan = &step->plan;
     Streams streams = {0};
-    TRY(plan_node(&planner, subquery ? subquery->root : query->root, &streams));
+    TRY(subquery ? plan_subquery(&planner, subquery, &streams)
+                 : plan_node(&planner, query->root, &streams));
     if (subquery)
         streams = plan_limit(plan, streams, 0, rows_needed(subquery->kind));
     streams = plan_gather(plan, streams, plan->gateway);

@@ -35,6 +35,7 @@ static Demand demand_on_inputs(const PlanNode *node, Demand demand)
         demand.has_soft_limit = demand.is_limited;
         return demand;
     case PLAN_UNION_ALL:
+    case PLAN_PROJECT_SET:
     case PLAN_RENDER:
     case PLAN_INDEX_JOIN:
     case PLAN_LOOKUP_JOIN:
@@ -76,6 +77,8 @@ static Verdict judge_node(const Judge *judge, const PlanNode *node, Demand deman
     Bitset called = correlated_subqueries_of(judge->arena, node);
     EACH_BIT(subquery, called)
         verdict = compose(verdict, judge->subqueries[subquery]);
+    if (node->kind == PLAN_LATERAL)
+        verdict = compose(verdict, judge->subqueries[node->expressions.items[0]->index]);
 
     Demand below = demand_on_inputs(node, demand);
     EACH_INPUT(input, node)

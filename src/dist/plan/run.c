@@ -73,8 +73,10 @@ static Error *run_subquery(const Runner *runner, const Step *step)
     result->subquery = step->subquery;
     SET_REPEATED(result, types, type_ids_of(&step->plan, step->last->columns));
     result->error = error_to_message(runner->arena, error);
+    if (!error && step->plan.query.subqueries.items[step->subquery].kind != EXPR_ROWS)
+        rows = sorted(runner->arena, rows);
     if (!error)
-        result->rows = bytes_to_field(batch_encode(runner->arena, sorted(runner->arena, rows)));
+        result->rows = bytes_to_field(batch_encode(runner->arena, rows));
     runner->results[step->subquery] = result;
     return NULL;
 }

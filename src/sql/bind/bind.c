@@ -2,6 +2,7 @@
 
 #include "sql/bind/select.h"
 #include "sql/bind/tables.h"
+#include "sql/bind/with.h"
 #include "sql/catalog/privileges.h"
 
 static Error *bind_query(Binder *binder, const Statement *statement, BoundStatement *bound)
@@ -53,6 +54,16 @@ static StatementBinder *const binders[] = {
     [STATEMENT_SET] = bind_set,
 };
 
+static Error *bind_within_with(Binder *binder, const Statement *statement, BoundStatement *bound)
+{
+    Scope *scope = binder->statement_scope = NEW(binder->arena, Scope);
+    scope->binder = binder;
+    TRY(with_begin(scope, &statement->with));
+    TRY(binders[statement->kind](binder, statement, bound));
+    with_finish(scope);
+    return NULL;
+}
+
 /* GRANT-3: as in PostgreSQL, any other error comes first. */
 static Error *check_requirements(const Binder *binder)
 {
@@ -77,7 +88,7 @@ Error *bind_statement(const EvaluationContext *evaluation, Lookup *lookup,
         .remaining_expansion =
             MAX_EXPANSION_BASE + MAX_EXPANSION_PER_SQL_BYTE * statement->source.size,
     };
-    Error *error = binders[statement->kind](&binder, statement, bound);
+    Error *error = bind_within_with(&binder, statement, bound);
     bound->lock = binder.lock;
     return error ? error_in_characters(statement->source, error) : check_requirements(&binder);
 }

@@ -316,8 +316,6 @@ static void what_only_postgresql_has_is_refused(void **state)
     EXPECT("select ctid from t", "0A000 at 8: system column \"ctid\" is not supported");
     EXPECT("select t from t", "0A000 at 8: a whole row as a value is not supported");
     EXPECT("select count(t.*) from t", "0A000 at 14: a whole row as a value is not supported");
-    EXPECT("select (select sum(b)) from t",
-           "0A000 at 16: an aggregate of an outer query's rows is not supported");
 }
 
 int main(void)

@@ -44,6 +44,7 @@ Error *binder_charge_expansion(Binder *binder, const Expr *expr)
 {
     TRY(binder_check_expansion(binder, expr));
     binder->remaining_expansion -= expr->size;
+    binder->volatile_count += expr->volatility == VOLATILE;
     return NULL;
 }
 

@@ -31,6 +31,10 @@ typedef struct Binder {
     const Expansion *expansion; /* the innermost view being expanded, or NULL */
     size_t syntax_depth;        /* of the statement and those views together */
     const char *lock;           /* as in BoundStatement */
+
+    struct Scope *statement_scope; /* holds the WITH of a write */
+    size_t volatile_count;         /* of the whole expressions so far that are volatile */
+    uint32_t work_table_count;
 } Binder;
 
 /* A privilege that the current role needs, which is checked once all else is bound. */

@@ -4,12 +4,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sql/expr/set_function.h"
 #include "sql/parse/parse.h"
 
 static const char *const subquery_names[] = {
     [EXPR_SCALAR_SUBQUERY] = "scalar",
     [EXPR_EXISTS] = "exists",
     [EXPR_ANY] = "any",
+    [EXPR_ROWS] = "rows",
 };
 
 void column_format(const void *columns, Buffer *out, ColumnId column)
@@ -193,6 +195,45 @@ static void print_fetch(Printer printer, const Relation *fetch)
     print_ordering(printer, fetch->ordering);
 }
 
+void set_calls_format(Buffer *out, const ColumnInfoList *columns, SetCallList calls)
+{
+    Printer printer = {out, columns};
+    EACH(call, calls) {
+        print_column(printer, call == calls.items ? " " : ", ", call->result);
+        buffer_format(out, " := %s", set_functions[call->function].signature.name);
+        print_row(printer, "(", call->arguments);
+    }
+}
+
+static void print_project_set(Printer printer, const Relation *relation)
+{
+    buffer_append_text(printer.out, "project set");
+    set_calls_format(printer.out, printer.columns, relation->set_calls);
+}
+
+static void print_lateral(Printer printer, const Relation *lateral)
+{
+    size_t first = lateral->input->columns.count;
+    buffer_append_text(printer.out, join_traits[lateral->join].name);
+    print_expr(printer, " lateral join to ", lateral->expressions.items[0]);
+    for (size_t i = first; i < lateral->columns.count; i++)
+        print_column(printer, i > first ? ", " : " as ", lateral->columns.items[i]);
+    print_expr(printer, " on ", lateral->condition);
+}
+
+static void print_recursion(Printer printer, const Relation *recursion)
+{
+    buffer_format(printer.out, "recursion %u: ", recursion->work_table);
+    print_set_operation(printer, recursion);
+    print_expr(printer, " with ", recursion->expressions.items[0]);
+}
+
+static void print_work_table(Printer printer, const Relation *relation)
+{
+    buffer_format(printer.out, "work table %u", relation->work_table);
+    print_columns(printer, ": ", relation->columns);
+}
+
 static void (*const relation_printers[])(Printer printer, const Relation *relation) = {
     [RELATION_SCAN] = print_scan,
     [RELATION_VALUES] = print_values,
@@ -205,6 +246,10 @@ static void (*const relation_printers[])(Printer printer, const Relation *relati
     [RELATION_SET_OPERATION] = print_set_operation,
     [RELATION_DISTINCT_ON] = print_distinct_on,
     [RELATION_FETCH] = print_fetch,
+    [RELATION_PROJECT_SET] = print_project_set,
+    [RELATION_LATERAL] = print_lateral,
+    [RELATION_RECURSION] = print_recursion,
+    [RELATION_WORK_TABLE] = print_work_table,
 };
 
 static void print_relation(Printer printer, const Relation *relation, size_t depth)
@@ -237,6 +282,8 @@ static void format_query(Buffer *out, const BoundQuery *query)
 
     for (size_t i = 0; i < query->subqueries.count; i++) {
         const BoundSubquery *subquery = &query->subqueries.items[i];
+        if (subquery->is_inlined)
+            continue;
         buffer_format(out, "subquery %zu: %s%s\n", i + 1, subquery_names[subquery->kind],
                       subquery->is_correlated ? ", correlated" : "");
         print_relation(printer, subquery->relation, 1);

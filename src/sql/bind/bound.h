@@ -30,6 +30,15 @@ typedef LIST(Aggregate) AggregateList;
 
 typedef LIST(ExprList) ExprRows;
 
+/* A call of a function that returns a set. */
+typedef struct SetCall {
+    uint32_t function; /* a position in set_functions */
+    ColumnList arguments;
+    ColumnId result;
+} SetCall;
+
+typedef LIST(SetCall) SetCallList;
+
 #define NO_LIMIT INT64_MAX
 
 typedef enum WriteKind {
@@ -63,6 +72,23 @@ typedef enum RelationKind {
     RELATION_SET_OPERATION, /* of two or more `branches`, from the left; columns pair by position */
     RELATION_DISTINCT_ON,   /* of the rows with equal `keys`, the first in `ordering` */
     RELATION_FETCH, /* a limit whose offset and count are `expressions`, and its ties in `keys` */
+    RELATION_PROJECT_SET, /* each input row with the values of `set_calls`, which run in step */
+
+    /*
+     * An inner or left `join`, on `condition`, of each input row with the rows of a subquery. The
+     * only one of `expressions` is its EXPR_ROWS, and its columns follow the input's.
+     */
+    RELATION_LATERAL,
+
+    /*
+     * The input's rows, and then those of a subquery as above, run again and again until it gives
+     * none. Each run sees the rows of the one before as `work_table`. Unless it `is_all`, a row
+     * that came before is dropped. Columns pair by position.
+     */
+    RELATION_RECURSION,
+
+    /* The rows of `work_table`. Its one expression is an outer value that only ties it there. */
+    RELATION_WORK_TABLE,
 } RelationKind;
 
 typedef LIST(const struct Relation *) RelationList;
@@ -87,17 +113,20 @@ typedef struct Relation {
     int64_t limit;
     SetOperator set_operator;
     bool is_all;
+    SetCallList set_calls;
+    uint32_t work_table;
 } Relation;
 
 /*
  * A subquery is closed: it sees its surroundings only as EXPR_OUTER. Its relation has one column,
- * or under EXISTS any number. It comes after every subquery that it uses. Several expressions may
- * use the same one.
+ * or for EXISTS and EXPR_ROWS any number. It comes after every subquery that it uses. Several
+ * expressions may use the same one.
  */
 typedef struct BoundSubquery {
     ExprKind kind;
     const Relation *relation;
     bool is_correlated;
+    bool is_inlined; /* its relation stands where it was used, and nothing calls it */
 } BoundSubquery;
 
 typedef struct BoundQuery {
@@ -141,6 +170,9 @@ void ordering_format(Buffer *out, const ColumnInfoList *columns, Ordering orderi
 
 /* As in "update t (a:0, b:1) to (a:0, b:2)". */
 void write_format(Buffer *out, const ColumnInfoList *columns, const Write *write);
+
+/* As in " a:2 := unnest(b:1)". */
+void set_calls_format(Buffer *out, const ColumnInfoList *columns, SetCallList calls);
 
 /* As in "union all". */
 void set_operation_format(Buffer *out, SetOperator set_operator, bool is_all);

@@ -2,6 +2,7 @@
 #include "sql/bind/expression.h"
 #include "sql/bind/grouping.h"
 #include "sql/bind/overload.h"
+#include "sql/bind/set_call.h"
 
 static const char *qualified_name(const Binder *binder, const Syntax *call)
 {
@@ -48,12 +49,11 @@ static Error *report_no_overload(const Binder *binder, const Syntax *syntax, Ter
                    describe_operator(binder, syntax, arguments));
 }
 
-static Error *make_call(const Binder *binder, const Syntax *syntax, TermList arguments,
-                        const Expr **result)
+static Error *make_call(const Binder *binder, const Syntax *syntax, FunctionList overloads,
+                        TermList arguments, const Expr **result)
 {
-    FunctionList best =
-        best_overloads(binder->arena, function_overloads(binder->arena, syntax->text),
-                       term_types(binder, arguments), syntax->kind == SYNTAX_OPERATOR);
+    FunctionList best = best_overloads(binder->arena, overloads, term_types(binder, arguments),
+                                       syntax->kind == SYNTAX_OPERATOR);
     if (best.count != 1)
         return report_no_overload(binder, syntax, arguments, best.count > 1);
 
@@ -71,7 +71,8 @@ Error *bind_operator(Scope *scope, const Syntax *syntax, const Expr **result)
     if (operands.count == 2 && comparison_named(syntax->text, &comparison))
         return make_comparison(scope->binder, comparison, syntax->position, operands.items[0],
                                operands.items[1], result);
-    return make_call(scope->binder, syntax, operands, result);
+    return make_call(scope->binder, syntax, function_overloads(scope->binder->arena, syntax->text),
+                     operands, result);
 }
 
 static bool has_star(const Syntax *call)
@@ -105,22 +106,19 @@ static Error *type_aggregate_argument(const Binder *binder, const Syntax *call, 
 }
 
 /* BIND-17. `inner` is where an aggregate within the argument is, if there is one. */
-static Error *check_aggregate_place(const Scope *scope, const Syntax *call, const Expr *argument,
-                                    Position inner)
+static Error *check_aggregate_place(const Scope *scope, const Syntax *call, Position inner)
 {
     const Binder *binder = scope->binder;
     if (inner)
         return FAIL_AT(binder, inner, SQLSTATE_GROUPING_ERROR,
                        "aggregate function calls cannot be nested");
-    if (argument && expr_contains(argument, EXPR_OUTER) && !expr_contains(argument, EXPR_COLUMN))
-        return error_at(call->position,
-                        error_unsupported(binder->arena, "an aggregate of an outer query's rows"));
     return scope->clause ? report_misplaced_aggregate(binder, call->position, scope->clause) : NULL;
 }
 
-static Error *bind_aggregate(Scope *scope, const Syntax *call, AggregateKind kind,
-                             const Expr **result)
+static Error *bind_aggregate(Scope *scope, const Syntax *call, const Expr **result)
 {
+    AggregateKind kind = AGGREGATE_COUNT;
+    aggregate_named(call->text, &kind);
     Grouping *grouping = &scope->grouping;
     Position earlier = grouping->first_aggregate;
     grouping->first_aggregate = 0;
@@ -136,7 +134,7 @@ static Error *bind_aggregate(Scope *scope, const Syntax *call, AggregateKind kin
         argument = arguments.items[0].expr;
         TRY(binder_charge_expansion(scope->binder, argument));
     }
-    TRY(check_aggregate_place(scope, call, argument, grouping->first_aggregate));
+    TRY(check_aggregate_place(scope, call, grouping->first_aggregate));
     grouping->first_aggregate = earlier ? earlier : call->position;
     *result = grouping_add_aggregate(scope, kind, call->is_distinct, argument);
     return NULL;
@@ -146,13 +144,21 @@ Error *bind_call(Scope *scope, const Syntax *syntax, const Expr **result)
 {
     AggregateKind kind = AGGREGATE_COUNT;
     if (aggregate_named(syntax->text, &kind))
-        return bind_aggregate(scope, syntax, kind, result);
+        return bind_at_own_level(scope, syntax, bind_aggregate, result);
     if (is_session_value(syntax))
         return bind_session_value(scope, syntax, result);
+    if (is_set_function(scope->binder, syntax->text))
+        return bind_set_call(scope, syntax, result);
+    return bind_call_among(scope, syntax, function_overloads(scope->binder->arena, syntax->text),
+                           result);
+}
 
+Error *bind_call_among(Scope *scope, const Syntax *syntax, FunctionList overloads,
+                       const Expr **result)
+{
     TermList arguments = {0};
     TRY(bind_arguments(scope, syntax, &arguments));
-    TRY(make_call(scope->binder, syntax, arguments, result));
+    TRY(make_call(scope->binder, syntax, overloads, arguments, result));
     if (syntax->is_distinct)
         return FAIL_AT(scope->binder, syntax->position, SQLSTATE_WRONG_OBJECT_TYPE,
                        "DISTINCT specified, but %s is not an aggregate function",

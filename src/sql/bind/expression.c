@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sql/bind/set_call.h"
+
 /* What errors call each construct, without and with its NOT. */
 static const char *const construct_names[][2] = {
     [SYNTAX_AND] = {"AND"},
@@ -58,6 +60,12 @@ static Error *refuse_star(Scope *scope, const Syntax *syntax, const Expr **resul
                     error_unsupported(scope->binder->arena, "a whole row as a value"));
 }
 
+static Error *refuse_row(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    (void)result;
+    return error_at(syntax->position, error_unsupported(scope->binder->arena, "a row as a value"));
+}
+
 static Error *refuse_default(Scope *scope, const Syntax *syntax, const Expr **result)
 {
     (void)result;
@@ -84,8 +92,12 @@ static Error *bind_boolean_operands(Scope *scope, const Syntax *syntax, ExprList
     const char *construct = construct_names[syntax->kind][syntax->is_negated];
     EACH(operand, syntax->operands) {
         Term term = {0};
+        Position earlier_set = scope->sets.latest;
         TRY(bind_term(scope, *operand, &term));
         TRY(coerce_argument(scope->binder, &term, TYPE_BOOLEAN, construct));
+        if (scope->sets.latest != earlier_set)
+            return FAIL_AT(scope->binder, term.position, SQLSTATE_DATATYPE_MISMATCH,
+                           "argument of %s must not return a set", construct);
         APPEND(scope->binder->arena, operands, term.expr);
     }
     return NULL;
@@ -211,13 +223,18 @@ static SyntaxBinder *const binders[] = {
     [SYNTAX_EXISTS] = bind_subquery,
     [SYNTAX_ANY] = bind_subquery,
     [SYNTAX_ALL] = bind_subquery,
+    [SYNTAX_ROW] = refuse_row,
     [SYNTAX_DEFAULT] = refuse_default,
 };
 
 Error *bind_term(Scope *scope, const Syntax *syntax, Term *term)
 {
     term->position = syntax->start;
-    TRY(binders[syntax->kind](scope, syntax, &term->expr));
+    SyntaxBinder *bind_as_row = row_binder(syntax);
+    Position earlier_set = scope->sets.latest;
+    TRY((bind_as_row ? bind_as_row : binders[syntax->kind])(scope, syntax, &term->expr));
+    if (scope->sets.latest != earlier_set)
+        TRY(check_set_operand(scope, syntax, scope->sets.latest));
     if (syntax->is_negated)
         term->expr = expr_not(scope->binder->arena, term->expr);
     return binder_check_expansion(scope->binder, term->expr);

@@ -20,6 +20,17 @@ typedef Error *SyntaxBinder(Scope *scope, const Syntax *syntax, const Expr **res
 /* call.c */
 SyntaxBinder bind_operator, bind_call;
 
+/* A call that is no aggregate, of the best of these overloads. */
+Error *bind_call_among(Scope *scope, const Syntax *syntax, FunctionList overloads,
+                       const Expr **result);
+
+/* outer_aggregate.c. Has `bind` bind an aggregate's call in the scope of the query that it belongs
+ * to. */
+Error *bind_at_own_level(Scope *scope, const Syntax *call, SyntaxBinder *bind, const Expr **result);
+
+/* row.c. NULL unless the syntax is a comparison or a test of a row constructor. */
+SyntaxBinder *row_binder(const Syntax *syntax);
+
 /* session_value.c */
 bool is_session_value(const Syntax *call);
 SyntaxBinder bind_session_value;

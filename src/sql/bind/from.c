@@ -3,6 +3,7 @@
 #include "sql/bind/join.h"
 #include "sql/bind/select.h"
 #include "sql/bind/tables.h"
+#include "sql/bind/with.h"
 
 static Error *bind_from_item(Scope *scope, const FromItem *item, BoundFrom *bound);
 
@@ -28,16 +29,17 @@ static Error *name_table(Scope *scope, const FromItem *item, NamedTable stored, 
     TRY(rename_columns(scope->binder, item, &bound->visible.columns));
     NamedTable *table = NEW(arena, NamedTable);
     *table = (NamedTable){
-        .name = item->alias ? item->alias : item->table.name,
+        .name = item->alias ? item->alias : stored.name,
         .is_aliased = item->alias != NULL,
         .columns = bound->visible.columns,
         .source = stored.source,
         .scan = stored.scan,
         .unlockable = stored.unlockable,
+        .is_target = item == scope->binder->target,
     };
     bound->visible.tables.count = 0;
     APPEND(arena, &bound->visible.tables, table);
-    APPEND(arena, &scope->all_tables, table);
+    APPEND(arena, &scope_query(scope)->all_tables, table);
     return NULL;
 }
 
@@ -46,12 +48,14 @@ static void show_column(const Binder *binder, BoundFrom *bound, const char *name
     APPEND(binder->arena, &bound->visible.columns, {name, binder_column(binder, column), NULL});
 }
 
-/* Nothing of this FROM clause is visible yet, so the derived table sees only outer queries. */
+/* The query shows nothing of its FROM yet, so unless it is lateral this sees only outer queries. */
 static Error *bind_derived_table(Scope *scope, const FromItem *item, BoundFrom *bound)
 {
     Binder *binder = scope->binder;
-    Scope inner = {
-        .binder = binder, .parent = scope, .outer_lock = lock_on_table(scope, item->alias)};
+    Scope inner = {.binder = binder,
+                   .parent = scope,
+                   .is_lateral = item->is_lateral,
+                   .outer_lock = lock_on_table(scope_query(scope), item->alias)};
     BoundSelect select = {0};
     TRY(bind_select(&inner, item->select, (TypeIdList){0}, &select));
     bound->relation = bound_select_relation(binder, &select);
@@ -60,14 +64,57 @@ static Error *bind_derived_table(Scope *scope, const FromItem *item, BoundFrom *
     return NULL;
 }
 
+/* QUERY-16, QUERY-17: if it may read the left side, it is bound as a subquery of that. */
+static Error *bind_right_side(Scope *scope, JoinKind join, const BoundFrom *left,
+                              const FromItem *item, BoundFrom *right)
+{
+    if (!item->has_lateral)
+        return bind_from_item(scope, item, right);
+    Arena *arena = scope->binder->arena;
+    Scope *left_scope = NEW(arena, Scope);
+    *left_scope = (Scope){
+        .binder = scope->binder,
+        .parent = scope,
+        .role = SCOPE_LEFT_SIDE,
+        .visible = left->visible,
+        .clause = "FROM clause of their own query level",
+        .is_out_of_bounds = join == JOIN_RIGHT || join == JOIN_FULL,
+    };
+    ExprSet *outer_values = NEW(arena, ExprSet);
+    Scope *right_scope = NEW(arena, Scope);
+    *right_scope = (Scope){
+        .binder = scope->binder,
+        .parent = left_scope,
+        .role = SCOPE_RIGHT_SIDE,
+        .outer_values = left_scope->is_out_of_bounds ? NULL : outer_values,
+    };
+    TRY(bind_from_item(right_scope, item, right));
+    right->outer_values = outer_values->members;
+    return NULL;
+}
+
 static Error *bind_join(Scope *scope, const FromItem *item, BoundFrom *bound)
 {
+    /* QUERY-14: a side that is padded with nulls cannot be recursive. */
+    const char *barrier = scope->barrier;
+    const char *padded = barrier ? barrier : "an outer join";
     BoundFrom right = {0};
+    scope->barrier = item->join == JOIN_RIGHT || item->join == JOIN_FULL ? padded : barrier;
     TRY(bind_from_item(scope, item->left, bound));
-    TRY(bind_from_item(scope, item->right, &right));
+    scope->barrier = item->join == JOIN_LEFT || item->join == JOIN_FULL ? padded : barrier;
+    TRY(bind_right_side(scope, item->join, bound, item->right, &right));
+    scope->barrier = barrier;
     TRY(join_bound_items(scope, item, bound, right));
     return item->alias ? name_table(scope, item, (NamedTable){.unlockable = "a join"}, bound)
                        : NULL;
+}
+
+static Error *bind_named_table(Scope *scope, const FromItem *item, const Relation **relation,
+                               NamedTable *named)
+{
+    named->name = item->table.name;
+    TRY(with_bind_reference(scope, item, relation, named));
+    return *relation ? NULL : bind_stored_relation(scope->binder, item, relation, named);
 }
 
 static Error *bind_from_item(Scope *scope, const FromItem *item, BoundFrom *bound)
@@ -79,11 +126,12 @@ static Error *bind_from_item(Scope *scope, const FromItem *item, BoundFrom *boun
         return error_new(binder->arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                          "a statement can read at most %d tables", MAX_FROM_ITEMS);
     NamedTable stored = {0};
-    if (item->kind == FROM_TABLE) {
-        TRY(bind_stored_relation(binder, item, &bound->relation, &stored));
-        bound->visible.columns = stored.columns;
-    } else {
+    if (item->kind == FROM_SELECT) {
         TRY(bind_derived_table(scope, item, bound));
+    } else {
+        TRY((item->kind == FROM_TABLE ? bind_named_table
+                                      : bind_functions)(scope, item, &bound->relation, &stored));
+        bound->visible.columns = stored.columns;
     }
     return name_table(scope, item, stored, bound);
 }
@@ -100,12 +148,13 @@ Error *bind_from(Scope *scope, const Select *select, const Relation **relation)
     const FromItem cross_join = {.kind = FROM_JOIN, .join = JOIN_INNER};
     BoundFrom all = {0};
     EACH(item, select->from) {
+        if (!all.relation) {
+            TRY(bind_from_item(scope, *item, &all));
+            continue;
+        }
         BoundFrom next = {0};
-        TRY(bind_from_item(scope, *item, &next));
-        if (all.relation)
-            TRY(join_bound_items(scope, &cross_join, &all, next));
-        else
-            all = next;
+        TRY(bind_right_side(scope, JOIN_INNER, &all, *item, &next));
+        TRY(join_bound_items(scope, &cross_join, &all, next));
     }
     scope->visible = all.visible;
     *relation = all.relation ? all.relation : one_empty_row(scope->binder);

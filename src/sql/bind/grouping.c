@@ -119,6 +119,10 @@ static Error *rewrite(Scope *scope, const Expr **expr, bool is_outer_value)
         return NULL;
     }
     if (old->kind == EXPR_COLUMN) {
+        if (bitset_contains(scope->grouping.set_results, old->index))
+            return error_unsupported(
+                scope->binder->arena,
+                "a set-returning call both within a grouping key and outside it");
         bool is_aggregate = old->index >= scope->grouping.first_own_column;
         return is_aggregate ? NULL : admit_ungrouped(scope, old, is_outer_value);
     }

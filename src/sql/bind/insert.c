@@ -1,4 +1,5 @@
 /* INSERT (BIND-22, BIND-23). */
+#include "sql/bind/set_call.h"
 #include "sql/bind/tables.h"
 #include "sql/bind/write.h"
 
@@ -60,13 +61,19 @@ static Error *bind_listed_rows(const Insert *insert, BoundSelect *source)
 {
     Binder *binder = insert->binder;
     const Select *select = insert->statement->select;
-    Scope scope = {.binder = binder, .takes_defaults = true};
+    Scope scope = {
+        .binder = binder, .takes_defaults = true, .allows_sets = select->rows.count == 1};
     Relation values = {.kind = RELATION_VALUES};
     TermList row = {0};
     for (size_t i = 0; i < select->rows.count; i++) {
         TRY(bind_row(&scope, select, i, &row));
         TRY(assign_row(insert, row));
         APPEND(binder->arena, &values.rows, term_expressions(binder, row));
+    }
+    if (scope.sets.calls.count > 0) {
+        *source = (BoundSelect){.relation = set_calls_place(&scope, one_empty_row(binder)),
+                                .output = row};
+        return NULL;
     }
     for (size_t i = 0; i < row.count; i++) {
         const ColumnDescriptor *column = destination(insert, i);
@@ -108,7 +115,7 @@ static const Relation *complete_rows(const Insert *insert, const BoundSelect *so
 static bool is_plain_values(const Select *select)
 {
     return select->rows.count > 0 && select->order_by.count == 0 && !select->limit &&
-           !select->offset && select->locks.count == 0;
+           !select->offset && select->locks.count == 0 && select->with.items.count == 0;
 }
 
 Error *bind_insert(Binder *binder, const Statement *statement, BoundStatement *bound)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sql/bind/expression.h"
+#include "sql/bind/subquery.h"
 
 /* Relations of one name in different schemas can be told apart. */
 static bool names_clash(const NamedTable *left, const NamedTable *right)
@@ -140,6 +141,40 @@ static Error *bind_on(Scope *scope, Namespace sides, const Syntax *syntax, const
     return error;
 }
 
+/* The alias of USING names only the merged columns, which come first. */
+static Error *add_using_alias(Scope *scope, const FromItem *join, Namespace *visible)
+{
+    Arena *arena = scope->binder->arena;
+    const NamedTable *table =
+        arena_copy(arena,
+                   &(NamedTable){.name = join->using_alias,
+                                 .is_aliased = true,
+                                 .columns = {.items = visible->columns.items,
+                                             .count = join->using_columns.count},
+                                 .unlockable = "a join"},
+                   sizeof *table);
+    APPEND(arena, &scope_query(scope)->all_tables, table);
+    return merge_tables(scope->binder, &visible->tables,
+                        (NamedTableList){.items = &table, .count = 1});
+}
+
+/* QUERY-17: a right side that reads nothing of the left is joined like any other. */
+static Error *call_right_side(Binder *binder, ExprList outer_values, Relation *shape)
+{
+    bool reads_left = false;
+    EACH(value, outer_values)
+        reads_left |= expr_contains(*value, EXPR_COLUMN);
+    if (!reads_left)
+        return relation_open(binder, outer_values, &shape->right);
+
+    const Expr *call = NULL;
+    TRY(subquery_add_rows(binder, shape->right, outer_values, &call));
+    APPEND(binder->arena, &shape->expressions, call);
+    shape->kind = RELATION_LATERAL;
+    shape->right = NULL;
+    return NULL;
+}
+
 /* BIND-11 */
 Error *join_bound_items(Scope *scope, const FromItem *join, BoundFrom *left, BoundFrom right)
 {
@@ -154,6 +189,9 @@ Error *join_bound_items(Scope *scope, const FromItem *join, BoundFrom *left, Bou
     TRY(merge_tables(binder, &left->visible.tables, right.visible.tables));
     TRY(merge_columns(binder, join, &left->visible.columns, right.visible.columns,
                       &shape.condition));
+    if (join->using_alias)
+        TRY(add_using_alias(scope, join, &left->visible));
+    TRY(call_right_side(binder, right.outer_values, &shape));
     if (join->condition)
         TRY(bind_on(scope, left->visible, join->condition, &shape.condition));
 

@@ -6,6 +6,7 @@
 typedef struct BoundFrom {
     const Relation *relation;
     Namespace visible;
+    ExprList outer_values; /* of a right side that was bound closed, as it may be lateral */
 } BoundFrom;
 
 /* Turns `left` into the join of the two that `join` describes. */

@@ -29,7 +29,9 @@ static const char *obstacle(const Scope *scope, const Select *select)
         return "GROUP BY clause";
     if (select->having)
         return "HAVING clause";
-    return scope->grouping.aggregates.count > 0 ? "aggregate functions" : NULL;
+    if (scope->grouping.aggregates.count > 0)
+        return "aggregate functions";
+    return scope->sets.calls.count > 0 ? "set-returning functions in the target list" : NULL;
 }
 
 static Error *check_locked_name(const Scope *scope, const Lock *lock, Name name)

@@ -27,17 +27,62 @@ static const Expr *note_reference(Scope *owner, const Expr *value, Position posi
     return reference.expr;
 }
 
-/* BIND-21: a value of `owner` becomes an outer value of each subquery on the way in to `scope`. */
-static const Expr *carry_inward(Scope *scope, Scope *owner, const Expr *value, Position position)
+Scope *scope_query(Scope *scope)
+{
+    while (scope->role != SCOPE_QUERY)
+        scope = scope->parent;
+    return scope;
+}
+
+static void note_read(Scope *probe, Scope *owner)
+{
+    Scope *nearer = probe->parent;
+    while (nearer != owner && nearer != probe->nearest_read)
+        nearer = nearer->parent;
+    probe->nearest_read = nearer;
+}
+
+const Expr *scope_carry_inward(Scope *scope, Scope *owner, const Expr *value, Position position)
 {
     if (scope == owner)
         return note_reference(owner, value, position);
-    value = carry_inward(scope->parent, owner, value, position);
+    Arena *arena = scope->binder->arena;
+    Expr outer = {.kind = EXPR_OUTER, .type = value->type};
+    if (scope->role == SCOPE_PROBE) {
+        note_read(scope, owner);
+        return expr_new(arena, outer);
+    }
+    value = scope_carry_inward(scope->parent, owner, value, position);
     if (!scope->outer_values)
         return value;
-    Arena *arena = scope->binder->arena;
-    uint32_t index = expr_set_add(arena, scope->outer_values, value);
-    return expr_new(arena, (Expr){.kind = EXPR_OUTER, .type = value->type, .index = index});
+    outer.index = expr_set_add(arena, scope->outer_values, value);
+    return expr_new(arena, outer);
+}
+
+/* QUERY-16: the next scope whose names count. `*is_lateral` starts false, and is kept up. */
+static Scope *next_outward(const Scope *scope, bool *is_lateral)
+{
+    if (scope->role == SCOPE_QUERY)
+        *is_lateral = scope->is_lateral;
+    Scope *next = scope->parent;
+    return next && next->role == SCOPE_LEFT_SIDE && !*is_lateral ? next->parent : next;
+}
+
+/* QUERY-16 */
+static Error *check_lateral_reference(const Scope *owner, const NamedValue *column,
+                                      Position position)
+{
+    if (owner->role != SCOPE_LEFT_SIDE)
+        return NULL;
+    const char *name = owner->is_out_of_bounds ? "unnamed_join" : NULL;
+    EACH(table, owner->visible.tables)
+        EACH(own, (*table)->columns)
+            if (own->value == column->value && (owner->is_out_of_bounds || (*table)->is_target))
+                name = (*table)->name;
+    if (!name)
+        return NULL;
+    return FAIL_AT(owner->binder, position, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                   "invalid reference to FROM-clause entry for table \"%s\"", name);
 }
 
 static bool is_in_schema(const NamedTable *table, const char *schema)
@@ -56,7 +101,8 @@ static bool is_named(const NamedTable *table, const char *schema, const char *na
 static const NamedTable *find_table(Scope *scope, const char *schema, const char *name,
                                     Scope **owner)
 {
-    for (*owner = scope; *owner; *owner = (*owner)->parent)
+    bool is_lateral = false;
+    for (*owner = scope; *owner; *owner = next_outward(*owner, &is_lateral))
         EACH(table, (*owner)->visible.tables)
             if (is_named(*table, schema, name))
                 return *table;
@@ -124,8 +170,9 @@ Error *scope_find_column(Scope *scope, const Syntax *reference, const Expr **val
 
     const NamedValue *column = NULL;
     size_t count = count_named(columns, reference->text, &column);
+    bool is_lateral = false;
     while (count == 0 && !reference->qualifier && owner->parent) {
-        owner = owner->parent;
+        owner = next_outward(owner, &is_lateral);
         count = count_named(owner->visible.columns, reference->text, &column);
     }
     if (count == 0)
@@ -133,7 +180,8 @@ Error *scope_find_column(Scope *scope, const Syntax *reference, const Expr **val
     if (count > 1)
         return FAIL_AT(scope->binder, reference->position, SQLSTATE_AMBIGUOUS_COLUMN,
                        "column reference \"%s\" is ambiguous", reference->text);
-    *value = carry_inward(scope, owner, named_value_use(column), reference->position);
+    TRY(check_lateral_reference(owner, column, reference->position));
+    *value = scope_carry_inward(scope, owner, named_value_use(column), reference->position);
     return NULL;
 }
 
@@ -148,7 +196,9 @@ Error *scope_expand_star(Scope *scope, const Syntax *star, NamedValueList *colum
                        "SELECT * with no tables specified is not valid");
 
     *columns = LIST_COPY(scope->binder->arena, expanded);
-    EACH(column, *columns)
-        column->value = carry_inward(scope, owner, named_value_use(column), star->position);
+    EACH(column, *columns) {
+        TRY(check_lateral_reference(owner, column, star->position));
+        column->value = scope_carry_inward(scope, owner, named_value_use(column), star->position);
+    }
     return NULL;
 }

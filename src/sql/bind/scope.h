@@ -27,6 +27,7 @@ typedef struct NamedTable {
     ViewSource *source;     /* if it is a table or a view */
     const Relation *scan;   /* if it is a table */
     const char *unlockable; /* what it is, as in "a join", if FOR UPDATE cannot name it */
+    bool is_target;         /* of a write */
 } NamedTable;
 
 typedef LIST(const NamedTable *) NamedTableList;
@@ -45,14 +46,43 @@ typedef struct Grouping {
     AggregateList aggregates;
     Map results;               /* of each aggregate, to share one that repeats */
     ColumnId first_own_column; /* those before it are made by the FROM clause */
+    Bitset set_results;        /* of the calls that are made below the grouping */
     size_t aggregate_call_count;
     Position first_aggregate;   /* since this was last cleared */
     TermList column_references; /* to point at one that turns out to be ungrouped */
 } Grouping;
 
+struct PendingCall {
+    uint32_t function;
+    ExprList arguments;
+    ColumnId result;
+    uint32_t level; /* 0 if it has no other call among its arguments */
+    bool is_placed;
+};
+
+/* The calls of functions that return sets. Above them, each is just its result column. */
+typedef struct SetCalls {
+    ExprSet distinct;
+    LIST(struct PendingCall) calls; /* one for each of those */
+    Position latest;                /* of the last that was bound */
+    Position innermost;             /* of the last at level 0 */
+    uint32_t height;                /* one more than the highest level, since this was cleared */
+} SetCalls;
+
+typedef struct CommonTable CommonTable;
+
+/* A join with something lateral on its right takes two scopes, between the query and that item. */
+typedef enum ScopeRole {
+    SCOPE_QUERY,
+    SCOPE_LEFT_SIDE,  /* shows the left side, but only to what is lateral */
+    SCOPE_RIGHT_SIDE, /* within that; the right side is bound here */
+    SCOPE_PROBE,      /* only finds out which scope an expression reads */
+} ScopeRole;
+
 typedef struct Scope {
     Binder *binder;
     struct Scope *parent;
+    ScopeRole role;
     Namespace visible;
     NamedTableList all_tables; /* visible or not */
 
@@ -74,9 +104,28 @@ typedef struct Scope {
     const Select *select;   /* whose locking clauses apply to its FROM */
     const Lock *outer_lock; /* of the query that has this one as a derived table, or NULL */
 
+    SetCalls sets;
+    bool allows_sets; /* in the expression being bound */
+
+    bool is_lateral;
+    bool is_out_of_bounds; /* a left side that a right or full join forbids its right to read */
+    struct Scope *nearest_read; /* of a probe: the innermost scope outside it that it has read */
+
+    Map *common_tables;         /* of its WITH, by name; or NULL */
+    const CommonTable *defines; /* the one whose query is directly within, or NULL */
+    CommonTable *recursion;     /* the one that this very query may make recursive, or NULL */
+    const char *barrier; /* what is being bound, if no recursive reference may be within it */
+    bool reads_work_table;
+
     /* Subqueries by their text, where one must be recognized when it is written again. */
     Map *repeatable_subqueries;
 } Scope;
+
+/* The scope of the query whose FROM clause is being bound in `scope`. */
+Scope *scope_query(Scope *scope);
+
+/* BIND-21: a value of `owner` becomes an outer value of each subquery on the way in to `scope`. */
+const Expr *scope_carry_inward(Scope *scope, Scope *owner, const Expr *value, Position position);
 
 /* The value of a column reference, in this scope's terms even if it belongs to an outer one. */
 Error *scope_find_column(Scope *scope, const Syntax *reference, const Expr **value);

@@ -6,6 +6,8 @@
 
 #include "sql/bind/expression.h"
 #include "sql/bind/grouping.h"
+#include "sql/bind/set_call.h"
+#include "sql/bind/with.h"
 
 typedef struct Clauses {
     const Relation *from;
@@ -75,11 +77,24 @@ static Error *type_outputs(const Binder *binder, TargetList *targets, TypeIdList
     return NULL;
 }
 
+/* QUERY-14 */
+static Error *report_recursive_aggregate(const Binder *binder, TargetList targets)
+{
+    Position position = 0;
+    EACH(target, targets.all)
+        position = position ? position : target->first_aggregate;
+    return FAIL_AT(binder, position, SQLSTATE_INVALID_RECURSION,
+                   "aggregate functions are not allowed in a recursive query's recursive term");
+}
+
 static Error *add_grouping(Scope *scope, Clauses *clauses, const Relation **relation)
 {
     const Grouping *grouping = &scope->grouping;
     if (grouping->keys.count == 0 && grouping->aggregates.count == 0 && !clauses->having)
         return NULL;
+    if (scope->reads_work_table && grouping->aggregates.count > 0)
+        return report_recursive_aggregate(scope->binder, clauses->targets);
+    TRY(set_calls_place_keys(scope, relation));
     EACH(target, clauses->targets.all)
         TRY(grouping_rewrite(scope, &target->term.expr));
     if (clauses->having)
@@ -145,7 +160,7 @@ static void break_ties(const Binder *binder, BoundSelect *bound)
         ordering_add_key(binder->arena, &bound->ordering, (SortKey){.column = *column});
 }
 
-Error *bind_select(Scope *scope, const Select *select, TypeIdList wanted, BoundSelect *bound)
+static Error *bind_body(Scope *scope, const Select *select, TypeIdList wanted, BoundSelect *bound)
 {
     Binder *binder = scope->binder;
     Clauses clauses = {0};
@@ -155,6 +170,7 @@ Error *bind_select(Scope *scope, const Select *select, TypeIdList wanted, BoundS
 
     *bound = (BoundSelect){.relation = relation_filter(binder, clauses.from, clauses.where)};
     TRY(add_grouping(scope, &clauses, &bound->relation));
+    bound->relation = set_calls_place(scope, bound->relation);
     add_projection(binder, &clauses, bound);
     if (select->is_distinct)
         TRY(add_distinct(binder, bound));
@@ -165,6 +181,23 @@ Error *bind_select(Scope *scope, const Select *select, TypeIdList wanted, BoundS
         add_distinct_on(binder, clauses.distinct_keys, bound);
     TRY(add_limit(binder, clauses.counts, bound));
     return binder_check_column_count(binder);
+}
+
+/* The body has a scope of its own, so that the common tables never see its FROM. */
+Error *bind_select(Scope *scope, const Select *select, TypeIdList wanted, BoundSelect *bound)
+{
+    if (select->with.items.count == 0)
+        return bind_body(scope, select, wanted, bound);
+    Scope *body = NEW(scope->binder->arena, Scope);
+    *body = (Scope){.binder = scope->binder,
+                    .parent = scope,
+                    .keeps_unknown = scope->keeps_unknown,
+                    .outer_lock = scope->outer_lock,
+                    .recursion = scope->recursion};
+    TRY(with_begin(scope, &select->with));
+    TRY(bind_body(body, select, wanted, bound));
+    with_finish(scope);
+    return NULL;
 }
 
 const Relation *bound_select_relation(Binder *binder, const BoundSelect *bound)

@@ -31,6 +31,10 @@ Error *bind_select(Scope *scope, const Select *select, TypeIdList wanted, BoundS
 /* A relation of exactly the output's columns, in no order. */
 const Relation *bound_select_relation(Binder *binder, const BoundSelect *bound);
 
+/* subquery.c. The query of a subquery in an expression. */
+Error *bind_closed_select(Scope *scope, const Syntax *subquery, ExprSet *outer_values,
+                          BoundSelect *bound);
+
 /* from.c. Both make their columns visible in the scope. */
 Error *bind_from(Scope *scope, const Select *select, const Relation **relation);
 Error *bind_values(Scope *scope, const Select *select, const Relation **relation);
@@ -41,6 +45,7 @@ const Relation *one_empty_row(const Binder *binder);
 Error *bind_row(Scope *scope, const Select *values, size_t index, TermList *row);
 
 /* targets.c */
+const char *output_name(const Binder *binder, const SelectItem *item, const Expr *expr);
 Error *bind_items(Scope *scope, const char *clause, SelectItemList items, TargetList *targets);
 Error *bind_select_list(Scope *scope, const Select *select, TargetList *targets);
 
@@ -49,6 +54,10 @@ Error *bind_order_by(Scope *scope, const Select *select, TargetList *targets, Or
 Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets);
 Error *bind_distinct_on(Scope *scope, const Select *select, TargetList *targets, Ordering ordering,
                         IndexList *keys);
+
+/* from_functions.c. Gives the relation, its columns, and the name that it has without an alias. */
+Error *bind_functions(Scope *scope, const FromItem *item, const Relation **relation,
+                      NamedTable *named);
 
 /* set_operation.c. It leaves the chain's ORDER BY and LIMIT to the caller. */
 Error *bind_set_operation(Scope *scope, const Select *select, BoundSelect *bound);

@@ -1,6 +1,6 @@
 /* UNION, INTERSECT and EXCEPT (QUERY-1, QUERY-2). */
 #include "sql/bind/coerce.h"
-#include "sql/bind/select.h"
+#include "sql/bind/with.h"
 
 /* The operands so far, which become one relation unless a later one changes a column's type. */
 typedef struct Chain {
@@ -83,22 +83,51 @@ static Error *extend_chain(Chain *chain, BoundSelect left, BoundSelect right)
     return binder_check_column_count(binder);
 }
 
-static Error *bind_operand(Scope *scope, const Select *operand, BoundSelect *bound)
+/* QUERY-14: an operand whose rows can take away from the result cannot be recursive. */
+static const char *barrier_of(const Select *select, size_t operand)
 {
-    Scope inner = {.binder = scope->binder, .parent = scope, .keeps_unknown = true};
-    return bind_select(&inner, operand, (TypeIdList){0}, bound);
+    bool is_barrier = select->set_operator != SET_UNION &&
+                      (select->is_all || (select->set_operator == SET_EXCEPT && operand > 0));
+    return is_barrier ? set_operator_keyword(select->set_operator) : NULL;
+}
+
+static Error *bind_operand(Scope *scope, const Select *select, size_t operand, BoundSelect *bound)
+{
+    Scope inner = {.binder = scope->binder,
+                   .parent = scope,
+                   .keeps_unknown = true,
+                   .barrier = barrier_of(select, operand)};
+    return bind_select(&inner, select->operands.items[operand], (TypeIdList){0}, bound);
+}
+
+/* Combines the first `count` operands. */
+static Error *bind_operands(Scope *scope, const Select *select, size_t count, BoundSelect *bound)
+{
+    TRY(bind_operand(scope, select, 0, bound));
+    Chain chain = {.binder = scope->binder, .select = select, .names = bound->names};
+    for (size_t i = 1; i < count; i++) {
+        BoundSelect next = {0};
+        TRY(bind_operand(scope, select, i, &next));
+        TRY(extend_chain(&chain, *bound, next));
+    }
+    if (count > 1)
+        *bound = finish_chain(&chain);
+    return NULL;
 }
 
 Error *bind_set_operation(Scope *scope, const Select *select, BoundSelect *bound)
 {
+    if (!scope->recursion || select->set_operator != SET_UNION)
+        return bind_operands(scope, select, select->operands.count, bound);
+
     BoundSelect first = {0};
-    TRY(bind_operand(scope, select->operands.items[0], &first));
+    BoundSelect term = {0};
+    ExprSet outer_values = {0};
+    scope->recursion->progress = IN_FIRST_TERM;
+    TRY(bind_operands(scope, select, select->operands.count - 1, &first));
+    TRY(recursion_bind_term(scope, select, &first, &outer_values, &term));
     Chain chain = {.binder = scope->binder, .select = select, .names = first.names};
-    for (size_t i = 1; i < select->operands.count; i++) {
-        BoundSelect next = {0};
-        TRY(bind_operand(scope, select->operands.items[i], &next));
-        TRY(extend_chain(&chain, first, next));
-    }
+    TRY(extend_chain(&chain, first, term));
     *bound = finish_chain(&chain);
-    return NULL;
+    return recursion_finish(scope, select, first.output, outer_values.members, bound);
 }

@@ -1,4 +1,6 @@
 /* Subqueries in expressions (BIND-20). */
+#include "sql/bind/subquery.h"
+
 #include "sql/bind/expression.h"
 #include "sql/bind/select.h"
 
@@ -42,8 +44,8 @@ static Error *shape_any(Scope *scope, const Syntax *syntax, BoundSelect *bound, 
     return NULL;
 }
 
-static Error *add_subquery(Binder *binder, const BoundSelect *bound, ExprList outer_values,
-                           Expr *shape)
+Error *subquery_add(Binder *binder, const Relation *relation, const char *name,
+                    ExprList outer_values, Expr *shape)
 {
     BoundQuery *query = binder->query;
     if (query->subqueries.count == MAX_SUBQUERIES)
@@ -53,21 +55,87 @@ static Error *add_subquery(Binder *binder, const BoundSelect *bound, ExprList ou
     EACH(value, outer_values)
         APPEND(binder->arena, &shape->arguments, *value);
     APPEND(binder->arena, &query->subqueries,
-           {.kind = shape->kind,
-            .relation = bound_select_relation(binder, bound),
-            .is_correlated = outer_values.count > 0});
-    APPEND(binder->arena, &binder->subquery_names,
-           bound->names.count > 0 ? bound->names.items[0] : NULL);
+           {.kind = shape->kind, .relation = relation, .is_correlated = outer_values.count > 0});
+    APPEND(binder->arena, &binder->subquery_names, name);
     return NULL;
+}
+
+Error *subquery_add_rows(Binder *binder, const Relation *relation, ExprList outer_values,
+                         const Expr **call)
+{
+    Expr shape = {.kind = EXPR_ROWS, .type = type_of(TYPE_BOOLEAN)};
+    TRY(subquery_add(binder, relation, NULL, outer_values, &shape));
+    *call = expr_new(binder->arena, shape);
+    return NULL;
+}
+
+Relation relation_of_call(const Binder *binder, const Expr *call, ColumnList columns)
+{
+    Relation lateral = {
+        .kind = RELATION_LATERAL,
+        .columns = LIST_COPY(binder->arena, columns),
+        .input = one_empty_row(binder),
+        .condition = expr_boolean(binder->arena, true),
+    };
+    APPEND(binder->arena, &lateral.expressions, call);
+    return lateral;
+}
+
+Error *relation_open(Binder *binder, ExprList outer_values, const Relation **relation)
+{
+    if (outer_values.count == 0)
+        return NULL;
+    const Expr *call = NULL;
+    TRY(subquery_add_rows(binder, *relation, outer_values, &call));
+    *relation = relation_new(binder, relation_of_call(binder, call, (*relation)->columns));
+    return NULL;
+}
+
+ColumnList columns_like(Binder *binder, ColumnList columns)
+{
+    ColumnList fresh = {0};
+    EACH(column, columns) {
+        ColumnInfo info = binder->query->columns.items[*column];
+        APPEND(binder->arena, &fresh, binder_add_column(binder, NULL, info.name, info.type));
+    }
+    return fresh;
+}
+
+const Expr *call_carried_inward(Scope *scope, Scope *owner, const Expr *call)
+{
+    Expr shape = *call;
+    shape.arguments = LIST_COPY(scope->binder->arena, call->arguments);
+    EACH(argument, shape.arguments)
+        *argument = scope_carry_inward(scope, owner, *argument, 0);
+    return expr_new(scope->binder->arena, shape);
+}
+
+static Error *add_subquery(Binder *binder, const BoundSelect *bound, ExprList outer_values,
+                           Expr *shape)
+{
+    return subquery_add(binder, bound_select_relation(binder, bound),
+                        bound->names.count > 0 ? bound->names.items[0] : NULL, outer_values, shape);
+}
+
+Error *bind_closed_select(Scope *scope, const Syntax *subquery, ExprSet *outer_values,
+                          BoundSelect *bound)
+{
+    if (scope->lone_expression)
+        return FAIL_AT(scope->binder, subquery->position, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                       "cannot use subquery in %s expression", scope->lone_expression);
+    Scope inner = {.binder = scope->binder,
+                   .parent = scope,
+                   .outer_values = outer_values,
+                   .barrier = "a subquery"};
+    return bind_select(&inner, subquery->select, (TypeIdList){0}, bound);
 }
 
 static Error *bind_new_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
 {
     Binder *binder = scope->binder;
     ExprSet outer_values = {0};
-    Scope inner = {.binder = binder, .parent = scope, .outer_values = &outer_values};
     BoundSelect bound = {0};
-    TRY(bind_select(&inner, syntax->select, (TypeIdList){0}, &bound));
+    TRY(bind_closed_select(scope, syntax, &outer_values, &bound));
 
     Expr shape = {.kind = EXPR_EXISTS, .type = type_of(TYPE_BOOLEAN)};
     if (syntax->kind == SYNTAX_SUBQUERY)
@@ -85,9 +153,6 @@ static Error *bind_new_subquery(Scope *scope, const Syntax *syntax, const Expr *
 /* GROUP BY and DISTINCT match expressions, and two subqueries are equal only if they are one. */
 Error *bind_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
 {
-    if (scope->lone_expression)
-        return FAIL_AT(scope->binder, syntax->position, SQLSTATE_FEATURE_NOT_SUPPORTED,
-                       "cannot use subquery in %s expression", scope->lone_expression);
     Map *known = scope->repeatable_subqueries;
     if (!known)
         return bind_new_subquery(scope, syntax, result);
@@ -112,10 +177,9 @@ Error *bind_subquery_column(Scope *scope, const Syntax *syntax, size_t column, s
 {
     Binder *binder = scope->binder;
     ExprSet outer_values = {0};
-    Scope inner = {.binder = binder, .parent = scope, .outer_values = &outer_values};
     BoundSelect bound = {0};
     binder->breaks_ties = true;
-    TRY(bind_select(&inner, syntax->select, (TypeIdList){0}, &bound));
+    TRY(bind_closed_select(scope, syntax, &outer_values, &bound));
     binder->breaks_ties = false;
     *width = bound.output.count;
     if (column >= *width)

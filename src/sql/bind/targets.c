@@ -32,7 +32,7 @@ static const char *inherent_name(const Binder *binder, const Syntax *syntax, con
 }
 
 /* BIND-13 */
-static const char *output_name(const Binder *binder, const SelectItem *item, const Expr *expr)
+const char *output_name(const Binder *binder, const SelectItem *item, const Expr *expr)
 {
     const char *name = item->alias ? item->alias : inherent_name(binder, item->value, expr);
     if (name)
@@ -74,7 +74,9 @@ static Error *add_star(Scope *scope, const Syntax *star, TargetList *targets)
 
 static Error *bind_target(Scope *scope, const char *clause, SelectItem item, Target *target)
 {
+    scope->allows_sets = !clause || strcmp(clause, "GROUP BY") == 0;
     TRY(bind_clause(scope, clause, item.value, &target->term));
+    scope->allows_sets = false;
     target->name = output_name(scope->binder, &item, target->term.expr);
     target->first_aggregate = scope->grouping.first_aggregate;
     return NULL;

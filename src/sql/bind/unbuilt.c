@@ -35,10 +35,10 @@ static const char *const unbuilt_names[] = {
     "timestamptz tsrange tstzrange uuid varchar",
     /* The rest. */
     "cardinality col_description current_database current_query current_schema current_schemas "
-    "current_setting currval format_type gen_random_uuid generate_series generate_subscripts "
+    "current_setting currval format_type gen_random_uuid "
     "lastval nextval num_nonnulls num_nulls obj_description phraseto_tsquery plainto_tsquery "
     "row_to_json set_config setval to_json to_jsonb to_regclass to_regtype to_tsquery "
-    "to_tsvector trim_array unnest version websearch_to_tsquery xmlcomment xmlexists xpath",
+    "to_tsvector trim_array version websearch_to_tsquery xmlcomment xmlexists xpath",
 };
 
 static const char *const unbuilt_prefixes[] = {

@@ -273,7 +273,7 @@ bool expr_contains(const Expr *expr, ExprKind kind)
 bool expr_is_subquery(const Expr *expr)
 {
     return expr->kind == EXPR_SCALAR_SUBQUERY || expr->kind == EXPR_EXISTS ||
-           expr->kind == EXPR_ANY;
+           expr->kind == EXPR_ANY || expr->kind == EXPR_ROWS;
 }
 
 size_t expr_first_outer_value(const Expr *subquery)

@@ -29,6 +29,9 @@ typedef enum ExprKind {
     EXPR_SCALAR_SUBQUERY,
     EXPR_EXISTS,
     EXPR_ANY, /* `first comparison ANY (subquery)`; the outer values follow the first argument */
+    /* All the rows of a subquery of any width. Only a relation calls it: it is never evaluated or
+     * sent. */
+    EXPR_ROWS,
 } ExprKind;
 
 typedef enum Comparison {

@@ -260,6 +260,7 @@ static void print_bare(const Printer *printer, const Expr *expr)
     case EXPR_SCALAR_SUBQUERY:
     case EXPR_EXISTS:
     case EXPR_ANY:
+    case EXPR_ROWS:
         print_subquery(printer, expr);
         break;
     }

@@ -109,6 +109,10 @@ static Builder *const builders[] = {
     [RELATION_SET_OPERATION] = build_set_operation,
     [RELATION_DISTINCT_ON] = build_first_rows,
     [RELATION_FETCH] = build_first_rows,
+    [RELATION_PROJECT_SET] = build_project_set,
+    [RELATION_LATERAL] = build_lateral,
+    [RELATION_RECURSION] = build_recursive,
+    [RELATION_WORK_TABLE] = build_recursive,
 };
 
 static Group *build(Memo *memo, const Relation *relation, Bitset needed)

@@ -1,6 +1,7 @@
-/* Builds the relations that combine queries, or that pick among their rows. */
+/* Builds the relations that combine queries, pick among their rows, or extend them. */
 #include "sql/opt/builders.h"
 #include "sql/opt/columns.h"
+#include "sql/opt/conjunct.h"
 #include "sql/opt/rule.h"
 
 static Group *one_of_each(Memo *memo, Group *rows, ColumnList columns)
@@ -47,5 +48,53 @@ Group *build_first_rows(Memo *memo, const Relation *relation, Bitset needed)
     };
     EACH(count, relation->expressions)
         APPEND(memo->arena, &shape.expressions, simplify(memo, *count));
+    return normalize(memo, &shape);
+}
+
+/* A call that nothing reads still decides how many rows there are. */
+Group *build_project_set(Memo *memo, const Relation *relation, Bitset needed)
+{
+    Operator shape = {.kind = PLAN_PROJECT_SET, .set_calls = relation->set_calls};
+    EACH(call, relation->set_calls) {
+        APPEND(memo->arena, &shape.columns, call->result);
+        needed = columns_with_list(memo->arena, needed, call->arguments);
+    }
+    shape.input = build_relation(memo, relation->input, needed);
+    return normalize(memo, &shape);
+}
+
+/* An inner join's condition is an ordinary filter. */
+Group *build_lateral(Memo *memo, const Relation *relation, Bitset needed)
+{
+    Arena *arena = memo->arena;
+    Operator shape = {
+        .kind = PLAN_LATERAL, .join = relation->join, .expressions = relation->expressions};
+    for (size_t i = relation->input->columns.count; i < relation->columns.count; i++)
+        APPEND(arena, &shape.columns, relation->columns.items[i]);
+    const Expr *condition = simplify(memo, relation->condition);
+    needed = bitset_union(arena, needed, expr_columns(arena, condition));
+    shape.input = build_relation(memo, relation->input,
+                                 columns_with_expressions(arena, needed, shape.expressions));
+    ConjunctList filter = {0};
+    conjuncts_add(memo, relation->join == JOIN_LEFT ? &shape.conjuncts : &filter, condition);
+    return normalize_filter(memo, normalize(memo, &shape), filter);
+}
+
+/* A recursion or its work table. The next run may need any column. */
+Group *build_recursive(Memo *memo, const Relation *relation, Bitset needed)
+{
+    (void)needed;
+    Operator shape = {
+        .kind = relation->input ? PLAN_RECURSION : PLAN_WORK_TABLE,
+        .columns = relation->columns,
+        .expressions = relation->expressions,
+        .work_table = relation->work_table,
+        .is_all = relation->is_all,
+    };
+    if (relation->input) {
+        shape.keys = relation->input->columns;
+        shape.input =
+            build_relation(memo, relation->input, columns_of_list(memo->arena, shape.keys));
+    }
     return normalize(memo, &shape);
 }

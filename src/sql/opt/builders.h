@@ -10,4 +10,4 @@ typedef Group *Builder(Memo *memo, const Relation *relation, Bitset needed);
 Builder build_relation;
 
 /* build_query.c */
-Builder build_set_operation, build_first_rows;
+Builder build_set_operation, build_first_rows, build_project_set, build_lateral, build_recursive;

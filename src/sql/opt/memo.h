@@ -51,6 +51,8 @@ typedef struct Operator {
     SetOperator set_operator;
     bool is_all;
     ColumnLists branch_columns;
+    SetCallList set_calls;
+    uint32_t work_table;
 } Operator;
 
 /* What a parent asks of a group. */

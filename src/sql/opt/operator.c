@@ -5,13 +5,24 @@
 const OperatorClass *operator_class(PlanKind kind)
 {
     static const OperatorClass *const classes[PLAN_KIND_COUNT] = {
-        [PLAN_SCAN] = &scan_class,           [PLAN_INDEX_JOIN] = &index_join_class,
-        [PLAN_VALUES] = &values_class,       [PLAN_FILTER] = &filter_class,
-        [PLAN_RENDER] = &render_class,       [PLAN_HASH_JOIN] = &hash_join_class,
-        [PLAN_GROUP] = &group_class,         [PLAN_SORT] = &sort_class,
-        [PLAN_LIMIT] = &limit_class,         [PLAN_WRITE] = &write_class,
-        [PLAN_UNION_ALL] = &union_all_class, [PLAN_SET_OPERATION] = &set_operation_class,
-        [PLAN_DISTINCT] = &distinct_class,   [PLAN_FETCH] = &fetch_class,
+        [PLAN_SCAN] = &scan_class,
+        [PLAN_INDEX_JOIN] = &index_join_class,
+        [PLAN_VALUES] = &values_class,
+        [PLAN_FILTER] = &filter_class,
+        [PLAN_RENDER] = &render_class,
+        [PLAN_HASH_JOIN] = &hash_join_class,
+        [PLAN_GROUP] = &group_class,
+        [PLAN_SORT] = &sort_class,
+        [PLAN_LIMIT] = &limit_class,
+        [PLAN_WRITE] = &write_class,
+        [PLAN_UNION_ALL] = &union_all_class,
+        [PLAN_SET_OPERATION] = &set_operation_class,
+        [PLAN_DISTINCT] = &distinct_class,
+        [PLAN_FETCH] = &fetch_class,
+        [PLAN_PROJECT_SET] = &project_set_class,
+        [PLAN_LATERAL] = &lateral_class,
+        [PLAN_RECURSION] = &recursion_class,
+        [PLAN_WORK_TABLE] = &work_table_class,
     };
     return classes[kind];
 }

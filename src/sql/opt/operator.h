@@ -46,13 +46,17 @@ extern const OperatorClass filter_class;
 extern const OperatorClass group_class;
 extern const OperatorClass hash_join_class;
 extern const OperatorClass index_join_class;
+extern const OperatorClass lateral_class;
 extern const OperatorClass limit_class;
+extern const OperatorClass project_set_class;
+extern const OperatorClass recursion_class;
 extern const OperatorClass render_class;
 extern const OperatorClass scan_class;
 extern const OperatorClass set_operation_class;
 extern const OperatorClass sort_class;
 extern const OperatorClass union_all_class;
 extern const OperatorClass values_class;
+extern const OperatorClass work_table_class;
 extern const OperatorClass write_class;
 
 const OperatorClass *operator_class(PlanKind kind);

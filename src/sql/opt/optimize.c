@@ -53,6 +53,7 @@ static Error *optimize_subqueries(Memo *memo, const BoundQuery *query, QueryPlan
         const PlanNode **root = &plan->subqueries.items[i].root;
         ColumnList output =
             subquery->kind == EXPR_EXISTS ? (ColumnList){0} : subquery->relation->columns;
+        plan->subqueries.items[i].columns = output;
         TRY(optimize_relation(memo, subquery->relation, output, (Ordering){0}, root));
         mark_subqueries(*root, is_used);
     }

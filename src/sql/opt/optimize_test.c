@@ -89,6 +89,7 @@ static void test_every_rule_fires_and_keeps_the_contract(void **state)
         "SELECT (SELECT 1 FROM (SELECT * FROM u WHERE x = a) s JOIN u ON s.y = (SELECT b)) FROM t",
         "SELECT (SELECT max(p) FROM (VALUES (a), ((SELECT b))) v (p)) FROM t",
         "SELECT * FROM (SELECT a FROM t EXCEPT SELECT x FROM u) q WHERE a = 1",
+        "SELECT 1 FROM (SELECT a, generate_series(1, b) FROM t) q WHERE a = 1",
     };
     Arena *arena = *state;
     Map fired = {.arena = arena};

@@ -23,7 +23,11 @@ typedef enum PlanKind {
     PLAN_UNION_ALL,     /* the rows of each branch's `branch_columns` */
     PLAN_SET_OPERATION, /* likewise, but an INTERSECT or an EXCEPT */
     PLAN_DISTINCT,      /* the first row for each value of `keys`, keeping the order */
-    PLAN_FETCH, /* a limit whose offset and count are `expressions`, and its ties in `keys` */
+    PLAN_FETCH,       /* a limit whose offset and count are `expressions`, and its ties in `keys` */
+    PLAN_PROJECT_SET, /* these four are as the relations of the same names */
+    PLAN_LATERAL,
+    PLAN_RECURSION, /* `keys` are the input's columns, one for each of its own */
+    PLAN_WORK_TABLE,
     PLAN_KIND_COUNT,
 } PlanKind;
 
@@ -63,6 +67,8 @@ typedef struct PlanNode {
     SetOperator set_operator;
     bool is_all;
     ColumnLists branch_columns; /* of each branch, one for each of `columns` */
+    SetCallList set_calls;
+    uint32_t work_table;
 } PlanNode;
 
 /* These three are for a PlanNode, and for an Operator too. */
@@ -79,6 +85,7 @@ typedef struct SubqueryPlan {
     ExprKind kind;
     const PlanNode *root; /* one column, or none under EXISTS; NULL if no longer used */
     bool is_correlated;
+    ColumnList columns; /* of the root, in the order that its callers expect */
 } SubqueryPlan;
 
 typedef struct QueryPlan {

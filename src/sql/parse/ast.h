@@ -42,6 +42,7 @@ typedef enum SyntaxKind {
     SYNTAX_EXISTS,
     SYNTAX_ANY, /* operand text ANY (select); IN is = ANY */
     SYNTAX_ALL,
+    SYNTAX_ROW,
     SYNTAX_DEFAULT, /* allowed only as the whole value for a column */
 } SyntaxKind;
 
@@ -88,9 +89,10 @@ typedef struct TableName {
 } TableName;
 
 typedef enum FromKind {
-    FROM_TABLE,  /* `table` */
-    FROM_SELECT, /* `select` */
-    FROM_JOIN,   /* with none of `condition`, `using_columns` and `is_natural`, a cross join */
+    FROM_TABLE,     /* `table` */
+    FROM_SELECT,    /* `select` */
+    FROM_FUNCTIONS, /* `functions`, side by side */
+    FROM_JOIN,      /* with none of `condition`, `using_columns` and `is_natural`, a cross join */
 } FromKind;
 
 typedef struct FromItem {
@@ -105,6 +107,11 @@ typedef struct FromItem {
     const Syntax *condition;
     TextList using_columns;
     bool is_natural;
+    const char *using_alias; /* or NULL */
+    SyntaxList functions;
+    bool has_ordinality;
+    bool is_lateral;  /* functions always are */
+    bool has_lateral; /* it is lateral, or is a join of something that is */
 } FromItem;
 
 typedef LIST(const FromItem *) FromList;
@@ -126,6 +133,20 @@ typedef struct OrderItem {
     Direction direction;
 } OrderItem;
 
+typedef struct WithItem {
+    Name name;
+    TextList column_names;
+    const Select *select;
+    size_t depth;         /* of its own nesting */
+    bool is_materialized; /* these two are as written, so both may be false */
+    bool is_not_materialized;
+} WithItem;
+
+typedef struct With {
+    LIST(WithItem) items;
+    bool is_recursive;
+} With;
+
 typedef struct Lock {
     const char *keywords; /* as in "FOR UPDATE" */
     NameList tables;      /* none for all */
@@ -136,6 +157,7 @@ typedef struct Lock {
  * from the left. A clause that is absent is NULL or empty.
  */
 struct Select {
+    With with;
     LIST(SyntaxList) rows;
     LIST(const Select *) operands;
     SetOperator set_operator;
@@ -211,6 +233,7 @@ typedef struct Statement {
     bool is_chained; /* AND CHAIN */
     bool is_local;   /* SET LOCAL */
     LIST(TransactionMode) modes;
+    With with; /* of a write */
     const Select *select;
     TableName table;
     const char *alias; /* of the table that is written, or NULL */

@@ -63,6 +63,7 @@ Error *convert_expressions(Converter *converter, ParseNode *const *nodes, size_t
                            SyntaxList *list);
 
 Error *convert_select(Converter *converter, const ParseNode *node, const Select **select);
+Error *convert_with(Converter *converter, const PgQuery__WithClause *clause, With *with);
 Error *convert_items(Converter *converter, ParseNode *const *nodes, size_t count,
                      SelectItemList *items);
 Error *convert_from(Converter *converter, ParseNode *const *nodes, size_t count, FromList *from);

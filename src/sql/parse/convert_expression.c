@@ -272,6 +272,10 @@ static Error *convert_by_kind(Converter *converter, const ParseNode *node, Synta
         return convert_coalesce(converter, node->coalesce_expr, syntax);
     case NODE_KIND(SQLVALUE_FUNCTION):
         return convert_session_value(converter, node, syntax);
+    case NODE_KIND(ROW_EXPR):
+        begin(syntax, SYNTAX_ROW, node->row_expr->location);
+        return convert_expressions(converter, node->row_expr->args, node->row_expr->n_args,
+                                   &syntax->operands);
     case NODE_KIND(SET_TO_DEFAULT):
         begin(syntax, SYNTAX_DEFAULT, node->set_to_default->location);
         syntax->text = "DEFAULT";

@@ -19,14 +19,49 @@ static void convert_alias(const Converter *converter, const PgQuery__Alias *alia
 
 static Error *convert_join(Converter *converter, const PgQuery__JoinExpr *join, FromItem *item)
 {
-    TRY(refuse_if(converter, join->join_using_alias, "an alias for USING"));
+    if (join->join_using_alias)
+        item->using_alias = arena_copy_text(converter->arena, join->join_using_alias->aliasname);
     ASSERT(join->jointype < COUNT_OF(join_kinds));
     item->join = join_kinds[join->jointype];
     item->is_natural = join->is_natural;
     item->using_columns = convert_names(converter, join->using_clause, join->n_using_clause);
     TRY(convert_from_item(converter, join->larg, &item->left));
     TRY(convert_from_item(converter, join->rarg, &item->right));
+    item->has_lateral = item->left->has_lateral || item->right->has_lateral;
     return convert_expression(converter, join->quals, &item->condition);
+}
+
+/* In FROM, unnest(a, b) is short for a call for each array. */
+static void add_function(Arena *arena, const Syntax *call, SyntaxList *functions)
+{
+    if (call->kind != SYNTAX_CALL || call->schema || call->is_distinct ||
+        !is_among_words(call->text, "unnest") || call->operands.count < 2) {
+        APPEND(arena, functions, call);
+        return;
+    }
+    EACH(array, call->operands) {
+        Syntax *single = arena_copy(arena, call, sizeof *call);
+        single->schema = "pg_catalog";
+        single->operands = (SyntaxList){.items = array, .count = 1};
+        APPEND(arena, functions, single);
+    }
+}
+
+static Error *convert_functions(Converter *converter, const PgQuery__RangeFunction *range,
+                                FromItem *item)
+{
+    item->is_lateral = item->has_lateral = true;
+    item->has_ordinality = range->ordinality;
+    for (size_t i = 0; i < range->n_functions; i++) {
+        /* A call, and then its column definitions. */
+        ParseNode *const *pair = range->functions[i]->list->items;
+        TRY(refuse_if(converter, range->n_coldeflist > 0 || pair[1]->node_case == NODE_KIND(LIST),
+                      "a column definition list"));
+        const Syntax *call = NULL;
+        TRY(convert_expression(converter, pair[0], &call));
+        add_function(converter->arena, call, &item->functions);
+    }
+    return NULL;
 }
 
 static Error *convert_from_by_kind(Converter *converter, const ParseNode *node, FromItem *item)
@@ -39,8 +74,12 @@ static Error *convert_from_by_kind(Converter *converter, const ParseNode *node, 
     case NODE_KIND(RANGE_SUBSELECT):
         item->kind = FROM_SELECT;
         convert_alias(converter, node->range_subselect->alias, item);
-        TRY(refuse_if(converter, node->range_subselect->lateral, "LATERAL"));
+        item->is_lateral = item->has_lateral = node->range_subselect->lateral;
         return convert_select(converter, node->range_subselect->subquery, &item->select);
+    case NODE_KIND(RANGE_FUNCTION):
+        item->kind = FROM_FUNCTIONS;
+        convert_alias(converter, node->range_function->alias, item);
+        return convert_functions(converter, node->range_function, item);
     case NODE_KIND(JOIN_EXPR):
         item->kind = FROM_JOIN;
         convert_alias(converter, node->join_expr->alias, item);
@@ -62,7 +101,6 @@ static Error *convert_from_item(Converter *converter, const ParseNode *node, con
 
 static Error *refuse_clauses(const Converter *converter, const PgQuery__SelectStmt *source)
 {
-    TRY(refuse_if(converter, source->with_clause, "WITH"));
     TRY(refuse_if(converter, source->into_clause, "SELECT INTO"));
     TRY(refuse_if(converter, source->group_distinct, "GROUP BY DISTINCT"));
     return refuse_if(converter, source->n_window_clause > 0, "WINDOW");
@@ -210,6 +248,7 @@ static Error *convert_clauses(Converter *converter, const PgQuery__SelectStmt *s
                               Select *select)
 {
     TRY(refuse_clauses(converter, source));
+    TRY(convert_with(converter, source->with_clause, &select->with));
     if (source->larg)
         TRY(convert_operands(converter, source, select));
     TRY(convert_distinct(converter, source, select));

@@ -21,7 +21,7 @@ static Error *add_column(const Converter *converter, const ParseNode *node, Name
 Error *convert_insert(Converter *converter, const PgQuery__InsertStmt *insert, Statement *statement)
 {
     statement->kind = STATEMENT_INSERT;
-    TRY(refuse_if(converter, insert->with_clause, "WITH"));
+    TRY(convert_with(converter, insert->with_clause, &statement->with));
     TRY(refuse_if(converter, insert->override != PG_QUERY__OVERRIDING_KIND__OVERRIDING_NOT_SET,
                   "OVERRIDING"));
     TRY(refuse_if(converter, insert->on_conflict_clause, "ON CONFLICT"));
@@ -91,7 +91,7 @@ static Error *convert_assignments(Converter *converter, const PgQuery__UpdateStm
 Error *convert_update(Converter *converter, const PgQuery__UpdateStmt *update, Statement *statement)
 {
     statement->kind = STATEMENT_UPDATE;
-    TRY(refuse_if(converter, update->with_clause, "WITH"));
+    TRY(convert_with(converter, update->with_clause, &statement->with));
     TRY(convert_target(converter, update->relation, statement));
     TRY(convert_assignments(converter, update, statement));
     TRY(convert_from(converter, update->from_clause, update->n_from_clause, &statement->from));
@@ -103,7 +103,7 @@ Error *convert_update(Converter *converter, const PgQuery__UpdateStmt *update, S
 Error *convert_delete(Converter *converter, const PgQuery__DeleteStmt *delete, Statement *statement)
 {
     statement->kind = STATEMENT_DELETE;
-    TRY(refuse_if(converter, delete->with_clause, "WITH"));
+    TRY(convert_with(converter, delete->with_clause, &statement->with));
     TRY(convert_target(converter, delete->relation, statement));
     TRY(convert_from(converter, delete->using_clause, delete->n_using_clause, &statement->from));
     TRY(convert_expression(converter, delete->where_clause, &statement->where));

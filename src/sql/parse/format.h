@@ -22,6 +22,7 @@ void syntax_list_format(Buffer *out, SyntaxList list);
 void items_format(Buffer *out, const char *keywords, SelectItemList items);
 void from_format(Buffer *out, const char *keywords, FromList from);
 
+void with_format(Buffer *out, const With *with);
 void select_format(Buffer *out, const Select *select);
 void write_statement_format(Buffer *out, const Statement *statement);
 void transaction_control_format(Buffer *out, const Statement *statement);

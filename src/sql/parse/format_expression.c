@@ -30,6 +30,7 @@ static const char *const keywords[] = {
     [SYNTAX_BETWEEN] = "BETWEEN",
     [SYNTAX_BETWEEN_SYMMETRIC] = "BETWEEN SYMMETRIC",
     [SYNTAX_COALESCE] = "COALESCE",
+    [SYNTAX_ROW] = "ROW",
     [SYNTAX_NULLIF] = "NULLIF",
     [SYNTAX_SUBQUERY] = "",
     [SYNTAX_EXISTS] = "EXISTS ",
@@ -268,6 +269,7 @@ static void (*const formatters[])(Buffer *out, const Syntax *syntax) = {
     [SYNTAX_EXISTS] = format_subquery,
     [SYNTAX_ANY] = format_subquery,
     [SYNTAX_ALL] = format_subquery,
+    [SYNTAX_ROW] = format_call,
     [SYNTAX_DEFAULT] = format_literal,
 };
 

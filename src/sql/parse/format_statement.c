@@ -61,6 +61,7 @@ static void format_join(Buffer *out, const FromItem *item)
     format_from_item(out, item->right);
     format_clause(out, " ON ", item->condition);
     format_name_list(out, " USING", item->using_columns);
+    format_optional_name(out, " AS ", item->using_alias);
     buffer_append_byte(out, ')');
 }
 
@@ -70,8 +71,13 @@ static void format_from_item(Buffer *out, const FromItem *item)
     case FROM_TABLE:
         format_table_name(out, item->table);
         break;
+    case FROM_FUNCTIONS:
+        buffer_append_text(out, "ROWS FROM (");
+        syntax_list_format(out, item->functions);
+        buffer_append_text(out, item->has_ordinality ? ") WITH ORDINALITY" : ")");
+        break;
     case FROM_SELECT:
-        buffer_append_byte(out, '(');
+        buffer_append_text(out, item->is_lateral ? "LATERAL (" : "(");
         select_format(out, item->select);
         buffer_append_byte(out, ')');
         break;
@@ -148,8 +154,22 @@ static void format_lock(Buffer *out, const Lock *lock)
         format_optional_name(out, i > 0 ? ", " : " OF ", lock->tables.items[i].text);
 }
 
+void with_format(Buffer *out, const With *with)
+{
+    const char *opening = with->is_recursive ? "WITH RECURSIVE " : "WITH ";
+    EACH(item, with->items) {
+        format_optional_name(out, item == with->items.items ? opening : ", ", item->name.text);
+        format_name_list(out, "", item->column_names);
+        buffer_format(out, " AS %s%s(", item->is_not_materialized ? "NOT " : "",
+                      item->is_materialized || item->is_not_materialized ? "MATERIALIZED " : "");
+        select_format(out, item->select);
+        buffer_append_text(out, item == &LAST(with->items) ? ") " : ")");
+    }
+}
+
 void select_format(Buffer *out, const Select *select)
 {
+    with_format(out, &select->with);
     if (select->rows.count > 0)
         format_values(out, select);
     else if (select->operands.count > 0)

@@ -58,6 +58,7 @@ static void format_delete(Buffer *out, const Statement *statement)
 
 void write_statement_format(Buffer *out, const Statement *statement)
 {
+    with_format(out, &statement->with);
     if (statement->kind == STATEMENT_INSERT)
         format_insert(out, statement);
     else if (statement->kind == STATEMENT_UPDATE)

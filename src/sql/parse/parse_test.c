@@ -59,7 +59,9 @@ static void errors_are_those_of_postgresql(void **state)
 
 /* Each statement, and the feature that its refusal names. */
 static const Example refusals[] = {
-    {"with w as (select 1) select 1", "WITH"},
+    {"with w as (delete from t) select 1", "a data-modifying statement in WITH"},
+    {"with w as (select 1 a) search depth first by a set b select 1", "SEARCH"},
+    {"with w as (select 1 a) cycle a set b using c select 1", "CYCLE"},
     {"select 1 into t", "SELECT INTO"},
     {"select a from t group by distinct a", "GROUP BY DISTINCT"},
     {"select a from t group by rollup (a)", "a grouping set"},
@@ -69,9 +71,7 @@ static const Example refusals[] = {
     {"select * from only t", "ONLY"},
     {"select d.public.t.a from t", "a name that includes its database"},
     {"select * from t tablesample system (1)", "TABLESAMPLE"},
-    {"select * from t, lateral (select 1) s", "LATERAL"},
-    {"select * from abs(1)", "a function in FROM"},
-    {"select * from t join u using (a) as j", "an alias for USING"},
+    {"select * from abs(1) as (a int)", "a column definition list"},
     {"select count(*) over ()", "a window function"},
     {"select count(*) filter (where true)", "FILTER"},
     {"select sum(a order by a)", "ORDER BY in an aggregate"},
@@ -86,7 +86,6 @@ static const Example refusals[] = {
     {"select 1 = all ('{1}')", "ALL over an array"},
     {"select array(select 1)", "ARRAY"},
     {"select a[1]", "a subscript or field selection"},
-    {"select (1, 2) in (select 1, 2)", "a row constructor"},
     {"select $1", "a parameter"},
     {"select x'1f'", "a bit string"},
     {"select a::interval day", "an interval type with fields or a precision"},
@@ -94,7 +93,6 @@ static const Example refusals[] = {
     {"insert into t (a[1]) values (1)", "a subscript or field selection"},
     {"insert into t overriding user value values (1)", "OVERRIDING"},
     {"insert into t values (1) on conflict do nothing", "ON CONFLICT"},
-    {"with w as (select 1) insert into t values (1)", "WITH"},
     {"create temp table t ()", "a temporary table"},
     {"create unlogged table t ()", "an unlogged table"},
     {"create table t (like u)", "CREATE TABLE with LIKE"},
@@ -141,7 +139,6 @@ static const Example refusals[] = {
     {"create schema s create table t ()", "CREATE SCHEMA with statements"},
     {"create view v with (security_barrier) as select", "a view with options"},
     {"create view v as select with check option", "WITH CHECK OPTION"},
-    {"create recursive view v (a) as select 1", "WITH"},
     {"alter table t add check (a > 0)", "CHECK"},
     {"alter table t set logged", "the ALTER action \"SetLogged\""},
     {"alter table t alter a type text collate \"C\"", "COLLATE"},
@@ -173,8 +170,6 @@ static const Example refusals[] = {
     {"update only t set a = 1", "ONLY"},
     {"update t set a[1] = 1", "a subscript or field selection"},
     {"update t set (a, b) = row(u.*) from u", "a whole row as a value"},
-    {"with w as (select 1) update t set a = 1", "WITH"},
-    {"with w as (select 1) delete from t", "WITH"},
     {"delete from t where current of c", "WHERE CURRENT OF"},
     {"listen x", "the syntax \"listen_stmt\""},
 };
@@ -227,6 +222,18 @@ static void what_is_printed_parses_to_the_same_tree(void **state)
          "SELECT ((a OR b) IS NULL), ((NOT (a = b)) AND c AND (d AND e))"},
         {"select 1 - -2 * - a, - - 3, -2147483648, operator(pg_catalog.-) 1, @ a, 1.50e0",
          "SELECT (1 - (-2 * (- a))), 3, -2147483648, (OPERATOR(-) 1), (OPERATOR(@) a), 1.50e0"},
+        {"with recursive r (n) as not materialized (values (1) union all select 2 union all table "
+         "r), "
+         "s as materialized (select 1 except select 2) select distinct on (a, b) (a, b) < row(1, "
+         "2)",
+         "WITH RECURSIVE r (n) AS NOT MATERIALIZED ((VALUES (1)) UNION ALL (SELECT 2) UNION ALL "
+         "(SELECT * FROM r)), s AS MATERIALIZED ((SELECT 1) EXCEPT (SELECT 2)) "
+         "SELECT DISTINCT ON (a, b) (ROW(a, b) < ROW(1, 2))"},
+        {"select from f(1) with ordinality g (a) join lateral (select) q using (a) as j "
+         "order by a using > offset 1 fetch first row with ties for share of g, q",
+         "SELECT FROM (ROWS FROM (f(1)) WITH ORDINALITY AS g (a) JOIN LATERAL (SELECT) AS q "
+         "USING (a) AS j) ORDER BY a DESC FETCH FIRST (1) ROWS WITH TIES OFFSET 1 FOR SHARE OF g, "
+         "q"},
         {"select E'it\\'s', $$a\\b$$, '', null, true", "SELECT 'it''s', 'a\\b', '', NULL, true"},
         {"select A, \"B\", \"select\", \"a\"\"b\", \"1\", year, \"int\", public.t.* from t",
          "SELECT a, \"B\", \"select\", \"a\"\"b\", \"1\", year, \"int\", public.t.* FROM t"},

@@ -1,0 +1,52 @@
+/* Functions in FROM (QUERY-18). */
+#include "sql/bind/select.h"
+#include "sql/bind/set_call.h"
+#include "sql/expr/set_function.h"
+
+/* A function that returns no set is a set of one value. */
+static Error *bind_function(Scope *scope, const Syntax *call, NamedValue *column)
+{
+    Binder *binder = scope->binder;
+    Term term = {0};
+    scope->sets.height = 0;
+    TRY(bind_clause(scope, "functions in FROM", call, &term));
+    TRY(coerce_unknown(binder, &term));
+    *column = (NamedValue){.name = output_name(binder, &(SelectItem){.value = call}, term.expr),
+                           .value = term.expr};
+    bool returns_set = call->kind == SYNTAX_CALL && is_set_function(binder, call->text);
+    if (scope->sets.height > (returns_set ? 1 : 0))
+        return FAIL_AT(binder, scope->sets.innermost, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                       "set-returning functions must appear at top level of FROM");
+    if (!returns_set)
+        column->value = set_calls_add(
+            scope, SET_FUNCTION_ONCE,
+            term_expressions(binder, (TermList){.items = &term, .count = 1}), column->name);
+    return NULL;
+}
+
+Error *bind_functions(Scope *scope, const FromItem *item, const Relation **relation,
+                      NamedTable *named)
+{
+    Binder *binder = scope->binder;
+    Scope inner = {.binder = binder, .parent = scope, .is_lateral = true, .allows_sets = true};
+    EACH(call, item->functions) {
+        NamedValue column = {0};
+        TRY(bind_function(&inner, *call, &column));
+        APPEND(binder->arena, &named->columns, column);
+    }
+    named->name = named->columns.items[0].name;
+    named->unlockable = "a function";
+    if (item->alias && item->functions.count == 1)
+        named->columns.items[0].name = item->alias;
+    if (item->has_ordinality)
+        APPEND(
+            binder->arena, &named->columns,
+            {.name = "ordinality",
+             .value = set_calls_add(&inner, SET_FUNCTION_ORDINALITY, (ExprList){0}, "ordinality")});
+
+    Projection results = {0};
+    EACH(column, named->columns)
+        projection_add(binder, &results, column->value, column->name);
+    *relation = projection_finish(binder, &results, set_calls_place(&inner, one_empty_row(binder)));
+    return binder_check_column_count(binder);
+}
