@@ -52,7 +52,8 @@ static const Object *define(const KvSite *site, const char *sql)
     assert_ok(parse_sql(site->runtime, site->arena, sql, &statements));
     EACH(statement, statements) {
         Transaction *transaction = site_begin(site);
-        assert_ok(bind_statement(site->runtime, lookup_in(site, transaction), *statement, &bound));
+        assert_ok(bind_statement(&(EvaluationContext){.runtime = site->runtime},
+                                 lookup_in(site, transaction), *statement, &bound));
         assert_ok(catalog_store(catalog_of(site), transaction, site->arena, bound.changes));
         assert_ok(transaction_commit(transaction, site->arena));
         catalog_announce(catalog_of(site), transaction_catalog_version(transaction));

@@ -306,7 +306,7 @@ static void definitions_are_checked(void **state)
 static void what_only_postgresql_has_is_refused(void **state)
 {
     EXPECT("select sqrt(4)", "0A000 at 8: function sqrt is not supported");
-    EXPECT("select pg_typeof(1)", "0A000 at 8: function pg_typeof is not supported");
+    EXPECT("select pg_sleep(1)", "0A000 at 8: function pg_sleep is not supported");
     EXPECT("select 2 ^ 2", "0A000 at 10: operator ^ is not supported");
     EXPECT("select int4pl(1, 1)", "42883 at 8: function int4pl(integer, integer) does not exist");
     EXPECT("select 'a' like any (select 'a')",

@@ -136,6 +136,8 @@ typedef struct BoundQuery {
     Ordering ordering;
     ColumnList output; /* of the relation's columns; may repeat one */
     TextList output_names;
+    bool reads_clock; /* a literal such as 'today' has been read, so it must be bound anew each time
+                       */
 } BoundQuery;
 
 typedef enum BoundKind {

@@ -49,11 +49,16 @@ static Error *report_no_overload(const Binder *binder, const Syntax *syntax, Ter
                    describe_operator(binder, syntax, arguments));
 }
 
-static Error *make_call(const Binder *binder, const Syntax *syntax, FunctionList overloads,
-                        TermList arguments, const Expr **result)
+Error *make_call(const Binder *binder, const Syntax *syntax, FunctionList overloads,
+                 TermList arguments, const Expr **result)
 {
     FunctionList best = best_overloads(binder->arena, overloads, term_types(binder, arguments),
-                                       syntax->kind == SYNTAX_OPERATOR);
+                                       syntax->kind != SYNTAX_CALL);
+    *result = NULL;
+    if (best.count == 0 && syntax->kind == SYNTAX_CALL)
+        TRY(make_type_call(binder, syntax, arguments, result));
+    if (*result)
+        return NULL;
     if (best.count != 1)
         return report_no_overload(binder, syntax, arguments, best.count > 1);
 

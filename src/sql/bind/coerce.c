@@ -14,31 +14,34 @@ TypeIdList term_types(const Binder *binder, TermList terms)
 }
 
 /* BIND-2 */
-static Error *read_literal(const Binder *binder, Term *term, TypeId type)
+static Error *read_literal(const Binder *binder, Term *term, Type type)
 {
     const EvaluationContext *context = binder->evaluation;
     Value value = term->expr->value;
-    if (!value.is_null)
+    if (!value.is_null) {
+        binder->query->reads_clock |= input_reads_clock(type.id, value.bytes);
         TRY(error_at(term->position,
                      value_input(binder->arena, &context->conventions, context->transaction_start,
-                                 type_of(type), term->expr->value.bytes, &value)));
-    term->expr = expr_constant(binder->arena, type_of(type), value);
+                                 type, term->expr->value.bytes, &value)));
+    }
+    term->expr = expr_constant(binder->arena, type, value);
     return NULL;
 }
 
 Error *coerce(const Binder *binder, Term *term, TypeId type)
 {
     if (term_type(*term) == TYPE_UNKNOWN)
-        return read_literal(binder, term, type);
+        return read_literal(binder, term, type_of(type));
     if (term_type(*term) != type)
         term->expr = expr_cast(binder->arena, term->expr, type_of(type), false);
     return NULL;
 }
 
+/* Modifiers apply after a literal is read, except that an interval's decide how it is read. */
 Error *coerce_exactly(const Binder *binder, Term *term, Type type, bool is_explicit)
 {
     if (term_type(*term) == TYPE_UNKNOWN)
-        TRY(read_literal(binder, term, type.id));
+        TRY(read_literal(binder, term, type.id == TYPE_INTERVAL ? type : type_of(type.id)));
     if (type_equal(term->expr->type, type))
         return NULL;
 
@@ -49,9 +52,17 @@ Error *coerce_exactly(const Binder *binder, Term *term, Type type, bool is_expli
     return NULL;
 }
 
+Error *coerce_explicitly(const Binder *binder, Term *term, Type type, Position position)
+{
+    if (!can_coerce(term_type(*term), type.id, CAST_EXPLICIT))
+        return FAIL_AT(binder, position, SQLSTATE_CANNOT_COERCE, "cannot cast type %s to %s",
+                       type_name(term_type(*term)), type_name(type.id));
+    return coerce_exactly(binder, term, type, true);
+}
+
 Error *coerce_unknown(const Binder *binder, Term *term)
 {
-    return term_type(*term) == TYPE_UNKNOWN ? read_literal(binder, term, TYPE_TEXT) : NULL;
+    return term_type(*term) == TYPE_UNKNOWN ? read_literal(binder, term, type_of(TYPE_TEXT)) : NULL;
 }
 
 Error *coerce_argument(const Binder *binder, Term *term, TypeId type, const char *construct)

@@ -19,6 +19,9 @@ Error *coerce(const Binder *binder, Term *term, TypeId type);
 /* The same, to exactly this type. */
 Error *coerce_exactly(const Binder *binder, Term *term, Type type, bool is_explicit);
 
+/* For a cast at `position`: 42846 if there is none. */
+Error *coerce_explicitly(const Binder *binder, Term *term, Type type, Position position);
+
 /* Makes an unknown literal text, and leaves any other term alone. */
 Error *coerce_unknown(const Binder *binder, Term *term);
 

@@ -1,22 +1,5 @@
 /* Comparisons, and the constructs that are defined by them (BIND-6). */
-#include <string.h>
-
 #include "sql/bind/expression.h"
-
-/* IS DISTINCT FROM goes by the operator =. */
-static const char *const signs[] = {
-    [COMPARE_EQUAL] = "=",          [COMPARE_NOT_EQUAL] = "<>", [COMPARE_LESS] = "<",
-    [COMPARE_LESS_OR_EQUAL] = "<=", [COMPARE_GREATER] = ">",    [COMPARE_GREATER_OR_EQUAL] = ">=",
-    [COMPARE_DISTINCT] = "=",
-};
-
-bool comparison_named(const char *sign, Comparison *comparison)
-{
-    for (*comparison = COMPARE_EQUAL; *comparison < COMPARE_DISTINCT; (*comparison)++)
-        if (strcmp(signs[*comparison], sign) == 0)
-            return true;
-    return false;
-}
 
 static Error *choose_operator(const Binder *binder, Comparison comparison, Position position,
                               TypeId *left, TypeId *right)
@@ -24,8 +7,8 @@ static Error *choose_operator(const Binder *binder, Comparison comparison, Posit
     if (find_comparison_types(left, right))
         return NULL;
     return FAIL_AT(binder, position, SQLSTATE_UNDEFINED_FUNCTION,
-                   "operator does not exist: %s %s %s", type_name(*left), signs[comparison],
-                   type_name(*right));
+                   "operator does not exist: %s %s %s", type_name(*left),
+                   comparison_sign(comparison), type_name(*right));
 }
 
 /* varchar compares as text with no cast, which keeps an index on it within reach. */
@@ -108,9 +91,8 @@ Error *bind_between(Scope *scope, const Syntax *syntax, const Expr **result)
     return NULL;
 }
 
-/* The first term among the others, once those have all been made a `type`. */
-static Error *make_in(const Binder *binder, const Syntax *syntax, TermList terms, TypeId type,
-                      const Expr **result)
+Error *make_in(const Binder *binder, const Syntax *syntax, TermList terms, TypeId type,
+               const Expr **result)
 {
     Expr shape = {.kind = EXPR_IN, .type = type_of(TYPE_BOOLEAN)};
     Term *value = &terms.items[0];
@@ -142,7 +124,7 @@ Error *bind_in_list(Scope *scope, const Syntax *syntax, const Expr **result)
 
     ExprList choices = {0};
     TypeId type = TYPE_UNKNOWN;
-    if (together.count > 2 && !find_common_type(together, &type)) {
+    if (together.count > 2 && !find_common_type(together, &type) && !type_is_array(type)) {
         TRY(make_in(binder, syntax, together, type, result));
         APPEND(binder->arena, &choices, *result);
     } else {

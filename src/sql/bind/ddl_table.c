@@ -25,6 +25,8 @@ static Error *find_keys(const TableEdit *edit, const IndexDefinition *definition
         if (!column)
             return REFUSE(draft, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" does not exist",
                           key->name);
+        if (key->is_collated)
+            TRY(type_check_collation(draft->arena, column->type.id));
         ordering_add_key(draft->arena, keys,
                          (SortKey){(uint32_t)(column - edit->table->columns.items),
                                    key->direction.descending, key->direction.nulls_first});

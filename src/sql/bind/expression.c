@@ -42,17 +42,6 @@ static Error *bind_number(Scope *scope, const Syntax *syntax, const Expr **resul
     return NULL;
 }
 
-static Error *bind_interval(Scope *scope, const Syntax *syntax, const Expr **result)
-{
-    Arena *arena = scope->binder->arena;
-    Value value = {0};
-    TRY(error_at(syntax->position,
-                 interval_parse_qualified(arena, bytes_of_text(syntax->text), syntax->first_field,
-                                          syntax->last_field, &value.interval)));
-    *result = expr_constant(arena, type_of(TYPE_INTERVAL), value);
-    return NULL;
-}
-
 static Error *refuse_star(Scope *scope, const Syntax *syntax, const Expr **result)
 {
     (void)result;
@@ -71,20 +60,6 @@ static Error *refuse_default(Scope *scope, const Syntax *syntax, const Expr **re
     (void)result;
     return FAIL_AT(scope->binder, syntax->position, SQLSTATE_SYNTAX_ERROR,
                    "DEFAULT is not allowed in this context");
-}
-
-/* BIND-7 */
-static Error *bind_cast(Scope *scope, const Syntax *syntax, const Expr **result)
-{
-    Term term = {0};
-    TRY(bind_term(scope, syntax->operands.items[0], &term));
-    if (!can_coerce(term_type(term), syntax->type.id, CAST_EXPLICIT))
-        return FAIL_AT(scope->binder, syntax->position, SQLSTATE_CANNOT_COERCE,
-                       "cannot cast type %s to %s", type_name(term_type(term)),
-                       type_name(syntax->type.id));
-    TRY(coerce_exactly(scope->binder, &term, syntax->type, true));
-    *result = term.expr;
-    return NULL;
 }
 
 static Error *bind_boolean_operands(Scope *scope, const Syntax *syntax, ExprList *operands)
@@ -198,12 +173,16 @@ static SyntaxBinder *const binders[] = {
     [SYNTAX_INTEGER] = bind_number,
     [SYNTAX_NUMBER] = bind_number,
     [SYNTAX_STRING] = bind_unknown,
-    [SYNTAX_INTERVAL] = bind_interval,
     [SYNTAX_COLUMN] = scope_find_column,
     [SYNTAX_STAR] = refuse_star,
     [SYNTAX_OPERATOR] = bind_operator,
     [SYNTAX_CALL] = bind_call,
     [SYNTAX_CAST] = bind_cast,
+    [SYNTAX_COLLATE] = bind_collation,
+    [SYNTAX_ARRAY] = bind_array,
+    [SYNTAX_SUBSCRIPT] = bind_subscript,
+    [SYNTAX_ANY_ELEMENT] = bind_array_test,
+    [SYNTAX_ALL_ELEMENTS] = bind_array_test,
     [SYNTAX_AND] = bind_logic,
     [SYNTAX_OR] = bind_logic,
     [SYNTAX_NOT] = bind_logic,

@@ -17,8 +17,29 @@ Error *bind_condition(Scope *scope, const char *clause, const char *construct, c
 /* One for each kind of syntax, or for a few alike. None heeds `is_negated`: bind_term does. */
 typedef Error *SyntaxBinder(Scope *scope, const Syntax *syntax, const Expr **result);
 
+/* array.c */
+SyntaxBinder bind_array, bind_subscript, bind_array_test;
+
+/* ARRAY[...] under a cast, which gives each element its type. */
+Error *bind_array_as(Scope *scope, const Syntax *syntax, Type type, const Expr **result);
+
+/* The array after an assignment to an element, or with two subscripts to a slice. */
+Error *make_array_store(const Binder *binder, Name column, const Expr *array, TermList subscripts,
+                        Term value, const Expr **result);
+
+/* cast.c */
+SyntaxBinder bind_cast, bind_collation;
+
+/* pg_typeof(x), and a cast that is written as a call. Gives no result for any other call. */
+Error *make_type_call(const Binder *binder, const Syntax *call, TermList arguments,
+                      const Expr **result);
+
 /* call.c */
 SyntaxBinder bind_operator, bind_call;
+
+/* The overload that the arguments of the call or the operator choose, applied to them. */
+Error *make_call(const Binder *binder, const Syntax *syntax, FunctionList overloads,
+                 TermList arguments, const Expr **result);
 
 /* A call that is no aggregate, of the best of these overloads. */
 Error *bind_call_among(Scope *scope, const Syntax *syntax, FunctionList overloads,
@@ -38,7 +59,9 @@ SyntaxBinder bind_session_value;
 /* comparison.c */
 SyntaxBinder bind_is_distinct, bind_between, bind_in_list, bind_nullif;
 
-bool comparison_named(const char *sign, Comparison *comparison);
+/* The first term among the others, once those have all been made a `type`. */
+Error *make_in(const Binder *binder, const Syntax *syntax, TermList terms, TypeId type,
+               const Expr **result);
 
 /* Coerces both terms to types that EXPR_COMPARE accepts. `position` is the operator's. */
 Error *make_comparable(const Binder *binder, Comparison comparison, Position position, Term *left,

@@ -18,13 +18,18 @@ static const char *inherent_name(const Binder *binder, const Syntax *syntax, con
         return "nullif";
     case SYNTAX_EXISTS:
         return "exists";
+    case SYNTAX_ARRAY:
+        return "array";
+    case SYNTAX_SUBSCRIPT:
+        return inherent_name(binder, syntax->operands.items[0], expr);
+    case SYNTAX_COLLATE:
     case SYNTAX_CAST:
     case SYNTAX_CASE:
     case SYNTAX_SIMPLE_CASE:
         return inherent_name(binder, LAST(syntax->operands), expr);
     case SYNTAX_SUBQUERY:
         while (expr->kind != EXPR_SCALAR_SUBQUERY)
-            expr = LAST(expr->arguments);
+            expr = expr->kind == EXPR_CALL ? expr->arguments.items[0] : LAST(expr->arguments);
         return binder->subquery_names.items[expr->index];
     default:
         return NULL;
@@ -37,11 +42,12 @@ const char *output_name(const Binder *binder, const SelectItem *item, const Expr
     const char *name = item->alias ? item->alias : inherent_name(binder, item->value, expr);
     if (name)
         return name;
-    switch (item->value->kind) {
+    const Syntax *value = item->value;
+    while (value->kind == SYNTAX_SUBSCRIPT || value->kind == SYNTAX_COLLATE)
+        value = value->operands.items[0];
+    switch (value->kind) {
     case SYNTAX_CAST:
-        return item->value->text;
-    case SYNTAX_INTERVAL:
-        return "interval";
+        return value->text;
     case SYNTAX_CASE:
     case SYNTAX_SIMPLE_CASE:
         return "case";

@@ -4,7 +4,7 @@
 
 static const char *const unbuilt_names[] = {
     /* Operators. */
-    "^ ~ |/ ||/ ~* !~ !~* ~~* !~~* ^@ ~<~ ~<=~ ~>=~ ~>~ @@ @@@ @> <@ && -> ->> #> "
+    "^ ~ |/ ||/ ~* !~ !~* ~~* !~~* ^@ @@ @@@ -> ->> #> "
     "#>> #- ? ?| ?& @? <-> &< &> -|- <<= >>= !! ~=",
     /* Aggregates. */
     "bit_and bit_or bit_xor bool_and bool_or corr covar_pop covar_samp every mode "
@@ -22,28 +22,27 @@ static const char *const unbuilt_names[] = {
     "encode format get_bit get_byte initcap is_normalized left lpad ltrim md5 normalize "
     "octet_length overlay parse_ident position quote_ident quote_literal quote_nullable repeat "
     "replace reverse right rpad rtrim set_bit set_byte sha224 sha256 sha384 sha512 "
-    "similar_to_escape split_part starts_with string_to_array string_to_table strpos to_ascii "
+    "similar_to_escape split_part starts_with string_to_table strpos to_ascii "
     "to_hex translate unistr",
     /* Time and formatting. */
     "age clock_timestamp date_bin date_part date_trunc isfinite justify_days justify_hours "
     "justify_interval make_date make_interval make_time make_timestamp make_timestamptz now "
-    "overlaps statement_timestamp timeofday timezone to_char to_date to_number to_timestamp "
+    "statement_timestamp timeofday timezone to_char to_date to_number to_timestamp "
     "transaction_timestamp",
     /* Casts written as calls, and constructors. */
-    "bool box bpchar circle date daterange float4 float8 inet int2 int4 int4range int8 int8range "
-    "interval line lseg money name numeric numrange oid point polygon text time timestamp "
-    "timestamptz tsrange tstzrange uuid varchar",
+    "box circle daterange inet int4range int8range line lseg money name numrange oid point "
+    "polygon tsrange tstzrange",
     /* The rest. */
-    "cardinality col_description current_database current_query current_schema current_schemas "
+    "col_description current_database current_query current_schema current_schemas "
     "current_setting currval format_type gen_random_uuid "
     "lastval nextval num_nonnulls num_nulls obj_description phraseto_tsquery plainto_tsquery "
-    "row_to_json set_config setval to_json to_jsonb to_regclass to_regtype to_tsquery "
-    "to_tsvector trim_array version websearch_to_tsquery xmlcomment xmlexists xpath",
+    "array_agg array_to_json row_to_json set_config setval to_json to_jsonb to_regclass to_regtype "
+    "to_tsquery "
+    "to_tsvector version websearch_to_tsquery xmlcomment xmlexists xpath",
 };
 
 static const char *const unbuilt_prefixes[] = {
-    "array_", "enum_", "has_",    "inet_", "json_", "jsonb_",
-    "lo_",    "pg_",   "regexp_", "regr_", "ts_",   "txid_",
+    "enum_", "has_", "inet_", "json_", "jsonb_", "lo_", "pg_", "regexp_", "regr_", "ts_", "txid_",
 };
 
 bool is_unbuilt_function(const char *name)

@@ -79,13 +79,12 @@ KERNEL(array_to_array)
                          &RESULT(strings));
 }
 
-/* The text is read with no modifiers, which then apply as they would in a cast of their own. */
+/* An array or an interval is read with no modifiers, which then apply as in a cast. */
 KERNEL(string_to_anything)
 {
     const EvaluationContext *context = call->context;
-    Type type = type_is_array(call->type.id) ? type_of(call->type.id) : call->type;
-    if (type.id == TYPE_INTERVAL)
-        type = type_of(TYPE_INTERVAL);
+    bool defers = type_is_array(call->type.id) || call->type.id == TYPE_INTERVAL;
+    Type type = defers ? type_of(call->type.id) : call->type;
     Value value = {0};
     TRY(value_input(call->arena, &context->conventions, context->transaction_start, type,
                     ARGUMENT(0, strings), &value));

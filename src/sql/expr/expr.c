@@ -165,16 +165,31 @@ const Expr *expr_or(Arena *arena, ExprList operands)
 static const struct {
     Comparison negated;
     Comparison commuted;
+    const char *sign;
 } related_comparisons[] = {
-    [COMPARE_EQUAL] = {COMPARE_NOT_EQUAL, COMPARE_EQUAL},
-    [COMPARE_NOT_EQUAL] = {COMPARE_EQUAL, COMPARE_NOT_EQUAL},
-    [COMPARE_LESS] = {COMPARE_GREATER_OR_EQUAL, COMPARE_GREATER},
-    [COMPARE_LESS_OR_EQUAL] = {COMPARE_GREATER, COMPARE_GREATER_OR_EQUAL},
-    [COMPARE_GREATER] = {COMPARE_LESS_OR_EQUAL, COMPARE_LESS},
-    [COMPARE_GREATER_OR_EQUAL] = {COMPARE_LESS, COMPARE_LESS_OR_EQUAL},
-    [COMPARE_DISTINCT] = {COMPARE_NOT_DISTINCT, COMPARE_DISTINCT},
-    [COMPARE_NOT_DISTINCT] = {COMPARE_DISTINCT, COMPARE_NOT_DISTINCT},
+    [COMPARE_EQUAL] = {COMPARE_NOT_EQUAL, COMPARE_EQUAL, "="},
+    [COMPARE_NOT_EQUAL] = {COMPARE_EQUAL, COMPARE_NOT_EQUAL, "<>"},
+    [COMPARE_LESS] = {COMPARE_GREATER_OR_EQUAL, COMPARE_GREATER, "<"},
+    [COMPARE_LESS_OR_EQUAL] = {COMPARE_GREATER, COMPARE_GREATER_OR_EQUAL, "<="},
+    [COMPARE_GREATER] = {COMPARE_LESS_OR_EQUAL, COMPARE_LESS, ">"},
+    [COMPARE_GREATER_OR_EQUAL] = {COMPARE_LESS, COMPARE_LESS_OR_EQUAL, ">="},
+    [COMPARE_DISTINCT] = {COMPARE_NOT_DISTINCT, COMPARE_DISTINCT, "="},
+    [COMPARE_NOT_DISTINCT] = {COMPARE_DISTINCT, COMPARE_NOT_DISTINCT, "="},
 };
+
+const char *comparison_sign(Comparison comparison)
+{
+    return related_comparisons[comparison].sign;
+}
+
+bool comparison_named(const char *sign, Comparison *comparison)
+{
+    for (*comparison = COMPARE_EQUAL; *comparison < COMPARE_DISTINCT; (*comparison)++) {
+        if (strcmp(comparison_sign(*comparison), sign) == 0)
+            return true;
+    }
+    return false;
+}
 
 Comparison comparison_negated(Comparison comparison)
 {

@@ -92,6 +92,10 @@ TypeId expr_call_element(const Function *function, ExprList arguments);
 const Expr *expr_and(Arena *arena, ExprList operands);
 const Expr *expr_or(Arena *arena, ExprList operands);
 
+/* IS DISTINCT FROM and its opposite go by the operator =, and have no name of their own. */
+const char *comparison_sign(Comparison comparison);
+bool comparison_named(const char *sign, Comparison *comparison);
+
 /* NOT (a < b) is a >= b, and a < b is b > a. */
 Comparison comparison_negated(Comparison comparison);
 Comparison comparison_commuted(Comparison comparison);

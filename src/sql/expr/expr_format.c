@@ -92,6 +92,16 @@ static bool is_negative_number(Arena *arena, const Expr *constant)
     return buffer_text(&literal)[0] == '-';
 }
 
+static bool calls(const Expr *call, const char *name)
+{
+    return strcmp(call->function->name, name) == 0;
+}
+
+static bool is_array_test(const Expr *call)
+{
+    return calls(call, FUNCTION_ANY) || calls(call, FUNCTION_ALL);
+}
+
 static Precedence precedence_of(const Printer *printer, const Expr *expr)
 {
     switch (expr->kind) {
@@ -100,7 +110,7 @@ static Precedence precedence_of(const Printer *printer, const Expr *expr)
     case EXPR_CALL: {
         Infix infix = find_operator(printer, expr->function);
         if (!infix.text)
-            return PRECEDENCE_ATOM;
+            return is_array_test(expr) ? PRECEDENCE_COMPARISON : PRECEDENCE_ATOM;
         bool is_sign = expr->arguments.count == 1 && infix.precedence == PRECEDENCE_SUM;
         return is_sign ? PRECEDENCE_SIGN : infix.precedence;
     }
@@ -152,10 +162,34 @@ static void print_column(const Printer *printer, uint32_t column)
         buffer_format(printer->out, "@%u", column + 1);
 }
 
+static void print_array_test(const Printer *printer, const Expr *test)
+{
+    print(printer, test->arguments.items[0], PRECEDENCE_IN);
+    buffer_format(printer->out, " %.*s %s (", BYTES_ARGUMENTS(LAST(test->arguments)->value.bytes),
+                  test->function->name);
+    print(printer, test->arguments.items[1], PRECEDENCE_NONE);
+    print_text(printer, ")");
+}
+
+static void print_brackets(const Printer *printer, const Expr *call)
+{
+    static const Infix colon = {":", PRECEDENCE_NONE};
+    bool is_subscript = calls(call, FUNCTION_SUBSCRIPT);
+    if (is_subscript)
+        print(printer, call->arguments.items[0], PRECEDENCE_ATOM);
+    print_text(printer, is_subscript ? "[" : "ARRAY[");
+    print_joined(printer, call, is_subscript, is_subscript ? colon : comma);
+    print_text(printer, "]");
+}
+
 static void print_call(const Printer *printer, const Expr *call)
 {
     Infix infix = find_operator(printer, call->function);
-    if (!infix.text) {
+    if (is_array_test(call)) {
+        print_array_test(printer, call);
+    } else if (calls(call, FUNCTION_ARRAY) || calls(call, FUNCTION_SUBSCRIPT)) {
+        print_brackets(printer, call);
+    } else if (!infix.text) {
         print_list(printer, call->function->name, call, 0);
     } else if (call->arguments.count == 1) {
         print_text(printer, call->function->name);

@@ -196,6 +196,15 @@ static TypeId expected_type(const Expr *node, size_t position, TypeId element)
     }
 }
 
+/* The arguments tell the element type only up to a comparable one. */
+static bool is_instance(TypeId type, TypeId declared, TypeId element)
+{
+    TypeId expected = type_instance(declared, element);
+    if (type_is_array(expected))
+        return types_are_comparable(type_element(type), element);
+    return expected != TYPE_UNKNOWN && types_are_comparable(type, expected);
+}
+
 static bool has_valid_result(const Expr *node, TypeId element)
 {
     switch (node->kind) {
@@ -207,8 +216,9 @@ static bool has_valid_result(const Expr *node, TypeId element)
     case EXPR_SCALAR_SUBQUERY:
         return true;
     case EXPR_CALL:
-        return node->type.id != TYPE_UNKNOWN &&
-               node->type.id == type_instance(node->function->result, element);
+        if (node->function->result > TYPE_ANY)
+            return is_instance(node->type.id, node->function->result, element);
+        return node->type.id == node->function->result;
     case EXPR_CAST:
         return cast_context(node->arguments.items[0]->type.id, node->type.id) != CAST_NEVER;
     default:

@@ -247,6 +247,18 @@ static void allows_the_casts_of_postgresql(void **state)
     }
 }
 
+/* EXPR-18 */
+static void a_tree_is_as_volatile_as_its_nodes(void **state)
+{
+    const Expr *text = tree(*state, "'2000-01-01'");
+    assert_int_equal(expr_cast(*state, text, type_of(TYPE_UUID), false)->volatility, IMMUTABLE);
+    const Expr *date = expr_cast(*state, text, type_of(TYPE_DATE), false);
+    assert_int_equal(expr_is_null(*state, date)->volatility, STABLE);
+    assert_int_equal(cast_volatility(TYPE_DATE, TYPE_TIMESTAMP), IMMUTABLE);
+    assert_int_equal(cast_volatility(TYPE_DATE_ARRAY, TYPE_TIMESTAMPTZ_ARRAY), STABLE);
+    assert_int_equal(cast_volatility(TYPE_REAL, TYPE_TEXT), STABLE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -262,6 +274,7 @@ int main(void)
         ARENA_TEST(refuses_a_damaged_spec),
         ARENA_TEST(handles_the_deepest_tree_and_no_deeper),
         ARENA_TEST(finds_every_overload),
+        ARENA_TEST(a_tree_is_as_volatile_as_its_nodes),
         ARENA_TEST(allows_the_casts_of_postgresql),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,7 @@
 #include "sql/expr/function_table.h"
 
 const FunctionFamily *const function_families[] = {
+    &array_family,
     &operator_family,
     &scalar_family,
     NULL,

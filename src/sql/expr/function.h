@@ -32,6 +32,13 @@ typedef struct Function {
 
 typedef LIST(const Function *) FunctionList;
 
+/* The names of the internal functions that stand for the syntax of arrays. */
+#define FUNCTION_ALL "ALL"
+#define FUNCTION_ANY "ANY"
+#define FUNCTION_ARRAY "ARRAY"
+#define FUNCTION_SUBSCRIPT "[]"
+#define FUNCTION_STORE "array_set"
+
 static inline bool function_takes_count(const Function *function, size_t argument_count)
 {
     return function->is_variadic ? argument_count >= function->parameter_count

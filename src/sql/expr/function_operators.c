@@ -1,5 +1,33 @@
-/* The operators of arithmetic, of bits and of concatenation. */
+/* The operators of arithmetic, of bits and of concatenation, AT TIME ZONE and OVERLAPS. */
 #include "sql/expr/function_table.h"
+
+static Error *compare_arguments(const KernelCall *call, Comparison comparison)
+{
+    Vector truths = call->result;
+    operands_compare(comparison, &call->arguments[0], &call->arguments[1], call->selection,
+                     &truths);
+    return NULL;
+}
+
+static Error *bytes_are_less(const KernelCall *call)
+{
+    return compare_arguments(call, COMPARE_LESS);
+}
+
+static Error *bytes_are_at_most(const KernelCall *call)
+{
+    return compare_arguments(call, COMPARE_LESS_OR_EQUAL);
+}
+
+static Error *bytes_are_greater(const KernelCall *call)
+{
+    return compare_arguments(call, COMPARE_GREATER);
+}
+
+static Error *bytes_are_at_least(const KernelCall *call)
+{
+    return compare_arguments(call, COMPARE_GREATER_OR_EQUAL);
+}
 
 /* clang-format off */
 
@@ -24,6 +52,21 @@
     BINARY(name, INTEGER, INTEGER, INTEGER, kernel), \
     BINARY(name, BIGINT, INTEGER, BIGINT, kernel), \
     BINARY(name, SMALLINT, INTEGER, SMALLINT, kernel)
+
+/* Each period is a start, and then an end or a length. */
+#define PERIODS(type, first_end, second_end, length_volatility) \
+    {"overlaps", 4, {TYPE_##type, TYPE_##first_end, TYPE_##type, TYPE_##second_end}, TYPE_BOOLEAN, \
+     periods_overlap, .volatility = (length_volatility), .takes_nulls = true}
+
+#define OVERLAPS(type, length_volatility) \
+    PERIODS(type, type, type, IMMUTABLE), \
+    PERIODS(type, type, INTERVAL, length_volatility), \
+    PERIODS(type, INTERVAL, type, length_volatility), \
+    PERIODS(type, INTERVAL, INTERVAL, length_volatility)
+
+#define OF_STRINGS(name, kernel) \
+    BINARY(name, TEXT, TEXT, BOOLEAN, kernel), \
+    BINARY(name, CHAR, CHAR, BOOLEAN, kernel)
 
 static const Function functions[] = {
     BITWISE("#", xor_of_bits),
@@ -65,6 +108,17 @@ static const Function functions[] = {
     SHIFT("<<", shift_left),
     SHIFT(">>", shift_right),
     OF_ANY_NUMBER("@", abs_of_integer, abs_of_numeric, abs_of_float),
+
+    OVERLAPS(TIME, IMMUTABLE),
+    OVERLAPS(TIMESTAMP, IMMUTABLE),
+    OVERLAPS(TIMESTAMPTZ, STABLE),
+    BINARY("timestamp", DATE, TIME, TIMESTAMP, add_time_to_date),
+    BINARY("timestamptz", DATE, TIME, TIMESTAMPTZ, add_time_to_date, .volatility = STABLE),
+    BINARY("timezone", TEXT, TIMESTAMPTZ, TIMESTAMP, shift_to_zone),
+    BINARY("timezone", TEXT, TIMESTAMP, TIMESTAMPTZ, shift_to_zone),
+    BINARY("timezone", INTERVAL, TIMESTAMPTZ, TIMESTAMP, shift_by_offset),
+    BINARY("timezone", INTERVAL, TIMESTAMP, TIMESTAMPTZ, shift_by_offset),
+
     BITWISE("|", or_of_bits),
 
     BINARY("||", TEXT, TEXT, TEXT, concatenate),
@@ -72,6 +126,12 @@ static const Function functions[] = {
     EITHER_ORDER("||", TEXT, ANYNONARRAY, TEXT, concatenate, .volatility = STABLE),
 
     OF_ANY_INTEGER("~", invert_bits),
+
+    /* These compare bytewise, as all comparisons do in the C collation. */
+    OF_STRINGS("~<=~", bytes_are_at_most),
+    OF_STRINGS("~<~", bytes_are_less),
+    OF_STRINGS("~>=~", bytes_are_at_least),
+    OF_STRINGS("~>~", bytes_are_greater),
 };
 
 /* clang-format on */

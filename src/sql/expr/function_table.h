@@ -12,6 +12,7 @@ typedef struct FunctionFamily {
 /* Ends with NULL. */
 extern const FunctionFamily *const function_families[];
 
+extern const FunctionFamily array_family;
 extern const FunctionFamily operator_family;
 extern const FunctionFamily scalar_family;
 

@@ -78,7 +78,8 @@ Kernel add_numerics, subtract_numerics, multiply_numerics, divide_numerics, modu
 Kernel add_days, subtract_days, subtract_dates, add_time_to_date, add_interval_to_time,
     subtract_interval_from_time, subtract_times, add_interval_to_timestamp,
     subtract_interval_from_timestamp, subtract_timestamps, add_intervals, subtract_intervals,
-    negate_interval, multiply_interval, divide_interval, extract_field;
+    negate_interval, multiply_interval, divide_interval, shift_to_zone, shift_by_offset,
+    periods_overlap, extract_field;
 
 /* kernel_text.c */
 Kernel length_of_text, upper_of_text, lower_of_text, substring_by_position, substring_by_pattern,

@@ -41,9 +41,14 @@ KERNEL(add_time_to_date)
     size_t time = position_of(call, TYPE_TIME);
     int64_t midnight = 0;
     TRY(timestamp_argument(call, 1 - time, row, &midnight));
-    return timestamp_add_interval(call->arena, midnight,
-                                  (Interval){.microseconds = ARGUMENT(time, integers)},
-                                  &RESULT(integers));
+    TRY(timestamp_add_interval(call->arena, midnight,
+                               (Interval){.microseconds = ARGUMENT(time, integers)},
+                               &RESULT(integers)));
+    if (call->type.id == TYPE_TIMESTAMP || !timestamp_is_finite(midnight))
+        return NULL;
+    return timestamp_make(
+        call->arena, timestamptz_from_local(&call->context->conventions.zone, RESULT(integers)),
+        &RESULT(integers));
 }
 
 KERNEL(add_interval_to_time)
@@ -67,12 +72,15 @@ KERNEL(subtract_times)
     return NULL;
 }
 
-static Error *store_moved(const KernelCall *call, uint32_t row, int64_t timestamp, Interval by)
+static Error *move(const KernelCall *call, TypeId type, int64_t start, Interval by, int64_t *end)
 {
-    if (call->type.id == TYPE_TIMESTAMP)
-        return timestamp_add_interval(call->arena, timestamp, by, &RESULT(integers));
-    return timestamptz_add_interval(call->arena, &call->context->conventions.zone, timestamp, by,
-                                    &RESULT(integers));
+    if (type == TYPE_TIMESTAMP)
+        return timestamp_add_interval(call->arena, start, by, end);
+    if (type == TYPE_TIMESTAMPTZ)
+        return timestamptz_add_interval(call->arena, &call->context->conventions.zone, start, by,
+                                        end);
+    *end = time_add(start, by.microseconds);
+    return NULL;
 }
 
 KERNEL(add_interval_to_timestamp)
@@ -80,7 +88,7 @@ KERNEL(add_interval_to_timestamp)
     size_t interval = position_of(call, TYPE_INTERVAL);
     int64_t timestamp = 0;
     TRY(timestamp_argument(call, 1 - interval, row, &timestamp));
-    return store_moved(call, row, timestamp, ARGUMENT(interval, intervals));
+    return move(call, call->type.id, timestamp, ARGUMENT(interval, intervals), &RESULT(integers));
 }
 
 KERNEL(subtract_interval_from_timestamp)
@@ -90,7 +98,7 @@ KERNEL(subtract_interval_from_timestamp)
     TRY(timestamp_argument(call, 0, row, &timestamp));
     if (timestamp_is_finite(timestamp))
         TRY(interval_negate(call->arena, ARGUMENT(1, intervals), &negated));
-    return store_moved(call, row, timestamp, negated);
+    return move(call, call->type.id, timestamp, negated, &RESULT(integers));
 }
 
 KERNEL(subtract_timestamps)
@@ -127,6 +135,87 @@ KERNEL(divide_interval)
 {
     return interval_divide(call->arena, ARGUMENT(0, intervals), ARGUMENT(1, floats),
                            &RESULT(intervals));
+}
+
+/* EXPR-34. The zone is nearly always a constant, and is then looked up once. */
+Error *shift_to_zone(const KernelCall *call)
+{
+    TimeZone zone;
+    bool is_known = false;
+    EACH_ROW(row, call->selection) {
+        int64_t timestamp = RESULT(integers) = ARGUMENT(1, integers);
+        if (!timestamp_is_finite(timestamp))
+            continue;
+        if (!is_known)
+            TRY(time_zone_look_up(call->arena, ARGUMENT(0, strings), &zone));
+        is_known = operand_is_constant(&call->arguments[0]);
+        TRY(timestamp_make(call->arena,
+                           call->type.id == TYPE_TIMESTAMP
+                               ? timestamptz_to_local(&zone, timestamp)
+                               : timestamptz_from_local(&zone, timestamp),
+                           &RESULT(integers)));
+    }
+    return NULL;
+}
+
+KERNEL(shift_by_offset)
+{
+    Interval offset = ARGUMENT(0, intervals);
+    Int128 timestamp = RESULT(integers) = ARGUMENT(1, integers);
+    if (!timestamp_is_finite(RESULT(integers)))
+        return NULL;
+    if (offset.months != 0 || offset.days != 0) {
+        Buffer text = {.arena = call->arena};
+        interval_format(&text, call->context->conventions.interval_style, offset);
+        return error_new(call->arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "interval time zone \"%s\" must not include months or days",
+                         buffer_text(&text));
+    }
+    int64_t east = offset.microseconds - offset.microseconds % MICROSECONDS_PER_SECOND;
+    return timestamp_make(call->arena,
+                          call->type.id == TYPE_TIMESTAMP ? timestamp + east : timestamp - east,
+                          &RESULT(integers));
+}
+
+/* If only one of its ends is known, that is the start. */
+typedef struct Period {
+    Value start;
+    Value end;
+} Period;
+
+static Error *period_argument(const KernelCall *call, size_t first, uint32_t row, Period *period)
+{
+    Value start = operand_get(&call->arguments[first], row);
+    Value end = operand_get(&call->arguments[first + 1], row);
+    if (argument_type(call, first + 1) == TYPE_INTERVAL) {
+        end.is_null |= start.is_null;
+        if (!end.is_null)
+            TRY(move(call, argument_type(call, first), start.integer, end.interval, &end.integer));
+    }
+    bool is_reversed = start.is_null || (!end.is_null && start.integer > end.integer);
+    *period = is_reversed ? (Period){end, start} : (Period){start, end};
+    return NULL;
+}
+
+/* EXPR-35 */
+KERNEL(periods_overlap)
+{
+    Period first;
+    Period second;
+    TRY(period_argument(call, 0, row, &first));
+    TRY(period_argument(call, 2, row, &second));
+    RESULT(nulls) = true;
+    if (first.start.is_null || second.start.is_null)
+        return NULL;
+
+    Period earlier = first.start.integer < second.start.integer ? first : second;
+    int64_t later_start = MAX(first.start.integer, second.start.integer);
+    bool starts_together = first.start.integer == second.start.integer;
+    bool starts_within =
+        !starts_together && !earlier.end.is_null && later_start < earlier.end.integer;
+    RESULT(integers) = starts_together || starts_within;
+    RESULT(nulls) = !starts_within && (first.end.is_null || second.end.is_null);
+    return NULL;
 }
 
 static void extract_in_row(const KernelCall *call, uint32_t row, DateField field)

@@ -13,16 +13,20 @@ typedef uint32_t Position;
 
 typedef enum SyntaxKind {
     SYNTAX_NULL,
-    SYNTAX_BOOLEAN,  /* these five literals are spelled in `text` */
-    SYNTAX_INTEGER,  /* digits that fit 32 bits, perhaps after a minus sign */
-    SYNTAX_NUMBER,   /* any other number */
-    SYNTAX_STRING,   /* without its quotes */
-    SYNTAX_INTERVAL, /* INTERVAL 'text' first_field TO last_field */
-    SYNTAX_COLUMN,   /* schema.qualifier.text */
-    SYNTAX_STAR,     /* schema.qualifier.* */
-    SYNTAX_OPERATOR, /* `text` before one operand or between two; LIKE is ~~ */
-    SYNTAX_CALL,     /* schema.text(operands); the operand of count(*) is a star */
-    SYNTAX_CAST,     /* to `type`, which PostgreSQL's catalog calls `text` */
+    SYNTAX_BOOLEAN,     /* these four literals are spelled in `text` */
+    SYNTAX_INTEGER,     /* digits that fit 32 bits, perhaps after a minus sign */
+    SYNTAX_NUMBER,      /* any other number */
+    SYNTAX_STRING,      /* without its quotes */
+    SYNTAX_COLUMN,      /* schema.qualifier.text */
+    SYNTAX_STAR,        /* schema.qualifier.* */
+    SYNTAX_OPERATOR,    /* `text` before one operand or between two; LIKE is ~~ */
+    SYNTAX_CALL,        /* schema.text(operands); the operand of count(*) is a star */
+    SYNTAX_CAST,        /* to `type`, which PostgreSQL's catalog calls `text` */
+    SYNTAX_COLLATE,     /* operand COLLATE "C" */
+    SYNTAX_ARRAY,       /* ARRAY[operands] */
+    SYNTAX_SUBSCRIPT,   /* the first operand, with one subscript or the two bounds of a slice */
+    SYNTAX_ANY_ELEMENT, /* operand text ANY (operand) */
+    SYNTAX_ALL_ELEMENTS,
     SYNTAX_AND,
     SYNTAX_OR,
     SYNTAX_NOT,
@@ -63,8 +67,6 @@ struct Syntax {
     SyntaxList operands;
     LIST(Position) when_positions;
     Type type;
-    DateField first_field;
-    DateField last_field;
     const Select *select;
 };
 

@@ -9,13 +9,10 @@ static const struct {
     PgQuery__Node__NodeCase kind;
     const char *feature;
 } unsupported_nodes[] = {
-    {NODE_KIND(A_ARRAY_EXPR), "ARRAY"},
-    {NODE_KIND(A_INDIRECTION), "a subscript or field selection"},
     {NODE_KIND(ALTER_DATABASE_SET_STMT), "a setting of a database"},
     {NODE_KIND(ALTER_DATABASE_STMT), "ALTER DATABASE with options"},
     {NODE_KIND(ALTER_DEFAULT_PRIVILEGES_STMT), "ALTER DEFAULT PRIVILEGES"},
     {NODE_KIND(ALTER_ROLE_SET_STMT), "a setting of a role"},
-    {NODE_KIND(COLLATE_CLAUSE), "COLLATE"},
     {NODE_KIND(COMMENT_STMT), "COMMENT"},
     {NODE_KIND(COPY_STMT), "COPY"},
     {NODE_KIND(CREATE_FUNCTION_STMT), "CREATE FUNCTION"},

@@ -52,8 +52,16 @@ Direction convert_direction(PgQuery__SortByDir order, PgQuery__SortByNulls nulls
 
 Error *convert_type(const Converter *converter, const PgQuery__TypeName *name, Type *type);
 
-/* Whether the type is INTERVAL with a qualifier such as DAY TO HOUR, and if so its fields. */
-bool convert_interval_fields(const PgQuery__TypeName *name, DateField *first, DateField *last);
+/* 0A000 for any collation but "C". No parts means none. */
+Error *convert_collation(const Converter *converter, ParseNode *const *parts, size_t count);
+
+/* The same for a column's COLLATE, which may be NULL. */
+Error *convert_column_collation(const Converter *converter, const PgQuery__CollateClause *clause,
+                                Type type);
+
+/* Appends the one subscript, or the two bounds of a slice, of [...] after a name or a value. */
+Error *convert_subscripts(Converter *converter, ParseNode *const *nodes, size_t count,
+                          SyntaxList *list);
 
 /* Gives NULL for NULL. */
 Error *convert_expression(Converter *converter, const ParseNode *node, const Syntax **syntax);

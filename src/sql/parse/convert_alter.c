@@ -31,8 +31,8 @@ static Error *convert_alteration_kind(const Converter *converter, PgQuery__Alter
 static Error *convert_new_type(Converter *converter, const PgQuery__ColumnDef *source,
                                Alteration *alteration)
 {
-    TRY(refuse_if(converter, source->coll_clause, "COLLATE"));
     TRY(convert_type(converter, source->type_name, &alteration->column.type));
+    TRY(convert_column_collation(converter, source->coll_clause, alteration->column.type));
     return convert_expression(converter, source->raw_default, &alteration->conversion);
 }
 

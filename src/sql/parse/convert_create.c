@@ -91,11 +91,11 @@ Error *convert_column_definition(Converter *converter, const PgQuery__ColumnDef 
                                  const char *table, ColumnDefinition *column,
                                  IndexDefinitionList *constraints)
 {
-    TRY(refuse_if(converter, source->coll_clause, "COLLATE"));
     TRY(refuse_if(converter, *source->compression, "COMPRESSION"));
     TRY(refuse_if(converter, source->n_fdwoptions > 0, "OPTIONS"));
     *column = (ColumnDefinition){.name = arena_copy_text(converter->arena, source->colname)};
     TRY(convert_type(converter, source->type_name, &column->type));
+    TRY(convert_column_collation(converter, source->coll_clause, column->type));
     return convert_column_constraints(converter, source, table, column, constraints);
 }
 
@@ -134,10 +134,11 @@ static Error *convert_key_column(Converter *converter, const PgQuery__IndexElem 
                                  IndexDefinition *index)
 {
     TRY(refuse_if(converter, element->expr, "an index on an expression"));
-    TRY(refuse_if(converter, element->n_collation > 0, "COLLATE"));
+    TRY(convert_collation(converter, element->collation, element->n_collation));
     TRY(refuse_if(converter, element->n_opclass > 0, "an operator class"));
     KeyColumn column = {arena_copy_text(converter->arena, element->name),
-                        convert_direction(element->ordering, element->nulls_ordering)};
+                        convert_direction(element->ordering, element->nulls_ordering),
+                        .is_collated = element->n_collation > 0};
     APPEND(converter->arena, &index->columns, column);
     return NULL;
 }

@@ -1,5 +1,5 @@
 #include "sql/parse/convert.h"
-#include "sql/types/integer.h"
+#include "sql/types/array.h"
 
 #define SESSION_VALUE(name) PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_##name
 #define EXPRESSION_KIND(kind) PG_QUERY__A__EXPR__KIND__AEXPR_##kind
@@ -13,6 +13,8 @@ typedef struct Form {
 
 static const Form operator_forms[] = {
     [EXPRESSION_KIND(OP)] = {SYNTAX_OPERATOR, false},
+    [EXPRESSION_KIND(OP_ANY)] = {SYNTAX_ANY_ELEMENT, false},
+    [EXPRESSION_KIND(OP_ALL)] = {SYNTAX_ALL_ELEMENTS, false},
     [EXPRESSION_KIND(LIKE)] = {SYNTAX_OPERATOR, false},
     [EXPRESSION_KIND(DISTINCT)] = {SYNTAX_IS_DISTINCT, false},
     [EXPRESSION_KIND(NOT_DISTINCT)] = {SYNTAX_IS_DISTINCT, true},
@@ -115,8 +117,6 @@ static Error *convert_column(Converter *converter, const PgQuery__ColumnRef *col
 static Error *convert_operator(Converter *converter, const PgQuery__AExpr *source, Syntax *syntax)
 {
     begin(syntax, operator_forms[source->kind].kind, source->location);
-    TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(OP_ANY), "ANY over an array"));
-    TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(OP_ALL), "ALL over an array"));
     TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(ILIKE), "ILIKE"));
     TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(SIMILAR), "SIMILAR TO"));
     TRY(convert_builtin_name(converter, source->name, source->n_name, &syntax->text));
@@ -152,18 +152,60 @@ static Error *convert_cast(Converter *converter, const PgQuery__TypeCast *cast, 
     const PgQuery__TypeName *name = cast->type_name;
     begin(syntax, SYNTAX_CAST, cast->location >= 0 ? cast->location : name->location);
     TRY(add_operands(converter, cast->arg, syntax));
-
-    const Syntax *operand = syntax->operands.items[0];
-    if (operand->kind == SYNTAX_STRING &&
-        convert_interval_fields(name, &syntax->first_field, &syntax->last_field)) {
-        syntax->kind = SYNTAX_INTERVAL;
-        syntax->position = operand->position;
-        syntax->text = operand->text;
-        syntax->operands.count = 0;
-        return NULL;
-    }
     syntax->text = convert_name(converter, name->names[name->n_names - 1]);
     return convert_type(converter, name, &syntax->type);
+}
+
+static Error *convert_collate(Converter *converter, const PgQuery__CollateClause *clause,
+                              Syntax *syntax)
+{
+    begin(syntax, SYNTAX_COLLATE, clause->location);
+    TRY(convert_collation(converter, clause->collname, clause->n_collname));
+    return add_operands(converter, clause->arg, syntax);
+}
+
+static Error *convert_array(Converter *converter, const PgQuery__AArrayExpr *array, Syntax *syntax)
+{
+    begin(syntax, SYNTAX_ARRAY, array->location);
+    TRY(convert_expressions(converter, array->elements, array->n_elements, &syntax->operands));
+    EACH(element, syntax->operands) {
+        if ((*element)->kind == SYNTAX_ARRAY)
+            return array_refuse_dimensions(converter->arena);
+    }
+    return NULL;
+}
+
+static Error *add_bound(Converter *converter, ParseNode *node, int32_t if_absent, SyntaxList *list)
+{
+    if (node)
+        return convert_expressions(converter, &node, 1, list);
+    Syntax *bound = NEW(converter->arena, Syntax);
+    *bound = (Syntax){.kind = SYNTAX_INTEGER, .text = integer_text(converter->arena, if_absent)};
+    APPEND(converter->arena, list, bound);
+    return NULL;
+}
+
+Error *convert_subscripts(Converter *converter, ParseNode *const *nodes, size_t count,
+                          SyntaxList *list)
+{
+    for (size_t i = 0; i < count; i++)
+        TRY(refuse_if(converter, nodes[i]->node_case != NODE_KIND(A_INDICES), "a field selection"));
+    if (count > 1)
+        return array_refuse_dimensions(converter->arena);
+    const PgQuery__AIndices *indices = nodes[0]->a_indices;
+    if (indices->is_slice)
+        TRY(add_bound(converter, indices->lidx, SLICE_FROM_THE_START, list));
+    return add_bound(converter, indices->uidx, SLICE_TO_THE_END, list);
+}
+
+static Error *convert_indirection(Converter *converter, const PgQuery__AIndirection *source,
+                                  Syntax *syntax)
+{
+    syntax->kind = SYNTAX_SUBSCRIPT;
+    TRY(add_operands(converter, source->arg, syntax));
+    syntax->position = syntax->operands.items[0]->start;
+    return convert_subscripts(converter, source->indirection, source->n_indirection,
+                              &syntax->operands);
 }
 
 static Error *convert_case(Converter *converter, const PgQuery__CaseExpr *source, Syntax *syntax)
@@ -258,6 +300,12 @@ static Error *convert_by_kind(Converter *converter, const ParseNode *node, Synta
         return convert_call(converter, node->func_call, syntax);
     case NODE_KIND(TYPE_CAST):
         return convert_cast(converter, node->type_cast, syntax);
+    case NODE_KIND(COLLATE_CLAUSE):
+        return convert_collate(converter, node->collate_clause, syntax);
+    case NODE_KIND(A_ARRAY_EXPR):
+        return convert_array(converter, node->a_array_expr, syntax);
+    case NODE_KIND(A_INDIRECTION):
+        return convert_indirection(converter, node->a_indirection, syntax);
     case NODE_KIND(CASE_EXPR):
         return convert_case(converter, node->case_expr, syntax);
     case NODE_KIND(SUB_LINK):

@@ -1,4 +1,5 @@
 #include "sql/parse/convert.h"
+#include "sql/types/value.h"
 
 #define SET_KIND(kind) PG_QUERY__VARIABLE_SET_KIND__VAR_##kind
 
@@ -18,6 +19,25 @@ static Error *convert_analyze(Converter *converter, const PgQuery__VacuumStmt *a
     return NULL;
 }
 
+/* The interval of SET TIME ZONE becomes the text INTERVAL '...', as the setting takes it. */
+static Error *convert_setting_value(Converter *converter, const ParseNode *node, const char **text)
+{
+    const Syntax *syntax = NULL;
+    TRY(convert_expression(converter, node, &syntax));
+    *text = syntax->text;
+    if (syntax->kind != SYNTAX_CAST)
+        return NULL;
+
+    Value value;
+    Buffer literal = {.arena = converter->arena};
+    TRY(value_parse(converter->arena, syntax->type, bytes_of_text(syntax->operands.items[0]->text),
+                    &value));
+    buffer_append_text(&literal, "INTERVAL ");
+    value_format_literal(&literal, TYPE_INTERVAL, &value);
+    *text = buffer_text(&literal);
+    return NULL;
+}
+
 static Error *convert_set(Converter *converter, const PgQuery__VariableSetStmt *set,
                           Statement *statement)
 {
@@ -29,11 +49,9 @@ static Error *convert_set(Converter *converter, const PgQuery__VariableSetStmt *
     TRY(refuse_if(converter, set->kind == SET_KIND(RESET_ALL), "RESET ALL"));
     statement->setting = arena_copy_text(converter->arena, set->name);
     for (size_t i = 0; i < set->n_args; i++) {
-        const Syntax *value = NULL;
-        TRY(refuse_if(converter, set->args[i]->node_case != NODE_KIND(A_CONST),
-                      "SET to an interval"));
-        TRY(convert_expression(converter, set->args[i], &value));
-        APPEND(converter->arena, &statement->values, value->text);
+        const char *value = NULL;
+        TRY(convert_setting_value(converter, set->args[i], &value));
+        APPEND(converter->arena, &statement->values, value);
     }
     return NULL;
 }

@@ -13,20 +13,38 @@ static const char unsupported_types[] =
     "smallserial tid timetz tsmultirange tsquery tsrange tstzmultirange "
     "tstzrange tsvector txid_snapshot unknown varbit void xid xid8 xml";
 
-/* The bits of an interval's first modifier, from the finest field to the coarsest. */
-static const struct {
-    int bit;
-    DateField field;
-} interval_field_bits[] = {
-    {12, FIELD_SECOND}, {11, FIELD_MINUTE}, {10, FIELD_HOUR},
-    {3, FIELD_DAY},     {1, FIELD_MONTH},   {2, FIELD_YEAR},
+/* The bits of an interval's first modifier. */
+enum {
+    MONTH_BIT = 1 << 1,
+    YEAR_BIT = 1 << 2,
+    DAY_BIT = 1 << 3,
+    HOUR_BIT = 1 << 10,
+    MINUTE_BIT = 1 << 11,
+    SECOND_BIT = 1 << 12,
+};
+
+static const int32_t qualifier_bits[QUALIFIER_END] = {
+    [QUALIFIER_NONE] = INT16_MAX,
+    [QUALIFIER_YEAR] = YEAR_BIT,
+    [QUALIFIER_MONTH] = MONTH_BIT,
+    [QUALIFIER_DAY] = DAY_BIT,
+    [QUALIFIER_HOUR] = HOUR_BIT,
+    [QUALIFIER_MINUTE] = MINUTE_BIT,
+    [QUALIFIER_SECOND] = SECOND_BIT,
+    [QUALIFIER_YEAR_TO_MONTH] = YEAR_BIT | MONTH_BIT,
+    [QUALIFIER_DAY_TO_HOUR] = DAY_BIT | HOUR_BIT,
+    [QUALIFIER_DAY_TO_MINUTE] = DAY_BIT | HOUR_BIT | MINUTE_BIT,
+    [QUALIFIER_DAY_TO_SECOND] = DAY_BIT | HOUR_BIT | MINUTE_BIT | SECOND_BIT,
+    [QUALIFIER_HOUR_TO_MINUTE] = HOUR_BIT | MINUTE_BIT,
+    [QUALIFIER_HOUR_TO_SECOND] = HOUR_BIT | MINUTE_BIT | SECOND_BIT,
+    [QUALIFIER_MINUTE_TO_SECOND] = MINUTE_BIT | SECOND_BIT,
 };
 
 static Error *find_type(const Converter *converter, const char *name, TypeId *id)
 {
-    for (*id = TYPE_BOOLEAN; *id < TYPE_ID_COUNT; (*id)++)
-        if (strcmp(type_traits[*id].catalog_name, name) == 0)
-            return NULL;
+    *id = type_named(name);
+    if (*id != TYPE_UNKNOWN)
+        return NULL;
     if (is_among_words(name, unsupported_types))
         return error_unsupported(converter->arena, "type \"%s\"", name);
     return error_new(converter->arena, SQLSTATE_UNDEFINED_OBJECT, "type \"%s\" does not exist",
@@ -77,16 +95,27 @@ static Error *convert_precision(Arena *arena, const PgQuery__TypeName *name, Typ
 }
 
 /* PostgreSQL takes a greater precision for the greatest, with a warning. */
-static Error *convert_time_precision(Arena *arena, const PgQuery__TypeName *name, Type *type)
+static Error *convert_time_precision(Arena *arena, const PgQuery__TypeName *name, size_t position,
+                                     Type *type)
 {
-    if (name->n_typmods != 1)
+    if (name->n_typmods != position + 1)
         return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid type modifier");
-    if (modifier(name, 0) < 0)
+    if (modifier(name, position) < 0)
         return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
                          "precision for type %s must not be negative", type_name(type->id));
-    type->length = QUALIFIER_NONE;
-    type->scale = MIN(modifier(name, 0), TIME_MAX_SCALE);
+    type->scale = MIN(modifier(name, position), TIME_MAX_SCALE);
     return NULL;
+}
+
+static Error *convert_qualifier(Arena *arena, const PgQuery__TypeName *name, Type *type)
+{
+    type->length = QUALIFIER_END - 1;
+    while (type->length > 0 && qualifier_bits[type->length] != modifier(name, 0))
+        type->length--;
+    if (type->length == 0)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid INTERVAL type modifier");
+    type->scale = TIME_MAX_SCALE;
+    return name->n_typmods > 1 ? convert_time_precision(arena, name, 1, type) : NULL;
 }
 
 static Error *convert_modifiers(const Converter *converter, const PgQuery__TypeName *name,
@@ -104,9 +133,10 @@ static Error *convert_modifiers(const Converter *converter, const PgQuery__TypeN
     case TYPE_TIME:
     case TYPE_TIMESTAMP:
     case TYPE_TIMESTAMPTZ:
-        return convert_time_precision(converter->arena, name, type);
+        type->length = QUALIFIER_NONE;
+        return convert_time_precision(converter->arena, name, 0, type);
     case TYPE_INTERVAL:
-        return error_unsupported(converter->arena, "an interval type with fields or a precision");
+        return convert_qualifier(converter->arena, name, type);
     default:
         return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR,
                          "type modifier is not allowed for type \"%s\"",
@@ -135,21 +165,22 @@ Error *convert_type(const Converter *converter, const PgQuery__TypeName *name, T
     return error_at(position_of(name->location), convert_type_parts(converter, name, type));
 }
 
-bool convert_interval_fields(const PgQuery__TypeName *name, DateField *first, DateField *last)
+Error *convert_collation(const Converter *converter, ParseNode *const *parts, size_t count)
 {
-    if (name->n_names != 2 || strcmp(name->names[0]->string->sval, "pg_catalog") != 0 ||
-        strcmp(name->names[1]->string->sval, "interval") != 0 || name->n_array_bounds > 0 ||
-        name->setof || name->n_typmods != 1 || !is_integer_literal(name->typmods[0]))
-        return false;
+    const char *name = "C";
+    if (count > 0)
+        TRY(convert_builtin_name(converter, parts, count, &name));
+    return strcmp(name, "C") == 0 ? NULL
+                                  : error_unsupported(converter->arena, "collation \"%s\"", name);
+}
 
-    bool has_field = false;
-    for (size_t i = 0; i < COUNT_OF(interval_field_bits); i++) {
-        if (!(modifier(name, 0) & (1 << interval_field_bits[i].bit)))
-            continue;
-        *first = interval_field_bits[i].field;
-        if (!has_field)
-            *last = *first;
-        has_field = true;
-    }
-    return has_field && (*first >= FIELD_MONTH) == (*last >= FIELD_MONTH);
+Error *convert_column_collation(const Converter *converter, const PgQuery__CollateClause *clause,
+                                Type type)
+{
+    if (!clause)
+        return NULL;
+    Error *error = type_check_collation(converter->arena, type.id);
+    return error_at(position_of(clause->location),
+                    error ? error
+                          : convert_collation(converter, clause->collname, clause->n_collname));
 }

@@ -14,6 +14,7 @@ typedef struct ColumnDefinition {
 typedef struct KeyColumn {
     const char *name;
     Direction direction;
+    bool is_collated; /* COLLATE "C" */
 } KeyColumn;
 
 /* An index, or a PRIMARY KEY or UNIQUE constraint in either of its forms. */

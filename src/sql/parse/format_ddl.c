@@ -102,6 +102,7 @@ static void format_key_columns(Buffer *out, const IndexDefinition *index)
 {
     for (size_t i = 0; i < index->columns.count; i++) {
         format_optional_name(out, i > 0 ? ", " : " (", index->columns.items[i].name);
+        format_if(out, index->columns.items[i].is_collated, " COLLATE \"C\"");
         Direction direction = index->columns.items[i].direction;
         direction_format(out, direction.descending, direction.nulls_first);
     }

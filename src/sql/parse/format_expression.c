@@ -13,11 +13,6 @@ enum {
     UNRESERVED_KEYWORD = 0
 };
 
-static const char *const field_names[] = {
-    [FIELD_SECOND] = "SECOND", [FIELD_MINUTE] = "MINUTE", [FIELD_HOUR] = "HOUR",
-    [FIELD_DAY] = "DAY",       [FIELD_MONTH] = "MONTH",   [FIELD_YEAR] = "YEAR",
-};
-
 static const char *const keywords[] = {
     [SYNTAX_AND] = "AND",
     [SYNTAX_OR] = "OR",
@@ -97,15 +92,6 @@ static const char *negation(const Syntax *syntax)
     return syntax->is_negated ? "NOT " : "";
 }
 
-static void format_interval(Buffer *out, const Syntax *syntax)
-{
-    buffer_append_text(out, "INTERVAL ");
-    buffer_append_quoted(out, bytes_of_text(syntax->text), '\'');
-    buffer_format(out, " %s", field_names[syntax->first_field]);
-    if (syntax->last_field != syntax->first_field)
-        buffer_format(out, " TO %s", field_names[syntax->last_field]);
-}
-
 static void format_name(Buffer *out, const Syntax *syntax)
 {
     qualifier_format(out, syntax->schema);
@@ -167,6 +153,35 @@ static void format_cast(Buffer *out, const Syntax *syntax)
     buffer_append_text(out, " AS ");
     declared_type_format(out, syntax->type);
     buffer_append_byte(out, ')');
+}
+
+static void format_collate(Buffer *out, const Syntax *syntax)
+{
+    format_operand(out, "(", syntax, 0);
+    buffer_append_text(out, " COLLATE \"C\")");
+}
+
+static void format_array(Buffer *out, const Syntax *syntax)
+{
+    buffer_append_text(out, "ARRAY[");
+    syntax_list_format(out, syntax->operands);
+    buffer_append_byte(out, ']');
+}
+
+static void format_subscript(Buffer *out, const Syntax *syntax)
+{
+    format_operand(out, "(", syntax, 0);
+    for (size_t i = 1; i < syntax->operands.count; i++)
+        format_operand(out, i == 1 ? ")[" : ":", syntax, i);
+    buffer_append_byte(out, ']');
+}
+
+static void format_array_test(Buffer *out, const Syntax *syntax)
+{
+    format_operand(out, "(", syntax, 0);
+    buffer_format(out, " %s", syntax->text);
+    format_operand(out, syntax->kind == SYNTAX_ANY_ELEMENT ? " ANY (" : " ALL (", syntax, 1);
+    buffer_append_text(out, "))");
 }
 
 static void format_is(Buffer *out, const Syntax *syntax)
@@ -244,12 +259,16 @@ static void (*const formatters[])(Buffer *out, const Syntax *syntax) = {
     [SYNTAX_INTEGER] = format_literal,
     [SYNTAX_NUMBER] = format_literal,
     [SYNTAX_STRING] = format_literal,
-    [SYNTAX_INTERVAL] = format_interval,
     [SYNTAX_COLUMN] = format_name,
     [SYNTAX_STAR] = format_name,
     [SYNTAX_OPERATOR] = format_operator,
     [SYNTAX_CALL] = format_call,
     [SYNTAX_CAST] = format_cast,
+    [SYNTAX_COLLATE] = format_collate,
+    [SYNTAX_ARRAY] = format_array,
+    [SYNTAX_SUBSCRIPT] = format_subscript,
+    [SYNTAX_ANY_ELEMENT] = format_array_test,
+    [SYNTAX_ALL_ELEMENTS] = format_array_test,
     [SYNTAX_AND] = format_connective,
     [SYNTAX_OR] = format_connective,
     [SYNTAX_NOT] = format_connective,

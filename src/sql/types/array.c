@@ -87,12 +87,16 @@ ArrayBuilder array_builder_create(Arena *arena, TypeId element_type)
     return (ArrayBuilder){element_type, {.arena = arena}, {.arena = arena}};
 }
 
-static Error *check_size(const ArrayBuilder *builder)
+static Error *too_large(const ArrayBuilder *builder)
 {
-    if (builder->elements.size + builder->ends.size <= VALUE_MAX_BYTES)
-        return NULL;
     return error_new(builder->elements.arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                      "array size exceeds the maximum allowed (%d)", VALUE_MAX_BYTES);
+}
+
+static Error *check_size(const ArrayBuilder *builder)
+{
+    return builder->elements.size + builder->ends.size > VALUE_MAX_BYTES ? too_large(builder)
+                                                                         : NULL;
 }
 
 Error *array_builder_append(ArrayBuilder *builder, Value element)
@@ -100,6 +104,15 @@ Error *array_builder_append(ArrayBuilder *builder, Value element)
     value_encode(&builder->elements, builder->element_type, &element);
     buffer_append_big_endian(&builder->ends, builder->elements.size, END_BYTES);
     return check_size(builder);
+}
+
+Error *array_builder_repeat(ArrayBuilder *builder, Value element, size_t count)
+{
+    if (count > VALUE_MAX_BYTES / END_BYTES)
+        return too_large(builder);
+    for (size_t i = 0; i < count; i++)
+        TRY(array_builder_append(builder, element));
+    return NULL;
 }
 
 Error *array_builder_append_slice(ArrayBuilder *builder, Bytes array, size_t first, size_t count)

@@ -6,6 +6,12 @@
 
 #include "sql/types/batch.h"
 
+/* What stand for the bounds that a slice leaves out. */
+enum {
+    SLICE_FROM_THE_START = -INT32_MAX,
+    SLICE_TO_THE_END = INT32_MAX,
+};
+
 size_t array_count(Bytes array);
 
 /* In constant time. Borrows from the array. */
@@ -27,8 +33,9 @@ typedef struct ArrayBuilder {
 
 ArrayBuilder array_builder_create(Arena *arena, TypeId element_type);
 
-/* Both copy what they add. 54000 once the array has more than VALUE_MAX_BYTES. */
+/* These copy what they add. 54000 once the array has more than VALUE_MAX_BYTES. */
 Error *array_builder_append(ArrayBuilder *builder, Value element);
+Error *array_builder_repeat(ArrayBuilder *builder, Value element, size_t count);
 Error *array_builder_append_slice(ArrayBuilder *builder, Bytes array, size_t first, size_t count);
 
 /* The array so far, which is a copy in the builder's arena. */

@@ -86,6 +86,19 @@ void bytea_format(Buffer *out, Bytes bytes)
     hex_format(out, bytes);
 }
 
+void bytea_format_escaped(Buffer *out, Bytes bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++) {
+        uint8_t byte = bytes.data[i];
+        if (byte == '\\')
+            buffer_append_byte(out, byte);
+        if (byte >= ' ' && byte <= '~')
+            buffer_append_byte(out, byte);
+        else
+            buffer_format(out, "\\%03o", byte);
+    }
+}
+
 /* A hyphen may follow any group of four digits but the last. */
 Error *uuid_parse(Arena *arena, Bytes text, Bytes *result)
 {

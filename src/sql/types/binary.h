@@ -15,6 +15,7 @@ void hex_format(Buffer *out, Bytes bytes);
 Error *bytea_parse(Arena *arena, Bytes text, Bytes *result);
 Error *bytea_parse_escaped(Arena *arena, Bytes text, Bytes *result);
 void bytea_format(Buffer *out, Bytes bytes);
+void bytea_format_escaped(Buffer *out, Bytes bytes);
 
 Error *uuid_parse(Arena *arena, Bytes text, Bytes *result);
 void uuid_format(Buffer *out, Bytes uuid);

@@ -5,34 +5,27 @@
 
 #include "sql/types/scan.h"
 
-bool clock_scan(Arena *arena, Bytes *text, Clock *clock)
+Verdict clock_parse_fraction(Arena *arena, Bytes text, Clock *clock)
 {
-    Bytes rest = *text;
-    uint64_t numbers[3] = {0};
-    size_t count = 0;
-    do {
-        Bytes digits = scan_digits(&rest);
-        if (digits.size == 0)
-            return false;
-        numbers[count++] = digits_value(digits);
-    } while (count < COUNT_OF(numbers) && scan_byte(&rest, ':'));
-    if (count == 1)
-        return false;
-
     double fraction = 0;
-    bool has_fraction = scan_fraction(arena, &rest, &fraction);
-    if (count == 2 && has_fraction)
-        *clock = (Clock){.minutes = numbers[0], .seconds = numbers[1]};
-    else
-        *clock = (Clock){numbers[0], numbers[1], numbers[2], .has_two_fields = count == 2};
-    clock->microseconds = (int64_t)rint(fraction * 1e6);
-    *text = rest;
-    return true;
+    if (scan_fraction(arena, &text, &fraction))
+        clock->microseconds = (int64_t)rint(fraction * 1e6);
+    return well_formed_if(text.size == 0);
 }
 
-bool clock_is_valid(Clock clock)
+Verdict clock_parse(Arena *arena, Bytes text, bool starts_at_minutes, Clock *clock)
 {
-    return clock.minutes < 60 && clock.seconds <= 60;
+    uint64_t first = digits_value(scan_digits(&text));
+    *clock = (Clock){.hours = (int64_t)MIN(first, INT64_MAX)};
+    READ(in_range_if(first <= INT64_MAX));
+    READ(well_formed_if(scan_byte(&text, ':')));
+    READ(scan_field(&text, &clock->minutes));
+    if (scan_byte(&text, ':'))
+        READ(scan_field(&text, &clock->seconds));
+    else if (text.size > 0 || starts_at_minutes)
+        *clock = (Clock){.minutes = clock->hours, .seconds = clock->minutes};
+    READ(clock_parse_fraction(arena, text, clock));
+    return in_range_if(clock->minutes < 60 && clock->seconds <= 60);
 }
 
 Int128 clock_microseconds(Clock clock)
@@ -41,16 +34,19 @@ Int128 clock_microseconds(Clock clock)
     return seconds * MICROSECONDS_PER_SECOND + clock.microseconds;
 }
 
-void clock_format(Buffer *out, uint64_t microseconds)
+void clock_format(Buffer *out, int hour_digits, uint64_t microseconds)
 {
-    uint64_t seconds = microseconds / MICROSECONDS_PER_SECOND;
-    buffer_format(out, "%02" PRIu64 ":%02d:%02d", seconds / 3600, (int)(seconds / 60 % 60),
-                  (int)(seconds % 60));
+    uint64_t minutes = microseconds / MICROSECONDS_PER_MINUTE;
+    buffer_format(out, "%0*" PRIu64 ":%02d:", hour_digits, minutes / 60, (int)(minutes % 60));
+    seconds_format(out, 2, microseconds % MICROSECONDS_PER_MINUTE);
+}
 
-    int fraction = (int)(microseconds % MICROSECONDS_PER_SECOND);
-    if (fraction == 0)
-        return;
-    buffer_format(out, ".%06d", fraction);
+void seconds_format(Buffer *out, int whole_digits, uint64_t microseconds)
+{
+    buffer_format(out, "%0*" PRIu64 ".%06d", whole_digits, microseconds / MICROSECONDS_PER_SECOND,
+                  (int)(microseconds % MICROSECONDS_PER_SECOND));
     while (out->data[out->size - 1] == '0')
+        out->size--;
+    if (out->data[out->size - 1] == '.')
         out->size--;
 }

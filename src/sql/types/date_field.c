@@ -21,7 +21,7 @@ static const struct {
     [FIELD_MICROSECOND] = {"microsecon us usec usecs usecond useconds", IN_CLOCKS},
     [FIELD_MILLISECOND] = {"millisecon ms msec msecs msecond mseconds", IN_CLOCKS},
     [FIELD_SECOND] = {"second seconds s sec secs", IN_CLOCKS},
-    [FIELD_MINUTE] = {"minute minutes m min mins", IN_CLOCKS},
+    [FIELD_MINUTE] = {"minute minutes m mm min mins", IN_CLOCKS},
     [FIELD_HOUR] = {"hour hours h hr hrs", IN_CLOCKS},
     [FIELD_DAY] = {"day days d", IN_CALENDARS | IN_INTERVAL},
     [FIELD_WEEK] = {"week weeks w", IN_CALENDARS},

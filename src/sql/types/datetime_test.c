@@ -57,7 +57,7 @@ static void timestamps_are_read(void **state)
 }
 
 /* TYPE-17 */
-static void other_forms_are_refused(void **state)
+static void malformed_text_is_refused(void **state)
 {
     static InputCase dates[] = {
         {"", "22007"},
@@ -65,21 +65,13 @@ static void other_forms_are_refused(void **state)
         {"1", "22007"},
         {"1999", "22007"},
         {"1999-01", "22007"},
-        {"today", "0A000"},
-        {"infinity", "infinity"},
-        {"01/02/03", "0A000"},
-        {"1999.008", "0A000"},
-        {"J2451187", "0A000"},
-        {"1999-01-08 04:05 PST", "0A000"},
+        {"+infinity", "22007"},
+        {"1999-01-08 04:05 PST PDT", "22007"},
+        {"1999-01-08 Mars/Olympus", "22023"},
     };
     static InputCase intervals[] = {
-        {"", "22007"},
-        {"day", "22007"},
-        {"1 fortnight", "22007"},
-        {"1 ago", "22007"},
-        {"P0001-02-03", "0A000"},
-        {"1 day day", "0A000"},
-        {"01:00 1.5 days", "0A000"},
+        {"", "22007"},      {"day", "22007"},       {"1 fortnight", "22007"},
+        {"1 ago", "22007"}, {"P1Y-02-03", "22007"}, {"infinity", "22007"},
     };
     CHECK_INPUTS(*state, type_of(TYPE_DATE), dates);
     CHECK_INPUTS(*state, type_of(TYPE_INTERVAL), intervals);
@@ -182,26 +174,27 @@ static void a_qualifier_gives_the_unit_and_cuts(void **state)
 {
     static const struct {
         const char *text;
-        DateField first, last;
+        Qualifier qualifier;
         const char *outcome;
     } cases[] = {
-        {"90", FIELD_DAY, FIELD_DAY, "90 days"},
-        {"3", FIELD_MONTH, FIELD_MONTH, "3 mons"},
-        {"1", FIELD_YEAR, FIELD_YEAR, "1 year"},
-        {"1.9", FIELD_YEAR, FIELD_YEAR, "1 year"},
-        {"-1.5", FIELD_DAY, FIELD_DAY, "-1 days"},
-        {"1 year 36 hours", FIELD_DAY, FIELD_DAY, "1 year"},
-        {"14", FIELD_YEAR, FIELD_MONTH, "1 year 2 mons"},
-        {"1 2", FIELD_DAY, FIELD_HOUR, "1 day 02:00:00"},
-        {"1:30", FIELD_HOUR, FIELD_MINUTE, "01:30:00"},
-        {"1:30", FIELD_MINUTE, FIELD_SECOND, "00:01:30"},
-        {"-1:30:45", FIELD_MINUTE, FIELD_MINUTE, "-01:30:00"},
-        {"1.25", FIELD_SECOND, FIELD_SECOND, "00:00:01.25"},
+        {"90", QUALIFIER_DAY, "90 days"},
+        {"3", QUALIFIER_MONTH, "3 mons"},
+        {"1", QUALIFIER_YEAR, "1 year"},
+        {"1.9", QUALIFIER_YEAR, "1 year"},
+        {"-1.5", QUALIFIER_DAY, "-1 days"},
+        {"1 year 36 hours", QUALIFIER_DAY, "1 year"},
+        {"14", QUALIFIER_YEAR_TO_MONTH, "1 year 2 mons"},
+        {"1 2", QUALIFIER_DAY_TO_HOUR, "1 day 02:00:00"},
+        {"1:30", QUALIFIER_HOUR_TO_MINUTE, "01:30:00"},
+        {"1:30", QUALIFIER_MINUTE_TO_SECOND, "00:01:30"},
+        {"-1:30:45", QUALIFIER_MINUTE, "-01:30:00"},
+        {"1.25", QUALIFIER_SECOND, "00:00:01.25"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Value value = {0};
-        Error *error = interval_parse_qualified(*state, bytes_of_text(cases[i].text),
-                                                cases[i].first, cases[i].last, &value.interval);
+        Error *error =
+            value_parse(*state, (Type){TYPE_INTERVAL, cases[i].qualifier, TIME_MAX_SCALE},
+                        bytes_of_text(cases[i].text), &value);
         assert_string_equal(test_outcome(*state, error, TYPE_INTERVAL, &value), cases[i].outcome);
     }
 }
@@ -322,7 +315,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(dates_are_read),
         ARENA_TEST(timestamps_are_read),
-        ARENA_TEST(other_forms_are_refused),
+        ARENA_TEST(malformed_text_is_refused),
         ARENA_TEST(every_day_follows_the_last),
         ARENA_TEST(intervals_move_timestamps),
         ARENA_TEST(dates_and_timestamps_stay_in_range),

@@ -1,7 +1,6 @@
-/* Arithmetic on intervals, and their text form. */
+/* Arithmetic on intervals. */
 #include "sql/types/interval.h"
 
-#include "sql/types/clock.h"
 #include "sql/types/datetime.h"
 #include "sql/types/floating.h"
 
@@ -110,40 +109,4 @@ Interval interval_fit(Type type, Interval interval)
     else if (type.length > 0)
         interval.microseconds = microseconds_round(interval.microseconds, type.scale);
     return interval;
-}
-
-/* Separates a part from the one before it, if any. After a negative part, a plus is written. */
-static void start_part(Buffer *out, int64_t previous, int64_t part)
-{
-    if (previous != 0)
-        buffer_append_text(out, previous < 0 && part > 0 ? " +" : " ");
-}
-
-void interval_format(Buffer *out, Interval interval)
-{
-    const struct {
-        int32_t count;
-        const char *unit;
-    } parts[] = {
-        {interval.months / MONTHS_PER_YEAR, "year"},
-        {interval.months % MONTHS_PER_YEAR, "mon"},
-        {interval.days, "day"},
-    };
-    int32_t previous = 0;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (parts[i].count == 0)
-            continue;
-        start_part(out, previous, parts[i].count);
-        buffer_format(out, "%d %s%s", parts[i].count, parts[i].unit,
-                      parts[i].count == 1 ? "" : "s");
-        previous = parts[i].count;
-    }
-
-    int64_t time = interval.microseconds;
-    if (time == 0 && previous != 0)
-        return;
-    start_part(out, previous, time);
-    if (time < 0)
-        buffer_append_byte(out, '-');
-    clock_format(out, time < 0 ? -(uint64_t)time : (uint64_t)time);
 }

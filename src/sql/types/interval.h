@@ -1,6 +1,7 @@
 /* Lengths of time. Arithmetic that overflows fails with 22008. */
 #pragma once
 
+#include "sql/types/conventions.h"
 #include "sql/types/numeric.h"
 
 #define MICROSECONDS_PER_SECOND INT64_C(1000000)
@@ -79,13 +80,7 @@ Error *interval_divide(Arena *arena, Interval interval, double divisor, Interval
 /* Drops what is finer than the type's qualifier, and rounds to its scale. */
 Interval interval_fit(Type type, Interval interval);
 
-Error *interval_parse(Arena *arena, Bytes text, Interval *result);
-
-/*
- * INTERVAL 'text' first TO last; for a qualifier of one field, pass it as both. A bare number
- * counts in `last`, and whatever is finer than `last` is dropped, fractions of seconds excepted.
- */
-Error *interval_parse_qualified(Arena *arena, Bytes text, DateField first, DateField last,
-                                Interval *result);
-
-void interval_format(Buffer *out, Interval interval);
+/* A last number with no unit counts in the type's finest field. The result fits the type. */
+Error *interval_parse(Arena *arena, const Conventions *conventions, Type type, Bytes text,
+                      Interval *result);
+void interval_format(Buffer *out, IntervalStyle style, Interval interval);

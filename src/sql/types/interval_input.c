@@ -1,9 +1,15 @@
-/* Reading intervals: a run of quantities, each with its unit written or implied. */
+/* Reading intervals: a run of quantities, each with its unit written or implied (TYPE-20). */
+#include <errno.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "sql/types/clock.h"
-#include "sql/types/interval.h"
 #include "sql/types/scan.h"
+
+enum {
+    INTERVAL_ROOM = 256 /* PostgreSQL refuses longer input */
+};
 
 /* One of each unit, as a count of the interval's part that it adds to. */
 static const Interval units[] = {
@@ -27,200 +33,31 @@ enum {
     CLOCK_UNITS = SECOND_UNITS | 1 << FIELD_MINUTE | 1 << FIELD_HOUR,
 };
 
-typedef enum Outcome {
-    READ,
-    MALFORMED,
-    OVERFLOWED,
-    UNFAMILIAR,
-} Outcome;
+/* Stands for a unit where a number could have none, as before "ago". */
+#define NO_UNIT FIELD_QUARTER
 
 typedef struct Quantity {
     Int128 whole;
     double fraction; /* has the sign of the whole quantity */
-    DateField unit;
-    bool has_unit;
-    bool is_clock; /* then it counts microseconds */
 } Quantity;
-
-typedef struct Reader {
-    Arena *arena;
-    Bytes rest;
-    bool is_minute_to_second;
-    Quantity quantities[COUNT_OF(units)];
-    size_t count;
-    bool is_ago;
-} Reader;
 
 typedef struct Total {
     Int128 microseconds;
     Int128 days;
     Int128 months;
-    Int128 months_of_years; /* apart, since PostgreSQL limits the years and the months singly */
+    Int128 years; /* apart, since PostgreSQL limits the years and the months singly */
 } Total;
 
-static bool at_separator(Bytes text)
+static bool fits_32_bits(Int128 number)
 {
-    return text.size == 0 || scan_spaces(&text) || scan_byte(&text, ',');
+    return number == (int32_t)number;
 }
 
-static void skip_separators(Bytes *text)
+static Verdict check_total(const Total *total)
 {
-    while (scan_spaces(text) || scan_byte(text, ',') || scan_byte(text, '@'))
-        continue;
-}
-
-static Outcome read_decimal(Reader *reader, Quantity *quantity)
-{
-    Bytes start = reader->rest;
-    quantity->whole = digits_value(scan_digits(&reader->rest));
-    scan_fraction(reader->arena, &reader->rest, &quantity->fraction);
-    start.size -= reader->rest.size;
-    bool ends_in_digit = start.size > 0 && start.data[start.size - 1] != '.';
-    return ends_in_digit ? READ : UNFAMILIAR;
-}
-
-/* The months of the SQL standard's "years-months", after its hyphen. */
-static Outcome read_months(Reader *reader, Quantity *quantity)
-{
-    Bytes digits = scan_digits(&reader->rest);
-    if (digits.size == 0 || !at_separator(reader->rest))
-        return UNFAMILIAR;
-    quantity->whole = quantity->whole * MONTHS_PER_YEAR + digits_value(digits);
-    quantity->unit = FIELD_MONTH;
-    quantity->has_unit = true;
-    return digits_value(digits) < MONTHS_PER_YEAR ? READ : OVERFLOWED;
-}
-
-static Outcome read_unsigned(Reader *reader, Quantity *quantity)
-{
-    Clock clock;
-    if (clock_scan(reader->arena, &reader->rest, &clock)) {
-        if (clock.has_two_fields && reader->is_minute_to_second)
-            clock = (Clock){.minutes = clock.hours, .seconds = clock.minutes};
-        *quantity = (Quantity){
-            .whole = clock_microseconds(clock),
-            .unit = FIELD_MICROSECOND,
-            .has_unit = true,
-            .is_clock = true,
-        };
-        return clock_is_valid(clock) ? READ : OVERFLOWED;
-    }
-    Bytes after_digits = reader->rest;
-    Bytes digits = scan_digits(&after_digits);
-    if (digits.size > 0 && scan_byte(&after_digits, '-')) {
-        quantity->whole = digits_value(digits);
-        reader->rest = after_digits;
-        return read_months(reader, quantity);
-    }
-    return read_decimal(reader, quantity);
-}
-
-static void negate(Quantity *quantity)
-{
-    quantity->whole = -quantity->whole;
-    quantity->fraction = -quantity->fraction;
-}
-
-static Outcome read_quantity(Reader *reader)
-{
-    if (reader->count == COUNT_OF(reader->quantities))
-        return MALFORMED;
-    Quantity *quantity = &reader->quantities[reader->count++];
-    bool negative = scan_byte(&reader->rest, '-');
-    bool has_sign = negative || scan_byte(&reader->rest, '+');
-    scan_spaces(&reader->rest);
-    if (has_sign && scan_byte(&reader->rest, '.'))
-        return MALFORMED;
-
-    Outcome outcome = read_unsigned(reader, quantity);
-    if (outcome == OVERFLOWED && has_sign && quantity->is_clock)
-        return MALFORMED;
-    if (negative)
-        negate(quantity);
-    Bytes next = reader->rest;
-    if (outcome == READ && !at_separator(next) && scan_letters(&next).size == 0)
-        return UNFAMILIAR;
-    return outcome;
-}
-
-static Outcome read_word(Reader *reader, Bytes word)
-{
-    /* Only a few one-letter units may run into the next number, as in 1h30m. */
-    Bytes next = reader->rest;
-    if (!at_separator(next) && !(word_is_among(word, "y d h m s") && scan_digits(&next).size > 0))
-        return UNFAMILIAR;
-
-    DateField unit = FIELD_SECOND;
-    bool is_ago = word_is(word, "ago");
-    if (!is_ago && !date_field_named(word, &unit))
-        return MALFORMED;
-    if (reader->count == 0)
-        return input_trimmed(reader->rest).size == 0 ? MALFORMED : UNFAMILIAR;
-
-    Quantity *last = &reader->quantities[reader->count - 1];
-    if (is_ago) {
-        reader->is_ago = true;
-        return last->has_unit ? READ : MALFORMED;
-    }
-    if (last->has_unit)
-        return UNFAMILIAR;
-    last->unit = unit;
-    last->has_unit = true;
-    return unit < COUNT_OF(units) ? READ : MALFORMED;
-}
-
-static Outcome read_quantities(Reader *reader)
-{
-    Outcome outcome = READ;
-    for (skip_separators(&reader->rest); outcome == READ && reader->rest.size > 0;
-         skip_separators(&reader->rest)) {
-        Bytes word = scan_letters(&reader->rest);
-        outcome = word.size > 0 ? read_word(reader, word) : read_quantity(reader);
-    }
-    return outcome;
-}
-
-static bool read_iso_unit(Bytes *text, bool in_time, DateField *unit)
-{
-    static const struct {
-        char letter;
-        bool in_time;
-        DateField unit;
-    } designators[] = {
-        {'Y', false, FIELD_YEAR},  {'M', false, FIELD_MONTH}, {'W', false, FIELD_WEEK},
-        {'D', false, FIELD_DAY},   {'H', true, FIELD_HOUR},   {'M', true, FIELD_MINUTE},
-        {'S', true, FIELD_SECOND},
-    };
-    for (size_t i = 0; i < COUNT_OF(designators); i++) {
-        *unit = designators[i].unit;
-        if (designators[i].in_time == in_time && scan_byte(text, designators[i].letter))
-            return true;
-    }
-    return false;
-}
-
-/* ISO 8601 with designators, after its P: 1Y2M3DT4H5M6S. */
-static Outcome read_iso_quantities(Reader *reader)
-{
-    bool in_time = false;
-    int seen = 0;
-    while (reader->rest.size > 0) {
-        in_time |= scan_byte(&reader->rest, 'T');
-        Quantity quantity = {.has_unit = true};
-        bool negative = scan_byte(&reader->rest, '-');
-        if (read_decimal(reader, &quantity) != READ ||
-            !read_iso_unit(&reader->rest, in_time, &quantity.unit) || seen & 1 << quantity.unit)
-            return UNFAMILIAR;
-
-        /* PostgreSQL reads these numbers whole, as doubles, which rounds the fraction. */
-        double whole = (double)quantity.whole;
-        quantity.fraction = (whole + quantity.fraction) - whole;
-        if (negative)
-            negate(&quantity);
-        seen |= 1 << quantity.unit;
-        reader->quantities[reader->count++] = quantity;
-    }
-    return READ;
+    return in_range_if(total->microseconds == (int64_t)total->microseconds &&
+                       fits_32_bits(total->days) && fits_32_bits(total->months) &&
+                       fits_32_bits(total->years));
 }
 
 /* Halves round toward zero. */
@@ -232,114 +69,262 @@ static int64_t nearest_microsecond(double microseconds)
 }
 
 /* A fraction of years rounds to months. Any other spills down into days and time. */
-static void add_quantity(Total *total, const Quantity *quantity)
-{
-    Interval unit = units[quantity->unit];
-    if (quantity->unit >= FIELD_YEAR) {
-        int32_t years = unit.months / MONTHS_PER_YEAR;
-        total->months_of_years += quantity->whole * unit.months;
-        total->months += (int64_t)rint(quantity->fraction * years * MONTHS_PER_YEAR);
-        return;
-    }
-    double days = quantity->fraction * (unit.months * DAYS_PER_MONTH + unit.days);
-    double microseconds = (days - trunc(days)) * (double)MICROSECONDS_PER_DAY +
-                          quantity->fraction * (double)unit.microseconds;
-    total->months += quantity->whole * unit.months;
-    total->days += quantity->whole * unit.days + (int64_t)days;
-    total->microseconds += quantity->whole * unit.microseconds + nearest_microsecond(microseconds);
-}
-
-static bool total_fits(const Total *total)
-{
-    Int128 years = total->months_of_years / MONTHS_PER_YEAR;
-    return total->microseconds == (int64_t)total->microseconds &&
-           total->days == (int32_t)total->days && total->months == (int32_t)total->months &&
-           years == (int32_t)years;
-}
-
-static int units_given(const Quantity *quantity)
-{
-    if (quantity->is_clock)
-        return CLOCK_UNITS;
-    if (quantity->unit == FIELD_SECOND && quantity->fraction != 0)
-        return SECOND_UNITS;
-    return 1 << quantity->unit;
-}
-
-/* Works from the right, since a bare number is in days if hours follow, or in `unit` if last. */
-static Outcome add_quantities(Reader *reader, DateField unit, Total *total)
-{
-    int given = 0;
-    for (size_t i = reader->count; i-- > 0;) {
-        Quantity *quantity = &reader->quantities[i];
-        if (!quantity->has_unit)
-            quantity->unit = unit;
-        unit = quantity->is_clock || quantity->unit == FIELD_HOUR ? FIELD_DAY : quantity->unit;
-
-        /* PostgreSQL loses the time that spilled from a fraction to the right of a clock. */
-        if (quantity->is_clock && total->microseconds != 0 && !(given & CLOCK_UNITS))
-            return UNFAMILIAR;
-        add_quantity(total, quantity);
-        if (!total_fits(total))
-            return OVERFLOWED;
-        if (given & units_given(quantity))
-            return MALFORMED;
-        given |= units_given(quantity);
-    }
-    if (reader->is_ago)
-        *total =
-            (Total){-total->microseconds, -total->days, -total->months, -total->months_of_years};
-    return total_fits(total) ? READ : OVERFLOWED;
-}
-
-static Outcome read_total(Reader *reader, DateField bare_unit, Total *total)
-{
-    bool is_iso = scan_byte(&reader->rest, 'P');
-    Outcome outcome = is_iso ? read_iso_quantities(reader) : read_quantities(reader);
-    if (outcome == READ && reader->count == 0)
-        return MALFORMED;
-    return outcome == READ ? add_quantities(reader, bare_unit, total) : outcome;
-}
-
-static void drop_finer_than(DateField field, Interval *interval)
+static Verdict add_quantity(Total *total, Quantity quantity, DateField field)
 {
     Interval unit = units[field];
-    if (unit.months > 0)
-        *interval = (Interval){.months = interval->months - interval->months % unit.months};
-    else if (unit.days > 0)
-        interval->microseconds = 0;
-    else if (field != FIELD_SECOND)
-        interval->microseconds -= interval->microseconds % unit.microseconds;
+    Total whole = {quantity.whole * unit.microseconds, quantity.whole * unit.days, 0, 0};
+    if (field >= FIELD_YEAR) {
+        int32_t years = unit.months / MONTHS_PER_YEAR;
+        whole.years = quantity.whole * years;
+        total->months += (int64_t)rint(quantity.fraction * years * MONTHS_PER_YEAR);
+    } else {
+        whole.months = quantity.whole * unit.months;
+        double days = quantity.fraction * (unit.months * DAYS_PER_MONTH + unit.days);
+        total->days += (int64_t)days;
+        total->microseconds +=
+            nearest_microsecond((days - trunc(days)) * (double)MICROSECONDS_PER_DAY +
+                                quantity.fraction * (double)unit.microseconds);
+    }
+    READ(check_total(&whole));
+    *total = (Total){total->microseconds + whole.microseconds, total->days + whole.days,
+                     total->months + whole.months, total->years + whole.years};
+    return check_total(total);
 }
 
-Error *interval_parse_qualified(Arena *arena, Bytes text, DateField first, DateField last,
-                                Interval *result)
+/* The tokens are read from the right, so that each number finds its unit waiting. */
+typedef struct Reader {
+    Arena *arena;
+    bool is_minute_to_second;
+    bool is_all_negative;
+    DateField unit;
+    int given;
+    bool is_ago;
+    Total total;
+} Reader;
+
+static Verdict note_units(Reader *reader, int given)
 {
-    ASSERT(last >= FIELD_SECOND && last <= first && first <= FIELD_YEAR);
+    bool is_new = !(reader->given & given);
+    reader->given |= given;
+    return well_formed_if(is_new);
+}
+
+static bool is_negative(const Reader *reader, const Token *token)
+{
+    return token->sign == '-' || reader->is_all_negative;
+}
+
+static Verdict parse_clock(const Reader *reader, const Token *token, Int128 *microseconds)
+{
+    Clock clock;
+    READ(clock_parse(reader->arena, token->text, reader->is_minute_to_second, &clock));
+    *microseconds = clock_microseconds(clock);
+    return in_range_if(*microseconds <= INT64_MAX);
+}
+
+/* As in PostgreSQL, it replaces any time that a fraction to its right has spilled. */
+static Verdict add_clock(Reader *reader, const Token *token, Int128 microseconds)
+{
+    reader->total.microseconds = is_negative(reader, token) ? -microseconds : microseconds;
+    reader->unit = FIELD_DAY;
+    return note_units(reader, CLOCK_UNITS);
+}
+
+/* 1, 1.5, or the SQL standard's years-months. */
+static Verdict read_number(Reader *reader, const Token *token)
+{
+    Bytes text = token->text;
+    Quantity quantity = {.whole = digits_value(scan_digits(&text))};
+    READ(in_range_if(quantity.whole <= (Int128)INT64_MAX + (token->sign == '-')));
+    if (scan_byte(&text, '-')) {
+        int64_t months = 0;
+        bool has_minus = scan_byte(&text, '-');
+        READ(scan_field(&text, &months));
+        READ(in_range_if(months < (has_minus ? 1 : MONTHS_PER_YEAR)));
+        quantity.whole = quantity.whole * MONTHS_PER_YEAR + months;
+        reader->unit = FIELD_MONTH;
+    } else {
+        scan_fraction(reader->arena, &text, &quantity.fraction);
+    }
+    DateField unit = reader->unit;
+    READ(well_formed_if(text.size == 0 && unit < COUNT_OF(units)));
+
+    if (is_negative(reader, token))
+        quantity = (Quantity){-quantity.whole, -quantity.fraction};
+    READ(add_quantity(&reader->total, quantity, unit));
+    if (unit == FIELD_HOUR)
+        reader->unit = FIELD_DAY;
+    return note_units(reader,
+                      unit == FIELD_SECOND && quantity.fraction != 0 ? SECOND_UNITS : 1 << unit);
+}
+
+static Verdict read_word(Reader *reader, const Token *token)
+{
+    READ(well_formed_if(!token->sign && !word_is(token->text, "mm")));
+    if (word_is(token->text, "ago")) {
+        reader->is_ago = true;
+        reader->unit = NO_UNIT;
+        return VERDICT_READ;
+    }
+    return well_formed_if(date_field_named(token->text, &reader->unit) &&
+                          (reader->unit <= FIELD_QUARTER || reader->unit >= FIELD_TIME_ZONE));
+}
+
+static Verdict read_token(Reader *reader, const Token *token)
+{
+    Int128 microseconds = 0;
+    switch (token->kind) {
+    case TOKEN_WORD:
+        return read_word(reader, token);
+    case TOKEN_CLOCK:
+        READ(parse_clock(reader, token, &microseconds));
+        return add_clock(reader, token, microseconds);
+    case TOKEN_SIGNED:
+        if (parse_clock(reader, token, &microseconds) == VERDICT_READ)
+            return add_clock(reader, token, microseconds);
+        return read_number(reader, token);
+    default:
+        return read_number(reader, token);
+    }
+}
+
+/* In the SQL standard, a minus at the start is for all that follows. */
+static bool has_only_a_leading_minus(const Tokens *tokens)
+{
+    for (size_t i = 1; i < tokens->count; i++) {
+        if (tokens->items[i].sign)
+            return false;
+    }
+    return tokens->count > 0 && tokens->items[0].sign == '-';
+}
+
+static Verdict read_quantities(Arena *arena, IntervalStyle style, Type type, Bytes text,
+                               Total *total)
+{
+    Tokens tokens;
+    READ(tokens_cut(text, INTERVAL_ROOM, &tokens));
     Reader reader = {
         .arena = arena,
-        .rest = text,
-        .is_minute_to_second = first == FIELD_MINUTE && last == FIELD_SECOND,
+        .is_minute_to_second = type.length == QUALIFIER_MINUTE_TO_SECOND,
+        .is_all_negative =
+            style == INTERVAL_STYLE_SQL_STANDARD && has_only_a_leading_minus(&tokens),
+        .unit = interval_finest_field(type),
     };
-    Total total = {0};
-    switch (read_total(&reader, last, &total)) {
-    case MALFORMED:
-        return input_syntax_error(arena, TYPE_INTERVAL, text);
-    case UNFAMILIAR:
-        return input_unsupported(arena, TYPE_INTERVAL, text);
-    case OVERFLOWED:
-        return error_new(arena, SQLSTATE_INTERVAL_FIELD_OVERFLOW,
-                         "interval field value out of range: \"%.*s\"", BYTES_ARGUMENTS(text));
-    case READ:
-        break;
-    }
-    TRY(interval_from_parts(arena, (int64_t)(total.months_of_years + total.months),
-                            (int64_t)total.days, total.microseconds, result));
-    drop_finer_than(last, result);
-    return NULL;
+    for (size_t i = tokens.count; i-- > 0;)
+        READ(read_token(&reader, &tokens.items[i]));
+    READ(well_formed_if(reader.given != 0));
+    *total = reader.total;
+    if (reader.is_ago)
+        *total = (Total){-total->microseconds, -total->days, -total->months, -total->years};
+    return check_total(total);
 }
 
-Error *interval_parse(Arena *arena, Bytes text, Interval *result)
+/* The date or the time of ISO 8601's forms. */
+typedef struct Section {
+    const char *designators;
+    DateField designated[4];
+    char separator;
+    DateField fields[3];
+    size_t compact_digits;
+    DateField compact_fraction;
+} Section;
+
+static const Section date_section = {"YMWD", {FIELD_YEAR, FIELD_MONTH, FIELD_WEEK, FIELD_DAY},
+                                     '-',    {FIELD_YEAR, FIELD_MONTH, FIELD_DAY},
+                                     8,      FIELD_DAY};
+static const Section time_section = {"HMS", {FIELD_HOUR, FIELD_MINUTE, FIELD_SECOND},
+                                     ':',   {FIELD_HOUR, FIELD_MINUTE, FIELD_SECOND},
+                                     6,     FIELD_MICROSECOND};
+
+/* PostgreSQL reads these numbers whole, as doubles, which rounds the fraction. */
+static Verdict scan_iso_number(const char **text, Quantity *quantity)
 {
-    return interval_parse_qualified(arena, text, FIELD_YEAR, FIELD_SECOND, result);
+    READ(well_formed_if(**text && strchr("0123456789-.", **text)));
+    char *end = NULL;
+    errno = 0;
+    double number = strtod(*text, &end);
+    READ(well_formed_if(end != *text && errno == 0));
+    READ(in_range_if(fabs(number) <= 1e15));
+    *text = end;
+    *quantity = (Quantity){(int64_t)number, number - trunc(number)};
+    return VERDICT_READ;
+}
+
+static bool ends_section(const Section *section, const char *text)
+{
+    return *text == '\0' || (*text == 'T' && section == &date_section);
+}
+
+/* 00010203 or 040506 */
+static Verdict add_compact(const Section *section, Quantity quantity, Total *total)
+{
+    const Int128 numbers[] = {quantity.whole / 10000, quantity.whole / 100 % 100,
+                              quantity.whole % 100};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        READ(add_quantity(total, (Quantity){numbers[i], 0}, section->fields[i]));
+    return add_quantity(total, (Quantity){0, quantity.fraction}, section->compact_fraction);
+}
+
+/* 0001-02-03 or 04:05:06, or the start of one, after its first number. */
+static Verdict read_separated(const Section *section, Quantity quantity, const char **text,
+                              Total *total)
+{
+    for (size_t i = 0;; i++) {
+        READ(add_quantity(total, quantity, section->fields[i]));
+        if (ends_section(section, *text))
+            return VERDICT_READ;
+        READ(well_formed_if(i + 1 < COUNT_OF(section->fields) && *(*text)++ == section->separator));
+        READ(scan_iso_number(text, &quantity));
+    }
+}
+
+/* Up to the next T. */
+static Verdict read_section(const Section *section, const char **text, Total *total)
+{
+    for (bool is_first = true; **text && **text != 'T'; is_first = false) {
+        size_t digits = strspn(*text + (**text == '-'), "0123456789");
+        Quantity quantity;
+        READ(scan_iso_number(text, &quantity));
+        const char *designator = **text ? strchr(section->designators, **text) : NULL;
+        if (designator) {
+            READ(add_quantity(total, quantity,
+                              section->designated[designator - section->designators]));
+            ++*text;
+            continue;
+        }
+        READ(well_formed_if(is_first));
+        if (ends_section(section, *text) && digits == section->compact_digits)
+            return add_compact(section, quantity, total);
+        return read_separated(section, quantity, text, total);
+    }
+    return VERDICT_READ;
+}
+
+/* P1Y2M3DT4H5M6S, P0001-02-03T04:05:06 or P00010203T040506 */
+static Verdict read_iso_8601(const char *text, Total *total)
+{
+    *total = (Total){0};
+    READ(well_formed_if(*text++ == 'P' && *text));
+    READ(read_section(&date_section, &text, total));
+    while (*text++ == 'T')
+        READ(read_section(&time_section, &text, total));
+    return VERDICT_READ;
+}
+
+Error *interval_parse(Arena *arena, const Conventions *conventions, Type type, Bytes text,
+                      Interval *result)
+{
+    Total total = {0};
+    Verdict verdict = read_quantities(arena, conventions->interval_style, type, text, &total);
+    if (verdict == VERDICT_MALFORMED)
+        verdict = read_iso_8601(bytes_to_text(arena, text), &total);
+    if (verdict == VERDICT_MALFORMED)
+        return input_syntax_error(arena, TYPE_INTERVAL, text);
+    if (verdict != VERDICT_READ)
+        return error_new(arena, SQLSTATE_INTERVAL_FIELD_OVERFLOW,
+                         "interval field value out of range: \"%.*s\"", BYTES_ARGUMENTS(text));
+    TRY(interval_from_parts(arena, (int64_t)(total.years * MONTHS_PER_YEAR + total.months),
+                            (int64_t)total.days, total.microseconds, result));
+    *result = interval_fit(type, *result);
+    return NULL;
 }

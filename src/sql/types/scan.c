@@ -110,9 +110,3 @@ Error *input_syntax_error(Arena *arena, TypeId type, Bytes text)
         is_temporal ? SQLSTATE_INVALID_DATETIME_FORMAT : SQLSTATE_INVALID_TEXT_REPRESENTATION,
         "invalid input syntax for type %s: \"%.*s\"", short_type_name(type), BYTES_ARGUMENTS(text));
 }
-
-Error *input_unsupported(Arena *arena, TypeId type, Bytes text)
-{
-    return error_unsupported(arena, "%s input of the form \"%.*s\"", short_type_name(type),
-                             BYTES_ARGUMENTS(text));
-}

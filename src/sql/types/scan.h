@@ -56,6 +56,3 @@ bool word_is_among(Bytes word, const char *keywords);
 
 /* 22P02, or 22007 for dates, times and intervals. */
 Error *input_syntax_error(Arena *arena, TypeId type, Bytes text);
-
-/* 0A000, for text that PostgreSQL might read although Orrery cannot. */
-Error *input_unsupported(Arena *arena, TypeId type, Bytes text);

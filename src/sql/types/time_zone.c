@@ -19,6 +19,34 @@ const char *time_zone_name(const TimeZone *zone)
     return *zone->name ? zone->name : "UTC";
 }
 
+Error *time_zone_not_recognized(Arena *arena, Bytes name)
+{
+    return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "time zone \"%.*s\" not recognized",
+                     BYTES_ARGUMENTS(name));
+}
+
+Error *time_zone_look_up(Arena *arena, Bytes name, TimeZone *zone)
+{
+    if (time_zone_open_abbreviation(name, zone) || time_zone_open(name, zone))
+        return NULL;
+    return time_zone_not_recognized(arena, name);
+}
+
+bool time_zone_is_fixed(const TimeZone *zone)
+{
+    return !zone->history.offset_after && !zone->has_daylight;
+}
+
+void zone_offset_format(Buffer *out, int32_t seconds_east, const char *separator)
+{
+    int32_t size = seconds_east < 0 ? -seconds_east : seconds_east;
+    buffer_format(out, "%c%02d", seconds_east < 0 ? '-' : '+', size / 3600);
+    if (size % 3600 != 0)
+        buffer_format(out, "%s%02d", separator, size / 60 % 60);
+    if (size % 60 != 0)
+        buffer_format(out, "%s%02d", separator, size % 60);
+}
+
 static int64_t joined(const int32_t *halves)
 {
     return halves[0] * (INT64_C(1) << 32) + (uint32_t)halves[1];
@@ -47,7 +75,19 @@ static ZoneOffset offset_in_history(const ZoneHistory *history, int64_t seconds)
     }
     size_t pair = past > 0 ? history->offset_after[past - 1] : 0;
     const int32_t *offsets = &history->offsets.items[2 * pair];
-    return (ZoneOffset){offsets[0] + offsets[1], offsets[1] != 0};
+    return (ZoneOffset){offsets[0] + offsets[1], offsets[0]};
+}
+
+static int64_t since_1970(int64_t seconds_since_2000)
+{
+    return seconds_since_2000 + (int64_t)DAYS_FROM_1970_TO_2000 * SECONDS_PER_DAY;
+}
+
+bool time_zone_is_before_history(const TimeZone *zone, int64_t instant)
+{
+    return zone->history.offset_after &&
+           since_1970(floor_divide(instant, MICROSECONDS_PER_SECOND)) <
+               time_of_change(&zone->history, 0);
 }
 
 /* In seconds since 2000. */
@@ -71,12 +111,11 @@ static bool is_daylight_by_rule(const TimeZone *zone, int64_t seconds)
 /* The time is in seconds since 2000. */
 static ZoneOffset offset_at(const TimeZone *zone, int64_t seconds)
 {
-    int64_t since_1970 = seconds + (int64_t)DAYS_FROM_1970_TO_2000 * SECONDS_PER_DAY;
-    if (zone->history.offsets.count > 0 && since_1970 < zone->history_end)
-        return offset_in_history(&zone->history, since_1970);
+    if (zone->history.offsets.count > 0 && since_1970(seconds) < zone->history_end)
+        return offset_in_history(&zone->history, since_1970(seconds));
     if (zone->has_daylight && is_daylight_by_rule(zone, seconds))
-        return (ZoneOffset){zone->daylight_seconds, true};
-    return (ZoneOffset){zone->standard_seconds, false};
+        return (ZoneOffset){zone->daylight_seconds, zone->standard_seconds};
+    return (ZoneOffset){zone->standard_seconds, zone->standard_seconds};
 }
 
 ZoneOffset time_zone_offset(const TimeZone *zone, int64_t instant)
@@ -90,5 +129,7 @@ ZoneOffset time_zone_offset_of_local(const TimeZone *zone, int64_t local)
     int64_t seconds = floor_divide(local, MICROSECONDS_PER_SECOND);
     ZoneOffset after = offset_at(zone, seconds + SECONDS_PER_DAY);
     ZoneOffset found = offset_at(zone, seconds - after.seconds);
-    return found.seconds == after.seconds ? found : offset_at(zone, seconds - SECONDS_PER_DAY);
+    return found.seconds == after.seconds || zone->skips_nothing
+               ? after
+               : offset_at(zone, seconds - SECONDS_PER_DAY);
 }

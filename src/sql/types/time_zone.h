@@ -8,8 +8,8 @@ enum {
 };
 
 typedef struct ZoneOffset {
-    int32_t seconds; /* east of UTC */
-    bool is_daylight;
+    int32_t seconds;  /* east of UTC */
+    int32_t standard; /* the same, less any daylight saving */
 } ZoneOffset;
 
 /* When in each year the clocks change. */
@@ -42,6 +42,7 @@ typedef struct TimeZone {
     int64_t history_end; /* from then on the rest holds */
     int32_t standard_seconds;
     int32_t daylight_seconds;
+    bool skips_nothing; /* a local time that would be skipped takes the offset after */
     bool has_daylight;
     YearlyChange daylight_start;
     YearlyChange daylight_end;
@@ -49,6 +50,19 @@ typedef struct TimeZone {
 
 /* A name such as "europe/paris", or a POSIX specification such as "CET-1CEST". False if neither. */
 bool time_zone_open(Bytes name, TimeZone *zone);
+
+/* An abbreviation such as "PST". False if there is none. */
+bool time_zone_open_abbreviation(Bytes abbreviation, TimeZone *zone);
+bool time_zone_abbreviates_daylight(Bytes abbreviation);
+
+/* As AT TIME ZONE takes a name: for an abbreviation first, and else as time_zone_open does. */
+Error *time_zone_look_up(Arena *arena, Bytes name, TimeZone *zone);
+
+/* 22023 */
+Error *time_zone_not_recognized(Arena *arena, Bytes name);
+
+/* Whether it has only ever had one offset. */
+bool time_zone_is_fixed(const TimeZone *zone);
 
 /* The offset is less than a week. */
 TimeZone time_zone_fixed(int32_t seconds_east);
@@ -62,6 +76,16 @@ ZoneOffset time_zone_offset(const TimeZone *zone, int64_t instant);
 /* For a local time that is skipped, the offset before; for one that repeats, the offset after. */
 ZoneOffset time_zone_offset_of_local(const TimeZone *zone, int64_t local);
 
-/* For time_zone.c: the two ways to open a zone. */
+/* What the zone's time is called at an instant: "PDT", or if it has no such name, "+0530". */
+void time_zone_abbreviate(Buffer *out, const TimeZone *zone, int64_t instant);
+
+/* The sign and the hours, and as far as they are not zero, the minutes and the seconds. */
+void zone_offset_format(Buffer *out, int32_t seconds_east, const char *separator);
+
+/* For the files time_zone*.c. */
 bool time_zone_find_named(Bytes name, TimeZone *zone);
 bool time_zone_parse_posix(Bytes text, TimeZone *zone);
+bool time_zone_is_before_history(const TimeZone *zone, int64_t instant);
+
+/* The abbreviation in the zone's name, if that is a POSIX specification. */
+bool time_zone_own_abbreviation(const TimeZone *zone, bool is_daylight, Bytes *abbreviation);

@@ -122,28 +122,25 @@ bool time_zone_parse_posix(Bytes text, TimeZone *zone)
     return text.size == 0 || parse_daylight(text, zone);
 }
 
-/* HH, HH:MM or HH:MM:SS, after the sign. */
-static char *put_offset(char *at, char sign, int32_t seconds)
+bool time_zone_own_abbreviation(const TimeZone *zone, bool is_daylight, Bytes *abbreviation)
 {
-    const int32_t parts[] = {seconds / 3600, seconds / 60 % 60, seconds % 60};
-    size_t count = parts[2] != 0 ? 3 : parts[1] != 0 ? 2 : 1;
-    for (size_t i = 0; i < count; i++) {
-        *at++ = (char)(i == 0 ? sign : ':');
-        if (parts[i] >= 100)
-            *at++ = '1';
-        *at++ = (char)('0' + parts[i] / 10 % 10);
-        *at++ = (char)('0' + parts[i] % 10);
-    }
-    return at;
+    Bytes text = bytes_of_text(zone->name);
+    int32_t west = 0;
+    return scan_abbreviation(&text, abbreviation) && scan_seconds(&text, &west) &&
+           (!is_daylight || scan_abbreviation(&text, abbreviation));
 }
 
 /* Its name is like <+05:30>-05:30. */
 TimeZone time_zone_fixed(int32_t seconds_east)
 {
     ASSERT(abs(seconds_east) / 3600 <= MOST_HOURS);
-    TimeZone zone = {.name = "<", .standard_seconds = seconds_east};
-    char *at = put_offset(zone.name + 1, seconds_east < 0 ? '-' : '+', abs(seconds_east));
-    *at++ = '>';
-    put_offset(at, seconds_east < 0 ? '+' : '-', abs(seconds_east));
+    TimeZone zone = {.standard_seconds = seconds_east};
+    Buffer name = {.data = (uint8_t *)zone.name, .capacity = sizeof zone.name};
+    buffer_append_byte(&name, '<');
+    zone_offset_format(&name, seconds_east, ":");
+    buffer_append_byte(&name, '>');
+    size_t sign = name.size;
+    zone_offset_format(&name, -seconds_east, ":");
+    zone.name[sign] = seconds_east < 0 ? '+' : '-';
     return zone;
 }

@@ -93,6 +93,23 @@ bool types_are_comparable(TypeId left, TypeId right)
     return type_widest_comparable(left) == type_widest_comparable(right);
 }
 
+Error *type_check_collation(Arena *arena, TypeId id)
+{
+    if (id == TYPE_UNKNOWN || type_category(type_scalar(type_of(id)).id) == CATEGORY_STRING)
+        return NULL;
+    return error_new(arena, SQLSTATE_DATATYPE_MISMATCH, "collations are not supported by type %s",
+                     type_name(id));
+}
+
+TypeId type_named(const char *catalog_name)
+{
+    for (TypeId id = TYPE_BOOLEAN; id < TYPE_ID_COUNT; id++) {
+        if (strcmp(type_traits[id].catalog_name, catalog_name) == 0)
+            return id;
+    }
+    return TYPE_UNKNOWN;
+}
+
 const char *type_name(TypeId id)
 {
     return type_traits[id].name;

@@ -188,6 +188,12 @@ bool types_are_comparable(TypeId left, TypeId right);
 /* Of the types comparable with this one, that which holds the values of all. */
 TypeId type_widest_comparable(TypeId id);
 
+/* 42804 unless COLLATE may be said of it. */
+Error *type_check_collation(Arena *arena, TypeId id);
+
+/* The type that the catalog calls so, or TYPE_UNKNOWN. */
+TypeId type_named(const char *catalog_name);
+
 /* As in PostgreSQL's messages: "character varying". */
 const char *type_name(TypeId id);
 

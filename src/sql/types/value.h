@@ -61,6 +61,9 @@ bool value_is_identical(TypeId type, const Value *left, const Value *right);
 Error *value_input(Arena *arena, const Conventions *conventions, int64_t now, Type type, Bytes text,
                    Value *value);
 
+/* Whether value_input may go by `now` for this text. */
+bool input_reads_clock(TypeId type, Bytes text);
+
 /* PostgreSQL's text form of a value that is not null. */
 void value_output(Buffer *out, const Conventions *conventions, TypeId type, const Value *value);
 

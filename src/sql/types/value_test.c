@@ -199,7 +199,9 @@ static void text_forms_read_back(void **state)
     for (TypeId type = 0; type < TYPE_ID_COUNT; type++) {
         for (int i = 0; i < 1000 && type_representation(type) != AS_BYTES; i++) {
             Value value = test_random_value(*state, &random, type);
-            if (value.is_null)
+            /* PostgreSQL too cannot read the least time of an interval as it writes it. */
+            if (value.is_null ||
+                (type == TYPE_INTERVAL && value.interval.microseconds == INT64_MIN))
                 continue;
             const char *text = test_outcome(*state, NULL, type, &value);
             Value read = test_value(*state, type, text);

@@ -1,4 +1,6 @@
 /* Values from text and as text: each type's input and output functions. */
+#include <float.h>
+
 #include "sql/types/array.h"
 #include "sql/types/scan.h"
 
@@ -36,7 +38,7 @@ static Error *scalar_input(Arena *arena, const Conventions *conventions, int64_t
     case TYPE_TIMESTAMPTZ:
         return datetime_parse(arena, conventions, now, type, text, &value->integer);
     case TYPE_INTERVAL:
-        return interval_parse(arena, text, &value->interval);
+        return interval_parse(arena, conventions, type, text, &value->interval);
     case TYPE_BYTEA:
         return bytea_parse(arena, text, &value->bytes);
     case TYPE_UUID:
@@ -72,9 +74,33 @@ Error *value_input(Arena *arena, const Conventions *conventions, int64_t now, Ty
     return scalar_input(arena, conventions, now, type, text, value);
 }
 
+bool input_reads_clock(TypeId type, Bytes text)
+{
+    while (type_category(type_scalar(type_of(type)).id) == CATEGORY_DATETIME && text.size > 0) {
+        Bytes word = scan_letters(&text);
+        if (word_is_among(word, "now today tomorrow yesterday"))
+            return true;
+        if (word.size == 0)
+            text = (Bytes){text.data + 1, text.size - 1};
+    }
+    return false;
+}
+
 Error *value_parse(Arena *arena, Type type, Bytes text, Value *value)
 {
     return value_input(arena, &default_conventions, 0, type, text, value);
+}
+
+/* With no extra digits a float is rounded to those that are sure, and may not read back. */
+static void floating_output(Buffer *out, const Conventions *conventions, TypeId type,
+                            double floating)
+{
+    int digits =
+        (type == TYPE_REAL ? FLT_DIG : DBL_DIG) + conventions_extra_float_digits(conventions);
+    if (conventions_extra_float_digits(conventions) > 0 || !isfinite(floating))
+        floating_format(out, type, floating);
+    else
+        buffer_format(out, "%.*g", MAX(digits, 1), floating);
 }
 
 static void array_output(Buffer *out, const Conventions *conventions, TypeId element_type,
@@ -109,13 +135,13 @@ void value_output(Buffer *out, const Conventions *conventions, TypeId type, cons
     else if (type_representation(type) == AS_INTEGER)
         integer_format(out, value->integer);
     else if (type_representation(type) == AS_FLOAT)
-        floating_format(out, type, value->floating);
+        floating_output(out, conventions, type, value->floating);
     else if (type == TYPE_NUMERIC)
         numeric_format(out, value->numeric);
     else if (type == TYPE_INTERVAL)
-        interval_format(out, value->interval);
+        interval_format(out, conventions->interval_style, value->interval);
     else if (type == TYPE_BYTEA)
-        bytea_format(out, value->bytes);
+        (conventions->escapes_bytea ? bytea_format_escaped : bytea_format)(out, value->bytes);
     else if (type == TYPE_UUID)
         uuid_format(out, value->bytes);
     else

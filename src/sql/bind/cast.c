@@ -1,0 +1,45 @@
+/* Casts, and the other constructs that are about an expression's type. */
+#include <string.h>
+
+#include "sql/bind/expression.h"
+
+/* BIND-7 */
+Error *bind_cast(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    const Syntax *operand = syntax->operands.items[0];
+    if (operand->kind == SYNTAX_ARRAY && type_is_array(syntax->type.id))
+        return bind_array_as(scope, operand, syntax->type, result);
+
+    Term term = {0};
+    TRY(bind_term(scope, operand, &term));
+    TRY(coerce_explicitly(scope->binder, &term, syntax->type, syntax->position));
+    *result = term.expr;
+    return NULL;
+}
+
+/* BIND-37: all text has the collation C already. */
+Error *bind_collation(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    Term term = {0};
+    TRY(bind_term(scope, syntax->operands.items[0], &term));
+    *result = term.expr;
+    return error_at(syntax->position, type_check_collation(scope->binder->arena, term_type(term)));
+}
+
+/* BIND-38 */
+Error *make_type_call(const Binder *binder, const Syntax *call, TermList arguments,
+                      const Expr **result)
+{
+    if (arguments.count != 1)
+        return NULL;
+    Term term = arguments.items[0];
+    TypeId type = type_named(call->text);
+    if (strcmp(call->text, "pg_typeof") == 0) {
+        *result = expr_constant(binder->arena, type_of(TYPE_TEXT),
+                                (Value){.bytes = bytes_of_text(type_name(term_type(term)))});
+    } else if (type != TYPE_UNKNOWN && can_coerce(term_type(term), type, CAST_EXPLICIT)) {
+        TRY(coerce(binder, &term, type));
+        *result = term.expr;
+    }
+    return NULL;
+}
