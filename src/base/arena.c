@@ -25,6 +25,7 @@ struct Arena {
     Heap *heap;
     Block *block; /* the one being filled; NULL until the first allocation */
     size_t used;
+    size_t filled; /* in the older blocks */
     Arena *first_child;
     Arena *next_sibling;
     Arena **link; /* the pointer that leads here from the parent or a sibling */
@@ -71,6 +72,7 @@ void arena_reset(Arena *arena)
         heap_free(arena->heap, older);
     }
     arena->used = 0;
+    arena->filled = 0;
     ASAN_POISON_MEMORY_REGION(kept->data, kept->capacity);
 }
 
@@ -87,6 +89,11 @@ void arena_destroy(Arena *arena)
     heap_free(arena->heap, arena);
 }
 
+size_t arena_size(const Arena *arena)
+{
+    return arena->filled + arena->used;
+}
+
 static void add_block(Arena *arena, size_t needed)
 {
     size_t capacity = arena->block ? 2 * arena->block->capacity : FIRST_BLOCK_BYTES;
@@ -97,6 +104,7 @@ static void add_block(Arena *arena, size_t needed)
     block->capacity = capacity;
     ASAN_POISON_MEMORY_REGION(block->data, capacity);
     arena->block = block;
+    arena->filled += arena->used;
     arena->used = 0;
 }
 

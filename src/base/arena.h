@@ -23,6 +23,9 @@ void arena_destroy(Arena *arena);
 /* Frees everything allocated so far, children too, and keeps one block for reuse. */
 void arena_reset(Arena *arena);
 
+/* The bytes handed out, not counting children. It varies by build, so no trace may depend on it. */
+size_t arena_size(const Arena *arena);
+
 /* Zeroed memory, aligned to 16 bytes. Never NULL, even for a size of 0. */
 void *arena_allocate(Arena *arena, size_t size);
 void *arena_allocate_array(Arena *arena, size_t count, size_t item_size);

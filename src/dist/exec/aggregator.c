@@ -1,27 +1,15 @@
 /* Groups its input in a hash table, and then outputs each group's keys and aggregates. */
 #include "dist/exec/columns.h"
 #include "dist/exec/row_table.h"
+#include "dist/exec/running_aggregate.h"
 #include "dist/exec/spec_check.h"
-#include "sql/expr/aggregate.h"
-
-typedef struct AggregatePlan {
-    AggregateKind kind;
-    uint32_t argument;
-    TypeId argument_type;
-    bool is_distinct;
-} AggregatePlan;
 
 typedef struct AggregatorPlan {
     IndexList keys;
     TypeIdList key_types;
-    LIST(AggregatePlan) aggregates;
+    AggregateList aggregates;
     bool is_streaming;
 } AggregatorPlan;
-
-typedef struct AggregateState {
-    Accumulator *accumulator;
-    RowTable *seen; /* for DISTINCT: pairs of a group and an argument */
-} AggregateState;
 
 typedef struct AggregatorState {
     Arena *arena;        /* of the groups; when streaming, it lasts until they are output */
@@ -29,7 +17,7 @@ typedef struct AggregatorState {
     size_t first_unread;
     RowTable groups; /* unused if there are no keys */
     size_t group_count;
-    AggregateState *aggregates;
+    RunningAggregate **aggregates;
     bool has_output_all;
 } AggregatorState;
 
@@ -37,20 +25,13 @@ static Error *prepare_aggregate(Processor *processor, const AggregateSpec *spec)
 {
     AggregatorPlan *plan = processor->plan;
     TypeIdList input_types = processor->inputs.items[0].types;
-    if (spec->kind >= AGGREGATE_KIND_COUNT)
-        return bad_spec(processor, "there is no aggregate %u", spec->kind);
-
-    AggregatePlan aggregate = {spec->kind, spec->argument, TYPE_UNKNOWN, spec->distinct};
-    if (aggregate.kind != AGGREGATE_COUNT_ROWS) {
-        TRY(check_column(processor, spec->argument, input_types));
-        aggregate.argument_type = input_types.items[spec->argument];
-    } else if (aggregate.is_distinct) {
-        return bad_spec(processor, "count(*) cannot be DISTINCT");
-    }
-    TypeId result = aggregate_result_type(aggregate.kind, aggregate.argument_type);
+    Aggregate aggregate = {0};
+    TRY(check_aggregate(processor, spec, input_types, &aggregate));
+    TypeId result = aggregate_result_type(
+        aggregate.kind, types_project(processor->plan_arena, input_types, aggregate.arguments));
     if (result == TYPE_UNKNOWN)
-        return bad_spec(processor, "%s does not take %s", aggregate_name(aggregate.kind),
-                        type_name(aggregate.argument_type));
+        return bad_spec(processor, "%s does not take such arguments",
+                        aggregate_name(aggregate.kind));
     APPEND(processor->plan_arena, &plan->aggregates, aggregate);
     APPEND(processor->plan_arena, &processor->core_types, result);
     return NULL;
@@ -68,35 +49,6 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
     for (size_t i = 0; i < spec->n_aggregates; i++)
         TRY(prepare_aggregate(processor, spec->aggregates[i]));
     return NULL;
-}
-
-static AggregateState start_aggregate(Arena *arena, const AggregatePlan *plan)
-{
-    AggregateState state = {accumulator_create(arena, plan->kind, plan->argument_type), NULL};
-    if (plan->is_distinct) {
-        TypeId pair[] = {TYPE_BIGINT, plan->argument_type};
-        state.seen = NEW(arena, RowTable);
-        *state.seen = row_table_create(arena, (TypeIdList){.items = pair, .count = COUNT_OF(pair)});
-    }
-    return state;
-}
-
-/* EXEC-15: the rows whose argument is new to their group. */
-static Selection select_unseen(Arena *arena, RowTable *seen, const Vector *argument,
-                               const uint32_t *groups, size_t row_count)
-{
-    Vector pair[] = {vector_create(arena, TYPE_BIGINT, row_count), *argument};
-    for (size_t row = 0; row < row_count; row++)
-        pair[0].integers[row] = groups[row];
-
-    size_t known_count = row_table_count(seen);
-    const uint32_t *numbers = row_table_add(seen, arena, &(Batch){row_count, COUNT_OF(pair), pair});
-    IndexList unseen = {0};
-    for (uint32_t row = 0; row < row_count; row++) {
-        if (numbers[row] == known_count + unseen.count)
-            APPEND(arena, &unseen, row);
-    }
-    return (Selection){unseen.items, unseen.count};
 }
 
 static const uint32_t *assign_groups(Processor *processor, const Batch *batch)
@@ -119,20 +71,8 @@ static Error *accumulate(Processor *processor, const Batch *batch)
     AggregatorState *state = processor->run.state;
     Arena *arena = processor->batch_arena;
     const uint32_t *groups = assign_groups(processor, batch);
-    Selection all = selection_of_range(arena, 0, batch->row_count);
-
-    for (size_t i = 0; i < plan->aggregates.count; i++) {
-        const AggregatePlan *aggregate = &plan->aggregates.items[i];
-        const AggregateState *running = &state->aggregates[i];
-        const Vector *argument = NULL;
-        Selection rows = all;
-        if (aggregate->kind != AGGREGATE_COUNT_ROWS) {
-            argument = &batch->columns[aggregate->argument];
-            if (aggregate->is_distinct)
-                rows = select_unseen(arena, running->seen, argument, groups, batch->row_count);
-        }
-        TRY(accumulator_add(running->accumulator, argument, rows, groups, state->group_count));
-    }
+    for (size_t i = 0; i < plan->aggregates.count; i++)
+        TRY(running_aggregate_add(state->aggregates[i], arena, batch, groups, state->group_count));
     return NULL;
 }
 
@@ -146,9 +86,10 @@ static void start_groups(Processor *processor)
     state->group_count = plan->keys.count == 0;
     if (plan->keys.count > 0)
         state->groups = row_table_create(arena, plan->key_types);
-    state->aggregates = NEW_ARRAY(arena, AggregateState, plan->aggregates.count);
+    state->aggregates = NEW_ARRAY(arena, RunningAggregate *, plan->aggregates.count);
     for (size_t i = 0; i < plan->aggregates.count; i++)
-        state->aggregates[i] = start_aggregate(arena, &plan->aggregates.items[i]);
+        state->aggregates[i] = running_aggregate_create(arena, &plan->aggregates.items[i],
+                                                        processor->inputs.items[0].types);
 }
 
 static Error *start(Processor *processor)
@@ -216,7 +157,7 @@ static Error *next(Processor *processor, const Batch **batch)
     for (size_t i = 0; i < plan->keys.count; i++)
         *column++ = state->groups.rows.batch.columns[i];
     for (size_t i = 0; i < plan->aggregates.count; i++)
-        TRY(accumulator_finish(state->aggregates[i].accumulator, state->group_count, column++));
+        TRY(running_aggregate_finish(state->aggregates[i], state->group_count, column++));
     *batch = groups;
     return NULL;
 }

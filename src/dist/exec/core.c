@@ -20,6 +20,7 @@ static const Core *const cores[] = {
     [CORE_SPEC__CORE_APPLY] = &apply_core,
     [CORE_SPEC__CORE_REPLAY] = &replay_core,
     [CORE_SPEC__CORE_TABLE_WRITER] = &table_writer_core,
+    [CORE_SPEC__CORE_WINDOWER] = &windower_core,
     [CORE_SPEC__CORE_MERGE_JOINER] = &merge_joiner_core,
     [CORE_SPEC__CORE_LOOKUP_JOINER] = &lookup_joiner_core,
     [CORE_SPEC__CORE_UNION_ALL] = &union_all_core,

@@ -56,6 +56,7 @@ extern const Core table_reader_core;
 extern const Core table_writer_core;
 extern const Core union_all_core;
 extern const Core values_core;
+extern const Core windower_core;
 extern const Core work_table_core;
 
 /* Where a processor stands. */

@@ -295,7 +295,8 @@ static ProcessorSpec *with_aggregate(Bench *bench, ProcessorSpec *spec, uint32_t
 {
     AggregateSpec *aggregate = NEW_MESSAGE(bench->arena, aggregate_spec);
     aggregate->kind = kind;
-    aggregate->argument = 1;
+    if (kind != AGGREGATE_COUNT_ROWS)
+        MESSAGE_APPEND(bench->arena, aggregate, arguments, 1);
     aggregate->distinct = distinct;
     MESSAGE_APPEND(bench->arena, spec->core->aggregator, aggregates, aggregate);
     return spec;

@@ -1,5 +1,4 @@
 /* Holds its input and outputs it in order. Under a limit it holds only the rows that may count. */
-#include "base/sort.h"
 #include "dist/exec/spec_check.h"
 
 typedef struct SorterPlan {
@@ -20,26 +19,12 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
                           processor->core_types, &plan->ordering);
 }
 
-static int compare_held(const void *left, const void *right, void *context)
-{
-    const Processor *processor = context;
-    const SorterPlan *plan = processor->plan;
-    const SorterState *state = processor->run.state;
-    const Batch *rows = &state->held.batch;
-    return batch_compare_rows(plan->ordering, rows, *(const uint32_t *)left, rows,
-                              *(const uint32_t *)right);
-}
-
 static Selection sort_held(Processor *processor)
 {
+    const SorterPlan *plan = processor->plan;
     const SorterState *state = processor->run.state;
-    size_t count = state->held.batch.row_count;
-    uint32_t *order = NEW_ARRAY(state->held.arena, uint32_t, count);
-    for (uint32_t row = 0; row < count; row++)
-        order[row] = row;
-    sort_stable(state->held.arena, order, count, sizeof *order, compare_held, processor);
-    processor_charge(processor, count);
-    return (Selection){order, count};
+    processor_charge(processor, state->held.batch.row_count);
+    return batch_sort(state->held.arena, &state->held.batch, plan->ordering);
 }
 
 static BatchBuilder hold_nothing(const Processor *processor)

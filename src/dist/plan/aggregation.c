@@ -30,38 +30,48 @@ static const Expr *finish_average(Arena *arena, const Expr *const *merged, Type 
     return expr_call(arena, function_find("/", types, COUNT_OF(types)), operands);
 }
 
-/* PLAN-11 */
+/* clang-format off */
+#define ITSELF(kind) [AGGREGATE_##kind] = {1, {AGGREGATE_##kind}, NULL}
+#define BY_MOMENTS(kind) [AGGREGATE_##kind] = {1, {AGGREGATE_MOMENTS}, NULL}
+
+/* PLAN-11. An aggregate that keeps every value has nothing to gain. */
 static const Split aggregate_splits[AGGREGATE_KIND_COUNT] = {
-    [AGGREGATE_COUNT_ROWS] = {1, {AGGREGATE_COUNT_ROWS}, NULL},
-    [AGGREGATE_COUNT] = {1, {AGGREGATE_COUNT}, NULL},
-    [AGGREGATE_SUM] = {1, {AGGREGATE_SUM}, NULL},
-    [AGGREGATE_MIN] = {1, {AGGREGATE_MIN}, NULL},
-    [AGGREGATE_MAX] = {1, {AGGREGATE_MAX}, NULL},
+    ITSELF(COUNT_ROWS), ITSELF(COUNT), ITSELF(REGR_COUNT), ITSELF(SUM), ITSELF(MIN), ITSELF(MAX),
+    ITSELF(BOOL_AND), ITSELF(BOOL_OR), ITSELF(BIT_AND), ITSELF(BIT_OR), ITSELF(BIT_XOR),
     [AGGREGATE_AVG] = {2, {AGGREGATE_SUM, AGGREGATE_COUNT}, finish_average},
+    BY_MOMENTS(VAR_POP), BY_MOMENTS(VAR_SAMP), BY_MOMENTS(STDDEV_POP), BY_MOMENTS(STDDEV_SAMP),
+    BY_MOMENTS(COVAR_POP), BY_MOMENTS(COVAR_SAMP), BY_MOMENTS(CORR),
+    BY_MOMENTS(REGR_AVGX), BY_MOMENTS(REGR_AVGY),
+    BY_MOMENTS(REGR_SXX), BY_MOMENTS(REGR_SXY), BY_MOMENTS(REGR_SYY),
+    BY_MOMENTS(REGR_SLOPE), BY_MOMENTS(REGR_INTERCEPT), BY_MOMENTS(REGR_R2),
 };
+/* clang-format on */
 
 /* SQL's sum of bigints is a numeric, but a merged partial must keep its type. */
-static AggregateKind merger_of(AggregateKind partial, TypeId partial_type)
+static AggregateKind merger_of(AggregateKind whole, AggregateKind partial, TypeId partial_type)
 {
-    if (partial == AGGREGATE_MIN || partial == AGGREGATE_MAX)
-        return partial;
-    return partial_type == TYPE_BIGINT ? AGGREGATE_SUM_BIGINT : AGGREGATE_SUM;
+    if (partial == AGGREGATE_MOMENTS)
+        return whole;
+    bool adds = partial == AGGREGATE_SUM || aggregate_is_count(partial);
+    return adds && partial_type == TYPE_BIGINT ? AGGREGATE_SUM_BIGINT : partial;
 }
 
-static TypeId argument_type(const PhysicalPlan *plan, const Aggregate *aggregate)
+static Type result_type(const PhysicalPlan *plan, const Aggregate *aggregate)
 {
-    if (aggregate->kind == AGGREGATE_COUNT_ROWS)
-        return TYPE_UNKNOWN;
-    return plan->query.columns.items[aggregate->argument].type.id;
+    TypeIdList types = {0};
+    EACH(argument, aggregate->arguments)
+        APPEND(plan->arena, &types, plan->query.columns.items[*argument].type.id);
+    return type_of(aggregate_result_type(aggregate->kind, types));
 }
 
 static bool can_split(const PhysicalPlan *plan, AggregateList aggregates)
 {
     EACH(aggregate, aggregates) {
         bool loses_precision =
-            aggregate->kind == AGGREGATE_AVG && argument_type(plan, aggregate) == TYPE_REAL;
-        if (aggregate->is_distinct || aggregate_splits[aggregate->kind].partial_count == 0 ||
-            loses_precision)
+            aggregate->kind == AGGREGATE_AVG &&
+            plan->query.columns.items[aggregate->arguments.items[0]].type.id == TYPE_REAL;
+        if (aggregate->is_distinct || aggregate->ordering.count > 0 ||
+            aggregate_splits[aggregate->kind].partial_count == 0 || loses_precision)
             return false;
     }
     return true;
@@ -72,7 +82,7 @@ typedef struct TwoStages {
     PhysicalPlan *plan;
     PlanNode *local;
     PlanNode *final;
-    Map merged; /* a partial's kind and argument, to its merged column */
+    Map results; /* of the aggregates of both, so that equal ones are computed once */
     ExprList renders;
 } TwoStages;
 
@@ -84,32 +94,36 @@ static PlanNode *group_with_keys_only(Arena *arena, const PlanNode *group)
     return node;
 }
 
-static void add_aggregate(Arena *arena, PlanNode *group, Aggregate aggregate)
+/* The column of an equal aggregate, else of this one: a new column if it is given a name. */
+static const Expr *add_aggregate(TwoStages *stages, PlanNode *group, Aggregate aggregate,
+                                 const char *name)
 {
-    APPEND(arena, &group->aggregates, aggregate);
-    APPEND(arena, &group->columns, aggregate.result);
+    PhysicalPlan *plan = stages->plan;
+    Buffer identity = {.arena = plan->arena};
+    aggregate_identify(&identity, &aggregate);
+    MapEntry *entry = map_entry(&stages->results, buffer_bytes(&identity));
+    if (!entry->value) {
+        if (name)
+            aggregate.result = plan_new_column(plan, name, result_type(plan, &aggregate));
+        APPEND(plan->arena, &group->aggregates, aggregate);
+        APPEND(plan->arena, &group->columns, aggregate.result);
+        entry->value = (void *)plan_column_expr(plan, aggregate.result);
+    }
+    return entry->value;
 }
 
 /* The merged column of one partial of `whole`, which is the whole's own if that is all it takes. */
 static const Expr *merged_partial(TwoStages *stages, const Aggregate *whole, AggregateKind kind)
 {
-    PhysicalPlan *plan = stages->plan;
-    uint32_t key[] = {kind, kind == AGGREGATE_COUNT_ROWS ? 0 : whole->argument};
-    MapEntry *entry = map_entry(&stages->merged, (Bytes){(const uint8_t *)key, sizeof key});
-    if (entry->value)
-        return entry->value;
+    Aggregate local = *whole;
+    local.kind = kind;
+    const Expr *partial = add_aggregate(stages, stages->local, local, "partial");
 
-    Type type = type_of(aggregate_result_type(kind, argument_type(plan, whole)));
-    ColumnId partial = plan_new_column(plan, "partial", type);
-    ColumnId merged =
-        kind == whole->kind ? whole->result : plan_new_column(plan, aggregate_name(kind), type);
-    add_aggregate(plan->arena, stages->local,
-                  (Aggregate){.kind = kind, .argument = whole->argument, .result = partial});
-    add_aggregate(
-        plan->arena, stages->final,
-        (Aggregate){.kind = merger_of(kind, type.id), .argument = partial, .result = merged});
-    entry->value = (void *)plan_column_expr(plan, merged);
-    return entry->value;
+    Aggregate final = {.kind = merger_of(whole->kind, kind, partial->type.id),
+                       .result = whole->result};
+    APPEND(stages->plan->arena, &final.arguments, partial->index);
+    bool is_whole = !aggregate_splits[whole->kind].finish;
+    return add_aggregate(stages, stages->final, final, is_whole ? NULL : aggregate_name(kind));
 }
 
 static const Expr *split_aggregate(TwoStages *stages, const Aggregate *whole)
@@ -126,7 +140,7 @@ static const Expr *split_aggregate(TwoStages *stages, const Aggregate *whole)
 
 static TwoStages split_group(PhysicalPlan *plan, const PlanNode *group)
 {
-    TwoStages stages = {.plan = plan, .merged = {.arena = plan->arena}};
+    TwoStages stages = {.plan = plan, .results = {.arena = plan->arena}};
     stages.local = group_with_keys_only(plan->arena, group);
     stages.final = group_with_keys_only(plan->arena, group);
     EACH(key, group->keys)

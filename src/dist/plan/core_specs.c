@@ -136,6 +136,20 @@ static void write_values(const PhysicalPlan *plan, const Processor *processor, C
     }
 }
 
+static AggregateSpec *aggregate_spec_of(const PhysicalPlan *plan, ColumnList input,
+                                        const Aggregate *aggregate)
+{
+    AggregateSpec *spec = NEW_MESSAGE(plan->arena, aggregate_spec);
+    spec->kind = aggregate->kind;
+    SET_REPEATED(spec, arguments, positions_of(plan, input, aggregate->arguments));
+    spec->distinct = aggregate->is_distinct;
+    spec->has_filter = aggregate->has_filter;
+    spec->filter = aggregate->has_filter ? column_position(input, aggregate->filter) : 0;
+    spec->ordering = ordering_spec_of(plan, input, aggregate->ordering);
+    spec->n_ordering = aggregate->ordering.count;
+    return spec;
+}
+
 static void write_aggregator(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
 {
     const PlanNode *group = processor->stage->logical;
@@ -143,13 +157,39 @@ static void write_aggregator(const PhysicalPlan *plan, const Processor *processo
     AggregatorSpec *aggregator = core->aggregator = NEW_MESSAGE(plan->arena, aggregator_spec);
     SET_REPEATED(aggregator, keys, positions_of(plan, input, group->keys));
     aggregator->is_streaming = group->kind == PLAN_STREAM_GROUP;
-    EACH(aggregate, group->aggregates) {
-        AggregateSpec *spec = NEW_MESSAGE(plan->arena, aggregate_spec);
-        spec->kind = aggregate->kind;
-        spec->distinct = aggregate->is_distinct;
-        if (aggregate->kind != AGGREGATE_COUNT_ROWS)
-            spec->argument = column_position(input, aggregate->argument);
-        MESSAGE_APPEND(plan->arena, aggregator, aggregates, spec);
+    EACH(aggregate, group->aggregates)
+        MESSAGE_APPEND(plan->arena, aggregator, aggregates,
+                       aggregate_spec_of(plan, input, aggregate));
+}
+
+static FrameSpec *frame_spec_of(const PhysicalPlan *plan, ColumnList input, const Frame *frame)
+{
+    FrameSpec *spec = NEW_MESSAGE(plan->arena, frame_spec);
+    spec->unit = frame->unit;
+    spec->start = frame->edges[FRAME_START];
+    spec->end = frame->edges[FRAME_END];
+    spec->exclusion = frame->exclusion;
+    if (frame_has_offset(frame, FRAME_START))
+        spec->start_offset = column_position(input, frame->offsets[FRAME_START]);
+    if (frame_has_offset(frame, FRAME_END))
+        spec->end_offset = column_position(input, frame->offsets[FRAME_END]);
+    return spec;
+}
+
+static void write_windower(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
+{
+    const Window *window = processor->stage->logical->window;
+    ColumnList input = input_columns(processor, 0);
+    WindowerSpec *windower = core->windower = NEW_MESSAGE(plan->arena, windower_spec);
+    SET_REPEATED(windower, partition, positions_of(plan, input, window->partition));
+    windower->ordering = ordering_spec_of(plan, input, window->ordering);
+    windower->n_ordering = window->ordering.count;
+    EACH(call, window->calls) {
+        WindowCallSpec *spec = NEW_MESSAGE(plan->arena, window_call_spec);
+        spec->kind = call->kind;
+        spec->call = aggregate_spec_of(plan, input, &call->call);
+        spec->frame = frame_spec_of(plan, input, &call->frame);
+        MESSAGE_APPEND(plan->arena, windower, calls, spec);
     }
 }
 
@@ -372,6 +412,7 @@ static CoreWriter *const core_writers[] = {
     [CORE_SPEC__CORE_APPLY] = write_apply,
     [CORE_SPEC__CORE_REPLAY] = write_replay,
     [CORE_SPEC__CORE_TABLE_WRITER] = write_table_writer,
+    [CORE_SPEC__CORE_WINDOWER] = write_windower,
     [CORE_SPEC__CORE_MERGE_JOINER] = write_merge_joiner,
     [CORE_SPEC__CORE_LOOKUP_JOINER] = write_lookup_joiner,
     [CORE_SPEC__CORE_UNION_ALL] = write_union_all,

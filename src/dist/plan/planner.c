@@ -4,6 +4,7 @@
 #include "dist/plan/node_planner.h"
 #include "dist/plan/partition.h"
 #include "dist/plan/subqueries.h"
+#include "sql/opt/columns.h"
 
 enum {
     MOST_STAGES = 10000
@@ -169,6 +170,30 @@ static Error *plan_group(Planner *planner, const PlanNode *group, Streams *strea
     return NULL;
 }
 
+/* Whether a windower has already brought the rows of each partition into one stream. */
+static bool has_whole_partitions(Arena *arena, Streams streams, ColumnList partition)
+{
+    return streams.stage->core == CORE_SPEC__CORE_WINDOWER &&
+           bitset_is_subset(columns_of_list(arena, streams.stage->logical->window->partition),
+                            columns_of_list(arena, partition));
+}
+
+/* WINDOW-15 */
+static Error *plan_window(Planner *planner, const PlanNode *node, Streams *streams)
+{
+    PhysicalPlan *plan = planner->plan;
+    const ColumnList *partition = &node->window->partition;
+    PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_WINDOWER, node);
+    NodeList nodes = streams_nodes(plan->arena, *streams, (NodeList){0});
+    if (has_whole_partitions(plan->arena, *streams, *partition))
+        *streams = plan_per_stream_stage(plan, stage, *streams);
+    else if (partition->count > 0 && nodes.count > 1)
+        *streams = plan_hashed_stage(plan, stage, streams, partition, 1, nodes);
+    else
+        *streams = plan_single_stage(plan, stage, streams, 1, plan_gathering_node(plan, *streams));
+    return NULL;
+}
+
 /* PLAN-7 */
 static Error *plan_sort(Planner *planner, const PlanNode *sort, Streams *streams)
 {
@@ -223,6 +248,7 @@ static NodePlanner *const node_planners[PLAN_KIND_COUNT] = {
     [PLAN_STREAM_GROUP] = plan_group,
     [PLAN_TOP_K] = plan_top_k,
     [PLAN_GROUP] = plan_group,
+    [PLAN_WINDOW] = plan_window,
     [PLAN_SORT] = plan_sort,
     [PLAN_LIMIT] = plan_limit_node,
     [PLAN_WRITE] = plan_write,

@@ -15,7 +15,7 @@ enum {
  */
 static bool reserve_window(Replica *replica, Arena *arena)
 {
-    Window *window = &replica->window;
+    TimestampWindow *window = &replica->window;
     uint64_t term = raft_term(replica->raft);
     RangeRequest *request =
         request_for_key(arena, RANGE_OPERATION__RANGE_INCREMENT, bytes_of_text(RESERVED_KEY));
@@ -38,7 +38,7 @@ static bool reserve_window(Replica *replica, Arena *arena)
 
 static bool has_timestamps(const Replica *replica)
 {
-    const Window *window = &replica->window;
+    const TimestampWindow *window = &replica->window;
     return window->term == raft_term(replica->raft) && window->last < window->end;
 }
 
@@ -46,7 +46,7 @@ static bool has_timestamps(const Replica *replica)
 bool oracle_answer(Replica *replica, Arena *arena, const RangeRequest *request,
                    RangeResponse *response)
 {
-    Window *window = &replica->window;
+    TimestampWindow *window = &replica->window;
     while (!has_timestamps(replica)) {
         if (!(window->is_reserving ? replica_await_turn(replica, "timestamps", NO_DEADLINE)
                                    : reserve_window(replica, arena)))

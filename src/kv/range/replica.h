@@ -41,13 +41,13 @@ typedef struct ChoreNotes {
 } ChoreNotes;
 
 /* The timestamps that the root range's leader may give. */
-typedef struct Window {
+typedef struct TimestampWindow {
     uint64_t term;
     Timestamp last;
     Timestamp end;
     Timestamp catalog_version;
     bool is_reserving;
-} Window;
+} TimestampWindow;
 
 typedef struct Replica {
     Ranges *ranges;
@@ -68,7 +68,7 @@ typedef struct Replica {
     RaftPosition last_change; /* of the descriptor, proposed here */
     uint64_t led_term;
     Timestamp covered; /* it holds every write that commits by then */
-    Window window;
+    TimestampWindow window;
     ChoreNotes chores;
 
     size_t pins;

@@ -28,7 +28,9 @@ static BoundQuery statistics_query(Arena *arena, const TableDescriptor *table)
     *group = (Relation){.kind = RELATION_GROUP, .input = scan};
     EACH(column, scan->columns)
         add_count(arena, &query, group,
-                  (Aggregate){.kind = AGGREGATE_COUNT, .argument = *column, .is_distinct = true});
+                  (Aggregate){.kind = AGGREGATE_COUNT,
+                              .arguments = {.items = column, .count = 1},
+                              .is_distinct = true});
     add_count(arena, &query, group, (Aggregate){.kind = AGGREGATE_COUNT_ROWS});
     query.relation = group;
     query.output = group->columns;

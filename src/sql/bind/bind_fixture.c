@@ -118,3 +118,18 @@ TableDescriptor *test_catalog_table(TestCatalog *catalog, const char *name)
     assert_ok(require_relation(new_lookup(catalog), (TableName){.name = name}, &found));
     return found.object->table;
 }
+
+const char *describe_binding(Arena *arena, const char *schema, const char *sql)
+{
+    BoundStatement bound = {0};
+    const Error *error = test_catalog_bind(test_catalog_create(arena, schema), sql, &bound);
+    if (error)
+        return arena_format(arena, "%s at %u: %s", error->sqlstate, error->position,
+                            error->message);
+    const BoundQuery *query = &bound.query;
+    Buffer out = {.arena = arena};
+    for (size_t i = 0; i < query->output.count; i++)
+        buffer_format(&out, "%s%s %s", i > 0 ? ", " : "", query->output_names.items[i],
+                      type_name(query->columns.items[query->output.items[i]].type.id));
+    return buffer_text(&out);
+}

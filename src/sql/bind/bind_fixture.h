@@ -20,3 +20,6 @@ Error *test_catalog_bind(TestCatalog *catalog, const char *sql, BoundStatement *
 
 /* A table that must exist. The test may change it, to give it statistics. */
 TableDescriptor *test_catalog_table(TestCatalog *catalog, const char *name);
+
+/* The output's names and types, or else "SQLSTATE at N: message". */
+const char *describe_binding(Arena *arena, const char *schema, const char *sql);

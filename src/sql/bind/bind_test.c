@@ -6,23 +6,7 @@
 static const char schema[] = "CREATE TABLE t (a int PRIMARY KEY, b int, c text);"
                              "CREATE TABLE u (a bigint, d numeric(5,2), v varchar(5), h char(3))";
 
-/* The output's names and types, or else "SQLSTATE at N: message". */
-static const char *outcome(Arena *arena, const char *sql)
-{
-    BoundStatement bound = {0};
-    const Error *error = test_catalog_bind(test_catalog_create(arena, schema), sql, &bound);
-    if (error)
-        return arena_format(arena, "%s at %u: %s", error->sqlstate, error->position,
-                            error->message);
-    const BoundQuery *query = &bound.query;
-    Buffer out = {.arena = arena};
-    for (size_t i = 0; i < query->output.count; i++)
-        buffer_format(&out, "%s%s %s", i > 0 ? ", " : "", query->output_names.items[i],
-                      type_name(query->columns.items[query->output.items[i]].type.id));
-    return buffer_text(&out);
-}
-
-#define EXPECT(sql, expected) assert_string_equal(outcome(*state, sql), expected)
+#define EXPECT(sql, expected) assert_string_equal(describe_binding(*state, schema, sql), expected)
 
 /* BIND-1, BIND-2 */
 static void literals_take_their_types(void **state)

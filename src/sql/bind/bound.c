@@ -110,17 +110,6 @@ static void print_join(Printer printer, const Relation *join)
     print_expr(printer, " join on ", join->condition);
 }
 
-static void print_aggregate_call(Printer printer, const Aggregate *aggregate)
-{
-    if (aggregate->kind == AGGREGATE_COUNT_ROWS) {
-        buffer_append_text(printer.out, " := count(*)");
-        return;
-    }
-    buffer_format(printer.out, " := %s(", aggregate_name(aggregate->kind));
-    print_column(printer, aggregate->is_distinct ? "DISTINCT " : "", aggregate->argument);
-    buffer_append_byte(printer.out, ')');
-}
-
 static void print_group(Printer printer, const Relation *group)
 {
     buffer_append_text(printer.out, "group");
@@ -128,8 +117,14 @@ static void print_group(Printer printer, const Relation *group)
     EACH(aggregate, group->aggregates) {
         print_typed_column(printer, aggregate == group->aggregates.items ? ": " : ", ",
                            aggregate->result);
-        print_aggregate_call(printer, aggregate);
+        buffer_append_text(printer.out, " := ");
+        aggregate_format(printer.out, printer.columns, aggregate);
     }
+}
+
+static void print_window(Printer printer, const Relation *relation)
+{
+    window_format(printer.out, printer.columns, relation->window);
 }
 
 static void print_limit(Printer printer, const Relation *limit)
@@ -241,6 +236,7 @@ static void (*const relation_printers[])(Printer printer, const Relation *relati
     [RELATION_PROJECT] = print_project,
     [RELATION_JOIN] = print_join,
     [RELATION_GROUP] = print_group,
+    [RELATION_WINDOW] = print_window,
     [RELATION_LIMIT] = print_limit,
     [RELATION_WRITE] = print_write,
     [RELATION_SET_OPERATION] = print_set_operation,

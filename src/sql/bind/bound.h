@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sql/bind/catalog_change.h"
-#include "sql/expr/aggregate.h"
 #include "sql/expr/expr.h"
+#include "sql/expr/window.h"
 #include "sql/parse/join_kind.h"
 #include "sql/parse/set_operator.h"
 
@@ -18,15 +18,6 @@ typedef struct ColumnInfo {
 } ColumnInfo;
 
 typedef LIST(ColumnInfo) ColumnInfoList;
-
-typedef struct Aggregate {
-    AggregateKind kind;
-    ColumnId argument; /* unused by count(*) */
-    bool is_distinct;
-    ColumnId result;
-} Aggregate;
-
-typedef LIST(Aggregate) AggregateList;
 
 typedef LIST(ExprList) ExprRows;
 
@@ -66,6 +57,7 @@ typedef enum RelationKind {
     RELATION_PROJECT, /* `expressions`, one for each column; one that passes through keeps its id */
     RELATION_JOIN,    /* `join`, `right`, `condition` (never NULL) */
     RELATION_GROUP,   /* `keys`, then `aggregates`; with no keys, exactly one row */
+    RELATION_WINDOW,  /* its input's columns, then one for each call of `window` */
     RELATION_LIMIT,   /* `limit` rows after the first `offset` in `ordering` */
     RELATION_WRITE,   /* `write` for each row of its input; gives the rows that it wrote */
 
@@ -108,6 +100,7 @@ typedef struct Relation {
     JoinKind join;
     ColumnList keys;
     AggregateList aggregates;
+    const Window *window;
     Ordering ordering;
     int64_t offset;
     int64_t limit;
@@ -169,6 +162,10 @@ void column_format(const void *columns, Buffer *out, ColumnId column);
 
 /* As in "a:1, b:2 DESC". NULLS FIRST or LAST appears only where it is not the default. */
 void ordering_format(Buffer *out, const ColumnInfoList *columns, Ordering ordering);
+
+/* As in "sum(DISTINCT a:0) FILTER b:1", and "window order by a:0: rank:1 := rank()". */
+void aggregate_format(Buffer *out, const ColumnInfoList *columns, const Aggregate *aggregate);
+void window_format(Buffer *out, const ColumnInfoList *columns, const Window *window);
 
 /* As in "update t (a:0, b:1) to (a:0, b:2)". */
 void write_format(Buffer *out, const ColumnInfoList *columns, const Write *write);

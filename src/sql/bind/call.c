@@ -1,10 +1,10 @@
-/* Operators, functions and aggregates. */
-#include "sql/bind/expression.h"
-#include "sql/bind/grouping.h"
+/* Operators and functions. */
+#include "sql/bind/call.h"
+
 #include "sql/bind/overload.h"
 #include "sql/bind/set_call.h"
 
-static const char *qualified_name(const Binder *binder, const Syntax *call)
+const char *call_name(const Binder *binder, const Syntax *call)
 {
     return call->schema ? arena_format(binder->arena, "%s.%s", call->schema, call->text)
                         : call->text;
@@ -23,7 +23,7 @@ static const char *describe_operator(const Binder *binder, const Syntax *syntax,
 static const char *describe_call(const Binder *binder, const Syntax *call, TermList arguments)
 {
     Buffer text = {.arena = binder->arena};
-    buffer_format(&text, "%s(", qualified_name(binder, call));
+    buffer_format(&text, "%s(", call_name(binder, call));
     EACH(argument, arguments)
         buffer_format(&text, "%s%s", argument == arguments.items ? "" : ", ",
                       type_name(term_type(*argument)));
@@ -31,8 +31,8 @@ static const char *describe_call(const Binder *binder, const Syntax *call, TermL
     return buffer_text(&text);
 }
 
-static Error *report_no_overload(const Binder *binder, const Syntax *syntax, TermList arguments,
-                                 bool is_ambiguous)
+Error *report_no_overload(const Binder *binder, const Syntax *syntax, TermList arguments,
+                          bool is_ambiguous)
 {
     bool is_call = syntax->kind == SYNTAX_CALL;
     if (is_unbuilt_function(syntax->text))
@@ -49,6 +49,23 @@ static Error *report_no_overload(const Binder *binder, const Syntax *syntax, Ter
                    describe_operator(binder, syntax, arguments));
 }
 
+static Error *take_best(const Binder *binder, const Syntax *syntax, FunctionList best,
+                        TermList arguments, const Function **chosen)
+{
+    if (best.count != 1)
+        return report_no_overload(binder, syntax, arguments, best.count > 1);
+    *chosen = best.items[0];
+    return coerce_to_parameters(binder, *chosen, arguments);
+}
+
+Error *choose_overload(const Binder *binder, const Syntax *call, FunctionList candidates,
+                       TermList arguments, const Function **chosen)
+{
+    FunctionList best =
+        best_overloads(binder->arena, candidates, term_types(binder, arguments), false);
+    return take_best(binder, call, best, arguments, chosen);
+}
+
 Error *make_call(const Binder *binder, const Syntax *syntax, FunctionList overloads,
                  TermList arguments, const Expr **result)
 {
@@ -59,11 +76,9 @@ Error *make_call(const Binder *binder, const Syntax *syntax, FunctionList overlo
         TRY(make_type_call(binder, syntax, arguments, result));
     if (*result)
         return NULL;
-    if (best.count != 1)
-        return report_no_overload(binder, syntax, arguments, best.count > 1);
 
-    const Function *function = best.items[0];
-    TRY(coerce_to_parameters(binder, function, arguments));
+    const Function *function = NULL;
+    TRY(take_best(binder, syntax, best, arguments, &function));
     *result = expr_call(binder->arena, function, term_expressions(binder, arguments));
     return NULL;
 }
@@ -80,78 +95,58 @@ Error *bind_operator(Scope *scope, const Syntax *syntax, const Expr **result)
                      operands, result);
 }
 
-static bool has_star(const Syntax *call)
+bool call_has_star(const Syntax *call)
 {
     const Syntax *first = call->operands.count > 0 ? call->operands.items[0] : NULL;
     return first && first->kind == SYNTAX_STAR && !first->qualifier;
 }
 
-/* A star stands for no arguments. */
-static Error *bind_arguments(Scope *scope, const Syntax *call, TermList *arguments)
+Error *bind_arguments(Scope *scope, const Syntax *call, TermList *arguments)
 {
-    return has_star(call) ? NULL : bind_terms(scope, call->operands, arguments);
-}
-
-static Error *type_aggregate_argument(const Binder *binder, const Syntax *call, AggregateKind kind,
-                                      TermList arguments)
-{
-    if (kind == AGGREGATE_COUNT && arguments.count == 0)
-        return FAIL_AT(binder, call->position, SQLSTATE_WRONG_OBJECT_TYPE,
-                       "%s(*) must be used to call a parameterless aggregate function",
-                       qualified_name(binder, call));
-    if (arguments.count != 1)
-        return report_no_overload(binder, call, arguments, false);
-
-    /* An unknown literal is text if the aggregate takes text, and else could be many things. */
-    bool is_unknown = term_type(arguments.items[0]) == TYPE_UNKNOWN;
-    TypeId type = is_unknown ? TYPE_TEXT : term_type(arguments.items[0]);
-    if (aggregate_result_type(kind, type) == TYPE_UNKNOWN)
-        return report_no_overload(binder, call, arguments, is_unknown);
-    return coerce(binder, &arguments.items[0], type);
-}
-
-/* BIND-17. `inner` is where an aggregate within the argument is, if there is one. */
-static Error *check_aggregate_place(const Scope *scope, const Syntax *call, Position inner)
-{
-    const Binder *binder = scope->binder;
-    if (inner)
-        return FAIL_AT(binder, inner, SQLSTATE_GROUPING_ERROR,
-                       "aggregate function calls cannot be nested");
-    return scope->clause ? report_misplaced_aggregate(binder, call->position, scope->clause) : NULL;
-}
-
-static Error *bind_aggregate(Scope *scope, const Syntax *call, const Expr **result)
-{
-    AggregateKind kind = AGGREGATE_COUNT;
-    aggregate_named(call->text, &kind);
-    Grouping *grouping = &scope->grouping;
-    Position earlier = grouping->first_aggregate;
-    grouping->first_aggregate = 0;
-
-    const Expr *argument = NULL;
-    if (kind == AGGREGATE_COUNT && has_star(call)) {
-        kind = AGGREGATE_COUNT_ROWS;
-    } else {
-        TermList arguments = {0};
-        TRY(bind_arguments(scope, call, &arguments));
-        TRY(type_aggregate_argument(scope->binder, call, kind, arguments));
-        ASSERT(arguments.count == 1);
-        argument = arguments.items[0].expr;
-        TRY(binder_charge_expansion(scope->binder, argument));
+    SyntaxList list = call_has_star(call) ? (SyntaxList){0} : call->operands;
+    if (call->is_within_group) {
+        list = LIST_COPY(scope->binder->arena, list);
+        EACH(item, call->order_by)
+            APPEND(scope->binder->arena, &list, item->value);
     }
-    TRY(check_aggregate_place(scope, call, grouping->first_aggregate));
-    grouping->first_aggregate = earlier ? earlier : call->position;
-    *result = grouping_add_aggregate(scope, kind, call->is_distinct, argument);
-    return NULL;
+    return bind_terms(scope, list, arguments);
+}
+
+/* The first part of the call that only an aggregate can have, or NULL. */
+static const char *aggregate_clause(const Binder *binder, const Syntax *call)
+{
+    if (call_has_star(call))
+        return arena_format(binder->arena, "%s(*)", call_name(binder, call));
+    if (call->is_distinct)
+        return "DISTINCT";
+    if (call->order_by.count > 0)
+        return call->is_within_group ? "WITHIN GROUP" : "ORDER BY";
+    return call->filter ? "FILTER" : NULL;
+}
+
+static Error *check_plain_call(const Binder *binder, const Syntax *call)
+{
+    const char *clause = aggregate_clause(binder, call);
+    if (!clause && !call->over)
+        return NULL;
+    return FAIL_AT(binder, call->position, SQLSTATE_WRONG_OBJECT_TYPE,
+                   "%s specified, but %s is not %san aggregate function", clause ? clause : "OVER",
+                   call_name(binder, call), clause ? "" : "a window function nor ");
 }
 
 Error *bind_call(Scope *scope, const Syntax *syntax, const Expr **result)
 {
-    AggregateKind kind = AGGREGATE_COUNT;
-    if (aggregate_named(syntax->text, &kind))
+    AggregateKind aggregate = AGGREGATE_COUNT;
+    WindowKind window = WINDOW_AGGREGATE;
+    bool is_aggregate = aggregate_named(syntax->text, &aggregate);
+    if (window_named(syntax->text, &window) || (is_aggregate && syntax->over))
+        return bind_window_call(scope, syntax, result);
+    if (is_aggregate || is_ordered_set_call(syntax))
         return bind_at_own_level(scope, syntax, bind_aggregate, result);
-    if (is_session_value(syntax))
+    if (is_session_value(syntax)) {
+        TRY(check_plain_call(scope->binder, syntax));
         return bind_session_value(scope, syntax, result);
+    }
     if (is_set_function(scope->binder, syntax->text))
         return bind_set_call(scope, syntax, result);
     return bind_call_among(scope, syntax, function_overloads(scope->binder->arena, syntax->text),
@@ -164,9 +159,5 @@ Error *bind_call_among(Scope *scope, const Syntax *syntax, FunctionList overload
     TermList arguments = {0};
     TRY(bind_arguments(scope, syntax, &arguments));
     TRY(make_call(scope->binder, syntax, overloads, arguments, result));
-    if (syntax->is_distinct)
-        return FAIL_AT(scope->binder, syntax->position, SQLSTATE_WRONG_OBJECT_TYPE,
-                       "DISTINCT specified, but %s is not an aggregate function",
-                       qualified_name(scope->binder, syntax));
-    return NULL;
+    return check_plain_call(scope->binder, syntax);
 }

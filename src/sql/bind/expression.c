@@ -232,6 +232,7 @@ Error *bind_clause(Scope *scope, const char *clause, const Syntax *syntax, Term 
 {
     scope->clause = clause;
     scope->grouping.first_aggregate = 0;
+    scope->windowing.first_call = 0;
     TRY(bind_term(scope, syntax, term));
     return binder_charge_expansion(scope->binder, term->expr);
 }

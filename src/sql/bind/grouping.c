@@ -6,23 +6,18 @@ Error *report_misplaced_aggregate(const Binder *binder, Position position, const
                    "aggregate functions are not allowed in %s", clause);
 }
 
-const Expr *grouping_add_aggregate(Scope *scope, AggregateKind kind, bool is_distinct,
-                                   const Expr *argument)
+const Expr *grouping_add_aggregate(Scope *scope, Aggregate aggregate, TypeId type)
 {
     Binder *binder = scope->binder;
     Grouping *grouping = &scope->grouping;
-    Aggregate aggregate = {.kind = kind, .is_distinct = is_distinct};
-    if (argument)
-        aggregate.argument = projection_add(binder, &grouping->inputs, argument, "argument");
-
     grouping->aggregate_call_count++;
-    uint32_t identity[] = {kind, is_distinct, aggregate.argument};
+    Buffer identity = {.arena = binder->arena};
+    aggregate_identify(&identity, &aggregate);
     grouping->results.arena = binder->arena;
-    MapEntry *entry =
-        map_entry(&grouping->results, (Bytes){(const uint8_t *)identity, sizeof identity});
+    MapEntry *entry = map_entry(&grouping->results, buffer_bytes(&identity));
     if (!entry->value) {
-        TypeId type = aggregate_result_type(kind, argument ? argument->type.id : TYPE_UNKNOWN);
-        aggregate.result = binder_add_column(binder, NULL, aggregate_name(kind), type_of(type));
+        aggregate.result =
+            binder_add_column(binder, NULL, aggregate_name(aggregate.kind), type_of(type));
         APPEND(binder->arena, &grouping->aggregates, aggregate);
         entry->value = (void *)binder_column(binder, aggregate.result);
     }

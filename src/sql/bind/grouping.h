@@ -6,9 +6,8 @@
 
 #include "sql/bind/scope.h"
 
-/* The aggregate's result column. `argument` is NULL for count(*). */
-const Expr *grouping_add_aggregate(Scope *scope, AggregateKind kind, bool is_distinct,
-                                   const Expr *argument);
+/* The result column of an aggregate whose columns are among the grouping's inputs. */
+const Expr *grouping_add_aggregate(Scope *scope, Aggregate aggregate, TypeId type);
 
 void grouping_add_key(Scope *scope, const Expr *key, const char *name);
 

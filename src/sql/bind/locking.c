@@ -31,6 +31,8 @@ static const char *obstacle(const Scope *scope, const Select *select)
         return "HAVING clause";
     if (scope->grouping.aggregates.count > 0)
         return "aggregate functions";
+    if (scope->windowing.call_count > 0)
+        return "window functions";
     return scope->sets.calls.count > 0 ? "set-returning functions in the target list" : NULL;
 }
 

@@ -10,7 +10,10 @@ static Error *probe_syntax(Scope *probe, const Syntax *syntax)
         return NULL;
     if (syntax->kind == SYNTAX_COLUMN || syntax->select)
         return bind_term(probe, syntax, &(Term){0});
-    return probe_list(probe, syntax->operands);
+    TRY(probe_list(probe, syntax->operands));
+    EACH(item, syntax->order_by)
+        TRY(probe_syntax(probe, item->value));
+    return probe_syntax(probe, syntax->filter);
 }
 
 static Error *probe_list(Scope *probe, SyntaxList list)

@@ -79,6 +79,23 @@ typedef enum ScopeRole {
     SCOPE_PROBE,      /* only finds out which scope an expression reads */
 } ScopeRole;
 
+/* Until the relations are stacked, its columns are positions among the Windowing's inputs. */
+typedef struct WindowDefinition {
+    const WindowSyntax *syntax;
+    Window window;
+    Frame frame;
+    Map results; /* of each call, to share one that repeats */
+} WindowDefinition;
+
+typedef struct Windowing {
+    ExprSet inputs;
+    LIST(WindowDefinition *) definitions; /* those with names come first */
+    Map by_text;
+    size_t call_count;
+    Position first_call; /* since this was last cleared */
+    bool is_defining;    /* the definitions are being bound */
+} Windowing;
+
 typedef struct Scope {
     Binder *binder;
     struct Scope *parent;
@@ -92,6 +109,7 @@ typedef struct Scope {
     /* The clause being bound, as in "not allowed in WHERE". NULL where aggregates are allowed. */
     const char *clause;
     Grouping grouping;
+    Windowing windowing;
 
     /* Outside any query: the kind of expression, as in "cannot use subquery in DEFAULT expression".
      */

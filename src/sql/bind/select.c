@@ -1,12 +1,13 @@
 /*
  * Binds the clauses in PostgreSQL's order, so that the same error comes first, and then stacks
- * the relations: FROM, WHERE, grouping, HAVING, the select list, DISTINCT, LIMIT.
+ * the relations: FROM, WHERE, grouping, HAVING, windows, the select list, DISTINCT, LIMIT.
  */
 #include "sql/bind/select.h"
 
 #include "sql/bind/expression.h"
 #include "sql/bind/grouping.h"
 #include "sql/bind/set_call.h"
+#include "sql/bind/window.h"
 #include "sql/bind/with.h"
 
 typedef struct Clauses {
@@ -56,14 +57,18 @@ static Error *bind_input(Scope *scope, const Select *select, Clauses *clauses)
 static Error *bind_clauses(Scope *scope, const Select *select, Clauses *clauses)
 {
     TRY(bind_input(scope, select, clauses));
+    TRY(windowing_start(scope, select));
     TRY(bind_select_list(scope, select, &clauses->targets));
     TRY(bind_condition(scope, "WHERE", "WHERE", select->where, &clauses->where));
     TRY(bind_condition(scope, NULL, "HAVING", select->having, &clauses->having));
+    if (select->having)
+        TRY(forbid_window_call(scope->binder, scope->windowing.first_call, "HAVING"));
     TRY(bind_order_by(scope, select, &clauses->targets, &clauses->ordering));
     TRY(bind_group_by(scope, select, &clauses->targets));
     TRY(bind_distinct_on(scope, select, &clauses->targets, clauses->ordering,
                          &clauses->distinct_keys));
     TRY(bind_row_counts(scope, select, &clauses->counts));
+    TRY(bind_window_definitions(scope));
     return bind_locks(scope, select);
 }
 
@@ -97,6 +102,8 @@ static Error *add_grouping(Scope *scope, Clauses *clauses, const Relation **rela
     TRY(set_calls_place_keys(scope, relation));
     EACH(target, clauses->targets.all)
         TRY(grouping_rewrite(scope, &target->term.expr));
+    EACH(input, scope->windowing.inputs.members)
+        TRY(grouping_rewrite(scope, input));
     if (clauses->having)
         TRY(grouping_rewrite(scope, &clauses->having));
     *relation = relation_filter(scope->binder, grouping_finish(scope, *relation), clauses->having);
@@ -170,6 +177,7 @@ static Error *bind_body(Scope *scope, const Select *select, TypeIdList wanted, B
 
     *bound = (BoundSelect){.relation = relation_filter(binder, clauses.from, clauses.where)};
     TRY(add_grouping(scope, &clauses, &bound->relation));
+    bound->relation = windowing_finish(scope, bound->relation);
     bound->relation = set_calls_place(scope, bound->relation);
     add_projection(binder, &clauses, bound);
     if (select->is_distinct)

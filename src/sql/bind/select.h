@@ -8,6 +8,7 @@ typedef struct Target {
     Term term;
     const char *name;
     Position first_aggregate;
+    Position first_window_call;
 } Target;
 
 typedef struct TargetList {

@@ -40,6 +40,10 @@ Error *bind_set_call(Scope *scope, const Syntax *syntax, const Expr **result)
     sets->height = 0;
     const Expr *call = NULL;
     TRY(bind_call_among(scope, syntax, set_function_overloads(binder->arena, syntax->text), &call));
+    if (scope->windowing.is_defining && !scope->clause)
+        return error_at(
+            syntax->position,
+            error_unsupported(binder->arena, "a set-returning function in a window's definition"));
     if (!scope->allows_sets)
         return FAIL_AT(binder, syntax->position, SQLSTATE_FEATURE_NOT_SUPPORTED,
                        "set-returning functions are not allowed in %s",

@@ -163,10 +163,10 @@ Error *bind_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
     if (*result)
         return NULL;
 
-    /* An aggregate on the left of ANY must be checked wherever it is written. */
-    size_t aggregates_before = scope->grouping.aggregate_call_count;
+    /* An aggregate or a window call of this query must be checked wherever it is written. */
+    size_t calls_before = scope->grouping.aggregate_call_count + scope->windowing.call_count;
     TRY(bind_new_subquery(scope, syntax, result));
-    if (scope->grouping.aggregate_call_count == aggregates_before)
+    if (scope->grouping.aggregate_call_count + scope->windowing.call_count == calls_before)
         map_put(known, buffer_bytes(&text), (void *)*result);
     return NULL;
 }

@@ -4,6 +4,7 @@
 #include "sql/bind/expression.h"
 #include "sql/bind/grouping.h"
 #include "sql/bind/select.h"
+#include "sql/bind/window.h"
 
 /* The name that an expression offers through any casts and ELSE branches around it, or NULL. */
 static const char *inherent_name(const Binder *binder, const Syntax *syntax, const Expr *expr)
@@ -85,6 +86,7 @@ static Error *bind_target(Scope *scope, const char *clause, SelectItem item, Tar
     scope->allows_sets = false;
     target->name = output_name(scope->binder, &item, target->term.expr);
     target->first_aggregate = scope->grouping.first_aggregate;
+    target->first_window_call = scope->windowing.first_call;
     return NULL;
 }
 
@@ -220,6 +222,7 @@ Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets)
         const Target *key = search.found;
         if (key->first_aggregate)
             return report_misplaced_aggregate(scope->binder, key->first_aggregate, "GROUP BY");
+        TRY(forbid_window_call(scope->binder, key->first_window_call, "GROUP BY"));
         grouping_add_key(scope, key->term.expr, key->name);
     }
     return NULL;

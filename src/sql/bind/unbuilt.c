@@ -7,12 +7,7 @@ static const char *const unbuilt_names[] = {
     "^ ~ |/ ||/ ~* !~ !~* ~~* !~~* ^@ @@ @@@ -> ->> #> "
     "#>> #- ? ?| ?& @? <-> &< &> -|- <<= >>= !! ~=",
     /* Aggregates. */
-    "bit_and bit_or bit_xor bool_and bool_or corr covar_pop covar_samp every mode "
-    "percentile_cont percentile_disc range_agg stddev stddev_pop stddev_samp string_agg var_pop "
-    "var_samp variance xmlagg",
-    /* Window functions. */
-    "cume_dist dense_rank first_value lag last_value lead nth_value ntile percent_rank rank "
-    "row_number",
+    "range_agg xmlagg",
     /* Mathematics. */
     "acos acosd acosh asin asind asinh atan atan2 atan2d atand atanh cbrt cos cosd cosh cot cotd "
     "degrees div exp factorial gcd lcm ln log log10 min_scale pi pow power radians random scale "
@@ -36,13 +31,13 @@ static const char *const unbuilt_names[] = {
     "col_description current_database current_query current_schema current_schemas "
     "current_setting currval format_type gen_random_uuid "
     "lastval nextval num_nonnulls num_nulls obj_description phraseto_tsquery plainto_tsquery "
-    "array_agg array_to_json row_to_json set_config setval to_json to_jsonb to_regclass to_regtype "
+    "array_to_json row_to_json set_config setval to_json to_jsonb to_regclass to_regtype "
     "to_tsquery "
     "to_tsvector version websearch_to_tsquery xmlcomment xmlexists xpath",
 };
 
 static const char *const unbuilt_prefixes[] = {
-    "enum_", "has_", "inet_", "json_", "jsonb_", "lo_", "pg_", "regexp_", "regr_", "ts_", "txid_",
+    "enum_", "has_", "inet_", "json_", "jsonb_", "lo_", "pg_", "regexp_", "ts_", "txid_",
 };
 
 bool is_unbuilt_function(const char *name)

@@ -1,48 +1,80 @@
+/* Finds aggregates by name and by the types of their arguments. */
 #include "sql/expr/aggregate.h"
 
 #include <string.h>
 
-#include "sql/expr/kernel.h"
-
-/* Replaced copies are freed once they outnumber the groups by this many. */
-enum {
-    SPARE_COPIES = 32
-};
+#include "sql/expr/aggregate_method.h"
+#include "sql/types/array.h"
 
 static const struct {
     const char *name;
-    bool is_callable; /* from SQL, with one argument */
+    const char *alias;
+    bool is_internal; /* SQL cannot call it by that name */
+    bool is_count;
 } aggregates[AGGREGATE_KIND_COUNT] = {
-    [AGGREGATE_COUNT_ROWS] = {"count_rows", false},
-    [AGGREGATE_COUNT] = {"count", true},
-    [AGGREGATE_SUM] = {"sum", true},
-    [AGGREGATE_AVG] = {"avg", true},
-    [AGGREGATE_MIN] = {"min", true},
-    [AGGREGATE_MAX] = {"max", true},
-    [AGGREGATE_SUM_BIGINT] = {"sum_bigint", false},
+    [AGGREGATE_COUNT_ROWS] = {.name = "count_rows", .is_internal = true, .is_count = true},
+    [AGGREGATE_COUNT] = {.name = "count", .is_count = true},
+    [AGGREGATE_SUM] = {.name = "sum"},
+    [AGGREGATE_AVG] = {.name = "avg"},
+    [AGGREGATE_MIN] = {.name = "min"},
+    [AGGREGATE_MAX] = {.name = "max"},
+    [AGGREGATE_SUM_BIGINT] = {.name = "sum_bigint", .is_internal = true},
+    [AGGREGATE_BOOL_AND] = {.name = "bool_and", .alias = "every"},
+    [AGGREGATE_BOOL_OR] = {.name = "bool_or"},
+    [AGGREGATE_BIT_AND] = {.name = "bit_and"},
+    [AGGREGATE_BIT_OR] = {.name = "bit_or"},
+    [AGGREGATE_BIT_XOR] = {.name = "bit_xor"},
+    [AGGREGATE_STRING_AGG] = {.name = "string_agg"},
+    [AGGREGATE_ARRAY_AGG] = {.name = "array_agg"},
+    [AGGREGATE_MOMENTS] = {.name = "moments", .is_internal = true},
+    [AGGREGATE_VAR_POP] = {.name = "var_pop"},
+    [AGGREGATE_VAR_SAMP] = {.name = "var_samp", .alias = "variance"},
+    [AGGREGATE_STDDEV_POP] = {.name = "stddev_pop"},
+    [AGGREGATE_STDDEV_SAMP] = {.name = "stddev_samp", .alias = "stddev"},
+    [AGGREGATE_COVAR_POP] = {.name = "covar_pop"},
+    [AGGREGATE_COVAR_SAMP] = {.name = "covar_samp"},
+    [AGGREGATE_CORR] = {.name = "corr"},
+    [AGGREGATE_REGR_COUNT] = {.name = "regr_count", .is_count = true},
+    [AGGREGATE_REGR_AVGX] = {.name = "regr_avgx"},
+    [AGGREGATE_REGR_AVGY] = {.name = "regr_avgy"},
+    [AGGREGATE_REGR_SXX] = {.name = "regr_sxx"},
+    [AGGREGATE_REGR_SXY] = {.name = "regr_sxy"},
+    [AGGREGATE_REGR_SYY] = {.name = "regr_syy"},
+    [AGGREGATE_REGR_SLOPE] = {.name = "regr_slope"},
+    [AGGREGATE_REGR_INTERCEPT] = {.name = "regr_intercept"},
+    [AGGREGATE_REGR_R2] = {.name = "regr_r2"},
 };
 
-/* EXPR-40. What is left out is TYPE_UNKNOWN. */
-static const struct {
-    TypeId sum;
-    TypeId average;
-    TypeId extreme;
-} result_types[TYPE_ID_COUNT] = {
-    [TYPE_SMALLINT] = {TYPE_BIGINT, TYPE_NUMERIC, TYPE_SMALLINT},
-    [TYPE_INTEGER] = {TYPE_BIGINT, TYPE_NUMERIC, TYPE_INTEGER},
-    [TYPE_BIGINT] = {TYPE_NUMERIC, TYPE_NUMERIC, TYPE_BIGINT},
-    [TYPE_NUMERIC] = {TYPE_NUMERIC, TYPE_NUMERIC, TYPE_NUMERIC},
-    [TYPE_REAL] = {TYPE_REAL, TYPE_DOUBLE, TYPE_REAL},
-    [TYPE_DOUBLE] = {TYPE_DOUBLE, TYPE_DOUBLE, TYPE_DOUBLE},
-    [TYPE_INTERVAL] = {TYPE_INTERVAL, TYPE_INTERVAL, TYPE_INTERVAL},
-    [TYPE_TEXT] = {.extreme = TYPE_TEXT},
-    [TYPE_VARCHAR] = {.extreme = TYPE_TEXT},
-    [TYPE_CHAR] = {.extreme = TYPE_CHAR},
-    [TYPE_DATE] = {.extreme = TYPE_DATE},
-    [TYPE_TIME] = {.extreme = TYPE_TIME},
-    [TYPE_TIMESTAMP] = {.extreme = TYPE_TIMESTAMP},
-    [TYPE_TIMESTAMPTZ] = {.extreme = TYPE_TIMESTAMPTZ},
+static const AggregateOverload *const families[] = {
+    sum_overloads,          extreme_overloads,        collection_overloads,
+    float_moment_overloads, numeric_moment_overloads,
 };
+
+#define EACH_OVERLOAD(overload)                                                                    \
+    for (size_t family = 0; family < COUNT_OF(families); family++)                                 \
+        for (const AggregateOverload *overload = families[family]; (overload)->method; (overload)++)
+
+IndexList aggregate_inputs(Arena *arena, const Aggregate *aggregate)
+{
+    IndexList inputs = LIST_COPY(arena, aggregate->arguments);
+    if (aggregate->has_filter)
+        APPEND(arena, &inputs, aggregate->filter);
+    EACH(key, aggregate->ordering)
+        APPEND(arena, &inputs, key->column);
+    return inputs;
+}
+
+void aggregate_identify(Buffer *out, const Aggregate *aggregate)
+{
+    buffer_append_byte(out, (uint8_t)aggregate->kind);
+    buffer_append_byte(out, (uint8_t)aggregate->arguments.count);
+    buffer_append_byte(out, (uint8_t)(2 * aggregate->has_filter + aggregate->is_distinct));
+    IndexList inputs = aggregate_inputs(out->arena, aggregate);
+    EACH(column, inputs)
+        buffer_append_big_endian(out, *column, sizeof *column);
+    EACH(key, aggregate->ordering)
+        buffer_append_byte(out, (uint8_t)(2 * key->descending + key->nulls_first));
+}
 
 const char *aggregate_name(AggregateKind kind)
 {
@@ -52,208 +84,124 @@ const char *aggregate_name(AggregateKind kind)
 bool aggregate_named(const char *name, AggregateKind *kind)
 {
     for (AggregateKind candidate = 0; candidate < AGGREGATE_KIND_COUNT; candidate++) {
-        if (aggregates[candidate].is_callable && strcmp(aggregates[candidate].name, name) == 0) {
+        const char *alias = aggregates[candidate].alias;
+        if (strcmp(aggregates[candidate].name, name) == 0 || (alias && strcmp(alias, name) == 0)) {
             *kind = candidate;
-            return true;
+            return !aggregates[candidate].is_internal;
         }
     }
     return false;
 }
 
-TypeId aggregate_result_type(AggregateKind kind, TypeId argument)
+bool aggregate_is_count(AggregateKind kind)
 {
-    switch (kind) {
-    case AGGREGATE_COUNT_ROWS:
-    case AGGREGATE_COUNT:
-        return TYPE_BIGINT;
-    case AGGREGATE_SUM:
-        return result_types[argument].sum;
-    case AGGREGATE_AVG:
-        return result_types[argument].average;
-    case AGGREGATE_MIN:
-    case AGGREGATE_MAX:
-        return type_is_array(argument) ? argument : result_types[argument].extreme;
-    case AGGREGATE_SUM_BIGINT:
-        return argument == TYPE_BIGINT ? TYPE_BIGINT : TYPE_UNKNOWN;
-    default:
+    return aggregates[kind].is_count;
+}
+
+static size_t parameter_count(const AggregateOverload *overload)
+{
+    size_t count = 0;
+    while (count < AGGREGATE_MAX_ARGUMENTS && overload->parameters[count] != TYPE_UNKNOWN)
+        count++;
+    return count;
+}
+
+static const Function *signature_of(Arena *arena, const AggregateOverload *overload)
+{
+    Function *signature = NEW(arena, Function);
+    signature->name = aggregate_name(overload->kind);
+    signature->parameter_count = parameter_count(overload);
+    memcpy(signature->parameters, overload->parameters, sizeof overload->parameters);
+    signature->result = overload->result;
+    return signature;
+}
+
+FunctionList aggregate_overloads(Arena *arena, AggregateKind kind)
+{
+    FunctionList signatures = {0};
+    EACH_OVERLOAD(overload) {
+        if (overload->kind == kind && !overload->is_internal)
+            APPEND(arena, &signatures, signature_of(arena, overload));
+    }
+    return signatures;
+}
+
+static bool fits(TypeId argument, TypeId parameter)
+{
+    if (parameter == TYPE_ANYARRAY || parameter == TYPE_ANYNONARRAY)
+        return type_is_array(argument) == (parameter == TYPE_ANYARRAY);
+    return argument == parameter || parameter == TYPE_ANY;
+}
+
+static bool takes(const AggregateOverload *overload, TypeIdList arguments)
+{
+    if (parameter_count(overload) != arguments.count)
+        return false;
+    for (size_t i = 0; i < arguments.count; i++) {
+        if (!fits(arguments.items[i], overload->parameters[i]))
+            return false;
+    }
+    return true;
+}
+
+static const AggregateOverload *find_overload(AggregateKind kind, TypeIdList arguments)
+{
+    EACH_OVERLOAD(overload) {
+        if (overload->kind == kind && takes(overload, arguments))
+            return overload;
+    }
+    return NULL;
+}
+
+TypeId aggregate_result_type(AggregateKind kind, TypeIdList arguments)
+{
+    const AggregateOverload *overload = find_overload(kind, arguments);
+    if (!overload)
         return TYPE_UNKNOWN;
-    }
+    TypeId element = arguments.count > 0 ? type_scalar(type_of(arguments.items[0])).id : 0;
+    return type_instance(overload->result, element);
 }
 
-/* Zeroed, it is the state of a group with no rows. */
-typedef struct Group {
-    Value value;   /* the sum or the extreme so far, of the aggregate's result type */
-    int64_t count; /* of the rows whose argument is not null */
-} Group;
-
-struct Accumulator {
-    Arena *arena;
-    AggregateKind kind;
-    TypeId result;
-    Group *groups;
-    size_t group_capacity;
-    Arena *copies; /* what the groups' strings and large numerics point to; NULL until needed */
-    size_t copy_count;
-};
-
-Accumulator *accumulator_create(Arena *arena, AggregateKind kind, TypeId argument)
+Fold fold_create(Arena *arena, AggregateKind kind, TypeIdList arguments)
 {
-    Accumulator *accumulator = NEW(arena, Accumulator);
-    *accumulator = (Accumulator){
-        .arena = arena, .kind = kind, .result = aggregate_result_type(kind, argument)};
-    ASSERT(accumulator->result != TYPE_UNKNOWN);
-    return accumulator;
+    const AggregateOverload *overload = find_overload(kind, arguments);
+    ASSERT(overload);
+    return (Fold){arena, kind, aggregate_result_type(kind, arguments), arguments.count,
+                  overload->method};
 }
 
-static void reserve_groups(Accumulator *accumulator, size_t group_count)
+Error *fold_merge(const Fold *fold, void *state, const void *later)
 {
-    if (group_count <= accumulator->group_capacity)
-        return;
-    size_t capacity = MAX(group_count, 2 * accumulator->group_capacity);
-    Group *groups = NEW_ARRAY(accumulator->arena, Group, capacity);
-    if (accumulator->groups)
-        memcpy(groups, accumulator->groups, accumulator->group_capacity * sizeof *groups);
-    accumulator->groups = groups;
-    accumulator->group_capacity = capacity;
-}
-
-/* EXPR-43: the arena for a value that will replace a group's. Old ones are dropped now and then. */
-static Arena *arena_for_copy(Accumulator *accumulator)
-{
-    Arena *old = accumulator->copies;
-    if (old && accumulator->copy_count++ < accumulator->group_capacity + SPARE_COPIES)
-        return old;
-
-    accumulator->copies = arena_create_child(accumulator->arena);
-    accumulator->copy_count = 0;
-    if (old) {
-        for (size_t i = 0; i < accumulator->group_capacity; i++) {
-            Value *value = &accumulator->groups[i].value;
-            *value = value_copy(accumulator->copies, accumulator->result, *value);
-        }
-        arena_destroy(old);
-    }
-    return accumulator->copies;
-}
-
-static bool borrows(TypeId type, const Value *value)
-{
-    return type == TYPE_NUMERIC ? value->numeric.large != NULL
-                                : type_representation(type) == AS_BYTES;
-}
-
-static void keep(Accumulator *accumulator, Group *group, Value value)
-{
-    if (borrows(accumulator->result, &value))
-        value = value_copy(arena_for_copy(accumulator), accumulator->result, value);
-    group->value = value;
-}
-
-static void add_to_extreme(Accumulator *accumulator, Group *group, Value value)
-{
-    if (group->count > 0) {
-        int order = value_compare(accumulator->result, &value, &group->value);
-        if (accumulator->kind == AGGREGATE_MIN ? order >= 0 : order <= 0)
-            return;
-    }
-    keep(accumulator, group, value);
-}
-
-static Error *add_to_numeric_sum(Accumulator *accumulator, Group *group, Numeric number)
-{
-    Numeric *sum = &group->value.numeric;
-    if (!sum->large && !number.large)
-        return numeric_add(accumulator->arena, *sum, number, sum);
-
-    Arena *scratch = arena_create_child(accumulator->arena);
-    Value total = {0};
-    TRY(numeric_add(scratch, *sum, number, &total.numeric));
-    total = value_copy(scratch, TYPE_NUMERIC, total); /* `keep` may free what the old sum lent */
-    keep(accumulator, group, total);
-    arena_destroy(scratch);
+    if (state_row_count(state) == 0)
+        memcpy(state, later, fold->method->state_size);
+    else if (state_row_count(later) > 0)
+        return fold->method->merge(fold, state, later);
     return NULL;
 }
 
-static Error *add_to_sum(Accumulator *accumulator, Group *group, const Vector *input, uint32_t row)
+/* AGG-2 */
+Error *fold_finish(const Fold *fold, const void *state, Value *result)
 {
-    Arena *arena = accumulator->arena;
-    Value *sum = &group->value;
-    switch (accumulator->result) {
-    case TYPE_BIGINT:
-        if (__builtin_add_overflow(sum->integer, input->integers[row], &sum->integer))
-            return integer_out_of_range(arena, TYPE_BIGINT);
-        return NULL;
-    case TYPE_NUMERIC:
-        return add_to_numeric_sum(accumulator, group,
-                                  input->type == TYPE_NUMERIC
-                                      ? input->numerics[row]
-                                      : numeric_from_integer(input->integers[row]));
-    case TYPE_INTERVAL:
-        return interval_add(arena, sum->interval, input->intervals[row], &sum->interval);
-    default:
-        /* A sum of negative zeros is one too, so it cannot start from 0. An average does. */
-        if (group->count == 0 && accumulator->kind == AGGREGATE_SUM)
-            sum->floating = -0.0;
-        return add_floating(arena, accumulator->result, sum->floating, input->floats[row],
-                            &sum->floating);
+    *result = (Value){.is_null = state_row_count(state) == 0 && !aggregate_is_count(fold->kind)};
+    return state_row_count(state) > 0 ? fold->method->finish(fold, state, result) : NULL;
+}
+
+Error *read_moments(Arena *arena, const Vector *partials, size_t row, size_t count, Value *moments)
+{
+    Bytes array = partials->strings[row];
+    bool is_whole = array_count(array) == count;
+    for (size_t i = 0; is_whole && i < count; i++) {
+        moments[i] = array_get(type_element(partials->type), array, i);
+        is_whole = !moments[i].is_null;
     }
+    return is_whole ? NULL : error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "malformed moments");
 }
 
-static bool is_count(AggregateKind kind)
+Error *write_moments(const Fold *fold, const Value *moments, size_t count, Value *partial)
 {
-    return kind == AGGREGATE_COUNT_ROWS || kind == AGGREGATE_COUNT;
-}
-
-/* EXPR-41 */
-Error *accumulator_add(Accumulator *accumulator, const Vector *input, Selection selection,
-                       const uint32_t *groups, size_t group_count)
-{
-    reserve_groups(accumulator, group_count);
-    AggregateKind kind = accumulator->kind;
-    EACH_ROW(row, selection) {
-        if (kind != AGGREGATE_COUNT_ROWS && input->nulls[row])
-            continue;
-        Group *group = &accumulator->groups[groups[row]];
-        if (kind == AGGREGATE_MIN || kind == AGGREGATE_MAX)
-            add_to_extreme(accumulator, group, vector_get(input, row));
-        else if (!is_count(kind))
-            TRY(add_to_sum(accumulator, group, input, row));
-        group->count++;
-    }
-    return NULL;
-}
-
-/* EXPR-42 */
-static Error *divide_by_count(Arena *arena, TypeId type, int64_t count, Value *sum)
-{
-    if (type == TYPE_NUMERIC)
-        return numeric_divide(arena, sum->numeric, numeric_from_integer(count), &sum->numeric);
-    if (type == TYPE_INTERVAL)
-        return interval_divide(arena, sum->interval, (double)count, &sum->interval);
-    sum->floating /= (double)count;
-    return NULL;
-}
-
-static Error *finish_group(const Accumulator *accumulator, const Group *group, Value *value)
-{
-    if (is_count(accumulator->kind)) {
-        *value = (Value){.integer = group->count};
-        return NULL;
-    }
-    *value = group->count > 0 ? group->value : NULL_VALUE;
-    if (accumulator->kind == AGGREGATE_AVG && group->count > 0)
-        return divide_by_count(accumulator->arena, accumulator->result, group->count, value);
-    return NULL;
-}
-
-Error *accumulator_finish(Accumulator *accumulator, size_t group_count, Vector *result)
-{
-    reserve_groups(accumulator, group_count);
-    *result = vector_create(accumulator->arena, accumulator->result, group_count);
-    for (size_t i = 0; i < group_count; i++) {
-        Value value = {0};
-        TRY(finish_group(accumulator, &accumulator->groups[i], &value));
-        vector_set(result, i, value);
-    }
+    ArrayBuilder array = array_builder_create(fold->arena, type_element(fold->result));
+    for (size_t i = 0; i < count; i++)
+        TRY(array_builder_append(&array, moments[i]));
+    partial->bytes = array_builder_finish(&array);
     return NULL;
 }

@@ -2,25 +2,26 @@
 
 #include "sql/expr/aggregate.h"
 
+#define ONE_TYPE(type) ((TypeIdList){.items = (TypeId[]){type}, .count = 1})
+
 /* The aggregate of the values as one group, or the SQLSTATE. */
 static const char *outcome(Arena *arena, AggregateKind kind, TypeId type, const char *values)
 {
     size_t count = 0;
     Vector input = vector_from_text(arena, type, values, &count);
-    Accumulator *accumulator = accumulator_create(arena, kind, type);
+    Accumulator *accumulator = accumulator_create(
+        arena, kind, kind == AGGREGATE_COUNT_ROWS ? (TypeIdList){0} : ONE_TYPE(type));
     Selection all = selection_of_range(arena, 0, count);
     Error *error = accumulator_add(accumulator, &input, all, NEW_ARRAY(arena, uint32_t, count), 1);
-    if (error)
-        return error->sqlstate;
     Vector result = {0};
-    assert_ok(accumulator_finish(accumulator, 1, &result));
-    return vector_to_text(arena, &result, 1);
+    error = error ? error : accumulator_finish(accumulator, 1, &result);
+    return error ? error->sqlstate : vector_to_text(arena, &result, 1);
 }
 
 #define assert_gives(kind, type, values, expected)                                                 \
     assert_string_equal(outcome(*state, AGGREGATE_##kind, TYPE_##type, values), expected)
 
-/* EXPR-40 */
+/* AGG-1 */
 static void has_the_names_and_types_of_postgresql(void **state)
 {
     (void)state;
@@ -30,15 +31,16 @@ static void has_the_names_and_types_of_postgresql(void **state)
     assert_false(aggregate_named(aggregate_name(AGGREGATE_SUM_BIGINT), &kind));
     assert_false(aggregate_named(aggregate_name(AGGREGATE_COUNT_ROWS), &kind));
 
-    assert_int_equal(aggregate_result_type(AGGREGATE_SUM, TYPE_SMALLINT), TYPE_BIGINT);
-    assert_int_equal(aggregate_result_type(AGGREGATE_SUM, TYPE_BIGINT), TYPE_NUMERIC);
-    assert_int_equal(aggregate_result_type(AGGREGATE_SUM, TYPE_TEXT), TYPE_UNKNOWN);
-    assert_int_equal(aggregate_result_type(AGGREGATE_AVG, TYPE_REAL), TYPE_DOUBLE);
-    assert_int_equal(aggregate_result_type(AGGREGATE_MIN, TYPE_VARCHAR), TYPE_TEXT);
-    assert_int_equal(aggregate_result_type(AGGREGATE_MAX, TYPE_BOOLEAN), TYPE_UNKNOWN);
+    assert_int_equal(aggregate_result_type(AGGREGATE_SUM, ONE_TYPE(TYPE_SMALLINT)), TYPE_BIGINT);
+    assert_int_equal(aggregate_result_type(AGGREGATE_SUM, ONE_TYPE(TYPE_BIGINT)), TYPE_NUMERIC);
+    assert_int_equal(aggregate_result_type(AGGREGATE_SUM, ONE_TYPE(TYPE_TEXT)), TYPE_UNKNOWN);
+    assert_int_equal(aggregate_result_type(AGGREGATE_AVG, ONE_TYPE(TYPE_REAL)), TYPE_DOUBLE);
+    assert_int_equal(aggregate_result_type(AGGREGATE_MIN, ONE_TYPE(TYPE_DATE_ARRAY)),
+                     TYPE_DATE_ARRAY);
+    assert_int_equal(aggregate_result_type(AGGREGATE_MAX, ONE_TYPE(TYPE_BOOLEAN)), TYPE_UNKNOWN);
 }
 
-/* EXPR-41 */
+/* AGG-2 */
 static void skips_nulls(void **state)
 {
     assert_gives(COUNT_ROWS, INTEGER, "null,1", "2");
@@ -51,7 +53,7 @@ static void skips_nulls(void **state)
     assert_gives(MAX, DOUBLE, "1,NaN,null,Infinity", "NaN");
 }
 
-/* EXPR-41 */
+/* AGG-2 */
 static void sums_in_the_result_type(void **state)
 {
     assert_gives(SUM, INTEGER, "2147483647,1", "2147483648");
@@ -64,7 +66,7 @@ static void sums_in_the_result_type(void **state)
     assert_gives(SUM, INTERVAL, "1 month,2 days", "1 mon 2 days");
 }
 
-/* EXPR-42 */
+/* AGG-3 */
 static void divides_the_sum_by_the_count(void **state)
 {
     assert_gives(AVG, INTEGER, "1,2,null", "1.5000000000000000");
@@ -74,13 +76,13 @@ static void divides_the_sum_by_the_count(void **state)
     assert_gives(AVG, INTERVAL, "1 month,1 day", "15 days 12:00:00");
 }
 
-/* EXPR-41 */
+/* AGG-2 */
 static void keeps_groups_apart_as_they_grow(void **state)
 {
     size_t count = 0;
     Vector input = vector_from_text(*state, TYPE_INTEGER, "1,20,300,4000", &count);
     const uint32_t groups[] = {0, 2, 0, 0};
-    Accumulator *sums = accumulator_create(*state, AGGREGATE_SUM, TYPE_INTEGER);
+    Accumulator *sums = accumulator_create(*state, AGGREGATE_SUM, ONE_TYPE(TYPE_INTEGER));
     assert_ok(accumulator_add(sums, &input, selection_of_range(*state, 0, 1), groups, 1));
     assert_ok(accumulator_add(sums, &input, selection_of_range(*state, 1, 2), groups, 3));
 
@@ -93,7 +95,7 @@ static void keeps_groups_apart_as_they_grow(void **state)
 static const char *aggregate_long_values(Arena *arena, AggregateKind kind, TypeId type)
 {
     Heap *heap = heap_create();
-    Accumulator *accumulator = accumulator_create(arena_create(heap), kind, type);
+    Accumulator *accumulator = accumulator_create(arena_create(heap), kind, ONE_TYPE(type));
     for (int i = 0; i < 2000; i++) {
         Arena *batch = arena_create_child(arena);
         size_t count = 0;
@@ -112,7 +114,7 @@ static const char *aggregate_long_values(Arena *arena, AggregateKind kind, TypeI
     return text;
 }
 
-/* EXPR-43 */
+/* AGG-4 */
 static void frees_replaced_values(void **state)
 {
     assert_string_equal(aggregate_long_values(*state, AGGREGATE_MAX, TYPE_TEXT),

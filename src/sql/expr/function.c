@@ -5,10 +5,7 @@
 #include "sql/expr/function_table.h"
 
 const FunctionFamily *const function_families[] = {
-    &array_family,
-    &operator_family,
-    &scalar_family,
-    NULL,
+    &array_family, &operator_family, &ordered_set_family, &scalar_family, NULL,
 };
 
 TypeId type_instance(TypeId declared, TypeId element)

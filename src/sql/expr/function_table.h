@@ -14,6 +14,7 @@ extern const FunctionFamily *const function_families[];
 
 extern const FunctionFamily array_family;
 extern const FunctionFamily operator_family;
+extern const FunctionFamily ordered_set_family;
 extern const FunctionFamily scalar_family;
 
 /* clang-format off */

@@ -73,6 +73,23 @@ static Group *build_grouping(Memo *memo, const Relation *grouping, Bitset needed
     return normalize(memo, &shape);
 }
 
+static Group *build_window(Memo *memo, const Relation *relation, Bitset needed)
+{
+    Window *window = NEW(memo->arena, Window);
+    window->partition = relation->window->partition;
+    window->ordering = relation->window->ordering;
+    EACH(call, relation->window->calls) {
+        if (bitset_contains(needed, call->call.result))
+            APPEND(memo->arena, &window->calls, *call);
+    }
+    if (window->calls.count == 0)
+        return build(memo, relation->input, needed);
+    Bitset read = columns_with_list(memo->arena, needed, window_inputs(memo->arena, window));
+    Operator shape = {.kind = PLAN_WINDOW, .window = window};
+    shape.input = build(memo, relation->input, read);
+    return normalize(memo, &shape);
+}
+
 static Group *build_limit(Memo *memo, const Relation *limit, Bitset needed)
 {
     Bitset read = columns_with_ordering(memo->arena, needed, limit->ordering);
@@ -104,6 +121,7 @@ static Builder *const builders[] = {
     [RELATION_PROJECT] = build_project,
     [RELATION_JOIN] = build_conditional,
     [RELATION_GROUP] = build_grouping,
+    [RELATION_WINDOW] = build_window,
     [RELATION_LIMIT] = build_limit,
     [RELATION_WRITE] = build_write,
     [RELATION_SET_OPERATION] = build_set_operation,

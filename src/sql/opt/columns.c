@@ -34,10 +34,8 @@ Bitset columns_of_list(Arena *arena, ColumnList list)
 Bitset columns_read_by_grouping(Arena *arena, ColumnList keys, AggregateList aggregates)
 {
     Bitset set = columns_of_list(arena, keys);
-    EACH(aggregate, aggregates) {
-        if (aggregate->kind != AGGREGATE_COUNT_ROWS)
-            set = bitset_with(arena, set, aggregate->argument);
-    }
+    EACH(aggregate, aggregates)
+        set = columns_with_list(arena, set, aggregate_inputs(arena, aggregate));
     return set;
 }
 

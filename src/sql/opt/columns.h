@@ -11,7 +11,7 @@ Bitset columns_with_write(Arena *arena, Bitset set, const Write *write);
 
 Bitset columns_of_list(Arena *arena, ColumnList list);
 
-/* The keys and the aggregates' arguments. */
+/* The keys and all that the aggregates read. */
 Bitset columns_read_by_grouping(Arena *arena, ColumnList keys, AggregateList aggregates);
 
 /* In ascending order. */

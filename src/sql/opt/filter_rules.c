@@ -118,22 +118,38 @@ bool tells_equal_values_apart(const Expr *expr)
     return false;
 }
 
+/* Pushes the conjuncts that accept either all or none of the rows that are equal in `key_list`. */
+static Group *push_conjuncts_on_keys(Memo *memo, const Operator *filter, ColumnList key_list)
+{
+    Bitset keys = columns_of_list(memo->arena, key_list);
+    ConjunctList pushed = {0};
+    ConjunctList kept = {0};
+    EACH(each, filter->conjuncts) {
+        const Conjunct *conjunct = *each;
+        bool moves = conjunct_is_plain(conjunct) && bitset_is_subset(conjunct->columns, keys) &&
+                     conjunct->expr->volatility != VOLATILE &&
+                     !tells_equal_values_apart(conjunct->expr);
+        APPEND(memo->arena, moves ? &pushed : &kept, conjunct);
+    }
+    return push_below(memo, filter, pushed, kept);
+}
+
 /* OPT-24: with no keys there is a row even for no input, so nothing can go below. */
 static Group *push_filter_through_grouping(Memo *memo, const Operator *filter)
 {
     const Operator *grouping = group_normal_form(filter->input);
     if (grouping->kind != PLAN_GROUP || grouping->keys.count == 0)
         return NULL;
-    Bitset keys = columns_of_list(memo->arena, grouping->keys);
-    ConjunctList pushed = {0};
-    ConjunctList kept = {0};
-    EACH(each, filter->conjuncts) {
-        const Conjunct *conjunct = *each;
-        bool moves = conjunct_is_plain(conjunct) && bitset_is_subset(conjunct->columns, keys) &&
-                     !tells_equal_values_apart(conjunct->expr);
-        APPEND(memo->arena, moves ? &pushed : &kept, conjunct);
-    }
-    return push_below(memo, filter, pushed, kept);
+    return push_conjuncts_on_keys(memo, filter, grouping->keys);
+}
+
+/* WINDOW-13 */
+static Group *push_filter_through_window(Memo *memo, const Operator *filter)
+{
+    const Operator *below = group_normal_form(filter->input);
+    if (below->kind != PLAN_WINDOW)
+        return NULL;
+    return push_conjuncts_on_keys(memo, filter, below->window->partition);
 }
 
 const NormalizationRule filter_rules[] = {
@@ -141,5 +157,6 @@ const NormalizationRule filter_rules[] = {
     {"merge-filters", ON(PLAN_FILTER), merge_filters},
     {"push-filter-through-render", ON(PLAN_FILTER), push_filter_through_render},
     {"push-filter-through-grouping", ON(PLAN_FILTER), push_filter_through_grouping},
+    {"push-filter-through-window", ON(PLAN_FILTER), push_filter_through_window},
     {0},
 };

@@ -45,6 +45,7 @@ typedef struct Operator {
     ColumnList keys;
     ColumnList right_keys;
     AggregateList aggregates;
+    const Window *window;
     Ordering ordering; /* of a limit */
     int64_t offset;
     int64_t limit;

@@ -12,6 +12,7 @@ const OperatorClass *operator_class(PlanKind kind)
         [PLAN_RENDER] = &render_class,
         [PLAN_HASH_JOIN] = &hash_join_class,
         [PLAN_GROUP] = &group_class,
+        [PLAN_WINDOW] = &window_class,
         [PLAN_SORT] = &sort_class,
         [PLAN_LIMIT] = &limit_class,
         [PLAN_WRITE] = &write_class,

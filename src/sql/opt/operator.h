@@ -56,6 +56,7 @@ extern const OperatorClass set_operation_class;
 extern const OperatorClass sort_class;
 extern const OperatorClass union_all_class;
 extern const OperatorClass values_class;
+extern const OperatorClass window_class;
 extern const OperatorClass work_table_class;
 extern const OperatorClass write_class;
 

@@ -46,18 +46,6 @@ static void extract_grouping(const Memo *memo, const Winner *winner, Bitset need
         APPEND(memo->arena, &node->columns, aggregate->result);
 }
 
-static void format_aggregate(Buffer *out, const QueryPlan *plan, const Aggregate *aggregate)
-{
-    if (aggregate->kind == AGGREGATE_COUNT_ROWS) {
-        buffer_append_text(out, "count(*)");
-        return;
-    }
-    buffer_format(out, "%s(%s", aggregate_name(aggregate->kind),
-                  aggregate->is_distinct ? "DISTINCT " : "");
-    format_column(out, plan, aggregate->argument);
-    buffer_append_text(out, ")");
-}
-
 static void format_group(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
     buffer_append_text(out, "group");
@@ -66,7 +54,7 @@ static void format_group(Buffer *out, const QueryPlan *plan, const PlanNode *nod
         buffer_append_text(out, aggregate == node->aggregates.items ? " " : ", ");
         format_column(out, plan, aggregate->result);
         buffer_append_text(out, " := ");
-        format_aggregate(out, plan, aggregate);
+        aggregate_format(out, &plan->columns, aggregate);
     }
 }
 

@@ -90,6 +90,7 @@ static void test_every_rule_fires_and_keeps_the_contract(void **state)
         "SELECT (SELECT max(p) FROM (VALUES (a), ((SELECT b))) v (p)) FROM t",
         "SELECT * FROM (SELECT a FROM t EXCEPT SELECT x FROM u) q WHERE a = 1",
         "SELECT 1 FROM (SELECT a, generate_series(1, b) FROM t) q WHERE a = 1",
+        "SELECT r FROM (SELECT a, rank() OVER (PARTITION BY a) r FROM t) q WHERE a = 1",
     };
     Arena *arena = *state;
     Map fired = {.arena = arena};

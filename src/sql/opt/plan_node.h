@@ -16,6 +16,7 @@ typedef enum PlanKind {
     PLAN_LOOKUP_JOIN, /* `join` on `condition`, with the rows of `index` that start with `keys` */
     PLAN_GROUP,       /* `keys`, then `aggregates` */
     PLAN_STREAM_GROUP,  /* likewise; the input comes in `input_ordering`, which is over `keys` */
+    PLAN_WINDOW,        /* `window`; its input's columns, then one for each call */
     PLAN_SORT,          /* by `ordering` */
     PLAN_LIMIT,         /* `offset` and `limit`, in its input's ordering */
     PLAN_TOP_K,         /* `offset` and `limit`, in `input_ordering`, which it sorts by */
@@ -62,6 +63,7 @@ typedef struct PlanNode {
     ColumnList right_keys;
     Ordering input_ordering;
     AggregateList aggregates;
+    const Window *window;
     int64_t offset;
     int64_t limit;
     SetOperator set_operator;

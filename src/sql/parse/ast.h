@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "sql/expr/window.h"
 #include "sql/parse/join_kind.h"
 #include "sql/parse/set_operator.h"
 #include "sql/types/interval.h"
@@ -54,6 +55,30 @@ typedef struct Select Select;
 typedef struct Syntax Syntax;
 typedef LIST(const Syntax *) SyntaxList;
 
+typedef struct Direction {
+    bool descending;
+    bool nulls_first;
+} Direction;
+
+typedef struct OrderItem {
+    const Syntax *value;
+    Direction direction;
+} OrderItem;
+
+typedef LIST(OrderItem) OrderItemList;
+
+/* What follows OVER, or an item of the WINDOW clause. */
+typedef struct WindowSyntax {
+    Position position;
+    const char *name; /* that it defines, or that is all there is after OVER; else NULL */
+    const char *base; /* the window that it adds to, or NULL */
+    SyntaxList partition;
+    OrderItemList order_by;
+    bool has_frame;
+    Frame frame; /* but for its offsets */
+    const Syntax *offsets[FRAME_SIDE_COUNT];
+} WindowSyntax;
+
 /* An expression. */
 struct Syntax {
     SyntaxKind kind;
@@ -68,6 +93,12 @@ struct Syntax {
     LIST(Position) when_positions;
     Type type;
     const Select *select;
+
+    /* Of a call. */
+    OrderItemList order_by;
+    bool is_within_group; /* that is where `order_by` stands */
+    const Syntax *filter;
+    const WindowSyntax *over;
 };
 
 /* A literal with no type name. */
@@ -125,16 +156,6 @@ typedef struct SelectItem {
 
 typedef LIST(SelectItem) SelectItemList;
 
-typedef struct Direction {
-    bool descending;
-    bool nulls_first;
-} Direction;
-
-typedef struct OrderItem {
-    const Syntax *value;
-    Direction direction;
-} OrderItem;
-
 typedef struct WithItem {
     Name name;
     TextList column_names;
@@ -171,7 +192,8 @@ struct Select {
     const Syntax *where;
     SyntaxList group_by;
     const Syntax *having;
-    LIST(OrderItem) order_by;
+    LIST(const WindowSyntax *) windows;
+    OrderItemList order_by;
     const Syntax *limit;
     const Syntax *offset;
     bool with_ties;

@@ -75,6 +75,13 @@ Error *convert_with(Converter *converter, const PgQuery__WithClause *clause, Wit
 Error *convert_items(Converter *converter, ParseNode *const *nodes, size_t count,
                      SelectItemList *items);
 Error *convert_from(Converter *converter, ParseNode *const *nodes, size_t count, FromList *from);
+Error *convert_order(Converter *converter, ParseNode *const *nodes, size_t count,
+                     OrderItemList *items);
+
+/* ORDER BY, WITHIN GROUP, FILTER and OVER. */
+Error *convert_call_clauses(Converter *converter, const PgQuery__FuncCall *call, Syntax *syntax);
+Error *convert_window_clause(Converter *converter, const PgQuery__SelectStmt *source,
+                             Select *select);
 
 /* These fill in a statement that is zeroed but for its source. */
 Error *convert_statement(Converter *converter, const ParseNode *node, Statement *statement);

@@ -131,10 +131,7 @@ static Error *convert_operator(Converter *converter, const PgQuery__AExpr *sourc
 static Error *convert_call(Converter *converter, const PgQuery__FuncCall *call, Syntax *syntax)
 {
     begin(syntax, SYNTAX_CALL, call->location);
-    TRY(refuse_if(converter, call->over, "a window function"));
-    TRY(refuse_if(converter, call->agg_filter, "FILTER"));
-    TRY(refuse_if(converter, call->agg_within_group, "WITHIN GROUP"));
-    TRY(refuse_if(converter, call->n_agg_order > 0, "ORDER BY in an aggregate"));
+    TRY(convert_call_clauses(converter, call, syntax));
     TRY(refuse_if(converter, call->func_variadic, "VARIADIC"));
     TRY(convert_builtin_name(converter, call->funcname, call->n_funcname, &syntax->text));
     syntax->schema = call->n_funcname > 1 ? "pg_catalog" : NULL;

@@ -102,8 +102,7 @@ static Error *convert_from_item(Converter *converter, const ParseNode *node, con
 static Error *refuse_clauses(const Converter *converter, const PgQuery__SelectStmt *source)
 {
     TRY(refuse_if(converter, source->into_clause, "SELECT INTO"));
-    TRY(refuse_if(converter, source->group_distinct, "GROUP BY DISTINCT"));
-    return refuse_if(converter, source->n_window_clause > 0, "WINDOW");
+    return refuse_if(converter, source->group_distinct, "GROUP BY DISTINCT");
 }
 
 static Error *convert_rows(Converter *converter, const PgQuery__SelectStmt *source, Select *select)
@@ -154,17 +153,18 @@ static Error *convert_sort_operator(const Converter *converter, const PgQuery__S
                      "operator %s is not a valid ordering operator", sign);
 }
 
-static Error *convert_order(Converter *converter, const PgQuery__SelectStmt *source, Select *select)
+Error *convert_order(Converter *converter, ParseNode *const *nodes, size_t count,
+                     OrderItemList *items)
 {
-    for (size_t i = 0; i < source->n_sort_clause; i++) {
-        const PgQuery__SortBy *sort = source->sort_clause[i]->sort_by;
+    for (size_t i = 0; i < count; i++) {
+        const PgQuery__SortBy *sort = nodes[i]->sort_by;
         PgQuery__SortByDir order = sort->sortby_dir;
         if (sort->n_use_op > 0)
             TRY(error_at(position_of(sort->location),
                          convert_sort_operator(converter, sort, &order)));
         OrderItem item = {.direction = convert_direction(order, sort->sortby_nulls)};
         TRY(convert_expression(converter, sort->node, &item.value));
-        APPEND(converter->arena, &select->order_by, item);
+        APPEND(converter->arena, items, item);
     }
     return NULL;
 }
@@ -259,7 +259,8 @@ static Error *convert_clauses(Converter *converter, const PgQuery__SelectStmt *s
     TRY(convert_expressions(converter, source->group_clause, source->n_group_clause,
                             &select->group_by));
     TRY(convert_expression(converter, source->having_clause, &select->having));
-    TRY(convert_order(converter, source, select));
+    TRY(convert_window_clause(converter, source, select));
+    TRY(convert_order(converter, source->sort_clause, source->n_sort_clause, &select->order_by));
     for (size_t i = 0; i < source->n_locking_clause; i++)
         TRY(convert_lock(converter, source->locking_clause[i]->locking_clause, select));
     select->with_ties = source->limit_option == PG_QUERY__LIMIT_OPTION__LIMIT_OPTION_WITH_TIES;

@@ -18,7 +18,12 @@ void declared_type_format(Buffer *out, Type type);
 void separator_format(Buffer *out, size_t index);
 void syntax_list_format(Buffer *out, SyntaxList list);
 
-/* Both write nothing for an empty list. */
+/* All that follows a call's operands, from their closing bracket or the ORDER BY before it. */
+void call_clauses_format(Buffer *out, const Syntax *call);
+
+/* These write nothing for an empty list. */
+void window_clause_format(Buffer *out, const Select *select);
+void order_format(Buffer *out, const char *keywords, OrderItemList items);
 void items_format(Buffer *out, const char *keywords, SelectItemList items);
 void from_format(Buffer *out, const char *keywords, FromList from);
 

@@ -144,7 +144,7 @@ static void format_call(Buffer *out, const Syntax *syntax)
         buffer_append_text(out, keywords[syntax->kind]);
     buffer_append_text(out, syntax->is_distinct ? "(DISTINCT " : "(");
     syntax_list_format(out, syntax->operands);
-    buffer_append_byte(out, ')');
+    call_clauses_format(out, syntax);
 }
 
 static void format_cast(Buffer *out, const Syntax *syntax)

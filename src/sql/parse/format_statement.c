@@ -51,6 +51,14 @@ void direction_format(Buffer *out, bool descending, bool nulls_first)
         buffer_append_text(out, nulls_first ? " NULLS FIRST" : " NULLS LAST");
 }
 
+void order_format(Buffer *out, const char *keywords, OrderItemList items)
+{
+    EACH(item, items) {
+        format_clause(out, item == items.items ? keywords : ", ", item->value);
+        direction_format(out, item->direction.descending, item->direction.nulls_first);
+    }
+}
+
 static void format_join(Buffer *out, const FromItem *item)
 {
     bool is_cross = !item->is_natural && !item->condition && item->using_columns.count == 0;
@@ -126,6 +134,7 @@ static void format_select_body(Buffer *out, const Select *select)
     for (size_t i = 0; i < select->group_by.count; i++)
         format_clause(out, i > 0 ? ", " : " GROUP BY ", select->group_by.items[i]);
     format_clause(out, " HAVING ", select->having);
+    window_clause_format(out, select);
 }
 
 const char *set_operator_keyword(SetOperator set_operator)
@@ -176,11 +185,7 @@ void select_format(Buffer *out, const Select *select)
         format_operands(out, select);
     else
         format_select_body(out, select);
-    for (size_t i = 0; i < select->order_by.count; i++) {
-        format_clause(out, i > 0 ? ", " : " ORDER BY ", select->order_by.items[i].value);
-        Direction direction = select->order_by.items[i].direction;
-        direction_format(out, direction.descending, direction.nulls_first);
-    }
+    order_format(out, " ORDER BY ", select->order_by);
     format_clause(out, select->with_ties ? " FETCH FIRST (" : " LIMIT ", select->limit);
     buffer_append_text(out, select->with_ties ? ") ROWS WITH TIES" : "");
     format_clause(out, " OFFSET ", select->offset);

@@ -13,6 +13,7 @@ enum {
 /* Defined in ast.h. */
 typedef struct Statement Statement;
 typedef struct Syntax Syntax;
+typedef struct WindowSyntax WindowSyntax;
 
 typedef LIST(const Statement *) StatementList;
 
@@ -27,6 +28,9 @@ void statement_format(Buffer *out, const Statement *statement);
 
 /* The same for an expression, with no newline. */
 void syntax_format(Buffer *out, const Syntax *syntax);
+
+/* In its brackets, without any name that it defines. */
+void window_syntax_format(Buffer *out, const WindowSyntax *window);
 
 /* What follows a sort key, as in " DESC NULLS LAST". Writes only what is not the default. */
 void direction_format(Buffer *out, bool descending, bool nulls_first);

@@ -119,5 +119,8 @@ typedef LIST(SortKey) Ordering;
 int batch_compare_rows(Ordering ordering, const Batch *left, size_t left_row, const Batch *right,
                        size_t right_row);
 
+/* All the rows, in order. Those that tie stay as they were. */
+Selection batch_sort(Arena *arena, const Batch *batch, Ordering ordering);
+
 /* A hash for each row, on which rows that are equal in `columns` agree, in every build. */
 uint64_t *batch_hash_rows(Arena *arena, const Batch *batch, IndexList columns);

@@ -1,5 +1,6 @@
 /* Comparing and hashing the rows of batches. */
 #include "base/random.h"
+#include "base/sort.h"
 #include "sql/types/batch.h"
 
 /* value_compare, without first copying the two values out. */
@@ -57,4 +58,26 @@ uint64_t *batch_hash_rows(Arena *arena, const Batch *batch, IndexList columns)
             hashes[row] = random_mix(hashes[row], hash_row(&batch->columns[*column], row));
     }
     return hashes;
+}
+
+typedef struct Sorting {
+    const Batch *batch;
+    Ordering ordering;
+} Sorting;
+
+static int compare_positions(const void *left, const void *right, void *context)
+{
+    const Sorting *sorting = context;
+    return batch_compare_rows(sorting->ordering, sorting->batch, *(const uint32_t *)left,
+                              sorting->batch, *(const uint32_t *)right);
+}
+
+Selection batch_sort(Arena *arena, const Batch *batch, Ordering ordering)
+{
+    uint32_t *rows = NEW_ARRAY(arena, uint32_t, batch->row_count);
+    for (uint32_t row = 0; row < batch->row_count; row++)
+        rows[row] = row;
+    sort_stable(arena, rows, batch->row_count, sizeof *rows, compare_positions,
+                &(Sorting){batch, ordering});
+    return (Selection){rows, batch->row_count};
 }

@@ -270,6 +270,15 @@ Error *numeric_truncate(Arena *arena, Numeric number, int32_t scale, Numeric *re
     return round_at_scale(arena, number, scale, ROUND_TOWARD_ZERO, result);
 }
 
+Error *numeric_root_at_scale(Arena *arena, Numeric number, int32_t scale, Numeric *result)
+{
+    mpz_t coefficient;
+    coefficient_load(coefficient, number, 2 * (scale + 1));
+    mpz_sqrt(coefficient, coefficient);
+    TRY(coefficient_store(arena, coefficient, scale + 1, &number));
+    return numeric_round(arena, number, scale, result);
+}
+
 Error *numeric_floor(Arena *arena, Numeric number, Numeric *result)
 {
     return round_at_scale(arena, number, 0, ROUND_DOWN, result);

@@ -126,6 +126,9 @@ Error *numeric_modulo(Arena *arena, Numeric dividend, Numeric divisor, Numeric *
 Error *numeric_round(Arena *arena, Numeric number, int32_t scale, Numeric *result);
 Error *numeric_truncate(Arena *arena, Numeric number, int32_t scale, Numeric *result);
 
+/* The square root of a finite number that is not negative, rounded at a scale at least its own. */
+Error *numeric_root_at_scale(Arena *arena, Numeric number, int32_t scale, Numeric *result);
+
 Error *numeric_floor(Arena *arena, Numeric number, Numeric *result);
 Error *numeric_ceiling(Arena *arena, Numeric number, Numeric *result);
 
