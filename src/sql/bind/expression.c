@@ -203,6 +203,8 @@ static SyntaxBinder *const binders[] = {
     [SYNTAX_ANY] = bind_subquery,
     [SYNTAX_ALL] = bind_subquery,
     [SYNTAX_ROW] = refuse_row,
+    [SYNTAX_ARRAY_SUBQUERY] = bind_subquery,
+    [SYNTAX_GROUPING] = bind_grouping_call,
     [SYNTAX_DEFAULT] = refuse_default,
 };
 

@@ -49,6 +49,9 @@ Error *bind_call_among(Scope *scope, const Syntax *syntax, FunctionList overload
  * to. */
 Error *bind_at_own_level(Scope *scope, const Syntax *call, SyntaxBinder *bind, const Expr **result);
 
+/* group_by.c */
+SyntaxBinder bind_grouping_call;
+
 /* row.c. NULL unless the syntax is a comparison or a test of a row constructor. */
 SyntaxBinder *row_binder(const Syntax *syntax);
 

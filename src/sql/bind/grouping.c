@@ -24,31 +24,38 @@ const Expr *grouping_add_aggregate(Scope *scope, Aggregate aggregate, TypeId typ
     return entry->value;
 }
 
-static bool is_key(const Grouping *grouping, ColumnId column)
+static bool find_key_column(const Grouping *grouping, ColumnId column, uint32_t *position)
 {
-    return bitset_contains(grouping->key_set, column);
+    if (!bitset_contains(grouping->key_set, column))
+        return false;
+    for (*position = 0; grouping->keys.items[*position] != column;)
+        (*position)++;
+    return true;
 }
 
-void grouping_add_key(Scope *scope, const Expr *key, const char *name)
+uint32_t grouping_add_key(Scope *scope, const Expr *key, const char *name)
 {
     Grouping *grouping = &scope->grouping;
     Arena *arena = scope->binder->arena;
     ColumnId column = projection_add(scope->binder, &grouping->inputs, key, name);
-    if (is_key(grouping, column))
-        return;
+    uint32_t position = (uint32_t)grouping->keys.count;
+    if (find_key_column(grouping, column, &position))
+        return position;
     APPEND(arena, &grouping->keys, column);
+    APPEND(arena, &grouping->key_outputs,
+           grouping->sets.count > 1 ? binder_add_column(scope->binder, NULL, name, key->type)
+                                    : column);
     grouping->key_set = bitset_with(arena, grouping->key_set, column);
     grouping->largest_key_size = MAX(grouping->largest_key_size, key->size);
+    return position;
 }
 
-static bool find_key(const Grouping *grouping, const Expr *expr, ColumnId *column)
+bool grouping_find_key(const Grouping *grouping, const Expr *expr, uint32_t *position)
 {
-    uint32_t position = 0;
-    if (expr->size > grouping->largest_key_size ||
-        !expr_set_find(&grouping->inputs.expressions, expr, &position))
-        return false;
-    *column = grouping->inputs.columns.items[position];
-    return is_key(grouping, *column);
+    uint32_t input = 0;
+    return expr->size <= grouping->largest_key_size &&
+           expr_set_find(&grouping->inputs.expressions, expr, &input) &&
+           find_key_column(grouping, grouping->inputs.columns.items[input], position);
 }
 
 /* The innermost table of the FROM clause that has the column, and the column's name there. */
@@ -67,8 +74,10 @@ static const NamedTable *find_origin(const Scope *scope, ColumnId column, const 
 /* BIND-16. A hidden primary key cannot be named, and so is never grouped. */
 static bool is_grouped_by_primary_key(const Grouping *grouping, const Relation *scan)
 {
+    uint32_t position = 0;
     EACH(key, table_primary_index(scan->table)->keys)
-        if (!is_key(grouping, scan->columns.items[key->column]))
+        if (!find_key_column(grouping, scan->columns.items[key->column], &position) ||
+            grouping_masks_key(grouping, position))
             return false;
     return true;
 }
@@ -82,13 +91,15 @@ static Position find_reference(const Grouping *grouping, const Expr *column)
 }
 
 /* A column that its table's primary key determines can join the keys without changing a group. */
-static Error *admit_ungrouped(Scope *scope, const Expr *column, bool is_outer_value)
+static Error *admit_ungrouped(Scope *scope, const Expr **expr, bool is_outer_value)
 {
+    const Expr *column = *expr;
     const char *name = NULL;
     const NamedTable *table = find_origin(scope, column->index, &name);
     if (table->scan && is_grouped_by_primary_key(&scope->grouping, table->scan)) {
         table->source->relies_on_primary_key = true;
-        grouping_add_key(scope, column, name);
+        uint32_t key = grouping_add_key(scope, column, name);
+        *expr = binder_column(scope->binder, scope->grouping.key_outputs.items[key]);
         return NULL;
     }
     Position position = find_reference(&scope->grouping, column);
@@ -106,11 +117,11 @@ static Error *admit_ungrouped(Scope *scope, const Expr *column, bool is_outer_va
 static Error *rewrite(Scope *scope, const Expr **expr, bool is_outer_value)
 {
     const Expr *old = *expr;
-    ColumnId key = 0;
+    uint32_t key = 0;
     if (old->kind == EXPR_CONSTANT || old->kind == EXPR_OUTER)
         return NULL;
-    if (find_key(&scope->grouping, old, &key)) {
-        *expr = binder_column(scope->binder, key);
+    if (grouping_find_key(&scope->grouping, old, &key)) {
+        *expr = binder_column(scope->binder, scope->grouping.key_outputs.items[key]);
         return NULL;
     }
     if (old->kind == EXPR_COLUMN) {
@@ -119,7 +130,7 @@ static Error *rewrite(Scope *scope, const Expr **expr, bool is_outer_value)
                 scope->binder->arena,
                 "a set-returning call both within a grouping key and outside it");
         bool is_aggregate = old->index >= scope->grouping.first_own_column;
-        return is_aggregate ? NULL : admit_ungrouped(scope, old, is_outer_value);
+        return is_aggregate ? NULL : admit_ungrouped(scope, expr, is_outer_value);
     }
 
     Expr shape = *old;
@@ -134,10 +145,17 @@ static Error *rewrite(Scope *scope, const Expr **expr, bool is_outer_value)
 
 Error *grouping_rewrite(Scope *scope, const Expr **expr)
 {
+    /* A whole target that is a constant may be a key, and so be null in some sets. */
+    const Grouping *grouping = &scope->grouping;
+    uint32_t key = 0;
+    if (grouping->sets.count > 1 && grouping_find_key(grouping, *expr, &key)) {
+        *expr = binder_column(scope->binder, grouping->key_outputs.items[key]);
+        return NULL;
+    }
     return rewrite(scope, expr, false);
 }
 
-const Relation *grouping_finish(Scope *scope, const Relation *input)
+Error *grouping_finish(Scope *scope, const Relation **relation)
 {
     const Binder *binder = scope->binder;
     const Grouping *grouping = &scope->grouping;
@@ -146,9 +164,9 @@ const Relation *grouping_finish(Scope *scope, const Relation *input)
         .keys = grouping->keys,
         .aggregates = grouping->aggregates,
     };
-    group.input = projection_finish(binder, &grouping->inputs, input);
+    group.input = projection_finish(binder, &grouping->inputs, *relation);
     group.columns = LIST_COPY(binder->arena, grouping->keys);
     EACH(aggregate, grouping->aggregates)
         APPEND(binder->arena, &group.columns, aggregate->result);
-    return relation_new(binder, group);
+    return grouping_apply_sets(scope, group, relation);
 }

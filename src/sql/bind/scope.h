@@ -38,6 +38,15 @@ typedef struct Namespace {
     NamedValueList columns; /* those that need no qualifier, in the order of a star */
 } Namespace;
 
+/* Each holds positions among a grouping's keys. */
+typedef LIST(Bitset) KeySets;
+
+/* A call of GROUPING. */
+typedef struct KeyTest {
+    TermList arguments;
+    ColumnId result;
+} KeyTest;
+
 typedef struct Grouping {
     Projection inputs; /* the keys and the aggregates' arguments */
     ColumnList keys;
@@ -50,6 +59,12 @@ typedef struct Grouping {
     size_t aggregate_call_count;
     Position first_aggregate;   /* since this was last cleared */
     TermList column_references; /* to point at one that turns out to be ungrouped */
+
+    KeySets sets;             /* none without GROUP BY */
+    size_t written_key_count; /* any later keys depend on a primary key that is in every set */
+    ColumnList key_outputs;   /* for each key, the column that has it above the grouping */
+    LIST(KeyTest) key_tests;
+    ExprSet tested; /* the arguments of each of those */
 } Grouping;
 
 struct PendingCall {

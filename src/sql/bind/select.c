@@ -95,7 +95,8 @@ static Error *report_recursive_aggregate(const Binder *binder, TargetList target
 static Error *add_grouping(Scope *scope, Clauses *clauses, const Relation **relation)
 {
     const Grouping *grouping = &scope->grouping;
-    if (grouping->keys.count == 0 && grouping->aggregates.count == 0 && !clauses->having)
+    if (grouping->sets.count == 0 && grouping->aggregates.count == 0 &&
+        grouping->key_tests.count == 0 && !clauses->having)
         return NULL;
     if (scope->reads_work_table && grouping->aggregates.count > 0)
         return report_recursive_aggregate(scope->binder, clauses->targets);
@@ -106,7 +107,8 @@ static Error *add_grouping(Scope *scope, Clauses *clauses, const Relation **rela
         TRY(grouping_rewrite(scope, input));
     if (clauses->having)
         TRY(grouping_rewrite(scope, &clauses->having));
-    *relation = relation_filter(scope->binder, grouping_finish(scope, *relation), clauses->having);
+    TRY(grouping_finish(scope, relation));
+    *relation = relation_filter(scope->binder, *relation, clauses->having);
     return NULL;
 }
 

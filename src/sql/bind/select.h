@@ -52,13 +52,18 @@ Error *bind_select_list(Scope *scope, const Select *select, TargetList *targets)
 
 /* Here a key's `column` is a position among the targets. */
 Error *bind_order_by(Scope *scope, const Select *select, TargetList *targets, Ordering *ordering);
-Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets);
+
+/* Gives the position among the grouping's keys. */
+Error *bind_group_key(Scope *scope, const Syntax *item, TargetList *targets, uint32_t *position);
 Error *bind_distinct_on(Scope *scope, const Select *select, TargetList *targets, Ordering ordering,
                         IndexList *keys);
 
 /* from_functions.c. Gives the relation, its columns, and the name that it has without an alias. */
 Error *bind_functions(Scope *scope, const FromItem *item, const Relation **relation,
                       NamedTable *named);
+
+/* group_by.c */
+Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets);
 
 /* set_operation.c. It leaves the chain's ORDER BY and LIMIT to the caller. */
 Error *bind_set_operation(Scope *scope, const Select *select, BoundSelect *bound);

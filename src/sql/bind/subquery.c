@@ -3,12 +3,13 @@
 
 #include "sql/bind/expression.h"
 #include "sql/bind/select.h"
+#include "sql/types/array.h"
 
 static Error *check_width(const Binder *binder, const Syntax *syntax, size_t width)
 {
     if (width == 1)
         return NULL;
-    if (syntax->kind == SYNTAX_SUBQUERY)
+    if (syntax->operands.count == 0)
         return FAIL_AT(binder, syntax->position, SQLSTATE_SYNTAX_ERROR,
                        "subquery must return only one column");
     return FAIL_AT(binder, syntax->position, SQLSTATE_SYNTAX_ERROR, "subquery has too %s columns",
@@ -21,6 +22,33 @@ static Error *shape_scalar(Scope *scope, const Syntax *syntax, const BoundSelect
     TRY(check_width(scope->binder, syntax, bound->output.count));
     shape->kind = EXPR_SCALAR_SUBQUERY;
     shape->type = bound->output.items[0].expr->type;
+    return NULL;
+}
+
+/* QUERY-25: the query becomes one row, with an array that is empty if it had none. */
+static Error *collect_into_array(Binder *binder, const Syntax *syntax, BoundSelect *bound)
+{
+    TRY(check_width(binder, syntax, bound->output.count));
+    Term *element = &bound->output.items[0];
+    if (type_is_array(term_type(*element)))
+        return error_at(syntax->position, array_refuse_dimensions(binder->arena));
+    Type type = element->expr->type;
+    type.id = type_array(type.id);
+    Aggregate collect = {.kind = AGGREGATE_ARRAY_AGG,
+                         .ordering = bound->ordering,
+                         .result = binder_add_column(binder, NULL, "array", type_of(type.id))};
+    APPEND(binder->arena, &collect.arguments, element->expr->index);
+    Relation group = {.kind = RELATION_GROUP, .input = bound->relation};
+    APPEND(binder->arena, &group.aggregates, collect);
+    APPEND(binder->arena, &group.columns, collect.result);
+    bound->relation = relation_new(binder, group);
+    bound->ordering = (Ordering){0};
+
+    Expr shape = {.kind = EXPR_COALESCE, .type = type};
+    shape.arguments =
+        binder_pair(binder, binder_column(binder, collect.result),
+                    expr_constant(binder->arena, type, (Value){.bytes = bytes_of_text("")}));
+    element->expr = expr_new(binder->arena, shape);
     return NULL;
 }
 
@@ -138,7 +166,9 @@ static Error *bind_new_subquery(Scope *scope, const Syntax *syntax, const Expr *
     TRY(bind_closed_select(scope, syntax, &outer_values, &bound));
 
     Expr shape = {.kind = EXPR_EXISTS, .type = type_of(TYPE_BOOLEAN)};
-    if (syntax->kind == SYNTAX_SUBQUERY)
+    if (syntax->kind == SYNTAX_ARRAY_SUBQUERY)
+        TRY(collect_into_array(binder, syntax, &bound));
+    if (syntax->kind == SYNTAX_SUBQUERY || syntax->kind == SYNTAX_ARRAY_SUBQUERY)
         TRY(shape_scalar(scope, syntax, &bound, &shape));
     else if (syntax->kind != SYNTAX_EXISTS)
         TRY(shape_any(scope, syntax, &bound, &shape));

@@ -17,6 +17,10 @@ static const char *inherent_name(const Binder *binder, const Syntax *syntax, con
         return "coalesce";
     case SYNTAX_NULLIF:
         return "nullif";
+    case SYNTAX_GROUPING:
+        return "grouping";
+    case SYNTAX_ARRAY_SUBQUERY:
+        return "array";
     case SYNTAX_EXISTS:
         return "exists";
     case SYNTAX_ARRAY:
@@ -213,18 +217,15 @@ Error *bind_order_by(Scope *scope, const Select *select, TargetList *targets, Or
     return NULL;
 }
 
-Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets)
+Error *bind_group_key(Scope *scope, const Syntax *item, TargetList *targets, uint32_t *position)
 {
-    EACH(item, select->group_by) {
-        TargetSearch search = {
-            .scope = scope, .targets = targets, .is_group_by = true, .item = *item};
-        TRY(find_target(&search));
-        const Target *key = search.found;
-        if (key->first_aggregate)
-            return report_misplaced_aggregate(scope->binder, key->first_aggregate, "GROUP BY");
-        TRY(forbid_window_call(scope->binder, key->first_window_call, "GROUP BY"));
-        grouping_add_key(scope, key->term.expr, key->name);
-    }
+    TargetSearch search = {.scope = scope, .targets = targets, .is_group_by = true, .item = item};
+    TRY(find_target(&search));
+    const Target *key = search.found;
+    if (key->first_aggregate)
+        return report_misplaced_aggregate(scope->binder, key->first_aggregate, "GROUP BY");
+    TRY(forbid_window_call(scope->binder, key->first_window_call, "GROUP BY"));
+    *position = grouping_add_key(scope, key->term.expr, key->name);
     return NULL;
 }
 

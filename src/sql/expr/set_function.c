@@ -146,7 +146,7 @@ const SetFunction set_functions[] = {
                                                .is_internal = true},
                                  .step = step_ordinality,
                                  .is_endless = true},
-    NUMBER_SERIES(TYPE_INTEGER, step_integers),
+    [SET_FUNCTION_INTEGERS] = NUMBER_SERIES(TYPE_INTEGER, step_integers),
     NUMBER_SERIES(TYPE_BIGINT, step_integers),
     NUMBER_SERIES(TYPE_NUMERIC, step_numerics),
     TIME_SERIES(TYPE_TIMESTAMP),

@@ -18,10 +18,11 @@ typedef struct SetFunction {
 extern const SetFunction set_functions[];
 extern const size_t set_function_count;
 
-/* The first two, which SQL cannot name. */
+/* Those that the binder calls by itself. */
 enum {
     SET_FUNCTION_ONCE,       /* its argument */
     SET_FUNCTION_ORDINALITY, /* 1, 2, 3, ... */
+    SET_FUNCTION_INTEGERS,   /* generate_series(integer, integer) */
 };
 
 /* Signatures, each of which has a position in the table. */

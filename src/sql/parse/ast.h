@@ -48,6 +48,11 @@ typedef enum SyntaxKind {
     SYNTAX_ANY, /* operand text ANY (select); IN is = ANY */
     SYNTAX_ALL,
     SYNTAX_ROW,
+    SYNTAX_ARRAY_SUBQUERY, /* ARRAY(select) */
+    SYNTAX_GROUPING,       /* the function */
+    SYNTAX_ROLLUP,         /* these three stand only in GROUP BY, where a row is a list of keys */
+    SYNTAX_CUBE,
+    SYNTAX_GROUPING_SETS,
     SYNTAX_DEFAULT, /* allowed only as the whole value for a column */
 } SyntaxKind;
 
@@ -191,6 +196,7 @@ struct Select {
     FromList from;
     const Syntax *where;
     SyntaxList group_by;
+    bool has_distinct_sets; /* GROUP BY DISTINCT */
     const Syntax *having;
     LIST(const WindowSyntax *) windows;
     OrderItemList order_by;

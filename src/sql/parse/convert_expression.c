@@ -46,6 +46,7 @@ static const SyntaxKind subquery_kinds[] = {
     [SUBLINK_KIND(ALL)] = SYNTAX_ALL,
     [SUBLINK_KIND(ANY)] = SYNTAX_ANY,
     [SUBLINK_KIND(EXPR)] = SYNTAX_SUBQUERY,
+    [SUBLINK_KIND(ARRAY)] = SYNTAX_ARRAY_SUBQUERY,
 };
 
 static void begin(Syntax *syntax, SyntaxKind kind, int32_t location)
@@ -226,7 +227,6 @@ static Error *convert_case(Converter *converter, const PgQuery__CaseExpr *source
 static Error *convert_subquery(Converter *converter, const PgQuery__SubLink *link, Syntax *syntax)
 {
     syntax->position = position_of(link->location);
-    TRY(refuse_if(converter, link->sub_link_type == SUBLINK_KIND(ARRAY), "ARRAY"));
     ASSERT(link->sub_link_type < COUNT_OF(subquery_kinds));
     syntax->kind = subquery_kinds[link->sub_link_type];
     syntax->text = "=";
@@ -284,6 +284,19 @@ static Error *convert_session_value(Converter *converter, const ParseNode *node,
     return NULL;
 }
 
+static Error *convert_grouping_set(Converter *converter, const PgQuery__GroupingSet *set,
+                                   Syntax *syntax)
+{
+    static const SyntaxKind kinds[] = {
+        [PG_QUERY__GROUPING_SET_KIND__GROUPING_SET_EMPTY] = SYNTAX_ROW,
+        [PG_QUERY__GROUPING_SET_KIND__GROUPING_SET_ROLLUP] = SYNTAX_ROLLUP,
+        [PG_QUERY__GROUPING_SET_KIND__GROUPING_SET_CUBE] = SYNTAX_CUBE,
+        [PG_QUERY__GROUPING_SET_KIND__GROUPING_SET_SETS] = SYNTAX_GROUPING_SETS,
+    };
+    begin(syntax, kinds[set->kind], set->location);
+    return convert_expressions(converter, set->content, set->n_content, &syntax->operands);
+}
+
 static Error *convert_by_kind(Converter *converter, const ParseNode *node, Syntax *syntax)
 {
     switch (node->node_case) {
@@ -317,6 +330,12 @@ static Error *convert_by_kind(Converter *converter, const ParseNode *node, Synta
         return convert_coalesce(converter, node->coalesce_expr, syntax);
     case NODE_KIND(SQLVALUE_FUNCTION):
         return convert_session_value(converter, node, syntax);
+    case NODE_KIND(GROUPING_SET):
+        return convert_grouping_set(converter, node->grouping_set, syntax);
+    case NODE_KIND(GROUPING_FUNC):
+        begin(syntax, SYNTAX_GROUPING, node->grouping_func->location);
+        return convert_expressions(converter, node->grouping_func->args,
+                                   node->grouping_func->n_args, &syntax->operands);
     case NODE_KIND(ROW_EXPR):
         begin(syntax, SYNTAX_ROW, node->row_expr->location);
         return convert_expressions(converter, node->row_expr->args, node->row_expr->n_args,

@@ -99,12 +99,6 @@ static Error *convert_from_item(Converter *converter, const ParseNode *node, con
     return NULL;
 }
 
-static Error *refuse_clauses(const Converter *converter, const PgQuery__SelectStmt *source)
-{
-    TRY(refuse_if(converter, source->into_clause, "SELECT INTO"));
-    return refuse_if(converter, source->group_distinct, "GROUP BY DISTINCT");
-}
-
 static Error *convert_rows(Converter *converter, const PgQuery__SelectStmt *source, Select *select)
 {
     for (size_t i = 0; i < source->n_values_lists; i++) {
@@ -247,7 +241,7 @@ static Error *convert_operands(Converter *converter, const PgQuery__SelectStmt *
 static Error *convert_clauses(Converter *converter, const PgQuery__SelectStmt *source,
                               Select *select)
 {
-    TRY(refuse_clauses(converter, source));
+    TRY(refuse_if(converter, source->into_clause, "SELECT INTO"));
     TRY(convert_with(converter, source->with_clause, &select->with));
     if (source->larg)
         TRY(convert_operands(converter, source, select));
@@ -258,6 +252,7 @@ static Error *convert_clauses(Converter *converter, const PgQuery__SelectStmt *s
     TRY(convert_expression(converter, source->where_clause, &select->where));
     TRY(convert_expressions(converter, source->group_clause, source->n_group_clause,
                             &select->group_by));
+    select->has_distinct_sets = source->group_distinct;
     TRY(convert_expression(converter, source->having_clause, &select->having));
     TRY(convert_window_clause(converter, source, select));
     TRY(convert_order(converter, source->sort_clause, source->n_sort_clause, &select->order_by));

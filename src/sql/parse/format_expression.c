@@ -26,6 +26,11 @@ static const char *const keywords[] = {
     [SYNTAX_BETWEEN_SYMMETRIC] = "BETWEEN SYMMETRIC",
     [SYNTAX_COALESCE] = "COALESCE",
     [SYNTAX_ROW] = "ROW",
+    [SYNTAX_ARRAY_SUBQUERY] = "ARRAY",
+    [SYNTAX_GROUPING] = "GROUPING",
+    [SYNTAX_ROLLUP] = "ROLLUP ",
+    [SYNTAX_CUBE] = "CUBE ",
+    [SYNTAX_GROUPING_SETS] = "GROUPING SETS ",
     [SYNTAX_NULLIF] = "NULLIF",
     [SYNTAX_SUBQUERY] = "",
     [SYNTAX_EXISTS] = "EXISTS ",
@@ -289,6 +294,11 @@ static void (*const formatters[])(Buffer *out, const Syntax *syntax) = {
     [SYNTAX_ANY] = format_subquery,
     [SYNTAX_ALL] = format_subquery,
     [SYNTAX_ROW] = format_call,
+    [SYNTAX_ARRAY_SUBQUERY] = format_subquery,
+    [SYNTAX_GROUPING] = format_call,
+    [SYNTAX_ROLLUP] = format_call,
+    [SYNTAX_CUBE] = format_call,
+    [SYNTAX_GROUPING_SETS] = format_call,
     [SYNTAX_DEFAULT] = format_literal,
 };
 

@@ -124,6 +124,7 @@ void from_format(Buffer *out, const char *keywords, FromList from)
 
 static void format_select_body(Buffer *out, const Select *select)
 {
+    const char *group_by = select->has_distinct_sets ? " GROUP BY DISTINCT " : " GROUP BY ";
     buffer_append_text(out, select->is_distinct ? "SELECT DISTINCT" : "SELECT");
     for (size_t i = 0; i < select->distinct_on.count; i++)
         format_clause(out, i > 0 ? ", " : " DISTINCT ON (", select->distinct_on.items[i]);
@@ -132,7 +133,7 @@ static void format_select_body(Buffer *out, const Select *select)
     from_format(out, " FROM ", select->from);
     format_clause(out, " WHERE ", select->where);
     for (size_t i = 0; i < select->group_by.count; i++)
-        format_clause(out, i > 0 ? ", " : " GROUP BY ", select->group_by.items[i]);
+        format_clause(out, i > 0 ? ", " : group_by, select->group_by.items[i]);
     format_clause(out, " HAVING ", select->having);
     window_clause_format(out, select);
 }

@@ -63,8 +63,6 @@ static const Example refusals[] = {
     {"with w as (select 1 a) search depth first by a set b select 1", "SEARCH"},
     {"with w as (select 1 a) cycle a set b using c select 1", "CYCLE"},
     {"select 1 into t", "SELECT INTO"},
-    {"select a from t group by distinct a", "GROUP BY DISTINCT"},
-    {"select a from t group by rollup (a)", "a grouping set"},
     {"select 1 order by 1 using ~<~", "ordering by the operator ~<~"},
     {"select * from t for share nowait", "NOWAIT"},
     {"select * from only t", "ONLY"},
@@ -78,7 +76,6 @@ static const Example refusals[] = {
     {"select 'a' ilike 'b'", "ILIKE"},
     {"select 'a' similar to 'b'", "SIMILAR TO"},
     {"select a[1][2]", "an array of more than one dimension"},
-    {"select array(select 1)", "ARRAY"},
     {"select (a).b", "a field selection"},
     {"select $1", "a parameter"},
     {"select x'1f'", "a bit string"},
@@ -220,6 +217,10 @@ static void what_is_printed_parses_to_the_same_tree(void **state)
          "WITH RECURSIVE r (n) AS NOT MATERIALIZED ((VALUES (1)) UNION ALL (SELECT 2) UNION ALL "
          "(SELECT * FROM r)), s AS MATERIALIZED ((SELECT 1) EXCEPT (SELECT 2)) "
          "SELECT DISTINCT ON (a, b) (ROW(a, b) < ROW(1, 2))"},
+        {"select grouping(a), array(select 1) group by distinct grouping sets ((), cube (a), (a, "
+         "b))",
+         "SELECT GROUPING(a), ARRAY(SELECT 1) "
+         "GROUP BY DISTINCT GROUPING SETS (ROW(), CUBE (a), ROW(a, b))"},
         {"select from f(1) with ordinality g (a) join lateral (select) q using (a) as j "
          "order by a using > offset 1 fetch first row with ties for share of g, q",
          "SELECT FROM (ROWS FROM (f(1)) WITH ORDINALITY AS g (a) JOIN LATERAL (SELECT) AS q "

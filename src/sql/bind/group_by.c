@@ -1,0 +1,152 @@
+/* GROUP BY, whose ROLLUP, CUBE and GROUPING SETS become a list of sets; and GROUPING (QUERY-23). */
+#include "sql/bind/expression.h"
+#include "sql/bind/grouping.h"
+#include "sql/bind/select.h"
+#include "sql/bind/subquery.h"
+
+enum {
+    MAX_KEY_SETS = 4096,
+    MAX_CUBE_ELEMENTS = 12,
+    MAX_GROUPING_ARGUMENTS = 31,
+};
+
+typedef struct Expander {
+    Scope *scope;
+    TargetList *targets;
+    Arena *arena;
+} Expander;
+
+/* Adds a key, or those of a row. */
+static Error *add_keys(const Expander *expander, const Syntax *item, Bitset *keys)
+{
+    if (item->kind == SYNTAX_ROW) {
+        EACH(field, item->operands)
+            TRY(add_keys(expander, *field, keys));
+        return NULL;
+    }
+    uint32_t position = 0;
+    TRY(bind_group_key(expander->scope, item, expander->targets, &position));
+    *keys = bitset_with(expander->arena, *keys, position);
+    return NULL;
+}
+
+static Error *add_set(const Expander *expander, KeySets *sets, Bitset keys)
+{
+    if (sets->count == MAX_KEY_SETS)
+        return error_new(expander->arena, SQLSTATE_STATEMENT_TOO_COMPLEX,
+                         "too many grouping sets present (maximum %d)", MAX_KEY_SETS);
+    APPEND(expander->arena, sets, keys);
+    return NULL;
+}
+
+/* Each element extends the last set for ROLLUP, and all of them for CUBE. */
+static Error *expand_elements(const Expander *expander, const Syntax *item, KeySets *sets)
+{
+    if (item->kind == SYNTAX_CUBE && item->operands.count > MAX_CUBE_ELEMENTS)
+        return FAIL_AT(expander->scope->binder, item->position, SQLSTATE_TOO_MANY_COLUMNS,
+                       "CUBE is limited to %d elements", MAX_CUBE_ELEMENTS);
+    size_t first = sets->count;
+    TRY(add_set(expander, sets, (Bitset){0}));
+    EACH(element, item->operands) {
+        Bitset keys = {0};
+        TRY(add_keys(expander, *element, &keys));
+        size_t end = sets->count;
+        for (size_t i = item->kind == SYNTAX_CUBE ? first : end - 1; i < end; i++)
+            TRY(add_set(expander, sets, bitset_union(expander->arena, sets->items[i], keys)));
+    }
+    return NULL;
+}
+
+static Error *expand(const Expander *expander, const Syntax *item, KeySets *sets)
+{
+    if (item->kind == SYNTAX_ROLLUP || item->kind == SYNTAX_CUBE)
+        return expand_elements(expander, item, sets);
+    if (item->kind == SYNTAX_GROUPING_SETS) {
+        EACH(element, item->operands)
+            TRY(expand(expander, *element, sets));
+        return NULL;
+    }
+    Bitset keys = {0};
+    TRY(add_keys(expander, item, &keys));
+    return add_set(expander, sets, keys);
+}
+
+static KeySets without_repeats(Arena *arena, KeySets sets)
+{
+    Map seen = {.arena = arena};
+    KeySets distinct = {0};
+    EACH(set, sets) {
+        Buffer members = {.arena = arena};
+        EACH_BIT(key, *set)
+            buffer_format(&members, "%u ", key);
+        MapEntry *entry = map_entry(&seen, buffer_bytes(&members));
+        if (!entry->value)
+            APPEND(arena, &distinct, *set);
+        entry->value = set;
+    }
+    return distinct;
+}
+
+Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets)
+{
+    Grouping *grouping = &scope->grouping;
+    Expander expander = {scope, targets, scope->binder->arena};
+    if (select->group_by.count == 0)
+        return NULL;
+    KeySets sets = {0};
+    Bitset common = {0};
+    APPEND(expander.arena, &sets, common);
+    EACH(item, select->group_by) {
+        KeySets own = {0};
+        TRY(expand(&expander, *item, &own));
+        if (own.count == 1) {
+            common = bitset_union(expander.arena, common, own.items[0]);
+            continue;
+        }
+        KeySets product = {0};
+        EACH(left, sets)
+            EACH(right, own)
+                TRY(add_set(&expander, &product, bitset_union(expander.arena, *left, *right)));
+        sets = product;
+    }
+    EACH(set, sets)
+        *set = bitset_union(expander.arena, *set, common);
+    grouping->sets = select->has_distinct_sets ? without_repeats(expander.arena, sets) : sets;
+    grouping->written_key_count = grouping->keys.count;
+    if (grouping->sets.count > 1)
+        grouping->key_outputs = columns_like(scope->binder, grouping->keys);
+    return NULL;
+}
+
+static Error *add_key_test(Scope *scope, const Syntax *call, const Expr **result)
+{
+    Binder *binder = scope->binder;
+    Grouping *grouping = &scope->grouping;
+    if (call->operands.count > MAX_GROUPING_ARGUMENTS)
+        return FAIL_AT(binder, call->position, SQLSTATE_TOO_MANY_ARGUMENTS,
+                       "GROUPING must have fewer than %d arguments", MAX_GROUPING_ARGUMENTS + 1);
+    KeyTest test = {0};
+    TRY(bind_terms(scope, call->operands, &test.arguments));
+    if (scope->clause)
+        return FAIL_AT(binder, call->position, SQLSTATE_GROUPING_ERROR,
+                       "grouping operations are not allowed in %s", scope->clause);
+    if (!grouping->first_aggregate)
+        grouping->first_aggregate = call->position;
+    grouping->aggregate_call_count++;
+
+    /* Equal calls must be equal expressions, for the sake of DISTINCT. */
+    Expr shape = {.kind = EXPR_COALESCE, .arguments = term_expressions(binder, test.arguments)};
+    uint32_t position =
+        expr_set_add(binder->arena, &grouping->tested, expr_new(binder->arena, shape));
+    if (position == grouping->key_tests.count) {
+        test.result = binder_add_column(binder, NULL, "grouping", type_of(TYPE_INTEGER));
+        APPEND(binder->arena, &grouping->key_tests, test);
+    }
+    *result = binder_column(binder, grouping->key_tests.items[position].result);
+    return NULL;
+}
+
+Error *bind_grouping_call(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    return bind_at_own_level(scope, syntax, add_key_test, result);
+}
