@@ -50,6 +50,7 @@ static void absorb(Replica *replica, Arena *arena, const RangeImage *image, Rang
     image_put_versions(image, replica->area);
     usage_add(state->usage, right->usage, 1);
     state->collected = MAX(state->collected, right->collected);
+    state->swept = MIN(state->swept, right->swept);
     state->sealed = MAX(state->sealed, right->sealed);
     for (size_t i = 0; i < right->n_fenced; i++)
         state_add_fence(state, arena, right->fenced[i]);

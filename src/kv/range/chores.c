@@ -1,5 +1,6 @@
 #include "kv/range/chores.h"
 
+#include "base/random.h"
 #include "kv/range/changes.h"
 #include "kv/range/membership.h"
 #include "kv/range/proposal.h"
@@ -12,6 +13,7 @@ enum {
     COLLECTION_ROUNDS = 10,       /* between collections, if there is much to collect */
     SLOW_COLLECTION_ROUNDS = 600, /* otherwise */
     BYTES_WORTH_ONE_GARBAGE = 1024,
+    PROMPT_MERGES = 16, /* of a node in a round */
     FIRST_WHIM_GAP = 8, /* requests; it grows, so that whims never outweigh the work */
 };
 
@@ -95,18 +97,31 @@ static bool merge_if_small(Replica *replica, Arena *arena)
 {
     bool is_small =
         range_bytes(replica) < knob_value(replica->ranges->runtime, KNOB_RANGE_BYTES) / 4;
-    if (is_small && may_merge(replica))
+    if (is_small && may_merge(replica)) {
+        replica->ranges->merges_this_round++;
         return change_freeze(replica, arena);
+    }
     replica->chores.has_shrunk = false;
     replica->chores.unsplittable_bytes = 0;
     return true;
+}
+
+/*
+ * Frozen neighbours merge one after another, and the last serves nothing until then. So when many
+ * shrink at once, a different half sits out each round, which keeps such rows short.
+ */
+static bool has_turn_to_merge(const Replica *replica)
+{
+    const Ranges *ranges = replica->ranges;
+    return ranges->merges_this_round < PROMPT_MERGES ||
+           random_mix(replica->range_id, liveness_round(ranges->liveness)) % 2 == 0;
 }
 
 static bool can_collect(const Replica *replica)
 {
     const RangeState *state = replica->state;
     return (state->usage->garbage > 0 || state->n_fenced > 0) &&
-           liveness_horizon(replica->ranges->liveness) > state->collected;
+           liveness_horizon(replica->ranges->liveness) > state->swept;
 }
 
 /* A collection reads the whole range, so it waits until that is worth while. */
@@ -175,7 +190,9 @@ static Chore *next_leader_chore(const Replica *replica)
         return split_in_half;
     if (should_collect(replica))
         return collect;
-    return notes->has_shrunk ? merge_if_small : NULL;
+    if (!notes->has_shrunk)
+        return NULL;
+    return has_turn_to_merge(replica) ? merge_if_small : keep_waiting;
 }
 
 static Chore *next_chore(const Replica *replica)

@@ -28,14 +28,24 @@ bool cached_route(Router *router, Arena *arena, Bytes key, Route *route)
     return true;
 }
 
+/* RANGE-18: a leader that is out of reach is best asked through the node that knows it. */
+static NodeId way_to_leader(const Delivery *delivery, NodeId leader)
+{
+    const Router *router = delivery->router;
+    if (!leader || liveness_is_live(router->liveness, leader))
+        return leader;
+    return delivery->to == runtime_node(router->runtime) ? 0 : delivery->to;
+}
+
 /* RANGE-3 */
 static void learn(const Delivery *delivery, const RangeRequest *request,
                   const RangeResponse *response)
 {
     Router *router = delivery->router;
     RangeItem *item = response->range ? range_map_offer(&router->cache, response->range) : NULL;
-    if (item && response->leader) {
-        item->leader = response->leader;
+    NodeId way = way_to_leader(delivery, response->leader);
+    if (item && way) {
+        item->leader = way;
         return;
     }
     if (!response->is_refused || request->operation == RANGE_OPERATION__RANGE_DESCRIBE)
@@ -85,7 +95,12 @@ static RangeBatch *batch_for(DeliveryList *deliveries, Router *router, Arena *ar
             return &delivery->batch;
     }
     APPEND(arena, deliveries, {router, arena, to, .batch = RANGE_BATCH__INIT});
-    return &LAST(*deliveries).batch;
+    RangeBatch *batch = &LAST(*deliveries).batch;
+    for (NodeId node = 1; node <= router->node_count; node++) {
+        if (!liveness_is_live(router->liveness, node))
+            MESSAGE_APPEND(arena, batch, unreachable, node);
+    }
+    return batch;
 }
 
 void deliveries_add(DeliveryList *deliveries, Router *router, Arena *arena, NodeId to,

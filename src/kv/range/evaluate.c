@@ -222,6 +222,7 @@ static void collect(Replica *replica, Evaluation *evaluation)
     RangeState *state = replica->state;
     state->collected = MAX(state->collected, evaluation->request->timestamp);
     mvcc_collect(evaluation->writer, range_span(state->range), state->collected);
+    state->swept = state->collected;
     size_t kept = 0;
     for (size_t i = 0; i < state->n_fenced; i++) {
         if (transaction_snapshot_of(bytes_of_field(state->fenced[i])) >= state->collected)

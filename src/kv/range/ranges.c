@@ -42,6 +42,7 @@ static void note_peer(void *context, NodeId peer)
 static void end_round(void *context)
 {
     Ranges *ranges = context;
+    ranges->merges_this_round = 0;
     EACH_REPLICA(replica, ranges) {
         replica->chores.seeded_nodes = 0;
         chores_consider(replica);

@@ -107,6 +107,7 @@ struct Ranges {
     Condition has_ticking;
 
     size_t running_chores;
+    size_t merges_this_round;
     uint64_t whim_count;
     uint64_t requests_since_whim;
 };

@@ -158,6 +158,34 @@ static Nanoseconds cost_of(KvRow *const *rows, size_t count)
     return cost;
 }
 
+/* The node that leads the request's range, if this one can reach it and the sender cannot; or 0. */
+static NodeId hidden_leader(const Serving *serving, const RangeBatch *batch)
+{
+    const Replica *replica = replica_holding(serving->ranges, request_first_key(serving->request));
+    NodeId leader = replica ? member_node(raft_leader(replica->raft)) : 0;
+    for (size_t i = 0; i < batch->n_unreachable; i++) {
+        if (batch->unreachable[i] == leader && liveness_is_live(serving->ranges->liveness, leader))
+            return leader;
+    }
+    return 0;
+}
+
+/* RANGE-18: the relayed batch names no node as unreachable, so it goes no further. */
+static bool relay(Serving *serving, const RangeBatch *batch)
+{
+    NodeId leader = hidden_leader(serving, batch);
+    RangeBatch relayed = RANGE_BATCH__INIT;
+    relayed.requests = &serving->request;
+    relayed.n_requests = 1;
+    RangeBatchResponse *reply = NULL;
+    if (!leader || rpc_call(serving->ranges->runtime, serving->arena, leader, &range_batch_method,
+                            &relayed, (void **)&reply))
+        return false;
+    ASSERT(reply->n_responses == 1);
+    *serving->response = *reply->responses[0];
+    return true;
+}
+
 /* RANGE-16 */
 static void conclude(Serving *serving, Nanoseconds deadline)
 {
@@ -182,7 +210,7 @@ static void conclude(Serving *serving, Nanoseconds deadline)
 }
 
 /* RANGE-17 */
-static bool is_well_formed(const Ranges *ranges, const RangeRequest *request)
+static bool is_well_formed(const Ranges *ranges, const RangeRequest *request, bool is_alone)
 {
     switch (request->operation) {
     case RANGE_OPERATION__RANGE_SCAN:
@@ -197,6 +225,8 @@ static bool is_well_formed(const Ranges *ranges, const RangeRequest *request)
     case RANGE_OPERATION__RANGE_RESOLVE:
         return request->n_rows > 0 && request->view &&
                request->view->transaction.len >= sizeof(Timestamp);
+    case RANGE_OPERATION__RANGE_DESCRIBE:
+        return request->n_rows == 1 && is_alone;
     case RANGE_OPERATION__RANGE_ABSORB:
         return request->n_rows == 1 && request->image && request->image->state;
     case RANGE_OPERATION__RANGE_MOVE:
@@ -214,7 +244,7 @@ Error *service_handle_batch(void *service, Arena *arena, const void *request, vo
     RangeBatchResponse *reply = response;
     Serving *servings = NEW_ARRAY(arena, Serving, batch->n_requests);
     for (size_t i = 0; i < batch->n_requests; i++) {
-        if (!is_well_formed(ranges, batch->requests[i]))
+        if (!is_well_formed(ranges, batch->requests[i], batch->n_requests == 1))
             return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "malformed request for a range");
         servings[i] = (Serving){ranges, arena, batch->requests[i],
                                 .response = NEW_MESSAGE(arena, range_response)};
@@ -229,7 +259,9 @@ Error *service_handle_batch(void *service, Arena *arena, const void *request, vo
     Nanoseconds deadline = runtime_now(ranges->runtime) + ELECTION_PATIENCE;
     for (size_t i = 0; i < batch->n_requests; i++)
         start(&servings[i]);
-    for (size_t i = 0; i < batch->n_requests; i++)
-        conclude(&servings[i], deadline);
+    for (size_t i = 0; i < batch->n_requests; i++) {
+        if (servings[i].replica || !relay(&servings[i], batch))
+            conclude(&servings[i], deadline);
+    }
     return NULL;
 }

@@ -116,6 +116,13 @@ static void ask_the_impossible(const KvSite *site)
     MESSAGE_APPEND(arena, &batch, requests, NEW_MESSAGE(arena, range_request));
     assert_sqlstate(rpc_call(site->runtime, arena, 1, &range_batch_method, &batch, &(void *){0}),
                     "08P01");
+
+    /* A request to describe a range must come alone. */
+    batch.requests[0] =
+        request_for_key(arena, RANGE_OPERATION__RANGE_DESCRIBE, numbered_key(arena, 0));
+    MESSAGE_APPEND(arena, &batch, requests, batch.requests[0]);
+    assert_sqlstate(rpc_call(site->runtime, arena, 1, &range_batch_method, &batch, &(void *){0}),
+                    "08P01");
 }
 
 /* RANGE-1 RANGE-17 */
