@@ -293,8 +293,6 @@ static void what_only_postgresql_has_is_refused(void **state)
     EXPECT("select pg_sleep(1)", "0A000 at 8: function pg_sleep is not supported");
     EXPECT("select 2 ^ 2", "0A000 at 10: operator ^ is not supported");
     EXPECT("select int4pl(1, 1)", "42883 at 8: function int4pl(integer, integer) does not exist");
-    EXPECT("select 'a' like any (select 'a')",
-           "0A000 at 12: operator ~~ with ANY or ALL is not supported");
     EXPECT("select * from pg_class", "0A000 at 15: system catalog \"pg_class\" is not supported");
     EXPECT("create table pg_temp.x ()", "0A000 at 14: schema \"pg_temp\" is not supported");
     EXPECT("select ctid from t", "0A000 at 8: system column \"ctid\" is not supported");

@@ -87,6 +87,11 @@ Error *bind_operator(Scope *scope, const Syntax *syntax, const Expr **result)
 {
     TermList operands = {0};
     TRY(bind_terms(scope, syntax->operands, &operands));
+    return make_operator(scope, syntax, operands, result);
+}
+
+Error *make_operator(Scope *scope, const Syntax *syntax, TermList operands, const Expr **result)
+{
     Comparison comparison = COMPARE_EQUAL;
     if (operands.count == 2 && comparison_named(syntax->text, &comparison))
         return make_comparison(scope->binder, comparison, syntax->position, operands.items[0],

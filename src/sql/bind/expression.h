@@ -37,6 +37,9 @@ Error *make_type_call(const Binder *binder, const Syntax *call, TermList argumen
 /* call.c */
 SyntaxBinder bind_operator, bind_call;
 
+/* The same for an operator whose operands are bound already. */
+Error *make_operator(Scope *scope, const Syntax *syntax, TermList operands, const Expr **result);
+
 /* The overload that the arguments of the call or the operator choose, applied to them. */
 Error *make_call(const Binder *binder, const Syntax *syntax, FunctionList overloads,
                  TermList arguments, const Expr **result);

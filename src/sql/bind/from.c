@@ -77,7 +77,8 @@ static Error *bind_right_side(Scope *scope, JoinKind join, const BoundFrom *left
         .parent = scope,
         .role = SCOPE_LEFT_SIDE,
         .visible = left->visible,
-        .clause = "FROM clause of their own query level",
+        .clause = item->kind == FROM_FUNCTIONS ? "functions in FROM"
+                                               : "FROM clause of their own query level",
         .is_out_of_bounds = join == JOIN_RIGHT || join == JOIN_FULL,
     };
     ExprSet *outer_values = NEW(arena, ExprSet);

@@ -133,6 +133,7 @@ static Error *check_long_lists(Runtime *runtime, void *unused)
         {"SELECT a FROM t WHERE a IN (0", ", #", ")"},
         {"SELECT a FROM t WHERE 0 IN (a", ", a + #", ")"},
         {"VALUES (0.5)", ", (#)", ""},
+        {"SELECT", " UNION SELECT WHERE # > 0", ""},
         {"INSERT INTO t VALUES (0)", ", ('#')", ""},
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++) {

@@ -67,6 +67,8 @@ static Error *bind_clauses(Scope *scope, const Select *select, Clauses *clauses)
     TRY(bind_group_by(scope, select, &clauses->targets));
     TRY(bind_distinct_on(scope, select, &clauses->targets, clauses->ordering,
                          &clauses->distinct_keys));
+    if (select->operands.count > 0)
+        scope->visible = (Namespace){0};
     TRY(bind_row_counts(scope, select, &clauses->counts));
     TRY(bind_window_definitions(scope));
     return bind_locks(scope, select);

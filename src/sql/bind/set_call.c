@@ -64,10 +64,12 @@ Error *check_set_operand(const Scope *scope, const Syntax *syntax, Position posi
         return FAIL_AT(scope->binder, position, SQLSTATE_FEATURE_NOT_SUPPORTED,
                        "set-returning functions are not allowed in %s",
                        is_case ? "CASE" : "COALESCE");
-    if (syntax->kind == SYNTAX_NULLIF || syntax->kind == SYNTAX_IS_DISTINCT)
+    if (syntax->kind == SYNTAX_NULLIF)
         return FAIL_AT(scope->binder, syntax->position, SQLSTATE_DATATYPE_MISMATCH,
-                       "%s must not return a set",
-                       syntax->kind == SYNTAX_NULLIF ? "NULLIF" : "IS DISTINCT FROM");
+                       "NULLIF must not return a set");
+    if (syntax->select || (syntax->kind == SYNTAX_OPERATOR && row_binder(syntax)))
+        return FAIL_AT(scope->binder, syntax->position, SQLSTATE_DATATYPE_MISMATCH,
+                       "row comparison operator must not return a set");
     return NULL;
 }
 

@@ -52,17 +52,38 @@ static Error *collect_into_array(Binder *binder, const Syntax *syntax, BoundSele
     return NULL;
 }
 
+/* BIND-20: x LIKE ANY (SELECT y) is true = ANY (SELECT x LIKE y). */
+static Error *move_operator_inside(Scope *scope, const Syntax *syntax, ExprSet *outer_values,
+                                   Term *value, Term *output)
+{
+    Binder *binder = scope->binder;
+    Scope inner = {.binder = binder, .parent = scope, .outer_values = outer_values};
+    Term operands[] = {*value, *output};
+    if (value->expr->kind != EXPR_CONSTANT)
+        operands[0].expr = scope_carry_inward(&inner, scope, value->expr, value->position);
+    Syntax sign = {.kind = SYNTAX_OPERATOR, .text = syntax->text, .position = syntax->position};
+    TRY(make_operator(&inner, &sign, (TermList){.items = operands, .count = COUNT_OF(operands)},
+                      &output->expr));
+    if (term_type(*output) != TYPE_BOOLEAN)
+        return FAIL_AT(binder, syntax->position, SQLSTATE_DATATYPE_MISMATCH,
+                       "row comparison operator must yield type boolean, not type %s",
+                       type_name(term_type(*output)));
+    value->expr = expr_boolean(binder->arena, true);
+    return NULL;
+}
+
 /* x < ALL (...) becomes NOT (x >= ANY (...)). Either side may need a cast. */
-static Error *shape_any(Scope *scope, const Syntax *syntax, BoundSelect *bound, Expr *shape)
+static Error *shape_any(Scope *scope, const Syntax *syntax, ExprSet *outer_values,
+                        BoundSelect *bound, Expr *shape)
 {
     const Binder *binder = scope->binder;
     Term value = {0};
     TRY(bind_term(scope, syntax->operands.items[0], &value));
     TRY(check_width(binder, syntax, bound->output.count));
-    if (!comparison_named(syntax->text, &shape->comparison))
-        return error_at(
-            syntax->position,
-            error_unsupported(binder->arena, "operator %s with ANY or ALL", syntax->text));
+    if (!comparison_named(syntax->text, &shape->comparison)) {
+        TRY(move_operator_inside(scope, syntax, outer_values, &value, &bound->output.items[0]));
+        shape->comparison = COMPARE_EQUAL;
+    }
     TRY(make_comparable(binder, shape->comparison, syntax->position, &value,
                         &bound->output.items[0]));
     if (syntax->kind == SYNTAX_ALL)
@@ -171,7 +192,7 @@ static Error *bind_new_subquery(Scope *scope, const Syntax *syntax, const Expr *
     if (syntax->kind == SYNTAX_SUBQUERY || syntax->kind == SYNTAX_ARRAY_SUBQUERY)
         TRY(shape_scalar(scope, syntax, &bound, &shape));
     else if (syntax->kind != SYNTAX_EXISTS)
-        TRY(shape_any(scope, syntax, &bound, &shape));
+        TRY(shape_any(scope, syntax, &outer_values, &bound, &shape));
     TRY(add_subquery(binder, &bound, outer_values.members, &shape));
 
     *result = expr_new(binder->arena, shape);

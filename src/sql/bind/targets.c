@@ -229,13 +229,27 @@ Error *bind_group_key(Scope *scope, const Syntax *item, TargetList *targets, uin
     return NULL;
 }
 
-/* How many of the leading sort keys are among the targets of DISTINCT ON. */
-static size_t count_leading(Ordering ordering, Bitset keys)
+static Error *report_misplaced_key(const Binder *binder, Position position)
 {
-    size_t count = 0;
-    while (count < ordering.count && bitset_contains(keys, ordering.items[count].column))
-        count++;
-    return count;
+    return FAIL_AT(binder, position, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                   "SELECT DISTINCT ON expressions must match initial ORDER BY expressions");
+}
+
+/* `written` has a position for each target that is among the keys, and 0 for the rest. */
+static Error *check_keys_lead(const Binder *binder, Ordering ordering, IndexList keys,
+                              Position *written)
+{
+    bool has_skipped = false;
+    EACH(key, ordering) {
+        if (has_skipped && written[key->column])
+            return report_misplaced_key(binder, written[key->column]);
+        has_skipped |= !written[key->column];
+        written[key->column] = 0;
+    }
+    EACH(key, keys)
+        if (has_skipped && written[*key])
+            return report_misplaced_key(binder, written[*key]);
+    return NULL;
 }
 
 /* QUERY-7 */
@@ -243,28 +257,18 @@ Error *bind_distinct_on(Scope *scope, const Select *select, TargetList *targets,
                         IndexList *keys)
 {
     Arena *arena = scope->binder->arena;
-    Bitset key_set = {0};
-    IndexList positions = {0};
+    if (select->distinct_on.count == 0)
+        return NULL;
+    Position *written = NEW_ARRAY(arena, Position, targets->all.count + select->distinct_on.count);
     EACH(item, select->distinct_on) {
         TargetSearch search = {
             .scope = scope, .targets = targets, .is_distinct_on = true, .item = *item};
         TRY(find_target(&search));
         uint32_t key = (uint32_t)(search.found - targets->all.items);
-        if (bitset_contains(key_set, key))
-            continue;
-        key_set = bitset_with(arena, key_set, key);
-        APPEND(arena, keys, key);
-        APPEND(arena, &positions, (*item)->start);
+        if (!written[key]) {
+            written[key] = (*item)->start;
+            APPEND(arena, keys, key);
+        }
     }
-
-    size_t leading = count_leading(ordering, key_set);
-    Bitset placed = {0};
-    for (size_t i = 0; i < leading; i++)
-        placed = bitset_with(arena, placed, ordering.items[i].column);
-    for (size_t i = 0; i < keys->count && leading < ordering.count; i++)
-        if (!bitset_contains(placed, keys->items[i]))
-            return FAIL_AT(scope->binder, positions.items[i], SQLSTATE_INVALID_COLUMN_REFERENCE,
-                           "SELECT DISTINCT ON expressions must match initial ORDER BY "
-                           "expressions");
-    return NULL;
+    return check_keys_lead(scope->binder, ordering, *keys, written);
 }
