@@ -247,11 +247,17 @@ static int compare_windows(const void *left_item, const void *right_item, void *
     return THREE_WAY(right->ordering.count, left->ordering.count);
 }
 
+static ColumnId column_at(ColumnList columns, uint32_t position)
+{
+    ASSERT(position < columns.count);
+    return columns.items[position];
+}
+
 static ColumnList columns_at(Arena *arena, IndexList positions, ColumnList columns)
 {
     ColumnList chosen = LIST_COPY(arena, positions);
     EACH(column, chosen)
-        *column = columns.items[*column];
+        *column = column_at(columns, *column);
     return chosen;
 }
 
@@ -262,18 +268,18 @@ static Window window_over(Arena *arena, const WindowDefinition *definition, Colu
     window.partition = columns_at(arena, window.partition, columns);
     window.ordering = LIST_COPY(arena, window.ordering);
     EACH(key, window.ordering)
-        key->column = columns.items[key->column];
+        key->column = column_at(columns, key->column);
 
     Frame frame = definition->frame;
     for (FrameSide side = 0; side < FRAME_SIDE_COUNT; side++) {
         if (frame_has_offset(&frame, side))
-            frame.offsets[side] = columns.items[frame.offsets[side]];
+            frame.offsets[side] = column_at(columns, frame.offsets[side]);
     }
     EACH(call, window.calls) {
         call->frame = frame;
         call->call.arguments = columns_at(arena, call->call.arguments, columns);
         if (call->call.has_filter)
-            call->call.filter = columns.items[call->call.filter];
+            call->call.filter = column_at(columns, call->call.filter);
     }
     return window;
 }
