@@ -25,7 +25,7 @@ struct Arena {
     Heap *heap;
     Block *block; /* the one being filled; NULL until the first allocation */
     size_t used;
-    size_t filled; /* in the older blocks */
+    size_t requested;
     Arena *first_child;
     Arena *next_sibling;
     Arena **link; /* the pointer that leads here from the parent or a sibling */
@@ -72,7 +72,7 @@ void arena_reset(Arena *arena)
         heap_free(arena->heap, older);
     }
     arena->used = 0;
-    arena->filled = 0;
+    arena->requested = 0;
     ASAN_POISON_MEMORY_REGION(kept->data, kept->capacity);
 }
 
@@ -91,7 +91,10 @@ void arena_destroy(Arena *arena)
 
 size_t arena_size(const Arena *arena)
 {
-    return arena->filled + arena->used;
+    size_t size = arena->requested;
+    for (const Arena *child = arena->first_child; child; child = child->next_sibling)
+        size += arena_size(child);
+    return size;
 }
 
 static void add_block(Arena *arena, size_t needed)
@@ -104,7 +107,6 @@ static void add_block(Arena *arena, size_t needed)
     block->capacity = capacity;
     ASAN_POISON_MEMORY_REGION(block->data, capacity);
     arena->block = block;
-    arena->filled += arena->used;
     arena->used = 0;
 }
 
@@ -117,6 +119,7 @@ void *arena_allocate_uninitialized(Arena *arena, size_t size)
 
     void *memory = arena->block->data + arena->used;
     arena->used += needed;
+    arena->requested += size;
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }

@@ -23,7 +23,7 @@ void arena_destroy(Arena *arena);
 /* Frees everything allocated so far, children too, and keeps one block for reuse. */
 void arena_reset(Arena *arena);
 
-/* The bytes handed out, not counting children. It varies by build, so no trace may depend on it. */
+/* The bytes asked of it and its children since their resets, which every build counts alike. */
 size_t arena_size(const Arena *arena);
 
 /* Zeroed memory, aligned to 16 bytes. Never NULL, even for a size of 0. */

@@ -21,13 +21,17 @@ struct Client {
     DistributionMode default_distribution;
     Settings settings; /* that last beyond the open transaction */
     bool has_settings;
+    Arena *arena;
+    PreparedSet *prepared; /* as of the end of its last statement */
+    PreparedSet *marked;   /* may be the same set */
     Call call;
 };
 
 Client *client_open(Cluster *cluster, Arena *arena, Login login)
 {
     Client *client = NEW(arena, Client);
-    *client = (Client){cluster, login, .default_distribution = DISTRIBUTION_AUTO};
+    *client = (Client){cluster, login, .default_distribution = DISTRIBUTION_AUTO, .arena = arena};
+    client->prepared = client->marked = prepared_set_create(arena);
     return client;
 }
 
@@ -52,6 +56,26 @@ void client_move(Client *client, NodeId gateway)
 {
     client_close(client);
     client->login.gateway = gateway;
+}
+
+/* Frees the set that was there, unless it is the client's other one too. */
+static void replace_prepared(Client *client, PreparedSet **place, PreparedSet *set)
+{
+    PreparedSet *old = *place;
+    *place = set;
+    if (old != client->prepared && old != client->marked)
+        prepared_set_destroy(old);
+}
+
+void client_mark_prepared(Client *client)
+{
+    replace_prepared(client, &client->marked, client->prepared);
+}
+
+void client_rewind_prepared(Client *client)
+{
+    ASSERT(!client->session);
+    replace_prepared(client, &client->prepared, client->marked);
 }
 
 NodeId client_gateway(const Client *client)
@@ -98,6 +122,7 @@ static Error *open_session(Client *client, Node *node)
     session_observe_commits(client->session, note_commit, &client->call);
     if (client->has_settings) {
         session_adopt_settings(client->session, &client->settings);
+        session_adopt_prepared(client->session, client->prepared);
         return NULL;
     }
     if (!login->user && !login->database)
@@ -134,6 +159,9 @@ static Error *make_call(Runtime *runtime, void *argument)
     client->status = session_status(client->session);
     client->settings = *session_lasting_settings(client->session);
     client->has_settings = true;
+    const PreparedSet *prepared = session_prepared(client->session);
+    if (prepared_set_version(prepared) != prepared_set_version(client->prepared))
+        replace_prepared(client, &client->prepared, prepared_set_copy(client->arena, prepared));
     return error;
 }
 

@@ -4,7 +4,8 @@
  *
  * A client outlives its gateway. A crash ends the running statement with 40003 if a commit was
  * under way and with 08006 if not. If a transaction was open and idle, the next statement ends with
- * 08006. The one after that gets a new session with the old settings, or 08006 if the node is down.
+ * 08006. The one after that gets a new session with the old settings and prepared statements, or
+ * 08006 if the node is down.
  */
 #pragma once
 
@@ -26,6 +27,10 @@ Client *client_open(Cluster *cluster, Arena *arena, Login login);
 /* These two roll back an open transaction. No statement may be running. */
 void client_close(Client *client);
 void client_move(Client *client, NodeId gateway);
+
+/* Lets a transaction that is replayed prepare the same names again. Rewind just after a move. */
+void client_mark_prepared(Client *client);
+void client_rewind_prepared(Client *client);
 
 NodeId client_gateway(const Client *client);
 

@@ -107,10 +107,17 @@ static Judgement judge_output(Arena *arena, const Expectation *expectation, cons
     return judgement;
 }
 
+/* As a record's first line gives it, if that gives one. */
+static const char *position_text(Arena *arena, const Record *record, uint32_t position)
+{
+    return record->expectation.position && position ? arena_format(arena, " at=%u", position) : "";
+}
+
 static Judgement judge_error(Arena *arena, const Record *record, const Error *error)
 {
     const char *sqlstate = record->expectation.sqlstate;
     const char *pattern = record->expectation.pattern;
+    uint32_t position = record->expectation.position;
 
     /* TEST-7: the refusal says nothing of the error that the record is about. */
     if (!sqlstate && !pattern && error_is(error, SQLSTATE_FEATURE_NOT_SUPPORTED)) {
@@ -119,22 +126,26 @@ static Judgement judge_error(Arena *arena, const Record *record, const Error *er
         return (Judgement){.grade = GRADE_SKIPPED, .summary = bytes_of_text(summary)};
     }
     if (error && (!sqlstate || error_is(error, sqlstate)) &&
+        (!position || position == error->position) &&
         (!pattern || message_matches(error->message, pattern)))
         return passed;
 
-    const char *expected =
-        arena_format(arena, "error%s%s%s%s", sqlstate ? " " : "", sqlstate ? sqlstate : "",
-                     pattern ? ": " : "", pattern ? pattern : "");
+    const char *expected = arena_format(
+        arena, "error%s%s%s%s%s", sqlstate ? " " : "", sqlstate ? sqlstate : "",
+        position_text(arena, record, position), pattern ? ": " : "", pattern ? pattern : "");
     if (!error)
         return text_mismatch(arena, "unexpected success", expected, "ok");
 
     Bytes message = bytes_of_text(error->message);
     Bytes first_line = pattern ? take_line(&message) : (Bytes){0};
-    Judgement judgement = text_mismatch(arena, "wrong error", expected, error_text(arena, error));
+    const char *found_position = position_text(arena, record, error->position);
+    const char *actual =
+        arena_format(arena, "error %s%s: %s", error->sqlstate, found_position, error->message);
+    Judgement judgement = text_mismatch(arena, "wrong error", expected, actual);
     judgement.remedy = REMEDY_HEADER;
     judgement.replacement = without_trailing_blanks(
-        bytes_of_text(arena_format(arena, "%s error %s %.*s", record->type->name, error->sqlstate,
-                                   BYTES_ARGUMENTS(first_line))));
+        bytes_of_text(arena_format(arena, "%s error %s%s %.*s", record->type->name, error->sqlstate,
+                                   found_position, BYTES_ARGUMENTS(first_line))));
     return judgement;
 }
 

@@ -47,6 +47,7 @@ static void judges_errors(void **state)
         {"statement error", "is ambiguous", "42883", GRADE_FAILED},
         {"statement error 42703", NULL, "42883", GRADE_FAILED},
         {"statement error 42883 ^f\\(", NULL, "42883", GRADE_FAILED},
+        {"statement error 42883 at=8", NULL, "42883", GRADE_FAILED},
         {"statement error g(", NULL, "42883", GRADE_FAILED},
         {"statement error", NULL, "0A000", GRADE_SKIPPED},
         {"statement error 0A000", NULL, "0A000", GRADE_PASSED},

@@ -52,6 +52,7 @@ static const char *const refusals[][2] = {
     {"statement eror\nSELECT 1", "1: \"statement\" must be followed by ok, error or count; did"},
     {"statement ok now\nSELECT 1", "1: unexpected \"now\""},
     {"statement count -1\nSELECT 1", "1: \"statement count\" must be followed by a number"},
+    {"statement error 42703 at=0\nSELECT 1", "1: at= needs a position"},
     {"statement error pgcode x\nSELECT 1", "1: pgcode needs a SQLSTATE"},
     {"statement error a\nSELECT 1\n----\nb", "1: the message is given both"},
     {"statement ok\n\nSELECT 1", "1: \"statement\" needs SQL"},

@@ -36,7 +36,20 @@ static const char *as_sqlstate(Arena *arena, Bytes word)
     return is_code ? code : NULL;
 }
 
-/* TEST-6: `[[pgcode] SQLSTATE] [PATTERN]` */
+static Error *read_position(Arena *arena, Bytes *rest, Expectation *expectation)
+{
+    Bytes key = bytes_of_text("at=");
+    uint64_t position = 0;
+    if (!bytes_start_with(*rest, key))
+        return NULL;
+    if (!word_to_number(bytes_after(take_word(rest), key.size), &position) || position < 1 ||
+        position > UINT32_MAX)
+        return MALFORMED(arena, "at= needs a position in the SQL, in characters from 1");
+    expectation->position = (uint32_t)position;
+    return NULL;
+}
+
+/* TEST-6: `[[pgcode] SQLSTATE] [at=POSITION] [PATTERN]` */
 static Error *read_error(Arena *arena, Bytes rest, Expectation *expectation)
 {
     Bytes after_code = rest;
@@ -52,6 +65,7 @@ static Error *read_error(Arena *arena, Bytes rest, Expectation *expectation)
     else if (promises_code)
         return MALFORMED(arena, "pgcode needs a SQLSTATE, such as 42P01");
 
+    TRY(read_position(arena, &rest, expectation));
     Bytes driver_prefix = bytes_of_text("pq: ");
     if (bytes_start_with(rest, driver_prefix))
         rest = bytes_after(rest, driver_prefix.size);

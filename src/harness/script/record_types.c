@@ -31,6 +31,7 @@ static const RecordType types[] = {
 
     {"session", session_read, .perform = session_perform},
     {"start", start_read, start_perform, .has_sql = true, .finish = start_note},
+    {"cache", cache_read, cache_perform, .has_sql = true},
     {"waiting", waiting_read, .perform = waiting_perform},
 
     {"client", client_read, client_perform, .has_sql = true, .finish = client_read_transactions},

@@ -36,6 +36,7 @@ typedef struct Expectation {
     uint64_t count;
     const char *sqlstate; /* of an error, or NULL for any */
     const char *pattern;  /* of its message, or NULL for any */
+    uint32_t position;    /* of an error, or 0 for any */
     const char *types;    /* a letter for each column */
     SortMode sort;
     const char *label;       /* shared by queries that must agree, or NULL */

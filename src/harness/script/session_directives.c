@@ -2,6 +2,7 @@
 
 #include "harness/script/arguments.h"
 #include "harness/script/driver.h"
+#include "harness/script/judge_rows.h"
 #include "harness/script/sql_records.h"
 #include "harness/script/words.h"
 
@@ -65,6 +66,12 @@ static Error *read_session_name(Arena *arena, const Script *script, Bytes rest,
 
 Error *start_read(Arena *arena, Script *script, Bytes rest, Record *record)
 {
+    return read_session_name(arena, script, rest, false, record);
+}
+
+Error *cache_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    record->expectation.kind = EXPECT_OUTPUT;
     return read_session_name(arena, script, rest, false, record);
 }
 
@@ -179,6 +186,39 @@ Outcome named_session_run(Driver *driver, Arena *arena, const Record *record)
     if (error && !error_is_internal(outcome.error))
         outcome.error = error;
     return outcome;
+}
+
+static void format_cache_outcomes(Buffer *out, const StatementResult *last)
+{
+    LIST(CacheOutcome) outcomes = {0};
+    for (const StatementResult *result = last; result; result = result->previous)
+        APPEND(out->arena, &outcomes, result->cache);
+    for (size_t i = outcomes.count; i-- > 0;) {
+        if (outcomes.items[i] == CACHE_HIT)
+            buffer_append_text(out, "hit\n");
+        else if (outcomes.items[i] != CACHE_UNUSED)
+            buffer_format(out, "miss: %s\n", cache_miss_cause(outcomes.items[i]));
+    }
+}
+
+static Error *print_cache(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    *outcome = named_session_run(driver, arena, record);
+    Buffer output = {.arena = arena};
+    format_cache_outcomes(&output, &outcome->result);
+    if (!outcome->error && outcome->result.rows) {
+        BytesList rows = rows_for_reading(arena, &record->expectation, &outcome->result);
+        join_parts(&output, rows, "\n");
+    }
+    outcome->output = buffer_bytes(&output);
+    return outcome->error;
+}
+
+/* CACHE-9 */
+Error *cache_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    TRY(driver_prepare_tables(driver, arena, record));
+    return driver_perform_plainly(driver, arena, record, print_cache, outcome);
 }
 
 /* TEST-39: one that ends may have let another go on, which then gets its own while. */

@@ -1,4 +1,5 @@
-/* Named sessions: `session`, `start` and `waiting`, and the records after `on` and `await`. */
+/* Named sessions: `session`, `start`, `waiting`, `cache`, and the records after `on` and `await`.
+ */
 #pragma once
 
 #include "harness/script/client.h"
@@ -7,6 +8,7 @@
 HeaderReader session_read;
 HeaderReader start_read;
 HeaderReader waiting_read;
+HeaderReader cache_read;
 RecordFinisher start_note;
 
 /* Gives a statement or a query to the session that the `on` or `await` before it names. */
@@ -30,6 +32,7 @@ typedef LIST(NamedClient) NamedClientList;
 Performer session_perform;
 Performer start_perform;
 Performer waiting_perform;
+Performer cache_perform;
 
 /* Of a statement or a query that has a named session. */
 Outcome named_session_run(Driver *driver, Arena *arena, const Record *record);

@@ -1,7 +1,5 @@
 #include "server/session/block.h"
 
-#include "server/session/set_role.h"
-
 Error *block_enter(Execution *execution, bool will_only_read)
 {
     Session *session = execution->session;
@@ -98,16 +96,21 @@ static const char *late_change(Characteristics current, TransactionMode mode)
 }
 
 /* SESSION-10 */
-static Error *set_modes(const Execution *execution, const Statement *statement)
+Error *block_set_mode(const Execution *execution, TransactionMode mode)
 {
     Session *session = execution->session;
-    EACH(mode, statement->modes) {
-        const char *change = late_change(session->block.characteristics, *mode);
-        if (change && session->transaction)
-            return error_new(execution->arena, SQLSTATE_ACTIVE_SQL_TRANSACTION,
-                             "%s before any query", change);
-        characteristics_set(&session->block.characteristics, *mode);
-    }
+    const char *change = late_change(session->block.characteristics, mode);
+    if (change && session->transaction)
+        return error_new(execution->arena, SQLSTATE_ACTIVE_SQL_TRANSACTION, "%s before any query",
+                         change);
+    characteristics_set(&session->block.characteristics, mode);
+    return NULL;
+}
+
+static Error *set_modes(const Execution *execution, const Statement *statement)
+{
+    EACH(mode, statement->modes)
+        TRY(block_set_mode(execution, *mode));
     return NULL;
 }
 
@@ -155,42 +158,27 @@ Error *block_run_end(const Execution *execution, const Statement *statement)
     return NULL;
 }
 
-static void keep_unless_local(const Execution *execution, const Statement *statement,
-                              Settings after_commit)
+void block_warn_if_alone(const Execution *execution, const char *command)
 {
-    if (!statement->is_local)
-        execution->session->block.settings_after_commit = after_commit;
-    else if (execution->is_alone)
-        execution->result->warning = report_no_block(execution, "SET LOCAL");
-}
-
-/* SESSION-11 */
-Error *block_run_set(const Execution *execution, const Statement *statement)
-{
-    Block *block = &execution->session->block;
-    Settings after_commit = block->settings_after_commit;
-    ObjectId role = NO_OBJECT;
-    TRY(find_role_to_become(execution, statement, &role));
-    TRY(settings_set(&block->settings, execution->arena, statement, role));
-    TRY(settings_set(&after_commit, execution->arena, statement, role));
-    keep_unless_local(execution, statement, after_commit);
-    if (statement->values.count == 0)
-        execution->result->command = "RESET";
-    return NULL;
+    if (execution->is_alone)
+        execution->result->warning = report_no_block(execution, command);
 }
 
 Error *block_run_set_transaction(const Execution *execution, const Statement *statement)
 {
-    if (execution->is_alone)
-        execution->result->warning = report_no_block(execution, "SET TRANSACTION");
+    block_warn_if_alone(execution, "SET TRANSACTION");
     return set_modes(execution, statement);
 }
 
 Error *block_run_set_characteristics(const Execution *execution, const Statement *statement)
 {
-    Settings after_commit = execution->session->block.settings_after_commit;
-    EACH(mode, statement->modes)
-        characteristics_set(&after_commit.characteristics, *mode);
-    keep_unless_local(execution, statement, after_commit);
+    Block *block = &execution->session->block;
+    EACH(mode, statement->modes) {
+        characteristics_set(&block->settings.characteristics, *mode);
+        if (!statement->is_local)
+            characteristics_set(&block->settings_after_commit.characteristics, *mode);
+    }
+    if (statement->is_local)
+        block_warn_if_alone(execution, "SET LOCAL");
     return NULL;
 }

@@ -21,9 +21,14 @@ void block_fail(Session *session);
 /* Rolls back to a moment at which the session's transaction had not begun. */
 void block_rewind(Session *session, const Block *earlier);
 
+/* Of the current transaction. 25001 if that comes too late. */
+Error *block_set_mode(const Execution *execution, TransactionMode mode);
+
+/* For a command whose effect ends with its transaction. */
+void block_warn_if_alone(const Execution *execution, const char *command);
+
 /* The statements. */
 Error *block_run_begin(const Execution *execution, const Statement *statement);
 Error *block_run_end(const Execution *execution, const Statement *statement);
-Error *block_run_set(const Execution *execution, const Statement *statement);
 Error *block_run_set_transaction(const Execution *execution, const Statement *statement);
 Error *block_run_set_characteristics(const Execution *execution, const Statement *statement);

@@ -4,6 +4,7 @@
 #include "server/session/block.h"
 #include "server/session/definition.h"
 #include "server/session/retry.h"
+#include "server/session/set.h"
 
 /* The last moment of this call at which no transaction was open. */
 typedef struct Restart {
@@ -27,6 +28,7 @@ typedef struct Sequence {
 static void mark_restart(Sequence *sequence)
 {
     Session *session = sequence->session;
+    prepared_set_settle(session->prepared);
     sequence->restart = (Restart){arena_create_child(sequence->arena), sequence->position,
                                   session->block, sequence->previous};
 }
@@ -40,8 +42,11 @@ static Execution start_attempt(Sequence *sequence)
 {
     Session *session = sequence->session;
     StatementResult *result = sequence->result;
+    Command *command = &sequence->commands.items[sequence->position];
+    if (command->refine)
+        command->refine(command, session);
     *result = (StatementResult){
-        .command = sequence->commands.items[sequence->position].tag,
+        .command = command->tag,
         .conventions = session->block.settings.conventions,
         .previous = sequence->previous,
         .was_distributed = result->was_distributed,
@@ -69,6 +74,8 @@ static Error *attempt(const Sequence *sequence, Execution *execution)
         TRY(block_enter(execution, command->access == ACCESS_READ && is_last &&
                                        block->status == TRANSACTION_IDLE));
     TRY(command->work(execution, command->context));
+    if (settings_hide_warnings(&block->settings))
+        execution->result->warning = NULL;
 
     if (execution->transaction && sequence->restart.arena && !execution->is_unrepeatable &&
         sequence->retry.count == 0 && fault_fires(sequence->retry.runtime, "session/restart"))
@@ -88,6 +95,7 @@ static bool prepare_retry(Sequence *sequence, const Execution *failed, const Err
 
     if (restart->arena) {
         block_rewind(sequence->session, &restart->block);
+        prepared_set_rewind(sequence->session->prepared);
         sequence->position = restart->position;
         sequence->previous = restart->previous;
     }
@@ -127,8 +135,8 @@ static Error *fail(const Sequence *sequence, Error *error)
     return error;
 }
 
-Error *command_run_all(Session *session, Arena *arena, CommandList commands,
-                       StatementResult *result)
+static Error *run_sequence(Session *session, Arena *arena, CommandList commands,
+                           StatementResult *result)
 {
     Sequence sequence = {
         .session = session, .arena = arena, .commands = commands, .result = result};
@@ -151,6 +159,15 @@ Error *command_run_all(Session *session, Arena *arena, CommandList commands,
         }
     }
     return NULL;
+}
+
+Error *command_run_all(Session *session, Arena *arena, CommandList commands,
+                       StatementResult *result)
+{
+    Error *error = run_sequence(session, arena, commands, result);
+    prepared_set_settle(session->prepared);
+    query_cache_drop_draft(session->cache);
+    return error;
 }
 
 Error *command_run_one(Session *session, Arena *arena, Command command, StatementResult *result)

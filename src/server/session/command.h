@@ -16,6 +16,9 @@ typedef struct Command {
     Access access;
     Work *work;
     void *context;
+    /* If not NULL, called before each attempt to set a tag and an access that depend on the
+     * session. */
+    void (*refine)(struct Command *command, const Session *session);
 } Command;
 
 typedef LIST(Command) CommandList;

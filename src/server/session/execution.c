@@ -5,8 +5,8 @@
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/fiber.h"
+#include "server/session/prepare.h"
 #include "server/session/retry.h"
-#include "sql/bind/bind.h"
 #include "sql/opt/optimize.h"
 
 #define PHASE_COST (20 * MICROSECONDS)
@@ -16,6 +16,11 @@ static void start_phase(Runtime *runtime, const char *phase)
     fault_delay(runtime, "session/slow-phase");
     EVENT(runtime, "phase-started", TEXT_FIELD("phase", phase));
     fiber_work(runtime, PHASE_COST);
+}
+
+void execution_start_phase(const Execution *execution, const char *phase)
+{
+    start_phase(execution->services->runtime, phase);
 }
 
 static EvaluationContext evaluation_context(const Session *session)
@@ -121,8 +126,10 @@ Error *execution_parse(Session *session, Arena *arena, const char *sql, Statemen
 
 Error *execution_bind(const Execution *execution, const Statement *statement, BoundStatement *bound)
 {
-    start_phase(execution->services->runtime, "bind");
-    return bind_statement(&execution->evaluation, execution_lookup(execution), statement, bound);
+    Invocation invocation;
+    TRY(invocation_of(execution, statement, &invocation));
+    TRY(invocation_bind(execution, &invocation, execution_lookup(execution), false, bound));
+    return invocation_check_result(&invocation, execution->arena, &bound->query);
 }
 
 Error *execution_optimize(const Execution *execution, const BoundQuery *query, QueryPlan *plan)
@@ -151,9 +158,14 @@ Error *execution_plan(const Execution *execution, const QueryPlan *plan, StepLis
 Error *execution_run_query(const Execution *execution, const BoundQuery *query, const Batch **rows)
 {
     QueryPlan plan;
-    StepList steps;
     TRY(execution_optimize(execution, query, &plan));
-    TRY(execution_plan(execution, &plan, &steps));
+    return execution_run_plan(execution, &plan, rows);
+}
+
+Error *execution_run_plan(const Execution *execution, const QueryPlan *plan, const Batch **rows)
+{
+    StepList steps;
+    TRY(execution_plan(execution, plan, &steps));
     start_phase(execution->services->runtime, "execute");
     QueryOutcome outcome;
     Error *error = run_steps(execution->services->flows, execution->transaction,

@@ -3,6 +3,7 @@
 
 #include "dist/plan/run.h"
 #include "server/session/state.h"
+#include "sql/bind/bind.h"
 #include "sql/bind/relation_name.h"
 #include "sql/parse/parse.h"
 
@@ -44,14 +45,19 @@ Lookup *execution_lookup(const Execution *execution);
 /* For a name that is not SQL: one on the search path, or else "schema.name". */
 Error *execution_find(const Execution *execution, const char *name, FoundRelation *found);
 
-/* The phases, in order. */
+void execution_start_phase(const Execution *execution, const char *phase);
+
+/* The phases, in order, past the query cache. An EXECUTE is bound as its prepared statement. */
 Error *execution_parse(Session *session, Arena *arena, const char *sql, StatementList *statements);
 Error *execution_bind(const Execution *execution, const Statement *statement,
                       BoundStatement *bound);
 Error *execution_optimize(const Execution *execution, const BoundQuery *query, QueryPlan *plan);
 Error *execution_plan(const Execution *execution, const QueryPlan *plan, StepList *steps);
 
-/* Optimizes, plans and runs. */
+/* Plans and runs. */
+Error *execution_run_plan(const Execution *execution, const QueryPlan *plan, const Batch **rows);
+
+/* Optimizes first. */
 Error *execution_run_query(const Execution *execution, const BoundQuery *query, const Batch **rows);
 
 DistributionMode execution_distribution(const Execution *execution);

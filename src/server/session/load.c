@@ -173,6 +173,7 @@ static Error *load_rows(Execution *execution, void *load)
 
 Error *session_load(Session *session, Arena *arena, const Load *load, StatementResult *result)
 {
-    return command_run_one(session, arena, (Command){"COPY", ACCESS_WRITE, load_rows, (void *)load},
+    return command_run_one(session, arena,
+                           (Command){"COPY", ACCESS_WRITE, load_rows, .context = (void *)load},
                            result);
 }

@@ -14,6 +14,8 @@ Session *session_open(const Services *services)
         .default_distribution = DISTRIBUTION_AUTO,
         .transaction_arena = arena_create_child(arena),
         .locks = lock_holder_create(services->locks, arena),
+        .prepared = prepared_set_create(arena),
+        .cache = query_cache_create(arena),
     };
     Identity first = identity_of(FIRST_SUPERUSER, FIRST_DATABASE);
     block_start_as(session, &first);
@@ -48,6 +50,17 @@ void session_adopt_settings(Session *session, const Settings *settings)
 {
     session->block.settings_after_rollback = *settings;
     block_roll_back(session);
+}
+
+const PreparedSet *session_prepared(const Session *session)
+{
+    return session->prepared;
+}
+
+void session_adopt_prepared(Session *session, const PreparedSet *prepared)
+{
+    prepared_set_destroy(session->prepared);
+    session->prepared = prepared_set_copy(session->arena, prepared);
 }
 
 void session_set_default_distribution(Session *session, DistributionMode mode)

@@ -9,6 +9,8 @@
 
 #include "dist/plan/recommend.h"
 #include "kv/txn/transaction.h"
+#include "server/session/cache_outcome.h"
+#include "server/session/prepared.h"
 #include "server/session/settings.h"
 #include "sql/types/batch.h"
 
@@ -25,6 +27,7 @@ typedef struct StatementResult {
     uint32_t written_table_id; /* of a write, or of DDL on one table, else 0 */
     uint64_t rows_written;     /* inserted, updated or deleted */
     const Error *warning;
+    CacheOutcome cache;                     /* of its last attempt; set on failure too */
     const struct StatementResult *previous; /* of the statement before it in the text */
 
     /* These two are of the text so far, and are set on failure too. */
@@ -57,6 +60,10 @@ void session_observe_commits(Session *session, CommitObserver *observer, void *c
 /* The settings that would hold after a rollback, and how a new session takes them over. */
 const Settings *session_lasting_settings(const Session *session);
 void session_adopt_settings(Session *session, const Settings *settings);
+
+/* Likewise for prepared statements, which the new session copies. */
+const PreparedSet *session_prepared(const Session *session);
+void session_adopt_prepared(Session *session, const PreparedSet *prepared);
 
 /* The mode while `SET distsql` has not chosen one. It starts as auto. */
 void session_set_default_distribution(Session *session, DistributionMode mode);

@@ -301,6 +301,49 @@ static void closing_a_session_rolls_back(void **state)
     EXPECT("insert into t values (1)", "INSERT; idle");
 }
 
+/* PREPARE-4, SETTING-6, SETTING-8, SETTING-12 */
+static void statements_about_the_session_have_their_tags(void **state)
+{
+    (void)state;
+    EXPECT("create table t (k int); prepare p as insert into t values (1); execute p",
+           "CREATE TABLE; PREPARE; INSERT; idle");
+    EXPECT("deallocate p; deallocate all; discard plans; reset all; set jit = default; show jit",
+           "DEALLOCATE; DEALLOCATE ALL; DISCARD PLANS; RESET; SET; SHOW 1; idle");
+    EXPECT("set client_min_messages = error; commit; reset all; commit",
+           "SET; COMMIT; RESET; COMMIT (25P01); idle");
+    EXPECT("begin; show is_superuser; set transaction isolation level serializable; commit",
+           "BEGIN; SHOW 1; SET; COMMIT; idle");
+    EXPECT(arena_format(world.arena, "set a.b = '%04000d'; set a.c = '%0100d'", 0, 0),
+           "SET; 54000; idle");
+}
+
+static Error *check_all_settings(Gateway gateway, Arena *arena, void *argument)
+{
+    (void)argument;
+    StatementResult all;
+    StatementResult one;
+    TRY(session_execute(gateway.session, arena, "show all", &all));
+    assert_true(all.rows->row_count > 80);
+    for (size_t row = 0; row < all.rows->row_count; row++) {
+        const char *name = bytes_to_text(arena, all.rows->columns[0].strings[row]);
+        Bytes value = all.rows->columns[1].strings[row];
+        const char *sql = arena_format(arena, "set %s from current; show %s", name, name);
+        Error *error = session_execute(gateway.session, arena, sql, &one);
+        if (error_is(error, SQLSTATE_CANT_CHANGE_RUNTIME_PARAM))
+            continue;
+        TRY(error);
+        assert_true(bytes_equal(one.rows->columns[0].strings[0], value));
+    }
+    return NULL;
+}
+
+/* SETTING-3, SETTING-8 */
+static void every_setting_takes_the_value_that_it_shows(void **state)
+{
+    (void)state;
+    assert_ok(cluster_run(world.cluster, world.arena, 1, 0, check_all_settings, NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -316,6 +359,8 @@ int main(void)
         CLUSTER_TEST(no_flow_is_planned_on_a_dead_node),
         CLUSTER_TEST(without_a_quorum_the_client_hears_in_time),
         CLUSTER_TEST(closing_a_session_rolls_back),
+        CLUSTER_TEST(statements_about_the_session_have_their_tags),
+        CLUSTER_TEST(every_setting_takes_the_value_that_it_shows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

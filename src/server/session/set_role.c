@@ -1,6 +1,6 @@
 #include "server/session/set_role.h"
 
-#include <strings.h>
+#include <string.h>
 
 #include "server/session/block.h"
 #include "sql/catalog/privileges.h"
@@ -37,24 +37,39 @@ static Error *check_becoming(Execution *execution, void *context)
                      becoming->is_for_session ? "session authorization" : "role", role->name);
 }
 
-Error *find_role_to_become(const Execution *execution, const Statement *statement, ObjectId *role)
+static Error *consult_catalog(const Execution *execution, Work *work, void *context)
 {
-    bool is_for_session = strcasecmp(statement->setting, "session_authorization") == 0;
-    *role = NO_OBJECT;
-    if (statement->values.count != 1 ||
-        (!is_for_session && strcasecmp(statement->setting, "role") != 0))
-        return NULL;
-    Becoming becoming = {statement->values.items[0], is_for_session, NO_OBJECT};
-    if (!is_for_session && bytes_equal(bytes_of_text(becoming.name), bytes_of_text("none")))
-        return NULL;
-
+    if (!execution->session->transaction)
+        return execution_transact(execution, work, context);
     Execution inner = *execution;
-    if (execution->session->transaction) {
+    inner.transaction = execution->session->transaction;
+    if (!execution->transaction)
         TRY(block_enter(&inner, false));
-        TRY(check_becoming(&inner, &becoming));
-    } else {
-        TRY(execution_transact(execution, check_becoming, &becoming));
-    }
+    return work(&inner, context);
+}
+
+Error *find_role_to_become(const Execution *execution, const char *name, bool is_for_session,
+                           ObjectId *role)
+{
+    Becoming becoming = {name, is_for_session, NO_OBJECT};
+    if (is_for_session || strcmp(name, "none") != 0)
+        TRY(consult_catalog(execution, check_becoming, &becoming));
     *role = becoming.role;
     return NULL;
+}
+
+typedef struct RoleRead {
+    ObjectId id;
+    const Object **role;
+} RoleRead;
+
+static Error *look_up(Execution *execution, void *context)
+{
+    const RoleRead *read = context;
+    return lookup_role(execution_lookup(execution), read->id, read->role);
+}
+
+Error *read_role(const Execution *execution, ObjectId id, const Object **role)
+{
+    return consult_catalog(execution, look_up, &(RoleRead){id, role});
 }

@@ -1,10 +1,10 @@
-/* The part of SET ROLE and SET SESSION AUTHORIZATION that needs the catalog. */
+/* The part of the settings of roles that needs the catalog. Neither call takes the snapshot. */
 #pragma once
 
 #include "server/session/execution.h"
 
-/*
- * If the statement names a role to become, gives it, or fails if the session may not. Otherwise
- * gives NO_OBJECT. It takes no snapshot for a transaction that has none yet.
- */
-Error *find_role_to_become(const Execution *execution, const Statement *statement, ObjectId *role);
+/* For SET ROLE or SET SESSION AUTHORIZATION. Fails if the session may not. NO_OBJECT for "none". */
+Error *find_role_to_become(const Execution *execution, const char *name, bool is_for_session,
+                           ObjectId *role);
+
+Error *read_role(const Execution *execution, ObjectId id, const Object **role);

@@ -1,54 +1,91 @@
 #include "server/session/settings.h"
 
+#include <string.h>
 #include <strings.h>
 
-static Error *set_distribution(Settings *settings, Arena *arena, const char *value)
+static const char *after(const char *text)
 {
-    if (!value) {
-        settings->has_distribution = false;
-        return NULL;
-    }
-    for (DistributionMode mode = 0; mode < DISTRIBUTION_MODE_COUNT; mode++) {
-        if (strcasecmp(value, distribution_mode_name(mode)) == 0) {
-            settings->distribution = mode;
-            settings->has_distribution = true;
-            return NULL;
-        }
-    }
-    return error_new(
-        arena, SQLSTATE_INVALID_PARAMETER_VALUE,
-        "invalid value for parameter \"distsql\": \"%s\" (use off, auto, on or always)", value);
+    return text + strlen(text) + 1;
 }
 
-/* SESSION-3 */
-Error *settings_set(Settings *settings, Arena *arena, const Statement *set, ObjectId role)
-{
-    const char *name = set->setting;
-    Identity *identity = &settings->identity;
-    if (strcasecmp(name, "search_path") == 0)
-        return identity_set_search_path(identity, arena, set->values);
-    if (conventions_have_setting(name))
-        return conventions_set(&settings->conventions, arena, name, set->values);
+#define EACH_TEXT(name, settings)                                                                  \
+    for (const char *(name) = (settings)->texts; *(name); (name) = after(after(name)))
 
-    if (strcasecmp(name, "distsql") == 0)
-        TRY(set_distribution(settings, arena, set->values.count > 0 ? set->values.items[0] : NULL));
-    else if (strcasecmp(name, "role") == 0)
-        identity->role = role ? role : identity->session_user;
-    else if (strcasecmp(name, "session_authorization") == 0)
-        identity->role = identity->session_user = role ? role : identity->login_user;
-    else
-        return error_unsupported(arena, "the setting \"%s\"", name);
-    if (set->values.count <= 1)
-        return NULL;
-    return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "SET %s takes only one argument",
-                     name);
+const char *settings_text(const Settings *settings, const char *name)
+{
+    EACH_TEXT(kept, settings)
+    {
+        if (strcasecmp(kept, name) == 0)
+            return after(kept);
+    }
+    return NULL;
 }
 
-/* DEFERRABLE asks for a snapshot at which reading cannot fail, and every snapshot is one. */
+static void append_pair(Buffer *texts, const char *name, const char *value)
+{
+    buffer_append(texts, (Bytes){(const uint8_t *)name, strlen(name) + 1});
+    buffer_append(texts, (Bytes){(const uint8_t *)value, strlen(value) + 1});
+}
+
+static void replace_texts(Settings *settings, Buffer *texts)
+{
+    buffer_append_byte(texts, 0);
+    memcpy(settings->texts, texts->data, texts->size);
+}
+
+Error *settings_put_text(Settings *settings, Arena *arena, const char *name, const char *value)
+{
+    Buffer texts = {.arena = arena};
+    EACH_TEXT(kept, settings)
+    {
+        if (strcasecmp(kept, name) != 0)
+            append_pair(&texts, kept, after(kept));
+    }
+    if (value)
+        append_pair(&texts, name, value);
+    if (texts.size >= SETTING_TEXT_BYTES)
+        return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "the session's settings are longer than the limit of %d bytes",
+                         SETTING_TEXT_BYTES);
+    replace_texts(settings, &texts);
+    return NULL;
+}
+
+void settings_reset(Settings *settings, Arena *arena)
+{
+    Buffer texts = {.arena = arena};
+    EACH_TEXT(kept, settings)
+    {
+        if (setting_name_is_custom(kept))
+            append_pair(&texts, kept, "");
+    }
+    Identity identity = identity_of(settings->identity.login_user, settings->identity.database);
+    identity.session_user = settings->identity.session_user;
+    identity.role = settings->identity.role;
+    *settings = (Settings){.identity = identity, .has_role = settings->has_role};
+    replace_texts(settings, &texts);
+}
+
+bool setting_name_is_custom(const char *name)
+{
+    return strchr(name, '.') != NULL;
+}
+
 void characteristics_set(Characteristics *characteristics, TransactionMode mode)
 {
     if (mode_is_isolation_level(mode))
         characteristics->isolation = mode;
     else if (mode == MODE_READ_ONLY || mode == MODE_READ_WRITE)
         characteristics->is_read_only = mode == MODE_READ_ONLY;
+    else
+        characteristics->is_deferrable = mode == MODE_DEFERRABLE;
+}
+
+bool characteristics_have(Characteristics characteristics, TransactionMode mode)
+{
+    if (mode_is_isolation_level(mode))
+        return characteristics.isolation == mode;
+    if (mode == MODE_READ_ONLY || mode == MODE_READ_WRITE)
+        return characteristics.is_read_only == (mode == MODE_READ_ONLY);
+    return characteristics.is_deferrable == (mode == MODE_DEFERRABLE);
 }

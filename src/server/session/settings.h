@@ -9,18 +9,35 @@
 typedef struct Characteristics {
     TransactionMode isolation; /* as asked for; every transaction runs serializable */
     bool is_read_only;
+    bool is_deferrable; /* which asks that reading cannot fail, and it never does */
 } Characteristics;
+
+enum {
+    SETTING_TEXT_BYTES = 4096
+};
 
 /* But for the identity, zeroed is the defaults. */
 typedef struct Settings {
     Identity identity;
+    bool has_role; /* SET ROLE has named one */
     bool has_distribution;
     DistributionMode distribution;
     Characteristics characteristics; /* that each transaction starts with */
     Conventions conventions;
+    char texts[SETTING_TEXT_BYTES]; /* names and values in turn, each ending with a zero */
 } Settings;
 
-/* `role` is the one that the statement names as the role to become, or NO_OBJECT. */
-Error *settings_set(Settings *settings, Arena *arena, const Statement *set, ObjectId role);
+/* For a setting that is kept as text. Names ignore case. NULL stands for no value. */
+const char *settings_text(const Settings *settings, const char *name);
+
+/* 54000 changes nothing. */
+Error *settings_put_text(Settings *settings, Arena *arena, const char *name, const char *value);
+
+/* Everything but the user and the role. A custom setting stays, with an empty value. */
+void settings_reset(Settings *settings, Arena *arena);
+
+/* Such as "app.tenant": one that SET makes up. */
+bool setting_name_is_custom(const char *name);
 
 void characteristics_set(Characteristics *characteristics, TransactionMode mode);
+bool characteristics_have(Characteristics characteristics, TransactionMode mode);

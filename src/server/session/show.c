@@ -53,7 +53,8 @@ Error *session_show(Session *session, Arena *arena, Stage stage, const char *sql
     TRY(execution_parse(session, arena, sql, &statements));
     EACH(statement, statements) {
         StatementResult result;
-        Command command = {"EXPLAIN", ACCESS_READ, show_once, &(Show){stage, *statement, out}};
+        Command command = {"EXPLAIN", ACCESS_READ, show_once,
+                           .context = &(Show){stage, *statement, out}};
         if (stage == STAGE_PARSE)
             statement_format(out, *statement);
         else

@@ -1,6 +1,7 @@
 /* A session's own state. Private to this folder. */
 #pragma once
 
+#include "server/session/query_cache.h"
 #include "server/session/services.h"
 #include "server/session/settings.h"
 
@@ -28,5 +29,7 @@ struct Session {
     Transaction *transaction; /* NULL until a statement of the block needs data */
     Arena *transaction_arena;
     LockHolder *locks;
+    PreparedSet *prepared;
+    QueryCache *cache;
     OnlineBuild *build; /* of the running statement, or NULL */
 };

@@ -3,37 +3,10 @@
 #include "server/session/analyze.h"
 #include "server/session/block.h"
 #include "server/session/definition.h"
+#include "server/session/prepare.h"
+#include "server/session/query.h"
+#include "server/session/set.h"
 #include "sql/parse/ddl.h"
-
-static Error *run_query(const Execution *execution, const Statement *statement)
-{
-    BoundStatement bound;
-    TRY(execution_bind(execution, statement, &bound));
-    if (bound.lock && execution->session->block.characteristics.is_read_only) /* QUERY-9 */
-        return error_new(execution->arena, SQLSTATE_READ_ONLY_SQL_TRANSACTION,
-                         "cannot execute SELECT %s in a read-only transaction", bound.lock);
-    execution->result->column_names = bound.query.output_names;
-    return execution_run_query(execution, &bound.query, &execution->result->rows);
-}
-
-static Error *run_write(const Execution *execution, const Statement *statement)
-{
-    BoundStatement bound;
-    const Batch *rows = NULL;
-    TRY(execution_bind(execution, statement, &bound));
-    TRY(execution_check_writable(execution));
-    bool has_changed = false;
-    TRY(definition_admit_writer(execution, bound.target, &has_changed));
-    if (has_changed)
-        TRY(execution_bind(execution, statement, &bound));
-    TRY(execution_run_query(execution, &bound.query, &rows));
-    StatementResult *result = execution->result;
-    result->written_table_id = bound.write->table->id;
-    result->rows_written = rows->row_count;
-    result->column_names = bound.query.output_names;
-    result->rows = result->column_names.count > 0 ? rows : NULL;
-    return NULL;
-}
 
 static Error *run_definition(const Execution *execution, const Statement *statement)
 {
@@ -55,19 +28,25 @@ static const struct {
     Access access;
     Error *(*run)(const Execution *execution, const Statement *statement);
 } kinds[] = {
-    [STATEMENT_SELECT] = {"SELECT", ACCESS_READ, run_query},
-    [STATEMENT_INSERT] = {"INSERT", ACCESS_WRITE, run_write},
-    [STATEMENT_UPDATE] = {"UPDATE", ACCESS_WRITE, run_write},
-    [STATEMENT_DELETE] = {"DELETE", ACCESS_WRITE, run_write},
+    [STATEMENT_SELECT] = {"SELECT", ACCESS_READ, query_run},
+    [STATEMENT_INSERT] = {"INSERT", ACCESS_WRITE, query_run},
+    [STATEMENT_UPDATE] = {"UPDATE", ACCESS_WRITE, query_run},
+    [STATEMENT_DELETE] = {"DELETE", ACCESS_WRITE, query_run},
     [STATEMENT_BEGIN] = {"BEGIN", ACCESS_NONE, block_run_begin},
     [STATEMENT_START_TRANSACTION] = {"START TRANSACTION", ACCESS_NONE, block_run_begin},
     [STATEMENT_COMMIT] = {"COMMIT", ACCESS_ENDING, block_run_end},
     [STATEMENT_ROLLBACK] = {"ROLLBACK", ACCESS_ENDING, block_run_end},
     [STATEMENT_SET_TRANSACTION] = {"SET", ACCESS_NONE, block_run_set_transaction},
     [STATEMENT_SET_CHARACTERISTICS] = {"SET", ACCESS_NONE, block_run_set_characteristics},
-    [STATEMENT_SET] = {"SET", ACCESS_NONE, block_run_set},
+    [STATEMENT_SET] = {"SET", ACCESS_NONE, set_run},
     [STATEMENT_DDL] = {NULL, ACCESS_WRITE, run_definition},
     [STATEMENT_ANALYZE] = {"ANALYZE", ACCESS_WRITE, run_analyze},
+    [STATEMENT_RESET_ALL] = {"RESET", ACCESS_NONE, set_run_reset_all},
+    [STATEMENT_SHOW] = {"SHOW", ACCESS_NONE, set_run_show},
+    [STATEMENT_PREPARE] = {"PREPARE", ACCESS_READ, prepare_run},
+    [STATEMENT_EXECUTE] = {"EXECUTE", ACCESS_READ, query_run},
+    [STATEMENT_DEALLOCATE] = {"DEALLOCATE", ACCESS_NONE, prepare_run_deallocate},
+    [STATEMENT_DISCARD] = {"DISCARD", ACCESS_NONE, prepare_run_discard},
 };
 
 static Error *run_statement(Execution *execution, void *context)
@@ -76,9 +55,22 @@ static Error *run_statement(Execution *execution, void *context)
     return kinds[statement->kind].run(execution, statement);
 }
 
+/* An earlier statement of the same text may have prepared it. */
+static void refine_execute(Command *command, const Session *session)
+{
+    const Statement *execute = command->context;
+    const Prepared *prepared = prepared_find(session->prepared, execute->name);
+    if (!prepared)
+        return;
+    Command inner = statement_command(prepared_statement(session->services->runtime, prepared));
+    command->tag = inner.tag;
+    command->access = inner.access;
+}
+
 Command statement_command(const Statement *statement)
 {
     ASSERT(statement->kind < COUNT_OF(kinds) && kinds[statement->kind].run);
     const char *tag = statement->ddl ? statement->ddl->tag : kinds[statement->kind].tag;
-    return (Command){tag, kinds[statement->kind].access, run_statement, (void *)statement};
+    return (Command){tag, kinds[statement->kind].access, run_statement, (void *)statement,
+                     statement->kind == STATEMENT_EXECUTE ? refine_execute : NULL};
 }

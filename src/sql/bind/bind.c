@@ -1,9 +1,11 @@
 #include "sql/bind/bind.h"
 
+#include "sql/bind/parameter.h"
 #include "sql/bind/select.h"
 #include "sql/bind/tables.h"
 #include "sql/bind/with.h"
 #include "sql/catalog/privileges.h"
+#include "sql/expr/evaluate.h"
 
 static Error *bind_query(Binder *binder, const Statement *statement, BoundStatement *bound)
 {
@@ -29,7 +31,7 @@ static Error *bind_set(Binder *binder, const Statement *statement, BoundStatemen
     return NULL;
 }
 
-/* Transaction control names nothing, and the session runs it as it was written. */
+/* For a statement that the session runs as it was written. */
 static Error *bind_control(Binder *binder, const Statement *statement, BoundStatement *bound)
 {
     (void)binder;
@@ -52,6 +54,12 @@ static StatementBinder *const binders[] = {
     [STATEMENT_DDL] = bind_ddl,
     [STATEMENT_ANALYZE] = bind_analyze,
     [STATEMENT_SET] = bind_set,
+    [STATEMENT_RESET_ALL] = bind_control,
+    [STATEMENT_SHOW] = bind_control,
+    [STATEMENT_PREPARE] = bind_control,
+    [STATEMENT_EXECUTE] = bind_control,
+    [STATEMENT_DEALLOCATE] = bind_control,
+    [STATEMENT_DISCARD] = bind_control,
 };
 
 static Error *bind_within_with(Binder *binder, const Statement *statement, BoundStatement *bound)
@@ -69,26 +77,70 @@ static Error *check_requirements(const Binder *binder)
 {
     EACH(item, binder->requirements) {
         const Requirement *needed = *item;
-        if (needed->applies)
+        if (needed->applies && !binder_only_describes(binder))
             TRY(check_privileges(binder->lookup, needed->role, needed->object, needed->privilege));
     }
     return NULL;
 }
 
-Error *bind_statement(const EvaluationContext *evaluation, Lookup *lookup,
-                      const Statement *statement, BoundStatement *bound)
+static Binder binder_create(const EvaluationContext *evaluation, Lookup *lookup, BindInputs inputs,
+                            const Statement *statement, BoundStatement *bound)
 {
     *bound = (BoundStatement){0};
-    Binder binder = {
+    return (Binder){
         .arena = lookup->arena,
         .evaluation = evaluation,
         .lookup = lookup,
+        .inputs = inputs,
+        .untyped_mentions = NEW(lookup->arena, TermList),
+        .statement = statement,
         .syntax_depth = statement->depth,
         .query = &bound->query,
         .remaining_expansion =
             MAX_EXPANSION_BASE + MAX_EXPANSION_PER_SQL_BYTE * statement->source.size,
     };
+}
+
+Error *bind_statement(const EvaluationContext *evaluation, Lookup *lookup,
+                      const Statement *statement, BoundStatement *bound)
+{
+    return bind_statement_with(evaluation, lookup, (BindInputs){0}, statement, bound);
+}
+
+Error *bind_statement_with(const EvaluationContext *evaluation, Lookup *lookup, BindInputs inputs,
+                           const Statement *statement, BoundStatement *bound)
+{
+    Binder binder = binder_create(evaluation, lookup, inputs, statement, bound);
     Error *error = bind_within_with(&binder, statement, bound);
+    if (!error)
+        error = parameters_check(&binder);
     bound->lock = binder.lock;
     return error ? error_in_characters(statement->source, error) : check_requirements(&binder);
+}
+
+/* PREPARE-4 */
+Error *bind_execute(const EvaluationContext *evaluation, Lookup *lookup, SettingAccess settings,
+                    const Statement *execute, Parameters *parameters)
+{
+    Arena *arena = lookup->arena;
+    TypeIdList types = parameters->types;
+    if (types.count > 0 && execute->arguments.count != types.count)
+        return error_new(arena, SQLSTATE_SYNTAX_ERROR,
+                         "wrong number of parameters for prepared statement \"%s\"", execute->name);
+
+    BoundStatement unused;
+    Binder binder =
+        binder_create(evaluation, lookup, (BindInputs){.settings = settings}, execute, &unused);
+    const Expr **arguments = NEW_ARRAY(arena, const Expr *, types.count);
+    for (size_t i = 0; i < types.count; i++)
+        TRY(error_in_characters(execute->source,
+                                bind_argument(&binder, execute->arguments.items[i], i + 1,
+                                              types.items[i], &arguments[i])));
+
+    Value *values = NEW_ARRAY(arena, Value, types.count);
+    for (size_t i = 0; i < types.count; i++)
+        TRY(evaluate_scalar(&(Evaluator){.arena = arena, .context = evaluation}, arguments[i],
+                            &values[i]));
+    parameters->values = values;
+    return NULL;
 }

@@ -16,10 +16,33 @@ enum {
     MAX_TABLE_COLUMNS = 1600,
     MAX_TABLE_INDEXES = 256,
     MAX_INDEX_COLUMNS = 32,
+    MAX_PARAMETERS = 65535,
     /* Expression nodes, with shared subtrees counted each time: a base, and more for more text. */
     MAX_EXPANSION_BASE = 1000000,
     MAX_EXPANSION_PER_SQL_BYTE = 4,
 };
+
+/*
+ * With no values the statement is only described: binding fills in the types that are unknown or
+ * missing, checks no privilege, and gives a result that is good only for its output columns.
+ */
+typedef struct Parameters {
+    TypeIdList types;
+    const Value *values;
+} Parameters;
+
+/* How current_setting and set_config reach the session. A NULL value stands for the default. */
+typedef struct SettingAccess {
+    Error *(*read)(const void *context, const char *name, const char **value);
+    Error *(*write)(const void *context, const char *name, const char *value, bool is_local);
+    const void *context;
+} SettingAccess;
+
+/* What a session adds. Any part may be left out, and a statement that needs it then fails. */
+typedef struct BindInputs {
+    Parameters *parameters;
+    SettingAccess settings;
+} BindInputs;
 
 /*
  * Checks privileges too. The result is in the lookup's arena, and borrows from the statement. After
@@ -28,3 +51,11 @@ enum {
  */
 Error *bind_statement(const EvaluationContext *evaluation, Lookup *lookup,
                       const Statement *statement, BoundStatement *bound);
+
+/* The same with a session's inputs. The result borrows from the parameters' values too. */
+Error *bind_statement_with(const EvaluationContext *evaluation, Lookup *lookup, BindInputs inputs,
+                           const Statement *statement, BoundStatement *bound);
+
+/* Gives the parameters, whose types are known, the values of an EXECUTE's arguments. */
+Error *bind_execute(const EvaluationContext *evaluation, Lookup *lookup, SettingAccess settings,
+                    const Statement *execute, Parameters *parameters);

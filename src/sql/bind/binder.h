@@ -14,10 +14,21 @@ typedef struct Requirement {
 
 typedef struct Expansion Expansion;
 
+/* An expression, and where an error about it as a whole should point. */
+typedef struct Term {
+    const Expr *expr;
+    Position position;
+} Term;
+
+typedef LIST(Term) TermList;
+
 typedef struct Binder {
     Arena *arena;
     const EvaluationContext *evaluation;
     Lookup *lookup;
+    BindInputs inputs;
+    TermList *untyped_mentions; /* of parameters, in places that take any type */
+    const Statement *statement;
     BoundQuery *query;
     TextList subquery_names; /* of each subquery's first column */
     size_t from_item_count;
@@ -44,13 +55,10 @@ Requirement *binder_require(Binder *binder, const Object *object, Privilege priv
 #define FAIL_AT(binder, position, sqlstate, ...)                                                   \
     error_at(position, error_new((binder)->arena, sqlstate, __VA_ARGS__))
 
-/* An expression, and where an error about it as a whole should point. */
-typedef struct Term {
-    const Expr *expr;
-    Position position;
-} Term;
-
-typedef LIST(Term) TermList;
+static inline bool binder_only_describes(const Binder *binder)
+{
+    return binder->inputs.parameters && !binder->inputs.parameters->values;
+}
 
 ColumnId binder_add_column(Binder *binder, const char *qualifier, const char *name, Type type);
 const Expr *binder_column(const Binder *binder, ColumnId column);

@@ -131,6 +131,7 @@ typedef struct BoundQuery {
     TextList output_names;
     bool reads_clock; /* a literal such as 'today' has been read, so it must be bound anew each time
                        */
+    bool reads_settings; /* current_setting or set_config became a constant */
 } BoundQuery;
 
 typedef enum BoundKind {

@@ -163,6 +163,7 @@ Error *bind_call_among(Scope *scope, const Syntax *syntax, FunctionList overload
 {
     TermList arguments = {0};
     TRY(bind_arguments(scope, syntax, &arguments));
-    TRY(make_call(scope->binder, syntax, overloads, arguments, result));
+    TRY(is_setting_call(syntax) ? bind_setting_call(scope, syntax, arguments, result)
+                                : make_call(scope->binder, syntax, overloads, arguments, result));
     return check_plain_call(scope->binder, syntax);
 }

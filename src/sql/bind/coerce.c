@@ -1,5 +1,7 @@
 #include "sql/bind/coerce.h"
 
+#include "sql/bind/parameter.h"
+
 bool can_coerce(TypeId from, TypeId to, CastContext context)
 {
     return from == TYPE_UNKNOWN || from == to || cast_context(from, to) <= context;
@@ -16,6 +18,8 @@ TypeIdList term_types(const Binder *binder, TermList terms)
 /* BIND-2 */
 static Error *read_literal(const Binder *binder, Term *term, Type type)
 {
+    if (term_is_parameter(*term))
+        return parameter_infer(binder, term, type.id);
     const EvaluationContext *context = binder->evaluation;
     Value value = term->expr->value;
     if (!value.is_null) {

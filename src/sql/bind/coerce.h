@@ -1,4 +1,4 @@
-/* PostgreSQL's rules for making types agree. A term of TYPE_UNKNOWN is always a literal. */
+/* PostgreSQL's rules for making types agree. A term of TYPE_UNKNOWN is a literal or a parameter. */
 #pragma once
 
 #include "sql/bind/binder.h"

@@ -1,5 +1,5 @@
 /* Comparisons, and the constructs that are defined by them (BIND-6). */
-#include "sql/bind/expression.h"
+#include "sql/bind/parameter.h"
 
 static Error *choose_operator(const Binder *binder, Comparison comparison, Position position,
                               TypeId *left, TypeId *right)
@@ -71,7 +71,8 @@ static Error *make_range(const Binder *binder, const Syntax *syntax, Term value,
     const Expr *above = NULL;
     const Expr *below = NULL;
     TRY(compare_within(binder, syntax, COMPARE_GREATER_OR_EQUAL, value, low, &above));
-    TRY(compare_within(binder, syntax, COMPARE_LESS_OR_EQUAL, value, high, &below));
+    TRY(compare_within(binder, syntax, COMPARE_LESS_OR_EQUAL, mention_again(binder, value), high,
+                       &below));
     *result = expr_and(binder->arena, binder_pair(binder, above, below));
     return NULL;
 }

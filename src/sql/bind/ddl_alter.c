@@ -127,7 +127,7 @@ static Error *bind_conversion(const Alter *alter, const Alteration *action, Term
         const ColumnDescriptor *column = &old->columns.items[i];
         APPEND(arena, &named.columns, {column->name, expr_column(arena, column->type, i), NULL});
     }
-    Scope scope = {.binder = alter->draft->binder, .lone_expression = "transform"};
+    Scope scope = {.binder = alter->draft->binder, .lone_expression = "transform expression"};
     scope.visible.columns = named.columns;
     APPEND(arena, &scope.visible.tables, &named);
     Syntax itself = {.kind = SYNTAX_COLUMN, .text = action->column.name};

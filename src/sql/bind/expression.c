@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/bind/parameter.h"
 #include "sql/bind/set_call.h"
 
 /* What errors call each construct, without and with its NOT. */
@@ -103,7 +104,7 @@ static Error *bind_is_null(Scope *scope, const Syntax *syntax, const Expr **resu
 {
     Term term = {0};
     TRY(bind_term(scope, syntax->operands.items[0], &term));
-    TRY(coerce_unknown(scope->binder, &term));
+    TRY(coerce_to_any(scope->binder, &term));
     *result = expr_is_null(scope->binder->arena, term.expr);
     return NULL;
 }
@@ -173,6 +174,7 @@ static SyntaxBinder *const binders[] = {
     [SYNTAX_INTEGER] = bind_number,
     [SYNTAX_NUMBER] = bind_number,
     [SYNTAX_STRING] = bind_unknown,
+    [SYNTAX_PARAMETER] = bind_parameter,
     [SYNTAX_COLUMN] = scope_find_column,
     [SYNTAX_STAR] = refuse_star,
     [SYNTAX_OPERATOR] = bind_operator,

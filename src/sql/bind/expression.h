@@ -36,6 +36,8 @@ Error *make_type_call(const Binder *binder, const Syntax *call, TermList argumen
 
 /* call.c */
 SyntaxBinder bind_operator, bind_call;
+Error *report_no_overload(const Binder *binder, const Syntax *syntax, TermList arguments,
+                          bool is_ambiguous);
 
 /* The same for an operator whose operands are bound already. */
 Error *make_operator(Scope *scope, const Syntax *syntax, TermList operands, const Expr **result);
@@ -61,6 +63,11 @@ SyntaxBinder *row_binder(const Syntax *syntax);
 /* session_value.c */
 bool is_session_value(const Syntax *call);
 SyntaxBinder bind_session_value;
+
+/* setting_call.c */
+bool is_setting_call(const Syntax *syntax);
+Error *bind_setting_call(Scope *scope, const Syntax *syntax, TermList arguments,
+                         const Expr **result);
 
 /* comparison.c */
 SyntaxBinder bind_is_distinct, bind_between, bind_in_list, bind_nullif;

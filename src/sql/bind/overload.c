@@ -1,6 +1,8 @@
 /* The steps of "Type Conversion" in PostgreSQL's manual, each of which narrows the candidates. */
 #include "sql/bind/overload.h"
 
+#include "sql/bind/parameter.h"
+
 #include "sql/bind/coerce.h"
 
 typedef bool Match(TypeId argument, TypeId parameter);
@@ -214,7 +216,7 @@ Error *coerce_to_parameters(const Binder *binder, const Function *function, Term
     for (size_t i = 0; i < arguments.count; i++) {
         Term *argument = &arguments.items[i];
         TRY(instantiate(binder->arena, function_parameter(function, i), element, &type));
-        TRY(type == TYPE_ANY ? coerce_unknown(binder, argument) : coerce(binder, argument, type));
+        TRY(type == TYPE_ANY ? coerce_to_any(binder, argument) : coerce(binder, argument, type));
     }
     return NULL;
 }

@@ -171,7 +171,7 @@ Error *bind_closed_select(Scope *scope, const Syntax *subquery, ExprSet *outer_v
 {
     if (scope->lone_expression)
         return FAIL_AT(scope->binder, subquery->position, SQLSTATE_FEATURE_NOT_SUPPORTED,
-                       "cannot use subquery in %s expression", scope->lone_expression);
+                       "cannot use subquery in %s", scope->lone_expression);
     Scope inner = {.binder = scope->binder,
                    .parent = scope,
                    .outer_values = outer_values,

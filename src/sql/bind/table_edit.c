@@ -65,7 +65,8 @@ Error *set_default(Draft *draft, ColumnDescriptor *column, const Syntax *syntax)
     column->default_value = NULL;
     if (!syntax || syntax->kind == SYNTAX_NULL)
         return NULL;
-    Scope scope = {.binder = draft->binder, .lone_expression = "DEFAULT", .is_default = true};
+    Scope scope = {
+        .binder = draft->binder, .lone_expression = "DEFAULT expression", .is_default = true};
     Term term = {0};
     TRY(bind_clause(&scope, "DEFAULT expressions", syntax, &term));
     if (!can_coerce(term_type(term), column->type.id, CAST_ASSIGNMENT))

@@ -29,9 +29,9 @@ static const char *const unbuilt_names[] = {
     "polygon tsrange tstzrange",
     /* The rest. */
     "col_description current_database current_query current_schema current_schemas "
-    "current_setting currval format_type gen_random_uuid "
+    "currval format_type gen_random_uuid "
     "lastval nextval num_nonnulls num_nulls obj_description phraseto_tsquery plainto_tsquery "
-    "array_to_json row_to_json set_config setval to_json to_jsonb to_regclass to_regtype "
+    "array_to_json row_to_json setval to_json to_jsonb to_regclass to_regtype "
     "to_tsquery "
     "to_tsvector version websearch_to_tsquery xmlcomment xmlexists xpath",
 };

@@ -18,6 +18,7 @@ typedef enum SyntaxKind {
     SYNTAX_INTEGER,     /* digits that fit 32 bits, perhaps after a minus sign */
     SYNTAX_NUMBER,      /* any other number */
     SYNTAX_STRING,      /* without its quotes */
+    SYNTAX_PARAMETER,   /* `text`, as in "$1" */
     SYNTAX_COLUMN,      /* schema.qualifier.text */
     SYNTAX_STAR,        /* schema.qualifier.* */
     SYNTAX_OPERATOR,    /* `text` before one operand or between two; LIKE is ~~ */
@@ -251,7 +252,21 @@ typedef enum StatementKind {
     STATEMENT_DDL,     /* `ddl` */
     STATEMENT_ANALYZE, /* `tables` */
     STATEMENT_SET,     /* `setting` to `values`, or to its default if there are none */
+
+    STATEMENT_RESET_ALL,
+    STATEMENT_SHOW,       /* `setting`, which may be "all" */
+    STATEMENT_PREPARE,    /* `inner` as `name`, with `parameter_types` */
+    STATEMENT_EXECUTE,    /* `name`, with `arguments` */
+    STATEMENT_DEALLOCATE, /* `name`, or all if that is NULL */
+    STATEMENT_DISCARD,    /* `discard` */
 } StatementKind;
+
+typedef enum DiscardKind {
+    DISCARD_ALL,
+    DISCARD_PLANS,
+    DISCARD_SEQUENCES,
+    DISCARD_TEMP,
+} DiscardKind;
 
 /* Defined in ddl.h. */
 typedef struct Ddl Ddl;
@@ -259,6 +274,7 @@ typedef struct Ddl Ddl;
 typedef struct Statement {
     StatementKind kind;
     Bytes source;    /* the whole text that positions count in */
+    Bytes text;      /* its own part of that; inside PREPARE, that of the PREPARE */
     size_t depth;    /* of its deepest nesting */
     bool is_chained; /* AND CHAIN */
     bool is_local;   /* SET LOCAL */
@@ -276,4 +292,11 @@ typedef struct Statement {
     LIST(TableName) tables;
     const char *setting;
     TextList values;
+    bool is_reset;        /* a SET that is spelled RESET */
+    bool is_from_current; /* SET ... FROM CURRENT */
+    const char *name;
+    const struct Statement *inner;
+    TypeList parameter_types; /* with no modifiers; TYPE_UNKNOWN for one to be inferred */
+    SyntaxList arguments;
+    DiscardKind discard;
 } Statement;

@@ -95,6 +95,8 @@ Error *convert_transaction_control(const Converter *converter,
                                    const PgQuery__TransactionStmt *control, Statement *statement);
 Error *convert_set_transaction(const Converter *converter, const PgQuery__VariableSetStmt *set,
                                Statement *statement);
+Error *convert_set(Converter *converter, const PgQuery__VariableSetStmt *set, Statement *statement);
+Error *convert_session_statement(Converter *converter, const ParseNode *node, Statement *statement);
 
 /* Refuses a statement that is no DDL either. */
 Error *convert_ddl(Converter *converter, const ParseNode *node, Statement *statement);

@@ -302,6 +302,10 @@ static Error *convert_by_kind(Converter *converter, const ParseNode *node, Synta
     switch (node->node_case) {
     case NODE_KIND(A_CONST):
         return convert_literal(converter, node->a_const, syntax);
+    case NODE_KIND(PARAM_REF):
+        begin(syntax, SYNTAX_PARAMETER, node->param_ref->location);
+        syntax->text = arena_format(converter->arena, "$%d", node->param_ref->number);
+        return NULL;
     case NODE_KIND(COLUMN_REF):
         return convert_column(converter, node->column_ref, syntax);
     case NODE_KIND(A_EXPR):

@@ -1,7 +1,4 @@
 #include "sql/parse/convert.h"
-#include "sql/types/value.h"
-
-#define SET_KIND(kind) PG_QUERY__VARIABLE_SET_KIND__VAR_##kind
 
 static Error *convert_analyze(Converter *converter, const PgQuery__VacuumStmt *analyze,
                               Statement *statement)
@@ -15,43 +12,6 @@ static Error *convert_analyze(Converter *converter, const PgQuery__VacuumStmt *a
         TableName table = {0};
         TRY(convert_table_name(converter, target->relation, &table));
         APPEND(converter->arena, &statement->tables, table);
-    }
-    return NULL;
-}
-
-/* The interval of SET TIME ZONE becomes the text INTERVAL '...', as the setting takes it. */
-static Error *convert_setting_value(Converter *converter, const ParseNode *node, const char **text)
-{
-    const Syntax *syntax = NULL;
-    TRY(convert_expression(converter, node, &syntax));
-    *text = syntax->text;
-    if (syntax->kind != SYNTAX_CAST)
-        return NULL;
-
-    Value value;
-    Buffer literal = {.arena = converter->arena};
-    TRY(value_parse(converter->arena, syntax->type, bytes_of_text(syntax->operands.items[0]->text),
-                    &value));
-    buffer_append_text(&literal, "INTERVAL ");
-    value_format_literal(&literal, TYPE_INTERVAL, &value);
-    *text = buffer_text(&literal);
-    return NULL;
-}
-
-static Error *convert_set(Converter *converter, const PgQuery__VariableSetStmt *set,
-                          Statement *statement)
-{
-    statement->kind = STATEMENT_SET;
-    statement->is_local = set->is_local;
-    if (set->kind == SET_KIND(SET_MULTI))
-        return convert_set_transaction(converter, set, statement);
-    TRY(refuse_if(converter, set->kind == SET_KIND(SET_CURRENT), "SET FROM CURRENT"));
-    TRY(refuse_if(converter, set->kind == SET_KIND(RESET_ALL), "RESET ALL"));
-    statement->setting = arena_copy_text(converter->arena, set->name);
-    for (size_t i = 0; i < set->n_args; i++) {
-        const char *value = NULL;
-        TRY(convert_setting_value(converter, set->args[i], &value));
-        APPEND(converter->arena, &statement->values, value);
     }
     return NULL;
 }
@@ -74,6 +34,12 @@ Error *convert_statement(Converter *converter, const ParseNode *node, Statement 
         return convert_analyze(converter, node->vacuum_stmt, statement);
     case NODE_KIND(VARIABLE_SET_STMT):
         return convert_set(converter, node->variable_set_stmt, statement);
+    case NODE_KIND(VARIABLE_SHOW_STMT):
+    case NODE_KIND(PREPARE_STMT):
+    case NODE_KIND(EXECUTE_STMT):
+    case NODE_KIND(DEALLOCATE_STMT):
+    case NODE_KIND(DISCARD_STMT):
+        return convert_session_statement(converter, node, statement);
     default:
         return convert_ddl(converter, node, statement);
     }

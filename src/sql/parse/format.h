@@ -31,6 +31,7 @@ void with_format(Buffer *out, const With *with);
 void select_format(Buffer *out, const Select *select);
 void write_statement_format(Buffer *out, const Statement *statement);
 void transaction_control_format(Buffer *out, const Statement *statement);
+void session_statement_format(Buffer *out, const Statement *statement);
 void ddl_format(Buffer *out, const Ddl *ddl);
 
 /* As in "TABLE". */

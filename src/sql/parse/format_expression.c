@@ -264,6 +264,7 @@ static void (*const formatters[])(Buffer *out, const Syntax *syntax) = {
     [SYNTAX_INTEGER] = format_literal,
     [SYNTAX_NUMBER] = format_literal,
     [SYNTAX_STRING] = format_literal,
+    [SYNTAX_PARAMETER] = format_literal,
     [SYNTAX_COLUMN] = format_name,
     [SYNTAX_STAR] = format_name,
     [SYNTAX_OPERATOR] = format_operator,

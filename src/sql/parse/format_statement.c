@@ -203,21 +203,6 @@ static void format_analyze(Buffer *out, const Statement *statement)
     }
 }
 
-static void format_set(Buffer *out, const Statement *statement)
-{
-    TextList values = statement->values;
-    if (statement->is_local)
-        format_optional_name(out, "SET LOCAL ", statement->setting);
-    else
-        format_optional_name(out, values.count > 0 ? "SET " : "RESET ", statement->setting);
-    if (statement->is_local && values.count == 0)
-        buffer_append_text(out, " = DEFAULT");
-    for (size_t i = 0; i < values.count; i++) {
-        buffer_append_text(out, i > 0 ? ", " : " = ");
-        buffer_append_quoted(out, bytes_of_text(values.items[i]), '\'');
-    }
-}
-
 void statement_format(Buffer *out, const Statement *statement)
 {
     switch (statement->kind) {
@@ -244,7 +229,13 @@ void statement_format(Buffer *out, const Statement *statement)
         format_analyze(out, statement);
         break;
     case STATEMENT_SET:
-        format_set(out, statement);
+    case STATEMENT_RESET_ALL:
+    case STATEMENT_SHOW:
+    case STATEMENT_PREPARE:
+    case STATEMENT_EXECUTE:
+    case STATEMENT_DEALLOCATE:
+    case STATEMENT_DISCARD:
+        session_statement_format(out, statement);
         break;
     }
     buffer_append_byte(out, '\n');

@@ -36,12 +36,21 @@ size_t skip_packing(const PgQuery__ParseResult *tree,
 int note_sqlstate(int packed_sqlstate) __asm__("__wrap_errcode");
 int library_errcode(int packed_sqlstate) __asm__("__real_errcode");
 
+/* The library gives the last statement no length, unless a semicolon follows it. */
+static Bytes text_of(Bytes source, const PgQuery__RawStmt *raw)
+{
+    size_t start = (size_t)raw->stmt_location;
+    return (Bytes){source.data + start,
+                   raw->stmt_len ? (size_t)raw->stmt_len : source.size - start};
+}
+
 static Error *convert_statements(Parse *parse, const PgQuery__ParseResult *tree)
 {
     Converter *converter = &parse->converter;
     for (size_t i = 0; i < tree->n_stmts; i++) {
         Statement *statement = NEW(converter->arena, Statement);
         statement->source = converter->source;
+        statement->text = text_of(converter->source, tree->stmts[i]);
         converter->deepest = 0;
         TRY(convert_statement(converter, tree->stmts[i]->stmt, statement));
         statement->depth = converter->deepest;
@@ -115,4 +124,13 @@ Error *parse_sql(Runtime *runtime, Arena *arena, const char *sql, StatementList 
                               call_library, &parse);
     *statements = parse.statements;
     return parse.error;
+}
+
+const Statement *parse_again(Runtime *runtime, Arena *arena, Bytes text)
+{
+    StatementList statements = {0};
+    Error *error = parse_sql(runtime, arena, bytes_to_text(arena, text), &statements);
+    ASSERT(!error && statements.count == 1);
+    const Statement *statement = statements.items[0];
+    return statement->kind == STATEMENT_PREPARE ? statement->inner : statement;
 }

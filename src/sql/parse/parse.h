@@ -23,6 +23,12 @@ typedef LIST(const Statement *) StatementList;
  */
 Error *parse_sql(Runtime *runtime, Arena *arena, const char *sql, StatementList *statements);
 
+/* A new tree from a statement's own `text`. That of a PREPARE gives the statement inside it. */
+const Statement *parse_again(Runtime *runtime, Arena *arena, Bytes text);
+
+/* As in "DISCARD ALL". */
+const char *discard_command(const Statement *discard);
+
 /* SQL that parses to the same tree, with every grouping made plain. Ends with a newline. */
 void statement_format(Buffer *out, const Statement *statement);
 

@@ -1,0 +1,27 @@
+/* PREPARE, DEALLOCATE and DISCARD, and what EXECUTE adds to running a statement. */
+#pragma once
+
+#include "server/session/execution.h"
+
+Error *prepare_run(const Execution *execution, const Statement *statement);
+Error *prepare_run_deallocate(const Execution *execution, const Statement *statement);
+Error *prepare_run_discard(const Execution *execution, const Statement *statement);
+
+/* A statement as it is to be bound. */
+typedef struct Invocation {
+    const Statement *statement;
+    Parameters parameters;
+    const Prepared *prepared; /* NULL for a plain statement, which has no parameters */
+} Invocation;
+
+/* Of an EXECUTE, the prepared statement with the arguments' values. Of any other, itself. */
+Error *invocation_of(const Execution *execution, const Statement *statement,
+                     Invocation *invocation);
+
+/* The result is in the lookup's arena. Unless the statement `will_run`, it may change no setting.
+ */
+Error *invocation_bind(const Execution *execution, const Invocation *invocation, Lookup *lookup,
+                       bool will_run, BoundStatement *bound);
+
+/* 0A000 if a prepared statement would now give other columns than it did. */
+Error *invocation_check_result(const Invocation *invocation, Arena *arena, const BoundQuery *query);

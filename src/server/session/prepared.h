@@ -1,0 +1,46 @@
+/* A session's prepared statements. Each is its text and its types; the query cache has the plans.
+ */
+#pragma once
+
+#include "sql/bind/bound.h"
+#include "sql/parse/parse.h"
+
+typedef struct Prepared {
+    const char *name;
+    Bytes text; /* as for parse_again */
+    TypeIdList parameter_types;
+    ColumnInfoList columns; /* of its result, when it was prepared */
+} Prepared;
+
+typedef struct PreparedSet PreparedSet;
+
+/* For all of a session's statements together. */
+enum {
+    MAX_PREPARED_BYTES = 64 << 20
+};
+
+/* It lives in a child of `arena`, until that ends or the set is destroyed. */
+PreparedSet *prepared_set_create(Arena *arena);
+void prepared_set_destroy(PreparedSet *set);
+
+/* A set that shares nothing with this one, and has the same version. */
+PreparedSet *prepared_set_copy(Arena *arena, const PreparedSet *set);
+
+/* Rises with every change. */
+uint64_t prepared_set_version(const PreparedSet *set);
+
+/* NULL if there is none. What it gives stays valid until the set is next settled or rewound. */
+const Prepared *prepared_find(const PreparedSet *set, const char *name);
+
+/* The tree of one that the set has given. */
+const Statement *prepared_statement(Runtime *runtime, const Prepared *prepared);
+
+/* Copies it. 42P05 if the name is taken, and 54000 if the set is full. */
+Error *prepared_add(PreparedSet *set, Arena *arena, const Prepared *prepared);
+
+/* A NULL name removes all. */
+void prepared_remove(PreparedSet *set, const char *name);
+
+/* A rollback undoes no change, but a retry must: it goes back to when the set was last settled. */
+void prepared_set_settle(PreparedSet *set);
+void prepared_set_rewind(PreparedSet *set);

@@ -1,0 +1,50 @@
+#include "server/session/query.h"
+
+#include "server/session/compile.h"
+#include "server/session/definition.h"
+
+/* The result may outlive the plan. */
+static void name_columns(const Execution *execution, const BoundQuery *query)
+{
+    EACH(name, query->output_names)
+        APPEND(execution->arena, &execution->result->column_names,
+               arena_copy_text(execution->arena, *name));
+}
+
+static Error *run_query(const Execution *execution, const Compiled *compiled)
+{
+    const BoundStatement *bound = &compiled->bound;
+    if (bound->lock && execution->session->block.characteristics.is_read_only) /* QUERY-9 */
+        return error_new(execution->arena, SQLSTATE_READ_ONLY_SQL_TRANSACTION,
+                         "cannot execute SELECT %s in a read-only transaction", bound->lock);
+    name_columns(execution, &bound->query);
+    return execution_run_plan(execution, &compiled->plan, &execution->result->rows);
+}
+
+static Error *run_write(const Execution *execution, const Invocation *invocation,
+                        const Compiled *compiled)
+{
+    const Batch *rows = NULL;
+    TRY(execution_check_writable(execution));
+    bool has_changed = false;
+    TRY(definition_admit_writer(execution, compiled->bound.target, &has_changed));
+    if (has_changed)
+        TRY(compile(execution, invocation, &compiled));
+    TRY(execution_run_plan(execution, &compiled->plan, &rows));
+    StatementResult *result = execution->result;
+    result->written_table_id = compiled->bound.write->table->id;
+    result->rows_written = rows->row_count;
+    name_columns(execution, &compiled->bound.query);
+    result->rows = result->column_names.count > 0 ? rows : NULL;
+    return NULL;
+}
+
+Error *query_run(const Execution *execution, const Statement *statement)
+{
+    Invocation invocation;
+    const Compiled *compiled = NULL;
+    TRY(invocation_of(execution, statement, &invocation));
+    TRY(compile(execution, &invocation, &compiled));
+    return compiled->bound.kind == BOUND_WRITE ? run_write(execution, &invocation, compiled)
+                                               : run_query(execution, compiled);
+}

@@ -1,0 +1,79 @@
+/* Prints the statements that act on the session (PARSE-8). */
+#include "sql/parse/format.h"
+
+const char *discard_command(const Statement *discard)
+{
+    static const char *const commands[] = {
+        [DISCARD_ALL] = "DISCARD ALL",
+        [DISCARD_PLANS] = "DISCARD PLANS",
+        [DISCARD_SEQUENCES] = "DISCARD SEQUENCES",
+        [DISCARD_TEMP] = "DISCARD TEMP",
+    };
+    return commands[discard->discard];
+}
+
+static void format_set(Buffer *out, const Statement *statement)
+{
+    TextList values = statement->values;
+    const char *keywords = statement->is_local ? "SET LOCAL " : "SET ";
+    format_optional_name(out, statement->is_reset ? "RESET " : keywords, statement->setting);
+    if (values.count == 0 && !statement->is_reset)
+        buffer_append_text(out, statement->is_from_current ? " FROM CURRENT" : " = DEFAULT");
+    for (size_t i = 0; i < values.count; i++) {
+        buffer_append_text(out, i > 0 ? ", " : " = ");
+        buffer_append_quoted(out, bytes_of_text(values.items[i]), '\'');
+    }
+}
+
+static void format_prepare(Buffer *out, const Statement *statement)
+{
+    TypeList types = statement->parameter_types;
+    format_optional_name(out, "PREPARE ", statement->name);
+    for (size_t i = 0; i < types.count; i++) {
+        buffer_append_text(out, i > 0 ? ", " : " (");
+        declared_type_format(out, types.items[i]);
+    }
+    buffer_append_text(out, types.count > 0 ? ") AS " : " AS ");
+    statement_format(out, statement->inner);
+    out->size--; /* its newline */
+}
+
+static void format_execute(Buffer *out, const Statement *statement)
+{
+    format_optional_name(out, "EXECUTE ", statement->name);
+    if (statement->arguments.count == 0)
+        return;
+    buffer_append_text(out, " (");
+    syntax_list_format(out, statement->arguments);
+    buffer_append_byte(out, ')');
+}
+
+void session_statement_format(Buffer *out, const Statement *statement)
+{
+    switch (statement->kind) {
+    case STATEMENT_SET:
+        format_set(out, statement);
+        break;
+    case STATEMENT_RESET_ALL:
+        buffer_append_text(out, "RESET ALL");
+        break;
+    case STATEMENT_SHOW:
+        format_optional_name(out, "SHOW ", statement->setting);
+        break;
+    case STATEMENT_PREPARE:
+        format_prepare(out, statement);
+        break;
+    case STATEMENT_EXECUTE:
+        format_execute(out, statement);
+        break;
+    case STATEMENT_DEALLOCATE:
+        buffer_append_text(out, statement->name ? "" : "DEALLOCATE ALL");
+        format_optional_name(out, "DEALLOCATE ", statement->name);
+        break;
+    case STATEMENT_DISCARD:
+        buffer_append_text(out, discard_command(statement));
+        break;
+    default:
+        UNREACHABLE();
+    }
+}
