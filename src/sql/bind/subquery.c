@@ -20,6 +20,7 @@ static Error *shape_scalar(Scope *scope, const Syntax *syntax, const BoundSelect
                            Expr *shape)
 {
     TRY(check_width(scope->binder, syntax, bound->output.count));
+    ASSERT(bound->output.items);
     shape->kind = EXPR_SCALAR_SUBQUERY;
     shape->type = bound->output.items[0].expr->type;
     return NULL;
@@ -29,6 +30,7 @@ static Error *shape_scalar(Scope *scope, const Syntax *syntax, const BoundSelect
 static Error *collect_into_array(Binder *binder, const Syntax *syntax, BoundSelect *bound)
 {
     TRY(check_width(binder, syntax, bound->output.count));
+    ASSERT(bound->output.items);
     Term *element = &bound->output.items[0];
     if (type_is_array(term_type(*element)))
         return error_at(syntax->position, array_refuse_dimensions(binder->arena));
@@ -80,6 +82,7 @@ static Error *shape_any(Scope *scope, const Syntax *syntax, ExprSet *outer_value
     Term value = {0};
     TRY(bind_term(scope, syntax->operands.items[0], &value));
     TRY(check_width(binder, syntax, bound->output.count));
+    ASSERT(bound->output.items);
     if (!comparison_named(syntax->text, &shape->comparison)) {
         TRY(move_operator_inside(scope, syntax, outer_values, &value, &bound->output.items[0]));
         shape->comparison = COMPARE_EQUAL;

@@ -73,6 +73,7 @@ Error *with_begin(Scope *scope, const With *with)
 
 static BoundSubquery *subquery_of(const CommonTable *table)
 {
+    ASSERT(table->call);
     return &table->scope->binder->query->subqueries.items[table->call->index];
 }
 
