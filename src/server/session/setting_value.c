@@ -131,7 +131,7 @@ static bool read_number(const Setting *setting, const char *value, double *numbe
     char *end = NULL;
     *number = strtod(value, &end);
     Bytes suffix = input_trimmed(bytes_of_text(end));
-    if (end == value || isnan(*number))
+    if (end == value || !isfinite(*number))
         return false;
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (units[i].form == setting->form && bytes_equal(suffix, bytes_of_text(units[i].name))) {

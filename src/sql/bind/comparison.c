@@ -87,6 +87,8 @@ Error *bind_between(Scope *scope, const Syntax *syntax, const Expr **result)
         return NULL;
 
     const Expr *reversed = NULL;
+    EACH(term, terms)
+        *term = mention_again(binder, *term);
     TRY(make_range(binder, syntax, terms.items[0], terms.items[2], terms.items[1], &reversed));
     *result = expr_or(binder->arena, binder_pair(binder, *result, reversed));
     return NULL;

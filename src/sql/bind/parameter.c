@@ -1,16 +1,18 @@
 /*
- * A parameter is bound to a constant. While a statement is only being described, that is a null
- * with the parameter's number for its index, so that no two parameters are taken to be equal.
+ * A parameter is bound to a constant, which is null while the statement is only being described.
+ * Its index is the parameter's number, so that it matches no other key of a grouping by its value.
  */
 #include "sql/bind/parameter.h"
 
 #include "sql/types/scan.h"
 
-static const Expr *placeholder(const Binder *binder, uint32_t number, TypeId type)
+static const Expr *constant_for(const Binder *binder, uint32_t number, TypeId type)
 {
-    return expr_new(
-        binder->arena,
-        (Expr){.kind = EXPR_CONSTANT, .type = type_of(type), .index = number, .value = NULL_VALUE});
+    const Value *values = binder->inputs.parameters->values;
+    return expr_new(binder->arena, (Expr){.kind = EXPR_CONSTANT,
+                                          .type = type_of(type),
+                                          .index = number,
+                                          .value = values ? values[number - 1] : NULL_VALUE});
 }
 
 /* PREPARE-2 */
@@ -26,10 +28,7 @@ Error *bind_parameter(Scope *scope, const Syntax *syntax, const Expr **result)
 
     while (parameters->types.count < number)
         APPEND(binder->arena, &parameters->types, TYPE_UNKNOWN);
-    TypeId type = parameters->types.items[number - 1];
-    *result = parameters->values
-                  ? expr_constant(binder->arena, type_of(type), parameters->values[number - 1])
-                  : placeholder(binder, (uint32_t)number, type);
+    *result = constant_for(binder, (uint32_t)number, parameters->types.items[number - 1]);
     return NULL;
 }
 
@@ -42,7 +41,7 @@ Error *parameter_infer(const Binder *binder, Term *term, TypeId type)
         return FAIL_AT(binder, term->position, SQLSTATE_AMBIGUOUS_PARAMETER,
                        "inconsistent types deduced for parameter $%u", number);
     *known = type;
-    term->expr = placeholder(binder, number, type);
+    term->expr = constant_for(binder, number, type);
     return NULL;
 }
 
@@ -50,7 +49,7 @@ Term mention_again(const Binder *binder, Term term)
 {
     uint32_t number = term.expr->index;
     if (term_type(term) == TYPE_UNKNOWN && term_is_parameter(term))
-        term.expr = placeholder(binder, number, binder->inputs.parameters->types.items[number - 1]);
+        term.expr = constant_for(binder, number, binder->inputs.parameters->types.items[number - 1]);
     return term;
 }
 
@@ -59,7 +58,7 @@ Error *coerce_to_any(const Binder *binder, Term *term)
     if (term_type(*term) != TYPE_UNKNOWN || !term_is_parameter(*term))
         return coerce_unknown(binder, term);
     APPEND(binder->arena, binder->untyped_mentions, *term);
-    term->expr = placeholder(binder, term->expr->index, TYPE_TEXT);
+    term->expr = constant_for(binder, term->expr->index, TYPE_TEXT);
     return NULL;
 }
 
