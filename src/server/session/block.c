@@ -29,15 +29,21 @@ static void abandon_transaction(Session *session)
     arena_reset(session->transaction_arena);
 }
 
-static Block idle_block(Settings settings, int64_t start)
+/* In place, since settings are large. */
+static void become_idle(Session *session)
 {
-    return (Block){TRANSACTION_IDLE, settings.characteristics, settings, settings, settings, start};
+    Block *block = &session->block;
+    block->status = TRANSACTION_IDLE;
+    block->characteristics = block->settings_after_rollback.characteristics;
+    block->settings = block->settings_after_commit = block->settings_after_rollback;
+    block->start = session->text_start;
 }
 
 void block_start_as(Session *session, const Identity *identity)
 {
     ASSERT(!session->transaction);
-    session->block = idle_block((Settings){.identity = *identity}, session->text_start);
+    session->block.settings_after_rollback = (Settings){.identity = *identity};
+    become_idle(session);
 }
 
 void block_drop_snapshot(Execution *execution)
@@ -57,7 +63,7 @@ void block_rewind(Session *session, const Block *earlier)
 void block_roll_back(Session *session)
 {
     abandon_transaction(session);
-    session->block = idle_block(session->block.settings_after_rollback, session->text_start);
+    become_idle(session);
 }
 
 Error *block_commit(const Execution *execution)

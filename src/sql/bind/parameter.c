@@ -49,7 +49,8 @@ Term mention_again(const Binder *binder, Term term)
 {
     uint32_t number = term.expr->index;
     if (term_type(term) == TYPE_UNKNOWN && term_is_parameter(term))
-        term.expr = constant_for(binder, number, binder->inputs.parameters->types.items[number - 1]);
+        term.expr =
+            constant_for(binder, number, binder->inputs.parameters->types.items[number - 1]);
     return term;
 }
 

@@ -12,14 +12,14 @@ enum {
 
 /* The numbers of the kinds and the comparisons are sent between nodes. */
 typedef enum ExprKind {
-    EXPR_CONSTANT,
-    EXPR_COLUMN,  /* `index`: a ColumnId, or in a processor a position in the batch */
-    EXPR_OUTER,   /* `index`: which of the enclosing subquery's outer values */
-    EXPR_CALL,    /* `function` of the arguments */
-    EXPR_CAST,    /* of the one argument to `type` */
-    EXPR_COMPARE, /* `comparison` of two arguments of comparable types */
-    EXPR_AND,     /* two or more arguments, each evaluated only if those before leave it open */
-    EXPR_OR,      /* likewise */
+    EXPR_CONSTANT, /* `index`: the number of the parameter that it stands for, or 0 */
+    EXPR_COLUMN,   /* `index`: a ColumnId, or in a processor a position in the batch */
+    EXPR_OUTER,    /* `index`: which of the enclosing subquery's outer values */
+    EXPR_CALL,     /* `function` of the arguments */
+    EXPR_CAST,     /* of the one argument to `type` */
+    EXPR_COMPARE,  /* `comparison` of two arguments of comparable types */
+    EXPR_AND,      /* two or more arguments, each evaluated only if those before leave it open */
+    EXPR_OR,       /* likewise */
     EXPR_NOT,
     EXPR_IS_NULL,
     EXPR_IN,   /* the first argument among the others, all of comparable types */
