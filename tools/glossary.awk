@@ -5,6 +5,7 @@ BEGIN {
     topics["## Knobs"] = "TOPIC_KNOBS"
     topics["## Fault directives"] = "TOPIC_FAULT_DIRECTIVES"
     topics["## Fault points"] = "TOPIC_FAULT_POINTS"
+    topics["## Rules"] = "TOPIC_RULES"
 }
 
 function literal(text) {

@@ -9,7 +9,7 @@
 #include "runtime/knob.h"
 
 const char list_command_help[] =
-    "Usage: orrery list [events|knobs|faults]\n"
+    "Usage: orrery list [events|knobs|faults|rules]\n"
     "\n"
     "Names what a test file can refer to, one to a line. With no topic it lists them all.\n"
     "\n"
@@ -17,6 +17,7 @@ const char list_command_help[] =
     "  events   what a trace holds, and what at= and until= can wait for\n"
     "  knobs    sizes that the seed varies, and that the knob directive sets\n"
     "  faults   the fault directives, and the points that the fault directive turns on\n"
+    "  rules    the optimizer's rules, which SET disabled_rules turns off\n"
     "\n"
     "Example:\n"
     "  orrery list events | grep flow\n";
@@ -73,6 +74,11 @@ static void list_faults(Arena *arena)
     print_terms(arena, TOPIC_FAULT_POINTS);
 }
 
+static void list_rules(Arena *arena)
+{
+    print_terms(arena, TOPIC_RULES);
+}
+
 static const struct {
     const char *name;
     void (*print)(Arena *arena);
@@ -80,6 +86,7 @@ static const struct {
     {"events", list_events},
     {"knobs", list_knobs},
     {"faults", list_faults},
+    {"rules", list_rules},
 };
 
 static void list_everything(Arena *arena)

@@ -15,6 +15,7 @@ static const KnobDefinition definitions[KNOB_COUNT] = {
     [KNOB_RANGE_BYTES] = {"range-bytes", 64 * MIB, 256, 64 * MIB, 16},
     [KNOB_LOG_ENTRIES] = {"log-entries", 256, 1, 256, 1 * MIB},
     [KNOB_STORE_CACHE_BYTES] = {"store-cache-bytes", 8 * MIB, 64 * KIB, 8 * MIB, 1},
+    [KNOB_BEST_PLAN_PERCENT] = {"best-plan-percent", 100, 32, 100, 256 * KIB},
 };
 
 const KnobDefinition *knob_definition(Knob knob)

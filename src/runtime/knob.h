@@ -10,6 +10,7 @@ typedef enum Knob {
     KNOB_RANGE_BYTES,       /* the size at which a range splits */
     KNOB_LOG_ENTRIES,       /* applied entries that a Raft log keeps before it is truncated */
     KNOB_STORE_CACHE_BYTES, /* the size of a store's cache, from when it opens */
+    KNOB_BEST_PLAN_PERCENT, /* of statements; a whim varies the plans of the rest */
     KNOB_COUNT,
 } Knob;
 

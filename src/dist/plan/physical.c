@@ -1,5 +1,7 @@
 #include "dist/plan/physical.h"
 
+#include "dist/plan/subqueries.h"
+
 uint32_t column_position(ColumnList columns, ColumnId column)
 {
     for (uint32_t position = 0; position < columns.count; position++) {
@@ -193,10 +195,31 @@ static bool are_plain_columns(ExprList expressions)
     return true;
 }
 
+/* PLAN-5: such a stage's renders must be neither dropped, repeated nor spared any row. */
+static bool stage_is_volatile(const PhysicalPlan *plan, const PlanStage *stage)
+{
+    EACH(render, stage->renders) {
+        if (is_volatile_in(&plan->query, *render))
+            return true;
+    }
+    return false;
+}
+
+static bool names_each_once(Arena *arena, ExprList expressions, ColumnList columns)
+{
+    Bitset named = {0};
+    EACH(expr, expressions)
+        named = bitset_with(arena, named, (*expr)->index);
+    return expressions.count == columns.count && bitset_count(named) == columns.count;
+}
+
 /* PLAN-5 */
 Streams plan_render(PhysicalPlan *plan, Streams input, ExprList expressions, ColumnList columns)
 {
-    if (stage_computes(input.stage) && !are_plain_columns(expressions))
+    if (stage_computes(input.stage) &&
+        (!are_plain_columns(expressions) ||
+         (stage_is_volatile(plan, input.stage) &&
+          !names_each_once(plan->arena, expressions, input.stage->columns))))
         input = plan_per_stream_stage(plan, noop_after(plan, input), input);
 
     PlanStage *stage = input.stage;
@@ -238,6 +261,8 @@ Streams plan_limit(PhysicalPlan *plan, Streams input, int64_t offset, int64_t li
         fold_limit(input.stage, 0, add_or_saturate(offset, limit));
         input = plan_gather(plan, input, plan_gathering_node(plan, input));
     }
+    if (offset > 0 && stage_is_volatile(plan, input.stage))
+        input = plan_per_stream_stage(plan, noop_after(plan, input), input);
     fold_limit(input.stage, offset, limit);
     return input;
 }

@@ -40,3 +40,14 @@ Bitset uncorrelated_subqueries_of(Arena *arena, const PlanNode *node)
 {
     return search_node((Search){.arena = arena}, node);
 }
+
+bool is_volatile_in(const QueryPlan *query, const Expr *expr)
+{
+    if (expr_is_correlated_subquery(expr) && query->subqueries.items[expr->index].is_volatile)
+        return true;
+    for (size_t i = 0; query->subqueries.count > 0 && i < expr->arguments.count; i++) {
+        if (is_volatile_in(query, expr->arguments.items[i]))
+            return true;
+    }
+    return expr->volatility == VOLATILE;
+}

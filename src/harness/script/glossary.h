@@ -12,6 +12,7 @@ typedef enum Topic {
     TOPIC_KNOBS,
     TOPIC_FAULT_DIRECTIVES,
     TOPIC_FAULT_POINTS,
+    TOPIC_RULES,
 } Topic;
 
 typedef struct Term {

@@ -24,6 +24,8 @@ static const RecordType types[] = {
 
     {STAGE_TYPE("parse", STAGE_PARSE)},
     {STAGE_TYPE("bind", STAGE_BIND)},
+    {STAGE_TYPE("rules", STAGE_RULES)},
+    {STAGE_TYPE("memo", STAGE_MEMO)},
     {STAGE_TYPE("opt", STAGE_OPTIMIZE)},
     {STAGE_TYPE("recommend", STAGE_RECOMMEND)},
     {STAGE_TYPE("plan", STAGE_PLAN), .tolerance = BEARS_FAULT_POINTS},

@@ -115,6 +115,13 @@ Transaction *transaction_join(Kv *kv, Arena *arena, const TransactionState *stat
     return leaf;
 }
 
+Transaction *transaction_untracked(const Transaction *transaction, Arena *arena)
+{
+    TransactionState *state = transaction_export(transaction, arena);
+    state->tracks_reads = false;
+    return transaction_join(transaction->kv, arena, state);
+}
+
 bool transaction_tracks_reads(const Transaction *transaction)
 {
     return transaction->tracks_reads;

@@ -53,6 +53,9 @@ void transaction_next_statement(Transaction *transaction);
 TransactionState *transaction_export(const Transaction *transaction, Arena *arena);
 Transaction *transaction_join(Kv *kv, Arena *arena, const TransactionState *state);
 
+/* A leaf on the same node, whose reads are never validated. */
+Transaction *transaction_untracked(const Transaction *transaction, Arena *arena);
+
 /*
  * Unless the transaction will only read, it must not commit before it has imported the reads of
  * every leaf whose rows it used. The export borrows from the leaf; the import copies.

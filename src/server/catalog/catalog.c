@@ -181,6 +181,40 @@ Error *catalog_object_version(Catalog *catalog, Transaction *transaction, Arena 
     return NULL;
 }
 
+/* STATS-4: a leaf reads, so that new statistics are never a conflict for the transaction. */
+static Error *find_statistics(void *context, Arena *arena, uint32_t table,
+                              const TableStatistics **statistics)
+{
+    const Reader *reader = context;
+    Catalog *catalog = reader->catalog;
+    Bytes key = key_for_id(arena, KEY_SPACE_STATISTICS, table);
+    const Bytes *cached = shares_cache(reader) ? map_get(&catalog->cache, key) : NULL;
+    Bytes value = cached ? *cached : (Bytes){0};
+    if (!cached) {
+        TRY(transaction_get(transaction_untracked(reader->transaction, arena), arena, &key, 1,
+                            &value));
+        if (shares_cache(reader))
+            remember(catalog, key, value);
+    }
+    *statistics = NULL;
+    return value.data ? statistics_decode(arena, value, statistics) : NULL;
+}
+
+StatisticsSource catalog_statistics(Catalog *catalog, Transaction *transaction, Arena *arena)
+{
+    Reader *reader = arena_copy(arena, &(Reader){catalog, transaction}, sizeof *reader);
+    return (StatisticsSource){find_statistics, reader};
+}
+
+Error *catalog_store_statistics(Transaction *transaction, Arena *arena, uint32_t table,
+                                const TableStatistics *statistics)
+{
+    Bytes key = key_for_id(arena, KEY_SPACE_STATISTICS, table);
+    KeyValue entry = {key, statistics_encode(arena, statistics)};
+    transaction_change_catalog(transaction);
+    return transaction_put(transaction, arena, (KeyValueList){.items = &entry, .count = 1});
+}
+
 Error *catalog_list(Catalog *catalog, Transaction *transaction, Arena *arena, ObjectList *objects)
 {
     KeyValueList entries = {0};

@@ -4,6 +4,7 @@
 #include "kv/txn/transaction.h"
 #include "sql/bind/bound.h"
 #include "sql/catalog/lookup.h"
+#include "sql/catalog/statistics.h"
 
 typedef struct Catalog Catalog;
 
@@ -20,6 +21,12 @@ Resolver catalog_resolver(Catalog *catalog, Transaction *transaction, Arena *are
 /* 0 if there is no such object. */
 Error *catalog_object_version(Catalog *catalog, Transaction *transaction, Arena *arena, ObjectId id,
                               uint64_t *version);
+
+/* As the transaction sees them, which does not count as a read. They share nothing with the cache.
+ */
+StatisticsSource catalog_statistics(Catalog *catalog, Transaction *transaction, Arena *arena);
+Error *catalog_store_statistics(Transaction *transaction, Arena *arena, uint32_t table,
+                                const TableStatistics *statistics);
 
 /* Every object, oldest first. It reads past the cache. */
 Error *catalog_list(Catalog *catalog, Transaction *transaction, Arena *arena, ObjectList *objects);

@@ -18,6 +18,7 @@ Node *node_start(Runtime *runtime, uint32_t node_count, bool is_founding)
     services->kv = kv;
     services->flows = flow_service_start(runtime, lifetime, kv, processor_build);
     services->catalog = catalog_start(runtime, lifetime, node_count);
+    services->changes = change_counts_start(lifetime);
     services->locks = lock_table_start(runtime, lifetime, kv, node_count);
     services->builds = build_register_start(runtime, lifetime);
     return node;

@@ -1,70 +1,81 @@
 #include "server/session/analyze.h"
 
-static ColumnId add_column(Arena *arena, BoundQuery *query, Relation *relation, const char *name,
-                           Type type)
+#include "runtime/event.h"
+#include "server/catalog/row_reader.h"
+#include "sql/catalog/survey.h"
+
+static Error *add_page(void *survey, Arena *arena, const RowPage *page)
 {
-    ColumnId id = (ColumnId)query->columns.count;
-    APPEND(arena, &query->columns, {.name = name, .type = type});
-    APPEND(arena, &relation->columns, id);
-    return id;
+    survey_add(survey, arena, page->rows);
+    return NULL;
 }
 
-static void add_count(Arena *arena, BoundQuery *query, Relation *group, Aggregate count)
+/* STATS-1, STATS-4: statistics need not be current at the commit, so no writer is a conflict. */
+static Error *analyze_table(const Execution *execution, const TableDescriptor *table)
 {
-    count.result = add_column(arena, query, group, "count", type_of(TYPE_BIGINT));
-    APPEND(arena, &group->aggregates, count);
+    Arena *arena = arena_create_child(execution->arena);
+    change_counts_reset(execution->services->changes, table->id);
+    Survey *survey = survey_start(arena, table);
+    TRY(visit_rows(transaction_untracked(execution->transaction, arena), arena, table, add_page,
+                   survey));
+    const TableStatistics *statistics = survey_finish(survey);
+    TRY(catalog_store_statistics(execution->transaction, arena, table->id, statistics));
+    EVENT(execution->services->runtime, "table-analyzed", NUMBER_FIELD("table", table->id),
+          NUMBER_FIELD("rows", statistics->row_count));
+    arena_destroy(arena);
+    return NULL;
 }
 
-/* SELECT count(DISTINCT first), ..., count(DISTINCT last), count(*) FROM table */
-static BoundQuery statistics_query(Arena *arena, const TableDescriptor *table)
-{
-    BoundQuery query = {0};
-    Relation *scan = NEW(arena, Relation);
-    *scan = (Relation){.kind = RELATION_SCAN, .table = table};
-    EACH(column, table->columns)
-        add_column(arena, &query, scan, column->name, column->type);
-
-    Relation *group = NEW(arena, Relation);
-    *group = (Relation){.kind = RELATION_GROUP, .input = scan};
-    EACH(column, scan->columns)
-        add_count(arena, &query, group,
-                  (Aggregate){.kind = AGGREGATE_COUNT,
-                              .arguments = {.items = column, .count = 1},
-                              .is_distinct = true});
-    add_count(arena, &query, group, (Aggregate){.kind = AGGREGATE_COUNT_ROWS});
-    query.relation = group;
-    query.output = group->columns;
-    return query;
-}
-
-/* Statistics need not be current at the commit. So a leaf reads, and no writer is a conflict. */
-static Error *count_values(const Execution *execution, const TableDescriptor *table,
-                           const Batch **counts)
-{
-    Arena *arena = execution->arena;
-    BoundQuery query = statistics_query(arena, table);
-    TransactionState *state = transaction_export(execution->transaction, arena);
-    state->tracks_reads = false;
-    Execution reading = *execution;
-    reading.transaction = transaction_join(execution->services->kv, arena, state);
-    return execution_run_query(&reading, &query, counts);
-}
-
-/* SESSION-5 */
 Error *analyze_tables(const Execution *execution, ObjectList tables)
 {
-    CatalogChangeList changes = {0};
-    EACH(table, tables) {
-        const Batch *counts = NULL;
-        TRY(count_values(execution, (*table)->table, &counts));
-        Object *next = object_next_version(execution->arena, *table);
-        TableDescriptor *analyzed = next->table;
-        for (size_t i = 0; i < analyzed->columns.count; i++)
-            analyzed->columns.items[i].distinct_count = (uint64_t)counts->columns[i].integers[0];
-        analyzed->row_count = (uint64_t)counts->columns[analyzed->columns.count].integers[0];
-        analyzed->has_statistics = true;
-        APPEND(execution->arena, &changes, {.before = *table, .after = next});
+    EACH(table, tables)
+        TRY(analyze_table(execution, (*table)->table));
+    return NULL;
+}
+
+void analyze_note_changes(Session *session, uint32_t table, uint64_t rows)
+{
+    if (rows == 0 || !change_counts_add(session->services->changes, table, rows))
+        return;
+    for (size_t i = 0; i < session->stale_table_count; i++) {
+        if (session->stale_tables[i] == table)
+            return;
     }
-    return catalog_store(execution->services->catalog, execution->transaction, execution->arena,
-                         changes);
+    if (session->stale_table_count < COUNT_OF(session->stale_tables))
+        session->stale_tables[session->stale_table_count++] = table;
+}
+
+typedef struct Refresh {
+    uint32_t table;
+    bool is_due; /* known from an earlier attempt, which has reset the count */
+} Refresh;
+
+static Error *refresh_if_stale(Execution *execution, void *context)
+{
+    Refresh *refresh = context;
+    const Services *services = execution->services;
+    StatisticsSource source =
+        catalog_statistics(services->catalog, execution->transaction, execution->arena);
+    const TableStatistics *statistics = NULL;
+    TRY(source.find(source.context, execution->arena, refresh->table, &statistics));
+    refresh->is_due |= change_counts_outdate(services->changes, refresh->table, statistics);
+    const Object *object = NULL;
+    if (refresh->is_due)
+        TRY(lookup_id(execution_lookup(execution), refresh->table, &object));
+    return object ? analyze_table(execution, object->table) : NULL;
+}
+
+/* STATS-6, STATS-7: the statement has succeeded, and nothing here can change that. */
+void analyze_stale_tables(Session *session, Arena *arena)
+{
+    for (; session->stale_table_count > 0; session->stale_table_count--) {
+        Refresh refresh = {.table = session->stale_tables[session->stale_table_count - 1]};
+        StatementResult unused = {0};
+        Execution execution = execution_create(session, arena_create_child(arena), &unused);
+        Error *error = execution_transact(&execution, refresh_if_stale, &refresh);
+        if (error)
+            EVENT(session->services->runtime, "statistics-left-stale",
+                  NUMBER_FIELD("table", refresh.table), TEXT_FIELD("sqlstate", error->sqlstate));
+        arena_destroy(execution.arena);
+    }
 }

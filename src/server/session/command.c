@@ -1,6 +1,7 @@
 #include "server/session/command.h"
 
 #include "runtime/fault.h"
+#include "server/session/analyze.h"
 #include "server/session/block.h"
 #include "server/session/definition.h"
 #include "server/session/retry.h"
@@ -150,14 +151,18 @@ static Error *run_sequence(Session *session, Arena *arena, CommandList commands,
         Error *error = attempt(&sequence, &execution);
         if (error && !prepare_retry(&sequence, &execution, error))
             return fail(&sequence, error);
-        if (!error)
+        if (!error) {
             definition_end_statement(session, NULL);
+            analyze_note_changes(session, result->written_table_id, result->rows_written);
+        }
         if (!error && ++sequence.position < commands.count) {
             sequence.previous = copy_result(current_arena(&sequence), result);
             arena_destroy(execution.arena);
             prepare_next(&sequence);
         }
     }
+    if (session->block.status == TRANSACTION_IDLE)
+        analyze_stale_tables(session, arena);
     return NULL;
 }
 

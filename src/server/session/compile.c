@@ -34,7 +34,9 @@ static CacheOutcome compare_settings(const Execution *execution, const CacheEntr
         return MISS_SEARCH_PATH;
     if (!conventions_equal(&execution->evaluation.conventions, &entry->conventions))
         return MISS_CONVENTIONS;
-    return CACHE_HIT;
+    const RuleSet *disabled = &execution->session->block.settings.disabled_rules;
+    return memcmp(disabled, &entry->disabled_rules, sizeof *disabled) == 0 ? CACHE_HIT
+                                                                           : MISS_OPTIMIZER;
 }
 
 /* Gives an entry only for a hit. */
@@ -95,12 +97,14 @@ static Error *fill_entry(const Execution *execution, const Invocation *invocatio
     const Services *services = execution->services;
     const Statement *statement = invocation->statement;
     entry->identity = execution->session->block.settings.identity;
+    entry->disabled_rules = execution->session->block.settings.disabled_rules;
     entry->conventions = execution->evaluation.conventions;
     Invocation own = copy_invocation(services->runtime, entry->arena, invocation);
     Resolver resolver = dependencies_record(&entry->dependencies, entry->arena, services->catalog,
                                             execution->transaction);
     Lookup *lookup = lookup_create(entry->arena, resolver, &entry->identity);
     Error *error = error_copy(execution->arena, build(execution, &own, lookup, &entry->compiled));
+    entry->dependencies.statistics = entry->compiled.plan.statistics;
 
     /* The copy's positions count from the start of the statement, and not of the whole text. */
     Bytes before = {statement->source.data,

@@ -44,19 +44,6 @@ static bool same_but_for_privileges(Arena *arena, const Object *old, const Objec
     return same_but_for_version(arena, changed, old);
 }
 
-static bool same_but_for_statistics(Arena *arena, const Object *old, const Object *now)
-{
-    if (!now->table || now->table->columns.count != old->table->columns.count)
-        return false;
-    Object *changed = object_copy(arena, now);
-    changed->table->has_statistics = old->table->has_statistics;
-    changed->table->row_count = old->table->row_count;
-    for (size_t i = 0; i < old->table->columns.count; i++)
-        changed->table->columns.items[i].distinct_count =
-            old->table->columns.items[i].distinct_count;
-    return same_but_for_version(arena, changed, old);
-}
-
 /* The version decides whether it is a miss. The rest only names the cause. */
 static CacheOutcome compare_objects(Arena *arena, const Object *old, const Object *now)
 {
@@ -64,8 +51,6 @@ static CacheOutcome compare_objects(Arena *arena, const Object *old, const Objec
         return old == now ? CACHE_HIT : MISS_DEFINITION;
     if (old->version == now->version)
         return CACHE_HIT;
-    if (same_but_for_statistics(arena, old, now))
-        return MISS_STATISTICS;
     return same_but_for_privileges(arena, old, now) ? MISS_PRIVILEGES : MISS_DEFINITION;
 }
 
@@ -104,6 +89,15 @@ Error *dependencies_check(Dependencies *dependencies, Arena *arena, Catalog *cat
         TRY(read_again(resolver, arena, read, outcome));
         if (*outcome != CACHE_HIT)
             return NULL;
+    }
+    StatisticsSource source = catalog_statistics(catalog, transaction, arena);
+    EACH(use, dependencies->statistics) {
+        const TableStatistics *statistics = NULL;
+        TRY(source.find(source.context, arena, use->table, &statistics));
+        if ((statistics ? statistics->version : 0) != use->version) {
+            *outcome = MISS_STATISTICS;
+            return NULL;
+        }
     }
     dependencies->catalog_version = version;
     return NULL;

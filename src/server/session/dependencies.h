@@ -15,8 +15,9 @@ typedef struct Dependency {
 
 typedef struct Dependencies {
     Resolver source;
-    uint64_t catalog_version; /* at which they last held */
-    LIST(Dependency) reads;   /* in order */
+    uint64_t catalog_version;     /* at which they last held */
+    LIST(Dependency) reads;       /* in order */
+    StatisticsUseList statistics; /* that optimizing then read */
 } Dependencies;
 
 /* A resolver for queries and writes that notes each read. It must be given `arena` to read into. */

@@ -5,6 +5,7 @@
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/fiber.h"
+#include "runtime/knob.h"
 #include "server/session/prepare.h"
 #include "server/session/retry.h"
 #include "sql/opt/optimize.h"
@@ -132,10 +133,26 @@ Error *execution_bind(const Execution *execution, const Statement *statement, Bo
     return invocation_check_result(&invocation, execution->arena, &bound->query);
 }
 
+/* OPT-81 */
+static uint64_t choose_whim(Runtime *runtime)
+{
+    size_t percent = knob_value(runtime, KNOB_BEST_PLAN_PERCENT);
+    if (percent >= 100 || runtime_choose(runtime, "is-best-plan", 100) < percent)
+        return 0;
+    return runtime_choose(runtime, "optimizer-whim", UINT64_MAX);
+}
+
 Error *execution_optimize(const Execution *execution, const BoundQuery *query, QueryPlan *plan)
 {
-    start_phase(execution->services->runtime, "optimize");
-    return optimize_query(execution->arena, query, plan);
+    const Services *services = execution->services;
+    start_phase(services->runtime, "optimize");
+    OptimizerOptions options = {
+        .statistics =
+            catalog_statistics(services->catalog, execution->transaction, execution->arena),
+        .disabled = execution->session->block.settings.disabled_rules,
+        .whim = execution->shows_plan ? 0 : choose_whim(services->runtime),
+    };
+    return optimize_query(execution->arena, query, &options, plan);
 }
 
 DistributionMode execution_distribution(const Execution *execution)

@@ -18,6 +18,7 @@ typedef struct Execution {
     bool decides_statement; /* the session's observer is to hear of the commit */
     bool took_snapshot;     /* it is the first to use the session's transaction */
     bool plans_locally;
+    bool shows_plan;      /* so the seed must not vary it */
     bool is_unrepeatable; /* set by work that has done what a rollback does not undo */
 } Execution;
 

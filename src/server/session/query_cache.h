@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/session/dependencies.h"
+#include "sql/opt/options.h"
 #include "sql/opt/plan_node.h"
 #include "sql/types/conventions.h"
 
@@ -26,6 +27,7 @@ typedef struct CacheEntry {
     Compiled compiled;
     Identity identity;
     Conventions conventions;
+    RuleSet disabled_rules;
     Dependencies dependencies;
 } CacheEntry;
 

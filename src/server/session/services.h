@@ -3,6 +3,7 @@
 
 #include "dist/flow/flow_service.h"
 #include "server/catalog/catalog.h"
+#include "server/catalog/change_count.h"
 #include "server/catalog/index_build.h"
 #include "server/catalog/table_lock.h"
 #include "server/session/session.h"
@@ -12,6 +13,7 @@ typedef struct Services {
     Kv *kv;
     FlowService *flows;
     Catalog *catalog;
+    ChangeCounts *changes;
     LockTable *locks;
     BuildRegister *builds;
 } Services;

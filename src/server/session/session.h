@@ -71,6 +71,8 @@ void session_set_default_distribution(Session *session, DistributionMode mode);
 typedef enum Stage {
     STAGE_PARSE,
     STAGE_BIND,
+    STAGE_RULES,
+    STAGE_MEMO,
     STAGE_OPTIMIZE,
     STAGE_RECOMMEND,
     STAGE_PLAN,

@@ -95,6 +95,15 @@ static Error *store_distribution(const Change *change, Settings *settings)
     return store_text(change, settings);
 }
 
+static Error *store_disabled_rules(const Change *change, Settings *settings)
+{
+    Arena *arena = change->execution->arena;
+    TextList names = {0};
+    TRY(setting_split_names(arena, change->setting, value_or_default(change), &names));
+    TRY(rule_set_of_names(arena, names, &settings->disabled_rules));
+    return store_text(change, settings);
+}
+
 static TransactionMode chosen_mode(const Change *change)
 {
     TextList choices = setting_choices(change->execution->arena, change->setting);
@@ -170,6 +179,7 @@ static const struct {
     [HOME_CONVENTIONS] = {store_convention, fetch_convention},
     [HOME_SEARCH_PATH] = {store_search_path, fetch_text},
     [HOME_DISTRIBUTION] = {store_distribution, fetch_text},
+    [HOME_DISABLED_RULES] = {store_disabled_rules, fetch_text},
     [HOME_DEFAULT_MODE] = {store_default_mode, fetch_mode},
     [HOME_MODE] = {store_mode, fetch_mode},
     [HOME_ROLE] = {store_role, fetch_role},

@@ -44,6 +44,8 @@ static const Setting settings[] = {
     {"default_transaction_read_only", "off", DEFAULT_MODE, HOME_DEFAULT_MODE, ON_OR_OFF,
      .first_mode = MODE_READ_ONLY},
     {"default_with_oids", "off", FIXED, ON_OR_OFF},
+    {"disabled_rules", "", "The optimizer's rules that are turned off.", HOME_DISABLED_RULES,
+     .form = FORM_LIST},
     {"distsql", "auto", "When a query is distributed.", HOME_DISTRIBUTION,
      ONE_OF("off,auto,on,always")},
     {"effective_cache_size", "4GB", INERT, MEMORY(8192, 1, INT32_MAX)},

@@ -11,6 +11,7 @@ typedef enum SettingHome {
     HOME_CONVENTIONS,
     HOME_SEARCH_PATH,
     HOME_DISTRIBUTION,
+    HOME_DISABLED_RULES,
     HOME_DEFAULT_MODE, /* these two have a TransactionMode for each choice, from `first_mode` on */
     HOME_MODE,
     HOME_ROLE,

@@ -3,6 +3,7 @@
 
 #include "dist/plan/recommend.h"
 #include "sql/catalog/lookup.h"
+#include "sql/opt/options.h"
 #include "sql/parse/ast.h"
 #include "sql/types/conventions.h"
 
@@ -22,6 +23,7 @@ typedef struct Settings {
     bool has_role; /* SET ROLE has named one */
     bool has_distribution;
     DistributionMode distribution;
+    RuleSet disabled_rules;
     Characteristics characteristics; /* that each transaction starts with */
     Conventions conventions;
     char texts[SETTING_TEXT_BYTES]; /* names and values in turn, each ending with a zero */

@@ -1,14 +1,20 @@
 /* session_show: takes a statement part of the way, and prints it there. */
 #include "dist/plan/plan_text.h"
 #include "server/session/command.h"
+#include "sql/opt/memo_format.h"
 
 static Error *show_query(const Execution *execution, Stage stage, const BoundQuery *query,
                          Buffer *out)
 {
     QueryPlan plan;
     TRY(execution_optimize(execution, query, &plan));
-    if (stage == STAGE_OPTIMIZE) {
-        query_plan_format(out, &plan);
+    if (stage == STAGE_RULES) { /* EXPLAIN-4 */
+        EACH(name, plan.fired_rules)
+            buffer_format(out, "%s\n", *name);
+    } else if (stage == STAGE_MEMO) {
+        memo_format(out, &plan);
+    } else if (stage == STAGE_OPTIMIZE) {
+        query_plan_format(out, &plan, (PlanDetails){.rows = true});
     } else if (stage == STAGE_RECOMMEND) {
         recommendation_format(out, &plan, execution_distribution(execution));
     } else {
@@ -42,6 +48,7 @@ static Error *show_bound(Execution *execution, void *context)
 
 static Error *show_once(Execution *execution, void *context)
 {
+    execution->shows_plan = true;
     TRY(show_bound(execution, context));
     execution->is_unrepeatable = true;
     return NULL;

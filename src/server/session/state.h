@@ -15,6 +15,10 @@ typedef struct Block {
     int64_t start; /* a timestamptz, as is `text_start` */
 } Block;
 
+enum {
+    MAX_STALE_TABLES = 64
+};
+
 typedef struct OnlineBuild OnlineBuild;
 
 struct Session {
@@ -32,4 +36,8 @@ struct Session {
     PreparedSet *prepared;
     QueryCache *cache;
     OnlineBuild *build; /* of the running statement, or NULL */
+
+    /* Whose statistics to look at once idle. One that does not fit waits for its next change. */
+    uint32_t stale_tables[MAX_STALE_TABLES];
+    size_t stale_table_count;
 };

@@ -3,6 +3,7 @@
 #include "server/session/analyze.h"
 #include "server/session/block.h"
 #include "server/session/definition.h"
+#include "server/session/explain.h"
 #include "server/session/prepare.h"
 #include "server/session/query.h"
 #include "server/session/set.h"
@@ -47,6 +48,7 @@ static const struct {
     [STATEMENT_EXECUTE] = {"EXECUTE", ACCESS_READ, query_run},
     [STATEMENT_DEALLOCATE] = {"DEALLOCATE", ACCESS_NONE, prepare_run_deallocate},
     [STATEMENT_DISCARD] = {"DISCARD", ACCESS_NONE, prepare_run_discard},
+    [STATEMENT_EXPLAIN] = {"EXPLAIN", ACCESS_READ, explain_run},
 };
 
 static Error *run_statement(Execution *execution, void *context)

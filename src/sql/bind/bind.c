@@ -40,6 +40,8 @@ static Error *bind_control(Binder *binder, const Statement *statement, BoundStat
     return NULL;
 }
 
+static StatementBinder bind_explained;
+
 static StatementBinder *const binders[] = {
     [STATEMENT_SELECT] = bind_query,
     [STATEMENT_INSERT] = bind_insert,
@@ -53,6 +55,7 @@ static StatementBinder *const binders[] = {
     [STATEMENT_ROLLBACK] = bind_control,
     [STATEMENT_DDL] = bind_ddl,
     [STATEMENT_ANALYZE] = bind_analyze,
+    [STATEMENT_EXPLAIN] = bind_explained,
     [STATEMENT_SET] = bind_set,
     [STATEMENT_RESET_ALL] = bind_control,
     [STATEMENT_SHOW] = bind_control,
@@ -70,6 +73,12 @@ static Error *bind_within_with(Binder *binder, const Statement *statement, Bound
     TRY(binders[statement->kind](binder, statement, bound));
     with_finish(scope);
     return NULL;
+}
+
+static Error *bind_explained(Binder *binder, const Statement *statement, BoundStatement *bound)
+{
+    const Statement *explained = statement->explain->statement;
+    return bind_within_with(binder, explained, bound);
 }
 
 /* GRANT-3: as in PostgreSQL, any other error comes first. */

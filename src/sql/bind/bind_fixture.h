@@ -18,7 +18,7 @@ void test_catalog_use_runtime(TestCatalog *catalog, Runtime *runtime);
  */
 Error *test_catalog_bind(TestCatalog *catalog, const char *sql, BoundStatement *bound);
 
-/* A table that must exist. The test may change it, to give it statistics. */
+/* A table that must exist. The test may change it. */
 TableDescriptor *test_catalog_table(TestCatalog *catalog, const char *name);
 
 /* The output's names and types, or else "SQLSTATE at N: message". */

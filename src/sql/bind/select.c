@@ -214,6 +214,12 @@ Error *bind_select(Scope *scope, const Select *select, TypeIdList wanted, BoundS
 
 const Relation *bound_select_relation(Binder *binder, const BoundSelect *bound)
 {
-    return relation_project(binder, bound->relation, term_expressions(binder, bound->output),
-                            bound->names);
+    const Relation *rows = bound->relation;
+    if (bound->ordering.count > 0 && rows->kind != RELATION_LIMIT) /* OPT-29 */
+        rows = relation_new(binder, (Relation){.kind = RELATION_LIMIT,
+                                               .columns = rows->columns,
+                                               .input = rows,
+                                               .ordering = bound->ordering,
+                                               .limit = NO_LIMIT});
+    return relation_project(binder, rows, term_expressions(binder, bound->output), bound->names);
 }

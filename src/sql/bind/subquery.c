@@ -165,7 +165,9 @@ const Expr *call_carried_inward(Scope *scope, Scope *owner, const Expr *call)
 static Error *add_subquery(Binder *binder, const BoundSelect *bound, ExprList outer_values,
                            Expr *shape)
 {
-    return subquery_add(binder, bound_select_relation(binder, bound),
+    BoundSelect unordered = *bound;
+    unordered.ordering = (Ordering){0};
+    return subquery_add(binder, bound_select_relation(binder, &unordered),
                         bound->names.count > 0 ? bound->names.items[0] : NULL, outer_values, shape);
 }
 

@@ -87,7 +87,6 @@ Error *table_edit_add_column(TableEdit *edit, const ColumnDefinition *definition
         .name = definition->name,
         .type = definition->type,
         .not_null = definition->not_null,
-        .distinct_count = edit->table->has_statistics ? 1 : 0,
     };
     TRY(check_column_name(draft, column.name));
     TRY(set_default(draft, &column, definition->default_value));
@@ -136,8 +135,7 @@ static void add_hidden_key(TableEdit *edit)
                                .name = hidden_key_name,
                                .type = type_of(TYPE_BIGINT),
                                .not_null = true,
-                               .is_hidden = true,
-                               .distinct_count = table->row_count};
+                               .is_hidden = true};
     IndexDescriptor index = {.id = old ? table_primary_index(old)->id : table->next_index_id++,
                              .name = arena_format(arena, "%s_%s", table->name, hidden_key_name),
                              .is_unique = true,

@@ -34,10 +34,7 @@ static void a_descriptor_survives_storing_and_copying(void **state)
     Arena *arena = *state;
     Arena *shorter = arena_create_child(arena);
     TableDescriptor *table = sample_table(arena, true);
-    table->has_statistics = true;
-    table->row_count = 12;
     table->columns.items[2].type = (Type){TYPE_NUMERIC, 15, 2};
-    table->columns.items[2].distinct_count = 5;
 
     TableDescriptor *read = NULL;
     const TableSpec *spec = message_unpack(shorter, &table_spec__descriptor, pack(arena, table));
@@ -47,10 +44,8 @@ static void a_descriptor_survives_storing_and_copying(void **state)
 
     assert_true(bytes_equal(pack(arena, copy), pack(arena, table)));
     assert_true(copy->id == 7 && copy->next_index_id == 4);
-    assert_true(copy->has_statistics && copy->row_count == 12);
     assert_true(copy->columns.items[0].not_null && LAST(copy->columns).is_hidden);
     assert_true(type_equal(copy->columns.items[2].type, (Type){TYPE_NUMERIC, 15, 2}));
-    assert_int_equal(copy->columns.items[2].distinct_count, 5);
     assert_true(copy->indexes.items[0].is_unique && copy->indexes.items[0].is_constraint);
     assert_true(LAST(copy->indexes).id == 3 && LAST(copy->indexes).keys.items[0].descending);
 }

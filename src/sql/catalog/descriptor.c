@@ -118,7 +118,6 @@ ColumnSpec *column_to_spec(Arena *arena, const ColumnDescriptor *column)
     spec->type = type_to_spec(arena, column->type);
     spec->not_null = column->not_null;
     spec->is_hidden = column->is_hidden;
-    spec->distinct_count = column->distinct_count;
     return spec;
 }
 
@@ -149,8 +148,6 @@ TableSpec *table_to_spec(Arena *arena, const TableDescriptor *table)
         MESSAGE_APPEND(arena, spec, write_only_indexes, index_to_spec(arena, index));
     spec->next_column_id = table->next_column_id;
     spec->next_index_id = table->next_index_id;
-    spec->has_statistics = table->has_statistics;
-    spec->row_count = table->row_count;
     return spec;
 }
 
@@ -161,7 +158,6 @@ bool column_from_spec(Arena *arena, const ColumnSpec *spec, ColumnDescriptor *co
         .name = spec->name,
         .not_null = spec->not_null,
         .is_hidden = spec->is_hidden,
-        .distinct_count = spec->distinct_count,
     };
     if (spec->default_value && expr_from_spec(arena, spec->default_value, &column->default_value))
         return false;
@@ -205,8 +201,6 @@ Error *table_from_spec(Arena *arena, const TableSpec *spec, TableDescriptor **ta
         .name = spec->name,
         .next_column_id = spec->next_column_id,
         .next_index_id = spec->next_index_id,
-        .has_statistics = spec->has_statistics,
-        .row_count = spec->row_count,
     };
     bool is_well_formed = spec->n_indexes > 0;
     for (size_t i = 0; is_well_formed && i < spec->n_columns; i++)

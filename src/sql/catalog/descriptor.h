@@ -10,8 +10,7 @@ typedef struct ColumnDescriptor {
     Type type;
     const Expr *default_value; /* as written, before any cast; or NULL */
     bool not_null;
-    bool is_hidden;          /* the bigint that keys a table with no primary key; always last */
-    uint64_t distinct_count; /* if the table has statistics */
+    bool is_hidden; /* the bigint that keys a table with no primary key; always last */
 } ColumnDescriptor;
 
 typedef LIST(ColumnDescriptor) ColumnDescriptorList;
@@ -42,8 +41,6 @@ typedef struct TableDescriptor {
         write_only_indexes; /* being built: they may lack entries, and own no name */
     uint32_t next_column_id;
     uint32_t next_index_id;
-    bool has_statistics;
-    uint64_t row_count;
 } TableDescriptor;
 
 /* Both return NULL if there is none. No name finds a hidden column, or its index. */

@@ -1,5 +1,6 @@
 /* Scalar rules for AND, OR and NOT. Each holds in three-valued logic. */
 #include "sql/opt/rule.h"
+#include "sql/opt/traits.h"
 
 /* Anything larger is left alone, or nesting would have it copied or searched again and again. */
 enum {
@@ -95,7 +96,8 @@ static const Expr *factor_or(Memo *memo, const Expr *expr)
 {
     Arena *arena = memo->arena;
     ExprList branches = expr->arguments;
-    if (branches.items[0]->size > MAX_REWRITTEN_SIZE)
+    if (branches.items[0]->size > MAX_REWRITTEN_SIZE ||
+        traits_of(memo, branches.items[0]).is_volatile)
         return NULL;
     ExprList common = conjuncts_of(&branches.items[0]);
     for (size_t i = 1; i < branches.count; i++) {

@@ -4,12 +4,15 @@
 #include "sql/opt/builders.h"
 #include "sql/opt/columns.h"
 #include "sql/opt/conjunct.h"
+#include "sql/opt/estimate.h"
 #include "sql/opt/rule.h"
+#include "sql/opt/traits.h"
 
 static Group *build(Memo *memo, const Relation *relation, Bitset needed);
 
 static Group *build_scan(Memo *memo, const Relation *scan, Bitset needed)
 {
+    estimate_read_statistics(memo, scan->table);
     Operator shape = {
         .kind = PLAN_SCAN,
         .columns = columns_kept(memo->arena, scan->columns, needed),
@@ -31,6 +34,8 @@ static ExprList simplify_needed(Memo *memo, ColumnList columns, ExprList express
 static Group *build_values(Memo *memo, const Relation *values, Bitset needed)
 {
     Operator shape = {.kind = PLAN_VALUES};
+    EACH(row, values->rows)
+        needed = columns_with_volatile(memo, needed, values->columns, *row);
     shape.columns = columns_kept(memo->arena, values->columns, needed);
     EACH(row, values->rows)
         APPEND(memo->arena, &shape.rows, simplify_needed(memo, values->columns, *row, needed));
@@ -41,9 +46,9 @@ static Group *build_values(Memo *memo, const Relation *values, Bitset needed)
 static Group *build_conditional(Memo *memo, const Relation *relation, Bitset needed)
 {
     const Expr *condition = simplify(memo, relation->condition);
-    needed = bitset_union(memo->arena, needed, expr_columns(memo->arena, condition));
-    Group *input = build(memo, relation->input, needed);
-    Group *right = relation->kind == RELATION_JOIN ? build(memo, relation->right, needed) : NULL;
+    Bitset read = bitset_union(memo->arena, needed, expr_columns(memo->arena, condition));
+    Group *input = build(memo, relation->input, read);
+    Group *right = relation->kind == RELATION_JOIN ? build(memo, relation->right, read) : NULL;
 
     ConjunctList conjuncts = {0};
     conjuncts_add(memo, &conjuncts, condition);
@@ -54,6 +59,7 @@ static Group *build_conditional(Memo *memo, const Relation *relation, Bitset nee
 static Group *build_project(Memo *memo, const Relation *project, Bitset needed)
 {
     Operator render = {.kind = PLAN_RENDER};
+    needed = columns_with_volatile(memo, needed, project->columns, project->expressions);
     render.columns = columns_kept(memo->arena, project->columns, needed);
     render.expressions = simplify_needed(memo, project->columns, project->expressions, needed);
     Bitset read = columns_with_expressions(memo->arena, (Bitset){0}, render.expressions);
@@ -135,7 +141,7 @@ static Builder *const builders[] = {
 
 static Group *build(Memo *memo, const Relation *relation, Bitset needed)
 {
-    return builders[relation->kind](memo, relation, needed);
+    return prune(memo, builders[relation->kind](memo, relation, needed), needed);
 }
 
 Group *build_relation(Memo *memo, const Relation *relation, Bitset needed)
@@ -159,11 +165,44 @@ static size_t count_relations(const Relation *relation, size_t count)
     return most;
 }
 
-Error *memo_build(Memo *memo, const Relation *relation, Bitset needed, Group **group)
+/* OPT-44: whether there is a row does not depend on these, so they are not computed. */
+static const Relation *enough_for_exists(const Relation *relation)
 {
-    if (count_relations(relation, 0) > MAX_RELATIONS) /* OPT-5 */
-        return error_new(memo->arena, SQLSTATE_STATEMENT_TOO_COMPLEX,
-                         "query has more than %d relational operators", MAX_RELATIONS);
-    *group = build(memo, relation, needed);
-    return memo->refusal;
+    for (;; relation = relation->input) {
+        bool keeps_a_row =
+            relation->kind == RELATION_PROJECT ||
+            (relation->kind == RELATION_GROUP && relation->keys.count > 0) ||
+            (relation->kind == RELATION_LIMIT && relation->offset == 0 && relation->limit > 0);
+        if (!keeps_a_row)
+            return relation;
+    }
+}
+
+/* OPT-5 */
+static Error *add_relations(Memo *memo, const Relation *relation)
+{
+    size_t count = count_relations(relation, 0);
+    memo->relation_count += count;
+    if (count <= MAX_RELATIONS)
+        return NULL;
+    return error_new(memo->arena, SQLSTATE_STATEMENT_TOO_COMPLEX,
+                     "query has more than %d relational operators", MAX_RELATIONS);
+}
+
+Error *memo_build(Memo *memo, const BoundQuery *query, Bitset needed, Group **group)
+{
+    TRY(add_relations(memo, query->relation));
+    EACH(bound, query->subqueries)
+        TRY(add_relations(memo, bound->is_inlined ? NULL : bound->relation));
+
+    EACH(bound, query->subqueries) {
+        bool is_exists = bound->kind == EXPR_EXISTS;
+        Subquery subquery = {.output = is_exists ? (ColumnList){0} : bound->relation->columns};
+        const Relation *relation = is_exists ? enough_for_exists(bound->relation) : bound->relation;
+        if (!bound->is_inlined)
+            subquery.group = build(memo, relation, columns_of_list(memo->arena, subquery.output));
+        APPEND(memo->arena, &memo->subqueries, subquery);
+    }
+    *group = build(memo, query->relation, needed);
+    return memo->failure;
 }

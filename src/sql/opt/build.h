@@ -9,5 +9,8 @@ enum {
     MAX_RELATIONS = 1000
 };
 
-/* The group has at least the `needed` columns. 54001 for more than MAX_RELATIONS. */
-Error *memo_build(Memo *memo, const Relation *relation, Bitset needed, Group **group);
+/*
+ * Builds the subqueries too. The group has at least the `needed` columns. 54001 if the query or a
+ * subquery has more than MAX_RELATIONS.
+ */
+Error *memo_build(Memo *memo, const BoundQuery *query, Bitset needed, Group **group);

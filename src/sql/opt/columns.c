@@ -91,6 +91,24 @@ const Expr *expression_for(ColumnList list, ExprList expressions, ColumnId colum
     UNREACHABLE();
 }
 
+typedef struct Definitions {
+    ColumnList columns;
+    ExprList expressions;
+} Definitions;
+
+static const Expr *inline_column(void *context, const Expr *expr)
+{
+    const Definitions *definitions = context;
+    if (expr->kind != EXPR_COLUMN)
+        return expr;
+    return expression_for(definitions->columns, definitions->expressions, expr->index);
+}
+
+const Expr *expr_over_input(Arena *arena, const Expr *expr, ColumnList list, ExprList expressions)
+{
+    return expr_rewrite(arena, expr, inline_column, &(Definitions){list, expressions});
+}
+
 bool columns_pass_through(ColumnList list, ExprList expressions)
 {
     for (size_t i = 0; i < list.count; i++) {

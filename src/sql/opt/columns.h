@@ -26,5 +26,8 @@ bool ordering_starts_with(Ordering whole, Ordering prefix);
 /* The expression for `column`, which is in the list. */
 const Expr *expression_for(ColumnList list, ExprList expressions, ColumnId column);
 
+/* `expr`, which reads columns of the list, with their expressions in place of them. */
+const Expr *expr_over_input(Arena *arena, const Expr *expr, ColumnList list, ExprList expressions);
+
 /* Whether each expression is only its own column, handed on. */
 bool columns_pass_through(ColumnList list, ExprList expressions);

@@ -1,4 +1,5 @@
-/* Normalization that puts outer values high, and correlated subqueries where they can be run. */
+/* Normalization that puts outer values high, and correlated subqueries out of joins. */
+#include "sql/opt/build.h"
 #include "sql/opt/conjunct.h"
 #include "sql/opt/rule.h"
 
@@ -7,38 +8,42 @@ static Group *lift_join_condition(Memo *memo, const Operator *join)
 {
     if (join->join != JOIN_INNER)
         return NULL;
-    ConjunctList plain = {0};
-    ConjunctList lifted = {0};
-    EACH(conjunct, join->conjuncts)
-        APPEND(memo->arena, conjunct_is_plain(*conjunct) ? &plain : &lifted, *conjunct);
+    ConjunctList lifted = join->conjuncts;
+    ConjunctList plain = conjuncts_take(memo->arena, &lifted, conjunct_is_plain);
     if (lifted.count == 0)
         return NULL;
     Group *joined = normalize_join(memo, JOIN_INNER, join->input, join->right, plain);
     return normalize_filter(memo, joined, lifted);
 }
 
-/* The side without a filter on outer values at its top, whose conjuncts are added to `lifted`. */
-static Group *lift_from_side(Memo *memo, Group *side, ConjunctList *lifted)
+/* Takes a filter on outer values off the top of the side, and adds its conjuncts to `lifted`. */
+static void lift_from_side(Memo *memo, Group **side, ConjunctList *lifted)
 {
-    const Operator *filter = group_normal_form(side);
-    if (filter->kind != PLAN_FILTER || !filter->conjuncts.items[0]->uses_outer_value)
-        return side;
+    const Operator *filter = group_normal_form(*side);
+    if (filter->kind != PLAN_FILTER || (*side)->traits.is_volatile)
+        return;
+    EACH(conjunct, filter->conjuncts) {
+        if (!conjunct_uses_outer_value(*conjunct))
+            return;
+    }
     *lifted = conjuncts_joined(memo->arena, *lifted, filter->conjuncts);
-    return filter->input;
+    *side = filter->input;
 }
 
-/* OPT-41 */
+/* OPT-41: a single join would raise 21000 for the rows that the filter used to keep from it. */
 static Group *lift_filter_above_join(Memo *memo, const Operator *join)
 {
-    ConjunctList lifted = {0};
-    Group *left =
-        join_pads_left(join->join) ? join->input : lift_from_side(memo, join->input, &lifted);
-    Group *right =
-        join_pads_right(join->join) ? join->right : lift_from_side(memo, join->right, &lifted);
-    if (lifted.count == 0)
+    if (join->join == JOIN_SINGLE)
         return NULL;
-    Group *joined = normalize_join(memo, join->join, left, right, join->conjuncts);
-    return normalize_filter(memo, joined, lifted);
+    Operator lowered = *join;
+    ConjunctList lifted = {0};
+    for (JoinSide side = 0; side < SIDE_COUNT; side++) {
+        if (join_traits[join->join].shows[side] && !join_pads(join->join, side))
+            lift_from_side(memo, side == LEFT_SIDE ? &lowered.input : &lowered.right, &lifted);
+    }
+    if (lifted.count == 0 || operator_traits(memo, join).is_volatile)
+        return NULL;
+    return normalize_filter(memo, normalize(memo, &lowered), lifted);
 }
 
 static Group **side_that_has(Operator *join, Bitset columns)
@@ -74,92 +79,29 @@ static const Expr *compute_on_sides(Memo *memo, Operator *join, const Expr *expr
 /* OPT-42 */
 static Group *compute_subqueries_below_join(Memo *memo, const Operator *join)
 {
-    Operator rebuilt = *join;
-    rebuilt.conjuncts = (ConjunctList){0};
-    bool has_changed = false;
-    EACH(conjunct, join->conjuncts) {
-        if (!(*conjunct)->has_correlated_subquery) {
-            APPEND(memo->arena, &rebuilt.conjuncts, *conjunct);
+    for (size_t i = 0; join->conjuncts.count <= MAX_RELATIONS && i < join->conjuncts.count; i++) {
+        Traits traits = join->conjuncts.items[i]->traits;
+        if (!traits.has_correlated_subquery || traits.is_volatile || traits.risk == RISK_ERROR)
             continue;
-        }
-        const Expr *expr = compute_on_sides(memo, &rebuilt, (*conjunct)->expr);
-        if (!expr) {
-            memo->refusal = error_unsupported(
-                memo->arena, "a subquery that depends on both sides of an outer join");
-            return NULL;
-        }
-        conjuncts_add(memo, &rebuilt.conjuncts, expr);
-        has_changed = true;
-    }
-    return has_changed ? normalize(memo, &rebuilt) : NULL;
-}
-
-static bool has_correlated_cell(ExprRows rows)
-{
-    EACH(row, rows) {
-        EACH(cell, *row) {
-            if (expr_contains_correlated_subquery(*cell))
-                return true;
-        }
-    }
-    return false;
-}
-
-/*
- * Moves the correlated subqueries of one column of `values`, whose last column numbers its rows,
- * into the expression that is returned.
- */
-static const Expr *lift_cells(Memo *memo, Operator *values, size_t position)
-{
-    Arena *arena = memo->arena;
-    ColumnId *column = &values->columns.items[position];
-    ColumnInfo info = memo->columns.items[*column];
-    const Expr *row_number = memo_column_expr(memo, LAST(values->columns));
-    Expr choice = {.kind = EXPR_CASE, .type = info.type};
-    EACH(row, values->rows) {
-        if (!expr_contains_correlated_subquery(row->items[position]))
+        Operator rebuilt = *join;
+        const Expr *expr = compute_on_sides(memo, &rebuilt, join->conjuncts.items[i]->expr);
+        if (!expr)
             continue;
-        APPEND(arena, &choice.arguments,
-               expr_compare(arena, COMPARE_EQUAL, row_number, LAST(*row)));
-        APPEND(arena, &choice.arguments, row->items[position]);
-        row->items[position] = expr_constant(arena, info.type, NULL_VALUE);
+        rebuilt.conjuncts = (ConjunctList){0};
+        for (size_t j = 0; j < join->conjuncts.count; j++) {
+            if (j == i)
+                conjuncts_add(memo, &rebuilt.conjuncts, expr);
+            else
+                APPEND(memo->arena, &rebuilt.conjuncts, join->conjuncts.items[j]);
+        }
+        return normalize(memo, &rebuilt);
     }
-    *column = memo_add_column(memo, info.name, info.type);
-    APPEND(arena, &choice.arguments, memo_column_expr(memo, *column));
-    return choice.arguments.count > 1 ? expr_new(arena, choice) : LAST(choice.arguments);
-}
-
-/* A copy that can be changed, with one more column. */
-static Operator with_row_numbers(Memo *memo, const Operator *values)
-{
-    Arena *arena = memo->arena;
-    Type type = type_of(TYPE_BIGINT);
-    Operator numbered = {.kind = PLAN_VALUES, .columns = LIST_COPY(arena, values->columns)};
-    APPEND(arena, &numbered.columns, memo_add_column(memo, "row", type));
-    for (size_t i = 0; i < values->rows.count; i++) {
-        ExprList row = LIST_COPY(arena, values->rows.items[i]);
-        APPEND(arena, &row, expr_constant(arena, type, (Value){.integer = (int64_t)i + 1}));
-        APPEND(arena, &numbered.rows, row);
-    }
-    return numbered;
-}
-
-/* OPT-43 */
-static Group *lift_subqueries_from_values(Memo *memo, const Operator *values)
-{
-    if (!has_correlated_cell(values->rows))
-        return NULL;
-    Operator numbered = with_row_numbers(memo, values);
-    Operator render = {.kind = PLAN_RENDER, .columns = values->columns};
-    for (size_t i = 0; i < values->columns.count; i++)
-        APPEND(memo->arena, &render.expressions, lift_cells(memo, &numbered, i));
-    return normalize_with_input(memo, &render, normalize(memo, &numbered));
+    return NULL;
 }
 
 const NormalizationRule correlation_rules[] = {
     {"lift-join-condition", ON(PLAN_HASH_JOIN), lift_join_condition},
     {"lift-filter-above-join", ON(PLAN_HASH_JOIN), lift_filter_above_join},
     {"compute-subqueries-below-join", ON(PLAN_HASH_JOIN), compute_subqueries_below_join},
-    {"lift-subqueries-from-values", ON(PLAN_VALUES), lift_subqueries_from_values},
     {0},
 };

@@ -1,8 +1,17 @@
 #include "sql/opt/cost.h"
 
-double cost_of_expressions(const Operator *member)
+#include "sql/catalog/keys.h"
+
+double cost_of_reading(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index)
 {
-    double cost = 0;
+    bool is_primary = index == table_primary_index(table);
+    size_t width = is_primary ? table->columns.count : index_full_key(arena, table, index).count;
+    return (double)(READ_COST + width);
+}
+
+double cost_of_expressions(const Memo *memo, const Operator *member)
+{
+    double cost = operator_traits(memo, member).subquery_rows * BUILD_COST;
     EACH(conjunct, member->conjuncts)
         cost += (*conjunct)->expr->size;
     EACH(expr, member->expressions)
@@ -12,9 +21,8 @@ double cost_of_expressions(const Operator *member)
 
 double cost_of_evaluating_input(const Memo *memo, const Group *group, const Operator *member)
 {
-    (void)memo;
     (void)group;
-    return member->input->rows * cost_of_expressions(member);
+    return member->input->rows * cost_of_expressions(memo, member);
 }
 
 double cost_of_sorting(double rows, double kept)

@@ -13,8 +13,11 @@ enum {
     COMPARE_COST = 2,
 };
 
+/* For one row of the index. */
+double cost_of_reading(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index);
+
 /* Of the operator's conjuncts and expressions, for one row. */
-double cost_of_expressions(const Operator *member);
+double cost_of_expressions(const Memo *memo, const Operator *member);
 
 /* A class's `cost`: those, for each row of the input. */
 double cost_of_evaluating_input(const Memo *memo, const Group *group, const Operator *member);

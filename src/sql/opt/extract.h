@@ -14,3 +14,7 @@ const PlanNode *extract_side(const Memo *memo, const Winner *side, Bitset needed
 
 /* Sets the node's condition, and adds the columns that it reads to `needed`. */
 Bitset extract_condition(Arena *arena, ConjunctList conjuncts, Bitset needed, PlanNode *node);
+
+/* Sets the node's table and index, and fetches those of the `needed` columns that are the table's.
+ */
+void extract_fetch(const Memo *memo, const Operator *fetch, Bitset needed, PlanNode *node);

@@ -2,9 +2,10 @@
 #include "sql/opt/columns.h"
 #include "sql/opt/conjunct.h"
 #include "sql/opt/rule.h"
+#include "sql/opt/traits.h"
 
 enum {
-    LAYER_COUNT = 4,
+    LAYER_COUNT = 5,
     MAX_INLINED_SIZE = 128,
 };
 
@@ -14,7 +15,12 @@ enum {
  */
 static int layer_of(const Conjunct *conjunct)
 {
-    return 2 * conjunct->uses_outer_value + conjunct->has_correlated_subquery;
+    if (conjunct->traits.is_volatile)
+        return 4;
+    bool uses_outer_value = conjunct_uses_outer_value(conjunct);
+    if (!conjunct->traits.has_correlated_subquery)
+        return uses_outer_value ? 2 : 0;
+    return uses_outer_value || conjunct->traits.risk == RISK_ERROR ? 3 : 1;
 }
 
 static bool has_one_layer(ConjunctList conjuncts)
@@ -45,7 +51,7 @@ static Group *split_filter(Memo *memo, const Operator *filter)
 static Group *merge_filters(Memo *memo, const Operator *filter)
 {
     const Operator *below = group_normal_form(filter->input);
-    if (below->kind != PLAN_FILTER ||
+    if (below->kind != PLAN_FILTER || operator_traits(memo, below).is_volatile ||
         layer_of(below->conjuncts.items[0]) < layer_of(filter->conjuncts.items[0]))
         return NULL;
     ConjunctList both = conjuncts_joined(memo->arena, below->conjuncts, filter->conjuncts);
@@ -62,20 +68,13 @@ static Group *push_below(Memo *memo, const Operator *filter, ConjunctList pushed
     return normalize_filter(memo, normalize_with_input(memo, below, filtered), kept);
 }
 
-static const Expr *inline_column(void *context, const Expr *expr)
-{
-    const Operator *render = context;
-    if (expr->kind != EXPR_COLUMN)
-        return expr;
-    return expression_for(render->columns, render->expressions, expr->index);
-}
-
 /* The conjunct over the render's input, or NULL if it is better left above. */
 static const Expr *inlined(Memo *memo, const Conjunct *conjunct, const Operator *render)
 {
     if (!conjunct_is_plain(conjunct))
         return NULL;
-    const Expr *expr = expr_rewrite(memo->arena, conjunct->expr, inline_column, (void *)render);
+    const Expr *expr =
+        expr_over_input(memo->arena, conjunct->expr, render->columns, render->expressions);
     if (expr->size > MAX(conjunct->expr->size, MAX_INLINED_SIZE) ||
         expr_contains_correlated_subquery(expr))
         return NULL;
@@ -86,7 +85,7 @@ static const Expr *inlined(Memo *memo, const Conjunct *conjunct, const Operator 
 static Group *push_filter_through_render(Memo *memo, const Operator *filter)
 {
     const Operator *render = group_normal_form(filter->input);
-    if (render->kind != PLAN_RENDER)
+    if (render->kind != PLAN_RENDER || operator_traits(memo, render).is_volatile)
         return NULL;
     ConjunctList pushed = {0};
     ConjunctList kept = {0};
@@ -98,24 +97,6 @@ static Group *push_filter_through_render(Memo *memo, const Operator *filter)
             APPEND(memo->arena, &kept, *conjunct);
     }
     return push_below(memo, filter, pushed, kept);
-}
-
-static bool equal_values_are_identical(TypeId type)
-{
-    return type_representation(type) == AS_INTEGER || type == TYPE_TEXT || type == TYPE_VARCHAR;
-}
-
-bool tells_equal_values_apart(const Expr *expr)
-{
-    if (expr->kind == EXPR_COLUMN)
-        return !equal_values_are_identical(expr->type.id);
-    bool only_compares = ON(expr->kind) & (ON(EXPR_COMPARE) | ON(EXPR_IN) | ON(EXPR_IS_NULL));
-    EACH(argument, expr->arguments) {
-        bool is_compared_column = only_compares && (*argument)->kind == EXPR_COLUMN;
-        if (!is_compared_column && tells_equal_values_apart(*argument))
-            return true;
-    }
-    return false;
 }
 
 /* Pushes the conjuncts that accept either all or none of the rows that are equal in `key_list`. */
@@ -152,11 +133,23 @@ static Group *push_filter_through_window(Memo *memo, const Operator *filter)
     return push_conjuncts_on_keys(memo, filter, below->window->partition);
 }
 
+/* OPT-22 */
+static Group *push_filter_through_ordering(Memo *memo, const Operator *filter)
+{
+    const Operator *limit = group_normal_form(filter->input);
+    if (limit->kind != PLAN_LIMIT || limit->offset > 0 || limit->limit != NO_LIMIT)
+        return NULL;
+    ConjunctList kept = filter->conjuncts;
+    ConjunctList pushed = conjuncts_take(memo->arena, &kept, conjunct_is_plain);
+    return push_below(memo, filter, pushed, kept);
+}
+
 const NormalizationRule filter_rules[] = {
     {"split-filter", ON(PLAN_FILTER), split_filter},
     {"merge-filters", ON(PLAN_FILTER), merge_filters},
     {"push-filter-through-render", ON(PLAN_FILTER), push_filter_through_render},
     {"push-filter-through-grouping", ON(PLAN_FILTER), push_filter_through_grouping},
     {"push-filter-through-window", ON(PLAN_FILTER), push_filter_through_window},
+    {"push-filter-through-ordering", ON(PLAN_FILTER), push_filter_through_ordering},
     {0},
 };

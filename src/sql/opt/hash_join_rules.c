@@ -1,4 +1,5 @@
 /* Exploration of how two groups are joined. A join starts with no keys, trying every pair. */
+#include "sql/opt/columns.h"
 #include "sql/opt/conjunct.h"
 #include "sql/opt/rule.h"
 
@@ -10,42 +11,44 @@ enum {
 /* OPT-33 */
 static void commute_join(Memo *memo, Group *group, const Operator *join)
 {
-    static const JoinKind mirrored[] = {
-        [JOIN_INNER] = JOIN_INNER,
-        [JOIN_LEFT] = JOIN_RIGHT,
-        [JOIN_RIGHT] = JOIN_LEFT,
-        [JOIN_FULL] = JOIN_FULL,
-    };
-    if (join->keys.count > 0)
-        return;
     Operator commuted = *join;
-    commuted.join = mirrored[join->join];
+    commuted.join = join_traits[join->join].mirrored;
     commuted.input = join->right;
     commuted.right = join->input;
-    memo_add_member(memo, group, &commuted);
+    if (join->keys.count == 0 && commuted.join != JOIN_KIND_COUNT)
+        memo_add_member(memo, group, &commuted);
 }
 
-static bool reads_only(Arena *arena, const Expr *expr, const Group *side)
+/* OPT-60: this lets the right side, if it is small, look up the left. */
+static void join_distinct_keys(Memo *memo, Group *group, const Operator *join)
 {
-    Bitset columns = expr_columns(arena, expr);
-    return !bitset_is_empty(columns) && bitset_is_subset(columns, side->columns);
+    if (join->join != JOIN_SEMI || join->keys.count > 0 || join->conjuncts.count == 0)
+        return;
+    Bitset keys = {0};
+    EACH(conjunct, join->conjuncts) {
+        ColumnId columns[SIDE_COUNT];
+        if (!conjunct_equates_columns(*conjunct, join->input, join->right, columns))
+            return;
+        keys = bitset_with(memo->arena, keys, columns[RIGHT_SIDE]);
+    }
+    Operator distinct = {
+        .kind = PLAN_GROUP, .input = join->right, .keys = columns_listed(memo->arena, keys)};
+    Operator inner = *join;
+    inner.join = JOIN_INNER;
+    inner.right = normalize(memo, &distinct);
+    memo_add_member(memo, group, &inner);
 }
 
 /* Makes a pair of keys of the conjunct, if it equates something of each side. */
 static bool add_keys(Memo *memo, Operator *join, const Conjunct *conjunct)
 {
-    Arena *arena = memo->arena;
-    const Expr *expr = conjunct->expr;
-    if (expr->kind != EXPR_COMPARE || expr->comparison != COMPARE_EQUAL ||
-        !conjunct_is_plain(conjunct))
+    Equality equality;
+    if (!conjunct_equates(conjunct, join->input, join->right, &equality))
         return false;
-    bool is_reversed = reads_only(arena, expr->arguments.items[0], join->right);
-    const Expr *left = expr->arguments.items[is_reversed];
-    const Expr *right = expr->arguments.items[!is_reversed];
-    if (!reads_only(arena, left, join->input) || !reads_only(arena, right, join->right))
-        return false;
-    APPEND(arena, &join->keys, normalize_computed_column(memo, &join->input, "key", left));
-    APPEND(arena, &join->right_keys, normalize_computed_column(memo, &join->right, "key", right));
+    APPEND(memo->arena, &join->keys,
+           normalize_computed_column(memo, &join->input, "key", equality.sides[LEFT_SIDE]));
+    APPEND(memo->arena, &join->right_keys,
+           normalize_computed_column(memo, &join->right, "key", equality.sides[RIGHT_SIDE]));
     return true;
 }
 
@@ -66,6 +69,7 @@ static void hash_on_equalities(Memo *memo, Group *group, const Operator *join)
 
 const ExplorationRule hash_join_rules[] = {
     {"commute-join", ON(PLAN_HASH_JOIN), commute_join},
+    {"join-distinct-keys", ON(PLAN_HASH_JOIN), join_distinct_keys},
     {"hash-on-equalities", ON(PLAN_HASH_JOIN), hash_on_equalities},
     {0},
 };

@@ -6,12 +6,6 @@
 #include "sql/opt/key_ranges.h"
 #include "sql/opt/rule.h"
 
-static bool is_whole_table_scan(const Operator *member)
-{
-    return member->kind == PLAN_SCAN && member->spans.count == 0 &&
-           member->index == table_primary_index(member->table);
-}
-
 /* Those of the `wanted` columns that the scan's index holds. */
 static Bitset held_columns(Arena *arena, const Operator *scan, Bitset wanted)
 {
@@ -22,30 +16,6 @@ static Bitset held_columns(Arena *arena, const Operator *scan, Bitset wanted)
             held = bitset_with(arena, held, column);
     }
     return held;
-}
-
-/* OPT-30 */
-static void scan_covering_index(Memo *memo, Group *group, const Operator *member)
-{
-    if (!is_whole_table_scan(member))
-        return;
-    for (size_t i = 1; i < member->table->indexes.count; i++) {
-        Operator scan = *member;
-        scan.index = &member->table->indexes.items[i];
-        if (bitset_equal(held_columns(memo->arena, &scan, group->columns), group->columns))
-            memo_add_member(memo, group, &scan);
-    }
-}
-
-static double ranges_selectivity(KeyRanges ranges, double distinct_count)
-{
-    double share = 0;
-    EACH(range, ranges) {
-        double from_start = range->start.is_stated ? BOUND_SELECTIVITY : 1;
-        double from_end = range->end.is_stated ? BOUND_SELECTIVITY : 1;
-        share += key_range_is_point(*range) ? 1 / distinct_count : from_start * from_end;
-    }
-    return MIN(share, 1);
 }
 
 static bool are_points(KeyRanges ranges)
@@ -100,7 +70,7 @@ static bool constrain(Memo *memo, Operator *scan, ConjunctList *conjuncts)
         if (key_ranges_are_everything(ranges) || scan->spans.count * ranges.count > MAX_KEY_RANGES)
             return i > 0;
         scan->spans = narrow_spans(arena, scan->spans, ranges);
-        scan->span_selectivity *= ranges_selectivity(ranges, estimate_distinct(memo, key.column));
+        scan->span_selectivity *= estimate_ranges(memo, key.column, condition);
         if (condition->size <= MAX_KEY_RANGES)
             *conjuncts = not_enforced(arena, *conjuncts, key);
         if (!are_points(ranges))
@@ -111,10 +81,14 @@ static bool constrain(Memo *memo, Operator *scan, ConjunctList *conjuncts)
     return true;
 }
 
-/* OPT-32: the scan if its index holds all the `wanted` columns, else an index join over it. */
-static Operator fetch_through_index(Memo *memo, Operator scan, Bitset wanted)
+/*
+ * OPT-32: the scan if its index holds all its columns, else an index join over it. That takes the
+ * conjuncts that can be tested first out of the list.
+ */
+static Operator fetch_through_index(Memo *memo, Operator scan, ConjunctList *conjuncts)
 {
     Arena *arena = memo->arena;
+    Bitset wanted = columns_of_list(arena, scan.columns);
     Bitset held = held_columns(arena, &scan, wanted);
     if (bitset_equal(held, wanted))
         return scan;
@@ -130,7 +104,25 @@ static Operator fetch_through_index(Memo *memo, Operator scan, Bitset wanted)
         APPEND(arena, &join.keys, scan.table_ids.items[key->column]);
     scan.columns = columns_listed(arena, columns_with_list(arena, held, join.keys));
     join.input = memo_intern(memo, &scan);
+    Operator early = {.kind = PLAN_FILTER,
+                      .input = join.input,
+                      .conjuncts = conjuncts_take_plain(arena, conjuncts, held)};
+    if (early.conjuncts.count > 0)
+        join.input = memo_intern(memo, &early);
     return join;
+}
+
+/* OPT-30 */
+static void scan_other_index(Memo *memo, Group *group, const Operator *member)
+{
+    if (!is_whole_table_scan(member))
+        return;
+    for (size_t i = 1; i < member->table->indexes.count; i++) {
+        Operator scan = *member;
+        scan.index = &member->table->indexes.items[i];
+        Operator fetch = fetch_through_index(memo, scan, &(ConjunctList){0});
+        memo_add_member(memo, group, &fetch);
+    }
 }
 
 /* OPT-31 */
@@ -145,7 +137,7 @@ static void constrain_scan(Memo *memo, Group *group, const Operator *filter)
         scan.index = index;
         if (!constrain(memo, &scan, &narrowed.conjuncts))
             continue;
-        Operator fetch = scan.spans.count > 0 ? fetch_through_index(memo, scan, group->columns)
+        Operator fetch = scan.spans.count > 0 ? fetch_through_index(memo, scan, &narrowed.conjuncts)
                                               : (Operator){PLAN_VALUES, .columns = whole->columns};
         if (narrowed.conjuncts.count > 0)
             narrowed.input = memo_intern(memo, &fetch);
@@ -153,8 +145,27 @@ static void constrain_scan(Memo *memo, Group *group, const Operator *filter)
     }
 }
 
+/* OPT-57 */
+static void limit_before_index_join(Memo *memo, Group *group, const Operator *limit)
+{
+    if (limit->limit == NO_LIMIT)
+        return;
+    explore(memo, limit->input);
+    Bitset read = columns_with_ordering(memo->arena, (Bitset){0}, limit->ordering);
+    for (size_t i = 0; i < limit->input->members.count; i++) {
+        Operator join = *limit->input->members.items[i];
+        if (join.kind != PLAN_INDEX_JOIN || !bitset_is_subset(read, join.input->columns))
+            continue;
+        Operator lower = *limit;
+        lower.input = join.input;
+        join.input = memo_intern(memo, &lower);
+        memo_add_member(memo, group, &join);
+    }
+}
+
 const ExplorationRule index_rules[] = {
-    {"scan-covering-index", ON(PLAN_SCAN), scan_covering_index},
+    {"scan-other-index", ON(PLAN_SCAN), scan_other_index},
     {"constrain-scan", ON(PLAN_FILTER), constrain_scan},
+    {"limit-before-index-join", ON(PLAN_LIMIT), limit_before_index_join},
     {0},
 };

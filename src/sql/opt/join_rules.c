@@ -6,52 +6,60 @@
 static Group *merge_filter_into_join(Memo *memo, const Operator *filter)
 {
     const Operator *join = group_normal_form(filter->input);
-    if (join->kind != PLAN_HASH_JOIN || join->join != JOIN_INNER ||
-        !conjunct_is_plain(filter->conjuncts.items[0]))
+    if (join->kind != PLAN_HASH_JOIN || join->join != JOIN_INNER)
         return NULL;
-    ConjunctList both = conjuncts_joined(memo->arena, join->conjuncts, filter->conjuncts);
-    return normalize_join(memo, JOIN_INNER, join->input, join->right, both);
+    ConjunctList kept = filter->conjuncts;
+    ConjunctList merged = conjuncts_take(memo->arena, &kept, conjunct_is_plain);
+    if (merged.count == 0)
+        return NULL;
+    ConjunctList both = conjuncts_joined(memo->arena, join->conjuncts, merged);
+    return normalize_filter(memo, normalize_join(memo, JOIN_INNER, join->input, join->right, both),
+                            kept);
 }
 
-/* The side, filtered by those conjuncts that can be taken from the list. */
-static Group *push_to_side(Memo *memo, Group *side, ConjunctList *conjuncts)
+/* Filters the sides that are open to it by those conjuncts that can be taken from the list. */
+static bool push_to_sides(Memo *memo, Operator *join, const bool is_open[SIDE_COUNT],
+                          ConjunctList *conjuncts)
 {
-    ConjunctList pushed = conjuncts_take_plain(memo->arena, conjuncts, side->columns);
-    return normalize_filter(memo, side, pushed);
+    size_t count = conjuncts->count;
+    for (JoinSide side = 0; side < SIDE_COUNT; side++) {
+        Group **input = side == LEFT_SIDE ? &join->input : &join->right;
+        if (is_open[side])
+            *input = normalize_filter(
+                memo, *input, conjuncts_take_plain(memo->arena, conjuncts, (*input)->columns));
+    }
+    return conjuncts->count < count;
 }
 
 /* OPT-26: a filter sees the nulls that pad a side, so it cannot go to that one. */
-static Group *push_filter_through_outer_join(Memo *memo, const Operator *filter)
+static Group *push_filter_through_join(Memo *memo, const Operator *filter)
 {
-    const Operator *join = group_normal_form(filter->input);
-    if (join->kind != PLAN_HASH_JOIN || join->join == JOIN_INNER)
+    Operator join = *group_normal_form(filter->input);
+    if (join.kind != PLAN_HASH_JOIN || join.join == JOIN_INNER ||
+        operator_traits(memo, &join).is_volatile)
         return NULL;
+    bool is_open[SIDE_COUNT];
+    for (JoinSide side = 0; side < SIDE_COUNT; side++)
+        is_open[side] = join_traits[join.join].shows[side] && !join_pads(join.join, side);
     ConjunctList kept = filter->conjuncts;
-    Group *left = join_pads_left(join->join) ? join->input : push_to_side(memo, join->input, &kept);
-    Group *right =
-        join_pads_right(join->join) ? join->right : push_to_side(memo, join->right, &kept);
-    if (kept.count == filter->conjuncts.count)
+    if (!push_to_sides(memo, &join, is_open, &kept))
         return NULL;
-    Group *joined = normalize_join(memo, join->join, left, right, join->conjuncts);
-    return normalize_filter(memo, joined, kept);
+    return normalize_filter(memo, normalize(memo, &join), kept);
 }
 
 /* OPT-25, OPT-26: a side whose unmatched rows are kept must not lose any beforehand. */
 static Group *push_join_condition(Memo *memo, const Operator *join)
 {
-    ConjunctList kept = join->conjuncts;
-    Group *left =
-        join_pads_right(join->join) ? join->input : push_to_side(memo, join->input, &kept);
-    Group *right =
-        join_pads_left(join->join) ? join->right : push_to_side(memo, join->right, &kept);
-    if (kept.count == join->conjuncts.count)
-        return NULL;
-    return normalize_join(memo, join->join, left, right, kept);
+    const bool *keeps_unmatched = join_traits[join->join].keeps_unmatched;
+    bool is_open[SIDE_COUNT] = {!keeps_unmatched[LEFT_SIDE], !keeps_unmatched[RIGHT_SIDE]};
+    Operator pushed = *join;
+    return push_to_sides(memo, &pushed, is_open, &pushed.conjuncts) ? normalize(memo, &pushed)
+                                                                    : NULL;
 }
 
 const NormalizationRule join_rules[] = {
     {"merge-filter-into-join", ON(PLAN_FILTER), merge_filter_into_join},
-    {"push-filter-through-outer-join", ON(PLAN_FILTER), push_filter_through_outer_join},
+    {"push-filter-through-join", ON(PLAN_FILTER), push_filter_through_join},
     {"push-join-condition", ON(PLAN_HASH_JOIN), push_join_condition},
     {0},
 };

@@ -1,5 +1,7 @@
 #include "sql/opt/key_ranges.h"
 
+#include <string.h>
+
 #include "base/sort.h"
 #include "sql/types/encoding.h"
 
@@ -120,6 +122,39 @@ static KeyRange allowed_by_comparison(Arena *arena, const Expr *condition, SortK
     return everything;
 }
 
+/* The padding of a char(n) counts in LIKE and not in a key, so that type has no prefix. */
+Bytes like_prefix(const Expr *condition, SortKey key)
+{
+    if (condition->kind != EXPR_CALL || strcmp(condition->function->name, "~~") != 0)
+        return (Bytes){0};
+    const Expr *text = condition->arguments.items[0];
+    if (text->kind == EXPR_CAST && text->type.length == 0)
+        text = text->arguments.items[0];
+    const Expr *pattern = condition->arguments.items[1];
+    if (!is_key(text, key) || !types_are_comparable(text->type.id, TYPE_TEXT) ||
+        pattern->kind != EXPR_CONSTANT || pattern->value.is_null)
+        return (Bytes){0};
+    Bytes prefix = {pattern->value.bytes.data, 0};
+    while (prefix.size < pattern->value.bytes.size && !strchr("%_\\", prefix.data[prefix.size]))
+        prefix.size++;
+    return prefix;
+}
+
+/* No text holds the byte 0xff, so every prefix has an end. */
+static KeyRanges allowed_by_prefix(Arena *arena, Bytes prefix, SortKey key)
+{
+    Type text = type_of(TYPE_TEXT);
+    const Expr *first = expr_constant(arena, text, (Value){.bytes = prefix});
+    const Expr *end = expr_constant(arena, text, (Value){.bytes = bytes_prefix_end(arena, prefix)});
+    KeyRanges from = only(arena, compared_range(arena, key, COMPARE_GREATER_OR_EQUAL, first));
+    return intersect(arena, from, only(arena, compared_range(arena, key, COMPARE_LESS, end)));
+}
+
+static bool is_null_test(const Expr *condition, SortKey key)
+{
+    return condition->kind == EXPR_IS_NULL && is_key(condition->arguments.items[0], key);
+}
+
 static KeyRanges allowed_by_list(Arena *arena, ExprList arguments, SortKey key)
 {
     KeyRanges points = {0};
@@ -168,9 +203,12 @@ KeyRanges key_ranges_allowed(Arena *arena, const Expr *condition, SortKey key)
         return only(arena, allowed_by_comparison(arena, condition, key));
     if (condition->kind == EXPR_IN && is_key(arguments.items[0], key))
         return allowed_by_list(arena, arguments, key);
-    if (condition->kind == EXPR_IS_NULL && is_key(arguments.items[0], key))
+    if (is_null_test(condition, key))
         return only(arena, point(arena, key, arguments.items[0]->type.id, &NULL_VALUE));
-    return only(arena, everything);
+    if (condition->kind == EXPR_NOT && is_null_test(arguments.items[0], key))
+        return only(arena, not_null(arena, key, arguments.items[0]->arguments.items[0]->type.id));
+    Bytes prefix = like_prefix(condition, key);
+    return prefix.size > 0 ? allowed_by_prefix(arena, prefix, key) : only(arena, everything);
 }
 
 static bool is_exact_comparison(const Expr *condition, SortKey key)
@@ -205,6 +243,8 @@ bool key_ranges_are_exact(const Expr *condition, SortKey key)
         return is_key(arguments.items[0], key);
     case EXPR_IS_NULL:
         return is_key(arguments.items[0], key);
+    case EXPR_NOT:
+        return is_null_test(arguments.items[0], key);
     case EXPR_COMPARE:
         return is_exact_comparison(condition, key);
     default:

@@ -31,6 +31,9 @@ KeyRanges key_ranges_allowed(Arena *arena, const Expr *condition, SortKey key);
 /* Whether those ranges hold no others, for a condition of at most MAX_KEY_RANGES nodes. */
 bool key_ranges_are_exact(const Expr *condition, SortKey key);
 
+/* What every value starts with for which `key LIKE constant` holds. Empty for other conditions. */
+Bytes like_prefix(const Expr *condition, SortKey key);
+
 bool key_ranges_are_everything(KeyRanges ranges);
 bool key_range_is_point(KeyRange range);
 

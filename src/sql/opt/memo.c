@@ -2,16 +2,20 @@
 
 #include "sql/opt/estimate.h"
 #include "sql/opt/operator.h"
+#include "sql/opt/traits.h"
 
-Memo memo_create(Arena *arena, ColumnInfoList columns)
+Memo *memo_create(Arena *arena, ColumnInfoList columns)
 {
-    return (Memo){
+    Memo *memo = NEW(arena, Memo);
+    *memo = (Memo){
         .arena = arena,
         .columns = {.items = columns.items, .count = columns.count},
         .facts = {.items = NEW_ARRAY(arena, ColumnFacts, columns.count), .count = columns.count},
-        .groups = {.arena = arena},
+        .statistics = {.arena = arena},
+        .members = {.arena = arena},
         .fingerprint = {.arena = arena},
     };
+    return memo;
 }
 
 ColumnId memo_add_column(Memo *memo, const char *name, Type type)
@@ -45,6 +49,7 @@ static Bytes fingerprint(Memo *memo, const Operator *shape)
     fingerprint_number(out, shape->conjuncts.count);
     EACH(conjunct, shape->conjuncts)
         fingerprint_number(out, (*conjunct)->id);
+    fingerprint_ordering(out, shape->ordering);
     if (operator_class(shape->kind)->fingerprint)
         operator_class(shape->kind)->fingerprint(out, shape);
     return buffer_bytes(out);
@@ -57,30 +62,33 @@ Bitset operator_columns(Memo *memo, const Operator *shape)
     return group.columns;
 }
 
-static bool any_uses_outer_value(ExprList expressions)
+Traits operator_traits(const Memo *memo, const Operator *shape)
 {
-    EACH(expr, expressions) {
-        if (expr_contains(*expr, EXPR_OUTER))
-            return true;
-    }
-    return false;
+    Traits traits = traits_of_list(memo, shape->expressions);
+    EACH(conjunct, shape->conjuncts)
+        traits_add(memo->arena, &traits, (*conjunct)->traits);
+    EACH(row, shape->rows)
+        traits_add(memo->arena, &traits, traits_of_list(memo, *row));
+    return traits;
 }
 
-static bool derive_correlation(const Operator *member)
+/* What every kind of operator inherits from its expressions and its inputs. */
+static void inherit(Memo *memo, const Operator *shape, Group *group)
 {
-    EACH(conjunct, member->conjuncts) {
-        if ((*conjunct)->uses_outer_value)
-            return true;
+    Arena *arena = memo->arena;
+    group->traits = operator_traits(memo, shape);
+    group->is_correlated = !bitset_is_empty(group->traits.outer_values);
+    memo->risk = MAX(memo->risk, group->traits.risk);
+    EACH_INPUT(input, shape) {
+        traits_add(arena, &group->traits, input->traits);
+        group->is_correlated |= input->is_correlated;
+        group->restricted = bitset_union(arena, group->restricted, input->restricted);
+        group->padded = bitset_union(arena, group->padded, input->padded);
     }
-    EACH(row, member->rows) {
-        if (any_uses_outer_value(*row))
-            return true;
+    EACH(conjunct, shape->conjuncts) {
+        if ((*conjunct)->is_range)
+            group->restricted = bitset_union(arena, group->restricted, (*conjunct)->columns);
     }
-    EACH_INPUT(input, member) {
-        if (input->is_correlated)
-            return true;
-    }
-    return any_uses_outer_value(member->expressions);
 }
 
 /* OPT-2, OPT-3. A new column that the class says nothing of has a value of its own in each row. */
@@ -88,11 +96,17 @@ static void estimate_group(Memo *memo, const Operator *shape, Group *group)
 {
     const OperatorClass *class = operator_class(shape->kind);
     double rows = class->estimate ? class->estimate(memo, shape) : shape->input->rows;
-    group->rows = MIN(estimate_whole(rows), (double)group->max_rows);
+    group->rows = MIN(estimate_whole(MAX(rows, (double)group->min_rows)), (double)group->max_rows);
 
     Bitset made = group->columns;
-    EACH_INPUT(input, shape)
+    group->rerun_rows = group->rows;
+    EACH_INPUT(input, shape) {
         made = bitset_difference(memo->arena, made, input->columns);
+        if (group->is_correlated)
+            group->rerun_rows =
+                estimate_whole(group->rerun_rows + input->rerun_rows +
+                               input->rows * operator_traits(memo, shape).subquery_rows);
+    }
     EACH_BIT(column, made)
         estimate_record_distinct(memo, column, group->rows);
 }
@@ -105,14 +119,15 @@ static void add_member(Memo *memo, MapEntry *entry, Group *group, const Operator
 
 Group *memo_intern(Memo *memo, const Operator *shape)
 {
-    MapEntry *entry = map_entry(&memo->groups, fingerprint(memo, shape));
+    MapEntry *entry = map_entry(&memo->members, fingerprint(memo, shape));
     if (entry->value)
         return entry->value;
 
     Group *group = NEW(memo->arena, Group);
-    group->id = ++memo->group_count;
+    APPEND(memo->arena, &memo->groups, group);
+    group->id = (uint32_t)memo->groups.count;
     group->max_rows = UNBOUNDED_ROWS;
-    group->is_correlated = derive_correlation(shape);
+    inherit(memo, shape, group);
     operator_class(shape->kind)->derive(memo, shape, group);
     estimate_group(memo, shape, group);
     add_member(memo, entry, group, shape);
@@ -121,7 +136,7 @@ Group *memo_intern(Memo *memo, const Operator *shape)
 
 void memo_add_member(Memo *memo, Group *group, const Operator *shape)
 {
-    MapEntry *entry = map_entry(&memo->groups, fingerprint(memo, shape));
+    MapEntry *entry = map_entry(&memo->members, fingerprint(memo, shape));
     if (entry->value != group)
         add_member(memo, entry, group, shape);
 }

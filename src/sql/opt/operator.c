@@ -2,6 +2,10 @@
 
 #include "sql/opt/columns.h"
 
+enum {
+    MAX_CHEAP_ORDERINGS = 8
+};
+
 const OperatorClass *operator_class(PlanKind kind)
 {
     static const OperatorClass *const classes[PLAN_KIND_COUNT] = {
@@ -24,8 +28,39 @@ const OperatorClass *operator_class(PlanKind kind)
         [PLAN_LATERAL] = &lateral_class,
         [PLAN_RECURSION] = &recursion_class,
         [PLAN_WORK_TABLE] = &work_table_class,
+        [PLAN_MERGE_JOIN] = &merge_join_class,
+        [PLAN_LOOKUP_JOIN] = &lookup_join_class,
+        [PLAN_STREAM_GROUP] = &stream_group_class,
+        [PLAN_TOP_K] = &top_k_class,
     };
     return classes[kind];
+}
+
+OrderingList group_cheap_orderings(Memo *memo, Group *group)
+{
+    if (!group->cheap_orderings) {
+        OrderingList *orderings = NEW(memo->arena, OrderingList);
+        const Operator *form = group_normal_form(group);
+        if (operator_class(form->kind)->suggest)
+            operator_class(form->kind)->suggest(memo, form, orderings);
+        orderings->count = MIN(orderings->count, MAX_CHEAP_ORDERINGS);
+        group->cheap_orderings = orderings;
+    }
+    return *group->cheap_orderings;
+}
+
+Dependencies depend_on_input(const Memo *memo, const Operator *shape)
+{
+    return dependencies_of_input(memo, shape->input);
+}
+
+void suggest_from_inputs(Memo *memo, const Operator *shape, OrderingList *orderings)
+{
+    EACH_INPUT(input, shape) {
+        OrderingList of_input = group_cheap_orderings(memo, input);
+        EACH(ordering, of_input)
+            APPEND(memo->arena, orderings, *ordering);
+    }
 }
 
 void derive_own_columns(Memo *memo, const Operator *shape, Group *group)
@@ -37,6 +72,8 @@ void derive_from_input(Memo *memo, const Operator *shape, Group *group)
 {
     (void)memo;
     group->columns = shape->input->columns;
+    group->not_null = shape->input->not_null;
+    group->max_rows = shape->input->max_rows;
 }
 
 bool provide_input_ordering(Memo *memo, const Operator *member, Requirement wanted,

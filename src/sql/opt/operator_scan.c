@@ -9,7 +9,7 @@
 
 static void fingerprint_scan(Buffer *out, const Operator *scan)
 {
-    fingerprint_number(out, scan->table->id);
+    fingerprint_number(out, scan->table_ids.items[0]);
     fingerprint_number(out, scan->index->id);
     EACH(span, scan->spans) {
         fingerprint_number(out, span->start.size);
@@ -23,20 +23,54 @@ static void derive_fetch(Memo *memo, const Operator *fetch, Group *group)
 {
     derive_own_columns(memo, fetch, group);
     estimate_table_columns(memo, fetch->table, fetch->table_ids);
+    for (size_t i = 0; i < fetch->table_ids.count; i++) {
+        if (fetch->table->columns.items[i].not_null)
+            group->not_null = bitset_with(memo->arena, group->not_null, fetch->table_ids.items[i]);
+    }
+}
+
+/* The index's key, by the ids that the scan gives its columns. */
+static Ordering key_of(Arena *arena, const Operator *scan, Ordering positions)
+{
+    Ordering key = LIST_COPY(arena, positions);
+    EACH(each, key)
+        each->column = scan->table_ids.items[each->column];
+    return key;
+}
+
+static Dependencies depend_on_indexes(const Memo *memo, const Operator *scan)
+{
+    Arena *arena = memo->arena;
+    Dependencies dependencies = {.has_key = true};
+    Bitset all = columns_of_list(arena, scan->table_ids);
+    EACH(index, scan->table->indexes) {
+        if (!index->is_unique)
+            continue;
+        bool is_primary = index == table_primary_index(scan->table);
+        Bitset key = columns_with_ordering(arena, (Bitset){0}, key_of(arena, scan, index->keys));
+        dependencies_append(arena, &dependencies, (Dependency){key, all, .is_lax = !is_primary});
+        if (is_primary)
+            dependencies.key = key;
+    }
+    return dependencies;
+}
+
+static void suggest_indexes(Memo *memo, const Operator *scan, OrderingList *orderings)
+{
+    EACH(index, scan->table->indexes)
+        APPEND(memo->arena, orderings,
+               key_of(memo->arena, scan, index_full_key(memo->arena, scan->table, index)));
 }
 
 static double estimate_scan(const Memo *memo, const Operator *scan)
 {
-    (void)memo;
-    return estimate_table_rows(scan->table) * (scan->spans.count ? scan->span_selectivity : 1);
+    return estimate_table_rows(memo, scan->table) *
+           (scan->spans.count ? scan->span_selectivity : 1);
 }
 
 static double scan_cost(const Memo *memo, const Group *group, const Operator *scan)
 {
-    bool is_primary = scan->index == table_primary_index(scan->table);
-    size_t width = is_primary ? scan->table->columns.count
-                              : index_full_key(memo->arena, scan->table, scan->index).count;
-    return group->rows * (double)(READ_COST + width) +
+    return group->rows * cost_of_reading(memo->arena, scan->table, scan->index) +
            (double)MAX(scan->spans.count, 1) * SPAN_COST;
 }
 
@@ -70,21 +104,10 @@ static bool provide_index_order(Memo *memo, const Operator *scan, Requirement re
     return true;
 }
 
-static void extract_fetch(const Memo *memo, const Operator *fetch, Bitset needed, PlanNode *node)
-{
-    for (uint32_t i = 0; i < fetch->table_ids.count; i++) {
-        if (bitset_contains(needed, fetch->table_ids.items[i])) {
-            APPEND(memo->arena, &node->columns, fetch->table_ids.items[i]);
-            APPEND(memo->arena, &node->table_columns, i);
-        }
-    }
-    node->table = fetch->table;
-    node->index = fetch->index;
-}
-
 static void extract_scan(const Memo *memo, const Winner *winner, Bitset needed, PlanNode *node)
 {
     extract_fetch(memo, winner->member, needed, node);
+    node->columns = node->fetched;
     node->spans = winner->member->spans;
     node->is_constrained = node->spans.count > 0;
     if (!node->is_constrained)
@@ -107,6 +130,8 @@ const OperatorClass scan_class = {
     .is_pipelined = true,
     .fingerprint = fingerprint_scan,
     .derive = derive_fetch,
+    .depend = depend_on_indexes,
+    .suggest = suggest_indexes,
     .estimate = estimate_scan,
     .cost = scan_cost,
     .provide = provide_index_order,
@@ -125,6 +150,7 @@ static void extract_index_join(const Memo *memo, const Winner *winner, Bitset ne
                                PlanNode *node)
 {
     extract_fetch(memo, winner->member, needed, node);
+    node->columns = node->fetched;
     node->keys = winner->member->keys;
     node->input =
         extract_at_least(memo, winner->inputs[0], columns_of_list(memo->arena, node->keys));
@@ -140,6 +166,7 @@ const OperatorClass index_join_class = {
     .name = "index-join",
     .is_pipelined = true,
     .derive = derive_fetch,
+    .depend = depend_on_indexes,
     .cost = index_join_cost,
     .provide = provide_input_ordering,
     .extract = extract_index_join,

@@ -5,6 +5,7 @@
 #include "sql/opt/extract.h"
 #include "sql/opt/operator.h"
 #include "sql/opt/plan_format.h"
+#include "sql/opt/traits.h"
 
 static void fingerprint_values(Buffer *out, const Operator *values)
 {
@@ -15,6 +16,14 @@ static void derive_values(Memo *memo, const Operator *values, Group *group)
 {
     derive_own_columns(memo, values, group);
     group->min_rows = group->max_rows = values->rows.count;
+    for (size_t i = 0; i < values->columns.count; i++) {
+        size_t row = 0;
+        while (row < values->rows.count &&
+               is_never_null(values->rows.items[row].items[i], (Bitset){0}))
+            row++;
+        if (row == values->rows.count)
+            group->not_null = bitset_with(memo->arena, group->not_null, values->columns.items[i]);
+    }
 }
 
 static double estimate_values(const Memo *memo, const Operator *values)

@@ -6,6 +6,12 @@
 #include "sql/opt/operator.h"
 #include "sql/opt/plan_format.h"
 
+static void derive_write(Memo *memo, const Operator *write, Group *group)
+{
+    derive_from_input(memo, write, group);
+    group->traits.is_volatile = true;
+}
+
 static void extract_write(const Memo *memo, const Winner *winner, Bitset needed, PlanNode *node)
 {
     node->write = winner->member->write;
@@ -21,7 +27,7 @@ static void format_write(Buffer *out, const QueryPlan *plan, const PlanNode *nod
 
 const OperatorClass write_class = {
     .name = "write",
-    .derive = derive_from_input,
+    .derive = derive_write,
     .extract = extract_write,
     .format = format_write,
 };

@@ -1,20 +1,22 @@
 #include "sql/opt/optimize.h"
 
+#include <string.h>
+
+#include "base/random.h"
 #include "sql/opt/build.h"
 #include "sql/opt/columns.h"
 #include "sql/opt/extract.h"
+#include "sql/opt/rule.h"
 #include "sql/opt/search.h"
 
-static Error *optimize_relation(Memo *memo, const Relation *relation, ColumnList output,
-                                Ordering ordering, const PlanNode **root)
-{
-    Bitset needed = columns_of_list(memo->arena, output);
-    needed = columns_with_ordering(memo->arena, needed, ordering);
-    Group *group = NULL;
-    TRY(memo_build(memo, relation, needed, &group));
-    *root = extract_plan(memo, search(memo, group, ordering), needed);
-    return NULL;
-}
+/* OPT-82: a whim's plan may cost this many times the best one, and a fixed amount more. */
+#define WHIM_COST_FACTOR 2
+#define WHIM_COST_ALLOWANCE 2e6
+
+/* A whim turns off one in so many of the rules that it may. */
+enum {
+    WHIM_RULE_ODDS = 6
+};
 
 static void mark_in_expressions(ExprList expressions, bool *is_used)
 {
@@ -38,35 +40,85 @@ static void mark_subqueries(const PlanNode *node, bool *is_used)
 
 /* OPT-44: from the last to the first, so that all that could use a subquery is planned before it.
  */
-static Error *optimize_subqueries(Memo *memo, const BoundQuery *query, QueryPlan *plan)
+static void plan_subqueries(Memo *memo, const BoundQuery *query, QueryPlan *plan)
 {
-    EACH(subquery, query->subqueries) {
+    EACH(subquery, query->subqueries)
         APPEND(memo->arena, &plan->subqueries,
                {.kind = subquery->kind, .is_correlated = subquery->is_correlated});
-    }
     bool *is_used = NEW_ARRAY(memo->arena, bool, query->subqueries.count);
     mark_subqueries(plan->root, is_used);
     for (size_t i = query->subqueries.count; i-- > 0;) {
         if (!is_used[i])
             continue;
-        const BoundSubquery *subquery = &query->subqueries.items[i];
-        const PlanNode **root = &plan->subqueries.items[i].root;
-        ColumnList output =
-            subquery->kind == EXPR_EXISTS ? (ColumnList){0} : subquery->relation->columns;
-        plan->subqueries.items[i].columns = output;
-        TRY(optimize_relation(memo, subquery->relation, output, (Ordering){0}, root));
-        mark_subqueries(*root, is_used);
+        const Subquery *subquery = &memo->subqueries.items[i];
+        SubqueryPlan *planned = &plan->subqueries.items[i];
+        const Winner *winner = search(memo, subquery->group, (Ordering){0});
+        memo->is_extracting_correlated = planned->is_correlated;
+        planned->root = extract_plan(memo, winner, columns_of_list(memo->arena, subquery->output));
+        planned->columns = subquery->output;
+        planned->is_volatile = subquery->group->traits.is_volatile;
+        mark_subqueries(planned->root, is_used);
+    }
+}
+
+static Error *optimize_in(Memo *memo, const BoundQuery *query, QueryPlan *plan)
+{
+    Bitset needed = columns_of_list(memo->arena, query->output);
+    needed = columns_with_ordering(memo->arena, needed, query->ordering);
+    Group *group = NULL;
+    TRY(memo_build(memo, query, needed, &group));
+    *plan = (QueryPlan){.output = query->output, .memo = memo};
+    plan->root = extract_plan(memo, search(memo, group, query->ordering), needed);
+    plan_subqueries(memo, query, plan);
+    plan->columns = memo->columns;
+    plan->fired_rules = memo->fired_rules;
+    EACH(entry, memo->statistics.entries) {
+        const TableStatistics *statistics = entry->value;
+        StatisticsUse use = {.version = statistics ? statistics->version : 0};
+        memcpy(&use.table, entry->key.data, sizeof use.table);
+        APPEND(memo->arena, &plan->statistics, use);
     }
     return NULL;
 }
 
-Error *optimize_query(Arena *arena, const BoundQuery *query, QueryPlan *plan)
+/* OPT-80, OPT-81. The whim may turn off the rules that are `switched` at least so freely. */
+static Memo *memo_for(Arena *arena, const BoundQuery *query, const OptimizerOptions *options,
+                      uint64_t whim, Switch switched)
 {
-    Memo memo = memo_create(arena, query->columns);
-    *plan = (QueryPlan){.output = query->output};
-    TRY(optimize_relation(&memo, query->relation, query->output, query->ordering, &plan->root));
-    TRY(optimize_subqueries(&memo, query, plan));
-    plan->columns = memo.columns;
-    plan->fired_rules = memo.fired_rules;
+    Memo *memo = memo_create(arena, query->columns);
+    memo->whim = whim;
+    memo->statistics_source = options->statistics;
+    RuleInfoList rules = rule_list(arena);
+    for (size_t i = 0; i < rules.count; i++) {
+        bool is_whim = whim != 0 && rules.items[i].switched >= switched &&
+                       random_mix(whim, i) % WHIM_RULE_ODDS == 0;
+        if (options->disabled.has[i] || is_whim)
+            APPEND(arena, &memo->disabled_rules, rules.items[i].name);
+    }
+    return memo;
+}
+
+/* With one run of each subquery. The further runs are in the cost of what calls it. */
+static double total_cost(const QueryPlan *plan)
+{
+    double cost = plan->root->cost;
+    EACH(subquery, plan->subqueries)
+        cost += subquery->root ? subquery->root->cost : 0;
+    return cost;
+}
+
+Error *optimize_query(Arena *arena, const BoundQuery *query, const OptimizerOptions *options,
+                      QueryPlan *plan)
+{
+    Memo *plain = memo_for(arena, query, options, 0, SWITCHED_BY_SEED);
+    TRY(optimize_in(plain, query, plan));
+    if (options->whim == 0 || plain->condition_risk == RISK_ERROR)
+        return NULL;
+
+    Switch switched = plain->risk == RISK_ERROR ? SWITCHED_BY_SEED : SWITCHED_IF_SAFE;
+    QueryPlan varied;
+    TRY(optimize_in(memo_for(arena, query, options, options->whim, switched), query, &varied));
+    if (total_cost(&varied) <= WHIM_COST_FACTOR * total_cost(plan) + WHIM_COST_ALLOWANCE)
+        *plan = varied;
     return NULL;
 }

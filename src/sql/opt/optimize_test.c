@@ -16,11 +16,31 @@ static const char schema[] =
     "CREATE TABLE t (k int PRIMARY KEY, a int, b int, c int); CREATE INDEX ON t (a, b);"
     "CREATE TABLE u (k int PRIMARY KEY, x int, y int)";
 
-static Error *optimize_in(Arena *arena, TestCatalog *catalog, const char *sql, QueryPlan *plan)
+static Error *find_same(void *context, Arena *arena, uint32_t table, const TableStatistics **found)
+{
+    (void)arena;
+    (void)table;
+    *found = context;
+    return NULL;
+}
+
+/* Every table has these statistics. */
+static OptimizerOptions with_statistics(TableStatistics *statistics)
+{
+    return (OptimizerOptions){.statistics = {find_same, statistics}};
+}
+
+static Error *optimize_with(Arena *arena, TestCatalog *catalog, const char *sql,
+                            OptimizerOptions options, QueryPlan *plan)
 {
     BoundStatement bound = {0};
     assert_ok(test_catalog_bind(catalog, sql, &bound));
-    return optimize_query(arena, &bound.query, plan);
+    return optimize_query(arena, &bound.query, &options, plan);
+}
+
+static Error *optimize_in(Arena *arena, TestCatalog *catalog, const char *sql, QueryPlan *plan)
+{
+    return optimize_with(arena, catalog, sql, (OptimizerOptions){0}, plan);
 }
 
 static QueryPlan plan_of(Arena *arena, const char *sql)
@@ -44,7 +64,7 @@ static void check_expr(Arena *arena, const PlanNode *node, const Expr *expr, Bit
     assert_true(bitset_is_subset(expr_columns(arena, expr), available));
     assert_true(node->is_correlated || !expr_contains(expr, EXPR_OUTER));
     assert_true(node->kind == PLAN_FILTER || node->kind == PLAN_RENDER ||
-                !expr_contains_correlated_subquery(expr));
+                node->kind == PLAN_HASH_JOIN || !expr_contains_correlated_subquery(expr));
 }
 
 /* Checks what plan_node.h promises, and gives the node's columns. */
@@ -56,14 +76,14 @@ static Bitset check_contract(Arena *arena, const PlanNode *node)
     assert_int_equal(bitset_count(columns), node->columns.count);
     assert_true(bitset_equal(columns_with_ordering(arena, columns, node->ordering), columns));
     assert_true(node->estimated_rows >= 0 && node->estimated_rows <= 1e18 && isfinite(node->cost));
-    if (node->kind == PLAN_SCAN || node->kind == PLAN_INDEX_JOIN)
+    if (node->kind == PLAN_SCAN || node->kind == PLAN_INDEX_JOIN || node->kind == PLAN_LOOKUP_JOIN)
         assert_false(node->is_correlated);
     assert_true(node->is_correlated || !node->input || !node->input->is_correlated);
     assert_true(node->is_correlated || !node->right || !node->right->is_correlated);
 
     Bitset left = check_contract(arena, node->input);
     Bitset right = check_contract(arena, node->right);
-    Bitset available = bitset_union(arena, left, right);
+    Bitset available = columns_with_list(arena, bitset_union(arena, left, right), node->fetched);
     assert_true(bitset_is_subset(columns_of_list(arena, node->keys), left));
     assert_true(bitset_is_subset(columns_of_list(arena, node->right_keys), right));
     if (node->condition)
@@ -77,52 +97,115 @@ static Bitset check_contract(Arena *arena, const PlanNode *node)
     return columns;
 }
 
+static const char *const queries[] = {
+    "SELECT a + NULL, 1 + 1, CASE WHEN true THEN a END, coalesce(NULL, b) FROM t",
+    "SELECT c FROM t WHERE NOT (a <> 1 OR false) AND (b = 1 OR b = 1 AND c = 2) ORDER BY b",
+    "SELECT 1 FROM (SELECT max(a) FROM t) s, (SELECT * FROM u LIMIT 0) e",
+    "SELECT * FROM (SELECT a + 1 AS s FROM t WHERE b = 1 GROUP BY a) g WHERE s = 1.0",
+    "SELECT 1 FROM t, u, u w WHERE a + 1 = u.x AND u.y = w.y AND w.x = 1 ORDER BY c LIMIT 1",
+    "SELECT 1 FROM t LEFT JOIN u ON x = (SELECT a) WHERE b = 1 AND EXISTS (SELECT y)",
+    "SELECT (SELECT 1 FROM (SELECT * FROM u WHERE x = a) s JOIN u ON s.y = (SELECT b)) FROM t",
+    "SELECT (SELECT max(p) FROM (VALUES (a), ((SELECT b))) v (p)) FROM t",
+    "SELECT * FROM (SELECT a FROM t EXCEPT SELECT x FROM u) q WHERE a = 1",
+    "SELECT 1 FROM (SELECT a, generate_series(1, b) FROM t) q WHERE a = 1",
+    "SELECT r FROM (SELECT a, rank() OVER (PARTITION BY a) r FROM t) q WHERE a = 1",
+    "SELECT DISTINCT t.k, (SELECT y FROM u WHERE u.k = a) FROM t WHERE k IS NOT NULL",
+    "SELECT a FROM t LEFT JOIN u ON a = x LEFT JOIN u w ON w.k = b WHERE u.y > 0 AND a = 1",
+    "SELECT * FROM (SELECT k, a + 1 FROM t ORDER BY b) s WHERE k > 0 LIMIT 1",
+    "SELECT * FROM t LEFT JOIN u ON a = x ORDER BY a LIMIT 2",
+    "SELECT * FROM t WHERE k = 1 LIMIT 2",
+    "SELECT k FROM t WHERE k IN (SELECT x FROM u) AND c < (SELECT count(*) FROM u WHERE y = b)",
+    "SELECT a, count(*), (SELECT min(a) FROM t) FROM t GROUP BY a",
+    "SELECT (SELECT max(p) FROM (VALUES ((SELECT a + x FROM u))) v (p)) FROM t",
+    "SELECT 1 FROM t JOIN u ON a < (SELECT sum(w.y) FROM u w WHERE w.x < u.x)",
+};
+
+static void check_plan(Arena *arena, const QueryPlan *plan)
+{
+    check_contract(arena, plan->root);
+    EACH(subquery, plan->subqueries)
+        check_contract(arena, subquery->root);
+}
+
 static void test_every_rule_fires_and_keeps_the_contract(void **state)
 {
-    static const char *const queries[] = {
-        "SELECT a + NULL, 1 + 1, CASE WHEN true THEN a END, coalesce(NULL, b) FROM t",
-        "SELECT c FROM t WHERE NOT (a <> 1 OR false) AND (b = 1 OR b = 1 AND c = 2) ORDER BY b",
-        "SELECT 1 FROM (SELECT max(a) FROM t) s, (SELECT * FROM u LIMIT 0) e",
-        "SELECT * FROM (SELECT a + 1 AS s FROM t WHERE b = 1 GROUP BY a) g WHERE s = 1.0",
-        "SELECT 1 FROM t, u, u w WHERE a + 1 = u.x AND u.y = w.y AND w.x = 1 ORDER BY c LIMIT 1",
-        "SELECT 1 FROM t LEFT JOIN u ON x = (SELECT a) WHERE b = 1 AND EXISTS (SELECT y)",
-        "SELECT (SELECT 1 FROM (SELECT * FROM u WHERE x = a) s JOIN u ON s.y = (SELECT b)) FROM t",
-        "SELECT (SELECT max(p) FROM (VALUES (a), ((SELECT b))) v (p)) FROM t",
-        "SELECT * FROM (SELECT a FROM t EXCEPT SELECT x FROM u) q WHERE a = 1",
-        "SELECT 1 FROM (SELECT a, generate_series(1, b) FROM t) q WHERE a = 1",
-        "SELECT r FROM (SELECT a, rank() OVER (PARTITION BY a) r FROM t) q WHERE a = 1",
-    };
     Arena *arena = *state;
     Map fired = {.arena = arena};
     for (size_t i = 0; i < COUNT_OF(queries); i++) {
         QueryPlan plan = plan_of(arena, queries[i]);
-        check_contract(arena, plan.root);
-        EACH(subquery, plan.subqueries)
-            check_contract(arena, subquery->root);
+        check_plan(arena, &plan);
         EACH(name, plan.fired_rules)
             map_put(&fired, bytes_of_text(*name), arena);
     }
-    TextList names = rule_names(arena);
-    EACH(name, names) {
-        if (!map_get(&fired, bytes_of_text(*name)))
-            fail_msg("%s never fired", *name);
+    RuleInfoList rules = rule_list(arena);
+    EACH(rule, rules) {
+        if (!map_get(&fired, bytes_of_text(rule->name)))
+            fail_msg("%s never fired", rule->name);
     }
+}
+
+/* OPT-80 */
+static void test_a_rule_that_is_off_never_fires(void **state)
+{
+    Arena *arena = *state;
+    TestCatalog *catalog = test_catalog_create(arena, schema);
+    RuleInfoList rules = rule_list(arena);
+    EACH(rule, rules) {
+        OptimizerOptions options = {0};
+        Error *error = rule_set_of_names(arena, (TextList){.items = &rule->name, .count = 1},
+                                         &options.disabled);
+        assert_true((error != NULL) == (rule->switched == SWITCHED_BY_NOBODY));
+        for (size_t i = 0; !error && i < COUNT_OF(queries); i++) {
+            QueryPlan plan = {0};
+            assert_ok(optimize_with(arena, catalog, queries[i], options, &plan));
+            check_plan(arena, &plan);
+            EACH(name, plan.fired_rules)
+                assert_string_not_equal(*name, rule->name);
+        }
+    }
+}
+
+/* How many different plans 200 whims give. None may cost much more than the best. */
+static size_t count_varied_plans(Arena *arena, const char *sql)
+{
+    TestCatalog *catalog = test_catalog_create(arena, schema);
+    double best_cost = plan_of(arena, sql).root->cost;
+    Map seen = {.arena = arena};
+    for (uint64_t whim = 1; whim <= 200; whim++) {
+        QueryPlan plan = {0};
+        assert_ok(optimize_with(arena, catalog, sql, (OptimizerOptions){.whim = whim}, &plan));
+        check_plan(arena, &plan);
+        assert_true(plan.root->cost <= 2 * best_cost + 2e6);
+        Buffer text = {.arena = arena};
+        query_plan_format(&text, &plan, (PlanDetails){0});
+        map_entry(&seen, buffer_bytes(&text));
+    }
+    return seen.entries.count;
+}
+
+/* OPT-81, OPT-82 */
+static void test_whims_vary_plans_within_a_bound(void **state)
+{
+    const char *join = "SELECT a, count(*) FROM t, u, u w WHERE b = u.k AND u.x = w.k";
+    assert_true(count_varied_plans(*state, arena_format(*state, "%s GROUP BY a", join)) > 30);
+    assert_int_equal(
+        count_varied_plans(*state, arena_format(*state, "%s AND 1 / c = 1 GROUP BY a", join)), 1);
 }
 
 /* OPT-1 */
 static void test_equal_operators_are_one_group(void **state)
 {
-    Memo memo = memo_create(*state, (ColumnInfoList){0});
+    Memo *memo = memo_create(*state, (ColumnInfoList){0});
     Operator values = {.kind = PLAN_VALUES};
-    APPEND(memo.arena, &values.columns, memo_add_column(&memo, "a", type_of(TYPE_INTEGER)));
-    Operator limit = {.kind = PLAN_LIMIT, .input = memo_intern(&memo, &values), .limit = 1};
-    assert_ptr_equal(memo_intern(&memo, &values), limit.input);
+    APPEND(memo->arena, &values.columns, memo_add_column(memo, "a", type_of(TYPE_INTEGER)));
+    Operator limit = {.kind = PLAN_LIMIT, .input = memo_intern(memo, &values), .limit = 1};
+    assert_ptr_equal(memo_intern(memo, &values), limit.input);
 
-    Group *group = memo_intern(&memo, &limit);
-    memo_add_member(&memo, group, &limit);
+    Group *group = memo_intern(memo, &limit);
+    memo_add_member(memo, group, &limit);
     assert_int_equal(group->members.count, 1);
     limit.offset = 1;
-    assert_ptr_not_equal(memo_intern(&memo, &limit), group);
+    assert_ptr_not_equal(memo_intern(memo, &limit), group);
 }
 
 /* A query of `count` tables, each joined to the next if `is_chained`, but not listed so. */
@@ -142,8 +225,7 @@ static size_t count_keyed_joins(const PlanNode *node)
 {
     if (!node)
         return 0;
-    return (node->right_keys.count > 0) + count_keyed_joins(node->input) +
-           count_keyed_joins(node->right);
+    return (node->keys.count > 0) + count_keyed_joins(node->input) + count_keyed_joins(node->right);
 }
 
 /* OPT-35 */
@@ -160,12 +242,11 @@ static void test_many_tables_join_without_a_cross_product(void **state)
 static void test_estimates_stay_finite(void **state)
 {
     TestCatalog *catalog = test_catalog_create(*state, schema);
-    TableDescriptor *table = test_catalog_table(catalog, "u");
-    table->has_statistics = true;
     for (int is_huge = 0; is_huge <= 1; is_huge++) {
-        table->row_count = is_huge ? UINT64_MAX : 0;
+        TableStatistics statistics = {.row_count = is_huge ? UINT64_MAX : 0};
         QueryPlan plan = {0};
-        assert_ok(optimize_in(*state, catalog, many_tables(*state, 64, false), &plan));
+        assert_ok(optimize_with(*state, catalog, many_tables(*state, 64, false),
+                                with_statistics(&statistics), &plan));
         check_contract(*state, plan.root);
         assert_true(plan.root->estimated_rows == (is_huge ? 1e18 : 1));
     }
@@ -199,7 +280,9 @@ static void test_subqueries_after_simplification(void **state)
     assert_null(plan.subqueries.items[0].root);
     assert_non_null(plan.subqueries.items[1].root);
 
-    plan = plan_of(*state, "SELECT (SELECT x FROM u WHERE y = a + NULL) FROM t");
+    plan = plan_of(
+        *state,
+        "SELECT (SELECT x FROM u WHERE y = a + NULL OR x = 1) FROM (SELECT a FROM t ORDER BY b) s");
     assert_true(plan.subqueries.items[0].is_correlated);
     assert_true(expr_is_correlated_subquery(plan.root->expressions.items[0]));
 }
@@ -217,15 +300,13 @@ static size_t span_count(Arena *arena, int a_count, int b_count)
     const char *a_list = even_numbers(arena, a_count);
     const char *b_list = even_numbers(arena, b_count);
     TestCatalog *catalog = test_catalog_create(arena, schema);
-    TableDescriptor *table = test_catalog_table(catalog, "t");
-    table->has_statistics = true;
-    table->row_count = table->columns.items[1].distinct_count = 1000000;
-    table->columns.items[2].distinct_count = 1000;
-
+    TableStatistics statistics = {.row_count = 1000000};
+    for (uint32_t id = 0; id <= 4; id++)
+        APPEND(arena, &statistics.columns, {.id = id, .distinct_count = 1000000});
     QueryPlan plan = {0};
     const char *sql =
         arena_format(arena, "SELECT k FROM t WHERE a IN (%s) AND b IN (%s)", a_list, b_list);
-    assert_ok(optimize_in(arena, catalog, sql, &plan));
+    assert_ok(optimize_with(arena, catalog, sql, with_statistics(&statistics), &plan));
     const PlanNode *scan = find_node(plan.root, PLAN_SCAN);
     assert_true(scan->is_constrained);
     return scan->spans.count;
@@ -300,6 +381,7 @@ static void test_spans_hold_the_rows_that_pass(void **state)
         "2 < a",
         "a >= 2 AND a < 5000000000",
         "a IS NULL OR a = 3",
+        "a IS NOT NULL",
         "a IS NOT DISTINCT FROM NULL",
         "a IN (5, 1, NULL, 1, 2)",
         "a < 0 OR a > 6",
@@ -319,6 +401,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_every_rule_fires_and_keeps_the_contract),
+        ARENA_TEST(test_a_rule_that_is_off_never_fires),
+        ARENA_TEST(test_whims_vary_plans_within_a_bound),
         ARENA_TEST(test_equal_operators_are_one_group),
         ARENA_TEST(test_many_tables_join_without_a_cross_product),
         ARENA_TEST(test_estimates_stay_finite),

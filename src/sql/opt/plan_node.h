@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sql/bind/bound.h"
+#include "sql/catalog/statistics.h"
 
 typedef LIST(ColumnList) ColumnLists;
 
@@ -88,18 +89,28 @@ typedef struct SubqueryPlan {
     const PlanNode *root; /* one column, or none under EXISTS; NULL if no longer used */
     bool is_correlated;
     ColumnList columns; /* of the root, in the order that its callers expect */
+    bool is_volatile;
 } SubqueryPlan;
 
 typedef struct QueryPlan {
     ColumnInfoList columns;
     LIST(SubqueryPlan) subqueries; /* numbered as in the bound query */
     const PlanNode *root;
-    ColumnList output;    /* of the root's columns; may repeat one */
-    TextList fired_rules; /* each once, in the order in which they first took effect */
+    ColumnList output;            /* of the root's columns; may repeat one */
+    TextList fired_rules;         /* each once, in the order in which they first took effect */
+    StatisticsUseList statistics; /* of each table that is read */
+    const struct Memo *memo;
 } QueryPlan;
 
 /* One node on one line, without estimates or a newline. */
 void plan_node_format(Buffer *out, const QueryPlan *plan, const PlanNode *node);
 
-/* The indented tree with estimates, and then the subqueries. */
-void query_plan_format(Buffer *out, const QueryPlan *plan);
+/* What a plan's text shows of each node besides its line. */
+typedef struct PlanDetails {
+    bool rows;
+    bool cost;
+    bool columns; /* and their ordering, on a line of their own */
+} PlanDetails;
+
+/* The indented tree, and then the subqueries. */
+void query_plan_format(Buffer *out, const QueryPlan *plan, PlanDetails details);

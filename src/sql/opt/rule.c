@@ -2,37 +2,88 @@
 
 #include "sql/opt/columns.h"
 
-static const ScalarRule *const scalar_families[] = {fold_rules, boolean_rules};
+/* clang-format off */
+static const struct {
+    const ScalarRule *rules;
+    Switch switched;
+} scalar_families[] = {
+    {fold_rules, SWITCHED_BY_SETTING},
+    {boolean_rules, SWITCHED_BY_SETTING},
+};
 
-static const NormalizationRule *const normalization_families[] = {
-    trivial_rules, filter_rules, join_rules, correlation_rules, set_rules};
+static const struct {
+    const NormalizationRule *rules;
+    Switch switched;
+} normalization_families[] = {
+    {trivial_rules, SWITCHED_BY_SETTING},
+    {key_rules, SWITCHED_IF_SAFE},
+    {outer_join_rules, SWITCHED_IF_SAFE},
+    {filter_rules, SWITCHED_IF_SAFE},
+    {join_rules, SWITCHED_IF_SAFE},
+    {set_rules, SWITCHED_IF_SAFE},
+    {inference_rules, SWITCHED_IF_SAFE},
+    {limit_rules, SWITCHED_IF_SAFE},
+    {correlation_rules, SWITCHED_IF_SAFE},
+    {unnesting_rules, SWITCHED_IF_SAFE},
+    {placement_rules, SWITCHED_BY_NOBODY},
+};
 
-static const ExplorationRule *const exploration_families[] = {index_rules, join_order_rules,
-                                                              hash_join_rules};
+static const struct {
+    const PruningRule *rules;
+    Switch switched;
+} pruning_families[] = {
+    {pruning_rules, SWITCHED_IF_SAFE},
+};
+
+static const struct {
+    const ExplorationRule *rules;
+    Switch switched;
+} exploration_families[] = {
+    {index_rules, SWITCHED_BY_SEED},
+    {join_order_rules, SWITCHED_BY_SEED},
+    {hash_join_rules, SWITCHED_BY_SEED},
+    {lookup_join_rules, SWITCHED_BY_SEED},
+    {order_rules, SWITCHED_BY_SEED},
+};
+/* clang-format on */
 
 #define EACH_RULE(rule, families)                                                                  \
     for (size_t family = 0; family < COUNT_OF(families); family++)                                 \
-        for (__typeof__ (&*(families)[0])(rule) = (families)[family]; (rule)->name; (rule)++)
+        for (__typeof__ (&*(families)[0].rules)(rule) = (families)[family].rules; (rule)->name;    \
+             (rule)++)
 
-TextList rule_names(Arena *arena)
+RuleInfoList rule_list(Arena *arena)
 {
-    TextList names = {0};
+    RuleInfoList rules = {0};
     EACH_RULE(rule, scalar_families)
-        APPEND(arena, &names, rule->name);
+        APPEND(arena, &rules, {rule->name, scalar_families[family].switched});
     EACH_RULE(rule, normalization_families)
-        APPEND(arena, &names, rule->name);
+        APPEND(arena, &rules, {rule->name, normalization_families[family].switched});
+    EACH_RULE(rule, pruning_families)
+        APPEND(arena, &rules, {rule->name, pruning_families[family].switched});
     EACH_RULE(rule, exploration_families)
-        APPEND(arena, &names, rule->name);
-    return names;
+        APPEND(arena, &rules, {rule->name, exploration_families[family].switched});
+    ASSERT(rules.count <= MAX_RULES);
+    return rules;
 }
+
+/* A rule's name is known by its address. */
+static bool is_listed(TextList names, const char *name)
+{
+    EACH(listed, names) {
+        if (*listed == name)
+            return true;
+    }
+    return false;
+}
+
+#define APPLIES(memo, rule, kind)                                                                  \
+    (((rule)->kinds & ON(kind)) && !is_listed((memo)->disabled_rules, (rule)->name))
 
 static void note_fired(Memo *memo, const char *name)
 {
-    EACH(fired, memo->fired_rules) {
-        if (*fired == name)
-            return;
-    }
-    APPEND(memo->arena, &memo->fired_rules, name);
+    if (!is_listed(memo->fired_rules, name))
+        APPEND(memo->arena, &memo->fired_rules, name);
 }
 
 const Expr *simplify_top(Memo *memo, const Expr *expr)
@@ -40,7 +91,7 @@ const Expr *simplify_top(Memo *memo, const Expr *expr)
     if (expr->arguments.count == 0)
         return expr;
     EACH_RULE(rule, scalar_families) {
-        const Expr *simpler = rule->kinds & ON(expr->kind) ? rule->apply(memo, expr) : NULL;
+        const Expr *simpler = APPLIES(memo, rule, expr->kind) ? rule->apply(memo, expr) : NULL;
         if (simpler) {
             note_fired(memo, rule->name);
             return simplify_top(memo, simpler);
@@ -69,7 +120,7 @@ const Expr *simplify(Memo *memo, const Expr *expr)
 Group *normalize(Memo *memo, const Operator *shape)
 {
     EACH_RULE(rule, normalization_families) {
-        Group *group = rule->kinds & ON(shape->kind) ? rule->apply(memo, shape) : NULL;
+        Group *group = APPLIES(memo, rule, shape->kind) ? rule->apply(memo, shape) : NULL;
         if (group) {
             note_fired(memo, rule->name);
             return group;
@@ -103,15 +154,34 @@ Group *normalize_join(Memo *memo, JoinKind join, Group *left, Group *right, Conj
     return normalize(memo, &shape);
 }
 
+Group *prune(Memo *memo, Group *group, Bitset needed)
+{
+    const Operator *form = group_normal_form(group);
+    EACH_RULE(rule, pruning_families) {
+        Group *simpler = APPLIES(memo, rule, form->kind) ? rule->apply(memo, form, needed) : NULL;
+        if (simpler) {
+            note_fired(memo, rule->name);
+            return prune(memo, simpler, needed);
+        }
+    }
+    return group;
+}
+
+Operator render_of_all(Memo *memo, Group *input)
+{
+    Operator render = {.kind = PLAN_RENDER, .input = input};
+    render.columns = columns_listed(memo->arena, input->columns);
+    EACH(column, render.columns)
+        APPEND(memo->arena, &render.expressions, memo_column_expr(memo, *column));
+    return render;
+}
+
 ColumnId normalize_computed_column(Memo *memo, Group **group, const char *name, const Expr *expr)
 {
     if (expr->kind == EXPR_COLUMN)
         return expr->index;
 
-    Operator render = {.kind = PLAN_RENDER, .input = *group};
-    render.columns = columns_listed(memo->arena, (*group)->columns);
-    EACH(column, render.columns)
-        APPEND(memo->arena, &render.expressions, memo_column_expr(memo, *column));
+    Operator render = render_of_all(memo, *group);
     APPEND(memo->arena, &render.columns, memo_add_column(memo, name, expr->type));
     APPEND(memo->arena, &render.expressions, expr);
     *group = normalize(memo, &render);
@@ -122,7 +192,7 @@ static void explore_member(Memo *memo, Group *group, const Operator *member)
 {
     EACH_RULE(rule, exploration_families) {
         size_t known_count = group->members.count;
-        if (rule->kinds & ON(member->kind))
+        if (APPLIES(memo, rule, member->kind))
             rule->apply(memo, group, member);
         if (group->members.count > known_count)
             note_fired(memo, rule->name);

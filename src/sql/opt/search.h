@@ -1,4 +1,4 @@
-/* Finds the cheapest member of each group, for each ordering that is asked of it. */
+/* Finds the cheapest member of each group, for each requirement that is made of it. */
 #pragma once
 
 #include "sql/opt/memo.h"

@@ -3,6 +3,7 @@
 #include "sql/opt/columns.h"
 #include "sql/opt/conjunct.h"
 #include "sql/opt/rule.h"
+#include "sql/opt/traits.h"
 
 typedef struct Renaming {
     ColumnList from;

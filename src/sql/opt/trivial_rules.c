@@ -4,8 +4,7 @@
 
 static bool is_empty(const Group *group)
 {
-    const Operator *form = group_normal_form(group);
-    return form->kind == PLAN_VALUES && form->rows.count == 0;
+    return group->max_rows == 0;
 }
 
 static bool has_false_conjunct(ConjunctList conjuncts)
@@ -21,8 +20,8 @@ static bool gives_no_rows(const Operator *shape)
 {
     switch (shape->kind) {
     case PLAN_HASH_JOIN:
-        return (is_empty(shape->input) && !join_pads_left(shape->join)) ||
-               (is_empty(shape->right) && !join_pads_right(shape->join));
+        return (is_empty(shape->input) && !join_traits[shape->join].keeps_unmatched[RIGHT_SIDE]) ||
+               (is_empty(shape->right) && !join_traits[shape->join].keeps_unmatched[LEFT_SIDE]);
     case PLAN_GROUP:
         return is_empty(shape->input) && shape->keys.count > 0;
     case PLAN_LIMIT:
@@ -51,7 +50,8 @@ static Group *drop_identity_render(Memo *memo, const Operator *render)
 /* OPT-21 */
 static Group *drop_unread_aggregation(Memo *memo, const Operator *grouping)
 {
-    if (grouping->keys.count > 0 || grouping->aggregates.count > 0)
+    if (grouping->keys.count > 0 || grouping->aggregates.count > 0 ||
+        grouping->input->traits.is_volatile)
         return NULL;
     Operator one_row = {.kind = PLAN_VALUES};
     APPEND(memo->arena, &one_row.rows, {0});

@@ -251,6 +251,7 @@ typedef enum StatementKind {
 
     STATEMENT_DDL,     /* `ddl` */
     STATEMENT_ANALYZE, /* `tables` */
+    STATEMENT_EXPLAIN, /* `explain` */
     STATEMENT_SET,     /* `setting` to `values`, or to its default if there are none */
 
     STATEMENT_RESET_ALL,
@@ -271,6 +272,12 @@ typedef enum DiscardKind {
 /* Defined in ddl.h. */
 typedef struct Ddl Ddl;
 
+typedef struct Explain {
+    const struct Statement *statement; /* a query or a write */
+    bool is_verbose;
+    bool has_costs;
+} Explain;
+
 typedef struct Statement {
     StatementKind kind;
     Bytes source;    /* the whole text that positions count in */
@@ -289,6 +296,7 @@ typedef struct Statement {
     const Syntax *where;
     SelectItemList returning;
     const Ddl *ddl;
+    const Explain *explain;
     LIST(TableName) tables;
     const char *setting;
     TextList values;

@@ -99,4 +99,6 @@ Error *convert_set(Converter *converter, const PgQuery__VariableSetStmt *set, St
 Error *convert_session_statement(Converter *converter, const ParseNode *node, Statement *statement);
 
 /* Refuses a statement that is no DDL either. */
+Error *convert_explain(Converter *converter, const PgQuery__ExplainStmt *node,
+                       Statement *statement);
 Error *convert_ddl(Converter *converter, const ParseNode *node, Statement *statement);

@@ -30,6 +30,8 @@ Error *convert_statement(Converter *converter, const ParseNode *node, Statement 
         return convert_delete(converter, node->delete_stmt, statement);
     case NODE_KIND(TRANSACTION_STMT):
         return convert_transaction_control(converter, node->transaction_stmt, statement);
+    case NODE_KIND(EXPLAIN_STMT):
+        return convert_explain(converter, node->explain_stmt, statement);
     case NODE_KIND(VACUUM_STMT):
         return convert_analyze(converter, node->vacuum_stmt, statement);
     case NODE_KIND(VARIABLE_SET_STMT):

@@ -225,6 +225,12 @@ void statement_format(Buffer *out, const Statement *statement)
     case STATEMENT_DDL:
         ddl_format(out, statement->ddl);
         break;
+    case STATEMENT_EXPLAIN:
+        buffer_format(out, "EXPLAIN (VERBOSE %s, COSTS %s) ",
+                      statement->explain->is_verbose ? "on" : "off",
+                      statement->explain->has_costs ? "on" : "off");
+        statement_format(out, statement->explain->statement);
+        return;
     case STATEMENT_ANALYZE:
         format_analyze(out, statement);
         break;

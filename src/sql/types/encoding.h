@@ -17,6 +17,9 @@ void key_encode(Buffer *out, TypeId type, const Value *value, bool descending, b
  */
 bool key_decode(Arena *arena, Bytes *key, TypeId type, bool descending, Value *value);
 
+/* The key is not empty. */
+bool key_starts_with_null(Bytes key);
+
 /* The exact value, null included. */
 void value_encode(Buffer *out, TypeId type, const Value *value);
 

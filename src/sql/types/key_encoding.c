@@ -125,6 +125,11 @@ static void encode_ascending(Buffer *out, TypeId type, const Value *value)
     }
 }
 
+bool key_starts_with_null(Bytes key)
+{
+    return key.data[0] == TAG_NULL_FIRST || key.data[0] == TAG_NULL_LAST;
+}
+
 void key_encode(Buffer *out, TypeId type, const Value *value, bool descending, bool nulls_first)
 {
     if (value->is_null) {

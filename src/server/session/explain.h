@@ -1,0 +1,6 @@
+/* EXPLAIN: a statement's plan, as rows of text. */
+#pragma once
+
+#include "server/session/execution.h"
+
+Error *explain_run(const Execution *execution, const Statement *statement);

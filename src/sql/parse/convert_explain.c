@@ -1,0 +1,79 @@
+/* EXPLAIN and its options. */
+#include <string.h>
+#include <strings.h>
+
+#include "sql/parse/convert.h"
+
+/* The option's value as a word. With none, an option is on. */
+static const char *word_of(Arena *arena, const PgQuery__DefElem *option)
+{
+    if (!option->arg)
+        return "true";
+    if (option->arg->node_case == NODE_KIND(INTEGER) && (uint32_t)option->arg->integer->ival <= 1)
+        return option->arg->integer->ival ? "true" : "false";
+    return option->arg->node_case == NODE_KIND(STRING)
+               ? arena_copy_text(arena, option->arg->string->sval)
+               : "";
+}
+
+static Error *convert_boolean(const Converter *converter, const PgQuery__DefElem *option,
+                              bool *is_on)
+{
+    const char *word = word_of(converter->arena, option);
+    *is_on = strcasecmp(word, "true") == 0 || strcasecmp(word, "on") == 0;
+    if (*is_on || strcasecmp(word, "false") == 0 || strcasecmp(word, "off") == 0)
+        return NULL;
+    return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR, "%s requires a Boolean value",
+                     option->defname);
+}
+
+static Error *check_format(const Converter *converter, const PgQuery__DefElem *option)
+{
+    const char *word = word_of(converter->arena, option);
+    if (!option->arg)
+        return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR, "format requires a parameter");
+    if (strcmp(word, "json") == 0 || strcmp(word, "xml") == 0 || strcmp(word, "yaml") == 0)
+        return error_unsupported(converter->arena, "EXPLAIN (FORMAT %s)", word);
+    if (strcmp(word, "text") == 0)
+        return NULL;
+    return error_new(converter->arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                     "unrecognized value for EXPLAIN option \"format\": \"%s\"", word);
+}
+
+/* EXPLAIN-6 */
+static Error *convert_option(const Converter *converter, const PgQuery__DefElem *option,
+                             Explain *explain)
+{
+    static const char *const unbuilt[] = {"analyze", "buffers", "settings",
+                                          "summary", "timing",  "wal"};
+    const char *name = option->defname;
+    if (strcmp(name, "verbose") == 0)
+        return convert_boolean(converter, option, &explain->is_verbose);
+    if (strcmp(name, "costs") == 0)
+        return convert_boolean(converter, option, &explain->has_costs);
+    if (strcmp(name, "format") == 0)
+        return check_format(converter, option);
+    for (size_t i = 0; i < COUNT_OF(unbuilt); i++) {
+        if (strcmp(name, unbuilt[i]) != 0)
+            continue;
+        bool is_on = false;
+        TRY(convert_boolean(converter, option, &is_on));
+        return is_on ? error_unsupported(converter->arena, "the EXPLAIN option \"%s\"", name)
+                     : NULL;
+    }
+    return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR, "unrecognized EXPLAIN option \"%s\"",
+                     name);
+}
+
+Error *convert_explain(Converter *converter, const PgQuery__ExplainStmt *node, Statement *statement)
+{
+    Statement *explained = arena_copy(converter->arena, statement, sizeof *statement);
+    Explain *explain = NEW(converter->arena, Explain);
+    *explain = (Explain){.statement = explained, .has_costs = true};
+    statement->kind = STATEMENT_EXPLAIN;
+    statement->explain = explain;
+    TRY(convert_statement(converter, node->query, explained));
+    for (size_t i = 0; i < node->n_options; i++)
+        TRY(convert_option(converter, node->options[i]->def_elem, explain));
+    return refuse_if(converter, explained->kind == STATEMENT_DDL, "EXPLAIN of a definition");
+}
