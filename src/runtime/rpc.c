@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/endpoint.h"
+#include "runtime/fault.h"
 
 /* A message that nobody has received yet. */
 typedef struct Arrival {
@@ -241,6 +242,7 @@ static Error *run_handler(RpcStream *stream, void **reply)
 
     void *request = NULL;
     TRY(receive_required(stream, arena, &request));
+    fault_delay(stream->runtime, "rpc/slow-handler");
     *reply = message_new(arena, server->method->response);
     return server->call_handler(server->service, arena, request, *reply);
 }

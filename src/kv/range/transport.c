@@ -3,6 +3,7 @@
 #include "kv/range/image.h"
 #include "kv/range/records.h"
 #include "runtime/event.h"
+#include "runtime/fault.h"
 
 static const RpcMethod raft_method = {"raft", &envelope_batch__descriptor, NULL};
 
@@ -109,6 +110,8 @@ static bool open_at_once(Replica *replica, const Envelope *envelope)
     switch (envelope->kind) {
     case ENVELOPE__KIND__RAFT:
         raft_step(replica->raft, envelope->message);
+        if (fault_fires(replica->ranges->runtime, "raft/repeat-message"))
+            raft_step(replica->raft, envelope->message);
         break;
     case ENVELOPE__KIND__CREATED:
         raft_note_loss(replica->raft, envelope->message->from);

@@ -200,6 +200,8 @@ static void tick(void *argument)
         EACH(replica, ranges->ticking) {
             (*replica)->is_ticking = false;
             raft_tick((*replica)->raft);
+            if (fault_fires(ranges->runtime, "raft/hasty-election"))
+                raft_campaign((*replica)->raft);
             replica_schedule(*replica);
             replica_unpin(*replica);
         }

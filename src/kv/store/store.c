@@ -3,6 +3,7 @@
 #include "kv/store/store_errors.h"
 #include "kv/store/store_state.h"
 #include "runtime/event.h"
+#include "runtime/fault.h"
 #include "runtime/knob.h"
 
 /* STORE-6 */
@@ -119,6 +120,8 @@ void store_sync(Store *store)
     ASSERT(!store->is_syncing);
     store->is_syncing = true;
     store_commit(store);
+    if (fault_fires(store->runtime, "store/early-checkpoint"))
+        checkpoint(store);
     flush_log(store);
     stop_on(store, logs_pay_yielding(&store->sandbox->logs));
     store->is_syncing = false;
