@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the simulator in CPU time: a cluster's start and stop, and distributed queries."""
+"""Measures the simulator in CPU time: a cluster's start and stop, an idle hour, and queries."""
 
 import argparse
 import re
@@ -15,6 +15,7 @@ NODES = 5
 REPEATS = 5
 CLUSTER_STARTS = 500
 QUERY_SEEDS = 10
+IDLE_RANGES = 100
 
 
 class Measurement(NamedTuple):
@@ -43,12 +44,25 @@ def measure(program: Path, test_file: Path, seeds: int) -> Measurement:
     return next(each for each in measurements if each.cpu_seconds == median)
 
 
-def start_and_stop_milliseconds(program: Path) -> float:
-    """Every seed is a fresh cluster. Its one statement, which a file must have, is counted in."""
+def seconds_for_each_seed(program: Path, records: str, seeds: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        test_file = Path(folder) / "nothing.test"
-        test_file.write_text("statement ok\nSELECT\n", encoding="utf-8")
-        return 1000 * measure(program, test_file, CLUSTER_STARTS).cpu_seconds / CLUSTER_STARTS
+        test_file = Path(folder) / "benchmark.test"
+        test_file.write_text(records, encoding="utf-8")
+        return measure(program, test_file, seeds).cpu_seconds / seeds
+
+
+def start_and_stop_seconds(program: Path) -> float:
+    """Every seed is a fresh cluster. Its one statement, which a file must have, is counted in."""
+    return seconds_for_each_seed(program, "statement ok\nSELECT\n", CLUSTER_STARTS)
+
+
+def idle_hour_seconds(program: Path) -> float:
+    """Making the ranges is counted in."""
+    splits = ", ".join(str(key) for key in range(1, IDLE_RANGES))
+    nodes = ", ".join(str(1 + number % NODES) for number in range(IDLE_RANGES))
+    records = ("statement ok\nCREATE TABLE t (k int PRIMARY KEY)\n\n"
+               f"layout t split=({splits}) nodes=({nodes})\n\nsleep 3600s\n")
+    return seconds_for_each_seed(program, records, 1)
 
 
 def main() -> None:
@@ -60,8 +74,10 @@ def main() -> None:
     if not arguments.program.is_file():
         parser.error(f"{arguments.program} does not exist; run make first")
 
-    milliseconds = start_and_stop_milliseconds(arguments.program)
+    milliseconds = 1000 * start_and_stop_seconds(arguments.program)
     print(f"start and stop {NODES} nodes: {milliseconds:.2f} ms of CPU")
+    seconds = idle_hour_seconds(arguments.program)
+    print(f"an idle hour with {IDLE_RANGES} ranges: {seconds:.2f} s of CPU")
     for test_file in arguments.files:
         run = measure(arguments.program, test_file, QUERY_SEEDS)
         rate = run.distributed_queries / run.cpu_seconds

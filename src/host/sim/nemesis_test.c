@@ -188,6 +188,8 @@ static Toy *start_toy(Arena *arena, uint64_t seed, uint32_t node_count, FaultLev
     toy->simulator = simulator_create(&(SimulatorOptions){
         seed, node_count, faults, .observer = observe, .observer_context = toy});
     simulator_supervise(toy->simulator, &(Supervisor){boot, mourn, is_fully_replicated, toy});
+    /* These tests count what the nemesis does. */
+    simulator_spare_point(toy->simulator, "rpc/slow-handler", true);
     for (NodeId node = 1; node <= node_count; node++)
         assert_runs(toy->simulator, node, found, toy);
     simulator_set_seeded_faults(toy->simulator, SEEDED_EVERYTHING);
