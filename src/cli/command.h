@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-
-#define ORRERY_VERSION "0.1.0"
+#include "base/version.h"
 
 typedef enum ExitStatus {
     STATUS_ALL_HELD = 0,

@@ -286,13 +286,13 @@ static void definitions_are_checked(void **state)
     EXPECT("analyze nope", "42P01 at 0: relation \"nope\" does not exist");
 }
 
-/* BIND-9, BIND-17, BIND-19, BIND-33: PostgreSQL accepts all of these. */
+/* BIND-9, BIND-17, BIND-19, FUNC-1: PostgreSQL accepts all of these. */
 static void what_only_postgresql_has_is_refused(void **state)
 {
-    EXPECT("select sqrt(4)", "0A000 at 8: function sqrt is not supported");
+    EXPECT("select setseed(0)", "0A000 at 8: function setseed is not supported");
     EXPECT("select pg_sleep(1)", "0A000 at 8: function pg_sleep is not supported");
-    EXPECT("select 2 ^ 2", "0A000 at 10: operator ^ is not supported");
-    EXPECT("select int4pl(1, 1)", "42883 at 8: function int4pl(integer, integer) does not exist");
+    EXPECT("select 2 -> 2", "0A000 at 10: operator -> is not supported");
+    EXPECT("select int4pl(1, 1)", "0A000 at 8: function int4pl is not supported");
     EXPECT("select * from pg_class", "0A000 at 15: system catalog \"pg_class\" is not supported");
     EXPECT("create table pg_temp.x ()", "0A000 at 14: schema \"pg_temp\" is not supported");
     EXPECT("select ctid from t", "0A000 at 8: system column \"ctid\" is not supported");

@@ -45,6 +45,7 @@ typedef struct Binder {
 
     struct Scope *statement_scope; /* holds the WITH of a write */
     size_t volatile_count;         /* of the whole expressions so far that are volatile */
+    uint32_t mention_count;        /* of volatile functions */
     uint32_t work_table_count;
 } Binder;
 

@@ -168,6 +168,19 @@ static Error *bind_coalesce(Scope *scope, const Syntax *syntax, const Expr **res
     return NULL;
 }
 
+static Error *bind_extreme(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    bool is_least = syntax->kind == SYNTAX_LEAST;
+    TermList terms = {0};
+    Type type = {0};
+    TRY(bind_terms(scope, syntax->operands, &terms));
+    TRY(coerce_to_common_type(scope->binder, terms, is_least ? "LEAST" : "GREATEST", &type));
+    const Function *function =
+        function_find(is_least ? "least" : "greatest", &(TypeId){TYPE_ANYELEMENT}, 1);
+    *result = expr_call(scope->binder->arena, function, term_expressions(scope->binder, terms));
+    return NULL;
+}
+
 static SyntaxBinder *const binders[] = {
     [SYNTAX_NULL] = bind_unknown,
     [SYNTAX_BOOLEAN] = bind_boolean,
@@ -200,6 +213,8 @@ static SyntaxBinder *const binders[] = {
     [SYNTAX_SIMPLE_CASE] = bind_case,
     [SYNTAX_COALESCE] = bind_coalesce,
     [SYNTAX_NULLIF] = bind_nullif,
+    [SYNTAX_GREATEST] = bind_extreme,
+    [SYNTAX_LEAST] = bind_extreme,
     [SYNTAX_SUBQUERY] = bind_subquery,
     [SYNTAX_EXISTS] = bind_subquery,
     [SYNTAX_ANY] = bind_subquery,
@@ -210,6 +225,16 @@ static SyntaxBinder *const binders[] = {
     [SYNTAX_DEFAULT] = refuse_default,
 };
 
+/* FUNC-62: numbered, two calls of random() are not equal, and so are never merged. */
+static const Expr *number_mention(Binder *binder, const Expr *expr)
+{
+    if (expr->kind != EXPR_CALL || expr->function->volatility != VOLATILE || expr->index > 0)
+        return expr;
+    Expr shape = *expr;
+    shape.index = ++binder->mention_count;
+    return expr_new(binder->arena, shape);
+}
+
 Error *bind_term(Scope *scope, const Syntax *syntax, Term *term)
 {
     term->position = syntax->start;
@@ -218,6 +243,7 @@ Error *bind_term(Scope *scope, const Syntax *syntax, Term *term)
     TRY((bind_as_row ? bind_as_row : binders[syntax->kind])(scope, syntax, &term->expr));
     if (scope->sets.latest != earlier_set)
         TRY(check_set_operand(scope, syntax, scope->sets.latest));
+    term->expr = number_mention(scope->binder, term->expr);
     if (syntax->is_negated)
         term->expr = expr_not(scope->binder->arena, term->expr);
     return binder_check_expansion(scope->binder, term->expr);

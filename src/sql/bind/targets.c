@@ -21,6 +21,10 @@ static const char *inherent_name(const Binder *binder, const Syntax *syntax, con
         return "grouping";
     case SYNTAX_ARRAY_SUBQUERY:
         return "array";
+    case SYNTAX_GREATEST:
+        return "greatest";
+    case SYNTAX_LEAST:
+        return "least";
     case SYNTAX_EXISTS:
         return "exists";
     case SYNTAX_ARRAY:
@@ -178,7 +182,8 @@ static Error *search_by_value(TargetSearch *search)
                     (SelectItem){.value = search->item}, &wanted));
     EACH(target, search->targets->all) {
         search->found = target;
-        if (expr_equal(target->term.expr, wanted.term.expr))
+        if (expr_equal_as_written(search->scope->binder->arena, target->term.expr,
+                                  wanted.term.expr))
             return NULL;
     }
     TRY(add_target(search->scope->binder, search->targets, wanted));

@@ -119,6 +119,41 @@ static Error *evaluate_call_or_cast(const Evaluation *evaluation, const Expr *ex
     return NULL;
 }
 
+/* FUNC-62: a tree may hold one mention many times, as a simple CASE does its subject. */
+static Error *evaluate_mention(const Evaluation *evaluation, const Expr *expr, Selection selection,
+                               Operand *result)
+{
+    Arena *arena = evaluation->evaluator.arena;
+    Bytes number = {(const uint8_t *)&expr->index, sizeof expr->index};
+    Draw *draw = map_get(evaluation->draws, number);
+    if (!draw) {
+        draw = NEW(arena, Draw);
+        draw->values = create_result(evaluation, expr);
+        draw->is_drawn = NEW_ARRAY(arena, bool, evaluation->batch->row_count);
+        map_put(evaluation->draws, number, draw);
+    }
+    Rows fresh = copy_selection(arena, selection);
+    fresh.count = 0;
+    EACH_ROW(row, selection) {
+        if (!draw->is_drawn[row])
+            fresh.rows[fresh.count++] = row;
+        draw->is_drawn[row] = true;
+    }
+    if (fresh.count > 0) {
+        TRY(evaluate_call_or_cast(evaluation, expr, selection_of(fresh), result));
+        operand_copy_rows(result, selection_of(fresh), &draw->values.vector);
+    }
+    *result = draw->values;
+    return NULL;
+}
+
+static Error *evaluate_call(const Evaluation *evaluation, const Expr *expr, Selection selection,
+                            Operand *result)
+{
+    return (expr->index ? evaluate_mention : evaluate_call_or_cast)(evaluation, expr, selection,
+                                                                    result);
+}
+
 static Error *evaluate_comparison(const Evaluation *evaluation, const Expr *expr,
                                   Selection selection, Operand *result)
 {
@@ -281,7 +316,7 @@ static NodeEvaluator *const node_evaluators[] = {
     [EXPR_CONSTANT] = evaluate_leaf,
     [EXPR_COLUMN] = evaluate_leaf,
     [EXPR_OUTER] = evaluate_leaf,
-    [EXPR_CALL] = evaluate_call_or_cast,
+    [EXPR_CALL] = evaluate_call,
     [EXPR_CAST] = evaluate_call_or_cast,
     [EXPR_COMPARE] = evaluate_comparison,
     [EXPR_AND] = evaluate_connective,
@@ -305,7 +340,7 @@ Error *evaluate_node(const Evaluation *evaluation, const Expr *expr, Selection s
 static Error *evaluate_whole(const Evaluator *evaluator, const Expr *expr, const Batch *batch,
                              Vector *result)
 {
-    Evaluation evaluation = {*evaluator, batch};
+    Evaluation evaluation = {*evaluator, batch, &(Map){.arena = evaluator->arena}};
     Selection all = selection_of_range(evaluator->arena, 0, batch->row_count);
     Operand operand;
     TRY(evaluate_node(&evaluation, expr, all, &operand));
@@ -391,7 +426,8 @@ Error *evaluate_filter(const Evaluator *evaluator, const Expr *condition, const 
 {
     *passed = selection_of_range(evaluator->arena, 0, batch->row_count);
     if (!needs_slices(condition, batch))
-        return narrow(&(Evaluation){*evaluator, batch}, condition, passed);
+        return narrow(&(Evaluation){*evaluator, batch, &(Map){.arena = evaluator->arena}},
+                      condition, passed);
 
     Operand truths = operand_of_vector((Vector){0});
     TRY(evaluate_in_slices(evaluator, condition, batch, &truths.vector));

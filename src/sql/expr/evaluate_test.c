@@ -258,7 +258,7 @@ static Error *apply_to_texts(Arena *arena, const char *name, const Expr *left, c
                            result);
 }
 
-/* EXPR-28: trying every way to divide the text among the wildcards would never end. */
+/* FUNC-20: trying every way to divide the text among the wildcards would never end. */
 static void like_is_not_exponential(void **state)
 {
     const Expr *pattern = tree(*state, "'%a%a%a%a%a%a%a%a%a%a%a%a%a%a%a%a%b'");
@@ -267,7 +267,7 @@ static void like_is_not_exponential(void **state)
     assert_false(matches.integer);
 }
 
-/* EXPR-51 */
+/* FUNC-2 */
 static void limits_concatenation(void **state)
 {
     const Expr *over_half = repeated_letter(*state, (32 << 20) + 1);

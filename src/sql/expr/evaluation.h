@@ -1,12 +1,20 @@
 /* One evaluation over one batch: what evaluate.c and subquery.c share. */
 #pragma once
 
+#include "base/map.h"
 #include "sql/expr/evaluate.h"
 #include "sql/expr/operand.h"
+
+/* What one mention of a volatile function has given so far. */
+typedef struct Draw {
+    Operand values;
+    bool *is_drawn; /* for each row */
+} Draw;
 
 typedef struct Evaluation {
     Evaluator evaluator;
     const Batch *batch;
+    Map *draws; /* by the number of the mention */
 } Evaluation;
 
 /* Computes the expression for the selected rows, of which there is at least one. */

@@ -330,3 +330,22 @@ const Expr *expr_rewrite(Arena *arena, const Expr *expr, ExprRewrite *rewrite, v
     shape.arguments = changed;
     return rewrite(context, expr_new(arena, shape));
 }
+
+static const Expr *forget_mention(void *arena, const Expr *expr)
+{
+    if (expr->kind != EXPR_CALL || expr->index == 0)
+        return expr;
+    Expr shape = *expr;
+    shape.index = 0;
+    return expr_new(arena, shape);
+}
+
+bool expr_equal_as_written(Arena *arena, const Expr *left, const Expr *right)
+{
+    if (left->volatility == VOLATILE && right->volatility == VOLATILE &&
+        left->size == right->size) {
+        left = expr_rewrite(arena, left, forget_mention, arena);
+        right = expr_rewrite(arena, right, forget_mention, arena);
+    }
+    return expr_equal(left, right);
+}

@@ -15,7 +15,7 @@ typedef enum ExprKind {
     EXPR_CONSTANT, /* `index`: the number of the parameter that it stands for, or 0 */
     EXPR_COLUMN,   /* `index`: a ColumnId, or in a processor a position in the batch */
     EXPR_OUTER,    /* `index`: which of the enclosing subquery's outer values */
-    EXPR_CALL,     /* `function` of the arguments */
+    EXPR_CALL,     /* `function` of the arguments; `index` numbers a volatile mention */
     EXPR_CAST,     /* of the one argument to `type` */
     EXPR_COMPARE,  /* `comparison` of two arguments of comparable types */
     EXPR_AND,      /* two or more arguments, each evaluated only if those before leave it open */
@@ -103,6 +103,9 @@ Comparison comparison_commuted(Comparison comparison);
 /* Whether the trees are the same, so 1.0 is not 1.00. Equal trees have equal hashes. */
 bool expr_equal(const Expr *left, const Expr *right);
 uint64_t expr_hash(const Expr *expr);
+
+/* The same, but taking any two mentions of a volatile function for one. */
+bool expr_equal_as_written(Arena *arena, const Expr *left, const Expr *right);
 
 Bitset expr_columns(Arena *arena, const Expr *expr);
 bool expr_contains(const Expr *expr, ExprKind kind);

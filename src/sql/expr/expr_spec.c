@@ -18,7 +18,7 @@ static const NodeLayout layouts[] = {
     [EXPR_CONSTANT] = {.most_arguments = 0},
     [EXPR_COLUMN] = {.most_arguments = 0, .has_index = true},
     [EXPR_OUTER] = {.most_arguments = 0, .has_index = true},
-    [EXPR_CALL] = {.most_arguments = UNBOUNDED},
+    [EXPR_CALL] = {.most_arguments = UNBOUNDED, .has_index = true},
     [EXPR_CAST] = {.least_arguments = 1, .most_arguments = 1},
     [EXPR_COMPARE] = {.least_arguments = 2, .most_arguments = 2, .has_comparison = true},
     [EXPR_AND] = {.least_arguments = 2, .most_arguments = UNBOUNDED},
@@ -200,7 +200,7 @@ static TypeId expected_type(const Expr *node, size_t position, TypeId element)
 static bool is_instance(TypeId type, TypeId declared, TypeId element)
 {
     TypeId expected = type_instance(declared, element);
-    if (type_is_array(expected))
+    if (type_is_array(expected) && !type_is_array(element))
         return types_are_comparable(type_element(type), element);
     return expected != TYPE_UNKNOWN && types_are_comparable(type, expected);
 }

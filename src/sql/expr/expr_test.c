@@ -130,7 +130,7 @@ static void decodes_what_it_encodes(void **state)
 /* EXPR-5 */
 static void encodes_the_documented_example(void **state)
 {
-    const int32_t words[] = {1, 3, 0, 1, 3, 1, 3, 3, 2, 3, 3};
+    const int32_t words[] = {1, 3, 0, 1, 3, 1, 3, 3, 2, 0, 3, 3};
     const ExprSpec *spec = expr_to_spec(*state, tree(*state, "(+ @1 @2)"));
     assert_int_equal(spec->n_words, COUNT_OF(words));
     assert_memory_equal(spec->words, words, sizeof words);

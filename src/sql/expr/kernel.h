@@ -81,9 +81,8 @@ Kernel add_days, subtract_days, subtract_dates, add_time_to_date, add_interval_t
     negate_interval, multiply_interval, divide_interval, shift_to_zone, shift_by_offset,
     periods_overlap, extract_field;
 
-/* kernel_text.c */
-Kernel length_of_text, upper_of_text, lower_of_text, substring_by_position, substring_by_pattern,
-    concatenate, match_like, match_not_like, convert_like_escape;
+/* function_compose.c */
+Kernel concatenate;
 
 /* cast_datetime.c */
 Kernel date_to_midnight, timestamp_to_day, timestamp_to_time, timestamp_to_instant,

@@ -155,6 +155,10 @@ const SetFunction set_functions[] = {
     ROW("generate_subscripts", step_subscripts, TYPE_INTEGER, 2, TYPE_ANYARRAY, TYPE_INTEGER),
     ROW("generate_subscripts", step_subscripts, TYPE_INTEGER, 3, TYPE_ANYARRAY, TYPE_INTEGER,
         TYPE_BOOLEAN),
+    ROW("regexp_matches", step_regex, TYPE_TEXT_ARRAY, 2, TYPE_TEXT, TYPE_TEXT),
+    ROW("regexp_matches", step_regex, TYPE_TEXT_ARRAY, 3, TYPE_TEXT, TYPE_TEXT, TYPE_TEXT),
+    ROW("regexp_split_to_table", step_regex, TYPE_TEXT, 2, TYPE_TEXT, TYPE_TEXT),
+    ROW("regexp_split_to_table", step_regex, TYPE_TEXT, 3, TYPE_TEXT, TYPE_TEXT, TYPE_TEXT),
 };
 
 const size_t set_function_count = COUNT_OF(set_functions);

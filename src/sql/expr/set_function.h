@@ -8,6 +8,9 @@ typedef struct Generator Generator;
 /* Gives the next value, or sets `has_ended`. The value may borrow from the arguments. */
 typedef Error *GeneratorStep(const Evaluator *evaluator, Generator *generator, Value *value);
 
+/* For regexp_matches and regexp_split_to_table, in function_regex.c. */
+GeneratorStep step_regex;
+
 typedef struct SetFunction {
     Function signature; /* with no kernel; if it is strict, a null argument gives no rows */
     GeneratorStep *step;

@@ -44,6 +44,8 @@ typedef enum SyntaxKind {
     SYNTAX_SIMPLE_CASE, /* the same, after the value to compare */
     SYNTAX_COALESCE,
     SYNTAX_NULLIF,
+    SYNTAX_GREATEST,
+    SYNTAX_LEAST,
     SYNTAX_SUBQUERY, /* these four have a `select` */
     SYNTAX_EXISTS,
     SYNTAX_ANY, /* operand text ANY (select); IN is = ANY */

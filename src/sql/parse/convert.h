@@ -70,6 +70,14 @@ Error *convert_expression(Converter *converter, const ParseNode *node, const Syn
 Error *convert_expressions(Converter *converter, ParseNode *const *nodes, size_t count,
                            SyntaxList *list);
 
+/* CURRENT_DATE and its kin become calls. */
+Error *convert_keyword_value(Converter *converter, const PgQuery__SQLValueFunction *value,
+                             Syntax *syntax);
+Error *convert_extreme(Converter *converter, const PgQuery__MinMaxExpr *source, Syntax *syntax);
+
+/* Only make_interval takes its arguments by name. They become all seven, in order. */
+Error *convert_arguments(Converter *converter, const PgQuery__FuncCall *call, Syntax *syntax);
+
 Error *convert_select(Converter *converter, const ParseNode *node, const Select **select);
 Error *convert_with(Converter *converter, const PgQuery__WithClause *clause, With *with);
 Error *convert_items(Converter *converter, ParseNode *const *nodes, size_t count,

@@ -1,7 +1,6 @@
 #include "sql/parse/convert.h"
 #include "sql/types/array.h"
 
-#define SESSION_VALUE(name) PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_##name
 #define EXPRESSION_KIND(kind) PG_QUERY__A__EXPR__KIND__AEXPR_##kind
 #define BOOLEAN_TEST(kind) PG_QUERY__BOOL_TEST_TYPE__##kind
 #define SUBLINK_KIND(kind) PG_QUERY__SUB_LINK_TYPE__##kind##_SUBLINK
@@ -16,6 +15,8 @@ static const Form operator_forms[] = {
     [EXPRESSION_KIND(OP_ANY)] = {SYNTAX_ANY_ELEMENT, false},
     [EXPRESSION_KIND(OP_ALL)] = {SYNTAX_ALL_ELEMENTS, false},
     [EXPRESSION_KIND(LIKE)] = {SYNTAX_OPERATOR, false},
+    [EXPRESSION_KIND(ILIKE)] = {SYNTAX_OPERATOR, false},
+    [EXPRESSION_KIND(SIMILAR)] = {SYNTAX_OPERATOR, false},
     [EXPRESSION_KIND(DISTINCT)] = {SYNTAX_IS_DISTINCT, false},
     [EXPRESSION_KIND(NOT_DISTINCT)] = {SYNTAX_IS_DISTINCT, true},
     [EXPRESSION_KIND(NULLIF)] = {SYNTAX_NULLIF, false},
@@ -118,8 +119,6 @@ static Error *convert_column(Converter *converter, const PgQuery__ColumnRef *col
 static Error *convert_operator(Converter *converter, const PgQuery__AExpr *source, Syntax *syntax)
 {
     begin(syntax, operator_forms[source->kind].kind, source->location);
-    TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(ILIKE), "ILIKE"));
-    TRY(refuse_if(converter, source->kind == EXPRESSION_KIND(SIMILAR), "SIMILAR TO"));
     TRY(convert_builtin_name(converter, source->name, source->n_name, &syntax->text));
 
     /* NOT IN differs from IN only by its operator, <>. */
@@ -142,7 +141,7 @@ static Error *convert_call(Converter *converter, const PgQuery__FuncCall *call, 
         star->kind = SYNTAX_STAR;
         APPEND(converter->arena, &syntax->operands, star);
     }
-    return convert_expressions(converter, call->args, call->n_args, &syntax->operands);
+    return convert_arguments(converter, call, syntax);
 }
 
 static Error *convert_cast(Converter *converter, const PgQuery__TypeCast *cast, Syntax *syntax)
@@ -265,25 +264,6 @@ static Error *convert_coalesce(Converter *converter, const PgQuery__CoalesceExpr
     return convert_expressions(converter, source->args, source->n_args, &syntax->operands);
 }
 
-/* These keywords are calls, as they are in PostgreSQL's catalog. */
-static Error *convert_session_value(Converter *converter, const ParseNode *node, Syntax *syntax)
-{
-    static const char *const names[] = {
-        [SESSION_VALUE(CURRENT_ROLE)] = "current_role",
-        [SESSION_VALUE(CURRENT_USER)] = "current_user",
-        [SESSION_VALUE(USER)] = "user",
-        [SESSION_VALUE(SESSION_USER)] = "session_user",
-        [SESSION_VALUE(CURRENT_CATALOG)] = "current_catalog",
-        [SESSION_VALUE(CURRENT_SCHEMA)] = "current_schema",
-    };
-    const PgQuery__SQLValueFunction *value = node->sqlvalue_function;
-    if (value->op >= COUNT_OF(names) || !names[value->op])
-        return refuse_node(converter, node);
-    begin(syntax, SYNTAX_CALL, value->location);
-    syntax->text = names[value->op];
-    return NULL;
-}
-
 static Error *convert_grouping_set(Converter *converter, const PgQuery__GroupingSet *set,
                                    Syntax *syntax)
 {
@@ -333,13 +313,15 @@ static Error *convert_by_kind(Converter *converter, const ParseNode *node, Synta
     case NODE_KIND(COALESCE_EXPR):
         return convert_coalesce(converter, node->coalesce_expr, syntax);
     case NODE_KIND(SQLVALUE_FUNCTION):
-        return convert_session_value(converter, node, syntax);
+        return convert_keyword_value(converter, node->sqlvalue_function, syntax);
     case NODE_KIND(GROUPING_SET):
         return convert_grouping_set(converter, node->grouping_set, syntax);
     case NODE_KIND(GROUPING_FUNC):
         begin(syntax, SYNTAX_GROUPING, node->grouping_func->location);
         return convert_expressions(converter, node->grouping_func->args,
                                    node->grouping_func->n_args, &syntax->operands);
+    case NODE_KIND(MIN_MAX_EXPR):
+        return convert_extreme(converter, node->min_max_expr, syntax);
     case NODE_KIND(ROW_EXPR):
         begin(syntax, SYNTAX_ROW, node->row_expr->location);
         return convert_expressions(converter, node->row_expr->args, node->row_expr->n_args,

@@ -3,16 +3,6 @@
 
 #include "sql/parse/format.h"
 
-/* PostgreSQL's table of keywords, which libpg_query exports and its headers leave out. */
-extern const struct KeywordList library_keywords __asm__("ScanKeywords");
-extern const uint8_t library_keyword_categories[] __asm__("ScanKeywordCategories");
-int library_find_keyword(const char *word,
-                         const struct KeywordList *list) __asm__("ScanKeywordLookup");
-
-enum {
-    UNRESERVED_KEYWORD = 0
-};
-
 static const char *const keywords[] = {
     [SYNTAX_AND] = "AND",
     [SYNTAX_OR] = "OR",
@@ -32,27 +22,13 @@ static const char *const keywords[] = {
     [SYNTAX_CUBE] = "CUBE ",
     [SYNTAX_GROUPING_SETS] = "GROUPING SETS ",
     [SYNTAX_NULLIF] = "NULLIF",
+    [SYNTAX_GREATEST] = "GREATEST",
+    [SYNTAX_LEAST] = "LEAST",
     [SYNTAX_SUBQUERY] = "",
     [SYNTAX_EXISTS] = "EXISTS ",
     [SYNTAX_ANY] = "ANY ",
     [SYNTAX_ALL] = "ALL ",
 };
-
-static bool is_plain_identifier(const char *name)
-{
-    if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz_0123456789")] || strspn(name, "0123456789"))
-        return false;
-    int keyword = library_find_keyword(name, &library_keywords);
-    return keyword < 0 || library_keyword_categories[keyword] == UNRESERVED_KEYWORD;
-}
-
-void identifier_format(Buffer *out, const char *name)
-{
-    if (is_plain_identifier(name))
-        buffer_append_text(out, name);
-    else
-        buffer_append_quoted(out, bytes_of_text(name), '"');
-}
 
 void qualifier_format(Buffer *out, const char *name)
 {
@@ -290,6 +266,8 @@ static void (*const formatters[])(Buffer *out, const Syntax *syntax) = {
     [SYNTAX_SIMPLE_CASE] = format_case,
     [SYNTAX_COALESCE] = format_call,
     [SYNTAX_NULLIF] = format_call,
+    [SYNTAX_GREATEST] = format_call,
+    [SYNTAX_LEAST] = format_call,
     [SYNTAX_SUBQUERY] = format_subquery,
     [SYNTAX_EXISTS] = format_subquery,
     [SYNTAX_ANY] = format_subquery,

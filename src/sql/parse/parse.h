@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "runtime/runtime.h"
+#include "sql/expr/identifier.h"
 
 enum {
     MAX_SQL_BYTES = 16 << 20,
@@ -40,9 +41,6 @@ void window_syntax_format(Buffer *out, const WindowSyntax *window);
 
 /* What follows a sort key, as in " DESC NULLS LAST". Writes only what is not the default. */
 void direction_format(Buffer *out, bool descending, bool nulls_first);
-
-/* Quoted if it would not read back as itself. */
-void identifier_format(Buffer *out, const char *name);
 
 /* The name and a dot, or nothing for NULL. */
 void qualifier_format(Buffer *out, const char *name);

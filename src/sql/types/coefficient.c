@@ -7,7 +7,7 @@ enum {
     NATIVE_BYTE_ORDER = 0,
 };
 
-static Error *numeric_overflow(Arena *arena)
+Error *numeric_overflow(Arena *arena)
 {
     return error_new(arena, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE, "value overflows numeric format");
 }
@@ -107,6 +107,19 @@ Error *coefficient_store(Arena *arena, mpz_t coefficient, int32_t scale, Numeric
         *result = numeric_of(arena, coefficient, scale);
     mpz_clear(coefficient);
     return overflows ? numeric_overflow(arena) : NULL;
+}
+
+Error *coefficients_combine(Arena *arena, CoefficientOperation *operation, Numeric left,
+                            Numeric right, int32_t result_scale, Numeric *result)
+{
+    int32_t scale = MAX(left.scale, right.scale);
+    mpz_t coefficient;
+    mpz_t operand;
+    coefficient_load(coefficient, left, scale);
+    coefficient_load(operand, right, scale);
+    operation(coefficient, coefficient, operand);
+    mpz_clear(operand);
+    return coefficient_store(arena, coefficient, result_scale, result);
 }
 
 Error *numeric_extend_scale(Arena *arena, Numeric number, int32_t scale, Numeric *result)

@@ -13,6 +13,11 @@ enum {
     INT128_MAX_DIGITS = 39
 };
 
+static inline bool numerics_are_finite(Numeric left, Numeric right)
+{
+    return numeric_is_finite(left) && numeric_is_finite(right);
+}
+
 static inline Uint128 int128_magnitude(Int128 integer)
 {
     return integer < 0 ? -(Uint128)integer : (Uint128)integer;
@@ -24,8 +29,16 @@ bool coefficient_at_scale(Numeric number, int32_t scale, Int128 *coefficient);
 /* The same for any size. Initializes `coefficient`, for the caller to clear or store. */
 void coefficient_load(mpz_t coefficient, Numeric number, int32_t scale);
 
+/* 22003 */
+Error *numeric_overflow(Arena *arena);
+
 /* Makes a number, if within the limit on whole digits, and clears `coefficient` either way. */
 Error *coefficient_store(Arena *arena, mpz_t coefficient, int32_t scale, Numeric *result);
+
+/* Applies one of GMP's operations to two coefficients at the greater of their scales. */
+typedef void CoefficientOperation(mpz_ptr result, mpz_srcptr left, mpz_srcptr right);
+Error *coefficients_combine(Arena *arena, CoefficientOperation *operation, Numeric left,
+                            Numeric right, int32_t result_scale, Numeric *result);
 
 /* The number, unchanged in value, with a scale that is at least its own. */
 Error *numeric_extend_scale(Arena *arena, Numeric number, int32_t scale, Numeric *result);

@@ -11,8 +11,6 @@ typedef enum Rounding {
     ROUND_UP,
 } Rounding;
 
-typedef void LargeOperation(mpz_ptr result, mpz_srcptr left, mpz_srcptr right);
-
 /* Whether both coefficients fit 128 bits at the greater of the two scales. */
 static bool align(Numeric *left, Numeric *right)
 {
@@ -25,24 +23,6 @@ static bool align(Numeric *left, Numeric *right)
     return true;
 }
 
-static Error *apply_aligned(Arena *arena, LargeOperation *operation, Numeric left, Numeric right,
-                            Numeric *result)
-{
-    int32_t scale = MAX(left.scale, right.scale);
-    mpz_t coefficient;
-    mpz_t operand;
-    coefficient_load(coefficient, left, scale);
-    coefficient_load(operand, right, scale);
-    operation(coefficient, coefficient, operand);
-    mpz_clear(operand);
-    return coefficient_store(arena, coefficient, scale, result);
-}
-
-static bool are_finite(Numeric left, Numeric right)
-{
-    return numeric_is_finite(left) && numeric_is_finite(right);
-}
-
 /* Orders the infinities and NaN around the finite numbers, which are all 0. */
 static int special_rank(Numeric number)
 {
@@ -53,7 +33,7 @@ static int special_rank(Numeric number)
 
 int numeric_compare_general(Numeric left, Numeric right)
 {
-    if (!are_finite(left, right))
+    if (!numerics_are_finite(left, right))
         return THREE_WAY(special_rank(left), special_rank(right));
     if (numeric_sign(left) != numeric_sign(right))
         return THREE_WAY(numeric_sign(left), numeric_sign(right));
@@ -73,7 +53,7 @@ int numeric_compare_general(Numeric left, Numeric right)
 
 Error *numeric_add_general(Arena *arena, Numeric left, Numeric right, Numeric *result)
 {
-    if (!are_finite(left, right)) {
+    if (!numerics_are_finite(left, right)) {
         bool has_nan = numeric_is_nan(left) || numeric_is_nan(right);
         *result =
             numeric_special(has_nan ? 0 : THREE_WAY(special_rank(left), -special_rank(right)));
@@ -82,14 +62,15 @@ Error *numeric_add_general(Arena *arena, Numeric left, Numeric right, Numeric *r
     Int128 sum = 0;
     if (!align(&left, &right) ||
         __builtin_add_overflow(left.coefficient, right.coefficient, &sum) || sum < -INT128_LARGEST)
-        return apply_aligned(arena, mpz_add, left, right, result);
+        return coefficients_combine(arena, mpz_add, left, right, MAX(left.scale, right.scale),
+                                    result);
     *result = (Numeric){.coefficient = sum, .scale = left.scale};
     return NULL;
 }
 
 Error *numeric_multiply_general(Arena *arena, Numeric left, Numeric right, Numeric *result)
 {
-    if (!are_finite(left, right)) {
+    if (!numerics_are_finite(left, right)) {
         *result = numeric_special(numeric_sign(left) * numeric_sign(right));
         return NULL;
     }
@@ -223,7 +204,7 @@ static Numeric special_quotient(Numeric dividend, Numeric divisor)
 Error *numeric_divide(Arena *arena, Numeric dividend, Numeric divisor, Numeric *result)
 {
     TRY(check_divisor(arena, dividend, divisor));
-    if (!are_finite(dividend, divisor)) {
+    if (!numerics_are_finite(dividend, divisor)) {
         *result = special_quotient(dividend, divisor);
         return NULL;
     }
@@ -234,13 +215,14 @@ Error *numeric_divide(Arena *arena, Numeric dividend, Numeric divisor, Numeric *
 Error *numeric_modulo(Arena *arena, Numeric dividend, Numeric divisor, Numeric *result)
 {
     TRY(check_divisor(arena, dividend, divisor));
-    if (!are_finite(dividend, divisor)) {
+    if (!numerics_are_finite(dividend, divisor)) {
         bool is_whole = numeric_is_finite(dividend) && !numeric_is_nan(divisor);
         *result = is_whole ? dividend : numeric_special(0);
         return NULL;
     }
     if (!align(&dividend, &divisor))
-        return apply_aligned(arena, mpz_tdiv_r, dividend, divisor, result);
+        return coefficients_combine(arena, mpz_tdiv_r, dividend, divisor,
+                                    MAX(dividend.scale, divisor.scale), result);
     dividend.coefficient %= divisor.coefficient;
     *result = dividend;
     return NULL;
