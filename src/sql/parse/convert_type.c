@@ -5,7 +5,8 @@
 #include "sql/types/text.h"
 
 static const char unsupported_types[] =
-    "aclitem bigserial bit box char cid cidr circle datemultirange daterange inet "
+    "aclitem any anyarray anyelement cstring bigserial bit box char cid cidr circle datemultirange "
+    "daterange inet "
     "int2vector int4multirange int4range int8multirange int8range json jsonb jsonpath line lseg "
     "macaddr macaddr8 money name nummultirange numrange oid oidvector path pg_lsn pg_snapshot "
     "point polygon record refcursor regclass regcollation regconfig regdictionary regnamespace "
@@ -45,7 +46,7 @@ static Error *find_type(const Converter *converter, const char *name, TypeId *id
     *id = type_named(name);
     if (*id != TYPE_UNKNOWN)
         return NULL;
-    if (is_among_words(name, unsupported_types))
+    if (is_among_words(name + (*name == '_'), unsupported_types))
         return error_unsupported(converter->arena, "type \"%s\"", name);
     return error_new(converter->arena, SQLSTATE_UNDEFINED_OBJECT, "type \"%s\" does not exist",
                      name);

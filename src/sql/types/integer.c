@@ -17,11 +17,14 @@ Error *integer_parse(Arena *arena, TypeId type, Bytes text, int64_t *result)
     Int128 magnitude = digits_value(digits);
     Int128 integer = negative ? -magnitude : magnitude;
 
-    if (integer != (int64_t)integer || !integer_fits(type, (int64_t)integer))
+    /* PostgreSQL counts downward, and so finds a stray character before it finds 2^31 too large. */
+    bool is_well_formed = digits.size > 0 && rest.size == 0;
+    Int128 checked = is_well_formed ? integer : -magnitude;
+    if (checked != (int64_t)checked || !integer_fits(type, (int64_t)checked))
         return error_new(arena, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
                          "value \"%.*s\" is out of range for type %s", BYTES_ARGUMENTS(text),
                          type_name(type));
-    if (digits.size == 0 || rest.size > 0)
+    if (!is_well_formed)
         return input_syntax_error(arena, type, text);
     *result = (int64_t)integer;
     return NULL;

@@ -34,7 +34,7 @@ Error *time_zone_look_up(Arena *arena, Bytes name, TimeZone *zone)
 
 bool time_zone_is_fixed(const TimeZone *zone)
 {
-    return !zone->history.offset_after && !zone->has_daylight;
+    return !zone->history.offset_after && !zone->rule.has_daylight;
 }
 
 void zone_offset_format(Buffer *out, int32_t seconds_east, const char *separator)
@@ -99,23 +99,33 @@ static int64_t change_in_year(YearlyChange change, int64_t year)
     return date * SECONDS_PER_DAY + change.seconds;
 }
 
-static bool is_daylight_by_rule(const TimeZone *zone, int64_t seconds)
+static bool is_daylight(const ZoneRule *rule, int64_t seconds)
 {
-    int64_t date = floor_divide(seconds + zone->standard_seconds, SECONDS_PER_DAY);
+    int64_t date = floor_divide(seconds + rule->standard_seconds, SECONDS_PER_DAY);
     int64_t year = date_to_civil(date).year;
-    int64_t start = change_in_year(zone->daylight_start, year);
-    int64_t end = change_in_year(zone->daylight_end, year);
+    int64_t start = change_in_year(rule->daylight_start, year);
+    int64_t end = change_in_year(rule->daylight_end, year);
     return start <= end ? seconds >= start && seconds < end : seconds >= start || seconds < end;
+}
+
+static ZoneOffset offset_by_rule(const ZoneRule *rule, int64_t seconds)
+{
+    bool is_saving = rule->has_daylight && is_daylight(rule, seconds);
+    return (ZoneOffset){is_saving ? rule->daylight_seconds : rule->standard_seconds,
+                        rule->standard_seconds};
 }
 
 /* The time is in seconds since 2000. */
 static ZoneOffset offset_at(const TimeZone *zone, int64_t seconds)
 {
+    for (const ZoneAmendment *amendment = zone->amendment; amendment;
+         amendment = amendment->earlier) {
+        if (since_1970(seconds) >= amendment->since)
+            return offset_by_rule(&amendment->rule, seconds);
+    }
     if (zone->history.offsets.count > 0 && since_1970(seconds) < zone->history_end)
         return offset_in_history(&zone->history, since_1970(seconds));
-    if (zone->has_daylight && is_daylight_by_rule(zone, seconds))
-        return (ZoneOffset){zone->daylight_seconds, zone->standard_seconds};
-    return (ZoneOffset){zone->standard_seconds, zone->standard_seconds};
+    return offset_by_rule(&zone->rule, seconds);
 }
 
 ZoneOffset time_zone_offset(const TimeZone *zone, int64_t instant)

@@ -35,17 +35,29 @@ typedef struct ZoneHistory {
     const uint8_t *offset_after; /* for each change, which pair */
 } ZoneHistory;
 
+typedef struct ZoneRule {
+    int32_t standard_seconds;
+    int32_t daylight_seconds;
+    bool has_daylight;
+    YearlyChange daylight_start;
+    YearlyChange daylight_end;
+} ZoneRule;
+
+/* A rule that is newer than ICU's data. */
+typedef struct ZoneAmendment {
+    int64_t since; /* in seconds since 1970 */
+    ZoneRule rule;
+    const struct ZoneAmendment *earlier;
+} ZoneAmendment;
+
 /* It may be copied by value. Zeroed is UTC. Only time_zone*.c look inside. */
 typedef struct TimeZone {
     char name[TIME_ZONE_NAME_BYTES];
     ZoneHistory history;
-    int64_t history_end; /* from then on the rest holds */
-    int32_t standard_seconds;
-    int32_t daylight_seconds;
-    bool skips_nothing; /* a local time that would be skipped takes the offset after */
-    bool has_daylight;
-    YearlyChange daylight_start;
-    YearlyChange daylight_end;
+    int64_t history_end; /* from then on the rule holds */
+    ZoneRule rule;
+    const ZoneAmendment *amendment; /* the latest, if any */
+    bool skips_nothing;             /* a local time that would be skipped takes the offset after */
 } TimeZone;
 
 /* A name such as "europe/paris", or a POSIX specification such as "CET-1CEST". False if neither. */

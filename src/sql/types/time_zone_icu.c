@@ -28,6 +28,43 @@ enum {
     CLOCK_UTC,
 };
 
+enum {
+    HOUR = 3600,
+    SUNDAY = 0,
+    THURSDAY = 4,
+    FRIDAY = 5,
+};
+
+/* clang-format off */
+
+#define FIXED(hours) .rule = {.standard_seconds = (hours) * HOUR}
+#define SEASONAL(hours, ...) .rule = {(hours) * HOUR, ((hours) + 1) * HOUR, true, __VA_ARGS__}
+#define GREENLAND SEASONAL(-2, {3, 25, SUNDAY, HOUR}, {10, 25, SUNDAY, HOUR})
+
+static const ZoneAmendment nuuk_in_2023 = {1679792400 /* 2023-03-26 01:00 */, FIXED(-2)};
+static const ZoneAmendment ojinaga_in_2022 = {1667116800 /* 2022-10-30 08:00 */, FIXED(-6)};
+
+/* ICU 72 holds release 2022e of the IANA database. These are the laws made since, up to 2025b. */
+static const struct {
+    const char *names;
+    ZoneAmendment amendment;
+} amendments[] = {
+    {"pacific/fiji", {1664582400 /* 2022-10-01 00:00 */, FIXED(12)}},
+    {"america/mexico_city mexico/general america/merida america/monterrey america/bahia_banderas "
+     "america/chihuahua", {1667116800 /* 2022-10-30 08:00 */, FIXED(-6)}},
+    {"america/mazatlan mexico/bajasur", {1667116800 /* 2022-10-30 08:00 */, FIXED(-7)}},
+    {"america/ojinaga", {1672531200 /* 2023-01-01 00:00 */,
+     SEASONAL(-6, {3, 8, SUNDAY, 8 * HOUR}, {11, 1, SUNDAY, 7 * HOUR}), &ojinaga_in_2022}},
+    {"africa/cairo egypt", {1672531200 /* 2023-01-01 00:00 */,
+     SEASONAL(2, {4, 24, FRIDAY, -2 * HOUR}, {10, 25, THURSDAY, 21 * HOUR})}},
+    {"america/nuuk america/godthab", {1704067200 /* 2024-01-01 00:00 */, GREENLAND, &nuuk_in_2023}},
+    {"asia/almaty asia/qostanay", {1709229600 /* 2024-02-29 18:00 */, FIXED(5)}},
+    {"america/scoresbysund", {1711846800 /* 2024-03-31 01:00 */, GREENLAND}},
+    {"america/asuncion", {1728187200 /* 2024-10-06 04:00 */, FIXED(-3)}},
+};
+
+/* clang-format on */
+
 /* NULL if there is none. The caller closes it. */
 static UResourceBundle *open_part(const UResourceBundle *whole, const char *key)
 {
@@ -116,11 +153,12 @@ static void read_final_rule(const UResourceBundle *database, const UResourceBund
     int64_t first_day = date_from_civil((CivilDate){read_number(entry, "finalYear"), 1, 1});
     int32_t standard = read_number(entry, "finalRaw");
     zone->history_end = (first_day + DAYS_FROM_1970_TO_2000) * SECONDS_PER_DAY;
-    zone->standard_seconds = standard;
-    zone->daylight_seconds = standard + rule.items[RULE_EXTRA];
-    zone->has_daylight = true;
-    zone->daylight_start = change_of(rule.items, standard, standard);
-    zone->daylight_end = change_of(rule.items + CHANGE_NUMBERS, standard, zone->daylight_seconds);
+    zone->rule.standard_seconds = standard;
+    zone->rule.daylight_seconds = standard + rule.items[RULE_EXTRA];
+    zone->rule.has_daylight = true;
+    zone->rule.daylight_start = change_of(rule.items, standard, standard);
+    zone->rule.daylight_end =
+        change_of(rule.items + CHANGE_NUMBERS, standard, zone->rule.daylight_seconds);
 }
 
 /* An entry that is only a number is another name for the zone at that position. */
@@ -191,5 +229,9 @@ bool time_zone_find_named(Bytes name, TimeZone *zone)
     if (position >= 0)
         read_zone(database, position, zone);
     ures_close(database);
+    for (size_t i = 0; i < COUNT_OF(amendments); i++) {
+        if (word_is_among(name, amendments[i].names))
+            zone->amendment = &amendments[i].amendment;
+    }
     return position >= 0;
 }

@@ -95,16 +95,17 @@ static bool scan_change(Bytes *text, int32_t offset_before, YearlyChange *change
 static bool parse_daylight(Bytes text, TimeZone *zone)
 {
     Bytes abbreviation;
-    int32_t west = -zone->standard_seconds - 3600;
+    int32_t west = -zone->rule.standard_seconds - 3600;
     if (!scan_abbreviation(&text, &abbreviation) || abbreviation.size == 0 ||
         (text.size > 0 && *text.data != ',' && !scan_seconds(&text, &west)))
         return false;
-    zone->has_daylight = true;
-    zone->daylight_seconds = -west;
+    zone->rule.has_daylight = true;
+    zone->rule.daylight_seconds = -west;
     if (text.size == 0)
         text = bytes_of_text(",M3.2.0,M11.1.0");
-    return scan_change(&text, zone->standard_seconds, &zone->daylight_start) &&
-           scan_change(&text, zone->daylight_seconds, &zone->daylight_end) && text.size == 0;
+    return scan_change(&text, zone->rule.standard_seconds, &zone->rule.daylight_start) &&
+           scan_change(&text, zone->rule.daylight_seconds, &zone->rule.daylight_end) &&
+           text.size == 0;
 }
 
 bool time_zone_parse_posix(Bytes text, TimeZone *zone)
@@ -118,7 +119,7 @@ bool time_zone_parse_posix(Bytes text, TimeZone *zone)
     int32_t west = 0;
     if (!scan_abbreviation(&text, &abbreviation) || !scan_seconds(&text, &west))
         return false;
-    zone->standard_seconds = -west;
+    zone->rule.standard_seconds = -west;
     return text.size == 0 || parse_daylight(text, zone);
 }
 
@@ -134,7 +135,7 @@ bool time_zone_own_abbreviation(const TimeZone *zone, bool is_daylight, Bytes *a
 TimeZone time_zone_fixed(int32_t seconds_east)
 {
     ASSERT(abs(seconds_east) / 3600 <= MOST_HOURS);
-    TimeZone zone = {.standard_seconds = seconds_east};
+    TimeZone zone = {.rule.standard_seconds = seconds_east};
     Buffer name = {.data = (uint8_t *)zone.name, .capacity = sizeof zone.name};
     buffer_append_byte(&name, '<');
     zone_offset_format(&name, seconds_east, ":");
