@@ -101,15 +101,22 @@ Error *bind_subscript(Scope *scope, const Syntax *syntax, const Expr **result)
     return NULL;
 }
 
-Error *make_array_store(const Binder *binder, Name column, const Expr *array, TermList subscripts,
+Error *bind_array_store(Scope *scope, Name column, const Expr *array, SyntaxList subscripts,
                         Term value, const Expr **result)
 {
     static const TypeId parameters[][4] = {
         {TYPE_ANYARRAY, TYPE_INTEGER, TYPE_ANYELEMENT},
         {TYPE_ANYARRAY, TYPE_INTEGER, TYPE_INTEGER, TYPE_ANYARRAY},
     };
+    const Binder *binder = scope->binder;
+    if (!value.expr)
+        return FAIL_AT(binder, column.position, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                       "cannot set an array element to DEFAULT");
+    TermList terms = {0};
     ExprList arguments = {0};
-    TRY(subscripted(binder, (Term){array, column.position}, subscripts, &arguments));
+    scope->clause = "UPDATE";
+    TRY(bind_terms(scope, subscripts, &terms));
+    TRY(subscripted(binder, (Term){array, column.position}, terms, &arguments));
     Type type = subscripts.count == 1 ? type_scalar(array->type) : array->type;
     if (!can_coerce(term_type(value), type.id, CAST_ASSIGNMENT))
         return FAIL_AT(
@@ -122,7 +129,7 @@ Error *make_array_store(const Binder *binder, Name column, const Expr *array, Te
                         call_internal(binder, FUNCTION_STORE, parameters[subscripts.count - 1],
                                       arguments.count, arguments),
                         array->type);
-    return NULL;
+    return binder_check_expansion(binder, *result);
 }
 
 /* Coerces the value, and gives the type that the operator wants on its right. */

@@ -23,8 +23,8 @@ SyntaxBinder bind_array, bind_subscript, bind_array_test;
 /* ARRAY[...] under a cast, which gives each element its type. */
 Error *bind_array_as(Scope *scope, const Syntax *syntax, Type type, const Expr **result);
 
-/* The array after an assignment to an element, or with two subscripts to a slice. */
-Error *make_array_store(const Binder *binder, Name column, const Expr *array, TermList subscripts,
+/* The array after an assignment to an element, or with two subscripts to a slice (EXPR-67). */
+Error *bind_array_store(Scope *scope, Name column, const Expr *array, SyntaxList subscripts,
                         Term value, const Expr **result);
 
 /* cast.c */

@@ -73,14 +73,35 @@ static Error *add_values(Scope *scope, const Assignment *assignment, TermList *v
     return check_width(scope->binder, assignment, assignment->values.count);
 }
 
-static Error *assign_column(const Binder *binder, const TableDescriptor *table, Name name,
-                            Term *value, uint32_t *position)
+/* One column that SET names. */
+typedef struct Assigned {
+    Name name;
+    SyntaxList subscripts;
+    Term value;
+} Assigned;
+
+static Error *find_column(const Binder *binder, const TableDescriptor *table, Name name,
+                          uint32_t *position)
 {
     if (!table_find_column(table, bytes_of_text(name.text)) && is_system_column(name.text))
         return FAIL_AT(binder, name.position, SQLSTATE_FEATURE_NOT_SUPPORTED,
                        "cannot assign to system column \"%s\"", name.text);
-    TRY(find_assigned_column(binder, table, name, position));
-    return assign_term(binder, &table->columns.items[*position], value);
+    return find_assigned_column(binder, table, name, position);
+}
+
+/* Assignments to subscripts build on each other, and the first on the column's old value. */
+static Error *assign_column(Change *change, uint32_t position, Assigned item, const Expr **assigned)
+{
+    const Binder *binder = change->scope.binder;
+    if (item.subscripts.count > 0) {
+        const Expr *array =
+            *assigned ? *assigned : binder_column(binder, change->scan->columns.items[position]);
+        return bind_array_store(&change->scope, item.name, array, item.subscripts, item.value,
+                                assigned);
+    }
+    TRY(assign_term(binder, &change->scan->table->columns.items[position], &item.value));
+    *assigned = item.value.expr;
+    return NULL;
 }
 
 /* WRITE-2: gives each assigned column of the table its value in `assigned`. */
@@ -94,13 +115,17 @@ static Error *bind_assignments(Change *change, const Statement *statement, const
     ASSERT(values.items);
     Term *value = values.items;
     const char *repeated = NULL;
+    bool *is_replaced = NEW_ARRAY(binder->arena, bool, change->scan->columns.count);
     EACH(assignment, statement->assignments) {
-        EACH(name, assignment->columns) {
+        for (size_t i = 0; i < assignment->columns.count; i++) {
+            Assigned item = {assignment->columns.items[i], assignment->subscripts.items[i],
+                             *value++};
             uint32_t position = 0;
-            TRY(assign_column(binder, change->scan->table, *name, value, &position));
-            if (assigned[position] && !repeated)
-                repeated = name->text;
-            assigned[position] = value++->expr;
+            TRY(find_column(binder, change->scan->table, item.name, &position));
+            is_replaced[position] |= item.subscripts.count == 0;
+            if (assigned[position] && is_replaced[position] && !repeated)
+                repeated = item.name.text;
+            TRY(assign_column(change, position, item, &assigned[position]));
         }
     }
     if (repeated)

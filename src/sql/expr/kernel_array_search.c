@@ -99,23 +99,30 @@ static void sort_elements(Arena *arena, Elements *elements)
     elements->vector = vector_gather(arena, &elements->vector, order);
 }
 
-/* Whether every element of one argument, or else some element, is in the other. A null never is. */
+/* A null never is. */
+static bool is_among(Value value, const Elements *sorted)
+{
+    static const uint32_t first_row = 0;
+    Value truth = {0};
+    Operand sought = operand_of_value(sorted->vector.type, &value);
+    Operand found = operand_of_value(TYPE_BOOLEAN, &truth);
+    compare_with_any_sorted(COMPARE_EQUAL, &sought, &sorted->vector, sorted->count,
+                            (Selection){&first_row, 1}, &found.vector);
+    return operand_is_true(&found, 0);
+}
+
+/* Whether every element of one argument, or else some element, is in the other. */
 static void test_membership(const KernelCall *call, size_t container, bool needs_all)
 {
     Elements sorted = {0};
-    Elements members = {0};
     EACH_ROW(row, call->selection) {
         if (refresh(call, container, row, &sorted))
             sort_elements(call->arena, &sorted);
-        refresh(call, 1 - container, row, &members);
-        Operand sought = operand_of_vector(members.vector);
-        Operand found = operand_of_vector(vector_create(call->arena, TYPE_BOOLEAN, members.count));
-        compare_with_any_sorted(COMPARE_EQUAL, &sought, &sorted.vector, sorted.count,
-                                selection_of_range(call->arena, 0, members.count), &found.vector);
-        size_t count = 0;
-        for (uint32_t i = 0; i < members.count; i++)
-            count += operand_is_true(&found, i);
-        RESULT(integers) = needs_all ? count == members.count : count > 0;
+        Bytes members = ARGUMENT(1 - container, strings);
+        bool holds = needs_all;
+        for (size_t i = 0; i < array_count(members) && holds == needs_all; i++)
+            holds = is_among(array_get(element_type_of(call, 1 - container), members, i), &sorted);
+        RESULT(integers) = holds;
     }
 }
 

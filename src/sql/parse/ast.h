@@ -218,6 +218,7 @@ typedef enum AssignmentForm {
 typedef struct Assignment {
     AssignmentForm form;
     NameList columns;
+    LIST(SyntaxList) subscripts; /* for each column: none, one, or the two bounds of a slice */
     SyntaxList values;
     Position row_position;
 } Assignment;

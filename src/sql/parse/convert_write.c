@@ -9,13 +9,11 @@ static Error *convert_target(const Converter *converter, const PgQuery__RangeVar
     return convert_table_name(converter, range, &statement->table);
 }
 
-static Error *add_column(const Converter *converter, const ParseNode *node, NameList *columns)
+static void add_column(const Converter *converter, const ParseNode *node, NameList *columns)
 {
     const PgQuery__ResTarget *target = node->res_target;
-    TRY(refuse_if(converter, target->n_indirection > 0, "a subscript or field selection"));
     APPEND(converter->arena, columns,
            {arena_copy_text(converter->arena, target->name), position_of(target->location)});
-    return NULL;
 }
 
 Error *convert_insert(Converter *converter, const PgQuery__InsertStmt *insert, Statement *statement)
@@ -26,8 +24,11 @@ Error *convert_insert(Converter *converter, const PgQuery__InsertStmt *insert, S
                   "OVERRIDING"));
     TRY(refuse_if(converter, insert->on_conflict_clause, "ON CONFLICT"));
     TRY(convert_target(converter, insert->relation, statement));
-    for (size_t i = 0; i < insert->n_cols; i++)
-        TRY(add_column(converter, insert->cols[i], &statement->insert_columns));
+    for (size_t i = 0; i < insert->n_cols; i++) {
+        TRY(refuse_if(converter, insert->cols[i]->res_target->n_indirection > 0,
+                      "a subscript or field selection in INSERT"));
+        add_column(converter, insert->cols[i], &statement->insert_columns);
+    }
     if (insert->select_stmt)
         TRY(convert_select(converter, insert->select_stmt, &statement->select));
     return convert_items(converter, insert->returning_list, insert->n_returning_list,
@@ -71,6 +72,18 @@ static Error *convert_source(Converter *converter, const ParseNode *value, Assig
                                                "sub-SELECT or ROW() expression"));
 }
 
+static Error *add_assigned_column(Converter *converter, const ParseNode *node,
+                                  Assignment *assignment)
+{
+    const PgQuery__ResTarget *target = node->res_target;
+    add_column(converter, node, &assignment->columns);
+    APPEND(converter->arena, &assignment->subscripts, {0});
+    if (target->n_indirection == 0)
+        return NULL;
+    return convert_subscripts(converter, target->indirection, target->n_indirection,
+                              &LAST(assignment->subscripts));
+}
+
 /* The grammar repeats the source of (a, b) = ... for each column. */
 static Error *convert_assignments(Converter *converter, const PgQuery__UpdateStmt *update,
                                   Statement *statement)
@@ -83,7 +96,7 @@ static Error *convert_assignments(Converter *converter, const PgQuery__UpdateStm
             TRY(convert_source(converter, value, &assignment));
             APPEND(converter->arena, &statement->assignments, assignment);
         }
-        TRY(add_column(converter, update->target_list[i], &LAST(statement->assignments).columns));
+        TRY(add_assigned_column(converter, update->target_list[i], &LAST(statement->assignments)));
     }
     return NULL;
 }

@@ -14,6 +14,9 @@ void format_table_name(Buffer *out, TableName table);
 /* As type_format, but always in a spelling that means the same type. */
 void declared_type_format(Buffer *out, Type type);
 
+/* [1] or [1:2], or for an empty list nothing. */
+void subscripts_format(Buffer *out, SyntaxList subscripts);
+
 /* Both write a comma before every item but the first. */
 void separator_format(Buffer *out, size_t index);
 void syntax_list_format(Buffer *out, SyntaxList list);

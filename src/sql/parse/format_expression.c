@@ -149,12 +149,21 @@ static void format_array(Buffer *out, const Syntax *syntax)
     buffer_append_byte(out, ']');
 }
 
+void subscripts_format(Buffer *out, SyntaxList subscripts)
+{
+    for (size_t i = 0; i < subscripts.count; i++) {
+        buffer_append_byte(out, i == 0 ? '[' : ':');
+        syntax_format(out, subscripts.items[i]);
+    }
+    buffer_append_text(out, subscripts.count > 0 ? "]" : "");
+}
+
 static void format_subscript(Buffer *out, const Syntax *syntax)
 {
     format_operand(out, "(", syntax, 0);
-    for (size_t i = 1; i < syntax->operands.count; i++)
-        format_operand(out, i == 1 ? ")[" : ":", syntax, i);
-    buffer_append_byte(out, ']');
+    buffer_append_byte(out, ')');
+    subscripts_format(out, (SyntaxList){.items = syntax->operands.items + 1,
+                                        .count = syntax->operands.count - 1});
 }
 
 static void format_array_test(Buffer *out, const Syntax *syntax)

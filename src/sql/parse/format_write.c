@@ -21,8 +21,13 @@ static void format_columns(Buffer *out, const char *opening, NameList columns, c
 static void format_assignment(Buffer *out, const Assignment *assignment)
 {
     bool has_brackets = assignment->form != ASSIGN_VALUE;
-    format_columns(out, has_brackets ? "(" : "", assignment->columns,
-                   has_brackets ? ") = " : " = ");
+    buffer_append_text(out, has_brackets ? "(" : "");
+    for (size_t i = 0; i < assignment->columns.count; i++) {
+        separator_format(out, i);
+        identifier_format(out, assignment->columns.items[i].text);
+        subscripts_format(out, assignment->subscripts.items[i]);
+    }
+    buffer_append_text(out, has_brackets ? ") = " : " = ");
     buffer_append_text(out, assignment->form == ASSIGN_ROW ? "ROW(" : "");
     syntax_list_format(out, assignment->values);
     buffer_append_text(out, assignment->form == ASSIGN_ROW ? ")" : "");

@@ -77,7 +77,7 @@ static const Example refusals[] = {
     {"select a[1][2]", "an array of more than one dimension"},
     {"select (a).b", "a field selection"},
     {"select x'1f'", "a bit string"},
-    {"insert into t (a[1]) values (1)", "a subscript or field selection"},
+    {"insert into t (a[1]) values (1)", "a subscript or field selection in INSERT"},
     {"insert into t overriding user value values (1)", "OVERRIDING"},
     {"insert into t values (1) on conflict do nothing", "ON CONFLICT"},
     {"create temp table t ()", "a temporary table"},
@@ -152,7 +152,7 @@ static const Example refusals[] = {
     {"commit prepared 't'", "COMMIT PREPARED"},
     {"rollback prepared 't'", "ROLLBACK PREPARED"},
     {"update only t set a = 1", "ONLY"},
-    {"update t set a[1] = 1", "a subscript or field selection"},
+    {"update t set a.b = 1", "a field selection"},
     {"update t set (a, b) = row(u.*) from u", "a whole row as a value"},
     {"delete from t where current of c", "WHERE CURRENT OF"},
     {"listen x", "the syntax \"listen_stmt\""},
@@ -234,6 +234,11 @@ static void what_is_printed_parses_to_the_same_tree(void **state)
         {"select case a when 1 then 2 end, case when a then nullif(b, c) else coalesce(d) end",
          "SELECT CASE a WHEN 1 THEN 2 ELSE NULL END, "
          "CASE WHEN a THEN NULLIF(b, c) ELSE COALESCE(d) END"},
+        {"select (array[1])[:2], a[b], 1 < all (a), b collate \"C\", c::timestamptz(3)[]",
+         "SELECT (ARRAY[1])[-2147483647:2], (a)[b], (1 < ALL (a)), (b COLLATE \"C\"), CAST(c AS "
+         "timestamp(3) with time zone[])"},
+        {"update t set a[1] = 2, (b, c[1:2]) = (3, 4)",
+         "UPDATE t SET a[1] = 2, (b, c[1:2]) = ROW(3, 4)"},
         {"select char 'ab', interval '90' day, interval '1 2' day to hour, extract(year from d)",
          "SELECT CAST('ab' AS bpchar), CAST('90' AS interval day), CAST('1 2' AS interval day to "
          "hour), "

@@ -139,7 +139,8 @@ ZoneOffset time_zone_offset_of_local(const TimeZone *zone, int64_t local)
     int64_t seconds = floor_divide(local, MICROSECONDS_PER_SECOND);
     ZoneOffset after = offset_at(zone, seconds + SECONDS_PER_DAY);
     ZoneOffset found = offset_at(zone, seconds - after.seconds);
-    return found.seconds == after.seconds || zone->skips_nothing
-               ? after
-               : offset_at(zone, seconds - SECONDS_PER_DAY);
+    if (found.seconds == after.seconds)
+        return found;
+    ZoneOffset before = offset_at(zone, seconds - SECONDS_PER_DAY);
+    return zone->skips_nothing ? offset_at(zone, seconds - before.seconds) : before;
 }
