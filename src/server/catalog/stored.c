@@ -117,7 +117,7 @@ Error *stored_write(const Map *initial, Transaction *transaction, Arena *arena,
     KeyValueList puts = {0};
     BytesList deletions = {0};
     EACH(change, changes) {
-        if (!change->after && change->before->kind == OBJECT_TABLE)
+        if (!change->after && change->before && change->before->kind == OBJECT_TABLE)
             APPEND(arena, &deletions, key_for_id(arena, KEY_SPACE_STATISTICS, change->before->id));
     }
     EACH(entry, after.entries) {

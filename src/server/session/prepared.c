@@ -63,6 +63,7 @@ static Entry *entry_create(const PreparedSet *set, const Prepared *prepared)
 static void apply(PreparedSet *set, Edit edit)
 {
     const Entry *entry = edit.added ? edit.added : edit.removed;
+    ASSERT(entry);
     map_put(&set->entries, bytes_of_text(entry->prepared.name), edit.added);
     set->count = edit.added ? set->count + 1 : set->count - 1;
     set->size = edit.added ? set->size + entry->size : set->size - entry->size;

@@ -13,8 +13,6 @@ Error *bind_arguments(Scope *scope, const Syntax *call, TermList *arguments);
 /* Also coerces the arguments for the overload that it chooses. */
 Error *choose_overload(const Binder *binder, const Syntax *call, FunctionList candidates,
                        TermList arguments, const Function **chosen);
-Error *report_no_overload(const Binder *binder, const Syntax *syntax, TermList arguments,
-                          bool is_ambiguous);
 
 /* aggregate.c */
 bool is_ordered_set_call(const Syntax *call);

@@ -216,6 +216,7 @@ static bool has_valid_result(const Expr *node, TypeId element)
     case EXPR_SCALAR_SUBQUERY:
         return true;
     case EXPR_CALL:
+        ASSERT(node->function);
         if (node->function->result > TYPE_ANY)
             return is_instance(node->type.id, node->function->result, element);
         return node->type.id == node->function->result;

@@ -198,139 +198,139 @@ static void types_have_all_their_spellings(void **state)
     assert_outcomes(*state, examples);
 }
 
+static const Example printed[] = {
+    {"select (a or b) is null, not a = b and c and (d and e)",
+     "SELECT ((a OR b) IS NULL), ((NOT (a = b)) AND c AND (d AND e))"},
+    {"select 1 - -2 * - a, - - 3, -2147483648, operator(pg_catalog.-) 1, @ a, 1.50e0",
+     "SELECT (1 - (-2 * (- a))), 3, -2147483648, (OPERATOR(-) 1), (OPERATOR(@) a), 1.50e0"},
+    {"with recursive r (n) as not materialized (values (1) union all select 2 union all table "
+     "r), "
+     "s as materialized (select 1 except select 2) select distinct on (a, b) (a, b) < row(1, "
+     "2)",
+     "WITH RECURSIVE r (n) AS NOT MATERIALIZED ((VALUES (1)) UNION ALL (SELECT 2) UNION ALL "
+     "(SELECT * FROM r)), s AS MATERIALIZED ((SELECT 1) EXCEPT (SELECT 2)) "
+     "SELECT DISTINCT ON (a, b) (ROW(a, b) < ROW(1, 2))"},
+    {"select grouping(a), array(select 1) group by distinct grouping sets ((), cube (a), (a, "
+     "b))",
+     "SELECT GROUPING(a), ARRAY(SELECT 1) "
+     "GROUP BY DISTINCT GROUPING SETS (ROW(), CUBE (a), ROW(a, b))"},
+    {"select from f(1) with ordinality g (a) join lateral (select) q using (a) as j "
+     "order by a using > offset 1 fetch first row with ties for share of g, q",
+     "SELECT FROM (ROWS FROM (f(1)) WITH ORDINALITY AS g (a) JOIN LATERAL (SELECT) AS q "
+     "USING (a) AS j) ORDER BY a DESC FETCH FIRST (1) ROWS WITH TIES OFFSET 1 FOR SHARE OF g, "
+     "q"},
+    {"select E'it\\'s', $$a\\b$$, '', null, true", "SELECT 'it''s', 'a\\b', '', NULL, true"},
+    {"select A, \"B\", \"select\", \"a\"\"b\", \"1\", year, \"int\", public.t.* from t",
+     "SELECT a, \"B\", \"select\", \"a\"\"b\", \"1\", year, \"int\", public.t.* FROM t"},
+    {"select a notnull, a is not true, a is false, a is unknown, a is not distinct from b",
+     "SELECT (a IS NOT NULL), (a IS NOT TRUE), (a IS FALSE), (a IS UNKNOWN), "
+     "(a IS NOT DISTINCT FROM b)"},
+    {"select a not between symmetric 1 and 2, a not in (1, 2), a not like b escape '!'",
+     "SELECT (a NOT BETWEEN SYMMETRIC 1 AND 2), (a NOT IN (1, 2)), "
+     "(a NOT LIKE pg_catalog.like_escape(b, '!'))"},
+    {"select case a when 1 then 2 end, case when a then nullif(b, c) else coalesce(d) end",
+     "SELECT CASE a WHEN 1 THEN 2 ELSE NULL END, "
+     "CASE WHEN a THEN NULLIF(b, c) ELSE COALESCE(d) END"},
+    {"select (array[1])[:2], a[b], 1 < all (a), b collate \"C\", c::timestamptz(3)[]",
+     "SELECT (ARRAY[1])[-2147483647:2], (a)[b], (1 < ALL (a)), (b COLLATE \"C\"), CAST(c AS "
+     "timestamp(3) with time zone[])"},
+    {"update t set a[1] = 2, (b, c[1:2]) = (3, 4)",
+     "UPDATE t SET a[1] = 2, (b, c[1:2]) = ROW(3, 4)"},
+    {"select char 'ab', interval '90' day, interval '1 2' day to hour, extract(year from d)",
+     "SELECT CAST('ab' AS bpchar), CAST('90' AS interval day), CAST('1 2' AS interval day to "
+     "hour), "
+     "pg_catalog.\"extract\"('year', d)"},
+    {"select (select 1), exists (table t), a not in (values (1)), a < all (select)",
+     "SELECT (SELECT 1), EXISTS (SELECT * FROM t), (NOT (a = ANY (VALUES (1)))), "
+     "(a < ALL (SELECT))"},
+    {"select distinct count(*) n, sum(distinct a) from t where b group by c, 2 having d "
+     "order by 1 desc nulls last, 2 asc nulls first offset 1 fetch first row only",
+     "SELECT DISTINCT count(*) AS n, sum(DISTINCT a) FROM t WHERE b GROUP BY c, 2 HAVING d "
+     "ORDER BY 1 DESC NULLS LAST, 2 NULLS FIRST LIMIT 1 OFFSET 1"},
+    {"select from a x (p) cross join b natural full join c, (d join e using (k, l)) j, "
+     "(select) s left join f on true",
+     "SELECT FROM ((a AS x (p) CROSS JOIN b) NATURAL FULL JOIN c), "
+     "(d JOIN e USING (k, l)) AS j, ((SELECT) AS s LEFT JOIN f ON true)"},
+    {"insert into public.t (a, b) values (1, 2), (3, 4)",
+     "INSERT INTO public.t (a, b) VALUES (1, 2), (3, 4)"},
+    {"create table if not exists t (a int constraint k primary key, b int not null unique)",
+     "CREATE TABLE IF NOT EXISTS t (a integer, b integer NOT NULL, "
+     "CONSTRAINT k PRIMARY KEY (a), UNIQUE (b))"},
+    {"create unique index if not exists i on t using btree (a desc, b nulls first)",
+     "CREATE UNIQUE INDEX IF NOT EXISTS i ON t (a DESC, b NULLS FIRST)"},
+    {"drop table if exists t, public.u cascade", "DROP TABLE IF EXISTS t, public.u CASCADE"},
+    {"create database d with owner = r", "CREATE DATABASE d OWNER r"},
+    {"create schema if not exists authorization current_role",
+     "CREATE SCHEMA IF NOT EXISTS AUTHORIZATION CURRENT_USER"},
+    {"create or replace view d.s.v (a) as select user",
+     "CREATE OR REPLACE VIEW d.s.v (a) AS SELECT \"user\"()"},
+    {"create user u noinherit in group g role m admin a",
+     "CREATE ROLE u NOINHERIT LOGIN IN ROLE g USER m ADMIN a"},
+    {"alter user session_user createdb", "ALTER ROLE SESSION_USER CREATEDB"},
+    {"alter group g drop user a, b", "ALTER GROUP g DROP USER a, b"},
+    {"alter table if exists t add if not exists a int default 1 unique, drop if exists b "
+     "cascade",
+     "ALTER TABLE IF EXISTS t ADD COLUMN IF NOT EXISTS a integer DEFAULT 1 UNIQUE, "
+     "DROP COLUMN IF EXISTS b CASCADE"},
+    {"alter table t alter a type text using b, alter a set default 1, alter b drop default",
+     "ALTER TABLE t ALTER COLUMN a TYPE text USING b, ALTER COLUMN a SET DEFAULT 1, "
+     "ALTER COLUMN b DROP DEFAULT"},
+    {"alter table t alter a set not null, alter b drop not null, owner to r",
+     "ALTER TABLE t ALTER COLUMN a SET NOT NULL, ALTER COLUMN b DROP NOT NULL, OWNER TO r"},
+    {"alter table t add constraint c primary key (a), drop constraint d",
+     "ALTER TABLE t ADD CONSTRAINT c PRIMARY KEY (a), DROP CONSTRAINT d"},
+    {"alter view v rename a to b", "ALTER VIEW v RENAME COLUMN a TO b"},
+    {"alter table t rename constraint a to b", "ALTER TABLE t RENAME CONSTRAINT a TO b"},
+    {"alter user a rename to b", "ALTER ROLE a RENAME TO b"},
+    {"alter view v set schema s", "ALTER VIEW v SET SCHEMA s"},
+    {"alter database d owner to r", "ALTER DATABASE d OWNER TO r"},
+    {"drop user if exists a, b", "DROP ROLE IF EXISTS a, b"},
+    {"truncate t, u restart identity cascade", "TRUNCATE TABLE t, u RESTART IDENTITY CASCADE"},
+    {"grant select, insert on t to a, public with grant option granted by b",
+     "GRANT \"select\", insert ON TABLE t TO a, PUBLIC WITH GRANT OPTION GRANTED BY b"},
+    {"revoke grant option for all on all tables in schema s from a cascade",
+     "REVOKE GRANT OPTION FOR ALL ON ALL TABLES IN SCHEMA s FROM a CASCADE"},
+    {"revoke admin option for g from a", "REVOKE ADMIN OPTION FOR g FROM a"},
+    {"insert into t default values", "INSERT INTO t DEFAULT VALUES"},
+    {"set search_path to a, 'b'", "SET search_path = 'a', 'b'"},
+    {"insert into t as x select 1 returning *, a b",
+     "INSERT INTO t AS x SELECT 1 RETURNING *, a AS b"},
+    {"update t x set a = default, (b, c) = (1, default), (d) = (select 1) from u, v where a",
+     "UPDATE t AS x SET a = DEFAULT, (b, c) = ROW(1, DEFAULT), (d) = (SELECT 1) FROM u, v "
+     "WHERE a"},
+    {"delete from t using u where a returning u.*", "DELETE FROM t USING u WHERE a RETURNING u.*"},
+    {"begin work isolation level repeatable read read only deferrable",
+     "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY, DEFERRABLE"},
+    {"start transaction read write, not deferrable",
+     "START TRANSACTION READ WRITE, NOT DEFERRABLE"},
+    {"end", "COMMIT"},
+    {"abort and chain", "ROLLBACK AND CHAIN"},
+    {"set local transaction read only", "SET LOCAL TRANSACTION READ ONLY"},
+    {"set session characteristics as transaction isolation level serializable",
+     "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SERIALIZABLE"},
+    {"set local a to default", "SET LOCAL a = DEFAULT"},
+    {"analyse t", "ANALYZE t"},
+    {"set a.b to on", "SET \"a.b\" = 'on'"},
+    {"set c = default", "SET c = DEFAULT"},
+    {"reset c", "RESET c"},
+    {"reset all", "RESET ALL"},
+    {"set c from current", "SET c FROM CURRENT"},
+    {"show time zone", "SHOW timezone"},
+    {"show all", "SHOW \"all\""},
+    {"prepare p (char(2), unknown) as select $1, $2",
+     "PREPARE p (bpchar, unknown) AS SELECT $1, $2"},
+    {"execute p(1, 'a')", "EXECUTE p (1, 'a')"},
+    {"deallocate prepare p", "DEALLOCATE p"},
+    {"deallocate all", "DEALLOCATE ALL"},
+    {"discard temporary", "DISCARD TEMP"},
+};
+
 /* PARSE-8 */
 static void what_is_printed_parses_to_the_same_tree(void **state)
 {
-    static const Example examples[] = {
-        {"select (a or b) is null, not a = b and c and (d and e)",
-         "SELECT ((a OR b) IS NULL), ((NOT (a = b)) AND c AND (d AND e))"},
-        {"select 1 - -2 * - a, - - 3, -2147483648, operator(pg_catalog.-) 1, @ a, 1.50e0",
-         "SELECT (1 - (-2 * (- a))), 3, -2147483648, (OPERATOR(-) 1), (OPERATOR(@) a), 1.50e0"},
-        {"with recursive r (n) as not materialized (values (1) union all select 2 union all table "
-         "r), "
-         "s as materialized (select 1 except select 2) select distinct on (a, b) (a, b) < row(1, "
-         "2)",
-         "WITH RECURSIVE r (n) AS NOT MATERIALIZED ((VALUES (1)) UNION ALL (SELECT 2) UNION ALL "
-         "(SELECT * FROM r)), s AS MATERIALIZED ((SELECT 1) EXCEPT (SELECT 2)) "
-         "SELECT DISTINCT ON (a, b) (ROW(a, b) < ROW(1, 2))"},
-        {"select grouping(a), array(select 1) group by distinct grouping sets ((), cube (a), (a, "
-         "b))",
-         "SELECT GROUPING(a), ARRAY(SELECT 1) "
-         "GROUP BY DISTINCT GROUPING SETS (ROW(), CUBE (a), ROW(a, b))"},
-        {"select from f(1) with ordinality g (a) join lateral (select) q using (a) as j "
-         "order by a using > offset 1 fetch first row with ties for share of g, q",
-         "SELECT FROM (ROWS FROM (f(1)) WITH ORDINALITY AS g (a) JOIN LATERAL (SELECT) AS q "
-         "USING (a) AS j) ORDER BY a DESC FETCH FIRST (1) ROWS WITH TIES OFFSET 1 FOR SHARE OF g, "
-         "q"},
-        {"select E'it\\'s', $$a\\b$$, '', null, true", "SELECT 'it''s', 'a\\b', '', NULL, true"},
-        {"select A, \"B\", \"select\", \"a\"\"b\", \"1\", year, \"int\", public.t.* from t",
-         "SELECT a, \"B\", \"select\", \"a\"\"b\", \"1\", year, \"int\", public.t.* FROM t"},
-        {"select a notnull, a is not true, a is false, a is unknown, a is not distinct from b",
-         "SELECT (a IS NOT NULL), (a IS NOT TRUE), (a IS FALSE), (a IS UNKNOWN), "
-         "(a IS NOT DISTINCT FROM b)"},
-        {"select a not between symmetric 1 and 2, a not in (1, 2), a not like b escape '!'",
-         "SELECT (a NOT BETWEEN SYMMETRIC 1 AND 2), (a NOT IN (1, 2)), "
-         "(a NOT LIKE pg_catalog.like_escape(b, '!'))"},
-        {"select case a when 1 then 2 end, case when a then nullif(b, c) else coalesce(d) end",
-         "SELECT CASE a WHEN 1 THEN 2 ELSE NULL END, "
-         "CASE WHEN a THEN NULLIF(b, c) ELSE COALESCE(d) END"},
-        {"select (array[1])[:2], a[b], 1 < all (a), b collate \"C\", c::timestamptz(3)[]",
-         "SELECT (ARRAY[1])[-2147483647:2], (a)[b], (1 < ALL (a)), (b COLLATE \"C\"), CAST(c AS "
-         "timestamp(3) with time zone[])"},
-        {"update t set a[1] = 2, (b, c[1:2]) = (3, 4)",
-         "UPDATE t SET a[1] = 2, (b, c[1:2]) = ROW(3, 4)"},
-        {"select char 'ab', interval '90' day, interval '1 2' day to hour, extract(year from d)",
-         "SELECT CAST('ab' AS bpchar), CAST('90' AS interval day), CAST('1 2' AS interval day to "
-         "hour), "
-         "pg_catalog.\"extract\"('year', d)"},
-        {"select (select 1), exists (table t), a not in (values (1)), a < all (select)",
-         "SELECT (SELECT 1), EXISTS (SELECT * FROM t), (NOT (a = ANY (VALUES (1)))), "
-         "(a < ALL (SELECT))"},
-        {"select distinct count(*) n, sum(distinct a) from t where b group by c, 2 having d "
-         "order by 1 desc nulls last, 2 asc nulls first offset 1 fetch first row only",
-         "SELECT DISTINCT count(*) AS n, sum(DISTINCT a) FROM t WHERE b GROUP BY c, 2 HAVING d "
-         "ORDER BY 1 DESC NULLS LAST, 2 NULLS FIRST LIMIT 1 OFFSET 1"},
-        {"select from a x (p) cross join b natural full join c, (d join e using (k, l)) j, "
-         "(select) s left join f on true",
-         "SELECT FROM ((a AS x (p) CROSS JOIN b) NATURAL FULL JOIN c), "
-         "(d JOIN e USING (k, l)) AS j, ((SELECT) AS s LEFT JOIN f ON true)"},
-        {"insert into public.t (a, b) values (1, 2), (3, 4)",
-         "INSERT INTO public.t (a, b) VALUES (1, 2), (3, 4)"},
-        {"create table if not exists t (a int constraint k primary key, b int not null unique)",
-         "CREATE TABLE IF NOT EXISTS t (a integer, b integer NOT NULL, "
-         "CONSTRAINT k PRIMARY KEY (a), UNIQUE (b))"},
-        {"create unique index if not exists i on t using btree (a desc, b nulls first)",
-         "CREATE UNIQUE INDEX IF NOT EXISTS i ON t (a DESC, b NULLS FIRST)"},
-        {"drop table if exists t, public.u cascade", "DROP TABLE IF EXISTS t, public.u CASCADE"},
-        {"create database d with owner = r", "CREATE DATABASE d OWNER r"},
-        {"create schema if not exists authorization current_role",
-         "CREATE SCHEMA IF NOT EXISTS AUTHORIZATION CURRENT_USER"},
-        {"create or replace view d.s.v (a) as select user",
-         "CREATE OR REPLACE VIEW d.s.v (a) AS SELECT \"user\"()"},
-        {"create user u noinherit in group g role m admin a",
-         "CREATE ROLE u NOINHERIT LOGIN IN ROLE g USER m ADMIN a"},
-        {"alter user session_user createdb", "ALTER ROLE SESSION_USER CREATEDB"},
-        {"alter group g drop user a, b", "ALTER GROUP g DROP USER a, b"},
-        {"alter table if exists t add if not exists a int default 1 unique, drop if exists b "
-         "cascade",
-         "ALTER TABLE IF EXISTS t ADD COLUMN IF NOT EXISTS a integer DEFAULT 1 UNIQUE, "
-         "DROP COLUMN IF EXISTS b CASCADE"},
-        {"alter table t alter a type text using b, alter a set default 1, alter b drop default",
-         "ALTER TABLE t ALTER COLUMN a TYPE text USING b, ALTER COLUMN a SET DEFAULT 1, "
-         "ALTER COLUMN b DROP DEFAULT"},
-        {"alter table t alter a set not null, alter b drop not null, owner to r",
-         "ALTER TABLE t ALTER COLUMN a SET NOT NULL, ALTER COLUMN b DROP NOT NULL, OWNER TO r"},
-        {"alter table t add constraint c primary key (a), drop constraint d",
-         "ALTER TABLE t ADD CONSTRAINT c PRIMARY KEY (a), DROP CONSTRAINT d"},
-        {"alter view v rename a to b", "ALTER VIEW v RENAME COLUMN a TO b"},
-        {"alter table t rename constraint a to b", "ALTER TABLE t RENAME CONSTRAINT a TO b"},
-        {"alter user a rename to b", "ALTER ROLE a RENAME TO b"},
-        {"alter view v set schema s", "ALTER VIEW v SET SCHEMA s"},
-        {"alter database d owner to r", "ALTER DATABASE d OWNER TO r"},
-        {"drop user if exists a, b", "DROP ROLE IF EXISTS a, b"},
-        {"truncate t, u restart identity cascade", "TRUNCATE TABLE t, u RESTART IDENTITY CASCADE"},
-        {"grant select, insert on t to a, public with grant option granted by b",
-         "GRANT \"select\", insert ON TABLE t TO a, PUBLIC WITH GRANT OPTION GRANTED BY b"},
-        {"revoke grant option for all on all tables in schema s from a cascade",
-         "REVOKE GRANT OPTION FOR ALL ON ALL TABLES IN SCHEMA s FROM a CASCADE"},
-        {"revoke admin option for g from a", "REVOKE ADMIN OPTION FOR g FROM a"},
-        {"insert into t default values", "INSERT INTO t DEFAULT VALUES"},
-        {"set search_path to a, 'b'", "SET search_path = 'a', 'b'"},
-        {"insert into t as x select 1 returning *, a b",
-         "INSERT INTO t AS x SELECT 1 RETURNING *, a AS b"},
-        {"update t x set a = default, (b, c) = (1, default), (d) = (select 1) from u, v where a",
-         "UPDATE t AS x SET a = DEFAULT, (b, c) = ROW(1, DEFAULT), (d) = (SELECT 1) FROM u, v "
-         "WHERE a"},
-        {"delete from t using u where a returning u.*",
-         "DELETE FROM t USING u WHERE a RETURNING u.*"},
-        {"begin work isolation level repeatable read read only deferrable",
-         "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY, DEFERRABLE"},
-        {"start transaction read write, not deferrable",
-         "START TRANSACTION READ WRITE, NOT DEFERRABLE"},
-        {"end", "COMMIT"},
-        {"abort and chain", "ROLLBACK AND CHAIN"},
-        {"set local transaction read only", "SET LOCAL TRANSACTION READ ONLY"},
-        {"set session characteristics as transaction isolation level serializable",
-         "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SERIALIZABLE"},
-        {"set local a to default", "SET LOCAL a = DEFAULT"},
-        {"analyse t", "ANALYZE t"},
-        {"set a.b to on", "SET \"a.b\" = 'on'"},
-        {"set c = default", "SET c = DEFAULT"},
-        {"reset c", "RESET c"},
-        {"reset all", "RESET ALL"},
-        {"set c from current", "SET c FROM CURRENT"},
-        {"show time zone", "SHOW timezone"},
-        {"show all", "SHOW \"all\""},
-        {"prepare p (char(2), unknown) as select $1, $2",
-         "PREPARE p (bpchar, unknown) AS SELECT $1, $2"},
-        {"execute p(1, 'a')", "EXECUTE p (1, 'a')"},
-        {"deallocate prepare p", "DEALLOCATE p"},
-        {"deallocate all", "DEALLOCATE ALL"},
-        {"discard temporary", "DISCARD TEMP"},
-    };
-    assert_outcomes(*state, examples);
-    for (size_t i = 0; i < COUNT_OF(examples); i++)
-        assert_string_equal(outcome(*state, examples[i].expected), examples[i].expected);
+    assert_outcomes(*state, printed);
+    for (size_t i = 0; i < COUNT_OF(printed); i++)
+        assert_string_equal(outcome(*state, printed[i].expected), printed[i].expected);
 }
 
 static const char *repeated(Arena *arena, const char *text, size_t count)
