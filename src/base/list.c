@@ -15,3 +15,12 @@ void list_remove(void *items, size_t *count, size_t position, size_t item_size)
     char *gap = (char *)items + position * item_size;
     memmove(gap, gap + item_size, (--*count - position) * item_size);
 }
+
+bool list_has_index(IndexList list, uint32_t index)
+{
+    EACH(item, list) {
+        if (*item == index)
+            return true;
+    }
+    return false;
+}

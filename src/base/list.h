@@ -43,6 +43,8 @@
 typedef LIST(uint32_t) IndexList;
 typedef LIST(const char *) TextList;
 
+bool list_has_index(IndexList list, uint32_t index);
+
 /* For APPEND and REMOVE_AT. The first moves the items to a larger array. */
 void *list_grow(Arena *arena, const void *items, size_t count, size_t *capacity, size_t item_size);
 void list_remove(void *items, size_t *count, size_t position, size_t item_size);

@@ -43,3 +43,11 @@ Batch *batch_side_by_side(Arena *arena, const Batch *left, const Batch *right)
             i < left->column_count ? left->columns[i] : right->columns[i - left->column_count];
     return both;
 }
+
+Batch *batch_spread(Arena *arena, const Batch *batch, IndexList places, size_t column_count)
+{
+    Batch *spread = batch_of_fillers(arena, column_count, batch->row_count);
+    for (size_t i = 0; i < places.count; i++)
+        spread->columns[places.items[i]] = batch->columns[i];
+    return spread;
+}

@@ -15,3 +15,6 @@ TypeIdList types_project(Arena *arena, TypeIdList types, IndexList columns);
 
 /* A view of the columns of `left` and then those of `right`, which has as many rows. */
 Batch *batch_side_by_side(Arena *arena, const Batch *left, const Batch *right);
+
+/* The opposite of a projection: a view of `column_count` columns, with fillers for the others. */
+Batch *batch_spread(Arena *arena, const Batch *batch, IndexList places, size_t column_count);

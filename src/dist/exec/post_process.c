@@ -2,6 +2,7 @@
 
 #include "dist/exec/columns.h"
 #include "dist/exec/spec_check.h"
+#include "sql/expr/function_session.h"
 
 static Error *prepare_renders(Processor *processor, const PostProcessSpec *spec)
 {
@@ -32,7 +33,13 @@ Error *post_process_prepare(Processor *processor, const PostProcessSpec *spec)
     if (spec->has_limit && spec->limit < ALL_ROWS - spec->offset)
         post->end = spec->limit == 0 ? 0 : spec->offset + spec->limit;
     TRY(check_condition(processor, spec->filter, processor->core_types, &post->filter));
-    return spec->has_renders ? prepare_renders(processor, spec) : NULL;
+    if (spec->has_renders)
+        TRY(prepare_renders(processor, spec));
+    /* SEQUENCE-3: a batch is evaluated by columns, and these calls must go by rows. */
+    if (exprs_share_sequence(processor->plan_arena, post->renders) ||
+        (expr_needs_session(post->filter) && post->filter->volatility == VOLATILE))
+        processor->batch_rows = 1;
+    return NULL;
 }
 
 bool post_process_is_satisfied(const Processor *processor)

@@ -1,6 +1,7 @@
 #include "dist/exec/table_write.h"
 
 #include "dist/exec/columns.h"
+#include "dist/exec/row_check.h"
 #include "sql/catalog/keys.h"
 #include "sql/catalog/row_format.h"
 
@@ -108,19 +109,6 @@ Error *table_add_hidden_keys(Transaction *transaction, Arena *arena, const Table
     return NULL;
 }
 
-static Error *check_nulls(Arena *arena, const TableDescriptor *table, const Batch *rows, size_t row)
-{
-    for (size_t i = 0; i < table->columns.count; i++) {
-        const ColumnDescriptor *column = &table->columns.items[i];
-        if (column->not_null && rows->columns[i].nulls[row])
-            return error_new(
-                arena, SQLSTATE_NOT_NULL_VIOLATION,
-                "null value in column \"%s\" of relation \"%s\" violates not-null constraint",
-                column->name, table->name);
-    }
-    return NULL;
-}
-
 static Error *report_duplicate(Arena *arena, const Origin *conflict)
 {
     return error_new(arena, SQLSTATE_UNIQUE_VIOLATION,
@@ -129,32 +117,33 @@ static Error *report_duplicate(Arena *arena, const Origin *conflict)
 }
 
 /* Stops at the first row that is at fault by itself, and leaves `*row` there. */
-static Error *add_rows(Entries *entries, const TableDescriptor *table, const Batch *rows,
-                       size_t *row)
+static Error *add_rows(Entries *entries, WriteContext context, Arena *arena,
+                       const TableDescriptor *table, const Batch *rows, size_t *row)
 {
-    Arena *arena = entries->scratch.arena;
-    FormatList formats = formats_of(arena, table);
-    for (*row = 0; *row < rows->row_count; ++*row) {
-        TRY(check_nulls(arena, table, rows, *row));
+    size_t sound_count = 0;
+    Error *fault = rows_check(arena, context.evaluation, table, rows, &sound_count);
+    FormatList formats = formats_of(entries->scratch.arena, table);
+    for (*row = 0; *row < sound_count; ++*row) {
         EACH(format, formats)
             TRY(add_entry(entries, table, format, rows, *row));
     }
-    return NULL;
+    write_log_add(context.log, table, NULL, rows);
+    return fault;
 }
 
 /* ROW-9, ROW-10 */
-static Error *insert_rows(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+static Error *insert_rows(WriteContext context, Arena *arena, const TableDescriptor *table,
                           const Batch *rows, size_t *bad_row)
 {
     if (LAST(table->columns).is_hidden)
-        TRY(table_add_hidden_keys(transaction, arena, table, &rows));
+        TRY(table_add_hidden_keys(context.transaction, arena, table, &rows));
     Entries entries = {.scratch = {.arena = arena}};
     size_t refused_row = 0;
-    Error *refusal = add_rows(&entries, table, rows, &refused_row);
+    Error *refusal = add_rows(&entries, context, arena, table, rows, &refused_row);
 
     /* The rows before a refused one are written too, since a duplicate among them comes first. */
     const Origin *conflict = NULL;
-    Error *error = write_entries(transaction, &entries, &conflict);
+    Error *error = write_entries(context.transaction, &entries, &conflict);
     if (conflict) {
         *bad_row = conflict->row;
         return report_duplicate(arena, conflict);
@@ -165,14 +154,14 @@ static Error *insert_rows(Transaction *transaction, Arena *arena, const TableDes
     return refusal;
 }
 
-Error *table_insert(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+Error *table_insert(WriteContext context, Arena *arena, const TableDescriptor *table,
                     const Batch *rows, size_t *bad_row)
 {
     ASSERT(rows->column_count == table_visible_column_count(table));
     if (rows->row_count == 0)
         return NULL;
     Arena *scratch = arena_create_child(arena);
-    Error *error = error_copy(arena, insert_rows(transaction, scratch, table, rows, bad_row));
+    Error *error = error_copy(arena, insert_rows(context, scratch, table, rows, bad_row));
     arena_destroy(scratch);
     return error;
 }
@@ -218,7 +207,7 @@ static Error *remove_entries(Transaction *transaction, Removals *removals)
     return removals->keys.count > 0 ? transaction_delete(transaction, arena, removals->keys) : NULL;
 }
 
-Error *table_delete(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+Error *table_delete(WriteContext context, Arena *arena, const TableDescriptor *table,
                     const Batch *rows)
 {
     Removals removals = {.scratch.arena = arena};
@@ -227,11 +216,12 @@ Error *table_delete(Transaction *transaction, Arena *arena, const TableDescripto
         for (size_t row = 0; row < rows->row_count; row++)
             TRY(add_removal(&removals, format, rows, row));
     }
-    return remove_entries(transaction, &removals);
+    write_log_add(context.log, table, rows, NULL);
+    return remove_entries(context.transaction, &removals);
 }
 
 struct TableUpdate {
-    Transaction *transaction;
+    WriteContext context;
     const TableDescriptor *table;
     FormatList formats;
     Arena *batch_arena;
@@ -245,11 +235,10 @@ typedef struct Changes {
     KeyValueList replaced;
 } Changes;
 
-TableUpdate *table_update_start(Transaction *transaction, Arena *arena,
-                                const TableDescriptor *table)
+TableUpdate *table_update_start(WriteContext context, Arena *arena, const TableDescriptor *table)
 {
     TableUpdate *update = NEW(arena, TableUpdate);
-    *update = (TableUpdate){transaction, table, formats_of(arena, table), arena_create_child(arena),
+    *update = (TableUpdate){context, table, formats_of(arena, table), arena_create_child(arena),
                             .moved.scratch.arena = arena};
     return update;
 }
@@ -277,20 +266,30 @@ Error *table_update_rows(TableUpdate *update, const Batch *old_rows, const Batch
     Arena *arena = update->batch_arena;
     Changes changes = {.scratch.arena = arena, .removed.scratch.arena = arena};
     arena_reset(arena);
+    TRY(rows_check(arena, update->context.evaluation, update->table, new_rows, &(size_t){0}));
+    write_log_add(update->context.log, update->table, old_rows, new_rows);
     for (size_t row = 0; row < new_rows->row_count; row++) {
-        TRY(check_nulls(arena, update->table, new_rows, row));
         EACH(format, update->formats)
             TRY(change_entry(update, &changes, format, old_rows, new_rows, row));
     }
     if (changes.replaced.count > 0)
-        TRY(transaction_put(update->transaction, arena, changes.replaced));
-    return remove_entries(update->transaction, &changes.removed);
+        TRY(transaction_put(update->context.transaction, arena, changes.replaced));
+    return remove_entries(update->context.transaction, &changes.removed);
+}
+
+Error *table_update_add_rows(TableUpdate *update, const Batch *rows)
+{
+    Arena *arena = update->batch_arena;
+    arena_reset(arena);
+    if (rows->row_count > 0 && table_has_hidden_key(update->table))
+        TRY(table_add_hidden_keys(update->context.transaction, arena, update->table, &rows));
+    return add_rows(&update->moved, update->context, arena, update->table, rows, &(size_t){0});
 }
 
 /* WRITE-4 */
 Error *table_update_finish(TableUpdate *update)
 {
     const Origin *conflict = NULL;
-    Error *error = write_entries(update->transaction, &update->moved, &conflict);
+    Error *error = write_entries(update->context.transaction, &update->moved, &conflict);
     return conflict ? report_duplicate(update->batch_arena, conflict) : error;
 }

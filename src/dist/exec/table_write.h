@@ -1,14 +1,23 @@
 /* Writes rows to a table's indexes, holding them to its constraints. */
 #pragma once
 
+#include "dist/exec/write_log.h"
 #include "kv/txn/transaction.h"
-#include "sql/catalog/descriptor.h"
+#include "sql/expr/context.h"
+
+/* Foreign keys are not checked here: whoever owns the log does that once the statement has ended.
+ */
+typedef struct WriteContext {
+    Transaction *transaction;
+    const EvaluationContext *evaluation;
+    WriteLog *log;
+} WriteContext;
 
 /*
  * Inserts rows that have the table's visible columns. If one breaks a constraint or the limit on
  * keys, `*bad_row` is the first such row; it is left alone otherwise. After any failure, roll back.
  */
-Error *table_insert(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+Error *table_insert(WriteContext context, Arena *arena, const TableDescriptor *table,
                     const Batch *rows, size_t *bad_row);
 
 /* Gives rows that have the visible columns of a table with a hidden key a new key each. */
@@ -16,7 +25,7 @@ Error *table_add_hidden_keys(Transaction *transaction, Arena *arena, const Table
                              const Batch **rows);
 
 /* The rows have the table's columns, of which only the table_key_columns are read. */
-Error *table_delete(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+Error *table_delete(WriteContext context, Arena *arena, const TableDescriptor *table,
                     const Batch *rows);
 
 /*
@@ -25,9 +34,11 @@ Error *table_delete(Transaction *transaction, Arena *arena, const TableDescripto
  */
 typedef struct TableUpdate TableUpdate;
 
-TableUpdate *table_update_start(Transaction *transaction, Arena *arena,
-                                const TableDescriptor *table);
+TableUpdate *table_update_start(WriteContext context, Arena *arena, const TableDescriptor *table);
 
 /* Both batches have all the table's columns. */
 Error *table_update_rows(TableUpdate *update, const Batch *old_rows, const Batch *new_rows);
+
+/* Inserts rows as a part of it. They have the visible columns. */
+Error *table_update_add_rows(TableUpdate *update, const Batch *rows);
 Error *table_update_finish(TableUpdate *update);

@@ -1,10 +1,13 @@
 /* Writes the rows of its input to a table, and passes on those that it has written. */
+#include "dist/exec/arbiter.h"
 #include "dist/exec/columns.h"
 #include "dist/exec/row_table.h"
 #include "dist/exec/spec_check.h"
 #include "dist/exec/table_write.h"
 #include "runtime/fault.h"
 #include "sql/catalog/row_format.h"
+
+#define KIND(kind) TABLE_WRITER_SPEC__KIND__##kind
 
 typedef struct WriterPlan {
     const TableWriterSpec *spec;
@@ -13,11 +16,15 @@ typedef struct WriterPlan {
     IndexList old_positions; /* for each of those, its place in the table */
     IndexList new_row;
     IndexList primary_key; /* of the old row, in the input */
+    IndexList proposed_row;
+    IndexList conditions;
+    IndexList arbiters;
 } WriterPlan;
 
 typedef struct WriterState {
     RowTable written_keys; /* if rows may repeat */
     TableUpdate *update;
+    Arbiter *arbiter;
 } WriterState;
 
 static IndexList first_positions(Arena *arena, size_t count)
@@ -47,17 +54,47 @@ static Error *check_rows(const Processor *processor, WriterPlan *plan)
 {
     Arena *arena = processor->plan_arena;
     const TableWriterSpec *spec = plan->spec;
+    IndexList visible = first_positions(arena, table_visible_column_count(plan->table));
+    IndexList all = first_positions(arena, plan->table->columns.count);
     IndexList new_positions = {0};
-    if (spec->kind == TABLE_WRITER_SPEC__KIND__INSERT && !spec->may_repeat_rows)
-        new_positions = first_positions(arena, table_visible_column_count(plan->table));
-    else if (spec->kind == TABLE_WRITER_SPEC__KIND__UPDATE)
-        new_positions = plan->old_positions = first_positions(arena, plan->table->columns.count);
-    else if (spec->kind == TABLE_WRITER_SPEC__KIND__DELETE)
+    IndexList proposed_positions = {0};
+    if (spec->kind == KIND(INSERT) && !spec->may_repeat_rows) {
+        new_positions = visible;
+    } else if (spec->kind == KIND(UPDATE)) {
+        new_positions = plan->old_positions = all;
+    } else if (spec->kind == KIND(DELETE)) {
         plan->old_positions = table_key_columns(arena, plan->table);
-    else
+    } else if (spec->kind == KIND(UPSERT) && !spec->may_repeat_rows && spec->n_arbiters == 1) {
+        new_positions = proposed_positions = visible;
+        plan->old_positions = all;
+    } else {
         return bad_spec(processor, "it is of no known kind");
+    }
+    TRY(check_row(processor, spec->proposed_row, spec->n_proposed_row, proposed_positions,
+                  &plan->proposed_row));
     TRY(check_row(processor, spec->old_row, spec->n_old_row, plan->old_positions, &plan->old_row));
     return check_row(processor, spec->new_row, spec->n_new_row, new_positions, &plan->new_row);
+}
+
+static Error *check_conflict_clause(const Processor *processor, WriterPlan *plan)
+{
+    const TableWriterSpec *spec = plan->spec;
+    IndexDescriptorList indexes = plan->table->indexes;
+    if (spec->n_arbiters > 0 && spec->kind != KIND(INSERT) && spec->kind != KIND(UPSERT))
+        return bad_spec(processor, "only an insert has arbiters");
+    plan->arbiters = (IndexList){.items = spec->arbiters, .count = spec->n_arbiters};
+    EACH(arbiter, plan->arbiters) {
+        if (*arbiter >= indexes.count || !indexes.items[*arbiter].is_unique ||
+            (*arbiter == 0 && table_has_hidden_key(plan->table)))
+            return bad_spec(processor, "an arbiter is not a unique index");
+    }
+    TRY(check_columns(processor, spec->conditions, spec->n_conditions, processor->core_types,
+                      &plan->conditions));
+    EACH(condition, plan->conditions) {
+        if (processor->core_types.items[*condition] != TYPE_BOOLEAN)
+            return bad_spec(processor, "a condition is not boolean");
+    }
+    return NULL;
 }
 
 static Error *prepare(Processor *processor, const CoreSpec *core)
@@ -68,11 +105,18 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
     if (!spec->table || table_from_spec(processor->plan_arena, spec->table, &plan->table))
         return bad_spec(processor, "its table is absent or malformed");
     TRY(check_rows(processor, plan));
+    TRY(check_conflict_clause(processor, plan));
     for (size_t i = 0; i < plan->old_row.count; i++) {
         if (index_has_key_column(table_primary_index(plan->table), plan->old_positions.items[i]))
             APPEND(processor->plan_arena, &plan->primary_key, plan->old_row.items[i]);
     }
     return NULL;
+}
+
+static WriteContext context_of(const Processor *processor)
+{
+    const FlowContext *flow = processor->scope.flow;
+    return (WriteContext){flow->transaction, flow->evaluation, flow->writes};
 }
 
 static Error *start(Processor *processor)
@@ -83,8 +127,10 @@ static Error *start(Processor *processor)
     if (plan->spec->may_repeat_rows)
         state->written_keys =
             row_table_create(arena, types_project(arena, processor->core_types, plan->primary_key));
-    if (plan->spec->kind == TABLE_WRITER_SPEC__KIND__UPDATE)
-        state->update = table_update_start(processor->scope.flow->transaction, arena, plan->table);
+    if (plan->spec->kind == KIND(UPDATE) || plan->spec->kind == KIND(UPSERT))
+        state->update = table_update_start(context_of(processor), arena, plan->table);
+    if (plan->arbiters.count > 0)
+        state->arbiter = arbiter_create(context_of(processor), arena, plan->table, plan->arbiters);
     return NULL;
 }
 
@@ -107,26 +153,38 @@ static const Batch *drop_repeats(Processor *processor, const Batch *rows)
 
 static const Batch *old_rows_of(Arena *arena, const WriterPlan *plan, const Batch *rows)
 {
-    Batch *old_rows = batch_of_fillers(arena, plan->table->columns.count, rows->row_count);
-    for (size_t i = 0; i < plan->old_row.count; i++)
-        old_rows->columns[plan->old_positions.items[i]] = rows->columns[plan->old_row.items[i]];
-    return old_rows;
+    return batch_spread(arena, batch_project(arena, rows, plan->old_row), plan->old_positions,
+                        plan->table->columns.count);
+}
+
+/* Leaves only the rows that are to be inserted, or that an upsert has written. */
+static Error *settle_conflicts(Processor *processor, const Batch **rows)
+{
+    const WriterPlan *plan = processor->plan;
+    const WriterState *state = processor->run.state;
+    Arena *arena = processor->batch_arena;
+    UpsertRows parts = {batch_project(arena, *rows, plan->proposed_row),
+                        old_rows_of(arena, plan, *rows), batch_project(arena, *rows, plan->new_row),
+                        batch_project(arena, *rows, plan->conditions)};
+    IndexList kept = {0};
+    TRY(plan->spec->kind == KIND(UPSERT)
+            ? arbiter_upsert(state->arbiter, arena, state->update, parts, &kept)
+            : arbiter_choose_new(state->arbiter, arena, parts.new, &kept));
+    *rows = batch_gather(arena, *rows, (Selection){kept.items, kept.count});
+    return NULL;
 }
 
 static Error *write_rows(Processor *processor, const Batch *rows)
 {
     const WriterPlan *plan = processor->plan;
     const WriterState *state = processor->run.state;
-    const FlowContext *flow = processor->scope.flow;
     Arena *arena = processor->batch_arena;
     const Batch *new_rows = batch_project(arena, rows, plan->new_row);
-    size_t bad_row = 0;
-    fault_delay(flow->runtime, "processor/slow-write");
-    if (plan->spec->kind == TABLE_WRITER_SPEC__KIND__INSERT)
-        return table_insert(flow->transaction, arena, plan->table, new_rows, &bad_row);
-    if (plan->spec->kind == TABLE_WRITER_SPEC__KIND__UPDATE)
+    if (plan->spec->kind == KIND(INSERT))
+        return table_insert(context_of(processor), arena, plan->table, new_rows, &(size_t){0});
+    if (plan->spec->kind == KIND(UPDATE))
         return table_update_rows(state->update, old_rows_of(arena, plan, rows), new_rows);
-    return table_delete(flow->transaction, arena, plan->table, old_rows_of(arena, plan, rows));
+    return table_delete(context_of(processor), arena, plan->table, old_rows_of(arena, plan, rows));
 }
 
 /* EXEC-23 */
@@ -139,7 +197,10 @@ static Error *next(Processor *processor, const Batch **batch)
         return state->update ? table_update_finish(state->update) : NULL;
     if (plan->spec->may_repeat_rows)
         *batch = drop_repeats(processor, *batch);
-    return write_rows(processor, *batch);
+    fault_delay(processor->scope.flow->runtime, "processor/slow-write");
+    if (state->arbiter)
+        TRY(settle_conflicts(processor, batch));
+    return plan->spec->kind == KIND(UPSERT) ? NULL : write_rows(processor, *batch);
 }
 
 const Core table_writer_core = {

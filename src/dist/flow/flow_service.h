@@ -20,6 +20,7 @@ typedef struct FlowRun {
     FlowSpecList flows; /* one for each node involved, this one among them */
     Transaction *transaction;
     const EvaluationContext *evaluation;
+    WriteLog *writes;
     SubqueryResultList subqueries;
     BatchSink *sink;
     void *sink_context;

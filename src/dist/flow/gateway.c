@@ -175,6 +175,7 @@ Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run)
         .arena = arena_create_child(arena),
         .transaction = run->transaction,
         .evaluation = run->evaluation,
+        .writes = run->writes,
         .flow_id = next_flow_id(service),
         .subqueries = run->subqueries,
     };

@@ -27,12 +27,16 @@ struct Source {
 typedef LIST(Source *) SourceList;
 typedef LIST(SubqueryResult *) SubqueryResultList;
 
+/* Defined in dist/exec/write_log.h. */
+typedef struct WriteLog WriteLog;
+
 /* What the processors of one flow share. */
 typedef struct FlowContext {
     Runtime *runtime;
     Arena *arena;             /* ends with the flow */
     Transaction *transaction; /* the root on the gateway, a leaf elsewhere */
     const EvaluationContext *evaluation;
+    WriteLog *writes; /* NULL on any node but the gateway */
     uint64_t flow_id;
     SubqueryResultList subqueries;
     Error *cancellation; /* once it is set, whatever loops must fail with it */

@@ -304,6 +304,7 @@ static void write_table_writer(const PhysicalPlan *plan, const Processor *proces
         [WRITE_INSERT] = TABLE_WRITER_SPEC__KIND__INSERT,
         [WRITE_UPDATE] = TABLE_WRITER_SPEC__KIND__UPDATE,
         [WRITE_DELETE] = TABLE_WRITER_SPEC__KIND__DELETE,
+        [WRITE_UPSERT] = TABLE_WRITER_SPEC__KIND__UPSERT,
     };
     const Write *write = processor->stage->logical->write;
     ColumnList input = input_columns(processor, 0);
@@ -312,6 +313,9 @@ static void write_table_writer(const PhysicalPlan *plan, const Processor *proces
     writer->table = table_to_spec(plan->arena, write->table);
     SET_REPEATED(writer, old_row, positions_of(plan, input, write->old_row));
     SET_REPEATED(writer, new_row, positions_of(plan, input, write->new_row));
+    SET_REPEATED(writer, proposed_row, positions_of(plan, input, write->proposed_row));
+    SET_REPEATED(writer, conditions, positions_of(plan, input, write->conditions));
+    SET_REPEATED(writer, arbiters, write->arbiters);
     writer->may_repeat_rows = write->may_repeat_rows;
 }
 

@@ -1,6 +1,7 @@
 #include "dist/plan/recommend.h"
 
 #include "dist/plan/subqueries.h"
+#include "sql/expr/function_session.h"
 
 /* What the nodes above a scan do with its rows. */
 typedef struct Demand {
@@ -45,6 +46,25 @@ static Demand demand_on_inputs(const PlanNode *node, Demand demand)
     }
 }
 
+static bool any_needs_session(ExprList expressions)
+{
+    EACH(expr, expressions) {
+        if (expr_needs_session(*expr))
+            return true;
+    }
+    return false;
+}
+
+/* SEQUENCE-5 */
+static bool needs_session(const PlanNode *node)
+{
+    EACH(row, node->rows) {
+        if (any_needs_session(*row))
+            return true;
+    }
+    return expr_needs_session(node->condition) || any_needs_session(node->expressions);
+}
+
 /* PLAN-1: what a node adds to the verdicts of its inputs. */
 static Verdict own_verdict(const PlanNode *node, Demand demand)
 {
@@ -73,7 +93,7 @@ static Verdict judge_node(const Judge *judge, const PlanNode *node, Demand deman
 {
     if (!node)
         return VERDICT_CAN;
-    Verdict verdict = own_verdict(node, demand);
+    Verdict verdict = needs_session(node) ? VERDICT_CANNOT : own_verdict(node, demand);
     Bitset called = correlated_subqueries_of(judge->arena, node);
     EACH_BIT(subquery, called)
         verdict = compose(verdict, judge->subqueries[subquery]);

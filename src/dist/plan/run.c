@@ -34,6 +34,7 @@ static Error *run_step(const Runner *runner, const Step *step, const Batch **row
         .flows = flow_specs_of(&step->plan),
         .transaction = runner->transaction,
         .evaluation = runner->evaluation,
+        .writes = &runner->outcome->writes,
         .sink = collect,
         .sink_context = builder,
     };
@@ -89,7 +90,7 @@ Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationC
     Runner runner = {
         flows,  transaction, evaluation, arena, NEW_ARRAY(arena, SubqueryResult *, subquery_count),
         outcome};
-    *outcome = (QueryOutcome){0};
+    *outcome = (QueryOutcome){.writes.arena = arena};
     for (const Step *step = steps.items; step != main_query; step++)
         TRY(run_subquery(&runner, step));
     return run_step(&runner, main_query, &outcome->rows);

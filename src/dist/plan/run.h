@@ -1,12 +1,14 @@
 /* Runs a query's steps in turn, handing each the results of the subqueries that it uses. */
 #pragma once
 
+#include "dist/exec/write_log.h"
 #include "dist/flow/flow_service.h"
 #include "dist/plan/planner.h"
 
 typedef struct QueryOutcome {
     const Batch *rows;    /* of the main query */
     bool was_distributed; /* some step had flows on two or more nodes; set on failure too */
+    WriteLog writes;
 } QueryOutcome;
 
 Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationContext *evaluation,

@@ -24,6 +24,8 @@ struct Client {
     Arena *arena;
     PreparedSet *prepared; /* as of the end of its last statement */
     PreparedSet *marked;   /* may be the same set */
+    SequenceMemory *sequences;
+    bool rewinds; /* so its sequences settle only at a mark */
     Call call;
 };
 
@@ -32,6 +34,7 @@ Client *client_open(Cluster *cluster, Arena *arena, Login login)
     Client *client = NEW(arena, Client);
     *client = (Client){cluster, login, .default_distribution = DISTRIBUTION_AUTO, .arena = arena};
     client->prepared = client->marked = prepared_set_create(arena);
+    client->sequences = sequence_memory_create(arena);
     return client;
 }
 
@@ -67,15 +70,18 @@ static void replace_prepared(Client *client, PreparedSet **place, PreparedSet *s
         prepared_set_destroy(old);
 }
 
-void client_mark_prepared(Client *client)
+void client_mark(Client *client)
 {
     replace_prepared(client, &client->marked, client->prepared);
+    sequence_memory_settle(client->sequences);
 }
 
-void client_rewind_prepared(Client *client)
+void client_rewind(Client *client)
 {
     ASSERT(!client->session);
     replace_prepared(client, &client->prepared, client->marked);
+    sequence_memory_rewind(client->sequences, 0);
+    client->rewinds = true;
 }
 
 NodeId client_gateway(const Client *client)
@@ -108,7 +114,11 @@ static StatementResult copy_result(Arena *arena, const StatementResult *result)
 /* If this commit fails, a retry frees the result, and a crash may come before the next commit. */
 static void note_commit(void *context, TransactionId id, const StatementResult *result)
 {
-    Call *call = context;
+    Client *client = context;
+    Call *call = &client->call;
+    /* The commit may create a temporary schema, which the client's next session must know. */
+    client->settings = *session_lasting_settings(client->session);
+    client->has_settings = true;
     call->outcome.has_tried_commit = true;
     call->outcome.commit = id;
     call->result_if_committed = copy_result(call->arena, result);
@@ -119,7 +129,8 @@ static Error *open_session(Client *client, Node *node)
     const Login *login = &client->login;
     client->session = node_open_session(node);
     client->downfall_count = cluster_downfall_count(client->cluster, login->gateway);
-    session_observe_commits(client->session, note_commit, &client->call);
+    session_observe_commits(client->session, note_commit, client);
+    session_borrow_sequences(client->session, client->sequences);
     if (client->has_settings) {
         session_adopt_settings(client->session, &client->settings);
         session_adopt_prepared(client->session, client->prepared);
@@ -153,6 +164,8 @@ static Error *make_call(Runtime *runtime, void *argument)
     if (!has_session(client))
         TRY(open_session(client, node));
 
+    if (!client->rewinds)
+        sequence_memory_settle(client->sequences);
     session_set_default_distribution(client->session, client->default_distribution);
     Error *error = call->task((Gateway){runtime, node, client->session}, call->arena,
                               call->argument, &call->outcome);

@@ -28,9 +28,10 @@ Client *client_open(Cluster *cluster, Arena *arena, Login login);
 void client_close(Client *client);
 void client_move(Client *client, NodeId gateway);
 
-/* Lets a transaction that is replayed prepare the same names again. Rewind just after a move. */
-void client_mark_prepared(Client *client);
-void client_rewind_prepared(Client *client);
+/* Lets a transaction that is replayed prepare the same names, and take the same values from
+ * sequences. Rewind just after a move. */
+void client_mark(Client *client);
+void client_rewind(Client *client);
 
 NodeId client_gateway(const Client *client);
 

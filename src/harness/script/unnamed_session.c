@@ -123,7 +123,7 @@ static Error *attempt_request(void *context, Arena *arena, Attempt attempt)
         client_move(
             session->client,
             cluster_gateway_from(session->cluster, delivery->request.gateway, attempt.number));
-        client_rewind_prepared(session->client);
+        client_rewind(session->client);
         TRY(replay_block(session, arena, attempt.label));
     }
 
@@ -144,7 +144,7 @@ static void end_block(UnnamedSession *session)
 {
     if (session->has_suspended_faults)
         cluster_resume_faults(session->cluster);
-    client_mark_prepared(session->client);
+    client_mark(session->client);
     arena_reset(session->block_arena);
     *session =
         (UnnamedSession){session->cluster, session->client, .block_arena = session->block_arena};

@@ -177,6 +177,20 @@ static void increment(Replica *replica, Evaluation *evaluation)
     answer_with(evaluation, sum);
 }
 
+/* TXN-18 */
+static void exchange(Replica *replica, Evaluation *evaluation)
+{
+    (void)replica;
+    const KvRow *row = evaluation->request->rows[0];
+    Bytes key = bytes_of_field(row->key);
+    Bytes value = stored_value(evaluation, key);
+    if (row->value.len > 0 && bytes_equal(value, bytes_of_field(evaluation->request->expected))) {
+        value = kv_row_value(row);
+        mvcc_overwrite(evaluation->writer, key, value);
+    }
+    answer_with(evaluation, value.data ? value : bytes_of_text(""));
+}
+
 /* RANGE-4 */
 static void publish(Replica *replica, Evaluation *evaluation)
 {
@@ -241,7 +255,7 @@ static Write *const writes[] = {
     [RANGE_OPERATION__RANGE_RESOLVE] = resolve,     [RANGE_OPERATION__RANGE_DECIDE] = decide,
     [RANGE_OPERATION__RANGE_INCREMENT] = increment, [RANGE_OPERATION__RANGE_PUBLISH] = publish,
     [RANGE_OPERATION__RANGE_SEAL] = seal,           [RANGE_OPERATION__RANGE_FORGET] = forget,
-    [RANGE_OPERATION__RANGE_COLLECT] = collect,
+    [RANGE_OPERATION__RANGE_COLLECT] = collect,     [RANGE_OPERATION__RANGE_EXCHANGE] = exchange,
 };
 
 Findings *evaluate_write(Replica *replica, Arena *arena, const RangeRequest *request)

@@ -41,7 +41,7 @@ static bool is_read(const RangeRequest *request)
 
 static bool is_write(const RangeRequest *request)
 {
-    return !is_read(request) && request->operation <= RANGE_OPERATION__RANGE_COLLECT;
+    return !is_read(request) && request->operation <= RANGE_OPERATION__RANGE_EXCHANGE;
 }
 
 /* REPLICA-8: addresses, which are read with no view, are only hints. */

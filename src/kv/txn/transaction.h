@@ -108,3 +108,11 @@ Error *transaction_insert(Transaction *transaction, Arena *arena, KeyValueList r
  */
 Error *transaction_take_numbers(Transaction *transaction, Arena *arena, Bytes key, uint64_t count,
                                 uint64_t *first);
+
+/*
+ * Stores `wanted` in the register at `key` if that holds `expected`, and gives what it then holds.
+ * A register starts empty, and an empty `wanted` only reads. Like a counter, it has no versions and
+ * is not rolled back. After a failure the exchange may yet take effect.
+ */
+Error *transaction_exchange(Transaction *transaction, Arena *arena, Bytes key, Bytes expected,
+                            Bytes wanted, Bytes *held);

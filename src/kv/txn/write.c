@@ -167,3 +167,18 @@ Error *transaction_take_numbers(Transaction *transaction, Arena *arena, Bytes ke
     *first = number_of(kv_row_value(response->findings->rows[0])) - count + 1;
     return NULL;
 }
+
+/* TXN-18 */
+Error *transaction_exchange(Transaction *transaction, Arena *arena, Bytes key, Bytes expected,
+                            Bytes wanted, Bytes *held)
+{
+    TRY(kv_check_key(arena, key));
+    RangeRequest *request = request_for_key(arena, RANGE_OPERATION__RANGE_EXCHANGE, key);
+    request->rows[0]->value = bytes_to_field(wanted);
+    request->rows[0]->is_absent = false;
+    request->expected = bytes_to_field(expected);
+    RangeResponse *response = NULL;
+    TRY(router_ask(transaction->kv->router, arena, request, &response));
+    *held = kv_row_value(response->findings->rows[0]);
+    return NULL;
+}

@@ -1,7 +1,9 @@
 #include "server/catalog/schema_change.h"
 
 #include "dist/exec/columns.h"
+#include "dist/exec/row_check.h"
 #include "dist/exec/table_write.h"
+#include "server/catalog/reference.h"
 #include "server/catalog/row_reader.h"
 #include "sql/catalog/keys.h"
 #include "sql/expr/evaluate.h"
@@ -71,7 +73,8 @@ static SpanList spans_to_empty(Arena *arena, const CatalogChange *change)
 bool change_reads_rows(Arena *arena, const CatalogChange *change)
 {
     Pass pass = plan_pass(arena, change);
-    return pass_is_needed(&pass) || spans_to_empty(arena, change).count > 0;
+    return change->is_consulted || change->unproven.count > 0 || pass_is_needed(&pass) ||
+           spans_to_empty(arena, change).count > 0;
 }
 
 static Error *convert_rows(const Pass *pass, Arena *arena, const Batch **rows)
@@ -81,6 +84,7 @@ static Error *convert_rows(const Pass *pass, Arena *arena, const Batch **rows)
     for (size_t i = 0; i < count; i++)
         TRY(evaluate(&(Evaluator){.arena = arena, .context = pass->evaluation},
                      pass->values.items[i], *rows, &converted->columns[i]));
+    TRY(rows_generate(arena, pass->table, converted));
     *rows = converted;
     return LAST(pass->values) ? NULL
                               : table_add_hidden_keys(pass->transaction, arena, pass->table, rows);
@@ -133,11 +137,56 @@ static Error *pass_over_page(void *context, Arena *arena, const RowPage *page)
     return NULL;
 }
 
+/* A constraint that a table's rows are checked against. */
+typedef struct Proof {
+    const TableDescriptor *table;
+    const Constraint *constraint;
+    const EvaluationContext *evaluation;
+    Reference reference; /* of a foreign key */
+} Proof;
+
+static Error *prove_page(void *context, Arena *arena, const RowPage *page)
+{
+    const Proof *proof = context;
+    size_t breach = 0;
+    if (proof->constraint->kind == CONSTRAINT_FOREIGN_KEY)
+        return reference_check_children(&proof->reference, arena, page->rows);
+    TRY(rows_find_breach(arena, proof->evaluation, proof->constraint, page->rows, &breach));
+    if (breach == page->rows->row_count)
+        return NULL;
+    return error_new(arena, SQLSTATE_CHECK_VIOLATION,
+                     "check constraint \"%s\" of relation \"%s\" is violated by some row",
+                     proof->constraint->name, proof->table->name);
+}
+
+/* DDL-16: over the rows as the statement has left them. */
+static Error *prove_constraints(Catalog *catalog, Transaction *transaction,
+                                const EvaluationContext *evaluation, Arena *arena,
+                                const CatalogChange *change)
+{
+    EACH(name, change->unproven) {
+        const TableDescriptor *table = change->after->table;
+        Proof proof = {table, table_find_constraint(table, *name), .evaluation = evaluation};
+        transaction_next_statement(transaction);
+        if (proof.constraint->kind == CONSTRAINT_FOREIGN_KEY) {
+            const Object *parent = NULL;
+            Lookup *lookup =
+                lookup_create(arena, catalog_resolver(catalog, transaction, arena), NULL);
+            TRY(lookup_reference(lookup, proof.constraint->referenced_table, &parent));
+            proof.reference = reference_of(transaction, evaluation, arena, table, proof.constraint,
+                                           parent->table);
+        }
+        TRY(visit_rows(transaction, arena, table, prove_page, &proof));
+    }
+    return NULL;
+}
+
 /* The descriptors go first, so that two changes of one table queue there before any long work. */
 Error *schema_apply(Catalog *catalog, Transaction *transaction, const EvaluationContext *evaluation,
                     Arena *arena, CatalogChangeList changes)
 {
     TRY(catalog_store(catalog, transaction, arena, changes));
+    transaction_next_statement(transaction); /* a new column may draw on a new sequence */
     EACH(change, changes) {
         Pass pass = plan_pass(arena, change);
         pass.evaluation = evaluation;
@@ -148,5 +197,7 @@ Error *schema_apply(Catalog *catalog, Transaction *transaction, const Evaluation
         EACH(span, spans)
             TRY(transaction_delete_span(transaction, arena, *span));
     }
+    EACH(change, changes)
+        TRY(prove_constraints(catalog, transaction, evaluation, arena, change));
     return NULL;
 }

@@ -7,7 +7,8 @@
 /* Whether it reads the table's rows, so that a writer's commit meanwhile would make it fail. */
 bool change_reads_rows(Arena *arena, const CatalogChange *change);
 
-/* 23502, 23505, 54000 or an error of a conversion if the rows do not suit the new descriptor. */
+/* An error of class 23, 54000 or an error of a conversion if the rows do not suit the new
+ * descriptor. */
 Error *schema_apply(Catalog *catalog, Transaction *transaction, const EvaluationContext *evaluation,
                     Arena *arena, CatalogChangeList changes);
 

@@ -16,7 +16,8 @@ Error *block_enter(Execution *execution, bool will_only_read)
         return error_copy(execution->arena, error);
     session->transaction = execution->transaction;
     execution->took_snapshot = true;
-    if (will_only_read || session->block.characteristics.is_read_only)
+    bool has_temporary = session->block.settings.identity.temporary_schema != NO_OBJECT;
+    if (will_only_read || (session->block.characteristics.is_read_only && !has_temporary))
         transaction_will_only_read(session->transaction);
     return NULL;
 }
@@ -87,6 +88,14 @@ void block_fail(Session *session)
     }
     abandon_transaction(session);
     session->block.status = TRANSACTION_FAILED;
+}
+
+void block_set_temporary_schema(Session *session, ObjectId schema)
+{
+    Block *block = &session->block;
+    block->settings.identity.temporary_schema = schema;
+    block->settings_after_commit.identity.temporary_schema = schema;
+    block->settings_after_rollback.identity.temporary_schema = schema;
 }
 
 /* What the mode would change too late, now that the transaction has read; or NULL. */

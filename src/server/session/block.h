@@ -21,6 +21,9 @@ void block_fail(Session *session);
 /* Rolls back to a moment at which the session's transaction had not begun. */
 void block_rewind(Session *session, const Block *earlier);
 
+/* It outlasts a rollback, after which the id names nothing. */
+void block_set_temporary_schema(Session *session, ObjectId schema);
+
 /* Of the current transaction. 25001 if that comes too late. */
 Error *block_set_mode(const Execution *execution, TransactionMode mode);
 

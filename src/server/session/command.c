@@ -13,6 +13,7 @@ typedef struct Restart {
     size_t position;
     Block block;
     const StatementResult *previous;
+    uint64_t sequence_moment;
 } Restart;
 
 typedef struct Sequence {
@@ -24,14 +25,16 @@ typedef struct Sequence {
     StatementResult *result;
     Restart restart;
     Retry retry;
+    uint64_t sequence_moment; /* of the session's SequenceMemory, when this attempt started */
 } Sequence;
 
 static void mark_restart(Sequence *sequence)
 {
     Session *session = sequence->session;
     prepared_set_settle(session->prepared);
-    sequence->restart = (Restart){arena_create_child(sequence->arena), sequence->position,
-                                  session->block, sequence->previous};
+    sequence->restart =
+        (Restart){arena_create_child(sequence->arena), sequence->position, session->block,
+                  sequence->previous, sequence_memory_now(session->sequences)};
 }
 
 static Arena *current_arena(const Sequence *sequence)
@@ -44,6 +47,7 @@ static Execution start_attempt(Sequence *sequence)
     Session *session = sequence->session;
     StatementResult *result = sequence->result;
     Command *command = &sequence->commands.items[sequence->position];
+    sequence->sequence_moment = sequence_memory_now(session->sequences);
     if (command->refine)
         command->refine(command, session);
     *result = (StatementResult){
@@ -100,6 +104,8 @@ static bool prepare_retry(Sequence *sequence, const Execution *failed, const Err
         sequence->position = restart->position;
         sequence->previous = restart->previous;
     }
+    sequence_memory_rewind(sequence->session->sequences,
+                           restart->arena ? restart->sequence_moment : sequence->sequence_moment);
     sequence->result->retries++;
     retry_back_off(&sequence->retry, error);
     arena_reset(restart->arena ? restart->arena : failed->arena);
@@ -171,6 +177,8 @@ Error *command_run_all(Session *session, Arena *arena, CommandList commands,
 {
     Error *error = run_sequence(session, arena, commands, result);
     prepared_set_settle(session->prepared);
+    if (!session->borrows_sequences)
+        sequence_memory_settle(session->sequences);
     query_cache_drop_draft(session->cache);
     return error;
 }

@@ -30,7 +30,8 @@ static CacheOutcome compare_settings(const Execution *execution, const CacheEntr
     if (identity->role != entry->identity.role ||
         identity->session_user != entry->identity.session_user)
         return MISS_ROLE;
-    if (memcmp(identity->search_path, entry->identity.search_path, SEARCH_PATH_BYTES) != 0)
+    if (memcmp(identity->search_path, entry->identity.search_path, SEARCH_PATH_BYTES) != 0 ||
+        identity->temporary_schema != entry->identity.temporary_schema)
         return MISS_SEARCH_PATH;
     if (!conventions_equal(&execution->evaluation.conventions, &entry->conventions))
         return MISS_CONVENTIONS;

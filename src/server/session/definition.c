@@ -18,13 +18,22 @@ static Error *check_may_run(const Execution *execution, const Ddl *ddl)
 }
 
 static Error *bind_changes(const Execution *execution, const Statement *statement,
-                           CatalogChangeList *changes)
+                           BoundStatement *bound)
 {
-    BoundStatement bound;
-    TRY(execution_bind(execution, statement, &bound));
-    execution->result->warning = bound.warning;
-    *changes = bound.changes;
-    online_build_adopt(execution, bound.changes);
+    TRY(execution_bind(execution, statement, bound));
+    execution->result->warning = bound->warning;
+    online_build_adopt(execution, bound->changes);
+    return NULL;
+}
+
+/* DDL-14 */
+static Error *fill_new_table(const Execution *execution, const BoundStatement *bound)
+{
+    const Batch *rows = NULL;
+    TRY(execution_run_query(execution, &bound->query, &rows));
+    execution->result->command = "SELECT";
+    execution->result->written_table_id = bound->write->table->id;
+    execution->result->rows_written = rows->row_count;
     return NULL;
 }
 
@@ -43,24 +52,44 @@ static bool lock_tables(const Execution *execution, CatalogChangeList changes)
 
 Error *definition_run(Execution *execution, const Statement *statement)
 {
-    CatalogChangeList changes = {0};
+    BoundStatement bound;
     TRY(check_may_run(execution, statement->ddl));
-    TRY(bind_changes(execution, statement, &changes));
-    if (online_build_is_due(execution, changes)) {
+    TRY(bind_changes(execution, statement, &bound));
+    if (online_build_is_due(execution, bound.changes)) {
         block_drop_snapshot(execution);
-        TRY(online_build_run(execution, statement, changes.items[0].before->id));
+        TRY(online_build_run(execution, statement, bound.changes.items[0].before->id));
         TRY(block_enter(execution, false));
-        TRY(bind_changes(execution, statement, &changes));
+        TRY(bind_changes(execution, statement, &bound));
     }
-    if (lock_tables(execution, changes) && execution->took_snapshot) {
+    if (lock_tables(execution, bound.changes) && execution->took_snapshot) {
         block_drop_snapshot(execution);
         TRY(block_enter(execution, false));
-        TRY(bind_changes(execution, statement, &changes));
+        TRY(bind_changes(execution, statement, &bound));
     }
+    CatalogChangeList changes = bound.changes;
     if (changes.count == 1 && changes.items[0].after && changes.items[0].after->table)
         execution->result->written_table_id = changes.items[0].after->id;
-    return schema_apply(execution->services->catalog, execution->transaction,
-                        &execution->evaluation, execution->arena, changes);
+    if (bound.temporary_schema != NO_OBJECT)
+        block_set_temporary_schema(execution->session, bound.temporary_schema);
+    TRY(schema_apply(execution->services->catalog, execution->transaction, &execution->evaluation,
+                     execution->arena, changes));
+    return bound.write ? fill_new_table(execution, &bound) : NULL;
+}
+
+/* TEMP-3 */
+Error *definition_discard_temporary(const Execution *outer)
+{
+    Execution execution = *outer;
+    CatalogChangeList changes = {0};
+    if (outer->session->block.settings.identity.temporary_schema == NO_OBJECT)
+        return NULL;
+    TRY(block_enter(&execution, false));
+    TRY(bind_discard_temporary(execution_lookup(&execution), &changes));
+    if (changes.count == 0)
+        return NULL;
+    TRY(execution_check_writable(&execution));
+    return schema_apply(execution.services->catalog, execution.transaction, &execution.evaluation,
+                        execution.arena, changes);
 }
 
 /* Spares a writer the work that its commit would find to be in vain. */

@@ -6,6 +6,7 @@
 #include "runtime/fault.h"
 #include "runtime/fiber.h"
 #include "runtime/knob.h"
+#include "server/session/foreign_keys.h"
 #include "server/session/prepare.h"
 #include "server/session/retry.h"
 #include "sql/opt/optimize.h"
@@ -31,6 +32,7 @@ static EvaluationContext evaluation_context(const Session *session)
         .transaction_start = session->block.start,
         .statement_start = session->text_start,
         .runtime = session->services->runtime,
+        .session = &session->calls,
     };
 }
 
@@ -81,6 +83,7 @@ Error *execution_transact(const Execution *outer, Work *work, void *context)
     for (Arena *arena = arena_create_child(outer->arena);; arena_reset(arena)) {
         Execution execution = execution_create(outer->session, arena, outer->result);
         execution.plans_locally = retry_wants_local_plan(&retry);
+        execution.evaluation.session = NULL; /* whose calls use the session's own transaction */
         Error *error = transact_once(&execution, work, context);
         if (execution.is_unrepeatable || !retry_allows(&retry, error))
             return retry_give_up(arena, error);
@@ -189,5 +192,5 @@ Error *execution_run_plan(const Execution *execution, const QueryPlan *plan, con
                              &execution->evaluation, execution->arena, steps, &outcome);
     execution->result->was_distributed |= outcome.was_distributed;
     *rows = outcome.rows;
-    return error;
+    return error ? error : foreign_keys_enforce(execution, &outcome.writes);
 }

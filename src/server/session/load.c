@@ -1,9 +1,11 @@
 /* session_load: rows of text into a table, in one transaction. */
 #include <string.h>
 
+#include "dist/exec/row_check.h"
 #include "dist/exec/table_write.h"
 #include "server/session/command.h"
 #include "server/session/definition.h"
+#include "server/session/foreign_keys.h"
 #include "sql/catalog/privileges.h"
 #include "sql/expr/evaluate.h"
 
@@ -21,6 +23,7 @@ typedef struct Loader {
     Arena *scratch;    /* holds the batch, and an error until it is located */
     Batch *batch;
     size_t *lines; /* for each row of the batch */
+    WriteLog *log;
 } Loader;
 
 /* A header cannot quote a name as SQL does, so where none is spelled exactly any case will do. */
@@ -42,6 +45,9 @@ static Error *find_target(Loader *loader, Bytes name)
         return error_new(arena, SQLSTATE_UNDEFINED_COLUMN,
                          "column \"%.*s\" of relation \"%s\" does not exist", BYTES_ARGUMENTS(name),
                          loader->table->name);
+    if (column->generator)
+        return error_new(arena, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                         "column \"%s\" is a generated column", column->name);
     uint32_t position = (uint32_t)(column - loader->table->columns.items);
     EACH(target, loader->targets) {
         if (*target == position)
@@ -142,9 +148,11 @@ static Error *write_batch(const Loader *loader)
                 &(Evaluator){.arena = loader->scratch, .context = &loader->execution->evaluation},
                 loader->defaults.items[i], batch, &batch->columns[i]));
     }
+    TRY(rows_generate(loader->scratch, loader->table, batch));
     size_t bad_row = SIZE_MAX;
-    Error *error = table_insert(loader->execution->transaction, loader->scratch, loader->table,
-                                loader->batch, &bad_row);
+    WriteContext context = {loader->execution->transaction, &loader->execution->evaluation,
+                            loader->log};
+    Error *error = table_insert(context, loader->scratch, loader->table, loader->batch, &bad_row);
     if (!error || bad_row == SIZE_MAX)
         return error;
     return error_new(loader->scratch, error->sqlstate, "line %zu: %s", loader->lines[bad_row],
@@ -155,7 +163,9 @@ static Error *write_batch(const Loader *loader)
 static Error *load_rows(Execution *execution, void *load)
 {
     Arena *arena = execution->arena;
-    Loader loader = {.execution = execution, .load = load, .scratch = arena_create_child(arena)};
+    WriteLog log = {.arena = arena};
+    Loader loader = {
+        .execution = execution, .log = &log, .load = load, .scratch = arena_create_child(arena)};
     loader.lines = NEW_ARRAY(arena, size_t, ROWS_PER_WRITE);
     TRY(find_table(&loader));
     ASSERT(loader.table);
@@ -168,7 +178,7 @@ static Error *load_rows(Execution *execution, void *load)
             TRY(write_batch(&loader));
         execution->result->rows_written += loader.batch->row_count;
     } while (loader.batch->row_count == ROWS_PER_WRITE);
-    return NULL;
+    return foreign_keys_enforce(execution, &log);
 }
 
 Error *session_load(Session *session, Arena *arena, const Load *load, StatementResult *result)

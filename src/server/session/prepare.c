@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "server/session/definition.h"
 #include "server/session/set.h"
 
 static ColumnInfoList output_columns(Arena *arena, const BoundQuery *query)
@@ -73,6 +74,10 @@ Error *prepare_run_discard(const Execution *execution, const Statement *statemen
                          "DISCARD ALL cannot run inside a transaction block");
     if (statement->discard == DISCARD_ALL || statement->discard == DISCARD_PLANS)
         query_cache_empty(session->cache);
+    if (statement->discard == DISCARD_ALL || statement->discard == DISCARD_TEMP)
+        TRY(definition_discard_temporary(execution));
+    if (statement->discard == DISCARD_ALL || statement->discard == DISCARD_SEQUENCES)
+        sequence_memory_discard(session->sequences);
     if (statement->discard != DISCARD_ALL)
         return NULL;
 

@@ -25,7 +25,8 @@ static Error *run_write(const Execution *execution, const Invocation *invocation
                         const Compiled *compiled)
 {
     const Batch *rows = NULL;
-    TRY(execution_check_writable(execution));
+    if (compiled->bound.target->persistence != PERSISTENCE_TEMPORARY)
+        TRY(execution_check_writable(execution));
     bool has_changed = false;
     TRY(definition_admit_writer(execution, compiled->bound.target, &has_changed));
     if (has_changed)

@@ -2,6 +2,7 @@
 
 #include "server/session/block.h"
 #include "server/session/definition.h"
+#include "server/session/session_calls.h"
 #include "server/session/statement.h"
 
 Session *session_open(const Services *services)
@@ -16,7 +17,9 @@ Session *session_open(const Services *services)
         .locks = lock_holder_create(services->locks, arena),
         .prepared = prepared_set_create(arena),
         .cache = query_cache_create(arena),
+        .calls = session_calls_of(session),
     };
+    session->sequences = sequence_memory_create(arena);
     Identity first = identity_of(FIRST_SUPERUSER, FIRST_DATABASE);
     block_start_as(session, &first);
     return session;
@@ -61,6 +64,12 @@ void session_adopt_prepared(Session *session, const PreparedSet *prepared)
 {
     prepared_set_destroy(session->prepared);
     session->prepared = prepared_set_copy(session->arena, prepared);
+}
+
+void session_borrow_sequences(Session *session, SequenceMemory *memory)
+{
+    session->sequences = memory;
+    session->borrows_sequences = true;
 }
 
 void session_set_default_distribution(Session *session, DistributionMode mode)

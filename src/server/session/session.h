@@ -11,6 +11,7 @@
 #include "kv/txn/transaction.h"
 #include "server/session/cache_outcome.h"
 #include "server/session/prepared.h"
+#include "server/session/sequence_memory.h"
 #include "server/session/settings.h"
 #include "sql/types/batch.h"
 
@@ -64,6 +65,12 @@ void session_adopt_settings(Session *session, const Settings *settings);
 /* Likewise for prepared statements, which the new session copies. */
 const PreparedSet *session_prepared(const Session *session);
 void session_adopt_prepared(Session *session, const PreparedSet *prepared);
+
+/*
+ * For a client that runs work again in a new session: a memory that outlives this one and its
+ * node. The client settles it, and rewinds it before such a retry.
+ */
+void session_borrow_sequences(Session *session, SequenceMemory *memory);
 
 /* The mode while `SET distsql` has not chosen one. It starts as auto. */
 void session_set_default_distribution(Session *session, DistributionMode mode);

@@ -62,6 +62,7 @@ void settings_reset(Settings *settings, Arena *arena)
     Identity identity = identity_of(settings->identity.login_user, settings->identity.database);
     identity.session_user = settings->identity.session_user;
     identity.role = settings->identity.role;
+    identity.temporary_schema = settings->identity.temporary_schema;
     *settings = (Settings){.identity = identity, .has_role = settings->has_role};
     replace_texts(settings, &texts);
 }

@@ -35,7 +35,10 @@ struct Session {
     LockHolder *locks;
     PreparedSet *prepared;
     QueryCache *cache;
-    OnlineBuild *build; /* of the running statement, or NULL */
+    SessionCalls calls;
+    SequenceMemory *sequences;
+    bool borrows_sequences; /* so their owner says when they settle */
+    OnlineBuild *build;     /* of the running statement, or NULL */
 
     /* Whose statistics to look at once idle. One that does not fit waits for its next change. */
     uint32_t stale_tables[MAX_STALE_TABLES];

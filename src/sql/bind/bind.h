@@ -15,6 +15,7 @@ enum {
     MAX_QUERY_WINDOWS = 256,
     MAX_TABLE_COLUMNS = 1600,
     MAX_TABLE_INDEXES = 256,
+    MAX_TABLE_CONSTRAINTS = 4096,
     MAX_INDEX_COLUMNS = 32,
     MAX_PARAMETERS = 65535,
     /* Expression nodes, with shared subtrees counted each time: a base, and more for more text. */
@@ -59,3 +60,6 @@ Error *bind_statement_with(const EvaluationContext *evaluation, Lookup *lookup, 
 /* Gives the parameters, whose types are known, the values of an EXECUTE's arguments. */
 Error *bind_execute(const EvaluationContext *evaluation, Lookup *lookup, SettingAccess settings,
                     const Statement *execute, Parameters *parameters);
+
+/* The changes that drop the session's temporary schema, if it has one. */
+Error *bind_discard_temporary(Lookup *lookup, CatalogChangeList *changes);

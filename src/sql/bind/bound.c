@@ -147,13 +147,24 @@ static void print_row(Printer printer, const char *prefix, ColumnList row)
 
 void write_format(Buffer *out, const ColumnInfoList *columns, const Write *write)
 {
-    static const char *const verbs[] = {
-        [WRITE_INSERT] = "insert", [WRITE_UPDATE] = "update", [WRITE_DELETE] = "delete"};
+    static const char *const verbs[] = {[WRITE_INSERT] = "insert",
+                                        [WRITE_UPDATE] = "update",
+                                        [WRITE_DELETE] = "delete",
+                                        [WRITE_UPSERT] = "upsert"};
     Printer printer = {out, columns};
     buffer_format(out, "%s %s", verbs[write->kind], write->table->name);
+    if (write->kind == WRITE_UPSERT) {
+        print_row(printer, " (", write->proposed_row);
+        buffer_append_text(out, " or");
+    }
     print_row(printer, " (", write->kind == WRITE_INSERT ? write->new_row : write->old_row);
-    if (write->kind == WRITE_UPDATE)
+    if (write->kind == WRITE_UPDATE || write->kind == WRITE_UPSERT)
         print_row(printer, " to (", write->new_row);
+    if (write->conditions.count > 0)
+        print_row(printer, " if (", write->conditions);
+    EACH(arbiter, write->arbiters)
+        buffer_format(out, "%s%s", arbiter == write->arbiters.items ? " on conflict in " : ", ",
+                      write->table->indexes.items[*arbiter].name);
     buffer_append_text(out, write->may_repeat_rows ? " once each" : "");
 }
 

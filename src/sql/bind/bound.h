@@ -36,11 +36,18 @@ typedef enum WriteKind {
     WRITE_INSERT,
     WRITE_UPDATE,
     WRITE_DELETE,
+    WRITE_UPSERT, /* INSERT ... ON CONFLICT DO UPDATE */
 } WriteKind;
 
 /*
  * A change to one row of a table. Each row lists columns of the table's types, in its order: all
  * of them for an update, the visible ones for an insert, and the table_key_columns for a delete.
+ * The new row has its generated columns already. Constraints are the table's to tell.
+ *
+ * An insert passes over a row that repeats a key of one of its `arbiters`. An upsert's input is
+ * the `proposed_row`, left joined on its one arbiter's keys with the `old_row`, which has every
+ * column. It inserts the `new_row`, of the visible columns, if there is no old one. Otherwise it
+ * updates that to the new one, but only if its `conditions` are true.
  */
 typedef struct Write {
     WriteKind kind;
@@ -48,6 +55,9 @@ typedef struct Write {
     ColumnList old_row;
     ColumnList new_row;
     bool may_repeat_rows; /* a join may give an old row twice, and only the first time counts */
+    IndexList arbiters;   /* positions among the table's indexes */
+    ColumnList proposed_row;
+    ColumnList conditions; /* one at most */
 } Write;
 
 typedef enum RelationKind {
@@ -135,9 +145,9 @@ typedef struct BoundQuery {
 } BoundQuery;
 
 typedef enum BoundKind {
-    BOUND_QUERY,   /* `query`: SELECT or VALUES */
-    BOUND_WRITE,   /* `write`, and `query`, which gives its RETURNING for each row written */
-    BOUND_DDL,     /* `changes`, which IF EXISTS or IF NOT EXISTS may leave empty */
+    BOUND_QUERY, /* `query`: SELECT or VALUES */
+    BOUND_WRITE, /* `write`, and `query`, which gives its RETURNING for each row written */
+    BOUND_DDL,   /* `changes`, which IF EXISTS or IF NOT EXISTS may leave empty; then any `write` */
     BOUND_ANALYZE, /* `tables` */
     BOUND_SET,     /* `setting` to `values`, or to its default if there are none */
     BOUND_NOTHING,
@@ -151,6 +161,7 @@ typedef struct BoundStatement {
     const Write *write;
     const Object *target; /* the table of the write */
     CatalogChangeList changes;
+    ObjectId temporary_schema; /* if one of those creates the session's */
     ObjectList tables;
     const char *setting;
     TextList values;

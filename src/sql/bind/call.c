@@ -165,5 +165,6 @@ Error *bind_call_among(Scope *scope, const Syntax *syntax, FunctionList overload
     TRY(bind_arguments(scope, syntax, &arguments));
     TRY(is_setting_call(syntax) ? bind_setting_call(scope, syntax, arguments, result)
                                 : make_call(scope->binder, syntax, overloads, arguments, result));
+    TRY(bind_sequence_name(scope->binder, syntax, result));
     return check_plain_call(scope->binder, syntax);
 }

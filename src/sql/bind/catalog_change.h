@@ -11,6 +11,8 @@ typedef struct CatalogChange {
     const Object *before; /* NULL if the object is new */
     const Object *after;  /* NULL if it is dropped; `before` itself if only rows change */
     bool truncates;
+    bool is_consulted; /* its rows are read to prove a foreign key to it */
+    TextList unproven; /* the constraints that its rows must be checked against */
 
     /*
      * Each column of a rewritten row, from the columns of the old one; NULL for a new hidden key.

@@ -36,12 +36,17 @@ void draft_add(Draft *draft, const Object *created)
     map_put(&draft->lookup->objects, object_id_bytes(&created->id), (void *)created);
 }
 
+Error *draft_take_id(const Draft *draft, ObjectId *id)
+{
+    const Resolver *resolver = &draft->lookup->resolver;
+    return resolver->take_id(resolver->context, draft->arena, id);
+}
+
 Error *draft_create(Draft *draft, ObjectKind kind, ObjectId parent, const char *name,
                     ObjectId owner, Object **object)
 {
-    const Resolver *resolver = &draft->lookup->resolver;
     ObjectId id = NO_OBJECT;
-    TRY(resolver->take_id(resolver->context, draft->arena, &id));
+    TRY(draft_take_id(draft, &id));
     *object = object_new(draft->arena, kind, id, parent, name, owner);
     draft_add(draft, *object);
     return NULL;
@@ -140,6 +145,9 @@ static DdlBinder *const ddl_binders[] = {
     [DDL_CREATE_DATABASE] = bind_create_database,
     [DDL_CREATE_SCHEMA] = bind_create_schema,
     [DDL_CREATE_TABLE] = bind_create_table,
+    [DDL_CREATE_TABLE_AS] = bind_create_table_as,
+    [DDL_CREATE_SEQUENCE] = bind_create_sequence,
+    [DDL_ALTER_SEQUENCE] = bind_alter_sequence,
     [DDL_CREATE_INDEX] = bind_create_index,
     [DDL_CREATE_VIEW] = bind_create_view,
     [DDL_CREATE_ROLE] = bind_create_role,
@@ -157,17 +165,38 @@ static DdlBinder *const ddl_binders[] = {
     [DDL_GRANT_ROLE] = bind_grant_role,
 };
 
+static Error *draft_finish(Draft *draft, CatalogChangeList *changes)
+{
+    TRY(draft_update_referrers(draft));
+    EACH(entry, draft->changes.entries) {
+        const CatalogChange *change = entry->value;
+        if (change->after != change->before || change->truncates || change->is_consulted ||
+            change->unproven.count > 0)
+            APPEND(draft->arena, changes, *change);
+    }
+    return NULL;
+}
+
 Error *bind_ddl(Binder *binder, const Statement *statement, BoundStatement *bound)
 {
-    Draft draft = {binder->arena, binder, binder->lookup, binder->lookup->identity->role,
-                   .changes = {.arena = binder->arena}};
+    Draft draft = {binder->arena,
+                   binder,
+                   binder->lookup,
+                   binder->lookup->identity->role,
+                   .changes = {.arena = binder->arena},
+                   .bound = bound};
     TRY(ddl_binders[statement->ddl->kind](&draft, statement->ddl));
     bound->kind = BOUND_DDL;
     bound->warning = draft.warning;
-    EACH(entry, draft.changes.entries) {
-        const CatalogChange *change = entry->value;
-        if (change->after != change->before || change->truncates)
-            APPEND(binder->arena, &bound->changes, *change);
-    }
-    return NULL;
+    return draft_finish(&draft, &bound->changes);
+}
+
+Error *bind_discard_temporary(Lookup *lookup, CatalogChangeList *changes)
+{
+    Draft draft = {.arena = lookup->arena, .lookup = lookup, .changes.arena = lookup->arena};
+    const Object *schema = NULL;
+    TRY(lookup_temporary_schema(lookup, &schema));
+    if (schema)
+        TRY(drop_with_dependents(&draft, (ObjectList){.items = &schema, .count = 1}));
+    return draft_finish(&draft, changes);
 }

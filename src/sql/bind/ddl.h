@@ -14,6 +14,7 @@ typedef struct Draft {
     ObjectId role; /* the current one */
     Map changes;   /* of CatalogChange, by id */
     const Error *warning;
+    BoundStatement *bound; /* for what the statement does beside its changes */
 } Draft;
 
 #define REFUSE(draft, sqlstate, ...) error_new((draft)->arena, sqlstate, __VA_ARGS__)
@@ -21,6 +22,7 @@ typedef struct Draft {
 /* ddl.c */
 Error *draft_create(Draft *draft, ObjectKind kind, ObjectId parent, const char *name,
                     ObjectId owner, Object **object);
+Error *draft_take_id(const Draft *draft, ObjectId *id);
 void draft_add(Draft *draft, const Object *created);
 
 /* The object's next version, which is the same copy each time. */
@@ -46,8 +48,30 @@ Error *check_relation_ownership(const Draft *draft, const FoundRelation *found);
 
 Error *check_current_database(const Draft *draft, Privileges needed);
 
+/*
+ * ddl_placement.c. Creates the statement's relation, unless IF NOT EXISTS finds its name taken.
+ * Without that, the error for a taken name goes to `*taken`, for the caller to return in its turn.
+ */
+Error *draft_create_relation(Draft *draft, const Ddl *ddl, Object **object, Error **taken);
+
+/* Where a relation goes. It may create the session's temporary schema, and change `*persistence`.
+ */
+Error *draft_find_schema(Draft *draft, TableName name, Persistence *persistence,
+                         const Object **schema);
+
+/* ddl_sequence.c. It leaves OWNED BY alone. */
+Error *draft_set_sequence_options(Draft *draft, const Object *object,
+                                  const SequenceOptions *options);
+
+/* ddl_foreign_key.c: the last step of any draft. */
+Error *draft_update_referrers(Draft *draft);
+
 /* ddl_drop.c: drops the objects, and all that depends on them. */
 Error *drop_with_dependents(Draft *draft, ObjectList objects);
+
+/* The same, but unless it `cascades` nothing else may depend on them. NULL describes the objects.
+ */
+Error *drop_objects(Draft *draft, ObjectList objects, bool cascades, const char *description);
 Error *report_dependents(const Draft *draft, const char *description);
 
 /* grant_edit.c: the old owner's grants go to the new one. */
@@ -56,7 +80,8 @@ void transfer_ownership(Draft *draft, const Object *object, ObjectId owner);
 typedef Error *DdlBinder(Draft *draft, const Ddl *ddl);
 
 DdlBinder bind_create_database, bind_create_schema, bind_set_owner;           /* ddl_container.c */
-DdlBinder bind_create_table, bind_create_index;                               /* ddl_table.c */
+DdlBinder bind_create_table, bind_create_table_as, bind_create_index;         /* ddl_table.c */
+DdlBinder bind_create_sequence, bind_alter_sequence;                          /* ddl_sequence.c */
 DdlBinder bind_alter_relation;                                                /* ddl_alter.c */
 DdlBinder bind_create_view;                                                   /* ddl_view.c */
 DdlBinder bind_rename, bind_rename_part, bind_set_schema;                     /* ddl_rename.c */

@@ -1,58 +1,109 @@
 /* DROP of everything but a role, and TRUNCATE. */
-#include "sql/bind/ddl.h"
+#include "sql/bind/table_edit.h"
+#include "sql/expr/function_session.h"
 
 Error *report_dependents(const Draft *draft, const char *description)
 {
+    if (!description)
+        return REFUSE(draft, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
+                      "cannot drop desired object(s) because other objects depend on them");
     return REFUSE(draft, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
                   "cannot drop %s because other objects depend on it", description);
 }
 
-static void mark_dropped(Draft *draft, ObjectList objects, ObjectList *newly_dropped)
-{
-    EACH(object, objects) {
-        if (!draft_has_dropped(draft, *object))
-            APPEND(draft->arena, newly_dropped, *object);
-        draft_change(draft, *object)->after = NULL;
-    }
-}
+/* What a DROP has reached so far. */
+typedef struct Drop {
+    Draft *draft;
+    ObjectList dropped;
+    bool has_spread; /* beyond the objects, and the sequences that they own */
+} Drop;
 
-/* `*spread` tells whether it went beyond the objects; without `cascades` it then stops. */
-static Error *drop_closure(Draft *draft, ObjectList objects, bool cascades, bool *spread)
+/* SEQUENCE-7 */
+static Error *mark_dropped(Drop *drop, const Object *object)
 {
-    ObjectList dropped = {0};
-    mark_dropped(draft, objects, &dropped);
-    size_t named_count = dropped.count;
-    for (size_t i = 0; i < (cascades ? dropped.count : named_count); i++) {
-        ObjectList dependents = {0};
-        TRY(lookup_dependents(draft->lookup, dropped.items[i]->id, &dependents));
-        mark_dropped(draft, dependents, &dropped);
-    }
-    *spread = dropped.count > named_count;
+    ObjectList sequences = {0};
+    if (draft_has_dropped(drop->draft, object))
+        return NULL;
+    APPEND(drop->draft->arena, &drop->dropped, object);
+    draft_change(drop->draft, object)->after = NULL;
+    if (object->kind == OBJECT_TABLE || object->kind == OBJECT_VIEW)
+        TRY(find_owned_sequences(drop->draft->lookup, object->id, &sequences));
+    EACH(sequence, sequences)
+        TRY(mark_dropped(drop, *sequence));
     return NULL;
 }
 
-Error *drop_with_dependents(Draft *draft, ObjectList objects)
+static bool calls_sequence(Arena *arena, const Expr *expr, ObjectId sequence)
 {
-    bool spread = false;
-    return drop_closure(draft, objects, true, &spread);
+    IndexList called = {0};
+    expr_add_sequences(arena, expr, &called);
+    return list_has_index(called, sequence);
 }
 
-/* DDL-4 */
-static Error *drop_objects(Draft *draft, ObjectList objects, bool cascades)
+/* A table outlives a relation that it depends on, and loses only what refers to that. */
+static void detach(Draft *draft, const Object *object, ObjectId dropped)
 {
-    bool spread = false;
-    TRY(drop_closure(draft, objects, cascades, &spread));
-    if (cascades || !spread)
-        return NULL;
+    TableDescriptor *table = draft_edit(draft, object)->table;
+    EACH(column, table->columns)
+        if (calls_sequence(draft->arena, column->default_value, dropped))
+            column->default_value = NULL;
+    for (size_t i = table->constraints.count; i-- > 0;) {
+        const Constraint *constraint = &table->constraints.items[i];
+        if (constraint->referenced_table == dropped ||
+            calls_sequence(draft->arena, constraint->condition, dropped))
+            REMOVE_AT(table->constraints, i);
+    }
+}
+
+static Error *drop_dependents(Drop *drop, const Object *object)
+{
+    Draft *draft = drop->draft;
+    ObjectList dependents = {0};
+    TRY(lookup_dependents(draft->lookup, object->id, &dependents));
+    EACH(dependent, dependents) {
+        if (draft_has_dropped(draft, *dependent) ||
+            !list_has_index(object_references(draft->arena, *dependent), object->id))
+            continue;
+        drop->has_spread = true;
+        if ((*dependent)->table && object_kind_is_relation(object->kind))
+            detach(draft, *dependent, object->id);
+        else
+            TRY(mark_dropped(drop, *dependent));
+    }
+    return NULL;
+}
+
+/* NULL for any number but one. */
+static Error *describe_objects(const Draft *draft, ObjectList objects, const char **description)
+{
     if (objects.count != 1)
-        return REFUSE(draft, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
-                      "cannot drop desired object(s) because other objects depend on them");
+        return NULL;
     const Object *object = objects.items[0];
     const char *name = object->name;
     if (object_kind_is_relation(object->kind))
         TRY(describe_relation(draft->lookup, object, object->name, &name));
-    return report_dependents(
-        draft, arena_format(draft->arena, "%s %s", object_kind_name(object->kind), name));
+    *description = arena_format(draft->arena, "%s %s", object_kind_name(object->kind), name);
+    return NULL;
+}
+
+/* DDL-4 */
+Error *drop_objects(Draft *draft, ObjectList objects, bool cascades, const char *description)
+{
+    Drop drop = {.draft = draft};
+    EACH(object, objects)
+        TRY(mark_dropped(&drop, *object));
+    for (size_t i = 0; i < drop.dropped.count && (cascades || !drop.has_spread); i++)
+        TRY(drop_dependents(&drop, drop.dropped.items[i]));
+    if (cascades || !drop.has_spread)
+        return NULL;
+    if (!description)
+        TRY(describe_objects(draft, objects, &description));
+    return report_dependents(draft, description);
+}
+
+Error *drop_with_dependents(Draft *draft, ObjectList objects)
+{
+    return drop_objects(draft, objects, true, NULL);
 }
 
 /* The owner of a schema may drop what is in it. */
@@ -79,23 +130,43 @@ static Error *find_dropped_relation(const Draft *draft, const Ddl *ddl, TableNam
     return owns_schema ? NULL : check_relation_ownership(draft, found);
 }
 
-static Error *drop_index(Draft *draft, const FoundRelation *found)
+static Error *drop_index(Draft *draft, const Ddl *ddl, const FoundRelation *found)
 {
-    const Object *object = found->object;
+    const char *name = NULL;
+    TRY(describe_relation(draft->lookup, found->object, found->index->name, &name));
     if (found->index->is_constraint) {
-        const char *index = NULL;
         const char *table = NULL;
-        TRY(describe_relation(draft->lookup, object, found->index->name, &index));
-        TRY(describe_relation(draft->lookup, object, object->name, &table));
+        TRY(describe_relation(draft->lookup, found->object, found->object->name, &table));
         return REFUSE(draft, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
-                      "cannot drop index %s because constraint %s on table %s requires it", index,
+                      "cannot drop index %s because constraint %s on table %s requires it", name,
                       found->index->name, table);
     }
-    IndexDescriptorList *indexes = &draft_edit(draft, object)->table->indexes;
+    Object *object = draft_edit(draft, found->object);
+    IndexDescriptorList *indexes = &object->table->indexes;
     const IndexDescriptor *index = index_with_id(*indexes, found->index->id);
-    if (index) /* unless it was named twice */
-        REMOVE_AT(*indexes, (size_t)(index - indexes->items));
+    if (!index) /* it was named twice */
+        return NULL;
+    TRY(drop_keys_on_index(draft, object, index, ddl->cascades,
+                           ddl->names.count == 1 ? arena_format(draft->arena, "index %s", name)
+                                                 : NULL));
+    REMOVE_AT(*indexes, (size_t)(index - indexes->items));
     return NULL;
+}
+
+static Error *report_identity_sequence(const Draft *draft, const Object *sequence)
+{
+    const Object *owner = NULL;
+    const char *name = NULL;
+    const char *table = NULL;
+    TRY(lookup_reference(draft->lookup, sequence->sequence.table, &owner));
+    TRY(describe_relation(draft->lookup, sequence, sequence->name, &name));
+    TRY(describe_relation(draft->lookup, owner, owner->name, &table));
+    const ColumnDescriptor *column = owner->table->columns.items;
+    while (column->id != sequence->sequence.column)
+        column++;
+    return REFUSE(draft, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
+                  "cannot drop sequence %s because column %s of table %s requires it", name,
+                  column->name, table);
 }
 
 /* BIND-27 */
@@ -108,12 +179,14 @@ static Error *drop_relations(Draft *draft, const Ddl *ddl)
         TRY(find_dropped_relation(draft, ddl, *name, &found));
         if (found.index)
             APPEND(draft->arena, &indexes, found);
+        else if (found.object && found.object->sequence.is_identity)
+            return report_identity_sequence(draft, found.object);
         else if (found.object)
             APPEND(draft->arena, &objects, found.object);
     }
     EACH(found, indexes)
-        TRY(drop_index(draft, found));
-    return drop_objects(draft, objects, ddl->cascades);
+        TRY(drop_index(draft, ddl, found));
+    return drop_objects(draft, objects, ddl->cascades, NULL);
 }
 
 Error *bind_drop(Draft *draft, const Ddl *ddl)
@@ -131,19 +204,61 @@ Error *bind_drop(Draft *draft, const Ddl *ddl)
             return REFUSE(draft, SQLSTATE_OBJECT_IN_USE, "cannot drop the currently open database");
         APPEND(draft->arena, &objects, object);
     }
-    return drop_objects(draft, objects, ddl->cascades || ddl->object == OBJECT_DATABASE);
+    return drop_objects(draft, objects, ddl->cascades || ddl->object == OBJECT_DATABASE, NULL);
 }
 
-/* DDL-13. No table refers to another or owns a sequence, so its options add nothing. */
+static Error *mark_truncated(Draft *draft, const Object *table, ObjectList *tables)
+{
+    CatalogChange *change = draft_change(draft, table);
+    if (!change->truncates)
+        APPEND(draft->arena, tables, table);
+    change->truncates = true;
+    return check_privileges(draft->lookup, draft->role, table, PRIVILEGE_TRUNCATE);
+}
+
+/* FOREIGN-9 */
+static Error *truncate_referrers(Draft *draft, const Object *table, bool cascades,
+                                 ObjectList *tables)
+{
+    EACH(id, table->table->referrers) {
+        const Object *referrer = NULL;
+        TRY(lookup_reference(draft->lookup, *id, &referrer));
+        if (!cascades && !draft_change(draft, referrer)->truncates)
+            return REFUSE(draft, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                          "cannot truncate a table referenced in a foreign key constraint");
+        TRY(mark_truncated(draft, referrer, tables));
+    }
+    return NULL;
+}
+
+static Error *restart_sequences(Draft *draft, const Object *table)
+{
+    static const SequenceOptions restart = {.has[SEQUENCE_RESTART] = true,
+                                            .numbers[SEQUENCE_RESTART].is_null = true};
+    ObjectList sequences = {0};
+    TRY(find_owned_sequences(draft->lookup, table->id, &sequences));
+    EACH(sequence, sequences) {
+        TRY(check_ownership(draft->lookup, *sequence));
+        TRY(draft_set_sequence_options(draft, *sequence, &restart));
+    }
+    return NULL;
+}
+
+/* DDL-13 */
 Error *bind_truncate(Draft *draft, const Ddl *ddl)
 {
+    ObjectList tables = {0};
     EACH(name, ddl->names) {
         FoundRelation found = {0};
         TRY(require_relation(draft->lookup, *name, &found));
         if (found.kind != OBJECT_TABLE)
             return report_other_kind(draft->arena, name->name, OBJECT_TABLE);
-        TRY(check_privileges(draft->lookup, draft->role, found.object, PRIVILEGE_TRUNCATE));
-        draft_change(draft, found.object)->truncates = true;
+        TRY(mark_truncated(draft, found.object, &tables));
     }
+    for (size_t i = 0; i < tables.count; i++)
+        TRY(truncate_referrers(draft, tables.items[i], ddl->cascades, &tables));
+    if (ddl->restarts_identity)
+        EACH(table, tables)
+            TRY(restart_sequences(draft, *table));
     return NULL;
 }

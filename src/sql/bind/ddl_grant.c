@@ -34,12 +34,12 @@ static Error *add_privilege(const Draft *draft, ObjectKind kind, const char *wor
         if (strcmp(word, privilege_words[i].word) != 0)
             continue;
         *privileges |= privilege;
-        if (privilege & privileges_of_kind(kind))
+        if (privilege & privileges_of_kind(kind) ||
+            (kind == OBJECT_TABLE && privilege == PRIVILEGE_USAGE))
             return NULL;
-        bool suits_no_relation = kind == OBJECT_TABLE && privilege != PRIVILEGE_USAGE;
         return REFUSE(draft, SQLSTATE_INVALID_GRANT_OPERATION, "invalid privilege type %s for %s",
                       privilege_words[i].keyword,
-                      suits_no_relation ? "relation" : object_kind_name(kind));
+                      kind == OBJECT_TABLE ? "relation" : object_kind_name(kind));
     }
     return REFUSE(draft, SQLSTATE_SYNTAX_ERROR, "unrecognized privilege type \"%s\"", word);
 }
@@ -53,14 +53,17 @@ static Error *add_objects(const Draft *draft, const Ddl *ddl, TableName name, Ob
         TRY(check_privileges(draft->lookup, draft->role, found.object, PRIVILEGE_USAGE));
         TRY(lookup_dependents(draft->lookup, found.object->id, &relations));
         EACH(relation, relations)
-            APPEND(draft->arena, objects, *relation);
+            if (((*relation)->kind == OBJECT_SEQUENCE) == (ddl->object == OBJECT_SEQUENCE))
+                APPEND(draft->arena, objects, *relation);
         return NULL;
     }
-    TRY(ddl->object == OBJECT_TABLE
+    TRY(object_kind_is_relation(ddl->object)
             ? require_relation(draft->lookup, name, &found)
             : find_named(draft, ddl->object, name.name, false, &found.object));
     if (found.index)
         return REFUSE(draft, SQLSTATE_WRONG_OBJECT_TYPE, "\"%s\" is an index", name.name);
+    if (ddl->object == OBJECT_SEQUENCE && found.kind != OBJECT_SEQUENCE)
+        return report_other_kind(draft->arena, name.name, OBJECT_SEQUENCE);
     APPEND(draft->arena, objects, found.object);
     return NULL;
 }
@@ -104,6 +107,21 @@ static void warn_of_shortfall(Draft *draft, const Ddl *ddl, const Object *object
         ddl->is_revoke ? "could be revoked" : "were granted", object->name);
 }
 
+/* ON TABLE serves for a sequence too. */
+static Error *fit_privileges(Draft *draft, const Ddl *ddl, const Object *object, Privileges *wanted)
+{
+    Privileges all = privileges_of_kind(object->kind);
+    if (*wanted & ~all && object->kind != OBJECT_SEQUENCE)
+        return REFUSE(draft, SQLSTATE_INVALID_GRANT_OPERATION,
+                      "invalid privilege type USAGE for table");
+    if (*wanted & ~all)
+        draft->warning = REFUSE(
+            draft, SQLSTATE_INVALID_GRANT_OPERATION,
+            "sequence \"%s\" only supports USAGE, SELECT, and UPDATE privileges", object->name);
+    *wanted = ddl->granted.count == 0 ? all : *wanted & all;
+    return NULL;
+}
+
 static Error *change_grants(Draft *draft, const Ddl *ddl, ObjectId id, Privileges wanted,
                             ObjectIdList grantees)
 {
@@ -111,6 +129,7 @@ static Error *change_grants(Draft *draft, const Ddl *ddl, ObjectId id, Privilege
     const Object *object = NULL;
     TRY(lookup_authority(draft->lookup, draft->role, &authority));
     TRY(lookup_reference(draft->lookup, id, &object));
+    TRY(fit_privileges(draft, ddl, object, &wanted));
     Grant grant = choose_grantor(authority, object, wanted);
     if (!grant.privileges && !privileges_held(authority, object))
         return REFUSE(draft, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for %s %s",
@@ -142,7 +161,7 @@ Error *bind_grant(Draft *draft, const Ddl *ddl)
 
     ObjectList objects = {0};
     ObjectIdList grantees = {0};
-    Privileges wanted = ddl->granted.count == 0 ? privileges_of_kind(ddl->object) : 0;
+    Privileges wanted = 0;
     EACH(name, ddl->names)
         TRY(add_objects(draft, ddl, *name, &objects));
     TRY(find_grantees(draft, ddl, &grantees));

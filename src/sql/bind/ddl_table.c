@@ -1,8 +1,8 @@
 /* CREATE TABLE and CREATE INDEX, and how any statement adds an index. */
 #include <string.h>
 
-#include "sql/bind/scope.h"
 #include "sql/bind/table_edit.h"
+#include "sql/bind/write.h"
 
 Error *check_index_count(const Draft *draft, size_t count)
 {
@@ -41,22 +41,27 @@ static Error *name_index(const TableEdit *edit, const IndexDefinition *definitio
         bool is_taken = false;
         index->name = definition->name;
         TRY(name_is_taken(edit, index->name, &is_taken));
-        return is_taken ? REFUSE(edit->draft, SQLSTATE_DUPLICATE_TABLE,
-                                 "relation \"%s\" already exists", index->name)
-                        : NULL;
+        if (is_taken)
+            return REFUSE(edit->draft, SQLSTATE_DUPLICATE_TABLE, "relation \"%s\" already exists",
+                          index->name);
+        return index->is_constraint && table_find_constraint(edit->table, index->name)
+                   ? report_taken_constraint(edit->draft, index->name, edit->table->name)
+                   : NULL;
     }
     if (definition->is_primary)
-        return choose_index_name(edit, (TextList){0}, "pkey", &index->name);
+        return choose_name(edit, (TextList){0}, "pkey", &index->name);
     TextList columns = {0};
     EACH(key, definition->columns)
         APPEND(edit->draft->arena, &columns, key->name);
-    return choose_index_name(edit, columns, index->is_constraint ? "key" : "idx", &index->name);
+    return choose_name(edit, columns, index->is_constraint ? "key" : "idx", &index->name);
 }
 
 Error *table_edit_add_index(TableEdit *edit, const IndexDefinition *definition, bool is_constraint)
 {
     TableDescriptor *table = edit->table;
-    IndexDescriptor index = {.is_unique = definition->is_unique, .is_constraint = is_constraint};
+    IndexDescriptor index = {.is_unique = definition->is_unique,
+                             .nulls_not_distinct = definition->nulls_not_distinct,
+                             .is_constraint = is_constraint};
     TRY(find_keys(edit, definition, &index.keys));
     TRY(name_index(edit, definition, &index));
     index.id = table->next_index_id++;
@@ -97,7 +102,8 @@ static Error *check_constraint(const TableEdit *edit, const IndexDefinition *con
 
 static bool have_same_columns(const IndexDefinition *left, const IndexDefinition *right)
 {
-    if (left->columns.count != right->columns.count)
+    if (left->columns.count != right->columns.count ||
+        left->nulls_not_distinct != right->nulls_not_distinct)
         return false;
     for (size_t i = 0; i < left->columns.count; i++)
         if (strcmp(left->columns.items[i].name, right->columns.items[i].name) != 0)
@@ -144,7 +150,7 @@ static Error *gather_constraints(const TableEdit *edit, IndexDefinitionList writ
     return NULL;
 }
 
-Error *table_edit_add_constraints(TableEdit *edit, IndexDefinitionList constraints)
+Error *table_edit_add_keys(TableEdit *edit, IndexDefinitionList constraints)
 {
     IndexDefinitionList distinct = {0};
     TRY(gather_constraints(edit, constraints, &distinct));
@@ -153,34 +159,76 @@ Error *table_edit_add_constraints(TableEdit *edit, IndexDefinitionList constrain
     return NULL;
 }
 
+static Error *add_columns(TableEdit *edit, ColumnDefinitionList columns, LikenessList *likenesses)
+{
+    TRY(check_column_count(edit->draft, columns.count));
+    EACH(column, columns) {
+        if (!column->name)
+            TRY(table_edit_add_like_columns(edit, column, likenesses));
+        else if (table_find_column(edit->table, bytes_of_text(column->name)))
+            return report_repeated_column(edit->draft, column->name);
+        else
+            TRY(table_edit_add_column(edit, column));
+    }
+    EACH(column, columns)
+        TRY(table_edit_set_generator(edit, column));
+    return NULL;
+}
+
 /* BIND-24 */
 Error *bind_create_table(Draft *draft, const Ddl *ddl)
 {
-    TableName name = ddl->names.items[0];
-    const Object *schema = NULL;
-    TRY(error_at(name.position, find_creation_schema(draft->lookup, name, &schema)));
-    Error *taken = check_name_is_free(draft, OBJECT_TABLE, schema->id, name.name);
-    if (taken && !error_is(taken, SQLSTATE_DUPLICATE_TABLE))
-        return taken;
-    if (taken && ddl->is_conditional)
-        return NULL;
-
     Object *object = NULL;
-    TRY(check_column_count(draft, ddl->columns.count));
-    TRY(draft_create(draft, OBJECT_TABLE, schema->id, name.name, draft->role, &object));
+    Error *taken = NULL;
+    TRY(error_at(ddl->names.items[0].position, draft_create_relation(draft, ddl, &object, &taken)));
+    if (!object)
+        return NULL;
     TableEdit edit = table_edit_start(draft, object);
-    EACH(column, ddl->columns) {
-        if (table_find_column(edit.table, bytes_of_text(column->name)))
-            return report_repeated_column(draft, column->name);
-        TRY(table_edit_add_column(&edit, column));
+    LikenessList likenesses = {0};
+    TRY(add_columns(&edit, ddl->columns, &likenesses));
+    if (taken) { /* as in PostgreSQL, a fault of the definition itself comes first */
+        TRY(gather_constraints(&edit, ddl->additions.indexes, &(IndexDefinitionList){0}));
+        return taken;
     }
-    if (!taken) {
-        TRY(table_edit_add_constraints(&edit, ddl->indexes));
-        return table_edit_finish(&edit);
+    TRY(table_edit_add_constraints(&edit, &ddl->additions, CONSTRAINT_CHECK));
+    TRY(table_edit_add_keys(&edit, ddl->additions.indexes));
+    EACH(likeness, likenesses)
+        TRY(table_edit_add_like_constraints(&edit, likeness));
+    TRY(table_edit_add_constraints(&edit, &ddl->additions, CONSTRAINT_FOREIGN_KEY));
+    return table_edit_finish(&edit);
+}
+
+/* DDL-14. The query is bound first, so the new table hides nothing from it. */
+Error *bind_create_table_as(Draft *draft, const Ddl *ddl)
+{
+    Binder *binder = draft->binder;
+    Scope scope = {.binder = binder};
+    BoundSelect select = {0};
+    Object *object = NULL;
+    Error *taken = NULL;
+    TRY(bind_select(&scope, ddl->select, (TypeIdList){0}, &select));
+    TRY(draft_create_relation(draft, ddl, &object, &taken));
+    if (!object || ddl->has_no_data)
+        binder->requirements.count = 0;
+    if (!object || taken)
+        return taken;
+    if (ddl->column_names.count > select.output.count)
+        return REFUSE(draft, SQLSTATE_SYNTAX_ERROR, "too many column names were specified");
+
+    ColumnDefinitionList columns = {0};
+    for (size_t i = 0; i < select.output.count; i++) {
+        TextList names = i < ddl->column_names.count ? ddl->column_names : select.names;
+        APPEND(draft->arena, &columns,
+               {.name = names.items[i], .type = select.output.items[i].expr->type});
     }
-    /* As in PostgreSQL, a fault of the definition itself comes first. */
-    TRY(gather_constraints(&edit, ddl->indexes, &(IndexDefinitionList){0}));
-    return taken;
+    TableEdit edit = table_edit_start(draft, object);
+    TRY(add_columns(&edit, columns, &(LikenessList){0}));
+    TRY(table_edit_finish(&edit));
+    if (ddl->has_no_data)
+        return NULL;
+    const Relation *rows = bound_select_relation(binder, &select);
+    Write write = {WRITE_INSERT, edit.table, .new_row = rows->columns};
+    return finish_write(binder, write, NULL, rows, &(TargetList){0}, draft->bound);
 }
 
 /* BIND-26 */
@@ -198,7 +246,7 @@ Error *bind_create_index(Draft *draft, const Ddl *ddl)
     TRY(check_privileges(draft->lookup, draft->role, schema, PRIVILEGE_CREATE));
 
     TableEdit edit = table_edit_start(draft, found.object);
-    Error *error = table_edit_add_index(&edit, &ddl->indexes.items[0], false);
+    Error *error = table_edit_add_index(&edit, &ddl->additions.indexes.items[0], false);
     if (ddl->is_conditional && error_is(error, SQLSTATE_DUPLICATE_TABLE)) {
         draft_change(draft, found.object)->after = found.object;
         return NULL;

@@ -72,6 +72,22 @@ static Error *replace_view(Draft *draft, const Object *old, const ViewDefinition
     return check_distinct_names(draft, view, old->name);
 }
 
+/* TEMP-2 */
+static Error *find_persistence(const Draft *draft, const ViewDefinition *view,
+                               Persistence *persistence)
+{
+    if (*persistence == PERSISTENCE_UNLOGGED)
+        return REFUSE(draft, SQLSTATE_SYNTAX_ERROR,
+                      "views cannot be unlogged because they do not have storage");
+    EACH(source, view->sources) {
+        const Object *read = NULL;
+        TRY(lookup_reference(draft->lookup, source->id, &read));
+        if (read->persistence == PERSISTENCE_TEMPORARY && read->kind != OBJECT_SEQUENCE)
+            *persistence = PERSISTENCE_TEMPORARY;
+    }
+    return NULL;
+}
+
 Error *bind_create_view(Draft *draft, const Ddl *ddl)
 {
     TableName name = ddl->names.items[0];
@@ -79,7 +95,9 @@ Error *bind_create_view(Draft *draft, const Ddl *ddl)
     const Object *schema = NULL;
     const Object *old = NULL;
     TRY(define_view(draft, ddl, &view));
-    TRY(find_creation_schema(draft->lookup, name, &schema));
+    Persistence persistence = ddl->persistence;
+    TRY(find_persistence(draft, &view, &persistence));
+    TRY(draft_find_schema(draft, name, &persistence, &schema));
     if (ddl->replaces)
         TRY(lookup_name(draft->lookup, schema->id, name.name, &old));
     if (old && old->kind != OBJECT_VIEW)
@@ -92,5 +110,6 @@ Error *bind_create_view(Draft *draft, const Ddl *ddl)
     TRY(check_name_is_free(draft, OBJECT_TABLE, schema->id, name.name));
     TRY(draft_create(draft, OBJECT_VIEW, schema->id, name.name, draft->role, &object));
     object->view = view;
+    object->persistence = persistence;
     return NULL;
 }

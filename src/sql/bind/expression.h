@@ -64,6 +64,9 @@ SyntaxBinder *row_binder(const Syntax *syntax);
 bool is_session_value(const Syntax *call);
 SyntaxBinder bind_session_value;
 
+/* Makes a call that names a sequence by a literal refer to it by id. Leaves any other alone. */
+Error *bind_sequence_name(Binder *binder, const Syntax *syntax, const Expr **call);
+
 /* setting_call.c */
 bool is_setting_call(const Syntax *syntax);
 Error *bind_setting_call(Scope *scope, const Syntax *syntax, TermList arguments,

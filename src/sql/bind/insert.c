@@ -7,7 +7,8 @@ typedef struct Insert {
     Binder *binder;
     const Statement *statement;
     const TableDescriptor *table;
-    IndexList destinations; /* for each value of a row, a position in the table */
+    IndexList destinations;             /* for each value of a row, a position in the table */
+    const ColumnDescriptor *overridden; /* the first that is given a value, and may not be */
 } Insert;
 
 static const ColumnDescriptor *destination(const Insert *insert, size_t index)
@@ -47,17 +48,37 @@ static Error *check_width(const Insert *insert, TermList row)
     return NULL;
 }
 
+/* SEQUENCE-9 */
+static bool ignores_value(const Insert *insert, const ColumnDescriptor *column)
+{
+    return generation_is_identity(column->generation) &&
+           insert->statement->overriding == OVERRIDING_USER_VALUE;
+}
+
+static bool refuses_value(const Insert *insert, const ColumnDescriptor *column)
+{
+    return column->generation == GENERATED_STORED ||
+           (column->generation == GENERATED_ALWAYS &&
+            insert->statement->overriding == OVERRIDING_NOTHING);
+}
+
 /* Gives each value the exact type of its column. */
-static Error *assign_row(const Insert *insert, TermList row)
+static Error *assign_row(Insert *insert, TermList row)
 {
     TRY(check_width(insert, row));
-    for (size_t i = 0; i < row.count; i++)
-        TRY(assign_term(insert->binder, destination(insert, i), &row.items[i]));
+    for (size_t i = 0; i < row.count; i++) {
+        const ColumnDescriptor *column = destination(insert, i);
+        if (row.items[i].expr && !insert->overridden && refuses_value(insert, column))
+            insert->overridden = column;
+        TRY(assign_term(insert->binder, column, &row.items[i]));
+        if (ignores_value(insert, column))
+            row.items[i].expr = expr_constant(insert->binder->arena, column->type, NULL_VALUE);
+    }
     return NULL;
 }
 
 /* The rows of a plain VALUES list need not agree in type: each is assigned by itself. */
-static Error *bind_listed_rows(const Insert *insert, BoundSelect *source)
+static Error *bind_listed_rows(Insert *insert, BoundSelect *source)
 {
     Binder *binder = insert->binder;
     const Select *select = insert->statement->select;
@@ -85,7 +106,7 @@ static Error *bind_listed_rows(const Insert *insert, BoundSelect *source)
     return NULL;
 }
 
-static Error *bind_selected_rows(const Insert *insert, BoundSelect *source)
+static Error *bind_selected_rows(Insert *insert, BoundSelect *source)
 {
     TypeIdList wanted = {0};
     for (size_t i = 0; i < insert->destinations.count; i++)
@@ -108,7 +129,8 @@ static const Relation *complete_rows(const Insert *insert, const BoundSelect *so
     }
     ASSERT(source->output.count <= values.count);
     for (size_t i = 0; i < source->output.count; i++)
-        values.items[insert->destinations.items[i]] = source->output.items[i].expr;
+        if (!ignores_value(insert, destination(insert, i)))
+            values.items[insert->destinations.items[i]] = source->output.items[i].expr;
     return relation_project(binder, source->relation, values, names);
 }
 
@@ -132,13 +154,19 @@ Error *bind_insert(Binder *binder, const Statement *statement, BoundStatement *b
         TRY(bind_selected_rows(&insert, &source));
 
     const Relation *rows = complete_rows(&insert, &source);
+    Write write = {WRITE_INSERT, insert.table, .new_row = rows->columns};
+    write.new_row = project_generated(binder, insert.table, write.new_row, &rows);
+    Scope scope = {.binder = binder};
     const Relation *scan = NULL;
     TargetList returning = {0};
-    if (statement->returning.count > 0) {
-        Scope scope = {.binder = binder};
+    if (statement->returning.count > 0 || statement->on_conflict)
         TRY(bind_target_rows(&scope, statement, &scan, &(const Relation *){0}));
-        TRY(bind_returning(&scope, statement, &returning));
-    }
-    Write write = {WRITE_INSERT, insert.table, .new_row = rows->columns};
+    if (statement->on_conflict)
+        TRY(bind_on_conflict(&scope, statement->on_conflict, scan, &write, &rows));
+    TRY(bind_returning(&scope, statement, &returning));
+    if (insert.overridden)
+        return error_new(binder->arena, SQLSTATE_GENERATED_ALWAYS,
+                         "cannot insert a non-DEFAULT value into column \"%s\"",
+                         insert.overridden->name);
     return finish_write(binder, write, scan, rows, &returning, bound);
 }

@@ -1,5 +1,6 @@
 #include "sql/bind/relation_name.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "sql/catalog/privileges.h"
@@ -10,7 +11,9 @@ Error *find_schema(Lookup *lookup, const char *name, const Object **schema)
 {
     const Object *database = NULL;
     *schema = NULL;
-    if (is_among_words(name, "information_schema pg_catalog pg_temp pg_toast"))
+    if (strcmp(name, "pg_temp") == 0)
+        return lookup_temporary_schema(lookup, schema);
+    if (is_among_words(name, "information_schema pg_catalog pg_toast"))
         return error_unsupported(lookup->arena, "schema \"%s\"", name);
     TRY(lookup_database(lookup, &database));
     return lookup_name(lookup, database->id, name, schema);
@@ -39,16 +42,42 @@ static Error *check_database(Lookup *lookup, TableName name)
                      name.schema, name.name);
 }
 
+/* TEMP-1: the temporary schema comes first, unless the path gives it a place. */
+static Error *find_whole_path(Lookup *lookup, ObjectList *schemas)
+{
+    const Object *temporary = NULL;
+    ObjectList path = {0};
+    TRY(lookup_path(lookup, &path));
+    TRY(lookup_temporary_schema(lookup, &temporary));
+    EACH(schema, path)
+        temporary = *schema == temporary ? NULL : temporary;
+    if (temporary)
+        APPEND(lookup->arena, schemas, temporary);
+    EACH(schema, path)
+        APPEND(lookup->arena, schemas, *schema);
+    return NULL;
+}
+
+static Error *check_schema_is_own(const Lookup *lookup, const Object *schema)
+{
+    if (schema->persistence != PERSISTENCE_TEMPORARY ||
+        schema->id == lookup->identity->temporary_schema)
+        return NULL;
+    return error_new(lookup->arena, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                     "cannot access temporary tables of other sessions");
+}
+
 static Error *find_schemas_to_search(Lookup *lookup, TableName name, ObjectList *schemas)
 {
     TRY(check_database(lookup, name));
     if (!name.schema)
-        return lookup_path(lookup, schemas);
+        return find_whole_path(lookup, schemas);
     const Object *schema = NULL;
     TRY(find_schema(lookup, name.schema, &schema));
     if (!schema)
         return NULL;
     APPEND(lookup->arena, schemas, schema);
+    TRY(check_schema_is_own(lookup, schema));
     return check_privileges(lookup, lookup->identity->role, schema, PRIVILEGE_USAGE);
 }
 
@@ -65,6 +94,25 @@ Error *find_relation(Lookup *lookup, TableName name, FoundRelation *found)
     if (found->object->table && strcmp(found->object->name, name.name) != 0)
         found->index = table_find_index(found->object->table, name.name);
     found->kind = found->index ? OBJECT_INDEX : found->object->kind;
+    return NULL;
+}
+
+Error *find_beside_new(Lookup *lookup, TableName name, const Object *created, FoundRelation *found)
+{
+    ObjectList schemas = {0};
+    *found = (FoundRelation){0};
+    if (strcmp(name.name, created->name) != 0)
+        return NULL;
+    TRY(find_schemas_to_search(lookup, name, &schemas));
+    bool is_found = created->persistence == PERSISTENCE_TEMPORARY &&
+                    (!name.schema || strcmp(name.schema, "pg_temp") == 0);
+    const Object *earlier = NULL;
+    for (size_t i = 0; i < schemas.count && !is_found && !earlier; i++) {
+        is_found = schemas.items[i]->id == created->parent;
+        TRY(lookup_name(lookup, schemas.items[i]->id, name.name, &earlier));
+    }
+    if (is_found)
+        *found = (FoundRelation){.object = created, .kind = created->kind};
     return NULL;
 }
 
@@ -111,6 +159,7 @@ Error *find_creation_schema(Lookup *lookup, TableName name, const Object **schem
                              "no schema has been selected to create in");
         *schema = path.items[0];
     }
+    TRY(check_schema_is_own(lookup, *schema));
     return check_privileges(lookup, lookup->identity->role, *schema, PRIVILEGE_CREATE);
 }
 
@@ -132,5 +181,84 @@ Error *describe_relation(Lookup *lookup, const Object *relation, const char *nam
         qualifier_format(&text, schema->name);
     identifier_format(&text, name);
     *description = buffer_text(&text);
+    return NULL;
+}
+
+const char *clip_name(Arena *arena, const char *name, size_t size)
+{
+    Bytes clipped = bytes_of_text(name);
+    clipped.size = MIN(clipped.size, size);
+    while (clipped.size > 0 && (clipped.data[clipped.size] & 0xc0) == 0x80)
+        clipped.size--;
+    return bytes_to_text(arena, clipped);
+}
+
+static const char *after_blanks(const char *text)
+{
+    return text + strspn(text, " \t\n\r\f");
+}
+
+/* Returns what follows the identifier, or NULL if there is none. */
+static const char *read_identifier(const char *text, Buffer *name)
+{
+    if (*text != '"') {
+        size_t size = strcspn(text, ". \t\n\r\f");
+        for (size_t i = 0; i < size; i++)
+            buffer_append_byte(name, (uint8_t)tolower((unsigned char)text[i]));
+        return size > 0 ? text + size : NULL;
+    }
+    for (text++; *text; text++) {
+        if (*text == '"' && *++text != '"')
+            return text;
+        buffer_append_byte(name, (uint8_t)*text);
+    }
+    return NULL;
+}
+
+Error *relation_name_parse(Arena *arena, Bytes spelling, TableName *name)
+{
+    const char *whole = bytes_to_text(arena, spelling);
+    *name = (TableName){0};
+    for (const char *rest = whole; !name->database; rest++) {
+        Buffer part = {.arena = arena};
+        rest = read_identifier(after_blanks(rest), &part);
+        rest = rest ? after_blanks(rest) : NULL;
+        if (!rest || (*rest && *rest != '.'))
+            return error_new(arena, SQLSTATE_INVALID_NAME, "invalid name syntax");
+        *name = (TableName){name->schema, name->name,
+                            .name = clip_name(arena, buffer_text(&part), MAX_NAME_BYTES)};
+        if (!*rest)
+            return NULL;
+    }
+    return error_new(arena, SQLSTATE_SYNTAX_ERROR,
+                     "improper relation name (too many dotted names): %s", whole);
+}
+
+Error *find_owned_sequences(Lookup *lookup, ObjectId table, ObjectList *sequences)
+{
+    ObjectList dependents = {0};
+    TRY(lookup_dependents(lookup, table, &dependents));
+    *sequences = (ObjectList){0};
+    EACH(dependent, dependents)
+        if ((*dependent)->sequence.table == table)
+            APPEND(lookup->arena, sequences, *dependent);
+    return NULL;
+}
+
+Error *find_session_name(Lookup *lookup, const char *which, const char **name)
+{
+    const Identity *identity = lookup->identity;
+    const Object *object = NULL;
+    ObjectList path = {0};
+    if (is_among_words(which, "current_catalog current_database"))
+        TRY(lookup_database(lookup, &object));
+    else if (is_among_words(which, "current_role current_user user"))
+        TRY(lookup_role(lookup, identity->role, &object));
+    else if (is_among_words(which, "session_user"))
+        TRY(lookup_role(lookup, identity->session_user, &object));
+    else
+        TRY(lookup_path(lookup, &path));
+    object = path.count > 0 ? path.items[0] : object;
+    *name = object ? object->name : NULL;
     return NULL;
 }

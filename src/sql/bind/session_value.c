@@ -1,5 +1,8 @@
-/* CURRENT_USER and its kin, which are constants of one statement (NAME-4). */
+/* CURRENT_USER and its kin, which are constants of one statement (NAME-4), and sequences' names. */
 #include "sql/bind/expression.h"
+#include "sql/bind/relation_name.h"
+#include "sql/bind/tables.h"
+#include "sql/expr/function_session.h"
 
 bool is_session_value(const Syntax *call)
 {
@@ -8,31 +11,39 @@ bool is_session_value(const Syntax *call)
                                       "current_schema current_user session_user user");
 }
 
-/* NULL if the search path has no schema. */
-static Error *find_subject(Lookup *lookup, const char *name, const Object **object)
-{
-    const Identity *identity = lookup->identity;
-    if (is_among_words(name, "current_catalog current_database"))
-        return lookup_database(lookup, object);
-    if (is_among_words(name, "current_role current_user user"))
-        return lookup_role(lookup, identity->role, object);
-    if (is_among_words(name, "session_user"))
-        return lookup_role(lookup, identity->session_user, object);
-    ObjectList path = {0};
-    TRY(lookup_path(lookup, &path));
-    *object = path.count > 0 ? path.items[0] : NULL;
-    return NULL;
-}
-
+/* An expression that a descriptor keeps is evaluated by other sessions. */
 Error *bind_session_value(Scope *scope, const Syntax *syntax, const Expr **result)
 {
     const Binder *binder = scope->binder;
-    if (scope->is_default)
-        return error_at(syntax->position,
-                        error_unsupported(binder->arena, "%s in a default", syntax->text));
-    const Object *object = NULL;
-    TRY(find_subject(binder->lookup, syntax->text, &object));
+    if (scope->lone_expression) {
+        *result = expr_session_name(binder->arena, syntax->text);
+        return NULL;
+    }
+    const char *name = NULL;
+    TRY(find_session_name(binder->lookup, syntax->text, &name));
     *result = expr_constant(binder->arena, type_of(TYPE_TEXT),
-                            object ? (Value){.bytes = bytes_of_text(object->name)} : NULL_VALUE);
+                            name ? (Value){.bytes = bytes_of_text(name)} : NULL_VALUE);
+    return NULL;
+}
+
+/* SEQUENCE-4 */
+Error *bind_sequence_name(Binder *binder, const Syntax *syntax, const Expr **call)
+{
+    if ((*call)->kind != EXPR_CALL || !function_names_sequence((*call)->function))
+        return NULL;
+    const Syntax *literal = syntax->operands.items[0];
+    if (literal->kind != SYNTAX_STRING)
+        return NULL;
+    TableName name;
+    const Object *sequence = NULL;
+    TRY(error_at(literal->position,
+                 relation_name_parse(binder->arena, bytes_of_text(literal->text), &name)));
+    name.position = literal->position;
+    TRY(find_source(binder, name, &(ViewSource *){0}, &sequence));
+    if (sequence->kind != OBJECT_SEQUENCE)
+        return report_other_kind(binder->arena, sequence->name, OBJECT_SEQUENCE);
+    ExprList others = {.items = (*call)->arguments.items + 1,
+                       .count = (*call)->arguments.count - 1};
+    *call = expr_sequence_call(binder->arena, (*call)->function->name, sequence->id, others);
     return NULL;
 }

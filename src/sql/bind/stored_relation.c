@@ -4,6 +4,7 @@
 #include "sql/bind/relation_name.h"
 #include "sql/bind/select.h"
 #include "sql/bind/tables.h"
+#include "sql/expr/function_session.h"
 
 /* A view whose query is being bound in place of its name. */
 struct Expansion {
@@ -55,6 +56,12 @@ static Error *resolve_source(Binder *binder, TableName name, ViewSource **source
     return NULL;
 }
 
+Error *find_source(Binder *binder, TableName name, ViewSource **source, const Object **object)
+{
+    return binder->expansion ? recall_source(binder, name, source, object)
+                             : resolve_source(binder, name, source, object);
+}
+
 static Relation relation_of_columns(Binder *binder, RelationKind kind, const char *qualifier,
                                     ColumnDescriptorList columns)
 {
@@ -63,6 +70,20 @@ static Relation relation_of_columns(Binder *binder, RelationKind kind, const cha
         APPEND(binder->arena, &relation.columns,
                binder_add_column(binder, qualifier, column->name, column->type));
     return relation;
+}
+
+/* SEQUENCE-8: no value is logged ahead of its use. */
+static const Relation *read_sequence(Binder *binder, const char *qualifier, const Object *sequence)
+{
+    Arena *arena = binder->arena;
+    Relation state =
+        relation_of_columns(binder, RELATION_VALUES, qualifier, object_columns(sequence));
+    ExprList row = {0};
+    APPEND(arena, &row, expr_sequence_call(arena, "last_value_of", sequence->id, (ExprList){0}));
+    APPEND(arena, &row, expr_constant(arena, type_of(TYPE_BIGINT), (Value){.integer = 0}));
+    APPEND(arena, &row, expr_sequence_call(arena, "is_called_of", sequence->id, (ExprList){0}));
+    APPEND(arena, &state.rows, row);
+    return relation_new(binder, state);
 }
 
 static Error *parse_view(Binder *binder, const Object *view, const Statement **query)
@@ -149,8 +170,7 @@ Error *bind_stored_relation(Binder *binder, const FromItem *item, const Relation
                             NamedTable *named)
 {
     const Object *object = NULL;
-    TRY(binder->expansion ? recall_source(binder, item->table, &named->source, &object)
-                          : resolve_source(binder, item->table, &named->source, &object));
+    TRY(find_source(binder, item->table, &named->source, &object));
     ASSERT(object);
     const char *qualifier = item->alias ? item->alias : object->name;
     ColumnDescriptorList columns = object_columns(object);
@@ -161,6 +181,9 @@ Error *bind_stored_relation(Binder *binder, const FromItem *item, const Relation
     } else if (binder->defines_view) {
         *relation =
             relation_new(binder, relation_of_columns(binder, RELATION_VALUES, qualifier, columns));
+    } else if (object->kind == OBJECT_SEQUENCE) {
+        require_select(binder, item, object, (NamedValueList){0});
+        *relation = read_sequence(binder, qualifier, object);
     } else {
         /* Its own privileges are checked before those of what it reads. */
         require_select(binder, item, object, (NamedValueList){0});
@@ -177,6 +200,9 @@ Error *require_target(Binder *binder, TableName name, Privilege privilege,
 {
     const Object *object = NULL;
     TRY(require_readable(binder->lookup, name, &object));
+    if (object->kind == OBJECT_SEQUENCE)
+        return error_new(binder->arena, SQLSTATE_WRONG_OBJECT_TYPE, "cannot change sequence \"%s\"",
+                         object->name);
     if (!object->table)
         return error_at(name.position, error_unsupported(binder->arena, "writing to a view"));
     binder_require(binder, object, privilege);

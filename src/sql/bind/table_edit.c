@@ -59,6 +59,82 @@ Error *check_column_count(const Draft *draft, size_t count)
                   MAX_TABLE_COLUMNS);
 }
 
+NamedValueList columns_of_row(Arena *arena, const TableDescriptor *table)
+{
+    NamedValueList columns = {0};
+    for (uint32_t i = 0; i < table->columns.count; i++) {
+        const ColumnDescriptor *column = &table->columns.items[i];
+        if (!column->is_hidden)
+            APPEND(arena, &columns,
+                   {.name = column->name, .value = expr_column(arena, column->type, i)});
+    }
+    return columns;
+}
+
+Scope scope_of_row(Binder *binder, const char *table, NamedValueList columns)
+{
+    NamedTable named = {.name = table, .columns = columns};
+    Scope scope = {.binder = binder, .visible.columns = columns};
+    APPEND(binder->arena, &scope.visible.tables, arena_copy(binder->arena, &named, sizeof named));
+    return scope;
+}
+
+typedef struct Shift {
+    Arena *arena;
+    uint32_t first;
+    int amount;
+} Shift;
+
+static const Expr *shift_column(void *context, const Expr *expr)
+{
+    const Shift *shift = context;
+    if (expr->kind != EXPR_COLUMN || expr->index < shift->first)
+        return expr;
+    return expr_column(shift->arena, expr->type, (uint32_t)((int)expr->index + shift->amount));
+}
+
+const Expr *shift_columns(Arena *arena, const Expr *expr, uint32_t first, int shift)
+{
+    return expr ? expr_rewrite(arena, expr, shift_column, &(Shift){arena, first, shift}) : NULL;
+}
+
+static Error *check_assignable(const Draft *draft, const ColumnDescriptor *column, Term term)
+{
+    if (can_coerce(term_type(term), column->type.id, CAST_ASSIGNMENT))
+        return NULL;
+    return REFUSE(draft, SQLSTATE_DATATYPE_MISMATCH,
+                  "column \"%s\" is of type %s but default expression is of type %s", column->name,
+                  type_name(column->type.id), type_name(term_type(term)));
+}
+
+/* GENERATED-1 */
+Error *table_edit_set_generator(TableEdit *edit, const ColumnDefinition *definition)
+{
+    if (definition->generation != GENERATED_STORED)
+        return NULL;
+    Draft *draft = edit->draft;
+    TableDescriptor *table = edit->table;
+    Scope scope = scope_of_row(draft->binder, table->name, columns_of_row(draft->arena, table));
+    Term term = {0};
+    scope.lone_expression = "column generation expression";
+    TRY(bind_clause(&scope, "column generation expressions", definition->default_value, &term));
+    Bitset read = expr_columns(draft->arena, term.expr);
+    EACH_BIT(position, read)
+        if (table->columns.items[position].generation == GENERATED_STORED)
+            return FAIL_AT(draft, term.position, SQLSTATE_INVALID_OBJECT_DEFINITION,
+                           "cannot use generated column \"%s\" in column generation expression",
+                           table->columns.items[position].name);
+    if (term.expr->volatility != IMMUTABLE)
+        return REFUSE(draft, SQLSTATE_INVALID_OBJECT_DEFINITION,
+                      "generation expression is not immutable");
+    ColumnDescriptor *column =
+        (ColumnDescriptor *)table_find_column(table, bytes_of_text(definition->name));
+    TRY(check_assignable(draft, column, term));
+    TRY(coerce_exactly(draft->binder, &term, column->type, false));
+    column->generator = term.expr;
+    return NULL;
+}
+
 /* DDL-9. It is kept uncast, so that a change of the column's type starts from what was written. */
 Error *set_default(Draft *draft, ColumnDescriptor *column, const Syntax *syntax)
 {
@@ -69,10 +145,7 @@ Error *set_default(Draft *draft, ColumnDescriptor *column, const Syntax *syntax)
         .binder = draft->binder, .lone_expression = "DEFAULT expression", .is_default = true};
     Term term = {0};
     TRY(bind_clause(&scope, "DEFAULT expressions", syntax, &term));
-    if (!can_coerce(term_type(term), column->type.id, CAST_ASSIGNMENT))
-        return REFUSE(draft, SQLSTATE_DATATYPE_MISMATCH,
-                      "column \"%s\" is of type %s but default expression is of type %s",
-                      column->name, type_name(column->type.id), type_name(term_type(term)));
+    TRY(check_assignable(draft, column, term));
     if (term_type(term) == TYPE_UNKNOWN)
         TRY(coerce(draft->binder, &term, column->type.id));
     column->default_value = term.expr;
@@ -86,10 +159,14 @@ Error *table_edit_add_column(TableEdit *edit, const ColumnDefinition *definition
         .id = edit->table->next_column_id++,
         .name = definition->name,
         .type = definition->type,
+        .generation = definition->generation,
         .not_null = definition->not_null,
     };
     TRY(check_column_name(draft, column.name));
-    TRY(set_default(draft, &column, definition->default_value));
+    if (definition->is_serial || definition->sequence)
+        TRY(table_edit_add_sequence(edit, &column, definition->sequence));
+    else if (column.generation == GENERATED_NEVER)
+        TRY(set_default(draft, &column, definition->default_value));
     APPEND(draft->arena, &edit->table->columns, column);
     APPEND(draft->arena, &edit->values, column_default(draft->arena, &column));
     return check_column_count(draft, edit->table->columns.count);
@@ -112,6 +189,14 @@ void table_edit_drop_index(TableEdit *edit, const IndexDescriptor *index)
     REMOVE_AT(edit->table->indexes, position);
 }
 
+void table_edit_drop_constraints_on(TableEdit *edit, uint32_t column_id)
+{
+    ConstraintList *constraints = &edit->table->constraints;
+    for (size_t i = constraints->count; i-- > 0;)
+        if (list_has_index(constraints->items[i].columns, column_id))
+            REMOVE_AT(*constraints, i);
+}
+
 void table_edit_drop_column(TableEdit *edit, uint32_t position)
 {
     TableDescriptor *table = edit->table;
@@ -121,6 +206,11 @@ void table_edit_drop_column(TableEdit *edit, uint32_t position)
     EACH(index, table->indexes)
         EACH(key, index->keys)
             key->column -= key->column > position ? 1 : 0;
+    EACH(constraint, table->constraints)
+        constraint->condition =
+            shift_columns(edit->draft->arena, constraint->condition, position, -1);
+    EACH(column, table->columns)
+        column->generator = shift_columns(edit->draft->arena, column->generator, position, -1);
     REMOVE_AT(table->columns, position);
     REMOVE_AT(edit->values, position);
 }

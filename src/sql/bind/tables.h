@@ -11,6 +11,9 @@ Error *bind_stored_relation(Binder *binder, const FromItem *item, const Relation
 /* As binder_require, but within a view it is the view's owner who needs the privilege. */
 Requirement *require_of_reader(Binder *binder, const Object *object, Privilege privilege);
 
+/* What the name means, in a view too, which comes to depend on it. */
+Error *find_source(Binder *binder, TableName name, ViewSource **source, const Object **object);
+
 /* The table that a statement writes, for which it will need the privilege. */
 Error *require_target(Binder *binder, TableName name, Privilege privilege,
                       const TableDescriptor **table);

@@ -90,76 +90,74 @@ static Error *find_column(const Binder *binder, const TableDescriptor *table, Na
 }
 
 /* Assignments to subscripts build on each other, and the first on the column's old value. */
-static Error *assign_column(Change *change, uint32_t position, Assigned item, const Expr **assigned)
+static Error *assign_column(Scope *scope, const Relation *scan, uint32_t position, Assigned item,
+                            const Expr **assigned)
 {
-    const Binder *binder = change->scope.binder;
+    const Binder *binder = scope->binder;
     if (item.subscripts.count > 0) {
         const Expr *array =
-            *assigned ? *assigned : binder_column(binder, change->scan->columns.items[position]);
-        return bind_array_store(&change->scope, item.name, array, item.subscripts, item.value,
-                                assigned);
+            *assigned ? *assigned : binder_column(binder, scan->columns.items[position]);
+        return bind_array_store(scope, item.name, array, item.subscripts, item.value, assigned);
     }
-    TRY(assign_term(binder, &change->scan->table->columns.items[position], &item.value));
+    TRY(assign_term(binder, &scan->table->columns.items[position], &item.value));
     *assigned = item.value.expr;
     return NULL;
 }
 
-/* WRITE-2: gives each assigned column of the table its value in `assigned`. */
-static Error *bind_assignments(Change *change, const Statement *statement, const Expr **assigned)
+static bool takes_only_default(const ColumnDescriptor *column)
 {
-    const Binder *binder = change->scope.binder;
+    return column->generation == GENERATED_ALWAYS || column->generation == GENERATED_STORED;
+}
+
+/* WRITE-2, GENERATED-2, SEQUENCE-9 */
+Error *bind_assignments(Scope *scope, const Relation *scan, AssignmentList assignments,
+                        const Expr ***assigned)
+{
+    const Binder *binder = scope->binder;
+    const TableDescriptor *table = scan->table;
     TermList values = {0};
-    EACH(assignment, statement->assignments)
-        TRY(add_values(&change->scope, assignment, &values));
+    EACH(assignment, assignments)
+        TRY(add_values(scope, assignment, &values));
 
     ASSERT(values.items);
     Term *value = values.items;
     const char *repeated = NULL;
-    bool *is_replaced = NEW_ARRAY(binder->arena, bool, change->scan->columns.count);
-    EACH(assignment, statement->assignments) {
+    const char *overridden = NULL;
+    *assigned = NEW_ARRAY(binder->arena, const Expr *, table->columns.count);
+    bool *is_replaced = NEW_ARRAY(binder->arena, bool, table->columns.count);
+    EACH(assignment, assignments) {
         for (size_t i = 0; i < assignment->columns.count; i++) {
             Assigned item = {assignment->columns.items[i], assignment->subscripts.items[i],
                              *value++};
             uint32_t position = 0;
-            TRY(find_column(binder, change->scan->table, item.name, &position));
+            TRY(find_column(binder, table, item.name, &position));
             is_replaced[position] |= item.subscripts.count == 0;
-            if (assigned[position] && is_replaced[position] && !repeated)
+            if ((*assigned)[position] && is_replaced[position] && !repeated)
                 repeated = item.name.text;
-            TRY(assign_column(change, position, item, &assigned[position]));
+            if (item.value.expr && !overridden &&
+                takes_only_default(&table->columns.items[position]))
+                overridden = item.name.text;
+            TRY(assign_column(scope, scan, position, item, &(*assigned)[position]));
         }
     }
     if (repeated)
         return error_new(binder->arena, SQLSTATE_SYNTAX_ERROR,
                          "multiple assignments to same column \"%s\"", repeated);
-    return NULL;
-}
-
-/* Computes the assigned values beside all that the rows have, and returns the new row. */
-static ColumnList project_new_row(Change *change, const Expr *const *assigned)
-{
-    Binder *binder = change->scope.binder;
-    Projection projection = {0};
-    EACH(column, change->rows->columns)
-        projection_add(binder, &projection, binder_column(binder, *column), NULL);
-    ColumnList new_row = LIST_COPY(binder->arena, change->scan->columns);
-    for (size_t i = 0; i < new_row.count; i++) {
-        const char *name = change->scan->table->columns.items[i].name;
-        if (assigned[i])
-            new_row.items[i] = projection_add(binder, &projection, assigned[i], name);
-    }
-    change->rows = projection_finish(binder, &projection, change->rows);
-    return new_row;
+    return overridden ? error_new(binder->arena, SQLSTATE_GENERATED_ALWAYS,
+                                  "column \"%s\" can only be updated to DEFAULT", overridden)
+                      : NULL;
 }
 
 Error *bind_update(Binder *binder, const Statement *statement, BoundStatement *bound)
 {
     Change change = {.scope.binder = binder};
     TRY(bind_change(statement, &change));
-    const Expr **assigned = NEW_ARRAY(binder->arena, const Expr *, change.scan->columns.count);
-    TRY(bind_assignments(&change, statement, assigned));
+    const Expr **assigned = NULL;
+    TRY(bind_assignments(&change.scope, change.scan, statement->assignments, &assigned));
 
     Write write = {WRITE_UPDATE, change.scan->table, .may_repeat_rows = statement->from.count > 0};
     write.old_row = change.scan->columns;
-    write.new_row = project_new_row(&change, assigned);
+    write.new_row = project_values(binder, write.table, write.old_row, assigned, &change.rows);
+    write.new_row = project_generated(binder, write.table, write.new_row, &change.rows);
     return finish_write(binder, write, change.scan, change.rows, &change.returning, bound);
 }

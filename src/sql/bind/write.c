@@ -67,6 +67,36 @@ static const Expr *renew_column(void *context, const Expr *expr)
     return binder_column(renewal->binder, renewal->new_row.items[position]);
 }
 
+ColumnList project_values(Binder *binder, const TableDescriptor *table, ColumnList row,
+                          const Expr *const *values, const Relation **rows)
+{
+    Projection projection = {0};
+    EACH(column, (*rows)->columns)
+        projection_add(binder, &projection, binder_column(binder, *column), NULL);
+    row = LIST_COPY(binder->arena, row);
+    for (size_t i = 0; i < row.count; i++) {
+        if (values[i])
+            row.items[i] =
+                projection_add(binder, &projection, values[i], table->columns.items[i].name);
+    }
+    *rows = projection_finish(binder, &projection, *rows);
+    return row;
+}
+
+/* GENERATED-2 */
+ColumnList project_generated(Binder *binder, const TableDescriptor *table, ColumnList row,
+                             const Relation **rows)
+{
+    const Expr **values = NEW_ARRAY(binder->arena, const Expr *, row.count);
+    for (size_t i = 0; i < row.count; i++) {
+        const Expr *generator = table->columns.items[i].generator;
+        if (generator)
+            values[i] =
+                expr_rewrite(binder->arena, generator, renew_column, &(Renewal){binder, 0, row});
+    }
+    return project_values(binder, table, row, values, rows);
+}
+
 /* WRITE-7 */
 Error *finish_write(Binder *binder, Write write, const Relation *scan, const Relation *rows,
                     const TargetList *returning, BoundStatement *bound)

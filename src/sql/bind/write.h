@@ -21,3 +21,19 @@ Error *bind_returning(Scope *scope, const Statement *statement, TargetList *retu
 /* Makes the statement a write of `rows`. `scan` is NULL if no expression can read the target. */
 Error *finish_write(Binder *binder, Write write, const Relation *scan, const Relation *rows,
                     const TargetList *returning, BoundStatement *bound);
+
+/* Computes the values beside all that `*rows` has. Where one is NULL, `row` keeps its column. */
+ColumnList project_values(Binder *binder, const TableDescriptor *table, ColumnList row,
+                          const Expr *const *values, const Relation **rows);
+
+/* The same for the generated columns, which follow from the rest of the row. */
+ColumnList project_generated(Binder *binder, const TableDescriptor *table, ColumnList row,
+                             const Relation **rows);
+
+/* update.c. Gives each column of the table its new value, or NULL if it is not assigned. */
+Error *bind_assignments(Scope *scope, const Relation *scan, AssignmentList assignments,
+                        const Expr ***assigned);
+
+/* on_conflict.c. Adds the clause to an insert of `*rows`, whose target is the scope's `scan`. */
+Error *bind_on_conflict(Scope *scope, const OnConflict *clause, const Relation *scan, Write *write,
+                        const Relation **rows);

@@ -1,14 +1,15 @@
 /* What the catalog knows of a table. A descriptor never changes once it is shared. */
 #pragma once
 
-#include "proto/catalog.pb-c.h"
-#include "sql/expr/expr.h"
+#include "sql/catalog/constraint.h"
 
 typedef struct ColumnDescriptor {
     uint32_t id; /* within the table, never reused */
     const char *name;
     Type type;
     const Expr *default_value; /* as written, before any cast; or NULL */
+    const Expr *generator;     /* of a stored column, from positions in its row; else NULL */
+    Generation generation;
     bool not_null;
     bool is_hidden; /* the bigint that keys a table with no primary key; always last */
 } ColumnDescriptor;
@@ -25,6 +26,7 @@ typedef struct IndexDescriptor {
     uint32_t id; /* within the table, never reused */
     const char *name;
     bool is_unique;
+    bool nulls_not_distinct;
     bool is_constraint; /* made by PRIMARY KEY or UNIQUE, so it cannot be dropped by itself */
     Ordering keys;      /* as declared; `column` is a position in the table */
     BuildId build;      /* of a write-only index */
@@ -38,14 +40,25 @@ typedef struct TableDescriptor {
     ColumnDescriptorList columns;
     IndexDescriptorList indexes; /* the readable ones; the first is the primary index */
     IndexDescriptorList
-        write_only_indexes; /* being built: they may lack entries, and own no name */
+        write_only_indexes;     /* being built: they may lack entries, and own no name */
+    ConstraintList constraints; /* in order of name */
+    IndexList referrers;        /* the ids of the tables that have a foreign key to this one */
     uint32_t next_column_id;
     uint32_t next_index_id;
 } TableDescriptor;
 
-/* Both return NULL if there is none. No name finds a hidden column, or its index. */
+/* These return NULL if there is none. No name finds a hidden column, or its index. */
 const ColumnDescriptor *table_find_column(const TableDescriptor *table, Bytes name);
 const IndexDescriptor *table_find_index(const TableDescriptor *table, const char *name);
+
+const Constraint *table_find_constraint(const TableDescriptor *table, const char *name);
+
+/* The positions of the columns with these ids, all of which the table has. */
+IndexList table_positions(Arena *arena, const TableDescriptor *table, IndexList ids);
+
+/* The first unique index whose keys are exactly the columns at these positions, or NULL. */
+const IndexDescriptor *table_index_on(const TableDescriptor *table, IndexList positions);
+bool index_is_unique_on(const IndexDescriptor *index, IndexList positions);
 
 const IndexDescriptor *table_primary_index(const TableDescriptor *table);
 bool table_has_hidden_key(const TableDescriptor *table);
@@ -69,7 +82,8 @@ bool index_holds_column(const TableDescriptor *table, const IndexDescriptor *ind
 bool index_holds_columns(const TableDescriptor *table, const IndexDescriptor *index,
                          IndexList columns);
 
-/* A copy that its owner may change. It borrows only names and defaults. */
+/* A copy that its owner may change. It borrows only names, expressions and what a constraint holds.
+ */
 TableDescriptor *table_copy(Arena *arena, const TableDescriptor *table);
 
 /* These borrow what they are given. A malformed spec is XX001, or false. */

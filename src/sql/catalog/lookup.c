@@ -8,7 +8,7 @@ static const char default_search_path[] = "$user\0public\0";
 
 Identity identity_of(ObjectId user, ObjectId database)
 {
-    Identity identity = {database, user, user, user, {0}};
+    Identity identity = {database, user, user, .role = user};
     memcpy(identity.search_path, default_search_path, sizeof default_search_path);
     return identity;
 }
@@ -99,6 +99,13 @@ Error *lookup_role(Lookup *lookup, ObjectId id, const Object **role)
                      "the session's role has been dropped");
 }
 
+Error *lookup_temporary_schema(Lookup *lookup, const Object **schema)
+{
+    ObjectId id = lookup->identity->temporary_schema;
+    *schema = NULL;
+    return id == NO_OBJECT ? NULL : lookup_id(lookup, id, schema);
+}
+
 /* NAME-2 */
 static Error *find_path(Lookup *lookup)
 {
@@ -108,8 +115,11 @@ static Error *find_path(Lookup *lookup)
     TRY(lookup_authority(lookup, lookup->identity->role, &authority));
     for (const char *name = lookup->identity->search_path; *name; name += strlen(name) + 1) {
         const Object *schema = NULL;
-        TRY(lookup_name(lookup, database->id,
-                        strcmp(name, "$user") == 0 ? authority->role->name : name, &schema));
+        if (strcmp(name, "pg_temp") == 0)
+            TRY(lookup_temporary_schema(lookup, &schema));
+        else
+            TRY(lookup_name(lookup, database->id,
+                            strcmp(name, "$user") == 0 ? authority->role->name : name, &schema));
         if (schema && privileges_held(authority, schema) & PRIVILEGE_USAGE)
             APPEND(lookup->arena, &lookup->path, schema);
     }

@@ -30,8 +30,9 @@ enum {
 typedef struct Identity {
     ObjectId database;
     ObjectId login_user;
-    ObjectId session_user;               /* the same, until SET SESSION AUTHORIZATION */
-    ObjectId role;                       /* the same, until SET ROLE */
+    ObjectId session_user;     /* the same, until SET SESSION AUTHORIZATION */
+    ObjectId role;             /* the same, until SET ROLE */
+    ObjectId temporary_schema; /* NO_OBJECT until the session creates something temporary */
     char search_path[SEARCH_PATH_BYTES]; /* each name ends with a zero; an empty one ends them */
 } Identity;
 
@@ -67,6 +68,9 @@ Error *lookup_dependents(Lookup *lookup, ObjectId id, ObjectList *dependents);
 /* The session's own. 3D000 and 42704 if they have been dropped. */
 Error *lookup_database(Lookup *lookup, const Object **database);
 Error *lookup_role(Lookup *lookup, ObjectId id, const Object **role);
+
+/* NULL if the session has none. */
+Error *lookup_temporary_schema(Lookup *lookup, const Object **schema);
 
 /* The schemas of the search path that exist, and that the current role may use. */
 Error *lookup_path(Lookup *lookup, ObjectList *schemas);

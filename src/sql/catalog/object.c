@@ -1,5 +1,7 @@
 #include "sql/catalog/object.h"
 
+#include "sql/expr/function_session.h"
+
 Privileges privileges_of_kind(ObjectKind kind)
 {
     switch (kind) {
@@ -11,6 +13,8 @@ Privileges privileges_of_kind(ObjectKind kind)
     case OBJECT_VIEW:
         return PRIVILEGE_SELECT | PRIVILEGE_INSERT | PRIVILEGE_UPDATE | PRIVILEGE_DELETE |
                PRIVILEGE_TRUNCATE | PRIVILEGE_REFERENCES | PRIVILEGE_TRIGGER;
+    case OBJECT_SEQUENCE:
+        return PRIVILEGE_SELECT | PRIVILEGE_UPDATE | PRIVILEGE_USAGE;
     default:
         return 0;
     }
@@ -70,7 +74,21 @@ Object *object_next_version(Arena *arena, const Object *object)
 
 ColumnDescriptorList object_columns(const Object *object)
 {
+    static const ColumnDescriptor of_sequence[] = {
+        {.id = 0, .name = "last_value", .type.id = TYPE_BIGINT, .not_null = true},
+        {.id = 1, .name = "log_cnt", .type.id = TYPE_BIGINT, .not_null = true},
+        {.id = 2, .name = "is_called", .type.id = TYPE_BOOLEAN, .not_null = true},
+    };
+    if (object->kind == OBJECT_SEQUENCE)
+        return (ColumnDescriptorList){.items = (ColumnDescriptor *)of_sequence,
+                                      .count = COUNT_OF(of_sequence)};
     return object->table ? object->table->columns : object->view.columns;
+}
+
+const ColumnDescriptor *object_find_column(const Object *object, const char *name)
+{
+    return table_find_column(&(TableDescriptor){.columns = object_columns(object)},
+                             bytes_of_text(name));
 }
 
 TextList object_names(Arena *arena, const Object *object)
@@ -90,6 +108,17 @@ static void add_reference(Arena *arena, ObjectIdList *ids, ObjectId id)
         APPEND(arena, ids, id);
 }
 
+static void add_table_references(Arena *arena, ObjectIdList *ids, const TableDescriptor *table)
+{
+    EACH(column, table->columns)
+        expr_add_sequences(arena, column->default_value, ids);
+    EACH(constraint, table->constraints) {
+        expr_add_sequences(arena, constraint->condition, ids);
+        if (constraint->referenced_table != table->id)
+            add_reference(arena, ids, constraint->referenced_table);
+    }
+}
+
 ObjectIdList object_references(Arena *arena, const Object *object)
 {
     ObjectIdList ids = {0};
@@ -99,6 +128,9 @@ ObjectIdList object_references(Arena *arena, const Object *object)
         add_reference(arena, &ids, grant->grantee);
         add_reference(arena, &ids, grant->grantor);
     }
+    add_reference(arena, &ids, object->sequence.table);
+    if (object->table)
+        add_table_references(arena, &ids, object->table);
     EACH(source, object->view.sources)
         add_reference(arena, &ids, source->id);
     EACH(membership, object->memberships)

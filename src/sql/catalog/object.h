@@ -1,5 +1,4 @@
-/* The descriptors of databases, schemas, tables, views and roles. None changes once it is shared.
- */
+/* The descriptors of databases, schemas, relations and roles. None changes once it is shared. */
 #pragma once
 
 #include "sql/catalog/descriptor.h"
@@ -81,6 +80,21 @@ typedef struct ViewDefinition {
     LIST(ViewSource) sources;
 } ViewDefinition;
 
+typedef struct SequenceDefinition {
+    TypeId type;
+    int64_t increment;
+    int64_t minimum;
+    int64_t maximum;
+    int64_t start;
+    int64_t cache;
+    bool cycles;
+    ObjectId state_id; /* names its counter. A restart takes a new one, so a rollback undoes it */
+    int64_t first;     /* the value that a new counter gives first */
+    ObjectId table;    /* which owns it, or NO_OBJECT */
+    uint32_t column;   /* of that table, by id */
+    bool is_identity;
+} SequenceDefinition;
+
 typedef struct Object {
     ObjectKind kind;
     ObjectId id;
@@ -92,7 +106,9 @@ typedef struct Object {
 
     TableDescriptor *table; /* with the same id and name */
     ViewDefinition view;
-    uint32_t attributes; /* of a role: a mask of RoleAttribute */
+    SequenceDefinition sequence;
+    Persistence persistence; /* of a relation or a schema */
+    uint32_t attributes;     /* of a role: a mask of RoleAttribute */
     LIST(Membership) memberships;
 } Object;
 
@@ -116,8 +132,11 @@ ObjectList initial_objects(Arena *arena);
 Object *object_copy(Arena *arena, const Object *object);
 Object *object_next_version(Arena *arena, const Object *object);
 
-/* Of a table or a view. */
+/* Of a table, a view or a sequence. */
 ColumnDescriptorList object_columns(const Object *object);
+
+/* NULL if there is none. */
+const ColumnDescriptor *object_find_column(const Object *object, const char *name);
 
 /* The names that it takes among its parent's children: its own, and its indexes'. */
 TextList object_names(Arena *arena, const Object *object);

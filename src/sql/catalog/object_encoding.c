@@ -54,6 +54,44 @@ static bool decode_view(Arena *arena, const ObjectSpec *spec, ViewDefinition *vi
     return true;
 }
 
+static SequenceSpec *sequence_to_spec(Arena *arena, const SequenceDefinition *sequence)
+{
+    SequenceSpec *spec = NEW_MESSAGE(arena, sequence_spec);
+    spec->type = sequence->type;
+    spec->increment = sequence->increment;
+    spec->minimum = sequence->minimum;
+    spec->maximum = sequence->maximum;
+    spec->start = sequence->start;
+    spec->cache = sequence->cache;
+    spec->cycles = sequence->cycles;
+    spec->state_id = sequence->state_id;
+    spec->first = sequence->first;
+    spec->table = sequence->table;
+    spec->column = sequence->column;
+    spec->is_identity = sequence->is_identity;
+    return spec;
+}
+
+static bool decode_sequence(const SequenceSpec *spec, SequenceDefinition *sequence)
+{
+    *sequence = (SequenceDefinition){
+        .type = spec->type,
+        .increment = spec->increment,
+        .minimum = spec->minimum,
+        .maximum = spec->maximum,
+        .start = spec->start,
+        .cache = spec->cache,
+        .cycles = spec->cycles,
+        .state_id = spec->state_id,
+        .first = spec->first,
+        .table = spec->table,
+        .column = spec->column,
+        .is_identity = spec->is_identity,
+    };
+    return spec->type >= TYPE_SMALLINT && spec->type <= TYPE_BIGINT && spec->increment != 0 &&
+           spec->cache > 0;
+}
+
 Bytes object_encode(Arena *arena, const Object *object)
 {
     ObjectSpec *spec = NEW_MESSAGE(arena, object_spec);
@@ -63,6 +101,7 @@ Bytes object_encode(Arena *arena, const Object *object)
     spec->parent = object->parent;
     spec->name = (char *)object->name;
     spec->owner = object->owner;
+    spec->persistence = object->persistence;
     spec->attributes = object->attributes;
     EACH(grant, object->grants) {
         GrantSpec *grant_spec = NEW_MESSAGE(arena, grant_spec);
@@ -82,6 +121,8 @@ Bytes object_encode(Arena *arena, const Object *object)
         spec->table = table_to_spec(arena, object->table);
     if (object->kind == OBJECT_VIEW)
         encode_view(arena, &object->view, spec);
+    if (object->kind == OBJECT_SEQUENCE)
+        spec->sequence = sequence_to_spec(arena, &object->sequence);
     return message_pack(arena, &spec->base);
 }
 
@@ -93,6 +134,7 @@ static bool decode_object(Arena *arena, const ObjectSpec *spec, Object *object)
                        spec->parent,
                        spec->name,
                        spec->owner,
+                       .persistence = spec->persistence,
                        .attributes = spec->attributes};
     for (size_t i = 0; i < spec->n_grants; i++) {
         const GrantSpec *grant = spec->grants[i];
@@ -106,6 +148,8 @@ static bool decode_object(Arena *arena, const ObjectSpec *spec, Object *object)
         return spec->table && !table_from_spec(arena, spec->table, &object->table);
     if (spec->kind == OBJECT_VIEW)
         return decode_view(arena, spec, &object->view);
+    if (spec->kind == OBJECT_SEQUENCE)
+        return spec->sequence && decode_sequence(spec->sequence, &object->sequence);
     return spec->kind < OBJECT_INDEX && spec->id != NO_OBJECT;
 }
 

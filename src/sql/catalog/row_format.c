@@ -48,10 +48,10 @@ void row_encode_key_columns(Buffer *out, Ordering columns, const Batch *rows, si
 }
 
 /* ROW-5: rows that a unique index forbids together get the same key, so the store finds them. */
-static bool is_identified_by_keys(const IndexDescriptor *index, const Batch *rows, size_t row)
+bool row_is_identified_by_keys(const IndexDescriptor *index, const Batch *rows, size_t row)
 {
     EACH(key, index->keys) {
-        if (rows->columns[key->column].nulls[row])
+        if (rows->columns[key->column].nulls[row] && !index->nulls_not_distinct)
             return false;
     }
     return index->is_unique;
@@ -61,7 +61,7 @@ static bool is_identified_by_keys(const IndexDescriptor *index, const Batch *row
 Error *row_encode_key(Buffer *out, const RowFormat *format, const Batch *rows, size_t row)
 {
     const IndexDescriptor *index = format->index;
-    Ordering columns = is_identified_by_keys(index, rows, row) ? index->keys : format->full_key;
+    Ordering columns = row_is_identified_by_keys(index, rows, row) ? index->keys : format->full_key;
     size_t start = out->size;
     buffer_append(out, format->prefix);
     row_encode_key_columns(out, columns, rows, row);

@@ -25,6 +25,9 @@ IndexList table_key_columns(Arena *arena, const TableDescriptor *table);
 
 RowFormat row_format_of(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index);
 
+/* Whether the index lets no other row have the values that this one has in its keys. */
+bool row_is_identified_by_keys(const IndexDescriptor *index, const Batch *rows, size_t row);
+
 /* Both append to `out`, and read the index's columns at their positions in the table. */
 Error *row_encode_key(Buffer *out, const RowFormat *format, const Batch *rows, size_t row);
 void row_encode_value(Buffer *out, const RowFormat *format, const Batch *rows, size_t row);

@@ -5,11 +5,15 @@
 #include "runtime/runtime.h"
 #include "sql/types/conventions.h"
 
+/* Defined in function_session.h. */
+typedef struct SessionCalls SessionCalls;
+
 typedef struct EvaluationContext {
     Conventions conventions;
     int64_t transaction_start; /* these two are timestamptz values, by the gateway's clock */
     int64_t statement_start;
-    Runtime *runtime; /* of the node that evaluates */
+    Runtime *runtime;            /* of the node that evaluates */
+    const SessionCalls *session; /* NULL on any node but the gateway */
 } EvaluationContext;
 
 /* The default conventions and nothing else, for work that belongs to no session. */

@@ -25,9 +25,10 @@ typedef struct Function {
     TypeId result;
     Kernel *kernel;
     Volatility volatility;
-    bool takes_nulls; /* otherwise it is strict: a null argument gives null */
-    bool is_variadic; /* the last parameter stands for one or more */
-    bool is_internal; /* SQL cannot call it by its name */
+    bool takes_nulls;   /* otherwise it is strict: a null argument gives null */
+    bool is_variadic;   /* the last parameter stands for one or more */
+    bool needs_session; /* so it runs only on the gateway */
+    bool is_internal;   /* SQL cannot call it by its name */
 } Function;
 
 typedef LIST(const Function *) FunctionList;

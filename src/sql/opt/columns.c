@@ -23,6 +23,8 @@ Bitset columns_with_expressions(Arena *arena, Bitset set, ExprList expressions)
 
 Bitset columns_with_write(Arena *arena, Bitset set, const Write *write)
 {
+    set = columns_with_list(arena, columns_with_list(arena, set, write->proposed_row),
+                            write->conditions);
     return columns_with_list(arena, columns_with_list(arena, set, write->old_row), write->new_row);
 }
 

@@ -223,6 +223,24 @@ typedef struct Assignment {
     Position row_position;
 } Assignment;
 
+typedef LIST(Assignment) AssignmentList;
+
+/* DO UPDATE if it has `assignments`, and else DO NOTHING. */
+typedef struct OnConflict {
+    const char *constraint; /* or NULL */
+    SyntaxList keys;        /* of the index to infer, which are columns in any that can be found */
+    const Syntax *key_condition;
+    Position position; /* of either target */
+    AssignmentList assignments;
+    const Syntax *where;
+} OnConflict;
+
+typedef enum Overriding {
+    OVERRIDING_NOTHING,
+    OVERRIDING_SYSTEM_VALUE,
+    OVERRIDING_USER_VALUE,
+} Overriding;
+
 typedef enum TransactionMode {
     MODE_READ_COMMITTED,
     MODE_READ_UNCOMMITTED,
@@ -294,7 +312,9 @@ typedef struct Statement {
     TableName table;
     const char *alias; /* of the table that is written, or NULL */
     NameList insert_columns;
-    LIST(Assignment) assignments;
+    Overriding overriding;
+    const OnConflict *on_conflict; /* or NULL */
+    AssignmentList assignments;
     FromList from;
     const Syntax *where;
     SelectItemList returning;

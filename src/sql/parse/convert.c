@@ -16,8 +16,6 @@ static const struct {
     {NODE_KIND(COMMENT_STMT), "COMMENT"},
     {NODE_KIND(COPY_STMT), "COPY"},
     {NODE_KIND(CREATE_FUNCTION_STMT), "CREATE FUNCTION"},
-    {NODE_KIND(CREATE_SEQ_STMT), "CREATE SEQUENCE"},
-    {NODE_KIND(CREATE_TABLE_AS_STMT), "creating a relation from a query"},
     {NODE_KIND(CREATE_TRIG_STMT), "CREATE TRIGGER"},
     {NODE_KIND(CURRENT_OF_EXPR), "WHERE CURRENT OF"},
     {NODE_KIND(DECLARE_CURSOR_STMT), "DECLARE CURSOR"},
@@ -29,7 +27,6 @@ static const struct {
     {NODE_KIND(RANGE_TABLE_SAMPLE), "TABLESAMPLE"},
     {NODE_KIND(REASSIGN_OWNED_STMT), "REASSIGN OWNED"},
     {NODE_KIND(REINDEX_STMT), "REINDEX"},
-    {NODE_KIND(TABLE_LIKE_CLAUSE), "CREATE TABLE with LIKE"},
     {NODE_KIND(XML_EXPR), "XML"},
     {NODE_KIND(XML_SERIALIZE), "XML"},
 };
@@ -101,9 +98,7 @@ Error *convert_table_name(const Converter *converter, const PgQuery__RangeVar *r
     table->schema = convert_optional_name(converter, range->schemaname);
     table->name = arena_copy_text(converter->arena, range->relname);
     table->database = convert_optional_name(converter, range->catalogname);
-    TRY(refuse_if(converter, !range->inh, "ONLY"));
-    TRY(refuse_if(converter, *range->relpersistence == 't', "a temporary table"));
-    return refuse_if(converter, *range->relpersistence == 'u', "an unlogged table");
+    return NULL; /* no table inherits, so ONLY changes nothing */
 }
 
 Direction convert_direction(PgQuery__SortByDir order, PgQuery__SortByNulls nulls)

@@ -106,6 +106,9 @@ Error *convert_set_transaction(const Converter *converter, const PgQuery__Variab
 Error *convert_set(Converter *converter, const PgQuery__VariableSetStmt *set, Statement *statement);
 Error *convert_session_statement(Converter *converter, const ParseNode *node, Statement *statement);
 
+/* Whether the query is a SELECT INTO, which is DDL. */
+bool selects_into(const ParseNode *query);
+
 /* Refuses a statement that is no DDL either. */
 Error *convert_explain(Converter *converter, const PgQuery__ExplainStmt *node,
                        Statement *statement);

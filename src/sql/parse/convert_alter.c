@@ -11,6 +11,11 @@ static const PgQuery__AlterTableType actions[] = {
     [ALTER_DROP_DEFAULT] = ACTION(ColumnDefault),
     [ALTER_SET_NOT_NULL] = ACTION(SetNotNull),
     [ALTER_DROP_NOT_NULL] = ACTION(DropNotNull),
+    [ALTER_ADD_IDENTITY] = ACTION(AddIdentity),
+    [ALTER_SET_IDENTITY] = ACTION(SetIdentity),
+    [ALTER_DROP_IDENTITY] = ACTION(DropIdentity),
+    [ALTER_DROP_EXPRESSION] = ACTION(DropExpression),
+    [ALTER_VALIDATE_CONSTRAINT] = ACTION(ValidateConstraint),
     [ALTER_ADD_CONSTRAINT] = ACTION(AddConstraint),
     [ALTER_DROP_CONSTRAINT] = ACTION(DropConstraint),
     [ALTER_SET_OWNER] = ACTION(ChangeOwner),
@@ -44,7 +49,7 @@ static Error *convert_alteration(Converter *converter, const PgQuery__AlterTable
     alteration->cascades = is_cascade(command->behavior);
     alteration->owner = convert_role_name(converter, command->newowner);
     const char *name = convert_optional_name(converter, command->name);
-    if (alteration->kind == ALTER_DROP_CONSTRAINT)
+    if (alteration->kind == ALTER_DROP_CONSTRAINT || alteration->kind == ALTER_VALIDATE_CONSTRAINT)
         alteration->constraint = name;
     else
         alteration->column.name = name;
@@ -52,15 +57,19 @@ static Error *convert_alteration(Converter *converter, const PgQuery__AlterTable
     switch (alteration->kind) {
     case ALTER_ADD_COLUMN:
         return convert_column_definition(converter, command->def->column_def, table,
-                                         &alteration->column, &alteration->constraints);
+                                         &alteration->column, &alteration->additions);
     case ALTER_SET_TYPE:
         return convert_new_type(converter, command->def->column_def, alteration);
     case ALTER_SET_DEFAULT:
         alteration->kind = command->def ? ALTER_SET_DEFAULT : ALTER_DROP_DEFAULT;
         return convert_expression(converter, command->def, &alteration->column.default_value);
+    case ALTER_ADD_IDENTITY:
+        return convert_identity(converter, command->def->constraint, &alteration->column);
+    case ALTER_SET_IDENTITY:
+        return convert_identity_changes(converter, command->def->list, &alteration->column);
     case ALTER_ADD_CONSTRAINT:
         return convert_table_constraint(converter, command->def->constraint,
-                                        &alteration->constraints);
+                                        &alteration->additions);
     default:
         return NULL;
     }

@@ -3,113 +3,30 @@
 
 #include "sql/parse/convert_ddl.h"
 
-#define CONSTRAINT_KIND(kind) PG_QUERY__CONSTR_TYPE__CONSTR_##kind
-
-static const char *const unsupported_constraints[] = {
-    [CONSTRAINT_KIND(IDENTITY)] = "an identity column",
-    [CONSTRAINT_KIND(GENERATED)] = "a generated column",
-    [CONSTRAINT_KIND(CHECK)] = "CHECK",
-    [CONSTRAINT_KIND(EXCLUSION)] = "EXCLUDE",
-    [CONSTRAINT_KIND(FOREIGN)] = "a foreign key",
-    [CONSTRAINT_KIND(ATTR_DEFERRABLE)] = "DEFERRABLE",
-    [CONSTRAINT_KIND(ATTR_NOT_DEFERRABLE)] = "NOT DEFERRABLE",
-    [CONSTRAINT_KIND(ATTR_DEFERRED)] = "INITIALLY DEFERRED",
-    [CONSTRAINT_KIND(ATTR_IMMEDIATE)] = "INITIALLY IMMEDIATE",
-};
-
-static Error *refuse_constraint_clauses(const Converter *converter,
-                                        const PgQuery__Constraint *constraint)
-{
-    const char *unsupported = unsupported_constraints[constraint->contype];
-    TRY(refuse_if(converter, unsupported, unsupported));
-    TRY(refuse_if(converter, constraint->deferrable || constraint->initdeferred, "DEFERRABLE"));
-    TRY(refuse_if(converter, constraint->nulls_not_distinct, "NULLS NOT DISTINCT"));
-    TRY(refuse_if(converter, constraint->n_including > 0, "INCLUDE"));
-    TRY(refuse_if(converter, constraint->n_options > 0, "a storage parameter"));
-    TRY(refuse_if(converter, *constraint->indexname, "USING INDEX"));
-    return refuse_if(converter, *constraint->indexspace, "TABLESPACE");
-}
-
-/* `column` is the one that the constraint is written on, or NULL in the table form. */
-static Error *convert_key(Converter *converter, const PgQuery__Constraint *constraint,
-                          const char *column, IndexDefinitionList *constraints)
-{
-    Position position = position_of(constraint->location);
-    TRY(error_at(position, refuse_constraint_clauses(converter, constraint)));
-    IndexDefinition index = {
-        .name = convert_optional_name(converter, constraint->conname),
-        .is_primary = constraint->contype == CONSTRAINT_KIND(PRIMARY),
-        .is_unique = true,
-        .position = position,
-    };
-    if (column)
-        APPEND(converter->arena, &index.columns, {.name = column});
-    for (size_t i = 0; i < constraint->n_keys; i++)
-        APPEND(converter->arena, &index.columns,
-               {.name = convert_name(converter, constraint->keys[i])});
-    APPEND(converter->arena, constraints, index);
-    return NULL;
-}
-
-Error *convert_table_constraint(Converter *converter, const PgQuery__Constraint *constraint,
-                                IndexDefinitionList *constraints)
-{
-    return convert_key(converter, constraint, NULL, constraints);
-}
-
-static Error *convert_column_constraints(Converter *converter, const PgQuery__ColumnDef *source,
-                                         const char *table, ColumnDefinition *column,
-                                         IndexDefinitionList *constraints)
-{
-    bool is_declared_nullable = false;
-    for (size_t i = 0; i < source->n_constraints; i++) {
-        const PgQuery__Constraint *constraint = source->constraints[i]->constraint;
-        const char *fault = NULL;
-        if (constraint->contype == CONSTRAINT_KIND(NULL))
-            is_declared_nullable = true;
-        else if (constraint->contype == CONSTRAINT_KIND(NOTNULL))
-            column->not_null = true;
-        else if (constraint->contype != CONSTRAINT_KIND(DEFAULT))
-            TRY(convert_key(converter, constraint, column->name, constraints));
-        else if (column->default_value)
-            fault = "multiple default values specified";
-        else
-            TRY(convert_expression(converter, constraint->raw_expr, &column->default_value));
-
-        if (is_declared_nullable && column->not_null)
-            fault = "conflicting NULL/NOT NULL declarations";
-        if (fault)
-            return error_at(position_of(constraint->location),
-                            error_new(converter->arena, SQLSTATE_SYNTAX_ERROR,
-                                      "%s for column \"%s\" of table \"%s\"", fault, column->name,
-                                      table));
-    }
-    return NULL;
-}
-
-Error *convert_column_definition(Converter *converter, const PgQuery__ColumnDef *source,
-                                 const char *table, ColumnDefinition *column,
-                                 IndexDefinitionList *constraints)
-{
-    TRY(refuse_if(converter, *source->compression, "COMPRESSION"));
-    TRY(refuse_if(converter, source->n_fdwoptions > 0, "OPTIONS"));
-    *column = (ColumnDefinition){.name = arena_copy_text(converter->arena, source->colname)};
-    TRY(convert_type(converter, source->type_name, &column->type));
-    TRY(convert_column_collation(converter, source->coll_clause, column->type));
-    return convert_column_constraints(converter, source, table, column, constraints);
-}
-
 static Error *convert_table_element(Converter *converter, const ParseNode *node, Ddl *ddl)
 {
     if (node->node_case == NODE_KIND(CONSTRAINT))
-        return convert_table_constraint(converter, node->constraint, &ddl->indexes);
-    if (node->node_case != NODE_KIND(COLUMN_DEF))
-        return refuse_node(converter, node);
-    ColumnDefinition column;
-    TRY(convert_column_definition(converter, node->column_def, ddl->names.items[0].name, &column,
-                                  &ddl->indexes));
-    APPEND(converter->arena, &ddl->columns, column);
-    return NULL;
+        return convert_table_constraint(converter, node->constraint, &ddl->additions);
+    APPEND(converter->arena, &ddl->columns, {0});
+    ColumnDefinition *column = &LAST(ddl->columns);
+    if (node->node_case == NODE_KIND(COLUMN_DEF))
+        return convert_column_definition(converter, node->column_def, ddl->names.items[0].name,
+                                         column, &ddl->additions);
+    ASSERT(node->node_case == NODE_KIND(TABLE_LIKE_CLAUSE));
+    column->like_options = node->table_like_clause->options;
+    return convert_table_name(converter, node->table_like_clause->relation, &column->like);
+}
+
+static Error *check_on_commit(const Converter *converter, PgQuery__OnCommitAction action,
+                              const Ddl *ddl)
+{
+    if (action == PG_QUERY__ON_COMMIT_ACTION__ONCOMMIT_NOOP)
+        return NULL;
+    if (ddl->persistence != PERSISTENCE_TEMPORARY)
+        return error_new(converter->arena, SQLSTATE_INVALID_TABLE_DEFINITION,
+                         "ON COMMIT can only be used on temporary tables");
+    return refuse_if(converter, action != PG_QUERY__ON_COMMIT_ACTION__ONCOMMIT_PRESERVE_ROWS,
+                     "ON COMMIT with DROP or DELETE ROWS");
 }
 
 Error *convert_create_table(Converter *converter, const ParseNode *node, Ddl *ddl)
@@ -121,13 +38,64 @@ Error *convert_create_table(Converter *converter, const ParseNode *node, Ddl *dd
     TRY(refuse_if(converter, create->n_inh_relations > 0, "INHERITS"));
     TRY(refuse_if(converter, create->of_typename, "a typed table"));
     TRY(refuse_if(converter, create->n_options > 0, "a storage parameter"));
-    TRY(refuse_if(converter, create->oncommit != PG_QUERY__ON_COMMIT_ACTION__ONCOMMIT_NOOP,
-                  "ON COMMIT"));
+    TRY(check_on_commit(converter, create->oncommit, ddl));
     TRY(refuse_if(converter, *create->tablespacename, "TABLESPACE"));
     TRY(refuse_if(converter, *create->access_method, "a table access method"));
     for (size_t i = 0; i < create->n_table_elts; i++)
         TRY(convert_table_element(converter, create->table_elts[i], ddl));
     return NULL;
+}
+
+static Error *convert_into(Converter *converter, const PgQuery__IntoClause *into,
+                           const ParseNode *query, Ddl *ddl)
+{
+    ddl->kind = DDL_CREATE_TABLE_AS;
+    ddl->object = OBJECT_TABLE;
+    ddl->has_no_data = into->skip_data;
+    ddl->column_names = convert_names(converter, into->col_names, into->n_col_names);
+    TRY(add_relation_name(converter, into->rel, ddl));
+    TRY(refuse_if(converter, into->n_options > 0, "a storage parameter"));
+    TRY(check_on_commit(converter, into->on_commit, ddl));
+    TRY(refuse_if(converter, *into->table_space_name, "TABLESPACE"));
+    TRY(refuse_if(converter, *into->access_method, "a table access method"));
+    TRY(refuse_if(converter, query->node_case != NODE_KIND(SELECT_STMT),
+                  "CREATE TABLE AS EXECUTE"));
+    return convert_select(converter, query, &ddl->select);
+}
+
+Error *convert_create_table_as(Converter *converter, const ParseNode *node, Ddl *ddl)
+{
+    const PgQuery__CreateTableAsStmt *create = node->create_table_as_stmt;
+    ddl->tag = "CREATE TABLE AS";
+    ddl->is_conditional = create->if_not_exists;
+    TRY(refuse_if(converter, create->objtype != OBJECT_TYPE(TABLE), "a materialized view"));
+    return convert_into(converter, create->into, create->query, ddl);
+}
+
+/* INTO can stand only in the first query of a set operation. */
+static PgQuery__SelectStmt *first_query(const ParseNode *query)
+{
+    PgQuery__SelectStmt *select = query->select_stmt;
+    while (select->larg)
+        select = select->larg;
+    return select;
+}
+
+bool selects_into(const ParseNode *query)
+{
+    return first_query(query)->into_clause != NULL;
+}
+
+/* The clause is out of the library's tree meanwhile, since a query refuses it. */
+Error *convert_select_into(Converter *converter, const ParseNode *node, Ddl *ddl)
+{
+    PgQuery__SelectStmt *first = first_query(node);
+    PgQuery__IntoClause *into = first->into_clause;
+    ddl->tag = "SELECT INTO";
+    first->into_clause = NULL;
+    Error *error = convert_into(converter, into, node, ddl);
+    first->into_clause = into;
+    return error;
 }
 
 static Error *convert_key_column(Converter *converter, const PgQuery__IndexElem *element,
@@ -152,16 +120,16 @@ Error *convert_create_index(Converter *converter, const ParseNode *node, Ddl *dd
         return error_unsupported(converter->arena, "index method \"%s\"", create->access_method);
     TRY(refuse_if(converter, create->concurrent, "CONCURRENTLY"));
     TRY(refuse_if(converter, create->n_index_including_params > 0, "INCLUDE"));
-    TRY(refuse_if(converter, create->nulls_not_distinct, "NULLS NOT DISTINCT"));
     TRY(refuse_if(converter, create->n_options > 0, "a storage parameter"));
     TRY(refuse_if(converter, *create->table_space, "TABLESPACE"));
     TRY(refuse_if(converter, create->where_clause, "a partial index"));
 
     IndexDefinition index = {.name = convert_optional_name(converter, create->idxname),
-                             .is_unique = create->unique};
+                             .is_unique = create->unique,
+                             .nulls_not_distinct = create->nulls_not_distinct};
     for (size_t i = 0; i < create->n_index_params; i++)
         TRY(convert_key_column(converter, create->index_params[i]->index_elem, &index));
-    APPEND(converter->arena, &ddl->indexes, index);
+    APPEND(converter->arena, &ddl->additions.indexes, index);
     return NULL;
 }
 

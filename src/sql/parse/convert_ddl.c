@@ -10,6 +10,7 @@ Error *convert_object_kind(const Converter *converter, const char *verb, PgQuery
         [OBJECT_DATABASE] = OBJECT_TYPE(DATABASE), [OBJECT_SCHEMA] = OBJECT_TYPE(SCHEMA),
         [OBJECT_TABLE] = OBJECT_TYPE(TABLE),       [OBJECT_VIEW] = OBJECT_TYPE(VIEW),
         [OBJECT_ROLE] = OBJECT_TYPE(ROLE),         [OBJECT_INDEX] = OBJECT_TYPE(INDEX),
+        [OBJECT_SEQUENCE] = OBJECT_TYPE(SEQUENCE),
     };
     for (*kind = 0; *kind < COUNT_OF(types); ++*kind)
         if (types[*kind] == type)
@@ -24,6 +25,9 @@ Error *add_relation_name(const Converter *converter, const PgQuery__RangeVar *ra
     TableName name = {0};
     TRY(convert_table_name(converter, range, &name));
     APPEND(converter->arena, &ddl->names, name);
+    if (*range->relpersistence != 'p')
+        ddl->persistence =
+            *range->relpersistence == 't' ? PERSISTENCE_TEMPORARY : PERSISTENCE_UNLOGGED;
     return NULL;
 }
 
@@ -39,9 +43,8 @@ Error *report_redundant_option(const Converter *converter, const PgQuery__DefEle
         error_new(converter->arena, SQLSTATE_SYNTAX_ERROR, "conflicting or redundant options"));
 }
 
-static Error *add_dotted_name(const Converter *converter, const PgQuery__List *dotted, Ddl *ddl)
+Error *convert_dotted_name(const Converter *converter, TextList parts, TableName *name)
 {
-    TextList parts = convert_names(converter, dotted->items, dotted->n_items);
     if (parts.count > 3) {
         Buffer whole = {.arena = converter->arena};
         EACH(part, parts)
@@ -49,11 +52,17 @@ static Error *add_dotted_name(const Converter *converter, const PgQuery__List *d
         return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR,
                          "improper relation name (too many dotted names): %s", buffer_text(&whole));
     }
-    APPEND(converter->arena, &ddl->names,
-           {.database = parts.count > 2 ? parts.items[0] : NULL,
-            .schema = parts.count > 1 ? parts.items[parts.count - 2] : NULL,
-            .name = LAST(parts)});
+    *name = (TableName){.database = parts.count > 2 ? parts.items[0] : NULL,
+                        .schema = parts.count > 1 ? parts.items[parts.count - 2] : NULL,
+                        .name = LAST(parts)};
     return NULL;
+}
+
+static Error *add_dotted_name(const Converter *converter, const PgQuery__List *dotted, Ddl *ddl)
+{
+    APPEND(converter->arena, &ddl->names, {0});
+    return convert_dotted_name(converter, convert_names(converter, dotted->items, dotted->n_items),
+                               &LAST(ddl->names));
 }
 
 static Error *convert_drop(Converter *converter, const ParseNode *node, Ddl *ddl)
@@ -99,6 +108,10 @@ static const struct {
     {NODE_KIND(CREATEDB_STMT), "CREATE", convert_create_database},
     {NODE_KIND(CREATE_SCHEMA_STMT), "CREATE", convert_create_schema},
     {NODE_KIND(CREATE_STMT), "CREATE", convert_create_table},
+    {NODE_KIND(CREATE_TABLE_AS_STMT), "CREATE", convert_create_table_as},
+    {NODE_KIND(SELECT_STMT), "SELECT", convert_select_into},
+    {NODE_KIND(CREATE_SEQ_STMT), "CREATE", convert_create_sequence},
+    {NODE_KIND(ALTER_SEQ_STMT), "ALTER", convert_alter_sequence},
     {NODE_KIND(INDEX_STMT), "CREATE", convert_create_index},
     {NODE_KIND(VIEW_STMT), "CREATE", convert_create_view},
     {NODE_KIND(CREATE_ROLE_STMT), "CREATE", convert_create_role},

@@ -241,7 +241,10 @@ static Error *convert_operands(Converter *converter, const PgQuery__SelectStmt *
 static Error *convert_clauses(Converter *converter, const PgQuery__SelectStmt *source,
                               Select *select)
 {
-    TRY(refuse_if(converter, source->into_clause, "SELECT INTO"));
+    if (source->into_clause)
+        return error_at(position_of(source->into_clause->rel->location),
+                        error_new(converter->arena, SQLSTATE_SYNTAX_ERROR,
+                                  "SELECT ... INTO is not allowed here"));
     TRY(convert_with(converter, source->with_clause, &select->with));
     if (source->larg)
         TRY(convert_operands(converter, source, select));

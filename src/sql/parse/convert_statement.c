@@ -20,6 +20,8 @@ Error *convert_statement(Converter *converter, const ParseNode *node, Statement 
 {
     switch (node->node_case) {
     case NODE_KIND(SELECT_STMT):
+        if (selects_into(node))
+            return convert_ddl(converter, node, statement);
         statement->kind = STATEMENT_SELECT;
         return convert_select(converter, node, &statement->select);
     case NODE_KIND(INSERT_STMT):

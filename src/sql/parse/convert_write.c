@@ -1,6 +1,8 @@
 /* INSERT, UPDATE and DELETE. */
 #include "sql/parse/convert.h"
 
+#define OVERRIDING_KIND(kind) PG_QUERY__OVERRIDING_KIND__OVERRIDING_##kind
+
 static Error *convert_target(const Converter *converter, const PgQuery__RangeVar *range,
                              Statement *statement)
 {
@@ -14,25 +16,6 @@ static void add_column(const Converter *converter, const ParseNode *node, NameLi
     const PgQuery__ResTarget *target = node->res_target;
     APPEND(converter->arena, columns,
            {arena_copy_text(converter->arena, target->name), position_of(target->location)});
-}
-
-Error *convert_insert(Converter *converter, const PgQuery__InsertStmt *insert, Statement *statement)
-{
-    statement->kind = STATEMENT_INSERT;
-    TRY(convert_with(converter, insert->with_clause, &statement->with));
-    TRY(refuse_if(converter, insert->override != PG_QUERY__OVERRIDING_KIND__OVERRIDING_NOT_SET,
-                  "OVERRIDING"));
-    TRY(refuse_if(converter, insert->on_conflict_clause, "ON CONFLICT"));
-    TRY(convert_target(converter, insert->relation, statement));
-    for (size_t i = 0; i < insert->n_cols; i++) {
-        TRY(refuse_if(converter, insert->cols[i]->res_target->n_indirection > 0,
-                      "a subscript or field selection in INSERT"));
-        add_column(converter, insert->cols[i], &statement->insert_columns);
-    }
-    if (insert->select_stmt)
-        TRY(convert_select(converter, insert->select_stmt, &statement->select));
-    return convert_items(converter, insert->returning_list, insert->n_returning_list,
-                         &statement->returning);
 }
 
 static Error *add_value(Converter *converter, const ParseNode *node, Assignment *assignment)
@@ -85,20 +68,79 @@ static Error *add_assigned_column(Converter *converter, const ParseNode *node,
 }
 
 /* The grammar repeats the source of (a, b) = ... for each column. */
-static Error *convert_assignments(Converter *converter, const PgQuery__UpdateStmt *update,
-                                  Statement *statement)
+static Error *convert_assignments(Converter *converter, ParseNode *const *targets, size_t count,
+                                  AssignmentList *assignments)
 {
-    for (size_t i = 0; i < update->n_target_list; i++) {
-        const ParseNode *value = update->target_list[i]->res_target->val;
+    for (size_t i = 0; i < count; i++) {
+        const ParseNode *value = targets[i]->res_target->val;
         if (value->node_case != NODE_KIND(MULTI_ASSIGN_REF) ||
             value->multi_assign_ref->colno == 1) {
             Assignment assignment = {.form = ASSIGN_VALUE};
             TRY(convert_source(converter, value, &assignment));
-            APPEND(converter->arena, &statement->assignments, assignment);
+            APPEND(converter->arena, assignments, assignment);
         }
-        TRY(add_assigned_column(converter, update->target_list[i], &LAST(statement->assignments)));
+        TRY(add_assigned_column(converter, targets[i], &LAST(*assignments)));
     }
     return NULL;
+}
+
+static Error *add_conflict_key(Converter *converter, const PgQuery__IndexElem *element,
+                               OnConflict *clause)
+{
+    bool has_order = element->ordering != PG_QUERY__SORT_BY_DIR__SORTBY_DEFAULT;
+    if (has_order || element->nulls_ordering != PG_QUERY__SORT_BY_NULLS__SORTBY_NULLS_DEFAULT)
+        return error_at(clause->position,
+                        error_new(converter->arena, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                                  "%s is not allowed in ON CONFLICT clause",
+                                  has_order ? "ASC/DESC" : "NULLS FIRST/LAST"));
+    TRY(refuse_if(converter, element->n_collation > 0, "COLLATE"));
+    TRY(refuse_if(converter, element->n_opclass > 0, "an operator class"));
+    Syntax column = {.kind = SYNTAX_COLUMN,
+                     .position = clause->position,
+                     .start = clause->position,
+                     .text = convert_optional_name(converter, element->name)};
+    APPEND(converter->arena, &clause->keys, arena_copy(converter->arena, &column, sizeof column));
+    return element->expr ? convert_expression(converter, element->expr, &LAST(clause->keys)) : NULL;
+}
+
+static Error *convert_on_conflict(Converter *converter, const PgQuery__OnConflictClause *source,
+                                  Statement *statement)
+{
+    const PgQuery__InferClause *target = source->infer;
+    OnConflict *clause = NEW(converter->arena, OnConflict);
+    statement->on_conflict = clause;
+    clause->position = position_of(target ? target->location : source->location);
+    if (target) {
+        clause->constraint = convert_optional_name(converter, target->conname);
+        for (size_t i = 0; i < target->n_index_elems; i++)
+            TRY(add_conflict_key(converter, target->index_elems[i]->index_elem, clause));
+        TRY(convert_expression(converter, target->where_clause, &clause->key_condition));
+    }
+    TRY(convert_assignments(converter, source->target_list, source->n_target_list,
+                            &clause->assignments));
+    return convert_expression(converter, source->where_clause, &clause->where);
+}
+
+Error *convert_insert(Converter *converter, const PgQuery__InsertStmt *insert, Statement *statement)
+{
+    statement->kind = STATEMENT_INSERT;
+    TRY(convert_with(converter, insert->with_clause, &statement->with));
+    if (insert->override == OVERRIDING_KIND(SYSTEM_VALUE))
+        statement->overriding = OVERRIDING_SYSTEM_VALUE;
+    if (insert->override == OVERRIDING_KIND(USER_VALUE))
+        statement->overriding = OVERRIDING_USER_VALUE;
+    TRY(convert_target(converter, insert->relation, statement));
+    for (size_t i = 0; i < insert->n_cols; i++) {
+        TRY(refuse_if(converter, insert->cols[i]->res_target->n_indirection > 0,
+                      "a subscript or field selection in INSERT"));
+        add_column(converter, insert->cols[i], &statement->insert_columns);
+    }
+    if (insert->select_stmt)
+        TRY(convert_select(converter, insert->select_stmt, &statement->select));
+    if (insert->on_conflict_clause)
+        TRY(convert_on_conflict(converter, insert->on_conflict_clause, statement));
+    return convert_items(converter, insert->returning_list, insert->n_returning_list,
+                         &statement->returning);
 }
 
 Error *convert_update(Converter *converter, const PgQuery__UpdateStmt *update, Statement *statement)
@@ -106,7 +148,8 @@ Error *convert_update(Converter *converter, const PgQuery__UpdateStmt *update, S
     statement->kind = STATEMENT_UPDATE;
     TRY(convert_with(converter, update->with_clause, &statement->with));
     TRY(convert_target(converter, update->relation, statement));
-    TRY(convert_assignments(converter, update, statement));
+    TRY(convert_assignments(converter, update->target_list, update->n_target_list,
+                            &statement->assignments));
     TRY(convert_from(converter, update->from_clause, update->n_from_clause, &statement->from));
     TRY(convert_expression(converter, update->where_clause, &statement->where));
     return convert_items(converter, update->returning_list, update->n_returning_list,

@@ -3,13 +3,57 @@
 
 #include "sql/parse/ast.h"
 #include "sql/parse/object_kind.h"
+#include "sql/types/value.h"
 
+typedef enum SequenceOption {
+    SEQUENCE_INCREMENT, /* these six take a number */
+    SEQUENCE_MINVALUE,
+    SEQUENCE_MAXVALUE,
+    SEQUENCE_START,
+    SEQUENCE_RESTART,
+    SEQUENCE_CACHE,
+    SEQUENCE_CYCLE,     /* `cycles` */
+    SEQUENCE_AS,        /* `type` */
+    SEQUENCE_OWNED_BY,  /* `owner` */
+    SEQUENCE_NAME,      /* `name`; these two only for an identity column */
+    SEQUENCE_GENERATED, /* `generation` */
+    SEQUENCE_OPTION_COUNT,
+} SequenceOption;
+
+typedef struct SequenceOptions {
+    bool has[SEQUENCE_OPTION_COUNT];
+    Value numbers[SEQUENCE_CACHE + 1]; /* null for NO MINVALUE, NO MAXVALUE and a bare RESTART */
+    bool cycles;
+    Type type;
+    TableName owner;
+    const char *owner_column; /* NULL for NONE */
+    TableName name;
+    Generation generation;
+} SequenceOptions;
+
+/* What LIKE copies beside names, types and NOT NULL. The bits are the grammar's. */
+typedef enum LikeOption {
+    LIKE_CONSTRAINTS = 1 << 2,
+    LIKE_DEFAULTS = 1 << 3,
+    LIKE_GENERATED = 1 << 4,
+    LIKE_IDENTITY = 1 << 5,
+    LIKE_INDEXES = 1 << 6,
+} LikeOption;
+
+/* A column, or with no name, the columns of LIKE. */
 typedef struct ColumnDefinition {
     const char *name;
     Type type;
     bool not_null;
-    const Syntax *default_value; /* or NULL */
+    bool is_serial;
+    Generation generation;
+    const Syntax *default_value;     /* or the expression of a stored column, or NULL */
+    const SequenceOptions *sequence; /* of an identity column */
+    TableName like;
+    uint32_t like_options;
 } ColumnDefinition;
+
+typedef LIST(ColumnDefinition) ColumnDefinitionList;
 
 typedef struct KeyColumn {
     const char *name;
@@ -22,11 +66,33 @@ typedef struct IndexDefinition {
     const char *name; /* or NULL */
     bool is_primary;
     bool is_unique;
+    bool nulls_not_distinct;
     LIST(KeyColumn) columns;
     Position position;
 } IndexDefinition;
 
 typedef LIST(IndexDefinition) IndexDefinitionList;
+
+/* A CHECK or a foreign key, in either of its forms. */
+typedef struct ConstraintDefinition {
+    ConstraintKind kind;
+    const char *name; /* or NULL */
+    bool is_not_valid;
+    const Syntax *condition;
+    TextList columns;
+    TableName referenced;
+    TextList referenced_columns; /* none for its primary key */
+    bool matches_full;
+    KeyAction on_delete;
+    KeyAction on_update;
+    TextList cleared_columns; /* as in ON DELETE SET NULL (a) */
+} ConstraintDefinition;
+
+/* What CREATE TABLE, or one action of ALTER TABLE, adds beside columns. */
+typedef struct Additions {
+    IndexDefinitionList indexes;
+    LIST(ConstraintDefinition) constraints;
+} Additions;
 
 typedef enum RoleNameKind {
     ROLE_NAME_ABSENT,
@@ -44,16 +110,21 @@ typedef struct RoleName {
 typedef LIST(RoleName) RoleNameList;
 
 typedef enum AlterationKind {
-    ALTER_ADD_COLUMN,  /* `column`, with its `constraints` */
+    ALTER_ADD_COLUMN,  /* `column`, with its `additions` */
     ALTER_DROP_COLUMN, /* from here on, the column's name says which */
     ALTER_SET_TYPE,    /* to the column's type, of `conversion` if there is one */
     ALTER_SET_DEFAULT, /* to the column's */
     ALTER_DROP_DEFAULT,
     ALTER_SET_NOT_NULL,
     ALTER_DROP_NOT_NULL,
-    ALTER_ADD_CONSTRAINT,  /* the one of `constraints` */
-    ALTER_DROP_CONSTRAINT, /* `constraint` */
-    ALTER_SET_OWNER,       /* to `owner` */
+    ALTER_ADD_IDENTITY, /* these two by the column's `sequence` */
+    ALTER_SET_IDENTITY,
+    ALTER_DROP_IDENTITY,
+    ALTER_DROP_EXPRESSION,
+    ALTER_ADD_CONSTRAINT,      /* the one of `additions` */
+    ALTER_VALIDATE_CONSTRAINT, /* `constraint` */
+    ALTER_DROP_CONSTRAINT,     /* `constraint` */
+    ALTER_SET_OWNER,           /* to `owner` */
 } AlterationKind;
 
 /* One action of ALTER TABLE. */
@@ -63,7 +134,7 @@ typedef struct Alteration {
     bool cascades;
     ColumnDefinition column;
     const Syntax *conversion;
-    IndexDefinitionList constraints;
+    Additions additions;
     const char *constraint;
     RoleName owner;
 } Alteration;
@@ -78,10 +149,13 @@ typedef struct RoleOptions {
 
 /* A statement acts on the first of its `names`, unless it says all. */
 typedef enum DdlKind {
-    DDL_CREATE_DATABASE,   /* for the owner `role`, if any */
-    DDL_CREATE_SCHEMA,     /* likewise; with no name, it takes the owner's */
-    DDL_CREATE_TABLE,      /* with `columns` and `indexes` */
-    DDL_CREATE_INDEX,      /* the one of `indexes`, on the named table */
+    DDL_CREATE_DATABASE, /* for the owner `role`, if any */
+    DDL_CREATE_SCHEMA,   /* likewise; with no name, it takes the owner's */
+    DDL_CREATE_TABLE,    /* with `columns` and `additions` */
+    DDL_CREATE_TABLE_AS, /* of `select`, with `column_names` */
+    DDL_CREATE_SEQUENCE, /* these two with `sequence` */
+    DDL_ALTER_SEQUENCE,
+    DDL_CREATE_INDEX,      /* the one of `additions`, on the named table */
     DDL_CREATE_VIEW,       /* of `select`, with `column_names` */
     DDL_CREATE_ROLE,       /* with `options` */
     DDL_ALTER_ROLE,        /* `role`, with `options`; `is_revoke` drops the members */
@@ -109,9 +183,12 @@ struct Ddl {
     bool is_revoke;
     bool with_option;   /* GRANT OPTION or ADMIN OPTION */
     bool names_schemas; /* ALL TABLES IN SCHEMA */
+    bool has_no_data;
+    Persistence persistence;
     LIST(TableName) names;
-    LIST(ColumnDefinition) columns;
-    IndexDefinitionList indexes;
+    ColumnDefinitionList columns;
+    Additions additions;
+    SequenceOptions sequence;
     LIST(Alteration) alterations;
     const Select *select;
     TextList column_names;

@@ -37,6 +37,17 @@ void transaction_control_format(Buffer *out, const Statement *statement);
 void session_statement_format(Buffer *out, const Statement *statement);
 void ddl_format(Buffer *out, const Ddl *ddl);
 
+void format_if(Buffer *out, bool condition, const char *words);
+void format_role(Buffer *out, const char *keywords, RoleName role);
+
+/* format_table.c */
+void table_elements_format(Buffer *out, const Ddl *create_table);
+void key_columns_format(Buffer *out, const IndexDefinition *index);
+void alteration_format(Buffer *out, const Alteration *alteration);
+
+/* Writes `before` ahead of each option but RESTART. */
+void sequence_options_format(Buffer *out, const char *before, const SequenceOptions *options);
+
 /* As in "TABLE". */
 const char *object_kind_keyword(ObjectKind kind);
 

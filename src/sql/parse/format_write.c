@@ -33,25 +33,48 @@ static void format_assignment(Buffer *out, const Assignment *assignment)
     buffer_append_text(out, assignment->form == ASSIGN_ROW ? ")" : "");
 }
 
+static void format_assignments(Buffer *out, AssignmentList assignments)
+{
+    EACH(assignment, assignments) {
+        buffer_append_text(out, assignment == assignments.items ? " SET " : ", ");
+        format_assignment(out, assignment);
+    }
+}
+
+static void format_on_conflict(Buffer *out, const OnConflict *clause)
+{
+    buffer_append_text(out, " ON CONFLICT");
+    format_optional_name(out, " ON CONSTRAINT ", clause->constraint);
+    for (size_t i = 0; i < clause->keys.count; i++)
+        format_clause(out, i > 0 ? "), (" : " ((", clause->keys.items[i]);
+    buffer_append_text(out, clause->keys.count > 0 ? "))" : "");
+    format_clause(out, " WHERE ", clause->key_condition);
+    buffer_append_text(out, clause->assignments.count > 0 ? " DO UPDATE" : " DO NOTHING");
+    format_assignments(out, clause->assignments);
+    format_clause(out, " WHERE ", clause->where);
+}
+
 static void format_insert(Buffer *out, const Statement *statement)
 {
     format_target(out, "INSERT INTO ", statement);
     if (statement->insert_columns.count > 0)
         format_columns(out, " (", statement->insert_columns, ")");
+    if (statement->overriding != OVERRIDING_NOTHING)
+        buffer_format(out, " OVERRIDING %s VALUE",
+                      statement->overriding == OVERRIDING_USER_VALUE ? "USER" : "SYSTEM");
     buffer_append_byte(out, ' ');
     if (statement->select)
         select_format(out, statement->select);
     else
         buffer_append_text(out, "DEFAULT VALUES");
+    if (statement->on_conflict)
+        format_on_conflict(out, statement->on_conflict);
 }
 
 static void format_update(Buffer *out, const Statement *statement)
 {
     format_target(out, "UPDATE ", statement);
-    EACH(assignment, statement->assignments) {
-        buffer_append_text(out, assignment == statement->assignments.items ? " SET " : ", ");
-        format_assignment(out, assignment);
-    }
+    format_assignments(out, statement->assignments);
     from_format(out, " FROM ", statement->from);
 }
 

@@ -9,8 +9,47 @@ typedef enum ObjectKind {
     OBJECT_TABLE,
     OBJECT_VIEW,
     OBJECT_ROLE,
+    OBJECT_SEQUENCE,
     OBJECT_INDEX, /* named by statements, but stored as a part of its table */
 } ObjectKind;
+
+typedef enum Persistence {
+    PERSISTENCE_PERMANENT,
+    PERSISTENCE_UNLOGGED,
+    PERSISTENCE_TEMPORARY,
+} Persistence;
+
+/* How a column comes by its values. */
+typedef enum Generation {
+    GENERATED_NEVER,
+    GENERATED_ALWAYS, /* these two are identity columns */
+    GENERATED_BY_DEFAULT,
+    GENERATED_STORED, /* from the rest of its row */
+} Generation;
+
+static inline bool generation_is_identity(Generation generation)
+{
+    return generation == GENERATED_ALWAYS || generation == GENERATED_BY_DEFAULT;
+}
+
+/* The constraints that have no index of their own. */
+typedef enum ConstraintKind {
+    CONSTRAINT_CHECK,
+    CONSTRAINT_FOREIGN_KEY,
+} ConstraintKind;
+
+/* What becomes of the rows that refer to a key when that is deleted or updated. */
+typedef enum KeyAction {
+    KEY_NO_ACTION,
+    KEY_RESTRICT,
+    KEY_CASCADE,
+    KEY_SET_NULL,
+    KEY_SET_DEFAULT,
+    KEY_ACTION_COUNT,
+} KeyAction;
+
+/* As in "SET NULL". */
+const char *key_action_keywords(KeyAction action);
 
 /* A set of these is a mask. */
 typedef enum RoleAttribute {
@@ -29,5 +68,6 @@ const char *object_kind_name(ObjectKind kind);
 
 static inline bool object_kind_is_relation(ObjectKind kind)
 {
-    return kind == OBJECT_TABLE || kind == OBJECT_VIEW || kind == OBJECT_INDEX;
+    return kind == OBJECT_TABLE || kind == OBJECT_VIEW || kind == OBJECT_SEQUENCE ||
+           kind == OBJECT_INDEX;
 }

@@ -1,30 +1,33 @@
-/* BIND-25 */
+/* The names that a table's indexes, constraints and sequences get by default (BIND-25). */
 #include <string.h>
 
 #include "sql/bind/table_edit.h"
 
-enum {
-    MAX_NAME_BYTES = 63
-};
+static bool is_being_created(const TableEdit *edit, const char *name)
+{
+    EACH(entry, edit->draft->changes.entries) {
+        const CatalogChange *change = entry->value;
+        if (!change->before && change->after && strcmp(change->after->name, name) == 0)
+            return true;
+    }
+    return false;
+}
 
 Error *name_is_taken(const TableEdit *edit, const char *name, bool *is_taken)
 {
     const TableDescriptor *table = edit->table;
     const Object *holder = NULL;
     TRY(lookup_name(edit->draft->lookup, edit->object->parent, name, &holder));
-    *is_taken = (holder && holder->id != table->id) || strcmp(table->name, name) == 0 ||
-                table_find_index(table, name);
+    *is_taken = (holder && holder->id != table->id && !draft_has_dropped(edit->draft, holder)) ||
+                strcmp(table->name, name) == 0 || table_find_index(table, name) ||
+                is_being_created(edit, name);
     return NULL;
 }
 
-/* At most `size` bytes of the text, ending with a whole character. */
-static Bytes clip(const char *text, size_t size)
+bool has_constraint_named(const TableDescriptor *table, const char *name)
 {
-    Bytes clipped = bytes_of_text(text);
-    clipped.size = MIN(clipped.size, size);
-    while (clipped.size > 0 && (clipped.data[clipped.size] & 0xc0) == 0x80)
-        clipped.size--;
-    return clipped;
+    const IndexDescriptor *index = table_find_index(table, name);
+    return (index && index->is_constraint) || table_find_constraint(table, name);
 }
 
 /* Joins the names with underscores. One that repeats gets a number: a, a1, a2. */
@@ -55,22 +58,24 @@ static const char *compose(Arena *arena, const char *table, const char *columns,
         else
             columns_size--;
     }
-    Bytes first = clip(table, table_size);
-    Bytes second = clip(columns, columns_size);
-    return arena_format(arena, "%.*s%s%.*s_%s", BYTES_ARGUMENTS(first), separator,
-                        BYTES_ARGUMENTS(second), label);
+    const char *first = clip_name(arena, table, table_size);
+    const char *second = clip_name(arena, columns, columns_size);
+    return arena_format(arena, "%s%s%s_%s", first, separator, second, label);
 }
 
-Error *choose_index_name(const TableEdit *edit, TextList columns, const char *label,
-                         const char **name)
+Error *choose_name(const TableEdit *edit, TextList columns, const char *label, const char **name)
 {
     Arena *arena = edit->draft->arena;
     const char *joined = join_column_names(arena, columns);
+    bool names_relation = !is_among_words(label, "check fkey");
+    bool names_constraint = !is_among_words(label, "idx seq");
     bool is_taken = true;
     for (unsigned number = 0; is_taken; number++) {
         const char *numbered = number > 0 ? arena_format(arena, "%s%u", label, number) : label;
         *name = compose(arena, edit->table->name, joined, numbered);
-        TRY(name_is_taken(edit, *name, &is_taken));
+        is_taken = names_constraint && has_constraint_named(edit->table, *name);
+        if (!is_taken && names_relation)
+            TRY(name_is_taken(edit, *name, &is_taken));
     }
     return NULL;
 }

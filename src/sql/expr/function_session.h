@@ -1,0 +1,51 @@
+/* The functions that call back into their session: those of sequences, above all. */
+#pragma once
+
+#include "sql/expr/context.h"
+#include "sql/expr/expr.h"
+
+typedef struct SequenceState {
+    int64_t last_value;
+    bool is_called; /* else `last_value` is still to be given */
+} SequenceState;
+
+/* Each may yield. A sequence is given by its id, and a name as SQL would spell it. */
+struct SessionCalls {
+    Error *(*find_sequence)(void *session, Arena *arena, Bytes name, uint32_t *sequence);
+
+    /* An identity column needs no privilege on its sequence. */
+    Error *(*take_values)(void *session, Arena *arena, uint32_t sequence, bool is_identity,
+                          size_t count, int64_t *values);
+
+    /* Sequence 0 is the one that was last taken from. */
+    Error *(*current_value)(void *session, Arena *arena, uint32_t sequence, int64_t *value);
+    Error *(*set_state)(void *session, Arena *arena, uint32_t sequence, SequenceState state);
+
+    /* Checks no privilege. */
+    Error *(*read_state)(void *session, Arena *arena, uint32_t sequence, SequenceState *state);
+
+    /* These two give NULL for none. `which` is as in "current_user". */
+    Error *(*name_owned_sequence)(void *session, Arena *arena, Bytes table, Bytes column,
+                                  const char **name);
+    Error *(*name_own)(void *session, Arena *arena, const char *which, const char **name);
+
+    void *session;
+};
+
+/* Whether the function's first argument names a sequence. */
+bool function_names_sequence(const Function *function);
+
+/* A call of one of those, or of "next_identity", "last_value_of" or "is_called_of", by id. */
+const Expr *expr_sequence_call(Arena *arena, const char *name, uint32_t sequence, ExprList others);
+
+/* A call that gives one of the session's own names when it is evaluated. */
+const Expr *expr_session_name(Arena *arena, const char *which);
+
+/* Appends the sequences that it calls by id. Accepts NULL. */
+void expr_add_sequences(Arena *arena, const Expr *expr, IndexList *sequences);
+
+/* Whether it can be evaluated only on the gateway. Accepts NULL. */
+bool expr_needs_session(const Expr *expr);
+
+/* Whether two of their calls may be on one sequence, so that their order matters. */
+bool exprs_share_sequence(Arena *arena, ExprList expressions);
