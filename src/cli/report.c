@@ -33,10 +33,10 @@ static void report_address(Buffer *out, const char *prefix, const Record *record
 }
 
 /* CLI-5 */
-void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
-                    const Finding *finding)
+void report_failure_with(Buffer *out, const Script *script, const Finding *finding,
+                         const char *repeat_command)
 {
-    report_heading(out, run->script, finding);
+    report_heading(out, script, finding);
     buffer_append_byte(out, '\n');
     if (finding->record) {
         report_address(out, "  | ", finding->record);
@@ -44,8 +44,14 @@ void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
         excerpt_format(out, "  | ", split_lines(out->arena, bytes_of_text(finding->record->sql)));
     }
     buffer_append(out, finding->judgement.details);
-    buffer_format(out, "  repeat: %s\n\n",
-                  test_options_repeat(out->arena, options, run->script, run->seed));
+    buffer_format(out, "  repeat: %s\n\n", repeat_command);
+}
+
+void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
+                    const Finding *finding)
+{
+    report_failure_with(out, run->script, finding,
+                        test_options_repeat(out->arena, options, run->script, run->seed));
 }
 
 /* CLI-8 */
@@ -101,15 +107,32 @@ void report_findings(Buffer *out, const TestOptions *options, const TestRun *run
                   test_options_repeat(out->arena, options, run->script, run->seed));
 }
 
+const char *report_grade(uint64_t passed, uint64_t failed)
+{
+    if (failed > 0)
+        return "FAIL";
+    return passed > 0 ? "ok" : "skip";
+}
+
+Error *report_totals(Arena *arena, uint64_t passed, uint64_t failed, uint64_t skipped)
+{
+    (void)printf("%" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " skipped\n", passed, failed,
+                 skipped);
+    (void)fflush(stdout);
+    if (passed + failed == 0) /* CLI-7 */
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "no record was checked: each was skipped, or came after a halt");
+    return NULL;
+}
+
 /* CLI-4 */
 void report_run_line(Buffer *out, const TestRun *run)
 {
     const Tally *tally = &run->tally;
-    const char *grade = tally->passed > 0 ? "ok" : "skip";
     buffer_format(out,
                   "%-4s %s seed=%" PRIu64 " trace=%016" PRIx64 " queries=%" PRIu64
                   " distributed=%" PRIu64 " faults=%" PRIu64 "\n",
-                  tally->failed > 0 ? "FAIL" : grade, run->script->path, run->seed,
+                  report_grade(tally->passed, tally->failed), run->script->path, run->seed,
                   tally->trace_hash, tally->queries, tally->distributed, tally->faults);
 }
 

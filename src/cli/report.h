@@ -1,4 +1,4 @@
-/* What `orrery test` prints about a run. */
+/* What `orrery test` prints about a run, and the parts that other commands share. */
 #pragma once
 
 #include "cli/test_run.h"
@@ -18,6 +18,16 @@ void report_findings(Buffer *out, const TestOptions *options, const TestRun *run
 /* One failure in full, with the command that repeats it. */
 void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
                     const Finding *finding);
+
+/* The same for any command. */
+void report_failure_with(Buffer *out, const Script *script, const Finding *finding,
+                         const char *repeat_command);
+
+/* The word that starts a file's line. */
+const char *report_grade(uint64_t passed, uint64_t failed);
+
+/* Prints the last line, which counts records. Fails if none was checked. */
+Error *report_totals(Arena *arena, uint64_t passed, uint64_t failed, uint64_t skipped);
 
 /* The one line for a file and a seed. */
 void report_run_line(Buffer *out, const TestRun *run);

@@ -220,13 +220,7 @@ static Error *run_suite(Suite *suite)
     const Tally *total = &suite->total;
     if (suite->options.faults != FAULTS_NONE)
         (void)fputs(report_faults(suite->arena, total), stdout);
-    (void)printf("%" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " skipped\n", total->passed,
-                 total->failed, total->skipped);
-    (void)fflush(stdout);
-    if (total->passed + total->failed == 0) /* CLI-7 */
-        return error_new(suite->arena, SQLSTATE_INVALID_PARAMETER_VALUE,
-                         "no record was checked: each was skipped, or came after a halt");
-    return NULL;
+    return report_totals(suite->arena, total->passed, total->failed, total->skipped);
 }
 
 ExitStatus test_command_run(Arena *arena, const Invocation *invocation)

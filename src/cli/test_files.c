@@ -1,7 +1,6 @@
 #include "cli/test_files.h"
 
 #include "harness/script/files.h"
-#include "harness/script/reader.h"
 
 static void note_problem(Buffer *problems, const Error *error)
 {
@@ -10,16 +9,17 @@ static void note_problem(Buffer *problems, const Error *error)
 }
 
 /* CLI-3 */
-static Error *read_scripts(Arena *arena, const TestOptions *options, TestFiles *files)
+Error *scripts_read(Arena *arena, TextList paths, ScriptReader *read, uint32_t node_count,
+                    ScriptList *scripts)
 {
     Buffer problems = {.arena = arena};
-    TextList paths = {0};
-    EACH(path, options->paths)
-        note_problem(&problems, files_find_tests(arena, *path, &paths));
-    EACH(path, paths) {
+    TextList files = {0};
+    EACH(path, paths)
+        note_problem(&problems, files_find_tests(arena, *path, &files));
+    EACH(path, files) {
         Script script = {0};
-        note_problem(&problems, script_read(arena, *path, (uint32_t)options->node_count, &script));
-        APPEND(arena, &files->scripts, script);
+        note_problem(&problems, read(arena, *path, node_count, &script));
+        APPEND(arena, scripts, script);
     }
     if (problems.size > 0)
         return error_new(arena, SQLSTATE_SYNTAX_ERROR, "%s", buffer_text(&problems));
@@ -59,7 +59,8 @@ static Error *open_output(Arena *arena, const char *path, FILE **file)
 
 Error *test_files_open(Arena *arena, const TestOptions *options, TestFiles *files)
 {
-    TRY(read_scripts(arena, options, files));
+    TRY(scripts_read(arena, options->paths, script_read, (uint32_t)options->node_count,
+                     &files->scripts));
     TRY(check_output(arena, files, "--junit", options->junit_path));
     TRY(check_output(arena, files, "--trace", options->trace_path));
 

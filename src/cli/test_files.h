@@ -4,9 +4,16 @@
 #include <stdio.h>
 
 #include "cli/test_options.h"
+#include "harness/script/reader.h"
+
+typedef LIST(Script) ScriptList;
+
+/* Reads the test files that the paths stand for. The error has a line for each that is wrong. */
+Error *scripts_read(Arena *arena, TextList paths, ScriptReader *read, uint32_t node_count,
+                    ScriptList *scripts);
 
 typedef struct TestFiles {
-    LIST(Script) scripts;
+    ScriptList scripts;
     FILE *junit; /* or NULL */
     FILE *trace; /* or NULL */
 } TestFiles;

@@ -43,8 +43,9 @@ typedef struct Reader {
     BytesList lines;
     size_t position;  /* of the next line */
     size_t item_line; /* where the record or control being read starts, from 1 */
+    bool is_for_target;
     bool has_condition;
-    bool is_skipping; /* the conditions so far rule out the next item */
+    Bytes ruling_condition; /* that rules out the next item, or else empty */
     Address address;
     bool has_cluster;
     bool has_halted;
@@ -210,7 +211,8 @@ static Error *read_record(Reader *reader, const RecordType *type, Bytes header, 
     Record record = {
         .type = type,
         .line = reader->item_line,
-        .is_skipped = reader->is_skipping,
+        .is_skipped = reader->ruling_condition.size > 0,
+        .condition = reader->ruling_condition,
         .sql = "",
         .subject = "",
         .is_awaited = reader->address.awaits,
@@ -229,6 +231,8 @@ static Error *read_record(Reader *reader, const RecordType *type, Bytes header, 
 
     if (!record.is_skipped)
         TRY(finish_record(reader, &record));
+    else if (record.is_awaited)
+        session_drop_awaited(reader->script, reader->address.session, &record);
     APPEND(reader->arena, &reader->script->records, record);
     return NULL;
 }
@@ -252,14 +256,16 @@ static Error *lone_address(const Reader *reader)
 }
 
 /* TEST-4 */
-static Error *read_condition(Reader *reader, Control control, Bytes rest)
+static Error *read_condition(Reader *reader, Control control, Bytes line, Bytes rest)
 {
     Bytes engine = take_word(&rest);
     if (engine.size == 0 || is_comment(engine))
         return MALFORMED(reader->arena, "\"%s\" needs the name of an engine",
                          control_names[control]);
-    bool is_ours = bytes_are_text(engine, "postgresql") || bytes_are_text(engine, "orrery");
-    reader->is_skipping |= is_ours == (control == CONTROL_SKIPIF);
+    bool is_ours = bytes_are_text(engine, "postgresql") ||
+                   (bytes_are_text(engine, "orrery") && !reader->is_for_target);
+    if (is_ours == (control == CONTROL_SKIPIF))
+        reader->ruling_condition = line;
     reader->has_condition = true;
     return NULL;
 }
@@ -319,7 +325,7 @@ static Error *read_item(Reader *reader, Bytes header)
     const RecordType *type = record_type_find(name);
     Control control = (Control)word_position(name, NAMES_OF(control_names));
     if (control == CONTROL_SKIPIF || control == CONTROL_ONLYIF)
-        return read_condition(reader, control, rest);
+        return read_condition(reader, control, header, rest);
 
     if (!type && control == CONTROL_COUNT)
         return unknown_name(reader->arena, name);
@@ -330,10 +336,10 @@ static Error *read_item(Reader *reader, Bytes header)
 
     if (type)
         TRY(read_record(reader, type, header, rest));
-    else if (!reader->is_skipping)
+    else if (reader->ruling_condition.size == 0)
         TRY(read_setting(reader, control, rest));
     reader->has_condition = false;
-    reader->is_skipping = false;
+    reader->ruling_condition = (Bytes){0};
     reader->address = (Address){0};
     return NULL;
 }
@@ -370,7 +376,8 @@ static Error *read_items(Reader *reader)
     return sessions_check_all_awaited(reader->arena, reader->script, &reader->item_line);
 }
 
-Error *script_parse(Arena *arena, const char *path, Bytes text, uint32_t node_count, Script *script)
+static Error *parse(Arena *arena, const char *path, Bytes text, uint32_t node_count,
+                    bool is_for_target, Script *script)
 {
     *script = (Script){
         .path = path, .text = text, .node_count = node_count, .sessions = {.arena = arena}};
@@ -380,6 +387,7 @@ Error *script_parse(Arena *arena, const char *path, Bytes text, uint32_t node_co
         .script = script,
         .lines = split_lines(scratch, without_byte_order_mark(text)),
         .item_line = 1,
+        .is_for_target = is_for_target,
         .occurrences = {.arena = scratch},
     };
     Error *error = read_items(&reader);
@@ -387,6 +395,18 @@ Error *script_parse(Arena *arena, const char *path, Bytes text, uint32_t node_co
     if (error)
         error->message = arena_format(arena, "%s:%zu: %s", path, reader.item_line, error->message);
     return error;
+}
+
+Error *script_parse(Arena *arena, const char *path, Bytes text, uint32_t node_count, Script *script)
+{
+    return parse(arena, path, text, node_count, false, script);
+}
+
+Error *script_read_for_target(Arena *arena, const char *path, uint32_t node_count, Script *script)
+{
+    Bytes text = {0};
+    TRY(file_read(arena, path, &text));
+    return parse(arena, path, text, node_count, true, script);
 }
 
 Error *script_read(Arena *arena, const char *path, uint32_t node_count, Script *script)

@@ -7,8 +7,12 @@
  * Reads and checks a test file and the files that it loads. `node_count` holds unless the file
  * states its own. The message of an error starts with "PATH:LINE:", or "PATH:".
  */
-Error *script_read(Arena *arena, const char *path, uint32_t node_count, Script *script);
+typedef Error *ScriptReader(Arena *arena, const char *path, uint32_t node_count, Script *script);
+ScriptReader script_read;
 
-/* The same for text in memory, which the script borrows. */
+/* For another implementation, whose conditions answer to `postgresql` but not to `orrery`. */
+ScriptReader script_read_for_target;
+
+/* As script_read, for text in memory, which the script borrows. */
 Error *script_parse(Arena *arena, const char *path, Bytes text, uint32_t node_count,
                     Script *script);

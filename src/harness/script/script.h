@@ -99,7 +99,8 @@ struct Record {
     const RecordType *type;
     size_t line;
     uint64_t label;         /* a hash of what it asks, and of how often that was asked before */
-    bool is_skipped;        /* by a condition; nothing else is then known of it */
+    bool is_skipped;        /* nothing else is then known of it, but a session that it awaits */
+    Bytes condition;        /* the line that skips it */
     const char *sql;        /* empty unless its type has any */
     const char *subject;    /* its SQL, or else what it acts on */
     NamedSession *session;  /* NULL for the unnamed one */

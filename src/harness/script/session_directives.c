@@ -100,6 +100,15 @@ Error *session_address(Arena *arena, Script *script, Bytes name, Record *record)
     return NULL;
 }
 
+void session_drop_awaited(Script *script, Bytes name, Record *record)
+{
+    NamedSession *session = map_get(&script->sessions, name);
+    if (!session || !session->started_sql)
+        return;
+    session->started_sql = NULL;
+    record->session = session;
+}
+
 const NamedSession *sessions_find_started(const Script *script)
 {
     EACH(entry, script->sessions.entries) {
@@ -155,6 +164,15 @@ Error *start_perform(Driver *driver, Arena *arena, const Record *record, Outcome
     return start_in_session(driver, arena, record);
 }
 
+Error *session_not_waiting(Arena *arena, const NamedSession *session, const Error *ending)
+{
+    return error_new(
+        arena, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+        "session \"%s\" is not waiting: its statement has %s", session->name,
+        ending ? arena_format(arena, "failed with %s: %s", ending->sqlstate, ending->message)
+               : "succeeded");
+}
+
 /* TEST-40 */
 Error *waiting_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
 {
@@ -162,12 +180,7 @@ Error *waiting_perform(Driver *driver, Arena *arena, const Record *record, Outco
     Client *client = client_of(driver, record)->client;
     if (client_is_busy(client))
         return NULL;
-    const Error *error = client_outcome(client).error;
-    return error_new(
-        arena, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
-        "session \"%s\" is not waiting: its statement has %s", record->session->name,
-        error ? arena_format(arena, "failed with %s: %s", error->sqlstate, error->message)
-              : "succeeded");
+    return session_not_waiting(arena, record->session, client_outcome(client).error);
 }
 
 /* TEST-37, TEST-41 */

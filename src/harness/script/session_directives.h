@@ -14,6 +14,9 @@ RecordFinisher start_note;
 /* Gives a statement or a query to the session that the `on` or `await` before it names. */
 Error *session_address(Arena *arena, Script *script, Bytes name, Record *record);
 
+/* The same for a skipped record after `await`, if its `start` was not skipped too. */
+void session_drop_awaited(Script *script, Bytes name, Record *record);
+
 /* One whose statement is started and not awaited, as far as the script is read; or NULL. */
 const NamedSession *sessions_find_started(const Script *script);
 
@@ -33,6 +36,9 @@ Performer session_perform;
 Performer start_perform;
 Performer waiting_perform;
 Performer cache_perform;
+
+/* Why `waiting` fails. `ending` is the statement's error, or NULL. */
+Error *session_not_waiting(Arena *arena, const NamedSession *session, const Error *ending);
 
 /* Of a statement or a query that has a named session. */
 Outcome named_session_run(Driver *driver, Arena *arena, const Record *record);

@@ -1,0 +1,72 @@
+#include "harness/conform/copy.h"
+
+#include <strings.h>
+
+#include "harness/script/csv_reader.h"
+#include "harness/script/words.h"
+
+/* TEST-21: a header may spell a column in any case. */
+static const char *column_named(Arena *arena, TextList columns, Bytes heading)
+{
+    const char *name = bytes_to_text(arena, heading);
+    if (word_position(heading, columns) < columns.count)
+        return name;
+    EACH(column, columns) {
+        if (strcasecmp(*column, name) == 0)
+            return *column;
+    }
+    return name;
+}
+
+static Error *start_copy(Arena *arena, PGconn *connection, const char *table, BytesList header)
+{
+    PGresult *shape = PQexec(connection, arena_format(arena, "SELECT * FROM %s LIMIT 0", table));
+    Error *error = target_error(arena, connection, shape);
+    TextList columns = {0};
+    for (int column = 0; column < PQnfields(shape); column++)
+        APPEND(arena, &columns, arena_copy_text(arena, PQfname(shape, column)));
+    PQclear(shape);
+    TRY(error);
+
+    Buffer sql = {.arena = arena};
+    buffer_format(&sql, "COPY %s (", table);
+    EACH(heading, header)
+        buffer_format(&sql, "%s%s", heading == header.items ? "" : ", ",
+                      quoted_name(arena, column_named(arena, columns, *heading)));
+    buffer_append_text(&sql, ") FROM STDIN (FORMAT csv)");
+    return target_execute(arena, connection, buffer_text(&sql), NULL);
+}
+
+/* A failure to send shows in COPY's result. */
+static Error *send_rows(Arena *arena, PGconn *connection, CsvReader *csv)
+{
+    Buffer row = {.arena = arena};
+    for (;;) {
+        BytesList fields = {0};
+        size_t line = 0;
+        TRY(csv_reader_next(csv, arena, &fields, &line));
+        if (fields.count == 0)
+            return NULL;
+        row.size = 0;
+        EACH(field, fields) {
+            if (field->data)
+                buffer_append_quoted(&row, *field, '"');
+            buffer_append_byte(&row, field == &LAST(fields) ? '\n' : ',');
+        }
+        PQputCopyData(connection, (const char *)row.data, (int)row.size);
+    }
+}
+
+Error *copy_send(Arena *arena, PGconn *connection, const char *table, const char *csv_path)
+{
+    CsvReader *csv = NULL;
+    TRY(csv_reader_open(arena, csv_path, &csv));
+    Error *error =
+        start_copy(arena, connection, quoted_name(arena, table), csv_reader_columns(csv));
+    if (!error) {
+        error = send_rows(arena, connection, csv);
+        PQputCopyEnd(connection, error ? error->message : NULL);
+    }
+    csv_reader_close(csv);
+    return error;
+}

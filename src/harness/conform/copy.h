@@ -1,0 +1,7 @@
+/* The `load` directive on the target: a CSV file, as Orrery reads it, sent through COPY. */
+#pragma once
+
+#include "harness/conform/target.h"
+
+/* Leaves COPY's result for the caller to fetch, if it got as far as starting that. */
+Error *copy_send(Arena *arena, PGconn *connection, const char *table, const char *csv_path);

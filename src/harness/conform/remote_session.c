@@ -1,0 +1,193 @@
+#include "harness/conform/remote_session.h"
+
+#include <poll.h>
+#include <stdlib.h>
+
+#include "harness/conform/copy.h"
+
+enum {
+    POLL_MILLISECONDS = 5,
+    MOST_ATTEMPTS = 8,
+};
+
+/* PostgreSQL's numbers for the types on which a record's letters act otherwise than on text. */
+enum {
+    OID_BOOLEAN = 16,
+    OID_BIGINT = 20,
+    OID_NUMERIC = 1700,
+};
+
+struct RemoteSession {
+    Scratch *scratch;
+    const char *user;
+    const char *database;
+    PGconn *connection; /* NULL until it has logged in */
+
+    /* Of the last statement. */
+    Arena *arena;
+    const char *sql;
+    bool is_busy;
+    unsigned attempts_left;
+    PGresult *result; /* the last so far, or NULL */
+    Error *error;
+};
+
+RemoteSession *remote_session_create(Arena *arena, Scratch *scratch, const char *user,
+                                     const char *database)
+{
+    RemoteSession *session = NEW(arena, RemoteSession);
+    *session = (RemoteSession){scratch, user, database, .arena = arena_create_child(arena)};
+    return session;
+}
+
+void remote_session_close(RemoteSession *session)
+{
+    PQclear(session->result);
+    PQfinish(session->connection);
+}
+
+static void keep_result(RemoteSession *session, PGresult *result)
+{
+    PQclear(session->result);
+    session->result = result;
+    if (result && !session->error)
+        session->error = target_error(session->arena, session->connection, result);
+}
+
+/* Forgets the last statement. False if the session cannot log in. */
+static bool prepare(RemoteSession *session)
+{
+    keep_result(session, NULL);
+    arena_reset(session->arena);
+    session->error = NULL;
+    session->attempts_left = 0;
+    if (PQstatus(session->connection) != CONNECTION_OK) { /* CONFORM-10 */
+        PQfinish(session->connection);
+        session->connection = NULL;
+        session->error = scratch_log_in(session->scratch, session->arena, session->user,
+                                        session->database, &session->connection);
+    }
+    return !session->error;
+}
+
+static void send_sql(RemoteSession *session)
+{
+    session->is_busy = PQsendQuery(session->connection, session->sql);
+    session->error =
+        session->is_busy ? NULL : target_error(session->arena, session->connection, NULL);
+}
+
+void remote_session_start(RemoteSession *session, const char *sql)
+{
+    if (!prepare(session))
+        return;
+    session->sql = scratch_disguise(session->scratch, session->arena, sql);
+    if (PQtransactionStatus(session->connection) == PQTRANS_IDLE)
+        session->attempts_left = MOST_ATTEMPTS - 1;
+    send_sql(session);
+}
+
+void remote_session_start_load(RemoteSession *session, const char *table, const char *csv_path)
+{
+    if (!prepare(session))
+        return;
+    session->error = copy_send(session->arena, session->connection, table, csv_path);
+    session->is_busy = PQtransactionStatus(session->connection) == PQTRANS_ACTIVE;
+}
+
+/* CONFORM-9: PostgreSQL leaves to its client what SESSION-13 has Orrery's sessions do. */
+static void retry_after_conflict(RemoteSession *session)
+{
+    if (!error_is(session->error, SQLSTATE_SERIALIZATION_FAILURE) || session->attempts_left == 0)
+        return;
+    session->attempts_left--;
+    if (!target_execute(session->arena, session->connection, "ROLLBACK", NULL))
+        send_sql(session);
+}
+
+/* A record has no rows to give to COPY, and no way to expect any from it. */
+static void take_result(RemoteSession *session, PGresult *result)
+{
+    keep_result(session, result);
+    if (PQresultStatus(result) == PGRES_COPY_IN)
+        PQputCopyEnd(session->connection, "a test file has no input for COPY");
+    if (PQresultStatus(result) == PGRES_COPY_OUT) {
+        for (char *row = NULL; PQgetCopyData(session->connection, &row, false) > 0;)
+            PQfreemem(row);
+    }
+}
+
+void remote_session_poll(RemoteSession *session)
+{
+    if (!session->is_busy)
+        return;
+    PGconn *connection = session->connection;
+    if (PQisBusy(connection)) {
+        struct pollfd socket = {.fd = PQsocket(connection), .events = POLLIN};
+        poll(&socket, 1, POLL_MILLISECONDS);
+        PQconsumeInput(connection); /* a failure comes back as a result */
+    }
+    while (session->is_busy && !PQisBusy(connection)) {
+        PGresult *result = PQgetResult(connection);
+        session->is_busy = result;
+        if (result)
+            take_result(session, result);
+        else
+            retry_after_conflict(session);
+    }
+}
+
+bool remote_session_is_busy(const RemoteSession *session)
+{
+    return session->is_busy;
+}
+
+bool remote_session_is_blocked(const RemoteSession *session)
+{
+    return session->is_busy &&
+           scratch_sees_blocked(session->scratch, session->arena, session->connection);
+}
+
+/* Values stay the server's text, so that Orrery's own input and output vouch for nothing. */
+static TypeId column_type(Oid oid, char letter)
+{
+    if (oid == OID_BOOLEAN && letter != 'T')
+        return TYPE_BOOLEAN;
+    return (oid == OID_BIGINT || oid == OID_NUMERIC) && letter == 'I' ? TYPE_NUMERIC : TYPE_TEXT;
+}
+
+static Error *read_rows(const RemoteSession *session, Arena *arena, const char *letters,
+                        StatementResult *out)
+{
+    const PGresult *result = session->result;
+    TypeIdList types = {0};
+    for (int column = 0; column < PQnfields(result); column++)
+        APPEND(arena, &types, column_type(PQftype(result, column), *letters ? *letters++ : 'T'));
+
+    Batch *rows = batch_create(arena, types, (size_t)PQntuples(result));
+    out->rows = rows;
+    for (int row = 0; row < PQntuples(result); row++) {
+        for (int column = 0; column < PQnfields(result); column++) {
+            const char *text =
+                scratch_reveal(session->scratch, arena, PQgetvalue(result, row, column));
+            Value value = NULL_VALUE;
+            if (!PQgetisnull(result, row, column))
+                TRY(value_input(arena, &out->conventions, 0, type_of(types.items[column]),
+                                bytes_of_text(text), &value));
+            vector_set(&rows->columns[column], (size_t)row, value);
+        }
+    }
+    return NULL;
+}
+
+Outcome remote_session_outcome(const RemoteSession *session, Arena *arena, const char *types)
+{
+    Outcome outcome = {.error = error_copy(arena, session->error)};
+    if (outcome.error)
+        outcome.error->message = scratch_reveal(session->scratch, arena, outcome.error->message);
+    else if (PQresultStatus(session->result) == PGRES_TUPLES_OK)
+        outcome.error = read_rows(session, arena, types ? types : "", &outcome.result);
+    else
+        outcome.result.rows_written = strtoull(PQcmdTuples(session->result), NULL, 10);
+    return outcome;
+}

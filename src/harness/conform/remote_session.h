@@ -1,0 +1,25 @@
+/* A session of a test file on the target. It logs in with its first statement. */
+#pragma once
+
+#include "harness/conform/scratch.h"
+
+typedef struct RemoteSession RemoteSession;
+
+/* NULL names are as for scratch_log_in. The session lives in `arena`, and must be closed. */
+RemoteSession *remote_session_create(Arena *arena, Scratch *scratch, const char *user,
+                                     const char *database);
+void remote_session_close(RemoteSession *session);
+
+/* Each sends and returns. Whatever goes wrong is the statement's outcome. */
+void remote_session_start(RemoteSession *session, const char *sql);
+void remote_session_start_load(RemoteSession *session, const char *table, const char *csv_path);
+
+/* Takes in what the server has sent, waiting a moment if that is nothing. */
+void remote_session_poll(RemoteSession *session);
+
+/* From a start until a poll finds the end. */
+bool remote_session_is_busy(const RemoteSession *session);
+bool remote_session_is_blocked(const RemoteSession *session);
+
+/* Of the statement that has ended. `types` are the letters of a query's record, or NULL. */
+Outcome remote_session_outcome(const RemoteSession *session, Arena *arena, const char *types);
