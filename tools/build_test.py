@@ -17,6 +17,7 @@ done
 """
 MOCK_APT_GET = """
 echo "apt-get $*" >>"$SCRATCH/calls"
+cat "$PGSYSCONFDIR"/createcluster.d/* >>"$SCRATCH/calls" 2>/dev/null
 if [ "$1" = install ] && [ ! -e "$SCRATCH/offline" ]; then : >"$SCRATCH/absent"; fi
 """
 MOCK_SUDO = 'echo sudo >>"$SCRATCH/calls"; exec "$@"'
@@ -33,7 +34,8 @@ class ScratchTest(unittest.TestCase):
         return str(path)
 
     def call(self, *command):
-        environment = {"PATH": f"{self.scratch}:{os.environ['PATH']}", "SCRATCH": self.scratch}
+        environment = {"PATH": f"{self.scratch}:{os.environ['PATH']}", "SCRATCH": self.scratch,
+                       "PGSYSCONFDIR": self.scratch}
         return subprocess.run(command, cwd=ROOT, env=environment, text=True, check=False,
                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
@@ -84,6 +86,14 @@ class PackagesTest(ScratchTest):
         self.assertEqual((first.returncode, second.returncode, second.stdout), (0, 0, ""))
         self.assertIn("sudo", first.stdout)
         self.assertEqual([call.split()[0] for call in self.calls()], ["sudo", "apt-get"] * 2)
+
+    # DEV-13
+    def test_postgres_is_installed_without_a_cluster(self):
+        self.machine(absent=["postgresql-15"])
+        self.assertEqual(self.call("tools/packages.sh", "install", "test").returncode, 0)
+        self.assertRegex(self.calls()[-2], "^apt-get install .* postgresql-15$")
+        self.assertEqual(self.calls()[-1], "create_main_cluster = false")
+        self.assertEqual(list((self.scratch / "createcluster.d").iterdir()), [])
 
     # DEV-3
     def test_another_parser_version_stops_the_build(self):

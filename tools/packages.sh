@@ -36,14 +36,23 @@ survey() {
     done
 }
 
+# Until this script ends. The tests start servers of their own, and need none to be left running.
+forbid_main_cluster() {
+    setting=${PGSYSCONFDIR:-/etc/postgresql-common}/createcluster.d/orrery.conf
+    trap '"${as_root[@]}" rm -f "$setting"' EXIT
+    "${as_root[@]}" mkdir -p "$(dirname "$setting")"
+    echo "create_main_cluster = false" | "${as_root[@]}" tee "$setting" >/dev/null
+}
+
 install_missing() {
-    local as_root=(env DEBIAN_FRONTEND=noninteractive)
+    as_root=(env DEBIAN_FRONTEND=noninteractive)
     echo "Installing missing Debian packages: ${missing[*]}"
     if [[ $(id -u) != 0 ]]; then
         echo "That needs root, so it goes through sudo."
         as_root=(sudo "${as_root[@]}")
     fi
     "${as_root[@]}" apt-get update --quiet
+    [[ " ${missing[*]} " != *" postgresql-15 "* ]] || forbid_main_cluster
     "${as_root[@]}" apt-get install --quiet --yes --no-install-recommends "${missing[@]}"
 }
 

@@ -21,12 +21,11 @@ as_owner=(env --chdir=/)
 [[ $(id -u) != 0 ]] || as_owner+=(setpriv --reuid=postgres --regid=postgres --clear-groups)
 
 directory=$(mktemp -d -t orrery-postgres.XXXXXX)
-command_process=
 
 clean_up() {
     trap '' INT TERM HUP
-    if [[ -n $command_process ]] && kill "$command_process" 2>/dev/null; then
-        wait "$command_process" || true
+    if kill %+ 2>/dev/null; then
+        wait
     fi
     if [[ -e $directory/data/postmaster.pid ]]; then
         "${as_owner[@]}" "$programs/pg_ctl" stop --silent -D "$directory/data" -m immediate || true
@@ -57,7 +56,6 @@ cat >>"$directory/data/postgresql.conf" <<END
 listen_addresses = '127.0.0.1'
 unix_socket_directories = ''
 timezone = 'UTC'
-deadlock_timeout = 100ms
 # Nothing here has to outlive the server, or to be analyzed behind a test's back.
 fsync = off
 full_page_writes = off
@@ -79,8 +77,4 @@ done
 # In the background, since bash holds a signal back while a command runs in the foreground.
 PGHOST=127.0.0.1 PGPORT=$port PGUSER=postgres PGPASSWORD=$password PGDATABASE=postgres \
     env --default-signal=INT,QUIT -- "$@" <&0 &
-command_process=$!
-status=0
-wait "$command_process" || status=$?
-command_process=
-exit "$status"
+wait "$!"

@@ -141,6 +141,16 @@ class LintTest(unittest.TestCase):
         for name, text, complaint in cases:
             self.assert_catches("spec", name, text, complaint)
 
+    # DEV-14
+    def test_marks(self):
+        self.write("spec/more.md", "- **DIFFER-1** Not built.\n")
+        mark = "onlyif orrery # DIFFER" + "-1: a reason\n"
+        self.write("testdata/a.test", f"{mark}statement error 0A000\nSELECT 1\n")
+        complaints = {"onlyif orrery\n": "b.test:1: write", "skipif postgresql # why\n": "write",
+                      mark: "expects no 0A000"}
+        for condition, complaint in complaints.items():
+            self.assert_catches("spec", "testdata/b.test", f"{condition}statement ok\n", complaint)
+
     # DEV-11
     def test_events_and_fault_points(self):
         self.write("spec/more.md", "## Events\n| `began` | `x` |\n## Fault points\n| `a/b` | |\n")

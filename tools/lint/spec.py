@@ -24,9 +24,13 @@ CITING_PARTS = {
     ".proto": f"({C_COMMENT})",
     ".py": f"({SCRIPT_COMMENT})",
     ".sh": f"({SCRIPT_COMMENT})",
-    ".test": r"(^#.*|\bspec=(?:\(.*?\)|\S+))",
+    ".test": r"(^#.*|^onlyif .*|\bspec=(?:\(.*?\)|\S+))",
     ".md": r"^```(?s:.*?)^```|`[^`\n]*`|([^`\n]+)",
 }
+
+# A condition that PostgreSQL does not meet, and the lines of its record.
+HIDING_CONDITION = re.compile(
+    r"^(onlyif (?!postgresql\b).*|skipif postgresql\b.*)(?=((?:\n.+)*))", re.MULTILINE)
 
 # The heading of a table in the specification, and the calls whose second argument it lists.
 TABLES = {"Events": "EVENT", "Fault points": "fault_fires|fault_delay"}
@@ -100,8 +104,20 @@ def table_problems(heading: str, functions: str) -> Iterator[str]:
     yield from missing_from(used, listed, f"is listed under '{heading}', but no code has it")
 
 
+def mark_problems() -> Iterator[str]:
+    """Whatever keeps a record from PostgreSQL must say why."""
+    for path in files(["testdata"], [".test"]):
+        for mark in HIDING_CONDITION.finditer(read(path)):
+            condition, record = mark.groups()
+            if not re.fullmatch(r"onlyif orrery # DIFFER-\d+: \S.*", condition):
+                yield f"{place_of(path, mark)}: write 'onlyif orrery # DIFFER-N: reason'"
+            elif "DIFFER-1:" in condition and "0A000" not in record:
+                yield f"{place_of(path, mark)}: marked as not built, but expects no 0A000"
+
+
 def problems() -> Iterator[str]:
     yield from clause_problems()
+    yield from mark_problems()
     for heading, functions in TABLES.items():
         yield from table_problems(heading, functions)
 

@@ -10,6 +10,7 @@
 
 enum {
     PASSWORD_LENGTH = 32,
+    MOST_DROP_ATTEMPTS = 12,
 };
 
 /* What belongs to a whole server, and so outlives a database. In the order of their removal. */
@@ -202,6 +203,16 @@ static Error *list_made(Scratch *scratch, Arena *arena, const Script *script, si
     return NULL;
 }
 
+/* The server gives a busy session five seconds to end, which one deep in a function can miss. */
+static Error *drop_patiently(Scratch *scratch, Arena *arena, const char *sql)
+{
+    for (int attempt = 1;; attempt++) {
+        Error *error = target_execute(arena, scratch->keeper, sql, NULL);
+        if (!error_is(error, SQLSTATE_OBJECT_IN_USE) || attempt == MOST_DROP_ATTEMPTS)
+            return error;
+    }
+}
+
 static Error *remove_made(Scratch *scratch, Arena *arena, const Script *script)
 {
     if (target_execute(arena, scratch->keeper, "", NULL)) {
@@ -215,7 +226,7 @@ static Error *remove_made(Scratch *scratch, Arena *arena, const Script *script)
             const char *sql =
                 arena_format(arena, "DROP %s %s%s", shared_kinds[kind].noun,
                              quoted_name(arena, *name), shared_kinds[kind].drop_options);
-            TRY(target_execute(arena, scratch->keeper, sql, NULL));
+            TRY(drop_patiently(scratch, arena, sql));
         }
     }
     return NULL;
