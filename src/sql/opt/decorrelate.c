@@ -85,23 +85,34 @@ static bool group_by_equality(Memo *memo, Operator *grouping, const Conjunct *co
     return true;
 }
 
-bool pull_correlation_from_aggregation(Memo *memo, const Operator *grouping, Decorrelated *result)
+/*
+ * Gives the grouping an input with no outer values, and further keys, so that the `restated`
+ * conjuncts keep or drop whole groups. The order of the input would be lost.
+ */
+static bool regroup(Memo *memo, Operator *grouping, ConjunctList *restated)
 {
     Decorrelated input;
-    if (!pull_correlation(memo, grouping->input, &input))
+    if (grouping->input->keeps_order || !pull_correlation(memo, grouping->input, &input))
         return false;
-    Operator regrouped = *grouping;
-    regrouped.keys = LIST_COPY(memo->arena, grouping->keys);
-    regrouped.input = input.rows;
+    grouping->keys = LIST_COPY(memo->arena, grouping->keys);
+    grouping->input = input.rows;
     Bitset keys = columns_of_list(memo->arena, grouping->keys);
-    *result = (Decorrelated){0};
+    *restated = (ConjunctList){0};
     EACH(each, input.conjuncts) {
         const Conjunct *conjunct = *each;
         if (bitset_is_subset(conjunct->columns, keys) && !tells_equal_values_apart(conjunct->expr))
-            APPEND(memo->arena, &result->conjuncts, conjunct);
-        else if (!group_by_equality(memo, &regrouped, conjunct, &result->conjuncts))
+            APPEND(memo->arena, restated, conjunct);
+        else if (!group_by_equality(memo, grouping, conjunct, restated))
             return false;
     }
+    return true;
+}
+
+bool pull_correlation_from_aggregation(Memo *memo, const Operator *grouping, Decorrelated *result)
+{
+    Operator regrouped = *grouping;
+    if (!regroup(memo, &regrouped, &result->conjuncts))
+        return false;
     result->rows = normalize(memo, &regrouped);
     return true;
 }
@@ -112,6 +123,35 @@ static bool pull_from_grouping(Memo *memo, const Operator *grouping, Decorrelate
     return grouping->keys.count > 0 && pull_correlation_from_aggregation(memo, grouping, result);
 }
 
+static void compare_row_number(Memo *memo, ConjunctList *conjuncts, ColumnId number,
+                               Comparison comparison, int64_t bound)
+{
+    const Expr *column = memo_column_expr(memo, number);
+    const Expr *constant = expr_constant(memo->arena, column->type, (Value){.integer = bound});
+    conjuncts_add(memo, conjuncts, expr_compare(memo->arena, comparison, column, constant));
+}
+
+/* OPT-68. A limit that drops no row is there for its order, which a join would lose. */
+static bool pull_from_limit(Memo *memo, const Operator *limit, Decorrelated *result)
+{
+    Operator partitioned = {.input = limit->input};
+    if (limit->limit >= NO_LIMIT - limit->offset || !regroup(memo, &partitioned, &result->conjuncts))
+        return false;
+    ColumnId number = memo_add_column(memo, "row_number", type_of(TYPE_BIGINT));
+    Window *window = NEW(memo->arena, Window);
+    *window = (Window){.partition = partitioned.keys, .ordering = limit->ordering};
+    APPEND(memo->arena, &window->calls,
+           {.kind = WINDOW_ROW_NUMBER, .call = {.result = number}, .frame = DEFAULT_FRAME});
+    Operator numbered = {.kind = PLAN_WINDOW, .input = partitioned.input, .window = window};
+
+    ConjunctList within = {0};
+    if (limit->offset > 0)
+        compare_row_number(memo, &within, number, COMPARE_GREATER, limit->offset);
+    compare_row_number(memo, &within, number, COMPARE_LESS_OR_EQUAL, limit->offset + limit->limit);
+    result->rows = normalize_filter(memo, normalize(memo, &numbered), within);
+    return true;
+}
+
 /* OPT-45 */
 bool pull_correlation(Memo *memo, Group *group, Decorrelated *result)
 {
@@ -120,6 +160,7 @@ bool pull_correlation(Memo *memo, Group *group, Decorrelated *result)
         [PLAN_RENDER] = pull_from_render,
         [PLAN_HASH_JOIN] = pull_from_join,
         [PLAN_GROUP] = pull_from_grouping,
+        [PLAN_LIMIT] = pull_from_limit,
     };
     *result = (Decorrelated){.rows = group};
     if (group->traits.is_volatile || !group->is_correlated)

@@ -74,6 +74,7 @@ void derive_from_input(Memo *memo, const Operator *shape, Group *group)
     group->columns = shape->input->columns;
     group->not_null = shape->input->not_null;
     group->max_rows = shape->input->max_rows;
+    group->keeps_order = shape->input->keeps_order || shape->ordering.count > 0;
 }
 
 bool provide_input_ordering(Memo *memo, const Operator *member, Requirement wanted,

@@ -27,7 +27,6 @@ static void derive_filter(Memo *memo, const Operator *filter, Group *group)
 {
     derive_from_input(memo, filter, group);
     group->not_null = conjuncts_not_null(memo->arena, group->not_null, filter->conjuncts);
-    group->keeps_order = filter->input->keeps_order;
     if (group->max_rows > 1 && has_equality(filter->conjuncts)) {
         Dependencies dependencies = depend_on_conjuncts(memo, filter);
         if (dependencies_make_key(memo->arena, &dependencies, (Bitset){0}, group->not_null))

@@ -16,6 +16,9 @@ enum {
 static void derive_extended(Memo *memo, const Operator *shape, Group *group)
 {
     group->columns = columns_with_list(memo->arena, shape->input->columns, shape->columns);
+    group->keeps_order = shape->input->keeps_order;
+    EACH(call, shape->expressions)
+        group->keeps_order |= memo->subqueries.items[(*call)->index].group->keeps_order;
 }
 
 static void extract_extended(const Memo *memo, const Winner *winner, Bitset needed, PlanNode *node)

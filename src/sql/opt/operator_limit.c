@@ -42,7 +42,6 @@ static void derive_limit(Memo *memo, const Operator *limit, Group *group)
     derive_from_input(memo, limit, group);
     group->min_rows = rows_within(limit, limit->input->min_rows);
     group->max_rows = rows_within(limit, limit->input->max_rows);
-    group->keeps_order = limit->ordering.count > 0 || limit->input->keeps_order;
 }
 
 static void suggest_limit_ordering(Memo *memo, const Operator *limit, OrderingList *orderings)

@@ -13,7 +13,6 @@ static void derive_render(Memo *memo, const Operator *render, Group *group)
     derive_from_input(memo, render, group);
     derive_own_columns(memo, render, group);
     group->min_rows = input->min_rows;
-    group->keeps_order = input->keeps_order;
     for (size_t i = 0; i < render->columns.count; i++) {
         ColumnId column = render->columns.items[i];
         const Expr *expr = render->expressions.items[i];

@@ -118,6 +118,7 @@ static const char *const queries[] = {
     "SELECT a, count(*), (SELECT min(a) FROM t) FROM t GROUP BY a",
     "SELECT (SELECT max(p) FROM (VALUES ((SELECT a + x FROM u))) v (p)) FROM t",
     "SELECT 1 FROM t JOIN u ON a < (SELECT sum(w.y) FROM u w WHERE w.x < u.x)",
+    "SELECT y FROM t LEFT JOIN LATERAL (SELECT y FROM u WHERE x = a ORDER BY y LIMIT 2) s ON y > b",
 };
 
 static void check_plan(Arena *arena, const QueryPlan *plan)

@@ -14,7 +14,7 @@ enum {
 typedef struct Peeled {
     Group *base;
     ExprList conditions; /* from the top down */
-    const Expr *value;
+    ExprList values;
 } Peeled;
 
 static bool inline_columns(Memo *memo, Peeled *peeled, ColumnList columns, ExprList expressions)
@@ -24,9 +24,9 @@ static bool inline_columns(Memo *memo, Peeled *peeled, ColumnList columns, ExprL
         *condition = expr_over_input(memo->arena, *condition, columns, expressions);
         size += (*condition)->size;
     }
-    if (peeled->value) {
-        peeled->value = expr_over_input(memo->arena, peeled->value, columns, expressions);
-        size += peeled->value->size;
+    EACH(value, peeled->values) {
+        *value = expr_over_input(memo->arena, *value, columns, expressions);
+        size += (*value)->size;
     }
     return size <= MAX_INLINED_SIZE;
 }
@@ -53,13 +53,21 @@ static bool peel(Memo *memo, Peeled *peeled)
     return true;
 }
 
-/* OPT-47: a count of no rows is 0, but a join that finds no group pads it with null. */
-static bool count_from_zero(Memo *memo, Peeled *peeled, AggregateList aggregates)
+/*
+ * OPT-47: a count of no rows is 0, but a join that finds no group pads it with null. So a result
+ * means something else after the join, and gets a column of its own.
+ */
+static bool pull_from_aggregation(Memo *memo, Peeled *peeled, Operator grouping,
+                                  Decorrelated *source)
 {
     Arena *arena = memo->arena;
+    grouping.aggregates = LIST_COPY(arena, grouping.aggregates);
     ColumnList columns = {0};
     ExprList expressions = {0};
-    EACH(aggregate, aggregates) {
+    EACH(aggregate, grouping.aggregates) {
+        APPEND(arena, &columns, aggregate->result);
+        ColumnInfo info = memo->columns.items[aggregate->result];
+        aggregate->result = memo_add_column(memo, info.name, info.type);
         const Expr *result = memo_column_expr(memo, aggregate->result);
         if (aggregate_is_count(aggregate->kind)) {
             Expr coalesce = {.kind = EXPR_COALESCE, .type = result->type};
@@ -67,10 +75,10 @@ static bool count_from_zero(Memo *memo, Peeled *peeled, AggregateList aggregates
             APPEND(arena, &coalesce.arguments, expr_constant(arena, result->type, (Value){0}));
             result = expr_new(arena, coalesce);
         }
-        APPEND(arena, &columns, aggregate->result);
         APPEND(arena, &expressions, result);
     }
-    return inline_columns(memo, peeled, columns, expressions);
+    return pull_correlation_from_aggregation(memo, &grouping, source) &&
+           inline_columns(memo, peeled, columns, expressions);
 }
 
 static bool find_source(Memo *memo, Peeled *peeled, Unnesting *unnesting)
@@ -80,8 +88,7 @@ static bool find_source(Memo *memo, Peeled *peeled, Unnesting *unnesting)
         form->kind == PLAN_GROUP && form->keys.count == 0 && peeled->base->is_correlated;
     unnesting->has_one_row = aggregates || is_one_empty_row(peeled->base);
     if (aggregates)
-        return pull_correlation_from_aggregation(memo, form, &unnesting->source) &&
-               count_from_zero(memo, peeled, form->aggregates);
+        return pull_from_aggregation(memo, peeled, *form, &unnesting->source);
     return unnesting->has_one_row || pull_correlation(memo, peeled->base, &unnesting->source);
 }
 
@@ -89,8 +96,8 @@ static Unnesting analyze(Memo *memo, const Subquery *subquery)
 {
     Unnesting unnesting = {0};
     Peeled peeled = {.base = subquery->group};
-    if (subquery->output.count > 0)
-        peeled.value = memo_column_expr(memo, subquery->output.items[0]);
+    EACH(column, subquery->output)
+        APPEND(memo->arena, &peeled.values, memo_column_expr(memo, *column));
     if (subquery->group->traits.is_volatile || !peel(memo, &peeled) ||
         !find_source(memo, &peeled, &unnesting))
         return unnesting;
@@ -104,7 +111,7 @@ static Unnesting analyze(Memo *memo, const Subquery *subquery)
             conjuncts_add(memo, &unnesting.source.conjuncts, condition);
     }
     unnesting.condition = expr_and(memo->arena, conditions);
-    unnesting.value = peeled.value;
+    unnesting.values = peeled.values;
     unnesting.is_possible = true;
     return unnesting;
 }
@@ -115,8 +122,7 @@ Unnesting *unnesting_of(Memo *memo, const Expr *call)
     if (memo->relation_count + RELATIONS_PER_JOIN * memo->subqueries.count > MAX_RELATIONS)
         return NULL;
     if (!subquery->unnesting) {
-        /* The rules that the analysis sets off may ask for other subqueries, but not for this one.
-         */
+        /* The rules that the analysis sets off must not start it again. */
         subquery->unnesting = NEW(memo->arena, Unnesting);
         *subquery->unnesting = analyze(memo, subquery);
     }

@@ -3,7 +3,7 @@
 
 #include "sql/opt/decorrelate.h"
 
-/* The subquery gives `value` for each of the rows for which `condition` holds too. */
+/* The subquery gives `values` for each of the rows for which `condition` holds too. */
 struct Unnesting {
     bool is_possible;
     bool is_used; /* its columns can stand in only one place of a plan */
@@ -16,7 +16,7 @@ struct Unnesting {
      */
     bool has_one_row;
     const Expr *condition; /* true unless it has one row */
-    const Expr *value;     /* NULL under EXISTS */
+    ExprList values;       /* none under EXISTS */
 };
 
 /* NULL unless the subquery that `call` names can be joined, and has not been yet. */

@@ -1,4 +1,5 @@
 /* Normalization that turns subqueries into joins, so that they do not run once for each row. */
+#include "sql/opt/columns.h"
 #include "sql/opt/conjunct.h"
 #include "sql/opt/dependencies.h"
 #include "sql/opt/rule.h"
@@ -34,7 +35,7 @@ static ExprList outer_values_of(const Expr *call)
 
 static const Expr *bound_value(Memo *memo, const Expr *call, const Unnesting *unnesting)
 {
-    return with_outer_values(memo, unnesting->value, outer_values_of(call));
+    return with_outer_values(memo, unnesting->values.items[0], outer_values_of(call));
 }
 
 static Operator join_with_source(const Caller *caller, JoinKind kind, const Expr *call,
@@ -300,9 +301,94 @@ static Group *unnest_in_render(Memo *memo, const Operator *render)
     return has_changed ? normalize_with_input(memo, &rewritten, caller.rows) : NULL;
 }
 
+/* The lateral join's own condition, with `values` in place of the columns that it adds. */
+static const Expr *lateral_condition(Memo *memo, const Operator *lateral, ExprList values)
+{
+    Arena *arena = memo->arena;
+    if (lateral->conjuncts.count == 0)
+        return expr_boolean(arena, true);
+    Operator render = render_of_all(memo, lateral->input);
+    for (size_t i = 0; i < values.count; i++) {
+        APPEND(arena, &render.columns, lateral->columns.items[i]);
+        APPEND(arena, &render.expressions, values.items[i]);
+    }
+    return simplify(memo, expr_over_input(arena, conjuncts_condition(arena, lateral->conjuncts),
+                                          render.columns, render.expressions));
+}
+
+/* Rows that have all that a lateral subquery's values read. */
+typedef struct Extended {
+    Group *rows;
+    const Expr *has_values; /* where this is not true, the values are to be null */
+    Bitset padded;          /* columns that are null there anyway */
+} Extended;
+
+static Extended extend_by_one_row(Memo *memo, const Operator *lateral, const Unnesting *unnesting,
+                                  const Expr *condition)
+{
+    const Expr *call = lateral->expressions.items[0];
+    Extended extended = {.rows = lateral->input, .has_values = expr_boolean(memo->arena, true)};
+    if (unnesting->source.rows) {
+        Operator join = join_with_source(&(Caller){.memo = memo, .rows = lateral->input}, JOIN_LEFT,
+                                         call, unnesting);
+        extended.rows = normalize(memo, &join);
+    }
+    ConjunctList tests = {0};
+    conjuncts_add(memo, &tests,
+                  with_outer_values(memo, unnesting->condition, outer_values_of(call)));
+    conjuncts_add(memo, &tests, condition);
+    if (lateral->join == JOIN_INNER)
+        extended.rows = normalize_filter(memo, extended.rows, tests);
+    else if (tests.count > 0)
+        extended.has_values = memo_column_expr(
+            memo, normalize_computed_column(memo, &extended.rows, "matched",
+                                            conjuncts_condition(memo->arena, tests)));
+    return extended;
+}
+
+static Extended extend_by_join(Memo *memo, const Operator *lateral, const Unnesting *unnesting,
+                               const Expr *condition)
+{
+    Operator join = join_with_source(&(Caller){.memo = memo, .rows = lateral->input}, lateral->join,
+                                     lateral->expressions.items[0], unnesting);
+    conjuncts_add(memo, &join.conjuncts, condition);
+    const Expr *has_values =
+        join.join == JOIN_LEFT ? was_matched(memo, &join) : expr_boolean(memo->arena, true);
+    return (Extended){normalize(memo, &join), has_values, join.right->columns};
+}
+
+/* OPT-67: beside a single row, a subquery runs once anyway, and its order stays in force. */
+static Group *unnest_lateral(Memo *memo, const Operator *lateral)
+{
+    const Expr *call = lateral->expressions.items[0];
+    if (!expr_is_correlated_subquery(call) || operator_traits(memo, lateral).is_volatile ||
+        (lateral->input->max_rows <= 1 && memo->subqueries.items[call->index].group->keeps_order))
+        return NULL;
+    Unnesting *unnesting = unnesting_of(memo, call);
+    if (!unnesting || (unnesting->source.rows && !can_gain_a_join(lateral->input)))
+        return NULL;
+    unnesting->is_used = true;
+
+    ExprList values = LIST_COPY(memo->arena, unnesting->values);
+    EACH(value, values)
+        *value = with_outer_values(memo, *value, outer_values_of(call));
+    Extended extended = (unnesting->has_one_row ? extend_by_one_row : extend_by_join)(
+        memo, lateral, unnesting, lateral_condition(memo, lateral, values));
+    Operator render = render_of_all(memo, lateral->input);
+    for (size_t i = 0; i < values.count; i++) {
+        const Expr *value = values.items[i];
+        if (value->kind != EXPR_COLUMN || !bitset_contains(extended.padded, value->index))
+            value = choice(memo, extended.has_values, value, NULL_VALUE);
+        APPEND(memo->arena, &render.columns, lateral->columns.items[i]);
+        APPEND(memo->arena, &render.expressions, value);
+    }
+    return normalize_with_input(memo, &render, extended.rows);
+}
+
 const NormalizationRule unnesting_rules[] = {
     {"unnest-to-semi-join", ON(PLAN_FILTER), unnest_to_semi_join},
     {"unnest-in-filter", ON(PLAN_FILTER), unnest_in_filter},
     {"unnest-in-render", ON(PLAN_RENDER), unnest_in_render},
+    {"unnest-lateral", ON(PLAN_LATERAL), unnest_lateral},
     {0},
 };
