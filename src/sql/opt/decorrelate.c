@@ -135,7 +135,8 @@ static void compare_row_number(Memo *memo, ConjunctList *conjuncts, ColumnId num
 static bool pull_from_limit(Memo *memo, const Operator *limit, Decorrelated *result)
 {
     Operator partitioned = {.input = limit->input};
-    if (limit->limit >= NO_LIMIT - limit->offset || !regroup(memo, &partitioned, &result->conjuncts))
+    if (limit->limit >= NO_LIMIT - limit->offset ||
+        !regroup(memo, &partitioned, &result->conjuncts))
         return false;
     ColumnId number = memo_add_column(memo, "row_number", type_of(TYPE_BIGINT));
     Window *window = NEW(memo->arena, Window);
@@ -156,10 +157,8 @@ static bool pull_from_limit(Memo *memo, const Operator *limit, Decorrelated *res
 bool pull_correlation(Memo *memo, Group *group, Decorrelated *result)
 {
     static Puller *const pullers[PLAN_KIND_COUNT] = {
-        [PLAN_FILTER] = pull_from_filter,
-        [PLAN_RENDER] = pull_from_render,
-        [PLAN_HASH_JOIN] = pull_from_join,
-        [PLAN_GROUP] = pull_from_grouping,
+        [PLAN_FILTER] = pull_from_filter,  [PLAN_RENDER] = pull_from_render,
+        [PLAN_HASH_JOIN] = pull_from_join, [PLAN_GROUP] = pull_from_grouping,
         [PLAN_LIMIT] = pull_from_limit,
     };
     *result = (Decorrelated){.rows = group};

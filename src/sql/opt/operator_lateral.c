@@ -5,11 +5,9 @@
 #include "sql/opt/operator.h"
 #include "sql/opt/plan_format.h"
 
-/* Guesses. A subquery is planned only after what calls it. */
+/* A guess. */
 enum {
-    ROWS_OF_FUNCTION = 100,
-    ROWS_OF_CORRELATED_SUBQUERY = 10,
-    ROWS_OF_SUBQUERY = 1000,
+    ROWS_OF_FUNCTION = 100
 };
 
 /* The operator's `columns` are only those that it adds. */
@@ -66,9 +64,8 @@ static void fingerprint_lateral(Buffer *out, const Operator *lateral)
 
 static double estimate_lateral(const Memo *memo, const Operator *lateral)
 {
-    bool is_correlated = expr_is_correlated_subquery(lateral->expressions.items[0]);
-    double each = (is_correlated ? ROWS_OF_CORRELATED_SUBQUERY : ROWS_OF_SUBQUERY) *
-                  estimate_conjuncts(memo, lateral->conjuncts);
+    const Group *rows = memo->subqueries.items[lateral->expressions.items[0]->index].group;
+    double each = rows->rows * estimate_conjuncts(memo, lateral->conjuncts);
     return lateral->input->rows * (lateral->join == JOIN_LEFT ? MAX(each, 1) : each);
 }
 

@@ -64,7 +64,8 @@ static void check_expr(Arena *arena, const PlanNode *node, const Expr *expr, Bit
     assert_true(bitset_is_subset(expr_columns(arena, expr), available));
     assert_true(node->is_correlated || !expr_contains(expr, EXPR_OUTER));
     assert_true(node->kind == PLAN_FILTER || node->kind == PLAN_RENDER ||
-                node->kind == PLAN_HASH_JOIN || !expr_contains_correlated_subquery(expr));
+                node->kind == PLAN_HASH_JOIN || node->kind == PLAN_LATERAL ||
+                !expr_contains_correlated_subquery(expr));
 }
 
 /* Checks what plan_node.h promises, and gives the node's columns. */

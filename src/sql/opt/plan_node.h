@@ -34,8 +34,9 @@ typedef enum PlanKind {
 } PlanKind;
 
 /*
- * Only a filter, a render or a hash join holds a correlated subquery. Nothing that reads a table
- * depends on an outer value, so a subquery reads its tables once however often it runs.
+ * Only a filter, a render, a hash join, a lateral join or a recursion holds a correlated subquery.
+ * Nothing that reads a table depends on an outer value, so a subquery reads its tables once however
+ * often it runs.
  */
 typedef struct PlanNode {
     PlanKind kind;
