@@ -85,6 +85,8 @@ static Bitset check_contract(Arena *arena, const PlanNode *node)
     Bitset left = check_contract(arena, node->input);
     Bitset right = check_contract(arena, node->right);
     Bitset available = columns_with_list(arena, bitset_union(arena, left, right), node->fetched);
+    if (node->kind == PLAN_LATERAL)
+        available = columns;
     assert_true(bitset_is_subset(columns_of_list(arena, node->keys), left));
     assert_true(bitset_is_subset(columns_of_list(arena, node->right_keys), right));
     if (node->condition)
