@@ -29,6 +29,7 @@ else
 endif
 
 GENERATED := build/generated
+TZDATA ?= /usr/share/zoneinfo/tzdata.zi
 
 # A fused multiply-add rounds differently, so compilers that use it would disagree on a trace.
 LANGUAGE := -std=c17 -ffp-contract=off -D_GNU_SOURCE -DFIU_ENABLE -Isrc -iquote . \
@@ -36,7 +37,7 @@ LANGUAGE := -std=c17 -ffp-contract=off -D_GNU_SOURCE -DFIU_ENABLE -Isrc -iquote 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 
 # libpg_query bundles its own protobuf-c and xxHash, so the system's come first.
-LIBRARIES := -lprotobuf-c -lxxhash -l:libpg_query.a -l:libboost_context.a -lfiu -lmpfr -lgmp -lpcre2-8 -licuuc -lcsv -lmd -lpq -lm
+LIBRARIES := -lprotobuf-c -lxxhash -l:libpg_query.a -l:libboost_context.a -lfiu -lmpfr -lgmp -lpcre2-8 -lcsv -lmd -lpq -lm
 # These are internals of libpg_query, which is why tools/packages.txt fixes its version.
 PARSER_HOOKS := pg_query__parse_result__get_packed_size pg_query__parse_result__pack errcode
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $(PARSER_HOOKS:%=-Wl,--wrap=%)
@@ -119,6 +120,12 @@ $(GENERATED)/glossary.inc: tools/glossary.awk $(sort $(wildcard spec/*.md)) | pa
 	@mkdir -p $(@D)
 	@awk -f $^ >$@.new
 	@cmp -s $@.new $@ || cp $@.new $@
+
+$(BUILD)/src/sql/types/time_zone_database.o: $(GENERATED)/time_zones.inc
+$(GENERATED)/time_zones.inc: tools/time_zones.awk $(wildcard $(TZDATA)) | packages
+	@mkdir -p $(@D)
+	@echo "  AWK $@"
+	@awk -f $< $(TZDATA) >$@
 
 # Berkeley DB, with its calls to the operating system redirected to the node's host.
 $(GENERATED)/libdb.a: src/kv/store/redirected_symbols.txt | packages

@@ -211,7 +211,7 @@ static Moment moment_of(const TimeZone *zone, TypeId type, Value value)
         return moment;
     }
     moment.instant = value.integer;
-    moment.offset = type == TYPE_TIMESTAMPTZ ? time_zone_offset(zone, value.integer).seconds : 0;
+    moment.offset = type == TYPE_TIMESTAMPTZ ? time_zone_offset(zone, value.integer) : 0;
     int64_t local = value.integer + moment.offset * MICROSECONDS_PER_SECOND;
     moment.date = timestamp_to_date(local);
     moment.civil = date_to_civil(moment.date);

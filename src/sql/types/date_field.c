@@ -179,7 +179,7 @@ Numeric timestamp_extract(DateField field, int64_t timestamp)
 
 static Numeric timestamptz_extract(const TimeZone *zone, DateField field, int64_t instant)
 {
-    int32_t offset = field == FIELD_EPOCH ? 0 : time_zone_offset(zone, instant).seconds;
+    int32_t offset = field == FIELD_EPOCH ? 0 : time_zone_offset(zone, instant);
     switch (field) {
     case FIELD_TIME_ZONE:
         return numeric_from_integer(offset);

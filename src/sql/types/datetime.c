@@ -82,14 +82,14 @@ int64_t timestamptz_to_local(const TimeZone *zone, int64_t instant)
 {
     if (!timestamp_is_finite(instant))
         return instant;
-    return instant + time_zone_offset(zone, instant).seconds * MICROSECONDS_PER_SECOND;
+    return instant + time_zone_offset(zone, instant) * MICROSECONDS_PER_SECOND;
 }
 
 int64_t timestamptz_from_local(const TimeZone *zone, int64_t local)
 {
     if (!timestamp_is_finite(local))
         return local;
-    return local - time_zone_offset_of_local(zone, local).seconds * MICROSECONDS_PER_SECOND;
+    return local - time_zone_offset_of_local(zone, local) * MICROSECONDS_PER_SECOND;
 }
 
 static int64_t date_add_months(int64_t date, int32_t months)

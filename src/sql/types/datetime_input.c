@@ -173,8 +173,7 @@ static Verdict read_word(Reading *reading, const Token *token, const Token *next
         reading->zone = arena_copy(reading->arena, &zone, sizeof zone);
         return reading_add(reading, PART_ZONE);
     }
-    ZoneOffset offset = time_zone_offset(&zone, 0);
-    reading->offset = offset.seconds;
+    reading->offset = time_zone_offset(&zone, 0);
     return reading_add(reading,
                        PART_ZONE |
                            (time_zone_abbreviates_daylight(token->text) ? PART_DAYLIGHT_ZONE : 0));

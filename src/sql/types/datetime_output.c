@@ -41,7 +41,7 @@ static void format_timestamp(Buffer *out, const Conventions *conventions, CivilD
 static void format_zone(Buffer *out, const Conventions *conventions, int64_t instant)
 {
     if (conventions->date_style == DATE_STYLE_ISO) {
-        zone_offset_format(out, time_zone_offset(&conventions->zone, instant).seconds, ":");
+        zone_offset_format(out, time_zone_offset(&conventions->zone, instant), ":");
         return;
     }
     buffer_append_byte(out, ' ');

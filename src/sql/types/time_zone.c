@@ -34,7 +34,7 @@ Error *time_zone_look_up(Arena *arena, Bytes name, TimeZone *zone)
 
 bool time_zone_is_fixed(const TimeZone *zone)
 {
-    return !zone->history.offset_after && !zone->rule.has_daylight;
+    return zone->history.count == 0 && !zone->rule.has_daylight;
 }
 
 void zone_offset_format(Buffer *out, int32_t seconds_east, const char *separator)
@@ -47,50 +47,7 @@ void zone_offset_format(Buffer *out, int32_t seconds_east, const char *separator
         buffer_format(out, "%s%02d", separator, size % 60);
 }
 
-static int64_t joined(const int32_t *halves)
-{
-    return halves[0] * (INT64_C(1) << 32) + (uint32_t)halves[1];
-}
-
-static int64_t time_of_change(const ZoneHistory *history, ptrdiff_t position)
-{
-    if (position < history->early.count / 2)
-        return joined(&history->early.items[2 * position]);
-    position -= history->early.count / 2;
-    if (position < history->middle.count)
-        return history->middle.items[position];
-    return joined(&history->late.items[2 * (position - history->middle.count)]);
-}
-
-static ZoneOffset offset_in_history(const ZoneHistory *history, int64_t seconds)
-{
-    ptrdiff_t past = 0;
-    ptrdiff_t future = history->early.count / 2 + history->middle.count + history->late.count / 2;
-    while (past < future) {
-        ptrdiff_t middle = (past + future) / 2;
-        if (time_of_change(history, middle) <= seconds)
-            past = middle + 1;
-        else
-            future = middle;
-    }
-    size_t pair = past > 0 ? history->offset_after[past - 1] : 0;
-    const int32_t *offsets = &history->offsets.items[2 * pair];
-    return (ZoneOffset){offsets[0] + offsets[1], offsets[0]};
-}
-
-static int64_t since_1970(int64_t seconds_since_2000)
-{
-    return seconds_since_2000 + (int64_t)DAYS_FROM_1970_TO_2000 * SECONDS_PER_DAY;
-}
-
-bool time_zone_is_before_history(const TimeZone *zone, int64_t instant)
-{
-    return zone->history.offset_after &&
-           since_1970(floor_divide(instant, MICROSECONDS_PER_SECOND)) <
-               time_of_change(&zone->history, 0);
-}
-
-/* In seconds since 2000. */
+/* From here on, a time in seconds counts from 2000. */
 static int64_t change_in_year(YearlyChange change, int64_t year)
 {
     int64_t date = date_from_civil((CivilDate){year, change.month, 1}) + change.day - 1;
@@ -101,6 +58,8 @@ static int64_t change_in_year(YearlyChange change, int64_t year)
 
 static bool is_daylight(const ZoneRule *rule, int64_t seconds)
 {
+    if (!rule->has_daylight)
+        return false;
     int64_t date = floor_divide(seconds + rule->standard_seconds, SECONDS_PER_DAY);
     int64_t year = date_to_civil(date).year;
     int64_t start = change_in_year(rule->daylight_start, year);
@@ -108,39 +67,55 @@ static bool is_daylight(const ZoneRule *rule, int64_t seconds)
     return start <= end ? seconds >= start && seconds < end : seconds >= start || seconds < end;
 }
 
-static ZoneOffset offset_by_rule(const ZoneRule *rule, int64_t seconds)
+static size_t changes_until(const TimeZone *zone, int64_t seconds)
 {
-    bool is_saving = rule->has_daylight && is_daylight(rule, seconds);
-    return (ZoneOffset){is_saving ? rule->daylight_seconds : rule->standard_seconds,
-                        rule->standard_seconds};
+    return zone_history_changes_until(&zone->history,
+                                      seconds + (int64_t)DAYS_FROM_1970_TO_2000 * SECONDS_PER_DAY);
 }
 
-/* The time is in seconds since 2000. */
-static ZoneOffset offset_at(const TimeZone *zone, int64_t seconds)
+static int32_t offset_at(const TimeZone *zone, int64_t seconds)
 {
-    for (const ZoneAmendment *amendment = zone->amendment; amendment;
-         amendment = amendment->earlier) {
-        if (since_1970(seconds) >= amendment->since)
-            return offset_by_rule(&amendment->rule, seconds);
+    size_t changes = changes_until(zone, seconds);
+    if (changes < zone->history.count)
+        return zone_history_era(&zone->history, changes).offset;
+    return is_daylight(&zone->rule, seconds) ? zone->rule.daylight_seconds
+                                             : zone->rule.standard_seconds;
+}
+
+/* TYPE-39: as the abbreviation was last used, or else first. */
+static int32_t offset_meant(const TimeZone *zone, int64_t seconds)
+{
+    size_t past = changes_until(zone, seconds);
+    for (size_t i = 0; i < zone->history.count; i++) {
+        ZoneEra era = zone_history_era(&zone->history, i < past ? past - i : i + 1);
+        if (bytes_equal(era.abbreviation, zone->abbreviation))
+            return era.offset;
     }
-    if (zone->history.offsets.count > 0 && since_1970(seconds) < zone->history_end)
-        return offset_in_history(&zone->history, since_1970(seconds));
-    return offset_by_rule(&zone->rule, seconds);
+    return offset_at(zone, seconds);
 }
 
-ZoneOffset time_zone_offset(const TimeZone *zone, int64_t instant)
+int32_t time_zone_offset(const TimeZone *zone, int64_t instant)
 {
-    return offset_at(zone, floor_divide(instant, MICROSECONDS_PER_SECOND));
+    int64_t seconds = floor_divide(instant, MICROSECONDS_PER_SECOND);
+    return zone->abbreviation.size > 0 ? offset_meant(zone, seconds) : offset_at(zone, seconds);
 }
 
 /* The instant is within a day of the local time, and clocks do not change twice in two days. */
-ZoneOffset time_zone_offset_of_local(const TimeZone *zone, int64_t local)
+int32_t time_zone_offset_of_local(const TimeZone *zone, int64_t local)
 {
     int64_t seconds = floor_divide(local, MICROSECONDS_PER_SECOND);
-    ZoneOffset after = offset_at(zone, seconds + SECONDS_PER_DAY);
-    ZoneOffset found = offset_at(zone, seconds - after.seconds);
-    if (found.seconds == after.seconds)
-        return found;
-    ZoneOffset before = offset_at(zone, seconds - SECONDS_PER_DAY);
-    return zone->skips_nothing ? offset_at(zone, seconds - before.seconds) : before;
+    int32_t offset = offset_at(zone, seconds + SECONDS_PER_DAY);
+    if (offset_at(zone, seconds - offset) != offset)
+        offset = offset_at(zone, seconds - SECONDS_PER_DAY);
+    return zone->abbreviation.size > 0 ? offset_meant(zone, seconds - offset) : offset;
+}
+
+void time_zone_abbreviate(Buffer *out, const TimeZone *zone, int64_t instant)
+{
+    int64_t seconds = floor_divide(instant, MICROSECONDS_PER_SECOND);
+    size_t changes = changes_until(zone, seconds);
+    Bytes rule = zone->rule_text.size > 0 ? zone->rule_text : bytes_of_text(time_zone_name(zone));
+    buffer_append(out, changes < zone->history.count
+                           ? zone_history_era(&zone->history, changes).abbreviation
+                           : zone_rule_abbreviation(rule, is_daylight(&zone->rule, seconds)));
 }

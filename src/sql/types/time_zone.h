@@ -1,4 +1,4 @@
-/* Time zones: fixed offsets, POSIX rules, and the named zones of ICU's database. */
+/* Time zones: fixed offsets, POSIX rules, and the named zones of the IANA database. */
 #pragma once
 
 #include "sql/types/type.h"
@@ -7,10 +7,11 @@ enum {
     TIME_ZONE_NAME_BYTES = 64
 };
 
-typedef struct ZoneOffset {
-    int32_t seconds;  /* east of UTC */
-    int32_t standard; /* the same, less any daylight saving */
-} ZoneOffset;
+/* A stretch of time between two changes of the clocks. */
+typedef struct ZoneEra {
+    int32_t offset; /* in seconds east of UTC, as are all offsets here */
+    Bytes abbreviation;
+} ZoneEra;
 
 /* When in each year the clocks change. */
 typedef struct YearlyChange {
@@ -20,19 +21,13 @@ typedef struct YearlyChange {
     int32_t seconds; /* after that day's midnight in UTC */
 } YearlyChange;
 
-/* Numbers in ICU's data, which last as long as the process. */
-typedef struct ZoneNumbers {
-    const int32_t *items;
-    int32_t count;
-} ZoneNumbers;
-
-/* The changes that followed no rule, in seconds since 1970. */
+/* A named zone's recorded changes. It points into the database, which is constant. */
 typedef struct ZoneHistory {
-    ZoneNumbers early; /* a pair of numbers for each change, as for `late` */
-    ZoneNumbers middle;
-    ZoneNumbers late;
-    ZoneNumbers offsets; /* pairs: standard, and daylight's extra. The first is the oldest. */
-    const uint8_t *offset_after; /* for each change, which pair */
+    size_t count;
+    const uint8_t *times;
+    const uint8_t *era_numbers;
+    const uint8_t *eras;
+    const char *letters;
 } ZoneHistory;
 
 typedef struct ZoneRule {
@@ -43,21 +38,13 @@ typedef struct ZoneRule {
     YearlyChange daylight_end;
 } ZoneRule;
 
-/* A rule that is newer than ICU's data. */
-typedef struct ZoneAmendment {
-    int64_t since; /* in seconds since 1970 */
-    ZoneRule rule;
-    const struct ZoneAmendment *earlier;
-} ZoneAmendment;
-
 /* It may be copied by value. Zeroed is UTC. Only time_zone*.c look inside. */
 typedef struct TimeZone {
     char name[TIME_ZONE_NAME_BYTES];
     ZoneHistory history;
-    int64_t history_end; /* from then on the rule holds */
-    ZoneRule rule;
-    const ZoneAmendment *amendment; /* the latest, if any */
-    bool skips_nothing;             /* a local time that would be skipped takes the offset after */
+    ZoneRule rule;      /* holds from the last recorded change on */
+    Bytes rule_text;    /* empty if the name is that */
+    Bytes abbreviation; /* if not empty, the zone is what this meant at each time in the history */
 } TimeZone;
 
 /* A name such as "europe/paris", or a POSIX specification such as "CET-1CEST". False if neither. */
@@ -83,12 +70,12 @@ TimeZone time_zone_fixed(int32_t seconds_east);
 const char *time_zone_name(const TimeZone *zone);
 
 /* The offset at an instant, which like a local time counts microseconds since 2000-01-01. */
-ZoneOffset time_zone_offset(const TimeZone *zone, int64_t instant);
+int32_t time_zone_offset(const TimeZone *zone, int64_t instant);
 
 /* For a local time that is skipped, the offset before; for one that repeats, the offset after. */
-ZoneOffset time_zone_offset_of_local(const TimeZone *zone, int64_t local);
+int32_t time_zone_offset_of_local(const TimeZone *zone, int64_t local);
 
-/* What the zone's time is called at an instant: "PDT", or if it has no such name, "+0530". */
+/* What the zone's time is called at an instant: "PDT", or "+0530". */
 void time_zone_abbreviate(Buffer *out, const TimeZone *zone, int64_t instant);
 
 /* The sign and the hours, and as far as they are not zero, the minutes and the seconds. */
@@ -97,7 +84,12 @@ void zone_offset_format(Buffer *out, int32_t seconds_east, const char *separator
 /* For the files time_zone*.c. */
 bool time_zone_find_named(Bytes name, TimeZone *zone);
 bool time_zone_parse_posix(Bytes text, TimeZone *zone);
-bool time_zone_is_before_history(const TimeZone *zone, int64_t instant);
+bool zone_rule_parse(Bytes text, ZoneRule *rule);
 
-/* The abbreviation in the zone's name, if that is a POSIX specification. */
-bool time_zone_own_abbreviation(const TimeZone *zone, bool is_daylight, Bytes *abbreviation);
+/* One of the abbreviations in a POSIX specification, which it borrows. */
+Bytes zone_rule_abbreviation(Bytes text, bool is_daylight);
+
+size_t zone_history_changes_until(const ZoneHistory *history, int64_t seconds_since_1970);
+
+/* The era that follows so many changes. */
+ZoneEra zone_history_era(const ZoneHistory *history, size_t changes);

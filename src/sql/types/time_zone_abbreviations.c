@@ -1,6 +1,4 @@
-/* Abbreviations of time zones: those that input may use, and those that output gives. */
-#include <string.h>
-
+/* The abbreviations of time zones that input may use. */
 #include "sql/types/scan.h"
 #include "sql/types/time_zone.h"
 
@@ -87,16 +85,6 @@ static const char *const changing_meanings[][2] = {
     {"ckt", "Pacific/Rarotonga"},
 };
 
-/* MSK is three hours east, but was four from March 2011 to October 2014. */
-static const TimeZone moscow_standard_time = {
-    .name = "MSK",
-    .history = {.middle = {(const int32_t[]){1301180400, 1414274400}, 2},
-                .offsets = {(const int32_t[]){3 * 3600, 0, 4 * 3600, 0}, 4},
-                .offset_after = (const uint8_t[]){1, 0}},
-    .history_end = INT64_MAX,
-    .skips_nothing = true,
-};
-
 bool time_zone_abbreviates_daylight(Bytes abbreviation)
 {
     for (size_t i = 0; i < COUNT_OF(fixed_meanings); i++) {
@@ -119,104 +107,10 @@ bool time_zone_open_abbreviation(Bytes abbreviation, TimeZone *zone)
         if (word_is_among(abbreviation, changing_meanings[i][0]))
             return time_zone_find_named(bytes_of_text(changing_meanings[i][1]), zone);
     }
-    *zone = moscow_standard_time;
-    return word_is(abbreviation, "msk");
-}
-
-/*
- * ICU has no abbreviations, so they go by the place and its standard time. A place is any part of
- * a zone's name. The first row that fits holds, and one with no abbreviation calls for the offset.
- */
-static const struct Usage {
-    const char *places;
-    int minutes;
-    const char *standard;
-    const char *daylight;
-} usages[] = {
-    {"samoa pago_pago midway", -11 * 60, "SST", NULL},
-    {"honolulu johnston hawaii hst adak atka aleutian", -10 * 60, "HST", "HDT"},
-    {"america us", -9 * 60, "AKST", "AKDT"},
-    {"america us canada mexico", -8 * 60, "PST", "PDT"},
-    {"america us canada mexico navajo mst", -7 * 60, "MST", "MDT"},
-    {"america us canada mexico", -6 * 60, "CST", "CDT"},
-    {"havana cuba", -5 * 60, "CST", "CDT"},
-    {"bogota eirunepe guayaquil lima porto_acre rio_branco", -5 * 60, NULL, NULL},
-    {"america us canada jamaica est", -5 * 60, "EST", "EDT"},
-    {"argentina asuncion boa_vista buenos_aires campo_grande caracas catamarca cordoba cuiaba "
-     "eirunepe guyana jujuy la_paz manaus mendoza porto_acre porto_velho punta_arenas rio_branco "
-     "rosario santarem santiago",
-     -4 * 60, NULL, NULL},
-    {"america canada bermuda", -4 * 60, "AST", "ADT"},
-    {"st_johns newfoundland", -3 * 60 - 30, "NST", "NDT"},
-    {"utc uct universal zulu", 0, "UTC", NULL},
-    {"dublin eire", 0, "GMT", "IST"},
-    {"london belfast guernsey isle_of_man jersey gb gb-eire", 0, "GMT", "BST"},
-    {"casablanca el_aaiun troll", 0, NULL, NULL},
-    {"lisbon portugal canary faeroe faroe madeira algiers ceuta wet", 0, "WET", "WEST"},
-    {"africa etc gmt greenwich iceland reykjavik st_helena danmarkshavn", 0, "GMT", NULL},
-    {"met", 60, "MET", "MEST"},
-    {"casablanca el_aaiun", 60, NULL, NULL},
-    {"europe arctic jan_mayen poland algiers ceuta tunis tripoli libya cet", 60, "CET", "CEST"},
-    {"africa", 60, "WAT", NULL},
-    {"jerusalem tel_aviv israel", 2 * 60, "IST", "IDT"},
-    {"johannesburg maseru mbabane", 2 * 60, "SAST", NULL},
-    {"europe asia turkey cairo egypt tripoli libya eet", 2 * 60, "EET", "EEST"},
-    {"africa", 2 * 60, "CAT", "CAST"},
-    {"moscow w-su simferopol kirov volgograd", 3 * 60, "MSK", "MSD"},
-    {"africa antananarivo comoro mayotte", 3 * 60, "EAT", NULL},
-    {"moscow w-su simferopol kirov volgograd", 4 * 60, "MSK", NULL},
-    {"karachi", 5 * 60, "PKT", "PKST"},
-    {"kolkata calcutta", 5 * 60 + 30, "IST", NULL},
-    {"jakarta pontianak", 7 * 60, "WIB", NULL},
-    {"makassar ujung_pandang", 8 * 60, "WITA", NULL},
-    {"shanghai chongqing chungking harbin macao macau taipei prc roc", 8 * 60, "CST", "CDT"},
-    {"hong_kong hongkong", 8 * 60, "HKT", "HKST"},
-    {"manila", 8 * 60, "PST", "PDT"},
-    {"australia", 8 * 60, "AWST", "AWDT"},
-    {"tokyo japan", 9 * 60, "JST", "JDT"},
-    {"seoul pyongyang rok", 9 * 60, "KST", "KDT"},
-    {"jayapura", 9 * 60, "WIT", NULL},
-    {"australia", 9 * 60 + 30, "ACST", "ACDT"},
-    {"guam saipan", 10 * 60, "ChST", NULL},
-    {"australia macquarie", 10 * 60, "AEST", "AEDT"},
-    {"auckland nz mcmurdo south_pole", 12 * 60, "NZST", "NZDT"},
-};
-
-static bool lies_in(const char *zone_name, const char *places)
-{
-    for (const char *part = zone_name;; part++) {
-        size_t size = strcspn(part, "/");
-        if (word_is_among((Bytes){(const uint8_t *)part, size}, places))
-            return true;
-        part += size;
-        if (*part == '\0')
-            return false;
-    }
-}
-
-static const char *customary_abbreviation(const TimeZone *zone, int64_t instant, ZoneOffset offset)
-{
-    if (time_zone_is_before_history(zone, instant) && offset.seconds % (15 * 60) != 0)
-        return "LMT";
-    for (const struct Usage *usage = usages; usage < usages + COUNT_OF(usages); usage++) {
-        if (60 * usage->minutes == offset.standard && lies_in(time_zone_name(zone), usage->places))
-            return offset.seconds == offset.standard ? usage->standard : usage->daylight;
-    }
-    return NULL;
-}
-
-void time_zone_abbreviate(Buffer *out, const TimeZone *zone, int64_t instant)
-{
-    ZoneOffset offset = time_zone_offset(zone, instant);
-    bool is_named = zone->history.offsets.count > 0 && strchr(zone->name, '/');
-    Bytes own;
-    if (!is_named && time_zone_own_abbreviation(zone, offset.seconds != offset.standard, &own)) {
-        buffer_append(out, own);
-        return;
-    }
-    const char *customary = customary_abbreviation(zone, instant, offset);
-    if (customary)
-        buffer_append_text(out, customary);
-    else
-        zone_offset_format(out, offset.seconds, "");
+    /* Of the abbreviations that change, only this one is still in the database. */
+    if (!word_is(abbreviation, "msk") ||
+        !time_zone_find_named(bytes_of_text("Europe/Moscow"), zone))
+        return false;
+    zone->abbreviation = bytes_of_text("MSK");
+    return true;
 }

@@ -92,20 +92,29 @@ static bool scan_change(Bytes *text, int32_t offset_before, YearlyChange *change
 }
 
 /* With no rule of its own, a zone has that of the United States. */
-static bool parse_daylight(Bytes text, TimeZone *zone)
+static bool parse_daylight(Bytes text, ZoneRule *rule)
 {
     Bytes abbreviation;
-    int32_t west = -zone->rule.standard_seconds - 3600;
+    int32_t west = -rule->standard_seconds - 3600;
     if (!scan_abbreviation(&text, &abbreviation) || abbreviation.size == 0 ||
         (text.size > 0 && *text.data != ',' && !scan_seconds(&text, &west)))
         return false;
-    zone->rule.has_daylight = true;
-    zone->rule.daylight_seconds = -west;
+    rule->has_daylight = true;
+    rule->daylight_seconds = -west;
     if (text.size == 0)
         text = bytes_of_text(",M3.2.0,M11.1.0");
-    return scan_change(&text, zone->rule.standard_seconds, &zone->rule.daylight_start) &&
-           scan_change(&text, zone->rule.daylight_seconds, &zone->rule.daylight_end) &&
-           text.size == 0;
+    return scan_change(&text, rule->standard_seconds, &rule->daylight_start) &&
+           scan_change(&text, rule->daylight_seconds, &rule->daylight_end) && text.size == 0;
+}
+
+bool zone_rule_parse(Bytes text, ZoneRule *rule)
+{
+    Bytes abbreviation;
+    int32_t west = 0;
+    if (!scan_abbreviation(&text, &abbreviation) || !scan_seconds(&text, &west))
+        return false;
+    rule->standard_seconds = -west;
+    return text.size == 0 || parse_daylight(text, rule);
 }
 
 bool time_zone_parse_posix(Bytes text, TimeZone *zone)
@@ -113,22 +122,17 @@ bool time_zone_parse_posix(Bytes text, TimeZone *zone)
     *zone = (TimeZone){0};
     for (size_t i = 0; i < text.size; i++)
         zone->name[i] = (char)upper_case(text.data[i]);
-    text.data = (const uint8_t *)zone->name;
-
-    Bytes abbreviation;
-    int32_t west = 0;
-    if (!scan_abbreviation(&text, &abbreviation) || !scan_seconds(&text, &west))
-        return false;
-    zone->rule.standard_seconds = -west;
-    return text.size == 0 || parse_daylight(text, zone);
+    return zone_rule_parse(bytes_of_text(zone->name), &zone->rule);
 }
 
-bool time_zone_own_abbreviation(const TimeZone *zone, bool is_daylight, Bytes *abbreviation)
+Bytes zone_rule_abbreviation(Bytes text, bool is_daylight)
 {
-    Bytes text = bytes_of_text(zone->name);
+    Bytes abbreviation;
     int32_t west = 0;
-    return scan_abbreviation(&text, abbreviation) && scan_seconds(&text, &west) &&
-           (!is_daylight || scan_abbreviation(&text, abbreviation));
+    scan_abbreviation(&text, &abbreviation);
+    if (is_daylight && scan_seconds(&text, &west))
+        scan_abbreviation(&text, &abbreviation);
+    return abbreviation;
 }
 
 /* Its name is like <+05:30>-05:30. */
