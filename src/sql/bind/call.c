@@ -158,13 +158,37 @@ Error *bind_call(Scope *scope, const Syntax *syntax, const Expr **result)
                            result);
 }
 
+/* FUNC-13: the array goes whole to an internal function, which is named after the one called. */
+static Error *make_variadic_call(const Binder *binder, const Syntax *call, FunctionList overloads,
+                                 TermList arguments, const Expr **result)
+{
+    static const TypeId parameters[] = {TYPE_TEXT, TYPE_ANYARRAY};
+    const Function *function = NULL;
+    TRY(choose_overload(binder, call, overloads, arguments, &function));
+    if (!function->is_variadic)
+        return make_call(binder, call, overloads, arguments, result);
+    if (arguments.count != function->parameter_count)
+        return report_no_overload(binder, call, arguments, false);
+    if (!type_is_array(term_type(LAST(arguments))))
+        return FAIL_AT(binder, LAST(arguments).position, SQLSTATE_DATATYPE_MISMATCH,
+                       "VARIADIC argument must be an array");
+    function = function_find(arena_format(binder->arena, "%s_variadic", call->text),
+                             parameters + COUNT_OF(parameters) - arguments.count, arguments.count);
+    *result = expr_call(binder->arena, function, term_expressions(binder, arguments));
+    return NULL;
+}
+
 Error *bind_call_among(Scope *scope, const Syntax *syntax, FunctionList overloads,
                        const Expr **result)
 {
     TermList arguments = {0};
     TRY(bind_arguments(scope, syntax, &arguments));
-    TRY(is_setting_call(syntax) ? bind_setting_call(scope, syntax, arguments, result)
-                                : make_call(scope->binder, syntax, overloads, arguments, result));
+    if (syntax->is_variadic)
+        TRY(make_variadic_call(scope->binder, syntax, overloads, arguments, result));
+    else if (is_setting_call(syntax))
+        TRY(bind_setting_call(scope, syntax, arguments, result));
+    else
+        TRY(make_call(scope->binder, syntax, overloads, arguments, result));
     TRY(bind_sequence_name(scope->binder, syntax, result));
     return check_plain_call(scope->binder, syntax);
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sql/bind/expression.h"
+#include "sql/parse/diagnostic.h"
 
 /* BIND-7 */
 Error *bind_cast(Scope *scope, const Syntax *syntax, const Expr **result)
@@ -26,17 +27,31 @@ Error *bind_collation(Scope *scope, const Syntax *syntax, const Expr **result)
     return error_at(syntax->position, type_check_collation(scope->binder->arena, term_type(term)));
 }
 
+/* The function would see an untyped literal only as text. */
+static const Expr *name_type(const Binder *binder, TermList arguments)
+{
+    if (term_type(arguments.items[0]) == TYPE_UNKNOWN)
+        return expr_constant(binder->arena, type_of(TYPE_TEXT),
+                             (Value){.bytes = bytes_of_text(type_name(TYPE_UNKNOWN))});
+    return expr_call(binder->arena, function_find("pg_typeof", &(TypeId){TYPE_ANY}, 1),
+                     term_expressions(binder, arguments));
+}
+
 /* BIND-38 */
 Error *make_type_call(const Binder *binder, const Syntax *call, TermList arguments,
                       const Expr **result)
 {
+    TypeId type = type_named(call->text);
+    if (arguments.count > 1 &&
+        is_among_words(call->text, "bpchar interval numeric time timestamp timestamptz varchar"))
+        return error_at(
+            call->position,
+            error_unsupported(binder->arena, "function %s with a modifier", call->text));
     if (arguments.count != 1)
         return NULL;
     Term term = arguments.items[0];
-    TypeId type = type_named(call->text);
     if (strcmp(call->text, "pg_typeof") == 0) {
-        *result = expr_constant(binder->arena, type_of(TYPE_TEXT),
-                                (Value){.bytes = bytes_of_text(type_name(term_type(term)))});
+        *result = name_type(binder, arguments);
     } else if (type != TYPE_UNKNOWN && can_coerce(term_type(term), type, CAST_EXPLICIT)) {
         TRY(coerce(binder, &term, type));
         *result = term.expr;

@@ -1,5 +1,6 @@
 /* The present, and dates and times made from numbers (FUNC-40, FUNC-45). */
 #include "sql/expr/function_table.h"
+#include "sql/expr/template.h"
 #include "sql/types/calendar.h"
 #include "sql/types/scan.h"
 
@@ -28,6 +29,13 @@ LOCAL_KERNEL(clock_time)
 {
     RESULT(integers) = context_read_clock(call->context->runtime);
     return NULL;
+}
+
+LOCAL_KERNEL(clock_text)
+{
+    Value now = {.integer = context_read_clock(call->context->runtime)};
+    return datetime_to_text(call->arena, &call->context->conventions.zone, TYPE_TIMESTAMPTZ, now,
+                            bytes_of_text("Dy Mon DD HH24:MI:SS.US YYYY TZ"), &RESULT(strings));
 }
 
 /* From the first three arguments. A negative year is BC. */
@@ -169,6 +177,7 @@ static const Function functions[] = {
     MAKE_TIMESTAMP("make_timestamptz", 7, TIMESTAMPTZ, make_instant, .volatility = STABLE),
     NOW("now", TIMESTAMPTZ),
     NULLARY("statement_timestamp", TIMESTAMPTZ, statement_time, .volatility = STABLE),
+    NULLARY("timeofday", TEXT, clock_text, .volatility = VOLATILE),
     UNARY("to_timestamp", DOUBLE, TIMESTAMPTZ, instant_of_epoch),
     NOW("transaction_timestamp", TIMESTAMPTZ),
 };

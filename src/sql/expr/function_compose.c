@@ -1,6 +1,7 @@
 /* Making text out of values of any type: ||, concat, format and quoting (FUNC-8, FUNC-9). */
 #include "sql/expr/function_table.h"
 #include "sql/expr/identifier.h"
+#include "sql/expr/kernel_array.h"
 #include "sql/expr/strings.h"
 #include "sql/types/scan.h"
 
@@ -12,17 +13,46 @@ static Bytes argument_cast_to_text(const KernelCall *call, size_t position, uint
                         operand_get(&call->arguments[position], row));
 }
 
-/* Unlike the cast, this keeps a char's padding and gives t or f. Empty for a null. */
-static Bytes argument_output(const KernelCall *call, size_t position, uint32_t row)
+/* The arguments of one row. Under VARIADIC, the last one's elements stand in its place. */
+typedef struct Arguments {
+    const KernelCall *call;
+    uint32_t row;
+    size_t plain_count;
+    Bytes elements;
+} Arguments;
+
+static Arguments plain_arguments(const KernelCall *call, uint32_t row)
 {
-    Value value = operand_get(&call->arguments[position], row);
+    return (Arguments){.call = call, .row = row, .plain_count = call->argument_count};
+}
+
+static Arguments spread_arguments(const KernelCall *call, uint32_t row)
+{
+    size_t last = call->argument_count - 1;
+    return (Arguments){call, row, last,
+                       ARGUMENT(last, nulls) ? (Bytes){0} : ARGUMENT(last, strings)};
+}
+
+static size_t arguments_count(const Arguments *arguments)
+{
+    return arguments->plain_count + array_count(arguments->elements);
+}
+
+/* Unlike the cast to text, this keeps a char's padding and gives t or f. Empty for a null. */
+static Value argument_output(const Arguments *arguments, size_t position)
+{
+    const KernelCall *call = arguments->call;
+    size_t plain = arguments->plain_count;
+    TypeId type = position < plain ? argument_type(call, position) : element_type_of(call, plain);
+    Value value = position < plain ? operand_get(&call->arguments[position], arguments->row)
+                                   : array_get(type, arguments->elements, position - plain);
     if (value.is_null)
-        return (Bytes){0};
-    if (type_category(argument_type(call, position)) == CATEGORY_STRING)
-        return value.bytes;
+        return (Value){.is_null = true, .bytes = {0}};
+    if (type_category(type) == CATEGORY_STRING)
+        return value;
     Buffer text = {.arena = call->arena};
-    value_output(&text, &call->context->conventions, argument_type(call, position), &value);
-    return buffer_bytes(&text);
+    value_output(&text, &call->context->conventions, type, &value);
+    return (Value){.bytes = buffer_bytes(&text)};
 }
 
 KERNEL(concatenate)
@@ -34,30 +64,40 @@ KERNEL(concatenate)
     return NULL;
 }
 
-static Error *join_arguments(const KernelCall *call, uint32_t row, size_t first, Bytes separator)
+static Error *join_arguments(Arguments arguments, size_t first, Bytes separator, Bytes *joined)
 {
-    Buffer result = {.arena = call->arena};
+    Buffer result = {.arena = arguments.call->arena};
     Bytes before_next = {0};
-    for (size_t i = first; i < call->argument_count; i++) {
-        if (ARGUMENT(i, nulls))
+    for (size_t i = first; i < arguments_count(&arguments); i++) {
+        Value text = argument_output(&arguments, i);
+        if (text.is_null)
             continue;
         TRY(result_append(&result, before_next));
-        TRY(result_append(&result, argument_output(call, i, row)));
+        TRY(result_append(&result, text.bytes));
         before_next = separator;
     }
-    RESULT(strings) = buffer_bytes(&result);
+    *joined = buffer_bytes(&result);
     return NULL;
 }
 
 LOCAL_KERNEL(join)
 {
-    return join_arguments(call, row, 0, (Bytes){0});
+    return join_arguments(plain_arguments(call, row), 0, (Bytes){0}, &RESULT(strings));
 }
 
 LOCAL_KERNEL(join_with_separator)
 {
     RESULT(nulls) = ARGUMENT(0, nulls);
-    return RESULT(nulls) ? NULL : join_arguments(call, row, 1, ARGUMENT(0, strings));
+    if (RESULT(nulls))
+        return NULL;
+    return join_arguments(plain_arguments(call, row), 1, ARGUMENT(0, strings), &RESULT(strings));
+}
+
+LOCAL_KERNEL(join_elements)
+{
+    size_t first = call->argument_count - 1;
+    Bytes separator = first > 0 ? ARGUMENT(0, strings) : (Bytes){0};
+    return join_arguments(spread_arguments(call, row), first, separator, &RESULT(strings));
 }
 
 static size_t count_byte(Bytes text, uint8_t byte)
@@ -108,8 +148,7 @@ LOCAL_KERNEL(quote_value)
 
 /* One call of format, in one row. */
 typedef struct Formatting {
-    const KernelCall *call;
-    uint32_t row;
+    Arguments arguments;
     Bytes rest;
     size_t last_argument;
     Buffer result;
@@ -127,14 +166,14 @@ typedef struct Specifier {
 
 static Error *bad_format(const Formatting *formatting, const char *message)
 {
-    return error_new(formatting->call->arena, SQLSTATE_INVALID_PARAMETER_VALUE, "%s", message);
+    return error_new(formatting->result.arena, SQLSTATE_INVALID_PARAMETER_VALUE, "%s", message);
 }
 
 static Error *read_number(Formatting *formatting, size_t *number)
 {
     *number = digits_value(scan_digits(&formatting->rest));
     if (*number > INT32_MAX)
-        return error_new(formatting->call->arena, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
+        return error_new(formatting->result.arena, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
                          "number is out of range");
     return NULL;
 }
@@ -169,25 +208,22 @@ static Error *read_specifier(Formatting *formatting, Specifier *specifier)
     if (specifier->conversion == 's' || specifier->conversion == 'I' ||
         specifier->conversion == 'L')
         return NULL;
-    return error_new(formatting->call->arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+    return error_new(formatting->result.arena, SQLSTATE_INVALID_PARAMETER_VALUE,
                      "unrecognized format() type specifier \"%.*s\"", BYTES_ARGUMENTS(conversion));
 }
 
 static Error *take_argument(Formatting *formatting, size_t number, Value *text)
 {
-    const KernelCall *call = formatting->call;
-    uint32_t row = formatting->row;
     formatting->last_argument = number > 0 ? number : formatting->last_argument + 1;
-    if (formatting->last_argument >= call->argument_count)
+    if (formatting->last_argument >= arguments_count(&formatting->arguments))
         return bad_format(formatting, "too few arguments for format()");
-    *text = (Value){.is_null = ARGUMENT(formatting->last_argument, nulls),
-                    .bytes = argument_output(call, formatting->last_argument, row)};
+    *text = argument_output(&formatting->arguments, formatting->last_argument);
     return NULL;
 }
 
 static Error *take_width(Formatting *formatting, Specifier *specifier)
 {
-    Arena *arena = formatting->call->arena;
+    Arena *arena = formatting->result.arena;
     Value text = {0};
     int64_t width = 0;
     TRY(take_argument(formatting, specifier->width_argument, &text));
@@ -220,7 +256,7 @@ static Error *apply_specifier(Formatting *formatting)
     if (specifier.takes_width)
         TRY(take_width(formatting, &specifier));
     TRY(take_argument(formatting, specifier.argument, &text));
-    TRY(convert_text(formatting->call->arena, specifier.conversion, text, &converted));
+    TRY(convert_text(formatting->result.arena, specifier.conversion, text, &converted));
 
     size_t length = text_length(converted);
     size_t padding = specifier.width - MIN(length, specifier.width);
@@ -229,12 +265,14 @@ static Error *apply_specifier(Formatting *formatting)
     return result_append_spaces(&formatting->result, specifier.pads_right ? padding : 0);
 }
 
-LOCAL_KERNEL(format_values)
+static Error *format_arguments(Arguments arguments)
 {
+    const KernelCall *call = arguments.call;
+    uint32_t row = arguments.row;
     RESULT(nulls) = ARGUMENT(0, nulls);
     if (RESULT(nulls))
         return NULL;
-    Formatting formatting = {call, row, ARGUMENT(0, strings), .result = {.arena = call->arena}};
+    Formatting formatting = {arguments, ARGUMENT(0, strings), .result = {.arena = call->arena}};
     while (formatting.rest.size > 0) {
         if (scan_byte(&formatting.rest, '%') && !starts_with_byte(formatting.rest, '%'))
             TRY(apply_specifier(&formatting));
@@ -245,13 +283,28 @@ LOCAL_KERNEL(format_values)
     return NULL;
 }
 
+LOCAL_KERNEL(format_values)
+{
+    return format_arguments(plain_arguments(call, row));
+}
+
+LOCAL_KERNEL(format_elements)
+{
+    return format_arguments(spread_arguments(call, row));
+}
+
+#define OF_ELEMENTS .volatility = STABLE, .is_internal = true
 #define OF_ANY_VALUES .volatility = STABLE, .takes_nulls = true, .is_variadic = true
 
 static const Function functions[] = {
     UNARY("concat", ANY, TEXT, join, OF_ANY_VALUES),
+    UNARY("concat_variadic", ANYARRAY, TEXT, join_elements, OF_ELEMENTS),
     BINARY("concat_ws", TEXT, ANY, TEXT, join_with_separator, OF_ANY_VALUES),
+    BINARY("concat_ws_variadic", TEXT, ANYARRAY, TEXT, join_elements, OF_ELEMENTS),
     UNARY("format", TEXT, TEXT, format_values),
     BINARY("format", TEXT, ANY, TEXT, format_values, OF_ANY_VALUES),
+    BINARY("format_variadic", TEXT, ANYARRAY, TEXT, format_elements, OF_ELEMENTS,
+           .takes_nulls = true),
     UNARY("quote_ident", TEXT, TEXT, quote_identifier),
     UNARY("quote_literal", TEXT, TEXT, quote_value),
     UNARY("quote_literal", ANYELEMENT, TEXT, quote_value, .volatility = STABLE),

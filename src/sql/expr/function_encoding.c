@@ -1,5 +1,6 @@
 /* Between characters, bytes and their codes, and digests (FUNC-10 to FUNC-12). */
 #include <inttypes.h>
+#include <math.h>
 #include <md5.h>
 #include <sha2.h>
 #include <string.h>
@@ -38,6 +39,56 @@ LOCAL_KERNEL(code_to_character)
     Buffer character = {.arena = call->arena};
     append_code_point(&character, (uint32_t)code);
     RESULT(strings) = buffer_bytes(&character);
+    return NULL;
+}
+
+/* After a backslash: four hex digits, alone or after u, six after +, or eight after U. */
+static Error *read_unicode_escape(Arena *arena, Bytes *rest, uint32_t *code)
+{
+    size_t count = scan_byte(rest, '+') ? 6 : scan_byte(rest, 'U') ? 8 : 4;
+    if (count == 4)
+        scan_byte(rest, 'u');
+    Bytes bytes = {0};
+    if (rest->size < count || hex_parse(arena, bytes_before(*rest, count), &bytes) ||
+        bytes.size != count / 2)
+        return error_new(arena, SQLSTATE_SYNTAX_ERROR, "invalid Unicode escape");
+    *rest = bytes_from(*rest, count);
+    *code = (uint32_t)big_endian_read(bytes.data, bytes.size);
+    if (*code == 0 || *code > LAST_CODE_POINT)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "invalid Unicode code point: %04X", *code);
+    return NULL;
+}
+
+/* One escape, or two that hold ten bits each of a character past U+FFFF. */
+static Error *read_escaped_character(Arena *arena, Bytes *rest, uint32_t *code)
+{
+    const uint32_t first_low = FIRST_SURROGATE + 0x400;
+    TRY(read_unicode_escape(arena, rest, code));
+    if (*code < FIRST_SURROGATE || *code > LAST_SURROGATE)
+        return NULL;
+    uint32_t low = 0;
+    if (*code < first_low && scan_byte(rest, '\\'))
+        TRY(read_unicode_escape(arena, rest, &low));
+    if (low < first_low || low > LAST_SURROGATE)
+        return error_new(arena, SQLSTATE_SYNTAX_ERROR, "invalid Unicode surrogate pair");
+    *code = 0x10000 + ((*code - FIRST_SURROGATE) << 10) + (low - first_low);
+    return NULL;
+}
+
+LOCAL_KERNEL(unescape_unicode)
+{
+    Buffer text = {.arena = call->arena};
+    for (Bytes rest = ARGUMENT(0, strings); rest.size > 0;) {
+        if (scan_byte(&rest, '\\') && !starts_with_byte(rest, '\\')) {
+            uint32_t code = 0;
+            TRY(read_escaped_character(call->arena, &rest, &code));
+            append_code_point(&text, code);
+        } else {
+            buffer_append(&text, take_character(&rest));
+        }
+    }
+    RESULT(strings) = buffer_bytes(&text);
     return NULL;
 }
 
@@ -161,13 +212,26 @@ LOCAL_KERNEL(decode)
 }
 
 /* Either way, since text is held as UTF-8. */
-LOCAL_KERNEL(convert_encoding)
+/* The second argument names the encoding of the first. */
+static Error *check_encoded(const KernelCall *call, uint32_t row)
 {
     Bytes name = ARGUMENT(1, strings);
     if (!word_is_among(name, "utf8 utf-8 utf_8 unicode"))
         return error_unsupported(call->arena, "the encoding \"%.*s\"", BYTES_ARGUMENTS(name));
+    return text_validate(call->arena, ARGUMENT(0, strings));
+}
+
+LOCAL_KERNEL(convert_encoding)
+{
     RESULT(strings) = ARGUMENT(0, strings);
-    return text_validate(call->arena, RESULT(strings));
+    return check_encoded(call, row);
+}
+
+LOCAL_KERNEL(count_encoded_characters)
+{
+    TRY(check_encoded(call, row));
+    RESULT(integers) = (int64_t)text_length(ARGUMENT(0, strings));
+    return NULL;
 }
 
 /* The bits that get_byte and its kin name: `width` of them, the least significant first. */
@@ -217,6 +281,29 @@ LOCAL_KERNEL(count_set_bits)
     Bytes bytes = ARGUMENT(0, strings);
     for (size_t i = 0; i < bytes.size; i++)
         RESULT(integers) += __builtin_popcount(bytes.data[i]);
+    return NULL;
+}
+
+/* As PostgreSQL's protocol sends it. Processors differ in the NaNs that they make. */
+LOCAL_KERNEL(float_to_bytes)
+{
+    double number = isnan(ARGUMENT(0, floats)) ? NAN : ARGUMENT(0, floats);
+    union {
+        float real;
+        uint32_t bits;
+    } narrow = {0};
+    union {
+        double real;
+        uint64_t bits;
+    } wide = {number};
+    Buffer bytes = {.arena = call->arena};
+    if (argument_type(call, 0) == TYPE_REAL) {
+        narrow.real = (float)number;
+        buffer_append_big_endian(&bytes, narrow.bits, sizeof narrow);
+    } else {
+        buffer_append_big_endian(&bytes, wide.bits, sizeof wide);
+    }
+    RESULT(strings) = buffer_bytes(&bytes);
     return NULL;
 }
 
@@ -290,8 +377,11 @@ static const Function functions[] = {
     BINARY("convert_to", TEXT, TEXT, BYTEA, convert_encoding),
     BINARY("decode", TEXT, TEXT, BYTEA, decode),
     BINARY("encode", BYTEA, TEXT, TEXT, encode),
+    UNARY("float4send", REAL, BYTEA, float_to_bytes),
+    UNARY("float8send", DOUBLE, BYTEA, float_to_bytes),
     BINARY("get_bit", BYTEA, BIGINT, INTEGER, access_bit),
     BINARY("get_byte", BYTEA, INTEGER, INTEGER, access_byte),
+    BINARY("length", BYTEA, TEXT, INTEGER, count_encoded_characters),
     UNARY("md5", TEXT, TEXT, digest_md5),
     UNARY("md5", BYTEA, TEXT, digest_md5),
     TERNARY("set_bit", BYTEA, BIGINT, INTEGER, BYTEA, access_bit),
@@ -302,6 +392,7 @@ static const Function functions[] = {
     UNARY("sha512", BYTEA, BYTEA, digest_sha512),
     UNARY("to_hex", INTEGER, TEXT, integer_to_hex),
     UNARY("to_hex", BIGINT, TEXT, integer_to_hex),
+    UNARY("unistr", TEXT, TEXT, unescape_unicode),
 };
 
 const FunctionFamily encoding_family = {functions, COUNT_OF(functions)};

@@ -1,6 +1,7 @@
 /* Functions of values of any type, of chance, and of the server (FUNC-60 to FUNC-63). */
 #include "base/version.h"
 #include "sql/expr/function_table.h"
+#include "sql/expr/kernel_array.h"
 
 static void store_extreme(const KernelCall *call, uint32_t row, int direction)
 {
@@ -41,6 +42,27 @@ LOCAL_KERNEL(count_values)
     return NULL;
 }
 
+LOCAL_KERNEL(count_null_elements)
+{
+    Bytes array = ARGUMENT(0, strings);
+    for (size_t i = 0; i < array_count(array); i++)
+        RESULT(integers) += array_get(element_type_of(call, 0), array, i).is_null;
+    return NULL;
+}
+
+LOCAL_KERNEL(count_other_elements)
+{
+    TRY(count_null_elements_row(call, row));
+    RESULT(integers) = (int64_t)array_count(ARGUMENT(0, strings)) - RESULT(integers);
+    return NULL;
+}
+
+LOCAL_KERNEL(name_type)
+{
+    RESULT(strings) = bytes_of_text(type_name(argument_type(call, 0)));
+    return NULL;
+}
+
 LOCAL_KERNEL(draw_fraction)
 {
     RESULT(floats) = (double)(context_random_bits(call->context) >> 12) * 0x1p-52;
@@ -73,7 +95,10 @@ static const Function functions[] = {
     UNARY("greatest", ANYELEMENT, ANYELEMENT, pick_greatest, OF_ANY_COUNT, .is_internal = true),
     UNARY("least", ANYELEMENT, ANYELEMENT, pick_least, OF_ANY_COUNT, .is_internal = true),
     UNARY("num_nonnulls", ANY, INTEGER, count_values, OF_ANY_COUNT),
+    UNARY("num_nonnulls_variadic", ANYARRAY, INTEGER, count_other_elements, .is_internal = true),
     UNARY("num_nulls", ANY, INTEGER, count_nulls, OF_ANY_COUNT),
+    UNARY("num_nulls_variadic", ANYARRAY, INTEGER, count_null_elements, .is_internal = true),
+    UNARY("pg_typeof", ANY, TEXT, name_type, .takes_nulls = true, .is_internal = true),
     NULLARY("random", DOUBLE, draw_fraction, .volatility = VOLATILE),
     NULLARY("version", TEXT, describe_version, .volatility = STABLE),
 };

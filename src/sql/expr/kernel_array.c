@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "sql/expr/set_function.h"
+
 static Value argument_value(const KernelCall *call, size_t position, uint32_t row)
 {
     return operand_get(&call->arguments[position], row);
@@ -109,7 +111,7 @@ KERNEL(store_slice)
     if (ARGUMENT(1, nulls) || ARGUMENT(2, nulls))
         return null_not_allowed(call->arena, "array subscript in assignment must not be null");
     if (ARGUMENT(3, nulls)) {
-        set_result(call, row, argument_value(call, 0, row));
+        RESULT(strings) = array_argument(call, 0, row);
         return NULL;
     }
     int64_t length = length_of(array_argument(call, 0, row));
@@ -256,24 +258,43 @@ static size_t field_size(Bytes text, Value separator)
     return found ? (size_t)(found - text.data) : text.size;
 }
 
+/* The field at `*offset`, which then moves to the next one, or past the text's end. */
+static Value take_field(Bytes text, Value separator, Value null_text, size_t *offset)
+{
+    Bytes rest = {text.data + *offset, text.size - *offset};
+    Value field = {.bytes = {rest.data, field_size(rest, separator)}};
+    field.is_null = !null_text.is_null && bytes_equal(field.bytes, null_text.bytes);
+    *offset += field.bytes.size;
+    *offset += *offset == text.size ? 1 : separator.is_null ? 0 : separator.bytes.size;
+    return field;
+}
+
+Error *step_fields(const Evaluator *evaluator, Generator *generator, Value *value)
+{
+    (void)evaluator;
+    const Value *arguments = generator->arguments;
+    Bytes text = arguments[0].is_null ? (Bytes){0} : arguments[0].bytes;
+    Value null_text =
+        generator->function->signature.parameter_count > 2 ? arguments[2] : NULL_VALUE;
+    size_t offset = generator->count > 0 ? (size_t)generator->previous : 0;
+    generator->has_ended = text.size == 0 || offset > text.size;
+    if (!generator->has_ended)
+        *value = take_field(text, arguments[1], null_text, &offset);
+    generator->previous = (int64_t)offset;
+    return NULL;
+}
+
 KERNEL(split_into_array)
 {
     RESULT(nulls) = ARGUMENT(0, nulls);
-    Bytes rest = ARGUMENT(0, strings);
-    if (RESULT(nulls) || rest.size == 0)
+    Bytes text = ARGUMENT(0, strings);
+    if (RESULT(nulls) || text.size == 0)
         return NULL;
     Value separator = argument_value(call, 1, row);
     Value null_text = call->argument_count > 2 ? argument_value(call, 2, row) : NULL_VALUE;
     ArrayBuilder builder = result_builder(call);
-    for (;;) {
-        Value field = {.bytes = {rest.data, field_size(rest, separator)}};
-        field.is_null = !null_text.is_null && bytes_equal(field.bytes, null_text.bytes);
-        TRY(array_builder_append(&builder, field));
-        if (field.bytes.size == rest.size)
-            break;
-        size_t taken = field.bytes.size + (separator.is_null ? 0 : separator.bytes.size);
-        rest = (Bytes){rest.data + taken, rest.size - taken};
-    }
+    for (size_t offset = 0; offset <= text.size;)
+        TRY(array_builder_append(&builder, take_field(text, separator, null_text, &offset)));
     RESULT(strings) = array_builder_finish(&builder);
     return NULL;
 }

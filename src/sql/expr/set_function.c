@@ -131,6 +131,11 @@ static Error *step_subscripts(const Evaluator *evaluator, Generator *generator, 
 
 #define TIME_SERIES(type) \
     ROW("generate_series", step_timestamps, type, 3, type, type, TYPE_INTERVAL)
+
+#define FIELDS(count) \
+    {.signature = {.name = "string_to_table", .parameter_count = (count), .result = TYPE_TEXT, \
+                   .parameters = {TYPE_TEXT, TYPE_TEXT, TYPE_TEXT}, .takes_nulls = true}, \
+     .step = step_fields}
 /* clang-format on */
 
 const SetFunction set_functions[] = {
@@ -159,6 +164,8 @@ const SetFunction set_functions[] = {
     ROW("regexp_matches", step_regex, TYPE_TEXT_ARRAY, 3, TYPE_TEXT, TYPE_TEXT, TYPE_TEXT),
     ROW("regexp_split_to_table", step_regex, TYPE_TEXT, 2, TYPE_TEXT, TYPE_TEXT),
     ROW("regexp_split_to_table", step_regex, TYPE_TEXT, 3, TYPE_TEXT, TYPE_TEXT, TYPE_TEXT),
+    FIELDS(2),
+    FIELDS(3),
 };
 
 const size_t set_function_count = COUNT_OF(set_functions);

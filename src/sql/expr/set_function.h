@@ -11,6 +11,9 @@ typedef Error *GeneratorStep(const Evaluator *evaluator, Generator *generator, V
 /* For regexp_matches and regexp_split_to_table, in function_regex.c. */
 GeneratorStep step_regex;
 
+/* For string_to_table, in kernel_array.c. */
+GeneratorStep step_fields;
+
 typedef struct SetFunction {
     Function signature; /* with no kernel; if it is strict, a null argument gives no rows */
     GeneratorStep *step;

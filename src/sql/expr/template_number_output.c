@@ -89,15 +89,16 @@ static Error *format_scientific(Arena *arena, TypeId type, Value number,
 /* A float shows no more digits than its type can be trusted with, which may lower the scale. */
 static const char *float_text(Arena *arena, TypeId type, double number, NumberTemplate *template)
 {
-    if (!isfinite(number))
-        return isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
     double factor = 1;
     for (int32_t i = 0; i < template->shift; i++)
         factor *= 10;
     number = type == TYPE_REAL ? (float)number * (float)factor : number * factor;
-    int32_t trusted = (type == TYPE_REAL ? FLT_DIG : DBL_DIG) -
-                      (int32_t)strlen(arena_format(arena, "%.0f", fabs(number)));
+    const char *word = isnan(number) ? "NaN" : "Infinity";
+    const char *whole = isfinite(number) ? arena_format(arena, "%.0f", fabs(number)) : word;
+    int32_t trusted = (type == TYPE_REAL ? FLT_DIG : DBL_DIG) - (int32_t)strlen(whole);
     template->scale = trusted < 0 ? 0 : MIN(template->scale, trusted);
+    if (!isfinite(number))
+        return number < 0 ? "-Infinity" : word;
     return arena_format(arena, "%.*f", template->scale, number);
 }
 
@@ -255,7 +256,7 @@ static Error *write_numeral(Arena *arena, TypeId type, Value number, Layout *lay
     Error *error = is_float(type)
                        ? floating_to_integer(arena, TYPE_INTEGER, number.floating, &whole)
                        : numeric_to_integer(arena, TYPE_INTEGER, as_numeric(type, number), &whole);
-    if (error && !error_is_about_data(error))
+    if (error && !is_float(type))
         return error;
     bool has_numeral = !error && whole >= 1 && whole <= LARGEST_ROMAN;
     layout->digits = has_numeral ? roman_numeral(arena, whole) : "###############";

@@ -94,6 +94,7 @@ struct Syntax {
     Position start;    /* of its leftmost part */
     bool is_negated;
     bool is_distinct; /* count(DISTINCT x) */
+    bool is_variadic; /* concat(VARIADIC a): the last operand is an array of arguments */
     const char *text;
     const char *qualifier; /* these two may be NULL */
     const char *schema;

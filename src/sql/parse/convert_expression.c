@@ -132,10 +132,10 @@ static Error *convert_call(Converter *converter, const PgQuery__FuncCall *call, 
 {
     begin(syntax, SYNTAX_CALL, call->location);
     TRY(convert_call_clauses(converter, call, syntax));
-    TRY(refuse_if(converter, call->func_variadic, "VARIADIC"));
     TRY(convert_builtin_name(converter, call->funcname, call->n_funcname, &syntax->text));
     syntax->schema = call->n_funcname > 1 ? "pg_catalog" : NULL;
     syntax->is_distinct = call->agg_distinct;
+    syntax->is_variadic = call->func_variadic;
     if (call->agg_star) {
         Syntax *star = NEW(converter->arena, Syntax);
         star->kind = SYNTAX_STAR;

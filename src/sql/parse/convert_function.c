@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sql/parse/convert.h"
+#include "sql/parse/diagnostic.h"
 
 #define KEYWORD_VALUE(name) PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_##name
 
@@ -68,6 +69,9 @@ static Error *place_named_part(Converter *converter, const PgQuery__NamedArgExpr
 
 Error *convert_arguments(Converter *converter, const PgQuery__FuncCall *call, Syntax *syntax)
 {
+    const char *variadic_names = "concat concat_ws format num_nonnulls num_nulls";
+    TRY(refuse_if(converter, syntax->is_variadic && !is_among_words(syntax->text, variadic_names),
+                  "VARIADIC"));
     size_t unnamed = 0;
     while (unnamed < call->n_args && call->args[unnamed]->node_case != NODE_KIND(NAMED_ARG_EXPR))
         unnamed++;

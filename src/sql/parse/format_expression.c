@@ -124,7 +124,11 @@ static void format_call(Buffer *out, const Syntax *syntax)
     else
         buffer_append_text(out, keywords[syntax->kind]);
     buffer_append_text(out, syntax->is_distinct ? "(DISTINCT " : "(");
-    syntax_list_format(out, syntax->operands);
+    for (size_t i = 0; i < syntax->operands.count; i++) {
+        separator_format(out, i);
+        bool is_spread = syntax->is_variadic && i + 1 == syntax->operands.count;
+        format_operand(out, is_spread ? "VARIADIC " : "", syntax, i);
+    }
     call_clauses_format(out, syntax);
 }
 
