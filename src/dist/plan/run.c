@@ -67,7 +67,8 @@ static Error *run_subquery(const Runner *runner, const Step *step)
 {
     const Batch *rows = NULL;
     Error *error = run_step(runner, step, &rows);
-    if (error && !error_is_about_data(error))
+    if (error &&
+        (!error_is_about_data(error) || step->plan.query.subqueries.items[step->subquery].is_write))
         return error;
 
     SubqueryResult *result = NEW_MESSAGE(runner->arena, subquery_result);

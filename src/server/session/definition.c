@@ -5,16 +5,17 @@
 #include "server/session/online_build.h"
 #include "sql/parse/ddl.h"
 
-/* DDL-2 */
+/* DDL-2, DDL-17 */
 static Error *check_may_run(const Execution *execution, const Ddl *ddl)
 {
     TRY(execution_check_writable(execution));
-    bool stands_alone = ddl->kind == DDL_CREATE_DATABASE ||
+    bool stands_alone = ddl->is_concurrent || ddl->kind == DDL_CREATE_DATABASE ||
                         (ddl->kind == DDL_DROP && ddl->object == OBJECT_DATABASE);
     if (execution->is_alone || !stands_alone)
         return NULL;
     return error_new(execution->arena, SQLSTATE_ACTIVE_SQL_TRANSACTION,
-                     "%s cannot run inside a transaction block", ddl->tag);
+                     "%s%s cannot run inside a transaction block", ddl->tag,
+                     ddl->is_concurrent ? " CONCURRENTLY" : "");
 }
 
 static Error *bind_changes(const Execution *execution, const Statement *statement,

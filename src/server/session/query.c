@@ -21,16 +21,9 @@ static Error *run_query(const Execution *execution, const Compiled *compiled)
     return execution_run_plan(execution, &compiled->plan, &execution->result->rows);
 }
 
-static Error *run_write(const Execution *execution, const Invocation *invocation,
-                        const Compiled *compiled)
+static Error *run_write(const Execution *execution, const Compiled *compiled)
 {
     const Batch *rows = NULL;
-    if (compiled->bound.target->persistence != PERSISTENCE_TEMPORARY)
-        TRY(execution_check_writable(execution));
-    bool has_changed = false;
-    TRY(definition_admit_writer(execution, compiled->bound.target, &has_changed));
-    if (has_changed)
-        TRY(compile(execution, invocation, &compiled));
     TRY(execution_run_plan(execution, &compiled->plan, &rows));
     StatementResult *result = execution->result;
     result->written_table_id = compiled->bound.write->table->id;
@@ -40,12 +33,29 @@ static Error *run_write(const Execution *execution, const Invocation *invocation
     return NULL;
 }
 
+/* Compiles the statement again whenever that changes a table. */
+static Error *admit_writes(const Execution *execution, const Invocation *invocation,
+                           const Compiled **compiled)
+{
+    for (size_t i = 0; i < (*compiled)->bound.targets.count; i++) {
+        const Object *table = (*compiled)->bound.targets.items[i];
+        bool has_changed = false;
+        if (table->persistence != PERSISTENCE_TEMPORARY)
+            TRY(execution_check_writable(execution));
+        TRY(definition_admit_writer(execution, table, &has_changed));
+        if (has_changed)
+            TRY(compile(execution, invocation, compiled));
+    }
+    return NULL;
+}
+
 Error *query_run(const Execution *execution, const Statement *statement)
 {
     Invocation invocation;
     const Compiled *compiled = NULL;
     TRY(invocation_of(execution, statement, &invocation));
     TRY(compile(execution, &invocation, &compiled));
-    return compiled->bound.kind == BOUND_WRITE ? run_write(execution, &invocation, compiled)
+    TRY(admit_writes(execution, &invocation, &compiled));
+    return compiled->bound.kind == BOUND_WRITE ? run_write(execution, compiled)
                                                : run_query(execution, compiled);
 }

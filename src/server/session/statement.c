@@ -69,10 +69,21 @@ static void refine_execute(Command *command, const Session *session)
     command->access = inner.access;
 }
 
+static Access access_of(const Statement *statement)
+{
+    if (statement->kind == STATEMENT_SELECT) {
+        EACH(item, statement->select->with.items) {
+            if (item->write)
+                return ACCESS_WRITE;
+        }
+    }
+    return kinds[statement->kind].access;
+}
+
 Command statement_command(const Statement *statement)
 {
     ASSERT(statement->kind < COUNT_OF(kinds) && kinds[statement->kind].run);
     const char *tag = statement->ddl ? statement->ddl->tag : kinds[statement->kind].tag;
-    return (Command){tag, kinds[statement->kind].access, run_statement, (void *)statement,
+    return (Command){tag, access_of(statement), run_statement, (void *)statement,
                      statement->kind == STATEMENT_EXECUTE ? refine_execute : NULL};
 }

@@ -65,20 +65,22 @@ static StatementBinder *const binders[] = {
     [STATEMENT_DISCARD] = bind_control,
 };
 
-static Error *bind_within_with(Binder *binder, const Statement *statement, BoundStatement *bound)
+Error *bind_within_with(Scope *scope, const Statement *statement, BoundStatement *bound)
 {
-    Scope *scope = binder->statement_scope = NEW(binder->arena, Scope);
-    scope->binder = binder;
+    Binder *binder = scope->binder;
+    Scope *outer = binder->statement_scope;
+    binder->statement_scope = scope;
     TRY(with_begin(scope, &statement->with));
     TRY(binders[statement->kind](binder, statement, bound));
     with_finish(scope);
+    binder->statement_scope = outer;
     return NULL;
 }
 
 static Error *bind_explained(Binder *binder, const Statement *statement, BoundStatement *bound)
 {
     const Statement *explained = statement->explain->statement;
-    return bind_within_with(binder, explained, bound);
+    return bind_within_with(&(Scope){.binder = binder}, explained, bound);
 }
 
 /* GRANT-3: as in PostgreSQL, any other error comes first. */
@@ -120,10 +122,11 @@ Error *bind_statement_with(const EvaluationContext *evaluation, Lookup *lookup, 
                            const Statement *statement, BoundStatement *bound)
 {
     Binder binder = binder_create(evaluation, lookup, inputs, statement, bound);
-    Error *error = bind_within_with(&binder, statement, bound);
+    Error *error = bind_within_with(&(Scope){.binder = &binder}, statement, bound);
     if (!error)
         error = parameters_check(&binder);
     bound->lock = binder.lock;
+    bound->targets = binder.targets;
     return error ? error_in_characters(statement->source, error) : check_requirements(&binder);
 }
 

@@ -37,7 +37,9 @@ typedef struct Binder {
 
     LIST(Requirement *) requirements;
     LIST(ViewSource *) sources; /* what the statement's own names mean */
-    const FromItem *target;     /* of a write */
+    const FromItem *target;     /* of the write that is being bound */
+    LIST(const Write *) writes;
+    ObjectList targets;         /* of those */
     bool defines_view;          /* so nothing is read, and no view need be expanded */
     const Expansion *expansion; /* the innermost view being expanded, or NULL */
     size_t syntax_depth;        /* of the statement and those views together */

@@ -130,6 +130,8 @@ typedef struct BoundSubquery {
     const Relation *relation;
     bool is_correlated;
     bool is_inlined; /* its relation stands where it was used, and nothing calls it */
+    bool is_write; /* of WITH: it runs once and to its end, before the query, even if nothing calls
+                      it */
 } BoundSubquery;
 
 typedef struct BoundQuery {
@@ -159,7 +161,7 @@ typedef struct BoundStatement {
     BoundKind kind;
     BoundQuery query;
     const Write *write;
-    const Object *target; /* the table of the write */
+    ObjectList targets; /* the table of each write, those in WITH too */
     CatalogChangeList changes;
     ObjectId temporary_schema; /* if one of those creates the session's */
     ObjectList tables;

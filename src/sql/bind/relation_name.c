@@ -1,6 +1,5 @@
 #include "sql/bind/relation_name.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "sql/catalog/privileges.h"
@@ -204,7 +203,8 @@ static const char *read_identifier(const char *text, Buffer *name)
     if (*text != '"') {
         size_t size = strcspn(text, ". \t\n\r\f");
         for (size_t i = 0; i < size; i++)
-            buffer_append_byte(name, (uint8_t)tolower((unsigned char)text[i]));
+            buffer_append_byte(
+                name, (uint8_t)(text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]));
         return size > 0 ? text + size : NULL;
     }
     for (text++; *text; text++) {

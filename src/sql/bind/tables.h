@@ -20,6 +20,9 @@ Error *require_target(Binder *binder, TableName name, Privilege privilege,
 
 typedef Error *StatementBinder(Binder *binder, const Statement *statement, BoundStatement *bound);
 
+/* bind.c. Any statement, whose own WITH goes into the scope, which is new. */
+Error *bind_within_with(Scope *scope, const Statement *statement, BoundStatement *bound);
+
 /* analyze.c */
 StatementBinder bind_analyze;
 

@@ -2,6 +2,7 @@
 #include "sql/bind/with.h"
 
 #include "sql/bind/subquery.h"
+#include "sql/bind/tables.h"
 
 Error *common_table_name_columns(CommonTable *table, TextList names)
 {
@@ -17,8 +18,51 @@ Error *common_table_name_columns(CommonTable *table, TextList names)
     return NULL;
 }
 
+static bool is_at_top_level(const CommonTable *table)
+{
+    const Statement *statement = table->scope->binder->statement;
+    const With *with =
+        statement->kind == STATEMENT_SELECT ? &statement->select->with : &statement->with;
+    EACH(item, with->items) {
+        if (item == table->item)
+            return true;
+    }
+    return false;
+}
+
+/* WRITE-9 */
+static Error *define_write(CommonTable *table)
+{
+    Binder *binder = table->scope->binder;
+    if (!is_at_top_level(table))
+        return FAIL_AT(
+            binder, table->item->name.position, SQLSTATE_FEATURE_NOT_SUPPORTED,
+            "WITH clause containing a data-modifying statement must be at the top level");
+    Scope closed = {.binder = binder, .parent = table->scope, .defines = table};
+    const FromItem *outer_target = binder->target;
+    BoundStatement bound = {0};
+    table->progress = BEFORE_TERMS;
+    TRY(bind_within_with(&(Scope){.binder = binder, .parent = &closed}, table->item->write,
+                         &bound));
+    table->progress = FINISHED;
+    table->is_volatile = true;
+    binder->target = outer_target;
+
+    ExprList returned = {0};
+    EACH(column, bound.query.output)
+        APPEND(binder->arena, &returned, binder_column(binder, *column));
+    TRY(common_table_name_columns(table, bound.query.output_names));
+    TRY(subquery_add_rows(binder,
+                          relation_project(binder, bound.query.relation, returned, table->names),
+                          (ExprList){0}, &table->call));
+    LAST(binder->query->subqueries).is_write = true;
+    return NULL;
+}
+
 static Error *define(CommonTable *table)
 {
+    if (table->item->write)
+        return define_write(table);
     Binder *binder = table->scope->binder;
     ExprSet outer_values = {0};
     Scope closed = {
@@ -103,18 +147,16 @@ void with_finish(const Scope *scope)
 static CommonTable *find_common_table(Scope *scope, const char *name, const CommonTable **within)
 {
     const Binder *binder = scope->binder;
+    bool is_last_chain = binder->expansion || !binder->statement_scope;
     for (*within = NULL; scope; scope = scope->parent) {
         CommonTable *table =
             scope->common_tables ? map_get(scope->common_tables, bytes_of_text(name)) : NULL;
         if (table && (table->may_recurse || !*within || table->item < (*within)->item))
             return table;
-        if (scope == binder->statement_scope)
-            return NULL;
+        is_last_chain |= scope == binder->statement_scope;
         *within = scope->defines;
     }
-    if (binder->expansion || !binder->statement_scope)
-        return NULL;
-    return map_get(binder->statement_scope->common_tables, bytes_of_text(name));
+    return is_last_chain ? NULL : find_common_table(binder->statement_scope, name, within);
 }
 
 static bool is_within_subquery(const Scope *scope, const Scope *owner)
@@ -174,6 +216,14 @@ Error *with_bind_reference(Scope *scope, const FromItem *item, const Relation **
     CommonTable *table = may_be_common ? find_common_table(scope, item->table.name, &within) : NULL;
     if (!table)
         return NULL;
+    const WithItem *definition = table->item;
+    if (definition->write && table == within)
+        return FAIL_AT(binder, definition->name.position, SQLSTATE_INVALID_RECURSION,
+                       "recursive query \"%s\" must not contain data-modifying statements",
+                       definition->name.text);
+    if (definition->write && definition->write->returning.count == 0)
+        return FAIL_AT(binder, item->table.position, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                       "WITH query \"%s\" does not have a RETURNING clause", definition->name.text);
     if (table == within)
         TRY(recursion_bind_reference(scope, table, item->table.position, relation));
     else if (table->progress == NOT_BEGUN || table->progress == FINISHED)

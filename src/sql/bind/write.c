@@ -97,14 +97,34 @@ ColumnList project_generated(Binder *binder, const TableDescriptor *table, Colum
     return project_values(binder, table, row, values, rows);
 }
 
+/* WRITE-10: neither sees the other's rows, so only one may depend on what is stored. */
+static bool can_share_table(const Write *first, const Write *second)
+{
+    return (first->kind == WRITE_INSERT || second->kind == WRITE_INSERT) &&
+           first->arbiters.count + second->arbiters.count == 0;
+}
+
+static Error *add_write(Binder *binder, const Write *write)
+{
+    EACH(earlier, binder->writes) {
+        if ((*earlier)->table->id == write->table->id && !can_share_table(*earlier, write))
+            return error_unsupported(binder->arena,
+                                     "changing the rows of table \"%s\" twice in one statement",
+                                     write->table->name);
+    }
+    APPEND(binder->arena, &binder->writes, write);
+    APPEND(binder->arena, &binder->targets, NULL);
+    return lookup_reference(binder->lookup, write->table->id, &LAST(binder->targets));
+}
+
 /* WRITE-7 */
 Error *finish_write(Binder *binder, Write write, const Relation *scan, const Relation *rows,
                     const TargetList *returning, BoundStatement *bound)
 {
     BoundQuery *query = &bound->query;
     bound->kind = BOUND_WRITE;
-    TRY(lookup_reference(binder->lookup, write.table->id, &bound->target));
     bound->write = arena_copy(binder->arena, &write, sizeof write);
+    TRY(add_write(binder, bound->write));
     query->relation = relation_new(binder, (Relation){.kind = RELATION_WRITE,
                                                       .columns = rows->columns,
                                                       .input = rows,

@@ -44,11 +44,13 @@ static void plan_subqueries(Memo *memo, const BoundQuery *query, QueryPlan *plan
 {
     EACH(subquery, query->subqueries)
         APPEND(memo->arena, &plan->subqueries,
-               {.kind = subquery->kind, .is_correlated = subquery->is_correlated});
+               {.kind = subquery->kind,
+                .is_correlated = subquery->is_correlated,
+                .is_write = subquery->is_write});
     bool *is_used = NEW_ARRAY(memo->arena, bool, query->subqueries.count);
     mark_subqueries(plan->root, is_used);
     for (size_t i = query->subqueries.count; i-- > 0;) {
-        if (!is_used[i])
+        if (!is_used[i] && !query->subqueries.items[i].is_write)
             continue;
         const Subquery *subquery = &memo->subqueries.items[i];
         SubqueryPlan *planned = &plan->subqueries.items[i];

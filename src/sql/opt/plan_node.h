@@ -91,6 +91,7 @@ typedef struct SubqueryPlan {
     bool is_correlated;
     ColumnList columns; /* of the root, in the order that its callers expect */
     bool is_volatile;
+    bool is_write;
 } SubqueryPlan;
 
 typedef struct QueryPlan {

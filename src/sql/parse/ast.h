@@ -168,7 +168,8 @@ typedef LIST(SelectItem) SelectItemList;
 typedef struct WithItem {
     Name name;
     TextList column_names;
-    const Select *select;
+    const Select *select; /* one of these two is NULL */
+    const struct Statement *write;
     size_t depth;         /* of its own nesting */
     bool is_materialized; /* these two are as written, so both may be false */
     bool is_not_materialized;

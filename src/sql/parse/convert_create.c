@@ -118,7 +118,7 @@ Error *convert_create_index(Converter *converter, const ParseNode *node, Ddl *dd
     TRY(add_relation_name(converter, create->relation, ddl));
     if (strcmp(create->access_method, "btree") != 0)
         return error_unsupported(converter->arena, "index method \"%s\"", create->access_method);
-    TRY(refuse_if(converter, create->concurrent, "CONCURRENTLY"));
+
     TRY(refuse_if(converter, create->n_index_including_params > 0, "INCLUDE"));
     TRY(refuse_if(converter, create->n_options > 0, "a storage parameter"));
     TRY(refuse_if(converter, *create->table_space, "TABLESPACE"));
@@ -130,6 +130,7 @@ Error *convert_create_index(Converter *converter, const ParseNode *node, Ddl *dd
     for (size_t i = 0; i < create->n_index_params; i++)
         TRY(convert_key_column(converter, create->index_params[i]->index_elem, &index));
     APPEND(converter->arena, &ddl->additions.indexes, index);
+    ddl->is_concurrent = create->concurrent;
     return NULL;
 }
 

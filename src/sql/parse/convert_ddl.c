@@ -72,7 +72,11 @@ static Error *convert_drop(Converter *converter, const ParseNode *node, Ddl *ddl
     ddl->is_conditional = drop->missing_ok;
     ddl->cascades = is_cascade(drop->behavior);
     TRY(convert_object_kind(converter, "DROP", drop->remove_type, &ddl->object));
-    TRY(refuse_if(converter, drop->concurrent, "CONCURRENTLY"));
+    ddl->is_concurrent = drop->concurrent;
+    if (drop->concurrent && (drop->n_objects > 1 || ddl->cascades))
+        return error_new(converter->arena, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                         "DROP INDEX CONCURRENTLY does not support %s",
+                         drop->n_objects > 1 ? "dropping multiple objects" : "CASCADE");
     for (size_t i = 0; i < drop->n_objects; i++) {
         if (ddl->object == OBJECT_SCHEMA)
             add_plain_name(converter, drop->objects[i]->string->sval, ddl);

@@ -67,11 +67,30 @@ static Error *place_named_part(Converter *converter, const PgQuery__NamedArgExpr
     return convert_expression(converter, argument->arg, &parts[place]);
 }
 
+/* SEQUENCE-4: in nextval('s'::regclass), as pg_dump writes it, the cast says what the call does
+ * anyway. */
+static ParseNode *uncast_sequence_name(const PgQuery__FuncCall *call, const char *function)
+{
+    if (call->n_args == 0 || call->args[0]->node_case != NODE_KIND(TYPE_CAST) ||
+        !is_among_words(function, "currval nextval setval"))
+        return NULL;
+    const PgQuery__TypeCast *cast = call->args[0]->type_cast;
+    const PgQuery__TypeName *type = cast->type_name;
+    bool is_plain = type->n_names == 1 && type->n_typmods + type->n_array_bounds == 0;
+    return is_plain && strcmp(type->names[0]->string->sval, "regclass") == 0 ? cast->arg : NULL;
+}
+
 Error *convert_arguments(Converter *converter, const PgQuery__FuncCall *call, Syntax *syntax)
 {
     const char *variadic_names = "concat concat_ws format num_nonnulls num_nulls";
     TRY(refuse_if(converter, syntax->is_variadic && !is_among_words(syntax->text, variadic_names),
                   "VARIADIC"));
+    ParseNode *sequence = uncast_sequence_name(call, syntax->text);
+    if (sequence) {
+        TRY(convert_expressions(converter, &sequence, 1, &syntax->operands));
+        return convert_expressions(converter, call->args + 1, call->n_args - 1, &syntax->operands);
+    }
+
     size_t unnamed = 0;
     while (unnamed < call->n_args && call->args[unnamed]->node_case != NODE_KIND(NAMED_ARG_EXPR))
         unnamed++;

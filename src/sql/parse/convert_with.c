@@ -1,11 +1,21 @@
 /* WITH. */
 #include "sql/parse/convert.h"
 
+static Error *convert_body(Converter *converter, const ParseNode *body, WithItem *item)
+{
+    if (body->node_case == NODE_KIND(SELECT_STMT))
+        return convert_select(converter, body, &item->select);
+    Statement *write = NEW(converter->arena, Statement);
+    item->write = write;
+    TRY(converter_descend(converter));
+    TRY(convert_statement(converter, body, write));
+    converter->depth--;
+    return NULL;
+}
+
 static Error *convert_item(Converter *converter, const PgQuery__CommonTableExpr *source,
                            WithItem *item)
 {
-    TRY(refuse_if(converter, source->ctequery->node_case != NODE_KIND(SELECT_STMT),
-                  "a data-modifying statement in WITH"));
     TRY(refuse_if(converter, source->search_clause, "SEARCH"));
     TRY(refuse_if(converter, source->cycle_clause, "CYCLE"));
     PgQuery__CTEMaterialize wish = source->ctematerialized;
@@ -18,7 +28,7 @@ static Error *convert_item(Converter *converter, const PgQuery__CommonTableExpr 
 
     size_t deepest_before = converter->deepest;
     converter->deepest = converter->depth;
-    TRY(convert_select(converter, source->ctequery, &item->select));
+    TRY(convert_body(converter, source->ctequery, item));
     item->depth = converter->deepest - converter->depth;
     converter->deepest = MAX(converter->deepest, deepest_before);
     return NULL;

@@ -184,6 +184,7 @@ struct Ddl {
     bool with_option;   /* GRANT OPTION or ADMIN OPTION */
     bool names_schemas; /* ALL TABLES IN SCHEMA */
     bool has_no_data;
+    bool is_concurrent;
     Persistence persistence;
     LIST(TableName) names;
     ColumnDefinitionList columns;

@@ -77,6 +77,7 @@ static void format_names(Buffer *out, const Ddl *ddl)
 static void format_subject(Buffer *out, const Ddl *ddl, const char *condition)
 {
     buffer_append_text(out, ddl->tag);
+    format_if(out, ddl->is_concurrent, " CONCURRENTLY");
     format_if(out, ddl->is_conditional, condition);
     format_names(out, ddl);
 }
@@ -102,6 +103,7 @@ static void format_create_index(Buffer *out, const Ddl *ddl)
 {
     const IndexDefinition *index = &ddl->additions.indexes.items[0];
     buffer_format(out, "CREATE %sINDEX", index->is_unique ? "UNIQUE " : "");
+    format_if(out, ddl->is_concurrent, " CONCURRENTLY");
     format_if(out, ddl->is_conditional, " IF NOT EXISTS");
     format_optional_name(out, " ", index->name);
     buffer_append_text(out, " ON");

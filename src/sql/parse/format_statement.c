@@ -172,7 +172,10 @@ void with_format(Buffer *out, const With *with)
         format_name_list(out, "", item->column_names);
         buffer_format(out, " AS %s%s(", item->is_not_materialized ? "NOT " : "",
                       item->is_materialized || item->is_not_materialized ? "MATERIALIZED " : "");
-        select_format(out, item->select);
+        if (item->write)
+            write_statement_format(out, item->write);
+        else
+            select_format(out, item->select);
         buffer_append_text(out, item == &LAST(with->items) ? ") " : ")");
     }
 }

@@ -59,13 +59,10 @@ static void errors_are_those_of_postgresql(void **state)
 
 /* Each statement, and the feature that its refusal names. */
 static const Example refusals[] = {
-    {"with w as (delete from t) select 1", "a data-modifying statement in WITH"},
     {"with w as (select 1 a) search depth first by a set b select 1", "SEARCH"},
     {"with w as (select 1 a) cycle a set b using c select 1", "CYCLE"},
-    {"select 1 into t", "SELECT INTO"},
     {"select 1 order by 1 using ~<~", "ordering by the operator ~<~"},
     {"select * from t for share nowait", "NOWAIT"},
-    {"select * from only t", "ONLY"},
     {"select d.public.t.a from t", "a name that includes its database"},
     {"select * from t tablesample system (1)", "TABLESAMPLE"},
     {"select * from abs(1) as (a int)", "a column definition list"},
@@ -78,60 +75,42 @@ static const Example refusals[] = {
     {"select (a).b", "a field selection"},
     {"select x'1f'", "a bit string"},
     {"insert into t (a[1]) values (1)", "a subscript or field selection in INSERT"},
-    {"insert into t overriding user value values (1)", "OVERRIDING"},
-    {"insert into t values (1) on conflict do nothing", "ON CONFLICT"},
-    {"create temp table t ()", "a temporary table"},
-    {"create unlogged table t ()", "an unlogged table"},
-    {"create table t (like u)", "CREATE TABLE with LIKE"},
     {"create table t () inherits (u)", "INHERITS"},
     {"create table t (a int) partition by hash (a)", "partitioning"},
     {"create table t partition of u default", "partitioning"},
     {"create table t of pair", "a typed table"},
     {"create table t () using heap", "a table access method"},
     {"create table t () with (fillfactor = 50)", "a storage parameter"},
-    {"create table t () on commit drop", "ON COMMIT"},
+    {"create temp table t () on commit drop", "ON COMMIT with DROP or DELETE ROWS"},
     {"create table t () tablespace s", "TABLESPACE"},
     {"create table t (a setof int)", "SETOF"},
     {"create table t (a text collate \"en\")", "collation \"en\""},
     {"create table t (a text compression pglz)", "COMPRESSION"},
     {"create table t (a text options (x 'y'))", "OPTIONS"},
-    {"create table t (a int check (a > 0))", "CHECK"},
-    {"create table t (a int references u)", "a foreign key"},
-    {"create table t (a int generated always as identity)", "an identity column"},
-    {"create table t (a int generated always as (1) stored)", "a generated column"},
     {"create table t (a int, exclude (a with =))", "EXCLUDE"},
     {"create table t (a int unique deferrable)", "DEFERRABLE"},
-    {"create table t (a int unique initially immediate)", "INITIALLY IMMEDIATE"},
     {"create table t (a int, unique (a) initially deferred)", "DEFERRABLE"},
-    {"create table t (a int unique nulls not distinct)", "NULLS NOT DISTINCT"},
     {"create table t (a int, unique (a) include (a))", "INCLUDE"},
     {"create table t (a int unique with (fillfactor = 50))", "a storage parameter"},
     {"create table t (a int unique using index tablespace s)", "TABLESPACE"},
     {"create table t (a int, unique using index i)", "USING INDEX"},
-    {"create index concurrently on t (a)", "CONCURRENTLY"},
-    {"create index on only t (a)", "ONLY"},
     {"create index on t using hash (a)", "index method \"hash\""},
     {"create index on t ((a + 1))", "an index on an expression"},
     {"create index on t (a collate \"en\")", "collation \"en\""},
     {"create index on t (a int4_ops)", "an operator class"},
     {"create index on t (a) include (b)", "INCLUDE"},
-    {"create unique index on t (a) nulls not distinct", "NULLS NOT DISTINCT"},
     {"create index on t (a) with (fillfactor = 50)", "a storage parameter"},
     {"create index on t (a) tablespace s", "TABLESPACE"},
     {"create index on t (a) where a > 0", "a partial index"},
-    {"drop sequence s", "DROP SEQUENCE"},
-    {"drop index concurrently i", "CONCURRENTLY"},
     {"drop database d with (force)", "DROP DATABASE with FORCE"},
     {"create database d template t", "the database option \"template\""},
     {"create schema s create table t ()", "CREATE SCHEMA with statements"},
     {"create view v with (security_barrier) as select", "a view with options"},
     {"create view v as select with check option", "WITH CHECK OPTION"},
-    {"alter table t add check (a > 0)", "CHECK"},
     {"alter table t set logged", "the ALTER action \"SetLogged\""},
     {"alter table t alter a type text collate \"en\"", "collation \"en\""},
     {"alter table all in tablespace a set tablespace b",
      "the syntax \"alter_table_move_all_stmt\""},
-    {"alter sequence s rename to t", "ALTER SEQUENCE"},
     {"alter function f owner to r", "ALTER FUNCTION"},
     {"alter type t set schema s", "ALTER TYPE"},
     {"alter role r password null", "PASSWORD"},
@@ -140,7 +119,6 @@ static const Example refusals[] = {
     {"create role r sysid 1", "SYSID"},
     {"alter role r set a = 1", "a setting of a role"},
     {"grant all (a) on t to r", "a privilege on columns"},
-    {"grant usage on sequence s to r", "a privilege on a SEQUENCE"},
     {"grant a to b granted by c", "GRANTED BY for a role"},
     {"vacuum analyze t", "VACUUM"},
     {"analyze verbose t", "ANALYZE with options"},
@@ -151,7 +129,6 @@ static const Example refusals[] = {
     {"prepare transaction 't'", "PREPARE TRANSACTION"},
     {"commit prepared 't'", "COMMIT PREPARED"},
     {"rollback prepared 't'", "ROLLBACK PREPARED"},
-    {"update only t set a = 1", "ONLY"},
     {"update t set a.b = 1", "a field selection"},
     {"update t set (a, b) = row(u.*) from u", "a whole row as a value"},
     {"delete from t where current of c", "WHERE CURRENT OF"},
@@ -333,6 +310,28 @@ static void what_is_printed_parses_to_the_same_tree(void **state)
         assert_string_equal(outcome(*state, printed[i].expected), printed[i].expected);
 }
 
+/* PARSE-8 */
+static void writes_and_definitions_print_as_written(void **state)
+{
+    static const char *const statements[] = {
+        "WITH w AS (DELETE FROM t RETURNING a) SELECT 1",
+        "INSERT INTO t OVERRIDING USER VALUE VALUES (1) ON CONFLICT ((a), (b)) WHERE c DO UPDATE "
+        "SET a = 1 WHERE d",
+        "INSERT INTO t DEFAULT VALUES ON CONFLICT ON CONSTRAINT c DO NOTHING",
+        "CREATE TEMPORARY TABLE t (a) AS SELECT 1 WITH NO DATA",
+        "CREATE UNIQUE INDEX CONCURRENTLY i ON t (a) NULLS NOT DISTINCT",
+        "DROP INDEX CONCURRENTLY IF EXISTS i",
+        "CREATE TABLE t (a serial, b integer GENERATED ALWAYS AS (1) STORED, LIKE u INCLUDING "
+        "DEFAULTS)",
+        "ALTER TABLE t ADD CONSTRAINT c CHECK (a) NOT VALID",
+        "ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES u (b) MATCH FULL ON DELETE SET NULL (a) ON "
+        "UPDATE CASCADE",
+        "ALTER SEQUENCE s INCREMENT 2 NO MAXVALUE RESTART CYCLE OWNED BY t.a",
+    };
+    for (size_t i = 0; i < COUNT_OF(statements); i++)
+        assert_string_equal(outcome(*state, statements[i]), statements[i]);
+}
+
 static const char *repeated(Arena *arena, const char *text, size_t count)
 {
     Buffer out = {.arena = arena};
@@ -397,6 +396,7 @@ int main(void)
         ARENA_TEST(what_is_not_built_is_refused_by_name),
         ARENA_TEST(types_have_all_their_spellings),
         ARENA_TEST(what_is_printed_parses_to_the_same_tree),
+        ARENA_TEST(writes_and_definitions_print_as_written),
         ARENA_TEST(text_must_be_utf8_and_within_the_limit),
         ARENA_TEST(nesting_is_bounded),
     };
