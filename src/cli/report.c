@@ -131,9 +131,24 @@ void report_run_line(Buffer *out, const TestRun *run)
     const Tally *tally = &run->tally;
     buffer_format(out,
                   "%-4s %s seed=%" PRIu64 " trace=%016" PRIx64 " queries=%" PRIu64
-                  " distributed=%" PRIu64 " faults=%" PRIu64 "\n",
+                  " distributed=%" PRIu64 " faults=%" PRIu64,
                   report_grade(tally->passed, tally->failed), run->script->path, run->seed,
                   tally->trace_hash, tally->queries, tally->distributed, tally->faults);
+    if (tally->has_model) {
+        buffer_append_byte(out, ' ');
+        ruling_counts_format(out, &tally->rulings);
+    }
+    buffer_append_byte(out, '\n');
+}
+
+/* MODEL-21 */
+const char *report_rulings(Arena *arena, const Tally *total)
+{
+    Buffer out = {.arena = arena};
+    buffer_append_text(&out, "model: ");
+    ruling_counts_format(&out, &total->rulings);
+    buffer_append_byte(&out, '\n');
+    return buffer_text(&out);
 }
 
 /* CLI-18 */

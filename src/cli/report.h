@@ -35,5 +35,8 @@ void report_run_line(Buffer *out, const TestRun *run);
 /* Lines that count the faults and the retries of all runs. */
 const char *report_faults(Arena *arena, const Tally *total);
 
+/* One line: how many records the model has checked, and why not the others. */
+const char *report_rulings(Arena *arena, const Tally *total);
+
 /* "PATH:LINE: SUMMARY", with no line break. */
 void report_heading(Buffer *out, const Script *script, const Finding *finding);

@@ -19,6 +19,7 @@ const char test_command_help[] =
     "  --seed S         the first seed (default: the file's, or else 1)\n"
     "  --seeds K        how many consecutive seeds to run (default 1)\n"
     "  --faults LEVEL   none, light or heavy: how often seeded faults strike (default none)\n"
+    "  --model          also check every statement against the model, a second evaluator\n"
     "  -j, --jobs J     runs at a time (default: one for each core)\n"
     "  --rewrite        replace the expectations that differ, if eight or more seeds agree\n"
     "  --junit FILE     write a JUnit report\n"
@@ -220,6 +221,8 @@ static Error *run_suite(Suite *suite)
     const Tally *total = &suite->total;
     if (suite->options.faults != FAULTS_NONE)
         (void)fputs(report_faults(suite->arena, total), stdout);
+    if (total->has_model)
+        (void)fputs(report_rulings(suite->arena, total), stdout);
     return report_totals(suite->arena, total->passed, total->failed, total->skipped);
 }
 

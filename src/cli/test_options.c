@@ -24,6 +24,7 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
         {"--seed", .is_given = &options->has_seed, .number = &options->first_seed, 0, UINT64_MAX},
         {"--seeds", .number = &options->seed_count, 1, MOST_SEEDS},
         {"--faults", .number = &faults, .choices = fault_level_names()},
+        {"--model", .is_given = &options->uses_model},
         {"--jobs", 'j', .number = &options->job_count, 1, MOST_WORKERS},
         {"--rewrite", .is_given = &options->rewrites},
         {"--junit", .text = &options->junit_path},
@@ -54,6 +55,8 @@ const char *test_options_repeat(Arena *arena, const TestOptions *options, const 
     append_shell_word(&command, options->program);
     buffer_append_text(&command, script->path[0] == '-' ? " test ./" : " test ");
     append_shell_word(&command, script->path);
+    if (options->uses_model && !script->wants_model)
+        buffer_append_text(&command, " --model");
     if (script->states_nodes && script->states_faults && script->states_seed &&
         seed == script->seed)
         return buffer_text(&command);

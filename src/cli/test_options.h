@@ -14,6 +14,7 @@ typedef struct TestOptions {
     uint64_t seed_count;
     FaultLevel faults;
     uint64_t job_count;
+    bool uses_model;
     bool rewrites;
     bool is_verbose;
     bool wants_help;

@@ -12,6 +12,7 @@
 typedef struct DriverOptions {
     uint64_t seed;
     FaultLevel faults;
+    bool uses_model;         /* even if the script does not ask for it */
     EventObserver *observer; /* may be NULL */
     void *observer_context;
 } DriverOptions;

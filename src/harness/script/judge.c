@@ -201,6 +201,9 @@ Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const O
         return judge_output(arena, expectation, outcome);
     if (expectation->kind == EXPECT_ERROR)
         return judge_error(arena, record, outcome->error);
+    if (expectation->kind == EXPECT_MODEL) /* judge_with_ruling has the last word */
+        return (Judgement){.grade = GRADE_SKIPPED,
+                           .summary = bytes_of_text("skipped: only the model can judge it")};
     if (outcome->error)
         return judge_unexpected_error(arena, outcome->error);
     if (expectation->kind == EXPECT_COUNT)

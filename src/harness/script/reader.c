@@ -94,7 +94,10 @@ static bool starts_next_record(Bytes line)
     Bytes name = take_word(&line);
     Bytes word = take_word(&line);
     if (bytes_are_text(name, "statement"))
-        return bytes_are_text(word, "ok") || bytes_are_text(word, "error");
+        return bytes_are_text(word, "ok") || bytes_are_text(word, "error") ||
+               bytes_are_text(word, "model");
+    if (bytes_are_text(name, "query") && bytes_are_text(word, "model"))
+        return true;
     for (size_t i = 0; i < word.size; i++) {
         if (!strchr("IRT", word.data[i]))
             return false;
@@ -169,6 +172,8 @@ static Error *interpret_block(Arena *arena, Record *record)
         expectation->kind == EXPECT_OUTPUT)
         return NULL;
 
+    if (expectation->kind == EXPECT_MODEL)
+        return MALFORMED(arena, "a record that the model judges has no expected result");
     if (expectation->kind != EXPECT_ERROR)
         return MALFORMED(arena, "a statement has no results; use \"query\" to check rows");
     if (expectation->pattern)
@@ -274,11 +279,16 @@ static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
 {
     Arguments arguments;
     uint64_t node_count = script->node_count;
-    TRY(arguments_read(arena, script, rest, "nodes faults seed", &arguments));
+    TRY(arguments_read(arena, script, rest, "nodes faults seed model", &arguments));
     if (arguments.words.count > 0 || arguments.values.entries.count == 0)
         return MALFORMED(arena, "expected \"cluster nodes=N\"");
     TRY(argument_number(&arguments, "nodes", 1, MOST_NODES, &node_count));
     script->node_count = (uint32_t)node_count;
+
+    static const char *const switch_names[] = {"off", "on"};
+    size_t model = 0; /* MODEL-18 */
+    TRY(argument_choice(&arguments, "model", NAMES_OF(switch_names), &model));
+    script->wants_model = model;
 
     size_t faults = FAULTS_NONE; /* CLIENT-13 */
     TRY(argument_choice(&arguments, "faults", fault_level_names(), &faults));

@@ -10,6 +10,7 @@ static const char *const outcome_names[] = {
     [EXPECT_SUCCESS] = "ok",
     [EXPECT_COUNT] = "count",
     [EXPECT_ERROR] = "error",
+    [EXPECT_MODEL] = "model",
 };
 
 static const char *const sort_names[] = {
@@ -75,15 +76,15 @@ static Error *read_error(Arena *arena, Bytes rest, Expectation *expectation)
 
 Error *header_read_statement(Arena *arena, Script *script, Bytes rest, Record *record)
 {
-    (void)script;
     Expectation *expectation = &record->expectation;
     Bytes word = take_word(&rest);
     size_t outcome = word_position(word, NAMES_OF(outcome_names));
     if (outcome == COUNT_OF(outcome_names))
-        return MALFORMED(arena, "\"statement\" must be followed by ok, error or count%s",
+        return MALFORMED(arena, "\"statement\" must be followed by ok, error, count or model%s",
                          word_suggestion(arena, word, NAMES_OF(outcome_names)));
 
     expectation->kind = (Expected)outcome;
+    script->wants_model |= expectation->kind == EXPECT_MODEL;
     if (expectation->kind == EXPECT_ERROR)
         return read_error(arena, rest, expectation);
     if (expectation->kind == EXPECT_COUNT && !word_to_number(take_word(&rest), &expectation->count))
@@ -100,9 +101,11 @@ static Bytes take_option(Bytes *rest)
 /* `TYPES [SORT [LABEL]]` */
 Error *header_read_query(Arena *arena, Script *script, Bytes rest, Record *record)
 {
-    (void)script;
     Expectation *expectation = &record->expectation;
+    Bytes whole = rest;
     Bytes types = take_word(&rest);
+    if (bytes_are_text(types, "model"))
+        return header_read_statement(arena, script, whole, record);
     if (bytes_are_text(types, "error"))
         return read_error(arena, rest, expectation);
 

@@ -18,8 +18,10 @@
     name, range_change_read, range_change_perform, .tolerance = BEARS_NO_FAULT, .variant = kind
 
 static const RecordType types[] = {
-    {"statement", header_read_statement, statement_perform, RECORD_STATEMENT, .has_sql = true},
-    {"query", header_read_query, statement_perform, RECORD_QUERY, .has_sql = true},
+    {"statement", header_read_statement, statement_perform, RECORD_STATEMENT, .has_sql = true,
+     .effect = EFFECT_RUNS_SQL},
+    {"query", header_read_query, statement_perform, RECORD_QUERY, .has_sql = true,
+     .effect = EFFECT_RUNS_SQL},
     {"load", load_read, load_perform, .finish = load_measure},
 
     {STAGE_TYPE("parse", STAGE_PARSE)},
@@ -29,14 +31,17 @@ static const RecordType types[] = {
     {STAGE_TYPE("opt", STAGE_OPTIMIZE)},
     {STAGE_TYPE("recommend", STAGE_RECOMMEND)},
     {STAGE_TYPE("plan", STAGE_PLAN), .tolerance = BEARS_FAULT_POINTS},
-    {"flow", sql_directive_read, flow_perform, .has_sql = true, .tolerance = BEARS_FAULT_POINTS},
+    {"flow", sql_directive_read, flow_perform, .has_sql = true, .effect = EFFECT_RUNS_SQL,
+     .tolerance = BEARS_FAULT_POINTS},
 
     {"session", session_read, .perform = session_perform},
-    {"start", start_read, start_perform, .has_sql = true, .finish = start_note},
-    {"cache", cache_read, cache_perform, .has_sql = true},
+    {"start", start_read, start_perform, .has_sql = true, .effect = EFFECT_CONCURRENT,
+     .finish = start_note},
+    {"cache", cache_read, cache_perform, .has_sql = true, .effect = EFFECT_RUNS_SQL},
     {"waiting", waiting_read, .perform = waiting_perform},
 
-    {"client", client_read, client_perform, .has_sql = true, .finish = client_read_transactions},
+    {"client", client_read, client_perform, .has_sql = true, .effect = EFFECT_CONCURRENT,
+     .finish = client_read_transactions},
     {"check", check_read, check_perform, .finish = check_take_clients},
 
     {"layout", layout_read, .perform = layout_perform},

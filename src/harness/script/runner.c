@@ -1,10 +1,13 @@
 #include "harness/script/runner.h"
 
+#include "harness/script/model_check.h"
+
 typedef struct Runner {
     const RunOptions *options;
     Tally *tally;
     Driver *driver;
     Simulator *simulator;
+    ModelCheck *model; /* or NULL */
     Map labels;
 } Runner;
 
@@ -22,6 +25,8 @@ void tally_add(Tally *total, const Tally *tally)
     total->queries += tally->queries;
     total->distributed += tally->distributed;
     total->faults += tally->faults;
+    total->has_model |= tally->has_model;
+    ruling_counts_add(&total->rulings, &tally->rulings);
     client_counts_add(&total->clients, tally->clients);
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
         total->by_kind[kind].struck += tally->by_kind[kind].struck;
@@ -65,6 +70,11 @@ static void run_record(Runner *runner, Arena *arena, const Record *record)
 
     Finding finding = {record,
                        .judgement = judge_outcome(arena, &runner->labels, record, &outcome)};
+    if (runner->model) {
+        Ruling ruling = model_check_record(runner->model, arena, record, &outcome);
+        ruling_count(&runner->tally->rulings, ruling);
+        finding.judgement = judge_with_ruling(arena, record, finding.judgement, ruling);
+    }
     if (runner->options->reports_every_record)
         finding.actual = outcome_text(arena, record, &outcome);
     report(runner, &finding);
@@ -112,6 +122,8 @@ void script_run(Arena *arena, const Script *script, const RunOptions *options, T
 
     Error *error = driver_start(run_arena, script, &options->driver, &runner.driver);
     runner.simulator = runner.driver->simulator;
+    tally->has_model = options->driver.uses_model || script->wants_model;
+    runner.model = tally->has_model ? model_check_create(runner.driver) : NULL;
     if (!error)
         error = run_records(&runner, run_arena, script);
     if (error)

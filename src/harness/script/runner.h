@@ -1,6 +1,7 @@
 /* One run: a test file on a fresh cluster under one seed, with every record judged. */
 #pragma once
 
+#include "harness/model/ruling.h"
 #include "harness/script/driver.h"
 #include "harness/script/judge.h"
 
@@ -34,6 +35,8 @@ typedef struct Tally {
     FaultTally by_kind[FAULT_KIND_COUNT];
     RetryCounts retries;
     ClientCounts clients;
+    bool has_model;
+    RulingCounts rulings;
     uint64_t trace_hash;
 } Tally;
 

@@ -20,6 +20,7 @@ typedef enum Expected {
     EXPECT_SUCCESS, /* `statement ok`, or a directive without SQL and without `----` */
     EXPECT_COUNT,
     EXPECT_ERROR,
+    EXPECT_MODEL, /* whatever the model permits */
     EXPECT_ROWS,
     EXPECT_OUTPUT,
 } Expected;
@@ -71,6 +72,13 @@ typedef enum Tolerance {
     BEARS_NO_FAULT,
 } Tolerance;
 
+/* What the model must know of a record. */
+typedef enum Effect {
+    EFFECT_NONE,
+    EFFECT_RUNS_SQL,   /* to its end, and leaves the result in its outcome */
+    EFFECT_CONCURRENT, /* runs SQL in an order that the file does not give */
+} Effect;
+
 typedef struct Driver Driver;
 typedef struct Record Record;
 typedef struct Script Script;
@@ -92,7 +100,8 @@ typedef struct RecordType {
     bool has_sql;
     Tolerance tolerance;
     RecordFinisher *finish; /* once all of its lines are read; may be NULL */
-    int variant;            /* tells apart the types that share their functions */
+    Effect effect;
+    int variant; /* tells apart the types that share their functions */
 } RecordType;
 
 struct Record {
@@ -121,6 +130,7 @@ struct Script {
     bool states_faults;
     FaultLevel faults;
     bool states_seed;
+    bool wants_model;
     uint64_t seed;
     Tolerance tolerance; /* the least of its records' */
     size_t data_bytes;   /* roughly what it writes */

@@ -1,0 +1,89 @@
+/* A load is an INSERT of literals. */
+#include <string.h>
+#include <strings.h>
+
+#include "harness/model/state.h"
+#include "sql/bind/relation_name.h"
+
+static const Object *find_table(Lookup *lookup, const char *name)
+{
+    FoundRelation found = {0};
+    const char *dot = strchr(name, '.');
+    if (find_relation(lookup, (TableName){.name = name}, &found) || found.object || !dot)
+        return found.object;
+    const char *schema = arena_format(lookup->arena, "%.*s", (int)(dot - name), name);
+    return find_relation(lookup, (TableName){.schema = schema, .name = dot + 1}, &found)
+               ? NULL
+               : found.object;
+}
+
+/* An exact name, or else one in another case. */
+static size_t find_column(Arena *arena, const TableDescriptor *table, Bytes name)
+{
+    const ColumnDescriptor *exact = table_find_column(table, name);
+    size_t position = exact ? (size_t)(exact - table->columns.items) : 0;
+    while (!exact &&
+           strcasecmp(table->columns.items[position].name, bytes_to_text(arena, name)) != 0)
+        position++;
+    return position;
+}
+
+/* False if the file is too long for the budget, or no longer reads as it did. */
+static bool read_rows(const Step *step, const Load *load, const TableDescriptor *table,
+                      ExprRows *rows)
+{
+    Arena *arena = step->arena;
+    size_t width = table_visible_column_count(table);
+    if (step->observed.rows_written * width > MODEL_BUDGET / 32)
+        return false;
+    for (BytesList fields = {0};; fields = (BytesList){0}) {
+        if (load->read(load->context, arena, &fields, &(size_t){0}))
+            return false;
+        if (fields.count != load->columns.count)
+            return fields.count == 0;
+        ExprList row = {0};
+        for (size_t i = 0; i < width; i++)
+            APPEND(arena, &row, column_default(arena, &table->columns.items[i]));
+        for (size_t i = 0; i < fields.count; i++) {
+            size_t position = find_column(arena, table, load->columns.items[i]);
+            Type type = table->columns.items[position].type;
+            Bytes text = fields.items[i];
+            Value value = NULL_VALUE;
+            if (text.data &&
+                (input_reads_clock(type.id, text) ||
+                 value_input(arena, &step->session->settings.conventions, 0, type, text, &value)))
+                return false;
+            row.items[position] = expr_constant(arena, type, value);
+        }
+        APPEND(arena, rows, row);
+    }
+}
+
+void step_load(Step *step, const Load *load)
+{
+    ModelSession *session = step->session;
+    const Object *target = find_table(
+        database_lookup(step->arena, session_database(session), &session->settings.identity),
+        load->table);
+    ASSERT(target && target->table);
+    Relation values = {.kind = RELATION_VALUES};
+    BoundStatement bound = {.kind = BOUND_WRITE, .target = target};
+    bool is_generated = false;
+    for (uint32_t i = 0; i < table_visible_column_count(target->table); i++) {
+        const ColumnDescriptor *column = &target->table->columns.items[i];
+        APPEND(step->arena, &values.columns, i);
+        APPEND(step->arena, &bound.query.columns, {.name = column->name, .type = column->type});
+        is_generated |= column->generator != NULL;
+    }
+    if (!read_rows(step, load, target->table, &values.rows) || is_generated) {
+        ExprList defaults = {0};
+        EACH(column, target->table->columns)
+            APPEND(step->arena, &defaults, column->default_value);
+        APPEND(step->arena, &values.rows, defaults); /* so that their sequences become open */
+        step->reason = REASON_WORK;
+    }
+    bound.write = &(Write){WRITE_INSERT, target->table, .new_row = values.columns};
+    bound.query.relation = &(Relation){
+        .kind = RELATION_WRITE, .columns = values.columns, .input = &values, .write = bound.write};
+    step_bound(step, &bound);
+}

@@ -1,0 +1,284 @@
+/* Sessions and transactions: a transaction works on its own version of the whole database. */
+#include "harness/model/model.h"
+
+#include <string.h>
+
+#include "harness/model/state.h"
+
+Model *model_create(Arena *arena)
+{
+    Model *model = NEW(arena, Model);
+    *model = (Model){.arena = arena, .committed = database_create(arena)};
+    return model;
+}
+
+void model_set_adrift(Model *model)
+{
+    model->is_adrift = true;
+}
+
+ModelSession *model_open_session(Model *model, const char *user, const char *database)
+{
+    ModelSession *session = NEW(model->arena, ModelSession);
+    *session = (ModelSession){.model = model,
+                              .user = user ? user : FIRST_NAME,
+                              .database = database ? database : FIRST_NAME};
+    if (!user && !database) {
+        session->settings.identity = identity_of(FIRST_SUPERUSER, FIRST_DATABASE);
+        session->settings_after_commit = session->settings_after_rollback = session->settings;
+        session->has_logged_in = true;
+    }
+    return session;
+}
+
+static void roll_back(ModelSession *session)
+{
+    session->status = TRANSACTION_IDLE;
+    session->snapshot = session->own = NULL;
+    session->settings = session->settings_after_commit = session->settings_after_rollback;
+    session->is_read_only = session->settings.starts_read_only;
+}
+
+/* MODEL-3: the engine has found it serializable, so its changes apply to what others have left. */
+static void commit(ModelSession *session)
+{
+    Model *model = session->model;
+    if (session->own != session->snapshot) {
+        const Database *merged =
+            session->snapshot == model->committed
+                ? session->own
+                : database_merge(model->arena, session->snapshot, session->own, model->committed);
+        model->is_adrift |= !merged;
+        model->committed = merged ? merged : model->committed;
+    }
+    session->settings_after_rollback = session->settings_after_commit;
+    roll_back(session);
+}
+
+static void end_statement(ModelSession *session, bool has_failed, bool is_last)
+{
+    if (has_failed && session->status != TRANSACTION_IDLE)
+        session->status = TRANSACTION_FAILED;
+    else if (has_failed)
+        roll_back(session);
+    else if (is_last && session->status == TRANSACTION_IDLE)
+        commit(session);
+}
+
+void model_follow_status(ModelSession *session, TransactionStatus status)
+{
+    if (status == TRANSACTION_IDLE)
+        roll_back(session);
+    session->status = status;
+}
+
+/* Whether a mode may still be set is not modelled. */
+static Ruling step_modes(Step *step)
+{
+    ModelSession *session = step->session;
+    const Statement *statement = step->statement;
+    if (step->observed.error)
+        return statement->modes.count > 0 ? ruling_undecided(REASON_UNMODELLED)
+                                          : judge_sole_outcome(step->arena, NULL, step->observed);
+    EACH(mode, statement->modes) {
+        bool is_read_only = *mode == MODE_READ_ONLY;
+        if (!is_read_only && *mode != MODE_READ_WRITE)
+            continue;
+        if (statement->kind != STATEMENT_SET_CHARACTERISTICS)
+            session->is_read_only = is_read_only;
+        else if (!statement->is_local)
+            session->settings_after_commit.starts_read_only = is_read_only;
+    }
+    if (statement->kind != STATEMENT_BEGIN && statement->kind != STATEMENT_START_TRANSACTION)
+        return ruling_undecided(REASON_UNMODELLED);
+    session->status = TRANSACTION_OPEN;
+    return PERMITTED;
+}
+
+static Ruling step_end(Step *step)
+{
+    ModelSession *session = step->session;
+    bool is_chained = step->statement->is_chained;
+    bool was_read_only = session->is_read_only;
+    if (is_chained && session->status == TRANSACTION_IDLE)
+        return judge_sole_outcome(
+            step->arena,
+            error_new(step->arena, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION, "no transaction to chain"),
+            step->observed);
+    bool commits =
+        step->statement->kind == STATEMENT_COMMIT && session->status != TRANSACTION_FAILED;
+    const char *command = commits ? "COMMIT" : "ROLLBACK";
+    if (commits && !step->observed.error)
+        commit(session);
+    else
+        roll_back(session);
+    if (is_chained && !step->observed.error) {
+        session->status = TRANSACTION_OPEN;
+        session->is_read_only = was_read_only;
+    }
+    if (!step->observed.error && strcmp(step->command, command) != 0)
+        return ruling_wrong(
+            arena_format(step->arena, "model: %s\nengine: %s\n", command, step->command));
+    return judge_sole_outcome(step->arena, NULL, step->observed);
+}
+
+static Ruling step_unmodelled(Step *step)
+{
+    if (step->statement->kind == STATEMENT_EXPLAIN)
+        session_database(step->session);
+    return ruling_undecided(REASON_UNMODELLED);
+}
+
+static StepFunction *const steps[] = {
+    [STATEMENT_SELECT] = step_query,
+    [STATEMENT_INSERT] = step_query,
+    [STATEMENT_UPDATE] = step_query,
+    [STATEMENT_DELETE] = step_query,
+    [STATEMENT_EXECUTE] = step_query,
+    [STATEMENT_BEGIN] = step_modes,
+    [STATEMENT_START_TRANSACTION] = step_modes,
+    [STATEMENT_SET_TRANSACTION] = step_modes,
+    [STATEMENT_SET_CHARACTERISTICS] = step_modes,
+    [STATEMENT_COMMIT] = step_end,
+    [STATEMENT_ROLLBACK] = step_end,
+    [STATEMENT_DDL] = step_definition,
+    [STATEMENT_ANALYZE] = step_definition,
+    [STATEMENT_EXPLAIN] = step_unmodelled,
+    [STATEMENT_SHOW] = step_unmodelled,
+    [STATEMENT_SET] = step_set,
+    [STATEMENT_RESET_ALL] = step_reset_all,
+    [STATEMENT_PREPARE] = step_prepare,
+    [STATEMENT_DEALLOCATE] = step_deallocate,
+    [STATEMENT_DISCARD] = step_discard,
+};
+
+/* MODEL-16 */
+static bool is_interruption(const Error *error)
+{
+    static const char *const classes[] = {"08", "40", "57", "58", "XX"};
+    for (size_t i = 0; error && i < COUNT_OF(classes); i++)
+        if (strncmp(error->sqlstate, classes[i], 2) == 0)
+            return true;
+    return error_is(error, "55P03");
+}
+
+static Ruling take_step(Step *step)
+{
+    StatementKind kind = step->statement->kind;
+    ASSERT(kind < COUNT_OF(steps) && steps[kind]);
+    if (step->session->model->is_adrift)
+        return ruling_undecided(REASON_ADRIFT);
+    if (step->session->status == TRANSACTION_FAILED && steps[kind] != step_end)
+        return judge_sole_outcome(step->arena,
+                                  error_new(step->arena, SQLSTATE_IN_FAILED_SQL_TRANSACTION,
+                                            "the transaction has failed"),
+                                  step->observed);
+    return steps[kind](step);
+}
+
+static Ruling worse(Ruling first, Ruling second)
+{
+    return second.kind > first.kind ? second : first;
+}
+
+/* MODEL-2: the engine has left a result for each statement up to the one that failed. */
+static Ruling judge_statements(Step step, StatementList statements, Report report)
+{
+    ModelSession *session = step.session;
+    LIST(const StatementResult *) results = {0};
+    for (const StatementResult *result = report.result; result; result = result->previous)
+        APPEND(step.arena, &results, result);
+    if (statements.count == 0)
+        return judge_sole_outcome(step.arena, NULL, (Observed){.error = report.error});
+    if (results.count > statements.count || (!report.error && results.count < statements.count)) {
+        session->model->is_adrift = true;
+        return ruling_wrong("the engine has not given one result for each statement\n");
+    }
+
+    Ruling ruling = PERMITTED;
+    for (size_t i = 0; i < results.count; i++) {
+        const StatementResult *result = results.items[results.count - 1 - i];
+        step.statement = statements.items[i];
+        step.observed = (Observed){i + 1 == results.count ? report.error : NULL, result->rows,
+                                   result->rows_written};
+        step.command = result->command;
+        step.is_alone = statements.count == 1 && session->status == TRANSACTION_IDLE;
+        step.reason = is_interruption(step.observed.error) ? REASON_FAULT : REASON_NONE;
+        Ruling own = take_step(&step);
+        ruling = worse(ruling,
+                       is_interruption(step.observed.error) ? ruling_undecided(REASON_FAULT) : own);
+        end_statement(session, step.observed.error, i + 1 == statements.count);
+    }
+    return ruling;
+}
+
+/* Who may log in is not modelled. */
+static bool log_in(ModelSession *session, Arena *arena, Report report)
+{
+    Lookup *lookup = database_lookup(arena, session->model->committed, NULL);
+    const Object *role = NULL;
+    const Object *database = NULL;
+    if (!report.result->command || lookup_name(lookup, ALL_ROLES, session->user, &role) ||
+        lookup_name(lookup, ALL_DATABASES, session->database, &database) || !role || !database)
+        return false;
+    session->settings_after_rollback.identity = identity_of(role->id, database->id);
+    session->has_logged_in = true;
+    roll_back(session);
+    return true;
+}
+
+static Ruling judge_text(Step step, Runtime *runtime, const char *sql, Report report)
+{
+    StatementList statements = {0};
+    const Error *error = parse_sql(runtime, step.tree_arena, sql, &statements);
+    bool is_interrupted = is_interruption(report.error);
+    if (error) {
+        end_statement(step.session, true, true);
+        return is_interrupted
+                   ? ruling_undecided(REASON_FAULT)
+                   : judge_sole_outcome(step.arena, error, (Observed){.error = report.error});
+    }
+    if (is_interrupted &&
+        (statements.count > 1 || error_is(report.error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN))) {
+        step.session->model->is_adrift = true;
+        return ruling_undecided(REASON_FAULT);
+    }
+    return judge_statements(step, statements, report);
+}
+
+Ruling model_judge(ModelSession *session, Runtime *runtime, Arena *arena, const char *sql,
+                   Report report)
+{
+    Model *model = session->model;
+    if (model->is_adrift)
+        return ruling_undecided(REASON_ADRIFT);
+    if (!session->has_logged_in && !log_in(session, arena, report))
+        return ruling_undecided(REASON_UNMODELLED);
+
+    bool keeps_trees = false;
+    Step step = {.session = session,
+                 .arena = arena,
+                 .tree_arena = arena_create_child(model->arena),
+                 .keeps_trees = &keeps_trees};
+    Ruling ruling = judge_text(step, runtime, sql, report);
+    if (!keeps_trees)
+        arena_destroy(step.tree_arena);
+    if (session->status != report.status && !model->is_adrift && !is_interruption(report.error))
+        ruling = worse(ruling, ruling_wrong("the transaction is left in another state\n"));
+    model_follow_status(session, report.status);
+    return ruling;
+}
+
+void model_follow_load(ModelSession *session, Arena *arena, const Load *load, Report report)
+{
+    session->model->is_adrift |= error_is(report.error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN);
+    if (session->model->is_adrift)
+        return;
+    if (!report.error)
+        step_load(&(Step){.session = session,
+                          .arena = arena,
+                          .observed.rows_written = report.result->rows_written},
+                  load);
+    end_statement(session, report.error, true);
+    model_follow_status(session, report.status);
+}

@@ -1,0 +1,40 @@
+/*
+ * A second, naive database that is told every statement of a run and what the engine did with it,
+ * and says whether SQL permits that. It never touches the cluster. See spec/model.md.
+ */
+#pragma once
+
+#include "harness/model/ruling.h"
+#include "server/session/session.h"
+
+typedef struct Model Model;
+typedef struct ModelSession ModelSession;
+
+/* That of a new cluster. It and its sessions live in `arena`. */
+Model *model_create(Arena *arena);
+
+/* NULL stands for the superuser, and for the first database. Borrows both names. */
+ModelSession *model_open_session(Model *model, const char *user, const char *database);
+
+/* How a text ended in the engine. */
+typedef struct Report {
+    const Error *error;
+    const StatementResult *result;
+    TransactionStatus status;
+} Report;
+
+/*
+ * Judges the text's statements, and then takes on their effects, as the engine has. The runtime
+ * only lends the parser a stack. The ruling's explanation is in `arena`.
+ */
+Ruling model_judge(ModelSession *session, Runtime *runtime, Arena *arena, const char *sql,
+                   Report report);
+
+/* Takes on the effects of a session_load. It reads the rows only if that has succeeded. */
+void model_follow_load(ModelSession *session, Arena *arena, const Load *load, Report report);
+
+/* For what the engine has only bound or planned. */
+void model_follow_status(ModelSession *session, TransactionStatus status);
+
+/* Says that statements have run which the model was not told of. It decides nothing after that. */
+void model_set_adrift(Model *model);

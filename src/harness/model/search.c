@@ -1,0 +1,206 @@
+#include "harness/model/search.h"
+
+#include <string.h>
+
+/* What one trial came to. */
+typedef struct Finding {
+    bool fits;
+    size_t agreement;
+    uint64_t digest; /* of the tables that it changed, if it fits */
+    Picks picks;
+} Finding;
+
+typedef struct Search {
+    Trial start;
+    Observed observed;
+    uint64_t budget;
+    const char *first_answer;
+    Reason doubt; /* why some trial that did not fit might have */
+    const Trial *witness;
+    uint64_t digest;
+    bool has_rival; /* another trial fits, and leaves other rows */
+} Search;
+
+/* MODEL-16: what says that the engine has stopped short, and not that the SQL has no answer. */
+static bool is_refusal(const Error *error)
+{
+    return error &&
+           (error_is(error, SQLSTATE_FEATURE_NOT_SUPPORTED) ||
+            strncmp(error->sqlstate, "53", 2) == 0 || strncmp(error->sqlstate, "54", 2) == 0);
+}
+
+static Ruling disagree(Arena *arena, const char *permitted, Observed observed)
+{
+    if (is_refusal(observed.error))
+        return ruling_undecided(REASON_REFUSAL);
+    Buffer out = {.arena = arena};
+    buffer_format(&out, "model: %sengine: ", permitted);
+    observed_format(&out, observed);
+    return ruling_wrong(buffer_text(&out));
+}
+
+Ruling judge_sole_outcome(Arena *arena, const Error *expected, Observed observed)
+{
+    if (expected ? error_is(observed.error, expected->sqlstate) : !observed.error)
+        return is_refusal(expected) ? ruling_undecided(REASON_REFUSAL) : PERMITTED;
+    if (!expected)
+        return disagree(arena, "success\n", observed);
+    return disagree(arena,
+                    arena_format(arena, "error %s: %s\n", expected->sqlstate, expected->message),
+                    observed);
+}
+
+/* The same for two bags of the same rows. */
+static uint64_t digest_of_changes(Trial *trial)
+{
+    uint64_t digest = 0;
+    Buffer text = {.arena = trial->arena};
+    EACH(entry, trial->after->entries) {
+        const DatabaseEntry *old = database_entry(trial->before, entry->object->id);
+        for (size_t i = 0; (!old || old->rows.items != entry->rows.items) && i < entry->rows.count;
+             i++) {
+            text.size = 0;
+            row_format(&text, entry->rows.items[i],
+                       table_visible_column_count(entry->object->table));
+            trial_spend(trial, text.size);
+            digest += bytes_hash(buffer_bytes(&text), entry->object->id);
+        }
+    }
+    return digest;
+}
+
+static void conduct(Search *search, Trial *trial, Finding *finding)
+{
+    Excerpt answer = answer_compute(trial);
+    bool fits = search->observed.error
+                    ? trial_has_raised(trial, search->observed.error->sqlstate)
+                    : answer_permits(trial, &answer, search->observed, &finding->agreement);
+    if (fits && trial->picks.count > 0)
+        finding->digest = digest_of_changes(trial);
+    finding->fits = fits;
+    if (!fits && !search->first_answer) {
+        Buffer out = {.arena = search->start.arena};
+        answer_format(&out, trial, &answer);
+        search->first_answer = buffer_text(&out);
+    }
+}
+
+static void conduct_or_give_up(Search *search, Trial *trial, Finding *finding)
+{
+    jmp_buf escape;
+    trial->escape = &escape;
+    if (setjmp(escape) == 0)
+        conduct(search, trial, finding);
+    trial->escape = NULL;
+}
+
+static Finding try_script(Search *search, Picks script)
+{
+    Arena *arena = arena_create_child(search->start.arena);
+    Trial *trial = arena_copy(arena, &search->start, sizeof *trial);
+    trial->arena = arena;
+    trial->script = script;
+    trial->budget = &search->budget;
+    trial->after = database_draft(arena, trial->before);
+    trial->sequences = sequences_draft(arena, &search->start.sequences, trial->statement);
+    Finding finding = {0};
+    conduct_or_give_up(search, trial, &finding);
+    finding.picks = LIST_COPY(search->start.arena, trial->picks);
+
+    const Error *error = search->observed.error;
+    finding.fits |= error && trial_has_raised(trial, error->sqlstate);
+    Reason doubt = trial->surrender;
+    if (error && !doubt)
+        doubt = trial->unknown ? trial->unknown : trial->reservation;
+    if (doubt == REASON_WORK && script.count > 0)
+        doubt = REASON_CHOICES;
+    if (!finding.fits && !search->doubt)
+        search->doubt = doubt;
+
+    search->has_rival |= finding.fits && search->witness && finding.digest != search->digest;
+    if (finding.fits && !search->witness) {
+        search->witness = trial;
+        search->digest = finding.digest;
+    } else {
+        arena_destroy(arena);
+    }
+    return finding;
+}
+
+/* Tries the other alternatives of one choice, and keeps any that puts more rows in their places. */
+static void improve(Search *search, Finding *best, size_t choice)
+{
+    Picks script = LIST_COPY(search->start.arena, best->picks);
+    Pick *pick = &script.items[choice];
+    for (size_t i = 1; i < pick->alternatives; i++) {
+        if (search->witness || search->budget < MODEL_BUDGET / 2)
+            return;
+        pick->taken = (pick->taken + 1) % pick->alternatives;
+        Finding finding = try_script(search, script);
+        if (finding.agreement > best->agreement)
+            *best = finding;
+    }
+}
+
+/* A short cut to a trial that fits, where there are too many to try in turn. */
+static void climb(Search *search, Finding best)
+{
+    size_t earlier_agreement = 0;
+    do {
+        earlier_agreement = best.agreement;
+        for (size_t i = 0; i < best.picks.count && search->budget >= MODEL_BUDGET / 2; i++)
+            if (!search->witness)
+                improve(search, &best, i);
+    } while (!search->witness && best.agreement > earlier_agreement);
+}
+
+/* Turns the choices of one trial into the script of the next, like an odometer. */
+static bool advance(Picks *picks)
+{
+    while (picks->count > 0 && ++LAST(*picks).taken == LAST(*picks).alternatives)
+        picks->count--;
+    return picks->count > 0;
+}
+
+/* A write must go on past the first trial that fits, to learn whether its effect is settled. */
+static bool wants_more(const Search *search)
+{
+    if (!search->witness)
+        return true;
+    return !search->observed.error && search->start.statement->kind != BOUND_QUERY &&
+           !search->has_rival;
+}
+
+/* MODEL-6 */
+static void try_all(Search *search)
+{
+    Finding finding = try_script(search, (Picks){0});
+    if (!search->witness && search->observed.rows)
+        climb(search, finding);
+    while (wants_more(search) && advance(&finding.picks)) {
+        if (search->budget == 0) {
+            search->doubt = search->doubt ? search->doubt : REASON_CHOICES;
+            return;
+        }
+        finding = try_script(search, finding.picks);
+    }
+}
+
+Ruling search_trials(const Trial *start, Observed observed, const Trial **witness)
+{
+    Search search = {.start = *start, .observed = observed, .budget = MODEL_BUDGET};
+    try_all(&search);
+    if (!search.witness && observed.error && error_is_about_data(observed.error)) { /* MODEL-14 */
+        search.start.keeps_ghosts = true;
+        search.budget = MODEL_BUDGET;
+        try_all(&search);
+    }
+    const Trial *found = search.witness;
+    *witness = search.has_rival || search.doubt ? NULL : found;
+    if (found)
+        return found->reservation && !observed.error ? ruling_undecided(found->reservation)
+                                                     : PERMITTED;
+    if (search.doubt)
+        return ruling_undecided(search.doubt);
+    return disagree(start->arena, search.first_answer, observed);
+}

@@ -1,0 +1,36 @@
+/* Sequences, which no rollback undoes, and what a session remembers of them (MODEL-11). */
+#pragma once
+
+#include "harness/model/database.h"
+#include "sql/bind/bound.h"
+#include "sql/expr/function_session.h"
+
+/* A value that has been drawn or set. */
+typedef struct Drawn {
+    ObjectId id;
+    SequenceState state;
+    bool is_open; /* a statement has drawn an unknown number of values */
+} Drawn;
+
+typedef LIST(Drawn) DrawnList;
+
+typedef struct Sequences {
+    DrawnList counters; /* of the cluster, by `state_id` */
+    DrawnList current;  /* of one session, by sequence: what currval gives */
+    Drawn latest;       /* the sequence that lastval goes by */
+    bool is_followed;   /* the statement calls them in an order that no plan can change */
+    size_t change_count;
+} Sequences;
+
+/* A copy for one trial of the statement. */
+Sequences sequences_draft(Arena *arena, const Sequences *sequences, const BoundStatement *bound);
+
+/* Of a call on constants of a volatile function that needs the session. */
+bool sequences_can_answer(Trial *trial, const Expr *call);
+
+/* The callbacks through which the engine's functions reach the trial. */
+SessionCalls sequences_calls(Trial *trial);
+
+/* Opens all that the statement may have changed. */
+void sequences_open(Arena *arena, Sequences *sequences, const Database *database,
+                    const BoundStatement *bound);

@@ -1,0 +1,78 @@
+/* What the model keeps between statements. Private to this folder. */
+#pragma once
+
+#include "harness/model/model.h"
+#include "harness/model/search.h"
+#include "sql/bind/bind.h"
+
+struct Model {
+    Arena *arena;
+    const Database *committed;
+    DrawnList counters;
+    bool is_adrift;
+};
+
+/* The settings that can change a result. */
+typedef struct ModelSettings {
+    Identity identity;
+    Conventions conventions;
+    bool starts_read_only;
+} ModelSettings;
+
+typedef struct PreparedStatement {
+    const char *name;
+    const Statement *statement;
+    TypeIdList parameter_types;
+    BoundQuery described;
+} PreparedStatement;
+
+struct ModelSession {
+    Model *model;
+    const char *user;
+    const char *database;
+    bool has_logged_in;
+
+    TransactionStatus status;
+    bool is_read_only;
+    ModelSettings settings;
+    ModelSettings settings_after_commit;
+    ModelSettings settings_after_rollback;
+    const Database *snapshot; /* both NULL until a statement of the transaction needs data */
+    const Database *own;
+
+    LIST(PreparedStatement) prepared;
+    Sequences sequences; /* without the counters */
+};
+
+/* One statement on its way through the model. */
+typedef struct Step {
+    ModelSession *session;
+    Arena *arena;
+    Arena *tree_arena; /* of the text's syntax trees, and of descriptors made from them */
+    bool *keeps_trees; /* set if something lasting borrows from that */
+    const Statement *statement;
+    Observed observed;
+    const char *command;
+    bool is_alone; /* outside BEGIN, and the only statement of its text */
+    Reason reason; /* set while binding, if the statement cannot be judged */
+} Step;
+
+/* Each judges the step's statement, and makes its changes if the engine has. */
+typedef Ruling StepFunction(Step *step);
+
+/* statement.c */
+StepFunction step_query, step_definition, step_prepare, step_deallocate, step_discard;
+
+/* Takes the transaction's snapshot if it has none. */
+const Database *session_database(ModelSession *session);
+
+/* Judges a bound query, write or definition, and makes its changes. */
+Ruling step_bound(Step *step, const BoundStatement *bound);
+
+/* load.c: for one that has succeeded. */
+void step_load(Step *step, const Load *load);
+
+/* settings.c */
+StepFunction step_set, step_reset_all;
+SettingAccess step_setting_access(Step *step);
+void settings_restore_defaults(ModelSettings *settings);

@@ -1,0 +1,325 @@
+/* The statements that are bound: queries, writes, definitions, and those that prepare them. */
+#include <string.h>
+
+#include "harness/model/state.h"
+#include "sql/parse/ddl.h"
+
+const Database *session_database(ModelSession *session)
+{
+    if (!session->own)
+        session->snapshot = session->own = session->model->committed;
+    return session->own;
+}
+
+static void keep(ModelSession *session, const Database *draft)
+{
+    session->own = database_keep(session->model->arena, session->own, draft);
+}
+
+/* A foreign key's action may have reached any table that refers to it. */
+static void open_table(Database *draft, ObjectId id)
+{
+    DatabaseEntry *entry = database_entry(draft, id);
+    entry->is_open = true;
+    entry->rows = (Rows){0};
+    EACH(referrer, entry->object->table->referrers)
+        if (!database_entry(draft, *referrer)->is_open)
+            open_table(draft, *referrer);
+}
+
+/* MODEL-15: the engine has made the changes, and the model knows only where. */
+static void assume_changes(const Step *step, const BoundStatement *bound)
+{
+    Database *draft = database_draft(step->arena, step->session->own);
+    definition_assume(step->arena, draft, bound->changes);
+    if (bound->write)
+        open_table(draft, bound->write->table->id);
+    keep(step->session, draft);
+}
+
+/* MODEL-11: how far a statement gets before it fails is open, unless it has only one row. */
+static void follow_sequences(const Step *step, const BoundStatement *bound, const Trial *witness,
+                             Sequences sequences)
+{
+    ModelSession *session = step->session;
+    Arena *lasting = session->model->arena;
+    const Error *error = step->observed.error;
+    bool is_known = witness && witness->sequences.is_followed &&
+                    (!error || (witness->sequences.change_count <= 1 &&
+                                witness->errors.count == 1 && !error_is_about_data(error)));
+    if (is_known)
+        sequences = witness->sequences;
+    else
+        sequences_open(step->arena, &sequences, session->own, bound);
+    session->model->counters.count = session->sequences.current.count = 0;
+    EACH(counter, sequences.counters)
+        APPEND(lasting, &session->model->counters, *counter);
+    EACH(current, sequences.current)
+        APPEND(lasting, &session->sequences.current, *current);
+    session->sequences.latest = sequences.latest;
+}
+
+static Trial trial_to_come(const Step *step, const BoundStatement *bound)
+{
+    ModelSession *session = step->session;
+    Trial start = {.arena = step->arena,
+                   .conventions = &session->settings.conventions,
+                   .identity = &session->settings.identity,
+                   .is_read_only = session->is_read_only,
+                   .statement = bound,
+                   .before = session_database(session),
+                   .sequences = session->sequences};
+    start.sequences.counters = LIST_COPY(step->arena, session->model->counters);
+    start.after = database_draft(step->arena, start.before);
+    return start;
+}
+
+Ruling step_bound(Step *step, const BoundStatement *bound)
+{
+    ModelSession *session = step->session;
+    Trial start = trial_to_come(step, bound);
+    if (bound->query.reads_clock)
+        step->reason = REASON_VOLATILE;
+    const Trial *witness = NULL;
+    Ruling ruling = step->reason ? ruling_undecided(step->reason)
+                                 : search_trials(&start, step->observed, &witness);
+    if (!step->observed.error && bound->kind != BOUND_QUERY) {
+        if (witness)
+            keep(session, witness->after);
+        else
+            assume_changes(step, bound);
+    }
+    follow_sequences(step, bound, witness, sequences_draft(step->arena, &start.sequences, bound));
+    return ruling;
+}
+
+static Lookup *open_lookup(const Step *step, Arena *arena)
+{
+    return database_lookup(arena, session_database(step->session),
+                           &step->session->settings.identity);
+}
+
+static Error *bind_in(Step *step, Arena *arena, const Statement *statement, Parameters *parameters,
+                      BoundStatement *bound)
+{
+    EvaluationContext context = context_at_any_time(&step->session->settings.conventions, false);
+    Trial trial = trial_to_come(step, bound); /* through which ALTER SEQUENCE reads the counter */
+    SessionCalls calls = sequences_calls(&trial);
+    context.session = statement->ddl ? &calls : NULL;
+    Error *error =
+        bind_statement_with(&context, open_lookup(step, arena),
+                            (BindInputs){parameters, step_setting_access(step)}, statement, bound);
+    step->reason = trial.unknown ? trial.unknown : step->reason;
+    return error;
+}
+
+/* If the engine has gone on all the same, there is no telling what it has changed. */
+static Ruling judge_failure(const Step *step, const Error *error)
+{
+    step->session->model->is_adrift |=
+        !step->observed.error && step->statement->kind != STATEMENT_SELECT;
+    return step->reason ? ruling_undecided(step->reason)
+                        : judge_sole_outcome(step->arena, error, step->observed);
+}
+
+static Error *check_writable(const Step *step)
+{
+    if (!step->session->is_read_only)
+        return NULL;
+    return error_new(step->arena, SQLSTATE_READ_ONLY_SQL_TRANSACTION,
+                     "the transaction is read-only");
+}
+
+static Error *check_alone(const Step *step)
+{
+    if (step->is_alone)
+        return NULL;
+    return error_new(step->arena, SQLSTATE_ACTIVE_SQL_TRANSACTION, "it is in a transaction block");
+}
+
+static PreparedStatement *find_prepared(const ModelSession *session, const char *name)
+{
+    EACH(prepared, session->prepared)
+        if (strcmp(prepared->name, name) == 0)
+            return prepared;
+    return NULL;
+}
+
+static Error *no_such_statement(const Step *step)
+{
+    return error_new(step->arena, SQLSTATE_INVALID_SQL_STATEMENT_NAME, "\"%s\" is not prepared",
+                     step->statement->name);
+}
+
+static bool calls_volatile(Arena *arena, SyntaxList list)
+{
+    EACH(item, list) {
+        const Syntax *syntax = *item;
+        FunctionList overloads = syntax && syntax->kind == SYNTAX_CALL
+                                     ? function_overloads(arena, syntax->text)
+                                     : (FunctionList){0};
+        EACH(overload, overloads)
+            if ((*overload)->volatility == VOLATILE)
+                return true;
+        if (syntax && calls_volatile(arena, syntax->operands))
+            return true;
+    }
+    return false;
+}
+
+/* Where the values cannot be known, the statement is bound with nulls, to see what it writes. */
+static Error *bind_arguments(Step *step, Parameters *parameters)
+{
+    size_t count = parameters->types.count;
+    Parameters at[2] = {*parameters, *parameters};
+    if (calls_volatile(step->arena, step->statement->arguments)) {
+        Value *nulls = NEW_ARRAY(step->arena, Value, count);
+        for (size_t i = 0; i < count; i++)
+            nulls[i] = NULL_VALUE;
+        parameters->values = nulls;
+        step->reason = REASON_VOLATILE;
+        return NULL;
+    }
+    for (int is_later = 0; is_later <= 1; is_later++) {
+        EvaluationContext context =
+            context_at_any_time(&step->session->settings.conventions, is_later);
+        TRY(bind_execute(&context, open_lookup(step, step->arena), step_setting_access(step),
+                         step->statement, &at[is_later]));
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!value_is_identical(parameters->types.items[i], &at[0].values[i], &at[1].values[i]))
+            step->reason = REASON_VOLATILE;
+    *parameters = at[0];
+    return NULL;
+}
+
+static bool has_same_columns(const BoundQuery *left, const BoundQuery *right)
+{
+    for (size_t i = 0; i < MIN(left->output.count, right->output.count); i++) {
+        if (strcmp(left->output_names.items[i], right->output_names.items[i]) != 0 ||
+            !type_equal(left->columns.items[left->output.items[i]].type,
+                        right->columns.items[right->output.items[i]].type))
+            return false;
+    }
+    return left->output.count == right->output.count;
+}
+
+static Error *bind_execution(Step *step, BoundStatement *bound)
+{
+    const PreparedStatement *prepared = find_prepared(step->session, step->statement->name);
+    if (!prepared)
+        return no_such_statement(step);
+    Parameters parameters = {.types = prepared->parameter_types};
+    TRY(bind_arguments(step, &parameters));
+    TRY(bind_in(step, step->arena, prepared->statement, &parameters, bound));
+    if (has_same_columns(&prepared->described, &bound->query))
+        return NULL;
+    return error_new(step->arena, SQLSTATE_FEATURE_NOT_SUPPORTED, "its columns have changed");
+}
+
+Ruling step_query(Step *step)
+{
+    BoundStatement bound = {0};
+    const Error *error = step->statement->kind == STATEMENT_EXECUTE
+                             ? bind_execution(step, &bound)
+                             : bind_in(step, step->arena, step->statement, NULL, &bound);
+    if (!error && (bound.write ? bound.target->persistence != PERSISTENCE_TEMPORARY : !!bound.lock))
+        error = check_writable(step);
+    return error ? judge_failure(step, error) : step_bound(step, &bound);
+}
+
+static Error *bind_definition(Step *step, BoundStatement *bound)
+{
+    const Ddl *ddl = step->statement->ddl;
+    TRY(check_writable(step));
+    if (ddl && (ddl->kind == DDL_CREATE_DATABASE ||
+                (ddl->kind == DDL_DROP && ddl->object == OBJECT_DATABASE)))
+        TRY(check_alone(step));
+    *step->keeps_trees |= !step->observed.error;
+    return bind_in(step, step->tree_arena, step->statement, NULL, bound);
+}
+
+Ruling step_definition(Step *step)
+{
+    ModelSession *session = step->session;
+    BoundStatement bound = {0};
+    const Error *error = bind_definition(step, &bound);
+    if (error)
+        return judge_failure(step, error);
+    if (bound.temporary_schema != NO_OBJECT) {
+        session->settings.identity.temporary_schema = bound.temporary_schema;
+        session->settings_after_commit.identity.temporary_schema = bound.temporary_schema;
+        session->settings_after_rollback.identity.temporary_schema = bound.temporary_schema;
+    }
+    /* A definition that has read the clock holds an instant that the model cannot know. */
+    session->model->is_adrift |= bound.query.reads_clock && !bound.write && !step->observed.error;
+    return step_bound(step, &bound);
+}
+
+static Error *describe(Step *step, PreparedStatement *prepared)
+{
+    Parameters parameters = {0};
+    EACH(type, step->statement->parameter_types)
+        APPEND(step->tree_arena, &parameters.types, type->id);
+    BoundStatement bound = {0};
+    for (int pass = 0; pass < 2; pass++) /* the first infers the parameters' types */
+        TRY(bind_in(step, step->tree_arena, prepared->statement, &parameters, &bound));
+    prepared->parameter_types = parameters.types;
+    prepared->described = bound.query;
+    if (!find_prepared(step->session, prepared->name))
+        return NULL;
+    return error_new(step->arena, SQLSTATE_DUPLICATE_PREPARED_STATEMENT, "the name is taken");
+}
+
+Ruling step_prepare(Step *step)
+{
+    PreparedStatement prepared = {step->statement->name, .statement = step->statement->inner};
+    const Error *error = describe(step, &prepared);
+    if (!error && !step->observed.error) {
+        *step->keeps_trees = true;
+        APPEND(step->session->model->arena, &step->session->prepared, prepared);
+    }
+    return judge_sole_outcome(step->arena, error, step->observed);
+}
+
+Ruling step_deallocate(Step *step)
+{
+    ModelSession *session = step->session;
+    const char *name = step->statement->name;
+    const PreparedStatement *prepared = name ? find_prepared(session, name) : NULL;
+    if (prepared)
+        REMOVE_AT(session->prepared, (size_t)(prepared - session->prepared.items));
+    if (!name)
+        session->prepared.count = 0;
+    return judge_sole_outcome(step->arena, name && !prepared ? no_such_statement(step) : NULL,
+                              step->observed);
+}
+
+static Error *discard(Step *step, DiscardKind kind)
+{
+    ModelSession *session = step->session;
+    BoundStatement bound = {.kind = BOUND_DDL};
+    if (kind == DISCARD_ALL)
+        TRY(check_alone(step));
+    if (kind == DISCARD_ALL || kind == DISCARD_TEMP)
+        TRY(bind_discard_temporary(open_lookup(step, step->tree_arena), &bound.changes));
+    if (bound.changes.count > 0) {
+        TRY(check_writable(step));
+        *step->keeps_trees = true;
+        assume_changes(step, &bound);
+    }
+    if (kind == DISCARD_ALL || kind == DISCARD_SEQUENCES)
+        session->sequences = (Sequences){0};
+    if (kind == DISCARD_ALL) {
+        Identity *identity = &session->settings_after_commit.identity;
+        identity->role = identity->session_user = identity->login_user;
+        settings_restore_defaults(&session->settings_after_commit);
+        session->prepared.count = 0;
+    }
+    return NULL;
+}
+
+Ruling step_discard(Step *step)
+{
+    return judge_sole_outcome(step->arena, discard(step, step->statement->discard), step->observed);
+}
