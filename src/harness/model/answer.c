@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "harness/model/constraint.h"
+
 enum {
     MOST_ROWS_SHOWN = 20
 };
@@ -25,6 +27,9 @@ static Excerpt excerpt_of_query(Trial *trial)
     const BoundQuery *query = &trial->statement->query;
     const Relation *top = query->relation;
     Environment environment = environment_of_query(trial);
+    for (uint32_t i = 0; i < query->subqueries.count; i++) /* WRITE-9 */
+        if (query->subqueries.items[i].is_write)
+            meaning_of_subquery(&environment, &(Expr){.kind = EXPR_ROWS, .index = i});
     if ((top->kind == RELATION_LIMIT || top->kind == RELATION_FETCH) &&
         orderings_equal(top->ordering, query->ordering))
         return excerpt_of_limit(&environment, top);
@@ -41,6 +46,7 @@ Excerpt answer_compute(Trial *trial)
     Excerpt answer = excerpt_of_query(trial);
     if (answer.failure)
         trial_must_raise(trial, answer.failure->error);
+    enforce_foreign_keys(trial);
 
     IndexList output = positions_in(trial, query->relation, query->output);
     EACH(run, answer.runs) {

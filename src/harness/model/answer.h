@@ -10,6 +10,11 @@ typedef struct Observed {
     uint64_t rows_written;
 } Observed;
 
+static inline bool statement_changes_database(const BoundStatement *bound)
+{
+    return bound->kind != BOUND_QUERY || bound->targets.count > 0;
+}
+
 /* Carries out the trial's statement. The rows hold its output columns. */
 Excerpt answer_compute(Trial *trial);
 

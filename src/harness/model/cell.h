@@ -101,6 +101,12 @@ bool cell_is_identical(const Cell *left, const Cell *right);
  */
 void cell_format(Buffer *out, const Cell *cell);
 
+/* As a key for a Map. Borrows the identity. */
+static inline Bytes identity_bytes(const uint64_t *identity)
+{
+    return (Bytes){(const uint8_t *)identity, sizeof *identity};
+}
+
 static inline bool row_is_ghost(Row row)
 {
     return row.doubt == &absent_cell;

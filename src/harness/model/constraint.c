@@ -205,17 +205,8 @@ void check_constraint(Trial *trial, const TableDescriptor *table, const Constrai
     }
 }
 
-/* Changes that have been made, and that foreign keys have still to see. */
-typedef struct Pending {
-    const TableDescriptor *table;
-    RowChangeList changes;
-} Pending;
-
-typedef LIST(Pending) Queue;
-
 /* WRITE-4 */
-static void store_changes(Trial *trial, Queue *queue, const TableDescriptor *table,
-                          RowChangeList changes)
+void change_rows(Trial *trial, const TableDescriptor *table, RowChangeList changes)
 {
     if (changes.count == 0)
         return;
@@ -238,7 +229,7 @@ static void store_changes(Trial *trial, Queue *queue, const TableDescriptor *tab
         check_unique(trial, &table->indexes.items[i], fresh, rows);
     rows_add_all(trial, &rows, fresh);
     database_entry(trial->after, table->id)->rows = rows;
-    APPEND(trial->arena, queue, {table, changes});
+    APPEND(trial->arena, &trial->log, {table, changes});
 }
 
 static bool changes_columns(const RowChange *change, IndexList columns)
@@ -276,7 +267,7 @@ static Row follow_parent(Trial *trial, const Link *link, KeyAction action, Row c
     return changed;
 }
 
-static void act_on_children(Trial *trial, Queue *queue, const Link *link, RowChangeList changes)
+static void act_on_children(Trial *trial, const Link *link, RowChangeList changes)
 {
     RowChangeList moves = {0};
     EACH(change, changes)
@@ -302,7 +293,7 @@ static void act_on_children(Trial *trial, Queue *queue, const Link *link, RowCha
                 rows_add(trial, &to_check, action == KEY_NO_ACTION ? child : LAST(effects).new);
         }
     }
-    store_changes(trial, queue, link->child, effects);
+    change_rows(trial, link->child, effects);
     check_constraint(trial, link->child, link->constraint, to_check);
 }
 
@@ -313,7 +304,7 @@ static int compare_births(const void *left, const void *right, void *context)
                      ((const Link *)right)->constraint->birth);
 }
 
-static void enforce_foreign_keys(Trial *trial, Queue *queue, Pending pending)
+static void enforce_keys_after(Trial *trial, TableChange made)
 {
     LIST(Link) links = {0};
     EACH(entry, trial->after->entries) {
@@ -321,27 +312,26 @@ static void enforce_foreign_keys(Trial *trial, Queue *queue, Pending pending)
         for (size_t i = 0; table && i < table->constraints.count; i++) {
             const Constraint *key = &table->constraints.items[i];
             if (key->kind == CONSTRAINT_FOREIGN_KEY &&
-                (table->id == pending.table->id || key->referenced_table == pending.table->id))
+                (table->id == made.table->id || key->referenced_table == made.table->id))
                 APPEND(trial->arena, &links, link_of(trial, table, key));
         }
     }
     SORT(trial->arena, links, compare_births, NULL);
     EACH(link, links) {
-        if (link->parent->id == pending.table->id)
-            act_on_children(trial, queue, link, pending.changes);
+        if (link->parent->id == made.table->id)
+            act_on_children(trial, link, made.changes);
         Rows fresh = {0};
-        EACH(change, pending.changes)
-            if (link->child->id == pending.table->id &&
+        EACH(change, made.changes)
+            if (link->child->id == made.table->id &&
                 change->new.cells &&changes_columns(change, link->child_columns))
                 rows_add(trial, &fresh, change->new);
         check_constraint(trial, link->child, link->constraint, fresh);
     }
 }
 
-void change_rows(Trial *trial, ObjectId table, RowChangeList changes)
+/* FOREIGN-6: an action adds to the log. */
+void enforce_foreign_keys(Trial *trial)
 {
-    Queue queue = {0};
-    store_changes(trial, &queue, table_with_id(trial, table), changes);
-    for (size_t i = 0; i < queue.count && !trial->failure; i++)
-        enforce_foreign_keys(trial, &queue, queue.items[i]);
+    for (size_t i = 0; i < trial->log.count && !trial->failure; i++)
+        enforce_keys_after(trial, trial->log.items[i]);
 }

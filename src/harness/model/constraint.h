@@ -3,17 +3,11 @@
 
 #include "harness/model/meaning.h"
 
-/* A row of all the table's columns has no cells where there is none. */
-typedef struct RowChange {
-    Row old;
-    Row new;
-    size_t position; /* of the old row in the table */
-} RowChange;
+/* Makes the changes, and logs them. Each violation must be raised. */
+void change_rows(Trial *trial, const TableDescriptor *table, RowChangeList changes);
 
-typedef LIST(RowChange) RowChangeList;
-
-/* Makes the changes and all that foreign keys add to them. Each violation must be raised. */
-void change_rows(Trial *trial, ObjectId table, RowChangeList changes);
+/* Once the statement has made its own changes: the checks and actions that they call for. */
+void enforce_foreign_keys(Trial *trial);
 
 /* A row of all the table's columns, from its visible ones at least. */
 Row row_for_table(Trial *trial, const TableDescriptor *table, Row row, size_t width);

@@ -111,16 +111,11 @@ const Database *database_keep(Arena *arena, const Database *base, const Database
     return kept;
 }
 
-static Bytes identity_bytes(const Row *row)
-{
-    return (Bytes){(const uint8_t *)&row->identity, sizeof row->identity};
-}
-
 static Map index_by_identity(Arena *arena, Rows rows)
 {
     Map map = {.arena = arena};
     EACH(row, rows)
-        map_put(&map, identity_bytes(row), row);
+        map_put(&map, identity_bytes(&row->identity), row);
     return map;
 }
 
@@ -130,10 +125,11 @@ static Rows merge_rows(Arena *arena, Rows base, Rows own, Rows latest)
     Map in_own = index_by_identity(arena, own);
     Rows merged = {0};
     EACH(row, latest)
-        if (map_get(&in_own, identity_bytes(row)) || !map_get(&in_base, identity_bytes(row)))
+        if (map_get(&in_own, identity_bytes(&row->identity)) ||
+            !map_get(&in_base, identity_bytes(&row->identity)))
             APPEND(arena, &merged, *row);
     EACH(row, own)
-        if (!map_get(&in_base, identity_bytes(row)))
+        if (!map_get(&in_base, identity_bytes(&row->identity)))
             APPEND(arena, &merged, *row);
     return merged;
 }

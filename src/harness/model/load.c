@@ -67,7 +67,7 @@ void step_load(Step *step, const Load *load)
         load->table);
     ASSERT(target && target->table);
     Relation values = {.kind = RELATION_VALUES};
-    BoundStatement bound = {.kind = BOUND_WRITE, .target = target};
+    BoundStatement bound = {.kind = BOUND_WRITE, .targets = {.items = &target, .count = 1}};
     bool is_generated = false;
     for (uint32_t i = 0; i < table_visible_column_count(target->table); i++) {
         const ColumnDescriptor *column = &target->table->columns.items[i];

@@ -85,9 +85,9 @@ static void rejects_wrong_rows(void **state)
     assert_wrong("SELECT n FROM t WHERE k = 1", "numeric: 1.00");
     assert_wrong("SELECT 'NULL'::text", "text: ~");
     assert_wrong("SELECT k FROM t WHERE k NOT IN (SELECT n FROM t)", "int4: 3; 4");
-    assert_wrong("SELECT nothing FROM t", "int4:");
     assert_permitted("SELECT nothing FROM t", "error 42703");
     assert_wrong("DELETE FROM t WHERE g = 1", "1");
+    assert_wrong("SELECT nothing FROM t", "int4:");
 }
 
 /* MODEL-5, MODEL-7 */

@@ -167,7 +167,7 @@ static bool wants_more(const Search *search)
 {
     if (!search->witness)
         return true;
-    return !search->observed.error && search->start.statement->kind != BOUND_QUERY &&
+    return !search->observed.error && statement_changes_database(search->start.statement) &&
            !search->has_rival;
 }
 

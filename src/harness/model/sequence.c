@@ -81,7 +81,8 @@ static Survey survey_statement(Arena *arena, const BoundStatement *bound)
     Survey survey = {.arena = arena};
     survey_relation(&survey, bound->query.relation, false);
     EACH(subquery, bound->query.subqueries)
-        survey_relation(&survey, subquery->is_inlined ? NULL : subquery->relation, true);
+        survey_relation(&survey, subquery->is_inlined ? NULL : subquery->relation,
+                        !subquery->is_write);
     EACH(change, bound->changes) {
         EACH(value, change->values)
             survey_expression(&survey, *value, true);

@@ -32,8 +32,8 @@ static void assume_changes(const Step *step, const BoundStatement *bound)
 {
     Database *draft = database_draft(step->arena, step->session->own);
     definition_assume(step->arena, draft, bound->changes);
-    if (bound->write)
-        open_table(draft, bound->write->table->id);
+    EACH(target, bound->targets)
+        open_table(draft, (*target)->id);
     keep(step->session, draft);
 }
 
@@ -83,7 +83,7 @@ Ruling step_bound(Step *step, const BoundStatement *bound)
     const Trial *witness = NULL;
     Ruling ruling = step->reason ? ruling_undecided(step->reason)
                                  : search_trials(&start, step->observed, &witness);
-    if (!step->observed.error && bound->kind != BOUND_QUERY) {
+    if (!step->observed.error && statement_changes_database(bound)) {
         if (witness)
             keep(session, witness->after);
         else
@@ -116,8 +116,7 @@ static Error *bind_in(Step *step, Arena *arena, const Statement *statement, Para
 /* If the engine has gone on all the same, there is no telling what it has changed. */
 static Ruling judge_failure(const Step *step, const Error *error)
 {
-    step->session->model->is_adrift |=
-        !step->observed.error && step->statement->kind != STATEMENT_SELECT;
+    step->session->model->is_adrift |= !step->observed.error;
     return step->reason ? ruling_undecided(step->reason)
                         : judge_sole_outcome(step->arena, error, step->observed);
 }
@@ -223,7 +222,10 @@ Ruling step_query(Step *step)
     const Error *error = step->statement->kind == STATEMENT_EXECUTE
                              ? bind_execution(step, &bound)
                              : bind_in(step, step->arena, step->statement, NULL, &bound);
-    if (!error && (bound.write ? bound.target->persistence != PERSISTENCE_TEMPORARY : !!bound.lock))
+    bool needs_to_write = bound.lock;
+    EACH(target, bound.targets)
+        needs_to_write |= (*target)->persistence != PERSISTENCE_TEMPORARY;
+    if (!error && needs_to_write)
         error = check_writable(step);
     return error ? judge_failure(step, error) : step_bound(step, &bound);
 }
@@ -232,7 +234,7 @@ static Error *bind_definition(Step *step, BoundStatement *bound)
 {
     const Ddl *ddl = step->statement->ddl;
     TRY(check_writable(step));
-    if (ddl && (ddl->kind == DDL_CREATE_DATABASE ||
+    if (ddl && (ddl->is_concurrent || ddl->kind == DDL_CREATE_DATABASE ||
                 (ddl->kind == DDL_DROP && ddl->object == OBJECT_DATABASE)))
         TRY(check_alone(step));
     *step->keeps_trees |= !step->observed.error;

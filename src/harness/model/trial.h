@@ -22,6 +22,20 @@ typedef struct Pick {
 
 typedef LIST(Pick) Picks;
 
+/* Each row has all the table's columns, or no cells where there is none. */
+typedef struct RowChange {
+    Row old;
+    Row new;
+    size_t position; /* of the old row in the table */
+} RowChange;
+
+typedef LIST(RowChange) RowChangeList;
+
+typedef struct TableChange {
+    const TableDescriptor *table;
+    RowChangeList changes;
+} TableChange;
+
 struct Trial {
     Arena *arena;
     const Conventions *conventions;
@@ -37,6 +51,7 @@ struct Trial {
     jmp_buf *escape;
 
     Picks picks;
+    LIST(TableChange) log;
     LIST(const Error *) errors; /* that it may raise, each SQLSTATE once */
     const Error *failure;       /* if it must raise one */
     Reason unknown;             /* it has used a value that it does not know, so any error may be */

@@ -35,17 +35,9 @@ static Row table_row(const Writer *writer, Row input, IndexList columns)
                          columns.count);
 }
 
-static Bytes identity_bytes(const uint64_t *identity)
-{
-    return (Bytes){(const uint8_t *)identity, sizeof *identity};
-}
-
 /* The stored row that a row of the input was read from, or NULL. */
-static const Row *find_old(Writer *writer, Row input)
+static const Row *find_old(const Writer *writer, Row input)
 {
-    for (size_t i = writer->positions.entries.count; i < writer->stored.count; i++)
-        map_put(&writer->positions, identity_bytes(&writer->stored.items[i].identity),
-                &writer->stored.items[i]);
     return map_get(&writer->positions,
                    identity_bytes(&input.cells[writer->old_row.items[0]]->stored_row));
 }
@@ -181,6 +173,9 @@ Rows meaning_of_write(const Environment *environment, const Relation *relation)
         trial_must_raise(trial, rows_doubt(aside)->error);
     writer.stored = rows_of_table(trial, trial->after, write->table->id);
     trial_spend(trial, writer.stored.count);
+    EACH(row, writer.stored)
+        if (row->identity && write->kind != WRITE_INSERT)
+            map_put(&writer.positions, identity_bytes(&row->identity), row);
 
     if (write->arbiters.count > 0 && !relation_is_listed(source))
         choose_order(&writer, input,
@@ -191,6 +186,6 @@ Rows meaning_of_write(const Environment *environment, const Relation *relation)
         upsert(&writer, input);
     else
         update_or_delete(&writer, input);
-    change_rows(trial, write->table->id, writer.changes);
+    change_rows(trial, write->table, writer.changes);
     return writer.written;
 }

@@ -49,7 +49,7 @@ static const char *const refusals[][2] = {
     {"\n\nstatment ok\nSELECT 1", "3: unknown directive \"statment\"; did you mean \"statement\"?"},
     {"paln\nSELECT 1", "1: unknown directive \"paln\"; did you mean \"plan\"?"},
     {"SELECT 1", "1: unknown directive \"SELECT\"; a record starts with"},
-    {"statement eror\nSELECT 1", "1: \"statement\" must be followed by ok, error or count; did"},
+    {"statement eror\nSELECT 1", "1: \"statement\" must be followed by ok, error, count or model; did"},
     {"statement ok now\nSELECT 1", "1: unexpected \"now\""},
     {"statement count -1\nSELECT 1", "1: \"statement count\" must be followed by a number"},
     {"statement error 42703 at=0\nSELECT 1", "1: at= needs a position"},
