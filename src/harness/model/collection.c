@@ -100,13 +100,6 @@ static bool was_tried(Trial *trial, Rows tried, Row part, size_t width)
     return false;
 }
 
-static void exchange(Row *first, Row *second)
-{
-    Row kept = *first;
-    *first = *second;
-    *second = kept;
-}
-
 /* Whether the parts that are left can make up the rest of the value. */
 static bool can_finish(Trial *trial, const Collection *collection, Bytes value, Progress progress)
 {
@@ -125,9 +118,9 @@ static bool can_finish(Trial *trial, const Collection *collection, Bytes value, 
             was_tried(trial, tried, parts.items[i], part_width(collection)))
             continue;
         rows_add(trial, &tried, parts.items[i]);
-        exchange(&parts.items[progress.used], &parts.items[i]);
+        rows_exchange(&parts.items[progress.used], &parts.items[i]);
         is_finished = can_finish(trial, collection, value, next);
-        exchange(&parts.items[progress.used], &parts.items[i]);
+        rows_exchange(&parts.items[progress.used], &parts.items[i]);
     }
     return is_finished;
 }

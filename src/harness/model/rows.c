@@ -187,15 +187,24 @@ bool rows_are_identical(Trial *trial, Rows rows, size_t width)
     return true;
 }
 
+void rows_exchange(Row *first, Row *second)
+{
+    Row kept = *first;
+    *first = *second;
+    *second = kept;
+}
+
+/* Choosing again for one place adds no order, but lets a search get to any by helpful steps. */
 Rows rows_choose(Trial *trial, Rows rows, size_t width, size_t count)
 {
     ASSERT(count <= rows.count);
     bool matters = !rows_are_identical(trial, rows, width);
     for (size_t i = 0; matters && i < count; i++) {
-        Row *other = &rows.items[i + trial_choose(trial, rows.count - i)];
-        Row chosen = *other;
-        *other = rows.items[i];
-        rows.items[i] = chosen;
+        size_t distance = 0;
+        do {
+            distance = trial_choose(trial, rows.count - i);
+            rows_exchange(&rows.items[i], &rows.items[i + distance]);
+        } while (distance > 0 && trial->may_choose_again);
     }
     return (Rows){.items = rows.items, .count = count};
 }

@@ -46,4 +46,5 @@ const Rows *runs_find(Trial *trial, Runs runs, Ordering ordering, Row row);
 /* Any `count` of the rows, in any order. They are moved to the front of the list. */
 Rows rows_choose(Trial *trial, Rows rows, size_t width, size_t count);
 
+void rows_exchange(Row *first, Row *second);
 bool rows_are_identical(Trial *trial, Rows rows, size_t width);

@@ -127,31 +127,25 @@ static Finding try_script(Search *search, Picks script)
     return finding;
 }
 
-/* Tries the other alternatives of one choice, and keeps any that puts more rows in their places. */
-static void improve(Search *search, Finding *best, size_t choice)
-{
-    Picks script = LIST_COPY(search->start.arena, best->picks);
-    Pick *pick = &script.items[choice];
-    for (size_t i = 1; i < pick->alternatives; i++) {
-        if (search->witness || search->budget < MODEL_BUDGET / 2)
-            return;
-        pick->taken = (pick->taken + 1) % pick->alternatives;
-        Finding finding = try_script(search, script);
-        if (finding.agreement > best->agreement)
-            *best = finding;
-    }
-}
-
-/* A short cut to a trial that fits, where there are too many to try in turn. */
+/*
+ * A short cut to a trial that fits, where there are too many to try in turn. It changes one choice
+ * after another, and keeps each change that puts more rows in their places.
+ */
 static void climb(Search *search, Finding best)
 {
-    size_t earlier_agreement = 0;
-    do {
-        earlier_agreement = best.agreement;
-        for (size_t i = 0; i < best.picks.count && search->budget >= MODEL_BUDGET / 2; i++)
-            if (!search->witness)
-                improve(search, &best, i);
-    } while (!search->witness && best.agreement > earlier_agreement);
+    for (size_t i = 0; i < best.picks.count; i++) {
+        Picks script = LIST_COPY(search->start.arena, best.picks);
+        Pick *pick = &script.items[i];
+        for (pick->taken = 1; pick->taken < pick->alternatives; pick->taken++) {
+            if (search->witness || search->budget < MODEL_BUDGET / 2)
+                return;
+            Finding finding = try_script(search, script);
+            if (finding.agreement > best.agreement) {
+                best = finding;
+                break;
+            }
+        }
+    }
 }
 
 /* Turns the choices of one trial into the script of the next, like an odometer. */
@@ -175,8 +169,12 @@ static bool wants_more(const Search *search)
 static void try_all(Search *search)
 {
     Finding finding = try_script(search, (Picks){0});
-    if (!search->witness && search->observed.rows)
+    if (!search->witness && search->observed.rows &&
+        !statement_changes_database(search->start.statement)) {
+        search->start.may_choose_again = true;
         climb(search, finding);
+        search->start.may_choose_again = false;
+    }
     while (wants_more(search) && advance(&finding.picks)) {
         if (search->budget == 0) {
             search->doubt = search->doubt ? search->doubt : REASON_CHOICES;

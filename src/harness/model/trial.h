@@ -45,8 +45,9 @@ struct Trial {
     const Database *before;
     Database *after; /* nothing in the statement's query sees it */
     Sequences sequences;
-    Picks script;      /* what to choose; past its end, the first alternative */
-    bool keeps_ghosts; /* so that it finds every error that some plan can raise */
+    Picks script;          /* what to choose; past its end, the first alternative */
+    bool keeps_ghosts;     /* so that it finds every error that some plan can raise */
+    bool may_choose_again; /* see rows_choose */
     uint64_t *budget;
     jmp_buf *escape;
 
