@@ -40,10 +40,15 @@ static bool is_known_now(const Expr *expr)
     return true;
 }
 
+static bool are_constants(RowCounts counts)
+{
+    return !counts.with_ties && is_known_now(counts.offset) && is_known_now(counts.limit);
+}
+
 Error *add_limit(const Binder *binder, RowCounts counts, BoundSelect *bound)
 {
     Relation shape = {.columns = bound->relation->columns, .input = bound->relation};
-    if (!counts.with_ties && is_known_now(counts.offset) && is_known_now(counts.limit)) {
+    if (are_constants(counts)) {
         shape.kind = RELATION_LIMIT;
         TRY(evaluate_row_counts(&(Evaluator){.arena = binder->arena}, counts.offset, counts.limit,
                                 &shape.offset, &shape.limit));
@@ -57,5 +62,32 @@ Error *add_limit(const Binder *binder, RowCounts counts, BoundSelect *bound)
     }
     shape.ordering = bound->ordering;
     bound->relation = relation_new(binder, shape);
+    return NULL;
+}
+
+const Relation *first_rows(const Binder *binder, const Relation *rows, Ordering ordering,
+                           int64_t limit)
+{
+    return relation_new(binder, (Relation){.kind = RELATION_LIMIT,
+                                           .columns = rows->columns,
+                                           .input = rows,
+                                           .ordering = ordering,
+                                           .limit = limit});
+}
+
+Error *add_early_limit(const Binder *binder, RowCounts *counts, BoundSelect *bound)
+{
+    if (!are_constants(*counts)) {
+        TRY(add_limit(binder, *counts, bound));
+        const Expr *absent = expr_constant(binder->arena, type_of(TYPE_BIGINT), NULL_VALUE);
+        *counts = (RowCounts){.offset = absent, .limit = absent};
+        return NULL;
+    }
+    int64_t offset = 0;
+    int64_t limit = 0;
+    TRY(evaluate_row_counts(&(Evaluator){.arena = binder->arena}, counts->offset, counts->limit,
+                            &offset, &limit));
+    bound->relation = first_rows(binder, bound->relation, bound->ordering,
+                                 offset + MIN(limit, NO_LIMIT - offset));
     return NULL;
 }

@@ -114,6 +114,49 @@ static Error *add_grouping(Scope *scope, Clauses *clauses, const Relation **rela
     return NULL;
 }
 
+/* WRITE-3 */
+static void break_ties(const Binder *binder, BoundSelect *bound)
+{
+    EACH(column, bound->relation->columns)
+        ordering_add_key(binder->arena, &bound->ordering, (SortKey){.column = *column});
+}
+
+static bool has_volatile_output_to_postpone(const Select *select, const Clauses *clauses)
+{
+    if (clauses->ordering.count == 0 || select->is_distinct || select->distinct_on.count > 0)
+        return false;
+    for (size_t i = 0; i < clauses->targets.output_count; i++) {
+        bool is_key = false;
+        EACH(key, clauses->ordering)
+            is_key |= key->column == i;
+        if (!is_key && clauses->targets.all.items[i].term.expr->volatility == VOLATILE)
+            return true;
+    }
+    return false;
+}
+
+/* QUERY-26: computes only the sort keys, whose targets then read them as columns. */
+static Error *sort_before_outputs(Binder *binder, Clauses *clauses, const Relation **relation)
+{
+    Projection projection = {0};
+    EACH(column, (*relation)->columns)
+        projection_add(binder, &projection, binder_column(binder, *column), NULL);
+    BoundSelect sorted = {0};
+    EACH(key, clauses->ordering) {
+        Target *target = &clauses->targets.all.items[key->column];
+        SortKey by_column = *key;
+        by_column.column = projection_add(binder, &projection, target->term.expr, target->name);
+        target->term.expr = binder_column(binder, by_column.column);
+        ordering_add_key(binder->arena, &sorted.ordering, by_column);
+    }
+    sorted.relation = projection_finish(binder, &projection, *relation);
+    if (binder->breaks_ties && !clauses->counts.with_ties)
+        break_ties(binder, &sorted);
+    TRY(add_early_limit(binder, &clauses->counts, &sorted));
+    *relation = sorted.relation;
+    return NULL;
+}
+
 /* Turns the keys of DISTINCT ON from positions into columns. */
 static void add_projection(Binder *binder, Clauses *clauses, BoundSelect *bound)
 {
@@ -164,13 +207,6 @@ static void add_distinct_on(const Binder *binder, ColumnList keys, BoundSelect *
                                                       .ordering = bound->ordering});
 }
 
-/* WRITE-3 */
-static void break_ties(const Binder *binder, BoundSelect *bound)
-{
-    EACH(column, bound->relation->columns)
-        ordering_add_key(binder->arena, &bound->ordering, (SortKey){.column = *column});
-}
-
 static Error *bind_body(Scope *scope, const Select *select, TypeIdList wanted, BoundSelect *bound)
 {
     Binder *binder = scope->binder;
@@ -183,10 +219,13 @@ static Error *bind_body(Scope *scope, const Select *select, TypeIdList wanted, B
     TRY(add_grouping(scope, &clauses, &bound->relation));
     bound->relation = windowing_finish(scope, bound->relation);
     bound->relation = set_calls_place(scope, bound->relation);
+    bool sorts_first = has_volatile_output_to_postpone(select, &clauses);
+    if (sorts_first)
+        TRY(sort_before_outputs(binder, &clauses, &bound->relation));
     add_projection(binder, &clauses, bound);
     if (select->is_distinct)
         TRY(add_distinct(binder, bound));
-    if (binder->breaks_ties && !select->with_ties &&
+    if (binder->breaks_ties && !sorts_first && !select->with_ties &&
         (select->limit || select->offset || select->distinct_on.count > 0))
         break_ties(binder, bound);
     if (select->distinct_on.count > 0)
@@ -215,11 +254,7 @@ Error *bind_select(Scope *scope, const Select *select, TypeIdList wanted, BoundS
 const Relation *bound_select_relation(Binder *binder, const BoundSelect *bound)
 {
     const Relation *rows = bound->relation;
-    if (bound->ordering.count > 0 && rows->kind != RELATION_LIMIT) /* OPT-29 */
-        rows = relation_new(binder, (Relation){.kind = RELATION_LIMIT,
-                                               .columns = rows->columns,
-                                               .input = rows,
-                                               .ordering = bound->ordering,
-                                               .limit = NO_LIMIT});
+    if (bound->ordering.count > 0 && rows->kind != RELATION_LIMIT)
+        rows = first_rows(binder, rows, bound->ordering, NO_LIMIT);
     return relation_project(binder, rows, term_expressions(binder, bound->output), bound->names);
 }

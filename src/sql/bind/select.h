@@ -79,6 +79,13 @@ typedef struct RowCounts {
 Error *bind_row_counts(Scope *scope, const Select *select, RowCounts *counts);
 Error *add_limit(const Binder *binder, RowCounts counts, BoundSelect *bound);
 
+/* Sorts, and drops the rows that are past the limit. Leaves in `counts` what is still to apply. */
+Error *add_early_limit(const Binder *binder, RowCounts *counts, BoundSelect *bound);
+
+/* The first `limit` rows in that order, which stays in force (OPT-29). */
+const Relation *first_rows(const Binder *binder, const Relation *rows, Ordering ordering,
+                           int64_t limit);
+
 /* locking.c. The clause that covers a table of the scope's FROM, or NULL. */
 const Lock *lock_on_table(const Scope *scope, const char *name);
 
