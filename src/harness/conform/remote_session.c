@@ -172,7 +172,7 @@ static Error *read_rows(const RemoteSession *session, Arena *arena, const char *
                 scratch_reveal(session->scratch, arena, PQgetvalue(result, row, column));
             Value value = NULL_VALUE;
             if (!PQgetisnull(result, row, column))
-                TRY(value_input(arena, &out->conventions, 0, type_of(types.items[column]),
+                TRY(value_input(arena, &out->conventions, 0, type_of(rows->columns[column].type),
                                 bytes_of_text(text), &value));
             vector_set(&rows->columns[column], (size_t)row, value);
         }
