@@ -120,6 +120,8 @@ KERNEL(store_slice)
     const char *problem = NULL;
     if (length == 0 && (first != ARGUMENT(1, integers) || last != ARGUMENT(2, integers)))
         problem = "array slice subscript must provide both boundaries";
+    else if (length == 0 && last == first - 1)
+        return NULL;
     else if (last < first)
         problem = "upper bound cannot be less than lower bound";
     else if (last - first + 1 > length_of(ARGUMENT(3, strings)))
