@@ -165,6 +165,7 @@ static Error *make_variadic_call(const Binder *binder, const Syntax *call, Funct
     static const TypeId parameters[] = {TYPE_TEXT, TYPE_ANYARRAY};
     const Function *function = NULL;
     TRY(choose_overload(binder, call, overloads, arguments, &function));
+    ASSERT(function);
     if (!function->is_variadic)
         return make_call(binder, call, overloads, arguments, result);
     if (arguments.count != function->parameter_count)

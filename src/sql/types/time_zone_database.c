@@ -12,7 +12,7 @@ typedef struct NamedZone {
     Bytes file;
 } NamedZone;
 
-#include "time_zones.inc"
+#include <time_zones.inc>
 
 enum {
     COUNTS_OFFSET = 20,
