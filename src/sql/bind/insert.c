@@ -113,6 +113,7 @@ static Error *bind_selected_rows(Insert *insert, BoundSelect *source)
         APPEND(insert->binder->arena, &wanted, destination(insert, i)->type.id);
     Scope scope = {.binder = insert->binder};
     TRY(bind_select(&scope, insert->statement->select, wanted, source));
+    source->relation = bound_select_rows(insert->binder, source); /* QUERY-27 */
     return assign_row(insert, source->output);
 }
 

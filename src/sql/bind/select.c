@@ -123,7 +123,8 @@ static void break_ties(const Binder *binder, BoundSelect *bound)
 
 static bool has_volatile_output_to_postpone(const Select *select, const Clauses *clauses)
 {
-    if (clauses->ordering.count == 0 || select->is_distinct || select->distinct_on.count > 0)
+    if ((clauses->ordering.count == 0 && !select->limit) || select->is_distinct ||
+        select->distinct_on.count > 0)
         return false;
     for (size_t i = 0; i < clauses->targets.output_count; i++) {
         bool is_key = false;
@@ -251,10 +252,15 @@ Error *bind_select(Scope *scope, const Select *select, TypeIdList wanted, BoundS
     return NULL;
 }
 
+const Relation *bound_select_rows(const Binder *binder, const BoundSelect *bound)
+{
+    if (bound->ordering.count == 0 || bound->relation->kind == RELATION_LIMIT)
+        return bound->relation;
+    return first_rows(binder, bound->relation, bound->ordering, NO_LIMIT);
+}
+
 const Relation *bound_select_relation(Binder *binder, const BoundSelect *bound)
 {
-    const Relation *rows = bound->relation;
-    if (bound->ordering.count > 0 && rows->kind != RELATION_LIMIT)
-        rows = first_rows(binder, rows, bound->ordering, NO_LIMIT);
-    return relation_project(binder, rows, term_expressions(binder, bound->output), bound->names);
+    return relation_project(binder, bound_select_rows(binder, bound),
+                            term_expressions(binder, bound->output), bound->names);
 }

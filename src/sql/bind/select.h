@@ -29,8 +29,10 @@ typedef struct BoundSelect {
  */
 Error *bind_select(Scope *scope, const Select *select, TypeIdList wanted, BoundSelect *bound);
 
-/* A relation of exactly the output's columns. An ordering stays in force, as a limit of all rows.
- */
+/* The relation with its ordering in force, as a limit of all rows. */
+const Relation *bound_select_rows(const Binder *binder, const BoundSelect *bound);
+
+/* The same, with exactly the output's columns. */
 const Relation *bound_select_relation(Binder *binder, const BoundSelect *bound);
 
 /* subquery.c. The query of a subquery in an expression. */
