@@ -33,6 +33,9 @@ struct Fiber {
     Condition *condition; /* that the fiber is queued on, or NULL */
     Fiber *previous_waiter;
     Fiber *next_waiter;
+
+    Interruption *interruption; /* may be NULL */
+    Fiber *next_interruptible;
 };
 
 static bool has_started(const Fiber *fiber)
@@ -148,11 +151,16 @@ void fiber_yield(Runtime *runtime)
     park(running_fiber(runtime), "its turn", AT_ONCE);
 }
 
-void fiber_sleep(Runtime *runtime, Nanoseconds duration)
+static Nanoseconds deadline_after(const Runtime *runtime, Nanoseconds duration)
 {
     ASSERT(duration >= 0);
     Nanoseconds now = runtime_now(runtime);
-    park(running_fiber(runtime), "time to pass", now + MIN(duration, NO_DEADLINE - now));
+    return now + MIN(duration, NO_DEADLINE - now);
+}
+
+void fiber_sleep(Runtime *runtime, Nanoseconds duration)
+{
+    park(running_fiber(runtime), "time to pass", deadline_after(runtime, duration));
 }
 
 void fiber_work(Runtime *runtime, Nanoseconds cost)
@@ -246,11 +254,77 @@ void condition_broadcast(Runtime *runtime, Condition *condition)
     }
 }
 
+Interruption *fiber_swap_interruption(Runtime *runtime, Interruption *interruption)
+{
+    Fiber *fiber = running_fiber(runtime);
+    Interruption *previous = fiber->interruption;
+    fiber->interruption = interruption;
+    return previous;
+}
+
+void fiber_listen_for_interruption(Runtime *runtime, InterruptionListener *listener, void *context)
+{
+    Interruption *interruption = running_fiber(runtime)->interruption;
+    if (!interruption)
+        return;
+    ASSERT(!listener || !interruption->listener);
+    interruption->listener = listener;
+    interruption->listener_context = context;
+}
+
+/* RUN-21: to a waiter, it is as if its deadline had come. */
+void interruption_raise(Runtime *runtime, Interruption *interruption, const Error *reason)
+{
+    if (interruption->reason)
+        return;
+    interruption->reason = reason;
+    for (Fiber *fiber = interruption->waiters; fiber; fiber = fiber->next_interruptible) {
+        fiber->lineage.cause = runtime->lineage->cause;
+        make_runnable(fiber);
+    }
+    if (interruption->listener)
+        interruption->listener(interruption->listener_context, reason);
+}
+
+Error *fiber_check_interruption(const Runtime *runtime, Arena *arena)
+{
+    const Interruption *interruption = running_fiber(runtime)->interruption;
+    return interruption ? error_copy(arena, interruption->reason) : NULL;
+}
+
+bool condition_wait_interruptibly(Runtime *runtime, Condition *condition, const char *what,
+                                  Nanoseconds deadline)
+{
+    Fiber *fiber = running_fiber(runtime);
+    Interruption *interruption = fiber->interruption;
+    if (!interruption)
+        return condition_wait_until(runtime, condition, what, deadline);
+    if (interruption->reason)
+        return false;
+
+    fiber->next_interruptible = interruption->waiters;
+    interruption->waiters = fiber;
+    bool was_woken = condition_wait_until(runtime, condition, what, deadline);
+    Fiber **link = &interruption->waiters;
+    while (*link != fiber)
+        link = &(*link)->next_interruptible;
+    *link = fiber->next_interruptible;
+    return was_woken && !interruption->reason;
+}
+
+void fiber_sleep_interruptibly(Runtime *runtime, Nanoseconds duration)
+{
+    Condition never = {0};
+    (void)condition_wait_interruptibly(runtime, &never, "time to pass",
+                                       deadline_after(runtime, duration));
+}
+
 void fiber_group_spawn(Runtime *runtime, FiberGroup *group, const char *name,
                        FiberFunction *function, void *argument)
 {
     Fiber *fiber = spawn(runtime, runtime_next_key(runtime, name), name, function, argument);
     fiber->group = group;
+    fiber->interruption = running_fiber(runtime)->interruption;
     group->running++;
 }
 

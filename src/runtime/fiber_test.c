@@ -190,12 +190,57 @@ static void closing_wakes_every_receiver(Runtime *runtime)
     assert_int_equal(scene.finished, 2);
 }
 
+static void wait_for_an_hour(void *argument)
+{
+    Scene *scene = argument;
+    Runtime *runtime = scene->runtime;
+    scene->finished += !condition_wait_interruptibly(runtime, &scene->condition, "nothing",
+                                                     runtime_now(runtime) + 3600 * SECONDS);
+}
+
+static void count_raising(void *scene, const Error *reason)
+{
+    assert_string_equal(reason->sqlstate, SQLSTATE_QUERY_CANCELED);
+    ((Scene *)scene)->started++;
+}
+
+/* RUN-21 */
+static void interruption_ends_the_waits_under_it(Runtime *runtime)
+{
+    Scene scene = {.runtime = runtime};
+    Arena *arena = arena_create(runtime_heap(runtime));
+    Interruption interruption = {0};
+    spawn(&scene, wait_for_an_hour);
+    assert_null(fiber_swap_interruption(runtime, &interruption));
+    fiber_listen_for_interruption(runtime, count_raising, &scene);
+    spawn(&scene, wait_for_an_hour);
+    spawn(&scene, wait_for_an_hour);
+    let_others_block(&scene);
+    assert_ok(fiber_check_interruption(runtime, arena));
+
+    const Error first = {.sqlstate = SQLSTATE_QUERY_CANCELED, .message = "first"};
+    const Error second = {.sqlstate = SQLSTATE_CONNECTION_FAILURE, .message = "second"};
+    interruption_raise(runtime, &interruption, &first);
+    interruption_raise(runtime, &interruption, &second);
+    spawn(&scene, wait_for_an_hour);
+    let_others_block(&scene);
+    assert_int_equal(scene.finished, 3);
+    assert_int_equal(scene.started, 1);
+    assert_sqlstate(fiber_check_interruption(runtime, arena), SQLSTATE_QUERY_CANCELED);
+
+    condition_broadcast(runtime, &scene.condition);
+    join(&scene);
+    assert_int_equal(scene.finished, 3);
+    assert_ptr_equal(fiber_swap_interruption(runtime, NULL), &interruption);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIBER_TEST(group_waits_for_every_fiber),
         FIBER_TEST(sleep_lasts_its_duration),
         FIBER_TEST(broadcast_wakes_those_still_waiting),
+        FIBER_TEST(interruption_ends_the_waits_under_it),
         FIBER_TEST(work_takes_time),
         FIBER_TEST(deep_call_gets_a_stack),
         FIBER_TEST(channel_is_ordered_and_bounded),

@@ -16,6 +16,8 @@ static const KnobDefinition definitions[KNOB_COUNT] = {
     [KNOB_LOG_ENTRIES] = {"log-entries", 256, 1, 256, 1 * MIB},
     [KNOB_STORE_CACHE_BYTES] = {"store-cache-bytes", 8 * MIB, 64 * KIB, 8 * MIB, 1},
     [KNOB_BEST_PLAN_PERCENT] = {"best-plan-percent", 100, 32, 100, 256 * KIB},
+    [KNOB_FLOW_SLOTS] = {"flow-slots", 500, 1, 500, 64 * MIB},
+    [KNOB_FLOW_QUEUE] = {"flow-queue", 100, 1, 100, 64 * MIB},
 };
 
 const KnobDefinition *knob_definition(Knob knob)

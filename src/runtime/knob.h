@@ -11,6 +11,8 @@ typedef enum Knob {
     KNOB_LOG_ENTRIES,       /* applied entries that a Raft log keeps before it is truncated */
     KNOB_STORE_CACHE_BYTES, /* the size of a store's cache, from when it opens */
     KNOB_BEST_PLAN_PERCENT, /* of statements; a whim varies the plans of the rest */
+    KNOB_FLOW_SLOTS,        /* flows that a node runs at once for other gateways */
+    KNOB_FLOW_QUEUE,        /* flows that may wait for a slot */
     KNOB_COUNT,
 } Knob;
 

@@ -125,6 +125,16 @@ bool rpc_stream_is_ready(const RpcStream *stream)
     return !STAILQ_EMPTY(&stream->arrivals) || !stream->is_connected;
 }
 
+Error *rpc_stream_await(RpcStream *stream, Arena *arena)
+{
+    while (!rpc_stream_is_ready(stream)) {
+        if (!condition_wait_interruptibly(stream->runtime, &stream->changed, stream->method_name,
+                                          NO_DEADLINE))
+            return fiber_check_interruption(stream->runtime, arena);
+    }
+    return NULL;
+}
+
 /* FLOW-14 */
 void rpc_stream_abort(RpcStream *stream, const Error *error)
 {
@@ -204,14 +214,32 @@ void rpc_stream_close(RpcStream *stream)
     destroy_stream(stream);
 }
 
-Error *rpc_call(Runtime *runtime, Arena *arena, NodeId to, const RpcMethod *method,
-                const void *request, void **response)
+static RpcStream *send_call(Runtime *runtime, NodeId to, const RpcMethod *method,
+                            const void *request)
 {
     RpcStream *stream = create_caller(runtime, to, method);
     send_frame(stream, RPC_FRAME__KIND__CALL, request, NULL);
     if (!stream->is_connected)
         fiber_yield(runtime); /* or a caller that tries again would keep the node to itself */
+    return stream;
+}
+
+Error *rpc_call(Runtime *runtime, Arena *arena, NodeId to, const RpcMethod *method,
+                const void *request, void **response)
+{
+    RpcStream *stream = send_call(runtime, to, method, request);
     Error *error = receive_required(stream, arena, response);
+    rpc_stream_close(stream);
+    return error;
+}
+
+Error *rpc_call_interruptibly(Runtime *runtime, Arena *arena, NodeId to, const RpcMethod *method,
+                              const void *request, void **response)
+{
+    RpcStream *stream = send_call(runtime, to, method, request);
+    Error *error = rpc_stream_await(stream, arena);
+    if (!error)
+        error = receive_required(stream, arena, response);
     rpc_stream_close(stream);
     return error;
 }

@@ -25,6 +25,10 @@ void rpc_serve(Runtime *runtime, const RpcMethod *method, RpcHandler *handler, v
 Error *rpc_call(Runtime *runtime, Arena *arena, NodeId to, const RpcMethod *method,
                 const void *request, void **response);
 
+/* As rpc_call, but an interruption of the fiber fails it at once. The handler runs on. */
+Error *rpc_call_interruptibly(Runtime *runtime, Arena *arena, NodeId to, const RpcMethod *method,
+                              const void *request, void **response);
+
 typedef struct RpcStream RpcStream;
 
 /* Runs in a fiber of its own. Returning ends the stream, and gives the caller any error. */
@@ -44,6 +48,9 @@ Error *rpc_stream_receive(RpcStream *stream, Arena *arena, void **message);
 
 /* Whether rpc_stream_receive would return without waiting. */
 bool rpc_stream_is_ready(const RpcStream *stream);
+
+/* Waits until it would, or fails because the fiber is interrupted. */
+Error *rpc_stream_await(RpcStream *stream, Arena *arena);
 
 /*
  * Fails the stream at both ends, from either. This end drops what it has not yet received, and a

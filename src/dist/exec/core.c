@@ -2,6 +2,7 @@
 
 #include "dist/exec/spec_check.h"
 #include "dist/exec/subquery.h"
+#include "runtime/event.h"
 #include "runtime/fiber.h"
 #include "runtime/knob.h"
 
@@ -147,11 +148,16 @@ Error *processor_read(Processor *processor, size_t input, const Batch **batch)
     if (from->processor)
         return processor_next(from->processor, batch);
 
-    TRY(processor->scope.flow->cancellation);
-    TRY(from->source->next(from->source, batch));
-    if (*batch)
+    const FlowContext *flow = processor->scope.flow;
+    TRY(flow->cancellation);
+    Error *error = from->source->next(from->source, batch);
+    if (!error && *batch)
         processor_charge(processor, (*batch)->row_count);
-    return NULL;
+    else
+        EVENT(flow->runtime, "input-finished", NUMBER_FIELD("flow", flow->flow_id),
+              NUMBER_FIELD("processor", processor->scope.processor_id),
+              NUMBER_FIELD("input", input + 1), TEXT_FIELD("sqlstate", sqlstate_of(error)));
+    return error;
 }
 
 Error *processor_consume(Processor *processor, size_t input, BatchConsumer *consume)

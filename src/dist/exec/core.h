@@ -62,6 +62,7 @@ extern const Core work_table_core;
 /* Where a processor stands. */
 typedef struct Scope {
     const FlowContext *flow;
+    uint32_t processor_id;      /* of the flow's processor that this is, or is part of */
     Arena *memory;              /* ends when the flow's processor is done, subplans and all */
     size_t depth;               /* 0 in a flow, and more in a subplan */
     ExprList *outer_references; /* collects the subplan's EXPR_OUTER nodes; NULL in a flow */

@@ -38,8 +38,9 @@ static Error *start(Processor *processor)
 {
     const ReaderPlan *plan = processor->plan;
     ReaderState *state = processor->run.state;
-    Transaction *transaction = processor->scope.flow->transaction;
-    state->scan = transaction_scan(transaction, processor->run_arena, plan->spans);
+    const FlowContext *flow = processor->scope.flow;
+    state->scan = transaction_scan(flow->transaction, processor->run_arena, plan->spans);
+    scan_list_misplanned(state->scan, flow->arena, flow->misplanned);
     state->rows_needed = post_process_rows_needed(&processor->post);
     return NULL;
 }

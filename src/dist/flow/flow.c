@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "dist/flow/protocol.h"
 #include "dist/flow/router.h"
 #include "dist/flow/synchronizer.h"
 #include "runtime/event.h"
@@ -21,11 +22,13 @@ typedef struct Wiring {
     Arena *arena;
     Map loose_ends; /* a local stream's id to its Supply, until its consumer is built */
     size_t loose_count;
+    uint32_t processor; /* that is being built, */
+    size_t input;       /* and which of its inputs, from 1 */
 } Wiring;
 
 static Error *malformed(const Wiring *wiring, const char *what)
 {
-    return error_new(wiring->arena, SQLSTATE_PROTOCOL_VIOLATION, "malformed flow: %s", what);
+    return error_of_malformed_flow(wiring->arena, what);
 }
 
 static MapEntry *loose_end(Wiring *wiring, const StreamSpec *stream)
@@ -38,11 +41,27 @@ static Supply supply_of_pipe(Pipe *pipe)
     return (Supply){.source = pipe_source(pipe), .pipe = pipe};
 }
 
-static PipeList add_router(Wiring *wiring, Source *input, IndexList hash_columns, size_t count)
+static RowRouter *add_router(Wiring *wiring, Source *input, Routing routing,
+                             StreamSpec *const *streams, Meters *meters)
 {
-    RowRouter *router = row_router_create(&wiring->flow->context, input, hash_columns, count);
+    RowRouter *router = row_router_create(&wiring->flow->context, input, routing, streams, meters);
     APPEND(wiring->arena, &wiring->flow->tasks, {"router", row_router_run, router});
-    return router->outputs;
+    return router;
+}
+
+/* `input` is the consumer's, from 1, or 0 at the producer's end. */
+static void note_end(const Wiring *wiring, const StreamSpec *stream, size_t input, TypeIdList types)
+{
+    static const char *const kinds[] = {"local", "remote", "result"};
+    const FlowContext *flow = &wiring->flow->context;
+    uint64_t digest = 0;
+    EACH(type, types)
+        digest = (digest * 251 + *type + 1) % UINT32_MAX;
+    EVENT(flow->runtime, "stream-wired", NUMBER_FIELD("flow", flow->flow_id),
+          NUMBER_FIELD("stream", stream->id), NUMBER_FIELD("processor", wiring->processor),
+          NUMBER_FIELD("input", input),
+          TEXT_FIELD("kind", kinds[MIN((size_t)stream->kind, COUNT_OF(kinds) - 1)]),
+          NUMBER_FIELD("types", digest));
 }
 
 static bool same_types(TypeIdList left, TypeIdList right)
@@ -54,6 +73,7 @@ static bool same_types(TypeIdList left, TypeIdList right)
 static Error *take_stream(Wiring *wiring, const StreamSpec *stream, TypeIdList types,
                           Supply *supply)
 {
+    note_end(wiring, stream, wiring->input, types);
     if (stream->kind == STREAM_SPEC__KIND__REMOTE) {
         Inbox *inbox = inbox_create(&wiring->flow->context, types, stream);
         APPEND(wiring->arena, &wiring->flow->inboxes, inbox);
@@ -73,29 +93,35 @@ static Error *take_stream(Wiring *wiring, const StreamSpec *stream, TypeIdList t
 }
 
 /* Taking whichever stream is ready needs each producer to run by itself, behind a pipe. */
-static Source *gather_unordered(Wiring *wiring, TypeIdList types, SupplyList supplies)
+static Source *gather_unordered(Wiring *wiring, const InputSpec *spec, TypeIdList types,
+                                SupplyList supplies)
 {
     PipeList pipes = {0};
-    EACH(supply, supplies) {
-        Pipe *pipe = supply->pipe;
-        if (!pipe)
-            pipe = add_router(wiring, supply->source, (IndexList){0}, 1).items[0];
-        APPEND(wiring->arena, &pipes, pipe);
+    for (size_t i = 0; i < supplies.count; i++) {
+        Supply supply = supplies.items[i];
+        if (!supply.pipe) {
+            Routing routing = {ROUTER_SPEC__KIND__PASS_THROUGH, .output_count = 1};
+            RowRouter *router = add_router(wiring, supply.source, routing, &spec->streams[i], NULL);
+            supply.pipe = router->outputs.items[0].pipe;
+        }
+        APPEND(wiring->arena, &pipes, supply.pipe);
     }
     return synchronizer_unordered(&wiring->flow->context, types, pipes);
 }
 
-static Source *gather(Wiring *wiring, TypeIdList types, SupplyList supplies, Ordering ordering)
+static Source *gather(Wiring *wiring, const InputSpec *spec, TypeIdList types, SupplyList supplies,
+                      Ordering ordering)
 {
     if (supplies.count == 1)
         return supplies.items[0].source;
     if (ordering.count == 0)
-        return gather_unordered(wiring, types, supplies);
+        return gather_unordered(wiring, spec, types, supplies);
 
     SourceList sources = {0};
     EACH(supply, supplies)
         APPEND(wiring->arena, &sources, supply->source);
-    return synchronizer_ordered(&wiring->flow->context, types, sources, ordering);
+    return synchronizer_ordered(&wiring->flow->context, types, sources, ordering,
+                                spec->streams[0]->id);
 }
 
 static Error *build_input(Wiring *wiring, const InputSpec *spec, Source **input)
@@ -116,13 +142,14 @@ static Error *build_input(Wiring *wiring, const InputSpec *spec, Source **input)
         TRY(take_stream(wiring, spec->streams[i], types, &supply));
         APPEND(wiring->arena, &supplies, supply);
     }
-    *input = gather(wiring, types, supplies, ordering);
+    *input = gather(wiring, spec, types, supplies, ordering);
     return NULL;
 }
 
 static Error *offer_stream(Wiring *wiring, const StreamSpec *stream, Supply supply)
 {
     Flow *flow = wiring->flow;
+    note_end(wiring, stream, 0, supply.source->types);
     if (stream->kind == STREAM_SPEC__KIND__REMOTE) {
         Outbox *outbox = outbox_create(flow, supply.source, stream);
         APPEND(wiring->arena, &flow->outboxes, outbox);
@@ -139,39 +166,41 @@ static Error *offer_stream(Wiring *wiring, const StreamSpec *stream, Supply supp
     return NULL;
 }
 
-static Error *build_hash_output(Wiring *wiring, const RouterSpec *spec, Source *processor)
-{
-    IndexList columns = {.items = spec->hash_columns, .count = spec->n_hash_columns};
-    EACH(column, columns) {
-        if (*column >= processor->types.count)
-            return malformed(wiring, "a router hashes a column that it lacks");
-    }
-    PipeList pipes = add_router(wiring, processor, columns, spec->n_streams);
-    for (size_t i = 0; i < spec->n_streams; i++)
-        TRY(offer_stream(wiring, spec->streams[i], supply_of_pipe(pipes.items[i])));
-    return NULL;
-}
-
 static Error *build_output(Wiring *wiring, const RouterSpec *spec, Source *processor)
 {
-    if (spec && spec->kind == ROUTER_SPEC__KIND__HASH && spec->n_streams > 1)
-        return build_hash_output(wiring, spec, processor);
-    if (spec && spec->kind == ROUTER_SPEC__KIND__PASS_THROUGH && spec->n_streams == 1)
+    Meters *meters = wiring->flow->meters;
+    Routing routing;
+    TRY(routing_from_spec(wiring->arena, spec, processor->types.count, &routing));
+    if (routing.kind == ROUTER_SPEC__KIND__PASS_THROUGH) {
+        if (meters)
+            processor = meters_wrap(meters, processor, METER_STREAM,
+                                    meters_add_stream(meters, spec->streams[0]->id));
         return offer_stream(wiring, spec->streams[0], (Supply){.source = processor});
-    return malformed(wiring, "a router has the wrong number of streams");
+    }
+    const RowRouter *router = add_router(wiring, processor, routing, spec->streams, meters);
+    for (size_t i = 0; i < spec->n_streams; i++)
+        TRY(offer_stream(wiring, spec->streams[i], supply_of_pipe(router->outputs.items[i].pipe)));
+    return NULL;
 }
 
 static Error *build_processor(Wiring *wiring, const ProcessorSpec *spec, ProcessorBuilder *build)
 {
+    Meters *meters = wiring->flow->meters;
+    Measurement *measurement = meters ? meters_add_processor(meters, spec->id) : NULL;
+    wiring->processor = spec->id;
     SourceList inputs = {0};
     for (size_t i = 0; i < spec->n_inputs; i++) {
         Source *input = NULL;
+        wiring->input = i + 1;
         TRY(build_input(wiring, spec->inputs[i], &input));
-        APPEND(wiring->arena, &inputs, input);
+        APPEND(wiring->arena, &inputs,
+               meters ? meters_wrap(meters, input, METER_INPUT, measurement) : input);
     }
     Source *processor = NULL;
     TRY(build(&wiring->flow->context, spec, inputs, &processor));
-    return build_output(wiring, spec->output, processor);
+    return build_output(wiring, spec->output,
+                        meters ? meters_wrap(meters, processor, METER_OUTPUT, measurement)
+                               : processor);
 }
 
 Error *flow_build(FlowContext context, const FlowSpec *spec, ProcessorBuilder *build, Flow **flow)
@@ -179,13 +208,13 @@ Error *flow_build(FlowContext context, const FlowSpec *spec, ProcessorBuilder *b
     Arena *arena = context.arena;
     Wiring wiring = {.flow = NEW(arena, Flow), .arena = arena, .loose_ends = {.arena = arena}};
     wiring.flow->context = context;
+    if (context.wants_statistics)
+        wiring.flow->meters = meters_create(&wiring.flow->context);
     for (size_t i = 0; i < spec->n_processors; i++)
         TRY(build_processor(&wiring, spec->processors[i], build));
     if (wiring.loose_count > 0)
         return malformed(&wiring, "a local stream has no consumer");
 
-    EVENT(context.runtime, "flow-set-up", NUMBER_FIELD("flow", context.flow_id),
-          NUMBER_FIELD("processors", spec->n_processors));
     *flow = wiring.flow;
     return NULL;
 }

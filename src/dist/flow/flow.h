@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dist/flow/inbox.h"
+#include "dist/flow/meter.h"
 #include "dist/flow/outbox.h"
 
 /* Work that needs a fiber of its own. */
@@ -17,7 +18,9 @@ struct Flow {
     InboxList inboxes;
     LIST(Outbox *) outboxes;
     FiberGroup fibers;
-    Source *result; /* on the gateway only */
+    Interruption interruption; /* that all its work is under */
+    Meters *meters;            /* or NULL */
+    Source *result;            /* on the gateway only */
     Flow *next_registered;
 };
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "host/sim/faults.h"
 #include "kv/txn/kv.h"
 #include "runtime/fiber.h"
 #include "runtime/message.h"
@@ -123,6 +124,7 @@ Rig *rig_start(Arena *arena, uint64_t seed, FaultLevel faults)
         .observer_context = rig,
     });
     simulator_set_knob(rig->simulator, KNOB_CHANNEL_DEPTH, 2);
+    simulator_spare_point(rig->simulator, "flow/refuse", true); /* no session would plan again */
     for (NodeId node = 1; node <= RIG_NODES; node++)
         assert_runs(rig->simulator, node, start_node, rig);
     return rig;

@@ -14,9 +14,11 @@ Error *service_start_flow(FlowService *service, FlowContext context, const FlowS
     Flow *built = NULL;
     TRY(flow_build(context, spec, service->build, &built));
     if ((built->result != NULL) != is_gateway)
-        return error_new(context.arena, SQLSTATE_PROTOCOL_VIOLATION,
-                         "malformed flow: the result belongs on the gateway, and only there");
+        return error_of_malformed_flow(context.arena,
+                                       "the result belongs on the gateway, and only there");
     TRY(registry_add(&service->registry, built));
+    EVENT(context.runtime, "flow-set-up", NUMBER_FIELD("flow", context.flow_id),
+          NUMBER_FIELD("processors", spec->n_processors));
     flow_start(built);
     *flow = built;
     return NULL;
@@ -46,16 +48,63 @@ static void obey_gateway(Flow *flow, RpcStream *call)
     flow_cancel(flow, error ? error : error_of_ended_plan(arena));
 }
 
-/* FLOW-17 */
-static void send_report(const FlowContext *flow, RpcStream *call)
+/* FLOW-24: by post, since the gateway may be done with the plan by now. */
+static void send_misplanned(const FlowContext *flow, NodeId gateway)
 {
-    SetupFlowResponse *response = NEW_MESSAGE(flow->arena, setup_flow_response);
-    response->report = NEW_MESSAGE(flow->arena, flow_report);
-    response->report->cancellation = error_to_message(flow->arena, flow->cancellation);
-    if (transaction_tracks_reads(flow->transaction))
-        response->report->reads = transaction_export_reads(flow->transaction, flow->arena);
-    fault_delay(flow->runtime, "flow/slow-report");
+    if (flow->misplanned->n_ranges == 0)
+        return;
+    EVENT(flow->runtime, "misplanned-sent", NUMBER_FIELD("to", gateway),
+          NUMBER_FIELD("ranges", flow->misplanned->n_ranges));
+    rpc_post(flow->runtime, gateway, &misplanned_ranges_method, flow->misplanned);
+}
+
+static void take_misplanned(void *argument, Arena *arena, NodeId from, const void *message)
+{
+    (void)arena;
+    const FlowService *service = argument;
+    const MisplannedRanges *misplanned = message;
+    EVENT(service->runtime, "misplanned-received", NUMBER_FIELD("from", from),
+          NUMBER_FIELD("ranges", misplanned->n_ranges));
+    kv_learn_locations(service->kv, misplanned);
+}
+
+/* FLOW-17, FLOW-25 */
+static void send_report(const Flow *flow, RpcStream *call)
+{
+    const FlowContext *context = &flow->context;
+    SetupFlowResponse *response = NEW_MESSAGE(context->arena, setup_flow_response);
+    FlowReport *report = response->report = NEW_MESSAGE(context->arena, flow_report);
+    report->cancellation = error_to_message(context->arena, context->cancellation);
+    if (transaction_tracks_reads(context->transaction))
+        report->reads = transaction_export_reads(context->transaction, context->arena);
+    report->statistics = flow->meters ? flow->meters->statistics : NULL;
+    fault_delay(context->runtime, "flow/slow-report");
+    EVENT(context->runtime, "report-sent", NUMBER_FIELD("flow", context->flow_id));
     rpc_stream_send(call, response);
+}
+
+static Error *run_admitted(FlowService *service, Arena *arena, const SetupFlowRequest *request,
+                           RpcStream *call, Flow **flow)
+{
+    EvaluationContext *evaluation = NEW(arena, EvaluationContext);
+    TRY(context_from_spec(service->runtime, arena, request->context, evaluation));
+    FlowContext context = {
+        .runtime = service->runtime,
+        .arena = arena,
+        .transaction = transaction_join(service->kv, arena, request->transaction),
+        .evaluation = evaluation,
+        .flow_id = request->flow_id,
+        .subqueries = {.items = request->subqueries, .count = request->n_subqueries},
+        .wants_statistics = request->wants_statistics,
+        .misplanned = NEW_MESSAGE(arena, misplanned_ranges),
+    };
+    TRY(service_start_flow(service, context, request->flow, false, flow));
+    ASSERT(*flow);
+    rpc_stream_send(call, NEW_MESSAGE(arena, setup_flow_response));
+    obey_gateway(*flow, call);
+    service_finish_flow(service, *flow);
+    send_misplanned(&(*flow)->context, request->gateway);
+    return NULL;
 }
 
 /* The call lasts as long as the flow, so its arena and its fiber are the flow's. */
@@ -64,42 +113,35 @@ static Error *serve_setup(void *argument, Arena *arena, RpcStream *call)
     FlowService *service = argument;
     SetupFlowRequest *request = NULL;
     TRY(rpc_stream_receive(call, arena, (void **)&request));
-    if (!request || request->version != FLOW_VERSION || !request->flow || !request->transaction ||
+    if (request && !traits_admit_version(service_traits(service), request->version))
+        return refuse_flow(service->runtime, arena, request->flow_id, "version");
+    if (!request || request->gateway < 1 || request->gateway > kv_node_count(service->kv) ||
+        !request->flow || !request->transaction ||
         request->transaction->id.len != sizeof(TransactionId))
-        return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION,
-                         "node %u takes only whole flows of version %d",
-                         runtime_node(service->runtime), FLOW_VERSION);
+        return error_of_malformed_flow(arena, "the request is not whole");
 
-    EvaluationContext evaluation;
-    TRY(context_from_spec(service->runtime, arena, request->context, &evaluation));
-    FlowContext context = {
-        .runtime = service->runtime,
-        .arena = arena,
-        .transaction = transaction_join(service->kv, arena, request->transaction),
-        .evaluation = &evaluation,
-        .flow_id = request->flow_id,
-        .subqueries = {.items = request->subqueries, .count = request->n_subqueries},
-    };
+    TRY(scheduler_admit(&service->scheduler, arena, request->flow_id, call));
     Flow *flow = NULL;
-    TRY(service_start_flow(service, context, request->flow, false, &flow));
-    ASSERT(flow);
-    rpc_stream_send(call, NEW_MESSAGE(arena, setup_flow_response));
-    obey_gateway(flow, call);
-    service_finish_flow(service, flow);
-    send_report(&flow->context, call);
-    return NULL;
+    Error *error = run_admitted(service, arena, request, call, &flow);
+    scheduler_release(&service->scheduler, request->flow_id);
+    if (!error)
+        send_report(flow, call);
+    return error;
 }
 
 FlowService *flow_service_start(Runtime *runtime, Arena *arena, Kv *kv, ProcessorBuilder *build)
 {
     FlowService *service = NEW(arena, FlowService);
-    *service = (FlowService){.runtime = runtime, .kv = kv, .build = build};
+    *service =
+        (FlowService){.runtime = runtime, .kv = kv, .build = build, .scheduler.runtime = runtime};
     registry_start(&service->registry, runtime);
     rpc_serve_stream(runtime, &setup_flow_method, serve_setup, service);
+    rpc_listen(runtime, &misplanned_ranges_method, take_misplanned, service);
+    flow_service_set_versions(service, OLDEST_FLOW_VERSION, FLOW_VERSION);
     return service;
 }
 
 size_t flow_service_open_count(const FlowService *service)
 {
-    return registry_count(&service->registry);
+    return registry_count(&service->registry) + service->scheduler.queued_count;
 }

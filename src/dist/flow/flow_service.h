@@ -2,11 +2,22 @@
 #pragma once
 
 #include "dist/flow/source.h"
+#include "kv/txn/kv.h"
 
 typedef struct FlowService FlowService;
 
 /* Starts serving. The service lives in `arena`, until the node ends. */
 FlowService *flow_service_start(Runtime *runtime, Arena *arena, Kv *kv, ProcessorBuilder *build);
+
+/* Has a simulated node pass for another build, whose plans are of version `newest`. */
+void flow_service_set_versions(FlowService *service, uint32_t oldest, uint32_t newest);
+
+/* Returns once the node runs no flow for another gateway, and takes none; or if the drain ends. */
+void flow_service_drain(FlowService *service);
+void flow_service_end_drain(FlowService *service);
+
+/* Whether the gateway, whose `kv` it is, believes that the node would take a flow of its plans. */
+bool flow_can_run_on(const Kv *kv, NodeId gateway, NodeId node);
 
 typedef LIST(FlowSpec *) FlowSpecList;
 
@@ -24,12 +35,15 @@ typedef struct FlowRun {
     SubqueryResultList subqueries;
     BatchSink *sink;
     void *sink_context;
+    FlowStatistics
+        *statistics; /* NULL, or where the measurements of all flows go, in the arena given */
 } FlowRun;
 
 /*
  * Sets up the remote flows, runs the local one to its end, and returns the first error: 08006 for a
- * lost node or connection. No fiber uses the transaction afterwards, and after success it has the
- * reads of every flow.
+ * lost node or connection, and 08004, before the local flow has started, if a node refuses. An
+ * interruption of the fiber cancels the plan. No fiber uses the transaction afterwards, and after
+ * success it has the reads of every flow.
  */
 Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run);
 

@@ -3,6 +3,7 @@
 #include "base/bitset.h"
 #include "dist/flow/protocol.h"
 #include "runtime/fiber.h"
+#include "sql/types/encoding.h"
 
 enum {
     SEEDS = 30
@@ -157,6 +158,86 @@ static void an_error_reaches_every_consumer(void **state)
     }
 }
 
+/* One producer on node 2, whose router feeds a tagger on each node. */
+static Toy *add_fan_out(Rig *rig, int64_t count, RouterSpec **router)
+{
+    Toy *producer = rig_add(rig, 2, (Toy){.count = count});
+    for (NodeId node = 1; node <= RIG_NODES; node++)
+        rig_connect(rig, producer, rig_add(rig, node, (Toy){.kind = TOY_TAG}));
+    Toy *last = rig_add(rig, RIG_GATEWAY, (Toy){.kind = TOY_PASS});
+    for (size_t i = 1; i <= RIG_NODES; i++)
+        rig_connect(rig, rig->toys.items[i], last);
+    rig_merge_by_number(rig, last);
+    *router = producer->spec->output;
+    return last;
+}
+
+/* FLOW-27 */
+static void a_mirror_sends_every_row_everywhere(void **state)
+{
+    Rig *rig = rig_start(*state, 1, FAULTS_HEAVY);
+    RouterSpec *router = NULL;
+    Toy *last = add_fan_out(rig, 10, &router);
+    router->kind = ROUTER_SPEC__KIND__MIRROR;
+    assert_ok(rig_run(rig, last));
+    assert_int_equal(rig->result.batch.row_count, 10 * RIG_NODES);
+    for (size_t row = 0; row < rig->result.batch.row_count; row++) {
+        assert_int_equal(number_at(rig, row), row / RIG_NODES);
+        assert_int_equal(tag_at(rig, row), row % RIG_NODES + 2);
+    }
+    rig_stop(rig);
+}
+
+static ProtobufCBinaryData key_of(Arena *arena, int64_t number)
+{
+    Buffer key = {.arena = arena};
+    buffer_append_text(&key, "prefix");
+    key_encode(&key, TYPE_BIGINT, &(Value){.integer = number}, false, false);
+    return bytes_to_field(buffer_bytes(&key));
+}
+
+/* Routes [1, 3) to the third stream and [4, `end`) to the first. */
+static Error *run_range_router(Rig *rig, int64_t end, uint32_t default_slot)
+{
+    Arena *arena = rig->arena;
+    RouterSpec *router = NULL;
+    Toy *last = add_fan_out(rig, 7, &router);
+    router->kind = ROUTER_SPEC__KIND__RANGE;
+    RangeTable *table = router->range_table = NEW_MESSAGE(arena, range_table);
+    table->prefix = bytes_to_field(bytes_of_text("prefix"));
+    table->default_slot = default_slot;
+    MESSAGE_APPEND(arena, table, columns, NEW_MESSAGE(arena, sort_key_spec));
+    const int64_t routes[][3] = {{1, 3, 3}, {4, end, 1}};
+    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+        RangeRoute *route = NEW_MESSAGE(arena, range_route);
+        route->start = key_of(arena, routes[i][0]);
+        route->end = key_of(arena, routes[i][1]);
+        route->slot = (uint32_t)routes[i][2];
+        MESSAGE_APPEND(arena, table, routes, route);
+    }
+    return rig_run(rig, last);
+}
+
+/* FLOW-28 */
+static void a_range_router_follows_its_table(void **state)
+{
+    static const int64_t slots[] = {2, 3, 3, 2, 1, 1, 2};
+    Rig *rig = rig_start(*state, 1, FAULTS_NONE);
+    assert_ok(run_range_router(rig, 6, 2));
+    assert_int_equal(rig->result.batch.row_count, COUNT_OF(slots));
+    for (size_t row = 0; row < COUNT_OF(slots); row++)
+        assert_int_equal(tag_at(rig, row), slots[row] + 1);
+    rig_stop(rig);
+
+    static const uint32_t bad_tables[][2] = {{6, 0}, {6, 4}, {4, 2}};
+    for (size_t i = 0; i < COUNT_OF(bad_tables); i++) {
+        rig = rig_start(*state, 1, FAULTS_NONE);
+        assert_sqlstate(run_range_router(rig, bad_tables[i][0], bad_tables[i][1]),
+                        SQLSTATE_PROTOCOL_VIOLATION);
+        rig_stop(rig);
+    }
+}
+
 /* FLOW-3 */
 static void finished_flows_leave_no_memory(void **state)
 {
@@ -240,13 +321,14 @@ static Error *misbehave(Runtime *runtime, void *argument)
 {
     Rig *rig = argument;
     SetupFlowRequest request = SETUP_FLOW_REQUEST__INIT;
+    request.gateway = RIG_GATEWAY;
     request.flow = flow_of_node(rig->flows, 2);
     request.context = context_to_spec(rig->arena, &default_context);
     request.transaction = NEW_MESSAGE(rig->arena, transaction_state);
     request.transaction->id =
         (ProtobufCBinaryData){sizeof(TransactionId), (uint8_t *)NEW(rig->arena, TransactionId)};
     request.version = FLOW_VERSION + 1;
-    assert_sqlstate(set_up(runtime, rig->arena, &request), SQLSTATE_PROTOCOL_VIOLATION);
+    assert_sqlstate(set_up(runtime, rig->arena, &request), SQLSTATE_CONNECTION_REJECTED);
     request.version = FLOW_VERSION;
     assert_ok(set_up(runtime, rig->arena, &request));
     assert_sqlstate(set_up(runtime, rig->arena, &request), SQLSTATE_PROTOCOL_VIOLATION);
@@ -262,7 +344,7 @@ static Error *misbehave(Runtime *runtime, void *argument)
     return NULL;
 }
 
-/* FLOW-2, FLOW-6 */
+/* FLOW-2, FLOW-6, FLOW-19 */
 static void a_node_holds_its_peers_to_the_protocol(void **state)
 {
     Rig *rig = rig_start(*state, 1, FAULTS_NONE);
@@ -286,6 +368,8 @@ int main(void)
         ARENA_TEST(draining_spreads_upstream),
         ARENA_TEST(an_error_behind_enough_rows_is_dropped),
         ARENA_TEST(an_error_reaches_every_consumer),
+        ARENA_TEST(a_mirror_sends_every_row_everywhere),
+        ARENA_TEST(a_range_router_follows_its_table),
         ARENA_TEST(finished_flows_leave_no_memory),
         ARENA_TEST(a_refused_flow_fails_the_query),
         ARENA_TEST(a_stream_that_never_comes_is_an_error),

@@ -1,6 +1,7 @@
 /* Runs a plan as its gateway: sets up the other nodes' flows, follows them, and ends them. */
 #include "dist/flow/protocol.h"
 #include "dist/flow/service.h"
+#include "runtime/event.h"
 
 /* In decimal, a flow id reads as the gateway's run, three places for its node and eight to count.
  */
@@ -11,6 +12,7 @@ typedef struct Gateway Gateway;
 
 typedef struct Remote {
     Gateway *gateway;
+    NodeId node;
     RpcStream *call;
     const FlowReport *report;
     Error *error; /* why there is no report */
@@ -23,7 +25,7 @@ struct Gateway {
     FiberGroup followers;
     size_t started_count;
     Condition changed;
-    Error *failure; /* the first that a follower has seen */
+    Error *failure; /* the first that came by another way than its own flow */
     Flow *flow;     /* its own, once that has started */
 };
 
@@ -51,26 +53,38 @@ static Error *await_report(Remote *remote)
     Gateway *gateway = remote->gateway;
     SetupFlowResponse *response = NULL;
     TRY(receive_response(remote, false, &response));
+    EVENT(gateway->context.runtime, "flow-accepted", NUMBER_FIELD("flow", gateway->context.flow_id),
+          NUMBER_FIELD("by", remote->node));
     gateway->started_count++;
     condition_broadcast(gateway->context.runtime, &gateway->changed);
     TRY(receive_response(remote, true, &response));
     remote->report = response->report;
+    EVENT(gateway->context.runtime, "report-received",
+          NUMBER_FIELD("flow", gateway->context.flow_id), NUMBER_FIELD("from", remote->node));
     return NULL;
 }
 
-/* FLOW-16 */
+/* FLOW-16. Also the listener of the statement's interruption. */
+static void fail_plan(void *argument, const Error *reason)
+{
+    Gateway *gateway = argument;
+    if (!gateway->failure)
+        gateway->failure = error_copy(gateway->context.arena, reason);
+    if (gateway->flow)
+        flow_cancel(gateway->flow, gateway->failure);
+    condition_broadcast(gateway->context.runtime, &gateway->changed);
+}
+
 static void follow_remote(void *argument)
 {
     Remote *remote = argument;
     Gateway *gateway = remote->gateway;
     remote->error = await_report(remote);
-    if (!gateway->failure)
-        gateway->failure = remote->error ? remote->error
-                                         : error_from_message(gateway->context.arena,
-                                                              remote->report->cancellation);
-    if (gateway->failure && gateway->flow)
-        flow_cancel(gateway->flow, gateway->failure);
-    condition_broadcast(gateway->context.runtime, &gateway->changed);
+    if (remote->error)
+        fail_plan(gateway, remote->error);
+    else if (remote->report->cancellation)
+        fail_plan(gateway,
+                  error_from_message(gateway->context.arena, remote->report->cancellation));
 }
 
 /* FLOW-1 */
@@ -78,18 +92,22 @@ static Error *set_up_remote_flows(Gateway *gateway, FlowSpecList flows)
 {
     const FlowContext *context = &gateway->context;
     SetupFlowRequest request = SETUP_FLOW_REQUEST__INIT;
-    request.version = FLOW_VERSION;
+    request.version = service_traits(gateway->service).flow_version;
+    request.gateway = runtime_node(context->runtime);
     request.flow_id = context->flow_id;
     request.transaction = transaction_export(context->transaction, context->arena);
     request.context = context_to_spec(context->arena, context->evaluation);
     request.subqueries = context->subqueries.items;
     request.n_subqueries = context->subqueries.count;
+    request.wants_statistics = context->wants_statistics;
     EACH(flow, flows) {
         if ((*flow)->node == runtime_node(context->runtime))
             continue;
         request.flow = *flow;
+        EVENT(context->runtime, "flow-requested", NUMBER_FIELD("flow", context->flow_id),
+              NUMBER_FIELD("to", (*flow)->node), NUMBER_FIELD("version", request.version));
         APPEND(context->arena, &gateway->remotes,
-               {gateway,
+               {gateway, (*flow)->node,
                 .call = rpc_stream_open(context->runtime, (*flow)->node, &setup_flow_method)});
         rpc_stream_send(LAST(gateway->remotes).call, &request);
     }
@@ -129,61 +147,100 @@ static Error *run_to_last_row(Gateway *gateway, const FlowRun *run)
     TRY(service_start_flow(gateway->service, gateway->context, spec, true, &gateway->flow));
     if (gateway->failure)
         flow_cancel(gateway->flow, gateway->failure);
+    Runtime *runtime = gateway->context.runtime;
+    Interruption *outer = fiber_swap_interruption(runtime, &gateway->flow->interruption);
     Error *error = deliver(gateway->flow, run);
+    fiber_swap_interruption(runtime, outer);
     gateway->flow->result->close(gateway->flow->result);
     return error;
 }
 
 /* FLOW-15 */
-static void end_flows(Gateway *gateway, bool needs_reports)
+static void end_flows(Gateway *gateway, bool wants_reports)
 {
+    Runtime *runtime = gateway->context.runtime;
     Arena *arena = gateway->context.arena;
     const Error *reason = error_of_ended_plan(arena);
     EACH(remote, gateway->remotes) {
-        if (!needs_reports)
-            rpc_stream_abort(remote->call, reason);
-        else if (!remote->report)
+        if (wants_reports && !remote->report)
             rpc_stream_send(remote->call, NEW_MESSAGE(arena, setup_flow_request));
+        else if (!wants_reports)
+            rpc_stream_abort(remote->call, reason);
     }
     if (gateway->flow) {
         flow_cancel(gateway->flow, reason);
         service_finish_flow(gateway->service, gateway->flow);
     }
-    fiber_group_wait(gateway->context.runtime, &gateway->followers, "the reports of remote flows");
+
+    bool is_patient = true;
+    while (is_patient && gateway->followers.running > 0)
+        is_patient = condition_wait_interruptibly(runtime, &gateway->followers.finished,
+                                                  "the reports of remote flows", NO_DEADLINE);
+    EACH(remote, gateway->remotes)
+        rpc_stream_abort(remote->call, reason);
+    fiber_group_wait(runtime, &gateway->followers, "its followers");
     EACH(remote, gateway->remotes)
         rpc_stream_close(remote->call);
 }
 
-/* FLOW-17 */
-static Error *import_reads(const Gateway *gateway)
+static void add_measurements(Arena *arena, FlowStatistics *all, const FlowStatistics *part)
 {
+    for (size_t i = 0; part && i < part->n_processors; i++)
+        MESSAGE_APPEND(arena, all, processors,
+                       arena_copy(arena, part->processors[i], sizeof(Measurement)));
+    for (size_t i = 0; part && i < part->n_streams; i++)
+        MESSAGE_APPEND(arena, all, streams,
+                       arena_copy(arena, part->streams[i], sizeof(Measurement)));
+}
+
+/* FLOW-17, FLOW-25 */
+static Error *use_reports(const Gateway *gateway, Arena *arena, const FlowRun *run)
+{
+    TRY(fiber_check_interruption(gateway->context.runtime, arena));
+    bool needs_reads = transaction_tracks_reads(run->transaction);
     EACH(remote, gateway->remotes) {
-        TRY(remote->error);
-        if (!remote->report->reads)
-            return error_new(gateway->context.arena, SQLSTATE_PROTOCOL_VIOLATION,
+        TRY(error_copy(arena, remote->error));
+        if (needs_reads && !remote->report->reads)
+            return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION,
                              "a remote flow did not report its reads");
-        transaction_import_reads(gateway->context.transaction, remote->report->reads);
+        if (needs_reads)
+            transaction_import_reads(run->transaction, remote->report->reads);
+        if (run->statistics)
+            add_measurements(arena, run->statistics, remote->report->statistics);
     }
+    if (run->statistics)
+        add_measurements(arena, run->statistics, gateway->flow->meters->statistics);
     return NULL;
 }
 
 Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run)
 {
+    Runtime *runtime = service->runtime;
+    TRY(fiber_check_interruption(runtime, arena));
     Gateway gateway = {.service = service};
     gateway.context = (FlowContext){
-        .runtime = service->runtime,
+        .runtime = runtime,
         .arena = arena_create_child(arena),
         .transaction = run->transaction,
         .evaluation = run->evaluation,
         .writes = run->writes,
         .flow_id = next_flow_id(service),
         .subqueries = run->subqueries,
+        .wants_statistics = run->statistics != NULL,
     };
+    bool needs_reports = transaction_tracks_reads(run->transaction) || run->statistics;
+    uint64_t flow_id = gateway.context.flow_id;
+    EVENT(runtime, "plan-started", NUMBER_FIELD("flow", flow_id),
+          NUMBER_FIELD("flows", run->flows.count), NUMBER_FIELD("reports", needs_reports));
+
+    fiber_listen_for_interruption(runtime, fail_plan, &gateway);
     Error *error = error_copy(arena, run_to_last_row(&gateway, run));
-    bool needs_reads = !error && transaction_tracks_reads(run->transaction);
-    end_flows(&gateway, needs_reads);
-    if (needs_reads)
-        error = error_copy(arena, import_reads(&gateway));
+    fiber_listen_for_interruption(runtime, NULL, NULL);
+    end_flows(&gateway, !error && needs_reports);
+    if (!error && needs_reports)
+        error = use_reports(&gateway, arena, run);
     arena_destroy(gateway.context.arena);
+    EVENT(runtime, "plan-finished", NUMBER_FIELD("flow", flow_id),
+          TEXT_FIELD("sqlstate", sqlstate_of(error)));
     return error;
 }

@@ -1,5 +1,6 @@
 #include "dist/flow/inbox.h"
 
+#include "dist/flow/protocol.h"
 #include "runtime/event.h"
 #include "sql/types/encoding.h"
 
@@ -32,12 +33,11 @@ static void answer_producer(Inbox *inbox, bool is_awaited)
     while (is_awaited && pipe_is_full(inbox->pipe) && !rpc_stream_has_failed(stream))
         condition_wait(inbox->flow->runtime, &inbox->has_room, "room for an inbound batch");
 
-    ConsumerSignal signal = CONSUMER_SIGNAL__INIT;
     inbox->is_draining = pipe_is_closed(inbox->pipe);
     if (inbox->is_draining)
-        signal.kind = CONSUMER_SIGNAL__KIND__DRAIN;
-    if (is_awaited || inbox->is_draining)
-        rpc_stream_send(stream, &signal);
+        send_signal(stream, CONSUMER_SIGNAL__KIND__DRAIN);
+    else if (is_awaited)
+        send_signal(stream, CONSUMER_SIGNAL__KIND__NEED_MORE);
 }
 
 /* Takes over `arena`, which holds the message. */
@@ -49,6 +49,9 @@ static Error *accept_batch(Inbox *inbox, Arena *arena, const ProducerMessage *me
     if (batch->row_count == 0)
         return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "a stream carried an empty batch");
     inbox->rows_received += batch->row_count;
+    EVENT(inbox->flow->runtime, "batch-received", NUMBER_FIELD("flow", inbox->flow->flow_id),
+          NUMBER_FIELD("stream", inbox->spec->id), NUMBER_FIELD("rows", batch->row_count),
+          NUMBER_FIELD("digest", batch_digest(bytes_of_field(message->batch))));
     pipe_push(inbox->pipe, arena, batch);
     return NULL;
 }
@@ -82,13 +85,15 @@ Error *inbox_receive(Inbox *inbox, RpcStream *stream)
     inbox->stream = stream;
     EVENT(flow->runtime, "stream-attached", NUMBER_FIELD("flow", flow->flow_id),
           NUMBER_FIELD("stream", inbox->spec->id));
+    send_signal(stream, CONSUMER_SIGNAL__KIND__SCHEDULED);
 
     const Error *verdict = NULL;
     rpc_stream_watch(stream, &inbox->has_room);
     Error *error = receive_until_end(inbox, &verdict);
     rpc_stream_watch(stream, NULL);
     EVENT(flow->runtime, "stream-received", NUMBER_FIELD("flow", flow->flow_id),
-          NUMBER_FIELD("stream", inbox->spec->id), NUMBER_FIELD("rows", inbox->rows_received));
+          NUMBER_FIELD("stream", inbox->spec->id), NUMBER_FIELD("rows", inbox->rows_received),
+          TEXT_FIELD("sqlstate", sqlstate_of(error ? error : verdict)));
     end_inbox(inbox, error ? error : verdict);
     return error;
 }
@@ -99,7 +104,11 @@ Error *inbox_check_arrival(Inbox *inbox, Nanoseconds deadline)
     if (inbox->state == INBOX_WAITING)
         (void)condition_wait_until(inbox->flow->runtime, &inbox->has_ended, "an inbound stream",
                                    deadline);
-    return inbox->state == INBOX_WAITING ? stream_failure(inbox, "never arrived") : NULL;
+    if (inbox->state != INBOX_WAITING)
+        return NULL;
+    EVENT(inbox->flow->runtime, "stream-timed-out", NUMBER_FIELD("flow", inbox->flow->flow_id),
+          NUMBER_FIELD("stream", inbox->spec->id));
+    return stream_failure(inbox, "never arrived");
 }
 
 void inbox_await_end(Inbox *inbox)

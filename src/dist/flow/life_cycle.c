@@ -21,19 +21,22 @@ void flow_start(Flow *flow)
 {
     Runtime *runtime = flow->context.runtime;
     EVENT(runtime, "flow-started", NUMBER_FIELD("flow", flow->context.flow_id));
+    Interruption *outer = fiber_swap_interruption(runtime, &flow->interruption);
     EACH(task, flow->tasks)
         fiber_group_spawn(runtime, &flow->fibers, task->name, task->run, task->subject);
     if (flow->inboxes.count > 0)
         fiber_group_spawn(runtime, &flow->fibers, "inboxes", await_inboxes, flow);
+    fiber_swap_interruption(runtime, outer);
 }
 
-/* FLOW-14: every wait in a flow leads to a stream, or to a processor that looks at the reason. */
+/* FLOW-14: every wait in a flow leads to a stream, or to somebody who looks at the reason. */
 void flow_cancel(Flow *flow, const Error *reason)
 {
     FlowContext *context = &flow->context;
     if (context->cancellation)
         return;
     context->cancellation = error_copy(context->arena, reason);
+    interruption_raise(context->runtime, &flow->interruption, context->cancellation);
 
     size_t cut_count = 0;
     EACH(inbox, flow->inboxes)

@@ -16,6 +16,7 @@ struct Outbox {
     Arena *scratch;
     uint64_t batches_sent;
     uint64_t rows_sent;
+    bool awaits_credit;
     bool is_draining;
     bool has_sent_end;
 };
@@ -58,15 +59,26 @@ static const ConsumerSignal *receive_signal(Outbox *outbox)
     return signal;
 }
 
-/* FLOW-8 */
-static void heed_signal(Outbox *outbox)
+/* FLOW-8, FLOW-22. False once the stream has ended. */
+static bool heed_signal(Outbox *outbox)
 {
+    const FlowContext *flow = outbox->flow;
     const ConsumerSignal *signal = receive_signal(outbox);
-    if (!signal || signal->kind == CONSUMER_SIGNAL__KIND__NEED_MORE)
-        return;
-    outbox->is_draining = true;
-    EVENT(outbox->flow->runtime, "stream-drained", NUMBER_FIELD("flow", outbox->flow->flow_id),
-          NUMBER_FIELD("stream", outbox->spec->id));
+    if (!signal)
+        return false;
+    if (signal->kind == CONSUMER_SIGNAL__KIND__NEED_MORE) {
+        outbox->awaits_credit = false;
+    } else if (signal->kind != CONSUMER_SIGNAL__KIND__DRAIN) {
+        EVENT(flow->runtime, "handshake-received", NUMBER_FIELD("flow", flow->flow_id),
+              NUMBER_FIELD("stream", outbox->spec->id),
+              NUMBER_FIELD("scheduled", signal->kind == CONSUMER_SIGNAL__KIND__SCHEDULED));
+    } else if (!outbox->has_sent_end) {
+        outbox->awaits_credit = false;
+        outbox->is_draining = true;
+        EVENT(flow->runtime, "stream-drained", NUMBER_FIELD("flow", flow->flow_id),
+              NUMBER_FIELD("stream", outbox->spec->id));
+    }
+    return true;
 }
 
 /* FLOW-7 */
@@ -79,10 +91,14 @@ static void send_batch(Outbox *outbox, const Batch *batch)
     ProducerMessage message = PRODUCER_MESSAGE__INIT;
     message.part_case = PRODUCER_MESSAGE__PART_BATCH;
     message.batch = bytes_to_field(batch_encode(outbox->scratch, batch));
-    message.awaits_signal = outbox->batches_sent % window == 0;
+    message.awaits_signal = outbox->awaits_credit = outbox->batches_sent % window == 0;
+    EVENT(outbox->flow->runtime, "batch-sent", NUMBER_FIELD("flow", outbox->flow->flow_id),
+          NUMBER_FIELD("stream", outbox->spec->id), NUMBER_FIELD("rows", batch->row_count),
+          NUMBER_FIELD("bytes", message.batch.len),
+          NUMBER_FIELD("digest", batch_digest(bytes_of_field(message.batch))));
     rpc_stream_send(outbox->stream, &message);
-    if (message.awaits_signal || rpc_stream_is_ready(outbox->stream))
-        heed_signal(outbox);
+    while ((outbox->awaits_credit || rpc_stream_is_ready(outbox->stream)) && heed_signal(outbox))
+        continue;
     arena_reset(outbox->scratch);
 }
 
@@ -108,12 +124,13 @@ static void send_end(Outbox *outbox, const Error *error)
     message.end = &end;
 
     EVENT(outbox->flow->runtime, "stream-sent", NUMBER_FIELD("flow", outbox->flow->flow_id),
-          NUMBER_FIELD("stream", outbox->spec->id), NUMBER_FIELD("rows", outbox->rows_sent));
+          NUMBER_FIELD("stream", outbox->spec->id), NUMBER_FIELD("rows", outbox->rows_sent),
+          TEXT_FIELD("sqlstate", sqlstate_of(error)));
     rpc_stream_send(outbox->stream, &message);
     outbox->has_sent_end = true;
 
     /* Until the consumer has taken the end, a cancellation must still be able to reach it. */
-    while (receive_signal(outbox))
+    while (heed_signal(outbox))
         arena_reset(outbox->scratch);
 }
 

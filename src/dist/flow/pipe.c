@@ -130,6 +130,11 @@ void pipe_end(Pipe *pipe, const Error *error)
         announce(pipe);
 }
 
+size_t pipe_batch_count(const Pipe *pipe)
+{
+    return pipe->count;
+}
+
 bool pipe_is_full(const Pipe *pipe)
 {
     return pipe->count >= knob_value(pipe->flow->runtime, KNOB_CHANNEL_DEPTH);

@@ -25,6 +25,8 @@ void pipe_push(Pipe *pipe, Arena *arena, const Batch *batch);
 /* Called once. The consumer gets a copy of `error`, if any, after the last batch. */
 void pipe_end(Pipe *pipe, const Error *error);
 
+size_t pipe_batch_count(const Pipe *pipe);
+
 /* A closed pipe is never full. */
 bool pipe_is_full(const Pipe *pipe);
 bool pipe_is_closed(const Pipe *pipe);

@@ -48,8 +48,13 @@ static Error *serve_stream(void *service, Arena *arena, RpcStream *stream)
     const StreamHeader *header = first->header;
     EVENT(registry->runtime, "stream-arrived", NUMBER_FIELD("flow", header->flow_id),
           NUMBER_FIELD("stream", header->stream));
+    if (!find_flow(registry, header->flow_id))
+        send_signal(stream, CONSUMER_SIGNAL__KIND__NOT_SCHEDULED); /* FLOW-22 */
     Flow *flow = await_flow(registry, header->flow_id, stream);
     Inbox *inbox = flow ? find_waiting_inbox(flow, header->stream) : NULL;
+    if (!inbox)
+        EVENT(registry->runtime, "stream-refused", NUMBER_FIELD("flow", header->flow_id),
+              NUMBER_FIELD("stream", header->stream));
     if (!inbox && flow && flow->context.cancellation)
         return error_copy(arena, flow->context.cancellation);
     if (!inbox)

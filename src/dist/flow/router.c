@@ -1,13 +1,39 @@
 #include "dist/flow/router.h"
 
-RowRouter *row_router_create(const FlowContext *flow, Source *input, IndexList hash_columns,
-                             size_t output_count)
+#include "dist/flow/key_sample.h"
+#include "runtime/event.h"
+#include "runtime/knob.h"
+
+RowRouter *row_router_create(const FlowContext *flow, Source *input, Routing routing,
+                             StreamSpec *const *streams, Meters *meters)
 {
     RowRouter *router = NEW(flow->arena, RowRouter);
-    *router = (RowRouter){.flow = flow, .input = input, .hash_columns = hash_columns};
-    for (size_t i = 0; i < output_count; i++)
-        APPEND(flow->arena, &router->outputs, pipe_create(flow, input->types, &router->has_room));
+    *router = (RowRouter){.flow = flow, .input = input, .routing = routing, .meters = meters};
+    for (size_t i = 0; i < routing.output_count; i++) {
+        Pipe *pipe = pipe_create(flow, input->types, &router->has_room);
+        APPEND(flow->arena, &router->outputs,
+               {streams[i]->id, pipe, meters ? meters_add_stream(meters, streams[i]->id) : NULL});
+    }
     return router;
+}
+
+/* Events name a router by its first stream. */
+static uint32_t router_name(const RowRouter *router)
+{
+    return router->outputs.items[0].stream;
+}
+
+static void note_blocked(const RowRouter *router)
+{
+    size_t fewest = SIZE_MAX;
+    EACH(output, router->outputs) {
+        if (!pipe_is_closed(output->pipe))
+            fewest = MIN(fewest, pipe_batch_count(output->pipe));
+    }
+    Runtime *runtime = router->flow->runtime;
+    EVENT(runtime, "router-blocked", NUMBER_FIELD("flow", router->flow->flow_id),
+          NUMBER_FIELD("router", router_name(router)), NUMBER_FIELD("fewest", fewest),
+          NUMBER_FIELD("depth", knob_value(runtime, KNOB_CHANNEL_DEPTH)));
 }
 
 /* FLOW-11: waits until some output can take rows. False if none will ever want them. */
@@ -16,38 +42,61 @@ static bool await_demand(RowRouter *router)
     for (;;) {
         bool any_is_open = false;
         EACH(output, router->outputs) {
-            if (pipe_is_closed(*output))
+            if (pipe_is_closed(output->pipe))
                 continue;
-            if (!pipe_is_full(*output))
+            if (!pipe_is_full(output->pipe))
                 return true;
             any_is_open = true;
         }
         if (!any_is_open)
             return false;
+        if (router->outputs.count > 1)
+            note_blocked(router);
         condition_wait(router->flow->runtime, &router->has_room, "room in a router's output");
     }
 }
 
-static void push_copy(const RowRouter *router, Pipe *output, const Batch *batch)
+static void push_copy(const RowRouter *router, const RouterOutput *output, const Batch *batch)
 {
+    if (pipe_is_closed(output->pipe))
+        return;
+    if (output->measurement)
+        meters_count_stream_batch(router->meters, output->measurement, batch);
     Arena *arena = arena_create_child(router->flow->arena);
-    pipe_push(output, arena, batch_copy(arena, batch));
+    pipe_push(output->pipe, arena, batch_copy(arena, batch));
 }
 
-/* FLOW-10 */
-static void push_by_hash(const RowRouter *router, Arena *scratch, const Batch *batch)
+static Error *push_shares(const RowRouter *router, Arena *scratch, const Batch *batch)
 {
-    size_t output_count = router->outputs.count;
-    const uint64_t *hashes = batch_hash_rows(scratch, batch, router->hash_columns);
-    IndexList *shares = NEW_ARRAY(scratch, IndexList, output_count);
-    for (uint32_t row = 0; row < batch->row_count; row++)
-        APPEND(scratch, &shares[hashes[row] % output_count], row);
-
-    for (size_t i = 0; i < output_count; i++) {
-        Selection share = {shares[i].items, shares[i].count};
-        if (share.count > 0)
-            push_copy(router, router->outputs.items[i], batch_gather(scratch, batch, share));
+    const FlowContext *flow = router->flow;
+    IndexList *shares = NULL;
+    TRY(routing_share_out(&router->routing, scratch, batch, &shares));
+    for (size_t i = 0; i < router->outputs.count; i++) {
+        if (shares[i].count == 0)
+            continue;
+        const RouterOutput *output = &router->outputs.items[i];
+        const Batch *share =
+            batch_gather(scratch, batch, (Selection){shares[i].items, shares[i].count});
+        if (router->routing.kind == ROUTER_SPEC__KIND__HASH)
+            EVENT(flow->runtime, "rows-hashed", NUMBER_FIELD("flow", flow->flow_id),
+                  NUMBER_FIELD("router", router_name(router)),
+                  NUMBER_FIELD("stream", output->stream),
+                  BYTES_FIELD("keys",
+                              sample_key_digests(scratch, share, router->routing.key_columns)));
+        push_copy(router, output, share);
     }
+    return NULL;
+}
+
+/* FLOW-27 */
+static Error *route(const RowRouter *router, Arena *scratch, const Batch *batch)
+{
+    RouterSpec__Kind kind = router->routing.kind;
+    if (kind == ROUTER_SPEC__KIND__HASH || kind == ROUTER_SPEC__KIND__RANGE)
+        return push_shares(router, scratch, batch);
+    EACH(output, router->outputs)
+        push_copy(router, output, batch);
+    return NULL;
 }
 
 static Error *route_all(RowRouter *router, Arena *scratch)
@@ -58,10 +107,7 @@ static Error *route_all(RowRouter *router, Arena *scratch)
         TRY(router->input->next(router->input, &batch));
         if (!batch)
             break;
-        if (router->outputs.count == 1)
-            push_copy(router, router->outputs.items[0], batch);
-        else
-            push_by_hash(router, scratch, batch);
+        TRY(route(router, scratch, batch));
         arena_reset(scratch);
     }
     return NULL;
@@ -73,5 +119,5 @@ void row_router_run(void *argument)
     const Error *error = route_all(router, arena_create_child(router->flow->arena));
     router->input->close(router->input);
     EACH(output, router->outputs)
-        pipe_end(*output, error); /* FLOW-9 */
+        pipe_end(output->pipe, error); /* FLOW-9 */
 }

@@ -3,14 +3,19 @@
 
 #include "dist/flow/flow_service.h"
 #include "dist/flow/registry.h"
+#include "dist/flow/scheduler.h"
 
 struct FlowService {
     Runtime *runtime;
     Kv *kv;
     ProcessorBuilder *build;
     Registry registry;
+    Scheduler scheduler;
     uint64_t plan_count; /* that this run of the node has been the gateway of */
 };
+
+/* As the node has announced them. */
+NodeTraits service_traits(const FlowService *service);
 
 /* Builds, registers and starts a flow, which must then be finished. */
 Error *service_start_flow(FlowService *service, FlowContext context, const FlowSpec *spec,

@@ -39,8 +39,16 @@ typedef struct FlowContext {
     WriteLog *writes; /* NULL on any node but the gateway */
     uint64_t flow_id;
     SubqueryResultList subqueries;
-    Error *cancellation; /* once it is set, whatever loops must fail with it */
+    bool wants_statistics;
+    MisplannedRanges *misplanned; /* for table readers to add to; NULL on the gateway */
+    Error *cancellation;          /* once it is set, whatever loops must fail with it */
 } FlowContext;
+
+/* How an event says that something has ended: with the SQLSTATE, which is "00000" for no error. */
+static inline const char *sqlstate_of(const Error *error)
+{
+    return error ? error->sqlstate : "00000";
+}
 
 /* Makes a processor in the flow's arena, without yielding or reading. 08P01 for a bad spec. */
 typedef Error *ProcessorBuilder(const FlowContext *flow, const ProcessorSpec *spec,

@@ -6,6 +6,6 @@
 /* Batches as they come. The pipes must still be empty. */
 Source *synchronizer_unordered(const FlowContext *flow, TypeIdList types, PipeList streams);
 
-/* Merges streams that are each sorted by `ordering`. */
+/* Merges streams that are each sorted by `ordering`. Events call it by `name`. */
 Source *synchronizer_ordered(const FlowContext *flow, TypeIdList types, SourceList streams,
-                             Ordering ordering);
+                             Ordering ordering, uint32_t name);

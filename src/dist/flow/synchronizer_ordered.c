@@ -1,5 +1,7 @@
 #include "dist/flow/synchronizer.h"
 
+#include "dist/flow/key_sample.h"
+#include "runtime/event.h"
 #include "runtime/knob.h"
 
 /* The next row of one stream. */
@@ -14,6 +16,7 @@ typedef struct Ordered {
     const FlowContext *flow;
     SourceList streams;
     Ordering ordering;
+    uint32_t name;
     bool has_started;
     LIST(Head) heads; /* a binary heap of the streams that have not ended, least row first */
     Arena *output_arena;
@@ -42,11 +45,22 @@ static void sift_down(Ordered *ordered, size_t parent)
     }
 }
 
+/* `input` is from 1, or 0 for the output. */
+static void note_keys(const Ordered *ordered, size_t input, const Batch *batch)
+{
+    EVENT(ordered->flow->runtime, "rows-merged", NUMBER_FIELD("flow", ordered->flow->flow_id),
+          NUMBER_FIELD("synchronizer", ordered->name), NUMBER_FIELD("input", input),
+          BYTES_FIELD("keys", sample_keys(ordered->output_arena, batch, ordered->ordering)));
+}
+
 static Error *read_batch(const Ordered *ordered, Head *head)
 {
     Source *stream = ordered->streams.items[head->stream];
     head->row = 0;
-    return stream->next(stream, &head->batch);
+    TRY(stream->next(stream, &head->batch));
+    if (head->batch)
+        note_keys(ordered, head->stream + 1, head->batch);
+    return NULL;
 }
 
 static Error *read_first_batches(Ordered *ordered)
@@ -90,6 +104,8 @@ static Error *ordered_next(Source *source, const Batch **batch)
         TRY(advance_least(ordered));
     }
     *batch = merged->batch.row_count > 0 ? &merged->batch : NULL;
+    if (*batch)
+        note_keys(ordered, 0, *batch);
     return NULL;
 }
 
@@ -100,7 +116,7 @@ static void ordered_close(Source *source)
 }
 
 Source *synchronizer_ordered(const FlowContext *flow, TypeIdList types, SourceList streams,
-                             Ordering ordering)
+                             Ordering ordering, uint32_t name)
 {
     Ordered *ordered = NEW(flow->arena, Ordered);
     *ordered = (Ordered){
@@ -108,6 +124,7 @@ Source *synchronizer_ordered(const FlowContext *flow, TypeIdList types, SourceLi
         .flow = flow,
         .streams = streams,
         .ordering = ordering,
+        .name = name,
         .output_arena = arena_create_child(flow->arena),
     };
     return &ordered->source;

@@ -1,5 +1,6 @@
 #include "dist/plan/partition.h"
 
+#include "dist/flow/flow_service.h"
 #include "runtime/fault.h"
 
 static SpanList *spans_of_node(Arena *arena, PartitionList *partitions, NodeId node)
@@ -15,7 +16,8 @@ static SpanList *spans_of_node(Arena *arena, PartitionList *partitions, NodeId n
 /* PLAN-19 */
 static NodeId reader_of(Runtime *gateway, const Kv *kv, NodeId leaseholder)
 {
-    if (!kv_is_live(kv, leaseholder) || fault_fires(gateway, "planner/read-on-gateway"))
+    if (!flow_can_run_on(kv, runtime_node(gateway), leaseholder) ||
+        fault_fires(gateway, "planner/read-on-gateway"))
         return runtime_node(gateway);
     return leaseholder;
 }

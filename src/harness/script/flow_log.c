@@ -65,6 +65,8 @@ static void add_step(FlowLog *log, const Event *event, Actor actor)
             step.plan = plan_number(log, field->number);
         else if (strcmp(field->name, "stream") == 0)
             step.stream = field->number;
+        else if (bytes_equal(field->bytes, bytes_of_text("00000")))
+            continue;
         else if (field->kind == EVENT_FIELD_NUMBER)
             buffer_format(&text, " %s=%" PRId64, field->name, field->number);
         else

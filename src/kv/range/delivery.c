@@ -16,7 +16,7 @@ static NodeId member_after(const Router *router, const RangeDescriptor *range, N
     return 0;
 }
 
-bool cached_route(Router *router, Arena *arena, Bytes key, Route *route)
+bool router_cached_route(Router *router, Arena *arena, Bytes key, Route *route)
 {
     const RangeItem *item = range_map_find(&router->cache, key);
     if (!item)

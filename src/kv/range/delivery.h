@@ -13,9 +13,6 @@ struct Router {
     RangeMap cache;
 };
 
-/* False if the cache does not cover `key`. */
-bool cached_route(Router *router, Arena *arena, Bytes key, Route *route);
-
 /* One batch on its way to one node. */
 typedef struct Delivery {
     Router *router;

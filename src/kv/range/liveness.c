@@ -25,7 +25,8 @@ struct Liveness {
     LivenessHooks hooks;
     uint32_t node_count;
     NodeId self;
-    Peer *peers; /* by node, this one too */
+    Peer *peers;    /* by node, this one too */
+    bool has_begun; /* to send heartbeats */
     uint64_t round;
     Timestamp newest;
     Timestamp held;
@@ -62,6 +63,27 @@ static bool set_down(Liveness *liveness, NodeId node, bool is_down)
     return true;
 }
 
+static void send_heartbeats(Liveness *liveness)
+{
+    for (NodeId node = 1; node <= liveness->node_count; node++) {
+        if (node != liveness->self)
+            send_heartbeat(liveness, node);
+    }
+}
+
+/* LIVE-3 */
+static void note_traits(const Liveness *liveness, NodeId node, const Heartbeat *heartbeat)
+{
+    const Heartbeat *last = &liveness->peers[node].last;
+    if (heartbeat->oldest_flow_version != last->oldest_flow_version ||
+        heartbeat->flow_version != last->flow_version ||
+        heartbeat->is_draining != last->is_draining)
+        EVENT(liveness->runtime, "peer-changed", NUMBER_FIELD("peer", node),
+              NUMBER_FIELD("oldest", heartbeat->oldest_flow_version),
+              NUMBER_FIELD("version", heartbeat->flow_version),
+              NUMBER_FIELD("draining", heartbeat->is_draining));
+}
+
 static void hear(void *service, Arena *arena, NodeId from, const void *message)
 {
     (void)arena;
@@ -70,6 +92,7 @@ static void hear(void *service, Arena *arena, NodeId from, const void *message)
     Peer *peer = &liveness->peers[from];
     bool is_new_run = heartbeat->run != peer->last.run;
     bool was_heard = is_heard(liveness, peer);
+    note_traits(liveness, from, heartbeat);
     peer->last = *heartbeat;
     peer->heard_round = liveness->round;
     liveness_note_timestamp(liveness, heartbeat->newest);
@@ -102,10 +125,8 @@ static void run_rounds(void *argument)
 {
     Liveness *liveness = argument;
     for (;;) {
-        for (NodeId node = 1; node <= liveness->node_count; node++) {
-            if (node != liveness->self)
-                send_heartbeat(liveness, node);
-        }
+        send_heartbeats(liveness);
+        liveness->has_begun = true;
         fiber_sleep(liveness->runtime, ROUND_TIME);
         end_round(liveness);
     }
@@ -179,6 +200,22 @@ bool liveness_is_lost(const Liveness *liveness, RaftId member)
 bool liveness_can_reach(const Liveness *liveness, RaftId member)
 {
     return liveness_is_live(liveness, member_node(member)) && !liveness_is_lost(liveness, member);
+}
+
+NodeTraits liveness_traits_of(const Liveness *liveness, NodeId node)
+{
+    const Heartbeat *last = &liveness->peers[node].last;
+    return (NodeTraits){last->oldest_flow_version, last->flow_version, last->is_draining};
+}
+
+void liveness_announce(Liveness *liveness, NodeTraits traits)
+{
+    Heartbeat *own = &liveness->peers[liveness->self].last;
+    own->oldest_flow_version = traits.oldest_flow_version;
+    own->flow_version = traits.flow_version;
+    own->is_draining = traits.is_draining;
+    if (liveness->has_begun)
+        send_heartbeats(liveness);
 }
 
 Timestamp liveness_newest(const Liveness *liveness)

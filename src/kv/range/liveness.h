@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kv/range/descriptor.h"
+#include "kv/range/node_traits.h"
 
 typedef struct Liveness Liveness;
 
@@ -40,6 +41,12 @@ bool liveness_store_of(const Liveness *liveness, NodeId node, uint32_t *store);
 bool liveness_is_lost(const Liveness *liveness, RaftId member);
 
 bool liveness_can_reach(const Liveness *liveness, RaftId member);
+
+/* As last heard, which may be long ago. */
+NodeTraits liveness_traits_of(const Liveness *liveness, NodeId node);
+
+/* Sets this node's own, and tells every peer at once. */
+void liveness_announce(Liveness *liveness, NodeTraits traits);
 
 /* The latest timestamp that this node knows the oracle to have given. */
 Timestamp liveness_newest(const Liveness *liveness);

@@ -31,6 +31,13 @@ void router_remember(Router *router, const RangeDescriptor *range)
     range_map_offer(&router->cache, range);
 }
 
+void router_remember_route(Router *router, Route route)
+{
+    RangeItem *item = range_map_offer(&router->cache, route.range);
+    if (item)
+        item->leader = route.node;
+}
+
 void router_forget(Router *router, Span span)
 {
     range_map_remove(&router->cache, span);
@@ -75,7 +82,8 @@ static Error *persist(Router *router, Arena *arena, Patience *patience, Bytes ke
         return error_new(arena, SQLSTATE_CONNECTION_FAILURE,
                          "a range is unavailable: a majority of its replicas cannot be reached");
     size_t pauses = patience->failures - QUICK_ATTEMPTS;
-    fiber_sleep(router->runtime, FIRST_PAUSE << 2 * MIN(pauses, PAUSE_QUADRUPLINGS));
+    fiber_sleep_interruptibly(router->runtime, FIRST_PAUSE << 2 * MIN(pauses, PAUSE_QUADRUPLINGS));
+    TRY(fiber_check_interruption(router->runtime, arena));
     if (pauses % 2 == 1)
         router_poll(router, arena, key);
     return NULL;
@@ -108,15 +116,15 @@ Error *router_load_root(Router *router, Arena *arena)
 static bool find_route(Router *router, Arena *arena, Bytes key, Route *route)
 {
     bool is_data = bytes_compare(key, bytes_of_text(KV_FIRST_KEY)) >= 0;
-    if (cached_route(router, arena, key, route) &&
+    if (router_cached_route(router, arena, key, route) &&
         !(is_data && fault_fires(router->runtime, "range/cache-miss")))
         return true;
     if (key_has_address(key))
         read_addresses(router, arena, key, ADDRESSES_PER_LOOKUP);
-    if (cached_route(router, arena, key, route))
+    if (router_cached_route(router, arena, key, route))
         return true;
     router_poll(router, arena, key);
-    return cached_route(router, arena, key, route);
+    return router_cached_route(router, arena, key, route);
 }
 
 static Error *locate(Router *router, Arena *arena, Patience *patience, Bytes key, Route *route)

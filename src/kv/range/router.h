@@ -2,7 +2,7 @@
  * Takes requests to the leaders of the ranges that hold their keys, by a cache of addresses that
  * may be stale and that every response corrects. Calls that return an Error may yield. They ask
  * again until they are served, or fail with 08006 after about 10 s, when a write may yet take
- * effect.
+ * effect. An interruption of the fiber makes them give up sooner, with its reason.
  */
 #pragma once
 
@@ -29,7 +29,12 @@ Error *router_locate(Router *router, Arena *arena, Bytes key, Route *route);
 /* The newest descriptor that any live node's replica has for `key`, or NULL. May yield. */
 RangeDescriptor *router_poll(Router *router, Arena *arena, Bytes key);
 
+/* False if the cache does not cover `key`. Does not yield. */
+bool router_cached_route(Router *router, Arena *arena, Bytes key, Route *route);
+
+/* Neither replaces what is newer. */
 void router_remember(Router *router, const RangeDescriptor *range);
+void router_remember_route(Router *router, Route route);
 void router_forget(Router *router, Span span);
 
 /* Caches every first-level address. */

@@ -52,8 +52,9 @@ static Error *ask_gateway(const Contender *contender, Arena *arena, Bytes holder
         Arena *scratch = arena_create_child(arena);
         StatusResponse *response = NULL;
         Error *error = NULL;
-        if (rpc_call(kv->runtime, scratch, gateway_of(holder), &status_method, &request,
-                     (void **)&response)) {
+        if (rpc_call_interruptibly(kv->runtime, scratch, gateway_of(holder), &status_method,
+                                   &request, (void **)&response)) {
+            error = fiber_check_interruption(kv->runtime, scratch);
             failures++;
         } else if (response->status != STATUS_RESPONSE__STATUS__PENDING) {
             *answer = *response;

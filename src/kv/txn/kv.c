@@ -20,6 +20,21 @@ bool kv_is_live(const Kv *kv, NodeId node)
     return liveness_is_live(kv->liveness, node);
 }
 
+uint32_t kv_node_count(const Kv *kv)
+{
+    return kv->node_count;
+}
+
+NodeTraits kv_traits_of(const Kv *kv, NodeId node)
+{
+    return liveness_traits_of(kv->liveness, node);
+}
+
+void kv_announce(Kv *kv, NodeTraits traits)
+{
+    liveness_announce(kv->liveness, traits);
+}
+
 /* TXN-9 */
 Error *kv_outcome(Kv *kv, Arena *arena, TransactionId id, bool *has_committed)
 {
@@ -61,6 +76,15 @@ Error *kv_locate(Kv *kv, Arena *arena, Bytes key, RangeLocation *location)
     TRY(router_locate(kv->router, arena, key, &route));
     *location = (RangeLocation){range_span(route.range), route.node};
     return NULL;
+}
+
+void kv_learn_locations(Kv *kv, const MisplannedRanges *ranges)
+{
+    for (size_t i = 0; i < ranges->n_ranges; i++) {
+        const MisplannedRange *found = ranges->ranges[i];
+        if (found->range && found->range->members)
+            router_remember_route(kv->router, (Route){found->range, found->leaseholder});
+    }
 }
 
 void kv_forget_locations(Kv *kv)

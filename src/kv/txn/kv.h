@@ -1,6 +1,7 @@
 /* A node's key-value service: its store, its replicas, and the way to every range. */
 #pragma once
 
+#include "kv/range/node_traits.h"
 #include "kv/range/report.h"
 #include "kv/txn/transaction.h"
 
@@ -14,6 +15,12 @@ Kv *kv_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool is_foundi
 /* Whether this node believes that it can reach that one. Does not yield. */
 bool kv_is_live(const Kv *kv, NodeId node);
 
+uint32_t kv_node_count(const Kv *kv);
+
+/* What a node, this one too, last announced. Neither yields. */
+NodeTraits kv_traits_of(const Kv *kv, NodeId node);
+void kv_announce(Kv *kv, NodeTraits traits);
+
 /* How a transaction ended. One that has not is aborted. 40003 if that is no longer known. */
 Error *kv_outcome(Kv *kv, Arena *arena, TransactionId id, bool *has_committed);
 
@@ -24,6 +31,9 @@ typedef struct RangeLocation {
 
 /* Where this node believes `key` to be. The answer may be stale; reads work all the same. */
 Error *kv_locate(Kv *kv, Arena *arena, Bytes key, RangeLocation *location);
+
+/* Takes another node's word for where ranges are, unless this one knows better. Does not yield. */
+void kv_learn_locations(Kv *kv, const MisplannedRanges *ranges);
 
 /* Makes this node's next look-ups ask afresh. */
 void kv_forget_locations(Kv *kv);

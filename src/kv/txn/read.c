@@ -55,6 +55,8 @@ Error *transaction_get(Transaction *transaction, Arena *arena, const Bytes *keys
 struct Scan {
     Transaction *transaction;
     SpanCursor cursor;
+    MisplannedRanges *misplanned; /* or NULL */
+    Arena *misplanned_arena;
 };
 
 Scan *transaction_scan(Transaction *transaction, Arena *arena, SpanList spans)
@@ -67,8 +69,31 @@ Scan *transaction_scan(Transaction *transaction, Arena *arena, SpanList spans)
         rest.start = span->end;
     }
     Scan *scan = NEW(arena, Scan);
-    *scan = (Scan){transaction, span_cursor(arena, spans)};
+    *scan = (Scan){transaction, .cursor = span_cursor(arena, spans)};
     return scan;
+}
+
+void scan_list_misplanned(Scan *scan, Arena *arena, MisplannedRanges *ranges)
+{
+    scan->misplanned = ranges;
+    scan->misplanned_arena = arena;
+}
+
+/* The request has just been served, so the cache is as right as it can be. */
+static void note_if_misplanned(const Scan *scan, Arena *arena, const RangeRequest *request)
+{
+    const Kv *kv = scan->transaction->kv;
+    MisplannedRanges *list = scan->misplanned;
+    Route route;
+    if (!list || !router_cached_route(kv->router, arena, request_first_key(request), &route) ||
+        route.node == runtime_node(kv->runtime))
+        return;
+    if (list->n_ranges > 0 && list->ranges[list->n_ranges - 1]->range->id == route.range->id)
+        return;
+    MisplannedRange *found = NEW_MESSAGE(scan->misplanned_arena, misplanned_range);
+    found->range = range_copy(scan->misplanned_arena, route.range);
+    found->leaseholder = route.node;
+    MESSAGE_APPEND(scan->misplanned_arena, list, ranges, found);
 }
 
 static void accept_page(Scan *scan, Arena *arena, const RangeRequest *request,
@@ -101,6 +126,7 @@ Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *p
         RangeResponse *response = NULL;
         bool is_complete = false;
         TRY(router_ask(transaction->kv->router, arena, request, &response));
+        note_if_misplanned(scan, arena, request);
         TRY(get_past(transaction, arena, response->findings, &is_complete));
         if (is_complete)
             accept_page(scan, arena, request, response->findings, page);

@@ -67,6 +67,11 @@ TransactionId transaction_id(const Transaction *transaction)
     return transaction->id;
 }
 
+uint64_t transaction_write_count(const Transaction *transaction)
+{
+    return transaction->write_sequence;
+}
+
 bool transaction_has_written(const Transaction *transaction)
 {
     return transaction->write_sequence > 0;

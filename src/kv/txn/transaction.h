@@ -4,7 +4,8 @@
  * of fibers may read at once, but only one may write.
  *
  * 40001 means that the transaction cannot commit, and 08006 that a range stayed out of reach. After
- * a failed read the transaction may go on; after a failed write it can only be rolled back.
+ * a failed read the transaction may go on; after a failed write it can only be rolled back. An
+ * interruption of the fiber fails a call that waits for another transaction or for a range.
  */
 #pragma once
 
@@ -43,6 +44,9 @@ void transaction_roll_back(Transaction *transaction);
 TransactionId transaction_id(const Transaction *transaction);
 bool transaction_has_written(const Transaction *transaction);
 
+/* Grows with every write, even one that fails. */
+uint64_t transaction_write_count(const Transaction *transaction);
+
 /* A promise that spares the transaction and its leaves from keeping track of what they read. */
 void transaction_will_only_read(Transaction *transaction);
 
@@ -80,6 +84,9 @@ Error *transaction_get(Transaction *transaction, Arena *arena, const Bytes *keys
 
 /* A scan in key order. It lives in `arena` and borrows the spans, which are sorted and disjoint. */
 Scan *transaction_scan(Transaction *transaction, Arena *arena, SpanList spans);
+
+/* Has the scan add to `ranges`, in `arena`, each range that another node serves. */
+void scan_list_misplanned(Scan *scan, Arena *arena, MisplannedRanges *ranges);
 
 /* The next rows, at most `max_rows`, in `arena`. None means that the scan is over. */
 Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *page);

@@ -73,12 +73,13 @@ static void unlink_claim(LockTable *locks, Claim **claims, const Claim *claim)
     condition_broadcast(locks->runtime, &locks->released);
 }
 
-/* False if the deadline passed first. */
+/* False if the deadline passed first, or the fiber was interrupted. */
 static bool await_release(LockTable *locks, Claim *const *claims, const Claim *own, ObjectId table,
                           Nanoseconds deadline)
 {
     while (is_claimed_by_another(*claims, own, table))
-        if (!condition_wait_until(locks->runtime, &locks->released, "a table's lock", deadline))
+        if (!condition_wait_interruptibly(locks->runtime, &locks->released, "a table's lock",
+                                          deadline))
             return false;
     return true;
 }
@@ -155,7 +156,9 @@ Error *locks_admit_writer(LockHolder *holder, Arena *arena, ObjectId table, bool
         Nanoseconds deadline =
             may_be_awaited ? runtime_now(locks->runtime) + LOCK_PATIENCE : NO_DEADLINE;
         *has_waited = true;
-        if (!await_release(locks, &locks->lockers, writes, table, deadline))
+        bool is_released = await_release(locks, &locks->lockers, writes, table, deadline);
+        TRY(fiber_check_interruption(locks->runtime, arena));
+        if (!is_released)
             return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE,
                              "could not serialize access: a schema change has locked the table");
     }
@@ -189,7 +192,8 @@ bool locks_acquire(LockHolder *holder, ObjectIdList tables)
     }
     size_t granted = 0;
     for (size_t i = first; i < holder->streams.count; i++)
-        granted += !rpc_stream_receive(holder->streams.items[i], holder->arena, &(void *){0});
+        granted += !rpc_stream_await(holder->streams.items[i], holder->arena) &&
+                   !rpc_stream_receive(holder->streams.items[i], holder->arena, &(void *){0});
     EVENT(locks->runtime, "tables-locked", NUMBER_FIELD("tables", request->n_tables),
           NUMBER_FIELD("nodes", granted));
     return true;

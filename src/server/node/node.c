@@ -34,6 +34,11 @@ Kv *node_kv(const Node *node)
     return node->services.kv;
 }
 
+FlowService *node_flows(const Node *node)
+{
+    return node->services.flows;
+}
+
 size_t node_open_flow_count(const Node *node)
 {
     return flow_service_open_count(node->services.flows);

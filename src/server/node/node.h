@@ -1,6 +1,7 @@
 /* One whole node: storage, flows and the catalog, wired together on a runtime. */
 #pragma once
 
+#include "dist/flow/flow_service.h"
 #include "kv/txn/kv.h"
 #include "server/session/session.h"
 
@@ -16,6 +17,7 @@ Node *node_start(Runtime *runtime, uint32_t node_count, bool is_founding);
 Session *node_open_session(Node *node);
 
 Kv *node_kv(const Node *node);
+FlowService *node_flows(const Node *node);
 
 /* Flows and streams that the node still holds. */
 size_t node_open_flow_count(const Node *node);

@@ -21,6 +21,7 @@ typedef struct Sequence {
     Arena *arena;
     CommandList commands;
     size_t position;
+    size_t timed_count; /* of commands: one that is run again gets no more time */
     const StatementResult *previous;
     StatementResult *result;
     Restart restart;
@@ -75,6 +76,8 @@ static Error *attempt(const Sequence *sequence, Execution *execution)
         return error_new(execution->arena, SQLSTATE_IN_FAILED_SQL_TRANSACTION,
                          "current transaction is aborted, commands ignored until end of "
                          "transaction block");
+    if (command->access != ACCESS_ENDING)
+        TRY(fiber_check_interruption(sequence->retry.runtime, execution->arena));
     if (command->access >= ACCESS_READ)
         TRY(block_enter(execution, command->access == ACCESS_READ && is_last &&
                                        block->status == TRANSACTION_IDLE));
@@ -126,6 +129,11 @@ static const StatementResult *copy_result(Arena *arena, const StatementResult *r
 
 static void prepare_next(Sequence *sequence)
 {
+    Session *session = sequence->session;
+    if (sequence->position >= sequence->timed_count) {
+        sequence->timed_count = sequence->position + 1;
+        cancellation_set_timeout(&session->cancellation, session->block.settings.statement_timeout);
+    }
     if (!sequence->session->transaction)
         mark_restart(sequence);
     if (!sequence->session->transaction || !sequence->restart.arena)
@@ -167,15 +175,17 @@ static Error *run_sequence(Session *session, Arena *arena, CommandList commands,
             prepare_next(&sequence);
         }
     }
-    if (session->block.status == TRANSACTION_IDLE)
-        analyze_stale_tables(session, arena);
     return NULL;
 }
 
 Error *command_run_all(Session *session, Arena *arena, CommandList commands,
                        StatementResult *result)
 {
+    cancellation_arm(&session->cancellation, session->services->runtime);
     Error *error = run_sequence(session, arena, commands, result);
+    cancellation_disarm(&session->cancellation);
+    if (!error && session->block.status == TRANSACTION_IDLE)
+        analyze_stale_tables(session, arena);
     prepared_set_settle(session->prepared);
     if (!session->borrows_sequences)
         sequence_memory_settle(session->sequences);

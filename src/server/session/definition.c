@@ -129,7 +129,11 @@ Error *definition_admit_writer(const Execution *execution, const Object *table, 
 
 void definition_end_statement(Session *session, const Error *error)
 {
+    /* What a cancelled statement has built must still be taken down. */
+    Runtime *runtime = session->services->runtime;
+    Interruption *interruption = fiber_swap_interruption(runtime, NULL);
     online_build_end(session, error);
+    fiber_swap_interruption(runtime, interruption);
     if (!session->transaction)
         locks_release(session->locks, error_is(error, SQLSTATE_SERIALIZATION_FAILURE));
 }

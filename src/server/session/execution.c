@@ -45,6 +45,21 @@ Execution execution_create(Session *session, Arena *arena, StatementResult *resu
                        .evaluation = evaluation_context(session)};
 }
 
+/* SESSION-19: once begun, a commit that gave up would leave its outcome unknown. */
+static Error *commit_unless_cancelled(const Execution *execution, Transaction *transaction)
+{
+    Runtime *runtime = execution->services->runtime;
+    Error *error = fiber_check_interruption(runtime, execution->arena);
+    if (error) {
+        transaction_roll_back(transaction);
+        return error;
+    }
+    Interruption *interruption = fiber_swap_interruption(runtime, NULL);
+    error = transaction_commit(transaction, execution->arena);
+    fiber_swap_interruption(runtime, interruption);
+    return error;
+}
+
 /* SESSION-18 */
 Error *execution_commit(const Execution *execution, Transaction *transaction)
 {
@@ -55,7 +70,7 @@ Error *execution_commit(const Execution *execution, Transaction *transaction)
                           execution->result);
     bool changes_catalog = transaction_changes_catalog(transaction);
     uint64_t catalog_version = transaction_catalog_version(transaction);
-    TRY(transaction_commit(transaction, execution->arena));
+    TRY(commit_unless_cancelled(execution, transaction));
     if (changes_catalog)
         catalog_announce(execution->services->catalog, catalog_version);
     return NULL;
@@ -182,7 +197,7 @@ Error *execution_run_query(const Execution *execution, const BoundQuery *query, 
     return execution_run_plan(execution, &plan, rows);
 }
 
-Error *execution_run_plan(const Execution *execution, const QueryPlan *plan, const Batch **rows)
+static Error *plan_and_run(const Execution *execution, const QueryPlan *plan, const Batch **rows)
 {
     StepList steps;
     TRY(execution_plan(execution, plan, &steps));
@@ -193,4 +208,20 @@ Error *execution_run_plan(const Execution *execution, const QueryPlan *plan, con
     execution->result->was_distributed |= outcome.was_distributed;
     *rows = outcome.rows;
     return error ? error : foreign_keys_enforce(execution, &outcome.writes);
+}
+
+/* SESSION-21 */
+Error *execution_run_plan(const Execution *execution, const QueryPlan *plan, const Batch **rows)
+{
+    uint64_t write_count = transaction_write_count(execution->transaction);
+    Error *error = plan_and_run(execution, plan, rows);
+    if (!error_is(error, SQLSTATE_CONNECTION_REJECTED))
+        return error;
+    if (transaction_write_count(execution->transaction) != write_count)
+        return error_new(execution->arena, SQLSTATE_CONNECTION_FAILURE, "%s", error->message);
+
+    EVENT(execution->services->runtime, "plan-abandoned", TEXT_FIELD("sqlstate", error->sqlstate));
+    Execution local = *execution;
+    local.plans_locally = true;
+    return plan_and_run(&local, plan, rows);
 }

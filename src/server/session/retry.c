@@ -40,7 +40,8 @@ void retry_back_off(Retry *retry, const Error *error)
     retry->connection_failures += error_is(error, SQLSTATE_CONNECTION_FAILURE);
     EVENT(runtime, "statement-retried", NUMBER_FIELD("retry", retry->count),
           TEXT_FIELD("sqlstate", error->sqlstate));
-    fiber_sleep(runtime, (Nanoseconds)(longest - runtime_choose(runtime, "back-off", longest / 2)));
+    fiber_sleep_interruptibly(
+        runtime, (Nanoseconds)(longest - runtime_choose(runtime, "back-off", longest / 2)));
 }
 
 /* SESSION-16 */

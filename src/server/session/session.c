@@ -33,6 +33,11 @@ void session_close(Session *session)
     arena_destroy(session->arena);
 }
 
+void session_cancel(Session *session)
+{
+    cancellation_request(&session->cancellation);
+}
+
 TransactionStatus session_status(const Session *session)
 {
     return session->block.status;

@@ -42,6 +42,12 @@ typedef struct StatementResult {
  */
 Error *session_execute(Session *session, Arena *arena, const char *sql, StatementResult *result);
 
+/*
+ * Has the running call, if there is one, fail with 57014 as soon as it can. This alone may be
+ * called beside another call. Does not yield.
+ */
+void session_cancel(Session *session);
+
 typedef enum TransactionStatus {
     TRANSACTION_IDLE,
     TRANSACTION_OPEN,   /* after BEGIN */

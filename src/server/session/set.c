@@ -104,6 +104,13 @@ static Error *store_disabled_rules(const Change *change, Settings *settings)
     return store_text(change, settings);
 }
 
+static Error *store_statement_timeout(const Change *change, Settings *settings)
+{
+    settings->statement_timeout =
+        (Nanoseconds)setting_number(change->setting, value_or_default(change)) * MILLISECONDS;
+    return store_text(change, settings);
+}
+
 static TransactionMode chosen_mode(const Change *change)
 {
     TextList choices = setting_choices(change->execution->arena, change->setting);
@@ -180,6 +187,7 @@ static const struct {
     [HOME_SEARCH_PATH] = {store_search_path, fetch_text},
     [HOME_DISTRIBUTION] = {store_distribution, fetch_text},
     [HOME_DISABLED_RULES] = {store_disabled_rules, fetch_text},
+    [HOME_STATEMENT_TIMEOUT] = {store_statement_timeout, fetch_text},
     [HOME_DEFAULT_MODE] = {store_default_mode, fetch_mode},
     [HOME_MODE] = {store_mode, fetch_mode},
     [HOME_ROLE] = {store_role, fetch_role},

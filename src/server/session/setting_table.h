@@ -12,6 +12,7 @@ typedef enum SettingHome {
     HOME_SEARCH_PATH,
     HOME_DISTRIBUTION,
     HOME_DISABLED_RULES,
+    HOME_STATEMENT_TIMEOUT,
     HOME_DEFAULT_MODE, /* these two have a TransactionMode for each choice, from `first_mode` on */
     HOME_MODE,
     HOME_ROLE,
@@ -62,6 +63,9 @@ Error *setting_join(Arena *arena, const Setting *setting, TextList values, const
 /* The value as SHOW gives it, or 22023. */
 Error *setting_normalize(Arena *arena, const Setting *setting, const char *value,
                          const char **normal);
+
+/* A normal value of a numeric setting, in its unit. */
+double setting_number(const Setting *setting, const char *normal);
 
 /* The names in a value of FORM_NAMES, or 22023. */
 Error *setting_split_names(Arena *arena, const Setting *setting, const char *value,

@@ -155,6 +155,14 @@ static const char *format_number(Arena *arena, const Setting *setting, double nu
     return arena_format(arena, "%lld", (long long)number);
 }
 
+double setting_number(const Setting *setting, const char *normal)
+{
+    double number = 0;
+    bool is_number = read_number(setting, normal, &number);
+    ASSERT(is_number);
+    return number;
+}
+
 static Error *normalize_number(Arena *arena, const Setting *setting, const char *value,
                                const char **normal)
 {

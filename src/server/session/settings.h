@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dist/plan/recommend.h"
+#include "runtime/runtime.h"
 #include "sql/catalog/lookup.h"
 #include "sql/opt/options.h"
 #include "sql/parse/ast.h"
@@ -24,6 +25,7 @@ typedef struct Settings {
     bool has_distribution;
     DistributionMode distribution;
     RuleSet disabled_rules;
+    Nanoseconds statement_timeout;   /* 0 for none */
     Characteristics characteristics; /* that each transaction starts with */
     Conventions conventions;
     char texts[SETTING_TEXT_BYTES]; /* names and values in turn, each ending with a zero */

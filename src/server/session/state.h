@@ -1,6 +1,7 @@
 /* A session's own state. Private to this folder. */
 #pragma once
 
+#include "server/session/cancellation.h"
 #include "server/session/query_cache.h"
 #include "server/session/services.h"
 #include "server/session/settings.h"
@@ -38,7 +39,8 @@ struct Session {
     SessionCalls calls;
     SequenceMemory *sequences;
     bool borrows_sequences; /* so their owner says when they settle */
-    OnlineBuild *build;     /* of the running statement, or NULL */
+    Cancellation cancellation;
+    OnlineBuild *build; /* of the running statement, or NULL */
 
     /* Whose statistics to look at once idle. One that does not fit waits for its next change. */
     uint32_t stale_tables[MAX_STALE_TABLES];

@@ -1,0 +1,91 @@
+/* Which flows a node takes: its versions, and its drain. */
+#include "dist/flow/protocol.h"
+#include "dist/flow/service.h"
+#include "runtime/event.h"
+
+/* For plans that were made before their gateways heard of the drain. */
+#define DRAIN_NOTICE (1 * SECONDS)
+#define DRAIN_PATIENCE (10 * SECONDS)
+
+NodeTraits service_traits(const FlowService *service)
+{
+    return kv_traits_of(service->kv, runtime_node(service->runtime));
+}
+
+/* PLAN-19 */
+bool flow_can_run_on(const Kv *kv, NodeId gateway, NodeId node)
+{
+    if (node == gateway)
+        return true;
+    if (!kv_is_live(kv, node))
+        return false;
+    NodeTraits traits = kv_traits_of(kv, node);
+    return !traits.is_draining &&
+           traits_admit_version(traits, kv_traits_of(kv, gateway).flow_version);
+}
+
+void flow_service_set_versions(FlowService *service, uint32_t oldest, uint32_t newest)
+{
+    ASSERT(0 < oldest && oldest <= newest);
+    NodeTraits traits = service_traits(service);
+    traits.oldest_flow_version = oldest;
+    traits.flow_version = newest;
+    kv_announce(service->kv, traits);
+}
+
+static void announce_draining(const FlowService *service, bool is_draining)
+{
+    NodeTraits traits = service_traits(service);
+    traits.is_draining = is_draining;
+    kv_announce(service->kv, traits);
+}
+
+/* False if the drain is called off first. */
+static bool await_deadline_or_idleness(FlowService *service, Nanoseconds deadline,
+                                       bool ends_if_idle)
+{
+    Scheduler *scheduler = &service->scheduler;
+    bool has_time = true;
+    while (has_time && service_traits(service).is_draining &&
+           !(ends_if_idle && scheduler->running_count == 0))
+        has_time = condition_wait_until(service->runtime, &scheduler->changed, "a drain", deadline);
+    return service_traits(service).is_draining;
+}
+
+static size_t cancel_stragglers(FlowService *service)
+{
+    const Error reason = {.sqlstate = SQLSTATE_CONNECTION_FAILURE,
+                          .message = "a node that ran part of the plan was drained"};
+    size_t count = 0;
+    for (Flow *flow = service->registry.flows; flow; flow = flow->next_registered) {
+        if (!flow->result) {
+            flow_cancel(flow, &reason);
+            count++;
+        }
+    }
+    return count;
+}
+
+/* FLOW-23 */
+void flow_service_drain(FlowService *service)
+{
+    Runtime *runtime = service->runtime;
+    Nanoseconds start = runtime_now(runtime);
+    EVENT(runtime, "drain-started", NUMBER_FIELD("flows", service->scheduler.running_count));
+    announce_draining(service, true);
+    if (kv_node_count(service->kv) > 1 &&
+        !await_deadline_or_idleness(service, start + DRAIN_NOTICE, false))
+        return;
+    scheduler_set_closed(&service->scheduler, true);
+    if (!await_deadline_or_idleness(service, start + DRAIN_PATIENCE, true))
+        return;
+    size_t straggler_count = cancel_stragglers(service);
+    if (await_deadline_or_idleness(service, NO_DEADLINE, true))
+        EVENT(runtime, "drain-finished", NUMBER_FIELD("cancelled", straggler_count));
+}
+
+void flow_service_end_drain(FlowService *service)
+{
+    announce_draining(service, false);
+    scheduler_set_closed(&service->scheduler, false);
+}

@@ -1,0 +1,100 @@
+#include "dist/flow/routing.h"
+
+#include "dist/flow/key_sample.h"
+#include "dist/flow/protocol.h"
+#include "runtime/message.h"
+#include "sql/types/encoding.h"
+
+static Error *check_range_table(Arena *arena, const RangeTable *table, size_t output_count)
+{
+    if (!table || table->default_slot > output_count)
+        return error_of_malformed_flow(arena, "a range router has no table, or a bad default");
+    Bytes previous_end = {0};
+    for (size_t i = 0; i < table->n_routes; i++) {
+        const RangeRoute *route = table->routes[i];
+        Span span = {bytes_of_field(route->start), bytes_of_field(route->end)};
+        if (bytes_compare(span.start, previous_end) < 0 || span_is_empty(span) || route->slot < 1 ||
+            route->slot > output_count)
+            return error_of_malformed_flow(arena, "a route is out of order or has no stream");
+        previous_end = span.end;
+    }
+    return NULL;
+}
+
+Error *routing_from_spec(Arena *arena, const RouterSpec *spec, size_t column_count,
+                         Routing *routing)
+{
+    if (!spec || (unsigned)spec->kind > ROUTER_SPEC__KIND__RANGE || spec->n_streams == 0 ||
+        (spec->n_streams == 1) != (spec->kind == ROUTER_SPEC__KIND__PASS_THROUGH))
+        return error_of_malformed_flow(arena, "a router has the wrong number of streams");
+
+    *routing = (Routing){spec->kind, spec->n_streams, .range_table = spec->range_table};
+    if (spec->kind == ROUTER_SPEC__KIND__HASH) {
+        routing->hash_columns =
+            (IndexList){.items = spec->hash_columns, .count = spec->n_hash_columns};
+        EACH(column, routing->hash_columns)
+            APPEND(arena, &routing->key_columns, {.column = *column});
+    } else if (spec->kind == ROUTER_SPEC__KIND__RANGE) {
+        const RangeTable *table = spec->range_table;
+        TRY(check_range_table(arena, table, spec->n_streams));
+        routing->key_columns = ordering_from_spec(arena, table->columns, table->n_columns);
+    }
+    EACH(key, routing->key_columns) {
+        if (key->column >= column_count)
+            return error_of_malformed_flow(arena, "a router uses a column that it lacks");
+    }
+    return NULL;
+}
+
+/* From 1, or 0 if there is none. */
+static uint32_t slot_of_key(const RangeTable *table, Bytes key)
+{
+    size_t low = 0;
+    for (size_t high = table->n_routes; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (bytes_compare(key, bytes_of_field(table->routes[middle]->end)) < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    bool is_within =
+        low < table->n_routes && bytes_compare(bytes_of_field(table->routes[low]->start), key) <= 0;
+    return is_within ? table->routes[low]->slot : table->default_slot;
+}
+
+/* FLOW-28 */
+static Error *share_by_range(const Routing *routing, Arena *arena, const Batch *batch,
+                             IndexList *shares)
+{
+    Bytes prefix = bytes_of_field(routing->range_table->prefix);
+    Buffer key = {.arena = arena};
+    buffer_append(&key, prefix);
+    for (uint32_t row = 0; row < batch->row_count; row++) {
+        key.size = prefix.size;
+        row_key_encode(&key, batch, row, routing->key_columns);
+        uint32_t slot = slot_of_key(routing->range_table, buffer_bytes(&key));
+        if (slot == 0)
+            return error_of_malformed_flow(arena, "a range router has no route for a row");
+        APPEND(arena, &shares[slot - 1], row);
+    }
+    return NULL;
+}
+
+/* FLOW-10 */
+static void share_by_hash(const Routing *routing, Arena *arena, const Batch *batch,
+                          IndexList *shares)
+{
+    const uint64_t *hashes = batch_hash_rows(arena, batch, routing->hash_columns);
+    for (uint32_t row = 0; row < batch->row_count; row++)
+        APPEND(arena, &shares[hashes[row] % routing->output_count], row);
+}
+
+Error *routing_share_out(const Routing *routing, Arena *arena, const Batch *batch,
+                         IndexList **shares)
+{
+    *shares = NEW_ARRAY(arena, IndexList, routing->output_count);
+    if (routing->kind == ROUTER_SPEC__KIND__RANGE)
+        return share_by_range(routing, arena, batch, *shares);
+    share_by_hash(routing, arena, batch, *shares);
+    return NULL;
+}
