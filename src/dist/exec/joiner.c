@@ -128,14 +128,20 @@ static uint32_t take_candidate(const JoinPlan *plan, Pairing *pairing)
     return only_marks && pairing->is_matched[RIGHT_SIDE][candidate] ? NULL_ROW : candidate;
 }
 
-/* EXEC-13: stops in the middle of a chain if it must, and resumes there. */
+/*
+ * EXEC-13: stops in the middle of a chain if it must, and resumes there. A single join must not:
+ * a limit above it could take the first match, and never ask for the batch that has the second.
+ */
 static Pairs take_candidates(Processor *processor)
 {
     Pairing *pairing = processor->run.state;
+    const JoinPlan *plan = processor->plan;
     Pairs pairs = {0};
+    bool must_go_on = false;
     while (pairing->left_row < pairing->rows[LEFT_SIDE]->row_count &&
-           pairs.rows[LEFT_SIDE].count < processor->batch_rows) {
-        uint32_t candidate = take_candidate(processor->plan, pairing);
+           (must_go_on || pairs.rows[LEFT_SIDE].count < processor->batch_rows)) {
+        uint32_t candidate = take_candidate(plan, pairing);
+        must_go_on = plan->kind == JOIN_SINGLE && candidate != NULL_ROW;
         if (candidate == NULL_ROW)
             pairing->left_row++;
         else

@@ -27,6 +27,11 @@ static const Expr *finish_average(Arena *arena, const Expr *const *merged, Type 
     ExprList operands = {0};
     for (size_t i = 0; i < COUNT_OF(types); i++)
         APPEND(arena, &operands, cast_if_needed(arena, merged[i], types[i]));
+    if (result.id == TYPE_DOUBLE) { /* a sum can be -0, but an average starts from 0 */
+        const Expr *terms[] = {operands.items[0], expr_constant(arena, result, (Value){0})};
+        ExprList sum = {.items = arena_copy(arena, terms, sizeof terms), .count = COUNT_OF(terms)};
+        operands.items[0] = expr_call(arena, function_find("+", types, COUNT_OF(types)), sum);
+    }
     return expr_call(arena, function_find("/", types, COUNT_OF(types)), operands);
 }
 

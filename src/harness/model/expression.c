@@ -104,28 +104,38 @@ static bool is_decided(const Environment *environment, const Cell *result, bool 
     return cell_is_truth(result, deciding) && !environment->trial->keeps_ghosts;
 }
 
-static Cell *meaning_of_connective(const Environment *environment, const Expr *expr, bool deciding)
+static Cell *truth_of(const Environment *environment, const Expr *expr, Cell *null_as);
+
+static Cell *unless_null(Cell *truth, Cell *null_as)
 {
+    return cell_is_null(truth) ? null_as : truth;
+}
+
+static Cell *meaning_of_connective(const Environment *environment, const Expr *expr, Cell *null_as)
+{
+    bool deciding = expr->kind == EXPR_OR;
     Cell *result = cell_of_truth(!deciding);
-    for (size_t i = 0; i < expr->arguments.count && !is_decided(environment, result, deciding); i++)
-        result = connect(deciding, result, argument_of(environment, expr, i));
+    EACH(operand, expr->arguments)
+        if (!is_decided(environment, result, deciding))
+            result = connect(deciding, result, truth_of(environment, *operand, null_as));
     return result;
 }
 
-static Cell *meaning_of_in(const Environment *environment, const Expr *expr)
+static Cell *meaning_of_in(const Environment *environment, const Expr *expr, Cell *null_as)
 {
     Cell *sought = argument_of(environment, expr, 0);
     Cell *result = &false_cell;
-    for (size_t i = 1; i < expr->arguments.count && !is_decided(environment, result, true); i++)
-        result = connect(true, result,
-                         compare(COMPARE_EQUAL, sought, argument_of(environment, expr, i)));
+    for (size_t i = 1; i < expr->arguments.count && !is_decided(environment, result, true); i++) {
+        Cell *matches = compare(COMPARE_EQUAL, sought, argument_of(environment, expr, i));
+        result = connect(true, result, unless_null(matches, null_as));
+    }
     return result;
 }
 
 static Cell *meaning_of_case(const Environment *environment, const Expr *expr)
 {
     for (size_t i = 0; i + 1 < expr->arguments.count; i += 2) {
-        Cell *condition = argument_of(environment, expr, i);
+        Cell *condition = truth_of(environment, expr->arguments.items[i], &false_cell);
         if (cell_has_no_value(condition))
             return condition;
         if (cell_is_truth(condition, true))
@@ -185,7 +195,7 @@ static Cell *meaning_of_scalar_subquery(const Environment *environment, const Ex
 }
 
 /* EXISTS is an ANY that every row satisfies. */
-static Cell *meaning_of_any(const Environment *environment, const Expr *expr)
+static Cell *meaning_of_any(const Environment *environment, const Expr *expr, Cell *null_as)
 {
     Trial *trial = environment->trial;
     Cell *sought = expr->kind == EXPR_ANY ? argument_of(environment, expr, 0) : NULL;
@@ -198,7 +208,7 @@ static Cell *meaning_of_any(const Environment *environment, const Expr *expr)
         Cell *matches = sought ? compare(expr->comparison, sought, cell_settle(trial, row.cells[0]))
                                : &true_cell;
         if (!row_is_ghost(row))
-            result = connect(true, result, connect(false, is_there, matches));
+            result = connect(true, result, connect(false, is_there, unless_null(matches, null_as)));
     }
     return result;
 }
@@ -237,44 +247,49 @@ Cell *meaning_of_expression(const Environment *environment, const Expr *expr)
         return meaning_of_comparison(environment, expr);
     case EXPR_AND:
     case EXPR_OR:
-        return meaning_of_connective(environment, expr, expr->kind == EXPR_OR);
     case EXPR_NOT:
-        return negate(argument_of(environment, expr, 0));
+    case EXPR_IN:
+    case EXPR_EXISTS:
+    case EXPR_ANY:
+        return truth_of(environment, expr, &null_cell);
     case EXPR_IS_NULL:
         return test_for_null(meaning_of_expression(environment, expr->arguments.items[0]));
-    case EXPR_IN:
-        return meaning_of_in(environment, expr);
     case EXPR_CASE:
         return meaning_of_case(environment, expr);
     case EXPR_COALESCE:
         return meaning_of_coalesce(environment, expr);
     case EXPR_SCALAR_SUBQUERY:
         return meaning_of_scalar_subquery(environment, expr);
-    case EXPR_EXISTS:
-    case EXPR_ANY:
-        return meaning_of_any(environment, expr);
     case EXPR_ROWS:
         break;
     }
     UNREACHABLE();
 }
 
-/* Under AND and OR a null is as good as false, and so it too can make a failure needless. */
-static Cell *truth_of(const Environment *environment, const Expr *condition)
+/*
+ * `null_as` is what a null is as good as to whoever asks: null, or for a filter false. So there a
+ * null too can make a failure needless.
+ */
+static Cell *truth_of(const Environment *environment, const Expr *expr, Cell *null_as)
 {
-    if (condition->kind != EXPR_AND && condition->kind != EXPR_OR) {
-        Cell *truth = meaning_of_expression(environment, condition);
-        return cell_is_null(truth) ? &false_cell : truth;
+    switch (expr->kind) {
+    case EXPR_AND:
+    case EXPR_OR:
+        return meaning_of_connective(environment, expr, null_as);
+    case EXPR_NOT:
+        return negate(truth_of(environment, expr->arguments.items[0], negate(null_as)));
+    case EXPR_IN:
+        return meaning_of_in(environment, expr, null_as);
+    case EXPR_EXISTS:
+    case EXPR_ANY:
+        return meaning_of_any(environment, expr, null_as);
+    default:
+        return unless_null(
+            cell_settle(environment->trial, meaning_of_expression(environment, expr)), null_as);
     }
-    bool deciding = condition->kind == EXPR_OR;
-    Cell *result = cell_of_truth(!deciding);
-    EACH(operand, condition->arguments)
-        if (!is_decided(environment, result, deciding))
-            result = connect(deciding, result, truth_of(environment, *operand));
-    return result;
 }
 
 Cell *meaning_of_condition(const Environment *environment, const Expr *condition)
 {
-    return cell_consult(environment->trial, truth_of(environment, condition));
+    return cell_consult(environment->trial, truth_of(environment, condition, &false_cell));
 }

@@ -24,13 +24,12 @@ static Row keys_of_group(Trial *trial, Rows group, IndexList keys)
     return any_one(trial, spellings, keys.count);
 }
 
-Rows meaning_of_group(const Environment *environment, const Relation *relation)
+static Rows aggregate_groups(Trial *trial, const Relation *relation, Rows input)
 {
-    Trial *trial = environment->trial;
     IndexList keys = positions_in(trial, relation->input, relation->keys);
     size_t count = relation->aggregates.count;
     Rows aside = {0};
-    Runs groups = group_by(trial, meaning_of_relation(environment, relation->input), keys, &aside);
+    Runs groups = group_by(trial, input, keys, &aside);
     if (keys.count == 0 && groups.count == 0)
         APPEND(trial->arena, &groups, {0});
 
@@ -51,6 +50,29 @@ Rows meaning_of_group(const Environment *environment, const Relation *relation)
         rows_add(trial, &rows,
                  row_joined(trial, row, keys.count, row_filled(trial, count, row.doubt), count));
     }
+    return rows;
+}
+
+Rows meaning_of_group(const Environment *environment, const Relation *relation)
+{
+    Trial *trial = environment->trial;
+    Rows input = meaning_of_relation(environment, relation->input);
+    Rows rows = aggregate_groups(trial, relation, input);
+    if (!trial->keeps_ghosts)
+        return rows;
+
+    /* MODEL-14: a plan may also aggregate first and filter afterwards. */
+    Rows unfiltered = {0};
+    EACH(row, input) {
+        bool is_whole = true;
+        for (size_t i = 0; i < relation->input->columns.count; i++)
+            is_whole &= row->cells[i] != &absent_cell;
+        if (is_whole)
+            rows_add(trial, &unfiltered, (Row){.cells = row->cells});
+    }
+    Rows ghosts = aggregate_groups(trial, relation, unfiltered);
+    EACH(ghost, ghosts)
+        rows_add(trial, &rows, row_doubted(*ghost, &absent_cell));
     return rows;
 }
 
