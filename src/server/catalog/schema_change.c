@@ -159,26 +159,20 @@ static Error *prove_page(void *context, Arena *arena, const RowPage *page)
                      proof->constraint->name, proof->table->name);
 }
 
-/* DDL-16: over the rows as the statement has left them. */
-static Error *prove_constraints(Catalog *catalog, Transaction *transaction,
-                                const EvaluationContext *evaluation, Arena *arena,
-                                const CatalogChange *change)
+/* DDL-16 */
+Error *schema_prove(Catalog *catalog, Transaction *transaction, const EvaluationContext *evaluation,
+                    Arena *arena, const TableDescriptor *table, const Constraint *constraint)
 {
-    EACH(name, change->unproven) {
-        const TableDescriptor *table = change->after->table;
-        Proof proof = {table, table_find_constraint(table, *name), .evaluation = evaluation};
-        transaction_next_statement(transaction);
-        if (proof.constraint->kind == CONSTRAINT_FOREIGN_KEY) {
-            const Object *parent = NULL;
-            Lookup *lookup =
-                lookup_create(arena, catalog_resolver(catalog, transaction, arena), NULL);
-            TRY(lookup_reference(lookup, proof.constraint->referenced_table, &parent));
-            proof.reference = reference_of(transaction, evaluation, arena, table, proof.constraint,
-                                           parent->table);
-        }
-        TRY(visit_rows(transaction, arena, table, prove_page, &proof));
+    Proof proof = {table, constraint, .evaluation = evaluation};
+    transaction_next_statement(transaction);
+    if (constraint->kind == CONSTRAINT_FOREIGN_KEY) {
+        const Object *parent = NULL;
+        Lookup *lookup = lookup_create(arena, catalog_resolver(catalog, transaction, arena), NULL);
+        TRY(lookup_reference(lookup, constraint->referenced_table, &parent));
+        proof.reference =
+            reference_of(transaction, evaluation, arena, table, constraint, parent->table);
     }
-    return NULL;
+    return visit_rows(transaction, arena, table, prove_page, &proof);
 }
 
 /* The descriptors go first, so that two changes of one table queue there before any long work. */
@@ -197,7 +191,10 @@ Error *schema_apply(Catalog *catalog, Transaction *transaction, const Evaluation
         EACH(span, spans)
             TRY(transaction_delete_span(transaction, arena, *span));
     }
-    EACH(change, changes)
-        TRY(prove_constraints(catalog, transaction, evaluation, arena, change));
+    EACH(change, changes) {
+        EACH(name, change->unproven)
+            TRY(schema_prove(catalog, transaction, evaluation, arena, change->after->table,
+                             table_find_constraint(change->after->table, *name)));
+    }
     return NULL;
 }

@@ -12,6 +12,10 @@ bool change_reads_rows(Arena *arena, const CatalogChange *change);
 Error *schema_apply(Catalog *catalog, Transaction *transaction, const EvaluationContext *evaluation,
                     Arena *arena, CatalogChangeList changes);
 
+/* 23514 or 23503 unless every row, as the transaction has left it so far, meets the constraint. */
+Error *schema_prove(Catalog *catalog, Transaction *transaction, const EvaluationContext *evaluation,
+                    Arena *arena, const TableDescriptor *table, const Constraint *constraint);
+
 /* Adds entries that the index lacks. 23505 if it is unique and they are not new. */
 Error *fill_index(Transaction *transaction, Arena *arena, const IndexDescriptor *index,
                   KeyValueList entries);

@@ -1,5 +1,8 @@
 #include "server/session/block.h"
 
+#include "server/session/deferral.h"
+#include "server/session/temporary.h"
+
 Error *block_enter(Execution *execution, bool will_only_read)
 {
     Session *session = execution->session;
@@ -27,6 +30,7 @@ static void abandon_transaction(Session *session)
     if (session->transaction)
         transaction_roll_back(session->transaction);
     session->transaction = NULL;
+    session->deferrals = NULL;
     arena_reset(session->transaction_arena);
 }
 
@@ -67,12 +71,20 @@ void block_roll_back(Session *session)
     become_idle(session);
 }
 
+static Error *commit_transaction(const Execution *execution)
+{
+    Execution last = *execution;
+    last.transaction = execution->session->transaction;
+    TRY(deferral_before_commit(&last));
+    TRY(temporary_before_commit(&last));
+    execution->session->transaction = NULL;
+    return execution_commit(execution, last.transaction);
+}
+
 Error *block_commit(const Execution *execution)
 {
     Session *session = execution->session;
-    Transaction *transaction = session->transaction;
-    session->transaction = NULL;
-    Error *error = transaction ? execution_commit(execution, transaction) : NULL;
+    Error *error = session->transaction ? commit_transaction(execution) : NULL;
     if (!error)
         session->block.settings_after_rollback = session->block.settings_after_commit;
     block_roll_back(session);

@@ -77,22 +77,6 @@ Error *definition_run(Execution *execution, const Statement *statement)
     return bound.write ? fill_new_table(execution, &bound) : NULL;
 }
 
-/* TEMP-3 */
-Error *definition_discard_temporary(const Execution *outer)
-{
-    Execution execution = *outer;
-    CatalogChangeList changes = {0};
-    if (outer->session->block.settings.identity.temporary_schema == NO_OBJECT)
-        return NULL;
-    TRY(block_enter(&execution, false));
-    TRY(bind_discard_temporary(execution_lookup(&execution), &changes));
-    if (changes.count == 0)
-        return NULL;
-    TRY(execution_check_writable(&execution));
-    return schema_apply(execution.services->catalog, execution.transaction, &execution.evaluation,
-                        execution.arena, changes);
-}
-
 /* Spares a writer the work that its commit would find to be in vain. */
 static Error *check_is_current(const Execution *execution, const Object *table)
 {

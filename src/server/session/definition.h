@@ -5,9 +5,6 @@
 
 Error *definition_run(Execution *execution, const Statement *statement);
 
-/* Drops the session's temporary schema and all that it holds. */
-Error *definition_discard_temporary(const Execution *execution);
-
 /*
  * Call before writing to a table. Waits if it is locked, and clears away abandoned index builds. If
  * that `has_changed` the table, look it up again. 40001 if it has changed since the snapshot.

@@ -5,6 +5,7 @@
 #include "dist/exec/row_check.h"
 #include "dist/exec/table_write.h"
 #include "server/catalog/reference.h"
+#include "server/session/deferral.h"
 #include "server/session/definition.h"
 #include "sql/expr/evaluate.h"
 #include "sql/types/encoding.h"
@@ -195,7 +196,8 @@ static Error *enforce_on_parents(Enforcer *enforcer, Reference *reference, Arena
     if (gone.count == 0)
         return NULL;
     if (action.kind == KEY_NO_ACTION)
-        return check_no_action(reference, arena, parents.old, gone);
+        return deferral_excuse(enforcer->execution, reference->child->id, constraint,
+                               check_no_action(reference, arena, parents.old, gone));
     if (action.kind == KEY_RESTRICT)
         return reference_visit_children(reference, arena, parents.old, gone, refuse_children,
                                         reference);
@@ -203,7 +205,8 @@ static Error *enforce_on_parents(Enforcer *enforcer, Reference *reference, Arena
     return act(enforcer, &action, arena, gone);
 }
 
-static Error *enforce_on_children(const Reference *reference, Arena *arena, Changed children)
+static Error *enforce_on_children(const Enforcer *enforcer, const Reference *reference,
+                                  Arena *arena, Changed children)
 {
     IndexList changed = {0};
     for (uint32_t row = 0; row < children.new->row_count; row++) {
@@ -212,7 +215,8 @@ static Error *enforce_on_children(const Reference *reference, Arena *arena, Chan
     }
     const Batch *rows =
         batch_gather(arena, children.new, (Selection){changed.items, changed.count});
-    return reference_check_children(reference, arena, rows);
+    return deferral_excuse(enforcer->execution, reference->child->id, reference->constraint,
+                           reference_check_children(reference, arena, rows));
 }
 
 /* One end of a foreign key. */
@@ -273,7 +277,7 @@ static Error *enforce_changes(Enforcer *enforcer, Arena *arena, const RowChanges
     TRY(find_duties(enforcer, arena, object->table, rows, &duties));
     EACH(duty, duties)
         TRY(duty->is_of_parent ? enforce_on_parents(enforcer, &duty->reference, arena, rows)
-                               : enforce_on_children(&duty->reference, arena, rows));
+                               : enforce_on_children(enforcer, &duty->reference, arena, rows));
     return NULL;
 }
 

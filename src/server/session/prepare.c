@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "server/session/definition.h"
 #include "server/session/set.h"
+#include "server/session/temporary.h"
 
 static ColumnInfoList output_columns(Arena *arena, const BoundQuery *query)
 {
@@ -75,7 +75,7 @@ Error *prepare_run_discard(const Execution *execution, const Statement *statemen
     if (statement->discard == DISCARD_ALL || statement->discard == DISCARD_PLANS)
         query_cache_empty(session->cache);
     if (statement->discard == DISCARD_ALL || statement->discard == DISCARD_TEMP)
-        TRY(definition_discard_temporary(execution));
+        TRY(temporary_discard(execution));
     if (statement->discard == DISCARD_ALL || statement->discard == DISCARD_SEQUENCES)
         sequence_memory_discard(session->sequences);
     if (statement->discard != DISCARD_ALL)

@@ -20,6 +20,7 @@ enum {
     MAX_STALE_TABLES = 64
 };
 
+typedef struct Deferrals Deferrals;
 typedef struct OnlineBuild OnlineBuild;
 
 struct Session {
@@ -33,6 +34,7 @@ struct Session {
     Block block;
     Transaction *transaction; /* NULL until a statement of the block needs data */
     Arena *transaction_arena;
+    Deferrals *deferrals; /* of the transaction, or NULL */
     LockHolder *locks;
     PreparedSet *prepared;
     QueryCache *cache;

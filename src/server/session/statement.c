@@ -2,6 +2,7 @@
 
 #include "server/session/analyze.h"
 #include "server/session/block.h"
+#include "server/session/deferral.h"
 #include "server/session/definition.h"
 #include "server/session/explain.h"
 #include "server/session/prepare.h"
@@ -48,6 +49,7 @@ static const struct {
     [STATEMENT_EXECUTE] = {"EXECUTE", ACCESS_READ, query_run},
     [STATEMENT_DEALLOCATE] = {"DEALLOCATE", ACCESS_NONE, prepare_run_deallocate},
     [STATEMENT_DISCARD] = {"DISCARD", ACCESS_NONE, prepare_run_discard},
+    [STATEMENT_SET_CONSTRAINTS] = {"SET CONSTRAINTS", ACCESS_WRITE, deferral_run_set_constraints},
     [STATEMENT_EXPLAIN] = {"EXPLAIN", ACCESS_READ, explain_run},
 };
 

@@ -63,6 +63,7 @@ static StatementBinder *const binders[] = {
     [STATEMENT_EXECUTE] = bind_control,
     [STATEMENT_DEALLOCATE] = bind_control,
     [STATEMENT_DISCARD] = bind_control,
+    [STATEMENT_SET_CONSTRAINTS] = bind_control,
 };
 
 Error *bind_within_with(Scope *scope, const Statement *statement, BoundStatement *bound)

@@ -4,6 +4,7 @@
 #include "sql/bind/bound.h"
 #include "sql/catalog/lookup.h"
 #include "sql/expr/context.h"
+#include "sql/parse/ast.h"
 #include "sql/parse/parse.h"
 
 /* For a whole statement, unless the name says otherwise. */
@@ -61,5 +62,8 @@ Error *bind_statement_with(const EvaluationContext *evaluation, Lookup *lookup, 
 Error *bind_execute(const EvaluationContext *evaluation, Lookup *lookup, SettingAccess settings,
                     const Statement *execute, Parameters *parameters);
 
-/* The changes that drop the session's temporary schema, if it has one. */
-Error *bind_discard_temporary(Lookup *lookup, CatalogChangeList *changes);
+/* The changes that drop the objects, and all that depends on them. No privilege is checked. */
+Error *bind_forced_drop(Lookup *lookup, ObjectList objects, CatalogChangeList *changes);
+
+/* For SET CONSTRAINTS: appends the birth of each deferrable foreign key that the name means. */
+Error *bind_constraint_name(Lookup *lookup, TableName name, bool defers, IndexList *births);

@@ -191,12 +191,9 @@ Error *bind_ddl(Binder *binder, const Statement *statement, BoundStatement *boun
     return draft_finish(&draft, &bound->changes);
 }
 
-Error *bind_discard_temporary(Lookup *lookup, CatalogChangeList *changes)
+Error *bind_forced_drop(Lookup *lookup, ObjectList objects, CatalogChangeList *changes)
 {
     Draft draft = {.arena = lookup->arena, .lookup = lookup, .changes.arena = lookup->arena};
-    const Object *schema = NULL;
-    TRY(lookup_temporary_schema(lookup, &schema));
-    if (schema)
-        TRY(drop_with_dependents(&draft, (ObjectList){.items = &schema, .count = 1}));
+    TRY(drop_with_dependents(&draft, objects));
     return draft_finish(&draft, changes);
 }

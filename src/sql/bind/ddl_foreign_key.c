@@ -140,8 +140,11 @@ Error *table_edit_add_foreign_key(TableEdit *edit, const ConstraintDefinition *d
                       .name = definition->name,
                       .is_valid = !definition->is_not_valid || !edit->old,
                       .matches_full = definition->matches_full,
+                      .deferral = definition->deferral,
                       .on_delete = definition->on_delete,
                       .on_update = definition->on_update};
+    if (!key.is_valid && key.deferral != NOT_DEFERRABLE)
+        return error_unsupported(draft->arena, "a deferrable foreign key that is NOT VALID");
     if (!key.name)
         TRY(choose_name(edit, definition->columns, "fkey", &key.name));
     if (has_constraint_named(edit->table, key.name))
@@ -225,4 +228,32 @@ Error *draft_update_referrers(Draft *draft)
                 TRY(set_referrer(draft, *table, change->after->id, true));
     }
     return NULL;
+}
+
+Error *bind_constraint_name(Lookup *lookup, TableName name, bool defers, IndexList *births)
+{
+    ObjectList schemas = {0};
+    bool is_found = false;
+    if (name.schema)
+        TRY(require_schema(lookup, name.schema, &(const Object *){0}));
+    TRY(find_schemas_to_search(lookup, name, &schemas));
+    for (size_t i = 0; i < schemas.count && !is_found; i++) {
+        ObjectList relations = {0};
+        TRY(lookup_dependents(lookup, schemas.items[i]->id, &relations));
+        EACH(relation, relations) {
+            const TableDescriptor *table = (*relation)->table;
+            if (!table || !has_constraint_named(table, name.name))
+                continue;
+            const Constraint *key = table_find_constraint(table, name.name);
+            is_found = true;
+            if (key && key->deferral != NOT_DEFERRABLE)
+                APPEND(lookup->arena, births, key->birth);
+            else if (defers)
+                return error_new(lookup->arena, SQLSTATE_WRONG_OBJECT_TYPE,
+                                 "constraint \"%s\" is not deferrable", name.name);
+        }
+    }
+    return is_found ? NULL
+                    : error_new(lookup->arena, SQLSTATE_UNDEFINED_OBJECT,
+                                "constraint \"%s\" does not exist", name.name);
 }

@@ -61,5 +61,6 @@ Error *draft_create_relation(Draft *draft, const Ddl *ddl, Object **object, Erro
     *taken = error;
     TRY(draft_create(draft, ddl->object, schema->id, name.name, draft->role, object));
     (*object)->persistence = persistence;
+    (*object)->on_commit = ddl->on_commit;
     return NULL;
 }

@@ -66,7 +66,7 @@ static Error *check_schema_is_own(const Lookup *lookup, const Object *schema)
                      "cannot access temporary tables of other sessions");
 }
 
-static Error *find_schemas_to_search(Lookup *lookup, TableName name, ObjectList *schemas)
+Error *find_schemas_to_search(Lookup *lookup, TableName name, ObjectList *schemas)
 {
     TRY(check_database(lookup, name));
     if (!name.schema)

@@ -15,6 +15,9 @@ typedef struct FoundRelation {
     ObjectKind kind;
 } FoundRelation;
 
+/* In order. None if the name has a schema that does not exist. */
+Error *find_schemas_to_search(Lookup *lookup, TableName name, ObjectList *schemas);
+
 /* Fails only if the name may not be looked for. */
 Error *find_relation(Lookup *lookup, TableName name, FoundRelation *found);
 

@@ -22,6 +22,7 @@ ConstraintSpec *constraint_to_spec(Arena *arena, const Constraint *constraint)
     spec->referenced_columns = constraint->referenced_columns.items;
     spec->n_referenced_columns = constraint->referenced_columns.count;
     spec->matches_full = constraint->matches_full;
+    spec->deferral = constraint->deferral;
     spec->on_delete = constraint->on_delete;
     spec->on_update = constraint->on_update;
     spec->cleared_columns = constraint->cleared_columns.items;
@@ -44,6 +45,7 @@ bool constraint_from_spec(Arena *arena, const ConstraintSpec *spec, Constraint *
         .referenced_columns = {.items = spec->referenced_columns,
                                .count = spec->n_referenced_columns},
         .matches_full = spec->matches_full,
+        .deferral = spec->deferral,
         .on_delete = spec->on_delete,
         .on_update = spec->on_update,
         .cleared_columns = {.items = spec->cleared_columns, .count = spec->n_cleared_columns},
@@ -53,5 +55,6 @@ bool constraint_from_spec(Arena *arena, const ConstraintSpec *spec, Constraint *
                !expr_from_spec(arena, spec->condition, &constraint->condition) &&
                constraint->condition->type.id == TYPE_BOOLEAN;
     return spec->n_columns > 0 && spec->n_referenced_columns == spec->n_columns &&
-           spec->on_delete < KEY_ACTION_COUNT && spec->on_update < KEY_ACTION_COUNT;
+           spec->deferral <= INITIALLY_DEFERRED && spec->on_delete < KEY_ACTION_COUNT &&
+           spec->on_update < KEY_ACTION_COUNT;
 }

@@ -26,6 +26,7 @@ typedef struct Constraint {
     uint32_t referenced_table;
     IndexList referenced_columns;
     bool matches_full;
+    Deferral deferral;
     KeyAction on_delete;
     KeyAction on_update;
     IndexList cleared_columns; /* that ON DELETE sets to null or to their defaults */

@@ -108,7 +108,8 @@ typedef struct Object {
     ViewDefinition view;
     SequenceDefinition sequence;
     Persistence persistence; /* of a relation or a schema */
-    uint32_t attributes;     /* of a role: a mask of RoleAttribute */
+    CommitAction on_commit;
+    uint32_t attributes; /* of a role: a mask of RoleAttribute */
     LIST(Membership) memberships;
 } Object;
 

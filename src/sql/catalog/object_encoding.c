@@ -102,6 +102,7 @@ Bytes object_encode(Arena *arena, const Object *object)
     spec->name = (char *)object->name;
     spec->owner = object->owner;
     spec->persistence = object->persistence;
+    spec->on_commit = object->on_commit;
     spec->attributes = object->attributes;
     EACH(grant, object->grants) {
         GrantSpec *grant_spec = NEW_MESSAGE(arena, grant_spec);
@@ -135,6 +136,7 @@ static bool decode_object(Arena *arena, const ObjectSpec *spec, Object *object)
                        spec->name,
                        spec->owner,
                        .persistence = spec->persistence,
+                       .on_commit = spec->on_commit,
                        .attributes = spec->attributes};
     for (size_t i = 0; i < spec->n_grants; i++) {
         const GrantSpec *grant = spec->grants[i];

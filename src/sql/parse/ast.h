@@ -278,11 +278,12 @@ typedef enum StatementKind {
     STATEMENT_SET,     /* `setting` to `values`, or to its default if there are none */
 
     STATEMENT_RESET_ALL,
-    STATEMENT_SHOW,       /* `setting`, which may be "all" */
-    STATEMENT_PREPARE,    /* `inner` as `name`, with `parameter_types` */
-    STATEMENT_EXECUTE,    /* `name`, with `arguments` */
-    STATEMENT_DEALLOCATE, /* `name`, or all if that is NULL */
-    STATEMENT_DISCARD,    /* `discard` */
+    STATEMENT_SHOW,            /* `setting`, which may be "all" */
+    STATEMENT_PREPARE,         /* `inner` as `name`, with `parameter_types` */
+    STATEMENT_EXECUTE,         /* `name`, with `arguments` */
+    STATEMENT_DEALLOCATE,      /* `name`, or all if that is NULL */
+    STATEMENT_DISCARD,         /* `discard` */
+    STATEMENT_SET_CONSTRAINTS, /* those named in `tables`, or all; `defers` */
 } StatementKind;
 
 typedef enum DiscardKind {
@@ -332,4 +333,5 @@ typedef struct Statement {
     TypeList parameter_types; /* with no modifiers; TYPE_UNKNOWN for one to be inferred */
     SyntaxList arguments;
     DiscardKind discard;
+    bool defers;
 } Statement;

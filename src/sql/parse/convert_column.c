@@ -5,11 +5,16 @@
 
 #define CONSTRAINT_KIND(kind) PG_QUERY__CONSTR_TYPE__CONSTR_##kind
 
+static const char deferrable_key[] = "a deferrable primary or unique key";
+
 static Error *refuse_constraint_clauses(const Converter *converter,
                                         const PgQuery__Constraint *constraint)
 {
     TRY(refuse_if(converter, constraint->contype == CONSTRAINT_KIND(EXCLUSION), "EXCLUDE"));
-    TRY(refuse_if(converter, constraint->deferrable || constraint->initdeferred, "DEFERRABLE"));
+    TRY(refuse_if(converter,
+                  (constraint->deferrable || constraint->initdeferred) &&
+                      constraint->contype != CONSTRAINT_KIND(FOREIGN),
+                  deferrable_key));
     TRY(refuse_if(converter, constraint->n_including > 0, "INCLUDE"));
     TRY(refuse_if(converter, constraint->n_options > 0, "a storage parameter"));
     TRY(refuse_if(converter, *constraint->indexname, "USING INDEX"));
@@ -49,6 +54,9 @@ static Error *convert_foreign_key(const Converter *converter, const PgQuery__Con
         APPEND(converter->arena, &key->columns, column);
     key->referenced_columns = convert_names(converter, source->pk_attrs, source->n_pk_attrs);
     key->matches_full = *source->fk_matchtype == 'f';
+    key->deferral = source->initdeferred ? INITIALLY_DEFERRED
+                    : source->deferrable ? INITIALLY_IMMEDIATE
+                                         : NOT_DEFERRABLE;
     key->on_delete = convert_action(source->fk_del_action);
     key->on_update = convert_action(source->fk_upd_action);
     key->cleared_columns =
@@ -87,7 +95,9 @@ typedef struct Clauses {
     ColumnDefinition *column;
     Additions *additions;
     bool is_nullable;
-    bool follows_key; /* so that it may say when that is checked */
+    PgQuery__ConstrType last_constraint; /* a key may be followed by when it is checked */
+    const char *deferrability;           /* these two as they were said of that */
+    const char *timing;
     unsigned default_count;
     unsigned identity_count;
     unsigned generation_count;
@@ -122,12 +132,26 @@ static Error *check_clauses(const Clauses *clauses)
                      clauses->table);
 }
 
-static Error *check_timing(const Clauses *clauses, const char *words, bool defers)
+/* `said` is one of the two pairs of opposite clauses. */
+static Error *convert_timing(Clauses *clauses, const char **said, const char *words, Deferral least)
 {
-    if (clauses->follows_key)
-        return refuse_if(clauses->converter, defers, words);
-    return error_new(clauses->converter->arena, SQLSTATE_SYNTAX_ERROR, "misplaced %s clause",
-                     words);
+    Arena *arena = clauses->converter->arena;
+    if (clauses->last_constraint < CONSTRAINT_KIND(PRIMARY))
+        return error_new(arena, SQLSTATE_SYNTAX_ERROR, "misplaced %s clause", words);
+    if (*said)
+        return error_new(arena, SQLSTATE_SYNTAX_ERROR, "multiple %s clauses not allowed",
+                         said == &clauses->timing ? "INITIALLY IMMEDIATE/DEFERRED"
+                                                  : "DEFERRABLE/NOT DEFERRABLE");
+    *said = words;
+    if (clauses->last_constraint != CONSTRAINT_KIND(FOREIGN))
+        return refuse_if(clauses->converter, least != NOT_DEFERRABLE, deferrable_key);
+    Deferral *deferral = &LAST(clauses->additions->constraints).deferral;
+    *deferral = MAX(*deferral, least);
+    if (*deferral == INITIALLY_DEFERRED && clauses->deferrability &&
+        strcmp(clauses->deferrability, "DEFERRABLE") != 0)
+        return error_new(arena, SQLSTATE_SYNTAX_ERROR,
+                         "constraint declared INITIALLY DEFERRED must be DEFERRABLE");
+    return NULL;
 }
 
 static Error *convert_clause(Clauses *clauses, const PgQuery__Constraint *clause)
@@ -153,13 +177,13 @@ static Error *convert_clause(Clauses *clauses, const PgQuery__Constraint *clause
         column->not_null = true;
         return convert_identity(converter, clause, column);
     case CONSTRAINT_KIND(ATTR_DEFERRABLE):
-        return check_timing(clauses, "DEFERRABLE", true);
+        return convert_timing(clauses, &clauses->deferrability, "DEFERRABLE", INITIALLY_IMMEDIATE);
     case CONSTRAINT_KIND(ATTR_NOT_DEFERRABLE):
-        return check_timing(clauses, "NOT DEFERRABLE", false);
+        return convert_timing(clauses, &clauses->deferrability, "NOT DEFERRABLE", NOT_DEFERRABLE);
     case CONSTRAINT_KIND(ATTR_DEFERRED):
-        return check_timing(clauses, "INITIALLY DEFERRED", true);
+        return convert_timing(clauses, &clauses->timing, "INITIALLY DEFERRED", INITIALLY_DEFERRED);
     case CONSTRAINT_KIND(ATTR_IMMEDIATE):
-        return check_timing(clauses, "INITIALLY IMMEDIATE", false);
+        return convert_timing(clauses, &clauses->timing, "INITIALLY IMMEDIATE", NOT_DEFERRABLE);
     default:
         return convert_constraint(converter, clause, column->name, clauses->additions);
     }
@@ -209,8 +233,10 @@ Error *convert_column_definition(Converter *converter, const PgQuery__ColumnDef 
         const PgQuery__Constraint *clause = source->constraints[i]->constraint;
         TRY(error_at(position_of(clause->location), convert_clause(&clauses, clause)));
         TRY(error_at(position_of(clause->location), check_clauses(&clauses)));
-        if (clause->contype < CONSTRAINT_KIND(ATTR_DEFERRABLE))
-            clauses.follows_key = clause->contype >= CONSTRAINT_KIND(PRIMARY);
+        if (clause->contype < CONSTRAINT_KIND(ATTR_DEFERRABLE)) {
+            clauses.last_constraint = clause->contype;
+            clauses.deferrability = clauses.timing = NULL;
+        }
     }
     clauses.default_count += column->is_serial;
     column->not_null |= column->is_serial;

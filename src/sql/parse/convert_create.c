@@ -17,16 +17,19 @@ static Error *convert_table_element(Converter *converter, const ParseNode *node,
     return convert_table_name(converter, node->table_like_clause->relation, &column->like);
 }
 
-static Error *check_on_commit(const Converter *converter, PgQuery__OnCommitAction action,
-                              const Ddl *ddl)
+static Error *convert_on_commit(const Converter *converter, PgQuery__OnCommitAction action,
+                                Ddl *ddl)
 {
     if (action == PG_QUERY__ON_COMMIT_ACTION__ONCOMMIT_NOOP)
         return NULL;
     if (ddl->persistence != PERSISTENCE_TEMPORARY)
         return error_new(converter->arena, SQLSTATE_INVALID_TABLE_DEFINITION,
                          "ON COMMIT can only be used on temporary tables");
-    return refuse_if(converter, action != PG_QUERY__ON_COMMIT_ACTION__ONCOMMIT_PRESERVE_ROWS,
-                     "ON COMMIT with DROP or DELETE ROWS");
+    if (action != PG_QUERY__ON_COMMIT_ACTION__ONCOMMIT_PRESERVE_ROWS)
+        ddl->on_commit = action == PG_QUERY__ON_COMMIT_ACTION__ONCOMMIT_DROP
+                             ? ON_COMMIT_DROP
+                             : ON_COMMIT_DELETE_ROWS;
+    return NULL;
 }
 
 Error *convert_create_table(Converter *converter, const ParseNode *node, Ddl *ddl)
@@ -38,7 +41,7 @@ Error *convert_create_table(Converter *converter, const ParseNode *node, Ddl *dd
     TRY(refuse_if(converter, create->n_inh_relations > 0, "INHERITS"));
     TRY(refuse_if(converter, create->of_typename, "a typed table"));
     TRY(refuse_if(converter, create->n_options > 0, "a storage parameter"));
-    TRY(check_on_commit(converter, create->oncommit, ddl));
+    TRY(convert_on_commit(converter, create->oncommit, ddl));
     TRY(refuse_if(converter, *create->tablespacename, "TABLESPACE"));
     TRY(refuse_if(converter, *create->access_method, "a table access method"));
     for (size_t i = 0; i < create->n_table_elts; i++)
@@ -55,7 +58,7 @@ static Error *convert_into(Converter *converter, const PgQuery__IntoClause *into
     ddl->column_names = convert_names(converter, into->col_names, into->n_col_names);
     TRY(add_relation_name(converter, into->rel, ddl));
     TRY(refuse_if(converter, into->n_options > 0, "a storage parameter"));
-    TRY(check_on_commit(converter, into->on_commit, ddl));
+    TRY(convert_on_commit(converter, into->on_commit, ddl));
     TRY(refuse_if(converter, *into->table_space_name, "TABLESPACE"));
     TRY(refuse_if(converter, *into->access_method, "a table access method"));
     TRY(refuse_if(converter, query->node_case != NODE_KIND(SELECT_STMT),

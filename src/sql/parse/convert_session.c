@@ -68,6 +68,19 @@ static Error *convert_prepare(Converter *converter, const PgQuery__PrepareStmt *
     return NULL;
 }
 
+static Error *convert_set_constraints(const Converter *converter,
+                                      const PgQuery__ConstraintsSetStmt *set, Statement *statement)
+{
+    statement->kind = STATEMENT_SET_CONSTRAINTS;
+    statement->defers = set->deferred;
+    for (size_t i = 0; i < set->n_constraints; i++) {
+        APPEND(converter->arena, &statement->tables, {0});
+        TRY(convert_table_name(converter, set->constraints[i]->range_var,
+                               &LAST(statement->tables)));
+    }
+    return NULL;
+}
+
 Error *convert_session_statement(Converter *converter, const ParseNode *node, Statement *statement)
 {
     static const DiscardKind discards[] = {
@@ -92,6 +105,8 @@ Error *convert_session_statement(Converter *converter, const ParseNode *node, St
         statement->kind = STATEMENT_DEALLOCATE;
         statement->name = convert_optional_name(converter, node->deallocate_stmt->name);
         return NULL;
+    case NODE_KIND(CONSTRAINTS_SET_STMT):
+        return convert_set_constraints(converter, node->constraints_set_stmt, statement);
     case NODE_KIND(DISCARD_STMT):
         statement->kind = STATEMENT_DISCARD;
         statement->discard = discards[node->discard_stmt->target];

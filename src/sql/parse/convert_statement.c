@@ -43,6 +43,7 @@ Error *convert_statement(Converter *converter, const ParseNode *node, Statement 
     case NODE_KIND(EXECUTE_STMT):
     case NODE_KIND(DEALLOCATE_STMT):
     case NODE_KIND(DISCARD_STMT):
+    case NODE_KIND(CONSTRAINTS_SET_STMT):
         return convert_session_statement(converter, node, statement);
     default:
         return convert_ddl(converter, node, statement);

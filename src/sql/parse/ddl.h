@@ -83,6 +83,7 @@ typedef struct ConstraintDefinition {
     TableName referenced;
     TextList referenced_columns; /* none for its primary key */
     bool matches_full;
+    Deferral deferral;
     KeyAction on_delete;
     KeyAction on_update;
     TextList cleared_columns; /* as in ON DELETE SET NULL (a) */
@@ -186,6 +187,7 @@ struct Ddl {
     bool has_no_data;
     bool is_concurrent;
     Persistence persistence;
+    CommitAction on_commit;
     LIST(TableName) names;
     ColumnDefinitionList columns;
     Additions additions;

@@ -93,10 +93,17 @@ static void format_creation(Buffer *out, const Ddl *ddl)
     format_names(out, ddl);
 }
 
+static void format_on_commit(Buffer *out, const Ddl *ddl)
+{
+    format_if(out, ddl->on_commit == ON_COMMIT_DELETE_ROWS, " ON COMMIT DELETE ROWS");
+    format_if(out, ddl->on_commit == ON_COMMIT_DROP, " ON COMMIT DROP");
+}
+
 static void format_create_table(Buffer *out, const Ddl *ddl)
 {
     format_creation(out, ddl);
     table_elements_format(out, ddl);
+    format_on_commit(out, ddl);
 }
 
 static void format_create_index(Buffer *out, const Ddl *ddl)
@@ -125,6 +132,7 @@ static void format_create_as(Buffer *out, const Ddl *ddl)
 {
     format_creation(out, ddl);
     format_name_list(out, "", ddl->column_names);
+    format_on_commit(out, ddl);
     buffer_append_text(out, " AS ");
     select_format(out, ddl->select);
     format_if(out, ddl->has_no_data, " WITH NO DATA");

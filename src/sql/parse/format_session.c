@@ -70,6 +70,15 @@ void session_statement_format(Buffer *out, const Statement *statement)
         buffer_append_text(out, statement->name ? "" : "DEALLOCATE ALL");
         format_optional_name(out, "DEALLOCATE ", statement->name);
         break;
+    case STATEMENT_SET_CONSTRAINTS:
+        buffer_append_text(out, statement->tables.count > 0 ? "SET CONSTRAINTS "
+                                                            : "SET CONSTRAINTS ALL");
+        for (size_t i = 0; i < statement->tables.count; i++) {
+            separator_format(out, i);
+            format_table_name(out, statement->tables.items[i]);
+        }
+        buffer_append_text(out, statement->defers ? " DEFERRED" : " IMMEDIATE");
+        break;
     case STATEMENT_DISCARD:
         buffer_append_text(out, discard_command(statement));
         break;

@@ -244,6 +244,7 @@ void statement_format(Buffer *out, const Statement *statement)
     case STATEMENT_EXECUTE:
     case STATEMENT_DEALLOCATE:
     case STATEMENT_DISCARD:
+    case STATEMENT_SET_CONSTRAINTS:
         session_statement_format(out, statement);
         break;
     }

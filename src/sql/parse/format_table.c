@@ -151,6 +151,8 @@ static void format_foreign_key(Buffer *out, const ConstraintDefinition *key, boo
     if (key->on_delete != KEY_NO_ACTION)
         buffer_format(out, " ON DELETE %s", key_action_keywords(key->on_delete));
     format_name_list(out, "", key->cleared_columns);
+    format_if(out, key->deferral != NOT_DEFERRABLE, " DEFERRABLE");
+    format_if(out, key->deferral == INITIALLY_DEFERRED, " INITIALLY DEFERRED");
 }
 
 static void format_constraint(Buffer *out, const ConstraintDefinition *constraint,

@@ -19,6 +19,20 @@ typedef enum Persistence {
     PERSISTENCE_TEMPORARY,
 } Persistence;
 
+/* What each commit does to a temporary table. */
+typedef enum CommitAction {
+    ON_COMMIT_PRESERVE_ROWS,
+    ON_COMMIT_DELETE_ROWS,
+    ON_COMMIT_DROP,
+} CommitAction;
+
+/* When a foreign key is checked, until SET CONSTRAINTS says otherwise. */
+typedef enum Deferral {
+    NOT_DEFERRABLE,
+    INITIALLY_IMMEDIATE,
+    INITIALLY_DEFERRED,
+} Deferral;
+
 /* How a column comes by its values. */
 typedef enum Generation {
     GENERATED_NEVER,

@@ -1,0 +1,10 @@
+/* What becomes of a session's temporary relations. */
+#pragma once
+
+#include "server/session/execution.h"
+
+/* Drops its temporary schema and all that is in it. The execution need have no transaction yet. */
+Error *temporary_discard(const Execution *execution);
+
+/* Carries out ON COMMIT, as the transaction's last work. */
+Error *temporary_before_commit(const Execution *execution);
