@@ -124,7 +124,7 @@ static Ruling step_end(Step *step)
 
 static Ruling step_unmodelled(Step *step)
 {
-    if (step->statement->kind == STATEMENT_EXPLAIN)
+    if (step->statement->kind != STATEMENT_SHOW)
         session_database(step->session);
     return ruling_undecided(REASON_UNMODELLED);
 }
@@ -145,6 +145,7 @@ static StepFunction *const steps[] = {
     [STATEMENT_ANALYZE] = step_definition,
     [STATEMENT_EXPLAIN] = step_unmodelled,
     [STATEMENT_SHOW] = step_unmodelled,
+    [STATEMENT_SET_CONSTRAINTS] = step_unmodelled,
     [STATEMENT_SET] = step_set,
     [STATEMENT_RESET_ALL] = step_reset_all,
     [STATEMENT_PREPARE] = step_prepare,

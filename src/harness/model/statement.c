@@ -241,6 +241,22 @@ static Error *bind_definition(Step *step, BoundStatement *bound)
     return bind_in(step, step->tree_arena, step->statement, NULL, bound);
 }
 
+/* The model's commit does nothing but apply the transaction's changes. */
+static bool adds_work_to_commits(CatalogChangeList changes)
+{
+    EACH(change, changes) {
+        const Object *object = change->after;
+        if (!object || !object->table)
+            continue;
+        if (object->on_commit != ON_COMMIT_PRESERVE_ROWS)
+            return true;
+        EACH(constraint, object->table->constraints)
+            if (constraint->deferral != NOT_DEFERRABLE)
+                return true;
+    }
+    return false;
+}
+
 Ruling step_definition(Step *step)
 {
     ModelSession *session = step->session;
@@ -255,6 +271,7 @@ Ruling step_definition(Step *step)
     }
     /* A definition that has read the clock holds an instant that the model cannot know. */
     session->model->is_adrift |= bound.query.reads_clock && !bound.write && !step->observed.error;
+    session->model->is_adrift |= adds_work_to_commits(bound.changes) && !step->observed.error;
     return step_bound(step, &bound);
 }
 
@@ -303,10 +320,14 @@ static Error *discard(Step *step, DiscardKind kind)
     BoundStatement bound = {.kind = BOUND_DDL};
     if (kind == DISCARD_ALL)
         TRY(check_alone(step));
-    if (kind == DISCARD_ALL || kind == DISCARD_TEMP)
-        TRY(bind_discard_temporary(open_lookup(step, step->tree_arena), &bound.changes));
+    if (kind == DISCARD_ALL || kind == DISCARD_TEMP) {
+        Lookup *lookup = open_lookup(step, step->tree_arena);
+        const Object *schema = NULL;
+        TRY(lookup_temporary_schema(lookup, &schema));
+        TRY(bind_forced_drop(lookup, (ObjectList){.items = &schema, .count = schema != NULL},
+                             &bound.changes));
+    }
     if (bound.changes.count > 0) {
-        TRY(check_writable(step));
         *step->keeps_trees = true;
         assume_changes(step, &bound);
     }

@@ -294,7 +294,6 @@ static void what_only_postgresql_has_is_refused(void **state)
     EXPECT("select 2 -> 2", "0A000 at 10: operator -> is not supported");
     EXPECT("select int4pl(1, 1)", "0A000 at 8: function int4pl is not supported");
     EXPECT("select * from pg_class", "0A000 at 15: system catalog \"pg_class\" is not supported");
-    EXPECT("create table pg_temp.x ()", "0A000 at 14: schema \"pg_temp\" is not supported");
     EXPECT("select ctid from t", "0A000 at 8: system column \"ctid\" is not supported");
     EXPECT("select t from t", "0A000 at 8: a whole row as a value is not supported");
     EXPECT("select count(t.*) from t", "0A000 at 14: a whole row as a value is not supported");

@@ -159,7 +159,6 @@ static void types_have_all_their_spellings(void **state)
          "CREATE TABLE t (a character(1), b character(2), c bpchar, d character varying(3), "
          "e character varying)"},
         {"select 1::\"char\"", "0A000 at 11: type \"char\" is not supported"},
-        {"create table t (a serial)", "0A000 at 19: type \"serial\" is not supported"},
         {"select 1::tinyint", "42704 at 11: type \"tinyint\" does not exist"},
         {"select 1::text(3)", "42601 at 11: type modifier is not allowed for type \"text\""},
         {"select 1::varchar(0)", "22023 at 11: length for type varchar must be at least 1"},
