@@ -322,11 +322,11 @@ static void writes_and_definitions_print_as_written(void **state)
         "SET CONSTRAINTS a, s.b DEFERRED",
         "CREATE TEMPORARY TABLE t () ON COMMIT DROP",
         "ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES u DEFERRABLE INITIALLY DEFERRED",
-        "CREATE TABLE t (a serial, b integer GENERATED ALWAYS AS (1) STORED, LIKE u INCLUDING "
+        "CREATE TABLE t (a serial NOT NULL, b integer GENERATED ALWAYS AS (1) STORED, LIKE u INCLUDING "
         "DEFAULTS)",
         "ALTER TABLE t ADD CONSTRAINT c CHECK (a) NOT VALID",
-        "ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES u (b) MATCH FULL ON DELETE SET NULL (a) ON "
-        "UPDATE CASCADE",
+        "ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES u (b) MATCH FULL ON UPDATE CASCADE ON "
+        "DELETE SET NULL (a)",
         "ALTER SEQUENCE s INCREMENT 2 NO MAXVALUE RESTART CYCLE OWNED BY t.a",
     };
     for (size_t i = 0; i < COUNT_OF(statements); i++)
