@@ -121,38 +121,62 @@ static void break_ties(const Binder *binder, BoundSelect *bound)
         ordering_add_key(binder->arena, &bound->ordering, (SortKey){.column = *column});
 }
 
+/* QUERY-7 */
+static void add_distinct_on(const Binder *binder, ColumnList keys, BoundSelect *bound)
+{
+    bound->relation = relation_new(binder, (Relation){.kind = RELATION_DISTINCT_ON,
+                                                      .columns = bound->relation->columns,
+                                                      .input = bound->relation,
+                                                      .keys = keys,
+                                                      .ordering = bound->ordering});
+}
+
 static bool has_volatile_output_to_postpone(const Select *select, const Clauses *clauses)
 {
-    if ((clauses->ordering.count == 0 && !select->limit) || select->is_distinct ||
-        select->distinct_on.count > 0)
+    if ((clauses->ordering.count == 0 && !select->limit) || select->is_distinct)
         return false;
     for (size_t i = 0; i < clauses->targets.output_count; i++) {
         bool is_key = false;
         EACH(key, clauses->ordering)
             is_key |= key->column == i;
+        EACH(key, clauses->distinct_keys)
+            is_key |= *key == i;
         if (!is_key && clauses->targets.all.items[i].term.expr->volatility == VOLATILE)
             return true;
     }
     return false;
 }
 
-/* QUERY-26: computes only the sort keys, whose targets then read them as columns. */
+/* The target then reads a column, so that it is computed once however many keys name it. */
+static ColumnId project_early(Binder *binder, Projection *projection, Target *target)
+{
+    const Expr **expr = &target->term.expr;
+    if ((*expr)->kind != EXPR_COLUMN)
+        *expr = binder_column(binder, projection_add(binder, projection, *expr, target->name));
+    return (*expr)->index;
+}
+
+/* QUERY-26: computes only the keys, and with them applies ORDER BY, DISTINCT ON and the limit. */
 static Error *sort_before_outputs(Binder *binder, Clauses *clauses, const Relation **relation)
 {
     Projection projection = {0};
     EACH(column, (*relation)->columns)
         projection_add(binder, &projection, binder_column(binder, *column), NULL);
+    Target *targets = clauses->targets.all.items;
     BoundSelect sorted = {0};
     EACH(key, clauses->ordering) {
-        Target *target = &clauses->targets.all.items[key->column];
         SortKey by_column = *key;
-        by_column.column = projection_add(binder, &projection, target->term.expr, target->name);
-        target->term.expr = binder_column(binder, by_column.column);
+        by_column.column = project_early(binder, &projection, &targets[key->column]);
         ordering_add_key(binder->arena, &sorted.ordering, by_column);
     }
+    EACH(key, clauses->distinct_keys)
+        *key = project_early(binder, &projection, &targets[*key]);
     sorted.relation = projection_finish(binder, &projection, *relation);
     if (binder->breaks_ties && !clauses->counts.with_ties)
         break_ties(binder, &sorted);
+    if (clauses->distinct_keys.count > 0)
+        add_distinct_on(binder, clauses->distinct_keys, &sorted);
+    clauses->distinct_keys = (IndexList){0};
     TRY(add_early_limit(binder, &clauses->counts, &sorted));
     *relation = sorted.relation;
     return NULL;
@@ -198,16 +222,6 @@ static Error *add_distinct(const Binder *binder, BoundSelect *bound)
     return NULL;
 }
 
-/* QUERY-7 */
-static void add_distinct_on(const Binder *binder, ColumnList keys, BoundSelect *bound)
-{
-    bound->relation = relation_new(binder, (Relation){.kind = RELATION_DISTINCT_ON,
-                                                      .columns = bound->relation->columns,
-                                                      .input = bound->relation,
-                                                      .keys = keys,
-                                                      .ordering = bound->ordering});
-}
-
 static Error *bind_body(Scope *scope, const Select *select, TypeIdList wanted, BoundSelect *bound)
 {
     Binder *binder = scope->binder;
@@ -229,7 +243,7 @@ static Error *bind_body(Scope *scope, const Select *select, TypeIdList wanted, B
     if (binder->breaks_ties && !sorts_first && !select->with_ties &&
         (select->limit || select->offset || select->distinct_on.count > 0))
         break_ties(binder, bound);
-    if (select->distinct_on.count > 0)
+    if (clauses.distinct_keys.count > 0)
         add_distinct_on(binder, clauses.distinct_keys, bound);
     TRY(add_limit(binder, clauses.counts, bound));
     return binder_check_column_count(binder);

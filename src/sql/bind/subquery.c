@@ -234,10 +234,13 @@ Error *bind_subquery_column(Scope *scope, const Syntax *syntax, size_t column, s
     Binder *binder = scope->binder;
     ExprSet outer_values = {0};
     BoundSelect bound = {0};
+    size_t volatile_before = binder->volatile_count;
     binder->breaks_ties = true;
     TRY(bind_closed_select(scope, syntax, &outer_values, &bound));
     binder->breaks_ties = false;
     *width = bound.output.count;
+    if (*width > 1 && binder->volatile_count > volatile_before)
+        return error_unsupported(binder->arena, "setting several columns from a volatile subquery");
     if (column >= *width)
         return NULL;
 
