@@ -32,8 +32,10 @@ static Run run_under(Arena *arena, const char *text, uint64_t seed, FaultLevel f
 {
     Run run;
     Buffer trace = {.arena = arena};
-    run.findings = script_findings(arena, text, (DriverOptions){seed, faults, write_event, &trace},
-                                   &run.tally);
+    run.findings = script_findings(
+        arena, text,
+        (DriverOptions){seed, faults, .observer = write_event, .observer_context = &trace},
+        &run.tally);
     run.trace = buffer_text(&trace);
     return run;
 }
