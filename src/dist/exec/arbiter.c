@@ -77,6 +77,7 @@ Error *arbiter_choose_new(Arbiter *arbiter, Arena *arena, const Batch *rows, Ind
     const Error *fault =
         rows_check(arena, arbiter->context.evaluation, arbiter->table, rows, &sound_count);
     TRY(find_stored(arbiter, arena, rows, &keys, &is_stored));
+    ASSERT(keys.items);
     for (uint32_t row = 0; row < sound_count; row++) {
         bool conflicts = false;
         for (size_t i = row * width; i < (row + 1) * width; i++)

@@ -188,6 +188,7 @@ static Error *enforce_on_parents(Enforcer *enforcer, Reference *reference, Arena
     Action action = {reference, parents.new ? constraint->on_update : constraint->on_delete,
                      .parents = parents};
     IndexList gone = {0};
+    ASSERT(parents.old);
     for (uint32_t row = 0; row < parents.old->row_count; row++) {
         if (has_changed(arena, parents, reference->parent_columns, row) &&
             reference_parent_key(reference, arena, parents.old, row).data)
@@ -209,6 +210,7 @@ static Error *enforce_on_children(const Enforcer *enforcer, const Reference *ref
                                   Arena *arena, Changed children)
 {
     IndexList changed = {0};
+    ASSERT(children.new);
     for (uint32_t row = 0; row < children.new->row_count; row++) {
         if (has_changed(arena, children, reference->child_columns, row))
             APPEND(arena, &changed, row);

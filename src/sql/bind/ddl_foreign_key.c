@@ -54,7 +54,7 @@ static Error *find_referenced(const TableEdit *edit, TableName name, const Objec
 static Error *find_cleared_columns(const TableEdit *edit, TextList names, Constraint *key)
 {
     TRY(find_columns(edit->draft, edit->table, names, &key->cleared_columns));
-    for (size_t i = 0; i < names.count; i++)
+    for (size_t i = 0; i < key->cleared_columns.count; i++)
         if (!list_has_index(key->columns, key->cleared_columns.items[i]))
             return REFUSE(edit->draft, SQLSTATE_INVALID_COLUMN_REFERENCE,
                           "column \"%s\" referenced in ON DELETE SET action must be part of "
@@ -150,6 +150,7 @@ Error *table_edit_add_foreign_key(TableEdit *edit, const ConstraintDefinition *d
     if (has_constraint_named(edit->table, key.name))
         return report_taken_constraint(draft, key.name, edit->table->name);
     TRY(find_referenced(edit, definition->referenced, &referenced));
+    ASSERT(referenced);
     key.referenced_table = referenced->id;
     TRY(find_columns(draft, edit->table, definition->columns, &key.columns));
     TRY(find_cleared_columns(edit, definition->cleared_columns, &key));

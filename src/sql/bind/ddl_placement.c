@@ -38,6 +38,7 @@ Error *draft_find_schema(Draft *draft, TableName name, Persistence *persistence,
         TRY(find_temporary_schema(draft, schema));
     else
         TRY(find_creation_schema(draft->lookup, name, schema));
+    ASSERT(*schema);
     bool is_temporary = (*schema)->persistence == PERSISTENCE_TEMPORARY;
     if (*persistence == (is_temporary ? PERSISTENCE_UNLOGGED : PERSISTENCE_TEMPORARY))
         return REFUSE(draft, SQLSTATE_INVALID_TABLE_DEFINITION,

@@ -158,6 +158,7 @@ Error *find_creation_schema(Lookup *lookup, TableName name, const Object **schem
                              "no schema has been selected to create in");
         *schema = path.items[0];
     }
+    ASSERT(*schema);
     TRY(check_schema_is_own(lookup, *schema));
     return check_privileges(lookup, lookup->identity->role, *schema, PRIVILEGE_CREATE);
 }

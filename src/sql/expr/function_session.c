@@ -14,6 +14,7 @@ static Error *find_sequence(const KernelCall *call, uint32_t row, const SessionC
                             uint32_t *sequence)
 {
     TRY(find_session(call, calls));
+    ASSERT(*calls);
     if (argument_type(call, 0) != TYPE_BIGINT)
         return (*calls)->find_sequence((*calls)->session, call->arena, ARGUMENT(0, strings),
                                        sequence);

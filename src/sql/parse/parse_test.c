@@ -322,7 +322,8 @@ static void writes_and_definitions_print_as_written(void **state)
         "SET CONSTRAINTS a, s.b DEFERRED",
         "CREATE TEMPORARY TABLE t () ON COMMIT DROP",
         "ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES u DEFERRABLE INITIALLY DEFERRED",
-        "CREATE TABLE t (a serial NOT NULL, b integer GENERATED ALWAYS AS (1) STORED, LIKE u INCLUDING "
+        "CREATE TABLE t (a serial NOT NULL, b integer GENERATED ALWAYS AS (1) STORED, LIKE u "
+        "INCLUDING "
         "DEFAULTS)",
         "ALTER TABLE t ADD CONSTRAINT c CHECK (a) NOT VALID",
         "ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES u (b) MATCH FULL ON UPDATE CASCADE ON "
