@@ -123,7 +123,7 @@ class Calls(ProgramTest):
         self.assert_refused(["tset"], 'did you mean "test"?')
         self.assert_refused(["test"], "needs a file")
         for options, cause in [("--ndoes 3", 'did you mean "--nodes"?'),
-                               ("--nodes 0", "from 1 to 64"),
+                               ("--nodes 0", "from 1 to 128"),
                                ("--seed -1", "--seed takes a whole number"),
                                ("--seed 18446744073709551616", "--seed takes a whole number"),
                                ("--faults many", "none, light or heavy"),

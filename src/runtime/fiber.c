@@ -15,13 +15,19 @@
 /* A time that has passed on every clock. */
 #define AT_ONCE 0
 
+/* In a fiber's number, the node's run stands above a count. */
+#define RUN_SHIFT 40
+
 struct Fiber {
     Runtime *runtime;
     const char *name;
     FiberFunction *function;
     void *argument;
     FiberGroup *group; /* may be NULL */
+    uint64_t number;
     bool is_daemon;
+    bool is_suspended;
+    bool has_missed_turn;
     TAILQ_ENTRY(Fiber) siblings;
 
     Coroutine coroutine; /* gets its stack when the fiber first runs */
@@ -79,6 +85,9 @@ static void take_turn(void *context)
 {
     Fiber *fiber = context;
     Runtime *runtime = fiber->runtime;
+    fiber->has_missed_turn = fiber->is_suspended;
+    if (fiber->is_suspended)
+        return;
     if (!has_started(fiber)) {
         Mapping stack = runtime->operations->memory->acquire_stack(STACK_BYTES);
         coroutine_prepare(&fiber->coroutine, stack, live, fiber);
@@ -105,6 +114,7 @@ static Fiber *spawn(Runtime *runtime, uint64_t label, const char *name, FiberFun
         .name = name,
         .function = function,
         .argument = argument,
+        .number = (uint64_t)runtime_run_number(runtime) << RUN_SHIFT | ++runtime->spawn_count,
         .alarm = {.ring = take_turn, .context = fiber},
         .lineage = {.chooser.label = label, .cause = runtime->lineage->cause},
     };
@@ -344,7 +354,26 @@ void runtime_describe_work(const Runtime *runtime, Buffer *report)
     for (Fiber *fiber = TAILQ_FIRST(&runtime->fibers); fiber; fiber = TAILQ_NEXT(fiber, siblings))
         if (!fiber->is_daemon)
             buffer_format(report, "\n  n%u %s waits for %s", runtime_node(runtime), fiber->name,
-                          fiber->waits_for);
+                          fiber->is_suspended ? "the end of its suspension" : fiber->waits_for);
+}
+
+/* By its lineage, since `running` is NULL while it is inside a library. */
+uint64_t runtime_fiber_number(const Runtime *runtime)
+{
+    for (Fiber *fiber = TAILQ_FIRST(&runtime->fibers); fiber; fiber = TAILQ_NEXT(fiber, siblings))
+        if (&fiber->lineage == runtime->lineage)
+            return fiber->number;
+    return 0;
+}
+
+void runtime_suspend_fibers(Runtime *runtime, bool (*is_suspended)(void *context, uint64_t fiber),
+                            void *context)
+{
+    for (Fiber *fiber = TAILQ_FIRST(&runtime->fibers); fiber; fiber = TAILQ_NEXT(fiber, siblings)) {
+        fiber->is_suspended = is_suspended(context, fiber->number);
+        if (!fiber->is_suspended && fiber->has_missed_turn)
+            make_runnable(fiber);
+    }
 }
 
 void fiber_drop_all(Runtime *runtime)

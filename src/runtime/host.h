@@ -135,4 +135,14 @@ bool runtime_has_work(const Runtime *runtime);
 /* Starts a new line for each such fiber, oldest first, that says what it waits for. */
 void runtime_describe_work(const Runtime *runtime, Buffer *report);
 
+/* Of the fiber that is running, or 0. No other fiber of the node has it, in any run. */
+uint64_t runtime_fiber_number(const Runtime *runtime);
+
+/*
+ * The fibers that `is_suspended` picks get no turn until a later call leaves them out. One that is
+ * running goes on until it yields. Unlike the others, these two may be called during an event.
+ */
+void runtime_suspend_fibers(Runtime *runtime, bool (*is_suspended)(void *context, uint64_t fiber),
+                            void *context);
+
 Host *runtime_host(const Runtime *runtime);

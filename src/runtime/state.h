@@ -22,9 +22,10 @@ struct Runtime {
 
     TAILQ_HEAD(, Fiber) fibers; /* oldest first */
     size_t worker_count;        /* fibers that are not daemons */
-    Fiber *running;             /* NULL wherever yielding is not allowed */
-    Coroutine *innermost;       /* whose stack is in use, or NULL for the host's */
-    Lineage *lineage;           /* of the running fiber or delivery, or else `host_lineage` */
+    uint64_t spawn_count;
+    Fiber *running;       /* NULL wherever yielding is not allowed */
+    Coroutine *innermost; /* whose stack is in use, or NULL for the host's */
+    Lineage *lineage;     /* of the running fiber or delivery, or else `host_lineage` */
     Lineage host_lineage; /* never has a cause: what the host does of itself starts a new chain */
 
     RpcEndpoint *rpc;

@@ -40,30 +40,27 @@ static void announce_draining(const FlowService *service, bool is_draining)
     kv_announce(service->kv, traits);
 }
 
-/* False if the drain is called off first. */
+/* False if the drain is called off first, even if another has begun since. */
 static bool await_deadline_or_idleness(FlowService *service, Nanoseconds deadline,
                                        bool ends_if_idle)
 {
     Scheduler *scheduler = &service->scheduler;
+    uint64_t drain = service->drain_number;
     bool has_time = true;
-    while (has_time && service_traits(service).is_draining &&
+    while (has_time && service->drain_number == drain &&
            !(ends_if_idle && scheduler->running_count == 0))
         has_time = condition_wait_until(service->runtime, &scheduler->changed, "a drain", deadline);
-    return service_traits(service).is_draining;
+    return service->drain_number == drain;
 }
 
-static size_t cancel_stragglers(FlowService *service)
+void service_cancel_if_straggler(FlowService *service, Flow *flow)
 {
-    const Error reason = {.sqlstate = SQLSTATE_CONNECTION_FAILURE,
-                          .message = "a node that ran part of the plan was drained"};
-    size_t count = 0;
-    for (Flow *flow = service->registry.flows; flow; flow = flow->next_registered) {
-        if (!flow->result) {
-            flow_cancel(flow, &reason);
-            count++;
-        }
-    }
-    return count;
+    static const Error reason = {.sqlstate = SQLSTATE_CONNECTION_FAILURE,
+                                 .message = "a node that ran part of the plan was drained"};
+    if (!service->is_out_of_time || flow->result || flow->context.cancellation)
+        return;
+    service->straggler_count++;
+    flow_cancel(flow, &reason);
 }
 
 /* FLOW-23 */
@@ -71,6 +68,8 @@ void flow_service_drain(FlowService *service)
 {
     Runtime *runtime = service->runtime;
     Nanoseconds start = runtime_now(runtime);
+    service->drain_number++;
+    service->straggler_count = 0;
     EVENT(runtime, "drain-started", NUMBER_FIELD("flows", service->scheduler.running_count));
     announce_draining(service, true);
     if (kv_node_count(service->kv) > 1 &&
@@ -79,13 +78,18 @@ void flow_service_drain(FlowService *service)
     scheduler_set_closed(&service->scheduler, true);
     if (!await_deadline_or_idleness(service, start + DRAIN_PATIENCE, true))
         return;
-    size_t straggler_count = cancel_stragglers(service);
+
+    service->is_out_of_time = true;
+    for (Flow *flow = service->registry.flows; flow; flow = flow->next_registered)
+        service_cancel_if_straggler(service, flow);
     if (await_deadline_or_idleness(service, NO_DEADLINE, true))
-        EVENT(runtime, "drain-finished", NUMBER_FIELD("cancelled", straggler_count));
+        EVENT(runtime, "drain-finished", NUMBER_FIELD("cancelled", service->straggler_count));
 }
 
 void flow_service_end_drain(FlowService *service)
 {
+    service->drain_number++;
+    service->is_out_of_time = false;
     announce_draining(service, false);
     scheduler_set_closed(&service->scheduler, false);
 }

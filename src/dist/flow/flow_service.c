@@ -100,6 +100,7 @@ static Error *run_admitted(FlowService *service, Arena *arena, const SetupFlowRe
     };
     TRY(service_start_flow(service, context, request->flow, false, flow));
     ASSERT(*flow);
+    service_cancel_if_straggler(service, *flow); /* it may have had its slot for a long time */
     rpc_stream_send(call, NEW_MESSAGE(arena, setup_flow_response));
     obey_gateway(*flow, call);
     service_finish_flow(service, *flow);
@@ -143,5 +144,6 @@ FlowService *flow_service_start(Runtime *runtime, Arena *arena, Kv *kv, Processo
 
 size_t flow_service_open_count(const FlowService *service)
 {
-    return registry_count(&service->registry) + service->scheduler.queued_count;
+    const Scheduler *scheduler = &service->scheduler;
+    return registry_count(&service->registry) + scheduler->queued_count + scheduler->running_count;
 }

@@ -47,5 +47,5 @@ typedef struct FlowRun {
  */
 Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run);
 
-/* Flows and streams that this node still holds: none, once the cluster is at rest. */
+/* Flows, streams and slots that this node still holds: none, once the cluster is at rest. */
 size_t flow_service_open_count(const FlowService *service);

@@ -14,7 +14,7 @@ struct Outbox {
     const StreamSpec *spec;
     RpcStream *stream; /* while it is open */
     Arena *scratch;
-    uint64_t batches_sent;
+    size_t batches_in_window; /* since it last asked for a signal */
     uint64_t rows_sent;
     bool awaits_credit;
     bool is_draining;
@@ -85,13 +85,14 @@ static bool heed_signal(Outbox *outbox)
 static void send_batch(Outbox *outbox, const Batch *batch)
 {
     size_t window = knob_value(outbox->flow->runtime, KNOB_CHANNEL_DEPTH);
-    outbox->batches_sent++;
     outbox->rows_sent += batch->row_count;
 
     ProducerMessage message = PRODUCER_MESSAGE__INIT;
     message.part_case = PRODUCER_MESSAGE__PART_BATCH;
     message.batch = bytes_to_field(batch_encode(outbox->scratch, batch));
-    message.awaits_signal = outbox->awaits_credit = outbox->batches_sent % window == 0;
+    message.awaits_signal = outbox->awaits_credit = ++outbox->batches_in_window >= window;
+    if (outbox->awaits_credit)
+        outbox->batches_in_window = 0;
     EVENT(outbox->flow->runtime, "batch-sent", NUMBER_FIELD("flow", outbox->flow->flow_id),
           NUMBER_FIELD("stream", outbox->spec->id), NUMBER_FIELD("rows", batch->row_count),
           NUMBER_FIELD("bytes", message.batch.len),

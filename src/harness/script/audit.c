@@ -64,7 +64,7 @@ Error *audit_before(Audit *audit, Arena *arena, const Record *record)
 }
 
 /* ORACLE-5: sessions, transactions, calls and streams each have an arena of their own. */
-static Error *audit_memory(const Cluster *cluster, Arena *arena)
+Error *audit_memory(const Cluster *cluster, Arena *arena)
 {
     for (NodeId node = 1; node <= cluster_node_count(cluster); node++) {
         size_t count =

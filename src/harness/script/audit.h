@@ -15,3 +15,6 @@ Error *audit_before(Audit *audit, Arena *arena, const Record *record);
 
 /* The cluster must be healed, and every client closed. */
 Error *audit_at_end(Cluster *cluster, Arena *arena);
+
+/* Of a cluster that has settled, and whose sessions are closed. */
+Error *audit_memory(const Cluster *cluster, Arena *arena);

@@ -1,5 +1,6 @@
 #include "harness/script/client.h"
 
+#include "runtime/fiber.h"
 #include "server/session/log_in.h"
 
 /* What was last started. */
@@ -195,6 +196,20 @@ void client_start_task(Client *client, Arena *arena, uint64_t label, ClientTask 
     client->call = (Call){.arena = arena, .task = task, .argument = argument};
     client->call.job = simulator_start(cluster_simulator(client->cluster), client->login.gateway,
                                        label, make_call, client);
+}
+
+static void cancel_in_session(void *argument)
+{
+    const Client *client = argument;
+    if (has_session(client) && runtime_node(runtime_current()) == client->login.gateway)
+        session_cancel(client->session);
+}
+
+void client_cancel(Client *client)
+{
+    if (has_session(client))
+        fiber_spawn(simulator_runtime(cluster_simulator(client->cluster), client->login.gateway),
+                    "cancel", cancel_in_session, client);
 }
 
 /* Of a job that has ended. */

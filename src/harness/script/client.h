@@ -61,6 +61,10 @@ void client_start(Client *client, Arena *arena, uint64_t label, const char *sql)
 void client_start_task(Client *client, Arena *arena, uint64_t label, ClientTask *task,
                        const void *argument);
 
+/* Asks its gateway to cancel the statement that is running then, if any. Does not run the cluster.
+ */
+void client_cancel(Client *client);
+
 bool client_is_busy(Client *client);
 
 /* Of what it last started, once it is no longer busy. */

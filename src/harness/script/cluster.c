@@ -1,5 +1,7 @@
 #include "harness/script/cluster.h"
 
+#include "runtime/fiber.h"
+
 #define FLOW_PATIENCE (60 * SECONDS)
 #define REST_PATIENCE (600 * SECONDS)
 
@@ -9,6 +11,7 @@ static const char *const placing_points[] = {"range/split", "range/merge", "rang
 typedef struct Member {
     Node *node; /* NULL while it is down or booting */
     uint64_t downfall_count;
+    FlowVersions versions; /* zeroed for those of this build */
 } Member;
 
 struct Cluster {
@@ -21,10 +24,19 @@ struct Cluster {
     RetryCounts retry_counts;
 };
 
+static void apply_versions(void *argument)
+{
+    const Member *member = argument;
+    if (member->versions.newest > 0)
+        flow_service_set_versions(node_flows(member->node), member->versions.oldest,
+                                  member->versions.newest);
+}
+
 static Error *start_member(Cluster *cluster, Runtime *runtime, bool is_founding)
 {
-    Node *node = node_start(runtime, cluster->node_count, is_founding);
-    cluster->members[runtime_node(runtime) - 1].node = node;
+    Member *member = &cluster->members[runtime_node(runtime) - 1];
+    member->node = node_start(runtime, cluster->node_count, is_founding);
+    apply_versions(member);
     return NULL;
 }
 
@@ -45,6 +57,15 @@ static void mourn(void *context, NodeId node, const Error *reason)
     Member *member = &((Cluster *)context)->members[node - 1];
     member->node = NULL;
     member->downfall_count++;
+}
+
+static void drain(void *cluster, Runtime *runtime, bool is_drained)
+{
+    FlowService *flows = node_flows(cluster_node(cluster, runtime_node(runtime)));
+    if (is_drained)
+        flow_service_drain(flows);
+    else
+        flow_service_end_drain(flows);
 }
 
 static bool is_fully_replicated(void *context)
@@ -71,7 +92,7 @@ Error *cluster_start(Arena *arena, const SimulatorOptions *options, SeededFaults
                          .seeded = seeded};
     *cluster = started;
     simulator_supervise(started->simulator,
-                        &(Supervisor){boot, mourn, is_fully_replicated, started});
+                        &(Supervisor){boot, mourn, is_fully_replicated, drain, started});
     for (size_t i = 0; i < COUNT_OF(placing_points); i++)
         simulator_spare_point(started->simulator, placing_points[i], seeded != SEEDED_EVERYTHING);
 
@@ -106,6 +127,14 @@ Node *cluster_node(const Cluster *cluster, NodeId node)
 uint64_t cluster_downfall_count(const Cluster *cluster, NodeId node)
 {
     return cluster->members[node - 1].downfall_count;
+}
+
+void cluster_set_flow_versions(Cluster *cluster, NodeId node, FlowVersions versions)
+{
+    Member *member = &cluster->members[node - 1];
+    member->versions = versions;
+    if (member->node)
+        fiber_spawn(simulator_runtime(cluster->simulator, node), "upgrade", apply_versions, member);
 }
 
 static bool is_up(const Cluster *cluster, NodeId node)

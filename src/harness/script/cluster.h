@@ -33,6 +33,14 @@ Error *cluster_await_boots(Cluster *cluster, Arena *arena);
 /* How often it has gone down, and so lost its sessions. */
 uint64_t cluster_downfall_count(const Cluster *cluster, NodeId node);
 
+typedef struct FlowVersions {
+    uint32_t oldest;
+    uint32_t newest;
+} FlowVersions;
+
+/* Has the node pass for another build, from its next turn and after restarts. Does not run it. */
+void cluster_set_flow_versions(Cluster *cluster, NodeId node, FlowVersions versions);
+
 /* Going round from `first`, the node that is up after `skipped` others; `first` if none is up. */
 NodeId cluster_gateway_from(const Cluster *cluster, NodeId first, uint32_t skipped);
 

@@ -1,6 +1,5 @@
 #include "harness/script/cue.h"
 
-#include "harness/script/glossary.h"
 #include "harness/script/nearby_events.h"
 #include "harness/script/words.h"
 
@@ -16,11 +15,17 @@ struct Cues {
     LIST(Injection *) injections; /* but for some that have ended */
 };
 
-static Error *check_field(Arena *arena, const Term *event, Bytes name)
+TextList event_field_names(Arena *arena, const Term *event)
 {
     TextList names = {0};
     for (Bytes rest = bytes_of_text(event->fields); rest.size > 0;)
         APPEND(arena, &names, bytes_to_text(arena, without_leading_blanks(take_until(&rest, ','))));
+    return names;
+}
+
+static Error *check_field(Arena *arena, const Term *event, Bytes name)
+{
+    TextList names = event_field_names(arena, event);
     APPEND(arena, &names, "nth");
     if (word_position(name, names) < names.count)
         return NULL;
@@ -47,6 +52,16 @@ static Error *read_fields(Arena *arena, const Term *event, BytesList words, Even
     return NULL;
 }
 
+Error *word_read_event(const Arguments *arguments, Bytes word, EventPattern *pattern,
+                       const Term **event)
+{
+    Bytes node = word;
+    Bytes kind = take_until(&node, '@');
+    TRY(glossary_find(arguments->arena, TOPIC_EVENTS, kind, event));
+    pattern->kind = (*event)->name;
+    return kind.size < word.size ? word_read_node(arguments, node, &pattern->node) : NULL;
+}
+
 /* TEST-51 */
 Error *argument_event(const Arguments *arguments, const char *key, const EventPattern **pattern)
 {
@@ -57,15 +72,10 @@ Error *argument_event(const Arguments *arguments, const char *key, const EventPa
     if (words.count == 0)
         return MALFORMED(arena, "%s= needs an event, such as flow-started@n2", key);
 
-    Bytes node = words.items[0];
-    Bytes kind = take_until(&node, '@');
     const Term *event = NULL;
-    TRY(glossary_find(arena, TOPIC_EVENTS, kind, &event));
     EventPattern *read = NEW(arena, EventPattern);
-    read->kind = event->name;
     *pattern = read;
-    if (kind.size < words.items[0].size)
-        TRY(word_read_node(arguments, node, &read->node));
+    TRY(word_read_event(arguments, words.items[0], read, &event));
     return read_fields(arena, event, words, read);
 }
 

@@ -2,10 +2,17 @@
 #pragma once
 
 #include "harness/script/arguments.h"
+#include "harness/script/glossary.h"
 #include "host/sim/faults.h"
 
 /* `KIND[@NODE]`, then any `FIELD=VALUE` and `nth=N`. Leaves `*pattern` alone if it is not given. */
 Error *argument_event(const Arguments *arguments, const char *key, const EventPattern **pattern);
+
+/* `KIND[@NODE]` alone. `*event` gets the kind's entry in the glossary. */
+Error *word_read_event(const Arguments *arguments, Bytes word, EventPattern *pattern,
+                       const Term **event);
+
+TextList event_field_names(Arena *arena, const Term *event);
 
 /* A directive's progress in one run. Any part may be absent. */
 typedef struct Cue {

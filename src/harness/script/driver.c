@@ -1,5 +1,7 @@
 #include "harness/script/driver.h"
 
+#define NEWS_TIME (10 * MILLISECONDS)
+
 /* TEST-24: in twentieths. */
 static const struct {
     DistributionMode mode;
@@ -27,6 +29,8 @@ static void observe(void *context, const Event *event)
     cues_observe(driver->cues, event);
     if (driver->flow_log)
         flow_log_observe(driver->flow_log, event);
+    if (driver->event_log)
+        event_log_observe(driver->event_log, event);
     if (driver->options.observer)
         driver->options.observer(driver->options.observer_context, event);
 }
@@ -62,9 +66,14 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
 }
 
 /* TEST-53: a directive that waits for an event must meet it under every seed. */
+static bool are_events_awaited(const Driver *driver)
+{
+    return driver->event_log || cues_are_waiting(driver->cues);
+}
+
 NodeId driver_choose_gateway(const Driver *driver, const Record *record)
 {
-    if (cues_are_waiting(driver->cues))
+    if (are_events_awaited(driver))
         return 1;
     return 1 + (NodeId)simulator_choose(driver->simulator, "gateway", record->label,
                                         driver->script->node_count);
@@ -72,7 +81,7 @@ NodeId driver_choose_gateway(const Driver *driver, const Record *record)
 
 DistributionMode driver_choose_distribution(const Driver *driver, const Record *record)
 {
-    if (cues_are_waiting(driver->cues))
+    if (are_events_awaited(driver))
         return DISTRIBUTION_ALWAYS;
     uint64_t draw =
         simulator_choose(driver->simulator, "distribution", record->label, TOTAL_MODE_WEIGHT);
@@ -82,7 +91,7 @@ DistributionMode driver_choose_distribution(const Driver *driver, const Record *
     return mode_weights[choice].mode;
 }
 
-static bool has_busy_session(const Driver *driver)
+bool driver_has_busy_session(const Driver *driver)
 {
     EACH(named, driver->named) {
         if (client_is_busy(named->client))
@@ -100,7 +109,7 @@ static bool has_directed_fault(const Driver *driver)
 
 static bool has_something_under_way(const Driver *driver)
 {
-    if (has_directed_fault(driver) || has_busy_session(driver))
+    if (has_directed_fault(driver) || driver_has_busy_session(driver))
         return true;
     EACH(named, driver->named) {
         if (client_status(named->client) != TRANSACTION_IDLE)
@@ -148,6 +157,11 @@ Error *driver_set_stage(Driver *driver, Arena *arena, const Record *record)
     return error;
 }
 
+Error *driver_let_news_spread(Driver *driver, Arena *arena)
+{
+    return simulator_run_for(driver->simulator, arena, NEWS_TIME);
+}
+
 typedef struct DeferredAction {
     Driver *driver;
     CuedAction *action;
@@ -174,11 +188,11 @@ void driver_act_at(Driver *driver, const Record *record, const EventPattern *at,
              (Cue){record, at, .start = simulator_when(driver->simulator, at, act, deferred)});
 }
 
-/* TEST-18: but no knob may change under a statement that is waiting. */
+/* TEST-18: but a statement that is waiting keeps its knobs. */
 Error *driver_perform_plainly(Driver *driver, Arena *arena, const Record *record,
                               Performer *perform, Outcome *outcome)
 {
-    simulator_set_plain(driver->simulator, !has_busy_session(driver));
+    simulator_set_plain(driver->simulator, !driver_has_busy_session(driver));
     Error *error = driver_settle(driver, arena);
     if (!error) {
         cluster_forget_locations(driver->cluster);
@@ -192,14 +206,14 @@ Error *driver_perform_plainly(Driver *driver, Arena *arena, const Record *record
 static Error *follow_up(Driver *driver, Arena *arena)
 {
     TRY(named_sessions_advance(driver, arena));
-    return has_busy_session(driver) ? NULL : range_changes_finish(driver, arena);
+    return driver_has_busy_session(driver) ? NULL : range_changes_finish(driver, arena);
 }
 
 Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
 {
     Outcome outcome = {0};
     Error *error = NULL;
-    if (!has_something_under_way(driver))
+    if (!has_something_under_way(driver) && !driver->event_log)
         error = audit_before(&driver->audit, arena, record);
     if (!error)
         error = record->type->perform(driver, arena, record, &outcome);

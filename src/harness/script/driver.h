@@ -3,6 +3,7 @@
 
 #include "harness/script/audit.h"
 #include "harness/script/cue.h"
+#include "harness/script/event_log.h"
 #include "harness/script/flow_log.h"
 #include "harness/script/range_directives.h"
 #include "harness/script/scatter.h"
@@ -29,7 +30,8 @@ struct Driver {
     Cues *cues;
     RangeChangeList range_changes;
     Audit audit;
-    FlowLog *flow_log; /* while a `flow` directive runs */
+    FlowLog *flow_log;   /* while a `flow` directive runs */
+    EventLog *event_log; /* from a `watch` to its `events` */
 };
 
 /* `*driver` lives in `arena`. It is set even on failure, and its cluster must be stopped. */
@@ -56,6 +58,12 @@ Error *driver_prepare_tables(Driver *driver, Arena *arena, const Record *record)
 
 /* Before a fault: scatters and settles, so that what follows is the doing of the file's records. */
 Error *driver_set_stage(Driver *driver, Arena *arena, const Record *record);
+
+/* Runs the cluster for longer than a post takes, which settling does not wait for. */
+Error *driver_let_news_spread(Driver *driver, Arena *arena);
+
+/* Whether a started statement has yet to end. */
+bool driver_has_busy_session(const Driver *driver);
 
 /* As a trigger's action, it must not run the cluster. */
 typedef void CuedAction(Driver *driver, const void *details);

@@ -78,6 +78,12 @@ static Error *read_point(const Arguments *arguments, Fault *fault)
     return argument_node_set(arguments, "on", &fault->nodes);
 }
 
+static Error *read_fiber(const Arguments *arguments, Fault *fault)
+{
+    (void)fault;
+    return arguments_expect_words(arguments, 0, "suspend at=EVENT");
+}
+
 /* The simulator takes the senders out of the receivers, which would leave none of all nodes. */
 static Error *read_one_way(const Arguments *arguments, Fault *fault)
 {
@@ -156,6 +162,8 @@ static const FaultSyntax syntaxes[] = {
     [FAULT_DISK_FULL] = {LASTING, NULL, read_nodes, NULL, "disk-write"},
     [FAULT_CORRUPTION] = {"file page at", NULL, read_nodes, read_corruption, "disk-write"},
     [FAULT_WIPE] = {"at restart-after until", .read_targets = read_nodes, read_crash},
+    [FAULT_DRAIN] = {LASTING, .read_targets = read_nodes},
+    [FAULT_SUSPEND] = {LASTING, "at", .read_targets = read_fiber},
     [FAULT_POINT] = {"on" LASTING, NULL, read_point, NULL, "fault-fired"},
 };
 
@@ -205,7 +213,7 @@ Error *fault_perform(Driver *driver, Arena *arena, const Record *record, Outcome
     if (cue.until)
         cue.end = injection_end_when(cue.injection, cue.until);
     cues_add(driver->cues, cue);
-    return NULL;
+    return fault->kind == FAULT_DRAIN && !cue.at ? driver_let_news_spread(driver, arena) : NULL;
 }
 
 Error *heal_read(Arena *arena, Script *script, Bytes rest, Record *record)
@@ -271,12 +279,58 @@ static void heal_nodes(Driver *driver, const void *details)
 Error *heal_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
 {
     (void)outcome;
-    return recover(driver, arena, record, heal_nodes);
+    TRY(recover(driver, arena, record, heal_nodes));
+    return ((const FaultDirective *)record->details)->at ? NULL
+                                                         : driver_let_news_spread(driver, arena);
+}
+
+typedef struct VersionDirective {
+    NodeSet nodes;
+    FlowVersions versions;
+    const EventPattern *at;
+} VersionDirective;
+
+Error *flow_version_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    Arguments arguments;
+    VersionDirective *directive = NEW(arena, VersionDirective);
+    record->details = directive;
+    TRY(arguments_read(arena, script, rest, "newest oldest at", &arguments));
+    TRY(read_node_set(&arguments, arguments.words, &directive->nodes));
+    if (!directive->nodes || !argument_is_given(&arguments, "newest"))
+        return MALFORMED(arena, "expected \"flow-version NODES newest=N [oldest=N]\"");
+
+    uint64_t newest = 0;
+    TRY(argument_number(&arguments, "newest", 1, UINT32_MAX, &newest));
+    uint64_t oldest = newest;
+    TRY(argument_number(&arguments, "oldest", 1, newest, &oldest));
+    directive->versions = (FlowVersions){(uint32_t)oldest, (uint32_t)newest};
+    return argument_event(&arguments, "at", &directive->at);
+}
+
+static void set_flow_versions(Driver *driver, const void *details)
+{
+    const VersionDirective *directive = details;
+    for (NodeId node = 1; node <= driver->script->node_count; node++) {
+        if (is_among(directive->nodes, node))
+            cluster_set_flow_versions(driver->cluster, node, directive->versions);
+    }
+}
+
+/* TEST-58 */
+Error *flow_version_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)outcome;
+    const VersionDirective *directive = record->details;
+    TRY(driver_set_stage(driver, arena, record));
+    driver_act_at(driver, record, directive->at, set_flow_versions, directive);
+    return directive->at ? NULL : driver_let_news_spread(driver, arena);
 }
 
 typedef struct KnobDirective {
     Knob knob;
     uint64_t value;
+    const EventPattern *at;
 } KnobDirective;
 
 /* TEST-55 */
@@ -286,13 +340,14 @@ Error *knob_read(Arena *arena, Script *script, Bytes rest, Record *record)
     const Term *term = NULL;
     KnobDirective *directive = NEW(arena, KnobDirective);
     record->details = directive;
-    TRY(arguments_read(arena, script, rest, "", &arguments));
+    TRY(arguments_read(arena, script, rest, "at", &arguments));
     TRY(arguments_expect_words(&arguments, 2, "knob NAME VALUE"));
     TRY(glossary_find(arena, TOPIC_KNOBS, arguments.words.items[0], &term));
     bool is_known = knob_find(term->name, &directive->knob);
     ASSERT(is_known);
-    if (sessions_find_started(script))
-        return MALFORMED(arena, "a knob cannot change while a started statement is not awaited");
+    TRY(argument_event(&arguments, "at", &directive->at));
+    if (directive->at)
+        script->tolerance = BEARS_NO_FAULT; /* under which the event might never come */
 
     const KnobDefinition *definition = knob_definition(directive->knob);
     if (!word_to_number(arguments.words.items[1], &directive->value) ||
@@ -302,12 +357,19 @@ Error *knob_read(Arena *arena, Script *script, Bytes rest, Record *record)
     return NULL;
 }
 
+static void set_knob(Driver *driver, const void *details)
+{
+    const KnobDirective *directive = details;
+    simulator_set_knob(driver->simulator, directive->knob, directive->value);
+}
+
 Error *knob_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
 {
-    (void)arena;
     (void)outcome;
     const KnobDirective *directive = record->details;
-    simulator_set_knob(driver->simulator, directive->knob, directive->value);
+    if (directive->at)
+        TRY(driver_set_stage(driver, arena, record));
+    driver_act_at(driver, record, directive->at, set_knob, directive);
     return NULL;
 }
 

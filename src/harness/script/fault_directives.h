@@ -1,4 +1,4 @@
-/* The directives that cause and end faults, set knobs and let time pass. */
+/* The directives that cause and end faults, set versions and knobs, and let time pass. */
 #pragma once
 
 #include "harness/script/script.h"
@@ -12,6 +12,9 @@ Performer restart_perform;
 
 HeaderReader heal_read;
 Performer heal_perform;
+
+HeaderReader flow_version_read;
+Performer flow_version_perform;
 
 HeaderReader knob_read;
 Performer knob_perform;

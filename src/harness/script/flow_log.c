@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/map.h"
 #include "base/sort.h"
 
 /* Whose sequence an event belongs to, in the order of printing. */
@@ -47,10 +46,10 @@ FlowLog *flow_log_create(Arena *arena)
     return log;
 }
 
-static size_t plan_number(FlowLog *log, int64_t flow_id)
+size_t plan_number(Map *plans, int64_t flow_id)
 {
-    const MapEntry *entry = map_entry(&log->plans, (Bytes){(uint8_t *)&flow_id, sizeof flow_id});
-    return (size_t)(entry - log->plans.entries.items) + 1;
+    const MapEntry *entry = map_entry(plans, (Bytes){(uint8_t *)&flow_id, sizeof flow_id});
+    return (size_t)(entry - plans->entries.items) + 1;
 }
 
 static void add_step(FlowLog *log, const Event *event, Actor actor)
@@ -62,7 +61,7 @@ static void add_step(FlowLog *log, const Event *event, Actor actor)
     for (size_t i = 0; i < event->field_count; i++) {
         const EventField *field = &event->fields[i];
         if (strcmp(field->name, "flow") == 0)
-            step.plan = plan_number(log, field->number);
+            step.plan = plan_number(&log->plans, field->number);
         else if (strcmp(field->name, "stream") == 0)
             step.stream = field->number;
         else if (bytes_equal(field->bytes, bytes_of_text("00000")))

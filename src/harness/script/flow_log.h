@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/map.h"
 #include "runtime/event.h"
 
 typedef struct FlowLog FlowLog;
@@ -13,3 +14,6 @@ void flow_log_observe(FlowLog *log, const Event *event);
 
 /* Says nothing of times, ids or how the sequences interleaved, which the seed decides. */
 void flow_log_format(Buffer *out, FlowLog *log);
+
+/* From 1, in the order in which `plans` has been asked about them. */
+size_t plan_number(Map *plans, int64_t flow_id);

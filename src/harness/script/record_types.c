@@ -2,6 +2,7 @@
 #include "harness/script/check_record.h"
 #include "harness/script/client_plans.h"
 
+#include "harness/script/event_directives.h"
 #include "harness/script/fault_directives.h"
 #include "harness/script/range_directives.h"
 #include "harness/script/session_directives.h"
@@ -39,6 +40,7 @@ static const RecordType types[] = {
      .finish = start_note},
     {"cache", cache_read, cache_perform, .has_sql = true, .effect = EFFECT_RUNS_SQL},
     {"waiting", waiting_read, .perform = waiting_perform},
+    {"cancel", cancel_read, cancel_perform, .tolerance = BEARS_NO_FAULT},
 
     {"client", client_read, client_perform, .has_sql = true, .effect = EFFECT_CONCURRENT,
      .finish = client_read_transactions},
@@ -64,10 +66,16 @@ static const RecordType types[] = {
     {FAULT_TYPE("disk-full", FAULT_DISK_FULL)},
     {FAULT_TYPE("corruption", FAULT_CORRUPTION)},
     {FAULT_TYPE("wipe", FAULT_WIPE)},
+    {FAULT_TYPE("drain", FAULT_DRAIN)},
+    {FAULT_TYPE("suspend", FAULT_SUSPEND)},
     {FAULT_TYPE("point", FAULT_POINT)},
     {"restart", restart_read, restart_perform, .tolerance = BEARS_NO_FAULT},
     {"heal", heal_read, heal_perform, .tolerance = BEARS_NO_FAULT},
 
+    {"watch", watch_read, watch_perform, .tolerance = BEARS_NO_FAULT},
+    {"events", events_read, .perform = events_perform},
+
+    {"flow-version", flow_version_read, flow_version_perform, .tolerance = BEARS_NO_FAULT},
     {"knob", knob_read, .perform = knob_perform},
     {"sleep", sleep_read, .perform = sleep_perform},
     {"settle", settle_read, .perform = settle_perform},

@@ -7,7 +7,7 @@
 
 enum {
     DEFAULT_NODE_COUNT = 3,
-    MOST_NODES = 64,
+    MOST_NODES = MOST_SIMULATED_NODES,
 };
 
 typedef enum RecordKind {

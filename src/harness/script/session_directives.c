@@ -90,6 +90,19 @@ Error *waiting_read(Arena *arena, Script *script, Bytes rest, Record *record)
     return read_session_name(arena, script, rest, true, record);
 }
 
+Error *cancel_read(Arena *arena, Script *script, Bytes rest, Record *record)
+{
+    Arguments arguments;
+    const EventPattern **at = record->details = NEW(arena, const EventPattern *);
+    TRY(arguments_read(arena, script, rest, "at", &arguments));
+    TRY(argument_event(&arguments, "at", at));
+    if (*at && arguments.words.count == 0)
+        return NULL;
+    TRY(arguments_expect_words(&arguments, 1, "cancel SESSION [at=EVENT]"));
+    record->session = map_get(&script->sessions, arguments.words.items[0]);
+    return record->session ? NULL : unknown_session(arena, script, arguments.words.items[0]);
+}
+
 Error *session_address(Arena *arena, Script *script, Bytes name, Record *record)
 {
     TRY(find_session(arena, script, name, record->is_awaited, record));
@@ -109,7 +122,7 @@ void session_drop_awaited(Script *script, Bytes name, Record *record)
     record->session = session;
 }
 
-const NamedSession *sessions_find_started(const Script *script)
+static const NamedSession *find_started(const Script *script)
 {
     EACH(entry, script->sessions.entries) {
         const NamedSession *session = entry->value;
@@ -121,7 +134,7 @@ const NamedSession *sessions_find_started(const Script *script)
 
 Error *sessions_check_all_awaited(Arena *arena, const Script *script, size_t *line)
 {
-    const NamedSession *session = sessions_find_started(script);
+    const NamedSession *session = find_started(script);
     if (!session)
         return NULL;
     *line = session->started_line;
@@ -181,6 +194,23 @@ Error *waiting_perform(Driver *driver, Arena *arena, const Record *record, Outco
     if (client_is_busy(client))
         return NULL;
     return session_not_waiting(arena, record->session, client_outcome(client).error);
+}
+
+static void cancel_statement(Driver *driver, const void *details)
+{
+    const Record *record = details;
+    client_cancel(record->session ? client_of(driver, record)->client
+                                  : unnamed_session_client(driver->unnamed));
+}
+
+/* TEST-59 */
+Error *cancel_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    (void)outcome;
+    const EventPattern *at = *(const EventPattern **)record->details;
+    TRY(driver_set_stage(driver, arena, record));
+    driver_act_at(driver, record, at, cancel_statement, record);
+    return at ? NULL : driver_let_news_spread(driver, arena);
 }
 
 /* TEST-37, TEST-41 */

@@ -1,5 +1,4 @@
-/* Named sessions: `session`, `start`, `waiting`, `cache`, and the records after `on` and `await`.
- */
+/* Named sessions: their directives, and the records after `on` and `await`. */
 #pragma once
 
 #include "harness/script/client.h"
@@ -8,6 +7,7 @@
 HeaderReader session_read;
 HeaderReader start_read;
 HeaderReader waiting_read;
+HeaderReader cancel_read;
 HeaderReader cache_read;
 RecordFinisher start_note;
 
@@ -16,9 +16,6 @@ Error *session_address(Arena *arena, Script *script, Bytes name, Record *record)
 
 /* The same for a skipped record after `await`, if its `start` was not skipped too. */
 void session_drop_awaited(Script *script, Bytes name, Record *record);
-
-/* One whose statement is started and not awaited, as far as the script is read; or NULL. */
-const NamedSession *sessions_find_started(const Script *script);
 
 /* At the end of the file. On failure, `*line` is that of the `start`. */
 Error *sessions_check_all_awaited(Arena *arena, const Script *script, size_t *line);
@@ -35,6 +32,7 @@ typedef LIST(NamedClient) NamedClientList;
 Performer session_perform;
 Performer start_perform;
 Performer waiting_perform;
+Performer cancel_perform;
 Performer cache_perform;
 
 /* Why `waiting` fails. `ending` is the statement's error, or NULL. */

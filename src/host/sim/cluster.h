@@ -41,6 +41,7 @@ typedef struct Machine {
     bool is_down;
     bool is_booting;
     bool is_paused;
+    bool is_drained; /* as the supervisor was last told in this run */
     Downfall downfall;
     const Error *stop_reason;
 } Machine;
@@ -105,13 +106,14 @@ static inline NodeSet all_nodes(const Simulator *simulator)
 
 static inline uint32_t count_nodes(NodeSet nodes)
 {
-    return (uint32_t)__builtin_popcountll(nodes);
+    return (uint32_t)(__builtin_popcountll((uint64_t)nodes) +
+                      __builtin_popcountll((uint64_t)(nodes >> 64)));
 }
 
 /* The set is not empty. */
 static inline NodeId first_node(NodeSet nodes)
 {
-    return 1 + (NodeId)__builtin_ctzll(nodes);
+    return 1 + count_nodes(~nodes & (nodes - 1));
 }
 
 static inline Machine *next_machine(const Simulator *simulator, NodeSet nodes, NodeId after)

@@ -13,7 +13,7 @@ static Injection *find_on(const Machine *machine, FaultKind kind)
     return injection_find(machine->simulator, (Target){kind, .node = machine->host.node});
 }
 
-static bool reset(const Injection *injection, Machine *machine)
+static bool reset(Injection *injection, Machine *machine)
 {
     NodeSet peers = injection->fault.peers & ~ONLY_NODE(machine->host.node);
     EACH_MACHINE_IN(peer, machine->simulator, peers)
@@ -21,20 +21,20 @@ static bool reset(const Injection *injection, Machine *machine)
     return peers != 0;
 }
 
-static bool cut(const Injection *injection, Machine *machine)
+static bool cut(Injection *injection, Machine *machine)
 {
     network_reconsider(machine);
     return injection->fault.peers != 0;
 }
 
-static bool crash(const Injection *injection, Machine *machine)
+static bool crash(Injection *injection, Machine *machine)
 {
     bool was_running = !machine->is_down;
     machine_crash(machine, injection->fault.unsynced, injection->fault.amount);
     return was_running;
 }
 
-static bool wipe(const Injection *injection, Machine *machine)
+static bool wipe(Injection *injection, Machine *machine)
 {
     machine_crash(machine, UNSYNCED_KEPT, injection->fault.amount);
     machine_wipe(machine);
@@ -53,10 +53,42 @@ static void reconsider_pause(Machine *machine)
     network_reconsider(machine);
 }
 
-static bool pause_node(const Injection *injection, Machine *machine)
+static bool pause_node(Injection *injection, Machine *machine)
 {
     (void)injection;
     reconsider_pause(machine);
+    return true;
+}
+
+static bool drain(Injection *injection, Machine *machine)
+{
+    (void)injection;
+    machine_reconsider_drain(machine);
+    return true;
+}
+
+static bool is_suspended(void *context, uint64_t fiber)
+{
+    const Machine *machine = context;
+    EACH_INJECTION(injection, machine->simulator)
+        if (injection->fiber == fiber && injection->fault.nodes & ONLY_NODE(machine->host.node))
+            return true;
+    return false;
+}
+
+static void reconsider_suspensions(Machine *machine)
+{
+    runtime_suspend_fibers(machine->runtime, is_suspended, machine);
+}
+
+/* FAULT-30 */
+static bool suspend(Injection *injection, Machine *machine)
+{
+    uint64_t fiber = runtime_fiber_number(machine->runtime);
+    if (fiber == 0)
+        return false;
+    injection->fiber = fiber;
+    reconsider_suspensions(machine);
     return true;
 }
 
@@ -69,20 +101,20 @@ static void reconsider_clock(Machine *machine)
         node_time_jump(machine, machine->simulator->agenda.now - node_time_now(&machine->host));
 }
 
-static bool skew_clock(const Injection *injection, Machine *machine)
+static bool skew_clock(Injection *injection, Machine *machine)
 {
     ASSERT(injection->fault.amount >= -90 && injection->fault.amount <= 900);
     reconsider_clock(machine);
     return true;
 }
 
-static bool jump_clock(const Injection *injection, Machine *machine)
+static bool jump_clock(Injection *injection, Machine *machine)
 {
     node_time_jump(machine, injection->fault.amount);
     return true;
 }
 
-static bool corrupt(const Injection *injection, Machine *machine)
+static bool corrupt(Injection *injection, Machine *machine)
 {
     const Fault *fault = &injection->fault;
     return store_corrupt(machine, fault->name, (uint64_t)fault->amount, injection->key);
@@ -105,6 +137,8 @@ static const FaultTraits traits_by_kind[FAULT_KIND_COUNT] = {
     [FAULT_DISK_FULL] = {"disk-full", .disables = true},
     [FAULT_CORRUPTION] = {"corruption", corrupt, .is_instant = true},
     [FAULT_WIPE] = {"wipe", wipe, machine_restart_if_free, .disables = true},
+    [FAULT_DRAIN] = {"drain", drain, .end = machine_reconsider_drain},
+    [FAULT_SUSPEND] = {"suspend", suspend, .end = reconsider_suspensions},
     [FAULT_POINT] = {.name = "point"},
     [FAULT_LOST_WRITE] = {.name = "lost-write"},
     [FAULT_TORN_WRITE] = {.name = "torn-write"},

@@ -10,7 +10,7 @@ typedef struct FaultTraits {
      * For each of the fault's nodes. Returns whether it had an effect. NULL if the fault does
      * nothing until a frame, some I/O or a point meets it.
      */
-    bool (*begin)(const Injection *injection, Machine *machine);
+    bool (*begin)(Injection *injection, Machine *machine);
 
     /* For each of its nodes, once it is no longer in force there. May be NULL. */
     void (*end)(Machine *machine);

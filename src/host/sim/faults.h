@@ -9,10 +9,10 @@
 #include "host/sim/trigger.h"
 
 /* Bit n - 1 stands for node n. */
-typedef uint64_t NodeSet;
+typedef unsigned __int128 NodeSet;
 
 #define ONLY_NODE(node) ((NodeSet)1 << ((node)-1))
-#define EVERY_NODE UINT64_MAX
+#define EVERY_NODE (~(NodeSet)0)
 
 /* Each comment names the members of Fault that the kind uses. */
 typedef enum FaultKind {
@@ -30,6 +30,8 @@ typedef enum FaultKind {
     FAULT_DISK_FULL,  /* `nodes` get DISK_FULL on creating, growing, writing or syncing writes */
     FAULT_CORRUPTION, /* bytes flip in page `amount` (from 1) of file `name` on `nodes` */
     FAULT_WIPE,       /* as a crash, and the disks lose every file */
+    FAULT_DRAIN,      /* the supervisor keeps `nodes` drained, across restarts too */
+    FAULT_SUSPEND,    /* the fiber that is running on `nodes` gets no further turn */
     FAULT_POINT,      /* the fault point `name` fires when one of `nodes` next reaches it */
 
     /* What a crash can do to unsynced writes. These are counted, but not injected. */

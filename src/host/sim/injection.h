@@ -5,8 +5,9 @@
 
 struct Injection {
     Simulator *simulator;
-    Fault fault;  /* whose sets, once it has begun, hold exactly the nodes that it applies to */
-    uint64_t key; /* for what the fault leaves to the seed */
+    Fault fault;    /* whose sets, once it has begun, hold exactly the nodes that it applies to */
+    uint64_t key;   /* for what the fault leaves to the seed */
+    uint64_t fiber; /* the number of the one that it suspends, or 0 */
     TAILQ_ENTRY(Injection) in_force;
     Alarm expiry;
     LIST(Trigger *) enders;

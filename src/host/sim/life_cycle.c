@@ -1,6 +1,7 @@
 #include "host/sim/life_cycle.h"
 
 #include "base/random.h"
+#include "host/sim/injection.h"
 #include "host/sim/job.h"
 #include "host/sim/nemesis.h"
 #include "host/sim/network.h"
@@ -48,6 +49,30 @@ void machine_wipe(Machine *machine)
     EVENT(machine->runtime, "disk-wiped", NUMBER_FIELD("files", file_count));
 }
 
+static bool is_to_be_drained(const Machine *machine)
+{
+    return injection_find(machine->simulator, (Target){FAULT_DRAIN, .node = machine->host.node});
+}
+
+/* Looks again, since the drain may have begun or ended while this fiber waited for its turn. */
+static void tell_of_drain(void *argument)
+{
+    Machine *machine = argument;
+    const Supervisor *supervisor = &machine->simulator->supervisor;
+    if (machine->is_drained == is_to_be_drained(machine))
+        return;
+    machine->is_drained = !machine->is_drained;
+    supervisor->drain(supervisor->context, machine->runtime, machine->is_drained);
+}
+
+void machine_reconsider_drain(Machine *machine)
+{
+    if (machine->simulator->supervisor.drain && !machine->is_down && !machine->is_booting &&
+        machine->is_drained != is_to_be_drained(machine))
+        runtime_spawn(machine->runtime, random_mix(FAULT_DRAIN, machine->is_drained), "drain",
+                      tell_of_drain, machine);
+}
+
 static void boot(void *argument)
 {
     Machine *machine = argument;
@@ -57,6 +82,7 @@ static void boot(void *argument)
     if (error)
         runtime_stop(machine->runtime, error);
     machine->is_booting = false;
+    machine_reconsider_drain(machine);
 }
 
 static void start_new_run(Machine *machine)
@@ -64,6 +90,7 @@ static void start_new_run(Machine *machine)
     ASSERT(machine->host.run_number < MOST_RUNS);
     machine->host.run_number++;
     machine->is_down = false;
+    machine->is_drained = false;
     machine->stop_reason = NULL;
     if (machine->new_disk_since == NO_DEADLINE)
         machine->new_disk_since = MAX(machine->simulator->agenda.now, 1);

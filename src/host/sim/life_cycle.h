@@ -24,3 +24,6 @@ void machines_finish_downfalls(Simulator *simulator);
 /* The simulator acts on nodes between these two, which nest. The last end finishes downfalls. */
 void intervention_begin(Simulator *simulator);
 void intervention_end(Simulator *simulator);
+
+/* Has the supervisor begin or end the node's drain, if the faults in force now call for that. */
+void machine_reconsider_drain(Machine *machine);

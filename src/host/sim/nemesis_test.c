@@ -187,7 +187,8 @@ static Toy *start_toy(Arena *arena, uint64_t seed, uint32_t node_count, FaultLev
     *toy = (Toy){.arena = arena, .node_count = node_count, .rounds = 1, .shortest_outage = SECONDS};
     toy->simulator = simulator_create(&(SimulatorOptions){
         seed, node_count, faults, .observer = observe, .observer_context = toy});
-    simulator_supervise(toy->simulator, &(Supervisor){boot, mourn, is_fully_replicated, toy});
+    simulator_supervise(toy->simulator,
+                        &(Supervisor){boot, mourn, is_fully_replicated, .context = toy});
     /* These tests count what the nemesis does. */
     simulator_spare_point(toy->simulator, "rpc/slow-handler", true);
     for (NodeId node = 1; node <= node_count; node++)
@@ -271,7 +272,8 @@ static void heavy_faults_all_strike_and_most_work_gets_through(void **state)
     }
 
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++)
-        assert_true(kind == FAULT_POINT || totals[kind].struck >= 4 * SEEDS);
+        assert_true(kind == FAULT_POINT || kind == FAULT_SUSPEND ||
+                    totals[kind].struck >= 4 * SEEDS);
     const FaultKind aimed[] = {FAULT_CRASH, FAULT_RESET, FAULT_PARTITION};
     for (size_t i = 0; i < COUNT_OF(aimed); i++)
         assert_true(totals[aimed[i]].struck_flows >= totals[aimed[i]].struck / 5);

@@ -9,11 +9,18 @@
 /* Wider than a page, so that a large frame cannot step over it. */
 #define GUARD_BYTES ((size_t)256 << 10)
 
+/*
+ * Linux allows a process 65,530 mappings, and a guard takes two. Stacks without one merge into a
+ * single mapping, so a shuffle among a hundred nodes can have a fiber at each end of each stream.
+ */
+#define MOST_GUARDED_STACKS 16384
+
 typedef LIST(Mapping) Pool;
 
 static Arena *pool_arena;
 static Pool idle_stacks;
 static Pool idle_regions;
+static size_t pooled_stack_count; /* idle or not */
 
 static void put_back(Pool *pool, Mapping mapping)
 {
@@ -50,8 +57,10 @@ static Mapping acquire_stack(size_t size)
 
     size = round_up(MAX(size, POOLED_STACK_BYTES), GUARD_BYTES);
     uint8_t *guard = map_lazily(GUARD_BYTES + size);
-    bool is_guarded = mprotect(guard, GUARD_BYTES, PROT_NONE) == 0;
-    ASSERT(is_guarded);
+    if (size > POOLED_STACK_BYTES || ++pooled_stack_count <= MOST_GUARDED_STACKS) {
+        bool is_guarded = mprotect(guard, GUARD_BYTES, PROT_NONE) == 0;
+        ASSERT(is_guarded);
+    }
     return (Mapping){guard + GUARD_BYTES, size};
 }
 

@@ -10,6 +10,8 @@
 #define DEFAULT_TIME_BUDGET (3600 * SECONDS)
 #define DEFAULT_STEP_BUDGET UINT64_C(200000000)
 
+_Static_assert(MOST_SIMULATED_NODES <= 8 * sizeof(NodeSet), "each node needs a bit");
+
 /* Half of all seeds leave a knob at its default, since small sizes are slow. */
 static size_t choose_knob(Simulator *simulator, Knob knob)
 {
@@ -44,7 +46,7 @@ static SimulatorOptions with_defaults(SimulatorOptions options)
 
 Simulator *simulator_create(const SimulatorOptions *options)
 {
-    ASSERT(options->node_count > 0 && options->node_count <= 8 * sizeof(NodeSet));
+    ASSERT(options->node_count > 0 && options->node_count <= MOST_SIMULATED_NODES);
     Heap *heap = heap_create();
     Arena *arena = arena_create(heap);
     Simulator *simulator = NEW(arena, Simulator);

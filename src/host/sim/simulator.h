@@ -6,6 +6,10 @@
 
 typedef struct Simulator Simulator;
 
+enum {
+    MOST_SIMULATED_NODES = 128
+};
+
 typedef enum FaultLevel {
     FAULTS_NONE,
     FAULTS_LIGHT,
@@ -106,6 +110,9 @@ typedef struct Supervisor {
      * node is up. Without it, no seeded fault destroys a store.
      */
     SimulatorPredicate *is_fully_replicated;
+
+    /* Begins or ends a drain, in a fiber of a node that has booted. Calls may overlap. */
+    void (*drain)(void *context, Runtime *runtime, bool is_drained);
 
     void *context;
 } Supervisor;

@@ -52,6 +52,12 @@ static NodeSet one_of(Scene *scene, NodeSet nodes)
     return ONLY_NODE(first_node(nodes));
 }
 
+static NodeSet any_nodes(Scene *scene)
+{
+    NodeSet low = random_next(&scene->random);
+    return low | (NodeSet)random_next(&scene->random) << 64;
+}
+
 /* Mostly the node that is at work; otherwise any, for the work may be about to need it. */
 static NodeSet choose_victim(Scene *scene)
 {
@@ -192,8 +198,15 @@ static bool plan_crash(Scene *scene, Plot *plot)
         consider_lasting_long(scene, plot);
         return plan_outage(scene, plot);
     }
-    NodeSet crowd = one_in(scene, 2) ? EVERY_NODE : random_next(&scene->random);
+    NodeSet crowd = one_in(scene, 2) ? EVERY_NODE : any_nodes(scene);
     plot->fault.nodes = actor(scene) | crowd;
+    return true;
+}
+
+/* A drained node still serves its ranges, so any number may be. */
+static bool plan_drain(Scene *scene, Plot *plot)
+{
+    plot->fault.nodes = choose_victim(scene);
     return true;
 }
 
@@ -273,6 +286,7 @@ const Trick tricks[TRICK_COUNT] = {
     {FAULT_ONE_WAY, 2, 2, NULL, plan_one_way},
     {FAULT_CRASH, 5, 1, NULL, plan_crash},
     {FAULT_PAUSE, 2, 1, NULL, plan_outage},
+    {FAULT_DRAIN, 2, 1, NULL, plan_drain},
     {FAULT_CLOCK_SKEW, 2, 1, NULL, plan_clock_skew},
     {FAULT_CLOCK_JUMP, 2, 1, NULL, plan_clock_jump},
     {FAULT_DISK_ERROR, 2, 1, is_writing, plan_for_writer},

@@ -36,7 +36,7 @@ typedef struct Trick {
 } Trick;
 
 enum {
-    TRICK_COUNT = 17
+    TRICK_COUNT = 18
 };
 
 extern const Trick tricks[TRICK_COUNT];
