@@ -93,6 +93,7 @@ static Rows keep_rows(Arena *arena, Counters *counters, Rows old, const Database
         size_t capacity = rows.count > old.count ? 2 * rows.count : rows.count;
         kept = (Rows){.items = NEW_ARRAY(arena, Row, capacity), .capacity = capacity};
     }
+    ASSERT(rows.count == 0 || (kept.items && rows.items));
     for (; kept.count < rows.count; kept.count++)
         kept.items[kept.count] =
             keep_row(arena, counters, rows.items[kept.count], entry->object->table->columns.count);

@@ -41,9 +41,9 @@ static bool read_rows(const Step *step, const Load *load, const TableDescriptor 
             return false;
         if (fields.count != load->columns.count)
             return fields.count == 0;
-        ExprList row = {0};
+        ExprList row = {.items = NEW_ARRAY(arena, const Expr *, width), .count = width};
         for (size_t i = 0; i < width; i++)
-            APPEND(arena, &row, column_default(arena, &table->columns.items[i]));
+            row.items[i] = column_default(arena, &table->columns.items[i]);
         for (size_t i = 0; i < fields.count; i++) {
             size_t position = find_column(arena, table, load->columns.items[i]);
             Type type = table->columns.items[position].type;

@@ -68,7 +68,7 @@ typedef struct Excerpt {
 } Excerpt;
 
 Excerpt excerpt_of_all(Trial *trial, Rows rows, Ordering ordering);
-Excerpt excerpt_of_limit(const Environment *environment, const Relation *limit);
+Excerpt excerpt_of_limit(const Environment *environment, const Relation *relation);
 
 /* How many rows it wants of a run that starts at this position. */
 size_t excerpt_share(const Excerpt *excerpt, size_t start, Rows run);

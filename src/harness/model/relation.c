@@ -71,14 +71,18 @@ static Rows meaning_of_filter(const Environment *environment, const Relation *fi
 /* What is known of whether a row of a join's input has a match. */
 typedef struct Matching {
     bool is_matched;
-    Cell *doubt;
+    size_t doubtful_count;
+    size_t doubtful_pair; /* the position of the last, among the join's rows */
 } Matching;
 
-static void note_pair(Matching *matching, Row pair)
+/* Of the pair that was last added to the rows. */
+static void note_pair(Matching *matching, Rows rows)
 {
-    matching->is_matched |= !pair.doubt;
-    if (pair.doubt && !row_is_ghost(pair))
-        matching->doubt = pair.doubt;
+    matching->is_matched |= !LAST(rows).doubt;
+    if (LAST(rows).doubt && !row_is_ghost(LAST(rows))) {
+        matching->doubtful_count++;
+        matching->doubtful_pair = rows.count - 1;
+    }
 }
 
 typedef struct Join {
@@ -101,9 +105,17 @@ static void pad_if_unmatched(Join *join, JoinSide side, Row row, Matching matchi
     if (matching.is_matched ||
         (kind != JOIN_FULL && kind != (side == LEFT_SIDE ? JOIN_LEFT : JOIN_RIGHT)))
         return;
-    Row nulls = row_filled(trial, join->columns[!side].count, &null_cell);
-    Row padded = side == LEFT_SIDE ? pair_up(join, row, nulls) : pair_up(join, nulls, row);
-    rows_add(trial, &join->rows, row_doubted(padded, matching.doubt));
+    Row *pair = matching.doubtful_count > 0 ? &join->rows.items[matching.doubtful_pair] : NULL;
+
+    /* MODEL-13: with one doubtful match the row comes once either way, and a plan may know that. */
+    bool is_sure = matching.doubtful_count == 1 && kind != JOIN_FULL && !row.doubt &&
+                   trial_choose(trial, 2) == 1;
+    Row padding = row_filled(trial, join->columns[!side].count, is_sure ? pair->doubt : &null_cell);
+    Row padded = side == LEFT_SIDE ? pair_up(join, row, padding) : pair_up(join, padding, row);
+    if (is_sure)
+        *pair = padded;
+    else
+        rows_add(trial, &join->rows, row_doubted(padded, pair ? pair->doubt : NULL));
 }
 
 static void join_row(Join *join, Row left, Rows right, Matching *right_matchings)
@@ -117,9 +129,9 @@ static void join_row(Join *join, Row left, Rows right, Matching *right_matchings
             continue;
         Row pair = row_doubted(pair_up(join, left, right.items[i]), doubt);
         rows_add(environment->trial, &join->rows, pair);
-        note_pair(&matching, pair);
+        note_pair(&matching, join->rows);
         if (right_matchings)
-            note_pair(&right_matchings[i], pair);
+            note_pair(&right_matchings[i], join->rows);
     }
     pad_if_unmatched(join, LEFT_SIDE, left, matching);
 }

@@ -61,18 +61,36 @@ static Error *change_setting(const void *context, const char *name, const char *
     return is_local ? NULL : store(step, setting, value, &step->session->settings_after_commit);
 }
 
+/* SET ... FROM CURRENT, which matters only after a SET LOCAL. */
+static void make_lasting(const Step *step, const Setting *setting)
+{
+    const ModelSettings *now = &step->session->settings;
+    ModelSettings *later = &step->session->settings_after_commit;
+    if (setting->home == HOME_CONVENTIONS) {
+        const char *value = conventions_show(&now->conventions, step->arena, setting->name);
+        const Error *error = store(step, setting, value, later);
+        ASSERT(!error);
+    }
+    if (setting->home == HOME_SEARCH_PATH)
+        memcpy(later->identity.search_path, now->identity.search_path, SEARCH_PATH_BYTES);
+    if (setting->home == HOME_SESSION_USER)
+        later->identity.session_user = now->identity.session_user;
+    if (setting->home == HOME_SESSION_USER || setting->home == HOME_ROLE)
+        later->identity.role = now->identity.role;
+    if (strcmp(setting->name, "default_transaction_read_only") == 0)
+        later->starts_read_only = now->starts_read_only;
+}
+
 static Error *follow_set(Step *step)
 {
     const Statement *statement = step->statement;
-    ModelSession *session = step->session;
     const Setting *setting = setting_find(statement->setting);
     const char *value = NULL;
     if (!setting)
         return NULL;
     if (statement->is_from_current) {
-        /* This matters only where it makes a SET LOCAL last. */
-        session->model->is_adrift |= memcmp(&session->settings, &session->settings_after_commit,
-                                            sizeof session->settings) != 0;
+        if (!statement->is_local)
+            make_lasting(step, setting);
         return NULL;
     }
     TRY(setting_join(step->arena, setting, statement->values, &value));
