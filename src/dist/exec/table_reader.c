@@ -7,11 +7,13 @@
 typedef struct ReaderPlan {
     Fetch fetch;
     SpanList spans;
+    uint64_t limit_hint;
 } ReaderPlan;
 
 typedef struct ReaderState {
     Scan *scan;
     uint64_t rows_needed;
+    uint64_t rows_read;
 } ReaderState;
 
 static Error *prepare(Processor *processor, const CoreSpec *core)
@@ -20,6 +22,7 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
     ReaderPlan *plan = processor->plan;
     TRY(fetch_from_spec(processor->plan_arena, spec->fetch, &plan->fetch));
     processor->core_types = plan->fetch.types;
+    plan->limit_hint = spec->limit_hint;
 
     Span unread = {bytes_of_text(KV_FIRST_KEY), bytes_of_text(KV_END_KEY)};
     for (size_t i = 0; i < spec->n_spans; i++) {
@@ -51,10 +54,13 @@ static Error *next(Processor *processor, const Batch **batch)
     const ReaderPlan *plan = processor->plan;
     ReaderState *state = processor->run.state;
     size_t page_rows = knob_value(processor->scope.flow->runtime, KNOB_SCAN_PAGE_ROWS);
+    if (plan->limit_hint > 0)
+        page_rows = MIN(page_rows, MAX(plan->limit_hint, state->rows_read));
     KeyValueList page = {0};
     TRY(scan_next_page(state->scan, processor->batch_arena, MIN(page_rows, state->rows_needed),
                        &page));
     state->rows_needed -= page.count;
+    state->rows_read += page.count;
     return page.count > 0 ? fetch_rows(processor->batch_arena, &plan->fetch, page, batch) : NULL;
 }
 

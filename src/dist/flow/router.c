@@ -92,7 +92,7 @@ static Error *push_shares(const RowRouter *router, Arena *scratch, const Batch *
 static Error *route(const RowRouter *router, Arena *scratch, const Batch *batch)
 {
     RouterSpec__Kind kind = router->routing.kind;
-    if (kind == ROUTER_SPEC__KIND__HASH || kind == ROUTER_SPEC__KIND__RANGE)
+    if (kind != ROUTER_SPEC__KIND__PASS_THROUGH && kind != ROUTER_SPEC__KIND__MIRROR)
         return push_shares(router, scratch, batch);
     EACH(output, router->outputs)
         push_copy(router, output, batch);

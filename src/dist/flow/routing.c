@@ -21,15 +21,24 @@ static Error *check_range_table(Arena *arena, const RangeTable *table, size_t ou
     return NULL;
 }
 
+static bool has_hot_keys(RouterSpec__Kind kind)
+{
+    return kind == ROUTER_SPEC__KIND__HASH_SPREADING || kind == ROUTER_SPEC__KIND__HASH_MIRRORING;
+}
+
 Error *routing_from_spec(Arena *arena, const RouterSpec *spec, size_t column_count,
                          Routing *routing)
 {
-    if (!spec || (unsigned)spec->kind > ROUTER_SPEC__KIND__RANGE || spec->n_streams == 0 ||
+    if (!spec || (unsigned)spec->kind > ROUTER_SPEC__KIND__HASH_MIRRORING || spec->n_streams == 0 ||
         (spec->n_streams == 1) != (spec->kind == ROUTER_SPEC__KIND__PASS_THROUGH))
         return error_of_malformed_flow(arena, "a router has the wrong number of streams");
 
     *routing = (Routing){spec->kind, spec->n_streams, .range_table = spec->range_table};
-    if (spec->kind == ROUTER_SPEC__KIND__HASH) {
+    if (spec->kind == ROUTER_SPEC__KIND__HASH || has_hot_keys(spec->kind)) {
+        routing->spread_count = NEW(arena, size_t);
+        routing->hot_keys.arena = arena;
+        for (size_t i = 0; i < spec->n_hot_keys; i++)
+            map_put(&routing->hot_keys, bytes_of_field(spec->hot_keys[i]), &spec->hot_keys[i]);
         routing->hash_columns =
             (IndexList){.items = spec->hash_columns, .count = spec->n_hash_columns};
         EACH(column, routing->hash_columns)
@@ -80,13 +89,32 @@ static Error *share_by_range(const Routing *routing, Arena *arena, const Batch *
     return NULL;
 }
 
-/* FLOW-10 */
+static bool is_hot(const Routing *routing, Buffer *key, const Batch *batch, uint32_t row)
+{
+    if (!has_hot_keys(routing->kind))
+        return false;
+    key->size = 0;
+    row_key_encode(key, batch, row, routing->key_columns);
+    return map_get(&routing->hot_keys, buffer_bytes(key)) != NULL;
+}
+
+/* FLOW-10, PLAN-45 */
 static void share_by_hash(const Routing *routing, Arena *arena, const Batch *batch,
                           IndexList *shares)
 {
     const uint64_t *hashes = batch_hash_rows(arena, batch, routing->hash_columns);
-    for (uint32_t row = 0; row < batch->row_count; row++)
-        APPEND(arena, &shares[hashes[row] % routing->output_count], row);
+    Buffer key = {.arena = arena};
+    for (uint32_t row = 0; row < batch->row_count; row++) {
+        if (!is_hot(routing, &key, batch, row)) {
+            APPEND(arena, &shares[hashes[row] % routing->output_count], row);
+        } else if (routing->kind == ROUTER_SPEC__KIND__HASH_SPREADING) {
+            size_t turn = (*routing->spread_count)++;
+            APPEND(arena, &shares[turn % routing->output_count], row);
+        } else {
+            for (size_t i = 0; i < routing->output_count; i++)
+                APPEND(arena, &shares[i], row);
+        }
+    }
 }
 
 Error *routing_share_out(const Routing *routing, Arena *arena, const Batch *batch,

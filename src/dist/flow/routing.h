@@ -1,6 +1,7 @@
 /* Which outputs of a router a row goes to. */
 #pragma once
 
+#include "base/map.h"
 #include "dist/flow/source.h"
 
 typedef struct Routing {
@@ -9,12 +10,14 @@ typedef struct Routing {
     IndexList hash_columns;
     Ordering key_columns; /* of a hash or a range router */
     const RangeTable *range_table;
+    Map hot_keys;
+    size_t *spread_count; /* of the rows with a hot key so far */
 } Routing;
 
 /* For rows of `column_count` columns. It borrows the spec. 08P01 for a bad one. */
 Error *routing_from_spec(Arena *arena, const RouterSpec *spec, size_t column_count,
                          Routing *routing);
 
-/* For a hash or a range router: the rows that each output gets, in order. */
+/* For all but a pass-through or a mirror router: the rows that each output gets, in order. */
 Error *routing_share_out(const Routing *routing, Arena *arena, const Batch *batch,
                          IndexList **shares);

@@ -1,6 +1,7 @@
-#include "dist/plan/aggregation.h"
-
+/* Places a group node: partial aggregates beside the data, and their merging. */
 #include "base/map.h"
+#include "dist/plan/exchange.h"
+#include "sql/opt/columns.h"
 
 enum {
     MOST_PARTIALS = 2
@@ -69,17 +70,33 @@ static Type result_type(const PhysicalPlan *plan, const Aggregate *aggregate)
     return type_of(aggregate_result_type(aggregate->kind, types));
 }
 
-static bool can_split(const PhysicalPlan *plan, AggregateList aggregates)
+static bool has_partials(const PhysicalPlan *plan, const Aggregate *aggregate)
 {
-    EACH(aggregate, aggregates) {
-        bool loses_precision =
-            aggregate->kind == AGGREGATE_AVG &&
-            plan->query.columns.items[aggregate->arguments.items[0]].type.id == TYPE_REAL;
-        if (aggregate->is_distinct || aggregate->ordering.count > 0 ||
-            aggregate_splits[aggregate->kind].partial_count == 0 || loses_precision)
+    bool loses_precision =
+        aggregate->kind == AGGREGATE_AVG &&
+        plan->query.columns.items[aggregate->arguments.items[0]].type.id == TYPE_REAL;
+    return aggregate->ordering.count == 0 && aggregate_splits[aggregate->kind].partial_count > 0 &&
+           !loses_precision;
+}
+
+static size_t count_distinct(AggregateList aggregates)
+{
+    size_t count = 0;
+    EACH(aggregate, aggregates)
+        count += aggregate->is_distinct;
+    return count;
+}
+
+/* PLAN-11, PLAN-33. A first stage that has more keys than the node keeps no order. */
+static bool can_split(const Planner *planner, const PlanNode *group)
+{
+    EACH(aggregate, group->aggregates) {
+        if (!aggregate->is_distinct && !has_partials(planner->plan, aggregate))
             return false;
     }
-    return true;
+    size_t distinct_count = count_distinct(group->aggregates);
+    return distinct_count == 0 || (distinct_count < group->aggregates.count &&
+                                   !planner->options.is_classic && group->ordering.count == 0);
 }
 
 /* One group node as two, and the expressions that give its columns from the second. */
@@ -131,12 +148,43 @@ static const Expr *merged_partial(TwoStages *stages, const Aggregate *whole, Agg
     return add_aggregate(stages, stages->final, final, is_whole ? NULL : aggregate_name(kind));
 }
 
+/* PLAN-33: the first stage keeps each set of values that a DISTINCT aggregate reads. */
+static void add_distinct_keys(Arena *arena, PlanNode *local, AggregateList aggregates)
+{
+    local->keys = LIST_COPY(arena, local->keys);
+    EACH(aggregate, aggregates) {
+        IndexList inputs =
+            aggregate->is_distinct ? aggregate_inputs(arena, aggregate) : (IndexList){0};
+        EACH(input, inputs) {
+            if (list_has_index(local->keys, *input))
+                continue;
+            APPEND(arena, &local->keys, *input);
+            APPEND(arena, &local->columns, *input);
+            local->kind = PLAN_GROUP;
+        }
+    }
+}
+
+/* A first stage with keys gives no row for no rows, and the sum of no counts is null. */
+static const Expr *zero_if_null(Arena *arena, const Expr *count)
+{
+    Expr coalesce = {.kind = EXPR_COALESCE, .type = count->type};
+    APPEND(arena, &coalesce.arguments, count);
+    APPEND(arena, &coalesce.arguments, expr_constant(arena, count->type, (Value){0}));
+    return expr_new(arena, coalesce);
+}
+
 static const Expr *split_aggregate(TwoStages *stages, const Aggregate *whole)
 {
+    if (whole->is_distinct)
+        return add_aggregate(stages, stages->final, *whole, NULL);
     const Split *split = &aggregate_splits[whole->kind];
     const Expr *merged[MOST_PARTIALS] = {0};
     for (size_t i = 0; i < split->partial_count; i++)
         merged[i] = merged_partial(stages, whole, split->partials[i]);
+    if (aggregate_is_count(whole->kind) && stages->final->keys.count == 0 &&
+        stages->local->keys.count > 0)
+        return zero_if_null(stages->plan->arena, merged[0]);
     if (!split->finish)
         return merged[0];
     Type result = stages->plan->query.columns.items[whole->result].type;
@@ -148,6 +196,7 @@ static TwoStages split_group(PhysicalPlan *plan, const PlanNode *group)
     TwoStages stages = {.plan = plan, .results = {.arena = plan->arena}};
     stages.local = group_with_keys_only(plan->arena, group);
     stages.final = group_with_keys_only(plan->arena, group);
+    add_distinct_keys(plan->arena, stages.local, group->aggregates);
     EACH(key, group->keys)
         APPEND(plan->arena, &stages.renders, plan_column_expr(plan, *key));
     EACH(aggregate, group->aggregates)
@@ -155,37 +204,54 @@ static TwoStages split_group(PhysicalPlan *plan, const PlanNode *group)
     return stages;
 }
 
-/* PLAN-12 */
-static Streams plan_final_stage(PhysicalPlan *plan, Streams input, const PlanNode *group)
+/* PLAN-12, PLAN-30: merging is worth its waits only if the parent needs the order. */
+static Streams plan_final_stage(Planner *planner, Streams input, const PlanNode *group)
 {
-    PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_AGGREGATOR, group);
-    NodeList nodes = streams_nodes(plan->arena, input, (NodeList){0});
-    if (group->kind == PLAN_GROUP && group->keys.count > 0 && nodes.count > 1)
-        return plan_hashed_stage(plan, stage, &input, &group->keys, 1, nodes);
-    return plan_single_stage(plan, stage, &input, 1, plan_gathering_node(plan, input));
+    PlanNode *final = arena_copy(planner->arena, group, sizeof *group);
+    if (final->ordering.count == 0) {
+        final->kind = PLAN_GROUP;
+        input.ordering = (Ordering){0};
+    }
+    PlanStage *stage = stage_of_node(planner->plan, CORE_SPEC__CORE_AGGREGATOR, final);
+    return final->aggregates.count == 0 ? plan_distinct_stage(planner, stage, input, final->keys)
+                                        : plan_grouped_stage(planner, stage, input, final->keys);
 }
 
-/* PLAN-30: a hashed stage keeps no order, so only a parent that needs the order gets a single one.
- */
-static const PlanNode *as_final_stage(Arena *arena, Streams input, const PlanNode *group)
+static Streams plan_two_stages(Planner *planner, Streams input, const PlanNode *group)
 {
-    if (input.processors.count == 1 || group->ordering.count > 0)
-        return group;
-    PlanNode *hashed = arena_copy(arena, group, sizeof *group);
-    hashed->kind = PLAN_GROUP;
-    return hashed;
-}
-
-Streams plan_aggregation(PhysicalPlan *plan, Streams input, const PlanNode *group)
-{
-    if (input.processors.count == 1 || !can_split(plan, group->aggregates))
-        return plan_final_stage(plan, input, as_final_stage(plan->arena, input, group));
-
+    PhysicalPlan *plan = planner->plan;
     TwoStages stages = split_group(plan, group);
     PlanStage *local = stage_of_node(plan, CORE_SPEC__CORE_AGGREGATOR, stages.local);
     Streams partials = plan_per_stream_stage(plan, local, input);
-    const PlanNode *final = as_final_stage(plan->arena, partials, stages.final);
-    partials.ordering = final->kind == PLAN_STREAM_GROUP ? group->input_ordering : (Ordering){0};
-    Streams merged = plan_final_stage(plan, partials, final);
-    return plan_render(plan, merged, stages.renders, group->columns);
+    partials.ordering = group->input_ordering;
+    if (stages.local->keys.count == group->keys.count)
+        partials.rows = MIN(input.rows, group->estimated_rows * (double)input.processors.count);
+    return plan_render(plan, plan_final_stage(planner, partials, stages.final), stages.renders,
+                       group->columns);
+}
+
+/* PLAN-33: sends the rows themselves, but none twice if no aggregate would count it twice. */
+static Streams plan_one_stage(Planner *planner, Streams input, const PlanNode *group)
+{
+    Arena *arena = planner->arena;
+    Bitset read = columns_read_by_grouping(arena, group->keys, group->aggregates);
+    read = columns_with_ordering(arena, read, input.ordering);
+    ColumnList columns = columns_kept(arena, input.stage->columns, read);
+    Streams rows = plan_project(planner->plan, input, columns);
+    if (count_distinct(group->aggregates) == group->aggregates.count)
+        rows = plan_early_distinct(planner->plan, rows, columns, columns);
+    return plan_final_stage(planner, rows, group);
+}
+
+Error *plan_group(Planner *planner, const PlanNode *group, Streams *streams)
+{
+    PhysicalPlan *plan = planner->plan;
+    if (leaves_grouped(planner, *streams, group->keys))
+        *streams = plan_per_stream_stage(
+            plan, stage_of_node(plan, CORE_SPEC__CORE_AGGREGATOR, group), *streams);
+    else if (can_split(planner, group))
+        *streams = plan_two_stages(planner, *streams, group);
+    else
+        *streams = plan_one_stage(planner, *streams, group);
+    return NULL;
 }

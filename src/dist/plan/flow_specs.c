@@ -27,14 +27,48 @@ static InputSpec *input_spec_of(const PhysicalPlan *plan, const Input *input)
     return spec;
 }
 
+static uint32_t slot_of_node(const Processor *producer, NodeId node)
+{
+    for (uint32_t i = 0; i < producer->outputs.count; i++) {
+        if (producer->outputs.items[i]->to->node == node)
+            return i + 1;
+    }
+    UNREACHABLE();
+}
+
+/* The last route has no end, and so is the default. */
+static RangeTable *range_table_of(const PhysicalPlan *plan, const Processor *processor)
+{
+    const Dispatch *dispatch = &processor->stage->dispatch;
+    RangeTable *table = NEW_MESSAGE(plan->arena, range_table);
+    table->columns = ordering_spec_of(plan, processor->stage->columns, dispatch->keys);
+    table->n_columns = dispatch->keys.count;
+    for (const Route *route = dispatch->routes.items; route != &LAST(dispatch->routes); route++) {
+        RangeRoute *spec = NEW_MESSAGE(plan->arena, range_route);
+        spec->start = bytes_to_field(route[0].start);
+        spec->end = bytes_to_field(route[1].start);
+        spec->slot = slot_of_node(processor, route->node);
+        MESSAGE_APPEND(plan->arena, table, routes, spec);
+    }
+    table->default_slot = slot_of_node(processor, LAST(dispatch->routes).node);
+    return table;
+}
+
 static RouterSpec *router_spec_of(const PhysicalPlan *plan, const Processor *processor)
 {
     const PlanStage *stage = processor->stage;
     ASSERT(stage);
     RouterSpec *spec = NEW_MESSAGE(plan->arena, router_spec);
-    if (stage->hash_columns.count > 0)
-        spec->kind = ROUTER_SPEC__KIND__HASH;
-    SET_REPEATED(spec, hash_columns, positions_of(plan, stage->columns, stage->hash_columns));
+    spec->kind = stage->dispatch.kind;
+    if (spec->kind == ROUTER_SPEC__KIND__RANGE) {
+        spec->range_table = range_table_of(plan, processor);
+    } else {
+        EACH(key, stage->dispatch.keys)
+            MESSAGE_APPEND(plan->arena, spec, hash_columns,
+                           column_position(stage->columns, key->column));
+    }
+    EACH(key, stage->dispatch.hot_keys)
+        MESSAGE_APPEND(plan->arena, spec, hot_keys, bytes_to_field(*key));
     EACH(stream, processor->outputs)
         MESSAGE_APPEND(plan->arena, spec, streams,
                        stream_spec_of(plan->arena, *stream, (*stream)->to));

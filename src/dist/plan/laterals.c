@@ -6,8 +6,9 @@ Error *plan_project_set(Planner *planner, const PlanNode *node, Streams *streams
 {
     PhysicalPlan *plan = planner->plan;
     Streams rows = plan_project(plan, *streams, node->input->columns);
-    *streams =
-        plan_per_stream_stage(plan, stage_of_node(plan, CORE_SPEC__CORE_PROJECT_SET, node), rows);
+    PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_PROJECT_SET, node);
+    *streams = planner->options.is_classic ? plan_single_stage(plan, stage, &rows, 1, plan->gateway)
+                                           : plan_per_stream_stage(plan, stage, rows);
     return NULL;
 }
 

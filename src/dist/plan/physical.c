@@ -66,13 +66,20 @@ bool stage_renders(const PlanStage *stage)
 NodeList streams_nodes(Arena *arena, Streams streams, NodeList nodes)
 {
     EACH(processor, streams.processors) {
-        bool is_new = true;
-        EACH(node, nodes)
-            is_new &= *node != (*processor)->node;
-        if (is_new)
+        if (!list_has_index(nodes, (*processor)->node))
             APPEND(arena, &nodes, (*processor)->node);
     }
     return nodes;
+}
+
+Streams streams_on(Streams streams, NodeId node)
+{
+    Streams local = {.stage = streams.stage, .ordering = streams.ordering};
+    EACH(processor, streams.processors) {
+        if ((*processor)->node == node)
+            local.processors = (ProcessorList){.items = processor, .count = 1};
+    }
+    return local;
 }
 
 Bitset plan_nodes(const PhysicalPlan *plan)
@@ -85,8 +92,7 @@ Bitset plan_nodes(const PhysicalPlan *plan)
 
 NodeId plan_gathering_node(const PhysicalPlan *plan, Streams streams)
 {
-    NodeList nodes = streams_nodes(plan->arena, streams, (NodeList){0});
-    return nodes.count == 1 ? nodes.items[0] : plan->gateway;
+    return streams.processors.count == 1 ? streams.processors.items[0]->node : plan->gateway;
 }
 
 Processor *plan_add_source(PhysicalPlan *plan, Streams *streams, NodeId node)
@@ -118,7 +124,9 @@ static void connect(PhysicalPlan *plan, ProcessorList producers, Ordering orderi
 
 Streams plan_per_stream_stage(PhysicalPlan *plan, PlanStage *stage, Streams input)
 {
-    Streams output = {.stage = stage, .ordering = input.ordering};
+    Streams output = input;
+    output.stage = stage;
+    output.processors = (ProcessorList){0};
     EACH(producer, input.processors) {
         Processor *consumer = plan_add_source(plan, &output, (*producer)->node);
         connect(plan, (ProcessorList){.items = producer, .count = 1}, input.ordering, consumer);
@@ -129,23 +137,33 @@ Streams plan_per_stream_stage(PhysicalPlan *plan, PlanStage *stage, Streams inpu
 Streams plan_single_stage(PhysicalPlan *plan, PlanStage *stage, const Streams *inputs,
                           size_t input_count, NodeId node)
 {
-    Streams output = {.stage = stage, .ordering = inputs[0].ordering};
+    Streams output = {.stage = stage, .ordering = inputs[0].ordering, .rows = inputs[0].rows};
     Processor *consumer = plan_add_source(plan, &output, node);
     for (size_t i = 0; i < input_count; i++)
         connect(plan, inputs[i].processors, inputs[i].ordering, consumer);
     return output;
 }
 
-Streams plan_hashed_stage(PhysicalPlan *plan, PlanStage *stage, const Streams *inputs,
-                          const ColumnList *keys, size_t input_count, NodeList nodes)
+Streams plan_placed_stage(PhysicalPlan *plan, PlanStage *stage, const Streams *inputs,
+                          size_t input_count, Placement placement)
 {
-    Streams output = {.stage = stage};
+    if (placement.nodes.count == 1)
+        return plan_single_stage(plan, stage, inputs, input_count, placement.nodes.items[0]);
+
+    Streams output = {.stage = stage,
+                      .ordering = inputs[0].ordering,
+                      .partitioning = placement.partitioning,
+                      .rows = inputs[0].rows};
     for (size_t i = 0; i < input_count; i++)
-        inputs[i].stage->hash_columns = keys[i];
-    EACH(node, nodes) {
+        inputs[i].stage->dispatch = placement.dispatches[i];
+    EACH(node, placement.nodes) {
         Processor *consumer = plan_add_source(plan, &output, *node);
-        for (size_t i = 0; i < input_count; i++)
-            connect(plan, inputs[i].processors, (Ordering){0}, consumer);
+        for (size_t i = 0; i < input_count; i++) {
+            bool stays = placement.dispatches[i].kind == ROUTER_SPEC__KIND__PASS_THROUGH;
+            Streams producers = stays ? streams_on(inputs[i], *node) : inputs[i];
+            ASSERT(producers.processors.count > 0);
+            connect(plan, producers.processors, producers.ordering, consumer);
+        }
     }
     return output;
 }

@@ -4,19 +4,26 @@
  */
 #pragma once
 
+#include "dist/plan/partitioning.h"
 #include "proto/flow.pb-c.h"
-#include "runtime/runtime.h"
-#include "sql/opt/plan_node.h"
 
 typedef struct Processor Processor;
 typedef struct PlanStage PlanStage;
 typedef LIST(Processor *) ProcessorList;
-typedef LIST(NodeId) NodeList;
 
 typedef struct Subplan {
     uint32_t subquery;
     const Processor *root;
 } Subplan;
+
+/* How the processors of a stage share out their rows among those of the next. */
+typedef struct Dispatch {
+    RouterSpec__Kind kind; /* pass-through: to the only one, or else to that on the same node */
+    Ordering keys;
+    RouteList routes;
+    BytesList hot_keys;
+    Type hot_type; /* that they were encoded from */
+} Dispatch;
 
 /* What the processors of one stage have in common. */
 struct PlanStage {
@@ -25,6 +32,7 @@ struct PlanStage {
     ColumnList core_columns;
     LIST(Subplan) subplans; /* of an apply */
     uint32_t replayed;      /* of a replay: which input of the apply */
+    uint64_t limit_hint;    /* of a table reader, or 0 */
 
     /* The post-process, over the core's columns. */
     const Expr *filter;
@@ -33,7 +41,7 @@ struct PlanStage {
     ExprList renders; /* one for each of `columns` */
     ColumnList columns;
 
-    ColumnList hash_columns; /* of the routers, if a hashed stage follows */
+    Dispatch dispatch;
 };
 
 typedef struct Stream {
@@ -69,12 +77,21 @@ typedef struct PhysicalPlan {
     size_t stage_count;
 } PhysicalPlan;
 
-/* The open end of part of a plan: the processors of its last stage, and the order of each. */
+/* The open end of part of a plan: the processors of its last stage, at most one on each node. */
 typedef struct Streams {
     PlanStage *stage;
     ProcessorList processors;
-    Ordering ordering;
+    Ordering ordering; /* of each */
+    Partitioning partitioning;
+    double rows; /* estimated, of all together */
 } Streams;
+
+/* Where a stage runs, and how its inputs get there. */
+typedef struct Placement {
+    NodeList nodes;
+    Dispatch *dispatches;      /* one for each input */
+    Partitioning partitioning; /* of the inputs, once they are there */
+} Placement;
 
 typedef LIST(Streams) StreamsList;
 
@@ -91,6 +108,9 @@ bool stage_renders(const PlanStage *stage);
 /* The nodes of the streams, each once, after those already in `nodes`. */
 NodeList streams_nodes(Arena *arena, Streams streams, NodeList nodes);
 
+/* Those of the streams that are on `node`: one or none. */
+Streams streams_on(Streams streams, NodeId node);
+
 /* The nodes that have a processor. */
 Bitset plan_nodes(const PhysicalPlan *plan);
 
@@ -100,12 +120,12 @@ NodeId plan_gathering_node(const PhysicalPlan *plan, Streams streams);
 /* Adds a processor with no input to `streams`, whose stage it belongs to. */
 Processor *plan_add_source(PhysicalPlan *plan, Streams *streams, NodeId node);
 
-/* The three kinds of stage. The result keeps the ordering of the first input, unless hashed. */
+/* The three kinds of stage. The result has the ordering and the estimate of the first input. */
 Streams plan_per_stream_stage(PhysicalPlan *plan, PlanStage *stage, Streams input);
 Streams plan_single_stage(PhysicalPlan *plan, PlanStage *stage, const Streams *inputs,
                           size_t input_count, NodeId node);
-Streams plan_hashed_stage(PhysicalPlan *plan, PlanStage *stage, const Streams *inputs,
-                          const ColumnList *keys, size_t input_count, NodeList nodes);
+Streams plan_placed_stage(PhysicalPlan *plan, PlanStage *stage, const Streams *inputs,
+                          size_t input_count, Placement placement);
 
 /* One stream on `node`, through a no-op unless that is what `input` is. */
 Streams plan_gather(PhysicalPlan *plan, Streams input, NodeId node);

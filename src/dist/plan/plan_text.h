@@ -3,5 +3,8 @@
 
 #include "dist/plan/planner.h"
 
-/* Each step's processors and streams, by node. */
-void steps_format(Buffer *out, StepList steps);
+/* Each step's processors and streams, by node, with the measurements of a step that has run. */
+void steps_format(Buffer *out, StepList steps, bool shows_times);
+
+/* The same as a Graphviz graph, with `title` above it. */
+void steps_format_graph(Buffer *out, StepList steps, bool shows_times, Bytes title);

@@ -1,37 +1,24 @@
 #include "dist/plan/planner.h"
 
-#include "dist/plan/aggregation.h"
-#include "dist/plan/node_planner.h"
-#include "dist/plan/partition.h"
+#include "dist/plan/exchange.h"
 #include "dist/plan/subqueries.h"
-#include "sql/opt/columns.h"
 
 enum {
-    MOST_STAGES = 10000
+    MOST_STAGES = 10000,
+    WHIM_ODDS = 4
 };
 
-/* PLAN-4 */
-static Error *plan_scan(Planner *planner, const PlanNode *scan, Streams *streams)
-{
-    PartitionList partitions = {0};
-    if (planner->is_distributed)
-        TRY(partition_spans(planner->runtime, planner->kv, planner->arena, scan->spans,
-                            &partitions));
-    if (partitions.count == 0)
-        APPEND(planner->arena, &partitions, {planner->plan->gateway, scan->spans});
+static Error *plan_node(Planner *planner, const PlanNode *node, Demand demand, Streams *streams);
 
-    streams->stage = stage_of_node(planner->plan, CORE_SPEC__CORE_TABLE_READER, scan);
-    EACH(partition, partitions)
-        plan_add_source(planner->plan, streams, partition->node)->spans = partition->spans;
-    return NULL;
+Error *plan_input(Planner *planner, const PlanNode *parent, const PlanNode *input, Streams *streams)
+{
+    return plan_node(planner, input, demand_on_inputs(parent, planner->demand), streams);
 }
 
-/* PLAN-6 */
-static Error *plan_index_join(Planner *planner, const PlanNode *join, Streams *streams)
+/* PLAN-47 */
+bool planner_has_whim(Planner *planner)
 {
-    PlanStage *stage = stage_of_node(planner->plan, CORE_SPEC__CORE_INDEX_JOINER, join);
-    *streams = plan_per_stream_stage(planner->plan, stage, *streams);
-    return NULL;
+    return planner->options.whim != 0 && random_below(&planner->whims, WHIM_ODDS) == 0;
 }
 
 /* PLAN-13 */
@@ -49,7 +36,7 @@ static Error *plan_replay(Planner *planner, const PlanNode *node, Streams *strea
     StreamsList *apply_inputs = planner->apply_inputs;
     Streams kept = {0};
     plan->is_in_subplan = false;
-    TRY(plan_node(planner, node, &kept));
+    TRY(plan_node(planner, node, (Demand){0}, &kept));
     plan->is_in_subplan = true;
     planner->apply_inputs = apply_inputs;
 
@@ -63,15 +50,14 @@ static Error *plan_replay(Planner *planner, const PlanNode *node, Streams *strea
 
 static Error *plan_subquery(Planner *planner, const SubqueryPlan *subquery, Streams *streams)
 {
-    TRY(plan_node(planner, subquery->root, streams));
+    TRY(plan_node(planner, subquery->root, (Demand){0}, streams));
     if (subquery->kind == EXPR_ROWS)
         *streams = plan_project(planner->plan, *streams, subquery->columns);
     return NULL;
 }
 
-/* PLAN-17: gives the stage a subplan for each of the subqueries, and adds what they keep to
- * `inputs`. */
-static Error *plan_subplans(Planner *planner, Bitset called, PlanStage *stage, StreamsList *inputs)
+/* PLAN-17 */
+Error *plan_subplans(Planner *planner, Bitset called, PlanStage *stage, StreamsList *inputs)
 {
     PhysicalPlan *plan = planner->plan;
     bool is_nested = plan->is_in_subplan;
@@ -120,77 +106,28 @@ static Error *plan_render_node(Planner *planner, const PlanNode *render, Streams
 {
     TRY(plan_apply(planner, render, streams));
     *streams = plan_render(planner->plan, *streams, render->expressions, render->columns);
+
+    ColumnList originals = {0};
+    ColumnList copies = {0};
+    for (size_t i = 0; streams->partitioning.keys.count > 0 && i < render->columns.count; i++) {
+        if (render->expressions.items[i]->kind == EXPR_COLUMN) {
+            APPEND(planner->arena, &originals, render->expressions.items[i]->index);
+            APPEND(planner->arena, &copies, render->columns.items[i]);
+        }
+    }
+    streams->partitioning =
+        partitioning_with_copies(planner->arena, streams->partitioning, originals, copies);
     return NULL;
-}
-
-/* PLAN-10 */
-static NodeId lone_joiner_node(const PhysicalPlan *plan, Streams left, Streams right)
-{
-    return plan_gathering_node(plan, left.processors.count == 1 ? left : right);
-}
-
-/* PLAN-9 */
-static Error *plan_join(Planner *planner, const PlanNode *join, Streams *streams)
-{
-    PhysicalPlan *plan = planner->plan;
-    Streams left = *streams;
-    Streams right = {0};
-    TRY(plan_node(planner, join->right, &right));
-    StreamsList *inputs = NEW(planner->arena, StreamsList);
-    APPEND(planner->arena, inputs, left);
-    APPEND(planner->arena, inputs, right);
-
-    bool merges = join->kind == PLAN_MERGE_JOIN;
-    PlanStage *stage = stage_of_node(
-        plan, merges ? CORE_SPEC__CORE_MERGE_JOINER : CORE_SPEC__CORE_HASH_JOINER, join);
-    TRY(plan_subplans(planner, correlated_subqueries_of(planner->arena, join), stage, inputs));
-
-    NodeList nodes = streams_nodes(planner->arena, left, (NodeList){0});
-    nodes = streams_nodes(planner->arena, right, nodes);
-    ColumnList keys[SIDE_COUNT] = {join->keys, join->right_keys};
-    if (join->keys.count > 0 && nodes.count > 1 && !merges && stage->subplans.count == 0)
-        *streams = plan_hashed_stage(plan, stage, inputs->items, keys, SIDE_COUNT, nodes);
-    else
-        *streams = plan_single_stage(plan, stage, inputs->items, inputs->count,
-                                     lone_joiner_node(plan, left, right));
-    return NULL;
-}
-
-/* PLAN-6 */
-static Error *plan_lookup_join(Planner *planner, const PlanNode *join, Streams *streams)
-{
-    PlanStage *stage = stage_of_node(planner->plan, CORE_SPEC__CORE_LOOKUP_JOINER, join);
-    *streams = plan_per_stream_stage(planner->plan, stage, *streams);
-    return NULL;
-}
-
-static Error *plan_group(Planner *planner, const PlanNode *group, Streams *streams)
-{
-    *streams = plan_aggregation(planner->plan, *streams, group);
-    return NULL;
-}
-
-/* Whether a windower has already brought the rows of each partition into one stream. */
-static bool has_whole_partitions(Arena *arena, Streams streams, ColumnList partition)
-{
-    return streams.stage->core == CORE_SPEC__CORE_WINDOWER &&
-           bitset_is_subset(columns_of_list(arena, streams.stage->logical->window->partition),
-                            columns_of_list(arena, partition));
 }
 
 /* WINDOW-15 */
 static Error *plan_window(Planner *planner, const PlanNode *node, Streams *streams)
 {
-    PhysicalPlan *plan = planner->plan;
-    const ColumnList *partition = &node->window->partition;
-    PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_WINDOWER, node);
-    NodeList nodes = streams_nodes(plan->arena, *streams, (NodeList){0});
-    if (has_whole_partitions(plan->arena, *streams, *partition))
-        *streams = plan_per_stream_stage(plan, stage, *streams);
-    else if (partition->count > 0 && nodes.count > 1)
-        *streams = plan_hashed_stage(plan, stage, streams, partition, 1, nodes);
-    else
-        *streams = plan_single_stage(plan, stage, streams, 1, plan_gathering_node(plan, *streams));
+    PlanStage *stage = stage_of_node(planner->plan, CORE_SPEC__CORE_WINDOWER, node);
+    ColumnList partition = node->window->partition;
+    *streams = leaves_grouped(planner, *streams, partition)
+                   ? plan_per_stream_stage(planner->plan, stage, *streams)
+                   : plan_grouped_stage(planner, stage, *streams, partition);
     return NULL;
 }
 
@@ -238,13 +175,13 @@ static Error *plan_write(Planner *planner, const PlanNode *write, Streams *strea
 
 static NodePlanner *const node_planners[PLAN_KIND_COUNT] = {
     [PLAN_SCAN] = plan_scan,
-    [PLAN_INDEX_JOIN] = plan_index_join,
+    [PLAN_INDEX_JOIN] = plan_lookup,
     [PLAN_VALUES] = plan_values,
     [PLAN_FILTER] = plan_filter_node,
     [PLAN_RENDER] = plan_render_node,
     [PLAN_HASH_JOIN] = plan_join,
     [PLAN_MERGE_JOIN] = plan_join,
-    [PLAN_LOOKUP_JOIN] = plan_lookup_join,
+    [PLAN_LOOKUP_JOIN] = plan_lookup,
     [PLAN_STREAM_GROUP] = plan_group,
     [PLAN_TOP_K] = plan_top_k,
     [PLAN_GROUP] = plan_group,
@@ -262,16 +199,22 @@ static NodePlanner *const node_planners[PLAN_KIND_COUNT] = {
     [PLAN_WORK_TABLE] = plan_work_table,
 };
 
-Error *plan_node(Planner *planner, const PlanNode *node, Streams *streams)
+static Error *plan_node(Planner *planner, const PlanNode *node, Demand demand, Streams *streams)
 {
     if (planner->plan->is_in_subplan && !node->is_correlated)
         return plan_replay(planner, node, streams);
 
     *streams = (Streams){0};
+    Demand of_parent = planner->demand;
+    planner->demand = demand;
     if (node->input)
-        TRY(plan_node(planner, node->input, streams));
+        TRY(plan_input(planner, node, node->input, streams));
     TRY(node_planners[node->kind](planner, node, streams));
+    planner->demand = of_parent;
     streams->ordering = node->ordering;
+    streams->rows = node->estimated_rows;
+    streams->partitioning =
+        partitioning_within(planner->arena, streams->partitioning, node->columns);
 
     Bitset used = uncorrelated_subqueries_of(planner->arena, node);
     planner->used_subqueries = bitset_union(planner->arena, planner->used_subqueries, used);
@@ -297,7 +240,7 @@ static Error *plan_step(Planner planner, const QueryPlan *query, Step *step)
     PhysicalPlan *plan = planner.plan = &step->plan;
     Streams streams = {0};
     TRY(subquery ? plan_subquery(&planner, subquery, &streams)
-                 : plan_node(&planner, query->root, &streams));
+                 : plan_node(&planner, query->root, (Demand){0}, &streams));
     if (subquery)
         streams = plan_limit(plan, streams, 0, rows_needed(subquery->kind));
     streams = plan_gather(plan, streams, plan->gateway);
@@ -309,10 +252,10 @@ static Error *plan_step(Planner planner, const QueryPlan *query, Step *step)
 }
 
 Error *plan_query(Runtime *gateway, Kv *kv, Arena *arena, const QueryPlan *query,
-                  DistributionMode mode, StepList *steps)
+                  PlannerOptions options, StepList *steps)
 {
-    Recommendation verdicts = recommend(arena, query);
-    bool distributes = verdict_distributes(verdicts.main, mode);
+    Recommendation verdicts = recommend(arena, query, options.is_classic);
+    bool distributes = verdict_distributes(verdicts.main.verdict, options.mode);
     QueryPlan extended = *query;
     extended.columns = LIST_COPY(arena, query->columns);
 
@@ -325,9 +268,14 @@ Error *plan_query(Runtime *gateway, Kv *kv, Arena *arena, const QueryPlan *query
         Step step = {.subquery = is_main ? MAIN_QUERY : i};
         step.plan =
             (PhysicalPlan){.arena = arena, .gateway = runtime_node(gateway), .query = extended};
-        Planner planner = {.runtime = gateway, .kv = kv, .arena = arena};
+        Planner planner = {.runtime = gateway,
+                           .kv = kv,
+                           .arena = arena,
+                           .options = options,
+                           .whims = {.seed = options.whim + i}};
         planner.is_distributed =
-            distributes && (is_main || verdict_distributes(verdicts.subqueries[i], mode));
+            distributes &&
+            (is_main || verdict_distributes(verdicts.subqueries[i].verdict, options.mode));
         TRY(plan_step(planner, query, &step));
         extended = step.plan.query;
         APPEND(arena, steps, step);

@@ -1,49 +1,25 @@
 #include "dist/plan/recommend.h"
 
+#include "dist/plan/demand.h"
 #include "dist/plan/subqueries.h"
 #include "sql/expr/function_session.h"
 
-/* What the nodes above a scan do with its rows. */
-typedef struct Demand {
-    bool is_limited;
-    bool is_filtered;
-    bool has_soft_limit;
-} Demand;
+/* PLAN-34 */
+enum {
+    LEAST_ROWS_SCANNED = 10000,
+    LEAST_ROWS_COMBINED = 1000
+};
 
 typedef struct Judge {
     Arena *arena;
     const QueryPlan *query;
-    Verdict *subqueries;
+    bool weighs_sizes;
+    Opinion *subqueries;
 } Judge;
 
-static Verdict compose(Verdict left, Verdict right)
+static Opinion compose(Opinion first, Opinion second)
 {
-    return MAX(left, right);
-}
-
-/* PLAN-2 */
-static Demand demand_on_inputs(const PlanNode *node, Demand demand)
-{
-    switch (node->kind) {
-    case PLAN_LIMIT:
-        demand.is_limited |= node->limit != NO_LIMIT;
-        return demand;
-    case PLAN_FETCH:
-        demand.is_limited = true;
-        return demand;
-    case PLAN_FILTER:
-        demand.is_filtered = true;
-        demand.has_soft_limit = demand.is_limited;
-        return demand;
-    case PLAN_UNION_ALL:
-    case PLAN_PROJECT_SET:
-    case PLAN_RENDER:
-    case PLAN_INDEX_JOIN:
-    case PLAN_LOOKUP_JOIN:
-        return demand;
-    default:
-        return (Demand){0};
-    }
+    return second.verdict > first.verdict || !first.node ? second : first;
 }
 
 static bool any_needs_session(ExprList expressions)
@@ -65,45 +41,77 @@ static bool needs_session(const PlanNode *node)
     return expr_needs_session(node->condition) || any_needs_session(node->expressions);
 }
 
-/* PLAN-1: what a node adds to the verdicts of its inputs. */
-static Verdict own_verdict(const PlanNode *node, Demand demand)
+static Opinion judge_scan(const Judge *judge, const PlanNode *scan, Demand demand)
 {
-    switch (node->kind) {
-    case PLAN_SCAN:
-        if (demand.has_soft_limit)
-            return VERDICT_SHOULD_NOT;
-        return demand.is_filtered || !node->is_constrained ? VERDICT_SHOULD : VERDICT_CAN;
-    case PLAN_SET_OPERATION:
-    case PLAN_SORT:
-    case PLAN_TOP_K:
-    case PLAN_GROUP:
-    case PLAN_STREAM_GROUP:
-        return VERDICT_SHOULD;
-    case PLAN_HASH_JOIN:
-    case PLAN_MERGE_JOIN:
-        return node->keys.count > 0 ? VERDICT_SHOULD : VERDICT_CAN;
-    case PLAN_WRITE:
-        return VERDICT_CANNOT;
-    default:
-        return VERDICT_CAN;
-    }
+    if (demand.has_soft_limit)
+        return (Opinion){VERDICT_SHOULD_NOT, scan, "a soft limit"};
+    if (!demand.is_filtered && scan->is_constrained)
+        return (Opinion){VERDICT_CAN, scan, "part of an index"};
+    if (judge->weighs_sizes && demand_rows_read(demand, scan->estimated_rows) < LEAST_ROWS_SCANNED)
+        return (Opinion){VERDICT_CAN, scan, "few rows"};
+    return (Opinion){VERDICT_SHOULD, scan, demand.is_filtered ? "a filter" : "a whole index"};
 }
 
-static Verdict judge_node(const Judge *judge, const PlanNode *node, Demand demand)
+static Opinion judge_combining(const Judge *judge, const PlanNode *node, const char *reason)
 {
-    if (!node)
-        return VERDICT_CAN;
-    Verdict verdict = needs_session(node) ? VERDICT_CANNOT : own_verdict(node, demand);
-    Bitset called = correlated_subqueries_of(judge->arena, node);
-    EACH_BIT(subquery, called)
-        verdict = compose(verdict, judge->subqueries[subquery]);
-    if (node->kind == PLAN_LATERAL)
-        verdict = compose(verdict, judge->subqueries[node->expressions.items[0]->index]);
+    double rows = 0;
+    EACH_INPUT(input, node)
+        rows += input->estimated_rows;
+    if (judge->weighs_sizes && rows < LEAST_ROWS_COMBINED)
+        return (Opinion){VERDICT_CAN, node, "few rows"};
+    return (Opinion){VERDICT_SHOULD, node, reason};
+}
 
+/* PLAN-1: what a node adds to the verdicts of its inputs. */
+static Opinion own_opinion(const Judge *judge, const PlanNode *node, Demand demand)
+{
+    if (needs_session(node))
+        return (Opinion){VERDICT_CANNOT, node, "a function that needs the session"};
+    switch (node->kind) {
+    case PLAN_SCAN:
+        return judge_scan(judge, node, demand);
+    case PLAN_SET_OPERATION:
+        return judge_combining(judge, node, "rows to match");
+    case PLAN_SORT:
+    case PLAN_TOP_K:
+        return judge_combining(judge, node, "rows to sort");
+    case PLAN_GROUP:
+    case PLAN_STREAM_GROUP:
+        return judge_combining(judge, node, "rows to group");
+    case PLAN_HASH_JOIN:
+    case PLAN_MERGE_JOIN:
+        if (node->keys.count > 0)
+            return judge_combining(judge, node, "equality keys");
+        break;
+    case PLAN_LOOKUP_JOIN:
+        return judge_combining(judge, node, "rows to look up");
+    case PLAN_WRITE:
+        return (Opinion){VERDICT_CANNOT, node, "a write"};
+    default:
+        break;
+    }
+    return (Opinion){VERDICT_CAN, node, "nothing to gain"};
+}
+
+static Opinion judge_node(const Judge *judge, const PlanNode *node, Demand demand)
+{
+    Opinion opinion = {0};
+    if (!node)
+        return opinion;
     Demand below = demand_on_inputs(node, demand);
     EACH_INPUT(input, node)
-        verdict = compose(verdict, judge_node(judge, input, below));
-    return verdict;
+        opinion = compose(opinion, judge_node(judge, input, below));
+
+    Bitset called = correlated_subqueries_of(judge->arena, node);
+    EACH_BIT(subquery, called)
+        opinion = compose(opinion, judge->subqueries[subquery]);
+    if (node->kind == PLAN_LATERAL)
+        opinion = compose(opinion, judge->subqueries[node->expressions.items[0]->index]);
+
+    Opinion own = own_opinion(judge, node, demand);
+    bool overrides = node->kind == PLAN_LOOKUP_JOIN && own.verdict == VERDICT_SHOULD &&
+                     opinion.verdict == VERDICT_SHOULD_NOT;
+    return overrides ? own : compose(opinion, own);
 }
 
 /* PLAN-3: a writer stays on the gateway, and leaves the decision to what it reads. */
@@ -116,13 +124,34 @@ static const PlanNode *reading_part(const PlanNode *root)
     return root;
 }
 
-Recommendation recommend(Arena *arena, const QueryPlan *query)
+/* What follows a writer could be placed on other nodes too. */
+static Opinion judge_main(const Judge *judge)
 {
-    Judge judge = {arena, query, NEW_ARRAY(arena, Verdict, query->subqueries.count)};
+    const PlanNode *root = judge->query->root;
+    const PlanNode *reading = reading_part(root);
+    Opinion opinion = judge_node(judge, reading, (Demand){0});
+    for (const PlanNode *node = root; node != reading; node = node->input) {
+        if (needs_session(node) && node->kind != PLAN_WRITE)
+            opinion = compose(opinion, own_opinion(judge, node, (Demand){0}));
+    }
+    return opinion;
+}
+
+static Judge judge_subqueries(Arena *arena, const QueryPlan *query, bool is_classic)
+{
+    Judge judge = {arena, query, !is_classic && query->statistics.count > 0,
+                   NEW_ARRAY(arena, Opinion, query->subqueries.count)};
+    EACH(use, query->statistics)
+        judge.weighs_sizes &= use->version != 0;
     for (size_t i = 0; i < query->subqueries.count; i++)
         judge.subqueries[i] = judge_node(&judge, query->subqueries.items[i].root, (Demand){0});
-    Verdict main = judge_node(&judge, reading_part(query->root), (Demand){0});
-    return (Recommendation){main, judge.subqueries};
+    return judge;
+}
+
+Recommendation recommend(Arena *arena, const QueryPlan *query, bool is_classic)
+{
+    Judge judge = judge_subqueries(arena, query, is_classic);
+    return (Recommendation){judge_main(&judge), judge.subqueries};
 }
 
 /* PLAN-3 */
@@ -150,7 +179,7 @@ static void format_tree(Buffer *out, const Judge *judge, const PlanNode *node, D
 {
     if (!node)
         return;
-    buffer_format(out, "%-12s", verdict_name(judge_node(judge, node, demand)));
+    buffer_format(out, "%-12s", verdict_name(judge_node(judge, node, demand).verdict));
     buffer_indent(out, depth);
     plan_node_format(out, judge->query, node);
     buffer_append_byte(out, '\n');
@@ -158,14 +187,23 @@ static void format_tree(Buffer *out, const Judge *judge, const PlanNode *node, D
         format_tree(out, judge, input, demand_on_inputs(node, demand), depth + 1);
 }
 
-void recommendation_format(Buffer *out, const QueryPlan *query, DistributionMode mode)
+/* EXPLAIN-7 */
+void decision_format(Buffer *out, const QueryPlan *query, DistributionMode mode, bool is_classic)
 {
-    Recommendation recommendation = recommend(out->arena, query);
-    Judge judge = {out->arena, query, recommendation.subqueries};
-    buffer_format(out, "%s%s under distsql = %s\n",
+    Opinion main = recommend(out->arena, query, is_classic).main;
+    buffer_format(out, "%s%s under distsql = %s: %s (%s), decided by ",
                   reading_part(query->root) == query->root ? "" : "reading is ",
-                  verdict_distributes(recommendation.main, mode) ? "distributed" : "local",
-                  distribution_mode_name(mode));
+                  verdict_distributes(main.verdict, mode) ? "distributed" : "local",
+                  distribution_mode_name(mode), verdict_name(main.verdict), main.reason);
+    plan_node_format(out, query, main.node);
+    buffer_append_byte(out, '\n');
+}
+
+void recommendation_format(Buffer *out, const QueryPlan *query, DistributionMode mode,
+                           bool is_classic)
+{
+    Judge judge = judge_subqueries(out->arena, query, is_classic);
+    decision_format(out, query, mode, is_classic);
     format_tree(out, &judge, query->root, (Demand){0}, 0);
     for (size_t i = 0; i < query->subqueries.count; i++) {
         const PlanNode *root = query->subqueries.items[i].root;

@@ -19,16 +19,28 @@ typedef enum DistributionMode {
     DISTRIBUTION_MODE_COUNT,
 } DistributionMode;
 
+/* A verdict, with the first node that has it of its own accord. */
+typedef struct Opinion {
+    Verdict verdict;
+    const PlanNode *node;
+    const char *reason;
+} Opinion;
+
 typedef struct Recommendation {
-    Verdict main;        /* of a write, that of its input */
-    Verdict *subqueries; /* one for each of the query's */
+    Opinion main;        /* of a write, that of its input */
+    Opinion *subqueries; /* one for each of the query's */
 } Recommendation;
 
-Recommendation recommend(Arena *arena, const QueryPlan *query);
+/* The classic planner's takes no account of sizes. */
+Recommendation recommend(Arena *arena, const QueryPlan *query, bool is_classic);
 
 bool verdict_distributes(Verdict verdict, DistributionMode mode);
 
 const char *distribution_mode_name(DistributionMode mode);
 
-/* The decision, and each plan node with its verdict. */
-void recommendation_format(Buffer *out, const QueryPlan *query, DistributionMode mode);
+/* One line: the decision, and the node that decided it. */
+void decision_format(Buffer *out, const QueryPlan *query, DistributionMode mode, bool is_classic);
+
+/* That, and each plan node with its verdict. */
+void recommendation_format(Buffer *out, const QueryPlan *query, DistributionMode mode,
+                           bool is_classic);

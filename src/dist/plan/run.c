@@ -37,6 +37,7 @@ static Error *run_step(const Runner *runner, const Step *step, const Batch **row
         .writes = &runner->outcome->writes,
         .sink = collect,
         .sink_context = builder,
+        .statistics = step->statistics,
     };
     EACH_BIT(subquery, step->subqueries)
         APPEND(runner->arena, &run.subqueries, runner->results[subquery]);

@@ -1,5 +1,5 @@
 /* Places set operations and DISTINCT ON. */
-#include "dist/plan/node_planner.h"
+#include "dist/plan/exchange.h"
 
 /* Gives the streams of each branch, with just its matched columns, and the nodes of them all. */
 static Error *plan_branches(Planner *planner, const PlanNode *node, Streams **branches,
@@ -8,20 +8,11 @@ static Error *plan_branches(Planner *planner, const PlanNode *node, Streams **br
     *branches = NEW_ARRAY(planner->arena, Streams, node->branches.count);
     for (size_t i = 0; i < node->branches.count; i++) {
         Streams branch = {0};
-        TRY(plan_node(planner, node->branches.items[i], &branch));
+        TRY(plan_input(planner, node, node->branches.items[i], &branch));
         (*branches)[i] = plan_project(planner->plan, branch, node->branch_columns.items[i]);
         *nodes = streams_nodes(planner->arena, branch, *nodes);
     }
     return NULL;
-}
-
-static Streams streams_on(Arena *arena, Streams streams, NodeId node)
-{
-    Streams local = {.stage = streams.stage};
-    EACH(processor, streams.processors)
-        if ((*processor)->node == node)
-            APPEND(arena, &local.processors, *processor);
-    return local;
 }
 
 /* QUERY-5 */
@@ -34,7 +25,7 @@ Error *plan_union_all(Planner *planner, const PlanNode *node, Streams *streams)
     EACH(place, nodes) {
         StreamsList inputs = {0};
         for (size_t i = 0; i < node->branches.count; i++) {
-            Streams local = streams_on(planner->arena, branches[i], *place);
+            Streams local = streams_on(branches[i], *place);
             if (local.processors.count > 0)
                 APPEND(planner->arena, &inputs, local);
         }
@@ -45,6 +36,14 @@ Error *plan_union_all(Planner *planner, const PlanNode *node, Streams *streams)
     return NULL;
 }
 
+Streams plan_early_distinct(PhysicalPlan *plan, Streams input, ColumnList columns, ColumnList keys)
+{
+    PlanNode *distinct = NEW(plan->arena, PlanNode);
+    *distinct = (PlanNode){.kind = PLAN_DISTINCT, .columns = columns, .keys = keys};
+    return plan_per_stream_stage(plan, stage_of_node(plan, CORE_SPEC__CORE_DISTINCT, distinct),
+                                 input);
+}
+
 /* QUERY-6 */
 Error *plan_set_operation(Planner *planner, const PlanNode *node, Streams *streams)
 {
@@ -52,14 +51,22 @@ Error *plan_set_operation(Planner *planner, const PlanNode *node, Streams *strea
     Streams *branches = NULL;
     NodeList nodes = {0};
     TRY(plan_branches(planner, node, &branches, &nodes));
-    PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_SET_OPERATION, node);
-    size_t count = node->branches.count;
-    if (nodes.count > 1 && node->columns.count > 0)
-        *streams =
-            plan_hashed_stage(plan, stage, branches, node->branch_columns.items, count, nodes);
-    else
-        *streams = plan_single_stage(plan, stage, branches, count,
-                                     nodes.count == 1 ? nodes.items[0] : plan->gateway);
+    const ColumnList *columns = node->branch_columns.items;
+    for (size_t i = 0; !node->is_all && nodes.count > 1 && i < node->branches.count; i++) {
+        bool is_on_gateway = branches[i].processors.count == 1 &&
+                             branches[i].processors.items[0]->node == plan->gateway;
+        if (!is_on_gateway && columns[i].count > 0)
+            branches[i] = plan_early_distinct(plan, branches[i], columns[i], columns[i]);
+    }
+
+    Meeting meeting = {.inputs = branches,
+                       .keys = columns,
+                       .input_count = node->branches.count,
+                       .lone_node = plan->gateway};
+    *streams =
+        plan_meeting(planner, stage_of_node(plan, CORE_SPEC__CORE_SET_OPERATION, node), meeting);
+    streams->partitioning =
+        partitioning_with_copies(planner->arena, streams->partitioning, columns[0], node->columns);
     return NULL;
 }
 
@@ -68,15 +75,11 @@ Error *plan_distinct(Planner *planner, const PlanNode *node, Streams *streams)
 {
     PhysicalPlan *plan = planner->plan;
     Streams rows = plan_project(plan, *streams, node->columns);
-    if (rows.processors.count > 1)
-        rows =
-            plan_per_stream_stage(plan, stage_of_node(plan, CORE_SPEC__CORE_DISTINCT, node), rows);
-
-    PlanStage *stage = stage_of_node(plan, CORE_SPEC__CORE_DISTINCT, node);
-    NodeList nodes = streams_nodes(planner->arena, rows, (NodeList){0});
-    if (nodes.count > 1 && rows.ordering.count == 0)
-        *streams = plan_hashed_stage(plan, stage, &rows, &node->keys, 1, nodes);
-    else
-        *streams = plan_single_stage(plan, stage, &rows, 1, plan_gathering_node(plan, rows));
+    *streams = plan_early_distinct(plan, rows, node->columns, node->keys);
+    if (leaves_grouped(planner, rows, node->keys))
+        return NULL;
+    streams->rows = MIN(rows.rows, node->estimated_rows * (double)rows.processors.count);
+    *streams = plan_distinct_stage(planner, stage_of_node(plan, CORE_SPEC__CORE_DISTINCT, node),
+                                   *streams, node->keys);
     return NULL;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/model/state.h"
+#include "sql/parse/parse.h"
 
 Model *model_create(Arena *arena)
 {
@@ -122,10 +123,13 @@ static Ruling step_end(Step *step)
     return judge_sole_outcome(step->arena, NULL, step->observed);
 }
 
+/* EXPLAIN ANALYZE does not show what it has written. */
 static Ruling step_unmodelled(Step *step)
 {
     if (step->statement->kind != STATEMENT_SHOW)
         session_database(step->session);
+    if (step->statement->kind == STATEMENT_EXPLAIN && step->statement->explain->runs)
+        step->session->model->is_adrift |= statement_writes(step->statement->explain->statement);
     return ruling_undecided(REASON_UNMODELLED);
 }
 

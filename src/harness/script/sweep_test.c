@@ -11,7 +11,7 @@
 
 enum {
     GATEWAY = 2, /* so that it can outlive n1, which leads the system's ranges */
-    QUERY_POSITION = 7,
+    QUERY_POSITION = 9,
 };
 
 #define JOIN                                                                                       \
@@ -24,6 +24,7 @@ static const char script_text[] =
     "statement ok\nINSERT INTO t SELECT k, k % 3 FROM generate_series(1, 6) AS k\n\n"
     "layout t split=(3, 5) nodes=(1, 2, 3)\n\n"
     "session a gateway=2\n\n"
+    "on a\nstatement ok\nSET distsql_exchange = hash\n\n"
     "on a\nstatement ok\nSET distsql = always\n\n" JOIN "heal\n\n" JOIN;
 
 /* A node that crashes stays down. */

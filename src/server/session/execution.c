@@ -6,12 +6,18 @@
 #include "runtime/fault.h"
 #include "runtime/fiber.h"
 #include "runtime/knob.h"
+#include "runtime/message.h"
 #include "server/session/foreign_keys.h"
 #include "server/session/prepare.h"
 #include "server/session/retry.h"
+#include "server/session/setting_table.h"
 #include "sql/opt/optimize.h"
 
 #define PHASE_COST (20 * MICROSECONDS)
+
+enum {
+    CLASSIC_WHIM_ODDS = 8
+};
 
 static void start_phase(Runtime *runtime, const char *phase)
 {
@@ -173,21 +179,51 @@ Error *execution_optimize(const Execution *execution, const BoundQuery *query, Q
     return optimize_query(execution->arena, query, &options, plan);
 }
 
-DistributionMode execution_distribution(const Execution *execution)
+static DistributionMode distribution_mode(const Execution *execution)
 {
     const Session *session = execution->session;
     const Settings *settings = &session->block.settings;
     if (execution->plans_locally)
         return DISTRIBUTION_OFF;
-    return settings->has_distribution ? settings->distribution : session->default_distribution;
+    if (settings->has_distribution)
+        return settings->distribution;
+    return execution->shows_plan ? DISTRIBUTION_AUTO : session->default_distribution;
+}
+
+/* The position of the setting's value among its choices, of which the default is the first. */
+static unsigned choice_of(const Execution *execution, const char *name)
+{
+    const char *value = settings_text(&execution->session->block.settings, name);
+    if (!value)
+        return 0;
+    TextList choices = setting_choices(execution->arena, setting_find(name));
+    unsigned position = 0;
+    while (position + 1 < choices.count && strcmp(choices.items[position], value) != 0)
+        position++;
+    return position;
+}
+
+PlannerOptions execution_planner_options(const Execution *execution)
+{
+    return (PlannerOptions){
+        .mode = distribution_mode(execution),
+        .is_classic = choice_of(execution, "distsql_planner") != 0,
+        .exchange = (Exchange)choice_of(execution, "distsql_exchange"),
+        .lookup_place = (LookupPlace)choice_of(execution, "distsql_index_join"),
+    };
 }
 
 Error *execution_plan(const Execution *execution, const QueryPlan *plan, StepList *steps)
 {
     const Services *services = execution->services;
     start_phase(services->runtime, "plan");
-    return plan_query(services->runtime, services->kv, execution->arena, plan,
-                      execution_distribution(execution), steps);
+    PlannerOptions options = execution_planner_options(execution);
+    if (!execution->shows_plan &&
+        !settings_text(&execution->session->block.settings, "distsql_planner")) {
+        options.whim = choose_whim(services->runtime); /* PLAN-47 */
+        options.is_classic = options.whim % CLASSIC_WHIM_ODDS == 1;
+    }
+    return plan_query(services->runtime, services->kv, execution->arena, plan, options, steps);
 }
 
 Error *execution_run_query(const Execution *execution, const BoundQuery *query, const Batch **rows)
@@ -201,13 +237,20 @@ static Error *plan_and_run(const Execution *execution, const QueryPlan *plan, co
 {
     StepList steps;
     TRY(execution_plan(execution, plan, &steps));
+    if (execution->analysis) {
+        *execution->analysis = (Analysis){plan, steps};
+        EACH(step, steps)
+            step->statistics = NEW_MESSAGE(execution->arena, flow_statistics);
+    }
     start_phase(execution->services->runtime, "execute");
     QueryOutcome outcome;
     Error *error = run_steps(execution->services->flows, execution->transaction,
                              &execution->evaluation, execution->arena, steps, &outcome);
     execution->result->was_distributed |= outcome.was_distributed;
     *rows = outcome.rows;
-    return error ? error : foreign_keys_enforce(execution, &outcome.writes);
+    Execution checking = *execution;
+    checking.analysis = NULL;
+    return error ? error : foreign_keys_enforce(&checking, &outcome.writes);
 }
 
 /* SESSION-21 */

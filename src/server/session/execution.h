@@ -18,9 +18,16 @@ typedef struct Execution {
     bool decides_statement; /* the session's observer is to hear of the commit */
     bool took_snapshot;     /* it is the first to use the session's transaction */
     bool plans_locally;
-    bool shows_plan;      /* so the seed must not vary it */
-    bool is_unrepeatable; /* set by work that has done what a rollback does not undo */
+    bool shows_plan;           /* so the seed must not vary it */
+    bool is_unrepeatable;      /* set by work that has done what a rollback does not undo */
+    struct Analysis *analysis; /* if set, the next plan is measured, and left here */
 } Execution;
+
+/* A plan that has run. */
+typedef struct Analysis {
+    const QueryPlan *query;
+    StepList steps;
+} Analysis;
 
 /* Unless it says that it is unrepeatable, it may be called again with a new execution. */
 typedef Error *Work(Execution *execution, void *context);
@@ -61,4 +68,5 @@ Error *execution_run_plan(const Execution *execution, const QueryPlan *plan, con
 /* Optimizes first. */
 Error *execution_run_query(const Execution *execution, const BoundQuery *query, const Batch **rows);
 
-DistributionMode execution_distribution(const Execution *execution);
+/* By the session's settings, with no whim. */
+PlannerOptions execution_planner_options(const Execution *execution);

@@ -1,5 +1,8 @@
 #include "server/session/explain.h"
 
+#include "dist/plan/plan_text.h"
+#include "server/session/query.h"
+
 /* The text ends with a newline. */
 static const Batch *rows_of_lines(Arena *arena, Bytes text)
 {
@@ -17,20 +20,55 @@ static const Batch *rows_of_lines(Arena *arena, Bytes text)
     return rows;
 }
 
+static Error *plan_only(const Execution *execution, const Statement *statement, Analysis *analysis)
+{
+    BoundStatement *bound = NEW(execution->arena, BoundStatement);
+    QueryPlan *plan = NEW(execution->arena, QueryPlan);
+    TRY(execution_bind(execution, statement, bound));
+    TRY(execution_optimize(execution, &bound->query, plan));
+    analysis->query = plan;
+    return statement->explain->shows_flows ? execution_plan(execution, plan, &analysis->steps)
+                                           : NULL;
+}
+
+/* EXPLAIN-10 */
+static Error *run_measured(Execution execution, const Statement *statement, Analysis *analysis)
+{
+    execution.analysis = analysis;
+    TRY(query_run(&execution, statement));
+    execution.result->column_names = (TextList){0};
+    execution.result->rows = NULL;
+    return NULL;
+}
+
+Error *explain_format(const Execution *execution, const Statement *statement, Buffer *out)
+{
+    const Explain *explain = statement->explain;
+    Execution showing = *execution;
+    showing.shows_plan = true;
+    Analysis analysis = {0};
+    TRY(explain->runs ? run_measured(showing, statement, &analysis)
+                      : plan_only(&showing, statement, &analysis));
+
+    Buffer logical = {.arena = execution->arena};
+    query_plan_format(&logical, analysis.query,
+                      (PlanDetails){explain->has_costs, explain->has_costs, explain->is_verbose});
+    PlannerOptions options = execution_planner_options(&showing);
+    decision_format(&logical, analysis.query, options.mode, options.is_classic);
+    if (explain->is_graph) {
+        steps_format_graph(out, analysis.steps, explain->has_times, buffer_bytes(&logical));
+    } else {
+        buffer_append(out, buffer_bytes(&logical));
+        steps_format(out, analysis.steps, explain->has_times);
+    }
+    return NULL;
+}
+
 /* EXPLAIN-1 */
 Error *explain_run(const Execution *execution, const Statement *statement)
 {
-    Execution showing = *execution;
-    showing.shows_plan = true;
-    BoundStatement bound;
-    QueryPlan plan;
-    TRY(execution_bind(&showing, statement, &bound));
-    TRY(execution_optimize(&showing, &bound.query, &plan));
-
-    const Explain *explain = statement->explain;
     Buffer text = {.arena = execution->arena};
-    query_plan_format(&text, &plan,
-                      (PlanDetails){explain->has_costs, explain->has_costs, explain->is_verbose});
+    TRY(explain_format(execution, statement, &text));
     APPEND(execution->arena, &execution->result->column_names, "QUERY PLAN");
     execution->result->rows = rows_of_lines(execution->arena, buffer_bytes(&text));
     return NULL;

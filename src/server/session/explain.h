@@ -4,3 +4,6 @@
 #include "server/session/execution.h"
 
 Error *explain_run(const Execution *execution, const Statement *statement);
+
+/* Only the text. With ANALYZE, this too runs the statement. */
+Error *explain_format(const Execution *execution, const Statement *statement, Buffer *out);

@@ -1,6 +1,8 @@
 /* session_show: takes a statement part of the way, and prints it there. */
 #include "dist/plan/plan_text.h"
 #include "server/session/command.h"
+#include "server/session/explain.h"
+#include "server/session/statement.h"
 #include "sql/opt/memo_format.h"
 
 static Error *show_query(const Execution *execution, Stage stage, const BoundQuery *query,
@@ -16,11 +18,12 @@ static Error *show_query(const Execution *execution, Stage stage, const BoundQue
     } else if (stage == STAGE_OPTIMIZE) {
         query_plan_format(out, &plan, (PlanDetails){.rows = true});
     } else if (stage == STAGE_RECOMMEND) {
-        recommendation_format(out, &plan, execution_distribution(execution));
+        PlannerOptions options = execution_planner_options(execution);
+        recommendation_format(out, &plan, options.mode, options.is_classic);
     } else {
         StepList steps;
         TRY(execution_plan(execution, &plan, &steps));
-        steps_format(out, steps);
+        steps_format(out, steps, false);
     }
     return NULL;
 }
@@ -34,6 +37,8 @@ typedef struct Show {
 static Error *show_bound(Execution *execution, void *context)
 {
     const Show *show = context;
+    if (show->stage == STAGE_PLAN && show->statement->kind == STATEMENT_EXPLAIN) /* EXPLAIN-11 */
+        return explain_format(execution, show->statement, show->out);
     BoundStatement bound;
     TRY(execution_bind(execution, show->statement, &bound));
     if (show->stage == STAGE_BIND) {
@@ -62,6 +67,8 @@ Error *session_show(Session *session, Arena *arena, Stage stage, const char *sql
         StatementResult result;
         Command command = {"EXPLAIN", ACCESS_READ, show_once,
                            .context = &(Show){stage, *statement, out}};
+        if ((*statement)->kind == STATEMENT_EXPLAIN)
+            command.access = statement_command(*statement).access;
         if (stage == STAGE_PARSE)
             statement_format(out, *statement);
         else

@@ -73,13 +73,9 @@ static void refine_execute(Command *command, const Session *session)
 
 static Access access_of(const Statement *statement)
 {
-    if (statement->kind == STATEMENT_SELECT) {
-        EACH(item, statement->select->with.items) {
-            if (item->write)
-                return ACCESS_WRITE;
-        }
-    }
-    return kinds[statement->kind].access;
+    if (statement->kind == STATEMENT_EXPLAIN && statement->explain->runs)
+        return access_of(statement->explain->statement);
+    return statement_writes(statement) ? ACCESS_WRITE : kinds[statement->kind].access;
 }
 
 Command statement_command(const Statement *statement)

@@ -300,6 +300,10 @@ typedef struct Explain {
     const struct Statement *statement; /* a query or a write */
     bool is_verbose;
     bool has_costs;
+    bool shows_flows; /* DISTSQL, which the next two imply */
+    bool is_graph;
+    bool runs; /* ANALYZE */
+    bool has_times;
 } Explain;
 
 typedef struct Statement {

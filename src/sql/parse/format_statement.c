@@ -197,6 +197,17 @@ void select_format(Buffer *out, const Select *select)
         format_lock(out, lock);
 }
 
+static void format_explain_options(Buffer *out, const Explain *explain)
+{
+    buffer_format(out, "EXPLAIN (VERBOSE %s, COSTS %s", explain->is_verbose ? "on" : "off",
+                  explain->has_costs ? "on" : "off");
+    if (explain->shows_flows)
+        buffer_append_text(out, ", DISTSQL");
+    if (explain->runs)
+        buffer_format(out, ", ANALYZE, TIMING %s", explain->has_times ? "on" : "off");
+    buffer_append_text(out, explain->is_graph ? ", FORMAT graphviz) " : ") ");
+}
+
 static void format_analyze(Buffer *out, const Statement *statement)
 {
     buffer_append_text(out, "ANALYZE");
@@ -229,9 +240,7 @@ void statement_format(Buffer *out, const Statement *statement)
         ddl_format(out, statement->ddl);
         break;
     case STATEMENT_EXPLAIN:
-        buffer_format(out, "EXPLAIN (VERBOSE %s, COSTS %s) ",
-                      statement->explain->is_verbose ? "on" : "off",
-                      statement->explain->has_costs ? "on" : "off");
+        format_explain_options(out, statement->explain);
         statement_format(out, statement->explain->statement);
         return;
     case STATEMENT_ANALYZE:

@@ -134,3 +134,15 @@ const Statement *parse_again(Runtime *runtime, Arena *arena, Bytes text)
     const Statement *statement = statements.items[0];
     return statement->kind == STATEMENT_PREPARE ? statement->inner : statement;
 }
+
+bool statement_writes(const Statement *statement)
+{
+    StatementKind kind = statement->kind;
+    if (kind != STATEMENT_SELECT)
+        return kind == STATEMENT_INSERT || kind == STATEMENT_UPDATE || kind == STATEMENT_DELETE;
+    EACH(item, statement->select->with.items) {
+        if (item->write)
+            return true;
+    }
+    return false;
+}

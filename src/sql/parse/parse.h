@@ -44,3 +44,6 @@ void direction_format(Buffer *out, bool descending, bool nulls_first);
 
 /* The name and a dot, or nothing for NULL. */
 void qualifier_format(Buffer *out, const char *name);
+
+/* Whether it is an INSERT, an UPDATE or a DELETE, or a query with one in its WITH. */
+bool statement_writes(const Statement *statement);
