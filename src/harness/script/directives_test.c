@@ -1,6 +1,8 @@
 /* What testdata/faults and testdata/txn cannot show: failures, and what a passing run did. */
 #include "harness/script/script_fixture.h"
 
+#include <string.h>
+
 #include "harness/script/glossary.h"
 #include "harness/script/record_types.h"
 #include "harness/script/words.h"
@@ -120,6 +122,8 @@ static void a_directive_that_never_fires_fails(void **state)
     assert_contains(findings(*state, TABLE "hold message=setup-flwo\n" SUM(0)),
                     "it found nothing to act on; the nearest events were\n"
                     "    message-sent@n1,method=setup-flow,to=2 (");
+    assert_contains(findings(*state, TABLE "suspend at=message-received\n" SUM(0)), /* FAULT-30 */
+                    "it found nothing to act on");
     assert_contains(findings(*state, TABLE "split t key=1 at=disk-wiped\n" SUM(0)),
                     "9: the directive never fired");
     assert_contains(
@@ -253,6 +257,17 @@ static void the_seed_keeps_out_of_what_is_scripted(void **state)
     assert_true(outages_of(&tally) > 1);
 }
 
+/* FAULT-20, FAULT-29 */
+static void the_seed_drains_nodes(void **state)
+{
+    const char *work = repeated(*state, TABLE, BUMP, 30);
+    size_t count = 0;
+    for (uint64_t seed = 1; seed <= 8; seed++)
+        count +=
+            strstr(run_passing(*state, work, seed, FAULTS_HEAVY).trace, "drain-started") != NULL;
+    assert_true(count >= 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -266,6 +281,7 @@ int main(void)
         ARENA_TEST(retries_come_to_an_end),
         ARENA_TEST(half_a_record_is_not_repeated),
         ARENA_TEST(seeded_faults_change_no_result),
+        ARENA_TEST(the_seed_drains_nodes),
         ARENA_TEST(the_seed_keeps_out_of_what_is_scripted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,18 +11,20 @@
 
 enum {
     GATEWAY = 2, /* so that it can outlive n1, which leads the system's ranges */
-    QUERY_POSITION = 9,
 };
 
 #define JOIN                                                                                       \
     "on a\nquery II rowsort\n"                                                                     \
-    "SELECT l.k % 2, sum(r.k) FROM t AS l JOIN t AS r ON l.v = r.v GROUP BY 1\n"                   \
-    "----\n0 21\n1 21\n\n"
+    "SELECT v, sum(t.k) FROM t JOIN u USING (v) GROUP BY v\n"                                      \
+    "----\n0 9\n1 5\n2 7\n\n"
 
+/* The first join fills the caches, and `heal` brings the cluster to rest. */
 static const char script_text[] =
     "statement ok\nCREATE TABLE t (k int PRIMARY KEY, v int)\n\n"
     "statement ok\nINSERT INTO t SELECT k, k % 3 FROM generate_series(1, 6) AS k\n\n"
-    "layout t split=(3, 5) nodes=(1, 2, 3)\n\n"
+    "statement ok\nCREATE TABLE u AS SELECT generate_series(0, 2) AS v\n\n"
+    "layout t split=4 nodes=(1, 3)\n\n"
+    "layout u nodes=3\n\n"
     "session a gateway=2\n\n"
     "on a\nstatement ok\nSET distsql_exchange = hash\n\n"
     "on a\nstatement ok\nSET distsql = always\n\n" JOIN "heal\n\n" JOIN;
@@ -174,7 +176,7 @@ static void run_cases(Sweep *sweep, size_t count, WorkerFunction *collect)
 static void a_fault_at_any_event_leaves_the_right_rows(void **state)
 {
     Script script = script_of(*state, script_text);
-    Sweep sweep = {.arena = *state, .query = &script.records.items[QUERY_POSITION]};
+    Sweep sweep = {.arena = *state, .query = &LAST(script.records)};
     DriverOptions options = {.seed = 1, .observer = observe, .observer_context = &sweep};
     assert_ok(driver_start(*state, &script, &options, &sweep.driver));
     simulator_set_plain(sweep.driver->simulator, true);
