@@ -21,6 +21,12 @@ typedef struct Block {
     _Alignas(ALIGNMENT) uint8_t data[];
 } Block;
 
+typedef struct Cleanup {
+    CleanupFunction *function;
+    void *subject;
+    struct Cleanup *older;
+} Cleanup;
+
 struct Arena {
     Heap *heap;
     Block *block; /* the one being filled; NULL until the first allocation */
@@ -29,6 +35,7 @@ struct Arena {
     Arena *first_child;
     Arena *next_sibling;
     Arena **link; /* the pointer that leads here from the parent or a sibling */
+    Cleanup *cleanup;
     bool is_passing;
 };
 
@@ -58,10 +65,19 @@ Arena *arena_create_child(Arena *parent)
     return child;
 }
 
+void arena_add_cleanup(Arena *arena, CleanupFunction *function, void *subject)
+{
+    Cleanup *cleanup = NEW(arena, Cleanup);
+    *cleanup = (Cleanup){function, subject, arena->cleanup};
+    arena->cleanup = cleanup;
+}
+
 void arena_reset(Arena *arena)
 {
     while (arena->first_child)
         arena_destroy(arena->first_child);
+    for (; arena->cleanup; arena->cleanup = arena->cleanup->older)
+        arena->cleanup->function(arena->cleanup->subject);
 
     Block *kept = arena->block;
     if (!kept)

@@ -23,6 +23,13 @@ void arena_destroy(Arena *arena);
 /* Frees everything allocated so far, children too, and keeps one block for reuse. */
 void arena_reset(Arena *arena);
 
+/*
+ * For the few things that hold more than memory, such as a file. The function is called once, at
+ * the next reset: after the children have gone, newest first. It must not yield, nor allocate here.
+ */
+typedef void CleanupFunction(void *subject);
+void arena_add_cleanup(Arena *arena, CleanupFunction *function, void *subject);
+
 /* The bytes asked of it and its children since their resets, which every build counts alike. */
 size_t arena_size(const Arena *arena);
 

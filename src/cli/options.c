@@ -50,6 +50,8 @@ static Error *apply_option(Arena *arena, const Option *option, const char *value
         *option->is_given = true;
     if (option->text)
         *option->text = value;
+    if (option->texts)
+        APPEND(arena, option->texts, value);
     if (!option->number)
         return NULL;
     return option->choices.count > 0 ? read_choice(arena, option, value)
@@ -82,7 +84,7 @@ Error *options_parse(Arena *arena, const Invocation *invocation, const Option *o
     struct option *long_options = NEW_ARRAY(arena, struct option, option_count + 1);
     const char *letters = "-:";
     EACH(option, table) {
-        bool takes_value = option->text || option->number;
+        bool takes_value = option->text || option->texts || option->number;
         long_options[option - options] = (struct option){
             option->name + strlen("--"), takes_value ? required_argument : no_argument, NULL,
             code_of(table, option)};

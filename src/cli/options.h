@@ -12,6 +12,7 @@ typedef struct Option {
     char letter;      /* or 0 */
     bool *is_given;   /* or NULL */
     const char **text;
+    TextList *texts;  /* for one that may be given many times */
     uint64_t *number; /* from `least` to `most`, or else the value's position among `choices` */
     uint64_t least;
     uint64_t most;

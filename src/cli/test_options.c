@@ -1,8 +1,11 @@
 #include "cli/test_options.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "cli/options.h"
+#include "harness/script/glossary.h"
+#include "harness/script/words.h"
 #include "harness/script/workers.h"
 
 enum {
@@ -10,6 +13,28 @@ enum {
     MOST_SEEDS = 1000 * 1000 * 1000,
     FEWEST_SEEDS_TO_REWRITE = 8,
 };
+
+/* MEMORY-19 */
+static Error *read_knob(Arena *arena, const char *text, TestOptions *options)
+{
+    Bytes name = {(const uint8_t *)text, strcspn(text, "=")};
+    if (!text[name.size])
+        return WRONG_CALL(arena, "--knob takes NAME=VALUE, not \"%s\"", text);
+    const Term *term = NULL;
+    TRY(glossary_find(arena, TOPIC_KNOBS, name, &term));
+    Knob knob = KNOB_COUNT;
+    bool is_known = knob_find(term->name, &knob);
+    ASSERT(is_known);
+
+    const KnobDefinition *definition = knob_definition(knob);
+    uint64_t value = 0;
+    if (!word_to_number(bytes_of_text(text + name.size + 1), &value) || value < definition->least ||
+        value > definition->most)
+        return WRONG_CALL(arena, "%s takes a whole number from %zu to %zu", definition->name,
+                          definition->least, definition->most);
+    options->knobs[knob] = value;
+    return NULL;
+}
 
 Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOptions *options)
 {
@@ -19,11 +44,13 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
                              .seed_count = 1,
                              .job_count = usable_cores()};
     uint64_t faults = FAULTS_NONE;
+    TextList knobs = {0};
     const Option table[] = {
         {"--nodes", .number = &options->node_count, 1, MOST_NODES},
         {"--seed", .is_given = &options->has_seed, .number = &options->first_seed, 0, UINT64_MAX},
         {"--seeds", .number = &options->seed_count, 1, MOST_SEEDS},
         {"--faults", .number = &faults, .choices = fault_level_names()},
+        {"--knob", .texts = &knobs},
         {"--model", .is_given = &options->uses_model},
         {"--jobs", 'j', .number = &options->job_count, 1, MOST_WORKERS},
         {"--rewrite", .is_given = &options->rewrites},
@@ -33,6 +60,8 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
         {"--help", 'h', .is_given = &options->wants_help},
     };
     TRY(options_parse(arena, invocation, table, COUNT_OF(table), &options->paths));
+    EACH(knob, knobs)
+        TRY(read_knob(arena, *knob, options));
     options->faults = (FaultLevel)faults;
     if (options->paths.count == 0 && !options->wants_help)
         return WRONG_CALL(arena, "test needs a file or a directory to run");
@@ -57,6 +86,11 @@ const char *test_options_repeat(Arena *arena, const TestOptions *options, const 
     append_shell_word(&command, script->path);
     if (options->uses_model && !script->wants_model)
         buffer_append_text(&command, " --model");
+    for (Knob knob = 0; knob < KNOB_COUNT; knob++) {
+        if (options->knobs[knob] > 0)
+            buffer_format(&command, " --knob %s=%zu", knob_definition(knob)->name,
+                          options->knobs[knob]);
+    }
     if (script->states_nodes && script->states_faults && script->states_seed &&
         seed == script->seed)
         return buffer_text(&command);

@@ -14,6 +14,7 @@ typedef struct TestOptions {
     uint64_t seed_count;
     FaultLevel faults;
     uint64_t job_count;
+    size_t knobs[KNOB_COUNT]; /* 0 for one that is not given */
     bool uses_model;
     bool rewrites;
     bool is_verbose;

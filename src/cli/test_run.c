@@ -82,6 +82,7 @@ void test_run_perform(Arena *arena, const TestOptions *options, const TestRun *r
         .sink = send_finding,
         .sink_context = worker->streams[WORKER_RESULTS],
     };
+    memcpy(run_options.driver.knobs, options->knobs, sizeof options->knobs);
     script_run(arena, run->script, &run_options, worker->shared);
 }
 

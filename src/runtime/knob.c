@@ -18,6 +18,7 @@ static const KnobDefinition definitions[KNOB_COUNT] = {
     [KNOB_BEST_PLAN_PERCENT] = {"best-plan-percent", 100, 32, 100, 256 * KIB},
     [KNOB_FLOW_SLOTS] = {"flow-slots", 500, 1, 500, 64 * MIB},
     [KNOB_FLOW_QUEUE] = {"flow-queue", 100, 1, 100, 64 * MIB},
+    [KNOB_MEMORY_BUDGET] = {"memory-budget", 64 * MIB, 16, 64 * MIB, 16},
 };
 
 const KnobDefinition *knob_definition(Knob knob)

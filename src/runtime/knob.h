@@ -13,6 +13,7 @@ typedef enum Knob {
     KNOB_BEST_PLAN_PERCENT, /* of statements; a whim varies the plans of the rest */
     KNOB_FLOW_SLOTS,        /* flows that a node runs at once for other gateways */
     KNOB_FLOW_QUEUE,        /* flows that may wait for a slot */
+    KNOB_MEMORY_BUDGET,     /* bytes that a flow holds before it spills */
     KNOB_COUNT,
 } Knob;
 

@@ -1,8 +1,17 @@
-/* Groups its input in a hash table, and then outputs each group's keys and aggregates. */
+/*
+ * Groups its input in a hash table, and then outputs each group's keys and aggregates. Once the
+ * table is full, the rows of further groups overflow to a tape, and are grouped by partition.
+ */
 #include "dist/exec/columns.h"
+#include "dist/exec/partition.h"
+#include "dist/exec/row_sorter.h"
 #include "dist/exec/row_table.h"
 #include "dist/exec/running_aggregate.h"
 #include "dist/exec/spec_check.h"
+
+enum {
+    FEWEST_ADMITTED_ROWS = 16
+};
 
 typedef struct AggregatorPlan {
     IndexList keys;
@@ -11,6 +20,8 @@ typedef struct AggregatorPlan {
     bool is_streaming;
 } AggregatorPlan;
 
+typedef LIST(int64_t) NumberList;
+
 typedef struct AggregatorState {
     Arena *arena;        /* of the groups; when streaming, it lasts until they are output */
     const Batch *unread; /* when streaming, the last batch, if a new group starts in it */
@@ -18,7 +29,15 @@ typedef struct AggregatorState {
     RowTable groups; /* unused if there are no keys */
     size_t group_count;
     RunningAggregate **aggregates;
+    uint64_t state_bytes; /* of one group's aggregates */
+    MemoryAccount *account;
     bool has_output_all;
+
+    Tape *overflow; /* while the table takes no more groups */
+    uint64_t allowance_when_full;
+    bool has_overflowed;
+    NumberList first_numbers; /* in a partition: of the first row of each group */
+    RowSorter *finished;      /* after an overflow: all groups, each with that number */
 } AggregatorState;
 
 static Error *prepare_aggregate(Processor *processor, const AggregateSpec *spec)
@@ -51,11 +70,10 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
     return NULL;
 }
 
-static const uint32_t *assign_groups(Processor *processor, const Batch *batch)
+static const uint32_t *assign_groups(Processor *processor, Arena *arena, const Batch *batch)
 {
     const AggregatorPlan *plan = processor->plan;
     AggregatorState *state = processor->run.state;
-    Arena *arena = processor->batch_arena;
     if (plan->keys.count == 0)
         return NEW_ARRAY(arena, uint32_t, batch->row_count);
 
@@ -65,15 +83,23 @@ static const uint32_t *assign_groups(Processor *processor, const Batch *batch)
     return groups;
 }
 
-static Error *accumulate(Processor *processor, const Batch *batch)
+static Error *add_to_groups(Processor *processor, Arena *scratch, const Batch *batch,
+                            const uint32_t *groups)
 {
     const AggregatorPlan *plan = processor->plan;
-    AggregatorState *state = processor->run.state;
-    Arena *arena = processor->batch_arena;
-    const uint32_t *groups = assign_groups(processor, batch);
+    const AggregatorState *state = processor->run.state;
     for (size_t i = 0; i < plan->aggregates.count; i++)
-        TRY(running_aggregate_add(state->aggregates[i], arena, batch, groups, state->group_count));
+        TRY(running_aggregate_add(state->aggregates[i], scratch, batch, groups,
+                                  state->group_count));
     return NULL;
+}
+
+static Error *accumulate(Processor *processor, Arena *scratch, const Batch *batch)
+{
+    AggregatorState *state = processor->run.state;
+    const uint32_t *groups = assign_groups(processor, scratch, batch);
+    account_set(state->account, state->groups.bytes + state->group_count * state->state_bytes);
+    return add_to_groups(processor, scratch, batch, groups);
 }
 
 /* EXEC-14 */
@@ -83,13 +109,158 @@ static void start_groups(Processor *processor)
     AggregatorState *state = processor->run.state;
     Arena *arena = state->arena;
     arena_reset(arena);
+    state->account = processor_open_account(processor, arena);
     state->group_count = plan->keys.count == 0;
     if (plan->keys.count > 0)
         state->groups = row_table_create(arena, plan->key_types);
+    state->first_numbers = (NumberList){0};
     state->aggregates = NEW_ARRAY(arena, RunningAggregate *, plan->aggregates.count);
+    state->state_bytes = 0;
+    for (size_t i = 0; i < plan->aggregates.count; i++) {
+        state->aggregates[i] =
+            running_aggregate_create(processor, arena, &plan->aggregates.items[i]);
+        state->state_bytes +=
+            accumulator_state_bytes(running_aggregate_accumulator(state->aggregates[i]));
+    }
+}
+
+static Error *finish_groups(Processor *processor, const Batch **batch)
+{
+    const AggregatorPlan *plan = processor->plan;
+    const AggregatorState *state = processor->run.state;
+    Batch *groups =
+        batch_of_unset_columns(state->arena, processor->core_types.count, state->group_count);
+    Vector *column = groups->columns;
+    for (size_t i = 0; i < plan->keys.count; i++)
+        *column++ = state->groups.rows.batch.columns[i];
     for (size_t i = 0; i < plan->aggregates.count; i++)
-        state->aggregates[i] = running_aggregate_create(arena, &plan->aggregates.items[i],
-                                                        processor->inputs.items[0].types);
+        TRY(running_aggregate_finish(state->aggregates[i], state->group_count, column++));
+    *batch = groups;
+    return NULL;
+}
+
+/* How many of the rows there is room for, even if each starts a group. */
+static size_t count_admitted(const Processor *processor, Arena *scratch, const Batch *rows)
+{
+    const AggregatorPlan *plan = processor->plan;
+    const AggregatorState *state = processor->run.state;
+    if (plan->keys.count == 0)
+        return rows->row_count;
+    uint64_t group_bytes = batch_bytes(batch_project(scratch, rows, plan->keys)) / rows->row_count +
+                           ROW_TABLE_ENTRY_BYTES + state->state_bytes;
+    uint64_t allowance = account_allowance(state->account);
+    uint64_t room = (allowance - MIN(allowance, state->account->bytes)) / group_bytes;
+    if (room < MIN(rows->row_count, FEWEST_ADMITTED_ROWS))
+        return state->group_count == 0;
+    return MIN(room, rows->row_count);
+}
+
+/* MEMORY-13: a group's rows all go one way, so its aggregates see them in their order. */
+static Error *accumulate_known_groups(Processor *processor, Arena *scratch, const Batch *batch)
+{
+    const AggregatorPlan *plan = processor->plan;
+    AggregatorState *state = processor->run.state;
+    uint32_t *groups =
+        row_table_find(&state->groups, scratch, batch_project(scratch, batch, plan->keys));
+    IndexList known = {0};
+    IndexList unknown = {0};
+    for (uint32_t row = 0; row < batch->row_count; row++) {
+        groups[known.count] = groups[row];
+        APPEND(scratch, groups[row] == NULL_ROW ? &unknown : &known, row);
+    }
+    if (unknown.count > 0 && !state->has_overflowed) {
+        announce_spill(processor, "groups");
+        state->has_overflowed = true;
+    }
+    TRY(tape_write(state->overflow,
+                   batch_gather(scratch, batch, (Selection){unknown.items, unknown.count})));
+    return add_to_groups(processor, scratch,
+                         batch_gather(scratch, batch, (Selection){known.items, known.count}),
+                         groups);
+}
+
+static Error *accumulate_or_overflow(void *context, Arena *scratch, const Batch *rows)
+{
+    Processor *processor = context;
+    AggregatorState *state = processor->run.state;
+    while (!state->overflow && rows->row_count > 0) {
+        size_t count = count_admitted(processor, scratch, rows);
+        if (count == 0) {
+            state->overflow =
+                tape_create(processor, processor->run_arena, processor->inputs.items[0].types);
+            state->allowance_when_full = account_allowance(state->account) + 1;
+            break;
+        }
+        TRY(accumulate(processor, scratch, batch_slice(scratch, rows, 0, count)));
+        rows = batch_slice(scratch, rows, count, rows->row_count - count);
+    }
+    return rows->row_count > 0 ? accumulate_known_groups(processor, scratch, rows) : NULL;
+}
+
+/* MEMORY-4: whenever the table has room to double, the rows that overflowed try again. */
+static Error *take_batch(Processor *processor, const Batch *batch)
+{
+    AggregatorState *state = processor->run.state;
+    Tape *overflow = state->overflow;
+    if (overflow && account_allowance(state->account) / 2 >= state->allowance_when_full) {
+        state->overflow = NULL;
+        TRY(tape_visit(overflow, accumulate_or_overflow, processor));
+        tape_destroy(overflow);
+    }
+    return accumulate_or_overflow(processor, processor->batch_arena, batch);
+}
+
+static Error *accumulate_numbered(void *context, Arena *scratch, const Batch *rows)
+{
+    Processor *processor = context;
+    AggregatorState *state = processor->run.state;
+    const uint32_t *groups = assign_groups(processor, scratch, rows);
+    for (size_t row = 0; row < rows->row_count; row++) {
+        if (groups[row] == state->first_numbers.count)
+            APPEND(state->arena, &state->first_numbers, batch_numbers(rows)[row]);
+    }
+    return add_to_groups(processor, scratch, rows, groups);
+}
+
+/* Moves the table's groups to the sorter. Those that never overflowed are numbered below zero. */
+static Error *set_groups_aside(Processor *processor)
+{
+    AggregatorState *state = processor->run.state;
+    const Batch *groups = NULL;
+    TRY(finish_groups(processor, &groups));
+    Batch *numbered = batch_numbered(state->arena, groups, -(int64_t)groups->row_count);
+    if (state->first_numbers.count > 0)
+        numbered->columns[groups->column_count].integers = state->first_numbers.items;
+    TRY(row_sorter_add(state->finished, numbered));
+    start_groups(processor);
+    return NULL;
+}
+
+static Error *group_partition(void *processor, const Partition *partition)
+{
+    TRY(tape_visit(partition->tapes[0], accumulate_numbered, processor));
+    return set_groups_aside(processor);
+}
+
+static Error *group_overflow(Processor *processor)
+{
+    const AggregatorPlan *plan = processor->plan;
+    AggregatorState *state = processor->run.state;
+    Arena *arena = processor->run_arena;
+    state->finished =
+        row_sorter_by_number(processor, arena, types_with_number(arena, processor->core_types));
+    TRY(set_groups_aside(processor));
+    TRY(partition_tapes(&(Partitioning){.processor = processor,
+                                        .arena = arena,
+                                        .tape_count = 1,
+                                        .counted_tapes = 1,
+                                        .row_overhead = ROW_TABLE_ENTRY_BYTES + state->state_bytes,
+                                        .tapes = {state->overflow},
+                                        .keys = {plan->keys},
+                                        .visit = group_partition,
+                                        .context = processor}));
+    tape_destroy(state->overflow);
+    return NULL;
 }
 
 static Error *start(Processor *processor)
@@ -131,7 +302,8 @@ static Error *accumulate_whole_groups(Processor *processor)
         const Batch *rows =
             batch_slice(processor->batch_arena, batch, first, batch->row_count - first);
         size_t count = start_of_last_group(processor, rows);
-        TRY(accumulate(processor, batch_slice(processor->batch_arena, rows, 0, count)));
+        TRY(accumulate(processor, processor->batch_arena,
+                       batch_slice(processor->batch_arena, rows, 0, count)));
         if (count < rows->row_count) {
             state->unread = batch;
             state->first_unread = first + count;
@@ -140,26 +312,31 @@ static Error *accumulate_whole_groups(Processor *processor)
     }
 }
 
+static Error *next_finished(Processor *processor, const Batch **batch)
+{
+    const AggregatorState *state = processor->run.state;
+    TRY(row_sorter_next(state->finished, batch));
+    if (*batch)
+        *batch = batch_without_number(processor->batch_arena, *batch);
+    return NULL;
+}
+
 static Error *next(Processor *processor, const Batch **batch)
 {
     const AggregatorPlan *plan = processor->plan;
     AggregatorState *state = processor->run.state;
+    if (state->finished)
+        return next_finished(processor, batch);
     if (state->has_output_all)
         return NULL;
     start_groups(processor);
     TRY(plan->is_streaming ? accumulate_whole_groups(processor)
-                           : processor_consume(processor, 0, accumulate));
+                           : processor_consume(processor, 0, take_batch));
     state->has_output_all = !state->unread;
-
-    Batch *groups = batch_of_unset_columns(processor->batch_arena, processor->core_types.count,
-                                           state->group_count);
-    Vector *column = groups->columns;
-    for (size_t i = 0; i < plan->keys.count; i++)
-        *column++ = state->groups.rows.batch.columns[i];
-    for (size_t i = 0; i < plan->aggregates.count; i++)
-        TRY(running_aggregate_finish(state->aggregates[i], state->group_count, column++));
-    *batch = groups;
-    return NULL;
+    if (!state->overflow || state->overflow->row_count == 0)
+        return finish_groups(processor, batch);
+    TRY(group_overflow(processor));
+    return next_finished(processor, batch);
 }
 
 const Core aggregator_core = {

@@ -3,6 +3,7 @@
  * keeps its other inputs, and the replays at the leaves of its subplans go over them in every run.
  */
 #include "dist/exec/spec_check.h"
+#include "dist/exec/spool.h"
 #include "dist/exec/subquery.h"
 
 enum {
@@ -13,7 +14,7 @@ struct KeptInput {
     Processor *apply;
     size_t input;
     bool has_been_read;
-    BatchBuilder rows;
+    Spool spool;
     Error *error; /* what came after the rows, instead of the end */
 };
 
@@ -56,6 +57,7 @@ typedef struct ReplayPlan {
 
 typedef struct ReplayState {
     bool has_replayed;
+    TapeReader reader; /* if the rows were not in memory when it started */
 } ReplayState;
 
 static Error *prepare_replay(Processor *processor, const CoreSpec *spec)
@@ -81,24 +83,30 @@ static Error *start_replay(Processor *processor)
 {
     const ReplayPlan *plan = processor->plan;
     KeptInput *kept = plan->kept;
-    if (kept->has_been_read)
-        return NULL;
-
-    kept->has_been_read = true;
-    kept->rows = batch_builder_create(kept->apply->run_arena, processor->core_types);
-    kept->error = processor_read_all(kept->apply, kept->input, &kept->rows);
-    return kept->error && !error_is_about_data(kept->error) ? kept->error : NULL;
+    ReplayState *state = processor->run.state;
+    if (!kept->has_been_read) {
+        kept->has_been_read = true;
+        kept->error = spool_input(kept->apply, kept->input, kept->apply->run_arena, 0, "kept-input",
+                                  &kept->spool);
+    }
+    if (kept->error && !error_is_about_data(kept->error))
+        return kept->error;
+    TRY(spool_recall(&kept->spool));
+    if (!kept->spool.rows)
+        state->reader = tape_reader(kept->spool.tape, processor->run_arena);
+    return NULL;
 }
 
 static Error *next_replayed(Processor *processor, const Batch **batch)
 {
     const ReplayPlan *plan = processor->plan;
     ReplayState *state = processor->run.state;
-    if (state->has_replayed)
-        return plan->kept->error;
+    if (state->reader.tape)
+        TRY(tape_read(&state->reader, batch));
+    else if (!state->has_replayed)
+        *batch = plan->kept->spool.rows;
     state->has_replayed = true;
-    *batch = &plan->kept->rows.batch;
-    return NULL;
+    return *batch ? NULL : plan->kept->error;
 }
 
 const Core replay_core = {

@@ -172,15 +172,9 @@ Error *processor_consume(Processor *processor, size_t input, BatchConsumer *cons
     }
 }
 
-Error *processor_read_all(Processor *processor, size_t input, BatchBuilder *rows)
+MemoryAccount *processor_open_account(const Processor *processor, Arena *arena)
 {
-    for (;;) {
-        const Batch *batch = NULL;
-        TRY(processor_read(processor, input, &batch));
-        if (!batch)
-            return NULL;
-        batch_builder_append(rows, batch);
-    }
+    return account_open(processor->scope.flow->budget, arena);
 }
 
 Error *processor_pass_on(Processor *processor, const Batch **batch)

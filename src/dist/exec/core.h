@@ -124,8 +124,8 @@ Error *processor_read(Processor *processor, size_t input, const Batch **batch);
 typedef Error *BatchConsumer(Processor *processor, const Batch *batch);
 Error *processor_consume(Processor *processor, size_t input, BatchConsumer *consume);
 
-/* Appends the rest of an input. After a failure, `rows` has all that came before it. */
-Error *processor_read_all(Processor *processor, size_t input, BatchBuilder *rows);
+/* A part of the flow's budget, for what lives in `arena`. */
+MemoryAccount *processor_open_account(const Processor *processor, Arena *arena);
 
 /* The `next` of a core that passes on its first input. */
 Error *processor_pass_on(Processor *processor, const Batch **batch);

@@ -1,11 +1,14 @@
-/* Passes on the first row for each value of its keys, as soon as it comes (QUERY-7). */
-#include "dist/exec/columns.h"
-#include "dist/exec/row_table.h"
+/* Passes on the first row for each value of its keys (QUERY-7). */
+#include "dist/exec/sieve.h"
 #include "dist/exec/spec_check.h"
 
 typedef struct DistinctPlan {
     IndexList keys;
 } DistinctPlan;
+
+typedef struct DistinctState {
+    Sieve *sieve;
+} DistinctState;
 
 static Error *prepare(Processor *processor, const CoreSpec *spec)
 {
@@ -18,30 +21,23 @@ static Error *prepare(Processor *processor, const CoreSpec *spec)
 static Error *start(Processor *processor)
 {
     const DistinctPlan *plan = processor->plan;
-    Arena *arena = processor->run_arena;
-    RowTable *seen = processor->run.state;
-    *seen = row_table_create(arena, types_project(arena, processor->core_types, plan->keys));
+    DistinctState *state = processor->run.state;
+    SieveOptions options = {.types = processor->core_types, .keys = plan->keys, .what = "distinct"};
+    state->sieve = sieve_create(processor, processor->run_arena, options);
     return NULL;
 }
 
 static Error *next(Processor *processor, const Batch **batch)
 {
-    const DistinctPlan *plan = processor->plan;
-    Arena *arena = processor->batch_arena;
-    const Batch *rows = NULL;
-    TRY(processor_read(processor, 0, &rows));
-    if (!rows)
-        return NULL;
-    const Batch *keys = batch_project(arena, rows, plan->keys);
-    *batch = batch_gather(arena, rows, row_table_add_new(processor->run.state, arena, keys));
-    return NULL;
+    const DistinctState *state = processor->run.state;
+    return sieve_next(state->sieve, batch);
 }
 
 const Core distinct_core = {
     .name = "distinct",
     .input_count = 1,
     .plan_size = sizeof(DistinctPlan),
-    .state_size = sizeof(RowTable),
+    .state_size = sizeof(DistinctState),
     .prepare = prepare,
     .start = start,
     .next = next,

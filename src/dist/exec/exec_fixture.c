@@ -7,6 +7,7 @@
 static void count_finished(void *context, const Event *event)
 {
     Bench *bench = context;
+    bench->spill_count += strcmp(event->kind, "spill-started") == 0;
     if (strcmp(event->kind, "processor-finished") != 0)
         return;
     bench->finished_count++;
@@ -25,6 +26,7 @@ static Error *run_in_fiber(Runtime *runtime, void *argument)
     bench->arena = arena_create(runtime_heap(runtime));
     bench->flow = (FlowContext){
         .runtime = runtime, .arena = bench->arena, .evaluation = &default_context, .flow_id = 1};
+    flow_open_memory(&bench->flow, (MemorySettings){0});
     bench_run->bench_case->test(bench);
     return NULL;
 }
@@ -42,6 +44,8 @@ void run_bench_case(void **state)
         });
         bench_run.bench.simulator = simulator;
         simulator_set_knob(simulator, KNOB_BATCH_ROWS, batch_sizes[i]);
+        simulator_set_knob(simulator, KNOB_MEMORY_BUDGET,
+                           knob_definition(KNOB_MEMORY_BUDGET)->default_value);
         assert_runs(simulator, 1, run_in_fiber, &bench_run);
         simulator_destroy(simulator);
     }

@@ -15,6 +15,7 @@ typedef struct Bench {
     size_t batch_rows;
     size_t finished_count; /* of processor-finished events */
     int64_t finished_rows; /* in the last of them */
+    size_t spill_count;    /* of spill-started events */
 } Bench;
 
 typedef struct BenchCase {

@@ -4,13 +4,16 @@
  */
 #include "dist/exec/columns.h"
 #include "dist/exec/joiner.h"
-#include "dist/exec/row_table.h"
+#include "dist/exec/key_chains.h"
+#include "dist/exec/spilled_join.h"
+#include "dist/exec/spool.h"
 
 typedef struct HashJoinerState {
     Pairing pairing;
-    RowTable right_keys;
-    uint32_t *first_with_key;
-    Arena *left_arena; /* lasts for one left batch */
+    Spool right;
+    SpilledJoin *spilled; /* while the right rows are not in memory */
+    KeyChains chains;     /* once they are */
+    Arena *left_arena;    /* lasts for one left batch */
     bool has_left_ended;
 } HashJoinerState;
 
@@ -19,35 +22,39 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
     return joiner_prepare(processor, core->hash_joiner, processor->inputs.items[RIGHT_SIDE].types);
 }
 
-static void chain_right_rows(Processor *processor, const Batch *rows)
+static void chain_right_rows(Processor *processor)
 {
     const JoinPlan *plan = processor->plan;
     HashJoinerState *state = processor->run.state;
     Arena *arena = processor->run_arena;
-    Arena *scratch = processor->batch_arena;
-    const Batch *keys = batch_project(scratch, rows, plan->keys[RIGHT_SIDE]);
-    state->right_keys = row_table_create(
-        arena, types_project(arena, plan->types[RIGHT_SIDE], plan->keys[RIGHT_SIDE]));
-    const uint32_t *numbers = row_table_add(&state->right_keys, scratch, keys);
-
-    state->first_with_key = joiner_empty_chains(arena, row_table_count(&state->right_keys));
-    uint32_t *next_with_key = NEW_ARRAY(arena, uint32_t, keys->row_count);
-    for (size_t row = keys->row_count; row-- > 0;) {
-        next_with_key[row] = state->first_with_key[numbers[row]];
-        state->first_with_key[numbers[row]] = (uint32_t)row;
-    }
-    joiner_set_right(processor, arena, rows, next_with_key);
+    state->chains = key_chains_create(arena, state->right.rows, plan->keys[RIGHT_SIDE]);
+    joiner_set_right(processor, arena, state->right.rows, state->chains.next);
 }
 
 static Error *start(Processor *processor)
 {
+    const JoinPlan *plan = processor->plan;
     HashJoinerState *state = processor->run.state;
-    Arena *arena = processor->run_arena;
-    BatchBuilder *right = NEW(arena, BatchBuilder);
-    *right = batch_builder_create(arena, processor->inputs.items[RIGHT_SIDE].types);
-    TRY(processor_read_all(processor, RIGHT_SIDE, right));
-    state->left_arena = arena_create_child(arena);
-    chain_right_rows(processor, &right->batch);
+    state->left_arena = arena_create_child(processor->run_arena);
+    TRY(spool_input(processor, RIGHT_SIDE, processor->run_arena,
+                    key_chains_row_bytes(plan->keys[RIGHT_SIDE]), "join", &state->right));
+    if (state->right.rows)
+        chain_right_rows(processor);
+    else
+        state->spilled = spilled_join_create(processor, state->right.tape);
+    return NULL;
+}
+
+/* MEMORY-4 */
+static Error *recall_right_rows(Processor *processor)
+{
+    HashJoinerState *state = processor->run.state;
+    TRY(spool_recall(&state->right));
+    if (!state->right.rows)
+        return NULL;
+    chain_right_rows(processor);
+    spilled_join_stop(state->spilled, state->pairing.is_matched[RIGHT_SIDE]);
+    state->spilled = NULL;
     return NULL;
 }
 
@@ -58,17 +65,16 @@ static void look_up_left_rows(Processor *processor, const Batch *rows)
     Arena *arena = state->left_arena;
     arena_reset(arena);
     const Batch *keys = batch_project(arena, rows, plan->keys[LEFT_SIDE]);
-    uint32_t *candidates = row_table_find(&state->right_keys, arena, keys);
-    for (size_t row = 0; row < keys->row_count; row++) {
-        bool is_found = candidates[row] != NULL_ROW && !joiner_key_has_null(keys, row);
-        candidates[row] = is_found ? state->first_with_key[candidates[row]] : NULL_ROW;
-    }
-    joiner_set_left(processor, arena, rows, candidates);
+    joiner_set_left(processor, arena, rows, key_chains_find(&state->chains, arena, keys));
 }
 
 static Error *next(Processor *processor, const Batch **batch)
 {
     HashJoinerState *state = processor->run.state;
+    if (state->spilled && spilled_join_can_stop(state->spilled))
+        TRY(recall_right_rows(processor));
+    if (state->spilled)
+        return spilled_join_next(state->spilled, batch);
     if (state->has_left_ended)
         return NULL;
     if (!joiner_has_left_rows(processor)) {

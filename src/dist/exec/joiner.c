@@ -74,6 +74,7 @@ void joiner_set_left(Processor *processor, Arena *arena, const Batch *rows, uint
     pairing->is_matched[LEFT_SIDE] = NEW_ARRAY(arena, bool, rows->row_count);
     pairing->candidates = candidates;
     pairing->left_row = 0;
+    pairing->is_last_left_open = false;
 }
 
 bool joiner_has_left_rows(const Processor *processor)
@@ -105,9 +106,19 @@ static Vector gather_column(const Processor *processor, const Pairs *pairs, Join
     return vector_gather(processor->batch_arena, &pairing->rows[side]->columns[column], rows);
 }
 
-static bool stops_at_first_match(JoinKind kind)
+bool joiner_stops_at_first_match(const JoinPlan *plan)
 {
-    return kind == JOIN_SEMI || kind == JOIN_ANTI || kind == JOIN_FIRST;
+    return plan->kind == JOIN_SEMI || plan->kind == JOIN_ANTI || plan->kind == JOIN_FIRST;
+}
+
+bool joiner_needs_one_candidate(const JoinPlan *plan)
+{
+    return joiner_stops_at_first_match(plan) && !plan->condition;
+}
+
+bool joiner_only_marks(const JoinPlan *plan)
+{
+    return !join_traits[plan->kind].shows[LEFT_SIDE] && !plan->condition;
 }
 
 /* The next of the current left row's candidates that could change the result, or NULL_ROW. */
@@ -118,14 +129,14 @@ static uint32_t take_candidate(const JoinPlan *plan, Pairing *pairing)
     if (candidate == NULL_ROW)
         return NULL_ROW;
     *chain = pairing->next_candidate[candidate];
-    if (stops_at_first_match(plan->kind)) {
+    if (joiner_stops_at_first_match(plan)) {
         if (!plan->condition)
             *chain = NULL_ROW;
         return pairing->is_matched[LEFT_SIDE][pairing->left_row] ? NULL_ROW : candidate;
     }
     /* With no condition, whichever left row reached this one went on to the end of the chain. */
-    bool only_marks = !join_traits[plan->kind].shows[LEFT_SIDE] && !plan->condition;
-    return only_marks && pairing->is_matched[RIGHT_SIDE][candidate] ? NULL_ROW : candidate;
+    return joiner_only_marks(plan) && pairing->is_matched[RIGHT_SIDE][candidate] ? NULL_ROW
+                                                                                 : candidate;
 }
 
 /*
@@ -213,7 +224,7 @@ static Error *add_match(const Processor *processor, Pairs *output, uint32_t left
 
     const JoinTraits *traits = &join_traits[plan->kind];
     if (traits->keeps_matched && traits->shows[LEFT_SIDE] &&
-        !(is_repeat && stops_at_first_match(plan->kind)))
+        !(is_repeat && joiner_stops_at_first_match(plan)))
         add_pair(processor->batch_arena, output, left, right);
     return NULL;
 }
@@ -234,7 +245,8 @@ Error *joiner_next(Processor *processor, const Batch **batch)
         add_unmatched_left(processor, &output, &unreported, left);
         TRY(add_match(processor, &output, left, matches.rows[RIGHT_SIDE].items[i]));
     }
-    add_unmatched_left(processor, &output, &unreported, pairing->left_row);
+    uint32_t closed_count = pairing->rows[LEFT_SIDE]->row_count - pairing->is_last_left_open;
+    add_unmatched_left(processor, &output, &unreported, MIN(pairing->left_row, closed_count));
     *batch = output_of(processor, &output);
     if (pairing->left_row == pairing->rows[LEFT_SIDE]->row_count)
         pairing->rows[LEFT_SIDE] = NULL;

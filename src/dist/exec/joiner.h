@@ -22,10 +22,18 @@ typedef struct Pairing {
     const uint32_t *next_candidate; /* for each right row; a chain ends in NULL_ROW */
     uint32_t *candidates;           /* for each left row, the rest of its chain */
     uint32_t left_row;              /* those before it are done with */
+    bool is_last_left_open;         /* it has more candidates to come, so it is not yet unmatched */
 } Pairing;
 
 /* Fills in the JoinPlan and the core's types. The left side is the first input. */
 Error *joiner_prepare(Processor *processor, const JoinSpec *spec, TypeIdList right_types);
+
+/* Whether a left row that has a match needs no other, and whether its first candidate is one. */
+bool joiner_stops_at_first_match(const JoinPlan *plan);
+bool joiner_needs_one_candidate(const JoinPlan *plan);
+
+/* Whether left rows only mark right ones, so that a second with the same key changes nothing. */
+bool joiner_only_marks(const JoinPlan *plan);
 
 uint32_t *joiner_empty_chains(Arena *arena, size_t count);
 

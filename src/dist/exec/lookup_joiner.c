@@ -79,12 +79,17 @@ static Error *read_index(const Processor *processor, Arena *arena, ProbeList pro
             APPEND(arena, &spans, {probe->key, bytes_prefix_end(arena, probe->key)});
     }
     Scan *scan = transaction_scan(processor->scope.flow->transaction, arena, spans);
+    MemoryAccount *account = processor_open_account(processor, arena);
     KeyValueList page = {0};
     do {
         TRY(processor->scope.flow->cancellation);
         TRY(scan_next_page(scan, arena, SIZE_MAX, &page));
-        EACH(row, page)
+        uint64_t bytes = account->bytes;
+        EACH(row, page) {
             APPEND(arena, found, *row);
+            bytes += row->key.size + row->value.size;
+        }
+        TRY(account_require(account, bytes, "what a lookup join finds for one batch"));
     } while (page.count > 0);
     return NULL;
 }

@@ -91,6 +91,7 @@ static Error *fill_window(Processor *processor, BatchBuilder *window)
     const MergeJoinerPlan *plan = processor->plan;
     MergeJoinerState *state = processor->run.state;
     Cursor *right = &state->cursors[RIGHT_SIDE];
+    MemoryAccount *account = processor_open_account(processor, window->arena);
     for (;;) {
         TRY(refill(processor, RIGHT_SIDE));
         state->window_keys =
@@ -101,7 +102,10 @@ static Error *fill_window(Processor *processor, BatchBuilder *window)
                                                  : right->rows->row_count;
         if (end == right->row)
             return NULL;
-        batch_builder_append(window, take_rows(right, end));
+        const Batch *rows = take_rows(right, end);
+        TRY(account_require(account, account->bytes + batch_bytes(rows),
+                            "a merge join's rows with one key"));
+        batch_builder_append(window, rows);
     }
 }
 

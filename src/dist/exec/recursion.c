@@ -23,6 +23,9 @@ typedef struct RecursionState {
     BatchBuilder previous; /* each has an arena of its own */
     BatchBuilder current;
     RowTable seen;
+    uint64_t previous_bytes;
+    uint64_t current_bytes;
+    MemoryAccount *account;
 } RecursionState;
 
 static Error *prepare_recursion(Processor *processor, const CoreSpec *core)
@@ -45,6 +48,7 @@ static Error *start_recursion(Processor *processor)
     state->previous = batch_builder_create(arena_create_child(arena), processor->core_types);
     state->current = batch_builder_create(arena_create_child(arena), processor->core_types);
     state->seen = row_table_create(arena, processor->core_types);
+    state->account = processor_open_account(processor, arena);
     return NULL;
 }
 
@@ -56,6 +60,8 @@ static Error *begin_round(Processor *processor)
     arena_reset(spare);
     state->previous = state->current;
     state->current = batch_builder_create(spare, processor->core_types);
+    state->previous_bytes = state->current_bytes;
+    state->current_bytes = 0;
     state->is_past_input = true;
     return rows_call_start(processor, &plan->call, state->previous.arena, &(Batch){.row_count = 1});
 }
@@ -76,7 +82,10 @@ static Error *next_of_recursion(Processor *processor, const Batch **batch)
     if (!plan->is_all)
         *batch = batch_gather(arena, *batch, row_table_add_new(&state->seen, arena, *batch));
     batch_builder_append(&state->current, *batch);
-    return NULL;
+    state->current_bytes += batch_bytes(*batch);
+    return account_require(state->account,
+                           state->previous_bytes + state->current_bytes + state->seen.bytes,
+                           "a recursive query");
 }
 
 const Core recursion_core = {

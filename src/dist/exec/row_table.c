@@ -1,5 +1,7 @@
 #include "dist/exec/row_table.h"
 
+#include "dist/flow/budget.h"
+
 enum {
     FIRST_SLOT_COUNT = 16
 };
@@ -52,6 +54,7 @@ uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch)
 {
     const uint64_t *hashes = batch_hash_rows(scratch, batch, table->columns);
     uint32_t *numbers = NEW_ARRAY(scratch, uint32_t, batch->row_count);
+    size_t old_count = row_table_count(table);
     for (size_t row = 0; row < batch->row_count; row++) {
         if (2 * row_table_count(table) >= table->slot_count)
             grow(table);
@@ -63,6 +66,8 @@ uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch)
         }
         numbers[row] = *slot - 1;
     }
+    table->bytes += batch_bytes_from(&table->rows.batch, old_count) +
+                    (row_table_count(table) - old_count) * ROW_TABLE_ENTRY_BYTES;
     return numbers;
 }
 

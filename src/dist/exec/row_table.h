@@ -6,7 +6,12 @@
 
 #include "sql/types/batch.h"
 
+enum {
+    ROW_TABLE_ENTRY_BYTES = 16 /* what a budget counts for a row, besides its values */
+};
+
 typedef struct RowTable {
+    uint64_t bytes;    /* as a budget counts them */
     BatchBuilder rows; /* a copy of the first row with each number */
     LIST(uint32_t) hashes;
     uint32_t *slots; /* a row's number plus one, or 0 if free */

@@ -1,7 +1,8 @@
 #include "dist/exec/running_aggregate.h"
 
 #include "dist/exec/columns.h"
-#include "dist/exec/row_table.h"
+#include "dist/exec/row_sorter.h"
+#include "dist/exec/sieve.h"
 #include "dist/exec/spec_check.h"
 #include "sql/expr/operand.h"
 
@@ -10,9 +11,9 @@ struct RunningAggregate {
     Arena *arena;
     const Aggregate *aggregate;
     Accumulator *accumulator;
-    RowTable seen;     /* for DISTINCT; without the sort keys */
-    BatchBuilder held; /* for ORDER BY */
-    Ordering held_order;
+    MemoryAccount *values; /* for what the accumulator's states point to */
+    Sieve *sieve;          /* for DISTINCT */
+    RowSorter *sorter;     /* for ORDER BY */
 };
 
 Error *check_aggregate(const Processor *processor, const AggregateSpec *spec, TypeIdList types,
@@ -34,29 +35,41 @@ Error *check_aggregate(const Processor *processor, const AggregateSpec *spec, Ty
     return check_type(processor, "a filter", types.items[spec->filter], TYPE_BOOLEAN);
 }
 
-RunningAggregate *running_aggregate_create(Arena *arena, const Aggregate *aggregate,
-                                           TypeIdList types)
+RunningAggregate *running_aggregate_create(Processor *processor, Arena *arena,
+                                           const Aggregate *aggregate)
 {
     RunningAggregate *running = NEW(arena, RunningAggregate);
+    TypeIdList types = processor->inputs.items[0].types;
     TypeIdList arguments = types_project(arena, types, aggregate->arguments);
     running->arena = arena;
     running->aggregate = aggregate;
     running->accumulator = accumulator_create(arena, aggregate->kind, arguments);
+    running->values = processor_open_account(processor, arena);
 
     TypeIdList held = {0};
     APPEND(arena, &held, TYPE_BIGINT);
     EACH(type, arguments)
         APPEND(arena, &held, *type);
-    if (aggregate->is_distinct)
-        running->seen = row_table_create(arena, held);
+    IndexList keys = {0};
+    for (uint32_t column = 0; column < held.count; column++)
+        APPEND(arena, &keys, column);
+    Ordering order = {0};
     EACH(key, aggregate->ordering) {
-        APPEND(arena, &running->held_order,
-               {(uint32_t)held.count, key->descending, key->nulls_first});
+        APPEND(arena, &order, {(uint32_t)held.count, key->descending, key->nulls_first});
         APPEND(arena, &held, types.items[key->column]);
     }
-    if (aggregate->ordering.count > 0)
-        running->held = batch_builder_create(arena, held);
+    if (aggregate->is_distinct) /* EXEC-15 */
+        running->sieve =
+            sieve_create(processor, arena, (SieveOptions){held, keys, 0, "distinct-aggregate"});
+    if (order.count > 0) /* AGG-11: one sort serves all the groups. */
+        running->sorter = row_sorter_create(
+            processor, arena, (SortOptions){held, order, ALL_ROWS, "ordered-aggregate"});
     return running;
+}
+
+const Accumulator *running_aggregate_accumulator(const RunningAggregate *running)
+{
+    return running->accumulator;
 }
 
 static Selection select_passing(Arena *arena, const Aggregate *aggregate, const Batch *batch)
@@ -88,18 +101,40 @@ static const Batch *as_held(Arena *arena, const Aggregate *aggregate, const Batc
     return rows;
 }
 
-/* EXEC-15: those of the candidates whose arguments are new to their group. */
-static Selection select_unseen(Arena *arena, RowTable *seen, Batch rows, Selection candidates)
+static Error *account_values(const RunningAggregate *running)
 {
-    rows.column_count = seen->columns.count;
-    size_t known_count = row_table_count(seen);
-    const uint32_t *numbers = row_table_add(seen, arena, batch_gather(arena, &rows, candidates));
-    IndexList unseen = {0};
-    for (size_t i = 0; i < candidates.count; i++) {
-        if (numbers[i] == known_count + unseen.count)
-            APPEND(arena, &unseen, candidates.rows[i]);
+    return account_require(running->values, accumulator_value_bytes(running->accumulator),
+                           "an aggregate's value");
+}
+
+static Error *accumulate_held(RunningAggregate *running, Arena *scratch, const Batch *rows,
+                              size_t group_count)
+{
+    uint32_t *groups = NEW_ARRAY(scratch, uint32_t, rows->row_count);
+    for (size_t row = 0; row < rows->row_count; row++)
+        groups[row] = (uint32_t)rows->columns[0].integers[row];
+    TRY(accumulator_add(running->accumulator, rows->columns + 1,
+                        selection_of_range(scratch, 0, rows->row_count), groups, group_count));
+    return account_values(running);
+}
+
+static Error *pass_distinct(RunningAggregate *running, Arena *scratch, const Batch *rows,
+                            size_t group_count)
+{
+    return running->sorter ? row_sorter_add(running->sorter, rows)
+                           : accumulate_held(running, scratch, rows, group_count);
+}
+
+/* Passes on the rows that the sieve had put off. Resets `scratch`. */
+static Error *empty_sieve(RunningAggregate *running, Arena *scratch, size_t group_count)
+{
+    for (;; arena_reset(scratch)) {
+        const Batch *rows = NULL;
+        TRY(sieve_take(running->sieve, scratch, &rows));
+        if (!rows)
+            return NULL;
+        TRY(pass_distinct(running, scratch, rows, group_count));
     }
-    return (Selection){unseen.items, unseen.count};
 }
 
 Error *running_aggregate_add(RunningAggregate *running, Arena *scratch, const Batch *batch,
@@ -107,33 +142,37 @@ Error *running_aggregate_add(RunningAggregate *running, Arena *scratch, const Ba
 {
     const Aggregate *aggregate = running->aggregate;
     Selection chosen = select_passing(scratch, aggregate, batch);
-    if (aggregate->is_distinct || aggregate->ordering.count > 0) {
-        const Batch *rows = as_held(scratch, aggregate, batch, groups);
-        if (aggregate->is_distinct)
-            chosen = select_unseen(scratch, &running->seen, *rows, chosen);
-        if (aggregate->ordering.count > 0) {
-            batch_builder_append(&running->held, batch_gather(scratch, rows, chosen));
-            return NULL;
-        }
+    if (!running->sieve && !running->sorter) {
+        const Vector *arguments = batch_project(scratch, batch, aggregate->arguments)->columns;
+        TRY(accumulator_add(running->accumulator, arguments, chosen, groups, group_count));
+        return account_values(running);
     }
-    const Vector *arguments = batch_project(scratch, batch, aggregate->arguments)->columns;
-    return accumulator_add(running->accumulator, arguments, chosen, groups, group_count);
+    const Batch *rows = batch_gather(scratch, as_held(scratch, aggregate, batch, groups), chosen);
+    if (!running->sieve)
+        return row_sorter_add(running->sorter, rows);
+    TRY(sieve_add(running->sieve, scratch, rows, &rows));
+    TRY(pass_distinct(running, scratch, rows, group_count));
+    return empty_sieve(running, arena_create_child(scratch), group_count);
 }
 
-/* AGG-11: one sort serves all the groups. */
-static Error *add_held_rows(RunningAggregate *running, size_t group_count)
+static Error *empty_sorter(RunningAggregate *running, Arena *scratch, size_t group_count)
 {
-    const Batch *rows = &running->held.batch;
-    uint32_t *groups = NEW_ARRAY(running->arena, uint32_t, rows->row_count);
-    for (size_t row = 0; row < rows->row_count; row++)
-        groups[row] = (uint32_t)rows->columns[0].integers[row];
-    Selection sorted = batch_sort(running->arena, rows, running->held_order);
-    return accumulator_add(running->accumulator, rows->columns + 1, sorted, groups, group_count);
+    for (;; arena_reset(scratch)) {
+        const Batch *rows = NULL;
+        TRY(row_sorter_next(running->sorter, &rows));
+        if (!rows)
+            return NULL;
+        TRY(accumulate_held(running, scratch, rows, group_count));
+    }
 }
 
 Error *running_aggregate_finish(RunningAggregate *running, size_t group_count, Vector *result)
 {
-    if (running->aggregate->ordering.count > 0)
-        TRY(add_held_rows(running, group_count));
+    if (running->sieve) {
+        TRY(sieve_settle(running->sieve));
+        TRY(empty_sieve(running, arena_create_child(running->arena), group_count));
+    }
+    if (running->sorter)
+        TRY(empty_sorter(running, arena_create_child(running->arena), group_count));
     return accumulator_finish(running->accumulator, group_count, result);
 }

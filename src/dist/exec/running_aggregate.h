@@ -10,9 +10,11 @@ typedef struct RunningAggregate RunningAggregate;
 Error *check_aggregate(const Processor *processor, const AggregateSpec *spec, TypeIdList types,
                        Aggregate *aggregate);
 
-/* For rows of these types. Borrows the aggregate. Its state and its errors live in `arena`. */
-RunningAggregate *running_aggregate_create(Arena *arena, const Aggregate *aggregate,
-                                           TypeIdList types);
+/* For the processor's input. Borrows the aggregate. Its state and its errors live in `arena`. */
+RunningAggregate *running_aggregate_create(Processor *processor, Arena *arena,
+                                           const Aggregate *aggregate);
+
+const Accumulator *running_aggregate_accumulator(const RunningAggregate *running);
 
 /* Adds each row to `groups[row]`, which is below `group_count`. */
 Error *running_aggregate_add(RunningAggregate *running, Arena *scratch, const Batch *batch,

@@ -1,5 +1,5 @@
 /* The cores that combine inputs of the same types: UNION ALL, and INTERSECT or EXCEPT. */
-#include "dist/exec/row_table.h"
+#include "dist/exec/sieve.h"
 #include "dist/exec/spec_check.h"
 
 static Error *prepare_types(Processor *processor, const CoreSpec *spec)
@@ -39,93 +39,101 @@ const Core union_all_core = {
 typedef struct SetPlan {
     bool is_except;
     bool is_all;
+    IndexList columns;
 } SetPlan;
 
-/* Of one distinct row. */
-typedef struct Copies {
-    uint64_t counted; /* so far in the input being read, or for EXCEPT in all of them */
-    uint64_t left;    /* that the first input's rows may still match */
-} Copies;
-
 typedef struct SetState {
-    RowTable table;
-    LIST(Copies) copies;
+    Sieve *sieve;
 } SetState;
+
+/* What the sieve counts for each distinct row. EXCEPT needs only the first. */
+typedef enum Counter {
+    COPIES,  /* for EXCEPT, that are yet to be matched; for INTERSECT, that this stage has passed */
+    ALLOWED, /* that the stage before it passed */
+    STAGE,
+    COUNTER_COUNT,
+} Counter;
 
 static Error *prepare_set_operation(Processor *processor, const CoreSpec *spec)
 {
     SetPlan *plan = processor->plan;
-    *plan = (SetPlan){spec->set_operation->is_except, spec->set_operation->is_all};
+    *plan = (SetPlan){.is_except = spec->set_operation->is_except,
+                      .is_all = spec->set_operation->is_all};
+    for (uint32_t column = 0; column < processor->inputs.items[0].types.count; column++)
+        APPEND(processor->plan_arena, &plan->columns, column);
     return prepare_types(processor, spec);
 }
 
-static const uint32_t *add_rows(Processor *processor, const Batch *batch)
+/* QUERY-6. Counting a row of the first input too is what keeps its later copies out. */
+static bool count_copy(int64_t *counters, int64_t unused)
 {
-    SetState *state = processor->run.state;
-    const uint32_t *numbers = row_table_add(&state->table, processor->batch_arena, batch);
-    while (state->copies.count < row_table_count(&state->table))
-        APPEND(processor->run_arena, &state->copies, {0});
-    return numbers;
+    (void)unused;
+    return counters[COPIES]++ == 0;
 }
 
-static Error *count_rows(Processor *processor, const Batch *batch)
+static bool outlasts_copies(int64_t *counters, int64_t unused)
 {
-    SetState *state = processor->run.state;
-    const uint32_t *numbers = add_rows(processor, batch);
-    for (size_t row = 0; row < batch->row_count; row++)
-        state->copies.items[numbers[row]].counted++;
-    return NULL;
+    (void)unused;
+    return counters[COPIES]-- <= 0;
 }
 
-/* Leaves the sum of the later inputs' copies for EXCEPT, and the least for INTERSECT. */
+/* INTERSECT has a stage for each input, from 1. Each passes no more copies than the one before. */
+static bool passes_stage(int64_t *counters, int64_t stage)
+{
+    if (counters[STAGE] != stage) {
+        counters[ALLOWED] = counters[STAGE] == stage - 1 ? counters[COPIES] : 0;
+        counters[COPIES] = 0;
+        counters[STAGE] = stage;
+    }
+    bool passes = stage == 1 || counters[COPIES] < counters[ALLOWED];
+    counters[COPIES] += passes;
+    return passes;
+}
+
+static bool passes_stage_first(int64_t *counters, int64_t stage)
+{
+    return passes_stage(counters, stage) && counters[COPIES] == 1;
+}
+
+/* The first input is read last. */
+static SieveRule rule_for(const Processor *processor, size_t input)
+{
+    const SetPlan *plan = processor->plan;
+    SieveRule rule = {.only_counts = input > 0};
+    if (plan->is_except) {
+        rule.ignores_new_keys = input == 0 && plan->is_all;
+        rule.test = rule.ignores_new_keys ? outlasts_copies : count_copy;
+    } else {
+        rule.ignores_new_keys = input != 1;
+        rule.test = plan->is_all ? passes_stage : passes_stage_first;
+        rule.argument = (int64_t)(input > 0 ? input : processor->inputs.count);
+    }
+    return rule;
+}
+
 static Error *start_set_operation(Processor *processor)
 {
     const SetPlan *plan = processor->plan;
     SetState *state = processor->run.state;
-    state->table = row_table_create(processor->run_arena, processor->core_types);
+    SieveOptions options = {processor->core_types, plan->columns,
+                            plan->is_except ? 1 : COUNTER_COUNT, "set"};
+    state->sieve = sieve_create(processor, processor->run_arena, options);
     for (size_t input = 1; input < processor->inputs.count; input++) {
-        TRY(processor_consume(processor, input, count_rows));
-        if (plan->is_except && input + 1 < processor->inputs.count)
-            continue;
-        EACH(copies, state->copies) {
-            bool is_first = plan->is_except || input == 1;
-            *copies =
-                (Copies){.left = is_first ? copies->counted : MIN(copies->left, copies->counted)};
-        }
+        sieve_set_input(state->sieve, input, rule_for(processor, input));
+        const Batch *nothing = NULL;
+        do {
+            arena_reset(processor->batch_arena);
+            TRY(sieve_next(state->sieve, &nothing));
+        } while (nothing);
     }
+    sieve_set_input(state->sieve, 0, rule_for(processor, 0));
     return NULL;
-}
-
-/* QUERY-6 */
-static bool takes_row(const SetPlan *plan, Copies *copies)
-{
-    bool is_matched = copies->left > 0;
-    if (!plan->is_all)
-        copies->left = plan->is_except; /* so that no later copy is taken */
-    else if (is_matched)
-        copies->left--;
-    return is_matched != plan->is_except;
 }
 
 static Error *next_of_set_operation(Processor *processor, const Batch **batch)
 {
-    const SetPlan *plan = processor->plan;
-    SetState *state = processor->run.state;
-    const Batch *rows = NULL;
-    TRY(processor_read(processor, 0, &rows));
-    if (!rows)
-        return NULL;
-    const uint32_t *numbers = plan->is_except && !plan->is_all
-                                  ? add_rows(processor, rows)
-                                  : row_table_find(&state->table, processor->batch_arena, rows);
-    IndexList taken = {0};
-    for (uint32_t row = 0; row < rows->row_count; row++) {
-        if (numbers[row] == NULL_ROW ? plan->is_except
-                                     : takes_row(plan, &state->copies.items[numbers[row]]))
-            APPEND(processor->batch_arena, &taken, row);
-    }
-    *batch = batch_gather(processor->batch_arena, rows, (Selection){taken.items, taken.count});
-    return NULL;
+    const SetState *state = processor->run.state;
+    return sieve_next(state->sieve, batch);
 }
 
 const Core set_operation_core = {

@@ -139,7 +139,9 @@ static Error *run_subplan(Processor *root, const Value *outer_values, size_t max
     BatchBuilder *all = NEW(root->run_arena, BatchBuilder);
     *all = batch_builder_create(root->run_arena, root->post.types);
     *rows = &all->batch;
+    MemoryAccount *account = processor_open_account(root, root->run_arena);
     while (batch) {
+        TRY(account_require(account, account->bytes + batch_bytes(batch), "a subquery's result"));
         batch_builder_append(all, batch);
         if (all->batch.row_count >= max_rows)
             break;

@@ -25,6 +25,7 @@ typedef struct WriterState {
     RowTable written_keys; /* if rows may repeat */
     TableUpdate *update;
     Arbiter *arbiter;
+    MemoryAccount *account;
 } WriterState;
 
 static IndexList first_positions(Arena *arena, size_t count)
@@ -124,6 +125,7 @@ static Error *start(Processor *processor)
     const WriterPlan *plan = processor->plan;
     WriterState *state = processor->run.state;
     Arena *arena = processor->run_arena;
+    state->account = processor_open_account(processor, arena);
     if (plan->spec->may_repeat_rows)
         state->written_keys =
             row_table_create(arena, types_project(arena, processor->core_types, plan->primary_key));
@@ -192,6 +194,8 @@ static Error *next(Processor *processor, const Batch **batch)
 {
     const WriterPlan *plan = processor->plan;
     const WriterState *state = processor->run.state;
+    TRY(account_require(state->account, arena_size(processor->run_arena),
+                        "what a write keeps of its rows"));
     TRY(processor_read(processor, 0, batch));
     if (!*batch)
         return state->update ? table_update_finish(state->update) : NULL;

@@ -1,11 +1,17 @@
-/* Holds its input, sorts it, and outputs it with a column added for each window call. */
+/* Sorts its input, and outputs it with a column added for each window call. */
 #include "dist/exec/columns.h"
+#include "dist/exec/row_sorter.h"
 #include "dist/exec/running_aggregate.h"
 #include "dist/exec/spec_check.h"
 #include "dist/exec/window_function.h"
 
 typedef struct WindowerState {
-    const Batch *sorted;
+    RowSorter *sorter;
+    const Batch *unread; /* the sorter's last batch, or NULL at its end */
+    size_t first_unread;
+
+    Arena *sorted_arena;
+    const Batch *sorted; /* some whole partitions */
     Ordering partition_order;
     size_t next_row;
 
@@ -77,21 +83,67 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
     return NULL;
 }
 
+static Error *hold(Processor *processor, const Batch *batch)
+{
+    const WindowerState *state = processor->run.state;
+    return row_sorter_add(state->sorter, batch);
+}
+
 /* WINDOW-11 */
 static Error *start(Processor *processor)
 {
     const Window *window = processor->plan;
     WindowerState *state = processor->run.state;
     Arena *arena = processor->run_arena;
-    BatchBuilder held = batch_builder_create(arena, processor->inputs.items[0].types);
-    TRY(processor_read_all(processor, 0, &held));
-    processor_charge(processor, held.batch.row_count);
-
     Ordering order = window_sort_order(arena, window);
-    state->sorted = batch_gather(arena, &held.batch, batch_sort(arena, &held.batch, order));
     state->partition_order = (Ordering){.items = order.items, .count = window->partition.count};
+    state->sorted_arena = arena_create_child(arena);
     state->partition_arena = arena_create_child(arena);
     state->calls = NEW_ARRAY(arena, RunningCall, window->calls.count);
+    state->sorter = row_sorter_create(
+        processor, arena,
+        (SortOptions){processor->inputs.items[0].types, order, ALL_ROWS, "window"});
+    TRY(processor_consume(processor, 0, hold));
+    return row_sorter_next(state->sorter, &state->unread);
+}
+
+/* Where the unread rows leave the partition of the last of `held`, if that has rows. */
+static size_t end_of_partition(const WindowerState *state, const Batch *held)
+{
+    if (held->row_count == 0)
+        return state->unread->row_count;
+    size_t row = 0;
+    while (row < state->unread->row_count &&
+           batch_compare_rows(state->partition_order, held, held->row_count - 1, state->unread,
+                              row) == 0)
+        row++;
+    return row;
+}
+
+/* MEMORY-15: the unread rows, and any further ones of their last partition. */
+static Error *take_whole_partitions(Processor *processor)
+{
+    WindowerState *state = processor->run.state;
+    Arena *arena = state->sorted_arena;
+    arena_reset(arena);
+    MemoryAccount *account = processor_open_account(processor, arena);
+    BatchBuilder *held = NEW(arena, BatchBuilder);
+    *held = batch_builder_create(arena, processor->inputs.items[0].types);
+    state->sorted = &held->batch;
+    state->next_row = 0;
+    state->extent = (RowRun){0};
+    while (state->unread) {
+        size_t first = state->first_unread;
+        size_t end = end_of_partition(state, &held->batch);
+        const Batch *rows = batch_slice(arena, state->unread, first, end - first);
+        TRY(account_require(account, account->bytes + batch_bytes(rows), "a window's partition"));
+        batch_builder_append(held, rows);
+        state->first_unread = end;
+        if (end < state->unread->row_count)
+            break;
+        state->first_unread = 0;
+        TRY(row_sorter_next(state->sorter, &state->unread));
+    }
     return NULL;
 }
 
@@ -140,6 +192,8 @@ static Error *next(Processor *processor, const Batch **batch)
 {
     const WindowerState *state = processor->run.state;
     Arena *arena = processor->batch_arena;
+    if (!state->sorted || state->next_row == state->sorted->row_count)
+        TRY(take_whole_partitions(processor));
     size_t row_count = MIN(state->sorted->row_count - state->next_row, processor->batch_rows);
     if (row_count == 0)
         return NULL;

@@ -29,6 +29,11 @@ void service_finish_flow(FlowService *service, Flow *flow)
 {
     fiber_group_wait(service->runtime, &flow->fibers, "a flow's routers and streams");
     registry_remove(&service->registry, flow);
+    const Budget *budget = flow->context.budget;
+    if (budget->peak > 0)
+        EVENT(service->runtime, "memory-used", NUMBER_FIELD("flow", flow->context.flow_id),
+              NUMBER_FIELD("budget", budget_size(budget)), NUMBER_FIELD("peak", budget->peak),
+              NUMBER_FIELD("written", budget->bytes_written));
     EVENT(service->runtime, "flow-finished", NUMBER_FIELD("flow", flow->context.flow_id));
 }
 
@@ -98,6 +103,7 @@ static Error *run_admitted(FlowService *service, Arena *arena, const SetupFlowRe
         .wants_statistics = request->wants_statistics,
         .misplanned = NEW_MESSAGE(arena, misplanned_ranges),
     };
+    flow_open_memory(&context, (MemorySettings){request->memory_budget, request->memory_limit});
     TRY(service_start_flow(service, context, request->flow, false, flow));
     ASSERT(*flow);
     service_cancel_if_straggler(service, *flow); /* it may have had its slot for a long time */
@@ -135,6 +141,7 @@ FlowService *flow_service_start(Runtime *runtime, Arena *arena, Kv *kv, Processo
     FlowService *service = NEW(arena, FlowService);
     *service =
         (FlowService){.runtime = runtime, .kv = kv, .build = build, .scheduler.runtime = runtime};
+    spill_file_remove_stray(runtime);
     registry_start(&service->registry, runtime);
     rpc_serve_stream(runtime, &setup_flow_method, serve_setup, service);
     rpc_listen(runtime, &misplanned_ranges_method, take_misplanned, service);

@@ -33,6 +33,7 @@ typedef struct FlowRun {
     const EvaluationContext *evaluation;
     WriteLog *writes;
     SubqueryResultList subqueries;
+    MemorySettings memory;
     BatchSink *sink;
     void *sink_context;
     FlowStatistics

@@ -99,6 +99,8 @@ static Error *set_up_remote_flows(Gateway *gateway, FlowSpecList flows)
     request.context = context_to_spec(context->arena, context->evaluation);
     request.subqueries = context->subqueries.items;
     request.n_subqueries = context->subqueries.count;
+    request.memory_budget = context->budget->settings.budget;
+    request.memory_limit = context->budget->settings.limit;
     request.wants_statistics = context->wants_statistics;
     EACH(flow, flows) {
         if ((*flow)->node == runtime_node(context->runtime))
@@ -228,6 +230,7 @@ Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run)
         .subqueries = run->subqueries,
         .wants_statistics = run->statistics != NULL,
     };
+    flow_open_memory(&gateway.context, run->memory);
     bool needs_reports = transaction_tracks_reads(run->transaction) || run->statistics;
     uint64_t flow_id = gateway.context.flow_id;
     EVENT(runtime, "plan-started", NUMBER_FIELD("flow", flow_id),

@@ -2,10 +2,17 @@
 
 #include "runtime/knob.h"
 
-/* A batch on its way, with the arena that holds both. */
+enum {
+    PARCEL_BYTES = 2048 /* what a budget counts for a batch, however few its rows */
+};
+
+/* A batch on its way: in an arena of its own, or else on the disk, or else lost. */
 typedef struct Parcel {
     Arena *arena;
     const Batch *batch;
+    uint64_t bytes; /* that the pipe's account has for it */
+    SpilledBlock block;
+    Error *loss;
     struct Parcel *next;
 } Parcel;
 
@@ -14,7 +21,11 @@ struct Pipe {
     const FlowContext *flow;
     Parcel *first;
     Parcel *last;
+    Parcel *spare; /* a list of those that can be used again */
     size_t count;
+    MemoryAccount *account;
+    bool has_spilled;
+    bool has_lost_batch;
     Arena *lent; /* of the batch that the consumer is reading */
     bool has_ended;
     Error *error;
@@ -43,13 +54,30 @@ static void take_back_lent(Pipe *pipe)
     pipe->lent = NULL;
 }
 
-static const Batch *lend_first(Pipe *pipe)
+/* Takes the first parcel off the queue. Its arena is the caller's. */
+static void remove_first(Pipe *pipe)
 {
     Parcel *parcel = pipe->first;
     pipe->first = parcel->next;
     pipe->count--;
-    pipe->lent = parcel->arena;
-    return parcel->batch;
+    account_set(pipe->account, pipe->account->bytes - parcel->bytes);
+    if (!parcel->arena && !parcel->loss)
+        spill_file_release(pipe->flow->spill_file, parcel->block);
+    parcel->next = pipe->spare;
+    pipe->spare = parcel;
+}
+
+static Error *lend_first(Pipe *pipe, const Batch **batch)
+{
+    const Parcel *parcel = pipe->first;
+    *batch = parcel->batch;
+    TRY(parcel->loss);
+    pipe->lent = parcel->arena ? parcel->arena : arena_create_child(pipe->flow->arena);
+    if (!parcel->arena)
+        TRY(spill_file_read(pipe->flow->spill_file, pipe->lent, parcel->block, pipe->source.types,
+                            batch));
+    remove_first(pipe);
+    return NULL;
 }
 
 static Error *pipe_next(Source *source, const Batch **batch)
@@ -63,7 +91,7 @@ static Error *pipe_next(Source *source, const Batch **batch)
         return pipe->error;
     }
 
-    *batch = lend_first(pipe);
+    TRY(lend_first(pipe, batch));
     condition_broadcast(pipe->flow->runtime, pipe->has_room);
     if (has_answer(pipe))
         announce(pipe);
@@ -77,11 +105,10 @@ static void pipe_close(Source *source)
     ASSERT(!pipe->is_closed);
     pipe->is_closed = true;
     while (pipe->first) {
-        Parcel *parcel = pipe->first;
-        pipe->first = parcel->next;
-        arena_destroy(parcel->arena);
+        if (pipe->first->arena)
+            arena_destroy(pipe->first->arena);
+        remove_first(pipe);
     }
-    pipe->count = 0;
     condition_broadcast(pipe->flow->runtime, pipe->has_room);
 }
 
@@ -90,6 +117,7 @@ Pipe *pipe_create(const FlowContext *flow, TypeIdList types, Condition *has_room
     Pipe *pipe = NEW(flow->arena, Pipe);
     pipe->source = (Source){.types = types, .next = pipe_next, .close = pipe_close};
     pipe->flow = flow;
+    pipe->account = account_open(flow->budget, flow->arena);
     pipe->has_room = has_room;
     return pipe;
 }
@@ -105,16 +133,36 @@ void pipe_announce_to(Pipe *pipe, Channel *ready)
     pipe->ready = ready;
 }
 
+/* MEMORY-9: the batch that the consumer will take next is as good as in its hands. */
+static void charge_or_spill(Pipe *pipe, Parcel *parcel)
+{
+    uint64_t bytes = pipe->first ? PARCEL_BYTES + batch_bytes(parcel->batch) : 0;
+    if (account_try(pipe->account, pipe->account->bytes + bytes)) {
+        parcel->bytes = bytes;
+        return;
+    }
+    if (!pipe->has_spilled)
+        spill_file_announce(pipe->flow->spill_file, 0, "stream");
+    pipe->has_spilled = true;
+    parcel->loss = spill_file_write(pipe->flow->spill_file, parcel->batch, &parcel->block);
+    pipe->has_lost_batch = parcel->loss != NULL;
+    arena_destroy(parcel->arena);
+    parcel->arena = NULL;
+    parcel->batch = NULL;
+}
+
 void pipe_push(Pipe *pipe, Arena *arena, const Batch *batch)
 {
     ASSERT(!pipe->has_ended && batch->row_count > 0);
-    if (pipe->is_closed) {
+    if (pipe->is_closed || pipe->has_lost_batch) {
         arena_destroy(arena);
         return;
     }
 
-    Parcel *parcel = NEW(arena, Parcel);
+    Parcel *parcel = pipe->spare ? pipe->spare : NEW(pipe->flow->arena, Parcel);
+    pipe->spare = parcel->next;
     *parcel = (Parcel){.arena = arena, .batch = batch};
+    charge_or_spill(pipe, parcel);
     *(pipe->first ? &pipe->last->next : &pipe->first) = parcel;
     pipe->last = parcel;
     if (++pipe->count == 1)
@@ -137,6 +185,8 @@ size_t pipe_batch_count(const Pipe *pipe)
 
 bool pipe_is_full(const Pipe *pipe)
 {
+    if (pipe->has_lost_batch)
+        return !pipe->is_closed;
     return pipe->count >= knob_value(pipe->flow->runtime, KNOB_CHANNEL_DEPTH);
 }
 

@@ -19,6 +19,7 @@ void pipe_announce_to(Pipe *pipe, Channel *ready);
 /*
  * Adds a batch and takes over `arena`, a child of the flow's that holds it. Never waits, even if
  * the pipe is full: when to wait is the producer's decision. A closed pipe drops the batch.
+ * One that the budget has no room for goes to disk, and if that fails the consumer gets the error.
  */
 void pipe_push(Pipe *pipe, Arena *arena, const Batch *batch);
 

@@ -1,6 +1,8 @@
 /* The one interface through which rows move: processors, synchronizers and streams all have it. */
 #pragma once
 
+#include "dist/flow/budget.h"
+#include "dist/flow/spill_file.h"
 #include "kv/txn/transaction.h"
 #include "proto/flow.pb-c.h"
 #include "sql/expr/context.h"
@@ -40,9 +42,18 @@ typedef struct FlowContext {
     uint64_t flow_id;
     SubqueryResultList subqueries;
     bool wants_statistics;
+    Budget *budget;
+    SpillFile *spill_file;
     MisplannedRanges *misplanned; /* for table readers to add to; NULL on the gateway */
     Error *cancellation;          /* once it is set, whatever loops must fail with it */
 } FlowContext;
+
+/* Gives the flow its budget and its temporary file, which end with its arena. */
+static inline void flow_open_memory(FlowContext *flow, MemorySettings settings)
+{
+    flow->budget = budget_create(flow->runtime, flow->arena, settings);
+    flow->spill_file = spill_file_create(flow->budget, flow->flow_id);
+}
 
 /* How an event says that something has ended: with the SQLSTATE, which is "00000" for no error. */
 static inline const char *sqlstate_of(const Error *error)

@@ -13,11 +13,24 @@ typedef struct Runner {
     Arena *arena;
     SubqueryResult **results; /* by subquery */
     QueryOutcome *outcome;
+    MemorySettings memory;
+    uint64_t *collected_bytes; /* by all the steps */
 } Runner;
 
-static Error *collect(void *builder, const Batch *batch)
+typedef struct Collector {
+    const Runner *runner;
+    BatchBuilder *rows;
+} Collector;
+
+/* MEMORY-17 */
+static Error *collect(void *context, const Batch *batch)
 {
-    batch_builder_append(builder, batch);
+    const Collector *collector = context;
+    const Runner *runner = collector->runner;
+    *runner->collected_bytes += batch_bytes(batch);
+    TRY(memory_check_limit(runner->arena, runner->memory, *runner->collected_bytes,
+                           "the result of a query and its subqueries"));
+    batch_builder_append(collector->rows, batch);
     return NULL;
 }
 
@@ -36,8 +49,9 @@ static Error *run_step(const Runner *runner, const Step *step, const Batch **row
         .evaluation = runner->evaluation,
         .writes = &runner->outcome->writes,
         .sink = collect,
-        .sink_context = builder,
         .statistics = step->statistics,
+        .sink_context = &(Collector){runner, builder},
+        .memory = runner->memory,
     };
     EACH_BIT(subquery, step->subqueries)
         APPEND(runner->arena, &run.subqueries, runner->results[subquery]);
@@ -85,13 +99,18 @@ static Error *run_subquery(const Runner *runner, const Step *step)
 }
 
 Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationContext *evaluation,
-                 Arena *arena, StepList steps, QueryOutcome *outcome)
+                 MemorySettings memory, Arena *arena, StepList steps, QueryOutcome *outcome)
 {
     const Step *main_query = &LAST(steps);
     size_t subquery_count = main_query->plan.query.subqueries.count;
-    Runner runner = {
-        flows,  transaction, evaluation, arena, NEW_ARRAY(arena, SubqueryResult *, subquery_count),
-        outcome};
+    Runner runner = {flows,
+                     transaction,
+                     evaluation,
+                     arena,
+                     NEW_ARRAY(arena, SubqueryResult *, subquery_count),
+                     outcome,
+                     memory,
+                     NEW(arena, uint64_t)};
     *outcome = (QueryOutcome){.writes.arena = arena};
     for (const Step *step = steps.items; step != main_query; step++)
         TRY(run_subquery(&runner, step));

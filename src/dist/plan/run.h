@@ -12,4 +12,4 @@ typedef struct QueryOutcome {
 } QueryOutcome;
 
 Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationContext *evaluation,
-                 Arena *arena, StepList steps, QueryOutcome *outcome);
+                 MemorySettings memory, Arena *arena, StepList steps, QueryOutcome *outcome);

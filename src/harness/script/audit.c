@@ -73,6 +73,9 @@ Error *audit_memory(const Cluster *cluster, Arena *arena)
             return error_new(arena, SQLSTATE_INTERNAL_ERROR,
                              "n%u still holds the memory of %zu statements, calls or streams", node,
                              count);
+        if (simulator_temporary_file_count(cluster_simulator(cluster), node) > 0)
+            return error_new(arena, SQLSTATE_INTERNAL_ERROR, "n%u still has a temporary file",
+                             node);
     }
     return NULL;
 }

@@ -57,6 +57,10 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
     started->audit = (Audit){.cluster = started->cluster};
     started->unnamed = unnamed_session_create(started->cluster, arena);
 
+    for (Knob knob = 0; knob < KNOB_COUNT; knob++) {
+        if (options->knobs[knob] > 0)
+            simulator_set_knob(started->simulator, knob, options->knobs[knob]);
+    }
     bool is_placement_fixed = script->tolerance != BEARS_EVERYTHING; /* TEST-27 */
     started->scatterer = scatterer_create(arena, started->cluster, is_placement_fixed);
     if (is_placement_fixed)

@@ -13,8 +13,9 @@
 typedef struct DriverOptions {
     uint64_t seed;
     FaultLevel faults;
-    bool uses_model;         /* even if the script does not ask for it */
-    EventObserver *observer; /* may be NULL */
+    bool uses_model;          /* even if the script does not ask for it */
+    size_t knobs[KNOB_COUNT]; /* 0 leaves one to the seed */
+    EventObserver *observer;  /* may be NULL */
     void *observer_context;
 } DriverOptions;
 

@@ -114,6 +114,8 @@ static DiskStatus write_file(HostFile *file, uint64_t offset, Bytes data)
     if (offset > LARGEST_FILE_BYTES || data.size > LARGEST_FILE_BYTES - offset)
         return DISK_FAILED;
     file_image_write(file->image, offset, data);
+    if (!file->name) /* nothing can read it after a crash, so there is no write to undo */
+        file_image_sync(file->image, file_image_change_count(file->image));
     return DISK_OK;
 }
 
@@ -197,6 +199,14 @@ const HostDisk simulated_disk = {
     .remove = remove_file,
     .list = list_files,
 };
+
+size_t simulator_temporary_file_count(const Simulator *simulator, NodeId node)
+{
+    size_t count = 0;
+    EACH(file, machine_numbered(simulator, node)->files)
+        count += !(*file)->name;
+    return count;
+}
 
 void simulated_disk_close_all(Machine *machine)
 {

@@ -128,6 +128,9 @@ typedef enum NodeState {
 
 NodeState simulator_node_state(const Simulator *simulator, NodeId node);
 
+/* How many of the node's files are open and have no name. */
+size_t simulator_temporary_file_count(const Simulator *simulator, NodeId node);
+
 /* What a node that is down gave to runtime_stop, or NULL. Valid until it restarts. */
 const Error *simulator_stop_reason(const Simulator *simulator, NodeId node);
 

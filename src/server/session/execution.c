@@ -244,8 +244,9 @@ static Error *plan_and_run(const Execution *execution, const QueryPlan *plan, co
     }
     start_phase(execution->services->runtime, "execute");
     QueryOutcome outcome;
-    Error *error = run_steps(execution->services->flows, execution->transaction,
-                             &execution->evaluation, execution->arena, steps, &outcome);
+    Error *error =
+        run_steps(execution->services->flows, execution->transaction, &execution->evaluation,
+                  execution->session->block.settings.memory, execution->arena, steps, &outcome);
     execution->result->was_distributed |= outcome.was_distributed;
     *rows = outcome.rows;
     Execution checking = *execution;

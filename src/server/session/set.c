@@ -111,6 +111,15 @@ static Error *store_statement_timeout(const Change *change, Settings *settings)
     return store_text(change, settings);
 }
 
+static Error *store_memory(const Change *change, Settings *settings)
+{
+    bool is_budget = change->setting->home == HOME_MEMORY_BUDGET;
+    *(is_budget ? &settings->memory.budget : &settings->memory.limit) =
+        (uint64_t)(setting_number(change->setting, value_or_default(change)) *
+                   change->setting->unit);
+    return store_text(change, settings);
+}
+
 static TransactionMode chosen_mode(const Change *change)
 {
     TextList choices = setting_choices(change->execution->arena, change->setting);
@@ -187,6 +196,8 @@ static const struct {
     [HOME_SEARCH_PATH] = {store_search_path, fetch_text},
     [HOME_DISTRIBUTION] = {store_distribution, fetch_text},
     [HOME_DISABLED_RULES] = {store_disabled_rules, fetch_text},
+    [HOME_MEMORY_BUDGET] = {store_memory, fetch_text},
+    [HOME_MEMORY_LIMIT] = {store_memory, fetch_text},
     [HOME_STATEMENT_TIMEOUT] = {store_statement_timeout, fetch_text},
     [HOME_DEFAULT_MODE] = {store_default_mode, fetch_mode},
     [HOME_MODE] = {store_mode, fetch_mode},

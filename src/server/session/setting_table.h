@@ -13,6 +13,8 @@ typedef enum SettingHome {
     HOME_DISTRIBUTION,
     HOME_DISABLED_RULES,
     HOME_STATEMENT_TIMEOUT,
+    HOME_MEMORY_BUDGET,
+    HOME_MEMORY_LIMIT,
     HOME_DEFAULT_MODE, /* these two have a TransactionMode for each choice, from `first_mode` on */
     HOME_MODE,
     HOME_ROLE,

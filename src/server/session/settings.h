@@ -1,6 +1,7 @@
 /* What SET changes. Settings are copied by value, which is how a rollback undoes it. */
 #pragma once
 
+#include "dist/flow/budget.h"
 #include "dist/plan/recommend.h"
 #include "runtime/runtime.h"
 #include "sql/catalog/lookup.h"
@@ -25,7 +26,8 @@ typedef struct Settings {
     bool has_distribution;
     DistributionMode distribution;
     RuleSet disabled_rules;
-    Nanoseconds statement_timeout;   /* 0 for none */
+    Nanoseconds statement_timeout; /* 0 for none */
+    MemorySettings memory;
     Characteristics characteristics; /* that each transaction starts with */
     Conventions conventions;
     char texts[SETTING_TEXT_BYTES]; /* names and values in turn, each ending with a zero */

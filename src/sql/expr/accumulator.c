@@ -72,6 +72,16 @@ Error *accumulator_add(Accumulator *accumulator, const Vector *arguments, Select
     return NULL;
 }
 
+size_t accumulator_state_bytes(const Accumulator *accumulator)
+{
+    return accumulator->fold.method->state_size;
+}
+
+size_t accumulator_value_bytes(const Accumulator *accumulator)
+{
+    return arena_size(accumulator->fold.arena);
+}
+
 Error *accumulator_finish(Accumulator *accumulator, size_t group_count, Vector *result)
 {
     reserve_groups(accumulator, group_count);

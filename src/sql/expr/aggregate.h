@@ -88,5 +88,9 @@ Accumulator *accumulator_create(Arena *arena, AggregateKind kind, TypeIdList arg
 Error *accumulator_add(Accumulator *accumulator, const Vector *arguments, Selection selection,
                        const uint32_t *groups, size_t group_count);
 
+/* The bytes of one group's state, and of the values that all the states point to. */
+size_t accumulator_state_bytes(const Accumulator *accumulator);
+size_t accumulator_value_bytes(const Accumulator *accumulator);
+
 /* A value for each group. One that got no rows has the aggregate of nothing. */
 Error *accumulator_finish(Accumulator *accumulator, size_t group_count, Vector *result);

@@ -75,11 +75,21 @@ Bytes text_in_upper_case(Arena *arena, Bytes text)
     return change_case(arena, text, upper_case);
 }
 
+enum {
+    LARGE_RESULT_BYTES = 16 * 1024,
+    MOST_BYTES_IN_A_BATCH = 1024 * 1024 * 1024,
+};
+
 Error *check_result_size(Arena *arena, uint64_t size)
 {
     if (size > VALUE_MAX_BYTES)
         return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                          "the result would be longer than %d bytes", VALUE_MAX_BYTES);
+    /* MEMORY-18: each row of a batch may have such a value, and no processor sees them before. */
+    if (size > LARGE_RESULT_BYTES && arena_size(arena) + size > MOST_BYTES_IN_A_BATCH)
+        return error_new(arena, SQLSTATE_OUT_OF_MEMORY,
+                         "out of memory: the values for one batch of rows take more than %d bytes",
+                         MOST_BYTES_IN_A_BATCH);
     return NULL;
 }
 

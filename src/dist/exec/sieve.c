@@ -1,0 +1,258 @@
+#include "dist/exec/sieve.h"
+
+#include "dist/exec/columns.h"
+#include "dist/exec/partition.h"
+#include "dist/exec/row_sorter.h"
+#include "dist/exec/row_table.h"
+
+enum {
+    WAITING_ROWS_FOR_EACH_KEY = 4,
+    MOST_COUNTERS = 4,
+};
+
+/* Keys in memory, each with its counters. */
+typedef struct Ledger {
+    Arena *arena;
+    RowTable table;
+    LIST(int64_t) counters;
+} Ledger;
+
+struct Sieve {
+    Processor *processor;
+    SieveOptions options;
+    SieveRule rule;
+    Arena *arena;
+    TypeIdList key_types;
+    MemoryAccount *account;
+    Ledger ledger; /* all the keys, or once they have spilled, those of a partition */
+
+    TypeIdList known_types; /* the keys, then the counters */
+    Tape *known;            /* NULL unless the keys have spilled */
+    Tape *waiting;          /* likewise */
+    Arena *round_arena;
+    RowSorter *through; /* from when a round is settled until its rows are taken */
+
+    size_t input;
+    bool has_input_ended;
+    Error *input_error;
+};
+
+static void start_ledger(Sieve *sieve)
+{
+    Arena *arena = sieve->ledger.arena;
+    arena_reset(arena);
+    sieve->ledger = (Ledger){.arena = arena, .table = row_table_create(arena, sieve->key_types)};
+}
+
+Sieve *sieve_create(Processor *processor, Arena *arena, SieveOptions options)
+{
+    ASSERT(options.counter_count <= MOST_COUNTERS);
+    Sieve *sieve = NEW(arena, Sieve);
+    *sieve = (Sieve){.processor = processor, .options = options, .arena = arena};
+    sieve->key_types = types_project(arena, options.types, options.keys);
+    sieve->account = processor_open_account(processor, arena);
+    sieve->ledger.arena = arena_create_child(arena);
+    start_ledger(sieve);
+    return sieve;
+}
+
+static const uint32_t *enter_keys(Sieve *sieve, Arena *scratch, const Batch *keys)
+{
+    Ledger *ledger = &sieve->ledger;
+    const uint32_t *numbers = row_table_add(&ledger->table, scratch, keys);
+    while (ledger->counters.count < row_table_count(&ledger->table) * sieve->options.counter_count)
+        APPEND(ledger->arena, &ledger->counters, 0);
+    return numbers;
+}
+
+static int64_t *counters_of(const Sieve *sieve, size_t key)
+{
+    return sieve->ledger.counters.items + key * sieve->options.counter_count;
+}
+
+static const Batch *sift(Sieve *sieve, Arena *scratch, const Batch *batch)
+{
+    SieveRule rule = sieve->rule;
+    const Batch *keys = batch_project(scratch, batch, sieve->options.keys);
+    if (!rule.test)
+        return batch_gather(scratch, batch, row_table_add_new(&sieve->ledger.table, scratch, keys));
+
+    const uint32_t *numbers = rule.ignores_new_keys
+                                  ? row_table_find(&sieve->ledger.table, scratch, keys)
+                                  : enter_keys(sieve, scratch, keys);
+    IndexList through = {0};
+    for (uint32_t row = 0; row < batch->row_count; row++) {
+        int64_t zeros[MOST_COUNTERS] = {0};
+        int64_t *counters = numbers[row] == NULL_ROW ? zeros : counters_of(sieve, numbers[row]);
+        if (rule.test(counters, rule.argument) && !rule.only_counts)
+            APPEND(scratch, &through, row);
+    }
+    return batch_gather(scratch, batch, (Selection){through.items, through.count});
+}
+
+/* Moves the ledger's keys to the end of `known`. */
+static Error *store_ledger(Sieve *sieve)
+{
+    const Ledger *ledger = &sieve->ledger;
+    const Batch *keys = &ledger->table.rows.batch;
+    Batch *counters =
+        batch_of_unset_columns(ledger->arena, sieve->options.counter_count, keys->row_count);
+    for (size_t i = 0; i < counters->column_count; i++) {
+        counters->columns[i] = vector_create(ledger->arena, TYPE_BIGINT, keys->row_count);
+        for (size_t key = 0; key < keys->row_count; key++)
+            counters->columns[i].integers[key] = counters_of(sieve, key)[i];
+    }
+    TRY(tape_write(sieve->known, batch_side_by_side(ledger->arena, keys, counters)));
+    start_ledger(sieve);
+    return NULL;
+}
+
+static Error *load_keys(void *context, Arena *scratch, const Batch *rows)
+{
+    Sieve *sieve = context;
+    Batch keys = {rows->row_count, sieve->key_types.count, rows->columns};
+    const uint32_t *numbers = enter_keys(sieve, scratch, &keys);
+    for (size_t i = 0; i < sieve->options.counter_count; i++) {
+        for (size_t row = 0; row < rows->row_count; row++)
+            counters_of(sieve, numbers[row])[i] =
+                rows->columns[keys.column_count + i].integers[row];
+    }
+    return NULL;
+}
+
+static Error *spill(Sieve *sieve)
+{
+    if (!sieve->round_arena) {
+        announce_spill(sieve->processor, sieve->options.what);
+        sieve->round_arena = arena_create_child(sieve->arena);
+        sieve->known_types = sieve->key_types;
+        for (size_t i = 0; i < sieve->options.counter_count; i++)
+            sieve->known_types = types_with_number(sieve->arena, sieve->known_types);
+    }
+    sieve->known = tape_create(sieve->processor, sieve->arena, sieve->known_types);
+    sieve->waiting = tape_create(sieve->processor, sieve->arena, sieve->options.types);
+    account_set(sieve->account, 0);
+    return store_ledger(sieve);
+}
+
+static Error *sift_waiting(void *context, Arena *scratch, const Batch *rows)
+{
+    Sieve *sieve = context;
+    return row_sorter_add(sieve->through, sift(sieve, scratch, rows));
+}
+
+/* One that does not fit has a single key, or a few. */
+static Error *sift_partition(void *context, const Partition *partition)
+{
+    TRY(tape_visit(partition->tapes[0], load_keys, context));
+    TRY(tape_visit(partition->tapes[1], sift_waiting, context));
+    return store_ledger(context);
+}
+
+static uint64_t key_overhead(const Sieve *sieve)
+{
+    return ROW_TABLE_ENTRY_BYTES + sieve->options.counter_count * sizeof(int64_t);
+}
+
+static uint64_t ledger_bytes(const Sieve *sieve)
+{
+    return sieve->ledger.table.bytes + sieve->ledger.counters.count * sizeof(int64_t);
+}
+
+/* Goes back to memory if the keys have room to double there. */
+static Error *recall(Sieve *sieve)
+{
+    uint64_t bytes = sieve->known->bytes + sieve->known->row_count * key_overhead(sieve);
+    if (2 * bytes > account_allowance(sieve->account))
+        return tape_flush(sieve->known);
+    TRY(tape_visit(sieve->known, load_keys, sieve));
+    account_set(sieve->account, ledger_bytes(sieve));
+    tape_destroy(sieve->known);
+    tape_destroy(sieve->waiting);
+    sieve->known = sieve->waiting = NULL;
+    return NULL;
+}
+
+Error *sieve_settle(Sieve *sieve)
+{
+    if (!sieve->waiting || sieve->waiting->row_count == 0)
+        return NULL;
+    ASSERT(!sieve->through);
+    Arena *arena = sieve->round_arena;
+    Partitioning round = {.processor = sieve->processor,
+                          .arena = arena,
+                          .tape_count = 2,
+                          .counted_tapes = 2,
+                          .row_overhead = key_overhead(sieve),
+                          .tapes = {sieve->known, sieve->waiting},
+                          .keys = {sieve->ledger.table.columns, sieve->options.keys},
+                          .visit = sift_partition,
+                          .context = sieve};
+    round.keys[0] = LIST_COPY(arena, round.keys[0]);
+    sieve->through = row_sorter_by_number(sieve->processor, arena,
+                                          types_with_number(arena, sieve->options.types));
+    sieve->known = tape_create(sieve->processor, sieve->arena, sieve->known_types);
+    sieve->waiting = tape_create(sieve->processor, sieve->arena, sieve->options.types);
+    TRY(partition_tapes(&round));
+    tape_destroy(round.tapes[0]);
+    tape_destroy(round.tapes[1]);
+    return recall(sieve);
+}
+
+/* A round goes over all the known keys, so it waits for enough rows to be worth that. */
+Error *sieve_add(Sieve *sieve, Arena *scratch, const Batch *batch, const Batch **through)
+{
+    if (sieve->known) {
+        *through = batch_slice(scratch, batch, 0, 0);
+        TRY(tape_write(sieve->waiting, batch));
+        bool is_due =
+            sieve->waiting->row_count >= WAITING_ROWS_FOR_EACH_KEY * sieve->known->row_count;
+        return is_due ? sieve_settle(sieve) : NULL;
+    }
+    *through = sift(sieve, scratch, batch);
+    return account_try(sieve->account, ledger_bytes(sieve)) ? NULL : spill(sieve);
+}
+
+Error *sieve_take(Sieve *sieve, Arena *scratch, const Batch **through)
+{
+    *through = NULL;
+    if (!sieve->through)
+        return NULL;
+    const Batch *numbered = NULL;
+    TRY(row_sorter_next(sieve->through, &numbered));
+    if (numbered) {
+        *through = batch_without_number(scratch, numbered);
+    } else {
+        sieve->through = NULL;
+        arena_reset(sieve->round_arena);
+    }
+    return NULL;
+}
+
+void sieve_set_input(Sieve *sieve, size_t input, SieveRule rule)
+{
+    sieve->input = input;
+    sieve->rule = rule;
+    sieve->has_input_ended = false;
+}
+
+/* MEMORY-8: a data error waits behind the rows that came before it. */
+Error *sieve_next(Sieve *sieve, const Batch **batch)
+{
+    Arena *scratch = sieve->processor->batch_arena;
+    TRY(sieve_take(sieve, scratch, batch));
+    if (*batch)
+        return NULL;
+    if (sieve->has_input_ended)
+        return sieve->input_error;
+
+    const Batch *rows = NULL;
+    sieve->input_error = processor_read(sieve->processor, sieve->input, &rows);
+    if (!sieve->input_error && rows)
+        return sieve_add(sieve, scratch, rows, batch);
+    if (sieve->input_error && !error_is_about_data(sieve->input_error))
+        return sieve->input_error;
+    sieve->has_input_ended = true;
+    TRY(sieve_settle(sieve));
+    return sieve_next(sieve, batch);
+}

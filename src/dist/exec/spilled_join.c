@@ -1,0 +1,288 @@
+#include "dist/exec/spilled_join.h"
+
+#include "dist/exec/candidates.h"
+#include "dist/exec/columns.h"
+#include "dist/exec/joiner.h"
+
+enum {
+    LEFT_ROWS_FOR_EACH_RIGHT_ROW = 4
+};
+
+/*
+ * The joiner is handed a *piece* at a time: some left rows, and candidates from one batch. The last
+ * left row of a piece may be left open, and is then the first of the next.
+ */
+typedef struct Round {
+    Arena *piece_arena; /* NULL between rounds */
+    size_t piece_left_count;
+
+    TapeReader left;
+    const Batch *left_rows;
+    size_t left_row;     /* the first of those that is not done with, */
+    int64_t left_number; /* and its number in the round */
+    bool has_matched;    /* in an earlier piece */
+
+    Candidates candidates;
+    const Batch *found; /* NULL at their end */
+    size_t found_row;
+    TapeReader chain;
+    uint64_t chain_end; /* past the reader's row while the open left row goes down a chain */
+} Round;
+
+struct SpilledJoin {
+    Processor *processor;
+    Tape *right;
+    uint8_t *right_matches; /* a bit for each row, if the kind of join asks */
+    Arena *round_arena;
+    Round round;
+    bool has_left_ended;
+    Error *left_error;
+    TapeReader finishing; /* goes over the right rows at the very end */
+};
+
+SpilledJoin *spilled_join_create(Processor *processor, Tape *right)
+{
+    const JoinPlan *plan = processor->plan;
+    Arena *arena = processor->run_arena;
+    SpilledJoin *join = NEW(arena, SpilledJoin);
+    *join = (SpilledJoin){.processor = processor, .right = right};
+    join->round_arena = arena_create_child(arena);
+    join->finishing = tape_reader(right, arena);
+    if (!join_follows_left(plan->kind)) {
+        size_t size = right->row_count / 8 + 1;
+        join->right_matches = NEW_ARRAY(arena, uint8_t, size);
+        account_set(processor_open_account(processor, arena), size);
+    }
+    return join;
+}
+
+/* A round goes over all the right rows, so it takes enough left ones to be worth that. */
+static Error *read_left_rows(SpilledJoin *join, Tape *rows, Tape *keys)
+{
+    Processor *processor = join->processor;
+    const JoinPlan *plan = processor->plan;
+    while (rows->row_count < LEFT_ROWS_FOR_EACH_RIGHT_ROW * join->right->row_count) {
+        const Batch *batch = NULL;
+        join->left_error = processor_read(processor, LEFT_SIDE, &batch);
+        if (join->left_error && !error_is_about_data(join->left_error))
+            return join->left_error;
+        join->has_left_ended = join->left_error || !batch; /* MEMORY-8 */
+        if (join->has_left_ended)
+            break;
+        arena_reset(processor->batch_arena);
+        TRY(tape_write(rows, batch));
+        TRY(tape_write(keys, batch_project(processor->batch_arena, batch, plan->keys[LEFT_SIDE])));
+    }
+    return tape_flush(rows);
+}
+
+static Error *start_round(SpilledJoin *join)
+{
+    const JoinPlan *plan = join->processor->plan;
+    Arena *arena = join->round_arena;
+    TypeIdList types = plan->types[LEFT_SIDE];
+    Tape *rows = tape_create(join->processor, arena, types);
+    Tape *keys =
+        tape_create(join->processor, arena, types_project(arena, types, plan->keys[LEFT_SIDE]));
+    TRY(read_left_rows(join, rows, keys));
+
+    Round *round = &join->round;
+    *round = (Round){.piece_arena = arena_create_child(arena), .left = tape_reader(rows, arena)};
+    if (rows->row_count == 0)
+        return NULL;
+    TRY(candidates_find(join->processor, arena, keys, join->right, &round->candidates));
+    tape_destroy(keys);
+    round->chain = tape_reader(round->candidates.chains, arena);
+    return row_sorter_next(round->candidates.sorted, &round->found);
+}
+
+static const int64_t *column_of(const SpilledJoin *join, const Batch *rows, CandidateColumn column)
+{
+    return rows->columns[join->right->types.count + column].integers;
+}
+
+static void hand_over(SpilledJoin *join, size_t left_count, uint32_t *firsts, bool is_open)
+{
+    Round *round = &join->round;
+    Pairing *pairing = join->processor->run.state;
+    Arena *arena = round->piece_arena;
+    joiner_set_left(join->processor, arena,
+                    batch_slice(arena, round->left_rows, round->left_row, left_count), firsts);
+    pairing->is_matched[LEFT_SIDE][0] = round->has_matched;
+    pairing->is_last_left_open = is_open;
+    round->piece_left_count = left_count;
+}
+
+/* The open left row meets more of a long chain. */
+static Error *start_piece_of_chain(SpilledJoin *join)
+{
+    const JoinPlan *plan = join->processor->plan;
+    Round *round = &join->round;
+    Arena *arena = round->piece_arena;
+    uint64_t remaining = round->chain_end - round->chain.row;
+    const Batch *rows = NULL;
+    TRY(tape_read(&round->chain, &rows));
+    rows = batch_slice(arena, rows, 0, MIN(rows->row_count, remaining));
+
+    const Batch *left_keys = batch_project(arena, round->left_rows, plan->keys[LEFT_SIDE]);
+    const Batch *right_keys = batch_project(arena, rows, plan->keys[RIGHT_SIDE]);
+    Ordering ordering = {0};
+    for (uint32_t column = 0; column < left_keys->column_count; column++)
+        APPEND(arena, &ordering, {.column = column});
+    uint32_t *first = joiner_empty_chains(arena, 1);
+    uint32_t *next = joiner_empty_chains(arena, rows->row_count);
+    for (size_t row = rows->row_count; row-- > 0;) {
+        if (batch_compare_rows(ordering, left_keys, round->left_row, right_keys, row) == 0) {
+            next[row] = *first;
+            *first = (uint32_t)row;
+        }
+    }
+    joiner_set_right(join->processor, arena, rows, next);
+    hand_over(join, 1, first, true);
+    return NULL;
+}
+
+/* Takes the found rows of the current left batch, up to one that stands for a chain. */
+static void start_piece_of_found(SpilledJoin *join)
+{
+    Round *round = &join->round;
+    Arena *arena = round->piece_arena;
+    const Batch *found = round->found;
+    const int64_t *left_numbers = column_of(join, found, LEFT_NUMBER);
+    const int64_t *chain_lengths = column_of(join, found, CHAIN_LENGTH);
+    size_t left_count = round->left_rows->row_count - round->left_row;
+    int64_t left_end = round->left_number + (int64_t)left_count;
+    size_t start = round->found_row;
+    size_t end = start;
+    while (end < found->row_count && left_numbers[end] < left_end && chain_lengths[end] == 0)
+        end++;
+
+    bool is_open = end == found->row_count || left_numbers[end] < left_end;
+    if (is_open)
+        left_count =
+            (size_t)(left_numbers[MIN(end, found->row_count - 1)] - round->left_number) + 1;
+    round->found_row = end;
+    if (is_open && end < found->row_count) {
+        round->chain.row = (uint64_t)column_of(join, found, RIGHT_NUMBER)[end];
+        round->chain_end = round->chain.row + (uint64_t)chain_lengths[end];
+        round->found_row++;
+    }
+
+    uint32_t *firsts = joiner_empty_chains(arena, left_count);
+    uint32_t *next = joiner_empty_chains(arena, end - start);
+    for (size_t row = end; row-- > start;) {
+        uint32_t *first = &firsts[left_numbers[row] - round->left_number];
+        next[row - start] = *first;
+        *first = (uint32_t)(row - start);
+    }
+    joiner_set_right(join->processor, arena, batch_slice(arena, found, start, end - start), next);
+    hand_over(join, left_count, firsts, is_open);
+}
+
+static void start_piece_of_nothing(SpilledJoin *join)
+{
+    Round *round = &join->round;
+    Arena *arena = round->piece_arena;
+    size_t left_count = round->left_rows->row_count - round->left_row;
+    joiner_set_right(join->processor, arena,
+                     batch_create(arena, round->candidates.chains->types, 0), NULL);
+    hand_over(join, left_count, joiner_empty_chains(arena, left_count), false);
+}
+
+/* Ends the round instead if it has no left row left. */
+static Error *start_piece(SpilledJoin *join)
+{
+    const JoinPlan *plan = join->processor->plan;
+    Round *round = &join->round;
+    arena_reset(round->piece_arena);
+    if (round->chain.row < round->chain_end &&
+        !(round->has_matched && joiner_stops_at_first_match(plan)))
+        return start_piece_of_chain(join);
+    round->chain_end = 0;
+
+    if (!round->left_rows || round->left_row == round->left_rows->row_count) {
+        round->left_row = 0;
+        TRY(tape_read(&round->left, &round->left_rows));
+    }
+    if (!round->left_rows) {
+        arena_reset(join->round_arena);
+        *round = (Round){0};
+        return NULL;
+    }
+    if (round->found && round->found_row == round->found->row_count) {
+        round->found_row = 0;
+        TRY(row_sorter_next(round->candidates.sorted, &round->found));
+    }
+    if (round->found)
+        start_piece_of_found(join);
+    else
+        start_piece_of_nothing(join);
+    return NULL;
+}
+
+static void end_piece(SpilledJoin *join)
+{
+    Round *round = &join->round;
+    const Pairing *pairing = join->processor->run.state;
+    size_t done_count = round->piece_left_count - pairing->is_last_left_open;
+    round->has_matched = pairing->is_last_left_open && pairing->is_matched[LEFT_SIDE][done_count];
+    round->left_row += done_count;
+    round->left_number += (int64_t)done_count;
+
+    const Batch *right = pairing->rows[RIGHT_SIDE];
+    const int64_t *numbers = column_of(join, right, RIGHT_NUMBER);
+    for (size_t row = 0; join->right_matches && row < right->row_count; row++)
+        join->right_matches[numbers[row] / 8] |= pairing->is_matched[RIGHT_SIDE][row]
+                                                 << numbers[row] % 8;
+}
+
+static void copy_matches(const SpilledJoin *join, uint64_t first, size_t count, bool *is_matched)
+{
+    for (uint64_t row = first; join->right_matches && row < first + count; row++)
+        is_matched[row - first] = join->right_matches[row / 8] >> row % 8 & 1;
+}
+
+static Error *finish_right(SpilledJoin *join, const Batch **batch)
+{
+    const Pairing *pairing = join->processor->run.state;
+    uint64_t first = join->finishing.row;
+    const Batch *rows = NULL;
+    if (join->right_matches)
+        TRY(tape_read(&join->finishing, &rows));
+    if (!rows)
+        return NULL;
+    joiner_set_right(join->processor, join->processor->batch_arena, rows, NULL);
+    copy_matches(join, first, rows->row_count, pairing->is_matched[RIGHT_SIDE]);
+    *batch = joiner_finish_right(join->processor);
+    return NULL;
+}
+
+Error *spilled_join_next(SpilledJoin *join, const Batch **batch)
+{
+    Processor *processor = join->processor;
+    if (!join->round.piece_arena && join->has_left_ended)
+        return join->left_error ? join->left_error : finish_right(join, batch);
+    if (!join->round.piece_arena)
+        TRY(start_round(join));
+    if (!joiner_has_left_rows(processor))
+        TRY(start_piece(join));
+    if (!joiner_has_left_rows(processor)) {
+        *batch = NEW(processor->batch_arena, Batch);
+        return NULL;
+    }
+    TRY(joiner_next(processor, batch));
+    if (!joiner_has_left_rows(processor))
+        end_piece(join);
+    return NULL;
+}
+
+bool spilled_join_can_stop(const SpilledJoin *join)
+{
+    return !join->round.piece_arena && !join->has_left_ended;
+}
+
+void spilled_join_stop(SpilledJoin *join, bool *is_matched)
+{
+    copy_matches(join, 0, join->right->row_count, is_matched);
+    tape_destroy(join->right);
+}

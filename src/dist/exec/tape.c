@@ -1,0 +1,167 @@
+#include "dist/exec/tape.h"
+
+enum {
+    BLOCKS_IN_A_BUDGET = 256,
+    SMALLEST_BLOCK_BYTES = 1024,
+    LARGEST_BLOCK_BYTES = 32 * 1024,
+};
+
+static void release_blocks(void *subject)
+{
+    const Tape *tape = subject;
+    EACH(block, tape->blocks)
+        spill_file_release(tape->processor->scope.flow->spill_file, block->place);
+}
+
+Tape *tape_create(const Processor *processor, Arena *arena, TypeIdList types)
+{
+    Arena *own = arena_create_child(arena);
+    Tape *tape = NEW(own, Tape);
+    *tape = (Tape){.types = types, .processor = processor, .arena = own};
+    tape->account = processor_open_account(processor, own);
+    arena_add_cleanup(own, release_blocks, tape);
+    return tape;
+}
+
+void tape_destroy(Tape *tape)
+{
+    arena_destroy(tape->arena);
+}
+
+uint64_t tape_block_bytes(const Processor *processor)
+{
+    uint64_t share = budget_size(processor->scope.flow->budget) / BLOCKS_IN_A_BUDGET;
+    return MIN(MAX(share, SMALLEST_BLOCK_BYTES), LARGEST_BLOCK_BYTES);
+}
+
+void announce_spill(const Processor *processor, const char *what)
+{
+    spill_file_announce(processor->scope.flow->spill_file, processor->scope.processor_id, what);
+}
+
+Error *tape_flush(Tape *tape)
+{
+    BatchBuilder *unwritten = &tape->unwritten;
+    if (!unwritten->arena)
+        return NULL;
+    TapeBlock block = {.first_row = tape->row_count - unwritten->batch.row_count};
+    TRY(spill_file_write(tape->processor->scope.flow->spill_file, &unwritten->batch, &block.place));
+    APPEND(tape->arena, &tape->blocks, block);
+    arena_destroy(unwritten->arena);
+    *unwritten = (BatchBuilder){0};
+    account_set(tape->account, 0);
+    return NULL;
+}
+
+Error *tape_write(Tape *tape, const Batch *batch)
+{
+    if (batch->row_count == 0)
+        return NULL;
+    BatchBuilder *unwritten = &tape->unwritten;
+    uint64_t block_bytes = tape_block_bytes(tape->processor);
+    uint64_t row_bytes = batch_bytes(batch) / batch->row_count;
+    for (size_t row = 0; row < batch->row_count;) {
+        if (!unwritten->arena)
+            *unwritten = batch_builder_create(arena_create_child(tape->arena), tape->types);
+        uint64_t room = block_bytes - MIN(block_bytes, tape->account->bytes);
+        size_t count = MIN(batch->row_count - row, room / row_bytes + 1);
+        const Batch *rows = batch_slice(unwritten->arena, batch, row, count);
+        uint64_t bytes = batch_bytes(rows);
+        batch_builder_append(unwritten, rows);
+        row += count;
+        tape->row_count += count;
+        tape->bytes += bytes;
+        if (bytes >= room)
+            TRY(tape_flush(tape));
+        else
+            account_set(tape->account, tape->account->bytes + bytes);
+    }
+    return NULL;
+}
+
+TapeReader tape_reader(Tape *tape, Arena *arena)
+{
+    return (TapeReader){.tape = tape, .arena = arena_create_child(arena)};
+}
+
+static const TapeBlock *block_with_row(const Tape *tape, uint64_t row)
+{
+    size_t low = 0;
+    for (size_t high = tape->blocks.count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        *(tape->blocks.items[middle].first_row <= row ? &low : &high) = middle;
+    }
+    return &tape->blocks.items[low];
+}
+
+static Error *load_block(TapeReader *reader)
+{
+    Tape *tape = reader->tape;
+    const FlowContext *flow = tape->processor->scope.flow;
+    TRY(flow->cancellation);
+    TRY(tape_flush(tape));
+    const TapeBlock *block = block_with_row(tape, reader->row);
+    arena_reset(reader->arena);
+    reader->first_row = block->first_row;
+    TRY(spill_file_read(flow->spill_file, reader->arena, block->place, tape->types,
+                        &reader->block));
+    account_set(processor_open_account(tape->processor, reader->arena), batch_bytes(reader->block));
+    processor_charge(tape->processor, reader->block->row_count);
+    return NULL;
+}
+
+Error *tape_read(TapeReader *reader, const Batch **batch)
+{
+    *batch = NULL;
+    if (reader->row == reader->tape->row_count) {
+        arena_reset(reader->arena);
+        reader->block = NULL;
+        return NULL;
+    }
+    /* Each slice of the block takes a little of its arena, so one block does not serve forever. */
+    if (!reader->block || reader->row < reader->first_row ||
+        reader->row - reader->first_row >= reader->block->row_count ||
+        arena_size(reader->arena) > 4 * (size_t)LARGEST_BLOCK_BYTES)
+        TRY(load_block(reader));
+    size_t first = reader->row - reader->first_row;
+    *batch = batch_slice(reader->arena, reader->block, first, reader->block->row_count - first);
+    reader->row += (*batch)->row_count;
+    return NULL;
+}
+
+Error *tape_visit(Tape *tape, RowsVisitor *visit, void *context)
+{
+    Arena *arena = arena_create_child(tape->arena);
+    Arena *scratch = arena_create_child(arena);
+    TapeReader reader = tape_reader(tape, arena);
+    for (;; arena_reset(scratch)) {
+        const Batch *rows = NULL;
+        TRY(tape_read(&reader, &rows));
+        if (!rows)
+            break;
+        TRY(visit(context, scratch, rows));
+    }
+    arena_destroy(arena);
+    return NULL;
+}
+
+Error *tape_copy_rows(void *tape, Arena *scratch, const Batch *rows)
+{
+    (void)scratch;
+    return tape_write(tape, rows);
+}
+
+static Error *append_rows(void *builder, Arena *scratch, const Batch *rows)
+{
+    (void)scratch;
+    batch_builder_append(builder, rows);
+    return NULL;
+}
+
+Error *tape_load(Tape *tape, Arena *arena, const Batch **rows)
+{
+    BatchBuilder *builder = NEW(arena, BatchBuilder);
+    *builder = batch_builder_create(arena, tape->types);
+    *rows = &builder->batch;
+    return tape_visit(tape, append_rows, builder);
+}

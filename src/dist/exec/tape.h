@@ -1,0 +1,64 @@
+/*
+ * Rows in the flow's temporary file, kept in the order written and read any number of times.
+ * Everything that a processor spills is on tapes. Errors live in the flow's arena.
+ */
+#pragma once
+
+#include "dist/exec/core.h"
+
+typedef struct TapeBlock {
+    SpilledBlock place;
+    uint64_t first_row;
+} TapeBlock;
+
+/* Others read its types and its two totals. */
+typedef struct Tape {
+    TypeIdList types;
+    uint64_t row_count;
+    uint64_t bytes; /* that the rows would take in memory */
+
+    const Processor *processor;
+    Arena *arena;
+    LIST(TapeBlock) blocks;
+    BatchBuilder unwritten; /* has an arena only while it has rows */
+    MemoryAccount *account;
+} Tape;
+
+/* It ends with `arena`, unless it is destroyed before. Borrows the types. */
+Tape *tape_create(const Processor *processor, Arena *arena, TypeIdList types);
+void tape_destroy(Tape *tape);
+
+/* How much a tape gathers before it writes, and so gives at a time. */
+uint64_t tape_block_bytes(const Processor *processor);
+
+/* Emits the event that says that the processor starts to spill. */
+void announce_spill(const Processor *processor, const char *what);
+
+Error *tape_write(Tape *tape, const Batch *batch);
+
+/* Writes out what it has gathered, and so holds no row in memory. Reading does this too. */
+Error *tape_flush(Tape *tape);
+
+/* A place on a tape, and the block that it is in. */
+typedef struct TapeReader {
+    Tape *tape;
+    uint64_t row; /* the next; may be set */
+    Arena *arena;
+    const Batch *block;
+    uint64_t first_row; /* of the block */
+} TapeReader;
+
+TapeReader tape_reader(Tape *tape, Arena *arena);
+
+/* Some more rows, valid until the next call, or NULL at the end. May yield. */
+Error *tape_read(TapeReader *reader, const Batch **batch);
+
+/* Hands over all the rows. `scratch` lasts for one call, or after an error as long as the tape. */
+typedef Error *RowsVisitor(void *context, Arena *scratch, const Batch *rows);
+Error *tape_visit(Tape *tape, RowsVisitor *visit, void *context);
+
+/* A RowsVisitor whose context is the tape to write to. */
+Error *tape_copy_rows(void *tape, Arena *scratch, const Batch *rows);
+
+/* A copy of all the rows in `arena`, for a caller who knows that they fit. */
+Error *tape_load(Tape *tape, Arena *arena, const Batch **rows);
