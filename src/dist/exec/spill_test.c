@@ -221,7 +221,7 @@ static void memory_stays_within_the_budget(Bench *bench)
         const Batch *batch = NULL;
         do {
             assert_ok(processor->next(processor, &batch));
-            assert_true(heap_live_bytes(heap) < bytes_before + 4 * budget);
+            assert_in_range(heap_live_bytes(heap), 0, bytes_before + 4 * budget);
         } while (batch);
         assert_in_range(bench->flow.budget->peak, budget / 4, budget);
         assert_true(bench->flow.budget->bytes_written > budget);
