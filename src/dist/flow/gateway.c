@@ -222,7 +222,7 @@ Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run)
     Gateway gateway = {.service = service};
     gateway.context = (FlowContext){
         .runtime = runtime,
-        .arena = arena_create_child(arena),
+        .arena = arena_create(runtime_heap(runtime)), /* a crash must drop it, clean-ups and all */
         .transaction = run->transaction,
         .evaluation = run->evaluation,
         .writes = run->writes,

@@ -96,7 +96,7 @@ static bool prepare_retry(Sequence *sequence, const Execution *failed, const Err
 {
     const Restart *restart = &sequence->restart;
     bool can_read_again = sequence->commands.items[sequence->position].access == ACCESS_READ &&
-                          error_is(error, SQLSTATE_CONNECTION_FAILURE);
+                          error_is_fault_of_node(error);
     if (failed->is_unrepeatable || !(restart->arena || can_read_again) ||
         !retry_allows(&sequence->retry, error))
         return false;

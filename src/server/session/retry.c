@@ -21,7 +21,7 @@ Retry retry_start(Runtime *runtime)
 }
 
 /* MEMORY-7: another attempt may find the disk mended, or do without that node. */
-static bool is_fault_of_node(const Error *error)
+bool error_is_fault_of_node(const Error *error)
 {
     return error_is(error, SQLSTATE_CONNECTION_FAILURE) || error_is(error, SQLSTATE_IO_ERROR) ||
            error_is(error, SQLSTATE_DISK_FULL);
@@ -30,7 +30,7 @@ static bool is_fault_of_node(const Error *error)
 /* SESSION-15 */
 bool retry_allows(const Retry *retry, const Error *error)
 {
-    if (!error_is(error, SQLSTATE_SERIALIZATION_FAILURE) && !is_fault_of_node(error))
+    if (!error_is(error, SQLSTATE_SERIALIZATION_FAILURE) && !error_is_fault_of_node(error))
         return false;
     return retry->count == 0 ||
            (retry->count < MOST_RETRIES && runtime_now(retry->runtime) < retry->deadline);
@@ -43,7 +43,7 @@ void retry_back_off(Retry *retry, const Error *error)
         retry->deadline = MAX(retry->deadline, runtime_now(runtime) + PATIENCE_AFTER_FIRST_FAILURE);
     uint64_t longest = (uint64_t)FIRST_BACK_OFF << MIN(retry->count, MOST_DOUBLINGS);
     retry->count++;
-    retry->connection_failures += is_fault_of_node(error);
+    retry->connection_failures += error_is_fault_of_node(error);
     EVENT(runtime, "statement-retried", NUMBER_FIELD("retry", retry->count),
           TEXT_FIELD("sqlstate", error->sqlstate));
     fiber_sleep_interruptibly(
@@ -59,7 +59,7 @@ bool retry_wants_local_plan(const Retry *retry)
 /* SESSION-17 */
 Error *retry_give_up(Arena *arena, Error *error)
 {
-    if (!is_fault_of_node(error))
+    if (!error_is_fault_of_node(error))
         return error;
     return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE,
                      "the transaction was rolled back, as part of the cluster is out of reach: %s",

@@ -11,6 +11,9 @@ typedef struct Retry {
 } Retry;
 
 /* Call as the first attempt starts. */
+/* A lost connection, or a temporary file that has failed. */
+bool error_is_fault_of_node(const Error *error);
+
 Retry retry_start(Runtime *runtime);
 
 /* Whether another attempt may cure the error, and the bounds leave room for one. */
