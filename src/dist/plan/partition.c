@@ -1,6 +1,7 @@
 #include "dist/plan/partition.h"
 
 #include "dist/flow/flow_service.h"
+#include "runtime/event.h"
 #include "runtime/fault.h"
 
 static SpanList *spans_of_node(Arena *arena, PartitionList *partitions, NodeId node)
@@ -22,34 +23,62 @@ static NodeId reader_of(Runtime *gateway, const Kv *kv, NodeId leaseholder)
     return leaseholder;
 }
 
-/* PLAN-4 */
-static Error *partition_span(Runtime *gateway, Kv *kv, Arena *arena, Span rest,
-                             PartitionList *partitions)
+/* The part of a span that lies in one range. */
+typedef struct Piece {
+    Span span;
+    NodeId leaseholder;
+    bool is_first; /* of its span */
+} Piece;
+
+typedef LIST(Piece) PieceList;
+
+static Error *cut_span(Kv *kv, Arena *arena, Span rest, PieceList *pieces)
 {
-    NodeId previous_node = 0;
-    while (!span_is_empty(rest)) {
+    for (bool is_first = true; !span_is_empty(rest); is_first = false) {
         RangeLocation range;
         TRY(kv_locate(kv, arena, rest.start, &range));
         ASSERT(span_contains(range.span, rest.start));
-
-        Span piece = span_intersection(rest, range.span);
-        NodeId node = reader_of(gateway, kv, range.leaseholder);
-        SpanList *spans = spans_of_node(arena, partitions, node);
-        if (node == previous_node && spans->count > 0)
-            LAST(*spans).end = piece.end;
-        else
-            APPEND(arena, spans, piece);
-        previous_node = node;
-        rest.start = piece.end;
+        APPEND(arena, pieces, {span_intersection(rest, range.span), range.leaseholder, is_first});
+        rest.start = LAST(*pieces).span.end;
     }
     return NULL;
 }
 
+static void note_partitions(Runtime *gateway, const Kv *kv, SpanList spans,
+                            PartitionList partitions)
+{
+    EACH(span, spans)
+        EVENT(gateway, "span-requested", NUMBER_FIELD("number", span - spans.items + 1),
+              BYTES_FIELD("start", span->start), BYTES_FIELD("end", span->end));
+    EACH(partition, partitions) {
+        EACH(span, partition->spans)
+            EVENT(gateway, "span-assigned", BYTES_FIELD("start", span->start),
+                  BYTES_FIELD("end", span->end), NUMBER_FIELD("to", partition->node));
+    }
+    if (spans.count > 0)
+        EVENT(gateway, "spans-partitioned",
+              NUMBER_FIELD("version", kv_traits_of(kv, runtime_node(gateway)).flow_version));
+}
+
+/* PLAN-4: readers are chosen after the last look-up, so that all rest on one view of the nodes. */
 Error *partition_spans(Runtime *gateway, Kv *kv, Arena *arena, SpanList spans,
                        PartitionList *partitions)
 {
-    *partitions = (PartitionList){0};
+    PieceList pieces = {0};
     EACH(span, spans)
-        TRY(partition_span(gateway, kv, arena, *span, partitions));
+        TRY(cut_span(kv, arena, *span, &pieces));
+
+    *partitions = (PartitionList){0};
+    NodeId previous_node = 0;
+    EACH(piece, pieces) {
+        NodeId node = reader_of(gateway, kv, piece->leaseholder);
+        SpanList *own = spans_of_node(arena, partitions, node);
+        if (!piece->is_first && node == previous_node && own->count > 0)
+            LAST(*own).end = piece->span.end;
+        else
+            APPEND(arena, own, piece->span);
+        previous_node = node;
+    }
+    note_partitions(gateway, kv, spans, *partitions);
     return NULL;
 }

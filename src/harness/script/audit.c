@@ -98,6 +98,7 @@ Error *audit_at_end(Cluster *cluster, Arena *arena)
     TRY(cluster_settle(cluster, arena));
     TRY(audit_indexes(cluster, arena, 0));
     TRY(cluster_settle(cluster, arena));
+    TRY(cluster_check_invariants(cluster, arena, true));
     TRY(audit_memory(cluster, arena));
 
     ClusterReport report;

@@ -1,5 +1,6 @@
 #include "harness/script/cluster.h"
 
+#include "harness/oracle/invariants.h"
 #include "runtime/fiber.h"
 
 #define FLOW_PATIENCE (60 * SECONDS)
@@ -22,6 +23,9 @@ struct Cluster {
     SeededFaults seeded;
     size_t suspensions;
     RetryCounts retry_counts;
+    Invariants *invariants;
+    EventObserver *observer; /* may be NULL */
+    void *observer_context;
 };
 
 static void apply_versions(void *argument)
@@ -81,15 +85,29 @@ static void apply_seeded_faults(const Cluster *cluster)
                                 cluster->suspensions > 0 ? SEEDED_NOTHING : cluster->seeded);
 }
 
+static void observe(void *context, const Event *event)
+{
+    const Cluster *cluster = context;
+    invariants_observe(cluster->invariants, event);
+    if (cluster->observer)
+        cluster->observer(cluster->observer_context, event);
+}
+
 Error *cluster_start(Arena *arena, const SimulatorOptions *options, SeededFaults seeded,
                      Cluster **cluster)
 {
     Cluster *started = NEW(arena, Cluster);
     *started = (Cluster){.scratch = arena_create_child(arena),
-                         .simulator = simulator_create(options),
                          .node_count = options->node_count,
                          .members = NEW_ARRAY(arena, Member, options->node_count),
-                         .seeded = seeded};
+                         .seeded = seeded,
+                         .invariants = invariants_create(arena, options->node_count),
+                         .observer = options->observer,
+                         .observer_context = options->observer_context};
+    SimulatorOptions observed = *options;
+    observed.observer = observe;
+    observed.observer_context = started;
+    started->simulator = simulator_create(&observed);
     *cluster = started;
     simulator_supervise(started->simulator,
                         &(Supervisor){boot, mourn, is_fully_replicated, drain, started});
@@ -160,6 +178,12 @@ NodeId cluster_gateway_from(const Cluster *cluster, NodeId first, uint32_t skipp
         if (is_up(cluster, node) && skipped-- == 0)
             return node;
     }
+}
+
+Error *cluster_check_invariants(const Cluster *cluster, Arena *arena, bool is_finished)
+{
+    return error_copy(arena, is_finished ? invariants_finish(cluster->invariants)
+                                         : invariants_violation(cluster->invariants));
 }
 
 RetryCounts *cluster_retry_counts(Cluster *cluster)

@@ -44,6 +44,9 @@ void cluster_set_flow_versions(Cluster *cluster, NodeId node, FlowVersions versi
 /* Going round from `first`, the node that is up after `skipped` others; `first` if none is up. */
 NodeId cluster_gateway_from(const Cluster *cluster, NodeId first, uint32_t skipped);
 
+/* XX000 if the events so far break an invariant. A finished cluster is whole and at rest. */
+Error *cluster_check_invariants(const Cluster *cluster, Arena *arena, bool is_finished);
+
 typedef struct RetryCounts {
     uint64_t by_sessions;
     uint64_t by_runner;

@@ -222,6 +222,9 @@ Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
     if (!error)
         error = record->type->perform(driver, arena, record, &outcome);
     outcome.error = error;
+    Error *violation = cluster_check_invariants(driver->cluster, arena, false);
+    if (violation)
+        return (Outcome){.error = violation};
     if (simulator_has_stalled(driver->simulator))
         return outcome;
 

@@ -1,0 +1,155 @@
+/* Hands each event to the checks that it concerns. */
+#include <inttypes.h>
+
+#include "harness/oracle/invariant_state.h"
+#include "host/sim/event_stream.h"
+
+typedef struct EventChecks {
+    const char *kind;
+    InvariantCheck *of_node; /* either may be NULL */
+    InvariantCheck *of_plan;
+} EventChecks;
+
+static const EventChecks event_checks[] = {
+    {"peer-down", see_peer_down, NULL},
+    {"peer-up", see_peer_up, NULL},
+    {"peer-changed", see_peer_changed, NULL},
+    {"connection-lost", see_connection_lost, NULL},
+    {"node-restarted", see_restart, NULL},
+    {"span-requested", see_span_requested, NULL},
+    {"span-assigned", see_span_assigned, NULL},
+    {"spans-partitioned", see_spans_partitioned, NULL},
+    {"plan-started", see_plan_started, NULL},
+    {"flow-requested", NULL, see_flow_requested},
+    {"flow-queued", see_flow_queued, NULL},
+    {"flow-refused", see_flow_refused, NULL},
+    {"flow-admitted", see_flow_admitted, NULL},
+    {"stream-wired", NULL, see_stream_wired},
+    {"flow-set-up", see_flow_built, see_flow_set_up},
+    {"flow-started", see_flow_running, see_flow_started},
+    {"flow-accepted", NULL, see_flow_accepted},
+    {"processor-started", see_work_of_flow, see_processor_started},
+    {"input-finished", see_work_of_flow, see_input_finished},
+    {"processor-finished", see_work_of_flow, see_processor_finished},
+    {"rows-merged", see_work_of_flow, see_rows_merged},
+    {"rows-hashed", see_work_of_flow, see_rows_hashed},
+    {"router-blocked", see_work_of_flow, see_router_blocked},
+    {"stream-opened", see_work_of_flow, see_stream_opened},
+    {"handshake-received", see_work_of_flow, see_handshake},
+    {"batch-sent", see_work_of_flow, see_batch_sent},
+    {"stream-drained", see_work_of_flow, see_stream_drained},
+    {"stream-sent", see_work_of_flow, see_stream_sent},
+    {"stream-timed-out", see_work_of_flow, see_stream_timed_out},
+    {"stream-attached", see_work_of_flow, see_stream_attached},
+    {"batch-received", see_work_of_flow, see_batch_received},
+    {"stream-received", see_work_of_flow, see_stream_received},
+    {"flow-finished", see_flow_gone, see_flow_finished},
+    {"slot-freed", see_slot_freed, NULL},
+    {"misplanned-sent", see_misplanned_sent, NULL},
+    {"misplanned-received", see_misplanned_received, NULL},
+    {"report-sent", NULL, see_report_sent},
+    {"report-received", NULL, see_report_received},
+    {"plan-finished", NULL, see_plan_finished},
+};
+
+Invariants *invariants_create(Arena *arena, uint32_t node_count)
+{
+    Invariants *invariants = NEW(arena, Invariants);
+    *invariants = (Invariants){.arena = arena,
+                               .node_count = node_count,
+                               .checks = {.arena = arena},
+                               .nodes = NEW_ARRAY(arena, SeenNode, node_count + 1),
+                               .span_arena = arena_create_child(arena)};
+    for (NodeId node = 1; node <= node_count; node++)
+        invariants->nodes[node].peers = NEW_ARRAY(arena, SeenPeer, node_count + 1);
+    for (size_t i = 0; i < COUNT_OF(event_checks); i++)
+        map_put(&invariants->checks, bytes_of_text(event_checks[i].kind), (void *)&event_checks[i]);
+    return invariants;
+}
+
+bool require(const Sighting *sighting, bool holds, int invariant, const char *what)
+{
+    Invariants *invariants = sighting->invariants;
+    const Event *event = sighting->event;
+    if (holds || invariants->violation)
+        return holds;
+    Arena *arena = invariants->arena;
+    const char *where =
+        event ? arena_format(arena, "event %" PRIu64 ", %s on n%u", event->id, event->kind,
+                             event->node)
+              : arena_format(arena, "rest, on n%td", sighting->node - invariants->nodes);
+    invariants->violation = error_new(arena, SQLSTATE_INTERNAL_ERROR,
+                                      "INVARIANT-%d is broken at %s: %s", invariant, where, what);
+    return false;
+}
+
+static const EventField *sighted_field(const Sighting *sighting, const char *name)
+{
+    const EventField *field = event_field(sighting->event, name);
+    ASSERT(field);
+    return field;
+}
+
+int64_t sighted_number(const Sighting *sighting, const char *field)
+{
+    return sighted_field(sighting, field)->number;
+}
+
+Bytes sighted_bytes(const Sighting *sighting, const char *field)
+{
+    return sighted_field(sighting, field)->bytes;
+}
+
+bool sighted_success(const Sighting *sighting)
+{
+    return bytes_equal(sighted_bytes(sighting, "sqlstate"), bytes_of_text("00000"));
+}
+
+SeenStream *plan_stream(SeenPlan *plan, int64_t id)
+{
+    while (plan->streams.count <= (size_t)id)
+        APPEND(plan->arena, &plan->streams, NEW(plan->arena, SeenStream));
+    return plan->streams.items[id];
+}
+
+SeenProcessor *plan_processor(SeenPlan *plan, int64_t id)
+{
+    while (plan->processors.count <= (size_t)id)
+        APPEND(plan->arena, &plan->processors, NEW(plan->arena, SeenProcessor));
+    return plan->processors.items[id];
+}
+
+static SeenPlan *find_plan(const Invariants *invariants, int64_t id)
+{
+    for (size_t i = invariants->plans.count; i-- > 0;) {
+        if (invariants->plans.items[i]->id == id)
+            return invariants->plans.items[i];
+    }
+    return NULL;
+}
+
+void invariants_observe(Invariants *invariants, const Event *event)
+{
+    const EventChecks *checks = map_get(&invariants->checks, bytes_of_text(event->kind));
+    if (!checks || invariants->violation)
+        return;
+    Sighting sighting = {invariants, event, .node = &invariants->nodes[event->node]};
+    if (checks->of_node)
+        checks->of_node(&sighting);
+    if (checks->of_plan)
+        sighting.plan = find_plan(invariants, sighted_number(&sighting, "flow"));
+    if (sighting.plan)
+        checks->of_plan(&sighting);
+}
+
+const Error *invariants_violation(const Invariants *invariants)
+{
+    return invariants->violation;
+}
+
+const Error *invariants_finish(Invariants *invariants)
+{
+    for (NodeId node = 1; node <= invariants->node_count; node++)
+        see_node_at_rest(&(Sighting){invariants, .node = &invariants->nodes[node]});
+    return invariants->violation;
+}
