@@ -65,7 +65,7 @@ run: $(BUILD)/orrery
 	$< test --verbose testdata/examples/tour.test
 
 test: $(BUILD)/orrery $(UNIT_TESTS)
-	@ORRERY=$(abspath $<) tools/run_tests.py '$< test testdata --seeds 3 --model' \
+	@ORRERY=$(abspath $<) tools/run_tests.py '$< test testdata --seeds 3 --model --placement' \
 	    $(patsubst %,'python3 %',$(wildcard tools/*_test.py)) \
 	    $(patsubst %,'bash %',$(wildcard tools/*_test.sh)) $(UNIT_TESTS)
 

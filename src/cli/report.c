@@ -134,6 +134,8 @@ void report_run_line(Buffer *out, const TestRun *run)
                   " distributed=%" PRIu64 " faults=%" PRIu64,
                   report_grade(tally->passed, tally->failed), run->script->path, run->seed,
                   tally->trace_hash, tally->queries, tally->distributed, tally->faults);
+    if (tally->compared > 0)
+        buffer_format(out, " compared=%" PRIu64, tally->compared);
     if (tally->has_model) {
         buffer_append_byte(out, ' ');
         ruling_counts_format(out, &tally->rulings);

@@ -21,6 +21,7 @@ const char test_command_help[] =
     "  --faults LEVEL   none, light or heavy: how often seeded faults strike (default none)\n"
     "  --knob NAME=N    fix a size that the seed would choose; see \"orrery list knobs\"\n"
     "  --model          also check every statement against the model, a second evaluator\n"
+    "  --placement      also run distributed queries on one node, and compare the rows\n"
     "  -j, --jobs J     runs at a time (default: one for each core)\n"
     "  --rewrite        replace the expectations that differ, if eight or more seeds agree\n"
     "  --junit FILE     write a JUnit report\n"

@@ -52,6 +52,7 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
         {"--faults", .number = &faults, .choices = fault_level_names()},
         {"--knob", .texts = &knobs},
         {"--model", .is_given = &options->uses_model},
+        {"--placement", .is_given = &options->checks_placement},
         {"--jobs", 'j', .number = &options->job_count, 1, MOST_WORKERS},
         {"--rewrite", .is_given = &options->rewrites},
         {"--junit", .text = &options->junit_path},
@@ -86,6 +87,8 @@ const char *test_options_repeat(Arena *arena, const TestOptions *options, const 
     append_shell_word(&command, script->path);
     if (options->uses_model && !script->wants_model)
         buffer_append_text(&command, " --model");
+    if (options->checks_placement && !script->wants_placement)
+        buffer_append_text(&command, " --placement");
     for (Knob knob = 0; knob < KNOB_COUNT; knob++) {
         if (options->knobs[knob] > 0)
             buffer_format(&command, " --knob %s=%zu", knob_definition(knob)->name,

@@ -16,6 +16,7 @@ typedef struct TestOptions {
     uint64_t job_count;
     size_t knobs[KNOB_COUNT]; /* 0 for one that is not given */
     bool uses_model;
+    bool checks_placement;
     bool rewrites;
     bool is_verbose;
     bool wants_help;

@@ -76,6 +76,7 @@ void test_run_perform(Arena *arena, const TestOptions *options, const TestRun *r
         .driver = {.seed = run->seed,
                    .faults = options->faults,
                    .uses_model = options->uses_model,
+                   .checks_placement = options->checks_placement,
                    .observer = options->trace_path ? write_event : NULL,
                    .observer_context = &writer},
         .reports_every_record = options->is_verbose,

@@ -1,5 +1,7 @@
 #include "runtime/event.h"
 
+#include <string.h>
+
 #include "runtime/state.h"
 
 void event_emit(Runtime *runtime, const char *kind, const EventField *fields, size_t field_count)
@@ -14,4 +16,12 @@ void event_emit(Runtime *runtime, const char *kind, const EventField *fields, si
     runtime->operations->record_event(runtime->host, &event);
     if (runtime->lineage != &runtime->host_lineage)
         runtime->lineage->cause = event.id;
+}
+
+const EventField *event_field(const Event *event, const char *name)
+{
+    for (size_t i = 0; i < event->field_count; i++)
+        if (strcmp(event->fields[i].name, name) == 0)
+            return &event->fields[i];
+    return NULL;
 }

@@ -41,3 +41,6 @@ typedef struct Event {
                sizeof((const EventField[]){__VA_ARGS__}) / sizeof(EventField))
 
 void event_emit(Runtime *runtime, const char *kind, const EventField *fields, size_t field_count);
+
+/* NULL if the event has no such field. */
+const EventField *event_field(const Event *event, const char *name);

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "harness/oracle/invariant_state.h"
-#include "host/sim/event_stream.h"
 
 typedef struct EventChecks {
     const char *kind;

@@ -111,7 +111,7 @@ static bool has_directed_fault(const Driver *driver)
            (driver->script->tolerance == BEARS_NO_FAULT && !cluster_is_whole(driver->cluster));
 }
 
-static bool has_something_under_way(const Driver *driver)
+bool driver_has_something_under_way(const Driver *driver)
 {
     if (has_directed_fault(driver) || driver_has_busy_session(driver))
         return true;
@@ -124,7 +124,7 @@ static bool has_something_under_way(const Driver *driver)
 
 Error *driver_scatter(Driver *driver, Arena *arena, const Record *record)
 {
-    if (has_something_under_way(driver))
+    if (driver_has_something_under_way(driver))
         return NULL;
     const Error *error = scatterer_catch_up(driver->scatterer, arena, record->label);
     if (!error)
@@ -135,7 +135,7 @@ Error *driver_scatter(Driver *driver, Arena *arena, const Record *record)
 
 Error *driver_settle(Driver *driver, Arena *arena)
 {
-    return has_something_under_way(driver) ? NULL : cluster_settle(driver->cluster, arena);
+    return driver_has_something_under_way(driver) ? NULL : cluster_settle(driver->cluster, arena);
 }
 
 /* TEST-26 */
@@ -151,7 +151,7 @@ Error *driver_prepare_tables(Driver *driver, Arena *arena, const Record *record)
 
 Error *driver_set_stage(Driver *driver, Arena *arena, const Record *record)
 {
-    if (has_something_under_way(driver))
+    if (driver_has_something_under_way(driver))
         return NULL;
     TRY(driver_scatter(driver, arena, record));
     cluster_suspend_faults(driver->cluster);
@@ -217,7 +217,7 @@ Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
 {
     Outcome outcome = {0};
     Error *error = NULL;
-    if (!has_something_under_way(driver) && !driver->event_log)
+    if (!driver_has_something_under_way(driver) && !driver->event_log)
         error = audit_before(&driver->audit, arena, record);
     if (!error)
         error = record->type->perform(driver, arena, record, &outcome);

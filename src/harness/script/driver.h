@@ -14,6 +14,7 @@ typedef struct DriverOptions {
     uint64_t seed;
     FaultLevel faults;
     bool uses_model;          /* even if the script does not ask for it */
+    bool checks_placement;    /* likewise */
     size_t knobs[KNOB_COUNT]; /* 0 leaves one to the seed */
     EventObserver *observer;  /* may be NULL */
     void *observer_context;
@@ -49,6 +50,9 @@ Error *driver_finish(Driver *driver, Arena *arena);
 
 NodeId driver_choose_gateway(const Driver *driver, const Record *record);
 DistributionMode driver_choose_distribution(const Driver *driver, const Record *record);
+
+/* A transaction, a started statement, a directed fault, or a directive that waits. */
+bool driver_has_something_under_way(const Driver *driver);
 
 /* These two do nothing while the file has left something under way that they would wait for. */
 Error *driver_scatter(Driver *driver, Arena *arena, const Record *record);

@@ -8,7 +8,8 @@
 typedef struct Outcome {
     Error *error;
     StatementResult result;
-    Bytes output; /* what a directive printed before any error */
+    Bytes output;      /* what a directive printed before any error */
+    bool was_compared; /* with a local plan */
     bool has_tried_commit;
     TransactionId commit; /* after 40003: if this has committed, `result` holds */
     ClientCounts clients; /* of a `check` */

@@ -279,7 +279,7 @@ static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
 {
     Arguments arguments;
     uint64_t node_count = script->node_count;
-    TRY(arguments_read(arena, script, rest, "nodes faults seed model", &arguments));
+    TRY(arguments_read(arena, script, rest, "nodes faults seed model placement", &arguments));
     if (arguments.words.count > 0 || arguments.values.entries.count == 0)
         return MALFORMED(arena, "expected \"cluster nodes=N\"");
     TRY(argument_number(&arguments, "nodes", 1, MOST_NODES, &node_count));
@@ -289,6 +289,9 @@ static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
     size_t model = 0; /* MODEL-18 */
     TRY(argument_choice(&arguments, "model", NAMES_OF(switch_names), &model));
     script->wants_model = model;
+    size_t placement = 0; /* INVARIANT-19 */
+    TRY(argument_choice(&arguments, "placement", NAMES_OF(switch_names), &placement));
+    script->wants_placement = placement;
 
     size_t faults = FAULTS_NONE; /* CLIENT-13 */
     TRY(argument_choice(&arguments, "faults", fault_level_names(), &faults));

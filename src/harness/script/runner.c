@@ -24,6 +24,7 @@ void tally_add(Tally *total, const Tally *tally)
     total->skipped += tally->skipped;
     total->queries += tally->queries;
     total->distributed += tally->distributed;
+    total->compared += tally->compared;
     total->faults += tally->faults;
     total->has_model |= tally->has_model;
     ruling_counts_add(&total->rulings, &tally->rulings);
@@ -63,6 +64,7 @@ static void run_record(Runner *runner, Arena *arena, const Record *record)
     runner->tally->queries +=
         record->type->kind == RECORD_QUERY || result->rows || result->was_distributed;
     runner->tally->distributed += result->was_distributed;
+    runner->tally->compared += outcome.was_compared;
     runner->tally->queries += outcome.clients.queries;
     runner->tally->distributed += outcome.clients.distributed;
     client_counts_add(&runner->tally->clients, outcome.clients);

@@ -31,6 +31,7 @@ typedef struct Tally {
     uint64_t skipped;
     uint64_t queries;
     uint64_t distributed;
+    uint64_t compared; /* with a local plan */
     uint64_t faults;
     FaultTally by_kind[FAULT_KIND_COUNT];
     RetryCounts retries;

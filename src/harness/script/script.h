@@ -131,6 +131,7 @@ struct Script {
     FaultLevel faults;
     bool states_seed;
     bool wants_model;
+    bool wants_placement;
     uint64_t seed;
     Tolerance tolerance; /* the least of its records' */
     size_t data_bytes;   /* roughly what it writes */

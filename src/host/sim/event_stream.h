@@ -6,9 +6,6 @@
 /* The host's `record_event`. */
 void event_stream_record(Host *host, Event *event);
 
-/* NULL if the event has no such field. */
-const EventField *event_field(const Event *event, const char *name);
-
 /* Whether the field is there and matches as in a FieldPattern. */
 bool event_has(const Event *event, const char *name, const char *value);
 

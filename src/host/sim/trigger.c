@@ -20,14 +20,6 @@ struct Trigger {
     bool is_cancelled;
 };
 
-const EventField *event_field(const Event *event, const char *name)
-{
-    for (size_t i = 0; i < event->field_count; i++)
-        if (strcmp(event->fields[i].name, name) == 0)
-            return &event->fields[i];
-    return NULL;
-}
-
 bool event_has(const Event *event, const char *name, const char *value)
 {
     const EventField *field = event_field(event, name);

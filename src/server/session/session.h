@@ -94,6 +94,16 @@ typedef enum Stage {
 /* Takes the statement as far as `stage`, and prints what that made of it. Runs nothing. */
 Error *session_show(Session *session, Arena *arena, Stage stage, const char *sql, Buffer *out);
 
+typedef struct BoundStatement BoundStatement;
+typedef bool StatementFilter(const BoundStatement *statement);
+
+/*
+ * For checkers: runs a lone query that the filter accepts, by its cheapest plan, on the gateway
+ * alone and past the cache. Any other text leaves the result without rows.
+ */
+Error *session_query_locally(Session *session, Arena *arena, const char *sql,
+                             StatementFilter *filter, StatementResult *result);
+
 /*
  * Gives the next row as text, a field for each column, with NULL data for a null; or no fields
  * at the end. They are valid until the next call. `*line` is where the row starts in its file.
