@@ -41,7 +41,7 @@ void endpoint_send(Runtime *runtime, NodeId to, const char *method, RpcFrame *fr
 {
     Arena *scratch = runtime->rpc->outgoing;
     const FrameTraits *traits = frame_traits(frame);
-    Envelope envelope = {
+    FrameEnvelope envelope = {
         .to = to,
         .method = method,
         .is_post = frame->kind == RPC_FRAME__KIND__POST,

@@ -26,13 +26,13 @@ typedef struct Alarm {
 } Alarm;
 
 /* What a host may know of a frame without unpacking it. */
-typedef struct Envelope {
+typedef struct FrameEnvelope {
     NodeId to;
     const char *method;
     bool is_post;
     bool is_reply; /* a handler's last frame */
     uint64_t key;
-} Envelope;
+} FrameEnvelope;
 
 /* Address space that costs memory only where it is touched. */
 typedef struct Mapping {
@@ -82,7 +82,7 @@ typedef struct HostOperations {
      * Only a frame of a call or a stream may be overtaken, by those of other methods: to the node
      * that is no different from a fiber that is slow to take it.
      */
-    void (*send)(Host *host, const Envelope *envelope, Bytes frame);
+    void (*send)(Host *host, const FrameEnvelope *envelope, Bytes frame);
 
     /* As if the connection were lost, but only the peer gets runtime_lose_connection. */
     void (*reset_connection)(Host *host, NodeId peer, uint64_t key);

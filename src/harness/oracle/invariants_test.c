@@ -18,7 +18,8 @@ static const char scenario[] =
     "session a gateway=n1\n\n"
     "on a\nstatement ok\nSET distsql = always; SET distsql_planner = classic; BEGIN;\n"
     "SELECT g, count(*) FROM t GROUP BY g ORDER BY g; COMMIT\n\n"
-    "on a\nstatement ok\nSELECT k FROM t ORDER BY k LIMIT 40\n\n"
+    "on a\nstatement ok\nSELECT count(*) FROM (SELECT g FROM t ORDER BY g LIMIT 20) a\n"
+    "JOIN t b ON b.g = a.g\n\n"
     "hold message=setup-flow to=n3 until=range-moved\n\n"
     "move t key=60 to=n2 at=(phase-started, phase=execute)\n\n"
     "on a\nstatement ok\nSELECT k FROM t\n";

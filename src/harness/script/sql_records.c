@@ -161,7 +161,7 @@ static Outcome send_locally(Client *client, Arena *arena, const Record *record, 
 static void check_placement(Driver *driver, Arena *arena, Request request, Outcome *outcome)
 {
     if (outcome->error || !outcome->result.was_distributed || !outcome->result.rows ||
-        driver_has_something_under_way(driver))
+        driver->event_log || driver_has_something_under_way(driver))
         return;
     request.send = send_locally;
     Outcome local = unnamed_session_run(driver->unnamed, arena, request);

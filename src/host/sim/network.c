@@ -292,7 +292,7 @@ typedef struct Treatment {
     const Injection *hold;
 } Treatment;
 
-static Treatment treat(Link *link, const Envelope *envelope)
+static Treatment treat(Link *link, const FrameEnvelope *envelope)
 {
     Simulator *simulator = link->simulator;
     NodeId from = link->from->host.node;
@@ -312,7 +312,7 @@ static Treatment treat(Link *link, const Envelope *envelope)
     return (Treatment){slowness ? slowness->fault.amount : 0, hold};
 }
 
-void network_send(Host *host, const Envelope *envelope, Bytes frame)
+void network_send(Host *host, const FrameEnvelope *envelope, Bytes frame)
 {
     Simulator *simulator = machine_of(host)->simulator;
     Link *link = link_between(simulator, host->node, envelope->to);

@@ -6,7 +6,7 @@
 void network_start(Simulator *simulator);
 
 /* The host's `send` and `reset_connection`. */
-void network_send(Host *host, const Envelope *envelope, Bytes frame);
+void network_send(Host *host, const FrameEnvelope *envelope, Bytes frame);
 void network_reset_connection(Host *host, NodeId peer, uint64_t key);
 
 /* Both ends learn of it after a seeded delay. */
