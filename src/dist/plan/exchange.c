@@ -182,6 +182,7 @@ static Placement hashed_placement(const Survey *survey)
                         survey->nodes);
 }
 
+/* PLAN-10 */
 static void propose_gathering(Survey *survey, NodeId node)
 {
     EACH(candidate, survey->candidates) {
@@ -237,8 +238,10 @@ static void propose_all(Survey *survey, bool is_classic)
         propose_in_place(survey, i);
 
     propose_gathering(survey, meeting->lone_node);
+    if (!is_classic)
+        propose_gathering(survey, survey->plan->gateway);
     for (size_t i = 0; !is_classic && i < leader_count; i++)
-        propose_gathering(survey, plan_gathering_node(survey->plan, meeting->inputs[i]));
+        propose_gathering(survey, meeting->inputs[i].processors.items[0]->node);
     if (key_count > 0)
         propose(survey, EXCHANGE_HASH, hashed_placement(survey));
 

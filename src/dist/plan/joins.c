@@ -23,6 +23,7 @@ static Partitioning partitioning_after_join(Arena *arena, const PlanNode *join, 
         arena, met, (join_follows_left(join->join) ? join->input : join->right)->columns);
 }
 
+/* PLAN-36 */
 Error *plan_join(Planner *planner, const PlanNode *join, Streams *streams)
 {
     PhysicalPlan *plan = planner->plan;

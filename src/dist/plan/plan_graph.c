@@ -2,7 +2,8 @@
 #include "dist/plan/plan_printer.h"
 
 enum {
-    LINE_CHARACTERS = 72
+    SHORT_LINE = 64, /* characters, after which a line ends at the next blank */
+    LONGEST_LINE = 96
 };
 
 typedef struct Graph {
@@ -29,7 +30,8 @@ static void append_label(Buffer *out, Bytes text)
     for (size_t i = 0; i < text.size; i++) {
         uint8_t byte = text.data[i];
         bool starts_character = (byte & 0xc0) != 0x80;
-        if (byte == '\n' || (starts_character && width == LINE_CHARACTERS)) {
+        bool is_full = width >= (byte == ' ' ? SHORT_LINE : LONGEST_LINE);
+        if (byte == '\n' || (starts_character && is_full)) {
             buffer_append_text(out, i + 1 == text.size && byte == '\n' ? "\\l" : "\\l\" + \"");
             width = 0;
         }

@@ -31,7 +31,7 @@ static bool any_needs_session(ExprList expressions)
     return false;
 }
 
-/* SEQUENCE-5 */
+/* PLAN-35, SEQUENCE-5 */
 static bool needs_session(const PlanNode *node)
 {
     EACH(row, node->rows) {
