@@ -89,6 +89,8 @@ static void propose(Survey *survey, Exchange strategy, Placement placement)
     size_t remote_count = nodes.count - list_has_index(nodes, plan->gateway);
     double cost =
         survey->meeting.output_bytes / (double)nodes.count + (double)remote_count * STREAM_COST;
+    if (nodes.count == 1 && remote_count == 1)
+        cost += survey->meeting.output_bytes;
     for (size_t i = 0; i < survey->meeting.input_count; i++) {
         Streams input = survey->meeting.inputs[i];
         Dispatch dispatch = placement.dispatches[i];
@@ -240,7 +242,7 @@ static void propose_all(Survey *survey, bool is_classic)
     propose_gathering(survey, meeting->lone_node);
     if (!is_classic)
         propose_gathering(survey, survey->plan->gateway);
-    for (size_t i = 0; !is_classic && i < leader_count; i++)
+    for (size_t i = 0; !is_classic && leader_count > 1 && i < leader_count; i++)
         propose_gathering(survey, meeting->inputs[i].processors.items[0]->node);
     if (key_count > 0)
         propose(survey, EXCHANGE_HASH, hashed_placement(survey));
