@@ -102,6 +102,7 @@ static bool is_hot(const Routing *routing, Buffer *key, const Batch *batch, uint
 static void share_by_hash(const Routing *routing, Arena *arena, const Batch *batch,
                           IndexList *shares)
 {
+    ASSERT(routing->output_count > 0);
     const uint64_t *hashes = batch_hash_rows(arena, batch, routing->hash_columns);
     Buffer key = {.arena = arena};
     for (uint32_t row = 0; row < batch->row_count; row++) {
