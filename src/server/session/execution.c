@@ -174,7 +174,7 @@ Error *execution_optimize(const Execution *execution, const BoundQuery *query, Q
         .statistics =
             catalog_statistics(services->catalog, execution->transaction, execution->arena),
         .disabled = execution->session->block.settings.disabled_rules,
-        .whim = execution->shows_plan ? 0 : choose_whim(services->runtime),
+        .whim = execution->shows_plan || query->has_recursion ? 0 : choose_whim(services->runtime),
     };
     return optimize_query(execution->arena, query, &options, plan);
 }
@@ -218,7 +218,7 @@ Error *execution_plan(const Execution *execution, const QueryPlan *plan, StepLis
     const Services *services = execution->services;
     start_phase(services->runtime, "plan");
     PlannerOptions options = execution_planner_options(execution);
-    if (!execution->shows_plan &&
+    if (!execution->shows_plan && !plan->has_recursion &&
         !settings_text(&execution->session->block.settings, "distsql_planner")) {
         options.whim = choose_whim(services->runtime); /* PLAN-47 */
         options.is_classic = options.whim % CLASSIC_WHIM_ODDS == 1;
@@ -258,6 +258,7 @@ static Error *plan_and_run(const Execution *execution, const QueryPlan *plan, co
 Error *execution_run_plan(const Execution *execution, const QueryPlan *plan, const Batch **rows)
 {
     uint64_t write_count = transaction_write_count(execution->transaction);
+    uint64_t moment = sequence_memory_now(execution->session->sequences);
     Error *error = plan_and_run(execution, plan, rows);
     if (!error_is(error, SQLSTATE_CONNECTION_REJECTED))
         return error;
@@ -265,6 +266,7 @@ Error *execution_run_plan(const Execution *execution, const QueryPlan *plan, con
         return error_new(execution->arena, SQLSTATE_CONNECTION_FAILURE, "%s", error->message);
 
     EVENT(execution->services->runtime, "plan-abandoned", TEXT_FIELD("sqlstate", error->sqlstate));
+    sequence_memory_rewind(execution->session->sequences, moment); /* SEQUENCE-10 */
     Execution local = *execution;
     local.plans_locally = true;
     return plan_and_run(&local, plan, rows);

@@ -143,6 +143,7 @@ typedef struct BoundQuery {
     TextList output_names;
     bool reads_clock; /* a literal such as 'today' has been read, so it must be bound anew each time
                        */
+    bool has_recursion;
     bool reads_settings; /* current_setting or set_config became a constant */
 } BoundQuery;
 

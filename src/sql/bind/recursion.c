@@ -117,6 +117,7 @@ Error *recursion_finish(Scope *scope, const Select *select, TermList first_outpu
     const Expr *call = NULL;
     TRY(subquery_add_rows(binder, shape.branches.items[1], outer_values, &call));
     APPEND(binder->arena, &shape.expressions, call);
+    binder->query->has_recursion = true;
     shape.kind = RELATION_RECURSION;
     shape.input = shape.branches.items[0];
     shape.branches = (RelationList){0};

@@ -114,6 +114,7 @@ Error *optimize_query(Arena *arena, const BoundQuery *query, const OptimizerOpti
 {
     Memo *plain = memo_for(arena, query, options, 0, SWITCHED_BY_SEED);
     TRY(optimize_in(plain, query, plan));
+    plan->has_recursion = query->has_recursion;
     if (options->whim == 0 || plain->condition_risk == RISK_ERROR)
         return NULL;
 

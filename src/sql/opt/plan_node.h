@@ -101,6 +101,7 @@ typedef struct QueryPlan {
     ColumnList output;            /* of the root's columns; may repeat one */
     TextList fired_rules;         /* each once, in the order in which they first took effect */
     StatisticsUseList statistics; /* of each table that is read */
+    bool has_recursion;
     const struct Memo *memo;
 } QueryPlan;
 
