@@ -10,10 +10,10 @@ typedef struct Retry {
     uint32_t connection_failures;
 } Retry;
 
-/* Call as the first attempt starts. */
 /* A lost connection, or a temporary file that has failed. */
 bool error_is_fault_of_node(const Error *error);
 
+/* Call as the first attempt starts. */
 Retry retry_start(Runtime *runtime);
 
 /* Whether another attempt may cure the error, and the bounds leave room for one. */
