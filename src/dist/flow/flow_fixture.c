@@ -125,6 +125,8 @@ Rig *rig_start(Arena *arena, uint64_t seed, FaultLevel faults)
     });
     simulator_set_knob(rig->simulator, KNOB_CHANNEL_DEPTH, 2);
     simulator_spare_point(rig->simulator, "flow/refuse", true); /* no session would plan again */
+    simulator_spare_point(rig->simulator, "spill/disk-full", true); /* nor retry */
+    simulator_spare_point(rig->simulator, "spill/damaged-block", true);
     for (NodeId node = 1; node <= RIG_NODES; node++)
         assert_runs(rig->simulator, node, start_node, rig);
     return rig;
