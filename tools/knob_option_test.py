@@ -30,7 +30,8 @@ class KnobOption(unittest.TestCase):
         self.assertRegex(result.stdout, "repeat: .* --knob batch-rows=2 --knob memory-budget=4096 ")
 
     def test_a_wrong_one_is_a_wrong_call(self):
-        for knob, message in (("memory-budget", "NAME=VALUE"), ("memory-budgte=99", "memory-budget"),
+        for knob, message in (("memory-budget", "NAME=VALUE"),
+                              ("memory-budgte=99", "memory-budget"),
                               ("memory-budget=1", "from 16 to"), ("memory-budget=", "from 16 to")):
             result = run(SCRIPT, "--knob", knob)
             self.assertEqual(result.returncode, 2)

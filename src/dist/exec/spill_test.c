@@ -5,6 +5,7 @@
 #include "dist/exec/exec_fixture.h"
 #include "runtime/disk.h"
 #include "sql/expr/aggregate.h"
+#include "sql/expr/strings.h"
 #include "sql/parse/join_kind.h"
 #include "sql/types/encoding.h"
 
@@ -228,6 +229,19 @@ static void memory_stays_within_the_budget(Bench *bench)
     }
 }
 
+/* MEMORY-18: the arena's bytes are never touched, so this takes no real memory. */
+static void the_strings_of_a_batch_have_a_limit(Bench *bench)
+{
+    const size_t value_bytes = VALUE_MAX_BYTES;
+    Arena *arena = arena_create_child(bench->arena);
+    for (int row = 0; row < 16; row++) {
+        assert_ok(check_result_size(arena, value_bytes));
+        arena_allocate_uninitialized(arena, value_bytes);
+    }
+    assert_sqlstate(check_result_size(arena, value_bytes), SQLSTATE_OUT_OF_MEMORY);
+    arena_destroy(arena);
+}
+
 /* MEMORY-1 */
 static void sizes_are_logical(Bench *bench)
 {
@@ -310,6 +324,7 @@ int main(void)
         BENCH_TEST(sieves_keep_their_order),
         BENCH_TEST(a_limit_still_ends_an_endless_input),
         BENCH_TEST(memory_stays_within_the_budget),
+        BENCH_TEST(the_strings_of_a_batch_have_a_limit),
         BENCH_TEST(sizes_are_logical),
         BENCH_TEST(a_tiny_knob_grows_until_the_rows_fit),
         BENCH_TEST(the_file_has_a_limit_on_blocks_in_use),
