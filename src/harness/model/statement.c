@@ -233,7 +233,8 @@ Ruling step_query(Step *step)
 static Error *bind_definition(Step *step, BoundStatement *bound)
 {
     const Ddl *ddl = step->statement->ddl;
-    TRY(check_writable(step));
+    if (!ddl || ddl->kind != DDL_REINDEX)
+        TRY(check_writable(step));
     if (ddl && (ddl->is_concurrent || ddl->kind == DDL_CREATE_DATABASE ||
                 (ddl->kind == DDL_DROP && ddl->object == OBJECT_DATABASE)))
         TRY(check_alone(step));

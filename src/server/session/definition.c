@@ -5,10 +5,11 @@
 #include "server/session/online_build.h"
 #include "sql/parse/ddl.h"
 
-/* DDL-2, DDL-17 */
+/* DDL-2, DDL-17, DDL-18 */
 static Error *check_may_run(const Execution *execution, const Ddl *ddl)
 {
-    TRY(execution_check_writable(execution));
+    if (ddl->kind != DDL_REINDEX)
+        TRY(execution_check_writable(execution));
     bool stands_alone = ddl->is_concurrent || ddl->kind == DDL_CREATE_DATABASE ||
                         (ddl->kind == DDL_DROP && ddl->object == OBJECT_DATABASE);
     if (execution->is_alone || !stands_alone)

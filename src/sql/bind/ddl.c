@@ -141,6 +141,20 @@ Error *check_current_database(const Draft *draft, Privileges needed)
     return check_privileges(draft->lookup, draft->role, database, needed);
 }
 
+/* DDL-18 */
+static Error *bind_reindex(Draft *draft, const Ddl *ddl)
+{
+    TableName name = ddl->names.items[0];
+    FoundRelation found = {0};
+    TRY(require_relation(draft->lookup, name, &found));
+    if (found.kind == ddl->object)
+        return check_relation_ownership(draft, &found);
+    if (ddl->object == OBJECT_INDEX)
+        return report_other_kind(draft->arena, name.name, OBJECT_INDEX);
+    return REFUSE(draft, SQLSTATE_WRONG_OBJECT_TYPE, "\"%s\" is not a table or materialized view",
+                  name.name);
+}
+
 static DdlBinder *const ddl_binders[] = {
     [DDL_CREATE_DATABASE] = bind_create_database,
     [DDL_CREATE_SCHEMA] = bind_create_schema,
@@ -161,6 +175,7 @@ static DdlBinder *const ddl_binders[] = {
     [DDL_DROP] = bind_drop,
     [DDL_DROP_ROLE] = bind_drop_role,
     [DDL_TRUNCATE] = bind_truncate,
+    [DDL_REINDEX] = bind_reindex,
     [DDL_GRANT] = bind_grant,
     [DDL_GRANT_ROLE] = bind_grant_role,
 };

@@ -1,6 +1,8 @@
 /* Which converter each DDL statement has, what they share, and DROP and TRUNCATE. */
 #include "sql/parse/convert_ddl.h"
 
+#include <string.h>
+
 #include "sql/parse/format.h"
 
 Error *convert_object_kind(const Converter *converter, const char *verb, PgQuery__ObjectType type,
@@ -104,6 +106,20 @@ static Error *convert_truncate(Converter *converter, const ParseNode *node, Ddl 
     return NULL;
 }
 
+static Error *convert_reindex(Converter *converter, const ParseNode *node, Ddl *ddl)
+{
+    const PgQuery__ReindexStmt *reindex = node->reindex_stmt;
+    bool is_index = reindex->kind == PG_QUERY__REINDEX_OBJECT_TYPE__REINDEX_OBJECT_INDEX;
+    *ddl = (Ddl){DDL_REINDEX, is_index ? OBJECT_INDEX : OBJECT_TABLE, .tag = "REINDEX"};
+    TRY(refuse_if(converter, !reindex->relation, "REINDEX of a schema or a database"));
+    for (size_t i = 0; i < reindex->n_params; i++) {
+        const PgQuery__DefElem *option = reindex->params[i]->def_elem;
+        ddl->is_concurrent = strcmp(option->defname, "concurrently") == 0 && !option->arg;
+        TRY(refuse_if(converter, !ddl->is_concurrent, "REINDEX with options"));
+    }
+    return add_relation_name(converter, reindex->relation, ddl);
+}
+
 static const struct {
     PgQuery__Node__NodeCase kind;
     const char *verb;
@@ -128,6 +144,7 @@ static const struct {
     {NODE_KIND(DROPDB_STMT), "DROP", convert_drop_database},
     {NODE_KIND(DROP_ROLE_STMT), "DROP", convert_drop_role},
     {NODE_KIND(TRUNCATE_STMT), "TRUNCATE", convert_truncate},
+    {NODE_KIND(REINDEX_STMT), "REINDEX", convert_reindex},
     {NODE_KIND(GRANT_STMT), "GRANT", convert_grant},
     {NODE_KIND(GRANT_ROLE_STMT), "GRANT", convert_grant_role},
 };

@@ -169,6 +169,7 @@ typedef enum DdlKind {
     DDL_DROP,              /* all */
     DDL_DROP_ROLE,         /* `roles` */
     DDL_TRUNCATE,          /* all */
+    DDL_REINDEX,           /* a table or an index */
     DDL_GRANT,             /* `granted` privileges (none means ALL) on all, to `roles`, by `role` */
     DDL_GRANT_ROLE,        /* `granted` roles to `roles` */
 } DdlKind;

@@ -119,6 +119,13 @@ static void format_create_index(Buffer *out, const Ddl *ddl)
     format_if(out, index->nulls_not_distinct, " NULLS NOT DISTINCT");
 }
 
+static void format_reindex(Buffer *out, const Ddl *ddl)
+{
+    buffer_format(out, "REINDEX %s", object_kind_keyword(ddl->object));
+    format_if(out, ddl->is_concurrent, " CONCURRENTLY");
+    format_names(out, ddl);
+}
+
 static void format_sequence(Buffer *out, const Ddl *ddl)
 {
     if (ddl->kind == DDL_CREATE_SEQUENCE)
@@ -235,6 +242,7 @@ void ddl_format(Buffer *out, const Ddl *ddl)
         [DDL_DROP] = format_drop,
         [DDL_DROP_ROLE] = format_drop,
         [DDL_TRUNCATE] = format_drop,
+        [DDL_REINDEX] = format_reindex,
         [DDL_GRANT] = format_grant,
         [DDL_GRANT_ROLE] = format_grant,
     };
