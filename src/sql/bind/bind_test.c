@@ -296,7 +296,7 @@ static void what_only_postgresql_has_is_refused(void **state)
     EXPECT("select * from pg_class", "0A000 at 15: system catalog \"pg_class\" is not supported");
     EXPECT("select ctid from t", "0A000 at 8: system column \"ctid\" is not supported");
     EXPECT("select t from t", "0A000 at 8: a whole row as a value is not supported");
-    EXPECT("select count(t.*) from t", "0A000 at 14: a whole row as a value is not supported");
+    EXPECT("select max(t.*) from t", "0A000 at 12: a whole row as a value is not supported");
 }
 
 int main(void)

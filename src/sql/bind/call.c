@@ -1,6 +1,8 @@
 /* Operators and functions. */
 #include "sql/bind/call.h"
 
+#include <string.h>
+
 #include "sql/bind/overload.h"
 #include "sql/bind/set_call.h"
 
@@ -106,8 +108,23 @@ bool call_has_star(const Syntax *call)
     return first && first->kind == SYNTAX_STAR && !first->qualifier;
 }
 
+/* QUERY-28. With DISTINCT the fields would count too. */
+static const Syntax *counted_row(Scope *scope, const Syntax *call)
+{
+    if (strcmp(call->text, "count") != 0 || call->operands.count != 1 || call->is_distinct ||
+        call->is_within_group)
+        return NULL;
+    return scope_whole_row(scope, call->operands.items[0]);
+}
+
 Error *bind_arguments(Scope *scope, const Syntax *call, TermList *arguments)
 {
+    const Syntax *row = counted_row(scope, call);
+    if (row) {
+        *arguments = (TermList){0};
+        APPEND(scope->binder->arena, arguments, {.position = row->position});
+        return scope_row_witness(scope, row, &LAST(*arguments).expr);
+    }
     SyntaxList list = call_has_star(call) ? (SyntaxList){0} : call->operands;
     if (call->is_within_group) {
         list = LIST_COPY(scope->binder->arena, list);

@@ -102,6 +102,9 @@ static Error *bind_logic(Scope *scope, const Syntax *syntax, const Expr **result
 
 static Error *bind_is_null(Scope *scope, const Syntax *syntax, const Expr **result)
 {
+    const Syntax *row = scope_whole_row(scope, syntax->operands.items[0]);
+    if (row)
+        return bind_whole_row_is_null(scope, syntax, row, result);
     Term term = {0};
     TRY(bind_term(scope, syntax->operands.items[0], &term));
     TRY(coerce_to_any(scope->binder, &term));

@@ -60,6 +60,10 @@ SyntaxBinder bind_grouping_call;
 /* row.c. NULL unless the syntax is a comparison or a test of a row constructor. */
 SyntaxBinder *row_binder(const Syntax *syntax);
 
+/* IS [NOT] NULL of the row that `star` stands for. */
+Error *bind_whole_row_is_null(Scope *scope, const Syntax *syntax, const Syntax *star,
+                              const Expr **result);
+
 /* session_value.c */
 bool is_session_value(const Syntax *call);
 SyntaxBinder bind_session_value;

@@ -67,6 +67,11 @@ static const NamedTable *find_origin(const Scope *scope, ColumnId column, const 
             if (named->value->kind == EXPR_COLUMN && named->value->index == column)
                 return *table;
         }
+        *name = "*"; /* a hidden key is read only for the whole row (QUERY-28) */
+        if ((*table)->scan)
+            EACH(stored, (*table)->scan->columns)
+                if (*stored == column)
+                    return *table;
     }
     UNREACHABLE();
 }

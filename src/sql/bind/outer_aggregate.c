@@ -8,6 +8,9 @@ static Error *probe_syntax(Scope *probe, const Syntax *syntax)
 {
     if (!syntax || probe->nearest_read == probe->parent)
         return NULL;
+    const Syntax *row = scope_whole_row(probe, syntax);
+    if (row)
+        return scope_expand_star(probe, row, &(NamedValueList){0});
     if (syntax->kind == SYNTAX_COLUMN || syntax->select)
         return bind_term(probe, syntax, &(Term){0});
     TRY(probe_list(probe, syntax->operands));

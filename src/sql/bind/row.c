@@ -133,6 +133,24 @@ static ExprList null_tests(const Binder *binder, TermList fields)
 }
 
 /* IS NOT NULL asks that no field be null, and bind_term adds its NOT. */
+static const Expr *test_for_null(const Binder *binder, const Syntax *syntax, TermList fields)
+{
+    return (syntax->is_negated ? expr_or : expr_and)(binder->arena, null_tests(binder, fields));
+}
+
+/* QUERY-28. With no field, a padded row could not be told from a stored one. */
+Error *bind_whole_row_is_null(Scope *scope, const Syntax *syntax, const Syntax *star,
+                              const Expr **result)
+{
+    const Binder *binder = scope->binder;
+    TermList fields = {0};
+    TRY(bind_fields(scope, &(Syntax){.operands = {.items = &star, .count = 1}}, &fields));
+    if (fields.count == 0)
+        return error_at(star->position, error_unsupported(binder->arena, "a whole row as a value"));
+    *result = test_for_null(binder, syntax, fields);
+    return NULL;
+}
+
 static Error *bind_row_is_null(Scope *scope, const Syntax *syntax, const Expr **result)
 {
     const Binder *binder = scope->binder;
@@ -140,7 +158,7 @@ static Error *bind_row_is_null(Scope *scope, const Syntax *syntax, const Expr **
     TRY(bind_fields(scope, syntax->operands.items[0], &fields));
     EACH(field, fields)
         TRY(coerce_unknown(binder, field));
-    *result = (syntax->is_negated ? expr_or : expr_and)(binder->arena, null_tests(binder, fields));
+    *result = test_for_null(binder, syntax, fields);
     return NULL;
 }
 

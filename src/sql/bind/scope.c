@@ -202,3 +202,38 @@ Error *scope_expand_star(Scope *scope, const Syntax *star, NamedValueList *colum
     }
     return NULL;
 }
+
+/* QUERY-28 */
+const Syntax *scope_whole_row(Scope *scope, const Syntax *syntax)
+{
+    if (syntax->qualifier)
+        return syntax->kind == SYNTAX_STAR ? syntax : NULL;
+    Scope *owner = NULL;
+    if (syntax->kind != SYNTAX_COLUMN || !find_table(scope, NULL, syntax->text, &owner))
+        return NULL;
+    const NamedValue *column = NULL;
+    bool is_lateral = false;
+    for (owner = scope; owner; owner = next_outward(owner, &is_lateral))
+        if (count_named(owner->visible.columns, syntax->text, &column) > 0)
+            return NULL;
+    Syntax *star = arena_copy(scope->binder->arena, syntax, sizeof *syntax);
+    star->kind = SYNTAX_STAR;
+    star->qualifier = syntax->text;
+    return star;
+}
+
+Error *scope_row_witness(Scope *scope, const Syntax *star, const Expr **value)
+{
+    NamedValueList columns = {0};
+    TRY(scope_expand_star(scope, star, &columns));
+    Scope *owner = NULL;
+    const NamedTable *table = find_table(scope, star->schema, star->qualifier, &owner);
+    ASSERT(table);
+    if (!table->scan || table->is_target || columns.count == 0)
+        return error_at(star->position,
+                        error_unsupported(scope->binder->arena, "a whole row as a value"));
+    const IndexDescriptor *primary = table_primary_index(table->scan->table);
+    ColumnId key = table->scan->columns.items[primary->keys.items[0].column];
+    *value = scope_carry_inward(scope, owner, binder_column(scope->binder, key), star->position);
+    return NULL;
+}

@@ -165,6 +165,12 @@ Error *scope_find_column(Scope *scope, const Syntax *reference, const Expr **val
 
 Error *scope_expand_star(Scope *scope, const Syntax *star, NamedValueList *columns);
 
+/* The `table.*` that the syntax is, or that it means by a table's name alone. Otherwise NULL. */
+const Syntax *scope_whole_row(Scope *scope, const Syntax *syntax);
+
+/* A value that is null just where an outer join has padded the table. 0A000 unless it is stored. */
+Error *scope_row_witness(Scope *scope, const Syntax *star, const Expr **value);
+
 /* How many of the columns have the name, and the first of them. */
 size_t count_named(NamedValueList columns, const char *name, const NamedValue **first);
 
