@@ -138,14 +138,17 @@ static const Expr *test_for_null(const Binder *binder, const Syntax *syntax, Ter
     return (syntax->is_negated ? expr_or : expr_and)(binder->arena, null_tests(binder, fields));
 }
 
-/* QUERY-28. With no field, a padded row could not be told from a stored one. */
+/*
+ * QUERY-28. With no field, a padded row could not be told from a stored one. A definition would
+ * keep today's fields, and miss any that are added.
+ */
 Error *bind_whole_row_is_null(Scope *scope, const Syntax *syntax, const Syntax *star,
                               const Expr **result)
 {
     const Binder *binder = scope->binder;
     TermList fields = {0};
     TRY(bind_fields(scope, &(Syntax){.operands = {.items = &star, .count = 1}}, &fields));
-    if (fields.count == 0)
+    if (fields.count == 0 || binder->defines_view || scope->lone_expression)
         return error_at(star->position, error_unsupported(binder->arena, "a whole row as a value"));
     *result = test_for_null(binder, syntax, fields);
     return NULL;

@@ -211,12 +211,13 @@ const Syntax *scope_whole_row(Scope *scope, const Syntax *syntax)
     Scope *owner = NULL;
     if (syntax->kind != SYNTAX_COLUMN || !find_table(scope, NULL, syntax->text, &owner))
         return NULL;
+    Arena *arena = scope->binder->arena;
     const NamedValue *column = NULL;
     bool is_lateral = false;
     for (owner = scope; owner; owner = next_outward(owner, &is_lateral))
         if (count_named(owner->visible.columns, syntax->text, &column) > 0)
             return NULL;
-    Syntax *star = arena_copy(scope->binder->arena, syntax, sizeof *syntax);
+    Syntax *star = arena_copy(arena, syntax, sizeof *syntax);
     star->kind = SYNTAX_STAR;
     star->qualifier = syntax->text;
     return star;
