@@ -135,8 +135,9 @@ void invariants_observe(Invariants *invariants, const Event *event)
     Sighting sighting = {invariants, event, .node = &invariants->nodes[event->node]};
     if (checks->of_node)
         checks->of_node(&sighting);
-    if (checks->of_plan)
-        sighting.plan = find_plan(invariants, sighted_number(&sighting, "flow"));
+    if (!checks->of_plan)
+        return;
+    sighting.plan = find_plan(invariants, sighted_number(&sighting, "flow"));
     if (sighting.plan)
         checks->of_plan(&sighting);
 }

@@ -16,7 +16,7 @@ Sandbox *sandbox_create(Runtime *runtime, Arena *arena)
 {
     Sandbox *sandbox = region_extend(runtime, sizeof *sandbox);
     ASSERT(sandbox && sandbox == region_start(runtime));
-    *sandbox = (Sandbox){.runtime = runtime, .arena = arena, .logs = {runtime, arena}};
+    *sandbox = (Sandbox){.runtime = runtime, .arena = arena, .logs = {runtime, .arena = arena}};
     return sandbox;
 }
 
