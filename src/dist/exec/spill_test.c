@@ -203,6 +203,13 @@ static void a_limit_still_ends_an_endless_input(Bench *bench)
     }
 }
 
+/* The sanitizer's arenas leave a gap after every allocation. */
+#ifdef __SANITIZE_ADDRESS__
+#define HEAP_BYTES_PER_BYTE 6
+#else
+#define HEAP_BYTES_PER_BYTE 4
+#endif
+
 /* MEMORY-3: the inputs are made first, so the heap grows only by what the processor takes. */
 static void memory_stays_within_the_budget(Bench *bench)
 {
@@ -222,7 +229,7 @@ static void memory_stays_within_the_budget(Bench *bench)
         const Batch *batch = NULL;
         do {
             assert_ok(processor->next(processor, &batch));
-            assert_in_range(heap_live_bytes(heap), 0, bytes_before + 4 * budget);
+            assert_in_range(heap_live_bytes(heap), 0, bytes_before + HEAP_BYTES_PER_BYTE * budget);
         } while (batch);
         assert_in_range(bench->flow.budget->peak, budget / 4, budget);
         assert_true(bench->flow.budget->bytes_written > budget);

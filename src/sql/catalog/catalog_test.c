@@ -32,15 +32,15 @@ static void names_find_columns_and_indexes(void **state)
 static void a_descriptor_survives_storing_and_copying(void **state)
 {
     Arena *arena = *state;
-    Arena *shorter = arena_create_child(arena);
     TableDescriptor *table = sample_table(arena, true);
     table->columns.items[2].type = (Type){TYPE_NUMERIC, 15, 2};
 
     TableDescriptor *read = NULL;
-    const TableSpec *spec = message_unpack(shorter, &table_spec__descriptor, pack(arena, table));
-    assert_ok(table_from_spec(shorter, spec, &read));
+    const TableSpec *spec = message_unpack(arena, &table_spec__descriptor, pack(arena, table));
+    assert_ok(table_from_spec(arena, spec, &read));
     const TableDescriptor *copy = table_copy(arena, read);
-    arena_destroy(shorter);
+    read->columns.items[0].not_null = false;
+    read->indexes.items[0].keys.items[0].descending ^= true;
 
     assert_true(bytes_equal(pack(arena, copy), pack(arena, table)));
     assert_true(copy->id == 7 && copy->next_index_id == 4);

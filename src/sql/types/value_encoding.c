@@ -86,7 +86,7 @@ static inline uint8_t *put_numeric(uint8_t *at, const Numeric *number)
     Bytes prefix = {space, (size_t)(put_varint(space, scale_and_sign) - space)};
     at = put_varint(at, prefix.size + number->large_size + 1);
     at = put_bytes(at, prefix);
-    return put_bytes(at, (Bytes){number->large, number->large_size});
+    return (uint8_t *)memcpy(at, number->large, number->large_size) + number->large_size;
 }
 
 static uint8_t *put_interval(uint8_t *at, Interval interval)
