@@ -1,4 +1,4 @@
-/* Reads spans of an index in key order, a page at a time. */
+/* Reads spans of an index in key order or its reverse, a page at a time. */
 #include "dist/exec/fetch.h"
 #include "dist/exec/spec_check.h"
 #include "runtime/knob.h"
@@ -8,6 +8,7 @@ typedef struct ReaderPlan {
     Fetch fetch;
     SpanList spans;
     uint64_t limit_hint;
+    bool is_reverse;
 } ReaderPlan;
 
 typedef struct ReaderState {
@@ -23,6 +24,7 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
     TRY(fetch_from_spec(processor->plan_arena, spec->fetch, &plan->fetch));
     processor->core_types = plan->fetch.types;
     plan->limit_hint = spec->limit_hint;
+    plan->is_reverse = spec->is_reverse;
 
     Span unread = {bytes_of_text(KV_FIRST_KEY), bytes_of_text(KV_END_KEY)};
     for (size_t i = 0; i < spec->n_spans; i++) {
@@ -42,7 +44,10 @@ static Error *start(Processor *processor)
     const ReaderPlan *plan = processor->plan;
     ReaderState *state = processor->run.state;
     const FlowContext *flow = processor->scope.flow;
-    state->scan = transaction_scan(flow->transaction, processor->run_arena, plan->spans);
+    state->scan =
+        plan->is_reverse
+            ? transaction_scan_in_reverse(flow->transaction, processor->run_arena, plan->spans)
+            : transaction_scan(flow->transaction, processor->run_arena, plan->spans);
     scan_list_misplanned(state->scan, flow->arena, flow->misplanned);
     state->rows_needed = post_process_rows_needed(&processor->post);
     return NULL;

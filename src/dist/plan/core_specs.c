@@ -92,6 +92,7 @@ static void write_table_reader(const PhysicalPlan *plan, const Processor *proces
     TableReaderSpec *reader = core->table_reader = NEW_MESSAGE(plan->arena, table_reader_spec);
     reader->fetch = fetch_spec_for(plan->arena, scan->table, scan->index, scan->table_columns);
     reader->limit_hint = processor->stage->limit_hint;
+    reader->is_reverse = scan->is_reverse;
     EACH(span, processor->spans) {
         SpanSpec *spec = NEW_MESSAGE(plan->arena, span_spec);
         spec->start = bytes_to_field(span->start);

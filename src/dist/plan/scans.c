@@ -15,6 +15,18 @@ static bool wants_one_reader(Planner *planner, const PlanNode *scan, size_t part
     return planner->options.is_classic || (first_is_enough && !planner_has_whim(planner));
 }
 
+/* The node of the range that the scan starts in. */
+static NodeId first_reader(const PlanNode *scan, PartitionList partitions)
+{
+    const Partition *first = partitions.items;
+    EACH(partition, partitions) {
+        if (scan->is_reverse &&
+            bytes_compare(LAST(partition->spans).end, LAST(first->spans).end) > 0)
+            first = partition;
+    }
+    return first->node;
+}
+
 /* PLAN-4 */
 Error *plan_scan(Planner *planner, const PlanNode *scan, Streams *streams)
 {
@@ -25,7 +37,7 @@ Error *plan_scan(Planner *planner, const PlanNode *scan, Streams *streams)
     if (partitions.count == 0)
         APPEND(arena, &partitions, {planner->plan->gateway, scan->spans});
     if (wants_one_reader(planner, scan, partitions.count)) {
-        partitions.items[0].spans = scan->spans;
+        partitions.items[0] = (Partition){first_reader(scan, partitions), scan->spans};
         partitions.count = 1;
     }
 

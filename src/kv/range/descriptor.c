@@ -140,7 +140,14 @@ RangeRequest *request_for_key(Arena *arena, RangeOperation operation, Bytes key)
 
 Bytes request_first_key(const RangeRequest *request)
 {
+    if (request->is_reverse)
+        return bytes_of_field(request->anchor);
     return bytes_of_field(request->n_rows > 0 ? request->rows[0]->key : request->spans[0]->start);
+}
+
+Bytes request_end_key(const RangeRequest *request)
+{
+    return bytes_of_field(request->spans[request->n_spans - 1]->end);
 }
 
 Bytes number_key(Arena *arena, const char *prefix, uint64_t number)

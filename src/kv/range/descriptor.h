@@ -50,8 +50,11 @@ Span range_addresses_from(Arena *arena, Bytes key);
 /* A request with one row, which borrows `key`. */
 RangeRequest *request_for_key(Arena *arena, RangeOperation operation, Bytes key);
 
-/* The least key that a request, which has rows or spans, touches. */
+/* The key by which a request finds its range: its least, or the anchor of a reverse scan. */
 Bytes request_first_key(const RangeRequest *request);
+
+/* The end of a request's last span. */
+Bytes request_end_key(const RangeRequest *request);
 
 /* A number as 8 bytes that sort as it does, after a prefix. */
 Bytes number_key(Arena *arena, const char *prefix, uint64_t number);

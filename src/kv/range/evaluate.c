@@ -16,6 +16,8 @@ bool range_holds_request(const RangeDescriptor *range, const RangeRequest *reque
 {
     Span span = range_span(range);
     size_t rows = request->n_rows;
+    if (request->is_reverse && bytes_compare(request_end_key(request), span.end) > 0)
+        return false;
     return !range->is_frozen && span_contains(span, request_first_key(request)) &&
            (rows == 0 || span_contains(span, bytes_of_field(request->rows[rows - 1]->key)));
 }
@@ -78,6 +80,23 @@ static void scan_span(Evaluation *evaluation, Span span)
               &evaluation->room, evaluation->findings);
 }
 
+/* RANGE-19: down to the start of the range, or until the page is full. */
+static void scan_in_reverse(Evaluation *evaluation, const RangeDescriptor *range)
+{
+    Findings *findings = evaluation->findings;
+    Arena *arena = evaluation->writer.arena;
+    Span bounds = range_span(range);
+    for (size_t i = evaluation->request->n_spans; i-- > 0 && findings->resume_key.len == 0;) {
+        Span span = kv_span_of(evaluation->request->spans[i]);
+        Span held = span_intersection(span, bounds);
+        if (!span_is_empty(held))
+            mvcc_scan_in_reverse(evaluation->writer.area, arena, evaluation->view, held,
+                                 &evaluation->room, findings);
+        if (findings->resume_key.len == 0 && bytes_compare(span.start, bounds.start) < 0)
+            findings->resume_key = bytes_to_field(bytes_copy(arena, bounds.start));
+    }
+}
+
 static void validate_span(Evaluation *evaluation, Span span)
 {
     mvcc_validate(evaluation->writer.area, evaluation->writer.arena, evaluation->view, span,
@@ -104,7 +123,10 @@ Findings *evaluate_read(const Replica *replica, Arena *arena, const RangeRequest
     } else if (request->operation == RANGE_OPERATION__RANGE_SCAN) {
         if (fault_fires(replica->ranges->runtime, "range/short-page"))
             evaluation.room.rows = 1;
-        over_spans(&evaluation, range, scan_span);
+        if (request->is_reverse)
+            scan_in_reverse(&evaluation, range);
+        else
+            over_spans(&evaluation, range, scan_span);
     } else {
         bool validates = request->operation == RANGE_OPERATION__RANGE_VALIDATE;
         over_spans(&evaluation, range, validates ? validate_span : find_intents_in_span);

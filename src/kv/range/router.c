@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/buffer.h"
 #include "kv/range/delivery.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
@@ -140,13 +141,40 @@ Error *router_locate(Router *router, Arena *arena, Bytes key, Route *route)
     return locate(router, arena, &patience, key, route);
 }
 
+/* A key a little below `end`. No key is the greatest below it, unless it ends in a zero. */
+static Bytes key_shortly_before(Arena *arena, Bytes end)
+{
+    Buffer key = {.arena = arena};
+    buffer_append(&key, (Bytes){end.data, end.size - 1});
+    if (end.data[end.size - 1] > 0) {
+        buffer_append_byte(&key, end.data[end.size - 1] - 1);
+        buffer_append_big_endian(&key, UINT64_MAX, sizeof(uint64_t));
+    }
+    return buffer_bytes(&key);
+}
+
+/* RANGE-19: a reverse scan is anchored afresh for each attempt, since its range may have split. */
+static Error *locate_request(Router *router, Arena *arena, Patience *patience,
+                             RangeRequest *request, Route *route)
+{
+    if (!request->is_reverse)
+        return locate(router, arena, patience, request_first_key(request), route);
+    Bytes end = request_end_key(request);
+    Bytes key = key_shortly_before(arena, end);
+    do {
+        request->anchor = bytes_to_field(key);
+        TRY(locate(router, arena, patience, key, route));
+        key = range_span(route->range).end;
+    } while (bytes_compare(key, end) < 0);
+    return NULL;
+}
+
 static Error *ask(Router *router, Arena *arena, RangeRequest *request, Patience patience,
                   RangeResponse **response)
 {
-    Bytes key = request_first_key(request);
     for (;;) {
         Route route;
-        TRY(locate(router, arena, &patience, key, &route));
+        TRY(locate_request(router, arena, &patience, request, &route));
         request->generation = route.range->generation;
         DeliveryList deliveries = {0};
         deliveries_add(&deliveries, router, arena, route.node, request);
@@ -155,7 +183,7 @@ static Error *ask(Router *router, Arena *arena, RangeRequest *request, Patience 
         *response = deliveries.items[0].responses[0];
         if (!(*response)->is_refused)
             return NULL;
-        TRY(persist(router, arena, &patience, key));
+        TRY(persist(router, arena, &patience, request_first_key(request)));
     }
 }
 

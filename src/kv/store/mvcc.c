@@ -149,6 +149,23 @@ static void skip_key(Reader *reader, Bytes key)
     reader->decided_key = buffer_bytes(&reader->skipped_key);
 }
 
+/* Adds a row, or a conflict if there is one. False if the page is full. Keeps the key. */
+static bool add_to_page(const Reader *reader, Bytes key, Bytes value, const Intent *conflict)
+{
+    Arena *arena = reader->arena;
+    PageRoom *room = reader->room;
+    if (room->rows == 0 || room->bytes == 0)
+        return false;
+    room->rows--;
+    room->bytes -= MIN(room->bytes, key.size + value.size);
+    if (conflict)
+        findings_add_conflict(reader->findings, arena, key, conflict);
+    else
+        MESSAGE_APPEND(arena, reader->findings, rows,
+                       kv_row_new(arena, (Version){key, .value = bytes_copy(arena, value)}));
+    return true;
+}
+
 static bool scan_version(void *context, const Version *version)
 {
     Reader *reader = context;
@@ -162,21 +179,11 @@ static bool scan_version(void *context, const Version *version)
     if (sight == SIGHT_NOTHING || sight == SIGHT_TOMBSTONE)
         return true;
 
-    Arena *arena = reader->arena;
-    PageRoom *room = reader->room;
-    Bytes key = reader->decided_key = bytes_copy(arena, version->key);
-    if (room->rows == 0 || room->bytes == 0) {
-        reader->findings->resume_key = bytes_to_field(key);
-        return false;
-    }
-    room->rows--;
-    room->bytes -= MIN(room->bytes, key.size + value.size);
-    if (sight == SIGHT_CONFLICT)
-        findings_add_conflict(reader->findings, arena, key, intent);
-    else
-        MESSAGE_APPEND(arena, reader->findings, rows,
-                       kv_row_new(arena, (Version){key, .value = bytes_copy(arena, value)}));
-    return true;
+    Bytes key = reader->decided_key = bytes_copy(reader->arena, version->key);
+    if (add_to_page(reader, key, value, sight == SIGHT_CONFLICT ? intent : NULL))
+        return true;
+    reader->findings->resume_key = bytes_to_field(key);
+    return false;
 }
 
 void mvcc_scan(Area area, Arena *arena, const View *view, Span span, PageRoom *room,
@@ -185,6 +192,60 @@ void mvcc_scan(Area area, Arena *arena, const View *view, Span span, PageRoom *r
     Reader reader = {arena, view, .findings = findings, .room = room,
                      .skipped_key = {.arena = arena}};
     store_walk(area, span, scan_version, &reader);
+}
+
+/* A key's versions come oldest first, so what is seen of it is known only once it has gone by. */
+typedef struct ReverseReader {
+    Reader reader;
+    Buffer key;
+    Sight sight; /* of the newest version so far that shows anything */
+    Buffer value;
+    Intent *intent;
+} ReverseReader;
+
+/* False if the page is full. */
+static bool finish_key(ReverseReader *reverse)
+{
+    Sight sight = reverse->sight;
+    reverse->sight = SIGHT_NOTHING;
+    if (sight == SIGHT_NOTHING || sight == SIGHT_TOMBSTONE)
+        return true;
+    const Reader *reader = &reverse->reader;
+    Bytes key = bytes_copy(reader->arena, buffer_bytes(&reverse->key));
+    if (add_to_page(reader, key, buffer_bytes(&reverse->value),
+                    sight == SIGHT_CONFLICT ? reverse->intent : NULL))
+        return true;
+    reader->findings->resume_key = bytes_to_field(bytes_successor(reader->arena, key));
+    return false;
+}
+
+static bool scan_version_in_reverse(void *context, const Version *version)
+{
+    ReverseReader *reverse = context;
+    if (!bytes_equal(version->key, buffer_bytes(&reverse->key))) {
+        if (!finish_key(reverse))
+            return false;
+        reverse->key.size = 0;
+        buffer_append(&reverse->key, version->key);
+    }
+    Bytes value = {0};
+    Sight sight = look_at(&reverse->reader, version, &value, &reverse->intent);
+    if (sight != SIGHT_NOTHING) {
+        reverse->sight = sight;
+        reverse->value.size = 0;
+        buffer_append(&reverse->value, value);
+    }
+    return true;
+}
+
+void mvcc_scan_in_reverse(Area area, Arena *arena, const View *view, Span span, PageRoom *room,
+                          Findings *findings)
+{
+    ReverseReader reverse = {.reader = {arena, view, .findings = findings, .room = room},
+                             .key = {.arena = arena},
+                             .value = {.arena = arena}};
+    store_walk_in_reverse(area, span, scan_version_in_reverse, &reverse);
+    finish_key(&reverse);
 }
 
 /* MVCC-4 */

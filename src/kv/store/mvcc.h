@@ -25,6 +25,10 @@ typedef struct PageRoom {
 void mvcc_scan(Area area, Arena *arena, const View *view, Span span, PageRoom *room,
                Findings *findings);
 
+/* Likewise from the last key down. The resume key is then the end of what is left. */
+void mvcc_scan_in_reverse(Area area, Arena *arena, const View *view, Span span, PageRoom *room,
+                          Findings *findings);
+
 /* Finds whether another has committed, or yet may, after the view and by `timestamp`. */
 void mvcc_validate(Area area, Arena *arena, const View *view, Span span, Timestamp timestamp,
                    Findings *findings);

@@ -54,3 +54,6 @@ typedef bool VersionVisitor(void *context, const Version *version);
 
 /* Visits the versions in `span`, in order. */
 void store_walk(Area area, Span span, VersionVisitor *visit, void *context);
+
+/* Visits them last to first, so a key's oldest comes first. The span's end is not empty. */
+void store_walk_in_reverse(Area area, Span span, VersionVisitor *visit, void *context);

@@ -156,10 +156,19 @@ Bytes store_get(Area area, Arena *arena, Bytes key, Timestamp timestamp)
 typedef struct Walk {
     Area area;
     DBC *cursor;
-    Bytes end;
+    Span span;
     VersionVisitor *visit;
     void *context;
+    bool is_reverse;
 } Walk;
+
+/* Only the bound that the walk is heading for can have been passed. */
+static bool is_within(const Walk *walk, const DBT *key)
+{
+    if (!walk->is_reverse)
+        return is_before(key, walk->area, walk->span.end);
+    return area_of(key) == walk->area.id && bytes_compare(key_of(key), walk->span.start) >= 0;
+}
 
 static DBT space_for_data(Store *store, size_t size)
 {
@@ -175,7 +184,7 @@ static bool visit_record(const Walk *walk, const DBT *key, const DBT *data)
         .value = value_of(data),
         .is_tombstone = *(const uint8_t *)data->data,
     };
-    return is_before(key, walk->area, walk->end) && walk->visit(walk->context, &version);
+    return is_within(walk, key) && walk->visit(walk->context, &version);
 }
 
 /* A long value is fetched only once its key is known to be in the span. */
@@ -187,7 +196,7 @@ static bool visit_one_record(const Walk *walk, DBT sought, uint32_t step)
     int status = walk->cursor->get(walk->cursor, &key, &data, step);
     if (status == DB_BUFFER_SMALL) {
         store_check(store, 0);
-        if (!is_before(&key, walk->area, walk->end))
+        if (!is_within(walk, &key))
             return false;
         key = sought;
         data = space_for_data(store, data.size);
@@ -223,12 +232,29 @@ static bool visit_next_records(const Walk *walk, size_t size)
 void store_walk(Area area, Span span, VersionVisitor *visit, void *context)
 {
     Store *store = area.store;
-    Walk walk = {area, open_cursor(store, store->changes), span.end, visit, context};
+    Walk walk = {
+        area, open_cursor(store, store->changes), span, visit, context, .is_reverse = false};
     DBT start = record_key(area, span.start, NEWEST_TIMESTAMP);
     bool goes_on = visit_one_record(&walk, start, DB_SET_RANGE);
     for (size_t i = 1; goes_on && i < SINGLE_READS; i++)
         goes_on = visit_one_record(&walk, (DBT){0}, DB_NEXT);
     for (size_t size = FIRST_READ_BYTES; goes_on; size = MIN(2 * size, STEADY_READ_BYTES))
         goes_on = visit_next_records(&walk, size);
+    store_check(store, walk.cursor->close(walk.cursor));
+}
+
+/* The library reads in bulk only forwards. */
+void store_walk_in_reverse(Area area, Span span, VersionVisitor *visit, void *context)
+{
+    ASSERT(span.end.size > 0);
+    Store *store = area.store;
+    Walk walk = {
+        area, open_cursor(store, store->changes), span, visit, context, .is_reverse = true};
+    DBT end = record_key(area, span.end, NEWEST_TIMESTAMP);
+    DBT no_data = {.flags = DB_DBT_PARTIAL};
+    bool has_later = is_found(store, walk.cursor->get(walk.cursor, &end, &no_data, DB_SET_RANGE));
+    uint32_t step = has_later ? DB_PREV : DB_LAST;
+    while (visit_one_record(&walk, (DBT){0}, step))
+        step = DB_PREV;
     store_check(store, walk.cursor->close(walk.cursor));
 }

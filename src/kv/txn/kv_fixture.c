@@ -262,7 +262,9 @@ static void check_gets(Arena *arena, Transaction *transaction, const Bytes *mode
 
 static KeyValueList scan_all(const KvSite *site, Transaction *transaction, SpanList spans)
 {
-    Scan *scan = transaction_scan(transaction, site->arena, spans);
+    bool is_reverse = kv_rig_below(site->rig, 2); /* RANGE-19 */
+    Scan *scan = is_reverse ? transaction_scan_in_reverse(transaction, site->arena, spans)
+                            : transaction_scan(transaction, site->arena, spans);
     KeyValueList rows = {0};
     KeyValueList page;
     do {
@@ -272,7 +274,11 @@ static KeyValueList scan_all(const KvSite *site, Transaction *transaction, SpanL
         EACH(row, page)
             APPEND(site->arena, &rows, *row);
     } while (page.count > 0);
-    return rows;
+
+    KeyValueList in_order = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        APPEND(site->arena, &in_order, rows.items[is_reverse ? rows.count - 1 - i : i]);
+    return in_order;
 }
 
 /* `numbers` are those of all the keys that the spans cover. */

@@ -73,6 +73,13 @@ Scan *transaction_scan(Transaction *transaction, Arena *arena, SpanList spans)
     return scan;
 }
 
+Scan *transaction_scan_in_reverse(Transaction *transaction, Arena *arena, SpanList spans)
+{
+    Scan *scan = transaction_scan(transaction, arena, spans);
+    scan->cursor = span_cursor_in_reverse(arena, spans);
+    return scan;
+}
+
 void scan_list_misplanned(Scan *scan, Arena *arena, MisplannedRanges *ranges)
 {
     scan->misplanned = ranges;
@@ -100,7 +107,7 @@ static void accept_page(Scan *scan, Arena *arena, const RangeRequest *request,
                         const Findings *findings, KeyValueList *page)
 {
     span_cursor_advance(&scan->cursor, request, findings);
-    Span reached = {.end = buffer_bytes(&scan->cursor.position)};
+    Span reached = span_cursor_passed(&scan->cursor);
     for (size_t i = 0; i < request->n_spans; i++)
         transaction_note_read(scan->transaction,
                               span_intersection(kv_span_of(request->spans[i]), reached));

@@ -1,17 +1,20 @@
 #include "kv/txn/span_cursor.h"
 
-static Span rest_of(const SpanCursor *cursor, size_t index)
+/* What is left of the span that comes after `count` others in the cursor's direction. */
+static Span rest_of(const SpanCursor *cursor, size_t count)
 {
-    Span span = cursor->spans.items[index];
-    return span_intersection(span, (Span){buffer_bytes(&cursor->position), span.end});
+    Bytes position = buffer_bytes(&cursor->position);
+    Span span = cursor->spans.items[cursor->is_reverse ? cursor->spans.count - 1 - count : count];
+    Span ahead = cursor->is_reverse ? (Span){span.start, position} : (Span){position, span.end};
+    return span_intersection(span, ahead);
 }
 
 static void move_to(SpanCursor *cursor, Bytes key)
 {
     cursor->position.size = 0;
     buffer_append(&cursor->position, key);
-    while (!span_cursor_is_done(cursor) && span_is_empty(rest_of(cursor, cursor->current)))
-        cursor->current++;
+    while (!span_cursor_is_done(cursor) && span_is_empty(rest_of(cursor, cursor->finished)))
+        cursor->finished++;
 }
 
 SpanCursor span_cursor(Arena *arena, SpanList spans)
@@ -21,9 +24,23 @@ SpanCursor span_cursor(Arena *arena, SpanList spans)
     return cursor;
 }
 
+SpanCursor span_cursor_in_reverse(Arena *arena, SpanList spans)
+{
+    SpanCursor cursor = {spans, .is_reverse = true, .position = {.arena = arena}};
+    move_to(&cursor, bytes_of_text(KV_END_KEY));
+    return cursor;
+}
+
 bool span_cursor_is_done(const SpanCursor *cursor)
 {
-    return cursor->current == cursor->spans.count;
+    return cursor->finished == cursor->spans.count;
+}
+
+Span span_cursor_passed(const SpanCursor *cursor)
+{
+    Bytes position = buffer_bytes(&cursor->position);
+    return cursor->is_reverse ? (Span){position, bytes_of_text(KV_END_KEY)}
+                              : (Span){.end = position};
 }
 
 RangeRequest *span_cursor_request(const SpanCursor *cursor, Arena *arena, RangeOperation operation,
@@ -31,10 +48,13 @@ RangeRequest *span_cursor_request(const SpanCursor *cursor, Arena *arena, RangeO
 {
     RangeRequest *request = NEW_MESSAGE(arena, range_request);
     request->operation = operation;
-    for (size_t i = cursor->current; i < cursor->spans.count && request->n_spans < most; i++) {
-        Span span = rest_of(cursor, i);
-        if (i == cursor->current)
-            span.start = bytes_copy(arena, span.start);
+    request->is_reverse = cursor->is_reverse;
+    size_t count = MIN(cursor->spans.count - cursor->finished, most);
+    for (size_t i = 0; i < count; i++) {
+        size_t ahead = cursor->is_reverse ? count - 1 - i : i;
+        Span span = rest_of(cursor, cursor->finished + ahead);
+        if (ahead == 0) /* it may borrow the position, which is going to change */
+            span = (Span){bytes_copy(arena, span.start), bytes_copy(arena, span.end)};
         if (!span_is_empty(span))
             MESSAGE_APPEND(arena, request, spans, kv_span_new(arena, span));
     }
@@ -44,7 +64,10 @@ RangeRequest *span_cursor_request(const SpanCursor *cursor, Arena *arena, RangeO
 /* RANGE-7 */
 void span_cursor_advance(SpanCursor *cursor, const RangeRequest *request, const Findings *findings)
 {
-    bool is_whole = findings->resume_key.len == 0;
-    move_to(cursor, bytes_of_field(is_whole ? request->spans[request->n_spans - 1]->end
-                                            : findings->resume_key));
+    if (findings->resume_key.len > 0)
+        move_to(cursor, bytes_of_field(findings->resume_key));
+    else if (cursor->is_reverse)
+        move_to(cursor, bytes_of_field(request->spans[0]->start));
+    else
+        move_to(cursor, request_end_key(request));
 }

@@ -9,14 +9,19 @@
 
 typedef struct SpanCursor {
     SpanList spans;
-    size_t current;  /* the first span that is not finished */
-    Buffer position; /* every key below this is dealt with */
+    bool is_reverse;
+    size_t finished; /* how many spans are */
+    Buffer position; /* every key below this is dealt with, or in reverse every other key */
 } SpanCursor;
 
 /* Borrows the spans, which are sorted and disjoint. */
 SpanCursor span_cursor(Arena *arena, SpanList spans);
+SpanCursor span_cursor_in_reverse(Arena *arena, SpanList spans);
 
 bool span_cursor_is_done(const SpanCursor *cursor);
+
+/* The keys that it has left behind. Valid until it advances. */
+Span span_cursor_passed(const SpanCursor *cursor);
 
 /* A request for the next spans, at most `most` of them. */
 RangeRequest *span_cursor_request(const SpanCursor *cursor, Arena *arena, RangeOperation operation,

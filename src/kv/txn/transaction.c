@@ -141,6 +141,8 @@ void transaction_note_read(Transaction *transaction, Span span)
     Bytes end = bytes_copy(transaction->arena, span.end);
     if (reads->count > 0 && bytes_equal(LAST(*reads).end, span.start))
         LAST(*reads).end = end;
+    else if (reads->count > 0 && bytes_equal(LAST(*reads).start, span.end))
+        LAST(*reads).start = bytes_copy(transaction->arena, span.start);
     else
         APPEND(transaction->arena, reads, {bytes_copy(transaction->arena, span.start), end});
 }

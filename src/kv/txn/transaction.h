@@ -85,6 +85,9 @@ Error *transaction_get(Transaction *transaction, Arena *arena, const Bytes *keys
 /* A scan in key order. It lives in `arena` and borrows the spans, which are sorted and disjoint. */
 Scan *transaction_scan(Transaction *transaction, Arena *arena, SpanList spans);
 
+/* The same rows, last to first. */
+Scan *transaction_scan_in_reverse(Transaction *transaction, Arena *arena, SpanList spans);
+
 /* Has the scan add to `ranges`, in `arena`, each range that another node serves. */
 void scan_list_misplanned(Scan *scan, Arena *arena, MisplannedRanges *ranges);
 

@@ -191,6 +191,31 @@ static void fails_exactly_if_what_it_read_has_changed(void **state)
     run_on_every_seed(*state, skew_writes);
 }
 
+static void stop_a_reverse_scan_early(const KvSite *site)
+{
+    for (size_t changed = 0; changed < 10; changed++) {
+        Transaction *transaction = site_begin(site);
+        Span span = numbered_span(site->arena, 2, 8);
+        Scan *scan =
+            transaction_scan_in_reverse(transaction, site->arena, (SpanList){&span, .count = 1});
+        for (size_t number = 7; number >= 5; number--) {
+            KeyValueList page;
+            assert_ok(scan_next_page(scan, site->arena, 1, &page));
+            assert_true(bytes_equal(page.items[0].key, numbered_key(site->arena, number)));
+        }
+        assert_ok(put(site, transaction, 50, "decided"));
+        commit_one(site, changed, "changed");
+        bool was_read = changed >= 5 && changed < 8;
+        assert_sqlstate(transaction_commit(transaction, site->arena), was_read ? "40001" : NULL);
+    }
+}
+
+/* RANGE-19 */
+static void a_reverse_scan_has_read_only_what_it_passed(void **state)
+{
+    run_on_every_seed(*state, stop_a_reverse_scan_early);
+}
+
 /* The transaction outlives the step. */
 static void begin_and_write(const KvSite *site)
 {
@@ -454,6 +479,7 @@ int main(void)
         ARENA_TEST(sees_its_snapshot_and_its_earlier_statements),
         ARENA_TEST(inserts_only_new_keys_within_the_limits),
         ARENA_TEST(fails_exactly_if_what_it_read_has_changed),
+        ARENA_TEST(a_reverse_scan_has_read_only_what_it_passed),
         ARENA_TEST(a_leaf_reads_for_its_transaction),
         ARENA_TEST(a_deadlock_has_one_victim),
         ARENA_TEST(a_writer_waits_for_an_open_transaction),

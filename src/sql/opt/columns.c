@@ -120,3 +120,8 @@ bool columns_pass_through(ColumnList list, ExprList expressions)
     }
     return true;
 }
+
+SortKey sort_key_reversed(SortKey key)
+{
+    return (SortKey){key.column, !key.descending, !key.nulls_first};
+}

@@ -23,6 +23,9 @@ ExprList expressions_kept(Arena *arena, ColumnList list, ExprList expressions, B
 
 bool ordering_starts_with(Ordering whole, Ordering prefix);
 
+/* The key that puts the same values last to first, nulls included. */
+SortKey sort_key_reversed(SortKey key);
+
 /* The expression for `column`, which is in the list. */
 const Expr *expression_for(ColumnList list, ExprList expressions, ColumnId column);
 

@@ -85,18 +85,16 @@ static bool index_key_gives(const Operator *scan, SortKey key, bool is_fixed, So
 }
 
 /* OPT-38: no two rows agree on the whole key, so whatever is wanted after that holds too. */
-static bool provide_index_order(Memo *memo, const Operator *scan, Requirement required,
-                                Requirement *of_inputs)
+static bool index_gives(const Memo *memo, const Operator *scan, bool is_reverse, Ordering wanted)
 {
-    (void)of_inputs;
-    Ordering wanted = required.ordering;
     if (wanted.count == 0)
         return true;
     Ordering keys = index_full_key(memo->arena, scan->table, scan->index);
     size_t matched = 0;
     for (size_t i = 0; i < keys.count && matched < wanted.count; i++) {
         bool is_fixed = i < scan->fixed_key_count;
-        if (index_key_gives(scan, keys.items[i], is_fixed, wanted.items[matched]))
+        SortKey key = is_reverse ? sort_key_reversed(keys.items[i]) : keys.items[i];
+        if (index_key_gives(scan, key, is_fixed, wanted.items[matched]))
             matched++;
         else if (!is_fixed)
             return false;
@@ -104,11 +102,20 @@ static bool provide_index_order(Memo *memo, const Operator *scan, Requirement re
     return true;
 }
 
+static bool provide_index_order(Memo *memo, const Operator *scan, Requirement required,
+                                Requirement *of_inputs)
+{
+    (void)of_inputs;
+    return index_gives(memo, scan, false, required.ordering) ||
+           index_gives(memo, scan, true, required.ordering);
+}
+
 static void extract_scan(const Memo *memo, const Winner *winner, Bitset needed, PlanNode *node)
 {
     extract_fetch(memo, winner->member, needed, node);
     node->columns = node->fetched;
     node->spans = winner->member->spans;
+    node->is_reverse = !index_gives(memo, winner->member, false, winner->required.ordering);
     node->is_constrained = node->spans.count > 0;
     if (!node->is_constrained)
         APPEND(memo->arena, &node->spans, index_span(memo->arena, node->table, node->index));
@@ -117,6 +124,7 @@ static void extract_scan(const Memo *memo, const Winner *winner, Bitset needed, 
 static void format_scan(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
     buffer_format(out, "scan %s@%s", node->table->name, node->index->name);
+    buffer_append_text(out, node->is_reverse ? " reverse" : "");
     format_columns(out, plan, node->columns);
     for (size_t i = 0; node->is_constrained && i < MIN(node->spans.count, MAX_ITEMS_SHOWN); i++) {
         buffer_append_text(out, " ");

@@ -102,7 +102,10 @@ static void limit_by_top_k(Memo *memo, Group *group, const Operator *limit)
         memo_add_member(memo, group, &top);
 }
 
-/* Finds a cheap ordering's key that puts the least value first for min, or the greatest for max. */
+/*
+ * Finds a key that puts the least value first for min, or the greatest for max: that of a cheap
+ * ordering, or else the reverse of one.
+ */
 static bool find_extreme_first(Memo *memo, Group *input, const Aggregate *aggregate, SortKey *first)
 {
     if ((aggregate->kind != AGGREGATE_MIN && aggregate->kind != AGGREGATE_MAX) ||
@@ -115,8 +118,9 @@ static bool find_extreme_first(Memo *memo, Group *input, const Aggregate *aggreg
         *first = ordering->items[0];
         if (first->descending == (aggregate->kind == AGGREGATE_MAX))
             return true;
+        *first = sort_key_reversed(*first);
     }
-    return false;
+    return orderings.count > 0;
 }
 
 /* The aggregate of only the first row in which its argument is not null. */

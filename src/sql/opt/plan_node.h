@@ -18,7 +18,7 @@ typedef enum PlanKind {
     PLAN_GROUP,       /* `keys`, then `aggregates` */
     PLAN_STREAM_GROUP,  /* likewise; the input comes in `input_ordering`, which is over `keys` */
     PLAN_WINDOW,        /* `window`; its input's columns, then one for each call */
-    PLAN_SORT,          /* by `ordering` */
+    PLAN_SORT,          /* by `ordering`; the input comes in `input_ordering`, a prefix of it */
     PLAN_LIMIT,         /* `offset` and `limit`, in its input's ordering */
     PLAN_TOP_K,         /* `offset` and `limit`, in `input_ordering`, which it sorts by */
     PLAN_WRITE,         /* `write`; its columns are its input's */
@@ -56,6 +56,7 @@ typedef struct PlanNode {
     IndexList table_columns; /* for each of those, its position in the table */
     SpanList spans;          /* sorted and disjoint; at least one */
     bool is_constrained;     /* the spans are less than the whole index */
+    bool is_reverse;         /* they are read from the last key to the first */
     const Write *write;
     ExprRows rows;
     const Expr *condition; /* NULL in a join that has only keys */
