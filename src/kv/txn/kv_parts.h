@@ -28,6 +28,7 @@ struct Transaction {
     uint64_t catalog_version;
     uint64_t write_sequence;
     uint64_t read_sequence;
+    uint64_t written_bytes; /* as TXN-19 counts them */
     bool tracks_reads;
     bool changes_catalog;
     IdList ignored; /* transactions that cannot commit by its snapshot */

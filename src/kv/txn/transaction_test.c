@@ -169,6 +169,30 @@ static void inserts_only_new_keys_within_the_limits(void **state)
     run_on_every_seed(*state, insert_and_overstep);
 }
 
+static void write_too_much(const KvSite *site)
+{
+    Arena *arena = site->arena;
+    Transaction *transaction = site_begin(site);
+    assert_ok(put(site, transaction, 1, "first"));
+
+    /* These alone are exactly at the limit. Their values are never read. */
+    KeyValueList rows = {0};
+    for (size_t i = 0; i < 8; i++) {
+        APPEND(arena, &rows, one_row(arena, KEYS + i, "").items[0]);
+        LAST(rows).value.size = (64 << 20) - LAST(rows).key.size - 128;
+    }
+    assert_sqlstate(transaction_put(transaction, arena, rows), "54000");
+    assert_sqlstate(transaction_insert(transaction, arena, rows, &(size_t){0}), "54000");
+    assert_ok(put(site, transaction, 2, "what was refused does not count"));
+    transaction_roll_back(transaction);
+}
+
+/* TXN-19 */
+static void limits_the_sum_of_its_writes(void **state)
+{
+    run_on_every_seed(*state, write_too_much);
+}
+
 static void skew_writes(const KvSite *site)
 {
     for (size_t changed = 0; changed <= KEYS + 1; changed++) {
@@ -478,6 +502,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(sees_its_snapshot_and_its_earlier_statements),
         ARENA_TEST(inserts_only_new_keys_within_the_limits),
+        ARENA_TEST(limits_the_sum_of_its_writes),
         ARENA_TEST(fails_exactly_if_what_it_read_has_changed),
         ARENA_TEST(a_reverse_scan_has_read_only_what_it_passed),
         ARENA_TEST(a_leaf_reads_for_its_transaction),

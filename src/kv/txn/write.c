@@ -4,10 +4,25 @@
 #include "kv/txn/keyed_rows.h"
 
 enum {
-    DELETE_PAGE_ROWS = 4096
+    DELETE_PAGE_ROWS = 4096,
+    MOST_WRITTEN_MEBIBYTES = 512,
+    BYTES_OF_AN_INTENT = 128,
 };
 
 #define NO_POSITION SIZE_MAX
+
+/* TXN-19 */
+static Error *count_rows(Transaction *transaction, Arena *arena, KeyValueList rows)
+{
+    uint64_t total = transaction->written_bytes;
+    EACH(row, rows)
+        total += row->key.size + row->value.size + BYTES_OF_AN_INTENT;
+    if (total > (uint64_t)MOST_WRITTEN_MEBIBYTES << 20)
+        return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "a transaction may write at most %d MiB", MOST_WRITTEN_MEBIBYTES);
+    transaction->written_bytes = total;
+    return NULL;
+}
 
 /* TXN-16 */
 static Error *add_rows(RangeRequest *request, Arena *arena, KeyValueList rows)
@@ -106,6 +121,7 @@ static Error *leave_scratch(Arena *arena, Arena *scratch, const Error *error)
 static Error *write_rows(Transaction *transaction, Arena *arena, RangeOperation operation,
                          KeyValueList rows, size_t *conflict)
 {
+    TRY(count_rows(transaction, arena, rows));
     Arena *scratch = arena_create_child(arena);
     RangeRequest request = RANGE_REQUEST__INIT;
     request.operation = operation;

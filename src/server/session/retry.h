@@ -5,7 +5,7 @@
 
 typedef struct Retry {
     Runtime *runtime;
-    Nanoseconds deadline; /* no attempt starts after it */
+    Nanoseconds deadline; /* only the first retry and the first local plan may start after it */
     uint32_t count;
     uint32_t connection_failures;
 } Retry;
