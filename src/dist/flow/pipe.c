@@ -154,7 +154,7 @@ static void charge_or_spill(Pipe *pipe, Parcel *parcel)
 void pipe_push(Pipe *pipe, Arena *arena, const Batch *batch)
 {
     ASSERT(!pipe->has_ended && batch->row_count > 0);
-    if (pipe->is_closed || pipe->has_lost_batch) {
+    if (!pipe_takes_rows(pipe)) {
         arena_destroy(arena);
         return;
     }
@@ -193,4 +193,9 @@ bool pipe_is_full(const Pipe *pipe)
 bool pipe_is_closed(const Pipe *pipe)
 {
     return pipe->is_closed;
+}
+
+bool pipe_takes_rows(const Pipe *pipe)
+{
+    return !pipe->is_closed && !pipe->has_lost_batch;
 }

@@ -31,3 +31,6 @@ size_t pipe_batch_count(const Pipe *pipe);
 /* A closed pipe is never full. */
 bool pipe_is_full(const Pipe *pipe);
 bool pipe_is_closed(const Pipe *pipe);
+
+/* False once it is closed, or has failed to spill a batch, whose error then ends what it gives. */
+bool pipe_takes_rows(const Pipe *pipe);

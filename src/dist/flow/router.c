@@ -27,7 +27,7 @@ static void note_blocked(const RowRouter *router)
 {
     size_t fewest = SIZE_MAX;
     EACH(output, router->outputs) {
-        if (!pipe_is_closed(output->pipe))
+        if (pipe_takes_rows(output->pipe))
             fewest = MIN(fewest, pipe_batch_count(output->pipe));
     }
     Runtime *runtime = router->flow->runtime;
@@ -42,7 +42,7 @@ static bool await_demand(RowRouter *router)
     for (;;) {
         bool any_is_open = false;
         EACH(output, router->outputs) {
-            if (pipe_is_closed(output->pipe))
+            if (!pipe_takes_rows(output->pipe))
                 continue;
             if (!pipe_is_full(output->pipe))
                 return true;
@@ -58,7 +58,7 @@ static bool await_demand(RowRouter *router)
 
 static void push_copy(const RowRouter *router, const RouterOutput *output, const Batch *batch)
 {
-    if (pipe_is_closed(output->pipe))
+    if (!pipe_takes_rows(output->pipe))
         return;
     if (output->measurement)
         meters_count_stream_batch(router->meters, output->measurement, batch);
