@@ -98,7 +98,7 @@ static bool prepare_retry(Sequence *sequence, const Execution *failed, const Err
     bool can_read_again = sequence->commands.items[sequence->position].access == ACCESS_READ &&
                           error_is_fault_of_node(error);
     if (failed->is_unrepeatable || !(restart->arena || can_read_again) ||
-        !retry_allows(&sequence->retry, error))
+        !retry_allows(&sequence->retry, error, sequence->result->was_distributed))
         return false;
 
     if (restart->arena) {

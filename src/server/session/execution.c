@@ -106,7 +106,8 @@ Error *execution_transact(const Execution *outer, Work *work, void *context)
         execution.plans_locally = retry_wants_local_plan(&retry);
         execution.evaluation.session = NULL; /* whose calls use the session's own transaction */
         Error *error = transact_once(&execution, work, context);
-        if (execution.is_unrepeatable || !retry_allows(&retry, error))
+        if (execution.is_unrepeatable ||
+            !retry_allows(&retry, error, outer->result->was_distributed))
             return retry_give_up(arena, error);
         outer->result->retries++;
         retry_back_off(&retry, error);

@@ -28,13 +28,13 @@ bool error_is_fault_of_node(const Error *error)
 }
 
 /* SESSION-15 */
-bool retry_allows(const Retry *retry, const Error *error)
+bool retry_allows(const Retry *retry, const Error *error, bool was_distributed)
 {
     if (!error_is(error, SQLSTATE_SERIALIZATION_FAILURE) && !error_is_fault_of_node(error))
         return false;
     /* SESSION-16: two streams that time out take all the patience that there is. */
     bool is_local_plan_next =
-        error_is_fault_of_node(error) &&
+        was_distributed && error_is_fault_of_node(error) &&
         retry->connection_failures + 1 == CONNECTION_FAILURES_BEFORE_LOCAL_PLAN;
     return retry->count == 0 || is_local_plan_next ||
            (retry->count < MOST_RETRIES && runtime_now(retry->runtime) < retry->deadline);

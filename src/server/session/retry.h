@@ -16,8 +16,11 @@ bool error_is_fault_of_node(const Error *error);
 /* Call as the first attempt starts. */
 Retry retry_start(Runtime *runtime);
 
-/* Whether another attempt may cure the error, and the bounds leave room for one. */
-bool retry_allows(const Retry *retry, const Error *error);
+/*
+ * Whether another attempt may cure the error, and the bounds leave room for one. Work that
+ * `was_distributed` always has room for its first local plan.
+ */
+bool retry_allows(const Retry *retry, const Error *error, bool was_distributed);
 
 /* Counts the failed attempt, and waits until it is time for the next. */
 void retry_back_off(Retry *retry, const Error *error);
