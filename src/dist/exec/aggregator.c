@@ -62,6 +62,7 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
     AggregatorPlan *plan = processor->plan;
     TypeIdList input_types = processor->inputs.items[0].types;
     TRY(check_columns(processor, spec->keys, spec->n_keys, input_types, &plan->keys));
+    TRY(check_presorted(processor, spec->presorted, spec->n_presorted, plan->keys));
     plan->is_streaming = spec->is_streaming && plan->keys.count > 0;
     plan->key_types = types_project(processor->plan_arena, input_types, plan->keys);
     processor->core_types = LIST_COPY(processor->plan_arena, plan->key_types);
@@ -186,8 +187,8 @@ static Error *accumulate_or_overflow(void *context, Arena *scratch, const Batch 
     while (!state->overflow && rows->row_count > 0) {
         size_t count = count_admitted(processor, scratch, rows);
         if (count == 0) {
-            state->overflow =
-                tape_create(processor, processor->run_arena, processor->inputs.items[0].types);
+            state->overflow = tape_create(processor, processor->run.chunk_arena,
+                                          processor->inputs.items[0].types);
             state->allowance_when_full = account_allowance(state->account) + 1;
             break;
         }
@@ -246,7 +247,7 @@ static Error *group_overflow(Processor *processor)
 {
     const AggregatorPlan *plan = processor->plan;
     AggregatorState *state = processor->run.state;
-    Arena *arena = processor->run_arena;
+    Arena *arena = processor->run.chunk_arena;
     state->finished =
         row_sorter_by_number(processor, arena, types_with_number(arena, processor->core_types));
     TRY(set_groups_aside(processor));
@@ -266,7 +267,7 @@ static Error *group_overflow(Processor *processor)
 static Error *start(Processor *processor)
 {
     AggregatorState *state = processor->run.state;
-    state->arena = arena_create_child(processor->run_arena);
+    state->arena = arena_create_child(processor->run.chunk_arena);
     return NULL;
 }
 

@@ -82,9 +82,25 @@ Error *processor_create(Scope scope, const CoreSpec *core, const PostProcessSpec
 static Error *start(Processor *processor)
 {
     const Core *core = processor->core;
-    processor->run.has_started = true;
-    processor->run.state = arena_allocate(processor->run_arena, core->state_size);
+    Run *run = &processor->run;
+    if (!run->has_started)
+        run->chunk_arena = processor->presorted.count > 0 ? arena_create_child(processor->run_arena)
+                                                          : processor->run_arena;
+    run->has_started = true;
+    run->state = arena_allocate(run->chunk_arena, core->state_size);
     return core->start ? core->start(processor) : NULL;
+}
+
+/* EXEC-43 */
+static Error *start_next_chunk(Processor *processor)
+{
+    Run *run = &processor->run;
+    Chunk ended = run->chunk;
+    arena_reset(run->chunk_arena);
+    run->chunk = (Chunk){0};
+    run->carried =
+        batch_slice(run->chunk_arena, ended.last, ended.end, ended.last->row_count - ended.end);
+    return start(processor);
 }
 
 /* Leaves nothing pending only at the end. */
@@ -93,14 +109,17 @@ static Error *refill(Processor *processor)
     Run *run = &processor->run;
     if (!run->has_started)
         TRY(start(processor));
-    do {
+    run->pending_row = 0;
+    for (;;) {
         TRY(processor->scope.flow->cancellation); /* FLOW-14 */
         arena_reset(processor->batch_arena);
         run->pending = NULL;
         TRY(processor->core->next(processor, &run->pending));
-    } while (run->pending && run->pending->row_count == 0);
-    run->pending_row = 0;
-    return NULL;
+        if (!run->pending && run->chunk.last)
+            TRY(start_next_chunk(processor));
+        else if (!run->pending || run->pending->row_count > 0)
+            return NULL;
+    }
 }
 
 /* EXEC-2: cutting batches to size here spares every core from doing so. */
@@ -142,7 +161,7 @@ void processor_restart(Processor *processor, const Value *outer_values)
         processor_restart(input->processor, outer_values);
 }
 
-Error *processor_read(Processor *processor, size_t input, const Batch **batch)
+static Error *read_input(Processor *processor, size_t input, const Batch **batch)
 {
     const Input *from = &processor->inputs.items[input];
     if (from->processor)
@@ -158,6 +177,20 @@ Error *processor_read(Processor *processor, size_t input, const Batch **batch)
               NUMBER_FIELD("processor", processor->scope.processor_id),
               NUMBER_FIELD("input", input + 1), TEXT_FIELD("sqlstate", sqlstate_of(error)));
     return error;
+}
+
+Error *processor_read(Processor *processor, size_t input, const Batch **batch)
+{
+    Run *run = &processor->run;
+    if (processor->presorted.count == 0)
+        return read_input(processor, input, batch);
+    *batch = run->carried;
+    run->carried = NULL;
+    if (!*batch && !run->chunk.last)
+        TRY(read_input(processor, input, batch));
+    if (*batch)
+        *batch = chunk_take(&run->chunk, run->chunk_arena, processor->presorted, *batch);
+    return NULL;
 }
 
 Error *processor_consume(Processor *processor, size_t input, BatchConsumer *consume)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "dist/exec/chunks.h"
 #include "dist/exec/post_process.h"
 #include "dist/flow/source.h"
 
@@ -88,6 +89,10 @@ typedef struct Run {
     const Batch *pending; /* the core's last batch, while some of it is yet to be post-processed */
     size_t pending_row;
     uint64_t passed_rows; /* through the filter */
+
+    Arena *chunk_arena; /* until the next chunk; all that a presorted core holds lives here */
+    Chunk chunk;
+    const Batch *carried; /* the chunk's first rows, which were read with the last one's */
 } Run;
 
 struct Processor {
@@ -96,6 +101,7 @@ struct Processor {
     InputList inputs;
     void *plan; /* the core's decoded spec; read-only once prepared */
     TypeIdList core_types;
+    Ordering presorted; /* if `prepare` sets any keys, the core runs once for each chunk */
     PostProcess post;
     Map subqueries; /* those that its expressions call */
     size_t batch_rows;

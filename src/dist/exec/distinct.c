@@ -14,8 +14,10 @@ static Error *prepare(Processor *processor, const CoreSpec *spec)
 {
     DistinctPlan *plan = processor->plan;
     processor->core_types = processor->inputs.items[0].types;
-    return check_columns(processor, spec->distinct->keys, spec->distinct->n_keys,
-                         processor->core_types, &plan->keys);
+    const DistinctSpec *distinct = spec->distinct;
+    TRY(check_columns(processor, distinct->keys, distinct->n_keys, processor->core_types,
+                      &plan->keys));
+    return check_presorted(processor, distinct->presorted, distinct->n_presorted, plan->keys);
 }
 
 static Error *start(Processor *processor)
@@ -23,7 +25,7 @@ static Error *start(Processor *processor)
     const DistinctPlan *plan = processor->plan;
     DistinctState *state = processor->run.state;
     SieveOptions options = {.types = processor->core_types, .keys = plan->keys, .what = "distinct"};
-    state->sieve = sieve_create(processor, processor->run_arena, options);
+    state->sieve = sieve_create(processor, processor->run.chunk_arena, options);
     return NULL;
 }
 

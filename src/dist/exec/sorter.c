@@ -14,8 +14,12 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
 {
     SorterPlan *plan = processor->plan;
     processor->core_types = processor->inputs.items[0].types;
-    return check_ordering(processor, core->sorter->ordering, core->sorter->n_ordering,
-                          processor->core_types, &plan->ordering);
+    TRY(check_ordering(processor, core->sorter->ordering, core->sorter->n_ordering,
+                       processor->core_types, &plan->ordering));
+    if (core->sorter->presorted > plan->ordering.count)
+        return bad_spec(processor, "more keys are presorted than it has");
+    processor->presorted = (Ordering){plan->ordering.items, .count = core->sorter->presorted};
+    return NULL;
 }
 
 static Error *hold(Processor *processor, const Batch *batch)
@@ -30,7 +34,7 @@ static Error *start(Processor *processor)
     SorterState *state = processor->run.state;
     SortOptions options = {processor->core_types, plan->ordering,
                            post_process_rows_needed(&processor->post), "sort"};
-    state->sorter = row_sorter_create(processor, processor->run_arena, options);
+    state->sorter = row_sorter_create(processor, processor->run.chunk_arena, options);
     return processor_consume(processor, 0, hold);
 }
 

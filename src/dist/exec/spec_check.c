@@ -90,3 +90,13 @@ Error *check_same_types(const Processor *processor, TypeIdList actual, TypeIdLis
         TRY(check_type(processor, "a column", actual.items[i], expected.items[i]));
     return NULL;
 }
+
+Error *check_presorted(Processor *processor, const uint32_t *columns, size_t count, IndexList keys)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!list_has_index(keys, columns[i]))
+            return bad_spec(processor, "presorted column %u is not a key", columns[i]);
+        APPEND(processor->plan_arena, &processor->presorted, {.column = columns[i]});
+    }
+    return NULL;
+}

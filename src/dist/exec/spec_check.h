@@ -16,6 +16,9 @@ Error *check_columns(const Processor *processor, uint32_t *columns, size_t count
 Error *check_ordering(const Processor *processor, SortKeySpec *const *keys, size_t count,
                       TypeIdList types, Ordering *ordering);
 
+/* Sets the processor's `presorted` to these columns, each of which must be one of `keys`. */
+Error *check_presorted(Processor *processor, const uint32_t *columns, size_t count, IndexList keys);
+
 /* Also makes the subqueries that the expression calls known to the processor. */
 Error *check_expression(Processor *processor, const ExprSpec *spec, TypeIdList types,
                         const Expr **expr);

@@ -112,6 +112,7 @@ static PlanNode *group_with_keys_only(Arena *arena, const PlanNode *group)
 {
     PlanNode *node = NEW(arena, PlanNode);
     *node = (PlanNode){.kind = group->kind, .keys = group->keys, .ordering = group->ordering};
+    node->input_ordering = group->input_ordering;
     node->columns = LIST_COPY(arena, group->keys);
     return node;
 }

@@ -152,13 +152,25 @@ static AggregateSpec *aggregate_spec_of(const PhysicalPlan *plan, ColumnList inp
     return spec;
 }
 
+static IndexList presorted_positions(const PhysicalPlan *plan, ColumnList input,
+                                     const PlanNode *node)
+{
+    ColumnList presorted = {0};
+    EACH(key, node->input_ordering)
+        APPEND(plan->arena, &presorted, key->column);
+    return positions_of(plan, input, presorted);
+}
+
 static void write_aggregator(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)
 {
     const PlanNode *group = processor->stage->logical;
     ColumnList input = input_columns(processor, 0);
     AggregatorSpec *aggregator = core->aggregator = NEW_MESSAGE(plan->arena, aggregator_spec);
     SET_REPEATED(aggregator, keys, positions_of(plan, input, group->keys));
-    aggregator->is_streaming = group->kind == PLAN_STREAM_GROUP;
+    aggregator->is_streaming =
+        group->kind == PLAN_STREAM_GROUP && group->input_ordering.count == group->keys.count;
+    if (group->kind == PLAN_STREAM_GROUP && !aggregator->is_streaming)
+        SET_REPEATED(aggregator, presorted, presorted_positions(plan, input, group));
     EACH(aggregate, group->aggregates)
         MESSAGE_APPEND(plan->arena, aggregator, aggregates,
                        aggregate_spec_of(plan, input, aggregate));
@@ -201,6 +213,7 @@ static void write_sorter(const PhysicalPlan *plan, const Processor *processor, C
     core->sorter = NEW_MESSAGE(plan->arena, sorter_spec);
     core->sorter->ordering = ordering_spec_of(plan, sort->columns, sort->ordering);
     core->sorter->n_ordering = sort->ordering.count;
+    core->sorter->presorted = (uint32_t)sort->input_ordering.count;
 }
 
 static SubplanNodeSpec *subplan_spec_of(const PhysicalPlan *plan, const Processor *processor)
@@ -341,6 +354,7 @@ static void write_distinct(const PhysicalPlan *plan, const Processor *processor,
     const PlanNode *node = processor->stage->logical;
     core->distinct = NEW_MESSAGE(plan->arena, distinct_spec);
     SET_REPEATED(core->distinct, keys, positions_of(plan, node->columns, node->keys));
+    SET_REPEATED(core->distinct, presorted, presorted_positions(plan, node->columns, node));
 }
 
 static void write_limiter(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core)

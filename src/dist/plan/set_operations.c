@@ -1,5 +1,6 @@
 /* Places set operations and DISTINCT ON. */
 #include "dist/plan/exchange.h"
+#include "sql/opt/columns.h"
 
 /* Gives the streams of each branch, with just its matched columns, and the nodes of them all. */
 static Error *plan_branches(Planner *planner, const PlanNode *node, Streams **branches,
@@ -40,6 +41,7 @@ Streams plan_early_distinct(PhysicalPlan *plan, Streams input, ColumnList column
 {
     PlanNode *distinct = NEW(plan->arena, PlanNode);
     *distinct = (PlanNode){.kind = PLAN_DISTINCT, .columns = columns, .keys = keys};
+    distinct->input_ordering = ordering_leading(input.ordering, keys);
     return plan_per_stream_stage(plan, stage_of_node(plan, CORE_SPEC__CORE_DISTINCT, distinct),
                                  input);
 }

@@ -125,3 +125,12 @@ SortKey sort_key_reversed(SortKey key)
 {
     return (SortKey){key.column, !key.descending, !key.nulls_first};
 }
+
+Ordering ordering_leading(Ordering ordering, ColumnList columns)
+{
+    Ordering leading = {.items = ordering.items};
+    while (leading.count < ordering.count &&
+           list_has_index(columns, ordering.items[leading.count].column))
+        leading.count++;
+    return leading;
+}

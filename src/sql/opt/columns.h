@@ -23,6 +23,9 @@ ExprList expressions_kept(Arena *arena, ColumnList list, ExprList expressions, B
 
 bool ordering_starts_with(Ordering whole, Ordering prefix);
 
+/* The first keys of the ordering, for as long as their columns are in the list. */
+Ordering ordering_leading(Ordering ordering, ColumnList columns);
+
 /* The key that puts the same values last to first, nulls included. */
 SortKey sort_key_reversed(SortKey key);
 

@@ -9,6 +9,7 @@ enum {
     LOOKUP_COST = 400, /* a row by its key */
     SPAN_COST = 100,
     BUILD_COST = 4, /* a row into a hash table */
+    CHUNK_COST = 3, /* into one that is emptied after each chunk */
     PROBE_COST = 2,
     COMPARE_COST = 2,
 };

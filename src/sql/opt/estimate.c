@@ -272,3 +272,11 @@ double estimate_pairs(const Memo *memo, const Group *left, const Group *right,
         share *= link_share(memo, link);
     return share;
 }
+
+double estimate_chunk_rows(const Memo *memo, const Group *group, Ordering keys)
+{
+    double rows = group->rows;
+    EACH(key, keys)
+        rows /= estimate_distinct_in(memo, group, memo_column_expr(memo, key->column));
+    return estimate_whole(rows);
+}

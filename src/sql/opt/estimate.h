@@ -20,6 +20,9 @@ double estimate_distinct(const Memo *memo, ColumnId column);
 double estimate_expression_distinct(const Memo *memo, const Expr *expr);
 double estimate_distinct_in(const Memo *memo, const Group *group, const Expr *expr);
 
+/* How many of the group's rows agree on the columns of `keys`. At least 1. */
+double estimate_chunk_rows(const Memo *memo, const Group *group, Ordering keys);
+
 /* The rest give a share of rows, from 0 to 1. These two, that for which a condition is true. */
 double estimate_selectivity(const Memo *memo, const Expr *condition);
 double estimate_conjuncts(const Memo *memo, ConjunctList conjuncts);

@@ -31,12 +31,15 @@ static void extract_first_rows(const Memo *memo, const Winner *winner, Bitset ne
     needed = columns_with_list(memo->arena, needed, node->keys);
     node->input = extract_plan(memo, winner->inputs[0], needed);
     node->columns = node->input->columns;
+    if (node->kind == PLAN_DISTINCT)
+        node->input_ordering = ordering_leading(node->input->ordering, node->keys);
 }
 
 static void format_distinct(Buffer *out, const QueryPlan *plan, const PlanNode *node)
 {
     buffer_append_text(out, "distinct on");
     format_columns(out, plan, node->keys);
+    format_presorted(out, plan, node);
 }
 
 const OperatorClass distinct_class = {

@@ -53,9 +53,10 @@ static double grouping_cost(const Memo *memo, const Group *group, const Operator
 {
     (void)memo;
     (void)group;
-    return grouping->input->rows *
-           (double)((grouping->kind == PLAN_GROUP ? BUILD_COST : COMPARE_COST) +
-                    grouping->aggregates.count);
+    size_t cost = grouping->ordering.count < grouping->keys.count ? CHUNK_COST : COMPARE_COST;
+    if (grouping->kind == PLAN_GROUP)
+        cost = BUILD_COST;
+    return grouping->input->rows * (double)(cost + grouping->aggregates.count);
 }
 
 static void extract_grouping(const Memo *memo, const Winner *winner, Bitset needed, PlanNode *node)
@@ -75,6 +76,8 @@ static void format_group(Buffer *out, const QueryPlan *plan, const PlanNode *nod
 {
     buffer_append_text(out, operator_class(node->kind)->name);
     format_columns(out, plan, node->keys);
+    if (node->kind == PLAN_STREAM_GROUP && node->input_ordering.count < node->keys.count)
+        format_presorted(out, plan, node);
     EACH(aggregate, node->aggregates) {
         buffer_append_text(out, aggregate == node->aggregates.items ? " " : ", ");
         format_column(out, plan, aggregate->result);
@@ -99,6 +102,8 @@ static bool provide_key_ordering(Memo *memo, const Operator *grouping, Requireme
                                  Requirement *of_inputs)
 {
     of_inputs[0].ordering = grouping->ordering;
+    if (of_inputs[0].row_goal > 0 && grouping->ordering.count < grouping->keys.count)
+        of_inputs[0].row_goal += estimate_chunk_rows(memo, grouping->input, grouping->ordering);
     return ordering_starts_with(ordering_reduced(memo, grouping->input, grouping->ordering),
                                 wanted.ordering);
 }

@@ -8,6 +8,7 @@
 
 static void extract_sort(const Memo *memo, const Winner *winner, Bitset needed, PlanNode *node)
 {
+    node->input_ordering = winner->inputs[0]->required.ordering;
     node->input = extract_plan(memo, winner->inputs[0], needed);
     node->columns = node->input->columns;
 }
@@ -16,6 +17,7 @@ static void format_sort(Buffer *out, const QueryPlan *plan, const PlanNode *node
 {
     buffer_append_text(out, "sort ");
     ordering_format(out, &plan->columns, node->ordering);
+    format_presorted(out, plan, node);
 }
 
 const OperatorClass sort_class = {

@@ -8,9 +8,8 @@ enum {
     MAX_EXTREMES = 4
 };
 
-/* All the keys, starting as a cheap ordering does; or none if it does not start with one of them.
- */
-static Ordering keys_ordered_like(Memo *memo, Group *input, Ordering cheap, ColumnList keys)
+/* Those of the keys that a cheap ordering starts with. */
+static Ordering keys_leading(Memo *memo, Group *input, Ordering cheap, ColumnList keys)
 {
     Arena *arena = memo->arena;
     Bitset unordered = columns_of_list(arena, keys);
@@ -25,8 +24,18 @@ static Ordering keys_ordered_like(Memo *memo, Group *input, Ordering cheap, Colu
             break;
         }
     }
+    return ordering;
+}
+
+/* All the keys, starting as a cheap ordering does; or none if it starts with none of them. */
+static Ordering keys_ordered_like(Memo *memo, Group *input, Ordering cheap, ColumnList keys)
+{
+    Arena *arena = memo->arena;
+    Ordering ordering = keys_leading(memo, input, cheap, keys);
     if (ordering.count == 0)
         return ordering;
+    Bitset unordered = bitset_difference(arena, columns_of_list(arena, keys),
+                                         columns_with_ordering(arena, (Bitset){0}, ordering));
     EACH_BIT(column, unordered)
         APPEND(arena, &ordering, {.column = column});
     return ordering;
@@ -79,12 +88,19 @@ static void join_by_merging(Memo *memo, Group *group, const Operator *join)
     }
 }
 
-/* OPT-63 */
+/* OPT-63, OPT-84 */
 static void group_by_streaming(Memo *memo, Group *group, const Operator *grouping)
 {
     if (grouping->keys.count == 0)
         return;
     OrderingList orderings = orderings_of_keys(memo, grouping->input, grouping->keys);
+    OrderingList cheap = group_cheap_orderings(memo, grouping->input);
+    EACH(each, cheap) {
+        Ordering some = keys_leading(memo, grouping->input, *each, grouping->keys);
+        if (some.count < grouping->keys.count &&
+            ordering_reduced(memo, grouping->input, some).count > 0)
+            APPEND(memo->arena, &orderings, some);
+    }
     EACH(ordering, orderings) {
         Operator stream = *grouping;
         stream.kind = PLAN_STREAM_GROUP;

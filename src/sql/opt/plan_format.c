@@ -69,3 +69,9 @@ void query_plan_format(Buffer *out, const QueryPlan *plan, PlanDetails details)
         format_tree(out, plan, subquery->root, details, 1);
     }
 }
+
+void format_presorted(Buffer *out, const QueryPlan *plan, const PlanNode *node)
+{
+    buffer_append_text(out, node->input_ordering.count > 0 ? " presorted by " : "");
+    ordering_format(out, &plan->columns, node->input_ordering);
+}

@@ -16,3 +16,6 @@ void format_columns(Buffer *out, const QueryPlan *plan, ColumnList columns);
 
 /* Ends a list of `count` items. */
 void format_omitted(Buffer *out, size_t count);
+
+/* The node's `input_ordering`, if it has one. */
+void format_presorted(Buffer *out, const QueryPlan *plan, const PlanNode *node);

@@ -16,7 +16,7 @@ typedef enum PlanKind {
     PLAN_MERGE_JOIN,  /* likewise; both sides come in `input_ordering`, which is over `keys` */
     PLAN_LOOKUP_JOIN, /* `join` on `condition`, with the rows of `index` that start with `keys` */
     PLAN_GROUP,       /* `keys`, then `aggregates` */
-    PLAN_STREAM_GROUP,  /* likewise; the input comes in `input_ordering`, which is over `keys` */
+    PLAN_STREAM_GROUP,  /* likewise; the input comes in `input_ordering`, over some or all `keys` */
     PLAN_WINDOW,        /* `window`; its input's columns, then one for each call */
     PLAN_SORT,          /* by `ordering`; the input comes in `input_ordering`, a prefix of it */
     PLAN_LIMIT,         /* `offset` and `limit`, in its input's ordering */
@@ -24,7 +24,7 @@ typedef enum PlanKind {
     PLAN_WRITE,         /* `write`; its columns are its input's */
     PLAN_UNION_ALL,     /* the rows of each branch's `branch_columns` */
     PLAN_SET_OPERATION, /* likewise, but an INTERSECT or an EXCEPT */
-    PLAN_DISTINCT,      /* the first row for each value of `keys`, keeping the order */
+    PLAN_DISTINCT,      /* the first row for each value of `keys`, presorted by `input_ordering` */
     PLAN_FETCH,       /* a limit whose offset and count are `expressions`, and its ties in `keys` */
     PLAN_PROJECT_SET, /* these four are as the relations of the same names */
     PLAN_LATERAL,

@@ -61,6 +61,36 @@ static void consider_sort(Memo *memo, Group *group, Winner *best)
         *best = sort;
 }
 
+/* How many of the first wanted keys a cheap ordering gives, when read in either direction. */
+static size_t presorted_count(Memo *memo, Group *group, Ordering cheap, Ordering wanted)
+{
+    cheap = ordering_reduced(memo, group, cheap);
+    size_t count = 0;
+    while (count < MIN(cheap.count, wanted.count) &&
+           cheap.items[count].column == wanted.items[count].column &&
+           (cheap.items[count].descending == wanted.items[count].descending) ==
+               (cheap.items[0].descending == wanted.items[0].descending))
+        count++;
+    return count;
+}
+
+/* OPT-83: under a limit, it reads on to the end of the chunk in which the last row lies. */
+static void consider_sort_of_chunks(Memo *memo, Group *group, Ordering cheap, Winner *best)
+{
+    Requirement wanted = best->required;
+    Requirement of_input = {.ordering = wanted.ordering};
+    of_input.ordering.count = presorted_count(memo, group, cheap, wanted.ordering);
+    if (of_input.ordering.count == 0 || of_input.ordering.count == wanted.ordering.count)
+        return;
+    double chunk_rows = estimate_chunk_rows(memo, group, of_input.ordering);
+    of_input.row_goal = wanted.row_goal > 0 ? wanted.row_goal + chunk_rows : 0;
+    double rows = wanted.row_goal > 0 ? MIN(of_input.row_goal, group->rows) : group->rows;
+    Winner sort = candidate_for(memo, best, SIZE_MAX - of_input.ordering.count, 1,
+                                cost_of_sorting(rows, chunk_rows));
+    if (add_input(memo, &sort, 0, group, of_input, best->cost) && sort.cost < best->cost)
+        *best = sort;
+}
+
 /* OPT-4: a tie keeps what came first. */
 static void consider_member(Memo *memo, const Group *group, size_t way, Winner *best)
 {
@@ -125,6 +155,11 @@ static const Winner *search_within(Memo *memo, Group *group, Requirement require
         consider_sort(memo, group, best);
     for (size_t way = 0; way < group->members.count; way++)
         consider_member(memo, group, way, best);
+    if (required.ordering.count > 1) {
+        OrderingList cheap = group_cheap_orderings(memo, group);
+        EACH(ordering, cheap)
+            consider_sort_of_chunks(memo, group, *ordering, best);
+    }
     return best->is_found ? best : NULL;
 }
 
