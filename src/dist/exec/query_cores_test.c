@@ -22,6 +22,23 @@ static void set_operations_count_copies(Bench *bench)
     assert_string_equal(combine(bench, true, true, "t"), REFUSED);
 }
 
+static const char *distinct_presorted_by(Bench *bench, uint32_t column)
+{
+    DistinctSpec *distinct = NEW_MESSAGE(bench->arena, distinct_spec);
+    for (uint32_t key = 0; key < 2; key++)
+        MESSAGE_APPEND(bench->arena, distinct, keys, key);
+    MESSAGE_APPEND(bench->arena, distinct, presorted, column);
+    return run(bench, spec_of(bench, CORE_SPEC__CORE_DISTINCT, distinct),
+               input_of(bench, "iii", "1,2,0;1,1,0;1,2,9;2,2,0;null,1,0;null,1,9;"), NULL);
+}
+
+/* EXEC-43, EXEC-1 */
+static void only_keys_can_be_presorted(Bench *bench)
+{
+    assert_string_equal(distinct_presorted_by(bench, 0), "1,2,0;1,1,0;2,2,0;null,1,0;");
+    assert_string_equal(distinct_presorted_by(bench, 2), REFUSED);
+}
+
 static const char *fetch(Bench *bench, const char *offset, const char *limit, uint32_t tie_column)
 {
     LimiterSpec *limiter = NEW_MESSAGE(bench->arena, limiter_spec);
@@ -89,6 +106,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BENCH_TEST(set_operations_count_copies),
         BENCH_TEST(ties_are_kept_across_batches),
+        BENCH_TEST(only_keys_can_be_presorted),
         BENCH_TEST(sets_follow_their_input),
         BENCH_TEST(a_call_needs_its_subquery_and_a_work_table_its_recursion),
     };
