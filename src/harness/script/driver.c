@@ -232,7 +232,7 @@ Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
     if (!error)
         scatterer_note_write(driver->scatterer, result->written_table_id, result->rows_written);
     if (record_starts_with(record, "CREATE") || record_starts_with(record, "ALTER") ||
-        record_starts_with(record, "TRUNCATE"))
+        record_starts_with(record, "TRUNCATE") || record_starts_with(record, "DROP"))
         scatterer_note_schema_change(driver->scatterer);
     error = follow_up(driver, arena);
     return error ? (Outcome){.error = error} : outcome;

@@ -21,6 +21,8 @@ typedef struct IndexPlacement {
     bool is_stated;
     bool is_scattered;
     uint64_t doublings; /* of its table, when it was last scattered */
+    Span span;          /* empty unless its ranges are pinned */
+    uint64_t listed_round;
 } IndexPlacement;
 
 struct Scatterer {
@@ -28,6 +30,7 @@ struct Scatterer {
     Cluster *cluster;
     bool is_fixed;
     bool is_behind;
+    uint64_t round;
     Listing listing;
     Map tables;  /* of TableGrowth, by id */
     Map indexes; /* of IndexPlacement, by the ids of the table and the index */
@@ -68,6 +71,14 @@ static IndexPlacement *placement_of(Scatterer *scatterer, const Placeable *index
 {
     uint64_t id = (uint64_t)index->table_id << 32 | index->index_id;
     return state_for(&scatterer->indexes, id, sizeof(IndexPlacement));
+}
+
+static void note_pinned(Scatterer *scatterer, const Placeable *index)
+{
+    Span *span = &placement_of(scatterer, index)->span;
+    if (span_is_empty(*span))
+        *span = (Span){bytes_copy(scatterer->arena, index->span.start),
+                       bytes_copy(scatterer->arena, index->span.end)};
 }
 
 /* TEST-26: scattering only at each doubling keeps its cost linear in the rows written. */
@@ -117,6 +128,7 @@ Error *scatterer_apply_layout(Scatterer *scatterer, Arena *arena, const Record *
             Chore chore = {apply_layout, layout->details, layout->label, layout->gateway, layout};
             TRY(retry_chore(scatterer->cluster, arena, chore).error);
             placement_of(scatterer, index)->is_stated = true;
+            note_pinned(scatterer, index);
             return NULL;
         }
     }
@@ -161,12 +173,48 @@ static Error *scatter_if_due(Scatterer *scatterer, Arena *arena, const Placeable
     uint64_t doublings = growth_of(scatterer, index->table_id)->doublings;
     if (placement->is_stated || (placement->is_scattered && placement->doublings == doublings))
         return NULL;
-    *placement = (IndexPlacement){.is_scattered = true, .doublings = doublings};
+    placement->is_scattered = true;
+    placement->doublings = doublings;
+    note_pinned(scatterer, index);
 
     uint64_t label = bytes_hash(bytes_of_text(index->name), doublings);
     Scattering scattering = {index, choose_nodes(scatterer, arena, label), scatterer->is_fixed};
     Chore chore = {scatter, &scattering, label, .gateway = scattering.nodes.items[0]};
     return retry_chore(scatterer->cluster, arena, chore).error;
+}
+
+static Error *merge_ranges(Gateway gateway, Arena *arena, const void *span, Outcome *outcome)
+{
+    (void)outcome;
+    return kv_merge_span(node_kv(gateway.node), arena, *(const Span *)span);
+}
+
+/* Takes in the range that starts where the span ends, unless an index starts there. */
+static Span with_end_if_free(const Scatterer *scatterer, Arena *arena, Span span)
+{
+    EACH(index, scatterer->listing.indexes) {
+        if (bytes_equal(index->span.start, span.end))
+            return span;
+    }
+    return (Span){span.start, bytes_successor(arena, span.end)};
+}
+
+/* TEST-62: or else each fault would cost more with every table that a file has dropped. */
+static Error *merge_dropped(Scatterer *scatterer, Arena *arena, uint64_t label)
+{
+    scatterer->round++;
+    EACH(index, scatterer->listing.indexes)
+        placement_of(scatterer, index)->listed_round = scatterer->round;
+    EACH(entry, scatterer->indexes.entries) {
+        IndexPlacement *placement = entry->value;
+        if (placement->listed_round == scatterer->round || span_is_empty(placement->span))
+            continue;
+        Span span = with_end_if_free(scatterer, arena, placement->span);
+        placement->span = (Span){0};
+        Chore chore = {merge_ranges, &span, .label = bytes_hash(span.start, label)};
+        TRY(retry_chore(scatterer->cluster, arena, chore).error);
+    }
+    return NULL;
 }
 
 Error *scatterer_catch_up(Scatterer *scatterer, Arena *arena, uint64_t label)
@@ -177,6 +225,7 @@ Error *scatterer_catch_up(Scatterer *scatterer, Arena *arena, uint64_t label)
 
     label = bytes_hash(bytes_of_text("scatter"), label);
     TRY(list_indexes(scatterer, arena, label));
+    TRY(merge_dropped(scatterer, arena, label));
     EACH(index, scatterer->listing.indexes)
         TRY(scatter_if_due(scatterer, arena, index));
 

@@ -120,6 +120,21 @@ Error *kv_merge(Kv *kv, Arena *arena, Bytes key)
                       range->id, &range);
 }
 
+Error *kv_merge_span(Kv *kv, Arena *arena, Span span)
+{
+    for (Span rest = span; !span_is_empty(rest);) {
+        RangeDescriptor *range = NULL;
+        TRY(check_in_key_space(arena, rest.start));
+        TRY(administer(kv, arena, RANGE_OPERATION__RANGE_MERGE, rest.start, 0, &range));
+        Span found = range_span(range);
+        if (span_contains(span, found.start))
+            TRY(administer(kv, arena, RANGE_OPERATION__RANGE_MERGE, found.start, range->id,
+                           &range));
+        rest.start = found.end;
+    }
+    return NULL;
+}
+
 Error *kv_move_span(Kv *kv, Arena *arena, Span span, NodeId to)
 {
     if (to < 1 || to > kv->node_count)

@@ -49,6 +49,9 @@ Error *kv_split(Kv *kv, Arena *arena, Bytes key);
 /* Joins the range that holds `key` to the one before it, unless it is the first. */
 Error *kv_merge(Kv *kv, Arena *arena, Bytes key);
 
+/* Likewise for every range that starts within `span`. */
+Error *kv_merge_span(Kv *kv, Arena *arena, Span span);
+
 /* Gives `to` a replica of the range that holds `key`, and the lease whenever it is live. */
 Error *kv_move(Kv *kv, Arena *arena, Bytes key, NodeId to);
 

@@ -53,7 +53,8 @@ static Error *refresh_listing(Execution *execution, void *context)
             const IndexDescriptor *index = &table->indexes.items[i];
             const char *name = qualified_name(listing->arena, &by_id, (*object)->parent,
                                               i == 0 ? table->name : index->name);
-            APPEND(listing->arena, &listing->indexes, {name, table->id, index->id});
+            APPEND(listing->arena, &listing->indexes,
+                   {name, table->id, index->id, index_span(listing->arena, table, index)});
         }
     }
     return NULL;

@@ -33,6 +33,7 @@ typedef struct Placeable {
     const char *name;
     uint32_t table_id;
     uint32_t index_id;
+    Span span;
 } Placeable;
 
 typedef LIST(Placeable) PlaceableList;
