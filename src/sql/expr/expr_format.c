@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sql/expr/expr.h"
+#include "sql/expr/function_session.h"
 
 /* How tightly PostgreSQL's grammar binds an operator. */
 typedef enum Precedence {
@@ -182,6 +183,15 @@ static void print_brackets(const Printer *printer, const Expr *call)
     print_text(printer, "]");
 }
 
+/* Without the id, which depends on the seed: a CREATE that is retried takes another. */
+static void print_sequence_call(const Printer *printer, const Expr *call)
+{
+    buffer_format(printer->out, "%s(sequence%s", call->function->name,
+                  call->arguments.count > 1 ? ", " : "");
+    print_joined(printer, call, 1, comma);
+    print_text(printer, ")");
+}
+
 static void print_call(const Printer *printer, const Expr *call)
 {
     Infix infix = find_operator(printer, call->function);
@@ -189,6 +199,8 @@ static void print_call(const Printer *printer, const Expr *call)
         print_array_test(printer, call);
     } else if (calls(call, FUNCTION_ARRAY) || calls(call, FUNCTION_SUBSCRIPT)) {
         print_brackets(printer, call);
+    } else if (expr_is_sequence_call(call)) {
+        print_sequence_call(printer, call);
     } else if (!infix.text) {
         print_list(printer, call->function->name, call, 0);
     } else if (call->arguments.count == 1) {

@@ -170,11 +170,16 @@ static bool is_session_call(const Expr *expr)
     return expr->kind == EXPR_CALL && expr->function->needs_session;
 }
 
+bool expr_is_sequence_call(const Expr *expr)
+{
+    return is_session_call(expr) && expr->function->parameters[0] == TYPE_BIGINT;
+}
+
 void expr_add_sequences(Arena *arena, const Expr *expr, IndexList *sequences)
 {
     if (!expr || expr->volatility != VOLATILE)
         return;
-    if (is_session_call(expr) && expr->function->parameters[0] == TYPE_BIGINT)
+    if (expr_is_sequence_call(expr))
         APPEND(arena, sequences, (uint32_t)expr->arguments.items[0]->value.integer);
     EACH(argument, expr->arguments)
         expr_add_sequences(arena, *argument, sequences);

@@ -37,6 +37,7 @@ bool function_names_sequence(const Function *function);
 
 /* A call of one of those, or of "next_identity", "last_value_of" or "is_called_of", by id. */
 const Expr *expr_sequence_call(Arena *arena, const char *name, uint32_t sequence, ExprList others);
+bool expr_is_sequence_call(const Expr *expr);
 
 /* A call that gives one of the session's own names when it is evaluated. */
 const Expr *expr_session_name(Arena *arena, const char *which);
