@@ -6,6 +6,7 @@ BEGIN {
     topics["## Fault directives"] = "TOPIC_FAULT_DIRECTIVES"
     topics["## Fault points"] = "TOPIC_FAULT_POINTS"
     topics["## Rules"] = "TOPIC_RULES"
+    topics["## Planted bugs"] = "TOPIC_BUGS"
 }
 
 function literal(text) {
@@ -19,7 +20,7 @@ function literal(text) {
     return "\"" text "\""
 }
 
-FNR == 1 || /^#+ / {
+FNR == 1 || /^## / {
     topic = topics[$0]
 }
 

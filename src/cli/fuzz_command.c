@@ -29,6 +29,7 @@ const char fuzz_command_help[] =
     "  -j, --jobs J     runs at a time (default: one for each core)\n"
     "  --nodes N        nodes in the cluster (default: the seed picks, mostly 3 to 7)\n"
     "  --faults LEVEL   none, light or heavy (default: the seed picks, mostly heavy)\n"
+    "  --bug ID         turn on a planted bug; see \"orrery list bugs\"\n"
     "  --out DIR        where to save files (default fuzz-failures)\n"
     "  --save-all       save the files that pass too\n"
     "  --json           end with the totals as one line of JSON\n"
@@ -85,9 +86,11 @@ static Trial *trial_of(const Fuzzer *fuzzer, uint64_t job)
     return &fuzzer->trials[job % fuzzer->trial_count];
 }
 
-static TestRun run_of(const Trial *trial)
+static TestRun run_of(const Fuzzer *fuzzer, const Trial *trial)
 {
-    return (TestRun){.script = &trial->script, .seed = trial->scenario.seed};
+    TestRun run = test_options_run(&fuzzer->test_options, &trial->script, trial->scenario.seed);
+    run.cpu_limit = fuzzer->options.run_limit;
+    return run;
 }
 
 static bool prepare_trial(void *context, uint64_t job)
@@ -111,13 +114,8 @@ static bool prepare_trial(void *context, uint64_t job)
 static void perform_trial(void *context, const Worker *worker)
 {
     const Fuzzer *fuzzer = context;
-    Nanoseconds limit = fuzzer->options.run_limit;
-    struct itimerval timer = {.it_value = {limit / SECONDS, limit % SECONDS / MICROSECONDS}};
-    (void)setitimer(ITIMER_PROF, &timer, NULL);
-
-    TestRun run = run_of(trial_of(fuzzer, worker->job));
-    test_run_perform(fuzzer->arena, &fuzzer->test_options, &run, worker);
-    (void)setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
+    TestRun run = run_of(fuzzer, trial_of(fuzzer, worker->job));
+    test_run_perform(fuzzer->arena, &run, worker);
 }
 
 static void show_progress(void *context, const Worker *worker)
@@ -132,16 +130,6 @@ static void show_progress(void *context, const Worker *worker)
                                (real_time() - fuzzer->started) / SECONDS, campaign->runs,
                                campaign->failures, campaign->total.clients.commits,
                                campaign->total.faults, trial->scenario.seed));
-}
-
-/* Later failures mostly follow from the first. */
-static const Finding *first_failure(const TestRun *run)
-{
-    EACH(finding, run->findings) {
-        if (finding->judgement.grade == GRADE_FAILED)
-            return finding;
-    }
-    return NULL;
 }
 
 static void save_trial(Fuzzer *fuzzer, Trial *trial, const TestRun *run, const Finding *failure)
@@ -169,11 +157,11 @@ static void collect_trial(void *context, const Worker *worker)
 {
     Fuzzer *fuzzer = context;
     Trial *trial = trial_of(fuzzer, worker->job);
-    TestRun run = run_of(trial);
+    TestRun run = run_of(fuzzer, trial);
     test_run_collect(trial->arena, worker, &run);
     campaign_add_run(&fuzzer->campaign, &run.tally);
 
-    const Finding *failure = first_failure(&run);
+    const Finding *failure = test_run_failure(&run);
     if (failure || fuzzer->options.saves_all)
         save_trial(fuzzer, trial, &run, failure);
 
@@ -248,6 +236,7 @@ ExitStatus fuzz_command_run(Arena *arena, const Invocation *invocation)
         return STATUS_ALL_HELD;
     }
 
+    fuzzer.test_options.bugs = fuzzer.options.bugs;
     error = run_campaign(&fuzzer);
     if (error)
         return command_refuse(error);

@@ -3,6 +3,7 @@
 #include <sys/random.h>
 
 #include "cli/options.h"
+#include "cli/test_options.h"
 #include "harness/script/arguments.h"
 #include "harness/script/files.h"
 #include "harness/script/workers.h"
@@ -48,6 +49,7 @@ Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOption
         {"--nodes", .number = &node_count, 1, MOST_NODES},
         {"--faults", .is_given = &scenario->has_faults, .number = &faults,
          .choices = fault_level_names()},
+        {"--bug", .texts = &options->bugs},
         {"--out", .is_given = &options->has_directory, .text = &options->directory},
         {"--save-all", .is_given = &options->saves_all},
         {"--json", .is_given = &options->prints_json},
@@ -61,6 +63,7 @@ Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOption
     if (!*options->directory)
         return WRONG_CALL(arena, "--out needs the name of a directory");
 
+    TRY(bugs_read(arena, &options->bugs));
     scenario->workload = workload;
     scenario->node_count = (uint32_t)node_count;
     scenario->faults = (FaultLevel)faults;

@@ -6,6 +6,7 @@
 
 typedef struct FuzzOptions {
     ScenarioOptions scenario;
+    TextList bugs;
     uint64_t first_seed;
     uint64_t run_count;
     Nanoseconds duration;  /* of real time, or 0 for no limit */

@@ -67,7 +67,7 @@ void junit_add(Junit *junit, Arena *scratch, const TestOptions *options, const T
     junit->case_count++;
     buffer_append_text(xml, "    <testcase classname=\"");
     append_escaped(xml, scratch, bytes_of_text(run->script->path));
-    buffer_format(xml, "\" name=\"seed %" PRIu64 "\">\n", run->seed);
+    buffer_format(xml, "\" name=\"seed %" PRIu64 "\">\n", run->options.seed);
 
     if (run->tally.failed > 0) {
         junit->failure_count++;

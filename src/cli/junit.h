@@ -1,7 +1,8 @@
 /* A JUnit report: one test case for each file and seed. */
 #pragma once
 
-#include "cli/test_run.h"
+#include "cli/test_options.h"
+#include "harness/script/test_run.h"
 
 /* Start one with `Junit junit = {.cases = {.arena = arena}}`. */
 typedef struct Junit {

@@ -9,7 +9,7 @@
 #include "runtime/knob.h"
 
 const char list_command_help[] =
-    "Usage: orrery list [events|knobs|faults|rules]\n"
+    "Usage: orrery list [events|knobs|faults|rules|bugs]\n"
     "\n"
     "Names what a test file can refer to, one to a line. With no topic it lists them all.\n"
     "\n"
@@ -18,6 +18,7 @@ const char list_command_help[] =
     "  knobs    sizes that the seed varies, and that the knob directive sets\n"
     "  faults   the fault directives, and the points that the fault directive turns on\n"
     "  rules    the optimizer's rules, which SET disabled_rules turns off\n"
+    "  bugs     the planted bugs, which --bug turns on\n"
     "\n"
     "Example:\n"
     "  orrery list events | grep flow\n";
@@ -79,14 +80,17 @@ static void list_rules(Arena *arena)
     print_terms(arena, TOPIC_RULES);
 }
 
+static void list_bugs(Arena *arena)
+{
+    print_terms(arena, TOPIC_BUGS);
+}
+
 static const struct {
     const char *name;
     void (*print)(Arena *arena);
 } listings[] = {
-    {"events", list_events},
-    {"knobs", list_knobs},
-    {"faults", list_faults},
-    {"rules", list_rules},
+    {"events", list_events}, {"knobs", list_knobs}, {"faults", list_faults},
+    {"rules", list_rules},   {"bugs", list_bugs},
 };
 
 static void list_everything(Arena *arena)

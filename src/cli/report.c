@@ -51,7 +51,7 @@ void report_failure(Buffer *out, const TestOptions *options, const TestRun *run,
                     const Finding *finding)
 {
     report_failure_with(out, run->script, finding,
-                        test_options_repeat(out->arena, options, run->script, run->seed));
+                        test_options_repeat(out->arena, options, run->script, run->options.seed));
 }
 
 /* CLI-8 */
@@ -104,7 +104,7 @@ void report_findings(Buffer *out, const TestOptions *options, const TestRun *run
         buffer_format(out, ", and %zu more failure%s", hidden_count - 1,
                       hidden_count > 2 ? "s" : "");
     buffer_format(out, "\n  repeat: %s --verbose\n\n",
-                  test_options_repeat(out->arena, options, run->script, run->seed));
+                  test_options_repeat(out->arena, options, run->script, run->options.seed));
 }
 
 const char *report_grade(uint64_t passed, uint64_t failed)
@@ -132,7 +132,7 @@ void report_run_line(Buffer *out, const TestRun *run)
     buffer_format(out,
                   "%-4s %s seed=%" PRIu64 " trace=%016" PRIx64 " queries=%" PRIu64
                   " distributed=%" PRIu64 " faults=%" PRIu64,
-                  report_grade(tally->passed, tally->failed), run->script->path, run->seed,
+                  report_grade(tally->passed, tally->failed), run->script->path, run->options.seed,
                   tally->trace_hash, tally->queries, tally->distributed, tally->faults);
     if (tally->compared > 0)
         buffer_format(out, " compared=%" PRIu64, tally->compared);

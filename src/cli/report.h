@@ -1,7 +1,8 @@
 /* What `orrery test` prints about a run, and the parts that other commands share. */
 #pragma once
 
-#include "cli/test_run.h"
+#include "cli/test_options.h"
+#include "harness/script/test_run.h"
 
 /* How many more findings may be printed in full for the file at hand. */
 typedef struct ReportBudget {

@@ -20,6 +20,7 @@ const char test_command_help[] =
     "  --seeds K        how many consecutive seeds to run (default 1)\n"
     "  --faults LEVEL   none, light or heavy: how often seeded faults strike (default none)\n"
     "  --knob NAME=N    fix a size that the seed would choose; see \"orrery list knobs\"\n"
+    "  --bug ID         turn on a planted bug; see \"orrery list bugs\"\n"
     "  --model          also check every statement against the model, a second evaluator\n"
     "  --placement      also run distributed queries on one node, and compare the rows\n"
     "  -j, --jobs J     runs at a time (default: one for each core)\n"
@@ -75,14 +76,14 @@ static TestRun run_of_job(const Suite *suite, uint64_t job)
 {
     const Script *script = &suite->files.scripts.items[job / suite->options.seed_count];
     uint64_t first_seed = test_options_first_seed(&suite->options, script);
-    return (TestRun){.script = script, .seed = first_seed + job % suite->options.seed_count};
+    return test_options_run(&suite->options, script, first_seed + job % suite->options.seed_count);
 }
 
 static void perform_job(void *context, const Worker *worker)
 {
     const Suite *suite = context;
     TestRun run = run_of_job(suite, worker->job);
-    test_run_perform(suite->arena, &suite->options, &run, worker);
+    test_run_perform(suite->arena, &run, worker);
 }
 
 static void show_progress(void *context, const Worker *worker)
@@ -111,7 +112,8 @@ static void copy_stream(FILE *from, FILE *to)
 static void write_trace(FILE *trace, const TestRun *run, FILE *events)
 {
     (void)fprintf(trace, "== %s seed=%" PRIu64 " nodes=%u trace=%016" PRIx64 "\n",
-                  run->script->path, run->seed, run->script->node_count, run->tally.trace_hash);
+                  run->script->path, run->options.seed, run->script->node_count,
+                  run->tally.trace_hash);
     copy_stream(events, trace);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/test_options.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -36,6 +37,20 @@ static Error *read_knob(Arena *arena, const char *text, TestOptions *options)
     return NULL;
 }
 
+/* BUG-1 */
+Error *bugs_read(Arena *arena, TextList *bugs)
+{
+    EACH(bug, *bugs) {
+        char *id = arena_copy_text(arena, *bug);
+        for (char *letter = id; *letter; letter++)
+            *letter = (char)toupper((unsigned char)*letter);
+        const Term *term = NULL;
+        TRY(glossary_find(arena, TOPIC_BUGS, bytes_of_text(id), &term));
+        *bug = term->name;
+    }
+    return NULL;
+}
+
 Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOptions *options)
 {
     *options = (TestOptions){.program = invocation->program,
@@ -51,6 +66,7 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
         {"--seeds", .number = &options->seed_count, 1, MOST_SEEDS},
         {"--faults", .number = &faults, .choices = fault_level_names()},
         {"--knob", .texts = &knobs},
+        {"--bug", .texts = &options->bugs},
         {"--model", .is_given = &options->uses_model},
         {"--placement", .is_given = &options->checks_placement},
         {"--jobs", 'j', .number = &options->job_count, 1, MOST_WORKERS},
@@ -63,12 +79,27 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
     TRY(options_parse(arena, invocation, table, COUNT_OF(table), &options->paths));
     EACH(knob, knobs)
         TRY(read_knob(arena, *knob, options));
+    TRY(bugs_read(arena, &options->bugs));
     options->faults = (FaultLevel)faults;
     if (options->paths.count == 0 && !options->wants_help)
         return WRONG_CALL(arena, "test needs a file or a directory to run");
     if (options->rewrites) /* TEST-35 */
         options->seed_count = MAX(options->seed_count, FEWEST_SEEDS_TO_REWRITE);
     return NULL;
+}
+
+TestRun test_options_run(const TestOptions *options, const Script *script, uint64_t seed)
+{
+    TestRun run = {.script = script,
+                   .options = {.seed = seed,
+                               .faults = options->faults,
+                               .bugs = options->bugs,
+                               .uses_model = options->uses_model,
+                               .checks_placement = options->checks_placement},
+                   .reports_every_record = options->is_verbose,
+                   .writes_trace = options->trace_path != NULL};
+    memcpy(run.options.knobs, options->knobs, sizeof options->knobs);
+    return run;
 }
 
 /* CLIENT-13 */
@@ -85,6 +116,8 @@ const char *test_options_repeat(Arena *arena, const TestOptions *options, const 
     append_shell_word(&command, options->program);
     buffer_append_text(&command, script->path[0] == '-' ? " test ./" : " test ");
     append_shell_word(&command, script->path);
+    EACH(bug, options->bugs)
+        buffer_format(&command, " --bug %s", *bug);
     if (options->uses_model && !script->wants_model)
         buffer_append_text(&command, " --model");
     if (options->checks_placement && !script->wants_placement)

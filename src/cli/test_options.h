@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "harness/script/script.h"
-#include "host/sim/simulator.h"
+#include "harness/script/test_run.h"
 
 typedef struct TestOptions {
     const char *program;
@@ -15,6 +14,7 @@ typedef struct TestOptions {
     FaultLevel faults;
     uint64_t job_count;
     size_t knobs[KNOB_COUNT]; /* 0 for one that is not given */
+    TextList bugs;
     bool uses_model;
     bool checks_placement;
     bool rewrites;
@@ -25,6 +25,12 @@ typedef struct TestOptions {
 } TestOptions;
 
 Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOptions *options);
+
+/* Refuses an unknown id, and puts each in capitals. */
+Error *bugs_read(Arena *arena, TextList *bugs);
+
+/* A run that has yet to be performed. */
+TestRun test_options_run(const TestOptions *options, const Script *script, uint64_t seed);
 
 uint64_t test_options_first_seed(const TestOptions *options, const Script *script);
 

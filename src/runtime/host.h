@@ -108,6 +108,7 @@ struct Host {
     const HostOperations *operations;
     NodeId node;
     bool has_virtual_time; /* computing takes no time unless fiber_work charges for it */
+    bool has_planted_bugs; /* see bug.h */
     uint32_t run_number;
     int64_t calendar_origin_us; /* when `now` was 0, since 1970 in UTC */
 };

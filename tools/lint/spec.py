@@ -33,7 +33,7 @@ HIDING_CONDITION = re.compile(
     r"^(onlyif (?!postgresql\b).*|skipif postgresql\b.*)(?=((?:\n.+)*))", re.MULTILINE)
 
 # The heading of a table in the specification, and the calls whose second argument it lists.
-TABLES = {"Events": "EVENT", "Fault points": "fault_fires|fault_delay"}
+TABLES = {"Events": "EVENT", "Fault points": "fault_fires|fault_delay", "Planted bugs": "bug_is_on"}
 
 
 def citations(paths: Iterable[Path]) -> Places:

@@ -47,6 +47,7 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
                                    .node_count = script->node_count,
                                    .faults =
                                        script->states_faults ? script->faults : options->faults,
+                                   .bugs = options->bugs,
                                    .data_bytes = script->data_bytes,
                                    .observer = observe,
                                    .observer_context = started};

@@ -13,6 +13,7 @@
 typedef struct DriverOptions {
     uint64_t seed;
     FaultLevel faults;
+    TextList bugs;            /* to plant */
     bool uses_model;          /* even if the script does not ask for it */
     bool checks_placement;    /* likewise */
     size_t knobs[KNOB_COUNT]; /* 0 leaves one to the seed */

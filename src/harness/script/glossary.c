@@ -17,6 +17,8 @@ static const struct {
     [TOPIC_KNOBS] = {"knob", "knobs"},
     [TOPIC_FAULT_DIRECTIVES] = {"fault", "faults"},
     [TOPIC_FAULT_POINTS] = {"fault point", "faults"},
+    [TOPIC_RULES] = {"rule", "rules"},
+    [TOPIC_BUGS] = {"bug", "bugs"},
 };
 
 static int compare_names(const void *left, const void *right, void *context)

@@ -13,6 +13,7 @@ typedef enum Topic {
     TOPIC_FAULT_DIRECTIVES,
     TOPIC_FAULT_POINTS,
     TOPIC_RULES,
+    TOPIC_BUGS,
 } Topic;
 
 typedef struct Term {

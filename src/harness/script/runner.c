@@ -110,6 +110,11 @@ static Error *run_records(Runner *runner, Arena *arena, const Script *script)
             tally_abandon(runner->tally, script);
             break;
         }
+        if (runner->options->stops_at_failure && runner->tally->failed > 0) {
+            tally_abandon(runner->tally, script);
+            runner->tally->current = NULL;
+            return NULL;
+        }
     }
     runner->tally->current = NULL;
     report_missed_cues(runner, arena);

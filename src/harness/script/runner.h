@@ -19,6 +19,7 @@ typedef void FindingSink(void *context, const Finding *finding);
 typedef struct RunOptions {
     DriverOptions driver;
     bool reports_every_record; /* not just those that ran and did not pass */
+    bool stops_at_failure;
     FindingSink *sink;
     void *sink_context;
 } RunOptions;

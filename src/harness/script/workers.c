@@ -128,7 +128,7 @@ static void watch_if_due(Pool *pool)
     struct timespec now;
     (void)clock_gettime(CLOCK_MONOTONIC, &now);
     int64_t period = now.tv_sec * WATCHES_PER_SECOND + now.tv_nsec / WATCH_PERIOD_NANOSECONDS;
-    if (period != pool->watched_period)
+    if (period != pool->watched_period && pool->plan->watch)
         pool->plan->watch(pool->plan->context, &slot_of(pool, pool->collected)->worker);
     pool->watched_period = period;
 }

@@ -40,7 +40,7 @@ typedef struct WorkerPlan {
     JobPreparer *prepare;    /* may be NULL */
     WorkerFunction *work;    /* in the worker */
     WorkerFunction *collect; /* in the parent, once the worker has ended */
-    WorkerFunction *watch;   /* in the parent, a few times a second, for the next to be collected */
+    WorkerFunction *watch;   /* there too, a few times a second, for the next due; may be NULL */
     void *context;
 } WorkerPlan;
 

@@ -80,6 +80,10 @@ void fault_points_start(Simulator *simulator)
     bool is_ready = fiu_init(0) == 0;
     ASSERT(is_ready);
     simulator->fault_points.arena = simulator->arena;
+    EACH(bug, simulator->options.bugs) {
+        bool is_on = fiu_enable(*bug, 1, NULL, 0) == 0;
+        ASSERT(is_on);
+    }
 }
 
 void fault_points_reach(Host *host, const char *name)
@@ -106,6 +110,8 @@ void simulator_spare_point(Simulator *simulator, const char *point, bool is_spar
 
 void fault_points_stop(Simulator *simulator)
 {
+    EACH(bug, simulator->options.bugs)
+        (void)fiu_disable(*bug);
     EACH(entry, simulator->fault_points.entries) {
         const FaultPoint *point = entry->value;
         if (point->is_registered)

@@ -22,6 +22,7 @@ typedef struct SimulatorOptions {
     uint64_t seed;
     uint32_t node_count;
     FaultLevel faults;
+    TextList bugs;           /* to turn on; borrowed */
     size_t data_bytes;       /* roughly what the run will store; the smallest knobs grow with it */
     EventObserver *observer; /* may be NULL */
     void *observer_context;

@@ -1,7 +1,8 @@
-#include "cli/test_run.h"
+#include "harness/script/test_run.h"
 
 #include <signal.h>
 #include <string.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 #include "harness/script/files.h"
@@ -12,10 +13,11 @@ enum {
     TEXTS_IN_FINDING = 4,
 };
 
-typedef struct TraceWriter {
+typedef struct EventKeeper {
+    Recording *recording;
     FILE *file;
     Buffer line;
-} TraceWriter;
+} EventKeeper;
 
 /* A finding travels as itself and then these. Its record is at one address in both processes. */
 static void list_texts(Finding *finding, Bytes *texts[TEXTS_IN_FINDING])
@@ -59,32 +61,41 @@ static bool receive_finding(Arena *arena, FILE *file, Finding *finding)
 }
 
 /* A line at a time, since the last events before a crash are the ones that matter. */
-static void write_event(void *context, const Event *event)
+static void keep_event(void *context, const Event *event)
 {
-    TraceWriter *writer = context;
-    writer->line.size = 0;
-    event_format(&writer->line, event);
-    buffer_append_byte(&writer->line, '\n');
-    write_bytes(writer->file, buffer_bytes(&writer->line));
+    EventKeeper *keeper = context;
+    if (keeper->recording)
+        recording_add(keeper->recording, event);
+    if (!keeper->file)
+        return;
+    keeper->line.size = 0;
+    event_format(&keeper->line, event);
+    buffer_append_byte(&keeper->line, '\n');
+    write_bytes(keeper->file, buffer_bytes(&keeper->line));
 }
 
-void test_run_perform(Arena *arena, const TestOptions *options, const TestRun *run,
-                      const Worker *worker)
+static void limit_cpu_time(Nanoseconds limit)
 {
-    TraceWriter writer = {.file = worker->streams[WORKER_TRACE], .line = {.arena = arena}};
-    RunOptions run_options = {
-        .driver = {.seed = run->seed,
-                   .faults = options->faults,
-                   .uses_model = options->uses_model,
-                   .checks_placement = options->checks_placement,
-                   .observer = options->trace_path ? write_event : NULL,
-                   .observer_context = &writer},
-        .reports_every_record = options->is_verbose,
-        .sink = send_finding,
-        .sink_context = worker->streams[WORKER_RESULTS],
-    };
-    memcpy(run_options.driver.knobs, options->knobs, sizeof options->knobs);
-    script_run(arena, run->script, &run_options, worker->shared);
+    struct itimerval timer = {.it_value = {limit / SECONDS, limit % SECONDS / MICROSECONDS}};
+    (void)setitimer(ITIMER_PROF, &timer, NULL);
+}
+
+void test_run_perform(Arena *arena, const TestRun *run, const Worker *worker)
+{
+    EventKeeper keeper = {.recording = run->recording,
+                          .file = run->writes_trace ? worker->streams[WORKER_TRACE] : NULL,
+                          .line = {.arena = arena}};
+    RunOptions options = {.driver = run->options,
+                          .reports_every_record = run->reports_every_record,
+                          .stops_at_failure = run->stops_at_failure,
+                          .sink = send_finding,
+                          .sink_context = worker->streams[WORKER_RESULTS]};
+    options.driver.observer = keeper.recording || keeper.file ? keep_event : NULL;
+    options.driver.observer_context = &keeper;
+
+    limit_cpu_time(run->cpu_limit);
+    script_run(arena, run->script, &options, worker->shared);
+    limit_cpu_time(0);
 }
 
 /* With whatever an assertion or a sanitizer had to say. */
@@ -110,6 +121,7 @@ static Judgement judge_crash(Arena *arena, const Worker *worker)
 void test_run_collect(Arena *arena, const Worker *worker, TestRun *run)
 {
     run->tally = *(const Tally *)worker->shared;
+    run->findings = (FindingList){0};
     Finding finding;
     while (receive_finding(arena, worker->streams[WORKER_RESULTS], &finding))
         APPEND(arena, &run->findings, finding);
@@ -121,4 +133,42 @@ void test_run_collect(Arena *arena, const Worker *worker, TestRun *run)
         run->tally.failed++;
         tally_abandon(&run->tally, run->script);
     }
+}
+
+typedef struct RunBatch {
+    Arena *arena;
+    TestRun *runs;
+} RunBatch;
+
+static void perform_in_batch(void *context, const Worker *worker)
+{
+    const RunBatch *batch = context;
+    test_run_perform(batch->arena, &batch->runs[worker->job], worker);
+}
+
+static void collect_in_batch(void *context, const Worker *worker)
+{
+    const RunBatch *batch = context;
+    test_run_collect(batch->arena, worker, &batch->runs[worker->job]);
+}
+
+Error *test_runs_perform(Arena *arena, TestRun *runs, size_t count, size_t parallelism)
+{
+    RunBatch batch = {arena, runs};
+    WorkerPlan plan = {.job_count = count,
+                       .parallelism = parallelism,
+                       .shared_bytes = sizeof(Tally),
+                       .work = perform_in_batch,
+                       .collect = collect_in_batch,
+                       .context = &batch};
+    return workers_run(arena, &plan);
+}
+
+const Finding *test_run_failure(const TestRun *run)
+{
+    EACH(finding, run->findings) {
+        if (finding->judgement.grade == GRADE_FAILED)
+            return finding;
+    }
+    return NULL;
 }

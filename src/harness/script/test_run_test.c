@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "cli/test_run.h"
+#include "harness/script/test_run.h"
 
 typedef struct Scene {
     Arena *arena;
@@ -16,7 +16,7 @@ static void fail_in_second_record(void *context, const Worker *worker)
     *(Tally *)worker->shared = (Tally){&scene->run.script->records.items[1], .passed = 1};
     (void)fputs("half a finding", worker->streams[WORKER_RESULTS]);
     (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    ASSERT(scene->run.seed == 0);
+    ASSERT(scene->run.options.seed == 0);
 }
 
 static void collect(void *context, const Worker *worker)
@@ -25,24 +25,17 @@ static void collect(void *context, const Worker *worker)
     test_run_collect(scene->arena, worker, &scene->run);
 }
 
-static void ignore(void *context, const Worker *worker)
-{
-    (void)context;
-    (void)worker;
-}
-
 /* CLI-12 */
 static void a_failed_assertion_is_shown_with_its_record(void **state)
 {
     Arena *arena = *state;
     Script script = script_of(arena, "parse\nA\n\nparse\nB\n\nparse\nC\n");
-    Scene scene = {arena, {.script = &script, .seed = 7}};
+    Scene scene = {arena, {.script = &script, .options.seed = 7}};
     WorkerPlan plan = {.job_count = 1,
                        .parallelism = 1,
                        .shared_bytes = sizeof(Tally),
                        .work = fail_in_second_record,
                        .collect = collect,
-                       .watch = ignore,
                        .context = &scene};
     assert_ok(workers_run(arena, &plan));
 
@@ -54,7 +47,30 @@ static void a_failed_assertion_is_shown_with_its_record(void **state)
         assert_int_equal(finding->judgement.remedy, REMEDY_NONE);
         assert_bytes(finding->judgement.summary, "the run crashed: Aborted");
         assert_non_null(strstr(bytes_to_text(arena, finding->judgement.details),
-                               "assertion failed: scene->run.seed == 0"));
+                               "assertion failed: scene->run.options.seed == 0"));
+    }
+}
+
+static void a_parent_reads_the_events_of_its_workers(void **state)
+{
+    Arena *arena = *state;
+    Script script = script_of(arena, "statement ok\nSELECT nothing\n\nstatement ok\nSELECT 2\n");
+    TestRun runs[] = {{&script, .recording = recording_create()},
+                      {&script, .recording = recording_create(), .stops_at_failure = true}};
+    assert_ok(test_runs_perform(arena, runs, COUNT_OF(runs), 2));
+
+    const char *const subjects[] = {"SELECT 2", "SELECT nothing"};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        assert_int_equal(test_run_failure(&runs[i])->record->line, 1);
+        Bytes last_subject = {0};
+        EventList events = recording_events(runs[i].recording);
+        EACH(event, events) {
+            assert_int_equal(event->id, event - events.items + 1);
+            if (strcmp(event->kind, "record-started") == 0)
+                last_subject = event_field(event, "subject")->bytes;
+        }
+        assert_bytes(last_subject, subjects[i]);
+        recording_destroy(runs[i].recording);
     }
 }
 
@@ -62,6 +78,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_failed_assertion_is_shown_with_its_record),
+        ARENA_TEST(a_parent_reads_the_events_of_its_workers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

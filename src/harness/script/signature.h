@@ -1,0 +1,27 @@
+/* Names for failures that stay the same across seeds and commits. */
+#pragma once
+
+#include "harness/script/runner.h"
+
+/* Both parts are lower-case letters, digits and dashes. */
+typedef struct Signature {
+    const char *symptom; /* what the oracle saw. A shrinker must keep it */
+
+    /*
+     * Where many causes share a symptom: the most telling construct of the failing statement, such
+     * as "offset". Otherwise empty. Shrinking may lead to a plainer one.
+     */
+    const char *construct;
+} Signature;
+
+Signature signature_of(Arena *arena, const Finding *failure);
+
+/* The parts with a dot between them, which is the stem of a saved file's name. */
+const char *signature_text(Arena *arena, Signature signature);
+
+/* Reads a file's name, with or without folders and further suffixes. */
+Signature signature_from_name(Arena *arena, const char *name);
+
+/* Whether the failure may well be the known one: it has that symptom, and that construct among
+ * others. */
+bool signature_covers(Arena *arena, Signature known, const Finding *failure);
