@@ -1,0 +1,45 @@
+/*
+ * Makes a failing test file short, and its failure as independent of the seed as it can. It learns
+ * only by running files, and never knows which bug is on. See spec/shrinking.md.
+ */
+#pragma once
+
+#include "harness/script/signature.h"
+
+/* A file that has been run from these very bytes, and failed. */
+typedef struct Shrunk {
+    Bytes text; /* without a header; its `cluster` line states the nodes and the seed */
+    uint64_t seed;
+    Signature signature; /* with the symptom of the original */
+    uint64_t trace_hash; /* of a run that stops at the failure */
+
+    /* Seeds other than its own. Both are 0 until the text has been measured. */
+    size_t other_seeds_tried;
+    size_t other_seeds_failing; /* with the same symptom */
+
+    uint64_t run_count; /* that shrinking has taken so far */
+    bool is_complete;   /* neither time nor the caller cut it short */
+} Shrunk;
+
+typedef struct ShrinkOptions {
+    const char *path; /* for messages, and to find what the file loads; never written */
+    Bytes text;
+    uint32_t node_count;    /* unless the text states its own; 0 for the default */
+    DriverOptions driver;   /* under which the text fails; without an observer */
+    Nanoseconds time_limit; /* by the wall clock, for all of it; 0 for none */
+    Nanoseconds run_limit;  /* of CPU time, after which a run counts as hung; 0 for none */
+    size_t job_count;       /* runs at a time; 0 for one */
+
+    /* Each better file, which lasts for the call. May be NULL. */
+    void (*take_improvement)(void *context, const Shrunk *shrunk);
+
+    /* Asked around every run, so a signal handler's flag will do. May be NULL. */
+    bool (*should_stop)(void *context);
+    void *context;
+} ShrinkOptions;
+
+/*
+ * However early it is stopped, `*shrunk` is the best file so far, in `arena`. It is an error if
+ * the text is malformed, or is not seen to fail. Forks, so the caller must have no workers running.
+ */
+Error *shrink(Arena *arena, const ShrinkOptions *options, Shrunk *shrunk);
