@@ -1,7 +1,7 @@
 /* What a campaign has done so far, and how that is told. */
 #pragma once
 
-#include "fuzz/scenario.h"
+#include "fuzz/generate/scenario.h"
 #include "harness/script/runner.h"
 
 typedef struct Campaign {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "fuzz/scenario.h"
+#include "fuzz/generate/scenario.h"
 
 /* The text to run: the scenario on the lines that it will have in its file. */
 Bytes saved_file_draft(Arena *arena, const Scenario *scenario);

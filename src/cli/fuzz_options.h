@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "fuzz/scenario.h"
+#include "fuzz/generate/scenario.h"
 
 typedef struct FuzzOptions {
     ScenarioOptions scenario;

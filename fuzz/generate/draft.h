@@ -6,13 +6,18 @@
 
 #include "base/buffer.h"
 #include "base/random.h"
+#include "host/sim/simulator.h"
 
 typedef struct Draft {
     RandomStream random;
-    Buffer text;
+    Buffer text; /* the records after `cluster` */
     uint32_t node_count;
+    FaultLevel faults;
+    Buffer cluster_arguments;
     bool is_in_block; /* between BEGIN and its end, where lines are indented */
 } Draft;
+
+Draft draft_start(Arena *arena, uint64_t seed);
 
 /* From `least` to `most`, both included. */
 int draw(Draft *draft, int least, int most);
@@ -27,6 +32,9 @@ size_t draw_weighted(Draft *draft, const int *weights, size_t count);
 
 /* Leaves some of the weights 0 and raises others, so that runs differ in kind. The first stays. */
 void draw_emphasis(Draft *draft, int *weights, size_t count);
+
+/* Adds an argument, such as `model=on`, to the `cluster` line. */
+void draft_cluster_argument(Draft *draft, const char *argument);
 
 void draft_line(Draft *draft, const char *format, ...) PRINTF_LIKE(2);
 

@@ -1,9 +1,4 @@
-#include "fuzz/scenario.h"
-
-#include <inttypes.h>
-
-#include "fuzz/generator.h"
-#include "harness/script/script.h"
+#include "fuzz/generate/generator.h"
 
 enum {
     FEWEST_CLIENTS = 2,
@@ -15,16 +10,6 @@ enum {
     SCHEMA_CHANGE_PERCENT = 20,
     MOST_SCHEMA_CHANGES = 5,
 };
-
-static const Generator *const generators[] = {&bank_generator, &append_generator};
-
-TextList scenario_workload_names(Arena *arena)
-{
-    TextList names = {0};
-    for (size_t i = 0; i < COUNT_OF(generators); i++)
-        APPEND(arena, &names, generators[i]->name);
-    return names;
-}
 
 static const char *draw_index_key(Draft *draft, const Generator *generator)
 {
@@ -76,7 +61,8 @@ static void write_watcher(Draft *draft, const Generator *generator, void *state)
         generator->write_read(draft, state);
 }
 
-static void write_workload(Draft *draft, const Generator *generator)
+/* FUZZ-2 */
+void generator_write(Draft *draft, const Generator *generator)
 {
     static const int pauses_ms[] = {1, 10, 100, 1000};
     int pause_ms = DRAW_FROM(draft, pauses_ms);
@@ -97,27 +83,4 @@ static void write_workload(Draft *draft, const Generator *generator)
         write_schema_changes(draft, generator);
     }
     draft_line(draft, "\ncheck %s", generator->name);
-}
-
-/* FUZZ-1, FUZZ-2 */
-Scenario scenario_generate(Arena *arena, const ScenarioOptions *options, uint64_t seed)
-{
-    static const int node_weights[] = {0, 2, 2, 36, 14, 28, 6, 10, 0, 2};
-    static const int fault_weights[] = {[FAULTS_NONE] = 1, [FAULTS_LIGHT] = 2, [FAULTS_HEAVY] = 7};
-    Draft draft = {.random = {.seed = seed}, .text = {.arena = arena}};
-    const Generator *generator = DRAW_FROM(&draft, generators);
-    draft.node_count = (uint32_t)draw_weighted(&draft, node_weights, COUNT_OF(node_weights));
-    FaultLevel faults = (FaultLevel)draw_weighted(&draft, fault_weights, COUNT_OF(fault_weights));
-
-    if (options->has_workload)
-        generator = generators[options->workload];
-    if (options->node_count > 0)
-        draft.node_count = options->node_count;
-    if (options->has_faults)
-        faults = options->faults;
-
-    draft_line(&draft, "cluster nodes=%u faults=%s seed=%" PRIu64, draft.node_count,
-               fault_level_names().items[faults], seed);
-    write_workload(&draft, generator);
-    return (Scenario){seed, generator->name, draft.node_count, faults, buffer_bytes(&draft.text)};
 }

@@ -1,7 +1,7 @@
-/* What writes the tables and the transactions of one workload. */
+/* What writes the tables and the transactions of a workload of concurrent clients. */
 #pragma once
 
-#include "fuzz/draft.h"
+#include "fuzz/generate/draft.h"
 
 typedef struct Generator {
     const char *name; /* of its `check` too */
@@ -16,5 +16,5 @@ typedef struct Generator {
     TextList index_keys;
 } Generator;
 
-extern const Generator append_generator;
-extern const Generator bank_generator;
+/* Writes the tables, the clients and their `check`. */
+void generator_write(Draft *draft, const Generator *generator);

@@ -1,9 +1,15 @@
-#include "fuzz/draft.h"
+#include "fuzz/generate/draft.h"
 
 enum {
     MOST_SPLITS = 3,
     ROLLBACK_PERCENT = 8,
 };
+
+Draft draft_start(Arena *arena, uint64_t seed)
+{
+    return (Draft){
+        .random = {.seed = seed}, .text = {.arena = arena}, .cluster_arguments = {.arena = arena}};
+}
 
 int draw(Draft *draft, int least, int most)
 {
@@ -32,6 +38,11 @@ void draw_emphasis(Draft *draft, int *weights, size_t count)
     static const int factors[] = {0, 1, 1, 1, 3};
     for (size_t i = 1; i < count; i++)
         weights[i] *= DRAW_FROM(draft, factors);
+}
+
+void draft_cluster_argument(Draft *draft, const char *argument)
+{
+    buffer_format(&draft->cluster_arguments, " %s", argument);
 }
 
 void draft_line(Draft *draft, const char *format, ...)

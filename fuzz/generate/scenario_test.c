@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "fuzz/scenario.h"
+#include "fuzz/generate/scenario.h"
 #include "harness/script/words.h"
 
 enum {

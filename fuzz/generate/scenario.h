@@ -1,4 +1,4 @@
-/* Turns a seed into a test file with concurrent clients. See spec/fuzzing.md. */
+/* Turns a seed into a test file. See spec/workloads.md. */
 #pragma once
 
 #include "base/bytes.h"

@@ -1,5 +1,6 @@
 /* Transactions that append to lists and read them, by key and by predicate. */
-#include "fuzz/generator.h"
+#include "fuzz/generate/generator.h"
+#include "fuzz/generate/workload.h"
 
 enum {
     MOST_KEYS = 16,
@@ -173,6 +174,13 @@ static void write_transaction(Draft *draft, void *state)
 static const char *const index_keys[] = {"twin", "twin, items",      "twin DESC, size, items",
                                          "size", "size DESC, items", "size, items"};
 
-const Generator append_generator = {
+static const Generator generator = {
     "append",   write_tables, write_transaction,
     write_read, "lists",      {.items = (const char **)index_keys, COUNT_OF(index_keys)}};
+
+static void write_scenario(Draft *draft)
+{
+    generator_write(draft, &generator);
+}
+
+const Workload append_workload = {.name = "append", .weight = 10, .write = write_scenario};

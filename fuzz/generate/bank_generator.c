@@ -1,5 +1,6 @@
 /* Transfers between accounts that come and go, and audits of the total. */
-#include "fuzz/generator.h"
+#include "fuzz/generate/generator.h"
+#include "fuzz/generate/workload.h"
 
 #define OR_ROLL_BACK " -- or roll back"
 
@@ -208,9 +209,16 @@ static void write_transaction(Draft *draft, void *state)
 
 static const char *const index_keys[] = {"balance", "balance DESC", "balance, id", "id, balance"};
 
-const Generator bank_generator = {"bank",
-                                  write_tables,
-                                  write_transaction,
-                                  write_audit_query,
-                                  "accounts",
-                                  {.items = (const char **)index_keys, COUNT_OF(index_keys)}};
+static const Generator generator = {"bank",
+                                    write_tables,
+                                    write_transaction,
+                                    write_audit_query,
+                                    "accounts",
+                                    {.items = (const char **)index_keys, COUNT_OF(index_keys)}};
+
+static void write_scenario(Draft *draft)
+{
+    generator_write(draft, &generator);
+}
+
+const Workload bank_workload = {.name = "bank", .weight = 10, .write = write_scenario};

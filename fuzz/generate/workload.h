@@ -1,0 +1,18 @@
+/* A kind of scenario. scenario.c has the table of them, and spec/workloads.md describes each. */
+#pragma once
+
+#include "fuzz/generate/draft.h"
+
+typedef struct Workload {
+    const char *name;
+    int weight; /* its share of the runs of a campaign that names no workload */
+
+    /* Optional: redraws the draft's nodes and level of faults. Options may then overrule it. */
+    void (*shape_cluster)(Draft *draft);
+
+    /* Writes every record after `cluster`, and may add to that with `draft_cluster_argument`. */
+    void (*write)(Draft *draft);
+} Workload;
+
+extern const Workload append_workload;
+extern const Workload bank_workload;
