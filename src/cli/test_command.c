@@ -19,6 +19,7 @@ const char test_command_help[] =
     "  --seed S         the first seed (default: the file's, or else 1)\n"
     "  --seeds K        how many consecutive seeds to run (default 1)\n"
     "  --faults LEVEL   none, light or heavy: how often seeded faults strike (default none)\n"
+    "  --schedule KIND  uniform or priority: how the seed orders fibers (default uniform)\n"
     "  --knob NAME=N    fix a size that the seed would choose; see \"orrery list knobs\"\n"
     "  --bug ID         turn on a planted bug; see \"orrery list bugs\"\n"
     "  --model          also check every statement against the model, a second evaluator\n"

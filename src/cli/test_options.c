@@ -59,12 +59,14 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
                              .seed_count = 1,
                              .job_count = usable_cores()};
     uint64_t faults = FAULTS_NONE;
+    uint64_t schedule = SCHEDULE_UNIFORM;
     TextList knobs = {0};
     const Option table[] = {
         {"--nodes", .number = &options->node_count, 1, MOST_NODES},
         {"--seed", .is_given = &options->has_seed, .number = &options->first_seed, 0, UINT64_MAX},
         {"--seeds", .number = &options->seed_count, 1, MOST_SEEDS},
         {"--faults", .number = &faults, .choices = fault_level_names()},
+        {"--schedule", .number = &schedule, .choices = schedule_names()},
         {"--knob", .texts = &knobs},
         {"--bug", .texts = &options->bugs},
         {"--model", .is_given = &options->uses_model},
@@ -81,6 +83,7 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
         TRY(read_knob(arena, *knob, options));
     TRY(bugs_read(arena, &options->bugs));
     options->faults = (FaultLevel)faults;
+    options->schedule = (Schedule)schedule;
     if (options->paths.count == 0 && !options->wants_help)
         return WRONG_CALL(arena, "test needs a file or a directory to run");
     if (options->rewrites) /* TEST-35 */
@@ -93,6 +96,7 @@ TestRun test_options_run(const TestOptions *options, const Script *script, uint6
     TestRun run = {.script = script,
                    .options = {.seed = seed,
                                .faults = options->faults,
+                               .schedule = options->schedule,
                                .bugs = options->bugs,
                                .uses_model = options->uses_model,
                                .checks_placement = options->checks_placement},
@@ -116,6 +120,8 @@ const char *test_options_repeat(Arena *arena, const TestOptions *options, const 
     append_shell_word(&command, options->program);
     buffer_append_text(&command, script->path[0] == '-' ? " test ./" : " test ");
     append_shell_word(&command, script->path);
+    if (options->schedule != SCHEDULE_UNIFORM && !script->states_schedule)
+        buffer_format(&command, " --schedule %s", schedule_names().items[options->schedule]);
     EACH(bug, options->bugs)
         buffer_format(&command, " --bug %s", *bug);
     if (options->uses_model && !script->wants_model)

@@ -12,6 +12,7 @@ typedef struct TestOptions {
     uint64_t first_seed;
     uint64_t seed_count;
     FaultLevel faults;
+    Schedule schedule;
     uint64_t job_count;
     size_t knobs[KNOB_COUNT]; /* 0 for one that is not given */
     TextList bugs;

@@ -23,6 +23,7 @@ typedef struct Alarm {
     size_t position; /* 0 while the alarm is not set */
     const Host *owner;
     Nanoseconds due;
+    Nanoseconds pace;
 } Alarm;
 
 /* What a host may know of a frame without unpacking it. */

@@ -43,14 +43,15 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
         (Driver){.arena = arena, .script = script, .options = *options, .cues = cues_create(arena)};
     *driver = started;
 
-    SimulatorOptions simulation = {.seed = options->seed,
-                                   .node_count = script->node_count,
-                                   .faults =
-                                       script->states_faults ? script->faults : options->faults,
-                                   .bugs = options->bugs,
-                                   .data_bytes = script->data_bytes,
-                                   .observer = observe,
-                                   .observer_context = started};
+    SimulatorOptions simulation = {
+        .seed = options->seed,
+        .node_count = script->node_count,
+        .faults = script->states_faults ? script->faults : options->faults,
+        .schedule = script->states_schedule ? script->schedule : options->schedule,
+        .bugs = options->bugs,
+        .data_bytes = script->data_bytes,
+        .observer = observe,
+        .observer_context = started};
     SeededFaults seeded =
         script->states_faults ? SEEDED_EVERYTHING : seeded_within[script->tolerance];
     Error *error = cluster_start(arena, &simulation, seeded, &started->cluster);

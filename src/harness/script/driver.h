@@ -13,6 +13,7 @@
 typedef struct DriverOptions {
     uint64_t seed;
     FaultLevel faults;
+    Schedule schedule;
     TextList bugs;            /* to plant */
     bool uses_model;          /* even if the script does not ask for it */
     bool checks_placement;    /* likewise */

@@ -279,7 +279,8 @@ static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
 {
     Arguments arguments;
     uint64_t node_count = script->node_count;
-    TRY(arguments_read(arena, script, rest, "nodes faults seed model placement", &arguments));
+    TRY(arguments_read(arena, script, rest, "nodes faults schedule seed model placement",
+                       &arguments));
     if (arguments.words.count > 0 || arguments.values.entries.count == 0)
         return MALFORMED(arena, "expected \"cluster nodes=N\"");
     TRY(argument_number(&arguments, "nodes", 1, MOST_NODES, &node_count));
@@ -292,6 +293,11 @@ static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
     size_t placement = 0; /* INVARIANT-19 */
     TRY(argument_choice(&arguments, "placement", NAMES_OF(switch_names), &placement));
     script->wants_placement = placement;
+
+    size_t schedule = SCHEDULE_UNIFORM; /* SCHEDULE-4 */
+    TRY(argument_choice(&arguments, "schedule", schedule_names(), &schedule));
+    script->schedule = (Schedule)schedule;
+    script->states_schedule = argument_is_given(&arguments, "schedule");
 
     size_t faults = FAULTS_NONE; /* CLIENT-13 */
     TRY(argument_choice(&arguments, "faults", fault_level_names(), &faults));

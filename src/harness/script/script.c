@@ -17,6 +17,12 @@ TextList fault_level_names(void)
     return NAMES_OF(names);
 }
 
+TextList schedule_names(void)
+{
+    static const char *names[] = {[SCHEDULE_UNIFORM] = "uniform", [SCHEDULE_PRIORITY] = "priority"};
+    return (TextList){.items = names, .count = COUNT_OF(names)};
+}
+
 uint64_t label_next(Map *occurrences, uint64_t hash)
 {
     MapEntry *entry = map_entry(occurrences, (Bytes){(uint8_t *)&hash, sizeof hash});

@@ -129,6 +129,8 @@ struct Script {
     bool states_nodes;
     bool states_faults;
     FaultLevel faults;
+    bool states_schedule;
+    Schedule schedule;
     bool states_seed;
     bool wants_model;
     bool wants_placement;
@@ -141,6 +143,9 @@ struct Script {
 
 /* By FaultLevel. */
 TextList fault_level_names(void);
+
+/* By Schedule. */
+TextList schedule_names(void);
 
 /* A label from a hash and how often it came before, which `occurrences` keeps count of. */
 uint64_t label_next(Map *occurrences, uint64_t hash);

@@ -9,13 +9,11 @@
 
 #include "base/random.h"
 #include "host/sim/injection.h"
+#include "host/sim/scheduling.h"
 #include "runtime/choice.h"
 
-/* Jitter can outweigh latency, so that no link is always the first to deliver. */
 #define LEAST_LATENCY (20 * MICROSECONDS)
 #define MOST_LATENCY (300 * MICROSECONDS)
-#define LEAST_JITTER (4 * MICROSECONDS)
-#define MOST_JITTER (2 * MILLISECONDS)
 #define LOOPBACK_DELAY (2 * MICROSECONDS)
 #define NANOSECONDS_PER_BYTE 1
 
@@ -46,6 +44,7 @@ struct Link {
     Machine *to;
     Link *reverse;
     Nanoseconds latency;
+    Nanoseconds pace;
 
     TAILQ_HEAD(, Packet) packets;
     size_t packet_count;
@@ -278,12 +277,12 @@ static void deliver(void *context)
     heap_free(link->simulator->heap, packet);
 }
 
-static Nanoseconds delay(const Link *link, size_t size, uint64_t key)
+static Nanoseconds delay(Link *link, size_t size, uint64_t key)
 {
     if (link->from == link->to)
         return LOOPBACK_DELAY;
-    uint64_t jitter = choice_spread(random_mix(link->from->seed, key), LEAST_JITTER, MOST_JITTER);
-    return link->latency + (Nanoseconds)(jitter + size * NANOSECONDS_PER_BYTE);
+    return link->latency + scheduling_jitter(link->from, &link->pace, key) +
+           (Nanoseconds)size * NANOSECONDS_PER_BYTE;
 }
 
 /* What the faults in force do to one frame. */

@@ -1,13 +1,6 @@
 #include "host/sim/node_time.h"
 
-#include "base/random.h"
-#include "runtime/choice.h"
-
-/* In nanoseconds. The spread lets one fiber take many turns before another takes one. */
-enum {
-    LEAST_LATENESS = 16,
-    MOST_LATENESS = 16383
-};
+#include "host/sim/scheduling.h"
 
 static Nanoseconds scale(Nanoseconds duration, int64_t numerator, int64_t denominator)
 {
@@ -51,8 +44,7 @@ static Nanoseconds true_time_of(const Machine *machine, Nanoseconds time)
 void node_time_set_alarm(Host *host, Alarm *alarm, Nanoseconds time, uint64_t key)
 {
     Machine *machine = machine_of(host);
-    uint64_t bits = random_mix(machine->seed, key);
-    Nanoseconds lateness = (Nanoseconds)choice_spread(bits, LEAST_LATENESS, MOST_LATENESS);
+    Nanoseconds lateness = scheduling_lateness(machine, &alarm->pace, key);
     alarm->owner = host;
     alarm->due = add_capped(true_time_of(machine, time), lateness);
     place(machine, alarm);

@@ -16,12 +16,18 @@ typedef enum FaultLevel {
     FAULTS_HEAVY,
 } FaultLevel;
 
+typedef enum Schedule {
+    SCHEDULE_UNIFORM,
+    SCHEDULE_PRIORITY,
+} Schedule;
+
 typedef void EventObserver(void *context, const Event *event);
 
 typedef struct SimulatorOptions {
     uint64_t seed;
     uint32_t node_count;
     FaultLevel faults;
+    Schedule schedule;
     TextList bugs;           /* to turn on; borrowed */
     size_t data_bytes;       /* roughly what the run will store; the smallest knobs grow with it */
     EventObserver *observer; /* may be NULL */
