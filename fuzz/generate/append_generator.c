@@ -183,4 +183,4 @@ static void write_scenario(Draft *draft)
     generator_write(draft, &generator);
 }
 
-const Workload append_workload = {.name = "append", .weight = 10, .write = write_scenario};
+const Workload append_scenarios = {.name = "append", .weight = 10, .write = write_scenario};

@@ -221,4 +221,4 @@ static void write_scenario(Draft *draft)
     generator_write(draft, &generator);
 }
 
-const Workload bank_workload = {.name = "bank", .weight = 10, .write = write_scenario};
+const Workload bank_scenarios = {.name = "bank", .weight = 10, .write = write_scenario};

@@ -5,9 +5,13 @@
 #include "fuzz/generate/workload.h"
 #include "harness/script/script.h"
 
+enum {
+    PRIORITY_SCHEDULE_PERCENT = 33,
+};
+
 static const Workload *const workloads[] = {
-    &bank_workload,
-    &append_workload,
+    &bank_scenarios,
+    &append_scenarios,
 };
 
 TextList scenario_workload_names(Arena *arena)
@@ -33,6 +37,8 @@ static void choose_cluster(Draft *draft, const Workload *workload, const Scenari
     static const int fault_weights[] = {[FAULTS_NONE] = 1, [FAULTS_LIGHT] = 2, [FAULTS_HEAVY] = 7};
     draft->node_count = (uint32_t)draw_weighted(draft, node_weights, COUNT_OF(node_weights));
     draft->faults = (FaultLevel)draw_weighted(draft, fault_weights, COUNT_OF(fault_weights));
+    if (draw_chance(draft, PRIORITY_SCHEDULE_PERCENT))
+        draft_cluster_argument(draft, "schedule=priority");
     if (workload->shape_cluster)
         workload->shape_cluster(draft);
 

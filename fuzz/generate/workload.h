@@ -14,5 +14,5 @@ typedef struct Workload {
     void (*write)(Draft *draft);
 } Workload;
 
-extern const Workload append_workload;
-extern const Workload bank_workload;
+extern const Workload append_scenarios;
+extern const Workload bank_scenarios;
