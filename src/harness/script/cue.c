@@ -12,6 +12,7 @@ typedef struct WaitingCue {
 struct Cues {
     Arena *arena;
     LIST(WaitingCue *) waiting;
+    LIST(Cue) optional;
     LIST(Injection *) injections; /* but for some that have ended */
 };
 
@@ -113,9 +114,13 @@ static void catch_up(Cues *cues)
 
 void cues_add(Cues *cues, Cue cue)
 {
-    WaitingCue *waiting = NEW(cues->arena, WaitingCue);
-    waiting->cue = cue;
-    APPEND(cues->arena, &cues->waiting, waiting);
+    if (cue.record->is_optional) {
+        APPEND(cues->arena, &cues->optional, cue);
+    } else {
+        WaitingCue *waiting = NEW(cues->arena, WaitingCue);
+        waiting->cue = cue;
+        APPEND(cues->arena, &cues->waiting, waiting);
+    }
 
     while (cues->injections.count > 0 && injection_has_ended(LAST(cues->injections)))
         cues->injections.count--;
@@ -134,6 +139,25 @@ bool cues_are_waiting(Cues *cues)
 {
     catch_up(cues);
     return cues->waiting.count > 0;
+}
+
+bool cues_have_optional(const Cues *cues)
+{
+    return cues->optional.count > 0;
+}
+
+/* TEST-71 */
+void cues_lapse(Cues *cues)
+{
+    EACH(cue, cues->optional) {
+        if (cue->start)
+            trigger_cancel(cue->start);
+        if (cue->end)
+            trigger_cancel(cue->end);
+        if (cue->injection && !(cue->ends_in_time && injection_has_begun(cue->injection)))
+            injection_end(cue->injection);
+    }
+    cues->optional.count = 0;
 }
 
 bool cues_have_fault_in_force(const Cues *cues)
@@ -162,6 +186,7 @@ static Bytes explain(Arena *arena, const WaitingCue *waiting)
 MissedCueList cues_abandon(Cues *cues, Arena *arena)
 {
     MissedCueList missed = {0};
+    cues_lapse(cues);
     catch_up(cues);
     EACH(entry, cues->waiting) {
         const WaitingCue *waiting = *entry;

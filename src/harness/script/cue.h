@@ -23,6 +23,7 @@ typedef struct Cue {
     EventPattern effect; /* the events that are nearest to what the injection acts on */
     const EventPattern *until;
     Trigger *end;
+    bool ends_in_time; /* its injection has a duration */
 } Cue;
 
 typedef struct Cues Cues;
@@ -31,7 +32,13 @@ Cues *cues_create(Arena *arena);
 void cues_add(Cues *cues, Cue cue);
 void cues_observe(Cues *cues, const Event *event);
 
+/* Optional ones do not count. */
 bool cues_are_waiting(Cues *cues);
+
+/* Whether any optional one has yet to lapse. */
+bool cues_have_optional(const Cues *cues);
+void cues_lapse(Cues *cues);
+
 bool cues_have_fault_in_force(const Cues *cues);
 
 typedef struct MissedCue {

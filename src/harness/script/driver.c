@@ -1,5 +1,7 @@
 #include "harness/script/driver.h"
 
+#include "harness/script/check_record.h"
+
 #define NEWS_TIME (10 * MILLISECONDS)
 
 /* TEST-24: in twentieths. */
@@ -109,7 +111,8 @@ bool driver_has_busy_session(const Driver *driver)
 /* A node that a disk fault has stopped stays down after the fault has ended. */
 static bool has_directed_fault(const Driver *driver)
 {
-    return cues_are_waiting(driver->cues) || cues_have_fault_in_force(driver->cues) ||
+    return cues_are_waiting(driver->cues) || cues_have_optional(driver->cues) ||
+           cues_have_fault_in_force(driver->cues) ||
            (driver->script->tolerance == BEARS_NO_FAULT && !cluster_is_whole(driver->cluster));
 }
 
@@ -156,6 +159,8 @@ Error *driver_set_stage(Driver *driver, Arena *arena, const Record *record)
     if (driver_has_something_under_way(driver))
         return NULL;
     TRY(driver_scatter(driver, arena, record));
+    if (record->is_optional)
+        return NULL;
     cluster_suspend_faults(driver->cluster);
     Error *error = cluster_settle(driver->cluster, arena);
     cluster_resume_faults(driver->cluster);
@@ -215,6 +220,12 @@ static Error *follow_up(Driver *driver, Arena *arena)
     return driver_has_busy_session(driver) ? NULL : range_changes_finish(driver, arena);
 }
 
+/* Whether it is what the optional directives before it were meant for. */
+static bool is_a_turn(const Record *record)
+{
+    return !record_is_directive(record) || record->type->perform == check_perform;
+}
+
 Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
 {
     Outcome outcome = {0};
@@ -223,6 +234,10 @@ Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
         error = audit_before(&driver->audit, arena, record);
     if (!error)
         error = record->type->perform(driver, arena, record, &outcome);
+    if (record->is_optional && !error_is_internal(error))
+        error = NULL; /* TEST-70 */
+    if (is_a_turn(record))
+        cues_lapse(driver->cues);
     outcome.error = error;
     Error *violation = cluster_check_invariants(driver->cluster, arena, false);
     if (violation)

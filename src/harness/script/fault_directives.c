@@ -210,6 +210,7 @@ Error *fault_perform(Driver *driver, Arena *arena, const Record *record, Outcome
     Cue cue = {record, directive->at, .effect = effect_of(driver->arena, fault), directive->until};
     cue.injection = cue.at ? simulator_inject_when(driver->simulator, fault, cue.at)
                            : simulator_inject(driver->simulator, fault);
+    cue.ends_in_time = fault->duration > 0;
     if (cue.until)
         cue.end = injection_end_when(cue.injection, cue.until);
     cues_add(driver->cues, cue);
@@ -346,7 +347,7 @@ Error *knob_read(Arena *arena, Script *script, Bytes rest, Record *record)
     bool is_known = knob_find(term->name, &directive->knob);
     ASSERT(is_known);
     TRY(argument_event(&arguments, "at", &directive->at));
-    if (directive->at)
+    if (directive->at && !record->is_optional)
         script->tolerance = BEARS_NO_FAULT; /* under which the event might never come */
 
     const KnobDefinition *definition = knob_definition(directive->knob);

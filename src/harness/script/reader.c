@@ -207,8 +207,19 @@ static Error *finish_record(Reader *reader, Record *record)
     if (record_starts_with(record, "INSERT"))
         script->data_bytes += strlen(record->sql);
     record->label = label_of(reader, record);
-    script->tolerance = MAX(script->tolerance, record->type->tolerance);
+    if (!record->is_optional)
+        script->tolerance = MAX(script->tolerance, record->type->tolerance);
     return NULL;
+}
+
+/* TEST-70: takes the word off the end of the line, unless it is the only one, and so a name. */
+static bool take_optional(Arena *arena, Bytes *rest)
+{
+    BytesList words = split_words(arena, *rest);
+    if (words.count < 2 || !bytes_are_text(LAST(words), "optional"))
+        return false;
+    rest->size = (size_t)(LAST(words).data - rest->data);
+    return true;
 }
 
 static Error *read_record(Reader *reader, const RecordType *type, Bytes header, Bytes rest)
@@ -225,6 +236,7 @@ static Error *read_record(Reader *reader, const RecordType *type, Bytes header, 
         .expectation.hash_threshold = reader->hash_threshold,
         .source.header = header,
     };
+    record.is_optional = type->may_be_optional && take_optional(reader->arena, &rest);
     if (!record.is_skipped)
         TRY(type->read_header(reader->arena, reader->script, rest, &record));
     Bytes next_line = line_ahead(reader, 0);

@@ -13,10 +13,11 @@
 #define STAGE_TYPE(name, stage)                                                                    \
     name, sql_directive_read, stage_perform, .has_sql = true, .variant = stage
 
-#define FAULT_TYPE(name, kind)                                                                     \
-    name, fault_read, fault_perform, .tolerance = BEARS_NO_FAULT, .variant = kind
+#define DISTURBANCE .may_be_optional = true, .tolerance = BEARS_NO_FAULT
+
+#define FAULT_TYPE(name, kind) name, fault_read, fault_perform, DISTURBANCE, .variant = kind
 #define RANGE_CHANGE_TYPE(name, kind)                                                              \
-    name, range_change_read, range_change_perform, .tolerance = BEARS_NO_FAULT, .variant = kind
+    name, range_change_read, range_change_perform, DISTURBANCE, .variant = kind
 
 static const RecordType types[] = {
     {"statement", header_read_statement, statement_perform, RECORD_STATEMENT, .has_sql = true,
@@ -40,13 +41,13 @@ static const RecordType types[] = {
      .finish = start_note},
     {"cache", cache_read, cache_perform, .has_sql = true, .effect = EFFECT_RUNS_SQL},
     {"waiting", waiting_read, .perform = waiting_perform},
-    {"cancel", cancel_read, cancel_perform, .tolerance = BEARS_NO_FAULT},
+    {"cancel", cancel_read, cancel_perform, DISTURBANCE},
 
     {"client", client_read, client_perform, .has_sql = true, .effect = EFFECT_CONCURRENT,
      .finish = client_read_transactions},
     {"check", check_read, check_perform, .finish = check_take_clients},
 
-    {"layout", layout_read, .perform = layout_perform},
+    {"layout", layout_read, layout_perform, .may_be_optional = true},
     {"ranges", ranges_read, ranges_perform, .tolerance = BEARS_NO_FAULT},
     {RANGE_CHANGE_TYPE("split", RANGE_SPLIT)},
     {RANGE_CHANGE_TYPE("merge", RANGE_MERGE)},
@@ -69,14 +70,14 @@ static const RecordType types[] = {
     {FAULT_TYPE("drain", FAULT_DRAIN)},
     {FAULT_TYPE("suspend", FAULT_SUSPEND)},
     {FAULT_TYPE("point", FAULT_POINT)},
-    {"restart", restart_read, restart_perform, .tolerance = BEARS_NO_FAULT},
-    {"heal", heal_read, heal_perform, .tolerance = BEARS_NO_FAULT},
+    {"restart", restart_read, restart_perform, DISTURBANCE},
+    {"heal", heal_read, heal_perform, DISTURBANCE},
 
     {"watch", watch_read, watch_perform, .tolerance = BEARS_NO_FAULT},
     {"events", events_read, .perform = events_perform},
 
-    {"flow-version", flow_version_read, flow_version_perform, .tolerance = BEARS_NO_FAULT},
-    {"knob", knob_read, .perform = knob_perform},
+    {"flow-version", flow_version_read, flow_version_perform, DISTURBANCE},
+    {"knob", knob_read, knob_perform, .may_be_optional = true},
     {"sleep", sleep_read, .perform = sleep_perform},
     {"settle", settle_read, .perform = settle_perform},
 };

@@ -98,6 +98,7 @@ typedef struct RecordType {
     Performer *perform;
     RecordKind kind;
     bool has_sql;
+    bool may_be_optional;
     Tolerance tolerance;
     RecordFinisher *finish; /* once all of its lines are read; may be NULL */
     Effect effect;
@@ -113,6 +114,7 @@ struct Record {
     const char *sql;        /* empty unless its type has any */
     const char *subject;    /* its SQL, or else what it acts on */
     NamedSession *session;  /* NULL for the unnamed one */
+    bool is_optional;       /* its first line ends in `optional` */
     bool is_awaited;        /* an earlier `start` has sent its SQL */
     Nanoseconds time_limit; /* from `within=`, or 0 */
     NodeId gateway;         /* that a directive names, or 0 */
