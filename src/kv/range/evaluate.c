@@ -170,21 +170,18 @@ static void answer_with(Evaluation *evaluation, Bytes value)
     MESSAGE_APPEND(arena, evaluation->findings, rows, kv_row_new(arena, (Version){.value = value}));
 }
 
-/* TXN-9 */
+/* TXN-9: answers with the record if there was one already. */
 static void decide(Replica *replica, Evaluation *evaluation)
 {
     const KvRow *row = evaluation->request->rows[0];
     Bytes key = bytes_of_field(row->key);
     Bytes record = stored_value(evaluation, key);
-    if (!record.data && evaluation->request->timestamp < replica->state->sealed) {
+    if (record.data)
+        answer_with(evaluation, record);
+    else if (evaluation->request->timestamp < replica->state->sealed)
         evaluation->findings->is_outdated = true;
-        return;
-    }
-    if (!record.data) {
-        record = kv_row_value(row);
-        mvcc_overwrite(evaluation->writer, key, record);
-    }
-    answer_with(evaluation, record);
+    else
+        mvcc_overwrite(evaluation->writer, key, kv_row_value(row));
 }
 
 static void increment(Replica *replica, Evaluation *evaluation)

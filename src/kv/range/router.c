@@ -170,7 +170,7 @@ static Error *locate_request(Router *router, Arena *arena, Patience *patience,
 }
 
 static Error *ask(Router *router, Arena *arena, RangeRequest *request, Patience patience,
-                  RangeResponse **response)
+                  RangeResponse **response, bool *has_lost_call)
 {
     for (;;) {
         Route route;
@@ -181,6 +181,7 @@ static Error *ask(Router *router, Arena *arena, RangeRequest *request, Patience 
         deliveries_run(deliveries);
         ASSERT(deliveries.items);
         *response = deliveries.items[0].responses[0];
+        *has_lost_call |= deliveries.items[0].has_failed;
         if (!(*response)->is_refused)
             return NULL;
         TRY(persist(router, arena, &patience, request_first_key(request)));
@@ -189,7 +190,15 @@ static Error *ask(Router *router, Arena *arena, RangeRequest *request, Patience 
 
 Error *router_ask(Router *router, Arena *arena, RangeRequest *request, RangeResponse **response)
 {
-    return ask(router, arena, request, patience_for(router, REQUEST_PATIENCE), response);
+    return router_ask_noting_loss(router, arena, request, response, &(bool){false});
+}
+
+Error *router_ask_noting_loss(Router *router, Arena *arena, RangeRequest *request,
+                              RangeResponse **response, bool *has_lost_call)
+{
+    *has_lost_call = false;
+    return ask(router, arena, request, patience_for(router, REQUEST_PATIENCE), response,
+               has_lost_call);
 }
 
 static void join_findings(Arena *arena, Findings *whole, const Findings *part, bool with_rows)
@@ -210,7 +219,7 @@ static Error *sweep(Router *router, Arena *arena, const RangeRequest *request, S
         RangeRequest part = *request;
         MESSAGE_APPEND(arena, &part, spans, kv_span_new(arena, span));
         RangeResponse *response = NULL;
-        TRY(ask(router, arena, &part, patience_for(router, patience), &response));
+        TRY(ask(router, arena, &part, patience_for(router, patience), &response, &(bool){false}));
         join_findings(arena, *findings, response->findings, true);
         span.start = bytes_of_field(response->findings->resume_key);
     }

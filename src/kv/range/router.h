@@ -43,6 +43,10 @@ Error *router_load_root(Router *router, Arena *arena);
 /* For a request with one row, or with spans: the response of the range of its first key. */
 Error *router_ask(Router *router, Arena *arena, RangeRequest *request, RangeResponse **response);
 
+/* The same, and says whether a call failed on the way, which may have taken effect. */
+Error *router_ask_noting_loss(Router *router, Arena *arena, RangeRequest *request,
+                              RangeResponse **response, bool *has_lost_call);
+
 /* Cuts a request's rows at the bounds of ranges, and joins the findings of the parts. */
 Error *router_send(Router *router, Arena *arena, const RangeRequest *request, Findings **findings);
 

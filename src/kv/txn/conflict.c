@@ -2,6 +2,7 @@
 
 #include "kv/txn/coordinator.h"
 #include "kv/txn/record.h"
+#include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
 
@@ -58,6 +59,9 @@ static Error *ask_gateway(const Contender *contender, Arena *arena, Bytes holder
             failures++;
         } else if (response->status != STATUS_RESPONSE__STATUS__PENDING) {
             *answer = *response;
+            return NULL;
+        } else if (bug_is_on(kv->runtime, "K21") && contender->purpose == PURPOSE_BACKFILL) {
+            answer->status = STATUS_RESPONSE__STATUS__LATER;
             return NULL;
         } else {
             if (request.waits_version == UINT64_MAX)

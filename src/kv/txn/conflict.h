@@ -18,6 +18,7 @@ typedef struct Contender {
     Timestamp timestamp;
     IdList *ignored;
     Arena *ignored_arena;
+    Purpose purpose;
 } Contender;
 
 /*

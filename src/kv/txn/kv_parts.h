@@ -31,7 +31,10 @@ struct Transaction {
     uint64_t written_bytes; /* as TXN-19 counts them */
     bool tracks_reads;
     bool changes_catalog;
-    IdList ignored; /* transactions that cannot commit by its snapshot */
+    Purpose purpose;
+    Nanoseconds began;
+    IdList ignored;         /* transactions that cannot commit by its snapshot */
+    size_t ignored_earlier; /* how many of them its earlier statements met */
     SpanList reads;
     Map catalog_reads;
 };

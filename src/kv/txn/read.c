@@ -23,6 +23,7 @@ static Error *get_past(Transaction *transaction, Arena *arena, const Findings *f
         .timestamp = transaction_snapshot_of(id_bytes(&transaction->id)),
         .ignored = &transaction->ignored,
         .ignored_arena = transaction->arena,
+        .purpose = transaction->purpose,
     };
     return settle_conflicts(&contender, arena, findings);
 }

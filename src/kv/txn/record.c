@@ -14,12 +14,16 @@ Error *record_decide(Kv *kv, Arena *arena, Bytes id, Timestamp timestamp, Fate *
     request->rows[0]->value = bytes_to_field(number_key(arena, "", timestamp));
     request->timestamp = transaction_snapshot_of(id);
     RangeResponse *response = NULL;
-    TRY(router_ask(kv->router, arena, request, &response));
+    bool has_lost_call = false;
+    TRY(router_ask_noting_loss(kv->router, arena, request, &response, &has_lost_call));
 
     const Findings *findings = response->findings;
-    *fate = (Fate){.is_forgotten = findings->is_outdated};
+    bool was_written = findings->n_rows > 0;
+    *fate =
+        (Fate){.is_forgotten = findings->is_outdated, .is_repeat = has_lost_call && was_written};
     if (!fate->is_forgotten)
-        fate->commit_timestamp = number_of(kv_row_value(findings->rows[0]));
+        fate->commit_timestamp =
+            was_written ? number_of(kv_row_value(findings->rows[0])) : timestamp;
     return NULL;
 }
 

@@ -7,6 +7,7 @@ typedef struct Fate {
     Timestamp commit_timestamp; /* 0 if it was aborted */
     bool is_forgotten;          /* it is too old for a record: any intent that is left is aborted */
     bool may_be_running;        /* it was aborted, and its gateway may not know */
+    bool is_repeat;             /* a call was lost, and the next found the record written */
 } Fate;
 
 /* Stores a commit at `timestamp`, or at 0 an abort, unless there is a record. Says what it holds.

@@ -6,8 +6,11 @@
 #include "kv/txn/coordinator.h"
 #include "kv/txn/record.h"
 #include "kv/txn/span_cursor.h"
+#include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
+
+#define K22_LEASE (3 * SECONDS)
 
 enum {
     SPANS_PER_VALIDATION = 1024
@@ -56,6 +59,7 @@ Error *transaction_begin(Kv *kv, Arena *arena, Transaction **transaction)
         return error;
     }
     begun->id = coordinator_take_id(begun->coordinator, now->timestamp);
+    begun->began = runtime_now(kv->runtime);
     begun->catalog_version = now->catalog_version;
     EVENT(kv->runtime, "transaction-began", NUMBER_FIELD("timestamp", now->timestamp));
     *transaction = begun;
@@ -83,10 +87,16 @@ void transaction_will_only_read(Transaction *transaction)
     transaction->tracks_reads = false;
 }
 
+void transaction_set_purpose(Transaction *transaction, Purpose purpose)
+{
+    transaction->purpose = purpose;
+}
+
 /* TXN-5 */
 void transaction_next_statement(Transaction *transaction)
 {
     transaction->read_sequence = transaction->write_sequence;
+    transaction->ignored_earlier = transaction->ignored.count;
 }
 
 View *transaction_view(const Transaction *transaction, Arena *arena, IdList ignored)
@@ -157,6 +167,9 @@ LeafReads *transaction_export_reads(const Transaction *leaf, Arena *arena)
 
 void transaction_import_reads(Transaction *transaction, const LeafReads *reads)
 {
+    if (bug_is_on(transaction->kv->runtime, "K13") &&
+        transaction->ignored.count > transaction->ignored_earlier)
+        return;
     for (size_t i = 0; i < reads->n_spans; i++)
         transaction_note_read(transaction, kv_span_of(reads->spans[i]));
 }
@@ -213,16 +226,28 @@ static SpanList spans_to_validate(const Transaction *transaction, Arena *arena, 
     return united;
 }
 
+/* Whether the first conflict is with a transaction of the same snapshot. */
+static bool is_tied(const Transaction *transaction, const Findings *findings)
+{
+    return findings->n_conflicts > 0 &&
+           transaction_snapshot_of(bytes_of_field(findings->conflicts[0]->transaction)) ==
+               snapshot_of(transaction);
+}
+
 /* TXN-10: a validator waits only for those with an earlier timestamp, so never in a cycle. */
 static Error *validate(const Transaction *transaction, Arena *arena, const RangeResponse *now)
 {
     if (now->timestamp == snapshot_of(transaction) + 1)
         return NULL;
     bool has_catalog_moved = now->catalog_version != transaction->catalog_version;
+    Runtime *runtime = transaction->kv->runtime;
+    if (bug_is_on(runtime, "K22") && runtime_now(runtime) - transaction->began > K22_LEASE)
+        has_catalog_moved = false;
     SpanCursor cursor =
         span_cursor(arena, spans_to_validate(transaction, arena, has_catalog_moved));
     IdList ignored = {0};
-    Contender contender = {transaction->kv, STANCE_READER, NULL, now->timestamp, &ignored, arena};
+    Contender contender = {transaction->kv, STANCE_READER, .timestamp = now->timestamp,
+                           .ignored = &ignored, .ignored_arena = arena};
     while (!span_cursor_is_done(&cursor)) {
         RangeRequest *request = span_cursor_request(&cursor, arena, RANGE_OPERATION__RANGE_VALIDATE,
                                                     SPANS_PER_VALIDATION);
@@ -232,7 +257,9 @@ static Error *validate(const Transaction *transaction, Arena *arena, const Range
         TRY(router_ask(transaction->kv->router, arena, request, &response));
         if (response->findings->is_outdated)
             return transaction_outdated(arena);
-        if (response->findings->n_conflicts > 0)
+        if (bug_is_on(runtime, "K16") && is_tied(transaction, response->findings))
+            APPEND(arena, &ignored, response->findings->conflicts[0]->transaction);
+        else if (response->findings->n_conflicts > 0)
             TRY(settle_conflicts(&contender, arena, response->findings));
         else
             span_cursor_advance(&cursor, request, response->findings);
@@ -254,6 +281,19 @@ static Error *prepare(Transaction *transaction, Arena *arena)
     return NULL;
 }
 
+/* As far as the gateway's cache of ranges can tell. */
+static bool writes_one_range(const Transaction *transaction, Arena *arena)
+{
+    BytesList keys = transaction->coordinator->written;
+    Route route;
+    if (!router_cached_route(transaction->kv->router, arena, keys.items[0], &route))
+        return keys.count == 1;
+    EACH(key, keys)
+        if (!span_contains(range_span(route.range), *key))
+            return false;
+    return true;
+}
+
 /* TXN-9 */
 static Error *commit_writes(Transaction *transaction, Arena *arena)
 {
@@ -272,6 +312,9 @@ static Error *commit_writes(Transaction *transaction, Arena *arena)
                          "the transaction may or may not have committed: %s",
                          error ? error->message : "its record is too old to be kept");
     }
+    if (bug_is_on(kv->runtime, "K15") && fate.is_repeat && !writes_one_range(transaction, arena) &&
+        liveness_newest(kv->liveness) > fate.commit_timestamp)
+        fate.commit_timestamp = 0;
     if (fate.commit_timestamp == 0) {
         transaction_roll_back(transaction);
         return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE,
@@ -279,8 +322,11 @@ static Error *commit_writes(Transaction *transaction, Arena *arena)
     }
     EVENT(kv->runtime, "transaction-committed", NUMBER_FIELD("timestamp", fate.commit_timestamp),
           NUMBER_FIELD("writes", transaction->coordinator->written.count));
+    bool is_taken_for_conflict = bug_is_on(kv->runtime, "K14") && fate.is_repeat &&
+                                 transaction->purpose == PURPOSE_LONE_WRITE &&
+                                 writes_one_range(transaction, arena);
     end(transaction, PHASE_ENDED, fate.commit_timestamp);
-    return NULL;
+    return is_taken_for_conflict ? transaction_outdated(arena) : NULL;
 }
 
 Error *transaction_commit(Transaction *transaction, Arena *arena)

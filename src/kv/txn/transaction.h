@@ -50,6 +50,15 @@ uint64_t transaction_write_count(const Transaction *transaction);
 /* A promise that spares the transaction and its leaves from keeping track of what they read. */
 void transaction_will_only_read(Transaction *transaction);
 
+/* What a transaction is for. Only planted bugs tell these apart. */
+typedef enum Purpose {
+    PURPOSE_GENERAL,
+    PURPOSE_LONE_WRITE, /* one INSERT, UPDATE or DELETE outside BEGIN */
+    PURPOSE_BACKFILL,
+} Purpose;
+
+void transaction_set_purpose(Transaction *transaction, Purpose purpose);
+
 /* Lets reads from now on see the writes so far. Until the next call they see no later ones. */
 void transaction_next_statement(Transaction *transaction);
 

@@ -109,6 +109,7 @@ static Error *fill(Execution *execution, void *context)
     if (!build_has_indexes(&online->build, table))
         return NULL;
     step->next = buffer_bytes(&online->filled_to);
+    transaction_set_purpose(execution->transaction, PURPOSE_BACKFILL);
     return build_fill(&online->build, execution->transaction, execution->arena, table,
                       step->max_rows, &step->next);
 }

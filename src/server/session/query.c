@@ -24,6 +24,8 @@ static Error *run_query(const Execution *execution, const Compiled *compiled)
 static Error *run_write(const Execution *execution, const Compiled *compiled)
 {
     const Batch *rows = NULL;
+    if (execution->is_alone)
+        transaction_set_purpose(execution->transaction, PURPOSE_LONE_WRITE);
     TRY(execution_run_plan(execution, &compiled->plan, &rows));
     StatementResult *result = execution->result;
     result->written_table_id = compiled->bound.write->table->id;
