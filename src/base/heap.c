@@ -18,7 +18,7 @@ static void *allocate_or_stop(size_t size)
 {
     void *memory = malloc(size);
     if (!memory)
-        assertion_fail(__FILE__, __LINE__, "the machine has enough memory");
+        ASSERTION_FAIL("the machine has enough memory");
     return memory;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "harness/script/diff.h"
+#include "harness/script/signature.h"
 #include "harness/script/words.h"
 
 enum {
@@ -44,6 +45,8 @@ void report_failure_with(Buffer *out, const Script *script, const Finding *findi
         excerpt_format(out, "  | ", split_lines(out->arena, bytes_of_text(finding->record->sql)));
     }
     buffer_append(out, finding->judgement.details);
+    buffer_format(out, "  signature: %s\n",
+                  signature_text(out->arena, signature_of(out->arena, finding)));
     buffer_format(out, "  repeat: %s\n\n", repeat_command);
 }
 

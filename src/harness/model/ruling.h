@@ -30,6 +30,7 @@ typedef struct Ruling {
     RulingKind kind;
     Reason reason;           /* if it is undecided */
     const char *explanation; /* if it is wrong: lines that say what is permitted */
+    bool demands_error;      /* likewise: success is not */
 } Ruling;
 
 #define PERMITTED ((Ruling){.kind = RULING_PERMITTED})

@@ -36,7 +36,9 @@ static Ruling disagree(Arena *arena, const char *permitted, Observed observed)
     Buffer out = {.arena = arena};
     buffer_format(&out, "model: %sengine: ", permitted);
     observed_format(&out, observed);
-    return ruling_wrong(buffer_text(&out));
+    Ruling ruling = ruling_wrong(buffer_text(&out));
+    ruling.demands_error = strncmp(permitted, "error ", strlen("error ")) == 0;
+    return ruling;
 }
 
 Ruling judge_sole_outcome(Arena *arena, const Error *expected, Observed observed)

@@ -14,12 +14,12 @@ const char *episode_fate(const Episode *episode)
     return episode->ending == ENDED_UNKNOWN ? answered[episode->answer] : known[episode->ending];
 }
 
-const Anomaly *anomaly_new(Arena *arena, const char *name, const char *format, ...)
+Anomaly *anomaly_new(Arena *arena, const char *name, const char *format, ...)
 {
     Anomaly *anomaly = NEW(arena, Anomaly);
     va_list arguments;
     va_start(arguments, format);
-    *anomaly = (Anomaly){name, arena_format_list(arena, format, arguments)};
+    *anomaly = (Anomaly){.name = name, .explanation = arena_format_list(arena, format, arguments)};
     va_end(arguments);
     return anomaly;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/error.h"
 
 typedef enum Ending {
     ENDED_UNKNOWN,
@@ -30,9 +31,14 @@ const char *episode_fate(const Episode *episode);
 typedef struct Anomaly {
     const char *name;        /* a few words, the same for all of its kind */
     const char *explanation; /* sentences, one to a line */
+
+    /* For its signature. Each may be NULL. */
+    const char *symptom; /* where the name does not tell it */
+    const Error *error;  /* that a client should not have got */
+    const char *sql;     /* whose result was wrong */
 } Anomaly;
 
-const Anomaly *anomaly_new(Arena *arena, const char *name, const char *format, ...) PRINTF_LIKE(3)
+Anomaly *anomaly_new(Arena *arena, const char *name, const char *format, ...) PRINTF_LIKE(3)
     __attribute__((returns_nonnull));
 
 /* Returns from the calling function if `check` finds an anomaly. */

@@ -269,10 +269,12 @@ static const Anomaly *unexpected_error(const Actor *actor, const Error *error)
 {
     Arena *arena = actor->play->arena;
     PlannedStatement statement = statement_of(actor);
-    return anomaly_new(arena, arena_format(arena, "a client got %s", error->sqlstate),
-                       "Line %zu, on n%u: %s\nerror %s: %s", statement.line,
-                       client_gateway(actor->client), statement.sql, error->sqlstate,
-                       error->message);
+    Anomaly *anomaly =
+        anomaly_new(arena, arena_format(arena, "a client got %s", error->sqlstate),
+                    "Line %zu, on n%u: %s\nerror %s: %s", statement.line,
+                    client_gateway(actor->client), statement.sql, error->sqlstate, error->message);
+    anomaly->error = error;
+    return anomaly;
 }
 
 void actor_listen(Actor *actor)

@@ -330,14 +330,15 @@ Error *cluster_settle(Cluster *cluster, Arena *arena)
 {
     Nanoseconds deadline = simulator_now(cluster->simulator) + REST_PATIENCE;
     for (;;) {
-        TRY(simulator_settle(cluster->simulator, arena));
+        Error *stall = simulator_settle(cluster->simulator, arena);
         NodeId node = find_restless(cluster);
         if (node == 0)
-            return NULL;
-        if (simulator_now(cluster->simulator) >= deadline)
+            return stall;
+        if (stall || simulator_now(cluster->simulator) >= deadline)
             return error_new(arena, SQLSTATE_INTERNAL_ERROR,
-                             "the cluster does not come to rest: n%u still holds %s", node,
-                             node_unfinished_work(cluster_node(cluster, node)));
+                             "the cluster does not come to rest: n%u still holds %s%s%s", node,
+                             node_unfinished_work(cluster_node(cluster, node)), stall ? "\n" : "",
+                             stall ? stall->message : "");
         TRY(simulator_run_until(cluster->simulator, arena, is_at_rest, cluster, deadline));
     }
 }

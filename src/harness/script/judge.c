@@ -67,9 +67,24 @@ Judgement judge_beyond_remedy(Arena *arena, const char *summary, Bytes explanati
                        .details = buffer_bytes(&details)};
 }
 
+static Judgement with_symptom(Judgement judgement, Symptom symptom)
+{
+    judgement.symptom = symptom;
+    return judgement;
+}
+
 Judgement judge_internal_error(Arena *arena, const Error *error)
 {
-    return judge_beyond_remedy(arena, "internal error", bytes_of_text(error_text(arena, error)));
+    return with_symptom(
+        judge_beyond_remedy(arena, "internal error", bytes_of_text(error_text(arena, error))),
+        symptom_of_error(error));
+}
+
+Judgement judge_anomaly(Arena *arena, const Anomaly *anomaly)
+{
+    return with_symptom(
+        judge_beyond_remedy(arena, anomaly->name, bytes_of_text(anomaly->explanation)),
+        symptom_of_anomaly(anomaly));
 }
 
 static bool lines_equal(BytesList left, BytesList right)
@@ -189,16 +204,10 @@ static Judgement judge_query(Arena *arena, Map *labels, const Record *record,
                          arena_format(arena, "columns: %zu", rows->column_count));
 }
 
-Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const Outcome *outcome)
+static Judgement judge_result(Arena *arena, Map *labels, const Record *record,
+                              const Outcome *outcome)
 {
     const Expectation *expectation = &record->expectation;
-    if (outcome->anomaly) /* CLIENT-8 */
-        return judge_beyond_remedy(arena, outcome->anomaly->name,
-                                   bytes_of_text(outcome->anomaly->explanation));
-    if (error_is_internal(outcome->error)) /* TEST-7 */
-        return judge_internal_error(arena, outcome->error);
-    if (expectation->kind == EXPECT_OUTPUT)
-        return judge_output(arena, expectation, outcome);
     if (expectation->kind == EXPECT_ERROR)
         return judge_error(arena, record, outcome->error);
     if (expectation->kind == EXPECT_MODEL) /* judge_with_ruling has the last word */
@@ -211,4 +220,17 @@ Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const O
     if (expectation->kind == EXPECT_ROWS)
         return judge_query(arena, labels, record, &outcome->result);
     return passed;
+}
+
+Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const Outcome *outcome)
+{
+    const Expectation *expectation = &record->expectation;
+    if (outcome->anomaly) /* CLIENT-8 */
+        return judge_anomaly(arena, outcome->anomaly);
+    if (error_is_internal(outcome->error)) /* TEST-7 */
+        return judge_internal_error(arena, outcome->error);
+    if (expectation->kind == EXPECT_OUTPUT)
+        return judge_output(arena, expectation, outcome);
+    return with_symptom(judge_result(arena, labels, record, outcome),
+                        symptom_of_outcome(outcome->error, expectation->kind == EXPECT_ERROR));
 }

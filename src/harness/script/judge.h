@@ -2,8 +2,10 @@
 #pragma once
 
 #include "base/map.h"
+#include "harness/oracle/construct.h"
 #include "harness/script/outcome.h"
 #include "harness/script/script.h"
+#include "harness/script/symptom.h"
 
 typedef enum Grade {
     GRADE_PASSED,
@@ -24,6 +26,10 @@ typedef struct Judgement {
     Bytes details; /* whole, indented lines */
     Remedy remedy;
     Bytes replacement; /* lines with \n between them */
+
+    /* For the signature of a failure. Where no symptom is set, the summary gives it. */
+    Symptom symptom;
+    ConstructSet constructs;
 } Judgement;
 
 /* `labels` remembers the results of a run's labelled queries. The rest goes to `arena`. */
@@ -32,6 +38,7 @@ Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const O
 /* Failures that no expectation can excuse. Their explanations are shown in full. */
 Judgement judge_beyond_remedy(Arena *arena, const char *summary, Bytes explanation);
 Judgement judge_internal_error(Arena *arena, const Error *error);
+Judgement judge_anomaly(Arena *arena, const Anomaly *anomaly);
 
 /* What happened as whole lines, for a reader. */
 Bytes outcome_text(Arena *arena, const Record *record, const Outcome *outcome);

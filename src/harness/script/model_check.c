@@ -59,12 +59,14 @@ Ruling model_check_record(ModelCheck *check, Arena *arena, const Record *record,
 }
 
 /* MODEL-19, MODEL-20 */
-Judgement judge_with_ruling(Arena *arena, const Record *record, Judgement own, Ruling ruling)
+Judgement judge_with_ruling(Arena *arena, const Record *record, const Outcome *outcome,
+                            Judgement own, Ruling ruling)
 {
     if (ruling.kind == RULING_WRONG) {
         Judgement judgement = judge_beyond_remedy(arena, "the model does not permit the outcome",
                                                   bytes_of_text(ruling.explanation));
         judgement.details = bytes_join(arena, judgement.details, own.details);
+        judgement.symptom = symptom_of_outcome(outcome->error, ruling.demands_error);
         return judgement;
     }
     if (record->expectation.kind != EXPECT_MODEL || ruling.kind == RULING_NONE)

@@ -15,4 +15,5 @@ Ruling model_check_record(ModelCheck *check, Arena *arena, const Record *record,
                           const Outcome *outcome);
 
 /* The record's judgement, with the ruling taken into account. */
-Judgement judge_with_ruling(Arena *arena, const Record *record, Judgement own, Ruling ruling);
+Judgement judge_with_ruling(Arena *arena, const Record *record, const Outcome *outcome,
+                            Judgement own, Ruling ruling);

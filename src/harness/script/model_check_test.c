@@ -13,7 +13,7 @@ static Judgement judge_lie(Arena *arena, const char *text, const char *rows)
     Ruling ruling = model_check_record(model_check_create(driver), arena, record, &outcome);
     cluster_stop(driver->cluster);
     Judgement own = judge_outcome(arena, &(Map){.arena = arena}, record, &outcome);
-    return judge_with_ruling(arena, record, own, ruling);
+    return judge_with_ruling(arena, record, &outcome, own, ruling);
 }
 
 /* MODEL-19 */

@@ -1,5 +1,6 @@
 #include "harness/script/runner.h"
 
+#include "harness/script/diagnosis.h"
 #include "harness/script/model_check.h"
 
 typedef struct Runner {
@@ -75,8 +76,10 @@ static void run_record(Runner *runner, Arena *arena, const Record *record)
     if (runner->model) {
         Ruling ruling = model_check_record(runner->model, arena, record, &outcome);
         ruling_count(&runner->tally->rulings, ruling);
-        finding.judgement = judge_with_ruling(arena, record, finding.judgement, ruling);
+        finding.judgement = judge_with_ruling(arena, record, &outcome, finding.judgement, ruling);
     }
+    if (finding.judgement.grade == GRADE_FAILED)
+        diagnose(runner->driver, arena, record, &outcome, &finding.judgement);
     if (runner->options->reports_every_record)
         finding.actual = outcome_text(arena, record, &outcome);
     report(runner, &finding);

@@ -33,6 +33,30 @@ const char *script_findings(Arena *arena, const char *text, DriverOptions option
     return buffer_text(&findings);
 }
 
+typedef struct FirstFailure {
+    Arena *arena;
+    Judgement judgement;
+} FirstFailure;
+
+static void keep_failure(void *context, const Finding *finding)
+{
+    FirstFailure *first = context;
+    if (first->judgement.grade == GRADE_FAILED)
+        return;
+    first->judgement = finding->judgement;
+    first->judgement.summary = bytes_copy(first->arena, finding->judgement.summary);
+    first->judgement.details = bytes_copy(first->arena, finding->judgement.details);
+}
+
+Finding script_first_failure(Arena *arena, const char *text, DriverOptions options)
+{
+    Script script = script_of(arena, text);
+    FirstFailure first = {.arena = arena};
+    script_run(arena, &script, &(RunOptions){options, .sink = keep_failure, &first}, &(Tally){0});
+    assert_int_equal(first.judgement.grade, GRADE_FAILED);
+    return (Finding){.judgement = first.judgement};
+}
+
 Outcome outcome_of_rows(Arena *arena, TypeId type, size_t column_count, const char *rows)
 {
     ASSERT(column_count > 0);

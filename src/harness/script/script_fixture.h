@@ -16,6 +16,9 @@ void check_contains(const char *text, const char *part, const char *file, int li
 /* Runs the text. Gives "LINE: SUMMARY" and the details of each record that did not pass. */
 const char *script_findings(Arena *arena, const char *text, DriverOptions options, Tally *tally);
 
+/* Runs the text, which must fail. */
+Finding script_first_failure(Arena *arena, const char *text, DriverOptions options);
+
 /* Rows of one type, written "a,b;c,d". The value `~` is null. */
 Outcome outcome_of_rows(Arena *arena, TypeId type, size_t column_count, const char *rows);
 

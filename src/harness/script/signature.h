@@ -1,4 +1,4 @@
-/* Names for failures that stay the same across seeds and commits. */
+/* Names for failures that stay the same across seeds and commits. See spec/signatures.md. */
 #pragma once
 
 #include "harness/script/runner.h"
@@ -21,6 +21,9 @@ const char *signature_text(Arena *arena, Signature signature);
 
 /* Reads a file's name, with or without folders and further suffixes. */
 Signature signature_from_name(Arena *arena, const char *name);
+
+/* Prefers a `signature: X` in the leading comments of the file's text. */
+Signature signature_from_file(Arena *arena, const char *name, Bytes text);
 
 /* Whether the failure may well be the known one: it has that symptom, and that construct among
  * others. */

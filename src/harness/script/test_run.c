@@ -114,7 +114,9 @@ static Judgement judge_crash(Arena *arena, const Worker *worker)
         file_read_rest(arena, "diagnostics", worker->streams[WORKER_DIAGNOSTICS], &diagnostics);
     if (error)
         diagnostics = bytes_of_text(error->message);
-    return judge_beyond_remedy(arena, summary, diagnostics);
+    Judgement judgement = judge_beyond_remedy(arena, summary, diagnostics);
+    judgement.symptom = symptom_of_crash(status, bytes_to_text(arena, diagnostics));
+    return judgement;
 }
 
 /* CLI-12 */

@@ -40,7 +40,7 @@ static uint8_t *map_lazily(size_t size)
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     uint8_t *start = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (start == MAP_FAILED)
-        assertion_fail(__FILE__, __LINE__, "the machine has enough address space");
+        ASSERTION_FAIL("the machine has enough address space");
     (void)madvise(start, size, MADV_NOHUGEPAGE); /* or the first touch would zero 2 MB */
     return start;
 }

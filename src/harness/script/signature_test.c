@@ -1,0 +1,161 @@
+#include "harness/script/signature.h"
+
+#include <signal.h>
+
+#include "harness/script/script_fixture.h"
+
+/* Of the first failure. */
+static const char *signature_of_run(Arena *arena, const char *text)
+{
+    Finding failure = script_first_failure(arena, text, (DriverOptions){.seed = 1});
+    return signature_text(arena, signature_of(arena, &failure));
+}
+
+/* SIGNATURE-1 */
+static void a_missed_expectation_is_named(void **state)
+{
+    static const char *const cases[][2] = {
+        {"query I\nSELECT 1\n----\n2\n", "wrong-result"},
+        {"statement count 2\nSELECT 1 LIMIT 1\n", "wrong-result.limit"},
+        {"statement ok\nSELECT 1 / 0 LIMIT 1\n", "unexpected-error-22012"},
+        {"statement error 42501\nSELECT * FROM absent\n", "unexpected-error-42p01"},
+        {"statement error\nSELECT 1\n", "missing-error"},
+        {"parse\nSELECT 1\n----\nSELECT 2\n", "wrong-output"},
+        {"statement ok\nCREATE VIEW v AS SELECT 1 OFFSET 1\n\nquery I\nTABLE v\n----\n1\n",
+         "wrong-result.offset"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(signature_of_run(*state, cases[i][0]), cases[i][1]);
+}
+
+/* SIGNATURE-2 */
+static void an_internal_error_is_named_without_its_particulars(void **state)
+{
+    static const char *const cases[][3] = {
+        {"XX000", "INVARIANT-12 is broken at event 77, rows-merged on n2: x", "invariant-12"},
+        {"XX002", "index \"i\" has 3 entries, but table \"t\" has 4 rows", "index-mismatch"},
+        {"XX000", "range 7 has replicas that disagree\n  n1 [", "replicas-differ"},
+        {"XX000", "the cluster does not come to rest: n3 still holds a flow or a", "leak-flow"},
+        {"XX000",
+         "the cluster stalled: nothing can run\n  n1 task waits for a batch from a stream\n"
+         "  n2 router waits for room in a router's output",
+         "stall-router"},
+        {"XX000", "the cluster stalled: it used up its budget of steps", "hang"},
+        {"XX001", "the state of sequence \"my s\" is malformed at 12",
+         "internal-error-the-state-of-sequence-is-malformed"},
+        {"XX000", "while scattering tables, 53200: out of memory", "unexpected-error-53200"},
+        {"XX001", "while running SELECT 1: a stored row is malformed",
+         "internal-error-a-stored-row-is-malformed"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Symptom symptom = symptom_of_error(error_new(*state, cases[i][0], "%s", cases[i][1]));
+        assert_string_equal(symptom.name, cases[i][2]);
+    }
+}
+
+/* SIGNATURE-3 */
+static void anomalies_of_lists_and_banks_share_their_classes(void **state)
+{
+    static const char *const cases[][2] = {
+        {"duplicated element", "applied-twice"},
+        {"duplicated transfer", "applied-twice"},
+        {"aborted read (G1a)", "commit-misreported"},
+        {"lost transfer", "commit-misreported"},
+        {"lost update (G-single)", "not-serializable"},
+        {"overdraft", "not-serializable"},
+        {"stale read", "stale-read"},
+        {"wrong row", "wrong-result"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Symptom symptom = symptom_of_anomaly(anomaly_new(*state, cases[i][0], "why"));
+        assert_string_equal(symptom.name, cases[i][1]);
+    }
+}
+
+/* SIGNATURE-4 */
+static void a_crash_is_named_by_its_function_or_signal(void **state)
+{
+    (void)state;
+    Symptom symptoms[] = {
+        symptom_of_crash(SIGABRT, "src/a.c:12: flow_attach: assertion failed: count > 0\n"),
+        symptom_of_crash(SIGSEGV, ""),
+        symptom_of_crash(SIGPROF, ""),
+    };
+    assert_string_equal(symptoms[0].name, "assertion-flow-attach");
+    assert_string_equal(symptoms[1].name, "crash-segv");
+    assert_string_equal(symptoms[2].name, "hang");
+}
+
+static Finding wrong_result_of(Arena *arena, const char *sql)
+{
+    const char *earlier = "PREPARE p AS SELECT 1 FROM a, b";
+    return (Finding){.judgement = {.symptom = symptom_named(WRONG_RESULT),
+                                   .constructs = constructs_of(
+                                       arena, sql, (TextList){.items = &earlier, .count = 1})}};
+}
+
+/* SIGNATURE-5 */
+static void the_most_telling_construct_is_shown(void **state)
+{
+    static const char *const cases[][2] = {
+        {"SELECT a FROM t WHERE a NOT IN (1, 2) ORDER BY a", ""},
+        {"SELECT count(*) FROM t", "aggregate"},
+        {"UPDATE t SET a = 1", "write"},
+        {"SELECT * FROM (SELECT a FROM t LIMIT 2) s OFFSET 1", "offset"},
+        {"SELECT DISTINCT a FROM t LIMIT 1", "grouping"},
+        {"SELECT count(DISTINCT a) FROM t GROUP BY b", "distinct-aggregate"},
+        {"EXECUTE p", "join"},
+        {"SELECT 1 FROM t JOIN u ON a IN (SELECT 1)", "subquery"},
+        {"DELETE FROM t WHERE a NOT IN (SELECT b FROM u)", "anti-join"},
+        {"SELECT 1 UNION SELECT 2", "set-operation"},
+        {"SELECT sum(a) OVER () FROM t UNION SELECT 2", "window"},
+        {"WITH RECURSIVE r AS (SELECT 1) TABLE r", "recursion"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Finding failure = wrong_result_of(*state, cases[i][0]);
+        assert_string_equal(signature_of(*state, &failure).construct, cases[i][1]);
+    }
+}
+
+/* SIGNATURE-7 */
+static void a_file_gives_its_signature(void **state)
+{
+    static const char *const cases[][3] = {
+        {"out/wrong-result.offset.2.test", "", "wrong-result.offset"},
+        {"wrong-result.991.test", "", "wrong-result"},
+        {"a-b/K07-invariant-12.test", "", "invariant-12"},
+        {"any.test", "# old\n# signature: wrong-result.join, trace=0\n", "wrong-result.join"},
+        {"hang.test", "cluster nodes=3\n# signature: stall\n", "hang"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Signature signature = signature_from_file(*state, cases[i][0], bytes_of_text(cases[i][1]));
+        assert_string_equal(signature_text(*state, signature), cases[i][2]);
+    }
+}
+
+/* SIGNATURE-8 */
+static void a_known_construct_covers_statements_that_have_it(void **state)
+{
+    Arena *arena = *state;
+    Finding failure = wrong_result_of(arena, "SELECT 1 FROM t, u OFFSET 1");
+    Finding plain = wrong_result_of(arena, "SELECT 1 FROM t");
+    assert_true(signature_covers(arena, (Signature){WRONG_RESULT, "offset"}, &failure));
+    assert_false(signature_covers(arena, (Signature){WRONG_RESULT, "window"}, &failure));
+    assert_false(signature_covers(arena, (Signature){WRONG_RESULT, ""}, &failure));
+    assert_true(signature_covers(arena, (Signature){WRONG_RESULT, ""}, &plain));
+    assert_false(signature_covers(arena, (Signature){"hang", ""}, &plain));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(a_missed_expectation_is_named),
+        ARENA_TEST(an_internal_error_is_named_without_its_particulars),
+        ARENA_TEST(anomalies_of_lists_and_banks_share_their_classes),
+        ARENA_TEST(a_crash_is_named_by_its_function_or_signal),
+        ARENA_TEST(the_most_telling_construct_is_shown),
+        ARENA_TEST(a_file_gives_its_signature),
+        ARENA_TEST(a_known_construct_covers_statements_that_have_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
