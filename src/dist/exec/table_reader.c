@@ -1,6 +1,7 @@
 /* Reads spans of an index in key order or its reverse, a page at a time. */
 #include "dist/exec/fetch.h"
 #include "dist/exec/spec_check.h"
+#include "runtime/bug.h"
 #include "runtime/knob.h"
 #include "runtime/message.h"
 
@@ -62,8 +63,12 @@ static Error *next(Processor *processor, const Batch **batch)
     if (plan->limit_hint > 0)
         page_rows = MIN(page_rows, MAX(plan->limit_hint, state->rows_read));
     KeyValueList page = {0};
-    TRY(scan_next_page(state->scan, processor->batch_arena, MIN(page_rows, state->rows_needed),
-                       &page));
+    Error *error = scan_next_page(state->scan, processor->batch_arena,
+                                  MIN(page_rows, state->rows_needed), &page);
+    bool reads_to_end = plan->limit_hint == 0 && processor->post.end == ALL_ROWS;
+    if (error && reads_to_end && bug_is_on(processor->scope.flow->runtime, "K05"))
+        return fetch_rows(processor->batch_arena, &plan->fetch, page, batch); /* none, and no end */
+    TRY(error);
     state->rows_needed -= page.count;
     state->rows_read += page.count;
     return page.count > 0 ? fetch_rows(processor->batch_arena, &plan->fetch, page, batch) : NULL;

@@ -75,7 +75,7 @@ static Error *take_stream(Wiring *wiring, const StreamSpec *stream, TypeIdList t
 {
     note_end(wiring, stream, wiring->input, types);
     if (stream->kind == STREAM_SPEC__KIND__REMOTE) {
-        Inbox *inbox = inbox_create(&wiring->flow->context, types, stream);
+        Inbox *inbox = inbox_create(&wiring->flow->context, types, stream, &wiring->flow->pending);
         APPEND(wiring->arena, &wiring->flow->inboxes, inbox);
         *supply = supply_of_pipe(inbox->pipe);
         return NULL;

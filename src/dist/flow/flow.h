@@ -16,6 +16,7 @@ struct Flow {
     FlowContext context;
     LIST(FlowTask) tasks;
     InboxList inboxes;
+    PendingStreams pending;
     LIST(Outbox *) outboxes;
     FiberGroup fibers;
     Interruption interruption; /* that all its work is under */

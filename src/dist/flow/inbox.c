@@ -1,13 +1,15 @@
 #include "dist/flow/inbox.h"
 
 #include "dist/flow/protocol.h"
+#include "runtime/bug.h"
 #include "runtime/event.h"
 #include "sql/types/encoding.h"
 
-Inbox *inbox_create(const FlowContext *flow, TypeIdList types, const StreamSpec *stream)
+Inbox *inbox_create(const FlowContext *flow, TypeIdList types, const StreamSpec *stream,
+                    PendingStreams *pending)
 {
     Inbox *inbox = NEW(flow->arena, Inbox);
-    *inbox = (Inbox){.flow = flow, .spec = stream};
+    *inbox = (Inbox){.flow = flow, .spec = stream, .pending = pending};
     inbox->pipe = pipe_create(flow, types, &inbox->has_room);
     return inbox;
 }
@@ -18,6 +20,9 @@ static void end_inbox(Inbox *inbox, const Error *error)
     inbox->state = INBOX_ENDED;
     inbox->stream = NULL;
     condition_broadcast(inbox->flow->runtime, &inbox->has_ended);
+    ASSERT(inbox->pending->count > 0);
+    if (--inbox->pending->count == 0)
+        condition_broadcast(inbox->flow->runtime, &inbox->pending->have_ended);
 }
 
 static Error *stream_failure(const Inbox *inbox, const char *what)
@@ -94,6 +99,8 @@ Error *inbox_receive(Inbox *inbox, RpcStream *stream)
     EVENT(flow->runtime, "stream-received", NUMBER_FIELD("flow", flow->flow_id),
           NUMBER_FIELD("stream", inbox->spec->id), NUMBER_FIELD("rows", inbox->rows_received),
           TEXT_FIELD("sqlstate", sqlstate_of(error ? error : verdict)));
+    if (error_is(verdict, SQLSTATE_SERIALIZATION_FAILURE) && bug_is_on(flow->runtime, "K04"))
+        verdict = NULL;
     end_inbox(inbox, error ? error : verdict);
     return error;
 }
@@ -109,12 +116,6 @@ Error *inbox_check_arrival(Inbox *inbox, Nanoseconds deadline)
     EVENT(inbox->flow->runtime, "stream-timed-out", NUMBER_FIELD("flow", inbox->flow->flow_id),
           NUMBER_FIELD("stream", inbox->spec->id));
     return stream_failure(inbox, "never arrived");
-}
-
-void inbox_await_end(Inbox *inbox)
-{
-    while (inbox->state != INBOX_ENDED)
-        condition_wait(inbox->flow->runtime, &inbox->has_ended, "the end of an inbound stream");
 }
 
 bool inbox_cancel(Inbox *inbox)

@@ -1,6 +1,7 @@
 /* Starts, cancels and finishes a flow that has been built. */
 #include "dist/flow/flow.h"
 #include "dist/flow/protocol.h"
+#include "runtime/bug.h"
 #include "runtime/event.h"
 
 /* One stream may end only after another has arrived, so every arrival is checked first. */
@@ -13,14 +14,18 @@ static void await_inboxes(void *argument)
         if (error)
             flow_cancel(flow, error);
     }
-    EACH(inbox, flow->inboxes)
-        inbox_await_end(*inbox);
+    while (flow->pending.count > 0)
+        condition_wait(flow->context.runtime, &flow->pending.have_ended,
+                       "the end of an inbound stream");
 }
 
 void flow_start(Flow *flow)
 {
     Runtime *runtime = flow->context.runtime;
     EVENT(runtime, "flow-started", NUMBER_FIELD("flow", flow->context.flow_id));
+    if (!flow->result && bug_is_on(runtime, "K02"))
+        fiber_yield(runtime);
+    flow->pending.count = flow->inboxes.count; /* before any stream can find it in the registry */
     Interruption *outer = fiber_swap_interruption(runtime, &flow->interruption);
     EACH(task, flow->tasks)
         fiber_group_spawn(runtime, &flow->fibers, task->name, task->run, task->subject);

@@ -2,6 +2,7 @@
 
 #include "dist/flow/flow.h"
 #include "dist/flow/protocol.h"
+#include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/knob.h"
@@ -135,6 +136,15 @@ static void send_end(Outbox *outbox, const Error *error)
         arena_reset(outbox->scratch);
 }
 
+/* Whether a cancellation or a fault has cut off this outbox, one of several, as it waited. */
+static bool was_cut_off_while_full(const Outbox *outbox)
+{
+    const Flow *flow = outbox->owner;
+    const Error *reason = flow->context.cancellation;
+    return outbox->awaits_credit && !flow->result && flow->outboxes.count > 1 && reason &&
+           !error_is_of_ended_plan(reason);
+}
+
 /* FLOW-4 */
 void outbox_run(void *argument)
 {
@@ -142,7 +152,8 @@ void outbox_run(void *argument)
     if (!outbox->flow->cancellation)
         send_header(outbox);
     const Error *error = send_batches(outbox);
-    outbox->input->close(outbox->input);
+    if (!(was_cut_off_while_full(outbox) && bug_is_on(outbox->flow->runtime, "K03")))
+        outbox->input->close(outbox->input);
     if (!outbox->flow->cancellation)
         send_end(outbox, error);
     if (outbox->stream)

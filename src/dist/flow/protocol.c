@@ -1,5 +1,7 @@
 #include "dist/flow/protocol.h"
 
+#include <string.h>
+
 #include "runtime/event.h"
 
 const RpcMethod setup_flow_method = {
@@ -48,7 +50,14 @@ Error *error_of_malformed_flow(Arena *arena, const char *what)
     return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "malformed flow: %s", what);
 }
 
+#define PLAN_HAS_ENDED "the gateway wants no more rows"
+
 Error *error_of_ended_plan(Arena *arena)
 {
-    return error_new(arena, SQLSTATE_QUERY_CANCELED, "the gateway wants no more rows");
+    return error_new(arena, SQLSTATE_QUERY_CANCELED, PLAN_HAS_ENDED);
+}
+
+bool error_is_of_ended_plan(const Error *error)
+{
+    return error_is(error, SQLSTATE_QUERY_CANCELED) && strcmp(error->message, PLAN_HAS_ENDED) == 0;
 }

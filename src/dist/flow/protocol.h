@@ -34,3 +34,4 @@ Error *error_of_malformed_flow(Arena *arena, const char *what);
 
 /* Why flows are cancelled once their gateway has the outcome. It reaches no client. */
 Error *error_of_ended_plan(Arena *arena);
+bool error_is_of_ended_plan(const Error *error);

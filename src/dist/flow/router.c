@@ -1,12 +1,19 @@
 #include "dist/flow/router.h"
 
+#include "base/random.h"
 #include "dist/flow/key_sample.h"
+#include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/knob.h"
 
 RowRouter *row_router_create(const FlowContext *flow, Source *input, Routing routing,
                              StreamSpec *const *streams, Meters *meters)
 {
+    EACH(column, routing.hash_columns) {
+        TypeId type = input->types.items[*column];
+        if ((type == TYPE_SMALLINT || type == TYPE_INTEGER) && bug_is_on(flow->runtime, "K09"))
+            routing.salt = random_mix(routing.salt, type);
+    }
     RowRouter *router = NEW(flow->arena, RowRouter);
     *router = (RowRouter){.flow = flow, .input = input, .routing = routing, .meters = meters};
     for (size_t i = 0; i < routing.output_count; i++) {
@@ -66,7 +73,7 @@ static void push_copy(const RowRouter *router, const RouterOutput *output, const
     pipe_push(output->pipe, arena, batch_copy(arena, batch));
 }
 
-static Error *push_shares(const RowRouter *router, Arena *scratch, const Batch *batch)
+static Error *push_shares(RowRouter *router, Arena *scratch, const Batch *batch)
 {
     const FlowContext *flow = router->flow;
     IndexList *shares = NULL;
@@ -83,13 +90,16 @@ static Error *push_shares(const RowRouter *router, Arena *scratch, const Batch *
                   NUMBER_FIELD("stream", output->stream),
                   BYTES_FIELD("keys",
                               sample_key_digests(scratch, share, router->routing.key_columns)));
+        while (pipe_takes_rows(output->pipe) && pipe_is_full(output->pipe) &&
+               router->routing.kind == ROUTER_SPEC__KIND__HASH && bug_is_on(flow->runtime, "K01"))
+            condition_wait(flow->runtime, &router->has_room, "room in one output of a router");
         push_copy(router, output, share);
     }
     return NULL;
 }
 
 /* FLOW-27 */
-static Error *route(const RowRouter *router, Arena *scratch, const Batch *batch)
+static Error *route(RowRouter *router, Arena *scratch, const Batch *batch)
 {
     RouterSpec__Kind kind = router->routing.kind;
     if (kind != ROUTER_SPEC__KIND__PASS_THROUGH && kind != ROUTER_SPEC__KIND__MIRROR)

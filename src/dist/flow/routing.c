@@ -1,5 +1,6 @@
 #include "dist/flow/routing.h"
 
+#include "base/random.h"
 #include "dist/flow/key_sample.h"
 #include "dist/flow/protocol.h"
 #include "runtime/message.h"
@@ -106,8 +107,9 @@ static void share_by_hash(const Routing *routing, Arena *arena, const Batch *bat
     const uint64_t *hashes = batch_hash_rows(arena, batch, routing->hash_columns);
     Buffer key = {.arena = arena};
     for (uint32_t row = 0; row < batch->row_count; row++) {
+        uint64_t hash = routing->salt ? random_mix(routing->salt, hashes[row]) : hashes[row];
         if (!is_hot(routing, &key, batch, row)) {
-            APPEND(arena, &shares[hashes[row] % routing->output_count], row);
+            APPEND(arena, &shares[hash % routing->output_count], row);
         } else if (routing->kind == ROUTER_SPEC__KIND__HASH_SPREADING) {
             size_t turn = (*routing->spread_count)++;
             APPEND(arena, &shares[turn % routing->output_count], row);

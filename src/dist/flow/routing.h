@@ -8,6 +8,7 @@ typedef struct Routing {
     RouterSpec__Kind kind;
     size_t output_count;
     IndexList hash_columns;
+    uint64_t salt;        /* of the hashes, or 0; FLOW-10 needs the same throughout a stage */
     Ordering key_columns; /* of a hash or a range router */
     const RangeTable *range_table;
     Map hot_keys;

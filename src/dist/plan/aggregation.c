@@ -1,6 +1,7 @@
 /* Places a group node: partial aggregates beside the data, and their merging. */
 #include "base/map.h"
 #include "dist/plan/exchange.h"
+#include "runtime/bug.h"
 #include "sql/opt/columns.h"
 
 enum {
@@ -87,6 +88,17 @@ static size_t count_distinct(AggregateList aggregates)
     return count;
 }
 
+static bool are_all_distinct(const Planner *planner, AggregateList aggregates)
+{
+    EACH(aggregate, aggregates) {
+        if (!aggregate->is_distinct)
+            return false;
+        if (!has_partials(planner->plan, aggregate) && bug_is_on(planner->runtime, "K08"))
+            break;
+    }
+    return true;
+}
+
 /* PLAN-11, PLAN-33. A first stage that has more keys than the node keeps no order. */
 static bool can_split(const Planner *planner, const PlanNode *group)
 {
@@ -95,7 +107,7 @@ static bool can_split(const Planner *planner, const PlanNode *group)
             return false;
     }
     size_t distinct_count = count_distinct(group->aggregates);
-    return distinct_count == 0 || (distinct_count < group->aggregates.count &&
+    return distinct_count == 0 || (!are_all_distinct(planner, group->aggregates) &&
                                    !planner->options.is_classic && group->ordering.count == 0);
 }
 
@@ -210,7 +222,8 @@ static Streams plan_final_stage(Planner *planner, Streams input, const PlanNode 
 {
     PlanNode *final = arena_copy(planner->arena, group, sizeof *group);
     if (final->ordering.count == 0) {
-        final->kind = PLAN_GROUP;
+        if (!bug_is_on(planner->runtime, "K06"))
+            final->kind = PLAN_GROUP;
         input.ordering = (Ordering){0};
     }
     PlanStage *stage = stage_of_node(planner->plan, CORE_SPEC__CORE_AGGREGATOR, final);
@@ -239,7 +252,7 @@ static Streams plan_one_stage(Planner *planner, Streams input, const PlanNode *g
     read = columns_with_ordering(arena, read, input.ordering);
     ColumnList columns = columns_kept(arena, input.stage->columns, read);
     Streams rows = plan_project(planner->plan, input, columns);
-    if (count_distinct(group->aggregates) == group->aggregates.count)
+    if (are_all_distinct(planner, group->aggregates))
         rows = plan_early_distinct(planner->plan, rows, columns, columns);
     return plan_final_stage(planner, rows, group);
 }

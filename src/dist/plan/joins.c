@@ -2,11 +2,14 @@
 #include "dist/plan/exchange.h"
 #include "dist/plan/subqueries.h"
 #include "dist/plan/traffic.h"
+#include "runtime/bug.h"
 #include "sql/catalog/keys.h"
 
 /* PLAN-44: no processor may give a mirrored row by itself, since each of them would. */
-static bool may_mirror(JoinKind join, JoinSide side)
+static bool may_mirror(const Planner *planner, JoinKind join, JoinSide side)
 {
+    if (!join_traits[join].keeps_matched && bug_is_on(planner->runtime, "K10"))
+        return true;
     return !join_traits[join].keeps_unmatched[side] && join_traits[join].shows[!side];
 }
 
@@ -48,7 +51,8 @@ Error *plan_join(Planner *planner, const PlanNode *join, Streams *streams)
         .inputs = inputs->items,
         .keys = (ColumnList[]){join->keys, join->right_keys},
         .input_count = SIDE_COUNT,
-        .may_mirror = {may_mirror(join->join, LEFT_SIDE), may_mirror(join->join, RIGHT_SIDE)},
+        .may_mirror = {may_mirror(planner, join->join, LEFT_SIDE),
+                       may_mirror(planner, join->join, RIGHT_SIDE)},
         .output_bytes = join->estimated_rows * traffic_of_row(plan, join->columns),
         .lone_node = lone_node,
     };

@@ -1,6 +1,7 @@
 #include "dist/plan/physical.h"
 
 #include "dist/plan/subqueries.h"
+#include "runtime/bug.h"
 
 uint32_t column_position(ColumnList columns, ColumnId column)
 {
@@ -265,9 +266,9 @@ static int64_t add_or_saturate(int64_t left, int64_t right)
 }
 
 /* PLAN-8: the new offset uses up rows of the limit that is already there. */
-static void fold_limit(PlanStage *stage, int64_t offset, int64_t limit)
+static void fold_limit(const PhysicalPlan *plan, PlanStage *stage, int64_t offset, int64_t limit)
 {
-    if (stage->limit != NO_LIMIT)
+    if (stage->limit != NO_LIMIT && !bug_is_on(plan->runtime, "K07"))
         stage->limit = MAX(stage->limit - offset, 0);
     stage->limit = MIN(stage->limit, limit);
     stage->offset = add_or_saturate(stage->offset, offset);
@@ -276,11 +277,11 @@ static void fold_limit(PlanStage *stage, int64_t offset, int64_t limit)
 Streams plan_limit(PhysicalPlan *plan, Streams input, int64_t offset, int64_t limit)
 {
     if (input.processors.count > 1) {
-        fold_limit(input.stage, 0, add_or_saturate(offset, limit));
+        fold_limit(plan, input.stage, 0, add_or_saturate(offset, limit));
         input = plan_gather(plan, input, plan_gathering_node(plan, input));
     }
     if (offset > 0 && stage_is_volatile(plan, input.stage))
         input = plan_per_stream_stage(plan, noop_after(plan, input), input);
-    fold_limit(input.stage, offset, limit);
+    fold_limit(plan, input.stage, offset, limit);
     return input;
 }

@@ -69,6 +69,7 @@ struct Processor {
 /* Everything planned so far. */
 typedef struct PhysicalPlan {
     Arena *arena;
+    const Runtime *runtime; /* of the gateway */
     NodeId gateway;
     QueryPlan query;          /* with the planner's own columns added */
     ProcessorList processors; /* each after those that feed it */

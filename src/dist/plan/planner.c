@@ -266,8 +266,10 @@ Error *plan_query(Runtime *gateway, Kv *kv, Arena *arena, const QueryPlan *query
             (query->subqueries.items[i].is_correlated || !query->subqueries.items[i].root))
             continue;
         Step step = {.subquery = is_main ? MAIN_QUERY : i};
-        step.plan =
-            (PhysicalPlan){.arena = arena, .gateway = runtime_node(gateway), .query = extended};
+        step.plan = (PhysicalPlan){.arena = arena,
+                                   .runtime = gateway,
+                                   .gateway = runtime_node(gateway),
+                                   .query = extended};
         Planner planner = {.runtime = gateway,
                            .kv = kv,
                            .arena = arena,

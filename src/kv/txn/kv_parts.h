@@ -31,6 +31,7 @@ struct Transaction {
     uint64_t written_bytes; /* as TXN-19 counts them */
     bool tracks_reads;
     bool changes_catalog;
+    bool is_outdated; /* a read has said so, and every later one will */
     Purpose purpose;
     Nanoseconds began;
     IdList ignored;         /* transactions that cannot commit by its snapshot */

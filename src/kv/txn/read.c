@@ -2,6 +2,8 @@
 #include "kv/txn/conflict.h"
 #include "kv/txn/keyed_rows.h"
 #include "kv/txn/span_cursor.h"
+#include "runtime/bug.h"
+#include "runtime/fault.h"
 #include "runtime/knob.h"
 
 enum {
@@ -12,7 +14,12 @@ enum {
 static Error *get_past(Transaction *transaction, Arena *arena, const Findings *findings,
                        bool *is_complete)
 {
-    if (findings->is_outdated)
+    bool is_leaf = !transaction->coordinator;
+    transaction->is_outdated |= findings->is_outdated;
+    if (is_leaf && findings->n_conflicts > 0 &&
+        fault_fires(transaction->kv->runtime, "transaction/uncertain-read"))
+        transaction->is_outdated = true;
+    if (transaction->is_outdated)
         return transaction_outdated(arena);
     *is_complete = findings->n_conflicts == 0;
     if (*is_complete)
@@ -56,6 +63,7 @@ Error *transaction_get(Transaction *transaction, Arena *arena, const Bytes *keys
 struct Scan {
     Transaction *transaction;
     SpanCursor cursor;
+    Buffer range_end;             /* of the range that it is in; kept only by the planted bugs */
     MisplannedRanges *misplanned; /* or NULL */
     Arena *misplanned_arena;
 };
@@ -70,7 +78,7 @@ Scan *transaction_scan(Transaction *transaction, Arena *arena, SpanList spans)
         rest.start = span->end;
     }
     Scan *scan = NEW(arena, Scan);
-    *scan = (Scan){transaction, .cursor = span_cursor(arena, spans)};
+    *scan = (Scan){transaction, .cursor = span_cursor(arena, spans), .range_end = {.arena = arena}};
     return scan;
 }
 
@@ -119,6 +127,38 @@ static void accept_page(Scan *scan, Arena *arena, const RangeRequest *request,
             (KeyValue){bytes_of_field(findings->rows[i]->key), kv_row_value(findings->rows[i])};
 }
 
+/*
+ * The two planted ways to break RANGE-7, by going on from a descriptor's bound. For a request that
+ * has just been served. False if the scan has gone back, and the page is to be read again.
+ */
+static bool follow_descriptors(Scan *scan, Arena *arena, const RangeRequest *request,
+                               Findings *findings)
+{
+    const Kv *kv = scan->transaction->kv;
+    bool resumes_at_start = bug_is_on(kv->runtime, "K11");
+    bool resumes_at_old_end = bug_is_on(kv->runtime, "K12");
+    Bytes key = request_first_key(request);
+    Route route;
+    if (!(resumes_at_start || resumes_at_old_end) || request->is_reverse ||
+        !router_cached_route(kv->router, arena, key, &route))
+        return true;
+
+    Span range = range_span(route.range);
+    Bytes old_end = buffer_bytes(&scan->range_end);
+    if (resumes_at_old_end && bytes_compare(range.end, old_end) < 0) {
+        if (bytes_equal(bytes_of_field(findings->resume_key), range.end))
+            findings->resume_key = bytes_to_field(bytes_copy(arena, old_end));
+        return true;
+    }
+    bool goes_back =
+        resumes_at_start && bytes_equal(key, old_end) && bytes_compare(range.start, key) < 0;
+    if (goes_back)
+        span_cursor_move_to(&scan->cursor, range.start);
+    scan->range_end.size = 0;
+    buffer_append(&scan->range_end, range.end);
+    return !goes_back;
+}
+
 /* TXN-4 */
 Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *page)
 {
@@ -136,7 +176,7 @@ Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *p
         TRY(router_ask(transaction->kv->router, arena, request, &response));
         note_if_misplanned(scan, arena, request);
         TRY(get_past(transaction, arena, response->findings, &is_complete));
-        if (is_complete)
+        if (is_complete && follow_descriptors(scan, arena, request, response->findings))
             accept_page(scan, arena, request, response->findings, page);
     }
     return NULL;

@@ -9,7 +9,7 @@ static Span rest_of(const SpanCursor *cursor, size_t count)
     return span_intersection(span, ahead);
 }
 
-static void move_to(SpanCursor *cursor, Bytes key)
+void span_cursor_move_to(SpanCursor *cursor, Bytes key)
 {
     cursor->position.size = 0;
     buffer_append(&cursor->position, key);
@@ -20,14 +20,14 @@ static void move_to(SpanCursor *cursor, Bytes key)
 SpanCursor span_cursor(Arena *arena, SpanList spans)
 {
     SpanCursor cursor = {spans, .position = {.arena = arena}};
-    move_to(&cursor, (Bytes){0});
+    span_cursor_move_to(&cursor, (Bytes){0});
     return cursor;
 }
 
 SpanCursor span_cursor_in_reverse(Arena *arena, SpanList spans)
 {
     SpanCursor cursor = {spans, .is_reverse = true, .position = {.arena = arena}};
-    move_to(&cursor, bytes_of_text(KV_END_KEY));
+    span_cursor_move_to(&cursor, bytes_of_text(KV_END_KEY));
     return cursor;
 }
 
@@ -65,9 +65,9 @@ RangeRequest *span_cursor_request(const SpanCursor *cursor, Arena *arena, RangeO
 void span_cursor_advance(SpanCursor *cursor, const RangeRequest *request, const Findings *findings)
 {
     if (findings->resume_key.len > 0)
-        move_to(cursor, bytes_of_field(findings->resume_key));
+        span_cursor_move_to(cursor, bytes_of_field(findings->resume_key));
     else if (cursor->is_reverse)
-        move_to(cursor, bytes_of_field(request->spans[0]->start));
+        span_cursor_move_to(cursor, bytes_of_field(request->spans[0]->start));
     else
-        move_to(cursor, request_end_key(request));
+        span_cursor_move_to(cursor, request_end_key(request));
 }

@@ -27,4 +27,7 @@ Span span_cursor_passed(const SpanCursor *cursor);
 RangeRequest *span_cursor_request(const SpanCursor *cursor, Arena *arena, RangeOperation operation,
                                   size_t most);
 
+/* Has a forward cursor go on from `key`, though within the spans that it has not finished. */
+void span_cursor_move_to(SpanCursor *cursor, Bytes key);
+
 void span_cursor_advance(SpanCursor *cursor, const RangeRequest *request, const Findings *findings);

@@ -23,6 +23,7 @@ struct Catalog {
     uint64_t version; /* of everything in the cache */
     Map cache;        /* of Bytes, with NULL data for a key that is absent */
     size_t cached_bytes;
+    uint64_t announced; /* the latest version that a change of this node has outdated */
 };
 
 typedef struct Reader {
@@ -61,12 +62,18 @@ Catalog *catalog_start(Runtime *runtime, Arena *arena, uint32_t node_count)
 
 void catalog_announce(Catalog *catalog, uint64_t outdated_version)
 {
+    catalog->announced = MAX(catalog->announced, outdated_version);
     if (fault_fires(catalog->runtime, "catalog/lose-invalidation"))
         return;
     CatalogChanged changed = CATALOG_CHANGED__INIT;
     changed.outdated_version = outdated_version;
     for (NodeId node = 1; node <= catalog->node_count; node++)
         rpc_post(catalog->runtime, node, &changed_method, &changed);
+}
+
+bool catalog_has_announced_since(const Catalog *catalog, uint64_t version)
+{
+    return catalog->announced >= version;
 }
 
 size_t catalog_cached_bytes(const Catalog *catalog)

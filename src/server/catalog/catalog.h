@@ -38,4 +38,7 @@ Error *catalog_store(Catalog *catalog, Transaction *transaction, Arena *arena,
 /* Tells every node that a change has been committed since this version. Does not yield. */
 void catalog_announce(Catalog *catalog, uint64_t outdated_version);
 
+/* Whether this run of this node has announced a change since that version. */
+bool catalog_has_announced_since(const Catalog *catalog, uint64_t version);
+
 size_t catalog_cached_bytes(const Catalog *catalog);

@@ -1,5 +1,6 @@
 #include "server/session/command.h"
 
+#include "runtime/bug.h"
 #include "runtime/fault.h"
 #include "server/session/analyze.h"
 #include "server/session/block.h"
@@ -27,6 +28,7 @@ typedef struct Sequence {
     Restart restart;
     Retry retry;
     uint64_t sequence_moment; /* of the session's SequenceMemory, when this attempt started */
+    BatchBuilder flushed;     /* rows that the client has had from failed attempts: only by a bug */
 } Sequence;
 
 static void mark_restart(Sequence *sequence)
@@ -89,6 +91,23 @@ static Error *attempt(const Sequence *sequence, Execution *execution)
         sequence->retry.count == 0 && fault_fires(sequence->retry.runtime, "session/restart"))
         return error_new(execution->arena, SQLSTATE_SERIALIZATION_FAILURE, "injected restart");
     return is_last && block->status == TRANSACTION_IDLE ? block_commit(execution) : NULL;
+}
+
+/* As if a write's rows went to the client before its commit, which SESSION-13 rules out. */
+static void flush_rows(Sequence *sequence)
+{
+    StatementResult *result = sequence->result;
+    if (!result->rows || result->rows_written == 0)
+        return;
+    if (!sequence->flushed.arena) {
+        TypeIdList types = {0};
+        for (size_t i = 0; i < result->rows->column_count; i++)
+            APPEND(sequence->arena, &types, result->rows->columns[i].type);
+        sequence->flushed = batch_builder_create(sequence->arena, types);
+    }
+    if (result->rows->column_count == sequence->flushed.batch.column_count)
+        batch_builder_append(&sequence->flushed, result->rows);
+    result->rows = batch_copy(sequence->arena, &sequence->flushed.batch);
 }
 
 /* SESSION-13, SESSION-14: false if the failure is final. */
@@ -163,6 +182,8 @@ static Error *run_sequence(Session *session, Arena *arena, CommandList commands,
     while (sequence.position < commands.count) {
         Execution execution = start_attempt(&sequence);
         Error *error = attempt(&sequence, &execution);
+        if (execution.is_alone && bug_is_on(session->services->runtime, "K17"))
+            flush_rows(&sequence);
         if (error && !prepare_retry(&sequence, &execution, error))
             return fail(&sequence, error);
         if (!error) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "sql/opt/optimize.h"
@@ -40,9 +41,23 @@ static CacheOutcome compare_settings(const Execution *execution, const CacheEntr
                                                                            : MISS_OPTIMIZER;
 }
 
+/* The changes that a planted bug keeps from a prepared plan that held at the catalog version. */
+static unsigned overlooked_changes(const Execution *execution, const Invocation *invocation,
+                                   uint64_t version)
+{
+    const Services *services = execution->services;
+    unsigned overlooked = 0;
+    if (invocation->prepared && bug_is_on(services->runtime, "K23") &&
+        !catalog_has_announced_since(services->catalog, version))
+        overlooked |= 1U << MISS_DEFINITION;
+    if (invocation->prepared && bug_is_on(services->runtime, "K24"))
+        overlooked |= 1U << MISS_PRIVILEGES;
+    return overlooked;
+}
+
 /* Gives an entry only for a hit. */
-static Error *consult(const Execution *execution, Bytes fingerprint, CacheOutcome *outcome,
-                      const CacheEntry **found)
+static Error *consult(const Execution *execution, const Invocation *invocation, Bytes fingerprint,
+                      CacheOutcome *outcome, const CacheEntry **found)
 {
     QueryCache *cache = execution->session->cache;
     if (fingerprint.size == 0 || transaction_changes_catalog(execution->transaction)) {
@@ -55,14 +70,18 @@ static Error *consult(const Execution *execution, Bytes fingerprint, CacheOutcom
         entry = NULL;
     }
     if (!entry) {
-        *outcome = query_cache_has_seen(cache, fingerprint) ? MISS_NO_PLAN : MISS_NEW;
+        bool keeps_at_once = overlooked_changes(execution, invocation, UINT64_MAX) != 0;
+        *outcome =
+            query_cache_has_seen(cache, fingerprint) || keeps_at_once ? MISS_NO_PLAN : MISS_NEW;
         return NULL;
     }
 
     *outcome = compare_settings(execution, entry);
+    unsigned overlooked =
+        overlooked_changes(execution, invocation, entry->dependencies.catalog_version);
     if (*outcome == CACHE_HIT)
         TRY(dependencies_check(&entry->dependencies, execution->arena, execution->services->catalog,
-                               execution->transaction, outcome));
+                               execution->transaction, overlooked, outcome));
     if (*outcome == CACHE_HIT)
         *found = entry;
     else
@@ -153,7 +172,7 @@ Error *compile(const Execution *execution, const Invocation *invocation, const C
     Bytes fingerprint = fingerprint_of(execution->arena, invocation);
     CacheOutcome outcome = CACHE_UNUSED;
     const CacheEntry *entry = NULL;
-    TRY(consult(execution, fingerprint, &outcome, &entry));
+    TRY(consult(execution, invocation, fingerprint, &outcome, &entry));
 
     Error *error = NULL;
     if (entry)

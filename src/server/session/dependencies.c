@@ -71,7 +71,7 @@ static Error *read_again(Resolver resolver, Arena *arena, const Dependency *read
 
 /* CACHE-5, CACHE-6 */
 Error *dependencies_check(Dependencies *dependencies, Arena *arena, Catalog *catalog,
-                          Transaction *transaction, CacheOutcome *outcome)
+                          Transaction *transaction, unsigned overlooked, CacheOutcome *outcome)
 {
     ASSERT(!transaction_changes_catalog(transaction));
     uint64_t version = transaction_catalog_version(transaction);
@@ -87,6 +87,10 @@ Error *dependencies_check(Dependencies *dependencies, Arena *arena, Catalog *cat
     Resolver resolver = catalog_resolver(catalog, transaction, arena);
     EACH(read, dependencies->reads) {
         TRY(read_again(resolver, arena, read, outcome));
+        if (overlooked & 1U << *outcome) {
+            *outcome = CACHE_HIT;
+            version = dependencies->catalog_version;
+        }
         if (*outcome != CACHE_HIT)
             return NULL;
     }

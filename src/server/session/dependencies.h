@@ -26,7 +26,8 @@ Resolver dependencies_record(Dependencies *dependencies, Arena *arena, Catalog *
 
 /*
  * Gives CACHE_HIT, or what has changed. The transaction, which must not have changed the catalog,
- * is left with the reads that binding would have made up to there.
+ * is left with the reads that binding would have made up to there. It passes over the changes
+ * of descriptors that are `overlooked`, a mask of 1 << CacheOutcome, which only a bug fills.
  */
 Error *dependencies_check(Dependencies *dependencies, Arena *arena, Catalog *catalog,
-                          Transaction *transaction, CacheOutcome *outcome);
+                          Transaction *transaction, unsigned overlooked, CacheOutcome *outcome);

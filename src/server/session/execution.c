@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/fiber.h"
@@ -177,6 +178,8 @@ Error *execution_optimize(const Execution *execution, const BoundQuery *query, Q
         .disabled = execution->session->block.settings.disabled_rules,
         .whim = execution->shows_plan || query->has_recursion ? 0 : choose_whim(services->runtime),
     };
+    if (bug_is_on(services->runtime, "K07")) /* so that both limits reach the physical planner */
+        rule_set_add(execution->arena, &options.disabled, "merge-limits");
     return optimize_query(execution->arena, query, &options, plan);
 }
 

@@ -15,6 +15,9 @@ typedef struct RuleSet {
 /* 22023, with no change, for a name that no rule has or whose rule cannot be turned off. */
 Error *rule_set_of_names(Arena *arena, TextList names, RuleSet *set);
 
+/* A rule of that name must exist. */
+void rule_set_add(Arena *arena, RuleSet *set, const char *name);
+
 /* Zeroed is the defaults. */
 typedef struct OptimizerOptions {
     StatisticsSource statistics; /* with none, no table has any */
