@@ -14,6 +14,7 @@ void event_emit(Runtime *runtime, const char *kind, const EventField *fields, si
         .field_count = field_count,
     };
     runtime->operations->record_event(runtime->host, &event);
+    runtime->exhibit = NULL;
     if (runtime->lineage != &runtime->host_lineage)
         runtime->lineage->cause = event.id;
 }

@@ -358,12 +358,17 @@ void runtime_describe_work(const Runtime *runtime, Buffer *report)
 }
 
 /* By its lineage, since `running` is NULL while it is inside a library. */
-uint64_t runtime_fiber_number(const Runtime *runtime)
+EventOrigin fiber_origin(const Runtime *runtime)
 {
     for (Fiber *fiber = TAILQ_FIRST(&runtime->fibers); fiber; fiber = TAILQ_NEXT(fiber, siblings))
         if (&fiber->lineage == runtime->lineage)
-            return fiber->number;
-    return 0;
+            return (EventOrigin){fiber->number, fiber->name, .is_daemon = fiber->is_daemon};
+    return (EventOrigin){0};
+}
+
+uint64_t runtime_fiber_number(const Runtime *runtime)
+{
+    return fiber_origin(runtime).fiber;
 }
 
 void runtime_suspend_fibers(Runtime *runtime, bool (*is_suspended)(void *context, uint64_t fiber),

@@ -6,6 +6,7 @@
 #include "runtime/choice.h"
 #include "runtime/coroutine.h"
 #include "runtime/host.h"
+#include "runtime/lineage.h"
 
 typedef struct RpcEndpoint RpcEndpoint;
 
@@ -27,6 +28,7 @@ struct Runtime {
     Coroutine *innermost; /* whose stack is in use, or NULL for the host's */
     Lineage *lineage;     /* of the running fiber or delivery, or else `host_lineage` */
     Lineage host_lineage; /* never has a cause: what the host does of itself starts a new chain */
+    const void *exhibit;  /* for the next event */
 
     RpcEndpoint *rpc;
 
@@ -40,6 +42,9 @@ void runtime_leave(Runtime *runtime);
 
 /* The key of the running fiber's next decision at `site`. */
 uint64_t runtime_next_key(Runtime *runtime, const char *site);
+
+/* All but the exhibit. */
+EventOrigin fiber_origin(const Runtime *runtime);
 
 RpcEndpoint *rpc_endpoint_create(Runtime *runtime);
 

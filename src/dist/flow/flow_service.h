@@ -36,6 +36,7 @@ typedef struct FlowRun {
     MemorySettings memory;
     BatchSink *sink;
     void *sink_context;
+    const void *exhibit; /* of `plan-started`: the planner's Step, or NULL */
     FlowStatistics
         *statistics; /* NULL, or where the measurements of all flows go, in the arena given */
 } FlowRun;

@@ -2,6 +2,7 @@
 #include "dist/flow/protocol.h"
 #include "dist/flow/service.h"
 #include "runtime/event.h"
+#include "runtime/lineage.h"
 
 /* In decimal, a flow id reads as the gateway's run, three places for its node and eight to count.
  */
@@ -233,6 +234,7 @@ Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run)
     flow_open_memory(&gateway.context, run->memory);
     bool needs_reports = transaction_tracks_reads(run->transaction) || run->statistics;
     uint64_t flow_id = gateway.context.flow_id;
+    lineage_exhibit(runtime, run->exhibit);
     EVENT(runtime, "plan-started", NUMBER_FIELD("flow", flow_id),
           NUMBER_FIELD("flows", run->flows.count), NUMBER_FIELD("reports", needs_reports));
 

@@ -52,6 +52,7 @@ static Error *run_step(const Runner *runner, const Step *step, const Batch **row
         .statistics = step->statistics,
         .sink_context = &(Collector){runner, builder},
         .memory = runner->memory,
+        .exhibit = step,
     };
     EACH_BIT(subquery, step->subqueries)
         APPEND(runner->arena, &run.subqueries, runner->results[subquery]);

@@ -185,8 +185,8 @@ void actor_speak(Actor *actor, bool is_impatient)
 
     /* CLIENT-11: the statement runs as a record of its own would. */
     Record *record = NEW(play->arena, Record);
-    *record = (Record){actor->plan->type, .label = statement.label, .sql = statement.sql,
-                       .subject = statement.sql};
+    *record = (Record){actor->plan->type, statement.line, .label = statement.label,
+                       .sql = statement.sql, .subject = statement.sql};
     client_set_default_distribution(actor->client,
                                     driver_choose_distribution(play->driver, record));
     record_start(actor->client, play->arena, record, statement.label);

@@ -8,6 +8,7 @@
 #include "harness/script/csv_reader.h"
 #include "harness/script/driver.h"
 #include "harness/script/words.h"
+#include "runtime/lineage.h"
 
 /* A record on its way into a fiber of its gateway. */
 typedef struct Errand {
@@ -81,6 +82,7 @@ static uint64_t digest_of(Arena *arena, const Outcome *outcome)
 static Error *run_in_trace(Gateway gateway, Arena *arena, const void *argument, Outcome *outcome)
 {
     const Errand *errand = argument;
+    lineage_exhibit(gateway.runtime, &errand->record->line);
     EVENT(gateway.runtime, "record-started", TEXT_FIELD("record", errand->record->type->name),
           TEXT_FIELD("subject", errand->record->subject));
 

@@ -2,6 +2,7 @@
 
 #include "kv/range/records.h"
 #include "runtime/event.h"
+#include "runtime/lineage.h"
 
 static Bytes id_key(const uint64_t *range_id)
 {
@@ -123,6 +124,7 @@ void replica_save(const Replica *replica, Arena *arena)
 void replica_schedule(Replica *replica)
 {
     Ranges *ranges = replica->ranges;
+    replica->cause = MAX(replica->cause, lineage_cause(ranges->runtime));
     if (replica->is_scheduled || replica->is_destroyed)
         return;
     replica->is_scheduled = true;

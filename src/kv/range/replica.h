@@ -71,6 +71,7 @@ typedef struct Replica {
     TimestampWindow window;
     ChoreNotes chores;
 
+    uint64_t cause; /* the latest event that asked for its next turn */
     size_t pins;
     RaftId tombstone; /* once it is to be destroyed: no member up to this one may exist here */
     bool is_destroyed;

@@ -4,6 +4,7 @@
 #include "kv/range/records.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
+#include "runtime/lineage.h"
 
 static const RpcMethod raft_method = {"raft", &envelope_batch__descriptor, NULL};
 
@@ -12,6 +13,7 @@ static EnvelopeBatch *batch_for(Outgoing *outgoing, NodeId node)
     uint32_t node_count = outgoing->ranges->node_count;
     if (!outgoing->batches) {
         outgoing->batches = NEW_ARRAY(outgoing->arena, EnvelopeBatch, node_count + 1);
+        outgoing->causes = NEW_ARRAY(outgoing->arena, const uint64_t *, node_count + 1);
         for (NodeId each = 1; each <= node_count; each++)
             envelope_batch__init(&outgoing->batches[each]);
     }
@@ -19,7 +21,8 @@ static EnvelopeBatch *batch_for(Outgoing *outgoing, NodeId node)
     return &outgoing->batches[node];
 }
 
-void outgoing_add(Outgoing *outgoing, const Replica *replica, RaftMessageList messages)
+void outgoing_add(Outgoing *outgoing, const Replica *replica, RaftMessageList messages,
+                  const uint64_t *cause)
 {
     Arena *arena = outgoing->arena;
     EACH(message, messages) {
@@ -30,7 +33,10 @@ void outgoing_add(Outgoing *outgoing, const Replica *replica, RaftMessageList me
             envelope->message = arena_copy(arena, *message, sizeof **message);
             envelope->message->snapshot = image_attach(replica, arena, (*message)->snapshot);
         }
-        EnvelopeBatch *batch = batch_for(outgoing, member_node((*message)->to));
+        NodeId node = member_node((*message)->to);
+        EnvelopeBatch *batch = batch_for(outgoing, node);
+        if (!outgoing->causes[node] || *cause > *outgoing->causes[node])
+            outgoing->causes[node] = cause;
         MESSAGE_APPEND(arena, batch, envelopes, envelope);
     }
 }
@@ -38,8 +44,10 @@ void outgoing_add(Outgoing *outgoing, const Replica *replica, RaftMessageList me
 void outgoing_send(Outgoing *outgoing)
 {
     for (NodeId node = 1; outgoing->batches && node <= outgoing->ranges->node_count; node++) {
-        if (outgoing->batches[node].n_envelopes > 0)
-            rpc_post(outgoing->ranges->runtime, node, &raft_method, &outgoing->batches[node]);
+        if (outgoing->batches[node].n_envelopes == 0)
+            continue;
+        lineage_adopt_cause(outgoing->ranges->runtime, *outgoing->causes[node]);
+        rpc_post(outgoing->ranges->runtime, node, &raft_method, &outgoing->batches[node]);
     }
     outgoing->batches = NULL;
 }

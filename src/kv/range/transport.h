@@ -10,11 +10,16 @@ void transport_start(Ranges *ranges);
 typedef struct Outgoing {
     Ranges *ranges;
     Arena *arena;
-    EnvelopeBatch *batches; /* by node; NULL at first */
+    EnvelopeBatch *batches;  /* by node; NULL at first */
+    const uint64_t **causes; /* by node: that of its newest message */
 } Outgoing;
 
-/* Borrows the messages until they are sent, and gives those that want it the replica's image. */
-void outgoing_add(Outgoing *outgoing, const Replica *replica, RaftMessageList messages);
+/*
+ * Borrows the messages and their cause until they are sent, and gives those that want it the
+ * replica's image.
+ */
+void outgoing_add(Outgoing *outgoing, const Replica *replica, RaftMessageList messages,
+                  const uint64_t *cause);
 void outgoing_send(Outgoing *outgoing);
 
 /* The rest is for the worker, between two works of the replica. */

@@ -8,6 +8,7 @@
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/knob.h"
+#include "runtime/lineage.h"
 
 #define TICK_TIME (100 * MILLISECONDS)
 
@@ -19,6 +20,7 @@ typedef struct Turn {
     Replica *replica;
     RaftWork work;
     bool has_work;
+    uint64_t cause;
 } Turn;
 
 typedef LIST(Turn) TurnList;
@@ -41,10 +43,15 @@ static void install_snapshot(Replica *replica, Arena *arena, const RaftSnapshot 
           NUMBER_FIELD("index", snapshot->index));
 }
 
+static bool must_be_synced(const RaftWork *work)
+{
+    return work->snapshot || work->vote || work->entries.count > 0;
+}
+
 static void store_work(Replica *replica, Arena *arena, const RaftWork *work)
 {
     Ranges *ranges = replica->ranges;
-    ranges->needs_sync |= work->snapshot || work->vote || work->entries.count > 0;
+    ranges->needs_sync |= must_be_synced(work);
     if (work->snapshot)
         install_snapshot(replica, arena, work->snapshot);
     if (work->vote)
@@ -119,7 +126,8 @@ static TurnList take_turns(Ranges *ranges, Arena *arena)
 {
     TurnList turns = {0};
     EACH(scheduled, ranges->scheduled) {
-        Turn turn = {.replica = *scheduled};
+        Turn turn = {.replica = *scheduled, .cause = (*scheduled)->cause};
+        turn.replica->cause = 0;
         turn.replica->is_scheduled = false;
         turn.has_work = !turn.replica->tombstone && raft_has_work(turn.replica->raft);
         if (turn.has_work)
@@ -130,22 +138,29 @@ static TurnList take_turns(Ranges *ranges, Arena *arena)
     return turns;
 }
 
-/* REPLICA-1 */
+/* REPLICA-1. One sync serves many turns, and is the cause of what follows in each that stored. */
 static void make_durable(Ranges *ranges, Arena *arena, TurnList turns)
 {
     Outgoing early = {ranges, .arena = arena};
     Outgoing late = early;
+    uint64_t cause_of_sync = lineage_cause(ranges->runtime);
     EACH(turn, turns) {
-        outgoing_add(&early, turn->replica, turn->work.early_messages);
-        outgoing_add(&late, turn->replica, turn->work.messages);
+        outgoing_add(&early, turn->replica, turn->work.early_messages, &turn->cause);
+        outgoing_add(&late, turn->replica, turn->work.messages, &turn->cause);
+        cause_of_sync = must_be_synced(&turn->work) ? turn->cause : cause_of_sync;
     }
     outgoing_send(&early);
+    lineage_adopt_cause(ranges->runtime, cause_of_sync);
     EACH(turn, turns)
         store_work(turn->replica, arena, &turn->work);
     if (ranges->needs_sync) {
         ranges->needs_sync = false;
         fault_delay(ranges->runtime, "replica/slow-sync");
         store_sync(ranges->records.store);
+    }
+    EACH(turn, turns) {
+        if (must_be_synced(&turn->work))
+            turn->cause = lineage_cause(ranges->runtime);
     }
     outgoing_send(&late);
 }
@@ -162,6 +177,7 @@ static void run_pass(Ranges *ranges, Arena *arena)
     make_durable(ranges, arena, turns);
     EACH(turn, turns) {
         Replica *replica = turn->replica;
+        lineage_adopt_cause(ranges->runtime, turn->cause);
         if (turn->has_work)
             finish_work(replica, arena, &turn->work);
         if (!replica->tombstone)
@@ -197,6 +213,7 @@ static void tick(void *argument)
         while (ranges->ticking.count == 0)
             condition_wait(ranges->runtime, &ranges->has_ticking, "a replica to wake");
         fiber_sleep(ranges->runtime, TICK_TIME);
+        lineage_adopt_cause(ranges->runtime, 0); /* the clock, and not who woke some replica */
         EACH(replica, ranges->ticking) {
             (*replica)->is_ticking = false;
             raft_tick((*replica)->raft);
