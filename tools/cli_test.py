@@ -259,6 +259,22 @@ class Output(ProgramTest):
         self.assertEqual(hashes(result), hashes(self.orrery("test", "good.test", "--seeds", "3")))
 
     # CLI-16
+    # CLI-30
+    def test_a_dash_is_standard_output(self) -> None:
+        result = self.orrery("test", "good.test", "--trace", "-")
+        self.orrery("test", "good.test", "--trace", "events")
+        self.assertEqual(result.stdout, self.read("events"))
+        self.assertIn("3 passed", result.stderr)
+        self.assertFalse((self.directory / "-").exists())
+        self.assert_refused(["test", "good.test", "--trace", "-", "--junit", "-"], "a file each")
+
+    # CLI-5, CLI-31
+    def test_mistakes_in_a_query(self) -> None:
+        self.write("a.test", GOOD.replace("sum(k)", "sum(j)"))
+        self.assertIn("  - 2  155\n  + error 42703", self.orrery("test", "a.test", status=1).stdout)
+        self.write("a.test", GOOD.replace("----", "---"))
+        self.assertIn('hint: "---" was read as SQL', self.orrery("test", "a.test", status=1).stdout)
+
     def test_outputs_spare_inputs(self) -> None:
         self.write("load.test", TABLE + "load t rows.csv\n")
         self.write("rows.csv", "k,g\n")

@@ -146,6 +146,13 @@ void report_run_line(Buffer *out, const TestRun *run)
     buffer_append_byte(out, '\n');
 }
 
+void report_trace_heading(FILE *trace, const TestRun *run)
+{
+    (void)fprintf(trace, "== %s seed=%" PRIu64 " nodes=%u trace=%016" PRIx64 "\n",
+                  run->script->path, run->options.seed, run->script->node_count,
+                  run->tally.trace_hash);
+}
+
 /* MODEL-21 */
 const char *report_rulings(Arena *arena, const Tally *total)
 {

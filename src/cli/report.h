@@ -33,6 +33,9 @@ Error *report_totals(Arena *arena, uint64_t passed, uint64_t failed, uint64_t sk
 /* The one line for a file and a seed. */
 void report_run_line(Buffer *out, const TestRun *run);
 
+/* The line above a run's events. */
+void report_trace_heading(FILE *trace, const TestRun *run);
+
 /* Lines that count the faults and the retries of all runs. */
 const char *report_faults(Arena *arena, const Tally *total);
 

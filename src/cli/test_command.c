@@ -27,7 +27,7 @@ const char test_command_help[] =
     "  -j, --jobs J     runs at a time (default: one for each core)\n"
     "  --rewrite        replace the expectations that differ, if eight or more seeds agree\n"
     "  --junit FILE     write a JUnit report\n"
-    "  --trace FILE     write every event of every run, as text\n"
+    "  --trace FILE     write every event of every run, as text; - is standard output\n"
     "  -v, --verbose    print every record with its actual output\n"
     "  -h, --help       show this help\n"
     "\n"
@@ -112,9 +112,7 @@ static void copy_stream(FILE *from, FILE *to)
 /* CLI-15 */
 static void write_trace(FILE *trace, const TestRun *run, FILE *events)
 {
-    (void)fprintf(trace, "== %s seed=%" PRIu64 " nodes=%u trace=%016" PRIx64 "\n",
-                  run->script->path, run->options.seed, run->script->node_count,
-                  run->tally.trace_hash);
+    report_trace_heading(trace, run);
     copy_stream(events, trace);
 }
 
@@ -177,7 +175,7 @@ static void report_pending(Suite *suite, const char *closing_line)
     EACH(run, suite->pending) {
         report_findings(&out, &suite->options, run, &suite->budget);
         report_run_line(&out, run);
-        if (suite->files.junit)
+        if (suite->files.outputs[OUTPUT_JUNIT].file)
             junit_add(&suite->junit, suite->pending_arena, &suite->options, run);
         tally_add(&suite->total, &run->tally);
     }
@@ -196,8 +194,8 @@ static void collect_job(void *context, const Worker *worker)
     TestRun run = run_of_job(suite, worker->job);
     test_run_collect(suite->pending_arena, worker, &run);
     APPEND(suite->pending_arena, &suite->pending, run);
-    if (suite->files.trace)
-        write_trace(suite->files.trace, &run, worker->streams[WORKER_TRACE]);
+    if (suite->files.outputs[OUTPUT_TRACE].file)
+        write_trace(suite->files.outputs[OUTPUT_TRACE].file, &run, worker->streams[WORKER_TRACE]);
     if (!run.has_crashed)
         copy_stream(worker->streams[WORKER_DIAGNOSTICS], stderr);
 
@@ -221,8 +219,8 @@ static Error *run_suite(Suite *suite)
                        .context = suite};
     TRY(workers_run(suite->arena, &plan));
 
-    if (suite->files.junit)
-        junit_write(&suite->junit, suite->files.junit);
+    if (suite->files.outputs[OUTPUT_JUNIT].file)
+        junit_write(&suite->junit, suite->files.outputs[OUTPUT_JUNIT].file);
     const Tally *total = &suite->total;
     if (suite->options.faults != FAULTS_NONE)
         (void)fputs(report_faults(suite->arena, total), stdout);
@@ -248,7 +246,7 @@ ExitStatus test_command_run(Arena *arena, const Invocation *invocation)
 
     error = run_suite(&suite);
     progress_clear(&suite.progress);
-    Error *closing_error = test_files_close(arena, &suite.options, &suite.files);
+    Error *closing_error = test_files_close(arena, &suite.files);
     if (error || closing_error)
         return command_refuse(error ? error : closing_error);
     return suite.total.failed > 0 ? STATUS_SOMETHING_FAILED : STATUS_ALL_HELD;

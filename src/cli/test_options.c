@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/options.h"
 #include "harness/script/glossary.h"
 #include "harness/script/words.h"
 #include "harness/script/workers.h"
@@ -51,7 +50,8 @@ Error *bugs_read(Arena *arena, TextList *bugs)
     return NULL;
 }
 
-Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOptions *options)
+Error *test_options_parse_run(Arena *arena, const Invocation *invocation, const Option *more,
+                              size_t more_count, TestOptions *options)
 {
     *options = (TestOptions){.program = invocation->program,
                              .node_count = DEFAULT_NODE_COUNT,
@@ -62,28 +62,39 @@ Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOption
     uint64_t schedule = SCHEDULE_UNIFORM;
     TextList knobs = {0};
     const Option table[] = {
-        {"--nodes", .number = &options->node_count, 1, MOST_NODES},
+        {"--nodes", .is_given = &options->has_nodes, .number = &options->node_count, 1, MOST_NODES},
         {"--seed", .is_given = &options->has_seed, .number = &options->first_seed, 0, UINT64_MAX},
-        {"--seeds", .number = &options->seed_count, 1, MOST_SEEDS},
-        {"--faults", .number = &faults, .choices = fault_level_names()},
+        {"--faults", .is_given = &options->has_faults, .number = &faults,
+         .choices = fault_level_names()},
         {"--schedule", .number = &schedule, .choices = schedule_names()},
         {"--knob", .texts = &knobs},
         {"--bug", .texts = &options->bugs},
         {"--model", .is_given = &options->uses_model},
         {"--placement", .is_given = &options->checks_placement},
-        {"--jobs", 'j', .number = &options->job_count, 1, MOST_WORKERS},
-        {"--rewrite", .is_given = &options->rewrites},
-        {"--junit", .text = &options->junit_path},
         {"--trace", .text = &options->trace_path},
-        {"--verbose", 'v', .is_given = &options->is_verbose},
         {"--help", 'h', .is_given = &options->wants_help},
     };
-    TRY(options_parse(arena, invocation, table, COUNT_OF(table), &options->paths));
+    Option *all = NEW_ARRAY(arena, Option, COUNT_OF(table) + more_count);
+    memcpy(mempcpy(all, table, sizeof table), more, more_count * sizeof *more);
+    TRY(options_parse(arena, invocation, all, COUNT_OF(table) + more_count, &options->paths));
     EACH(knob, knobs)
         TRY(read_knob(arena, *knob, options));
     TRY(bugs_read(arena, &options->bugs));
     options->faults = (FaultLevel)faults;
     options->schedule = (Schedule)schedule;
+    return NULL;
+}
+
+Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOptions *options)
+{
+    const Option table[] = {
+        {"--seeds", .number = &options->seed_count, 1, MOST_SEEDS},
+        {"--jobs", 'j', .number = &options->job_count, 1, MOST_WORKERS},
+        {"--rewrite", .is_given = &options->rewrites},
+        {"--junit", .text = &options->junit_path},
+        {"--verbose", 'v', .is_given = &options->is_verbose},
+    };
+    TRY(test_options_parse_run(arena, invocation, table, COUNT_OF(table), options));
     if (options->paths.count == 0 && !options->wants_help)
         return WRONG_CALL(arena, "test needs a file or a directory to run");
     if (options->rewrites) /* TEST-35 */

@@ -1,16 +1,18 @@
 /* The arguments of `orrery test`. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/options.h"
 #include "harness/script/test_run.h"
 
 typedef struct TestOptions {
     const char *program;
     TextList paths;
+    bool has_nodes;
     uint64_t node_count;
     bool has_seed;
     uint64_t first_seed;
     uint64_t seed_count;
+    bool has_faults;
     FaultLevel faults;
     Schedule schedule;
     uint64_t job_count;
@@ -26,6 +28,10 @@ typedef struct TestOptions {
 } TestOptions;
 
 Error *test_options_parse(Arena *arena, const Invocation *invocation, TestOptions *options);
+
+/* For other commands: the options that decide a run, --trace and --help, and `more` (not NULL). */
+Error *test_options_parse_run(Arena *arena, const Invocation *invocation, const Option *more,
+                              size_t more_count, TestOptions *options);
 
 /* Refuses an unknown id, and puts each in capitals. */
 Error *bugs_read(Arena *arena, TextList *bugs);

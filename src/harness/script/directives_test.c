@@ -138,9 +138,9 @@ static void wrong_claims_about_waiting_fail(void **state)
         findings(*state, "session a\nstart a\nSELECT 1\n\nwaiting a\nawait a\nstatement ok"),
         "session \"a\" is not waiting: its statement has succeeded");
     assert_contains(findings(*state, TABLE "session a\npause n1 for=2s\non a within=1s\n" BUMP),
-                    "the statement did not end in time");
+                    "the statement did not end in time\n  It took 2.");
     assert_contains(findings(*state, TABLE "session a\n" ON_A("BEGIN") ON_A("DELETE FROM t") BUMP),
-                    "the cluster stalled");
+                    "the statement is blocked\n  Session \"a\" has an open"); /* CLI-32 */
     assert_contains(findings(*state, TABLE SQL("BEGIN") BUMP "settle"), "does not come to rest");
 }
 

@@ -1,5 +1,7 @@
 #include "harness/script/driver.h"
 
+#include <string.h>
+
 #include "harness/script/check_record.h"
 
 #define NEWS_TIME (10 * MILLISECONDS)
@@ -213,6 +215,35 @@ Error *driver_perform_plainly(Driver *driver, Arena *arena, const Record *record
     return error;
 }
 
+static bool is_idle_in_transaction(Client *client)
+{
+    return !client_is_busy(client) && client_status(client) == TRANSACTION_OPEN;
+}
+
+/* CLI-32: only a later record could end such a transaction, so the stall is the file's doing. */
+static const Anomaly *blame_open_transaction(Driver *driver, Arena *arena, const Record *record,
+                                             const Error *stall)
+{
+    const char *waits = stall ? strchr(stall->message, '\n') : NULL;
+    if (!waits || record_is_directive(record) ||
+        !(strstr(waits, "transaction") || strstr(waits, "lock")))
+        return NULL;
+    bool is_held = is_idle_in_transaction(unnamed_session_client(driver->unnamed));
+    const char *holder = is_held ? "The unnamed session" : NULL;
+    EACH(entry, driver->script->sessions.entries) {
+        const NamedSession *session = entry->value;
+        if (session->number < driver->named.count &&
+            is_idle_in_transaction(driver->named.items[session->number].client))
+            holder = arena_format(arena, "Session \"%s\"", session->name);
+    }
+    if (!holder)
+        return NULL;
+    return anomaly_new(arena, "the statement is blocked",
+                       "%s has an open transaction, which only a later record could end.\n"
+                       "Send the statement with \"start\", and \"await\" it after that record.%s",
+                       holder, waits);
+}
+
 /* Lets what the record has set off run its course. */
 static Error *follow_up(Driver *driver, Arena *arena)
 {
@@ -242,8 +273,11 @@ Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
     Error *violation = cluster_check_invariants(driver->cluster, arena, false);
     if (violation)
         return (Outcome){.error = violation};
-    if (simulator_has_stalled(driver->simulator))
+    if (simulator_has_stalled(driver->simulator)) {
+        if (!outcome.anomaly)
+            outcome.anomaly = blame_open_transaction(driver, arena, record, error);
         return outcome;
+    }
 
     const StatementResult *result = &outcome.result;
     if (!error)

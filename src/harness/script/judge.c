@@ -181,12 +181,22 @@ static Judgement judge_count(Arena *arena, const Record *record, uint64_t actual
     return judgement;
 }
 
-static Judgement judge_unexpected_error(Arena *arena, const Error *error)
+static Judgement judge_unexpected_error(Arena *arena, const Expectation *expectation,
+                                        const Error *error)
 {
     const char *text = error_text(arena, error);
     if (error->position > 0)
         text = arena_format(arena, "%s (at character %u)", text, error->position);
-    return text_mismatch(arena, "unexpected error", "ok", text);
+    if (expectation->kind == EXPECT_ROWS && expectation->lines.count > 0)
+        return mismatch(arena, "unexpected error", expectation->lines,
+                        split_lines(arena, bytes_of_text(text)));
+
+    const char *expected = "ok";
+    if (expectation->kind == EXPECT_ROWS)
+        expected = expectation->label ? "(rows)" : "(no rows)";
+    else if (expectation->kind == EXPECT_COUNT)
+        expected = arena_format(arena, "count %" PRIu64, expectation->count);
+    return text_mismatch(arena, "unexpected error", expected, text);
 }
 
 static Judgement judge_query(Arena *arena, Map *labels, const Record *record,
@@ -214,7 +224,7 @@ static Judgement judge_result(Arena *arena, Map *labels, const Record *record,
         return (Judgement){.grade = GRADE_SKIPPED,
                            .summary = bytes_of_text("skipped: only the model can judge it")};
     if (outcome->error)
-        return judge_unexpected_error(arena, outcome->error);
+        return judge_unexpected_error(arena, expectation, outcome->error);
     if (expectation->kind == EXPECT_COUNT)
         return judge_count(arena, record, result_row_count(&outcome->result));
     if (expectation->kind == EXPECT_ROWS)
@@ -222,7 +232,8 @@ static Judgement judge_result(Arena *arena, Map *labels, const Record *record,
     return passed;
 }
 
-Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const Outcome *outcome)
+static Judgement judge_against_expectation(Arena *arena, Map *labels, const Record *record,
+                                           const Outcome *outcome)
 {
     const Expectation *expectation = &record->expectation;
     if (outcome->anomaly) /* CLIENT-8 */
@@ -233,4 +244,28 @@ Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const O
         return judge_output(arena, expectation, outcome);
     return with_symptom(judge_result(arena, labels, record, outcome),
                         symptom_of_outcome(outcome->error, expectation->kind == EXPECT_ERROR));
+}
+
+/* CLI-31: to SQL such a line is a comment, so the file cannot be refused for it. */
+static const char *hint_at_divider(Arena *arena, const Record *record)
+{
+    for (Bytes rest = bytes_of_text(record->sql); rest.size > 0 && !record->source.divider.size;) {
+        const char *line = bytes_to_text(arena, take_line(&rest));
+        const char *dashes = line + strspn(line, " \t");
+        if (strlen(dashes) > strlen("--") && !dashes[strspn(dashes, "-")])
+            return arena_format(arena,
+                                "  hint: \"%s\" was read as SQL; the line above a result is "
+                                "exactly \"----\"\n",
+                                line);
+    }
+    return "";
+}
+
+Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const Outcome *outcome)
+{
+    Judgement judgement = judge_against_expectation(arena, labels, record, outcome);
+    if (judgement.grade == GRADE_FAILED)
+        judgement.details =
+            bytes_join(arena, judgement.details, bytes_of_text(hint_at_divider(arena, record)));
+    return judgement;
 }

@@ -218,16 +218,23 @@ Outcome named_session_run(Driver *driver, Arena *arena, const Record *record)
 {
     Client *client = client_of(driver, record)->client;
     Error *error = record->is_awaited ? NULL : start_in_session(driver, arena, record);
+    Nanoseconds start = simulator_now(driver->simulator);
+    bool is_late = false;
     if (!error && record->time_limit > 0) {
         error = clients_await_any(&client, 1, arena, record->time_limit);
-        if (!error && client_is_busy(client))
-            error = error_new(arena, SQLSTATE_INTERNAL_ERROR, "the statement did not end in time");
+        is_late = !error && client_is_busy(client);
     }
     if (simulator_has_stalled(cluster_simulator(driver->cluster)))
         return (Outcome){.error = error};
     Outcome outcome = client_await(client, arena);
     if (error && !error_is_internal(outcome.error))
         outcome.error = error;
+    if (is_late && !error_is_internal(outcome.error)) {
+        Nanoseconds wait = simulator_now(driver->simulator) - start;
+        outcome.anomaly = anomaly_new(arena, "the statement did not end in time",
+                                      "It took %gs, and within= allows %gs.",
+                                      (double)wait / SECONDS, (double)record->time_limit / SECONDS);
+    }
     return outcome;
 }
 

@@ -1,0 +1,23 @@
+/* The files that a command writes, checked before anything runs. */
+#pragma once
+
+#include <stdio.h>
+
+#include "harness/script/script.h"
+
+typedef LIST(Script) ScriptList;
+
+typedef struct Output {
+    const char *option;
+    const char *path; /* NULL if it is not wanted, and "-" for standard output */
+    FILE *file;       /* NULL unless it is open */
+} Output;
+
+/*
+ * CLI-16, CLI-30: empties none unless all can be written. If one is standard output, whatever else
+ * the program prints goes to standard error from then on. Close them even after an error.
+ */
+Error *outputs_open(Arena *arena, ScriptList inputs, Output *outputs, size_t count);
+
+/* Fails if anything could not be written. */
+Error *outputs_close(Arena *arena, Output *outputs, size_t count);
