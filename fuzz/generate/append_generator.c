@@ -3,7 +3,7 @@
 #include "fuzz/generate/workload.h"
 
 enum {
-    MOST_KEYS = 16,
+    MOST_KEYS = 24,
     MOST_STATEMENTS = 4,
 };
 
@@ -53,10 +53,10 @@ static void write_first_rows(Draft *draft, Lists *lists)
     draft_statement(draft, "INSERT INTO lists VALUES %s", buffer_text(&rows));
 }
 
-static void *write_tables(Draft *draft, int transaction_count)
+static Tables write_tables(Draft *draft, int transaction_count)
 {
     (void)transaction_count;
-    static const int key_counts[] = {2, 3, 4, 6, 8, 12, MOST_KEYS};
+    static const int key_counts[] = {3, 4, 6, 8, 12, 16, MOST_KEYS};
     Lists *lists = NEW(draft->text.arena, Lists);
     *lists = (Lists){.action_weights = {6, 3, 1, 4, 4}, .shape_weights = {3, 4, 1, 3}};
     lists->key_count = DRAW_FROM(draft, key_counts);
@@ -68,7 +68,7 @@ static void *write_tables(Draft *draft, int transaction_count)
                     draw_chance(draft, 15) ? " UNIQUE" : "");
     write_first_rows(draft, lists);
     draft_layout(draft, "lists", lists->key_count);
-    return lists;
+    return (Tables){lists, .last_key = lists->key_count};
 }
 
 static const char *draw_key_condition(Draft *draft, const Lists *lists)
@@ -175,12 +175,18 @@ static const char *const index_keys[] = {"twin", "twin, items",      "twin DESC,
                                          "size", "size DESC, items", "size, items"};
 
 static const Generator generator = {
-    "append",   write_tables, write_transaction,
-    write_read, "lists",      {.items = (const char **)index_keys, COUNT_OF(index_keys)}};
+    .check = "append",
+    .write_tables = write_tables,
+    .write_transaction = write_transaction,
+    .write_read = write_read,
+    .table = "lists",
+    .index_keys = {.items = (const char **)index_keys, COUNT_OF(index_keys)},
+    .schema_change_percent = 35,
+};
 
 static void write_scenario(Draft *draft)
 {
     generator_write(draft, &generator);
 }
 
-const Workload append_scenarios = {.name = "append", .weight = 10, .write = write_scenario};
+const Workload append_scenarios = {"append", 10, generator_shape_cluster, write_scenario};

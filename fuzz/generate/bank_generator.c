@@ -35,10 +35,10 @@ typedef struct Payment {
     int amount;
 } Payment;
 
-static void *write_tables(Draft *draft, int transaction_count)
+static Tables write_tables(Draft *draft, int transaction_count)
 {
-    static const int account_counts[] = {2, 3, 4, 6, 8, 12};
-    static const int largest_amounts[] = {10, 40, 40, OPENING_BALANCE};
+    static const int account_counts[] = {3, 4, 6, 8, 12, 16};
+    static const int largest_amounts[] = {10, 10, 40, OPENING_BALANCE};
     Bank *bank = NEW(draft->text.arena, Bank);
     *bank = (Bank){.weights = {6, 6, 2, 1, 5}};
     bank->first_accounts = bank->last_account = DRAW_FROM(draft, account_counts);
@@ -55,7 +55,7 @@ static void *write_tables(Draft *draft, int transaction_count)
     draft_statement(draft, "INSERT INTO accounts VALUES %s", buffer_text(&rows));
     if (has_key)
         draft_layout(draft, "ledger", transaction_count / 2);
-    return bank;
+    return (Tables){bank, .last_key = bank->first_accounts};
 }
 
 /* Mostly among the first accounts: a later one may not be open yet. */
@@ -209,16 +209,19 @@ static void write_transaction(Draft *draft, void *state)
 
 static const char *const index_keys[] = {"balance", "balance DESC", "balance, id", "id, balance"};
 
-static const Generator generator = {"bank",
-                                    write_tables,
-                                    write_transaction,
-                                    write_audit_query,
-                                    "accounts",
-                                    {.items = (const char **)index_keys, COUNT_OF(index_keys)}};
+static const Generator generator = {
+    .check = "bank",
+    .write_tables = write_tables,
+    .write_transaction = write_transaction,
+    .write_read = write_audit_query,
+    .table = "accounts",
+    .index_keys = {.items = (const char **)index_keys, COUNT_OF(index_keys)},
+    .schema_change_percent = 35,
+};
 
 static void write_scenario(Draft *draft)
 {
     generator_write(draft, &generator);
 }
 
-const Workload bank_scenarios = {.name = "bank", .weight = 10, .write = write_scenario};
+const Workload bank_scenarios = {"bank", 10, generator_shape_cluster, write_scenario};

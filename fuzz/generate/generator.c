@@ -1,15 +1,39 @@
 #include "fuzz/generate/generator.h"
 
+#include "fuzz/generate/mishaps.h"
+
 enum {
+    FEWEST_ROUNDS = 2,
+    MOST_ROUNDS = 3,
     FEWEST_CLIENTS = 2,
-    MOST_CLIENTS = 6,
-    FEWEST_TRANSACTIONS = 12,
-    MOST_TRANSACTIONS = 28,
-    WATCHER_PERCENT = 40,
-    MOST_WATCHES = 8,
-    SCHEMA_CHANGE_PERCENT = 20,
+    MOST_CLIENTS = 5,
+    FEWEST_TRANSACTIONS = 16, /* in a round */
+    MOST_TRANSACTIONS = 32,
+    WATCHER_PERCENT = 25,
+    MOST_WATCHES = 6,
     MOST_SCHEMA_CHANGES = 5,
+    MOST_CANCELS = 4,
 };
+
+/* What lasts from round to round. */
+typedef struct Series {
+    const Generator *generator;
+    Tables tables;
+    const Mishaps *mishaps;
+    bool changes_schema;
+    int first_index; /* that may still be there, of those named j1, j2 and so on */
+    int last_index;
+    bool has_column;
+} Series;
+
+/* A heavy nemesis costs three times as much for each statement, and aborts half of them. */
+void generator_shape_cluster(Draft *draft)
+{
+    static const int node_weights[] = {0, 1, 1, 52, 20, 20, 2, 3, 0, 1};
+    static const int fault_weights[] = {[FAULTS_NONE] = 1, [FAULTS_LIGHT] = 7, [FAULTS_HEAVY] = 2};
+    draft->node_count = (uint32_t)draw_weighted(draft, node_weights, COUNT_OF(node_weights));
+    draft->faults = (FaultLevel)draw_weighted(draft, fault_weights, COUNT_OF(fault_weights));
+}
 
 static const char *draw_index_key(Draft *draft, const Generator *generator)
 {
@@ -18,69 +42,107 @@ static const char *draw_index_key(Draft *draft, const Generator *generator)
 
 static void write_indexes(Draft *draft, const Generator *generator)
 {
-    static const int counts[] = {0, 0, 1, 1, 1, 2};
+    static const int counts[] = {0, 0, 0, 1, 1, 2};
     for (int number = 1, count = DRAW_FROM(draft, counts); number <= count; number++)
         draft_statement(draft, "CREATE INDEX i%d ON %s (%s)", number, generator->table,
                         draw_index_key(draft, generator));
 }
 
-static void write_client_header(Draft *draft, int pause_ms)
+static void write_client_header(Draft *draft, int gateway, int pause_ms)
 {
-    draft_line(draft, "\nclient gateway=%d pause=%dms", draw(draft, 1, (int)draft->node_count),
-               pause_ms);
+    draft_line(draft, "\nclient gateway=%d pause=%dms", gateway, pause_ms);
+}
+
+static void write_column_change(Draft *draft, Series *series)
+{
+    const char *table = series->generator->table;
+    if (series->has_column)
+        draft_line(draft, "ALTER TABLE %s DROP COLUMN IF EXISTS note", table);
+    else
+        draft_line(draft, "ALTER TABLE %s ADD COLUMN IF NOT EXISTS note int%s", table,
+                   draw_chance(draft, 50) ? " DEFAULT 7" : "");
+    series->has_column ^= true;
 }
 
 /* Any change may fail or end unknown, so none counts on those before it. */
-static void write_schema_changes(Draft *draft, const Generator *generator)
+static void write_schema_change(Draft *draft, Series *series)
 {
-    const char *table = generator->table;
-    bool is_indexed[] = {false, false};
-    bool has_column = false;
-    for (int left = draw(draft, 1, MOST_SCHEMA_CHANGES); left > 0; left--) {
-        int subject = draw(draft, 0, 2);
-        if (subject == 2 && has_column)
-            draft_line(draft, "ALTER TABLE %s DROP COLUMN IF EXISTS note", table);
-        else if (subject == 2)
-            draft_line(draft, "ALTER TABLE %s ADD COLUMN IF NOT EXISTS note int%s", table,
-                       draw_chance(draft, 50) ? " DEFAULT 7" : "");
-        else if (is_indexed[subject])
-            draft_line(draft, "DROP INDEX IF EXISTS j%d", subject + 1);
-        else
-            draft_line(draft, "CREATE INDEX IF NOT EXISTS j%d ON %s (%s)", subject + 1, table,
-                       draw_index_key(draft, generator));
-        *(subject == 2 ? &has_column : &is_indexed[subject]) ^= true;
-    }
+    const Generator *generator = series->generator;
+    if (generator->write_change && draw_chance(draft, 35))
+        generator->write_change(draft, series->tables.state);
+    else if (draw_chance(draft, 20))
+        write_column_change(draft, series);
+    else if (series->first_index <= series->last_index && draw_chance(draft, 20))
+        draft_line(draft, "DROP INDEX IF EXISTS j%d",
+                   draw(draft, series->first_index, series->last_index));
+    else
+        draft_line(draft, "CREATE INDEX j%d ON %s (%s)", ++series->last_index, generator->table,
+                   draw_index_key(draft, generator));
+}
+
+/* Each index slows every write. ORACLE-7 checks them before they go. */
+static void drop_indexes(Draft *draft, Series *series)
+{
+    Buffer names = {.arena = draft->text.arena};
+    for (; series->first_index <= series->last_index; series->first_index++)
+        buffer_format(&names, "%sj%d", names.size > 0 ? ", " : "", series->first_index);
+    if (names.size > 0)
+        draft_statement(draft, "DROP INDEX IF EXISTS %s", buffer_text(&names));
 }
 
 /* Busy clients are all stuck soon after a fault. This one also reads while they recover. */
-static void write_watcher(Draft *draft, const Generator *generator, void *state)
+static void write_watcher(Draft *draft, const Series *series)
 {
-    static const int pauses_ms[] = {1000, 5000, 20000};
-    write_client_header(draft, DRAW_FROM(draft, pauses_ms));
+    static const int pauses_ms[] = {1000, 5000};
+    int gateway = draw(draft, 1, (int)draft->node_count);
+    write_client_header(draft, gateway, DRAW_FROM(draft, pauses_ms));
     for (int left = draw(draft, MOST_WATCHES / 2, MOST_WATCHES); left > 0; left--)
-        generator->write_read(draft, state);
+        series->generator->write_read(draft, series->tables.state);
+}
+
+static void write_round(Draft *draft, Series *series, int transaction_count)
+{
+    static const int pauses_ms[] = {1, 10, 10, 100};
+    const Generator *generator = series->generator;
+    int pause_ms = DRAW_FROM(draft, pauses_ms);
+    int client_count = draw(draft, FEWEST_CLIENTS, MOST_CLIENTS);
+    Round round = {.length = transaction_count / client_count,
+                   .changes_schema = series->changes_schema,
+                   .table = generator->table,
+                   .last_key = series->tables.last_key};
+    for (int i = 0; i < client_count + round.changes_schema; i++)
+        APPEND(draft->text.arena, &round.gateways, draw(draft, 1, (int)draft->node_count));
+
+    mishaps_write(draft, series->mishaps, &round);
+    for (int client = 0; client < client_count; client++) {
+        write_client_header(draft, round.gateways.items[client], pause_ms);
+        if (generator->write_greeting)
+            generator->write_greeting(draft, series->tables.state);
+        for (int i = client; i < transaction_count; i += client_count)
+            generator->write_transaction(draft, series->tables.state);
+    }
+    if (round.changes_schema) {
+        write_client_header(draft, LAST(round.gateways), 8 * pause_ms);
+        for (int left = draw(draft, 2, MOST_SCHEMA_CHANGES); left > 0; left--)
+            write_schema_change(draft, series);
+    }
+    if (draft->faults != FAULTS_NONE && draw_chance(draft, WATCHER_PERCENT))
+        write_watcher(draft, series);
+    draft_line(draft, "\ncheck %s", generator->check);
 }
 
 /* FUZZ-2 */
 void generator_write(Draft *draft, const Generator *generator)
 {
-    static const int pauses_ms[] = {1, 10, 100, 1000};
-    int pause_ms = DRAW_FROM(draft, pauses_ms);
-    int client_count = draw(draft, FEWEST_CLIENTS, MOST_CLIENTS);
+    int round_count = draw(draft, FEWEST_ROUNDS, MOST_ROUNDS);
     int transaction_count = draw(draft, FEWEST_TRANSACTIONS, MOST_TRANSACTIONS);
-
-    void *state = generator->write_tables(draft, transaction_count);
+    Series series = {generator, .first_index = 1};
+    series.changes_schema = draw_chance(draft, generator->schema_change_percent);
+    series.mishaps = mishaps_draw(draft);
+    series.tables = generator->write_tables(draft, round_count * transaction_count);
     write_indexes(draft, generator);
-    for (int client = 0; client < client_count; client++) {
-        write_client_header(draft, pause_ms);
-        for (int i = client; i < transaction_count; i += client_count)
-            generator->write_transaction(draft, state);
+    for (int i = 0; i < round_count; i++) {
+        drop_indexes(draft, &series);
+        write_round(draft, &series, transaction_count);
     }
-    if (draw_chance(draft, WATCHER_PERCENT))
-        write_watcher(draft, generator, state);
-    if (draw_chance(draft, SCHEMA_CHANGE_PERCENT)) {
-        write_client_header(draft, 4 * pause_ms);
-        write_schema_changes(draft, generator);
-    }
-    draft_line(draft, "\ncheck %s", generator->name);
 }

@@ -3,18 +3,32 @@
 
 #include "fuzz/generate/draft.h"
 
-typedef struct Generator {
-    const char *name; /* of its `check` too */
+/* What a generator tells of the tables that it has made. */
+typedef struct Tables {
+    void *state;  /* what it must remember */
+    int last_key; /* of its busiest table, whose keys start at 1 */
+    bool cancels; /* its clients' statements may be cancelled */
+} Tables;
 
-    /* Writes the records that make its tables, and returns what it must remember. */
-    void *(*write_tables)(Draft *draft, int transaction_count);
+typedef struct Generator {
+    const char *check;
+
+    Tables (*write_tables)(Draft *draft, int transaction_count);
     void (*write_transaction)(Draft *draft, void *state);
     void (*write_read)(Draft *draft, void *state); /* one statement */
+
+    /* Optional: a client's first statements, and a change of the catalog that suits its tables. */
+    void (*write_greeting)(Draft *draft, void *state);
+    void (*write_change)(Draft *draft, void *state);
 
     /* For indexes and schema changes: its busiest table, and lists of that table's columns. */
     const char *table;
     TextList index_keys;
+    int schema_change_percent; /* of its scenarios */
 } Generator;
 
-/* Writes the tables, the clients and their `check`. */
+/* For `Workload.shape_cluster`. */
+void generator_shape_cluster(Draft *draft);
+
+/* Writes the tables, and then rounds of clients, each with its `check`. */
 void generator_write(Draft *draft, const Generator *generator);

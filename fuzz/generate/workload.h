@@ -16,3 +16,4 @@ typedef struct Workload {
 
 extern const Workload append_scenarios;
 extern const Workload bank_scenarios;
+extern const Workload concurrent_scenarios;

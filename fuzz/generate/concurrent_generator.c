@@ -1,0 +1,286 @@
+/*
+ * Clients that race with any SQL, for `check model`. Since the model replays every result, a
+ * write need not depend on a read for a stale one to show.
+ */
+#include "fuzz/generate/generator.h"
+#include "fuzz/generate/workload.h"
+
+enum {
+    GROUP_COUNT = 3,
+    UNIQUE_VALUES = 4, /* that writers race for; the first rows have others */
+    FIRST_FRESH_KEY = 100,
+};
+
+typedef enum Topic {
+    TOPIC_ITEMS,
+    TOPIC_NEW_ROWS,
+    TOPIC_NOTES,
+    TOPIC_UNIQUE,
+    TOPIC_FOREIGN_KEY,
+    TOPIC_PREPARED,
+    TOPIC_COUNT,
+} Topic;
+
+typedef enum Shape {
+    SHAPE_LONE_WRITE,
+    SHAPE_LONE_READ,
+    SHAPE_READ_THEN_WRITE,
+    SHAPE_MIXED,
+    SHAPE_READ_ONLY,
+    SHAPE_COUNT,
+} Shape;
+
+typedef struct Stock {
+    int key_count;
+    int last_fresh_key;
+    int topic_weights[TOPIC_COUNT];
+    int shape_weights[SHAPE_COUNT];
+    bool has_clerk; /* a role with privileges that come and go */
+    bool has_timeouts;
+} Stock;
+
+/* SQL with blanks, which `draw_blank` fills. */
+typedef struct Form {
+    Topic topic;
+    const char *sql;
+} Form;
+
+static const Form reads[] = {
+    {TOPIC_ITEMS, "SELECT * FROM items WHERE k = #k"},
+    {TOPIC_ITEMS, "SELECT k, v FROM items WHERE #c"},
+    {TOPIC_ITEMS, "SELECT sum(v), count(*) FROM items"},
+    {TOPIC_ITEMS, "SELECT g, sum(v) FROM items WHERE #c GROUP BY g"},
+    {TOPIC_ITEMS, "SELECT k, v FROM items ORDER BY v DESC, k LIMIT #n"},
+    {TOPIC_ITEMS, "SELECT k, v FROM items WHERE #c ORDER BY k DESC LIMIT #n"},
+    {TOPIC_ITEMS, "SELECT a.k, b.v FROM items a JOIN items b ON b.k = a.g + #n WHERE a.g = #g"},
+    {TOPIC_ITEMS, "SELECT k FROM items WHERE v > (SELECT avg(v) FROM items WHERE #c)"},
+    {TOPIC_NEW_ROWS, "SELECT count(*), max(k) FROM items WHERE #c"},
+    {TOPIC_NEW_ROWS, "SELECT k, sum(v) OVER (PARTITION BY g) FROM items WHERE k > #k"},
+    {TOPIC_NOTES, "SELECT count(*), sum(v) FROM notes"},
+    {TOPIC_NOTES, "SELECT g, v FROM notes WHERE g = #g UNION ALL SELECT g, v FROM items WHERE #c"},
+    {TOPIC_UNIQUE, "SELECT k, v FROM items WHERE u = #u"},
+    {TOPIC_UNIQUE, "SELECT u, count(*) FROM items WHERE u < #u + 2 GROUP BY u"},
+    {TOPIC_FOREIGN_KEY, "SELECT p.k, i.v FROM parts p LEFT JOIN items i ON i.k = p.item"},
+    {TOPIC_FOREIGN_KEY,
+     "SELECT k FROM items i WHERE NOT EXISTS (SELECT 1 FROM parts WHERE item = i.k)"},
+    {TOPIC_PREPARED, "EXECUTE look(#k)"},
+};
+
+static const Form writes[] = {
+    {TOPIC_ITEMS, "UPDATE items SET v = v + #n WHERE k = #k"},
+    {TOPIC_ITEMS, "UPDATE items SET v = v + #n WHERE k = #k RETURNING k, v"},
+    {TOPIC_ITEMS, "UPDATE items SET v = #n, g = #g WHERE k = #k"},
+    {TOPIC_ITEMS, "UPDATE items SET v = v + #n WHERE k IN (#k, #k)"},
+    {TOPIC_ITEMS, "UPDATE items SET v = v - 1 WHERE #c RETURNING k, v"},
+    {TOPIC_ITEMS, "UPDATE items SET v = (SELECT sum(v) % 50 FROM items) WHERE k = #k"},
+    {TOPIC_NEW_ROWS, "INSERT INTO items (k, g, v) VALUES (#f, #g, #n)"},
+    {TOPIC_NEW_ROWS, "INSERT INTO items (k, g, v) SELECT #f, #g, count(*) FROM items WHERE #c"},
+    {TOPIC_NEW_ROWS, "INSERT INTO items (k, g, v) VALUES (#k, #g, #n) "
+                     "ON CONFLICT (k) DO UPDATE SET v = items.v + excluded.v RETURNING v"},
+    {TOPIC_NEW_ROWS, "UPDATE items SET k = #f WHERE k = #o"},
+    {TOPIC_NEW_ROWS, "DELETE FROM items WHERE k = #o RETURNING v"},
+    {TOPIC_NOTES, "INSERT INTO notes VALUES (#g, #n)"},
+    {TOPIC_NOTES, "INSERT INTO notes SELECT #g, sum(v) FROM items WHERE #c RETURNING v"},
+    {TOPIC_NOTES, "WITH moved AS (UPDATE items SET v = v - 1 WHERE k = #k RETURNING g, v) "
+                  "INSERT INTO notes SELECT g, v FROM moved"},
+    {TOPIC_NOTES, "DELETE FROM notes WHERE g = #g AND v <= #n"},
+    {TOPIC_UNIQUE, "UPDATE items SET u = #u WHERE k = #k"},
+    {TOPIC_UNIQUE, "UPDATE items SET u = NULL WHERE u = #u RETURNING k"},
+    {TOPIC_UNIQUE, "INSERT INTO items (k, g, v, u) VALUES (#f, #g, #n, #u) ON CONFLICT DO NOTHING"},
+    {TOPIC_FOREIGN_KEY, "INSERT INTO parts VALUES (#f, #k)"},
+    {TOPIC_FOREIGN_KEY, "UPDATE parts SET item = #k WHERE item = #k"},
+    {TOPIC_FOREIGN_KEY, "DELETE FROM parts WHERE item = #k"},
+    {TOPIC_FOREIGN_KEY, "DELETE FROM items WHERE k = #k"},
+    {TOPIC_FOREIGN_KEY, "INSERT INTO items (k, g, v) VALUES (#k, #g, #n) ON CONFLICT DO NOTHING"},
+    {TOPIC_PREPARED, "EXECUTE bump(#k, #n)"},
+};
+
+static const char *const conditions[] = {
+    "k >= #k", "k <= #k", "g = #g", "v > #n", "v BETWEEN #n AND 20", "k % 2 = #g",
+};
+
+static int draw_blank(Draft *draft, Stock *stock, char letter)
+{
+    switch (letter) {
+    case 'k':
+        return draw(draft, 1, stock->key_count);
+    case 'f':
+        return ++stock->last_fresh_key;
+    case 'o': /* a key that was once fresh */
+        return draw(draft, FIRST_FRESH_KEY, MAX(FIRST_FRESH_KEY, stock->last_fresh_key));
+    case 'g':
+        return draw(draft, 0, GROUP_COUNT - 1);
+    case 'u':
+        return draw(draft, 1, UNIQUE_VALUES);
+    default:
+        ASSERT(letter == 'n');
+        return draw(draft, 1, 9);
+    }
+}
+
+/* `#c` is a condition on items, and any other blank a number. */
+static const char *fill(Draft *draft, Stock *stock, const char *form)
+{
+    Buffer sql = {.arena = draft->text.arena};
+    for (; *form; form++) {
+        if (*form != '#')
+            buffer_append_byte(&sql, (uint8_t)*form);
+        else if (*++form == 'c')
+            buffer_append_text(&sql, fill(draft, stock, DRAW_FROM(draft, conditions)));
+        else
+            buffer_format(&sql, "%d", draw_blank(draft, stock, *form));
+    }
+    return buffer_text(&sql);
+}
+
+static void write_one_of(Draft *draft, Stock *stock, const Form *forms, size_t count)
+{
+    Topic topic = (Topic)draw_weighted(draft, stock->topic_weights, TOPIC_COUNT);
+    const Form *form = NULL;
+    do
+        form = &forms[draw(draft, 0, (int)count - 1)];
+    while (form->topic != topic);
+    draft_line(draft, "%s", fill(draft, stock, form->sql));
+}
+
+static void write_read(Draft *draft, void *stock)
+{
+    write_one_of(draft, stock, reads, COUNT_OF(reads));
+}
+
+static void write_statement(Draft *draft, Stock *stock, bool is_write)
+{
+    if (is_write)
+        write_one_of(draft, stock, writes, COUNT_OF(writes));
+    else
+        write_read(draft, stock);
+}
+
+static void write_transaction(Draft *draft, void *state)
+{
+    Stock *stock = state;
+    Shape shape = (Shape)draw_weighted(draft, stock->shape_weights, SHAPE_COUNT);
+    if (shape <= SHAPE_LONE_READ) {
+        write_statement(draft, stock, shape == SHAPE_LONE_WRITE);
+        return;
+    }
+    draft_begin(draft, shape == SHAPE_READ_ONLY);
+    for (int left = draw(draft, 2, shape == SHAPE_MIXED ? 4 : 3); left > 0; left--)
+        write_statement(draft, stock,
+                        shape == SHAPE_MIXED ? draw_chance(draft, 60)
+                                             : shape == SHAPE_READ_THEN_WRITE && left == 1);
+    draft_end(draft);
+}
+
+static void write_greeting(Draft *draft, void *state)
+{
+    static const char *const looks[] = {"SELECT * FROM items WHERE k = $1",
+                                        "SELECT sum(v) FROM items WHERE k >= $1",
+                                        "SELECT k FROM items WHERE v = $1"};
+    static const int timeouts_ms[] = {2, 5, 20, 100};
+    const Stock *stock = state;
+    if (stock->has_clerk && draw_chance(draft, 60))
+        draft_line(draft, "SET ROLE clerk");
+    if (stock->topic_weights[TOPIC_PREPARED] > 0) {
+        draft_line(draft, "PREPARE look(int) AS %s", DRAW_FROM(draft, looks));
+        draft_line(draft, "PREPARE bump(int, int) AS UPDATE items SET v = v + $2 WHERE k = $1");
+    }
+    if (stock->has_timeouts && draw_chance(draft, 40))
+        draft_line(draft, "SET statement_timeout = %d", DRAW_FROM(draft, timeouts_ms));
+}
+
+/* Each is undone at once, or most of the round would be refused. */
+static void write_change(Draft *draft, void *state)
+{
+    static const char *const privileges[] = {"SELECT", "UPDATE", "INSERT", "ALL"};
+    static const char *const changes[][2] = {
+        {"CREATE UNIQUE INDEX sole ON items (u)", "DROP INDEX IF EXISTS sole"},
+        {"ALTER TABLE items ADD CONSTRAINT small CHECK (v < 30)",
+         "ALTER TABLE items DROP CONSTRAINT IF EXISTS small"},
+        {"ALTER TABLE items ALTER g SET NOT NULL", "ALTER TABLE items ALTER g DROP NOT NULL"},
+        {"ALTER TABLE items ALTER v TYPE bigint", "ALTER TABLE items ALTER v TYPE int"},
+        {"ALTER TABLE items RENAME u TO w", "ALTER TABLE items RENAME w TO u"},
+        {"ANALYZE items"},
+    };
+    const Stock *stock = state;
+    if (stock->has_clerk && draw_chance(draft, 70)) {
+        const char *privilege = DRAW_FROM(draft, privileges);
+        draft_line(draft, "REVOKE %s ON items FROM clerk\nGRANT %s ON items TO clerk", privilege,
+                   privilege);
+        return;
+    }
+    const char *const *change = DRAW_FROM(draft, changes);
+    for (size_t i = 0; i < COUNT_OF(changes[0]) && change[i]; i++)
+        draft_line(draft, "%s", change[i]);
+}
+
+static void write_items(Draft *draft, Stock *stock)
+{
+    bool is_unique = stock->topic_weights[TOPIC_UNIQUE] > 0 && draw_chance(draft, 80);
+    draft_statement(draft, "CREATE TABLE items (k int PRIMARY KEY, g int, v int, u int%s)",
+                    is_unique ? " UNIQUE" : "");
+    draft_statement(
+        draft, "INSERT INTO items SELECT k, k %% %d, k %% 10, -k FROM generate_series(1, %d) k",
+        GROUP_COUNT, stock->key_count);
+}
+
+static void write_parts(Draft *draft, Stock *stock)
+{
+    static const char *const actions[] = {"", " ON DELETE CASCADE",
+                                          " ON DELETE SET NULL ON UPDATE CASCADE"};
+    draft_statement(draft, "CREATE TABLE parts (k int PRIMARY KEY, item int REFERENCES items%s)",
+                    DRAW_FROM(draft, actions));
+    if (draw_chance(draft, 50))
+        draft_statement(draft, "CREATE INDEX ON parts (item)");
+    draft_statement(draft, "%s", fill(draft, stock, "INSERT INTO parts VALUES (1, #k), (2, #k)"));
+}
+
+static Tables write_tables(Draft *draft, int transaction_count)
+{
+    (void)transaction_count;
+    static const int key_counts[] = {4, 6, 8, 12, 16, 24};
+    Stock *stock = NEW(draft->text.arena, Stock);
+    *stock = (Stock){.last_fresh_key = FIRST_FRESH_KEY - 1,
+                     .topic_weights = {6, 4, 2, 3, 3, 3},
+                     .shape_weights = {4, 2, 6, 2, 1}};
+    stock->key_count = DRAW_FROM(draft, key_counts);
+    for (Topic topic = TOPIC_NOTES; topic < TOPIC_COUNT; topic++)
+        stock->topic_weights[topic] *= draw_chance(draft, 40);
+    draw_emphasis(draft, stock->topic_weights, TOPIC_COUNT);
+    draw_emphasis(draft, stock->shape_weights, SHAPE_COUNT);
+    stock->has_clerk = draw_chance(draft, 25);
+    stock->has_timeouts = draw_chance(draft, 15);
+
+    write_items(draft, stock);
+    if (stock->topic_weights[TOPIC_FOREIGN_KEY] > 0)
+        write_parts(draft, stock);
+    if (stock->topic_weights[TOPIC_NOTES] > 0)
+        draft_statement(draft, "CREATE TABLE notes (g int, v int)");
+    if (stock->has_clerk) {
+        draft_statement(draft, "CREATE ROLE clerk");
+        draft_statement(draft, "GRANT ALL ON ALL TABLES IN SCHEMA public TO clerk");
+    }
+    return (Tables){stock, stock->key_count, .cancels = draw_chance(draft, 15)};
+}
+
+static const char *const index_keys[] = {"v", "g", "g, v", "v DESC, g", "u, v"};
+
+static const Generator generator = {
+    .check = "model",
+    .write_tables = write_tables,
+    .write_transaction = write_transaction,
+    .write_read = write_read,
+    .write_greeting = write_greeting,
+    .write_change = write_change,
+    .table = "items",
+    .index_keys = {.items = (const char **)index_keys, COUNT_OF(index_keys)},
+    .schema_change_percent = 55,
+};
+
+/* ROUND-3 */
+static void write_scenario(Draft *draft)
+{
+    generator_write(draft, &generator);
+}
+
+const Workload concurrent_scenarios = {"concurrent", 10, generator_shape_cluster, write_scenario};
