@@ -249,7 +249,7 @@ static Tables write_tables(Draft *draft, int transaction_count)
     draw_emphasis(draft, stock->topic_weights, TOPIC_COUNT);
     draw_emphasis(draft, stock->shape_weights, SHAPE_COUNT);
     stock->has_clerk = draw_chance(draft, 25);
-    stock->has_timeouts = draw_chance(draft, 15);
+    stock->has_timeouts = draw_chance(draft, 15) && draft->faults != FAULTS_NONE;
 
     write_items(draft, stock);
     if (stock->topic_weights[TOPIC_FOREIGN_KEY] > 0)
@@ -260,7 +260,7 @@ static Tables write_tables(Draft *draft, int transaction_count)
         draft_statement(draft, "CREATE ROLE clerk");
         draft_statement(draft, "GRANT ALL ON ALL TABLES IN SCHEMA public TO clerk");
     }
-    return (Tables){stock, stock->key_count, .cancels = draw_chance(draft, 15)};
+    return (Tables){stock, stock->key_count};
 }
 
 static const char *const index_keys[] = {"v", "g", "g, v", "v DESC, g", "u, v"};

@@ -12,7 +12,7 @@ enum {
     WATCHER_PERCENT = 25,
     MOST_WATCHES = 6,
     MOST_SCHEMA_CHANGES = 5,
-    MOST_CANCELS = 4,
+    STRAGGLER_PERCENT = 25,
 };
 
 /* What lasts from round to round. */
@@ -102,7 +102,7 @@ static void write_watcher(Draft *draft, const Series *series)
 
 static void write_round(Draft *draft, Series *series, int transaction_count)
 {
-    static const int pauses_ms[] = {1, 10, 10, 100};
+    static const int pauses_ms[] = {1, 1, 10, 50};
     const Generator *generator = series->generator;
     int pause_ms = DRAW_FROM(draft, pauses_ms);
     int client_count = draw(draft, FEWEST_CLIENTS, MOST_CLIENTS);
@@ -115,14 +115,15 @@ static void write_round(Draft *draft, Series *series, int transaction_count)
 
     mishaps_write(draft, series->mishaps, &round);
     for (int client = 0; client < client_count; client++) {
-        write_client_header(draft, round.gateways.items[client], pause_ms);
+        bool straggles = draw_chance(draft, STRAGGLER_PERCENT); /* so its writes stay open */
+        write_client_header(draft, round.gateways.items[client], straggles ? 200 : pause_ms);
         if (generator->write_greeting)
             generator->write_greeting(draft, series->tables.state);
         for (int i = client; i < transaction_count; i += client_count)
             generator->write_transaction(draft, series->tables.state);
     }
     if (round.changes_schema) {
-        write_client_header(draft, LAST(round.gateways), 8 * pause_ms);
+        write_client_header(draft, LAST(round.gateways), MAX(50, 8 * pause_ms));
         for (int left = draw(draft, 2, MOST_SCHEMA_CHANGES); left > 0; left--)
             write_schema_change(draft, series);
     }

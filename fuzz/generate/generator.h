@@ -7,7 +7,6 @@
 typedef struct Tables {
     void *state;  /* what it must remember */
     int last_key; /* of its busiest table, whose keys start at 1 */
-    bool cancels; /* its clients' statements may be cancelled */
 } Tables;
 
 typedef struct Generator {

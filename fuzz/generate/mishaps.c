@@ -38,6 +38,7 @@ typedef enum Blow {
     BLOW_SUSPEND,
     BLOW_LOST_REPLY,
     BLOW_POINT,
+    BLOW_CANCEL,
     BLOW_RESET,
     BLOW_DEAFNESS,
     BLOW_PARTITION,
@@ -63,9 +64,9 @@ typedef struct Occasion {
 
 Mishaps *mishaps_draw(Draft *draft)
 {
-    static const int event_counts[] = {0, 2, 4, 4, 6, 8};
+    static const int event_counts[] = {0, 4, 4, 6, 6, 8};
     Mishaps *mishaps = NEW(draft->text.arena, Mishaps);
-    *mishaps = (Mishaps){.blow_weights = {10, 10, 4, 2, 2, 2, 2, 2, 1, 1, 1}};
+    *mishaps = (Mishaps){.blow_weights = {12, 12, 2, 2, 2, 2, 2, 2, 2, 1, 1, 1}};
     for (size_t i = 0; i < COUNT_OF(moments); i++)
         mishaps->moment_weights[i] = moments[i].weight;
     draw_emphasis(draft, mishaps->moment_weights, COUNT_OF(moments));
@@ -84,22 +85,17 @@ static Occasion draw_occasion(Draft *draft, const Mishaps *mishaps, const Round 
     while (moment->is_of_ddl && !round->changes_schema);
     size_t last = round->gateways.count - 1; /* which changes the schema, if any does */
     int node = round->gateways.items[moment->is_of_ddl ? last : (size_t)draw(draft, 0, (int)last)];
-    int nth = draw(draft, 1, MAX(1, round->length * moment->percent / 100));
+    int latest = draw(draft, 1, MAX(1, round->length * moment->percent / 100));
+    int nth = draw(draft, 1, latest); /* mostly early, while the others have work left */
     return (Occasion){arena_format(draft->text.arena, "(%s@n%d%s, nth=%d)", moment->kind, node,
                                    moment->fields, nth),
                       node};
 }
 
-const char *mishaps_draw_event(Draft *draft, const Mishaps *mishaps, const Round *round)
-{
-    return draw_occasion(draft, mishaps, round).event;
-}
-
 /* Long enough for a few messages or transactions, an election, or a request's whole patience. */
 static const char *draw_duration(Draft *draft)
 {
-    static const char *const durations[] = {"10ms", "100ms", "500ms", "2s",
-                                            "2s",   "4s",    "4s",    "15s"};
+    static const char *const durations[] = {"10ms", "100ms", "1s", "2s", "4s", "4s", "6s", "15s"};
     return DRAW_FROM(draft, durations);
 }
 
@@ -129,6 +125,8 @@ static const char *draw_blow(Draft *draft, Blow blow, int node)
         return arena_format(arena, "lost-reply message=range-batch to=n%d", node);
     case BLOW_POINT:
         return arena_format(arena, "point %s on=n%d", draw_point(draft), node);
+    case BLOW_CANCEL:
+        return "cancel";
     case BLOW_RESET:
         return arena_format(arena, "reset n%d", victim);
     case BLOW_DEAFNESS:
@@ -164,7 +162,7 @@ static void write_faults(Draft *draft, const Mishaps *mishaps, const Round *roun
 
 static void write_range_change(Draft *draft, const Mishaps *mishaps, const Round *round)
 {
-    const char *event = mishaps_draw_event(draft, mishaps, round);
+    const char *event = draw_occasion(draft, mishaps, round).event;
     int key = draw(draft, 1, round->last_key);
     if (draw_chance(draft, 40))
         draft_line(draft, "move %s key=%d to=%d at=%s optional", round->table, key,
@@ -177,8 +175,9 @@ static void write_range_change(Draft *draft, const Mishaps *mishaps, const Round
 /* ROUND-2 */
 void mishaps_write(Draft *draft, const Mishaps *mishaps, const Round *round)
 {
-    bool has_faults = draft->faults != FAULTS_NONE && draft->node_count > 1;
-    int fault_count = has_faults ? draw(draft, mishaps->most_events / 2, mishaps->most_events) : 0;
+    if (draft->faults == FAULTS_NONE || draft->node_count == 1)
+        return;
+    int fault_count = draw(draft, mishaps->most_events / 2, mishaps->most_events);
     int change_count = mishaps->changes_ranges ? draw(draft, 0, MOST_RANGE_CHANGES) : 0;
     if (fault_count + change_count > 0)
         draft_line(draft, "%s", "");

@@ -17,8 +17,6 @@ typedef struct Round {
 
 Mishaps *mishaps_draw(Draft *draft);
 
-/* Changes of ranges and, unless the draft is to have none, faults. */
+/* Faults, cancellations and changes of ranges. A draft that is to have no faults gets none of them.
+ */
 void mishaps_write(Draft *draft, const Mishaps *mishaps, const Round *round);
-
-/* An EVENT for `at=` that is likely to come in the round. */
-const char *mishaps_draw_event(Draft *draft, const Mishaps *mishaps, const Round *round);

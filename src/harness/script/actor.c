@@ -244,14 +244,26 @@ static void hear_success(Actor *actor, const Outcome *outcome)
     }
 }
 
-static void hear_unknown(Actor *actor, const Outcome *outcome)
+static void note_doubt(const Actor *actor, const Outcome *outcome)
 {
     Play *play = actor->play;
-    note_result(actor, &outcome->result);
     APPEND(play->arena, &play->doubts,
            {play->log.transactions.count, outcome->commit, statement_of(actor).label,
             actor->due_time});
-    end_transaction(actor, ENDED_UNKNOWN, &play->counts.unknown);
+}
+
+static void hear_unknown(Actor *actor, const Outcome *outcome)
+{
+    note_result(actor, &outcome->result);
+    note_doubt(actor, outcome);
+    end_transaction(actor, ENDED_UNKNOWN, &actor->play->counts.unknown);
+}
+
+static void hear_refusal(Actor *actor, const Outcome *outcome)
+{
+    if (outcome->has_tried_commit)
+        note_doubt(actor, outcome);
+    end_transaction(actor, ENDED_ABORTED, &actor->play->counts.aborts);
 }
 
 /* CLIENT-5 */
@@ -259,6 +271,8 @@ static bool is_excusable(const Actor *actor, const Outcome *outcome)
 {
     if (error_is(outcome->error, SQLSTATE_CONNECTION_FAILURE))
         return has_lost_gateway(actor);
+    if (error_is(outcome->error, SQLSTATE_QUERY_CANCELED))
+        return client_may_be_cancelled(actor->client);
     if (error_is(outcome->error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN))
         return outcome->has_tried_commit &&
                simulator_fault_count(actor->play->driver->simulator) > 0;
@@ -293,6 +307,6 @@ void actor_listen(Actor *actor)
     else if (error_is(outcome.error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN))
         hear_unknown(actor, &outcome);
     else
-        end_transaction(actor, ENDED_ABORTED, &actor->play->counts.aborts);
+        hear_refusal(actor, &outcome);
     pause_before_statement(actor);
 }

@@ -18,7 +18,7 @@ typedef struct Play {
     uint64_t label;
     uint64_t tick; /* orders the starts and ends of transactions */
     ClientLog log;
-    LIST(Doubt) doubts; /* commits that ended unknown */
+    LIST(Doubt) doubts; /* commits that ended unknown, or were refused */
     ClientCounts counts;
     const Anomaly *anomaly; /* the first that a client met itself */
 } Play;

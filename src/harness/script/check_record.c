@@ -74,8 +74,11 @@ static Error *await_turn(const Cast *cast, Arena *scratch, bool *are_all_done)
 static Error *run_clients(Cast *cast, const CheckPlan *plan)
 {
     Arena *arena = cast->play->arena;
-    EACH(client, plan->clients)
+    Driver *driver = cast->play->driver;
+    EACH(client, plan->clients) {
         APPEND(arena, &cast->actors, actor_create(cast->play, *client));
+        APPEND(driver->arena, &driver->concurrent, actor_client(LAST(cast->actors)));
+    }
 
     Arena *scratch = arena_create_child(arena);
     for (bool are_all_done = false; !are_all_done; arena_reset(scratch)) {
@@ -102,6 +105,17 @@ static Error *take_census(Play *play, const Workload *workload, StatementResult 
                        outcome.error);
 }
 
+/* CLIENT-20: its writes may have been undone all the same, but only by luck. */
+static const Anomaly *refused_commit(Arena *arena, const Episode *episode)
+{
+    Anomaly *anomaly =
+        anomaly_new(arena, "refused commit",
+                    "Line %zu was told that it had failed, but its record says that it committed.",
+                    episode->line);
+    anomaly->symptom = "commit-misreported";
+    return anomaly;
+}
+
 static Error *settle_doubts(Play *play)
 {
     EACH(doubt, play->doubts) {
@@ -116,6 +130,8 @@ static Error *settle_doubts(Play *play)
                         arena_format(play->arena, "asking how line %zu ended", episode->line),
                         error));
         episode->answer = has_committed ? ENDED_COMMITTED : ENDED_ABORTED;
+        if (has_committed && episode->ending == ENDED_ABORTED && !play->anomaly)
+            play->anomaly = refused_commit(play->arena, episode);
     }
     return NULL;
 }
@@ -125,9 +141,10 @@ static Error *gather_history(Cast *cast, const CheckPlan *plan)
 {
     Play *play = cast->play;
     TRY(take_census(play, plan->workload, &play->log.opening));
-    TRY(run_clients(cast, plan));
-    if (play->anomaly)
-        return NULL;
+    Error *error = run_clients(cast, plan);
+    play->driver->concurrent.count = 0;
+    if (error || play->anomaly)
+        return error;
     stop_faults(cast);
     TRY(settle_doubts(play));
     return take_census(play, plan->workload, &play->log.closing);

@@ -27,6 +27,7 @@ struct Client {
     PreparedSet *marked;   /* may be the same set */
     SequenceMemory *sequences;
     bool rewinds; /* so its sequences settle only at a mark */
+    bool has_cancelled;
     Call call;
 };
 
@@ -205,8 +206,14 @@ static void cancel_in_session(void *argument)
         session_cancel(client->session);
 }
 
+bool client_may_be_cancelled(const Client *client)
+{
+    return client->has_cancelled || client->settings.statement_timeout > 0;
+}
+
 void client_cancel(Client *client)
 {
+    client->has_cancelled = true;
     if (has_session(client))
         fiber_spawn(simulator_runtime(cluster_simulator(client->cluster), client->login.gateway),
                     "cancel", cancel_in_session, client);

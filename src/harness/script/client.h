@@ -65,6 +65,9 @@ void client_start_task(Client *client, Arena *arena, uint64_t label, ClientTask 
  */
 void client_cancel(Client *client);
 
+/* Whether it has ever asked that, or has a statement timeout. */
+bool client_may_be_cancelled(const Client *client);
+
 bool client_is_busy(Client *client);
 
 /* Of what it last started, once it is no longer busy. */

@@ -31,6 +31,7 @@ struct Driver {
     Scatterer *scatterer;
     UnnamedSession *unnamed;
     NamedClientList named;
+    LIST(Client *) concurrent; /* while a `check` runs them */
     Cues *cues;
     RangeChangeList range_changes;
     Audit audit;

@@ -199,8 +199,16 @@ Error *waiting_perform(Driver *driver, Arena *arena, const Record *record, Outco
 static void cancel_statement(Driver *driver, const void *details)
 {
     const Record *record = details;
-    client_cancel(record->session ? client_of(driver, record)->client
-                                  : unnamed_session_client(driver->unnamed));
+    if (record->session) {
+        client_cancel(client_of(driver, record)->client);
+        return;
+    }
+    NodeId node = (*(const EventPattern **)record->details)->node;
+    EACH(client, driver->concurrent)
+        if (node == 0 || client_gateway(*client) == node)
+            client_cancel(*client);
+    if (driver->concurrent.count == 0)
+        client_cancel(unnamed_session_client(driver->unnamed));
 }
 
 /* TEST-59 */
