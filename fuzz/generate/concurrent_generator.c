@@ -277,7 +277,6 @@ static const Generator generator = {
     .schema_change_percent = 55,
 };
 
-/* ROUND-3 */
 static void write_scenario(Draft *draft)
 {
     generator_write(draft, &generator);

@@ -172,7 +172,7 @@ static void write_range_change(Draft *draft, const Mishaps *mishaps, const Round
                    round->table, key, event);
 }
 
-/* ROUND-2 */
+/* ROUND-1 */
 void mishaps_write(Draft *draft, const Mishaps *mishaps, const Round *round)
 {
     if (draft->faults == FAULTS_NONE || draft->node_count == 1)
