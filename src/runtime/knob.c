@@ -14,6 +14,7 @@ static const KnobDefinition definitions[KNOB_COUNT] = {
     [KNOB_SCAN_PAGE_ROWS] = {"scan-page-rows", 4096, 1, 4096, 64 * KIB},
     [KNOB_RANGE_BYTES] = {"range-bytes", 64 * MIB, 256, 64 * MIB, 16},
     [KNOB_LOG_ENTRIES] = {"log-entries", 256, 1, 256, 1 * MIB},
+    [KNOB_LOG_WINDOW_BYTES] = {"log-window-bytes", 4 * MIB, 1, 4 * MIB, 16},
     [KNOB_STORE_CACHE_BYTES] = {"store-cache-bytes", 8 * MIB, 64 * KIB, 8 * MIB, 1},
     [KNOB_BEST_PLAN_PERCENT] = {"best-plan-percent", 100, 32, 100, 256 * KIB},
     [KNOB_FLOW_SLOTS] = {"flow-slots", 500, 1, 500, 64 * MIB},

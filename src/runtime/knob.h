@@ -9,6 +9,7 @@ typedef enum Knob {
     KNOB_SCAN_PAGE_ROWS,    /* most rows that one request of a scan returns */
     KNOB_RANGE_BYTES,       /* the size at which a range splits */
     KNOB_LOG_ENTRIES,       /* applied entries that a Raft log keeps before it is truncated */
+    KNOB_LOG_WINDOW_BYTES,  /* of entries in flight from a leader to one member */
     KNOB_STORE_CACHE_BYTES, /* the size of a store's cache, from when it opens */
     KNOB_BEST_PLAN_PERCENT, /* of statements; a whim varies the plans of the rest */
     KNOB_FLOW_SLOTS,        /* flows that a node runs at once for other gateways */

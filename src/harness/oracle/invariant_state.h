@@ -97,12 +97,15 @@ typedef struct SeenNode {
     SeenPeer *peers; /* by node */
 } SeenNode;
 
+typedef struct SeenReplication SeenReplication;
+
 struct Invariants {
     Arena *arena;
     uint32_t node_count;
     Map checks; /* by the kind of event */
     SeenNode *nodes;
     LIST(SeenPlan *) plans; /* oldest first */
+    SeenReplication *replication;
 
     /* Of the partitioning that is being told. */
     Arena *span_arena;
@@ -110,6 +113,7 @@ struct Invariants {
     LIST(SeenPiece) pieces;
 
     const Error *violation;
+    bool is_fatal;
 };
 
 /* One event, with what it refers to. */
@@ -153,3 +157,9 @@ InvariantCheck see_stream_opened, see_handshake, see_batch_sent, see_stream_drai
 /* invariant_rows.c: 10, 12 to 15, and 17. */
 InvariantCheck see_rows_merged, see_rows_hashed, see_router_blocked, see_processor_started,
     see_input_finished, see_processor_finished, check_unchecked_keys;
+
+/* invariant_replication.c: 20 to 28. */
+SeenReplication *seen_replication_create(Arena *arena, uint32_t node_count);
+InvariantCheck see_vote_stored, see_leader_elected, see_replica_loaded, see_snapshot_installed,
+    see_entries_stored, see_entries_acknowledged, see_entries_committed, see_commit_learned,
+    see_entry_applied, see_read_started, see_read_served, see_timestamp_given;

@@ -3,6 +3,11 @@
 
 #include "harness/oracle/invariant_state.h"
 
+enum {
+    FIRST_OF_REPLICATION = 20,
+    LAST_OF_REPLICATION = 28,
+};
+
 typedef struct EventChecks {
     const char *kind;
     InvariantCheck *of_node; /* either may be NULL */
@@ -49,6 +54,18 @@ static const EventChecks event_checks[] = {
     {"report-sent", NULL, see_report_sent},
     {"report-received", NULL, see_report_received},
     {"plan-finished", NULL, see_plan_finished},
+    {"vote-stored", see_vote_stored, NULL},
+    {"leader-elected", see_leader_elected, NULL},
+    {"replica-loaded", see_replica_loaded, NULL},
+    {"snapshot-installed", see_snapshot_installed, NULL},
+    {"entries-stored", see_entries_stored, NULL},
+    {"entries-acknowledged", see_entries_acknowledged, NULL},
+    {"entries-committed", see_entries_committed, NULL},
+    {"commit-learned", see_commit_learned, NULL},
+    {"entry-applied", see_entry_applied, NULL},
+    {"read-started", see_read_started, NULL},
+    {"read-served", see_read_served, NULL},
+    {"timestamp-given", see_timestamp_given, NULL},
 };
 
 Invariants *invariants_create(Arena *arena, uint32_t node_count)
@@ -58,6 +75,7 @@ Invariants *invariants_create(Arena *arena, uint32_t node_count)
                                .node_count = node_count,
                                .checks = {.arena = arena},
                                .nodes = NEW_ARRAY(arena, SeenNode, node_count + 1),
+                               .replication = seen_replication_create(arena, node_count),
                                .span_arena = arena_create_child(arena)};
     for (NodeId node = 1; node <= node_count; node++)
         invariants->nodes[node].peers = NEW_ARRAY(arena, SeenPeer, node_count + 1);
@@ -77,6 +95,7 @@ bool require(const Sighting *sighting, bool holds, int invariant, const char *wh
         event ? arena_format(arena, "event %" PRIu64 ", %s on n%u", event->id, event->kind,
                              event->node)
               : arena_format(arena, "rest, on n%td", sighting->node - invariants->nodes);
+    invariants->is_fatal = invariant >= FIRST_OF_REPLICATION && invariant <= LAST_OF_REPLICATION;
     invariants->violation = error_new(arena, SQLSTATE_INTERNAL_ERROR,
                                       "INVARIANT-%d is broken at %s: %s", invariant, where, what);
     return false;
@@ -145,6 +164,11 @@ void invariants_observe(Invariants *invariants, const Event *event)
 const Error *invariants_violation(const Invariants *invariants)
 {
     return invariants->violation;
+}
+
+bool invariants_forbid_going_on(const Invariants *invariants)
+{
+    return invariants->is_fatal;
 }
 
 const Error *invariants_finish(Invariants *invariants)

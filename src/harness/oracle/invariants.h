@@ -14,5 +14,8 @@ void invariants_observe(Invariants *invariants, const Event *event);
 /* XX000 for the first violation so far, naming the invariant and the event; or NULL. */
 const Error *invariants_violation(const Invariants *invariants);
 
-/* Likewise, once every node is up and at rest, when nothing may be left open. */
+/* Whether that is one of replication, after which the ranges may do anything or nothing. */
+bool invariants_forbid_going_on(const Invariants *invariants);
+
+/* The first violation, once every node is up and at rest, when nothing may be left open. */
 const Error *invariants_finish(Invariants *invariants);

@@ -89,6 +89,8 @@ static void observe(void *context, const Event *event)
 {
     const Cluster *cluster = context;
     invariants_observe(cluster->invariants, event);
+    if (invariants_forbid_going_on(cluster->invariants))
+        simulator_halt(cluster->simulator, invariants_violation(cluster->invariants));
     if (cluster->observer)
         cluster->observer(cluster->observer_context, event);
 }

@@ -60,8 +60,13 @@ void event_stream_record(Host *host, Event *event)
         event->cause = simulator->provocation;
     simulator->trace_hash = hash_event(simulator->trace_hash, event);
     keep_counts(machine, event->kind);
+    bool was_halted = simulator->violation;
     if (simulator->options.observer)
         simulator->options.observer(simulator->options.observer_context, event);
+    /* Else an assertion further on might hide the reason. */
+    if (simulator->violation && !was_halted && is_from_engine &&
+        runtime_current() == machine->runtime)
+        runtime_stop(machine->runtime, simulator->violation);
     if (simulator->triggers.count > 0 || simulator->seeded == SEEDED_EVERYTHING)
         react(machine, event, is_from_engine && runtime_current() == machine->runtime);
 }

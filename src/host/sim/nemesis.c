@@ -54,12 +54,15 @@ typedef struct Lull {
 
 /* The moments at which a fault does most harm, and which seldom come. */
 static const char *const prized_kinds[] = {
-    "transaction-validated", "transaction-committed", "range-split",    "range-freezing",
-    "range-merged",          "members-changing",      "replica-seeded", "snapshot-installed",
+    "transaction-validated", "transaction-committed", "range-split",
+    "range-freezing",        "range-merged",          "members-changing",
+    "replica-seeded",        "snapshot-installed",    "leader-elected",
 };
 
-/* Events that an idle cluster has too, or that only echo a fault. */
-static const char *const ignored_kinds[] = {"connection-lost", "fault-fired", "node-stopped"};
+/* Events that an idle cluster has too, or that only echo a fault or another event. */
+static const char *const ignored_kinds[] = {"connection-lost", "fault-fired",    "node-stopped",
+                                            "replica-loaded",  "entries-stored", "commit-learned",
+                                            "entry-applied",   "read-served",    "timestamp-given"};
 
 typedef struct EventKind {
     uint64_t count;
@@ -75,6 +78,7 @@ struct Nemesis {
     uint64_t marks;
     uint64_t plays_since_mark;
     Map event_kinds; /* an EventKind for each name */
+    uint64_t sharing_kinds;
     bool is_wished[TRICK_COUNT];
     size_t wish_count;
     LIST(Lull) lulls;
@@ -293,6 +297,7 @@ static EventKind *kind_named(Simulator *simulator, const char *name)
         EventKind *kind = NEW(simulator->arena, EventKind);
         if (!is_among(name, ignored_kinds, COUNT_OF(ignored_kinds)))
             kind->shares = is_among(name, prized_kinds, COUNT_OF(prized_kinds)) ? PRIZED_SHARES : 1;
+        simulator->nemesis->sharing_kinds += kind->shares > 0;
         entry->value = kind;
     }
     return entry->value;
@@ -301,7 +306,7 @@ static EventKind *kind_named(Simulator *simulator, const char *name)
 /* FAULT-21: a kind's shares do not depend on how often it occurs, so a rare one is often hit. */
 static uint64_t wish_period(const Nemesis *nemesis, const EventKind *kind)
 {
-    uint64_t marks_per_share = nemesis->event_kinds.entries.count * nemesis->marks_per_wish;
+    uint64_t marks_per_share = nemesis->sharing_kinds * nemesis->marks_per_wish;
     uint64_t period = kind->count * marks_per_share / (kind->shares * (nemesis->marks + 1));
     return MAX(period, SHORTEST_EVENT_PERIOD);
 }

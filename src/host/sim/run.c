@@ -160,6 +160,12 @@ Error *simulator_run_until(Simulator *simulator, Arena *arena, SimulatorPredicat
     return pursue(simulator, arena, (Goal){ask_if_due, &poll, deadline});
 }
 
+void simulator_halt(Simulator *simulator, const Error *reason)
+{
+    if (!simulator->violation)
+        simulator->violation = error_copy(simulator->arena, reason);
+}
+
 bool simulator_has_stalled(const Simulator *simulator)
 {
     return simulator->has_stalled;

@@ -94,6 +94,12 @@ typedef bool SimulatorPredicate(void *context);
 Error *simulator_run_until(Simulator *simulator, Arena *arena, SimulatorPredicate *predicate,
                            void *context, Nanoseconds deadline);
 
+/*
+ * Ends this run of the cluster, and every later one, with the first reason given, as a stall does.
+ * From an observer it also stops the event's node, which must not be inside a library.
+ */
+void simulator_halt(Simulator *simulator, const Error *reason);
+
 bool simulator_has_stalled(const Simulator *simulator);
 
 /* The true time, which events bear. A node's own clock may differ. */

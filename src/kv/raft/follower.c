@@ -90,9 +90,11 @@ void raft_receive_append(Raft *raft, const RaftMessage *append)
 
     /* RAFT-8, RAFT-9: whatever lies beyond the append may be left from another leader. */
     uint64_t matched = MAX(append->index + append->n_entries, raft->commit);
-    raft->commit = MAX(raft->commit, MIN(append->commit, matched));
+    uint64_t committable = raft->bugs.commits_whole_log ? raft->log.last : matched;
+    raft->commit = MAX(raft->commit, MIN(append->commit, committable));
     if (!append->is_notice)
-        acknowledge(raft, matched, append->round);
+        acknowledge(raft, raft->bugs.acknowledges_whole_log ? raft->log.last : matched,
+                    append->round);
 
     /* Nothing would tell a quiet follower of the death of a leader that is unreachable already. */
     if (append->is_quiet && raft->commit == raft->log.last)

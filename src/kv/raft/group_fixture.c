@@ -115,7 +115,7 @@ void group_restart(Group *group, RaftId id)
     owner->raft = raft_create(group->heap, &setup);
     arena_reset(owner->work_arena);
     if (group->window_bytes)
-        owner->raft->window_bytes = group->window_bytes;
+        raft_set_window(owner->raft, group->window_bytes);
 }
 
 /* Work */

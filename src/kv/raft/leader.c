@@ -51,7 +51,8 @@ static uint64_t measure_match(const Raft *raft, const RaftPeer *peer)
 void raft_advance_commit(Raft *raft)
 {
     uint64_t index = raft_quorum_value(raft, measure_match, raft->log.durable);
-    if (index > raft->commit && raft_log_entry(&raft->log, index)->term == raft->vote.term)
+    if (index > raft->commit && (raft_log_entry(&raft->log, index)->term == raft->vote.term ||
+                                 raft->bugs.counts_older_terms))
         raft->commit = index;
 }
 

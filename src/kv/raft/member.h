@@ -83,6 +83,7 @@ struct Raft {
     RaftId id;
     RandomStream random;
     uint64_t window_bytes;
+    RaftBugs bugs;
 
     RaftRole role;
     RaftId leader;

@@ -12,6 +12,7 @@ Raft *raft_create(Heap *heap, const RaftSetup *setup)
         .id = setup->id,
         .random = {.seed = random_mix(setup->seed, setup->id)},
         .window_bytes = RAFT_WINDOW_BYTES,
+        .bugs = setup->bugs,
         .vote = setup->vote,
         .log = {.heap = heap, .base = setup->base, .last = setup->base.index},
         .commit = setup->applied,
@@ -56,6 +57,31 @@ RaftId raft_leader(const Raft *raft)
 uint64_t raft_term(const Raft *raft)
 {
     return raft->vote.term;
+}
+
+uint64_t raft_last_index(const Raft *raft)
+{
+    return raft->log.last;
+}
+
+uint64_t raft_commit_index(const Raft *raft)
+{
+    return raft->commit;
+}
+
+const RaftMembers *raft_members(const Raft *raft)
+{
+    return raft->members;
+}
+
+bool raft_was_handed_over(const Raft *raft)
+{
+    return raft->is_taking_over;
+}
+
+void raft_set_window(Raft *raft, uint64_t bytes)
+{
+    raft->window_bytes = bytes;
 }
 
 void raft_step(Raft *raft, const RaftMessage *message)

@@ -23,6 +23,13 @@ typedef struct RaftVote {
     RaftId candidate; /* 0 if none */
 } RaftVote;
 
+/* The bugs of spec/bugs.md that are planted here, where there is no runtime to ask. */
+typedef struct RaftBugs {
+    bool acknowledges_whole_log; /* R01 */
+    bool commits_whole_log;      /* R02 */
+    bool counts_older_terms;     /* R03 */
+} RaftBugs;
+
 /* What a member kept on disk. raft_create copies it. */
 typedef struct RaftSetup {
     RaftId id;
@@ -32,6 +39,7 @@ typedef struct RaftSetup {
     RaftEntryList entries;      /* all after `base` */
     uint64_t applied;           /* at least base.index */
     const RaftMembers *members; /* as of `applied` */
+    RaftBugs bugs;
 } RaftSetup;
 
 /* A follower, awake and with no leader. */
@@ -41,6 +49,15 @@ void raft_destroy(Raft *raft);
 bool raft_is_leader(const Raft *raft);
 RaftId raft_leader(const Raft *raft); /* 0 if unknown */
 uint64_t raft_term(const Raft *raft);
+uint64_t raft_last_index(const Raft *raft);
+uint64_t raft_commit_index(const Raft *raft);
+const RaftMembers *raft_members(const Raft *raft); /* in force; good until the next change */
+
+/* On a leader: whether the one before it told it to stand. */
+bool raft_was_handed_over(const Raft *raft);
+
+/* Limits the bytes of entries in flight to one member. */
+void raft_set_window(Raft *raft, uint64_t bytes);
 
 /* The leader has applied an entry of its own term, and is not handing the leadership over. */
 bool raft_is_serving(const Raft *raft);

@@ -4,6 +4,7 @@
 #include "kv/range/image.h"
 #include "kv/range/proposal.h"
 #include "kv/range/records.h"
+#include "kv/range/testimony.h"
 #include "kv/range/transport.h"
 #include "kv/store/mvcc_write.h"
 #include "runtime/event.h"
@@ -92,8 +93,10 @@ void apply_entry(Replica *replica, Arena *arena, const RaftEntry *entry)
     replica->applied_index = entry->index;
     replica->log_bytes += entry->data.len;
     replica->chores.applied_round = liveness_round(replica->ranges->liveness);
-    if (entry->data.len == 0)
+    if (entry->data.len == 0) {
+        testify_applied(replica, entry, NULL);
         return;
+    }
 
     Proposal *proposal = proposal_of(replica, entry);
     if (proposal)
@@ -101,6 +104,7 @@ void apply_entry(Replica *replica, Arena *arena, const RaftEntry *entry)
     const RangeCommand *command =
         message_unpack(arena, &range_command__descriptor, bytes_of_field(entry->data));
     ASSERT(command);
+    testify_applied(replica, entry, command);
     Findings *findings = NULL;
     if (!command->write)
         change_descriptor(replica, arena, command);

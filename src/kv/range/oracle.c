@@ -54,6 +54,9 @@ bool oracle_answer(Replica *replica, Arena *arena, const RangeRequest *request,
     }
     window->last += request->amount > 0;
     response->timestamp = window->last;
+    EVENT(replica->ranges->runtime, "timestamp-given", NUMBER_FIELD("timestamp", window->last),
+          NUMBER_FIELD("term", raft_term(replica->raft)),
+          TEXT_FIELD("for", request->amount > 0 ? "commit" : "snapshot"));
     response->catalog_version = window->catalog_version;
     if (request->changes_catalog)
         window->catalog_version = window->last;

@@ -1,6 +1,30 @@
 #include "kv/range/proposal.h"
 
+#include "kv/range/testimony.h"
+
 #define QUORUM_PATIENCE (5 * SECONDS)
+
+enum {
+    PROPOSER_BITS = 8,
+    COUNT_BITS = 36,
+};
+
+static uint64_t next_command_id(Ranges *ranges)
+{
+    uint64_t run = runtime_run_number(ranges->runtime) - 1;
+    uint64_t number = run << COUNT_BITS | ++ranges->command_count;
+    return number << PROPOSER_BITS | runtime_node(ranges->runtime);
+}
+
+NodeId command_proposer(uint64_t id)
+{
+    return id & ((1 << PROPOSER_BITS) - 1);
+}
+
+uint64_t command_number(uint64_t id)
+{
+    return id >> PROPOSER_BITS;
+}
 
 static bool still_leads(const Replica *replica, uint64_t term)
 {
@@ -16,10 +40,15 @@ bool proposal_start(Proposal *proposal, Replica *replica, Arena *arena, const Ra
                     const RaftMembers *members)
 {
     *proposal = (Proposal){replica, arena, .next = replica->proposals};
+    RangeCommand named = *command;
+    named.id = next_command_id(replica->ranges);
+    uint64_t commit = raft_commit_index(replica->raft);
     if (!replica_is_serving(replica) ||
-        !raft_propose(replica->raft, message_pack(arena, &command->base), members,
+        !raft_propose(replica->raft, message_pack(arena, &named.base), members,
                       &proposal->position))
         return false;
+    testify_proposed(replica, command, proposal->position.index);
+    testify_committed(replica, commit);
     replica->proposals = proposal;
     replica_schedule(replica);
     return true;
@@ -36,6 +65,8 @@ bool proposal_await(Proposal *proposal)
     while (*link != proposal)
         link = &(*link)->next;
     *link = proposal->next;
+    if (!proposal->is_applied)
+        replica->abandoned = proposal->position;
     return proposal->is_applied;
 }
 

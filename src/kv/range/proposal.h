@@ -15,6 +15,10 @@ struct Proposal {
     Proposal *next;
 };
 
+/* Of a command's id: the node that proposed it, and a number that grows with each one there. */
+NodeId command_proposer(uint64_t id);
+uint64_t command_number(uint64_t id);
+
 /* False, with nothing to await, if the replica cannot propose now. */
 bool proposal_start(Proposal *proposal, Replica *replica, Arena *arena, const RangeCommand *command,
                     const RaftMembers *members);

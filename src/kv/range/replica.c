@@ -1,6 +1,8 @@
 #include "kv/range/replica.h"
 
 #include "kv/range/records.h"
+#include "kv/range/testimony.h"
+#include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/lineage.h"
 
@@ -84,11 +86,15 @@ Replica *replica_load(Ranges *ranges, Arena *arena, const ReplicaRecord *record)
         .entries = records_log(ranges->records, arena, replica->range_id),
         .applied = replica->applied_index,
         .members = replica_range(replica)->members,
+        .bugs = {.acknowledges_whole_log = bug_is_on(ranges->runtime, "R01"),
+                 .commits_whole_log = bug_is_on(ranges->runtime, "R02"),
+                 .counts_older_terms = bug_is_on(ranges->runtime, "R03")},
     };
     if (setup.vote.term < setup.base.term)
         setup.vote = (RaftVote){.term = setup.base.term};
     replica->stored_index = setup.base.index + setup.entries.count;
     replica->raft = raft_create(heap, &setup);
+    testify_loaded(replica, &setup);
     replica_refresh_reach(replica);
     if (range_member_count(replica_range(replica)) == 1)
         raft_campaign(replica->raft);

@@ -65,9 +65,12 @@ typedef struct Replica {
 
     Condition changed; /* after each of its turns with the worker */
     Proposal *proposals;
-    RaftPosition last_change; /* of the descriptor, proposed here */
+    RaftPosition last_change;  /* of the descriptor, proposed here */
+    RaftPosition abandoned;    /* the last proposal that its waiter gave up on */
+    RaftPosition acknowledged; /* the last index that it told a leader of, and that leader's term */
     uint64_t led_term;
-    Timestamp covered; /* it holds every write that commits by then */
+    uint64_t snapshot_term; /* of the last one that it installed */
+    Timestamp covered;      /* it holds every write that commits by then */
     TimestampWindow window;
     ChoreNotes chores;
 
@@ -107,6 +110,8 @@ struct Ranges {
     Condition has_work;
     Condition has_ticking;
 
+    uint64_t command_count;
+    uint64_t read_count;
     size_t running_chores;
     size_t merges_this_round;
     uint64_t whim_count;

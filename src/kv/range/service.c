@@ -5,6 +5,7 @@
 #include "kv/range/evaluate.h"
 #include "kv/range/oracle.h"
 #include "kv/range/proposal.h"
+#include "kv/range/testimony.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
 
@@ -32,6 +33,7 @@ typedef struct Serving {
     Need need;
     Proposal proposal;
     Confirmation confirmation;
+    uint64_t read_number;
 } Serving;
 
 static bool is_read(const RangeRequest *request)
@@ -44,14 +46,28 @@ static bool is_write(const RangeRequest *request)
     return !is_read(request) && request->operation <= RANGE_OPERATION__RANGE_EXCHANGE;
 }
 
+/* REPLICA-8: an earlier round speaks for it. */
+static bool is_covered(const Replica *replica, const RangeRequest *request)
+{
+    const View *view = request->view;
+    return request->operation <= RANGE_OPERATION__RANGE_SCAN && view && view->read_sequence == 0 &&
+           view->timestamp <= replica->covered;
+}
+
+/* Such a read need not wait for a leader to open its term, or to hand over. */
+static bool can_serve(const Replica *replica, const RangeRequest *request)
+{
+    return replica_is_serving(replica) ||
+           (raft_is_leader(replica->raft) && !replica->tombstone && is_covered(replica, request));
+}
+
 /* REPLICA-8: addresses, which are read with no view, are only hints. */
 static bool needs_confirmation(const Replica *replica, const RangeRequest *request)
 {
-    const View *view = request->view;
     switch (request->operation) {
     case RANGE_OPERATION__RANGE_GET:
     case RANGE_OPERATION__RANGE_SCAN:
-        return view && (view->read_sequence > 0 || view->timestamp > replica->covered);
+        return request->view && !is_covered(replica, request);
     case RANGE_OPERATION__RANGE_VALIDATE:
     case RANGE_OPERATION__RANGE_FIND_INTENTS:
     case RANGE_OPERATION__RANGE_TIMESTAMP:
@@ -65,11 +81,12 @@ static void start(Serving *serving)
 {
     RangeRequest *request = serving->request;
     Replica *replica = replica_holding(serving->ranges, request_first_key(request));
-    if (!replica || !replica_is_serving(replica) ||
+    if (!replica || !can_serve(replica, request) ||
         !range_holds_request(replica_range(replica), request))
         return;
     if (request->view)
         liveness_note_timestamp(serving->ranges->liveness, request->view->timestamp);
+    serving->read_number = testify_read_started(replica, request);
     if (is_write(request)) {
         RangeCommand command = RANGE_COMMAND__INIT;
         command.write = request;
@@ -85,25 +102,26 @@ static void start(Serving *serving)
         chores_tempt(replica);
 }
 
-static bool is_in_flux(const Replica *replica)
+static bool is_in_flux(const Replica *replica, const RangeRequest *request)
 {
     RaftId leader = raft_leader(replica->raft);
     return !leader || replica_range(replica)->is_frozen ||
-           (leader == replica->id && !replica_is_serving(replica));
+           (leader == replica->id && !can_serve(replica, request));
 }
 
 /* An election or a merge is soon over, and waiting for it here beats asking again and again. */
 static void await_leader(Serving *serving, Nanoseconds deadline)
 {
     Replica *replica = replica_holding(serving->ranges, request_first_key(serving->request));
-    if (!replica || !is_in_flux(replica))
+    if (!replica || !is_in_flux(replica, serving->request))
         return;
     replica_pin(replica);
     if (!raft_leader(replica->raft)) {
         raft_wake(replica->raft);
         replica_schedule(replica);
     }
-    while (is_in_flux(replica) && replica_await_turn(replica, "a range to have a leader", deadline))
+    while (is_in_flux(replica, serving->request) &&
+           replica_await_turn(replica, "a range to have a leader", deadline))
         continue;
     replica_unpin(replica);
     start(serving);
@@ -124,6 +142,7 @@ static bool finish(Serving *serving)
         return false;
     if (replica->tombstone || !range_holds_request(replica_range(replica), request))
         return false;
+    testify_read_served(replica, request, serving->read_number);
     if (request->operation == RANGE_OPERATION__RANGE_TIMESTAMP)
         return oracle_answer(replica, serving->arena, request, response);
     if (!is_read(request))

@@ -2,6 +2,7 @@
 
 #include "kv/range/image.h"
 #include "kv/range/records.h"
+#include "kv/range/testimony.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/lineage.h"
@@ -112,14 +113,21 @@ void transport_retire(Replica *replica, Arena *arena)
     replica_destroy(replica, arena);
 }
 
+static void step(Replica *replica, const RaftMessage *message)
+{
+    uint64_t commit = raft_commit_index(replica->raft);
+    raft_step(replica->raft, message);
+    testify_committed(replica, commit);
+}
+
 /* False if that takes the worker. */
 static bool open_at_once(Replica *replica, const Envelope *envelope)
 {
     switch (envelope->kind) {
     case ENVELOPE__KIND__RAFT:
-        raft_step(replica->raft, envelope->message);
+        step(replica, envelope->message);
         if (fault_fires(replica->ranges->runtime, "raft/repeat-message"))
-            raft_step(replica->raft, envelope->message);
+            step(replica, envelope->message);
         break;
     case ENVELOPE__KIND__CREATED:
         raft_note_loss(replica->raft, envelope->message->from);

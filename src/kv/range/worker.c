@@ -4,7 +4,9 @@
 #include "kv/range/chores.h"
 #include "kv/range/image.h"
 #include "kv/range/records.h"
+#include "kv/range/testimony.h"
 #include "kv/range/transport.h"
+#include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/knob.h"
@@ -35,12 +37,13 @@ static void install_snapshot(Replica *replica, Arena *arena, const RaftSnapshot 
     replica->area = image_put_in_new_area(image, ranges);
     replica->base = (RaftPosition){snapshot->index, snapshot->term};
     replica->applied_index = replica->stored_index = snapshot->index;
+    replica->snapshot_term = snapshot->term;
     replica->log_bytes = 0;
     replica_set_state(replica, image->state);
     replica_refresh_reach(replica);
     replica_save(replica, arena);
     EVENT(ranges->runtime, "snapshot-installed", NUMBER_FIELD("range", replica->range_id),
-          NUMBER_FIELD("index", snapshot->index));
+          NUMBER_FIELD("index", snapshot->index), NUMBER_FIELD("term", snapshot->term));
 }
 
 static bool must_be_synced(const RaftWork *work)
@@ -81,6 +84,17 @@ static void truncate_log(Replica *replica, Arena *arena)
     replica->log_bytes = 0;
 }
 
+/* K20: an entry of a term that has ended is taken for refused, though this batch has applied it. */
+static void propose_abandoned_again(Replica *replica, RaftEntryList batch)
+{
+    EACH(entry, batch) {
+        if ((*entry)->index == replica->abandoned.index &&
+            (*entry)->term == replica->abandoned.term &&
+            (*entry)->term < raft_term(replica->raft) && bug_is_on(replica->ranges->runtime, "K20"))
+            raft_propose(replica->raft, bytes_of_field((*entry)->data), NULL, &(RaftPosition){0});
+    }
+}
+
 static void finish_work(Replica *replica, Arena *arena, const RaftWork *work)
 {
     uint64_t generation = replica_range(replica)->generation;
@@ -88,9 +102,12 @@ static void finish_work(Replica *replica, Arena *arena, const RaftWork *work)
         if (!replica->tombstone)
             apply_entry(replica, arena, *entry);
     }
+    uint64_t commit = raft_commit_index(replica->raft);
     raft_finish_work(replica->raft);
+    testify_committed(replica, commit);
     if (work->committed.count == 0 || replica->tombstone)
         return;
+    propose_abandoned_again(replica, work->committed);
     truncate_log(replica, arena);
     replica_save(replica, arena);
 
@@ -105,12 +122,6 @@ static void finish_work(Replica *replica, Arena *arena, const RaftWork *work)
 static void end_turn(Replica *replica)
 {
     Ranges *ranges = replica->ranges;
-    if (raft_is_leader(replica->raft) && replica->led_term != raft_term(replica->raft)) {
-        replica->led_term = raft_term(replica->raft);
-        replica->chores.transfer_round = 0;
-        EVENT(ranges->runtime, "leader-elected", NUMBER_FIELD("range", replica->range_id),
-              NUMBER_FIELD("term", replica->led_term));
-    }
     chores_consider(replica);
     if (raft_has_work(replica->raft))
         replica_schedule(replica);
@@ -122,6 +133,32 @@ static void end_turn(Replica *replica)
     condition_broadcast(ranges->runtime, &replica->changed);
 }
 
+static void begin_lease(Replica *replica)
+{
+    Ranges *ranges = replica->ranges;
+    replica->led_term = raft_term(replica->raft);
+    replica->chores.transfer_round = 0;
+    testify_elected(replica);
+
+    /* K18: having heard of other leaders only from a snapshot, it keeps its old timestamps. */
+    TimestampWindow *window = &replica->window;
+    if (window->term && window->term < replica->snapshot_term && bug_is_on(ranges->runtime, "K18"))
+        window->term = replica->led_term;
+
+    /* K19: that the node has seen a timestamp does not mean that this replica has its writes. */
+    if (!raft_was_handed_over(replica->raft) && bug_is_on(ranges->runtime, "K19"))
+        replica->covered = liveness_newest(ranges->liveness);
+}
+
+static RaftWork take_work(Replica *replica, Arena *arena)
+{
+    if (raft_is_leader(replica->raft) && replica->led_term != raft_term(replica->raft))
+        begin_lease(replica);
+    RaftWork work = raft_take_work(replica->raft, arena);
+    testify_learned(replica, &work);
+    return work;
+}
+
 static TurnList take_turns(Ranges *ranges, Arena *arena)
 {
     TurnList turns = {0};
@@ -129,9 +166,10 @@ static TurnList take_turns(Ranges *ranges, Arena *arena)
         Turn turn = {.replica = *scheduled, .cause = (*scheduled)->cause};
         turn.replica->cause = 0;
         turn.replica->is_scheduled = false;
+        raft_set_window(turn.replica->raft, knob_value(ranges->runtime, KNOB_LOG_WINDOW_BYTES));
         turn.has_work = !turn.replica->tombstone && raft_has_work(turn.replica->raft);
         if (turn.has_work)
-            turn.work = raft_take_work(turn.replica->raft, arena);
+            turn.work = take_work(turn.replica, arena);
         APPEND(arena, &turns, turn);
     }
     ranges->scheduled.count = 0;
@@ -161,6 +199,10 @@ static void make_durable(Ranges *ranges, Arena *arena, TurnList turns)
     EACH(turn, turns) {
         if (must_be_synced(&turn->work))
             turn->cause = lineage_cause(ranges->runtime);
+    }
+    EACH(turn, turns) {
+        testify_stored(turn->replica, &turn->work);
+        testify_sent(turn->replica, turn->work.messages);
     }
     outgoing_send(&late);
 }
