@@ -188,17 +188,19 @@ static void act(void *context, const Event *event)
     deferred->action(deferred->driver, deferred->details);
 }
 
-void driver_act_at(Driver *driver, const Record *record, const EventPattern *at, CuedAction *action,
-                   const void *details)
+Error *driver_act_at(Driver *driver, Arena *arena, const Record *record, const EventPattern *at,
+                     CuedAction *action, const void *details)
 {
     if (!at) {
         action(driver, details);
-        return;
+        return NULL;
     }
+    TRY(event_name_ranges(driver, arena, record, &at));
     DeferredAction *deferred = NEW(driver->arena, DeferredAction);
     *deferred = (DeferredAction){driver, action, details};
     cues_add(driver->cues,
              (Cue){record, at, .start = simulator_when(driver->simulator, at, act, deferred)});
+    return NULL;
 }
 
 /* TEST-18: but a statement that is waiting keeps its knobs. */

@@ -77,8 +77,8 @@ bool driver_has_busy_session(const Driver *driver);
 typedef void CuedAction(Driver *driver, const void *details);
 
 /* Acts at the event, or at once if that is NULL. `details` must last for the run. */
-void driver_act_at(Driver *driver, const Record *record, const EventPattern *at, CuedAction *action,
-                   const void *details);
+Error *driver_act_at(Driver *driver, Arena *arena, const Record *record, const EventPattern *at,
+                     CuedAction *action, const void *details);
 
 /* Performs the record with nothing in play that the seed could have changed. */
 Error *driver_perform_plainly(Driver *driver, Arena *arena, const Record *record,

@@ -208,6 +208,8 @@ Error *fault_perform(Driver *driver, Arena *arena, const Record *record, Outcome
     TRY(driver_set_stage(driver, arena, record));
 
     Cue cue = {record, directive->at, .effect = effect_of(driver->arena, fault), directive->until};
+    TRY(event_name_ranges(driver, arena, record, &cue.at));
+    TRY(event_name_ranges(driver, arena, record, &cue.until));
     cue.injection = cue.at ? simulator_inject_when(driver->simulator, fault, cue.at)
                            : simulator_inject(driver->simulator, fault);
     cue.ends_in_time = fault->duration > 0;
@@ -255,7 +257,7 @@ static Error *recover(Driver *driver, Arena *arena, const Record *record, CuedAc
 {
     const FaultDirective *directive = record->details;
     TRY(driver_set_stage(driver, arena, record));
-    driver_act_at(driver, record, directive->at, action, directive);
+    TRY(driver_act_at(driver, arena, record, directive->at, action, directive));
     return cluster_await_boots(driver->cluster, arena);
 }
 
@@ -324,7 +326,7 @@ Error *flow_version_perform(Driver *driver, Arena *arena, const Record *record, 
     (void)outcome;
     const VersionDirective *directive = record->details;
     TRY(driver_set_stage(driver, arena, record));
-    driver_act_at(driver, record, directive->at, set_flow_versions, directive);
+    TRY(driver_act_at(driver, arena, record, directive->at, set_flow_versions, directive));
     return directive->at ? NULL : driver_let_news_spread(driver, arena);
 }
 
@@ -370,7 +372,7 @@ Error *knob_perform(Driver *driver, Arena *arena, const Record *record, Outcome 
     const KnobDirective *directive = record->details;
     if (directive->at)
         TRY(driver_set_stage(driver, arena, record));
-    driver_act_at(driver, record, directive->at, set_knob, directive);
+    TRY(driver_act_at(driver, arena, record, directive->at, set_knob, directive));
     return NULL;
 }
 

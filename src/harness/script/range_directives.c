@@ -1,5 +1,8 @@
 #include "harness/script/range_directives.h"
 
+#include <inttypes.h>
+#include <string.h>
+
 #include "harness/script/driver.h"
 #include "harness/script/range_listing.h"
 #include "harness/script/retry.h"
@@ -53,11 +56,55 @@ static Error *search_index(Gateway gateway, Arena *arena, const void *argument, 
     return placement_find(gateway.session, arena, search->name, search->keys);
 }
 
-static Error *find_index(Driver *driver, Arena *arena, const Record *record, IndexKeys *keys)
+static Error *find_index(Driver *driver, Arena *arena, const Record *record, const char *name,
+                         IndexKeys *keys)
 {
-    IndexSearch search = {record->subject, keys};
+    IndexSearch search = {name, keys};
     Chore chore = {search_index, &search, record->label, .record = record};
     return retry_chore(driver->cluster, arena, chore).error;
+}
+
+/* `name` is NAME or NAME:KEY. */
+static Error *find_range(Driver *driver, Arena *arena, const Record *record, Bytes name,
+                         uint64_t *id)
+{
+    IndexKeys index;
+    Bytes value = name;
+    TRY(find_index(driver, arena, record, bytes_to_text(arena, take_until(&value, ':')), &index));
+    Bytes key = index.span.start;
+    if (value.size > 0)
+        TRY(index_keys_encode(arena, &index, value, &key));
+
+    uint64_t generation = 0;
+    ClusterReport report = cluster_report(driver->cluster, arena);
+    EACH(replicas, report)
+        EACH(replica, *replicas) {
+            if (span_contains(replica->span, key) && replica->generation >= generation) {
+                generation = replica->generation;
+                *id = replica->range_id;
+            }
+        }
+    return NULL;
+}
+
+/* TEST-80 */
+Error *event_name_ranges(Driver *driver, Arena *arena, const Record *record,
+                         const EventPattern **pattern)
+{
+    for (size_t i = 0; *pattern && i < (*pattern)->field_count; i++) {
+        FieldPattern field = (*pattern)->fields[i];
+        uint64_t id = 0;
+        if (strcmp(field.name, "range") != 0 || word_to_number(bytes_of_text(field.value), &id))
+            continue;
+        TRY(find_range(driver, arena, record, bytes_of_text(field.value), &id));
+        EventPattern *named = arena_copy(driver->arena, *pattern, sizeof *named);
+        FieldPattern *fields =
+            arena_copy(driver->arena, named->fields, named->field_count * sizeof *fields);
+        fields[i].value = arena_format(driver->arena, "%" PRIu64, id);
+        named->fields = fields;
+        *pattern = named;
+    }
+    return NULL;
 }
 
 Error *range_change_read(Arena *arena, Script *script, Bytes rest, Record *record)
@@ -112,14 +159,14 @@ Error *range_change_perform(Driver *driver, Arena *arena, const Record *record, 
     const ChangeDirective *directive = record->details;
     IndexKeys index;
     TRY(driver_set_stage(driver, arena, record));
-    TRY(find_index(driver, arena, record, &index));
+    TRY(find_index(driver, arena, record, record->subject, &index));
 
     Bytes key = index.span.start;
     if (directive->value)
         TRY(index_keys_encode(arena, &index, bytes_of_text(directive->value), &key));
     RangeChange *change = NEW(driver->arena, RangeChange);
     *change = (RangeChange){record, .key = bytes_copy(driver->arena, key)};
-    driver_act_at(driver, record, directive->at, set_off, change);
+    TRY(driver_act_at(driver, arena, record, directive->at, set_off, change));
     return directive->at ? NULL : range_changes_finish(driver, arena);
 }
 
@@ -175,7 +222,7 @@ Error *ranges_perform(Driver *driver, Arena *arena, const Record *record, Outcom
 {
     IndexKeys index;
     TRY(driver_scatter(driver, arena, record));
-    TRY(find_index(driver, arena, record, &index));
+    TRY(find_index(driver, arena, record, record->subject, &index));
     TRY(driver_settle(driver, arena));
     outcome->output = range_listing(arena, cluster_report(driver->cluster, arena), &index,
                                     *(const IndexList *)record->details);

@@ -24,5 +24,12 @@ typedef LIST(RangeChange *) RangeChangeList;
 /* Runs the cluster until all of them are complete. */
 Error *range_changes_finish(Driver *driver, Arena *arena);
 
+/*
+ * If the pattern, which may be NULL, names a range by its table, replaces it by one that has the
+ * range's id and lasts for the run. Runs the cluster to look the table up.
+ */
+Error *event_name_ranges(Driver *driver, Arena *arena, const Record *record,
+                         const EventPattern **pattern);
+
 HeaderReader ranges_read;
 Performer ranges_perform;

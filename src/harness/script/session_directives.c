@@ -217,7 +217,7 @@ Error *cancel_perform(Driver *driver, Arena *arena, const Record *record, Outcom
     (void)outcome;
     const EventPattern *at = *(const EventPattern **)record->details;
     TRY(driver_set_stage(driver, arena, record));
-    driver_act_at(driver, record, at, cancel_statement, record);
+    TRY(driver_act_at(driver, arena, record, at, cancel_statement, record));
     return at ? NULL : driver_let_news_spread(driver, arena);
 }
 
