@@ -168,6 +168,7 @@ static TurnList take_turns(Ranges *ranges, Arena *arena)
         turn.replica->is_scheduled = false;
         raft_set_window(turn.replica->raft, knob_value(ranges->runtime, KNOB_LOG_WINDOW_BYTES));
         turn.has_work = !turn.replica->tombstone && raft_has_work(turn.replica->raft);
+        lineage_adopt_cause(ranges->runtime, turn.cause);
         if (turn.has_work)
             turn.work = take_work(turn.replica, arena);
         APPEND(arena, &turns, turn);
@@ -196,13 +197,12 @@ static void make_durable(Ranges *ranges, Arena *arena, TurnList turns)
         fault_delay(ranges->runtime, "replica/slow-sync");
         store_sync(ranges->records.store);
     }
+    uint64_t sync = lineage_cause(ranges->runtime);
     EACH(turn, turns) {
-        if (must_be_synced(&turn->work))
-            turn->cause = lineage_cause(ranges->runtime);
-    }
-    EACH(turn, turns) {
+        lineage_adopt_cause(ranges->runtime, must_be_synced(&turn->work) ? sync : turn->cause);
         testify_stored(turn->replica, &turn->work);
         testify_sent(turn->replica, turn->work.messages);
+        turn->cause = lineage_cause(ranges->runtime);
     }
     outgoing_send(&late);
 }
