@@ -57,13 +57,19 @@ static void testify_vote(const Replica *replica, RaftVote vote)
               NUMBER_FIELD("term", vote.term), NUMBER_FIELD("for", member_node(vote.candidate)));
 }
 
-/* One event for each run of entries of one term. */
+/* One event speaks for a run of entries of one term. */
+static bool ends_its_term(RaftEntryList entries, size_t position)
+{
+    return position + 1 == entries.count ||
+           entries.items[position + 1]->term != entries.items[position]->term;
+}
+
 static void testify_entries(const Replica *replica, RaftEntryList entries)
 {
     size_t first = 0;
     for (size_t i = 0; i < entries.count; i++) {
         const RaftEntry *entry = entries.items[i];
-        if (i + 1 < entries.count && entries.items[i + 1]->term == entry->term)
+        if (!ends_its_term(entries, i))
             continue;
         EVENT(replica->ranges->runtime, "entries-stored", RANGE_FIELD(replica),
               NUMBER_FIELD("first", entries.items[first]->index),
@@ -126,10 +132,12 @@ void testify_committed(const Replica *replica, uint64_t old_index)
 
 void testify_learned(const Replica *replica, const RaftWork *work)
 {
-    if (work->committed.count > 0 && !raft_is_leader(replica->raft))
-        EVENT(replica->ranges->runtime, "commit-learned", RANGE_FIELD(replica),
-              NUMBER_FIELD("index", LAST(work->committed)->index),
-              NUMBER_FIELD("term", LAST(work->committed)->term));
+    for (size_t i = 0; i < work->committed.count && !raft_is_leader(replica->raft); i++) {
+        const RaftEntry *entry = work->committed.items[i];
+        if (ends_its_term(work->committed, i))
+            EVENT(replica->ranges->runtime, "commit-learned", RANGE_FIELD(replica),
+                  NUMBER_FIELD("index", entry->index), NUMBER_FIELD("term", entry->term));
+    }
 }
 
 void testify_proposed(const Replica *replica, const RangeCommand *command, uint64_t index)
