@@ -45,6 +45,7 @@ typedef enum Blow {
     BLOW_SPLIT_BRAIN,
     BLOW_HOLD,
     BLOW_PAUSE,
+    BLOW_USURPATION,
     BLOW_CRASH,
     BLOW_CLOCK_JUMP,
     BLOW_COUNT,
@@ -66,7 +67,7 @@ Mishaps *mishaps_draw(Draft *draft)
 {
     static const int event_counts[] = {0, 4, 4, 6, 6, 8};
     Mishaps *mishaps = NEW(draft->text.arena, Mishaps);
-    *mishaps = (Mishaps){.blow_weights = {12, 12, 2, 2, 2, 2, 2, 2, 2, 1, 1, 1}};
+    *mishaps = (Mishaps){.blow_weights = {12, 12, 2, 2, 2, 2, 2, 2, 2, 1, 4, 1, 1}};
     for (size_t i = 0; i < COUNT_OF(moments); i++)
         mishaps->moment_weights[i] = moments[i].weight;
     draw_emphasis(draft, mishaps->moment_weights, COUNT_OF(moments));
@@ -108,9 +109,10 @@ static const char *draw_point(Draft *draft)
     return DRAW_FROM(draft, points);
 }
 
-/* The directive up to its `at=`. */
-static const char *draw_blow(Draft *draft, Blow blow, int node)
+/* The last directive of the blow, up to its `at=`. It writes any earlier one. */
+static const char *draw_blow(Draft *draft, Blow blow, Occasion occasion)
 {
+    int node = occasion.node;
     static const char *const methods[] = {"range-batch", "raft", "transaction-status",
                                           "catalog-changed"};
     Arena *arena = draft->text.arena;
@@ -140,6 +142,10 @@ static const char *draw_blow(Draft *draft, Blow blow, int node)
                             victim, duration);
     case BLOW_PAUSE:
         return arena_format(arena, "pause n%d for=%s", victim, duration);
+    case BLOW_USURPATION: /* its ranges find other leaders, and it wakes up without being told */
+        draft_line(draft, "partition n%d peers=n%d for=8s at=%s optional", node, other,
+                   occasion.event);
+        return arena_format(arena, "pause n%d for=6s", node);
     case BLOW_CRASH:
         return arena_format(arena, "crash n%d restart-after=%s", victim, duration);
     default:
@@ -155,8 +161,7 @@ static void write_faults(Draft *draft, const Mishaps *mishaps, const Round *roun
     int count = 0;
     do {
         Blow blow = (Blow)draw_weighted(draft, mishaps->blow_weights, BLOW_COUNT);
-        draft_line(draft, "%s at=%s optional", draw_blow(draft, blow, occasion.node),
-                   occasion.event);
+        draft_line(draft, "%s at=%s optional", draw_blow(draft, blow, occasion), occasion.event);
     } while (++count < MOST_AT_ONE_EVENT && draw_chance(draft, COMPANION_PERCENT));
 }
 
