@@ -46,6 +46,7 @@ typedef enum Blow {
     BLOW_HOLD,
     BLOW_PAUSE,
     BLOW_USURPATION,
+    BLOW_STALE_ROUTE,
     BLOW_CRASH,
     BLOW_CLOCK_JUMP,
     BLOW_COUNT,
@@ -67,7 +68,7 @@ Mishaps *mishaps_draw(Draft *draft)
 {
     static const int event_counts[] = {0, 4, 4, 6, 6, 8};
     Mishaps *mishaps = NEW(draft->text.arena, Mishaps);
-    *mishaps = (Mishaps){.blow_weights = {12, 12, 2, 2, 2, 2, 2, 2, 2, 1, 4, 1, 1}};
+    *mishaps = (Mishaps){.blow_weights = {12, 12, 2, 2, 2, 2, 2, 2, 2, 1, 1, 3, 1, 1}};
     for (size_t i = 0; i < COUNT_OF(moments); i++)
         mishaps->moment_weights[i] = moments[i].weight;
     draw_emphasis(draft, mishaps->moment_weights, COUNT_OF(moments));
@@ -109,6 +110,20 @@ static const char *draw_point(Draft *draft)
     return DRAW_FROM(draft, points);
 }
 
+/* Only the gateway still reaches the victim, whose slow clock keeps it from stepping down. */
+static void write_siege(Draft *draft, int victim, Occasion occasion)
+{
+    Buffer peers = {.arena = draft->text.arena};
+    for (int node = 1; node <= (int)draft->node_count; node++)
+        if (node != victim && node != occasion.node)
+            buffer_format(&peers, "%sn%d", peers.size > 0 ? "," : "", node);
+    if (peers.size == 0)
+        return;
+    draft_line(draft, "partition n%d peers=%s for=10s at=%s optional", victim, buffer_text(&peers),
+               occasion.event);
+    draft_line(draft, "clock-skew n%d percent=50 for=10s at=%s optional", victim, occasion.event);
+}
+
 /* The last directive of the blow, up to its `at=`. It writes any earlier one. */
 static const char *draw_blow(Draft *draft, Blow blow, Occasion occasion)
 {
@@ -143,9 +158,12 @@ static const char *draw_blow(Draft *draft, Blow blow, Occasion occasion)
     case BLOW_PAUSE:
         return arena_format(arena, "pause n%d for=%s", victim, duration);
     case BLOW_USURPATION: /* its ranges find other leaders, and it wakes up without being told */
-        draft_line(draft, "partition n%d peers=n%d for=8s at=%s optional", node, other,
+        draft_line(draft, "partition n%d peers=n%d for=10s at=%s optional", node, other,
                    occasion.event);
-        return arena_format(arena, "pause n%d for=6s", node);
+        return arena_format(arena, "pause n%d for=8s", node);
+    case BLOW_STALE_ROUTE:
+        write_siege(draft, other, occasion);
+        return "suspend for=7s";
     case BLOW_CRASH:
         return arena_format(arena, "crash n%d restart-after=%s", victim, duration);
     default:
