@@ -174,7 +174,7 @@ static void write_transaction(Draft *draft, void *state)
 static const char *const index_keys[] = {"twin", "twin, items",      "twin DESC, size, items",
                                          "size", "size DESC, items", "size, items"};
 
-static const Generator generator = {
+const Generator append_generator = {
     .check = "append",
     .write_tables = write_tables,
     .write_transaction = write_transaction,
@@ -186,7 +186,7 @@ static const Generator generator = {
 
 static void write_scenario(Draft *draft)
 {
-    generator_write(draft, &generator);
+    generator_write(draft, &append_generator);
 }
 
 const Workload append_scenarios = {"append", 10, generator_shape_cluster, write_scenario};

@@ -26,6 +26,8 @@ typedef struct Generator {
     int schema_change_percent; /* of its scenarios */
 } Generator;
 
+extern const Generator append_generator;
+
 /* For `Workload.shape_cluster`. */
 void generator_shape_cluster(Draft *draft);
 

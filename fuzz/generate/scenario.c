@@ -12,6 +12,7 @@ enum {
 static const Workload *const workloads[] = {
     &bank_scenarios,
     &append_scenarios,
+    &replication_scenarios,
 };
 
 TextList scenario_workload_names(Arena *arena)

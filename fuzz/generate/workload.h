@@ -16,4 +16,5 @@ typedef struct Workload {
 
 extern const Workload append_scenarios;
 extern const Workload bank_scenarios;
+extern const Workload replication_scenarios;
 extern const Workload concurrent_scenarios;
