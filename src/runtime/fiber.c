@@ -93,6 +93,7 @@ static void take_turn(void *context)
         coroutine_prepare(&fiber->coroutine, stack, live, fiber);
     }
 
+    runtime->effort.turns += !fiber->is_daemon;
     runtime_enter(runtime, &fiber->lineage);
     runtime->running = fiber;
     runtime->innermost = &fiber->coroutine;

@@ -7,6 +7,7 @@
 #include "runtime/coroutine.h"
 #include "runtime/host.h"
 #include "runtime/lineage.h"
+#include "runtime/progress.h"
 
 typedef struct RpcEndpoint RpcEndpoint;
 
@@ -24,6 +25,7 @@ struct Runtime {
     TAILQ_HEAD(, Fiber) fibers; /* oldest first */
     size_t worker_count;        /* fibers that are not daemons */
     uint64_t spawn_count;
+    Effort effort;
     Fiber *running;       /* NULL wherever yielding is not allowed */
     Coroutine *innermost; /* whose stack is in use, or NULL for the host's */
     Lineage *lineage;     /* of the running fiber or delivery, or else `host_lineage` */

@@ -5,6 +5,7 @@
 #include "runtime/event.h"
 #include "runtime/fiber.h"
 #include "runtime/knob.h"
+#include "runtime/progress.h"
 
 enum {
     ROW_COST_NANOSECONDS = 50
@@ -218,6 +219,8 @@ Error *processor_pass_on(Processor *processor, const Batch **batch)
 /* EXEC-7 */
 void processor_charge(const Processor *processor, size_t row_count)
 {
+    if (row_count > 0)
+        runtime_note_progress(processor->scope.flow->runtime);
     fiber_work(processor->scope.flow->runtime, (Nanoseconds)row_count * ROW_COST_NANOSECONDS);
 }
 

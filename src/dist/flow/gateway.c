@@ -163,7 +163,8 @@ static void end_flows(Gateway *gateway, bool wants_reports)
 {
     Runtime *runtime = gateway->context.runtime;
     Arena *arena = gateway->context.arena;
-    const Error *reason = error_of_ended_plan(arena);
+    bool was_cancelled = error_is(gateway->failure, SQLSTATE_QUERY_CANCELED);
+    const Error *reason = was_cancelled ? gateway->failure : error_of_ended_plan(arena);
     EACH(remote, gateway->remotes) {
         if (wants_reports && !remote->report)
             rpc_stream_send(remote->call, NEW_MESSAGE(arena, setup_flow_request));

@@ -92,7 +92,7 @@ static Error *push_shares(RowRouter *router, Arena *scratch, const Batch *batch)
                               sample_key_digests(scratch, share, router->routing.key_columns)));
         while (pipe_takes_rows(output->pipe) && pipe_is_full(output->pipe) &&
                router->routing.kind == ROUTER_SPEC__KIND__HASH && bug_is_on(flow->runtime, "K01"))
-            condition_wait(flow->runtime, &router->has_room, "room in one output of a router");
+            condition_wait(flow->runtime, &router->has_room, "room in a router's output");
         push_copy(router, output, share);
     }
     return NULL;

@@ -4,6 +4,9 @@
 
 #include "harness/script/check_record.h"
 
+/* SIM-40 */
+#define SPIN_BUDGET_PER_NODE UINT64_C(50000)
+
 #define NEWS_TIME (10 * MILLISECONDS)
 
 /* TEST-24: in twentieths. */
@@ -54,6 +57,7 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
         .schedule = script->states_schedule ? script->schedule : options->schedule,
         .bugs = options->bugs,
         .data_bytes = script->data_bytes,
+        .spin_budget = SPIN_BUDGET_PER_NODE * MAX(script->node_count, 3) + script->data_bytes,
         .observer = observe,
         .observer_context = started};
     SeededFaults seeded =

@@ -9,7 +9,7 @@
 #include "harness/script/words.h"
 
 typedef struct ChangeDirective {
-    const char *value; /* of the first key column, or NULL for the start of the index */
+    BytesList values; /* of the first key columns, or none for the start of the index */
     NodeId destination;
     const EventPattern *at;
 } ChangeDirective;
@@ -121,7 +121,9 @@ Error *range_change_read(Arena *arena, Script *script, Bytes rest, Record *recor
     ChangeDirective *directive = NEW(arena, ChangeDirective);
     record->details = directive;
     record->subject = arguments_relation_name(&arguments);
-    TRY(argument_text(&arguments, "key", &directive->value));
+    directive->values = argument_values(&arguments, "key");
+    if (argument_is_given(&arguments, "key") && directive->values.count == 0)
+        return MALFORMED(arena, "key= needs a value");
     TRY(argument_node(&arguments, "to", &directive->destination));
     return argument_event(&arguments, "at", &directive->at);
 }
@@ -161,9 +163,8 @@ Error *range_change_perform(Driver *driver, Arena *arena, const Record *record, 
     TRY(driver_set_stage(driver, arena, record));
     TRY(find_index(driver, arena, record, record->subject, &index));
 
-    Bytes key = index.span.start;
-    if (directive->value)
-        TRY(index_keys_encode(arena, &index, bytes_of_text(directive->value), &key));
+    Bytes key = {0};
+    TRY(index_keys_encode(arena, &index, directive->values, &key));
     RangeChange *change = NEW(driver->arena, RangeChange);
     *change = (RangeChange){record, .key = bytes_copy(driver->arena, key)};
     TRY(driver_act_at(driver, arena, record, directive->at, set_off, change));

@@ -41,6 +41,10 @@ static void an_internal_error_is_named_without_its_particulars(void **state)
          "  n2 router waits for room in a router's output",
          "stall-router"},
         {"XX000", "the cluster stalled: it used up its budget of steps", "hang"},
+        {"XX000",
+         "the cluster stalled: its fibers spin and make no progress\n  n1 task waits for "
+         "range-batch",
+         "hang"},
         {"XX001", "the state of sequence \"my s\" is malformed at 12",
          "internal-error-the-state-of-sequence-is-malformed"},
         {"XX000", "while scattering tables, 53200: out of memory", "unexpected-error-53200"},

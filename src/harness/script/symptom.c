@@ -39,6 +39,7 @@ static const Sign error_signs[] = {
 
 /* What fibers wait for. Those of the upper layers wait whenever a lower one does. */
 static const Sign stall_signs[] = {
+    {"make no progress", "hang"}, /* fibers that spin are caught at any of their waits */
     {"waits for room in a router's output", "stall-router"},
     {"waits for a transaction to end", "stall-transaction"},
     {"waits for a table's lock", "stall-lock"},

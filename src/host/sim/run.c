@@ -2,9 +2,14 @@
 #include "host/sim/injection.h"
 #include "host/sim/job.h"
 #include "host/sim/life_cycle.h"
+#include "runtime/progress.h"
 
 /* A caller's predicate may be costly, so it is not asked after every step. */
 #define PREDICATE_INTERVAL MILLISECONDS
+
+enum {
+    STEPS_BETWEEN_SPIN_CHECKS = 4096
+};
 
 typedef struct Goal {
     SimulatorPredicate *is_reached; /* asked before each step */
@@ -36,12 +41,34 @@ static void step(Simulator *simulator)
         machines_finish_downfalls(simulator);
 }
 
+static Effort total_effort(const Simulator *simulator)
+{
+    Effort total = {0};
+    EACH_MACHINE(machine, simulator) {
+        Effort effort = runtime_effort(machine->runtime);
+        total.turns += effort.turns;
+        total.progress += effort.progress;
+    }
+    return total;
+}
+
+/* SIM-40. `*mark` is the effort as of the last progress. A node's counts end when it goes down. */
+static bool only_spins(const Simulator *simulator, Effort *mark)
+{
+    Effort now = total_effort(simulator);
+    if (now.progress != mark->progress || now.turns < mark->turns)
+        *mark = now;
+    uint64_t budget = simulator->options.spin_budget;
+    return budget > 0 && now.turns - mark->turns > budget;
+}
+
 static Error *pursue(Simulator *simulator, Arena *arena, Goal goal)
 {
     ASSERT(!simulator->is_stepping && simulator->interventions == 0);
     Agenda *agenda = &simulator->agenda;
     Nanoseconds start = agenda->now;
     machines_finish_downfalls(simulator);
+    Effort mark = total_effort(simulator);
     for (uint64_t steps = 0; !simulator->violation && !goal.is_reached(goal.context); steps++) {
         Nanoseconds next = agenda_next_time(agenda);
         if (next > goal.deadline) {
@@ -54,6 +81,8 @@ static Error *pursue(Simulator *simulator, Arena *arena, Goal goal)
             return report_stall(simulator, arena, "it used up its budget of virtual time");
         if (steps == simulator->options.step_budget)
             return report_stall(simulator, arena, "it used up its budget of steps");
+        if (steps % STEPS_BETWEEN_SPIN_CHECKS == 0 && only_spins(simulator, &mark))
+            return report_stall(simulator, arena, "its fibers spin and make no progress");
         step(simulator);
     }
     simulator->has_stalled |= simulator->violation != NULL;

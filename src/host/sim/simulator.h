@@ -33,9 +33,10 @@ typedef struct SimulatorOptions {
     EventObserver *observer; /* may be NULL */
     void *observer_context;
 
-    /* For each call that runs the cluster. Outlasting either is a stall. 0 is the default. */
+    /* For each call that runs the cluster. Outlasting any is a stall. 0 is the default. */
     Nanoseconds time_budget; /* an hour of virtual time */
     uint64_t step_budget;    /* 200 million turns of fibers and deliveries */
+    uint64_t spin_budget; /* turns of fibers but daemons with no progress; by default, any number */
 } SimulatorOptions;
 
 /* Every node starts with a runtime, an empty disk and no fiber. One simulator exists at a time. */

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/map.h"
 #include "runtime/channel.h"
+#include "runtime/progress.h"
 #include "runtime/region.h"
 #include "runtime/rpc.h"
 
@@ -289,6 +290,27 @@ static void livelock_is_a_stall(void **state)
     check_livelock(*state, 0, "budget of steps");
 }
 
+static Error *take_many_turns(Runtime *runtime, void *makes_progress)
+{
+    for (int turn = 0; turn < 20000; turn++) {
+        if (*(bool *)makes_progress && turn % 500 == 0)
+            runtime_note_progress(runtime);
+        fiber_yield(runtime);
+    }
+    return NULL;
+}
+
+/* SIM-40 */
+static void spinning_is_a_stall_and_long_work_is_none(void **state)
+{
+    World *world = start_world(*state, (SimulatorOptions){.spin_budget = 1000}, serve_ping);
+    assert_runs(world->simulator, 1, take_many_turns, &(bool){true});
+    Error *stall = simulator_run(world->simulator, *state, 1, 0, take_many_turns, &(bool){false});
+    assert_sqlstate(stall, SQLSTATE_INTERNAL_ERROR);
+    assert_non_null(strstr(stall->message, "no progress"));
+    simulator_destroy(world->simulator);
+}
+
 /* SIM-16 */
 static void restart_runs_no_code_of_the_node(void **state)
 {
@@ -424,6 +446,7 @@ int main(void)
         ARENA_TEST(idle_time_costs_no_steps),
         ARENA_TEST(stall_names_every_fiber),
         ARENA_TEST(livelock_is_a_stall),
+        ARENA_TEST(spinning_is_a_stall_and_long_work_is_none),
         ARENA_TEST(restart_runs_no_code_of_the_node),
         ARENA_TEST(region_is_aligned_and_ends_with_the_node),
         cmocka_unit_test(hash_covers_each_part_of_an_event),

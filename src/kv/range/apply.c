@@ -8,6 +8,7 @@
 #include "kv/range/transport.h"
 #include "kv/store/mvcc_write.h"
 #include "runtime/event.h"
+#include "runtime/progress.h"
 
 /* RANGE-10: this node may have the new range already, from a seed, or be done with it. */
 static void split(Replica *replica, Arena *arena, RangeDescriptor *right)
@@ -98,6 +99,7 @@ void apply_entry(Replica *replica, Arena *arena, const RaftEntry *entry)
         return;
     }
 
+    runtime_note_progress(replica->ranges->runtime);
     Proposal *proposal = proposal_of(replica, entry);
     if (proposal)
         arena = proposal->arena;

@@ -5,6 +5,7 @@
 #include "runtime/bug.h"
 #include "runtime/fault.h"
 #include "runtime/knob.h"
+#include "runtime/progress.h"
 
 enum {
     SPARE_SPANS = 16, /* in a request, beyond one for each row wanted: spans may turn out empty */
@@ -115,6 +116,7 @@ static void note_if_misplanned(const Scan *scan, Arena *arena, const RangeReques
 static void accept_page(Scan *scan, Arena *arena, const RangeRequest *request,
                         const Findings *findings, KeyValueList *page)
 {
+    runtime_note_progress(scan->transaction->kv->runtime);
     span_cursor_advance(&scan->cursor, request, findings);
     Span reached = span_cursor_passed(&scan->cursor);
     for (size_t i = 0; i < request->n_spans; i++)

@@ -2,6 +2,7 @@
 
 #include "runtime/bug.h"
 #include "runtime/fault.h"
+#include "runtime/progress.h"
 #include "server/session/analyze.h"
 #include "server/session/block.h"
 #include "server/session/definition.h"
@@ -187,6 +188,7 @@ static Error *run_sequence(Session *session, Arena *arena, CommandList commands,
         if (error && !prepare_retry(&sequence, &execution, error))
             return fail(&sequence, error);
         if (!error) {
+            runtime_note_progress(session->services->runtime);
             definition_end_statement(session, NULL);
             analyze_note_changes(session, result->written_table_id, result->rows_written);
         }

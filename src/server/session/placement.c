@@ -106,18 +106,28 @@ static Error *place_pieces(const Placing *placing, IndexList nodes)
 static IndexKeys keys_of(const Placing *placing)
 {
     ASSERT(placing->index);
-    ASSERT(placing->index);
-    SortKey first = placing->index->keys.items[0];
-    return (IndexKeys){placing->span, first, placing->table->columns.items[first.column].type};
+    IndexKeys keys = {.span = placing->span};
+    EACH(key, placing->index->keys)
+        APPEND(placing->execution->arena, &keys.columns,
+               {*key, placing->table->columns.items[key->column].type});
+    return keys;
 }
 
-Error *index_keys_encode(Arena *arena, const IndexKeys *keys, Bytes text, Bytes *key)
+Error *index_keys_encode(Arena *arena, const IndexKeys *keys, BytesList texts, Bytes *key)
 {
-    Value value;
-    TRY(value_parse(arena, keys->type, text, &value));
+    if (texts.count > keys->columns.count)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "the key has %zu values, and the index only %zu", texts.count,
+                         keys->columns.count);
     Buffer encoded = {.arena = arena};
     buffer_append(&encoded, keys->span.start);
-    key_encode(&encoded, keys->type.id, &value, keys->first.descending, keys->first.nulls_first);
+    for (size_t i = 0; i < texts.count; i++) {
+        KeyColumn column = keys->columns.items[i];
+        Value value;
+        TRY(value_parse(arena, column.type, texts.items[i], &value));
+        key_encode(&encoded, column.type.id, &value, column.order.descending,
+                   column.order.nulls_first);
+    }
     *key = buffer_bytes(&encoded);
     return NULL;
 }
@@ -126,11 +136,12 @@ const char *index_keys_decode(Arena *arena, const IndexKeys *keys, Bytes key)
 {
     ASSERT(span_contains(keys->span, key));
     Bytes columns = {key.data + keys->span.start.size, key.size - keys->span.start.size};
+    KeyColumn first = keys->columns.items[0];
     Value value;
-    if (!key_decode(arena, &columns, keys->type.id, keys->first.descending, &value))
+    if (!key_decode(arena, &columns, first.type.id, first.order.descending, &value))
         return "?";
     Buffer text = {.arena = arena};
-    value_format_literal(&text, keys->type.id, &value);
+    value_format_literal(&text, first.type.id, &value);
     return buffer_text(&text);
 }
 
@@ -139,7 +150,7 @@ static Error *cut_at_value(Placing *placing, Bytes text)
     Arena *arena = placing->execution->arena;
     IndexKeys keys = keys_of(placing);
     Bytes cut = {0};
-    TRY(index_keys_encode(arena, &keys, text, &cut));
+    TRY(index_keys_encode(arena, &keys, (BytesList){.items = &text, .count = 1}, &cut));
     if (placing->cuts.count > 0 && bytes_compare(LAST(placing->cuts), cut) >= 0)
         return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
                          "the split at %.*s is not after the one before it in the index's order",

@@ -11,18 +11,24 @@ typedef struct Layout {
 
 Error *placement_apply(Session *session, Arena *arena, const Layout *layout);
 
-/* Where an index's keys are, and what they start with. */
+typedef struct KeyColumn {
+    SortKey order;
+    Type type;
+} KeyColumn;
+
+/* Where an index's keys are, and what they are made of. */
 typedef struct IndexKeys {
     Span span;
-    SortKey first;
-    Type type; /* of the first key column */
+    LIST(KeyColumn) columns;
 } IndexKeys;
 
 /* `name` is as in a Layout. */
 Error *placement_find(Session *session, Arena *arena, const char *name, IndexKeys *keys);
 
-/* The least key whose first column has this value, and the reverse for any key of the span. */
-Error *index_keys_encode(Arena *arena, const IndexKeys *keys, Bytes text, Bytes *key);
+/* The least key whose first columns have these values. 22023 if there are too many. */
+Error *index_keys_encode(Arena *arena, const IndexKeys *keys, BytesList texts, Bytes *key);
+
+/* The value of the first column, for any key of the span. */
 const char *index_keys_decode(Arena *arena, const IndexKeys *keys, Bytes key);
 
 /*
