@@ -151,7 +151,7 @@ static Error *offer_stream(Wiring *wiring, const StreamSpec *stream, Supply supp
     Flow *flow = wiring->flow;
     note_end(wiring, stream, 0, supply.source->types);
     if (stream->kind == STREAM_SPEC__KIND__REMOTE) {
-        Outbox *outbox = outbox_create(flow, supply.source, stream);
+        Outbox *outbox = outbox_create(flow, supply.source, supply.pipe, stream);
         APPEND(wiring->arena, &flow->outboxes, outbox);
         APPEND(wiring->arena, &flow->tasks, {"outbox", outbox_run, outbox});
     } else if (stream->kind == STREAM_SPEC__KIND__RESULT) {

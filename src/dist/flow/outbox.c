@@ -12,6 +12,7 @@ struct Outbox {
     Flow *owner;
     const FlowContext *flow;
     Source *input;
+    const Pipe *pipe; /* that the input is, behind a router; or NULL */
     const StreamSpec *spec;
     RpcStream *stream; /* while it is open */
     Arena *scratch;
@@ -22,10 +23,11 @@ struct Outbox {
     bool has_sent_end;
 };
 
-Outbox *outbox_create(Flow *flow, Source *input, const StreamSpec *stream)
+Outbox *outbox_create(Flow *flow, Source *input, const Pipe *pipe, const StreamSpec *stream)
 {
     Outbox *outbox = NEW(flow->context.arena, Outbox);
-    *outbox = (Outbox){.owner = flow, .flow = &flow->context, .input = input, .spec = stream};
+    *outbox = (Outbox){
+        .owner = flow, .flow = &flow->context, .input = input, .pipe = pipe, .spec = stream};
     outbox->scratch = arena_create_child(flow->context.arena);
     return outbox;
 }
@@ -136,13 +138,13 @@ static void send_end(Outbox *outbox, const Error *error)
         arena_reset(outbox->scratch);
 }
 
-/* Whether a cancellation or a fault has cut off this outbox, one of several, as it waited. */
+/* Whether a cancellation or a fault has cut off this outbox, one of several, with a backlog. */
 static bool was_cut_off_while_full(const Outbox *outbox)
 {
     const Flow *flow = outbox->owner;
     const Error *reason = flow->context.cancellation;
-    return outbox->awaits_credit && !flow->result && flow->outboxes.count > 1 && reason &&
-           !error_is_of_ended_plan(reason);
+    return outbox->pipe && pipe_is_full(outbox->pipe) && !flow->result &&
+           flow->outboxes.count > 1 && reason && !error_is_of_ended_plan(reason);
 }
 
 /* FLOW-4 */

@@ -1,12 +1,13 @@
 /* The producer's end of a stream to another node. */
 #pragma once
 
-#include "dist/flow/source.h"
+#include "dist/flow/pipe.h"
 
 typedef struct Flow Flow;
 typedef struct Outbox Outbox;
 
-Outbox *outbox_create(Flow *flow, Source *input, const StreamSpec *stream);
+/* `pipe` is the one whose source `input` is, or NULL. */
+Outbox *outbox_create(Flow *flow, Source *input, const Pipe *pipe, const StreamSpec *stream);
 
 /* A FiberFunction. Closes the input before it returns, and cancels the flow if the stream breaks.
  */
