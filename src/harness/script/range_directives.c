@@ -73,7 +73,7 @@ static Error *find_range(Driver *driver, Arena *arena, const Record *record, Byt
     TRY(find_index(driver, arena, record, bytes_to_text(arena, take_until(&value, ':')), &index));
     Bytes key = index.span.start;
     if (value.size > 0)
-        TRY(index_keys_encode(arena, &index, value, &key));
+        TRY(index_keys_encode(arena, &index, (BytesList){.items = &value, .count = 1}, &key));
 
     uint64_t generation = 0;
     ClusterReport report = cluster_report(driver->cluster, arena);
