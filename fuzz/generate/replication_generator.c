@@ -14,7 +14,7 @@ enum {
 
 static void shape_cluster(Draft *draft)
 {
-    static const uint32_t node_counts[] = {3, 3, 3, 3, 4, 5};
+    static const uint32_t node_counts[] = {3, 3, 4, 4, 5};
     draft->node_count = DRAW_FROM(draft, node_counts);
     draft->faults = FAULTS_LIGHT;
 }

@@ -8,6 +8,7 @@
 enum {
     KIND_PERCENT = 60,
     RANGE_CHANGE_PERCENT = 30,
+    EXCHANGE_PERCENT = 70,
     MOST_AFTERSHOCKS = 3,
 };
 
@@ -24,20 +25,49 @@ typedef enum Blow {
     BLOW_COUNT,
 } Blow;
 
+/* An event of a range. */
 typedef struct Moment {
     const char *kind;
+    const char *fields;
     int weight;
-    int latest; /* of its occurrences in a round, that is worth waiting for */
+    int latest; /* of its occurrences in a round, that is worth waiting for; 0 for each in turn */
 } Moment;
 
-static const Moment first_moments[] = {
-    {"command-proposed", 8, 4},     {"entries-committed", 4, 4}, {"entries-stored", 1, 9},
-    {"entries-acknowledged", 1, 6}, {"read-served", 2, 6},
+typedef LIST(const Moment) MomentList;
+
+#define MOMENTS(array) ((MomentList){.items = (array), .count = COUNT_OF(array)})
+
+static const Moment of_work[] = {
+    {"command-proposed", "", 8, 4}, {"entries-committed", "", 4, 4},
+    {"entries-stored", "", 1, 9},   {"entries-acknowledged", "", 1, 6},
+    {"read-served", "", 2, 6},
 };
 
-static const Moment recovery_moments[] = {
-    {"vote-stored", 3, 3},       {"snapshot-installed", 2, 1}, {"members-changing", 2, 2},
-    {"entries-committed", 1, 9}, {"replica-seeded", 1, 1},
+/* The root seldom has an entry. */
+static const Moment of_oracle[] = {{"read-started", "", 1, 16}};
+
+static const Moment of_move[] = {
+    {"command-proposed", ", operation=change", 6, 6},
+    {"entry-applied", ", operation=change", 2, 12},
+    {"members-changing", ", step=transfer", 1, 1},
+    {"leader-elected", ", by=transfer", 1, 1},
+    {"replica-seeded", "", 1, 1},
+};
+
+static const Moment of_split[] = {
+    {"command-proposed", ", operation=split", 1, 1},
+    {"range-split", "", 2, 3},
+};
+
+static const Moment of_merge[] = {
+    {"range-freezing", "", 1, 1},
+    {"entry-applied", ", operation=change", 2, 3},
+};
+
+static const Moment of_recovery[] = {
+    {"leader-elected", "", 12, 0},  {"entry-applied", ", operation=open", 5, 1},
+    {"vote-stored", "", 2, 3},      {"snapshot-installed", "", 1, 1},
+    {"members-changing", "", 1, 2},
 };
 
 struct Upheavals {
@@ -57,7 +87,7 @@ typedef struct Upheaval {
 
 Upheavals *upheavals_draw(Draft *draft, const char *table, int last_key)
 {
-    static const int weights[BLOW_COUNT] = {12, 8, 4, 1, 2, 2, 1, 2, 1};
+    static const int weights[BLOW_COUNT] = {12, 8, 3, 1, 4, 2, 2, 2, 1};
     static const int aftershock_percents[] = {30, 60, 80};
     Upheavals *upheavals = NEW(draft->text.arena, Upheavals);
     *upheavals =
@@ -69,22 +99,27 @@ Upheavals *upheavals_draw(Draft *draft, const char *table, int last_key)
     return upheavals;
 }
 
-static const char *event_of(const Upheaval *upheaval, const char *kind, int nth)
+static const Moment *draw_moment(Draft *draft, MomentList moments)
+{
+    int *weights = NEW_ARRAY(draft->text.arena, int, moments.count);
+    for (size_t i = 0; i < moments.count; i++)
+        weights[i] = moments.items[i].weight;
+    return &moments.items[draw_weighted(draft, weights, moments.count)];
+}
+
+static const char *event_of(const Upheaval *upheaval, const Moment *moment, int nth)
 {
     Arena *arena = upheaval->draft->text.arena;
-    return arena_format(arena, "(%s, range=%s%s)", kind, upheaval->range,
+    return arena_format(arena, "(%s, range=%s%s%s)", moment->kind, upheaval->range, moment->fields,
                         nth > 1 ? arena_format(arena, ", nth=%d", nth) : "");
 }
 
-static const char *draw_event(const Upheaval *upheaval, const Moment *moments, size_t count)
+static const char *draw_event(Upheaval *upheaval, const Moment *moment)
 {
-    Draft *draft = upheaval->draft;
-    int *weights = NEW_ARRAY(draft->text.arena, int, count);
-    for (size_t i = 0; i < count; i++)
-        weights[i] = moments[i].weight;
-    const Moment *moment = &moments[draw_weighted(draft, weights, count)];
-    int latest = draw(draft, 1, moment->latest);
-    return event_of(upheaval, moment->kind, draw(draft, 1, latest));
+    if (moment->latest == 0)
+        return event_of(upheaval, moment, ++upheaval->elections);
+    int latest = draw(upheaval->draft, 1, moment->latest);
+    return event_of(upheaval, moment, draw(upheaval->draft, 1, latest));
 }
 
 /* On either side of an election's time-out, a leader's patience, and a peer's being down. */
@@ -128,10 +163,11 @@ static const char *draw_blow(Draft *draft, Blow blow)
     }
 }
 
-/* A victim that returns just as its successor is elected has a log that is still in the running. */
-static void write_blow(const Upheaval *upheaval, const char *event, bool has_sequel)
+/* A victim that returns just as the next one falls has a log that is still in the running. */
+static void write_blow(Upheaval *upheaval, const Moment *moment, const Moment *next)
 {
     Draft *draft = upheaval->draft;
+    const char *event = draw_event(upheaval, moment);
     Blow blow = (Blow)draw_weighted(draft, upheaval->kinds->blow_weights, BLOW_COUNT);
     if (blow == BLOW_RESET) {
         draft_line(draft, "reset at=%s optional", event);
@@ -139,62 +175,58 @@ static void write_blow(const Upheaval *upheaval, const char *event, bool has_seq
     }
     const char *directive = draw_blow(draft, blow);
     bool hits_one = blow != BLOW_BLACKOUT && blow != BLOW_POWER_CUT;
-    if (hits_one && draw_chance(draft, has_sequel ? 70 : 15))
+    if (hits_one && next && draw_chance(draft, EXCHANGE_PERCENT))
         draft_line(draft, "%s=8s at=%s until=%s optional", directive, event,
-                   event_of(upheaval, "leader-elected", 1));
+                   event_of(upheaval, next, 1));
     else
         draft_line(draft, "%s=%s at=%s optional", directive, draw_duration(draft), event);
 }
 
-static const char *draw_aftershock_event(Upheaval *upheaval)
+static void write_chain(Upheaval *upheaval, MomentList beginnings)
 {
-    if (draw_chance(upheaval->draft, 30))
-        return draw_event(upheaval, recovery_moments, COUNT_OF(recovery_moments));
-    return event_of(upheaval, "leader-elected", ++upheaval->elections);
-}
-
-static void write_chain(Upheaval *upheaval, const char *first_event)
-{
-    const char *event = first_event;
-    for (int left = MOST_AFTERSHOCKS;; left--) {
-        bool has_sequel =
-            left > 0 && draw_chance(upheaval->draft, upheaval->kinds->aftershock_percent);
-        write_blow(upheaval, event, has_sequel);
-        if (!has_sequel)
-            return;
-        event = draw_aftershock_event(upheaval);
+    Draft *draft = upheaval->draft;
+    const Moment *moment = draw_moment(draft, beginnings);
+    for (int left = MOST_AFTERSHOCKS; moment; left--) {
+        bool goes_on = left > 0 && draw_chance(draft, upheaval->kinds->aftershock_percent);
+        const Moment *next = goes_on ? draw_moment(draft, MOMENTS(of_recovery)) : NULL;
+        write_blow(upheaval, moment, next);
+        moment = next;
     }
 }
 
-static void write_range_change(const Upheaval *upheaval, int key)
+/* Returns the steps of the change. */
+static MomentList write_range_change(Upheaval *upheaval, int key)
 {
     Draft *draft = upheaval->draft;
     const char *table = upheaval->kinds->table;
-    const char *event = draw_event(upheaval, first_moments, COUNT_OF(first_moments));
-    if (draw_chance(draft, 60))
+    const char *event = draw_event(upheaval, draw_moment(draft, MOMENTS(of_work)));
+    if (draw_chance(draft, 60)) {
         draft_line(draft, "move %s key=%d to=%d at=%s optional", table, key,
                    draw(draft, 1, (int)draft->node_count), event);
-    else
-        draft_line(draft, "%s %s key=%d at=%s optional", draw_chance(draft, 50) ? "split" : "merge",
-                   table, key, event);
+        return MOMENTS(of_move);
+    }
+    bool splits = draw_chance(draft, 50);
+    draft_line(draft, "%s %s key=%d at=%s optional", splits ? "split" : "merge", table, key, event);
+    return splits ? MOMENTS(of_split) : MOMENTS(of_merge);
 }
 
-/* UPHEAVAL-1. Every transaction also needs the root, which seldom has an entry, and its record. */
+/* UPHEAVAL-1. Besides its rows, a transaction needs the root, and range 3 for its record. */
 void upheavals_write(Draft *draft, const Upheavals *upheavals)
 {
-    Arena *arena = draft->text.arena;
     int key = draw(draft, 1, upheavals->last_key);
-    int choice = draw(draft, 1, 10);
-    Upheaval upheaval = {draft, upheavals, .range = choice == 1 ? "1" : "3"};
-    if (choice > 2)
-        upheaval.range = arena_format(arena, "%s:%d", upheavals->table, key);
-
+    Upheaval upheaval = {draft, upheavals,
+                         .range = arena_format(draft->text.arena, "%s:%d", upheavals->table, key)};
+    MomentList beginnings = MOMENTS(of_work);
     draft_line(draft, "%s", "");
-    if (draw_chance(draft, RANGE_CHANGE_PERCENT))
-        write_range_change(&upheaval, key);
-    if (draft->faults == FAULTS_NONE || draft->node_count == 1)
-        return;
-    write_chain(&upheaval, choice == 1
-                               ? event_of(&upheaval, "read-started", draw(draft, 4, 12))
-                               : draw_event(&upheaval, first_moments, COUNT_OF(first_moments)));
+    if (draw_chance(draft, RANGE_CHANGE_PERCENT)) {
+        MomentList steps = write_range_change(&upheaval, key);
+        beginnings = draw_chance(draft, 75) ? steps : beginnings;
+    } else if (draw_chance(draft, 15)) {
+        upheaval.range = "1";
+        beginnings = MOMENTS(of_oracle);
+    } else if (draw_chance(draft, 15)) {
+        upheaval.range = "3";
+    }
+    if (draft->faults != FAULTS_NONE && draft->node_count > 1)
+        write_chain(&upheaval, beginnings);
 }
