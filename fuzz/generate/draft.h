@@ -26,6 +26,7 @@ int draw(Draft *draft, int least, int most);
 bool draw_chance(Draft *draft, int percent);
 
 #define DRAW_FROM(draft, array) ((array)[draw(draft, 0, (int)COUNT_OF(array) - 1)])
+#define DRAW_ITEM(draft, list) ((list).items[draw(draft, 0, (int)(list).count - 1)])
 
 /* A position, as likely as its weight. Not all may be 0. */
 size_t draw_weighted(Draft *draft, const int *weights, size_t count);

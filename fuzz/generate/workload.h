@@ -18,3 +18,7 @@ extern const Workload append_scenarios;
 extern const Workload bank_scenarios;
 extern const Workload replication_scenarios;
 extern const Workload concurrent_scenarios;
+extern const Workload queries_scenarios;
+extern const Workload writes_scenarios;
+extern const Workload schema_scenarios;
+extern const Workload movement_scenarios;

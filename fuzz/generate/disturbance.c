@@ -1,0 +1,128 @@
+#include "fuzz/generate/disturbance.h"
+
+#include <string.h>
+
+#include "fuzz/generate/sql_value.h"
+
+/*
+ *   $e  an event, the same each time    $i  an index      $n  a node
+ *   $d  a short time                    $k  a key of it   $m  a method
+ */
+typedef struct Target {
+    SqlDraft *sql;
+    const char *event;
+    const char *index;
+    const SqlColumn *key; /* NULL for a hidden one */
+} Target;
+
+#define NTH "{;;, nth=2;, nth=3;, nth={4;6;9}}"
+#define ROUTING_EVENTS                                                                             \
+    "{span-assigned;spans-partitioned;range-looked-up;flow-started;processor-started;"             \
+    "message-{sent;received}, method=range-batch;message-{sent;received}, method=range-batch}"
+#define FLOW_EVENTS                                                                                \
+    "{flow-{requested;admitted;set-up;started;finished};batch-{sent;sent;received};"               \
+    "stream-{opened;arrived;attached;sent;received};processor-{started;finished};"                 \
+    "rows-hashed;batch-sent;plan-{started;finished};phase-started;input-finished}"
+#define COMMIT_EVENTS "transaction-{began;validated;committed}"
+#define ANY_EVENT                                                                                  \
+    "{" FLOW_EVENTS NTH ";" FLOW_EVENTS NTH ";" ROUTING_EVENTS NTH ";" COMMIT_EVENTS "}"
+#define RANGE_CHANGE "{split $i key=$k;merge $i key=$k;move $i key=$k to=$n}"
+
+/* A change of ranges takes longer than most statements, so something has to wait for it. */
+#define WAIT                                                                                       \
+    "{suspend at=$e for=200ms;suspend at=$e for=200ms;delay message=range-batch by=20ms at=$e;"    \
+    "hold message=setup-flow for=200ms}"
+
+static const char *const templates[DISTURBANCE_COUNT] = {
+    [DISTURBANCE_RANGES] =
+        RANGE_CHANGE " at=$e optional\n{;;" RANGE_CHANGE " at=$e optional\n}" WAIT " optional",
+    [DISTURBANCE_DELAY] = "{hold message=$m {to;from}=$n {;at=$e }for=$d;suspend at=$e for=$d;"
+                          "delay {;message=$m }{to;from}=$n by={1ms;20ms};pause {$n ;}at=$e for=$d;"
+                          "hold message=setup-flow to=$n for={$d;15s}} optional",
+    [DISTURBANCE_LOSS] =
+        "{crash {$n ;}at=$e restart-after=$d;reset {$n ;}at=$e;reset at=$e;"
+        "lost-reply message=range-batch at=$e;partition {$n ;}at=$e for=$d} optional",
+    [DISTURBANCE_REFUSAL] = "{drain $n{; at=$e};point flow/refuse on=$n} optional",
+    [DISTURBANCE_CANCEL] = "cancel at=$e optional{;\nhold message=$m to=$n for=$d optional}",
+};
+
+static const char *key_text(SqlDraft *sql, const SqlColumn *key, int rank)
+{
+    const char *value = sql_value_of_rank(sql, key ? key->type : TYPE_BIGINT, rank);
+    return strchr(value, ' ') ? SQL_FORMAT(sql, "'%s'", value) : value;
+}
+
+static const char *fill(void *context, char letter)
+{
+    const Target *target = context;
+    SqlDraft *sql = target->sql;
+    switch (letter) {
+    case 'e':
+        return target->event;
+    case 'i':
+        return target->index;
+    case 'k':
+        return key_text(sql, target->key,
+                        draw(sql->draft, 0, target->key ? target->key->ranks : 1));
+    case 'n':
+        return SQL_FORMAT(sql, "n%d", draw(sql->draft, 1, (int)sql->draft->node_count));
+    case 'm':
+        return draw_text(sql->draft, "{setup-flow;flow-stream;flow-stream;range-batch}");
+    default:
+        return draw_text(sql->draft, "{2ms;20ms;200ms;{50ms;2s}}");
+    }
+}
+
+static Target draw_target(SqlDraft *sql, const SqlTable *table)
+{
+    Target target = {.sql = sql, .index = table->name};
+    if (table->indexes.count > 0) {
+        const SqlIndex *index = draw_chance(sql->draft, 60)
+                                    ? table->indexes.items
+                                    : &DRAW_ITEM(sql->draft, table->indexes);
+        target.index = index->name;
+        target.key = sql_find_column(table, index->columns.items[0]);
+    }
+    return target;
+}
+
+/* FUZZ-28 */
+void disturbance_write(SqlDraft *sql, Disturbance disturbance, const SqlTable *table)
+{
+    Target target = draw_target(sql, table);
+    target.event =
+        draw_text(sql->draft, disturbance == DISTURBANCE_RANGES ? ROUTING_EVENTS NTH : ANY_EVENT);
+    if (strchr(target.event, ','))
+        target.event = SQL_FORMAT(sql, "(%s)", target.event);
+    draft_line(sql->draft, "\n%s",
+               draw_template(sql->draft, templates[disturbance], fill, &target));
+}
+
+void disturbance_write_placement(SqlDraft *sql, const SqlTable *table)
+{
+    Draft *draft = sql->draft;
+    Target target = draw_target(sql, table);
+    if (!target.key || target.key->ranks < 2 || draw_chance(draft, 65)) {
+        draft_line(draft, "\n%s optional", draw_template(draft, RANGE_CHANGE, fill, &target));
+        return;
+    }
+    TextList splits = {0};
+    TextList nodes = {0};
+    APPEND(sql->arena, &nodes, fill(&target, 'n'));
+    int stride = 1 + target.key->ranks / 3;
+    for (int rank = draw(draft, 1, stride); rank <= target.key->ranks;) {
+        APPEND(sql->arena, &splits, key_text(sql, target.key, rank));
+        APPEND(sql->arena, &nodes, fill(&target, 'n'));
+        rank += draw(draft, 1 + stride / 2, stride + 1);
+    }
+    draft_line(draft, "\nlayout %s split=(%s) nodes=(%s) optional", target.index,
+               sql_list(sql, splits), sql_list(sql, nodes));
+}
+
+void disturbance_write_knob(Draft *draft)
+{
+    draft_line(draft, "\nknob %s",
+               draw_text(draft, "{batch-rows {1;1;2;3;1024};batch-rows {1;2};channel-depth {1;1;2};"
+                                "scan-page-rows {1;2;5;4096};memory-budget {16;256;2048;67108864};"
+                                "best-plan-percent {32;100};flow-{slots;queue} {1;2;100}}"));
+}

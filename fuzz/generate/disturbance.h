@@ -1,0 +1,21 @@
+/* Optional directives that generated scenarios aim at a statement, or put between two. */
+#pragma once
+
+#include "fuzz/generate/sql_draft.h"
+
+typedef enum Disturbance {
+    DISTURBANCE_RANGES,  /* a split, a merge or a move in mid-statement */
+    DISTURBANCE_DELAY,   /* something waits, and nothing is lost */
+    DISTURBANCE_LOSS,    /* of a node or of connections */
+    DISTURBANCE_REFUSAL, /* a node will not take a flow */
+    DISTURBANCE_CANCEL,  /* of the unnamed session's statement */
+    DISTURBANCE_COUNT,
+} Disturbance;
+
+/* For the next statement, which uses the table. */
+void disturbance_write(SqlDraft *sql, Disturbance disturbance, const SqlTable *table);
+
+/* A layout, or a change of one range, of an index of the table. */
+void disturbance_write_placement(SqlDraft *sql, const SqlTable *table);
+
+void disturbance_write_knob(Draft *draft);

@@ -1,0 +1,20 @@
+/* Calls, drawn from the engine's own tables: a function that is added there is generated too. */
+#pragma once
+
+#include "fuzz/generate/sql_expression.h"
+#include "sql/expr/function.h"
+
+/* The type that some function gives, whether or not any column has it. */
+TypeId sql_draw_result_type(SqlDraft *sql);
+
+/* A function or an operator that gives the type, with arguments nested at most so deep. */
+const char *sql_draw_call(SqlDraft *sql, const SqlScope *scope, TypeId type, int depth);
+
+/* Its result likely compares with `like`, unless that is TYPE_UNKNOWN. */
+SqlTerm sql_draw_aggregate(SqlDraft *sql, const SqlScope *scope, TypeId like);
+
+/* With its OVER clause. */
+SqlTerm sql_draw_window_call(SqlDraft *sql, const SqlScope *scope);
+
+/* A call that returns a few rows. */
+SqlTerm sql_draw_set_call(SqlDraft *sql, const SqlScope *scope);

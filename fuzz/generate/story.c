@@ -1,0 +1,161 @@
+#include "fuzz/generate/story.h"
+
+#include <string.h>
+
+#include "fuzz/generate/sql_query.h"
+#include "fuzz/generate/sql_schema.h"
+#include "fuzz/generate/sql_write.h"
+#include "sql/opt/rule.h"
+
+void story_say(Story *story, const char *session, const char *statement)
+{
+    bool is_query = statement[0] == '(' || strncmp(statement, "SELECT", strlen("SELECT")) == 0 ||
+                    strncmp(statement, "WITH", strlen("WITH")) == 0;
+    draft_line(story->draft, "%s", "");
+    if (session)
+        draft_line(story->draft, "on %s", session);
+    draft_line(story->draft, "%s model\n%s", is_query ? "query" : "statement", statement);
+    story->statement_count++;
+}
+
+void story_say_all(Story *story, TextList statements)
+{
+    EACH(statement, statements)
+        story_say(story, NULL, *statement);
+}
+
+SqlTable *story_draw_table(Story *story)
+{
+    return DRAW_ITEM(story->draft, story->sql->schema.tables);
+}
+
+SqlTable *story_draw_used_table(Story *story)
+{
+    SqlTableList used = story->sql->statement.tables_used;
+    return used.count > 0 ? DRAW_ITEM(story->draft, used) : story_draw_table(story);
+}
+
+static void disturb(Story *story, const SqlTable *table)
+{
+    if (!draw_chance(story->draft, story->disturbance_percent))
+        return;
+    size_t kind = draw_weighted(story->draft, story->disturbance_weights, DISTURBANCE_COUNT);
+    disturbance_write(story->sql, (Disturbance)kind, table);
+}
+
+void story_say_drawn(Story *story, const char *statement)
+{
+    disturb(story, story_draw_used_table(story));
+    story_say(story, NULL, statement);
+}
+
+void episode_query(Story *story)
+{
+    story_say_drawn(story, sql_draw_query_statement(story->sql));
+}
+
+/* What a write has done shows only in a later read. */
+void episode_write(Story *story)
+{
+    SqlTable *table = story_draw_table(story);
+    story_say_drawn(story, sql_draw_write(story->sql, table));
+    if (draw_chance(story->draft, 40))
+        story_say(story, NULL, SQL_FORMAT(story->sql, "SELECT * FROM %s", table->name));
+}
+
+void episode_schema_change(Story *story)
+{
+    story_say_all(story, sql_draw_schema_change(story->sql, story_draw_table(story)));
+}
+
+/* A block that changes the schema is rolled back or has nothing else that could fail it. */
+void episode_transaction(Story *story)
+{
+    Draft *draft = story->draft;
+    SqlSchema before = sql_schema_copy(story->sql);
+    bool rolls_back = draw_chance(draft, 30);
+    bool changes_schema = draw_chance(draft, 12);
+    story_say(story, NULL, draw_chance(draft, 4) ? "BEGIN READ ONLY" : "BEGIN");
+    story->is_in_transaction = true;
+    if (changes_schema) {
+        episode_schema_change(story);
+        rolls_back = true;
+    }
+    for (int left = draw(draft, 2, 4); left > 0; left--)
+        (draw_chance(draft, 55) ? episode_write : episode_query)(story);
+    story->is_in_transaction = false;
+    story_say(story, NULL, rolls_back ? "ROLLBACK" : "COMMIT");
+    if (changes_schema)
+        story->sql->schema = before;
+}
+
+void episode_analyze(Story *story)
+{
+    story_say(story, NULL,
+              draw_around(story->draft, "ANALYZE{; $t}", story_draw_table(story)->name));
+}
+
+/* The model does not judge a plan, but printing one must not fail. */
+void episode_explain(Story *story)
+{
+    const char *query = sql_draw_query_statement(story->sql);
+    story_say(story, NULL,
+              draw_format(story->draft, "EXPLAIN {;;ANALYZE ;(VERBOSE) ;(DISTSQL) }%s", query));
+}
+
+static const char *draw_disabled_rules(Story *story)
+{
+    static const int percents[] = {4, 15, 50};
+    int percent = DRAW_FROM(story->draft, percents);
+    RuleInfoList rules = rule_list(story->sql->arena);
+    TextList names = {0};
+    EACH(rule, rules) {
+        if (rule->switched != SWITCHED_BY_NOBODY && draw_chance(story->draft, percent))
+            APPEND(story->sql->arena, &names, rule->name);
+    }
+    return SQL_FORMAT(story->sql, "SET disabled_rules = '%s'", sql_list(story->sql, names));
+}
+
+/* FUZZ-27 */
+void episode_setting(Story *story)
+{
+    static const char *const settings[] = {
+        "SET distsql = {always;on}",
+        "SET distsql_planner = {classic;classic;costed}",
+        "SET distsql_exchange = {hash;hash;broadcast;in_place;gather;skew}",
+        "SET distsql_exchange = {hash;broadcast}",
+        "SET distsql_index_join = {index;gateway;owner}",
+        "SET memory_budget = '{0;1kB;16kB}'",
+        ("SET {TimeZone = '{America/New_York;Asia/Kolkata}';DateStyle = '{SQL, "
+         "DMY;German;Postgres}';"
+         "IntervalStyle = {iso_8601;sql_standard;postgres_verbose};bytea_output = escape;"
+         "extra_float_digits = 0}"),
+        "RESET ALL",
+    };
+    const char *setting = draw_chance(story->draft, 12)
+                              ? draw_disabled_rules(story)
+                              : draw_text(story->draft, DRAW_FROM(story->draft, settings));
+    draft_statement(story->draft, "%s", setting);
+}
+
+/* It is local, so that no statement is needed to end it which it could itself cancel. */
+void episode_timeout(Story *story)
+{
+    story_say(story, NULL, "BEGIN");
+    story_say(story, NULL,
+              draw_text(story->draft, "SET LOCAL statement_timeout = '{1;2;3;5;10}ms'"));
+    story->is_in_transaction = true;
+    (draw_chance(story->draft, 25) ? episode_write : episode_query)(story);
+    story->is_in_transaction = false;
+    story_say(story, NULL, "ROLLBACK");
+}
+
+void episode_knob(Story *story)
+{
+    disturbance_write_knob(story->draft);
+}
+
+void episode_placement(Story *story)
+{
+    disturbance_write_placement(story->sql, story_draw_table(story));
+}

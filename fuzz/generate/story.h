@@ -1,0 +1,58 @@
+/*
+ * A story is a scenario of generated SQL in which one statement runs at a time, so that the model
+ * can judge each. It is told in episodes, of a statement or a few.
+ */
+#pragma once
+
+#include "fuzz/generate/disturbance.h"
+
+/* A statement that a session sends again and again. */
+typedef struct Habit {
+    const char *session;    /* NULL for the unnamed one */
+    const char *text;       /* the statement, or EXECUTE without its arguments */
+    SqlTermList parameters; /* what those are compared with */
+    const char *table;      /* the name of one that it uses */
+} Habit;
+
+typedef struct Story {
+    Draft *draft;
+    SqlDraft *sql;
+    int statement_count;
+    int disturbance_percent; /* of statements */
+    int disturbance_weights[DISTURBANCE_COUNT];
+    bool is_in_transaction; /* the unnamed session */
+    TextList sessions;
+    bool has_roles;
+    LIST(Habit) habits;
+} Story;
+
+typedef void Episode(Story *story);
+
+/* A record that the model judges. `session` is NULL for the unnamed one. */
+void story_say(Story *story, const char *session, const char *statement);
+
+/* The same for a statement that has just been drawn, at which it may aim a disturbance. */
+void story_say_drawn(Story *story, const char *statement);
+
+/* For the unnamed session. */
+void story_say_all(Story *story, TextList statements);
+
+SqlTable *story_draw_table(Story *story);
+
+/* One that the statement which was drawn last uses, if it uses any. */
+SqlTable *story_draw_used_table(Story *story);
+
+Episode episode_query;
+Episode episode_write;
+Episode episode_transaction;
+Episode episode_schema_change;
+Episode episode_analyze;
+Episode episode_explain;
+Episode episode_setting;
+Episode episode_timeout;
+Episode episode_knob;
+Episode episode_placement;
+
+/* These are in story_sessions.c. */
+Episode episode_habit;    /* repeats a statement, before and after a change that concerns it */
+Episode episode_snapshot; /* reads in one transaction, before and after others have written */

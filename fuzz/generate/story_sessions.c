@@ -1,0 +1,187 @@
+/* The episodes in which several sessions, roles and gateways take turns. */
+#include <string.h>
+
+#include "fuzz/generate/sql_query.h"
+#include "fuzz/generate/sql_schema.h"
+#include "fuzz/generate/sql_value.h"
+#include "fuzz/generate/sql_write.h"
+#include "fuzz/generate/story.h"
+
+/* The session of this name logs in as the user `ann`, who is a member of `staff`. */
+#define ANN "ann"
+
+static bool is_ann(const char *session)
+{
+    return session && strcmp(session, ANN) == 0;
+}
+
+static void grant_everything(Story *story)
+{
+    story_say(
+        story, NULL,
+        draw_text(story->draft, "GRANT ALL ON ALL TABLES IN SCHEMA public TO {ann;ann;staff}"));
+}
+
+/* Declares it if it is new. */
+static const char *draw_session(Story *story)
+{
+    static const char *const names[] = {"a", "b", ANN, ANN};
+    const char *name = DRAW_FROM(story->draft, names);
+    EACH(session, story->sessions) {
+        if (strcmp(*session, name) == 0)
+            return name;
+    }
+    APPEND(story->sql->arena, &story->sessions, name);
+    if (is_ann(name)) {
+        story->has_roles = true;
+        story_say(story, NULL, "CREATE ROLE staff");
+        story_say(story, NULL, "CREATE USER ann IN ROLE staff");
+        grant_everything(story);
+    }
+    draft_line(story->draft, "\nsession %s gateway=%d%s", name,
+               draw(story->draft, 1, (int)story->draft->node_count),
+               is_ann(name) ? " user=ann" : "");
+    return name;
+}
+
+/* Only the unnamed session finds out how a commit ended that a fault cut off. */
+static bool may_write(const Story *story, const char *session)
+{
+    return !session || (story->draft->faults == FAULTS_NONE && story->disturbance_percent == 0);
+}
+
+static Habit draw_habit(Story *story)
+{
+    SqlDraft *sql = story->sql;
+    Habit habit = {.session = draw_chance(story->draft, 75) ? draw_session(story) : NULL};
+    bool writes = may_write(story, habit.session) && draw_chance(story->draft, 20);
+    bool is_prepared = draw_chance(story->draft, 60);
+    sql_start_statement(sql, writes);
+    sql->statement.takes_parameters = is_prepared && draw_chance(story->draft, 50);
+    habit.text = writes ? sql_draw_started_write(sql, story_draw_table(story))
+                        : sql_draw_query(sql, (SqlRequest){.is_outermost = true}).text;
+    habit.table = story_draw_used_table(story)->name;
+    if (!is_prepared)
+        return habit;
+
+    const char *name = sql_new_name(sql, "p");
+    habit.parameters = sql->statement.parameters;
+    TextList types = {0};
+    EACH(parameter, habit.parameters)
+        APPEND(sql->arena, &types, sql_type_name(sql, parameter->type));
+    const char *declared = types.count > 0 ? SQL_FORMAT(sql, " (%s)", sql_list(sql, types)) : "";
+    story_say(story, habit.session,
+              SQL_FORMAT(sql, "PREPARE %s%s AS %s", name, declared, habit.text));
+    habit.text = SQL_FORMAT(sql, "EXECUTE %s", name);
+    return habit;
+}
+
+static const char *draw_use(Story *story, const Habit *habit)
+{
+    SqlDraft *sql = story->sql;
+    TextList arguments = {0};
+    EACH(parameter, habit->parameters)
+        APPEND(sql->arena, &arguments, sql_draw_literal_for(sql, *parameter));
+    if (arguments.count == 0)
+        return habit->text;
+    return SQL_FORMAT(sql, "%s (%s)", habit->text, sql_list(sql, arguments));
+}
+
+static SqlTable *table_of(Story *story, const Habit *habit)
+{
+    EACH(table, story->sql->schema.tables) {
+        if (strcmp((*table)->name, habit->table) == 0)
+            return *table;
+    }
+    return story_draw_table(story);
+}
+
+/* A change that a session's statement must notice, and what undoes it. `$t` is a table. */
+typedef struct Interlude {
+    const char *change;
+    const char *undoing;
+    bool is_own; /* both come from the statement's own session */
+} Interlude;
+
+static const Interlude privilege_changes[] = {
+    {"REVOKE {ALL;ALL;SELECT;INSERT, UPDATE, DELETE} ON $t FROM ann, staff",
+     "GRANT ALL ON $t TO {ann;staff}", false},
+    {"REVOKE ALL ON ALL TABLES IN SCHEMA public FROM {ann;ann, staff}",
+     "GRANT ALL ON ALL TABLES IN SCHEMA public TO {ann;staff}", false},
+    {"REVOKE staff FROM ann", "GRANT staff TO ann", false},
+    {"ALTER ROLE ann NOINHERIT", "ALTER ROLE ann INHERIT", false},
+    {"REVOKE USAGE ON SCHEMA public FROM PUBLIC", "GRANT USAGE ON SCHEMA public TO PUBLIC", false},
+    {"ALTER TABLE $t OWNER TO staff", "ALTER TABLE $t OWNER TO CURRENT_USER", false},
+};
+
+static const Interlude role_change = {"SET {ROLE;ROLE;SESSION AUTHORIZATION} {ann;staff}",
+                                      "RESET SESSION AUTHORIZATION", true};
+
+static const Interlude other_changes[] = {
+    {"SET search_path = nowhere{;, public}", "RESET search_path", true},
+    {"SET TimeZone = 'Asia/Tokyo'", "RESET TimeZone", true},
+    {"CREATE TEMP TABLE $t (LIKE $t)", "DISCARD TEMP", true},
+    {"DISCARD PLANS", NULL, true},
+    {"ANALYZE $t", NULL, false},
+};
+
+/* Settings have to change and change back, whatever the faults. */
+static const Interlude *draw_interlude(Story *story, const Habit *habit)
+{
+    if (is_ann(habit->session) && draw_chance(story->draft, 60))
+        return &DRAW_FROM(story->draft, privilege_changes);
+    if (story->has_roles && !is_ann(habit->session) && draw_chance(story->draft, 15))
+        return &role_change;
+    const Interlude *interlude = &DRAW_FROM(story->draft, other_changes);
+    bool writes = strstr(interlude->change, "TEMP");
+    return draw_chance(story->draft, 25) && (!writes || may_write(story, habit->session))
+               ? interlude
+               : NULL;
+}
+
+/* FUZZ-26. A plan is kept at the second use, and used at the third. */
+void episode_habit(Story *story)
+{
+    Draft *draft = story->draft;
+    if (story->habits.count == 0 || draw_chance(draft, 70))
+        APPEND(story->sql->arena, &story->habits, draw_habit(story));
+    else
+        APPEND(story->sql->arena, &story->habits, DRAW_ITEM(draft, story->habits));
+    const Habit *habit = &LAST(story->habits);
+    const char *use = draw_use(story, habit);
+    for (int left = draw(draft, 1, 3); left > 0; left--)
+        story_say(story, habit->session, use);
+
+    SqlTable *table = table_of(story, habit);
+    const Interlude *interlude = draw_interlude(story, habit);
+    const char *changer = interlude && interlude->is_own ? habit->session : NULL;
+    if (interlude)
+        story_say(story, changer, draw_around(draft, interlude->change, table->name));
+    else if (draw_chance(draft, 70))
+        story_say_all(story, sql_draw_schema_change(story->sql, table));
+    else
+        story_say(story, NULL, sql_draw_write(story->sql, table));
+
+    story_say(story, habit->session, use);
+    if (interlude && interlude->undoing)
+        story_say(story, changer, draw_around(draft, interlude->undoing, table->name));
+    if (interlude == &role_change)
+        story_say(story, changer, "RESET ROLE");
+    story_say(story, habit->session, draw_use(story, habit));
+}
+
+void episode_snapshot(Story *story)
+{
+    const char *session = draw_session(story);
+    const char *query = sql_draw_query_statement(story->sql);
+    SqlTable *table = story_draw_used_table(story);
+    story_say(story, session, draw_text(story->draft, "BEGIN{; READ ONLY}"));
+    story_say(story, session, query);
+    for (int left = draw(story->draft, 1, 2); left > 0; left--)
+        story_say_drawn(story, sql_draw_write(story->sql, table));
+    if (draw_chance(story->draft, 30))
+        disturbance_write_placement(story->sql, table);
+    story_say(story, session, query);
+    story_say(story, session, SQL_FORMAT(story->sql, "SELECT * FROM %s", table->name));
+    story_say(story, session, "ROLLBACK");
+}

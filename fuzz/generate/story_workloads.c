@@ -1,0 +1,125 @@
+/* The workloads that are stories. They differ in how often each episode comes. */
+#include "fuzz/generate/sql_schema.h"
+#include "fuzz/generate/story.h"
+#include "fuzz/generate/workload.h"
+
+enum {
+    STATEMENTS_IN_CHAPTER = 25, /* after which other features are stressed */
+};
+
+typedef enum Genre {
+    GENRE_QUERIES,
+    GENRE_WRITES,
+    GENRE_SCHEMA,
+    GENRE_MOVEMENT,
+    GENRE_COUNT,
+} Genre;
+
+/* clang-format off */
+static const struct {
+    Episode *tell;
+    int weights[GENRE_COUNT];
+} episodes[] = {
+    /*                       queries writes schema movement */
+    {episode_query,         {200,    30,    30,    100}},
+    {episode_write,         {2,      50,    8,     10}},
+    {episode_transaction,   {0,      12,    4,     2}},
+    {episode_schema_change, {0,      1,     8,     0}},
+    {episode_habit,         {0,      2,     40,    0}},
+    {episode_snapshot,      {0,      4,     2,     1}},
+    {episode_analyze,       {1,      1,     2,     1}},
+    {episode_explain,       {1,      0,     1,     0}},
+    {episode_setting,       {8,      3,     2,     4}},
+    {episode_timeout,       {0,      1,     0,     4}},
+    {episode_knob,          {4,      2,     1,     4}},
+    {episode_placement,     {1,      2,     1,     6}},
+};
+
+static const struct {
+    int statement_count; /* about, at most */
+    int disturbance_percents[4];
+} genres[GENRE_COUNT] = {
+    [GENRE_QUERIES] =  {300, {0, 0, 0, 2}},
+    [GENRE_WRITES] =   {120, {0, 0, 5, 15}},
+    [GENRE_SCHEMA] =   {120, {0, 0, 0, 10}},
+    [GENRE_MOVEMENT] = {100, {20, 30, 50, 70}},
+};
+/* clang-format on */
+
+/* FUZZ-29 */
+static void draw_oracles(Draft *draft)
+{
+    draft_cluster_argument(draft, draw_text(draft, "model=on{; placement=on}"));
+}
+
+static void start_story(Story *story, Draft *draft, Genre genre)
+{
+    *story = (Story){
+        .draft = draft, .sql = sql_draft_create(draft), .disturbance_weights = {4, 3, 2, 1, 3}};
+    story->disturbance_percent = DRAW_FROM(draft, genres[genre].disturbance_percents);
+    draw_emphasis(draft, story->disturbance_weights, DISTURBANCE_COUNT);
+    draw_oracles(draft);
+
+    /* Buffers fill, and streams interleave, only if they are small beside the tables. */
+    if (draw_chance(draft, 35))
+        draft_line(draft, "\n%s",
+                   draw_text(draft, "knob batch-rows {1;1;2}\nknob channel-depth 1"));
+    story_say_all(story, sql_draw_schema(story->sql));
+    if (draw_chance(draft, 40))
+        story_say(story, NULL, "ANALYZE");
+}
+
+static void tell_story(Draft *draft, Genre genre)
+{
+    Story story;
+    start_story(&story, draft, genre);
+    int weights[COUNT_OF(episodes)];
+    for (size_t i = 0; i < COUNT_OF(episodes); i++)
+        weights[i] = episodes[i].weights[genre];
+    draw_emphasis(draft, weights, COUNT_OF(weights));
+
+    int length = draw(draft, genres[genre].statement_count / 2, genres[genre].statement_count);
+    for (int chapter_end = 0; story.statement_count < length;) {
+        if (story.statement_count >= chapter_end) {
+            chapter_end = story.statement_count + STATEMENTS_IN_CHAPTER;
+            sql_shift_emphasis(story.sql);
+        }
+        episodes[draw_weighted(draft, weights, COUNT_OF(weights))].tell(&story);
+    }
+    EACH(table, story.sql->schema.tables)
+        story_say(&story, NULL, SQL_FORMAT(story.sql, "SELECT * FROM %s", (*table)->name));
+}
+
+/* A statement costs more with each node and each fault, and most bugs of plans need neither. */
+static void shape_cluster(Draft *draft)
+{
+    static const int node_weights[] = {0, 2, 12, 50, 18, 14, 2, 2};
+    static const int fault_weights[] = {[FAULTS_NONE] = 5, [FAULTS_LIGHT] = 4, [FAULTS_HEAVY] = 1};
+    draft->node_count = (uint32_t)draw_weighted(draft, node_weights, COUNT_OF(node_weights));
+    draft->faults = (FaultLevel)draw_weighted(draft, fault_weights, COUNT_OF(fault_weights));
+}
+
+static void write_queries(Draft *draft)
+{
+    tell_story(draft, GENRE_QUERIES);
+}
+
+static void write_writes(Draft *draft)
+{
+    tell_story(draft, GENRE_WRITES);
+}
+
+static void write_schema(Draft *draft)
+{
+    tell_story(draft, GENRE_SCHEMA);
+}
+
+static void write_movement(Draft *draft)
+{
+    tell_story(draft, GENRE_MOVEMENT);
+}
+
+const Workload queries_scenarios = {"queries", 24, shape_cluster, write_queries};
+const Workload writes_scenarios = {"writes", 6, shape_cluster, write_writes};
+const Workload schema_scenarios = {"schema", 6, shape_cluster, write_schema};
+const Workload movement_scenarios = {"movement", 10, shape_cluster, write_movement};
