@@ -213,7 +213,8 @@ static AggregateCall draw_aggregate_call(SqlDraft *sql, const SqlScope *scope, S
     const AggregateCall count_rows = {.kind = AGGREGATE_COUNT_ROWS, .type = TYPE_BIGINT};
     AggregateCall call = {.kind = draw_aggregate_kind(sql)};
     FunctionList overloads = aggregate_overloads(sql->arena, call.kind);
-    if (call.kind == AGGREGATE_COUNT_ROWS || overloads.count == 0)
+    if (overloads.count == 0 || !aggregate_named(aggregate_name(call.kind), &call.kind) ||
+        (call.kind == AGGREGATE_ARRAY_AGG && type_is_array(subject.type)))
         return count_rows;
 
     const Function *chosen = DRAW_ITEM(sql->draft, overloads);

@@ -62,7 +62,7 @@ static const Form value_forms[] = {
     {FEATURE_BASIC, 1, .template = "COALESCE($x, $x)"},
     {FEATURE_ARITHMETIC, 10, "($x {+;+;-;*} $x)", is_number},
     {FEATURE_ARITHMETIC, 6, "($x {%;%;/;+} {2;3})", is_wide_integer},
-    {FEATURE_ARITHMETIC, 1, "{($x / $x);($x / NULLIF($x, 0));(- $x)}", is_number},
+    {FEATURE_ARITHMETIC, 1, "{($x / $x);($x / NULLIF($x, 0));(- $x);($x - $x)}", is_number},
     {FEATURE_FUNCTIONS, 16, .template = "$f"},
     {FEATURE_CASTS, 6, .template = "{$c;$c;$c;$x::text::$t}"},
     {FEATURE_CONDITIONALS, 4, .template = "CASE WHEN $b THEN $x{; WHEN $b THEN $x}{; ELSE $x} END"},

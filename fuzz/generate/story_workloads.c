@@ -46,6 +46,9 @@ static const struct {
 };
 /* clang-format on */
 
+/* Many short runs meet more kinds of fault than a long one. */
+static const int cost_of_faults[] = {[FAULTS_NONE] = 1, [FAULTS_LIGHT] = 2, [FAULTS_HEAVY] = 12};
+
 /* FUZZ-29 */
 static void draw_oracles(Draft *draft)
 {
@@ -79,6 +82,7 @@ static void tell_story(Draft *draft, Genre genre)
     draw_emphasis(draft, weights, COUNT_OF(weights));
 
     int length = draw(draft, genres[genre].statement_count / 2, genres[genre].statement_count);
+    length = story.statement_count + length / cost_of_faults[draft->faults];
     for (int chapter_end = 0; story.statement_count < length;) {
         if (story.statement_count >= chapter_end) {
             chapter_end = story.statement_count + STATEMENTS_IN_CHAPTER;

@@ -49,9 +49,33 @@ Cell *cell_failed(Trial *trial, const Error *error)
     return new_cell(trial, (Cell){.kind = CELL_FAILED, .error = error});
 }
 
+/* MODEL-30 */
+static Cell *stand_in_for(Trial *trial, TypeId type)
+{
+    static const char *const texts[][3] = {
+        [CATEGORY_BOOLEAN] = {"false", "false", "true"},
+        [CATEGORY_NUMBER] = {"-100", "1", "100"},
+        [CATEGORY_STRING] = {"", "a", "~"},
+        [CATEGORY_DATETIME] = {"1000-01-01 00:00", "2000-01-01 00:01", "3000-01-01 23:59"},
+        [CATEGORY_TIMESPAN] = {"-100 years", "1 day", "100 years"},
+        [CATEGORY_OTHER] = {"00000000000000000000000000000000", "00000000000000000000000000000001",
+                            "ffffffffffffffffffffffffffffffff"},
+        [CATEGORY_ARRAY] = {"{}", "{NULL}", "{NULL,NULL}"},
+    };
+    if (trial->stand_in == STAND_IN_NULL || type == TYPE_UNKNOWN)
+        return &null_cell;
+    const char *text = texts[type_category(type)][trial->stand_in - STAND_IN_LOW];
+    Value value = {0};
+    const Error *error = value_parse(trial->arena, type_of(type), bytes_of_text(text), &value);
+    ASSERT(!error);
+    return cell_of(trial, type, value);
+}
+
 Cell *cell_or_failure(Trial *trial, TypeId type, const Value *value, const Error *error)
 {
-    return error ? cell_failed(trial, error) : cell_of(trial, type, *value);
+    if (!error)
+        return cell_of(trial, type, *value);
+    return trial->stand_in ? stand_in_for(trial, type) : cell_failed(trial, error);
 }
 
 /* What is unknown may make a failure needless, and a ghost needs nothing. */

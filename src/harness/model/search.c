@@ -18,6 +18,7 @@ typedef struct Search {
     Reason doubt; /* why some trial that did not fit might have */
     const Trial *witness;
     uint64_t digest;
+    bool has_failed; /* some trial had to raise an error */
     bool has_rival; /* another trial fits, and leaves other rows */
 } Search;
 
@@ -119,6 +120,7 @@ static Finding try_script(Search *search, Picks script)
     if (!finding.fits && !search->doubt)
         search->doubt = doubt;
 
+    search->has_failed |= trial->failure != NULL;
     search->has_rival |= finding.fits && search->witness && finding.digest != search->digest;
     if (finding.fits && !search->witness) {
         search->witness = trial;
@@ -186,6 +188,19 @@ static void try_all(Search *search)
     }
 }
 
+/* MODEL-30 */
+static bool fits_whatever_fails(const Trial *start, Observed observed)
+{
+    for (StandIn stand_in = STAND_IN_NULL; stand_in < STAND_IN_COUNT; stand_in++) {
+        Search search = {.start = *start, .observed = observed, .budget = MODEL_BUDGET};
+        search.start.stand_in = stand_in;
+        try_all(&search);
+        if (!search.witness && !search.doubt)
+            return false;
+    }
+    return true;
+}
+
 Ruling search_trials(const Trial *start, Observed observed, const Trial **witness)
 {
     Search search = {.start = *start, .observed = observed, .budget = MODEL_BUDGET};
@@ -202,5 +217,7 @@ Ruling search_trials(const Trial *start, Observed observed, const Trial **witnes
                                                      : PERMITTED;
     if (search.doubt)
         return ruling_undecided(search.doubt);
+    if (!observed.error && search.has_failed && fits_whatever_fails(start, observed))
+        return ruling_undecided(REASON_ERROR);
     return disagree(start->arena, search.first_answer, observed);
 }

@@ -36,6 +36,16 @@ typedef struct TableChange {
     RowChangeList changes;
 } TableChange;
 
+/* What a trial takes for each value that fails. */
+typedef enum StandIn {
+    STAND_IN_NONE,
+    STAND_IN_NULL,
+    STAND_IN_LOW,
+    STAND_IN_MIDDLE,
+    STAND_IN_HIGH,
+    STAND_IN_COUNT,
+} StandIn;
+
 struct Trial {
     Arena *arena;
     const Conventions *conventions;
@@ -48,6 +58,7 @@ struct Trial {
     Picks script;          /* what to choose; past its end, the first alternative */
     bool keeps_ghosts;     /* so that it finds every error that some plan can raise */
     bool may_choose_again; /* see rows_choose */
+    StandIn stand_in;
     uint64_t *budget;
     jmp_buf *escape;
 
