@@ -86,7 +86,7 @@ static Target draw_target(SqlDraft *sql, const SqlTable *table)
     return target;
 }
 
-/* FUZZ-28 */
+/* STORY-9 */
 void disturbance_write(SqlDraft *sql, Disturbance disturbance, const SqlTable *table)
 {
     Target target = draw_target(sql, table);

@@ -10,10 +10,7 @@ enum {
 };
 
 static const Workload *const workloads[] = {
-    &bank_scenarios,
-    &append_scenarios,
-    &replication_scenarios,
-    &queries_scenarios,
+    &bank_scenarios,   &append_scenarios, &replication_scenarios, &queries_scenarios,
     &writes_scenarios, &schema_scenarios, &movement_scenarios,
 };
 

@@ -148,7 +148,7 @@ TypeId sql_draw_result_type(SqlDraft *sql)
     return sql->statement.is_exact && !sql_type_is_exact(type) ? TYPE_TEXT : type;
 }
 
-/* FUZZ-23 */
+/* STORY-4 */
 const char *sql_draw_call(SqlDraft *sql, const SqlScope *scope, TypeId type, int depth)
 {
     const Function *function = draw_function(sql, type);

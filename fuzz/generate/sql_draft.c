@@ -26,7 +26,7 @@ static void draw_types(SqlDraft *sql)
     sql->type_weights[TYPE_INTEGER] = 5;
 }
 
-/* FUZZ-20 */
+/* STORY-1 */
 SqlDraft *sql_draft_create(Draft *draft)
 {
     static const int rank_counts[] = {2, 3, 4, 6, 6, 10};

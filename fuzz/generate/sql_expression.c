@@ -315,7 +315,7 @@ static int weight_of(const Filling *filling, const Form *form, int depth)
     return nests_conditions && depth < 2 ? 0 : sql_weigh(filling->sql, feature, form->weight);
 }
 
-/* FUZZ-23 */
+/* STORY-4 */
 const char *sql_draw_expression(SqlDraft *sql, const SqlScope *scope, TypeId type, int depth)
 {
     bool is_condition = type == TYPE_BOOLEAN;

@@ -324,7 +324,7 @@ static SqlQuery draw_with(SqlDraft *sql, SqlRequest request, bool is_recursive)
     return query;
 }
 
-/* FUZZ-24 */
+/* STORY-5 */
 SqlQuery sql_draw_query(SqlDraft *sql, SqlRequest request)
 {
     request.outer = columns_of(sql, request.outer);

@@ -27,7 +27,7 @@ static bool can_be_unique(TypeId type)
     return type_scalar(type_of(type)).id != TYPE_BOOLEAN;
 }
 
-/* FUZZ-22 */
+/* STORY-3 */
 static SqlColumn draw_column(SqlDraft *sql, const char *name, const char **declaration)
 {
     static const Spread spreads[] = {SPREAD_UNIFORM, SPREAD_UNIFORM, SPREAD_SKEWED, SPREAD_RUNS};
@@ -191,7 +191,7 @@ static const char *name_for_table(SqlDraft *sql)
     return sql_new_name(sql, "t");
 }
 
-/* FUZZ-21 */
+/* STORY-2 */
 TextList sql_draw_table(SqlDraft *sql)
 {
     SqlTable *table = NEW(sql->arena, SqlTable);

@@ -260,7 +260,7 @@ static const struct {
     {FEATURE_VIEWS, 2, add_view},      {FEATURE_SEQUENCES, 1, use_sequence},
 };
 
-/* FUZZ-26 */
+/* STORY-7 */
 TextList sql_draw_schema_change(SqlDraft *sql, SqlTable *table)
 {
     int weights[COUNT_OF(changes)];

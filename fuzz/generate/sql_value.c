@@ -176,7 +176,7 @@ static const char *draw_array_near(SqlDraft *sql, TypeId element, int rank)
     return SQL_FORMAT(sql, "{%s}", sql_list(sql, items));
 }
 
-/* FUZZ-22 */
+/* STORY-3 */
 static const char *draw_value_near(SqlDraft *sql, TypeId type, int rank)
 {
     if (type_is_array(type))

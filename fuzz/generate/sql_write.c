@@ -276,7 +276,7 @@ static const char *draw_bare_write(SqlDraft *sql, SqlTable *table, const SqlScop
     return kind <= 8 ? draw_update(sql, table, scope) : draw_delete(sql, table, scope);
 }
 
-/* FUZZ-25 */
+/* STORY-6 */
 const char *sql_draw_started_write(SqlDraft *sql, SqlTable *table)
 {
     SqlScope scope = sql_scope_of_table(sql, table, table->name, NULL);

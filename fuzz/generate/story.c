@@ -116,7 +116,7 @@ static const char *draw_disabled_rules(Story *story)
     return SQL_FORMAT(story->sql, "SET disabled_rules = '%s'", sql_list(story->sql, names));
 }
 
-/* FUZZ-27 */
+/* STORY-8 */
 void episode_setting(Story *story)
 {
     static const char *const settings[] = {

@@ -139,7 +139,7 @@ static const Interlude *draw_interlude(Story *story, const Habit *habit)
                : NULL;
 }
 
-/* FUZZ-26. A plan is kept at the second use, and used at the third. */
+/* STORY-7. A plan is kept at the second use, and used at the third. */
 void episode_habit(Story *story)
 {
     Draft *draft = story->draft;

@@ -49,7 +49,7 @@ static const struct {
 /* Many short runs meet more kinds of fault than a long one. */
 static const int cost_of_faults[] = {[FAULTS_NONE] = 1, [FAULTS_LIGHT] = 2, [FAULTS_HEAVY] = 12};
 
-/* FUZZ-29 */
+/* STORY-10 */
 static void draw_oracles(Draft *draft)
 {
     draft_cluster_argument(draft, draw_text(draft, "model=on{; placement=on}"));

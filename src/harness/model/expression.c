@@ -188,7 +188,8 @@ static Cell *meaning_of_scalar_subquery(const Environment *environment, const Ex
     Rows aside = {0};
     Rows rows = rows_sift(trial, meaning_of_subquery(environment, expr), (IndexList){0}, &aside);
     if (rows.count > 1)
-        return cell_or_failure(trial, expr->type.id, NULL, error_subquery_has_many_rows(trial->arena));
+        return cell_or_failure(trial, expr->type.id, NULL,
+                               error_subquery_has_many_rows(trial->arena));
     if (rows_doubt(aside))
         return rows_doubt(aside);
     return rows.count == 1 ? rows.items[0].cells[0] : &null_cell;

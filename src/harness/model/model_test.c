@@ -231,6 +231,12 @@ static void lets_errors_come_and_go_with_the_plan(void **state)
         assert_wrong(either[i], "int4: 4");
     }
     assert_wrong("SELECT CASE WHEN g > 0 THEN 2 / g END FROM t", "error 22012");
+
+    /* MODEL-30 */
+    const char *unread = "SELECT count(*) FROM (SELECT k FROM t ORDER BY 2 / g LIMIT 3) s";
+    assert_ruling(unread, "int8: 3", "error");
+    assert_wrong(unread, "int8: 4");
+    assert_wrong("SELECT 2 / g FROM t WHERE g = 0", "int4: ~");
     assert_wrong("SELECT (SELECT g FROM t u WHERE u.k = t.k) FROM t", "error 21000");
 }
 

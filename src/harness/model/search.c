@@ -19,7 +19,7 @@ typedef struct Search {
     const Trial *witness;
     uint64_t digest;
     bool has_failed; /* some trial had to raise an error */
-    bool has_rival; /* another trial fits, and leaves other rows */
+    bool has_rival;  /* another trial fits, and leaves other rows */
 } Search;
 
 /* MODEL-16: what says that the engine has stopped short, and not that the SQL has no answer. */
