@@ -24,6 +24,7 @@ const char test_command_help[] =
     "  --bug ID         turn on a planted bug; see \"orrery list bugs\"\n"
     "  --model          also check every statement against the model, a second evaluator\n"
     "  --placement      also run distributed queries on one node, and compare the rows\n"
+    "  --oracles LIST   also ask these: model, placement, plans, partitions, fresh; or all\n"
     "  -j, --jobs J     runs at a time (default: one for each core)\n"
     "  --rewrite        replace the expectations that differ, if eight or more seeds agree\n"
     "  --junit FILE     write a JUnit report\n"

@@ -36,6 +36,15 @@ static Error *read_knob(Arena *arena, const char *text, TestOptions *options)
     return NULL;
 }
 
+/* ORACLE-8 */
+static Error *read_oracles(Arena *arena, Bytes names, OracleSet *oracles)
+{
+    do
+        TRY(oracles_add(arena, take_until(&names, ','), oracles));
+    while (names.size > 0);
+    return NULL;
+}
+
 /* BUG-1 */
 Error *bugs_read(Arena *arena, TextList *bugs)
 {
@@ -61,6 +70,9 @@ Error *test_options_parse_run(Arena *arena, const Invocation *invocation, const 
     uint64_t faults = FAULTS_NONE;
     uint64_t schedule = SCHEDULE_UNIFORM;
     TextList knobs = {0};
+    TextList oracles = {0};
+    bool uses_model = false;
+    bool checks_placement = false;
     const Option table[] = {
         {"--nodes", .is_given = &options->has_nodes, .number = &options->node_count, 1, MOST_NODES},
         {"--seed", .is_given = &options->has_seed, .number = &options->first_seed, 0, UINT64_MAX},
@@ -69,8 +81,9 @@ Error *test_options_parse_run(Arena *arena, const Invocation *invocation, const 
         {"--schedule", .number = &schedule, .choices = schedule_names()},
         {"--knob", .texts = &knobs},
         {"--bug", .texts = &options->bugs},
-        {"--model", .is_given = &options->uses_model},
-        {"--placement", .is_given = &options->checks_placement},
+        {"--model", .is_given = &uses_model},
+        {"--placement", .is_given = &checks_placement},
+        {"--oracles", .texts = &oracles},
         {"--trace", .text = &options->trace_path},
         {"--help", 'h', .is_given = &options->wants_help},
     };
@@ -80,6 +93,9 @@ Error *test_options_parse_run(Arena *arena, const Invocation *invocation, const 
     EACH(knob, knobs)
         TRY(read_knob(arena, *knob, options));
     TRY(bugs_read(arena, &options->bugs));
+    options->oracles = (uses_model ? ORACLE_MODEL : 0) | (checks_placement ? ORACLE_PLACEMENT : 0);
+    EACH(list, oracles)
+        TRY(read_oracles(arena, bytes_of_text(*list), &options->oracles));
     options->faults = (FaultLevel)faults;
     options->schedule = (Schedule)schedule;
     return NULL;
@@ -109,8 +125,7 @@ TestRun test_options_run(const TestOptions *options, const Script *script, uint6
                                .faults = options->faults,
                                .schedule = options->schedule,
                                .bugs = options->bugs,
-                               .uses_model = options->uses_model,
-                               .checks_placement = options->checks_placement},
+                               .oracles = options->oracles},
                    .reports_every_record = options->is_verbose,
                    .writes_trace = options->trace_path != NULL};
     memcpy(run.options.knobs, options->knobs, sizeof options->knobs);
@@ -135,10 +150,11 @@ const char *test_options_repeat(Arena *arena, const TestOptions *options, const 
         buffer_format(&command, " --schedule %s", schedule_names().items[options->schedule]);
     EACH(bug, options->bugs)
         buffer_format(&command, " --bug %s", *bug);
-    if (options->uses_model && !script->wants_model)
+    OracleSet added = options->oracles & ~script->oracles;
+    if (added == ORACLE_MODEL)
         buffer_append_text(&command, " --model");
-    if (options->checks_placement && !script->wants_placement)
-        buffer_append_text(&command, " --placement");
+    else if (added)
+        buffer_format(&command, " --oracles %s", oracles_text(arena, added));
     for (Knob knob = 0; knob < KNOB_COUNT; knob++) {
         if (options->knobs[knob] > 0)
             buffer_format(&command, " --knob %s=%zu", knob_definition(knob)->name,

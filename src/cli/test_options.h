@@ -18,8 +18,7 @@ typedef struct TestOptions {
     uint64_t job_count;
     size_t knobs[KNOB_COUNT]; /* 0 for one that is not given */
     TextList bugs;
-    bool uses_model;
-    bool checks_placement;
+    OracleSet oracles;
     bool rewrites;
     bool is_verbose;
     bool wants_help;

@@ -18,6 +18,46 @@ void model_set_adrift(Model *model)
     model->is_adrift = true;
 }
 
+void model_set_contended(Model *model, bool is_contended)
+{
+    model->is_contended = is_contended;
+}
+
+const ModelVersion *model_version(const Model *model)
+{
+    return model->committed;
+}
+
+void model_rewind(Model *model, const ModelVersion *version)
+{
+    model->committed = version;
+    model->is_adrift = false;
+}
+
+void model_read_from(ModelSession *session, const ModelVersion *version)
+{
+    if (!session->own)
+        session->snapshot = session->own = version;
+}
+
+TextList model_known_tables(const Model *model, Arena *arena)
+{
+    TextList names = {0};
+    EACH(entry, model->committed->entries) {
+        const Object *table = entry->object;
+        if (model->is_adrift || table->kind != OBJECT_TABLE || entry->is_open ||
+            table->persistence == PERSISTENCE_TEMPORARY)
+            continue;
+        const Object *schema = database_entry(model->committed, table->parent)->object;
+        Buffer name = {.arena = arena};
+        qualifier_format(&name, schema->name);
+        identifier_format(&name, table->name);
+        if (schema->parent == FIRST_DATABASE)
+            APPEND(arena, &names, buffer_text(&name));
+    }
+    return names;
+}
+
 ModelSession *model_open_session(Model *model, const char *user, const char *database)
 {
     ModelSession *session = NEW(model->arena, ModelSession);
@@ -41,8 +81,9 @@ static void roll_back(ModelSession *session)
 }
 
 /* MODEL-3: the engine has found it serializable, so its changes apply to what others have left. */
-static void commit(ModelSession *session)
+static void commit(const Step *step)
 {
+    ModelSession *session = step->session;
     Model *model = session->model;
     if (session->own != session->snapshot) {
         const Database *merged =
@@ -52,18 +93,20 @@ static void commit(ModelSession *session)
         model->is_adrift |= !merged;
         model->committed = merged ? merged : model->committed;
     }
-    session->settings_after_rollback = session->settings_after_commit;
+    if (!step->was_in_doubt)
+        session->settings_after_rollback = session->settings_after_commit;
     roll_back(session);
 }
 
-static void end_statement(ModelSession *session, bool has_failed, bool is_last)
+static void end_statement(const Step *step, bool has_failed, bool is_last)
 {
+    ModelSession *session = step->session;
     if (has_failed && session->status != TRANSACTION_IDLE)
         session->status = TRANSACTION_FAILED;
     else if (has_failed)
         roll_back(session);
     else if (is_last && session->status == TRANSACTION_IDLE)
-        commit(session);
+        commit(step);
 }
 
 void model_follow_status(ModelSession *session, TransactionStatus status)
@@ -110,7 +153,7 @@ static Ruling step_end(Step *step)
         step->statement->kind == STATEMENT_COMMIT && session->status != TRANSACTION_FAILED;
     const char *command = commits ? "COMMIT" : "ROLLBACK";
     if (commits && !step->observed.error)
-        commit(session);
+        commit(step);
     else
         roll_back(session);
     if (is_chained && !step->observed.error) {
@@ -178,6 +221,8 @@ static Ruling take_step(Step *step)
                                   error_new(step->arena, SQLSTATE_IN_FAILED_SQL_TRANSACTION,
                                             "the transaction has failed"),
                                   step->observed);
+    if (step->reason == REASON_FAULT && (kind == STATEMENT_DEALLOCATE || kind == STATEMENT_DISCARD))
+        return ruling_undecided(REASON_FAULT);
     return steps[kind](step);
 }
 
@@ -212,7 +257,7 @@ static Ruling judge_statements(Step step, StatementList statements, Report repor
         Ruling own = take_step(&step);
         ruling = worse(ruling,
                        is_interruption(step.observed.error) ? ruling_undecided(REASON_FAULT) : own);
-        end_statement(session, step.observed.error, i + 1 == statements.count);
+        end_statement(&step, step.observed.error, i + 1 == statements.count);
     }
     return ruling;
 }
@@ -238,7 +283,7 @@ static Ruling judge_text(Step step, Runtime *runtime, const char *sql, Report re
     const Error *error = parse_sql(runtime, step.tree_arena, sql, &statements);
     bool is_interrupted = is_interruption(report.error);
     if (error) {
-        end_statement(step.session, true, true);
+        end_statement(&step, true, true);
         return is_interrupted
                    ? ruling_undecided(REASON_FAULT)
                    : judge_sole_outcome(step.arena, error, (Observed){.error = report.error});
@@ -257,14 +302,17 @@ Ruling model_judge(ModelSession *session, Runtime *runtime, Arena *arena, const 
     Model *model = session->model;
     if (model->is_adrift)
         return ruling_undecided(REASON_ADRIFT);
-    if (!session->has_logged_in && !log_in(session, arena, report))
+    if (!session->has_logged_in && !log_in(session, arena, report)) {
+        model->is_adrift = !report.error;
         return ruling_undecided(REASON_UNMODELLED);
+    }
 
     bool keeps_trees = false;
     Step step = {.session = session,
                  .arena = arena,
                  .tree_arena = arena_create_child(model->arena),
-                 .keeps_trees = &keeps_trees};
+                 .keeps_trees = &keeps_trees,
+                 .was_in_doubt = report.was_in_doubt};
     Ruling ruling = judge_text(step, runtime, sql, report);
     if (!keeps_trees)
         arena_destroy(step.tree_arena);
@@ -279,11 +327,10 @@ void model_follow_load(ModelSession *session, Arena *arena, const Load *load, Re
     session->model->is_adrift |= error_is(report.error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN);
     if (session->model->is_adrift)
         return;
+    Step step = {
+        .session = session, .arena = arena, .observed.rows_written = report.result->rows_written};
     if (!report.error)
-        step_load(&(Step){.session = session,
-                          .arena = arena,
-                          .observed.rows_written = report.result->rows_written},
-                  load);
-    end_statement(session, report.error, true);
+        step_load(&step, load);
+    end_statement(&step, report.error, true);
     model_follow_status(session, report.status);
 }

@@ -21,6 +21,7 @@ typedef struct Report {
     const Error *error;
     const StatementResult *result;
     TransactionStatus status;
+    bool was_in_doubt; /* its session never learned that it had committed, and so undid its SETs */
 } Report;
 
 /*
@@ -38,3 +39,19 @@ void model_follow_status(ModelSession *session, TransactionStatus status);
 
 /* Says that statements have run which the model was not told of. It decides nothing after that. */
 void model_set_adrift(Model *model);
+
+/* While sessions run at the same time, what sequences give them is unknown. */
+void model_set_contended(Model *model, bool is_contended);
+
+/* All that has been committed so far. It lasts as long as the model. */
+typedef struct Database ModelVersion;
+const ModelVersion *model_version(const Model *model);
+
+/* Undoes later commits, and forgets that the model has gone adrift. Sequences stay as they are. */
+void model_rewind(Model *model, const ModelVersion *version);
+
+/* Gives the session's transaction this snapshot, unless it has one. */
+void model_read_from(ModelSession *session, const ModelVersion *version);
+
+/* As SQL names them: the lasting tables of the first database whose rows the model knows. */
+TextList model_known_tables(const Model *model, Arena *arena);

@@ -1,6 +1,7 @@
 #include "harness/model/ruling.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const struct {
     const char *name;
@@ -18,6 +19,13 @@ static const struct {
     [REASON_FAULT] = {"fault", "a fault or another transaction has ended it"},
     [REASON_ADRIFT] = {"adrift", "the model no longer knows the state of the database"},
 };
+
+bool error_is_refusal(const Error *error)
+{
+    return error &&
+           (error_is(error, SQLSTATE_FEATURE_NOT_SUPPORTED) ||
+            strncmp(error->sqlstate, "53", 2) == 0 || strncmp(error->sqlstate, "54", 2) == 0);
+}
 
 void ruling_count(RulingCounts *counts, Ruling ruling)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/error.h"
 
 /* Why the model cannot tell whether an outcome is right (MODEL-17). */
 typedef enum Reason {
@@ -32,7 +33,12 @@ typedef struct Ruling {
     Reason reason;           /* if it is undecided */
     const char *explanation; /* if it is wrong: lines that say what is permitted */
     bool demands_error;      /* likewise: success is not */
+    bool is_bound_otherwise; /* likewise: the engine missed an error of binding, or some columns */
+    uint64_t steps;          /* if only the engine refused: the work that the model's answer took */
 } Ruling;
+
+/* MODEL-16: the engine has stopped short, though the SQL may have an answer. Accepts NULL. */
+bool error_is_refusal(const Error *error);
 
 #define PERMITTED ((Ruling){.kind = RULING_PERMITTED})
 

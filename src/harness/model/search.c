@@ -22,17 +22,9 @@ typedef struct Search {
     bool has_rival;  /* another trial fits, and leaves other rows */
 } Search;
 
-/* MODEL-16: what says that the engine has stopped short, and not that the SQL has no answer. */
-static bool is_refusal(const Error *error)
-{
-    return error &&
-           (error_is(error, SQLSTATE_FEATURE_NOT_SUPPORTED) ||
-            strncmp(error->sqlstate, "53", 2) == 0 || strncmp(error->sqlstate, "54", 2) == 0);
-}
-
 static Ruling disagree(Arena *arena, const char *permitted, Observed observed)
 {
-    if (is_refusal(observed.error))
+    if (error_is_refusal(observed.error))
         return ruling_undecided(REASON_REFUSAL);
     Buffer out = {.arena = arena};
     buffer_format(&out, "model: %sengine: ", permitted);
@@ -45,7 +37,7 @@ static Ruling disagree(Arena *arena, const char *permitted, Observed observed)
 Ruling judge_sole_outcome(Arena *arena, const Error *expected, Observed observed)
 {
     if (expected ? error_is(observed.error, expected->sqlstate) : !observed.error)
-        return is_refusal(expected) ? ruling_undecided(REASON_REFUSAL) : PERMITTED;
+        return error_is_refusal(expected) ? ruling_undecided(REASON_REFUSAL) : PERMITTED;
     if (!expected)
         return disagree(arena, "success\n", observed);
     return disagree(arena,
@@ -219,5 +211,7 @@ Ruling search_trials(const Trial *start, Observed observed, const Trial **witnes
         return ruling_undecided(search.doubt);
     if (!observed.error && search.has_failed && fits_whatever_fails(start, observed))
         return ruling_undecided(REASON_ERROR);
-    return disagree(start->arena, search.first_answer, observed);
+    Ruling ruling = disagree(start->arena, search.first_answer, observed);
+    ruling.steps = MODEL_BUDGET - search.budget + 1;
+    return ruling;
 }

@@ -96,7 +96,8 @@ Sequences sequences_draft(Arena *arena, const Sequences *sequences, const BoundS
     return (Sequences){.counters = LIST_COPY(arena, sequences->counters),
                        .current = LIST_COPY(arena, sequences->current),
                        .latest = sequences->latest,
-                       .is_followed = !survey.is_conditional && !survey.has_computed_name};
+                       .is_followed = !survey.is_conditional && !survey.has_computed_name &&
+                                      !sequences->is_contended};
 }
 
 void sequences_open(Arena *arena, Sequences *sequences, const Database *database,

@@ -19,6 +19,7 @@ typedef struct Sequences {
     DrawnList current;  /* of one session, by sequence: what currval gives */
     Drawn latest;       /* the sequence that lastval goes by */
     bool is_followed;   /* the statement calls them in an order that no plan can change */
+    bool is_contended;  /* others may be drawing meanwhile, so no statement is followed */
     size_t change_count;
 } Sequences;
 

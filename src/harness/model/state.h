@@ -10,6 +10,7 @@ struct Model {
     const Database *committed;
     DrawnList counters;
     bool is_adrift;
+    bool is_contended;
 };
 
 /* The settings that can change a result. */
@@ -53,8 +54,9 @@ typedef struct Step {
     const Statement *statement;
     Observed observed;
     const char *command;
-    bool is_alone; /* outside BEGIN, and the only statement of its text */
-    Reason reason; /* set while binding, if the statement cannot be judged */
+    bool is_alone;     /* outside BEGIN, and the only statement of its text */
+    bool was_in_doubt; /* as in the Report */
+    Reason reason;     /* set while binding, if the statement cannot be judged */
 } Step;
 
 /* Each judges the step's statement, and makes its changes if the engine has. */

@@ -70,6 +70,7 @@ static Trial trial_to_come(const Step *step, const BoundStatement *bound)
                    .before = session_database(session),
                    .sequences = session->sequences};
     start.sequences.counters = LIST_COPY(step->arena, session->model->counters);
+    start.sequences.is_contended = session->model->is_contended;
     start.after = database_draft(step->arena, start.before);
     return start;
 }
@@ -83,6 +84,8 @@ Ruling step_bound(Step *step, const BoundStatement *bound)
     const Trial *witness = NULL;
     Ruling ruling = step->reason ? ruling_undecided(step->reason)
                                  : search_trials(&start, step->observed, &witness);
+    ruling.is_bound_otherwise =
+        step->observed.rows && step->observed.rows->column_count != bound->query.output.count;
     if (!step->observed.error && statement_changes_database(bound)) {
         if (witness)
             keep(session, witness->after);
@@ -117,8 +120,10 @@ static Error *bind_in(Step *step, Arena *arena, const Statement *statement, Para
 static Ruling judge_failure(const Step *step, const Error *error)
 {
     step->session->model->is_adrift |= !step->observed.error;
-    return step->reason ? ruling_undecided(step->reason)
-                        : judge_sole_outcome(step->arena, error, step->observed);
+    Ruling ruling = step->reason ? ruling_undecided(step->reason)
+                                 : judge_sole_outcome(step->arena, error, step->observed);
+    ruling.is_bound_otherwise = true;
+    return ruling;
 }
 
 static Error *check_writable(const Step *step)

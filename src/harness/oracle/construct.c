@@ -164,6 +164,13 @@ static ConstructSet survey_text(Survey *survey, const char *sql)
     return all;
 }
 
+ConstructSet constructs_of_expression(const Syntax *syntax)
+{
+    Survey survey = {0};
+    survey_syntax(&survey, syntax);
+    return survey.found;
+}
+
 ConstructSet constructs_of(Arena *arena, const char *sql, TextList earlier)
 {
     Survey survey = {.arena = arena, .views = {.arena = arena}, .prepared = {.arena = arena}};

@@ -29,6 +29,11 @@ typedef uint32_t ConstructSet;
 /* Such as "set-operation". */
 const char *construct_name(Construct construct);
 
+typedef struct Syntax Syntax;
+
+/* With those of its subqueries. */
+ConstructSet constructs_of_expression(const Syntax *syntax);
+
 /*
  * Those of the text, and of the views and prepared statements that it uses, whose definitions are
  * sought in the `earlier` texts. A text that is long or does not parse has none.

@@ -110,34 +110,64 @@ bool statement_is_determinate(const BoundStatement *statement)
     return relation_is_determinate(query, query->relation);
 }
 
-static Error *report_extra_row(Arena *arena, const char *plan, const Batch *rows, size_t row)
+static const char *report_extra_row(Arena *arena, NamedRows more, size_t row, NamedRows fewer)
 {
     Buffer text = {.arena = arena};
-    for (size_t column = 0; column < rows->column_count; column++) {
-        Value value = vector_get(&rows->columns[column], row);
+    for (size_t column = 0; column < more.rows->column_count; column++) {
+        Value value = vector_get(&more.rows->columns[column], row);
         buffer_append_text(&text, column > 0 ? ", " : "");
-        value_format_literal(&text, rows->columns[column].type, &value);
+        value_format_literal(&text, more.rows->columns[column].type, &value);
     }
-    return error_new(arena, SQLSTATE_INTERNAL_ERROR,
-                     "INVARIANT-19 is broken: the %s plan gives (%s) more often than the other",
-                     plan, buffer_text(&text));
+    return arena_format(arena, "%s gives (%s) more often than %s", more.name, buffer_text(&text),
+                        fewer.name);
 }
 
-Error *check_same_rows(Arena *arena, const Batch *distributed, const Batch *local)
+static Ordering by_all_columns(Arena *arena, const Batch *rows)
 {
-    Ordering by_all = {0};
-    for (uint32_t column = 0; column < local->column_count; column++)
-        APPEND(arena, &by_all, {.column = column});
-    Selection left = batch_sort(arena, distributed, by_all);
-    Selection right = batch_sort(arena, local, by_all);
+    Ordering ordering = {0};
+    for (uint32_t column = 0; column < rows->column_count; column++)
+        APPEND(arena, &ordering, {.column = column});
+    return ordering;
+}
+
+bool have_same_types(const Batch *first, const Batch *second)
+{
+    for (size_t i = 0; i < MIN(first->column_count, second->column_count); i++) {
+        if (first->columns[i].type != second->columns[i].type)
+            return false;
+    }
+    return first->column_count == second->column_count;
+}
+
+const char *rows_difference(Arena *arena, NamedRows first, NamedRows second)
+{
+    if (!have_same_types(first.rows, second.rows))
+        return arena_format(arena, "%s gives other columns than %s", first.name, second.name);
+    Ordering by_all = by_all_columns(arena, first.rows);
+    Selection left = batch_sort(arena, first.rows, by_all);
+    Selection right = batch_sort(arena, second.rows, by_all);
     for (size_t i = 0; i < MAX(left.count, right.count); i++) {
         int order = THREE_WAY(i >= left.count, i >= right.count);
         if (order == 0)
-            order = batch_compare_rows(by_all, distributed, left.rows[i], local, right.rows[i]);
+            order =
+                batch_compare_rows(by_all, first.rows, left.rows[i], second.rows, right.rows[i]);
         if (order < 0)
-            return report_extra_row(arena, "distributed", distributed, left.rows[i]);
+            return report_extra_row(arena, first, left.rows[i], second);
         if (order > 0)
-            return report_extra_row(arena, "local", local, right.rows[i]);
+            return report_extra_row(arena, second, right.rows[i], first);
     }
     return NULL;
+}
+
+const Batch *without_repeats(Arena *arena, const Batch *rows)
+{
+    Ordering by_all = by_all_columns(arena, rows);
+    Selection sorted = batch_sort(arena, rows, by_all);
+    IndexList kept = {0};
+    for (size_t i = 0; i < sorted.count; i++) {
+        if (i == 0 ||
+            batch_compare_rows(by_all, rows, sorted.rows[i - 1], rows, sorted.rows[i]) != 0)
+            APPEND(arena, &kept, sorted.rows[i]);
+    }
+    return batch_gather(arena, rows, (Selection){kept.items, kept.count});
 }

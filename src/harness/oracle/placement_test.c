@@ -4,10 +4,12 @@
 
 static const char *difference(Arena *arena, const char *distributed, const char *local)
 {
-    const Error *error =
-        check_same_rows(arena, outcome_of_rows(arena, TYPE_NUMERIC, 2, distributed).result.rows,
-                        outcome_of_rows(arena, TYPE_NUMERIC, 2, local).result.rows);
-    return error ? error->message : "";
+    const char *text = rows_difference(
+        arena,
+        (NamedRows){"the distributed plan",
+                    outcome_of_rows(arena, TYPE_NUMERIC, 2, distributed).result.rows},
+        (NamedRows){"the local plan", outcome_of_rows(arena, TYPE_NUMERIC, 2, local).result.rows});
+    return text ? text : "";
 }
 
 /* INVARIANT-19 */

@@ -15,6 +15,7 @@ struct Actor {
     Play *play;
     const ClientPlan *plan;
     Client *client;
+    size_t number;
     size_t transaction; /* by position in the plan */
     size_t statement;
     bool is_awaiting;
@@ -25,8 +26,6 @@ struct Actor {
     LoggedTransaction logged;
     bool is_giving_up; /* it has ended, and only a ROLLBACK is left to send */
     uint64_t rows_written;
-    uint64_t gateway_downfalls;
-    bool had_gateway;
 };
 
 static const PlannedTransaction *transaction_of(const Actor *actor)
@@ -69,8 +68,10 @@ static void pause_before_statement(Actor *actor)
 Actor *actor_create(Play *play, const ClientPlan *plan)
 {
     Actor *actor = NEW(play->arena, Actor);
-    Login login = {.gateway = plan->gateway};
+    Login login = {.gateway = plan->gateway, .user = plan->user};
     *actor = (Actor){play, plan, .client = client_open(play->driver->cluster, play->arena, login)};
+    actor->number = play->log.users.count;
+    APPEND(play->arena, &play->log.users, plan->user);
     pause_before_statement(actor);
     return actor;
 }
@@ -147,16 +148,7 @@ static bool connect_to_gateway(Actor *actor)
         gateway = cluster_gateway_from(cluster, gateway, (uint32_t)skipped);
         client_move(actor->client, gateway);
     }
-    actor->gateway_downfalls = cluster_downfall_count(cluster, gateway);
-    actor->had_gateway = cluster_node(cluster, gateway);
-    return actor->had_gateway;
-}
-
-static bool has_lost_gateway(const Actor *actor)
-{
-    return !actor->had_gateway ||
-           actor->gateway_downfalls !=
-               cluster_downfall_count(actor->play->driver->cluster, client_gateway(actor->client));
+    return cluster_node(cluster, gateway);
 }
 
 void actor_speak(Actor *actor, bool is_impatient)
@@ -172,7 +164,8 @@ void actor_speak(Actor *actor, bool is_impatient)
             actor->wake_time = now + RECONNECT_PAUSE;
             return;
         }
-        actor->logged = (LoggedTransaction){.episode = {statement.line, .started = ++play->tick}};
+        actor->logged = (LoggedTransaction){.episode = {statement.line, .started = ++play->tick},
+                                            .client = actor->number};
         actor->rows_written = 0;
     }
     const Anomaly *anomaly = fill_in_variables(actor, &statement.sql);
@@ -182,6 +175,8 @@ void actor_speak(Actor *actor, bool is_impatient)
     }
     if (statement.role == ROLE_WORK)
         APPEND(play->arena, &actor->logged.exchanges, {statement.line, .sql = statement.sql});
+    if (!actor->is_giving_up)
+        APPEND(play->arena, &actor->logged.calls, {statement.line, .sql = statement.sql});
 
     /* CLIENT-11: the statement runs as a record of its own would. */
     Record *record = NEW(play->arena, Record);
@@ -269,14 +264,18 @@ static void hear_refusal(Actor *actor, const Outcome *outcome)
 /* CLIENT-5 */
 static bool is_excusable(const Actor *actor, const Outcome *outcome)
 {
-    if (error_is(outcome->error, SQLSTATE_CONNECTION_FAILURE))
-        return has_lost_gateway(actor);
-    if (error_is(outcome->error, SQLSTATE_QUERY_CANCELED))
-        return client_may_be_cancelled(actor->client);
-    if (error_is(outcome->error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN))
-        return outcome->has_tried_commit &&
-               simulator_fault_count(actor->play->driver->simulator) > 0;
-    return error_is(outcome->error, SQLSTATE_SERIALIZATION_FAILURE);
+    if (error_is_circumstantial(outcome->error))
+        return !error_is_unaccounted(outcome->error, outcome->circumstances);
+    return actor->play->expects_any_error && !error_is_internal(outcome->error);
+}
+
+static void log_outcome(Actor *actor, const Outcome *outcome)
+{
+    LoggedCall *call = &LAST(actor->logged.calls);
+    call->error = outcome->error;
+    call->result = outcome->result;
+    call->status = client_status(actor->client);
+    actor->logged.commit_timestamp = outcome->error ? 0 : outcome->result.commit_timestamp;
 }
 
 static const Anomaly *unexpected_error(const Actor *actor, const Error *error)
@@ -298,6 +297,8 @@ void actor_listen(Actor *actor)
     actor->is_awaiting = false;
 
     Outcome outcome = client_outcome(actor->client);
+    if (!actor->is_giving_up)
+        log_outcome(actor, &outcome);
     if (outcome.error && !is_excusable(actor, &outcome))
         quit(actor, unexpected_error(actor, outcome.error));
     else if (actor->is_giving_up)

@@ -97,6 +97,8 @@ static Error *while_doing(Arena *arena, const char *what, const Error *error)
 
 static Error *take_census(Play *play, const Workload *workload, StatementResult *census)
 {
+    if (!workload->census)
+        return NULL;
     Chore chore = {client_task_execute, workload->census,
                    .label = random_mix(play->label, play->tick)};
     Outcome outcome = retry_chore(play->driver->cluster, play->arena, chore);
@@ -119,18 +121,18 @@ static const Anomaly *refused_commit(Arena *arena, const Episode *episode)
 static Error *settle_doubts(Play *play)
 {
     EACH(doubt, play->doubts) {
-        Episode *episode = &play->log.transactions.items[doubt->transaction].episode;
+        LoggedTransaction *transaction = &play->log.transactions.items[doubt->transaction];
+        Episode *episode = &transaction->episode;
         Nanoseconds age = simulator_now(play->driver->simulator) - doubt->began;
-        bool has_committed = false;
         Error *error = retry_ask_outcome(play->driver->cluster, play->arena, doubt->label,
-                                         doubt->commit, &has_committed);
+                                         doubt->commit, &transaction->commit_timestamp);
         if (error_is(error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN) && age >= SHORTEST_MEMORY)
             continue;
         TRY(while_doing(play->arena,
                         arena_format(play->arena, "asking how line %zu ended", episode->line),
                         error));
-        episode->answer = has_committed ? ENDED_COMMITTED : ENDED_ABORTED;
-        if (has_committed && episode->ending == ENDED_ABORTED && !play->anomaly)
+        episode->answer = transaction->commit_timestamp ? ENDED_COMMITTED : ENDED_ABORTED;
+        if (transaction->commit_timestamp && episode->ending == ENDED_ABORTED && !play->anomaly)
             play->anomaly = refused_commit(play->arena, episode);
     }
     return NULL;
@@ -155,7 +157,9 @@ Error *check_perform(Driver *driver, Arena *arena, const Record *record, Outcome
     const CheckPlan *plan = record->details;
     TRY(driver_scatter(driver, arena, record));
 
-    Play play = {driver, arena, record->label, .log.line = record->line};
+    Play play = {driver, arena, record->label, .expects_any_error = !plan->workload->judge,
+                 .log.line = record->line};
+    play.log.may_limit_memory = script_mentions(driver->script, "memory_limit");
     Cast cast = {.play = &play};
     Error *error = gather_history(&cast, plan);
     if (cast.has_stopped_faults)
@@ -164,7 +168,8 @@ Error *check_perform(Driver *driver, Arena *arena, const Record *record, Outcome
 
     outcome->clients = play.counts;
     outcome->anomaly = play.anomaly;
-    if (!error && !play.anomaly)
+    outcome->log = arena_copy(arena, &play.log, sizeof play.log);
+    if (!error && !play.anomaly && plan->workload->judge)
         outcome->anomaly = plan->workload->judge(arena, &play.log);
     return error;
 }

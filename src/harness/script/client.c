@@ -11,7 +11,16 @@ typedef struct Call {
     const void *argument;
     Outcome outcome;
     StatementResult result_if_committed;
+    bool has_found_no_gateway;
 } Call;
+
+/* The transaction at hand, as far as it bears on what may have disturbed it. */
+typedef struct Stretch {
+    bool is_active;
+    Nanoseconds began;
+    bool may_write;
+    uint64_t writing_calls; /* the journal's count, if no other client has added to it since */
+} Stretch;
 
 struct Client {
     Cluster *cluster;
@@ -27,8 +36,8 @@ struct Client {
     PreparedSet *marked;   /* may be the same set */
     SequenceMemory *sequences;
     bool rewinds; /* so its sequences settle only at a mark */
-    bool has_cancelled;
     Call call;
+    Stretch stretch;
 };
 
 Client *client_open(Cluster *cluster, Arena *arena, Login login)
@@ -46,6 +55,16 @@ static bool has_session(const Client *client)
            client->downfall_count == cluster_downfall_count(client->cluster, client->login.gateway);
 }
 
+static void set_active(Client *client, bool is_active)
+{
+    Journal *journal = cluster_journal(client->cluster);
+    if (is_active == client->stretch.is_active)
+        return;
+    journal->active_clients = is_active ? journal->active_clients + 1 : journal->active_clients - 1;
+    client->stretch = (Stretch){is_active, simulator_now(cluster_simulator(client->cluster)),
+                                .writing_calls = journal->writing_calls};
+}
+
 void client_close(Client *client)
 {
     if (simulator_has_stalled(cluster_simulator(client->cluster)))
@@ -55,6 +74,7 @@ void client_close(Client *client)
         session_close(client->session);
     client->session = NULL;
     client->status = TRANSACTION_IDLE;
+    set_active(client, false);
 }
 
 void client_move(Client *client, NodeId gateway)
@@ -113,6 +133,16 @@ static StatementResult copy_result(Arena *arena, const StatementResult *result)
     return copy;
 }
 
+/* In a text of several statements, the commit may have been that of an earlier one. */
+static void note_refusal(const Client *client, const StatementResult *result, bool was_run_again)
+{
+    Journal *journal = cluster_journal(client->cluster);
+    const Outcome *outcome = &client->call.outcome;
+    if (outcome->has_tried_commit && !result->previous)
+        APPEND(journal->arena, &journal->refusals,
+               {outcome->commit, arena_copy_text(journal->arena, result->command), was_run_again});
+}
+
 /* If this commit fails, a retry frees the result, and a crash may come before the next commit. */
 static void note_commit(void *context, TransactionId id, const StatementResult *result)
 {
@@ -121,6 +151,7 @@ static void note_commit(void *context, TransactionId id, const StatementResult *
     /* The commit may create a temporary schema, which the client's next session must know. */
     client->settings = *session_lasting_settings(client->session);
     client->has_settings = true;
+    note_refusal(client, result, true);
     call->outcome.has_tried_commit = true;
     call->outcome.commit = id;
     call->result_if_committed = copy_result(call->arena, result);
@@ -156,7 +187,9 @@ static Error *make_call(Runtime *runtime, void *argument)
     Call *call = &client->call;
     NodeId gateway = client->login.gateway;
     Node *node = cluster_node(client->cluster, gateway);
+    call->has_found_no_gateway = !node;
     if (client->status != TRANSACTION_IDLE && !has_session(client)) {
+        call->has_found_no_gateway = true;
         client->status = TRANSACTION_IDLE;
         return error_new(call->arena, SQLSTATE_CONNECTION_FAILURE,
                          "n%u has crashed, and the transaction with it", gateway);
@@ -194,6 +227,7 @@ void client_start_task(Client *client, Arena *arena, uint64_t label, ClientTask 
                        const void *argument)
 {
     ASSERT(!client_is_busy(client));
+    set_active(client, true);
     client->call = (Call){.arena = arena, .task = task, .argument = argument};
     client->call.job = simulator_start(cluster_simulator(client->cluster), client->login.gateway,
                                        label, make_call, client);
@@ -206,17 +240,33 @@ static void cancel_in_session(void *argument)
         session_cancel(client->session);
 }
 
-bool client_may_be_cancelled(const Client *client)
-{
-    return client->has_cancelled || client->settings.statement_timeout > 0;
-}
-
 void client_cancel(Client *client)
 {
-    client->has_cancelled = true;
     if (has_session(client))
         fiber_spawn(simulator_runtime(cluster_simulator(client->cluster), client->login.gateway),
                     "cancel", cancel_in_session, client);
+}
+
+/* ORACLE-13 */
+static Circumstances take_stock(Client *client, bool was_lost)
+{
+    Journal *journal = cluster_journal(client->cluster);
+    Stretch *stretch = &client->stretch;
+    const Outcome *outcome = &client->call.outcome;
+    stretch->may_write |= outcome->result.may_write;
+    stretch->writing_calls += stretch->may_write;
+    journal->writing_calls += stretch->may_write;
+    return (Circumstances){
+        .met_fault = fault_is_near(journal->fault_time, stretch->began) ||
+                     simulator_has_fault_in_force(cluster_simulator(client->cluster)) ||
+                     !cluster_is_whole(client->cluster),
+        .met_fault_point = fault_is_near(journal->fault_point_time, stretch->began),
+        .has_lost_gateway = was_lost || client->call.has_found_no_gateway,
+        .had_rival = stretch->may_write && (journal->active_clients > 1 ||
+                                            journal->writing_calls > stretch->writing_calls),
+        .was_cancelled = outcome->result.was_cancelled,
+        .has_tried_commit = outcome->has_tried_commit,
+    };
 }
 
 /* Of a job that has ended. */
@@ -235,6 +285,10 @@ static void collect(Client *client)
         outcome->error = error_new(call->arena, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN,
                                    "%s during a commit", outcome->error->message);
     cluster_retry_counts(client->cluster)->by_sessions += outcome->result.retries;
+    if (error_is(outcome->error, SQLSTATE_SERIALIZATION_FAILURE))
+        note_refusal(client, &outcome->result, false);
+    outcome->circumstances = take_stock(client, was_lost);
+    set_active(client, client->status != TRANSACTION_IDLE);
 }
 
 bool client_is_busy(Client *client)
@@ -242,6 +296,11 @@ bool client_is_busy(Client *client)
     if (client->call.job && job_has_ended(client->call.job))
         collect(client);
     return client->call.job;
+}
+
+bool client_has_tried_commit(const Client *client)
+{
+    return client->call.outcome.has_tried_commit;
 }
 
 Outcome client_outcome(const Client *client)

@@ -65,10 +65,10 @@ void client_start_task(Client *client, Arena *arena, uint64_t label, ClientTask 
  */
 void client_cancel(Client *client);
 
-/* Whether it has ever asked that, or has a statement timeout. */
-bool client_may_be_cancelled(const Client *client);
-
 bool client_is_busy(Client *client);
+
+/* Whether what it last started has got that far. */
+bool client_has_tried_commit(const Client *client);
 
 /* Of what it last started, once it is no longer busy. */
 Outcome client_outcome(const Client *client);

@@ -9,7 +9,7 @@
 
 #define GUARD "-- or roll back"
 
-static const Workload *const workloads[] = {&append_workload, &bank_workload};
+static const Workload *const workloads[] = {&append_workload, &bank_workload, &model_workload};
 
 /* The first of `characters` outside quotes, or else the end. */
 static const char *find_unquoted(const char *sql, const char *characters)
@@ -29,7 +29,7 @@ Bytes sql_find_variable(const char *sql)
         Bytes name = {.data = (const uint8_t *)sql};
         while (isalnum(name.data[name.size]) || name.data[name.size] == '_')
             name.size++;
-        if (colons == 1 && name.size > 0)
+        if (colons == 1 && name.size > 0 && !isdigit(name.data[0]))
             return name;
     }
     return (Bytes){0};
@@ -38,11 +38,13 @@ Bytes sql_find_variable(const char *sql)
 Error *client_read(Arena *arena, Script *script, Bytes rest, Record *record)
 {
     Arguments arguments;
-    TRY(arguments_read(arena, script, rest, "gateway pause", &arguments));
-    TRY(arguments_expect_words(&arguments, 0, "client [gateway=NODE] [pause=DURATION]"));
+    TRY(arguments_read(arena, script, rest, "gateway pause user", &arguments));
+    TRY(arguments_expect_words(&arguments, 0,
+                               "client [gateway=NODE] [pause=DURATION] [user=ROLE]"));
     ClientPlan *plan = record->details = NEW(arena, ClientPlan);
     *plan = (ClientPlan){record->type, .gateway = 1};
     TRY(argument_node(&arguments, "gateway", &plan->gateway));
+    TRY(argument_text(&arguments, "user", &plan->user));
     return argument_duration(&arguments, "pause", &plan->pause);
 }
 
@@ -157,6 +159,7 @@ Error *check_read(Arena *arena, Script *script, Bytes rest, Record *record)
     CheckPlan *plan = record->details = NEW(arena, CheckPlan);
     plan->workload = workloads[position];
     record->subject = plan->workload->name;
+    script->oracles |= plan->workload == &model_workload ? ORACLE_MODEL : 0;
     return NULL;
 }
 
@@ -187,8 +190,9 @@ static Error *vet_transaction(Arena *arena, Record *check, PlannedTransaction tr
 {
     const CheckPlan *plan = check->details;
     EACH(statement, transaction) {
-        Error *error =
-            statement->role == ROLE_WORK ? plan->workload->vet(arena, statement->sql) : NULL;
+        Error *error = statement->role == ROLE_WORK && plan->workload->vet
+                           ? plan->workload->vet(arena, statement->sql)
+                           : NULL;
         if (error) {
             check->line = statement->line;
             return error;

@@ -26,6 +26,7 @@ typedef LIST(PlannedStatement) PlannedTransaction;
 typedef struct ClientPlan {
     const RecordType *type;
     NodeId gateway;
+    const char *user;  /* or NULL for the superuser */
     Nanoseconds pause; /* the longest, before a statement */
     LIST(PlannedTransaction) transactions;
 } ClientPlan;

@@ -23,6 +23,7 @@ struct Cluster {
     SeededFaults seeded;
     size_t suspensions;
     RetryCounts retry_counts;
+    Journal journal;
     Invariants *invariants;
     EventObserver *observer; /* may be NULL */
     void *observer_context;
@@ -87,7 +88,8 @@ static void apply_seeded_faults(const Cluster *cluster)
 
 static void observe(void *context, const Event *event)
 {
-    const Cluster *cluster = context;
+    Cluster *cluster = context;
+    journal_observe(&cluster->journal, event);
     invariants_observe(cluster->invariants, event);
     if (invariants_forbid_going_on(cluster->invariants))
         simulator_halt(cluster->simulator, invariants_violation(cluster->invariants));
@@ -103,6 +105,7 @@ Error *cluster_start(Arena *arena, const SimulatorOptions *options, SeededFaults
                          .node_count = options->node_count,
                          .members = NEW_ARRAY(arena, Member, options->node_count),
                          .seeded = seeded,
+                         .journal = {.arena = arena},
                          .invariants = invariants_create(arena, options->node_count),
                          .observer = options->observer,
                          .observer_context = options->observer_context};
@@ -191,6 +194,11 @@ Error *cluster_check_invariants(const Cluster *cluster, Arena *arena, bool is_fi
 RetryCounts *cluster_retry_counts(Cluster *cluster)
 {
     return &cluster->retry_counts;
+}
+
+Journal *cluster_journal(Cluster *cluster)
+{
+    return &cluster->journal;
 }
 
 void cluster_suspend_faults(Cluster *cluster)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "harness/oracle/replicas.h"
+#include "harness/script/circumstances.h"
 #include "host/sim/faults.h"
 #include "server/node/node.h"
 
@@ -55,6 +56,9 @@ typedef struct RetryCounts {
 
 /* For whoever retries to add to. */
 RetryCounts *cluster_retry_counts(Cluster *cluster);
+
+/* For its clients to keep. */
+Journal *cluster_journal(Cluster *cluster);
 
 /* Heals what the seed has done, and lets it do nothing until as many resumes have followed. */
 void cluster_suspend_faults(Cluster *cluster);

@@ -1,8 +1,8 @@
-/* Looks into a record that has failed, to complete its signature. */
+/* Looks into a record that has failed, so that one cause gets one signature. */
 #pragma once
 
-#include "harness/script/driver.h"
-#include "harness/script/judge.h"
+#include "harness/script/bench.h"
 
-void diagnose(Driver *driver, Arena *arena, const Record *record, const Outcome *outcome,
+/* May run the cluster, without the seeded faults. */
+void diagnose(Bench *bench, Arena *arena, const Record *record, const Outcome *outcome,
               Judgement *failure);

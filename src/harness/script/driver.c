@@ -115,7 +115,7 @@ bool driver_has_busy_session(const Driver *driver)
 }
 
 /* A node that a disk fault has stopped stays down after the fault has ended. */
-static bool has_directed_fault(const Driver *driver)
+bool driver_has_directed_fault(const Driver *driver)
 {
     return cues_are_waiting(driver->cues) || cues_have_optional(driver->cues) ||
            cues_have_fault_in_force(driver->cues) ||
@@ -124,7 +124,7 @@ static bool has_directed_fault(const Driver *driver)
 
 bool driver_has_something_under_way(const Driver *driver)
 {
-    if (has_directed_fault(driver) || driver_has_busy_session(driver))
+    if (driver_has_directed_fault(driver) || driver_has_busy_session(driver))
         return true;
     EACH(named, driver->named) {
         if (client_status(named->client) != TRANSACTION_IDLE)
@@ -276,6 +276,7 @@ Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
     if (is_a_turn(record))
         cues_lapse(driver->cues);
     outcome.error = error;
+    driver->has_commit_in_doubt |= error_is(error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN);
     Error *violation = cluster_check_invariants(driver->cluster, arena, false);
     if (violation)
         return (Outcome){.error = violation};

@@ -15,8 +15,7 @@ typedef struct DriverOptions {
     FaultLevel faults;
     Schedule schedule;
     TextList bugs;            /* to plant */
-    bool uses_model;          /* even if the script does not ask for it */
-    bool checks_placement;    /* likewise */
+    OracleSet oracles;        /* besides those that the script asks for */
     size_t knobs[KNOB_COUNT]; /* 0 leaves one to the seed */
     EventObserver *observer;  /* may be NULL */
     void *observer_context;
@@ -35,8 +34,9 @@ struct Driver {
     Cues *cues;
     RangeChangeList range_changes;
     Audit audit;
-    FlowLog *flow_log;   /* while a `flow` directive runs */
-    EventLog *event_log; /* from a `watch` to its `events` */
+    bool has_commit_in_doubt; /* a record got 40003, so its writes may yet appear */
+    FlowLog *flow_log;        /* while a `flow` directive runs */
+    EventLog *event_log;      /* from a `watch` to its `events` */
 };
 
 /* `*driver` lives in `arena`. It is set even on failure, and its cluster must be stopped. */
@@ -69,6 +69,9 @@ Error *driver_set_stage(Driver *driver, Arena *arena, const Record *record);
 
 /* Runs the cluster for longer than a post takes, which settling does not wait for. */
 Error *driver_let_news_spread(Driver *driver, Arena *arena);
+
+/* One in force, or a directive that waits for its event. */
+bool driver_has_directed_fault(const Driver *driver);
 
 /* Whether a started statement has yet to end. */
 bool driver_has_busy_session(const Driver *driver);

@@ -82,9 +82,10 @@ Judgement judge_internal_error(Arena *arena, const Error *error)
 
 Judgement judge_anomaly(Arena *arena, const Anomaly *anomaly)
 {
-    return with_symptom(
-        judge_beyond_remedy(arena, anomaly->name, bytes_of_text(anomaly->explanation)),
-        symptom_of_anomaly(anomaly));
+    Judgement judgement =
+        judge_beyond_remedy(arena, anomaly->name, bytes_of_text(anomaly->explanation));
+    judgement.sql = anomaly->sql;
+    return with_symptom(judgement, symptom_of_anomaly(anomaly));
 }
 
 static bool lines_equal(BytesList left, BytesList right)
@@ -242,6 +243,9 @@ static Judgement judge_against_expectation(Arena *arena, Map *labels, const Reco
         return judge_internal_error(arena, outcome->error);
     if (expectation->kind == EXPECT_OUTPUT)
         return judge_output(arena, expectation, outcome);
+    if (!outcome->error && expectation->sqlstate &&
+        strcmp(expectation->sqlstate, SQLSTATE_SERIALIZATION_FAILURE) == 0)
+        return with_symptom(judge_error(arena, record, NULL), symptom_named(NOT_SERIALIZABLE));
     return with_symptom(judge_result(arena, labels, record, outcome),
                         symptom_of_outcome(outcome->error, expectation->kind == EXPECT_ERROR));
 }

@@ -30,6 +30,7 @@ typedef struct Judgement {
     /* For the signature of a failure. Where no symptom is set, the summary gives it. */
     Symptom symptom;
     ConstructSet constructs;
+    const char *sql; /* of the client's statement at fault; NULL once `constructs` is set */
 } Judgement;
 
 /* `labels` remembers the results of a run's labelled queries. The rest goes to `arena`. */

@@ -2,17 +2,20 @@
 #pragma once
 
 #include "harness/oracle/episode.h"
+#include "harness/script/circumstances.h"
 #include "harness/script/client_counts.h"
 #include "server/session/session.h"
 
 typedef struct Outcome {
     Error *error;
     StatementResult result;
-    Bytes output;      /* what a directive printed before any error */
-    bool was_compared; /* with a local plan */
+    Bytes output; /* what a directive printed before any error */
+    Circumstances circumstances;
+    bool was_in_doubt; /* it ended with 40003, and the runner has found out how */
     bool has_tried_commit;
-    TransactionId commit; /* after 40003: if this has committed, `result` holds */
-    ClientCounts clients; /* of a `check` */
+    TransactionId commit;        /* after 40003: if this has committed, `result` holds */
+    ClientCounts clients;        /* of a `check` */
+    const struct ClientLog *log; /* likewise */
     const Anomaly *anomaly;
 } Outcome;
 

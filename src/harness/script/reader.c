@@ -287,24 +287,33 @@ static Error *read_condition(Reader *reader, Control control, Bytes line, Bytes 
     return NULL;
 }
 
+/* ORACLE-8, MODEL-18, INVARIANT-19 */
+static Error *read_oracles(const Arguments *arguments, OracleSet *oracles)
+{
+    static const char *const switch_names[] = {"off", "on"};
+    size_t model = 0;
+    size_t placement = 0;
+    TRY(argument_choice(arguments, "model", NAMES_OF(switch_names), &model));
+    TRY(argument_choice(arguments, "placement", NAMES_OF(switch_names), &placement));
+    *oracles = (model ? ORACLE_MODEL : 0) | (placement ? ORACLE_PLACEMENT : 0);
+    BytesList names = argument_values(arguments, "oracles");
+    EACH(name, names)
+        TRY(oracles_add(arguments->arena, *name, oracles));
+    return NULL;
+}
+
 static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
 {
     Arguments arguments;
     uint64_t node_count = script->node_count;
-    TRY(arguments_read(arena, script, rest, "nodes faults schedule seed model placement",
+    TRY(arguments_read(arena, script, rest, "nodes faults schedule seed oracles model placement",
                        &arguments));
     if (arguments.words.count > 0 || arguments.values.entries.count == 0)
         return MALFORMED(arena, "expected \"cluster nodes=N\"");
     TRY(argument_number(&arguments, "nodes", 1, MOST_NODES, &node_count));
     script->node_count = (uint32_t)node_count;
 
-    static const char *const switch_names[] = {"off", "on"};
-    size_t model = 0; /* MODEL-18 */
-    TRY(argument_choice(&arguments, "model", NAMES_OF(switch_names), &model));
-    script->wants_model = model;
-    size_t placement = 0; /* INVARIANT-19 */
-    TRY(argument_choice(&arguments, "placement", NAMES_OF(switch_names), &placement));
-    script->wants_placement = placement;
+    TRY(read_oracles(&arguments, &script->oracles));
 
     size_t schedule = SCHEDULE_UNIFORM; /* SCHEDULE-4 */
     TRY(argument_choice(&arguments, "schedule", schedule_names(), &schedule));

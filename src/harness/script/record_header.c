@@ -84,7 +84,7 @@ Error *header_read_statement(Arena *arena, Script *script, Bytes rest, Record *r
                          word_suggestion(arena, word, NAMES_OF(outcome_names)));
 
     expectation->kind = (Expected)outcome;
-    script->wants_model |= expectation->kind == EXPECT_MODEL;
+    script->oracles |= expectation->kind == EXPECT_MODEL ? ORACLE_MODEL : 0;
     if (expectation->kind == EXPECT_ERROR)
         return read_error(arena, rest, expectation);
     if (expectation->kind == EXPECT_COUNT && !word_to_number(take_word(&rest), &expectation->count))

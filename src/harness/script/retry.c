@@ -1,6 +1,7 @@
 #include "harness/script/retry.h"
 
 #include "base/random.h"
+#include "kv/txn/timing.h"
 
 #define FIRST_PAUSE (10 * MILLISECONDS)
 #define LONGEST_PAUSE (4 * SECONDS)
@@ -74,20 +75,20 @@ Outcome retry_chore(Cluster *cluster, Arena *arena, Chore chore)
 
 typedef struct Question {
     TransactionId commit;
-    bool *has_committed;
+    uint64_t *timestamp;
 } Question;
 
 static Error *ask_outcome(Gateway gateway, Arena *arena, const void *argument, Outcome *outcome)
 {
     (void)outcome;
     const Question *question = argument;
-    return kv_outcome(node_kv(gateway.node), arena, question->commit, question->has_committed);
+    return kv_commit_timestamp(node_kv(gateway.node), arena, question->commit, question->timestamp);
 }
 
 Error *retry_ask_outcome(Cluster *cluster, Arena *arena, uint64_t label, TransactionId commit,
-                         bool *has_committed)
+                         uint64_t *timestamp)
 {
-    Question question = {commit, has_committed};
+    Question question = {commit, timestamp};
     Chore chore = {ask_outcome, &question, .label = bytes_hash(bytes_of_text("outcome"), label)};
     cluster_retry_counts(cluster)->outcomes_asked++;
     return retry_chore(cluster, arena, chore).error;

@@ -34,6 +34,7 @@ typedef struct Chore {
 /* Runs the chore with retries, each in a new session of the superuser on a node that is up. */
 Outcome retry_chore(Cluster *cluster, Arena *arena, Chore chore);
 
-/* Asks the cluster how the commit of an outcome with 40003 ended. */
+/* Asks the cluster how the commit of an outcome with 40003 ended. The timestamp is 0 for an abort.
+ */
 Error *retry_ask_outcome(Cluster *cluster, Arena *arena, uint64_t label, TransactionId commit,
-                         bool *has_committed);
+                         uint64_t *timestamp);

@@ -1,15 +1,13 @@
 #include "harness/script/runner.h"
 
 #include "harness/script/diagnosis.h"
-#include "harness/script/model_check.h"
 
 typedef struct Runner {
     const RunOptions *options;
     Tally *tally;
     Driver *driver;
     Simulator *simulator;
-    ModelCheck *model; /* or NULL */
-    Map labels;
+    Bench bench;
 } Runner;
 
 void tally_abandon(Tally *tally, const Script *script)
@@ -27,6 +25,7 @@ void tally_add(Tally *total, const Tally *tally)
     total->distributed += tally->distributed;
     total->compared += tally->compared;
     total->faults += tally->faults;
+    check_counts_add(&total->checked, tally->checked);
     total->has_model |= tally->has_model;
     ruling_counts_add(&total->rulings, &tally->rulings);
     client_counts_add(&total->clients, tally->clients);
@@ -65,21 +64,18 @@ static void run_record(Runner *runner, Arena *arena, const Record *record)
     runner->tally->queries +=
         record->type->kind == RECORD_QUERY || result->rows || result->was_distributed;
     runner->tally->distributed += result->was_distributed;
-    runner->tally->compared += outcome.was_compared;
     runner->tally->queries += outcome.clients.queries;
     runner->tally->distributed += outcome.clients.distributed;
     client_counts_add(&runner->tally->clients, outcome.clients);
     note_trace(runner);
 
-    Finding finding = {record,
-                       .judgement = judge_outcome(arena, &runner->labels, record, &outcome)};
-    if (runner->model) {
-        Ruling ruling = model_check_record(runner->model, arena, record, &outcome);
-        ruling_count(&runner->tally->rulings, ruling);
-        finding.judgement = judge_with_ruling(arena, record, &outcome, finding.judgement, ruling);
-    }
+    Assessment assessment = bench_judge(&runner->bench, arena, record, &outcome);
+    runner->tally->compared += (assessment.compared & ORACLE_PLACEMENT) != 0;
+    ruling_counts_add(&runner->tally->rulings, &assessment.rulings);
+    check_counts_add(&runner->tally->checked, assessment.counts);
+    Finding finding = {record, .judgement = assessment.judgement};
     if (finding.judgement.grade == GRADE_FAILED)
-        diagnose(runner->driver, arena, record, &outcome, &finding.judgement);
+        diagnose(&runner->bench, arena, record, &outcome, &finding.judgement);
     if (runner->options->reports_every_record)
         finding.actual = outcome_text(arena, record, &outcome);
     report(runner, &finding);
@@ -127,13 +123,13 @@ static Error *run_records(Runner *runner, Arena *arena, const Script *script)
 void script_run(Arena *arena, const Script *script, const RunOptions *options, Tally *tally)
 {
     Arena *run_arena = arena_create_child(arena);
-    Runner runner = {.options = options, .tally = tally, .labels = {.arena = run_arena}};
+    Runner runner = {.options = options, .tally = tally};
     *tally = (Tally){0};
 
     Error *error = driver_start(run_arena, script, &options->driver, &runner.driver);
     runner.simulator = runner.driver->simulator;
-    tally->has_model = options->driver.uses_model || script->wants_model;
-    runner.model = tally->has_model ? model_check_create(runner.driver) : NULL;
+    runner.bench = bench_create(runner.driver);
+    tally->has_model = runner.bench.model != NULL;
     if (!error)
         error = run_records(&runner, run_arena, script);
     if (error)

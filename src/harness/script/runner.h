@@ -1,9 +1,7 @@
 /* One run: a test file on a fresh cluster under one seed, with every record judged. */
 #pragma once
 
-#include "harness/model/ruling.h"
-#include "harness/script/driver.h"
-#include "harness/script/judge.h"
+#include "harness/script/bench.h"
 
 typedef struct Finding {
     const Record *record; /* NULL for a failure in starting or settling the cluster */
@@ -37,6 +35,7 @@ typedef struct Tally {
     FaultTally by_kind[FAULT_KIND_COUNT];
     RetryCounts retries;
     ClientCounts clients;
+    CheckCounts checked;
     bool has_model;
     RulingCounts rulings;
     uint64_t trace_hash;

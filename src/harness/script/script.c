@@ -32,6 +32,15 @@ uint64_t label_next(Map *occurrences, uint64_t hash)
     return random_mix(hash, (*count)++);
 }
 
+bool script_mentions(const Script *script, const char *word)
+{
+    EACH(record, script->records) {
+        if (!record->is_skipped && strcasestr(record->sql, word))
+            return true;
+    }
+    return false;
+}
+
 bool record_is_directive(const Record *record)
 {
     return record->type->kind == RECORD_DIRECTIVE;

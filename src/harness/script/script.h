@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "harness/script/oracle_set.h"
 #include "harness/script/outcome.h"
 #include "host/sim/simulator.h"
 
@@ -134,8 +135,7 @@ struct Script {
     bool states_schedule;
     Schedule schedule;
     bool states_seed;
-    bool wants_model;
-    bool wants_placement;
+    OracleSet oracles;
     uint64_t seed;
     Tolerance tolerance; /* the least of its records' */
     size_t data_bytes;   /* roughly what it writes */
@@ -151,6 +151,9 @@ TextList schedule_names(void);
 
 /* A label from a hash and how often it came before, which `occurrences` keeps count of. */
 uint64_t label_next(Map *occurrences, uint64_t hash);
+
+/* Whether the SQL of any record holds the word, in any case. */
+bool script_mentions(const Script *script, const char *word);
 
 bool record_is_directive(const Record *record);
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "harness/oracle/placement.h"
 #include "harness/script/arguments.h"
 #include "harness/script/csv_reader.h"
 #include "harness/script/driver.h"
@@ -147,35 +146,6 @@ static Outcome send_load(Client *client, Arena *arena, const Record *record, uin
     return outcome;
 }
 
-static Error *query_locally(Gateway gateway, Arena *arena, const void *sql, Outcome *outcome)
-{
-    return session_query_locally(gateway.session, arena, sql, statement_is_determinate,
-                                 &outcome->result);
-}
-
-static Outcome send_locally(Client *client, Arena *arena, const Record *record, uint64_t label)
-{
-    client_start_task(client, arena, ~label, query_locally, record->sql);
-    return client_await(client, arena);
-}
-
-/* INVARIANT-19. A data error may come or go with the plan. */
-static void check_placement(Driver *driver, Arena *arena, Request request, Outcome *outcome)
-{
-    if (outcome->error || !outcome->result.was_distributed || !outcome->result.rows ||
-        driver->event_log || driver_has_something_under_way(driver))
-        return;
-    request.send = send_locally;
-    Outcome local = unnamed_session_run(driver->unnamed, arena, request);
-    if (local.error && !error_is_about_data(local.error))
-        outcome->error = error_new(arena, SQLSTATE_INTERNAL_ERROR, "the local plan fails, %s: %s",
-                                   local.error->sqlstate, local.error->message);
-    if (local.error || !local.result.rows)
-        return;
-    outcome->was_compared = true;
-    outcome->error = check_same_rows(arena, outcome->result.rows, local.result.rows);
-}
-
 static Outcome run_unnamed(Driver *driver, Arena *arena, const Record *record)
 {
     Error *error = driver_prepare_tables(driver, arena, record);
@@ -183,10 +153,7 @@ static Outcome run_unnamed(Driver *driver, Arena *arena, const Record *record)
         return (Outcome){.error = error};
     Request request = {record, send_sql, driver_choose_gateway(driver, record),
                        driver_choose_distribution(driver, record)};
-    Outcome outcome = unnamed_session_run(driver->unnamed, arena, request);
-    if (driver->options.checks_placement || driver->script->wants_placement)
-        check_placement(driver, arena, request, &outcome);
-    return outcome;
+    return unnamed_session_run(driver->unnamed, arena, request);
 }
 
 Error *statement_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)

@@ -85,16 +85,17 @@ static Error *replay_block(const UnnamedSession *session, Arena *arena, uint64_t
 }
 
 /* TEST-46: turns 40003 into success or 40001. */
-static Error *resolve_unknown(const Delivery *delivery, Arena *arena, uint64_t label)
+static Error *resolve_unknown(Delivery *delivery, Arena *arena, uint64_t label)
 {
-    bool has_committed = false;
+    uint64_t *timestamp = &delivery->outcome.result.commit_timestamp;
+    delivery->outcome.was_in_doubt = true;
     const Error *error = retry_ask_outcome(delivery->session->cluster, arena, label,
-                                           delivery->outcome.commit, &has_committed);
+                                           delivery->outcome.commit, timestamp);
     if (error)
         return error_new(arena, SQLSTATE_INTERNAL_ERROR,
                          "the outcome of the commit stayed unknown, %s: %s", error->sqlstate,
                          error->message);
-    if (has_committed)
+    if (*timestamp)
         return NULL;
     return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE, "the commit did not happen: %s",
                      delivery->outcome.error->message);
@@ -133,6 +134,9 @@ static Error *attempt_request(void *context, Arena *arena, Attempt attempt)
         return NULL;
 
     Error *error = delivery->outcome.error;
+    if (delivery->request.record->expectation.kind == EXPECT_MODEL &&
+        error_is_unaccounted(error, delivery->outcome.circumstances))
+        return NULL; /* ORACLE-13 */
     if (error_is(error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN) &&
         !record_names_error(delivery->request.record, error) &&
         simulator_fault_count(cluster_simulator(session->cluster)) > 0)

@@ -7,6 +7,8 @@
 
 #include "harness/script/words.h"
 
+const Workload model_workload = {.name = "model"};
+
 static bool take_integer(const char **text, int64_t *integer)
 {
     if (!isdigit((unsigned char)(*text)[**text == '-']))
@@ -39,6 +41,11 @@ bool sql_starts_with_any(const char *sql, const char *words)
             return true;
     }
     return false;
+}
+
+bool sql_is_transaction_control(const char *sql)
+{
+    return sql_starts_with_any(sql, "BEGIN START COMMIT END ROLLBACK ABORT");
 }
 
 const char *cell_text(Arena *arena, const Batch *rows, size_t row, size_t column)

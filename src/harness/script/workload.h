@@ -12,9 +12,21 @@ typedef struct Exchange {
     StatementResult result;
 } Exchange;
 
+/* Any statement of a client, and how it ended. */
+typedef struct LoggedCall {
+    size_t line;
+    const char *sql;
+    const Error *error;
+    StatementResult result;
+    TransactionStatus status;
+} LoggedCall;
+
 typedef struct LoggedTransaction {
     Episode episode;
     LIST(Exchange) exchanges;
+    LIST(LoggedCall) calls;
+    size_t client;             /* by position among the log's users */
+    uint64_t commit_timestamp; /* 0 unless it has written, and is known to have committed */
 } LoggedTransaction;
 
 typedef struct ClientLog {
@@ -22,21 +34,25 @@ typedef struct ClientLog {
     StatementResult opening;              /* of the census, before any client began */
     LIST(LoggedTransaction) transactions; /* with times from 1 */
     StatementResult closing;
+    TextList users; /* of each client; NULL for the superuser */
+    bool may_limit_memory;
 } ClientLog;
 
 typedef struct Workload {
     const char *name;
-    const char *census; /* SQL that reads all of its tables */
+    const char *census; /* SQL that reads all of its tables, or NULL */
 
-    /* Refuses a statement that reads or writes rows in a way that it could not judge. */
+    /* Refuses a statement that reads or writes rows in a way that it could not judge. May be NULL.
+     */
     Error *(*vet)(Arena *arena, const char *sql);
 
-    /* NULL if all is well. */
+    /* Gives NULL if all is well. Is NULL if the model alone judges. */
     const Anomaly *(*judge)(Arena *arena, const ClientLog *log);
 } Workload;
 
 extern const Workload append_workload;
 extern const Workload bank_workload;
+extern const Workload model_workload;
 
 /*
  * Takes `pattern` from the front of `*text`, or nothing. Case does not count, and each # stands for
@@ -46,6 +62,8 @@ bool take_pattern(const char **text, const char *pattern, int64_t *numbers);
 
 /* Whether the SQL's first word is one of `words`, which have blanks between them. */
 bool sql_starts_with_any(const char *sql, const char *words);
+
+bool sql_is_transaction_control(const char *sql);
 
 /* A value in PostgreSQL's text form, or NULL for a null. */
 const char *cell_text(Arena *arena, const Batch *rows, size_t row, size_t column);

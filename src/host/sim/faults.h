@@ -129,6 +129,9 @@ void simulator_set_seeded_faults(Simulator *simulator, SeededFaults seeded);
 /* While spared, the point is not fired by the seed. */
 void simulator_spare_point(Simulator *simulator, const char *point, bool is_spared);
 
+/* Whether a fault that has struck has yet to end. */
+bool simulator_has_fault_in_force(const Simulator *simulator);
+
 typedef struct FaultTally {
     uint64_t struck;
     uint64_t struck_flows; /* those that struck a node between flow-started and flow-finished */

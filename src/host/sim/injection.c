@@ -109,6 +109,14 @@ uint64_t simulator_fault_count(const Simulator *simulator)
     return count;
 }
 
+bool simulator_has_fault_in_force(const Simulator *simulator)
+{
+    EACH_INJECTION(injection, simulator)
+        if (injection->has_struck)
+            return true;
+    return false;
+}
+
 void faults_describe(const Simulator *simulator, Buffer *report)
 {
     EACH_INJECTION(injection, simulator) {

@@ -3,6 +3,7 @@
 #include "kv/txn/coordinator.h"
 #include "kv/txn/janitor.h"
 #include "kv/txn/record.h"
+#include "kv/txn/timing.h"
 
 Kv *kv_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool is_founding)
 {
@@ -36,14 +37,22 @@ void kv_announce(Kv *kv, NodeTraits traits)
 }
 
 /* TXN-9 */
-Error *kv_outcome(Kv *kv, Arena *arena, TransactionId id, bool *has_committed)
+Error *kv_commit_timestamp(Kv *kv, Arena *arena, TransactionId id, uint64_t *timestamp)
 {
     Fate fate;
     TRY(record_decide(kv, arena, id_bytes(&id), 0, &fate));
     if (fate.is_forgotten)
         return error_new(arena, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN,
                          "the transaction is too old for its outcome to be known");
-    *has_committed = fate.commit_timestamp != 0;
+    *timestamp = fate.commit_timestamp;
+    return NULL;
+}
+
+Error *kv_outcome(Kv *kv, Arena *arena, TransactionId id, bool *has_committed)
+{
+    uint64_t timestamp = 0;
+    TRY(kv_commit_timestamp(kv, arena, id, &timestamp));
+    *has_committed = timestamp != 0;
     return NULL;
 }
 

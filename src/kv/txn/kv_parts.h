@@ -26,6 +26,7 @@ struct Transaction {
     Coordinator *coordinator; /* NULL in a leaf, and once it has ended */
     TransactionId id;
     uint64_t catalog_version;
+    uint64_t commit_timestamp; /* 0 until it is known to have committed */
     uint64_t write_sequence;
     uint64_t read_sequence;
     uint64_t written_bytes; /* as TXN-19 counts them */

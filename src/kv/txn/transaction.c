@@ -6,6 +6,7 @@
 #include "kv/txn/coordinator.h"
 #include "kv/txn/record.h"
 #include "kv/txn/span_cursor.h"
+#include "kv/txn/timing.h"
 #include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
@@ -24,7 +25,12 @@ static Transaction *transaction_new(Kv *kv, Arena *arena)
     return transaction;
 }
 
-static Timestamp snapshot_of(const Transaction *transaction)
+uint64_t transaction_commit_timestamp(const Transaction *transaction)
+{
+    return transaction->commit_timestamp;
+}
+
+uint64_t transaction_snapshot(const Transaction *transaction)
 {
     return transaction_snapshot_of(id_bytes(&transaction->id));
 }
@@ -45,6 +51,7 @@ static void end(Transaction *transaction, Phase phase, Timestamp commit_timestam
     coordinator_enter(transaction->coordinator, phase, commit_timestamp);
     coordinator_close(transaction->coordinator);
     transaction->coordinator = NULL;
+    transaction->commit_timestamp = commit_timestamp;
 }
 
 /* TXN-1 */
@@ -102,7 +109,7 @@ void transaction_next_statement(Transaction *transaction)
 View *transaction_view(const Transaction *transaction, Arena *arena, IdList ignored)
 {
     View *view = NEW_MESSAGE(arena, view);
-    view->timestamp = snapshot_of(transaction);
+    view->timestamp = transaction_snapshot(transaction);
     view->transaction = bytes_to_field(id_bytes(&transaction->id));
     view->read_sequence = transaction->read_sequence;
     view->ignored = ignored.items;
@@ -231,13 +238,13 @@ static bool is_tied(const Transaction *transaction, const Findings *findings)
 {
     return findings->n_conflicts > 0 &&
            transaction_snapshot_of(bytes_of_field(findings->conflicts[0]->transaction)) ==
-               snapshot_of(transaction);
+               transaction_snapshot(transaction);
 }
 
 /* TXN-10: a validator waits only for those with an earlier timestamp, so never in a cycle. */
 static Error *validate(const Transaction *transaction, Arena *arena, const RangeResponse *now)
 {
-    if (now->timestamp == snapshot_of(transaction) + 1)
+    if (now->timestamp == transaction_snapshot(transaction) + 1)
         return NULL;
     bool has_catalog_moved = now->catalog_version != transaction->catalog_version;
     Runtime *runtime = transaction->kv->runtime;

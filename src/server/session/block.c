@@ -1,5 +1,6 @@
 #include "server/session/block.h"
 
+#include "kv/txn/timing.h"
 #include "server/session/deferral.h"
 #include "server/session/temporary.h"
 
@@ -9,6 +10,7 @@ Error *block_enter(Execution *execution, bool will_only_read)
     if (session->transaction) {
         transaction_next_statement(session->transaction);
         execution->transaction = session->transaction;
+        execution->result->snapshot = transaction_snapshot(session->transaction);
         return NULL;
     }
     if (session->block.status == TRANSACTION_OPEN)
@@ -19,6 +21,7 @@ Error *block_enter(Execution *execution, bool will_only_read)
         return error_copy(execution->arena, error);
     session->transaction = execution->transaction;
     execution->took_snapshot = true;
+    execution->result->snapshot = transaction_snapshot(session->transaction);
     bool has_temporary = session->block.settings.identity.temporary_schema != NO_OBJECT;
     if (will_only_read || (session->block.characteristics.is_read_only && !has_temporary))
         transaction_will_only_read(session->transaction);

@@ -58,6 +58,7 @@ static Execution start_attempt(Sequence *sequence)
         .command = command->tag,
         .conventions = session->block.settings.conventions,
         .previous = sequence->previous,
+        .may_write = result->may_write || command->access == ACCESS_WRITE,
         .was_distributed = result->was_distributed,
         .retries = result->retries,
     };
@@ -206,6 +207,7 @@ Error *command_run_all(Session *session, Arena *arena, CommandList commands,
 {
     cancellation_arm(&session->cancellation, session->services->runtime);
     Error *error = run_sequence(session, arena, commands, result);
+    result->was_cancelled = session->cancellation.interruption.reason != NULL;
     cancellation_disarm(&session->cancellation);
     if (!error && session->block.status == TRANSACTION_IDLE)
         analyze_stale_tables(session, arena);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "kv/txn/timing.h"
 #include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
@@ -78,6 +79,8 @@ Error *execution_commit(const Execution *execution, Transaction *transaction)
     bool changes_catalog = transaction_changes_catalog(transaction);
     uint64_t catalog_version = transaction_catalog_version(transaction);
     TRY(commit_unless_cancelled(execution, transaction));
+    if (execution->decides_statement)
+        execution->result->commit_timestamp = transaction_commit_timestamp(transaction);
     if (changes_catalog)
         catalog_announce(execution->services->catalog, catalog_version);
     return NULL;
@@ -86,6 +89,8 @@ Error *execution_commit(const Execution *execution, Transaction *transaction)
 static Error *transact_once(Execution *execution, Work *work, void *context)
 {
     TRY(transaction_begin(execution->services->kv, execution->arena, &execution->transaction));
+    if (!execution->session->transaction)
+        execution->result->snapshot = transaction_snapshot(execution->transaction);
     Error *error = work(execution, context);
     if (error) {
         transaction_roll_back(execution->transaction);
@@ -160,9 +165,10 @@ Error *execution_bind(const Execution *execution, const Statement *statement, Bo
 }
 
 /* OPT-81 */
-static uint64_t choose_whim(Runtime *runtime)
+static uint64_t choose_whim(const Execution *execution)
 {
-    size_t percent = knob_value(runtime, KNOB_BEST_PLAN_PERCENT);
+    Runtime *runtime = execution->services->runtime;
+    size_t percent = execution->varies_plan ? 0 : knob_value(runtime, KNOB_BEST_PLAN_PERCENT);
     if (percent >= 100 || runtime_choose(runtime, "is-best-plan", 100) < percent)
         return 0;
     return runtime_choose(runtime, "optimizer-whim", UINT64_MAX);
@@ -176,7 +182,7 @@ Error *execution_optimize(const Execution *execution, const BoundQuery *query, Q
         .statistics =
             catalog_statistics(services->catalog, execution->transaction, execution->arena),
         .disabled = execution->session->block.settings.disabled_rules,
-        .whim = execution->shows_plan || query->has_recursion ? 0 : choose_whim(services->runtime),
+        .whim = execution->shows_plan || query->has_recursion ? 0 : choose_whim(execution),
     };
     if (bug_is_on(services->runtime, "K07")) /* so that both limits reach the physical planner */
         rule_set_add(execution->arena, &options.disabled, "merge-limits");
@@ -189,6 +195,8 @@ static DistributionMode distribution_mode(const Execution *execution)
     const Settings *settings = &session->block.settings;
     if (execution->plans_locally)
         return DISTRIBUTION_OFF;
+    if (execution->varies_plan)
+        return DISTRIBUTION_ALWAYS;
     if (settings->has_distribution)
         return settings->distribution;
     return execution->shows_plan ? DISTRIBUTION_AUTO : session->default_distribution;
@@ -224,9 +232,12 @@ Error *execution_plan(const Execution *execution, const QueryPlan *plan, StepLis
     PlannerOptions options = execution_planner_options(execution);
     if (!execution->shows_plan && !plan->has_recursion &&
         !settings_text(&execution->session->block.settings, "distsql_planner")) {
-        options.whim = choose_whim(services->runtime); /* PLAN-47 */
+        options.whim = choose_whim(execution); /* PLAN-47 */
         options.is_classic = options.whim % CLASSIC_WHIM_ODDS == 1;
     }
+    if (execution->varies_plan && !options.is_classic)
+        options.exchange =
+            (Exchange)runtime_choose(services->runtime, "exchange", EXCHANGE_SKEW + 1);
     return plan_query(services->runtime, services->kv, execution->arena, plan, options, steps);
 }
 

@@ -19,6 +19,7 @@ typedef struct Execution {
     bool took_snapshot;     /* it is the first to use the session's transaction */
     bool plans_locally;
     bool shows_plan;           /* so the seed must not vary it */
+    bool varies_plan;          /* as far as the seed can */
     bool is_unrepeatable;      /* set by work that has done what a rollback does not undo */
     struct Analysis *analysis; /* if set, the next plan is measured, and left here */
 } Execution;

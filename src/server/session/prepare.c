@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/fiber.h"
 #include "server/session/set.h"
 #include "server/session/temporary.h"
 
@@ -37,6 +38,9 @@ Error *prepare_run(const Execution *execution, const Statement *statement)
     /* The columns are those of an execution, which knows every type from the start. */
     if (parameters.types.count > 0)
         TRY(describe(execution, statement->inner, &parameters, &bound));
+
+    /* SESSION-19: its commit would notice a cancel too, but no rollback undoes this. */
+    TRY(fiber_check_interruption(execution->services->runtime, arena));
     Prepared prepared = {statement->name, statement->text, parameters.types,
                          output_columns(arena, &bound.query)};
     return prepared_add(execution->session->prepared, arena, &prepared);

@@ -3,8 +3,7 @@
 #include "server/session/compile.h"
 #include "server/session/definition.h"
 
-/* The result may outlive the plan. */
-static void name_columns(const Execution *execution, const BoundQuery *query)
+void query_name_columns(const Execution *execution, const BoundQuery *query)
 {
     EACH(name, query->output_names)
         APPEND(execution->arena, &execution->result->column_names,
@@ -17,7 +16,7 @@ static Error *run_query(const Execution *execution, const Compiled *compiled)
     if (bound->lock && execution->session->block.characteristics.is_read_only) /* QUERY-9 */
         return error_new(execution->arena, SQLSTATE_READ_ONLY_SQL_TRANSACTION,
                          "cannot execute SELECT %s in a read-only transaction", bound->lock);
-    name_columns(execution, &bound->query);
+    query_name_columns(execution, &bound->query);
     return execution_run_plan(execution, &compiled->plan, &execution->result->rows);
 }
 
@@ -30,7 +29,7 @@ static Error *run_write(const Execution *execution, const Compiled *compiled)
     StatementResult *result = execution->result;
     result->written_table_id = compiled->bound.write->table->id;
     result->rows_written = rows->row_count;
-    name_columns(execution, &compiled->bound.query);
+    query_name_columns(execution, &compiled->bound.query);
     result->rows = result->column_names.count > 0 ? rows : NULL;
     return NULL;
 }

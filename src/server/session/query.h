@@ -4,3 +4,6 @@
 #include "server/session/execution.h"
 
 Error *query_run(const Execution *execution, const Statement *statement);
+
+/* Gives the result copies of the names, since it may outlive the plan. */
+void query_name_columns(const Execution *execution, const BoundQuery *query);

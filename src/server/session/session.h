@@ -31,7 +31,13 @@ typedef struct StatementResult {
     CacheOutcome cache;                     /* of its last attempt; set on failure too */
     const struct StatementResult *previous; /* of the statement before it in the text */
 
-    /* These two are of the text so far, and are set on failure too. */
+    /* Of its transaction, as in kv/txn/timing.h; 0 for none. The first is set on failure too. */
+    uint64_t snapshot;
+    uint64_t commit_timestamp; /* if this statement has committed writes */
+
+    /* These are of the text so far, and are set on failure too. */
+    bool may_write;
+    bool was_cancelled;   /* by a request or a time-out, though perhaps too late */
     bool was_distributed; /* flows ran on two or more nodes */
     uint32_t retries;
 } StatementResult;
@@ -93,16 +99,6 @@ typedef enum Stage {
 
 /* Takes the statement as far as `stage`, and prints what that made of it. Runs nothing. */
 Error *session_show(Session *session, Arena *arena, Stage stage, const char *sql, Buffer *out);
-
-typedef struct BoundStatement BoundStatement;
-typedef bool StatementFilter(const BoundStatement *statement);
-
-/*
- * For checkers: runs a lone query that the filter accepts, by its cheapest plan, on the gateway
- * alone and past the cache. Any other text leaves the result without rows.
- */
-Error *session_query_locally(Session *session, Arena *arena, const char *sql,
-                             StatementFilter *filter, StatementResult *result);
 
 /*
  * Gives the next row as text, a field for each column, with NULL data for a null; or no fields
