@@ -150,14 +150,28 @@ static bool has_won(const Sighting *sighting, const SeenRange *range, int64_t te
     return count > voters.count / 2;
 }
 
-void see_leader_elected(const Sighting *sighting)
+/* The leader of the event's term has this log, and its own entries from `first` on. */
+static void note_leader(const Sighting *sighting, SeenRange *range, const SeenLog *log,
+                        int64_t first)
 {
     Arena *arena = sighting->invariants->arena;
+    int64_t term = sighted_number(sighting, "term");
+    int64_t agreed = MIN(committed_part(range, log), first - 1);
+    SeenLog *own = NEW(arena, SeenLog);
+    seen_log_restart(own, arena, agreed, seen_log_term(log, agreed));
+    for (int64_t index = agreed + 1; index < first; index++)
+        seen_log_store(own, arena, index, index, seen_log_term(log, index));
+    seen_log_store(own, arena, first, INT64_MAX, term);
+    map_put(&range->leaders, KEY_OF(term), own);
+}
+
+void see_leader_elected(const Sighting *sighting)
+{
     SeenRange *range = sighted_range(sighting);
     const SeenLog *log = &range->replicas[sighting->event->node].log;
     int64_t term = sighted_number(sighting, "term");
-    MapEntry *entry = map_entry(&range->leaders, KEY_OF(term));
-    require(sighting, !entry->value, 20, "the term has had a leader already");
+    require(sighting, !map_get(&range->leaders, KEY_OF(term)), 20,
+            "the term has had a leader already");
     require(sighting, has_won(sighting, range, term), 20,
             "a leader lacks the durable votes of a majority");
 
@@ -167,14 +181,7 @@ void see_leader_elected(const Sighting *sighting)
                 seen_log_holds(log, commit_index(range), LAST(range->commits).term),
             21, "a leader lacks an entry that an earlier term has committed");
 
-    /* Of the rest, the committed entries tell. */
-    SeenLog *own = NEW(arena, SeenLog);
-    int64_t agreed = committed_part(range, log);
-    seen_log_restart(own, arena, agreed, seen_log_term(log, agreed));
-    for (int64_t index = agreed + 1; index <= log->last; index++)
-        seen_log_store(own, arena, index, index, seen_log_term(log, index));
-    seen_log_store(own, arena, sighted_number(sighting, "index"), INT64_MAX, term);
-    entry->value = own;
+    note_leader(sighting, range, log, sighted_number(sighting, "index"));
 }
 
 /* Logs. */
@@ -234,10 +241,21 @@ void see_snapshot_installed(const Sighting *sighting)
     require_kept(sighting, range, &replica->log, replica->acknowledged);
 }
 
-static void extend_log(const Sighting *sighting, const SeenRange *range, SeenLog *log)
+/* A candidate that wins and is deposed before its next turn leaves an entry, and no other sign. */
+static bool has_led_unseen(const SeenRange *range, NodeId node, int64_t term)
+{
+    if (map_get(&range->leaders, KEY_OF(term)))
+        return false;
+    const SeenVote *vote = map_get(&range->votes, KEY_OF(term, node));
+    return vote && vote->candidate == node;
+}
+
+static void extend_log(const Sighting *sighting, SeenRange *range, SeenLog *log)
 {
     int64_t first = sighted_number(sighting, "first");
     int64_t term = sighted_number(sighting, "term");
+    if (has_led_unseen(range, sighting->event->node, term))
+        note_leader(sighting, range, log, first);
     const SeenLog *leader = map_get(&range->leaders, KEY_OF(term));
     if (require(sighting,
                 leader && first > seen_log_base(log) && seen_log_term(leader, first) == term &&

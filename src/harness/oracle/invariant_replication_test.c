@@ -65,6 +65,8 @@ static const Story stories[] = {
                    "3 leader-elected term=3 index=2 voters=1,2,3"},
     {22, "3 entries-acknowledged index=2 term=2"},
     {22, "3 entries-stored first=3 last=3 term=2"},
+    {22, "2 entries-stored first=3 last=3 term=3"},
+    {0, "2 vote-stored term=3 for=2;2 entries-stored first=3 last=3 term=3"},
     {22, DIVERGED "1 entries-acknowledged index=3 term=3"},
     {22, DIVERGED "1 entries-stored first=4 last=4 term=3"},
     {0, DIVERGED "1 entries-stored first=3 last=4 term=3;1 entries-acknowledged index=4 term=3"},
