@@ -96,6 +96,11 @@ Nanoseconds actor_wake_time(const Actor *actor)
     return actor->wake_time;
 }
 
+uint64_t actor_turn(const Actor *actor)
+{
+    return transaction_of(actor)->items[actor->statement].turn;
+}
+
 /* The check has failed, but the others go on, so that the cluster can come to rest. */
 static void quit(Actor *actor, const Anomaly *anomaly)
 {
@@ -151,6 +156,17 @@ static bool connect_to_gateway(Actor *actor)
     return cluster_node(cluster, gateway);
 }
 
+/* PIN-7 */
+static void announce_statement(const Actor *actor)
+{
+    size_t position = actor->statement;
+    for (size_t i = 0; i < actor->transaction; i++)
+        position += actor->plan->transactions.items[i].count;
+    EVENT(simulator_runtime(actor->play->driver->simulator, client_gateway(actor->client)),
+          "client-spoke", NUMBER_FIELD("client", actor->number + 1),
+          NUMBER_FIELD("statement", position + 1));
+}
+
 void actor_speak(Actor *actor, bool is_impatient)
 {
     Play *play = actor->play;
@@ -184,8 +200,11 @@ void actor_speak(Actor *actor, bool is_impatient)
                        .sql = statement.sql, .subject = statement.sql};
     client_set_default_distribution(actor->client,
                                     driver_choose_distribution(play->driver, record));
+    if (!actor->is_giving_up)
+        announce_statement(actor);
     record_start(actor->client, play->arena, record, statement.label);
     actor->is_awaiting = true;
+    actor->wake_time = now;
 }
 
 static void turn_to_next_transaction(Actor *actor)

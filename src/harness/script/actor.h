@@ -42,5 +42,8 @@ bool actor_awaits_outcome(const Actor *actor);
 /* When its next statement is due, or was. */
 Nanoseconds actor_due_time(const Actor *actor);
 
-/* When it should next be asked to speak, unless it is done or awaits an outcome. */
+/* When it should next be asked to speak, unless it is done; or when it sent what it awaits. */
 Nanoseconds actor_wake_time(const Actor *actor);
+
+/* The turn of the statement that it runs or will send next. It must not be done. */
+uint64_t actor_turn(const Actor *actor);

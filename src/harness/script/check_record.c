@@ -6,6 +6,8 @@
 
 #define PATIENCE (5 * 60 * SECONDS)
 
+#define BLOCKED_AFTER SECONDS
+
 /* TXN-13 promises 300 rounds, and a fast clock shortens those. */
 #define SHORTEST_MEMORY (4 * 60 * SECONDS)
 
@@ -34,6 +36,20 @@ static void stop_faults(Cast *cast)
     cast->has_stopped_faults = true;
 }
 
+/* PIN-6: when it may speak at the earliest, as things stand. */
+static Nanoseconds cue_time(const Cast *cast, const Actor *actor)
+{
+    Nanoseconds time = actor_wake_time(actor);
+    EACH(other, cast->actors) {
+        if (actor_is_done(*other) || actor_turn(*other) >= actor_turn(actor))
+            continue;
+        if (!actor_awaits_outcome(*other))
+            return NO_DEADLINE;
+        time = MAX(time, actor_wake_time(*other) + BLOCKED_AFTER);
+    }
+    return time;
+}
+
 /* Every end that has happened is logged before any new start, so real time orders all it can. */
 static void take_turns(Cast *cast)
 {
@@ -43,7 +59,8 @@ static void take_turns(Cast *cast)
     EACH(actor, cast->actors) {
         if (!actor_is_done(*actor) && now - actor_due_time(*actor) >= PATIENCE) /* CLIENT-6 */
             stop_faults(cast);
-        actor_speak(*actor, now - actor_due_time(*actor) >= 2 * PATIENCE);
+        if (!actor_is_done(*actor) && now >= cue_time(cast, *actor))
+            actor_speak(*actor, now - actor_due_time(*actor) >= 2 * PATIENCE);
     }
 }
 
@@ -57,7 +74,7 @@ static Error *await_turn(const Cast *cast, Arena *scratch, bool *are_all_done)
         if (actor_awaits_outcome(*actor))
             APPEND(scratch, &awaited, actor_client(*actor));
         else if (!actor_is_done(*actor))
-            deadline = MIN(deadline, actor_wake_time(*actor));
+            deadline = MIN(deadline, cue_time(cast, *actor));
         if (actor_awaits_outcome(*actor) && !cast->has_stopped_faults)
             deadline = MIN(deadline, actor_due_time(*actor) + PATIENCE);
     }
@@ -156,6 +173,8 @@ Error *check_perform(Driver *driver, Arena *arena, const Record *record, Outcome
 {
     const CheckPlan *plan = record->details;
     TRY(driver_scatter(driver, arena, record));
+    EVENT(simulator_runtime(driver->simulator, cluster_gateway_from(driver->cluster, 1, 0)),
+          "check-started", NUMBER_FIELD("clients", plan->clients.count));
 
     Play play = {driver, arena, record->label, .expects_any_error = !plan->workload->judge,
                  .log.line = record->line};

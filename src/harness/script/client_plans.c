@@ -63,6 +63,24 @@ static Error *read_role(Arena *arena, PlannedStatement *statement)
     return NULL;
 }
 
+bool take_turn(Bytes *line, uint64_t *turn)
+{
+    Bytes rest = without_leading_blanks(*line);
+    if (!word_to_number(take_until(&rest, ':'), turn))
+        return false;
+    *line = without_leading_blanks(rest);
+    return true;
+}
+
+/* PIN-6 */
+static Error *read_turn(Arena *arena, const ClientPlan *plan, Bytes *line, uint64_t *turn)
+{
+    uint64_t before = plan->transactions.count > 0 ? LAST(LAST(plan->transactions)).turn : 0;
+    if (!take_turn(line, turn))
+        *turn = before;
+    return *turn < before ? MALFORMED(arena, "a client's turns must not go down") : NULL;
+}
+
 /* CLIENT-1, CLIENT-3 */
 static Error *read_statement(Arena *arena, Bytes line, PlannedStatement *statement)
 {
@@ -130,8 +148,9 @@ Error *client_read_transactions(Arena *arena, Script *script, Record *record)
         if (line.data[0] == '#')
             continue;
         PlannedStatement statement = {.line = number};
-        Error *error = read_statement(arena, line, &statement);
-        if (error || (error = add_statement(arena, plan, statement))) {
+        Error *error = read_turn(arena, plan, &line, &statement.turn);
+        if (error || (error = read_statement(arena, line, &statement)) ||
+            (error = add_statement(arena, plan, statement))) {
             record->line = number;
             return error;
         }

@@ -17,6 +17,7 @@ typedef struct PlannedStatement {
     StatementRole role;
     bool needs_row; /* or its client rolls back */
     uint64_t label;
+    uint64_t turn; /* its own, or else that of the statement before; 0 at first */
 } PlannedStatement;
 
 /* One statement, or those from a BEGIN to its end. */
@@ -47,3 +48,6 @@ Error *clients_expect_checked(Arena *arena, const Script *script, size_t *line);
 
 /* The name in the first `:name` of `sql` that is outside quotes, or NULL data if there is none. */
 Bytes sql_find_variable(const char *sql);
+
+/* Removes a turn, such as `3:`, from the front of a client's line if it has one. */
+bool take_turn(Bytes *line, uint64_t *turn);

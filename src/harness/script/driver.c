@@ -55,6 +55,7 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
         .node_count = script->node_count,
         .faults = script->states_faults ? script->faults : options->faults,
         .schedule = script->states_schedule ? script->schedule : options->schedule,
+        .focus = script->pins.focus,
         .bugs = options->bugs,
         .data_bytes = script->data_bytes,
         .spin_budget = SPIN_BUDGET_PER_NODE * MAX(script->node_count, 3) + script->data_bytes,
@@ -72,10 +73,15 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
             simulator_set_knob(started->simulator, knob, options->knobs[knob]);
     }
     bool is_placement_fixed = script->tolerance != BEARS_EVERYTHING; /* TEST-27 */
-    started->scatterer = scatterer_create(arena, started->cluster, is_placement_fixed);
+    started->scatterer = scatterer_create(arena, started->cluster,
+                                          is_placement_fixed || script->pins.scatters_evenly);
     if (is_placement_fixed)
         simulator_set_knob(started->simulator, KNOB_RANGE_BYTES,
                            knob_definition(KNOB_RANGE_BYTES)->default_value);
+    for (Knob knob = 0; knob < KNOB_COUNT; knob++) {
+        if (script->pins.knobs[knob] > 0)
+            simulator_set_knob(started->simulator, knob, script->pins.knobs[knob]);
+    }
     return error;
 }
 
@@ -87,6 +93,8 @@ static bool are_events_awaited(const Driver *driver)
 
 NodeId driver_choose_gateway(const Driver *driver, const Record *record)
 {
+    if (driver->script->pins.gateway)
+        return driver->script->pins.gateway;
     if (are_events_awaited(driver))
         return 1;
     return 1 + (NodeId)simulator_choose(driver->simulator, "gateway", record->label,
@@ -95,6 +103,8 @@ NodeId driver_choose_gateway(const Driver *driver, const Record *record)
 
 DistributionMode driver_choose_distribution(const Driver *driver, const Record *record)
 {
+    if (driver->script->pins.has_distribution)
+        return driver->script->pins.distribution;
     if (are_events_awaited(driver))
         return DISTRIBUTION_ALWAYS;
     uint64_t draw =

@@ -2,11 +2,13 @@
 
 #include "harness/script/driver.h"
 #include "harness/script/glossary.h"
+#include "harness/script/pins.h"
 #include "harness/script/words.h"
 
 enum {
     SLOWEST_CLOCK_PERCENT = 10,
     FASTEST_CLOCK_PERCENT = 1000,
+    MOST_FIRINGS = 1000,
 };
 
 typedef struct FaultDirective {
@@ -75,6 +77,9 @@ static Error *read_point(const Arguments *arguments, Fault *fault)
     TRY(arguments_expect_words(arguments, 1, "point NAME"));
     TRY(glossary_find(arguments->arena, TOPIC_FAULT_POINTS, arguments->words.items[0], &point));
     fault->name = point->name;
+    uint64_t times = 0; /* PIN-5 */
+    TRY(argument_number(arguments, "times", 1, MOST_FIRINGS, &times));
+    fault->amount = (int64_t)times;
     return argument_node_set(arguments, "on", &fault->nodes);
 }
 
@@ -164,7 +169,7 @@ static const FaultSyntax syntaxes[] = {
     [FAULT_WIPE] = {"at restart-after until", .read_targets = read_nodes, read_crash},
     [FAULT_DRAIN] = {LASTING, .read_targets = read_nodes},
     [FAULT_SUSPEND] = {LASTING, "at", .read_targets = read_fiber},
-    [FAULT_POINT] = {"on" LASTING, NULL, read_point, NULL, "fault-fired"},
+    [FAULT_POINT] = {"on times" LASTING, NULL, read_point, NULL, "fault-fired"},
 };
 
 /* TEST-50 */
@@ -340,23 +345,15 @@ typedef struct KnobDirective {
 Error *knob_read(Arena *arena, Script *script, Bytes rest, Record *record)
 {
     Arguments arguments;
-    const Term *term = NULL;
     KnobDirective *directive = NEW(arena, KnobDirective);
     record->details = directive;
     TRY(arguments_read(arena, script, rest, "at", &arguments));
     TRY(arguments_expect_words(&arguments, 2, "knob NAME VALUE"));
-    TRY(glossary_find(arena, TOPIC_KNOBS, arguments.words.items[0], &term));
-    bool is_known = knob_find(term->name, &directive->knob);
-    ASSERT(is_known);
+    TRY(words_read_knob(arena, arguments.words.items[0], arguments.words.items[1], &directive->knob,
+                        &directive->value));
     TRY(argument_event(&arguments, "at", &directive->at));
     if (directive->at && !record->is_optional)
         script->tolerance = BEARS_NO_FAULT; /* under which the event might never come */
-
-    const KnobDefinition *definition = knob_definition(directive->knob);
-    if (!word_to_number(arguments.words.items[1], &directive->value) ||
-        directive->value < definition->least || directive->value > definition->most)
-        return MALFORMED(arena, "%s takes a whole number from %zu to %zu", definition->name,
-                         definition->least, definition->most);
     return NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "harness/script/arguments.h"
 #include "harness/script/client_plans.h"
 #include "harness/script/files.h"
+#include "harness/script/pins.h"
 #include "harness/script/record_types.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/words.h"
@@ -306,8 +307,8 @@ static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
 {
     Arguments arguments;
     uint64_t node_count = script->node_count;
-    TRY(arguments_read(arena, script, rest, "nodes faults schedule seed oracles model placement",
-                       &arguments));
+    TRY(arguments_read(arena, script, rest,
+                       "nodes faults schedule seed oracles model placement " PIN_KEYS, &arguments));
     if (arguments.words.count > 0 || arguments.values.entries.count == 0)
         return MALFORMED(arena, "expected \"cluster nodes=N\"");
     TRY(argument_number(&arguments, "nodes", 1, MOST_NODES, &node_count));
@@ -320,9 +321,7 @@ static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
     script->schedule = (Schedule)schedule;
     script->states_schedule = argument_is_given(&arguments, "schedule");
 
-    size_t faults = FAULTS_NONE; /* CLIENT-13 */
-    TRY(argument_choice(&arguments, "faults", fault_level_names(), &faults));
-    script->faults = (FaultLevel)faults;
+    TRY(pins_read(&arguments, script));
     script->states_nodes = argument_is_given(&arguments, "nodes");
     script->states_faults = argument_is_given(&arguments, "faults");
     script->states_seed = argument_is_given(&arguments, "seed");

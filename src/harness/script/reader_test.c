@@ -66,7 +66,7 @@ static const char *const refusals[][2] = {
     {"onlyif mysql\n", "1: no record follows"},
     {"hash-threshold many", "1: \"hash-threshold\" needs a number"},
     {"cluster nodes=129", "1: nodes= takes a whole number from 1 to 128"},
-    {"cluster nodes=2 gateway=1", "1: unknown argument \"gateway\"; this directive takes nodes"},
+    {"cluster nodes=2 racks=1", "1: unknown argument \"racks\"; this directive takes nodes"},
     {"parse\nSELECT 1\n\ncluster nodes=2", "4: \"cluster\" must come once"},
     {"plan gatway=2\nSELECT 1", "1: unknown argument \"gatway\"; did you mean \"gateway\"?"},
     {"plan gateway=4\nSELECT 1", "1: there is no node \"4\""},

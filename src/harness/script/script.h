@@ -125,6 +125,16 @@ struct Record {
     RecordSource source;
 };
 
+/* What the `cluster` line takes out of the seed's hands. Zeroes leave it there. */
+typedef struct Pins {
+    size_t knobs[KNOB_COUNT];
+    NodeId gateway;
+    bool has_distribution;
+    DistributionMode distribution;
+    bool scatters_evenly;
+    FaultFocus focus;
+} Pins;
+
 struct Script {
     const char *path;
     Bytes text;
@@ -137,6 +147,7 @@ struct Script {
     bool states_seed;
     OracleSet oracles;
     uint64_t seed;
+    Pins pins;
     Tolerance tolerance; /* the least of its records' */
     size_t data_bytes;   /* roughly what it writes */
     Map sessions;        /* of NamedSession, by name */

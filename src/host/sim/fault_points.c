@@ -2,6 +2,7 @@
 
 #include <fiu-control.h>
 #include <fiu.h>
+#include <string.h>
 
 #include "host/sim/injection.h"
 #include "runtime/choice.h"
@@ -53,8 +54,20 @@ static int decide(const char *name, int *failure_number, void **failure_informat
            runtime_choose(runtime, name, point->period) == 0;
 }
 
+bool focus_includes(const FaultFocus *focus, const char *name)
+{
+    EACH(included, focus->names) {
+        if (strcmp(*included, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 static uint64_t choose_period(Simulator *simulator, const char *name)
 {
+    const FaultFocus *focus = &simulator->options.focus;
+    if (focus->names.count > 0)
+        return focus_includes(focus, name) ? focus->pace : 0;
     const FaultMix *mix = &mixes[simulator->options.faults];
     uint64_t label = bytes_hash(bytes_of_text(name), 0);
     if (simulator_choose(simulator, "fault-is-on", label, 100) >= mix->percent_of_points)
@@ -92,7 +105,7 @@ void fault_points_reach(Host *host, const char *name)
     if (simulator->options.faults == FAULTS_NONE && !faults_are_in_force(simulator))
         return;
     Injection *injection = injection_strike(simulator, (Target){FAULT_POINT, host->node, 0, name});
-    if (injection)
+    if (injection && ++injection->firing_count >= injection->fault.amount)
         injection_end(injection);
 
     FaultPoint *point = point_named(simulator, name);

@@ -10,3 +10,6 @@ void fault_points_reach(Host *host, const char *name);
 
 /* Leaves libfiu, whose table is the process's, as it was. */
 void fault_points_stop(Simulator *simulator);
+
+/* By the name of a point, or of a kind of fault. */
+bool focus_includes(const FaultFocus *focus, const char *name);

@@ -32,7 +32,7 @@ typedef enum FaultKind {
     FAULT_WIPE,       /* as a crash, and the disks lose every file */
     FAULT_DRAIN,      /* the supervisor keeps `nodes` drained, across restarts too */
     FAULT_SUSPEND,    /* the fiber that is running on `nodes` gets no further turn */
-    FAULT_POINT,      /* the fault point `name` fires when one of `nodes` next reaches it */
+    FAULT_POINT,      /* the fault point `name` fires the next `amount` times on `nodes`, or once */
 
     /* What a crash can do to unsynced writes. These are counted, but not injected. */
     FAULT_LOST_WRITE,

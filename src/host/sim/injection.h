@@ -12,6 +12,8 @@ struct Injection {
     Alarm expiry;
     LIST(Trigger *) enders;
 
+    int64_t firing_count; /* of a point */
+
     bool is_seeded;
     bool has_begun;
     bool has_struck;

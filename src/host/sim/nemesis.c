@@ -10,6 +10,7 @@
 
 #include "host/sim/event_stream.h"
 #include "host/sim/fault_kinds.h"
+#include "host/sim/fault_points.h"
 #include "host/sim/injection.h"
 #include "host/sim/life_cycle.h"
 #include "host/sim/repair.h"
@@ -62,7 +63,8 @@ static const char *const prized_kinds[] = {
 /* Events that an idle cluster has too, or that only echo a fault or another event. */
 static const char *const ignored_kinds[] = {"connection-lost", "fault-fired",    "node-stopped",
                                             "replica-loaded",  "entries-stored", "commit-learned",
-                                            "entry-applied",   "read-served",    "timestamp-given"};
+                                            "entry-applied",   "read-served",    "timestamp-given",
+                                            "check-started",   "client-spoke"};
 
 typedef struct EventKind {
     uint64_t count;
@@ -406,6 +408,19 @@ static void choose_tricks(Simulator *simulator, Nemesis *nemesis)
                       temper->least_marks_per_wish, temper->most_marks_per_wish);
 }
 
+/* PIN-4 */
+static void focus_tricks(const Simulator *simulator, Nemesis *nemesis)
+{
+    const FaultFocus *focus = &simulator->options.focus;
+    for (size_t i = 0; i < TRICK_COUNT; i++) {
+        if (simulator->options.node_count >= tricks[i].least_nodes &&
+            focus_includes(focus, fault_kind_name(tricks[i].kind)))
+            nemesis->weights[i] = tricks[i].weight;
+        nemesis->total_weight += nemesis->weights[i];
+    }
+    nemesis->marks_per_wish = focus->pace - 1;
+}
+
 void nemesis_start(Simulator *simulator)
 {
     Arena *arena = simulator->arena;
@@ -415,6 +430,9 @@ void nemesis_start(Simulator *simulator)
     nemesis->mendings = NEW_ARRAY(arena, Alarm, simulator->options.node_count);
     EACH_MACHINE(machine, simulator)
         nemesis->mendings[machine->host.node - 1] = (Alarm){.ring = mend, .context = machine};
-    choose_tricks(simulator, nemesis);
+    if (simulator->options.focus.names.count > 0)
+        focus_tricks(simulator, nemesis);
+    else
+        choose_tricks(simulator, nemesis);
     simulator->nemesis = nemesis;
 }

@@ -21,12 +21,19 @@ typedef enum Schedule {
     SCHEDULE_PRIORITY,
 } Schedule;
 
+/* With any names, only those kinds of fault and points are seeded, and under every seed. */
+typedef struct FaultFocus {
+    TextList names; /* borrowed */
+    uint64_t pace;  /* from 2: a point fires one time in so many */
+} FaultFocus;
+
 typedef void EventObserver(void *context, const Event *event);
 
 typedef struct SimulatorOptions {
     uint64_t seed;
     uint32_t node_count;
     FaultLevel faults;
+    FaultFocus focus; /* unless the level is none */
     Schedule schedule;
     TextList bugs;           /* to turn on; borrowed */
     size_t data_bytes;       /* roughly what the run will store; the smallest knobs grow with it */

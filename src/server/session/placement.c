@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/event.h"
 #include "server/session/execution.h"
 #include "sql/catalog/keys.h"
 #include "sql/types/encoding.h"
@@ -251,6 +252,28 @@ typedef struct Scatter {
     bool is_even;
 } Scatter;
 
+/* In the words of a `layout`, which knows only the first column of a key. */
+static void announce_scatter(const Placing *placing, const Scatter *scatter)
+{
+    Arena *arena = placing->execution->arena;
+    IndexKeys keys = keys_of(placing);
+    Buffer splits = {.arena = arena};
+    Buffer nodes = {.arena = arena};
+    const char *previous = "";
+    buffer_format(&nodes, "%u", scatter->nodes.items[0]);
+    for (size_t i = 0; i < placing->cuts.count; i++) {
+        const char *split = index_keys_decode(arena, &keys, placing->cuts.items[i]);
+        if (strcmp(split, previous) == 0)
+            continue;
+        buffer_format(&splits, "%s%s", splits.size > 0 ? ", " : "", split);
+        buffer_format(&nodes, ", %u", scatter->nodes.items[i + 1]);
+        previous = split;
+    }
+    EVENT(placing->execution->services->runtime, "index-scattered",
+          TEXT_FIELD("index", scatter->index->name), TEXT_FIELD("split", buffer_text(&splits)),
+          TEXT_FIELD("nodes", buffer_text(&nodes)));
+}
+
 /* PLACE-2 */
 static Error *apply_scatter(Execution *execution, void *context)
 {
@@ -263,6 +286,7 @@ static Error *apply_scatter(Execution *execution, void *context)
     TRY(walk_rows(&placing, (PositionList){0}, &rows));
     PositionList cuts = cut_positions(execution, rows, scatter->nodes.count, scatter->is_even);
     TRY(walk_rows(&placing, cuts, &rows));
+    announce_scatter(&placing, scatter);
     return place_pieces(&placing, scatter->nodes);
 }
 
