@@ -62,7 +62,10 @@ static bool constrain(Memo *memo, Operator *scan, ConjunctList *conjuncts)
     const Expr *condition = conjuncts_condition(arena, *conjuncts);
     APPEND(arena, &scan->spans, index_span(arena, scan->table, scan->index));
     scan->span_selectivity = 1;
-    Ordering keys = index_full_key(arena, scan->table, scan->index);
+
+    /* ROW-5: most entries of a unique index end with its own keys. */
+    Ordering keys = scan->index->is_unique ? scan->index->keys
+                                           : index_full_key(arena, scan->table, scan->index);
     for (size_t i = 0; i < keys.count; i++) {
         SortKey key = keys.items[i];
         key.column = scan->table_ids.items[key.column];
