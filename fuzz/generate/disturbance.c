@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fuzz/generate/sql_value.h"
+#include "harness/script/glossary.h"
 
 /*
  *   $e  an event, the same each time    $i  an index      $n  a node
@@ -16,22 +17,21 @@ typedef struct Target {
 } Target;
 
 #define NTH "{;;, nth=2;, nth=3;, nth={4;6;9}}"
-#define ROUTING_EVENTS                                                                             \
-    "{span-assigned;spans-partitioned;range-looked-up;flow-started;processor-started;"             \
-    "message-{sent;received}, method=range-batch;message-{sent;received}, method=range-batch}"
+#define REQUEST_EVENT "message-sent, method=range-batch, frame=call, nth={1;2;2;3;3;4;5;7}"
+#define ROUTING_EVENTS \
+    "{{span-assigned;spans-partitioned;range-looked-up;flow-started;processor-started}" NTH ";" \
+    REQUEST_EVENT ";" REQUEST_EVENT "}"
 #define FLOW_EVENTS                                                                                \
     "{flow-{requested;admitted;set-up;started;finished};batch-{sent;sent;received};"               \
     "stream-{opened;arrived;attached;sent;received};processor-{started;finished};"                 \
     "rows-hashed;batch-sent;plan-{started;finished};phase-started;input-finished}"
 #define COMMIT_EVENTS "transaction-{began;validated;committed}"
 #define ANY_EVENT                                                                                  \
-    "{" FLOW_EVENTS NTH ";" FLOW_EVENTS NTH ";" ROUTING_EVENTS NTH ";" COMMIT_EVENTS "}"
-#define RANGE_CHANGE "{split $i key=$k;merge $i key=$k;move $i key=$k to=$n}"
+    "{" FLOW_EVENTS NTH ";" FLOW_EVENTS NTH ";" ROUTING_EVENTS ";" COMMIT_EVENTS "}"
+#define RANGE_CHANGE "{{split;merge} $i key=$k;{split;merge} $i key=$k;move $i key=$k to=$n}"
 
 /* A change of ranges takes longer than most statements, so something has to wait for it. */
-#define WAIT                                                                                       \
-    "{suspend at=$e for=200ms;suspend at=$e for=200ms;delay message=range-batch by=20ms at=$e;"    \
-    "hold message=setup-flow for=200ms}"
+#define WAIT "{suspend at=$e;suspend at=$e;suspend at=$e;hold message=setup-flow} for=200ms"
 
 static const char *const templates[DISTURBANCE_COUNT] = {
     [DISTURBANCE_RANGES] =
@@ -86,12 +86,28 @@ static Target draw_target(SqlDraft *sql, const SqlTable *table)
     return target;
 }
 
+void disturbance_write_points(Draft *draft, const char *area)
+{
+    TermList points = glossary_list(draft->text.arena, TOPIC_FAULT_POINTS);
+    area = area ? area : DRAW_ITEM(draft, points)->name;
+    size_t length = strcspn(area, "/");
+    draft_line(draft, "%s", "");
+    EACH(point, points) {
+        if (strncmp((*point)->name, area, length) == 0 && draw_chance(draft, 50))
+            draft_line(draft, "point %s optional", (*point)->name);
+    }
+}
+
 /* STORY-9 */
 void disturbance_write(SqlDraft *sql, Disturbance disturbance, const SqlTable *table)
 {
+    if (disturbance == DISTURBANCE_POINTS) {
+        disturbance_write_points(sql->draft, NULL);
+        return;
+    }
     Target target = draw_target(sql, table);
     target.event =
-        draw_text(sql->draft, disturbance == DISTURBANCE_RANGES ? ROUTING_EVENTS NTH : ANY_EVENT);
+        draw_text(sql->draft, disturbance == DISTURBANCE_RANGES ? ROUTING_EVENTS : ANY_EVENT);
     if (strchr(target.event, ','))
         target.event = SQL_FORMAT(sql, "(%s)", target.event);
     draft_line(sql->draft, "\n%s",

@@ -11,7 +11,7 @@ enum {
 
 static const Workload *const workloads[] = {
     &bank_scenarios,   &append_scenarios, &replication_scenarios, &queries_scenarios,
-    &writes_scenarios, &schema_scenarios, &movement_scenarios,    &concurrent_scenarios,
+    &writes_scenarios, &schema_scenarios, &movement_scenarios, &mixed_scenarios,    &concurrent_scenarios,
 };
 
 TextList scenario_workload_names(Arena *arena)

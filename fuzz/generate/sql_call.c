@@ -112,7 +112,7 @@ static bool is_callable(const SqlDraft *sql, const Function *function)
     if (function->is_internal || function->needs_session)
         return false;
     return function->volatility == IMMUTABLE ||
-           (!sql->statement.is_exact && sql_weigh(sql, FEATURE_OPEN_CHOICES, 1) > 0);
+           (!sql->statement.is_exact && sql_allows(sql, FEATURE_OPEN_CHOICES));
 }
 
 static TypeId element_of(TypeId type)
@@ -194,8 +194,7 @@ typedef struct AggregateCall {
 static AggregateKind draw_aggregate_kind(SqlDraft *sql)
 {
     static const AggregateKind common[] = {
-        AGGREGATE_COUNT, AGGREGATE_COUNT, AGGREGATE_SUM,       AGGREGATE_SUM,       AGGREGATE_MIN,
-        AGGREGATE_MAX,   AGGREGATE_AVG,   AGGREGATE_ARRAY_AGG, AGGREGATE_COUNT_ROWS};
+        AGGREGATE_COUNT, AGGREGATE_SUM, AGGREGATE_SUM, AGGREGATE_MIN, AGGREGATE_MAX, AGGREGATE_AVG, AGGREGATE_ARRAY_AGG, AGGREGATE_STRING_AGG, AGGREGATE_COUNT_ROWS};
     if (sql_wants(sql, FEATURE_RARE_AGGREGATES, 20))
         return (AggregateKind)draw(sql->draft, 0, AGGREGATE_KIND_COUNT - 1);
     return DRAW_FROM(sql->draft, common);
@@ -266,7 +265,7 @@ static const char *call_text(SqlDraft *sql, const AggregateCall *call, const cha
 static const char *draw_aggregate_text(SqlDraft *sql, const SqlScope *scope,
                                        const AggregateCall *call)
 {
-    bool is_distinct = sql_wants(sql, FEATURE_DISTINCT_AGGREGATES, 22);
+    bool is_distinct = sql_allows(sql, FEATURE_DISTINCT_AGGREGATES) && draw_chance(sql->draft, 45);
     bool is_ordered = depends_on_order(call->kind)
                           ? !leaves_order_open(sql)
                           : call->arguments.count > 0 && sql_wants(sql, FEATURE_ORDERING, 2);
@@ -292,23 +291,32 @@ static SqlTerm draw_ordered_set_call(SqlDraft *sql, SqlTerm subject)
     return (SqlTerm){.text = text, .type = interpolates ? TYPE_DOUBLE : subject.type};
 }
 
-SqlTerm sql_draw_aggregate(SqlDraft *sql, const SqlScope *scope, TypeId like)
+static SqlTerm draw_aggregate(SqlDraft *sql, const SqlScope *scope, SqlTerm subject, TypeId like)
+{
+    if (!type_is_array(subject.type) && sql_wants(sql, FEATURE_RARE_AGGREGATES, 3))
+        return draw_ordered_set_call(sql, subject);
+    AggregateCall call = draw_aggregate_call(sql, scope, subject);
+    for (int tries = 4; tries > 0 && like && !sql_types_compare(call.type, like); tries--)
+        call = draw_aggregate_call(sql, scope, subject);
+    return (SqlTerm){.text = draw_aggregate_text(sql, scope, &call), .type = call.type};
+}
+
+/* Neighbours often have one argument, so that a plan can share their work. */
+SqlTermList sql_draw_aggregates(SqlDraft *sql, const SqlScope *scope, TypeId like, int count)
 {
     /* One that read only outer columns would belong to the outer query. */
     SqlScope own = {.terms = scope->terms, .key = scope->key, .rows = (int)sql_scope_work(scope)};
-    SqlTerm subject = sql_draw_operand(sql, &own, like);
-    SqlTerm term = {0};
-    if (!type_is_array(subject.type) && sql_wants(sql, FEATURE_RARE_AGGREGATES, 3)) {
-        term = draw_ordered_set_call(sql, subject);
-    } else {
-        AggregateCall call = draw_aggregate_call(sql, &own, subject);
-        for (int tries = 4; tries > 0 && like && !sql_types_compare(call.type, like); tries--)
-            call = draw_aggregate_call(sql, &own, subject);
-        term = (SqlTerm){.text = draw_aggregate_text(sql, &own, &call), .type = call.type};
+    SqlTermList terms = {0};
+    SqlTerm subject = {0};
+    for (; count > 0; count--) {
+        if (!subject.text || draw_chance(sql->draft, 50))
+            subject = sql_draw_operand(sql, &own, like);
+        SqlTerm term = draw_aggregate(sql, &own, subject, like);
+        term.text = SQL_FORMAT(sql, "%s%s", term.text, draw_filter(sql, &own));
+        term.ranks = sql->ranks;
+        APPEND(sql->arena, &terms, term);
     }
-    term.text = SQL_FORMAT(sql, "%s%s", term.text, draw_filter(sql, &own));
-    term.ranks = sql->ranks;
-    return term;
+    return terms;
 }
 
 /* Windows */

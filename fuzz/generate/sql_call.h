@@ -10,8 +10,8 @@ TypeId sql_draw_result_type(SqlDraft *sql);
 /* A function or an operator that gives the type, with arguments nested at most so deep. */
 const char *sql_draw_call(SqlDraft *sql, const SqlScope *scope, TypeId type, int depth);
 
-/* Its result likely compares with `like`, unless that is TYPE_UNKNOWN. */
-SqlTerm sql_draw_aggregate(SqlDraft *sql, const SqlScope *scope, TypeId like);
+/* Their results likely compare with `like`, unless that is TYPE_UNKNOWN. */
+SqlTermList sql_draw_aggregates(SqlDraft *sql, const SqlScope *scope, TypeId like, int count);
 
 /* With its OVER clause. */
 SqlTerm sql_draw_window_call(SqlDraft *sql, const SqlScope *scope);

@@ -46,6 +46,11 @@ void sql_shift_emphasis(SqlDraft *sql)
     draw_features(sql, FIRST_STATEMENT_FEATURE, FEATURE_COUNT);
 }
 
+bool sql_allows(const SqlDraft *sql, SqlFeature feature)
+{
+    return sql_weigh(sql, feature, 1) > 0;
+}
+
 int sql_weigh(const SqlDraft *sql, SqlFeature feature, int weight)
 {
     return sql->is_barred[feature] ? 0 : weight * sql->emphasis[feature];

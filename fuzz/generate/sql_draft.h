@@ -139,6 +139,7 @@ typedef struct SqlDraft {
     int ranks;                   /* that most columns share, so that joins match */
     int name_count;
     SqlSchema schema;
+    SqlTable *favourite; /* if there is one, most queries read it */
     SqlStatement statement;
 } SqlDraft;
 
@@ -149,6 +150,8 @@ SqlDraft *sql_draft_create(Draft *draft);
 
 /* Draws anew which features of statements are off, and which are stressed. */
 void sql_shift_emphasis(SqlDraft *sql);
+
+bool sql_allows(const SqlDraft *sql, SqlFeature feature);
 
 /* The weight, or the chance in a hundred, scaled by the feature's emphasis. */
 int sql_weigh(const SqlDraft *sql, SqlFeature feature, int weight);

@@ -91,6 +91,8 @@ static SqlTable *draw_table(SqlDraft *sql, int64_t times)
         else if (sql->schema.views.count > 0 && draw_chance(sql->draft, 15))
             tables = sql->schema.views;
         SqlTable *table = DRAW_ITEM(sql->draft, tables);
+        if (sql->favourite && sql->statement.tables_used.count == 0)
+            table = sql->favourite;
         bool is_dull = table->rows == 0 && tries > 3;
         if (!is_dull && (times == 1 || times * table->rows <= MOST_WORK))
             return table;

@@ -80,7 +80,7 @@ static SqlTermList draw_group_by(SqlDraft *sql, Select *select)
 
 static void draw_grouping(SqlDraft *sql, Select *select)
 {
-    static const int aggregate_counts[] = {0, 1, 1, 1, 2, 2, 2, 3, 3, 4};
+    static const int aggregate_counts[] = {0, 1, 1, 2, 2, 2, 3, 3, 4, 5};
     const SqlRequest *request = &select->request;
     SqlScope grouped = {.rows = 1, .outer = request->outer};
     select->is_grouped = true;
@@ -93,8 +93,10 @@ static void draw_grouping(SqlDraft *sql, Select *select)
     }
     TypeId like = request->types.count > 0 ? request->types.items[0] : TYPE_UNKNOWN;
     int count = DRAW_FROM(sql->draft, aggregate_counts);
-    for (int left = MAX(count, select->has_one_row); left > 0; left--)
-        APPEND(sql->arena, &grouped.terms, sql_draw_aggregate(sql, &select->scope, like));
+    SqlTermList aggregates =
+        sql_draw_aggregates(sql, &select->scope, like, MAX(count, select->has_one_row));
+    EACH(aggregate, aggregates)
+        APPEND(sql->arena, &grouped.terms, *aggregate);
 
     select->scope = grouped;
     select->featured = LIST_COPY(sql->arena, grouped.terms);
@@ -239,7 +241,7 @@ static SqlQuery draw_select(SqlDraft *sql, SqlRequest request)
     Select select = {.request = request, .scope = from.scope, .clauses = {.arena = sql->arena}};
     buffer_format(&select.clauses, " FROM %s", from.text);
     draw_where(sql, &select);
-    if (sql_wants(sql, FEATURE_GROUPING, 28) || sql_wants(sql, FEATURE_DISTINCT_AGGREGATES, 6) ||
+    if (sql_wants(sql, FEATURE_GROUPING, 28) || sql_wants(sql, FEATURE_DISTINCT_AGGREGATES, 12) ||
         (request.wants_one_row && draw_chance(sql->draft, 50)))
         draw_grouping(sql, &select);
     if (sql_scope_work(&select.scope) <= MOST_ROWS_IN_WINDOWS &&

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "fuzz/generate/sql_from.h"
 #include "fuzz/generate/sql_query.h"
 #include "fuzz/generate/sql_schema.h"
 #include "fuzz/generate/sql_write.h"
@@ -35,23 +36,34 @@ SqlTable *story_draw_used_table(Story *story)
     return used.count > 0 ? DRAW_ITEM(story->draft, used) : story_draw_table(story);
 }
 
-static void disturb(Story *story, const SqlTable *table)
+void story_disturb(Story *story, const SqlTable *table)
 {
-    if (!draw_chance(story->draft, story->disturbance_percent))
-        return;
     size_t kind = draw_weighted(story->draft, story->disturbance_weights, DISTURBANCE_COUNT);
     disturbance_write(story->sql, (Disturbance)kind, table);
 }
 
 void story_say_drawn(Story *story, const char *statement)
 {
-    disturb(story, story_draw_used_table(story));
+    if (draw_chance(story->draft, story->disturbance_percent))
+        story_disturb(story, story_draw_used_table(story));
     story_say(story, NULL, statement);
 }
 
 void episode_query(Story *story)
 {
     story_say_drawn(story, sql_draw_query_statement(story->sql));
+}
+
+void episode_scan(Story *story)
+{
+    SqlDraft *sql = story->sql;
+    SqlTable *table = sql->favourite ? sql->favourite : story_draw_table(story);
+    sql_start_statement(sql, false);
+    SqlSource source = sql_source_of_table(sql, table, NULL);
+    const char *columns = source.scope.key.count > 0 ? source.scope.key.items[0].text : "*";
+    story_say_drawn(story, draw_around(story->draft,
+                                       SQL_FORMAT(sql, "SELECT {*;*;%s;count(*)} FROM $s{;; ORDER BY 1{; DESC}}", columns),
+                                       source.text));
 }
 
 /* What a write has done shows only in a later read. */
@@ -68,7 +80,7 @@ void episode_schema_change(Story *story)
     story_say_all(story, sql_draw_schema_change(story->sql, story_draw_table(story)));
 }
 
-/* A block that changes the schema is rolled back or has nothing else that could fail it. */
+/* A block that changes the schema is rolled back, since a write might fail it unforeseen. */
 void episode_transaction(Story *story)
 {
     Draft *draft = story->draft;
@@ -76,14 +88,12 @@ void episode_transaction(Story *story)
     bool rolls_back = draw_chance(draft, 30);
     bool changes_schema = draw_chance(draft, 12);
     story_say(story, NULL, draw_chance(draft, 4) ? "BEGIN READ ONLY" : "BEGIN");
-    story->is_in_transaction = true;
     if (changes_schema) {
         episode_schema_change(story);
         rolls_back = true;
     }
     for (int left = draw(draft, 2, 4); left > 0; left--)
         (draw_chance(draft, 55) ? episode_write : episode_query)(story);
-    story->is_in_transaction = false;
     story_say(story, NULL, rolls_back ? "ROLLBACK" : "COMMIT");
     if (changes_schema)
         story->sql->schema = before;
@@ -120,7 +130,7 @@ static const char *draw_disabled_rules(Story *story)
 void episode_setting(Story *story)
 {
     static const char *const settings[] = {
-        "SET distsql = {always;on}",
+        "SET distsql = {always;on;off}",
         "SET distsql_planner = {classic;classic;costed}",
         "SET distsql_exchange = {hash;hash;broadcast;in_place;gather;skew}",
         "SET distsql_exchange = {hash;broadcast}",
@@ -144,9 +154,7 @@ void episode_timeout(Story *story)
     story_say(story, NULL, "BEGIN");
     story_say(story, NULL,
               draw_text(story->draft, "SET LOCAL statement_timeout = '{1;2;3;5;10}ms'"));
-    story->is_in_transaction = true;
     (draw_chance(story->draft, 25) ? episode_write : episode_query)(story);
-    story->is_in_transaction = false;
     story_say(story, NULL, "ROLLBACK");
 }
 

@@ -20,9 +20,9 @@ typedef struct Story {
     int statement_count;
     int disturbance_percent; /* of statements */
     int disturbance_weights[DISTURBANCE_COUNT];
-    bool is_in_transaction; /* the unnamed session */
     TextList sessions;
     bool has_roles;
+    bool has_log; /* a table that only takes inserts */
     LIST(Habit) habits;
 } Story;
 
@@ -31,7 +31,10 @@ typedef void Episode(Story *story);
 /* A record that the model judges. `session` is NULL for the unnamed one. */
 void story_say(Story *story, const char *session, const char *statement);
 
-/* The same for a statement that has just been drawn, at which it may aim a disturbance. */
+/* For the next statement or `check`, which uses the table. */
+void story_disturb(Story *story, const SqlTable *table);
+
+/* Says a statement that has just been drawn, and now and then disturbs it. */
 void story_say_drawn(Story *story, const char *statement);
 
 /* For the unnamed session. */
@@ -43,6 +46,7 @@ SqlTable *story_draw_table(Story *story);
 SqlTable *story_draw_used_table(Story *story);
 
 Episode episode_query;
+Episode episode_scan; /* of a whole table, in which no row can go missing unseen */
 Episode episode_write;
 Episode episode_transaction;
 Episode episode_schema_change;
@@ -56,3 +60,5 @@ Episode episode_placement;
 /* These are in story_sessions.c. */
 Episode episode_habit;    /* repeats a statement, before and after a change that concerns it */
 Episode episode_snapshot; /* reads in one transaction, before and after others have written */
+Episode episode_open_write; /* reads rows that another transaction has written and not committed */
+Episode episode_clients; /* the one in which statements run at the same time */

@@ -185,3 +185,74 @@ void episode_snapshot(Story *story)
     story_say(story, session, SQL_FORMAT(story->sql, "SELECT * FROM %s", table->name));
     story_say(story, session, "ROLLBACK");
 }
+
+/* Nobody else writes the table meanwhile, or they would wait for ever. */
+void episode_open_write(Story *story)
+{
+    Draft *draft = story->draft;
+    const char *session = draw_session(story);
+    if (!story->has_log)
+        story_say(story, NULL, "CREATE TABLE log (a int)");
+    story->has_log = true;
+    SqlTable *table = story_draw_table(story);
+    story_say(story, session, "BEGIN");
+    for (int left = draw(draft, 1, 2); left > 0; left--)
+        story_say(story, session, sql_draw_write(story->sql, table));
+    if (draw_chance(draft, 80)) /* which gives readers a later snapshot than the writer's */
+        story_say(story, NULL, "INSERT INTO log VALUES (1)");
+
+    story->sql->favourite = table;
+    for (int left = draw(draft, 2, 6); left > 0; left--) {
+        if (story->disturbance_percent > 0 && draw_chance(draft, 40))
+            disturbance_write_points(draft, "transaction");
+        (draw_chance(draft, 60) ? episode_scan : episode_query)(story);
+    }
+    bool commits = may_write(story, session) && draw_chance(draft, 70);
+    story_say(story, session, commits ? "COMMIT" : "ROLLBACK");
+    episode_scan(story);
+    story->sql->favourite = NULL;
+}
+
+static void write_client_statement(Story *story, bool is_write)
+{
+    SqlDraft *sql = story->sql;
+    SqlTable *table = draw_chance(story->draft, 70) ? sql->favourite : story_draw_table(story);
+    draft_line(story->draft, "%s",
+               is_write ? sql_draw_write(sql, table) : sql_draw_query_statement(sql));
+    story->statement_count++;
+}
+
+static void write_client(Story *story)
+{
+    Draft *draft = story->draft;
+    int gateway = draw(draft, 1, (int)draft->node_count);
+    draft_line(draft, "%s", draw_format(draft, "\nclient gateway=%d pause={1;1;10;50}ms", gateway));
+    for (int left = draw(draft, 2, 5); left > 0; left--) {
+        if (draw_chance(draft, 55)) {
+            write_client_statement(story, draw_chance(draft, 50));
+            continue;
+        }
+        draft_begin(draft, false);
+        for (int more = draw(draft, 1, 2); more > 0; more--)
+            write_client_statement(story, draw_chance(draft, 40));
+        write_client_statement(story, draw_chance(draft, 70));
+        draft_end(draft);
+    }
+}
+
+/* STORY-11 */
+void episode_clients(Story *story)
+{
+    Draft *draft = story->draft;
+    SqlDraft *sql = story->sql;
+    sql->favourite = story_draw_table(story);
+    for (int left = draw(draft, 2, 4); left > 0; left--)
+        write_client(story);
+    if (sql_wants(sql, FEATURE_INDEXES, 10))
+        draft_line(draft, "\nclient pause=10ms\n%s", sql_draw_index(sql, sql->favourite));
+    for (int left = 2; left > 0 && story->disturbance_percent > 0; left--)
+        story_disturb(story, sql->favourite);
+    draft_line(draft, "\ncheck model");
+    episode_scan(story);
+    sql->favourite = NULL;
+}

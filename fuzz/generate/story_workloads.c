@@ -12,6 +12,7 @@ typedef enum Genre {
     GENRE_WRITES,
     GENRE_SCHEMA,
     GENRE_MOVEMENT,
+    GENRE_MIXED,
     GENRE_COUNT,
 } Genre;
 
@@ -20,19 +21,22 @@ static const struct {
     Episode *tell;
     int weights[GENRE_COUNT];
 } episodes[] = {
-    /*                       queries writes schema movement */
-    {episode_query,         {200,    30,    30,    100}},
-    {episode_write,         {2,      50,    8,     10}},
-    {episode_transaction,   {0,      12,    4,     2}},
-    {episode_schema_change, {0,      1,     8,     0}},
-    {episode_habit,         {0,      2,     40,    0}},
-    {episode_snapshot,      {0,      4,     2,     1}},
-    {episode_analyze,       {1,      1,     2,     1}},
-    {episode_explain,       {1,      0,     1,     0}},
-    {episode_setting,       {8,      3,     2,     4}},
-    {episode_timeout,       {0,      1,     0,     4}},
-    {episode_knob,          {4,      2,     1,     4}},
-    {episode_placement,     {1,      2,     1,     6}},
+    /*                       queries writes schema movement mixed */
+    {episode_query,         {200,    30,    30,    50,      30}},
+    {episode_scan,          {0,      5,     0,     50,      5}},
+    {episode_write,         {2,      50,    8,     10,      10}},
+    {episode_transaction,   {0,      12,    4,     2,       3}},
+    {episode_schema_change, {0,      1,     8,     0,       3}},
+    {episode_habit,         {0,      2,     40,    0,       5}},
+    {episode_snapshot,      {0,      4,     2,     1,       2}},
+    {episode_open_write,    {0,      8,     0,     6,       3}},
+    {episode_analyze,       {1,      1,     2,     1,       1}},
+    {episode_explain,       {1,      0,     1,     0,       1}},
+    {episode_setting,       {8,      3,     2,     4,       3}},
+    {episode_timeout,       {0,      1,     0,     4,       1}},
+    {episode_knob,          {4,      2,     1,     4,       2}},
+    {episode_placement,     {1,      2,     1,     6,       3}},
+    {episode_clients,       {0,      0,     0,     0,       8}},
 };
 
 static const struct {
@@ -40,9 +44,10 @@ static const struct {
     int disturbance_percents[4];
 } genres[GENRE_COUNT] = {
     [GENRE_QUERIES] =  {300, {0, 0, 0, 2}},
-    [GENRE_WRITES] =   {120, {0, 0, 5, 15}},
+    [GENRE_WRITES] =   {120, {0, 5, 5, 15}},
     [GENRE_SCHEMA] =   {120, {0, 0, 0, 10}},
     [GENRE_MOVEMENT] = {100, {20, 30, 50, 70}},
+    [GENRE_MIXED] =    {120, {0, 5, 10, 20}},
 };
 /* clang-format on */
 
@@ -52,13 +57,14 @@ static const int cost_of_faults[] = {[FAULTS_NONE] = 1, [FAULTS_LIGHT] = 2, [FAU
 /* STORY-10 */
 static void draw_oracles(Draft *draft)
 {
-    draft_cluster_argument(draft, draw_text(draft, "model=on{; placement=on}"));
+    draft_cluster_argument(draft, draw_text(draft, "oracles=(model{;, fresh;, fresh}{;;;;;, placement}"
+                                                   "{;;;;;, plans}{;;;;;;;, partitions})"));
 }
 
 static void start_story(Story *story, Draft *draft, Genre genre)
 {
     *story = (Story){
-        .draft = draft, .sql = sql_draft_create(draft), .disturbance_weights = {4, 3, 2, 1, 3}};
+        .draft = draft, .sql = sql_draft_create(draft), .disturbance_weights = {8, 2, 2, 1, 3, 3}};
     story->disturbance_percent = DRAW_FROM(draft, genres[genre].disturbance_percents);
     draw_emphasis(draft, story->disturbance_weights, DISTURBANCE_COUNT);
     draw_oracles(draft);
@@ -67,6 +73,8 @@ static void start_story(Story *story, Draft *draft, Genre genre)
     if (draw_chance(draft, 35))
         draft_line(draft, "\n%s",
                    draw_text(draft, "knob batch-rows {1;1;2}\nknob channel-depth 1"));
+    if (draw_chance(draft, genre == GENRE_MOVEMENT ? 60 : 10))
+        draft_line(draft, "\n%s", draw_text(draft, "knob scan-page-rows {1;2;3}"));
     story_say_all(story, sql_draw_schema(story->sql));
     if (draw_chance(draft, 40))
         story_say(story, NULL, "ANALYZE");
@@ -90,6 +98,8 @@ static void tell_story(Draft *draft, Genre genre)
         }
         episodes[draw_weighted(draft, weights, COUNT_OF(weights))].tell(&story);
     }
+    if (genre == GENRE_MIXED)
+        episode_clients(&story);
     EACH(table, story.sql->schema.tables)
         story_say(&story, NULL, SQL_FORMAT(story.sql, "SELECT * FROM %s", (*table)->name));
 }
@@ -123,7 +133,13 @@ static void write_movement(Draft *draft)
     tell_story(draft, GENRE_MOVEMENT);
 }
 
+static void write_mixed(Draft *draft)
+{
+    tell_story(draft, GENRE_MIXED);
+}
+
 const Workload queries_scenarios = {"queries", 24, shape_cluster, write_queries};
 const Workload writes_scenarios = {"writes", 6, shape_cluster, write_writes};
 const Workload schema_scenarios = {"schema", 6, shape_cluster, write_schema};
 const Workload movement_scenarios = {"movement", 10, shape_cluster, write_movement};
+const Workload mixed_scenarios = {"mixed", 5, shape_cluster, write_mixed};

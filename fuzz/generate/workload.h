@@ -22,3 +22,4 @@ extern const Workload queries_scenarios;
 extern const Workload writes_scenarios;
 extern const Workload schema_scenarios;
 extern const Workload movement_scenarios;
+extern const Workload mixed_scenarios;

@@ -18,7 +18,7 @@ typedef struct Search {
     Reason doubt; /* why some trial that did not fit might have */
     const Trial *witness;
     uint64_t digest;
-    bool has_failed; /* some trial had to raise an error */
+    bool has_failed; /* a value, in some trial */
     bool has_rival;  /* another trial fits, and leaves other rows */
 } Search;
 
@@ -112,7 +112,7 @@ static Finding try_script(Search *search, Picks script)
     if (!finding.fits && !search->doubt)
         search->doubt = doubt;
 
-    search->has_failed |= trial->failure != NULL;
+    search->has_failed |= trial->errors.count > 0;
     search->has_rival |= finding.fits && search->witness && finding.digest != search->digest;
     if (finding.fits && !search->witness) {
         search->witness = trial;
