@@ -37,7 +37,7 @@ LANGUAGE := -std=c17 -ffp-contract=off -D_GNU_SOURCE -DFIU_ENABLE -Isrc -iquote 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 
 # libpg_query bundles its own protobuf-c and xxHash, so the system's come first.
-LIBRARIES := -lprotobuf-c -lxxhash -l:libpg_query.a -l:libboost_context.a -lfiu -lmpfr -lgmp -lpcre2-8 -lcsv -lmd -lpq -lm
+LIBRARIES := -lprotobuf-c -lxxhash -l:libpg_query.a -l:libboost_context.a -lfiu -lmpfr -lgmp -lpcre2-8 -lcsv -ljansson -lmd -lpq -lm
 # These are internals of libpg_query, which is why tools/packages.txt fixes its version.
 PARSER_HOOKS := pg_query__parse_result__get_packed_size pg_query__parse_result__pack errcode
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $(PARSER_HOOKS:%=-Wl,--wrap=%)

@@ -7,6 +7,7 @@ BEGIN {
     topics["## Fault points"] = "TOPIC_FAULT_POINTS"
     topics["## Rules"] = "TOPIC_RULES"
     topics["## Planted bugs"] = "TOPIC_BUGS"
+    topics["## Probes"] = "TOPIC_PROBES"
 }
 
 function literal(text) {

@@ -1,4 +1,4 @@
-/* `orrery fuzz`: runs generated test files, and saves those that fail. See spec/fuzzing.md. */
+/* `orrery fuzz`: runs generated test files, and saves those that fail. See spec/campaigns.md. */
 #pragma once
 
 #include "cli/command.h"

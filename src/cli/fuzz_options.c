@@ -6,7 +6,30 @@
 #include "cli/test_options.h"
 #include "harness/script/arguments.h"
 #include "harness/script/files.h"
+#include "harness/script/words.h"
 #include "harness/script/workers.h"
+
+enum {
+    DEFAULT_REPEAT_PERCENT = 2,
+    MOST_SHARDS = 1000 * 1000,
+    OPTIONS_OF_MERGING = 7, /* which come first in the table */
+};
+
+/* What is given in another form than a plan has it. A text is NULL if it is not given. */
+typedef struct GivenOptions {
+    bool has_seed;
+    bool has_runs;
+    bool skips_shrinking;
+    uint64_t workload;
+    uint64_t node_count;
+    uint64_t faults;
+    const char *duration;
+    const char *run_limit;
+    const char *shrink_limit;
+    const char *shard;
+    const char *directory;
+    TextList operands;
+} GivenOptions;
 
 /* FUZZ-3: short enough to type, and exact in any reader of JSON. */
 static Error *pick_seed(Arena *arena, uint64_t *seed)
@@ -25,50 +48,98 @@ static Error *read_duration(Arena *arena, const char *option, const char *text,
     return error ? WRONG_CALL(arena, "%s: %s", option, error->message) : NULL;
 }
 
+/* FUZZ-20 */
+static Error *read_shard(Arena *arena, const char *text, CampaignPlan *plan)
+{
+    Bytes count = bytes_of_text(text);
+    Bytes index = take_until(&count, '/');
+    if (!word_to_number(index, &plan->shard) || !word_to_number(count, &plan->shard_count) ||
+        plan->shard_count < 1 || plan->shard_count > MOST_SHARDS || plan->shard > plan->shard_count)
+        return WRONG_CALL(arena,
+                          "--shard takes I/N, where N is at most %d and I counts from 0 to N-1 or "
+                          "from 1 to N, not \"%s\"",
+                          MOST_SHARDS, text);
+    plan->shard %= plan->shard_count;
+    return NULL;
+}
+
+static Error *plan_campaign(Arena *arena, const GivenOptions *given, CampaignPlan *plan)
+{
+    if (given->operands.count > 0)
+        return WRONG_CALL(arena, "fuzz takes only options, not \"%s\"; \"orrery test\" runs files",
+                          given->operands.items[0]);
+    TRY(bugs_read(arena, &plan->bugs));
+    plan->scenario.workload = given->workload;
+    plan->scenario.node_count = (uint32_t)given->node_count;
+    plan->scenario.faults = (FaultLevel)given->faults;
+    plan->directory = given->directory ? given->directory : "fuzz-failures";
+    plan->needs_report = given->directory || given->shard;
+
+    if (given->shard)
+        TRY(read_shard(arena, given->shard, plan));
+    TRY(read_duration(arena, "--run-limit", given->run_limit, &plan->run_limit));
+    TRY(read_duration(arena, "--shrink-limit", given->shrink_limit, &plan->shrink_limit));
+    if (given->skips_shrinking)
+        plan->shrink_limit = 0;
+    if (given->duration || !given->has_runs) /* FUZZ-4 */
+        TRY(read_duration(arena, "--time", given->duration ? given->duration : "60s",
+                          &plan->duration));
+    return given->has_seed ? NULL : pick_seed(arena, &plan->first_seed);
+}
+
+static Error *refuse_with_merge(Arena *arena, const Invocation *invocation, const Option *option)
+{
+    for (int i = 1; i < invocation->argument_count; i++) {
+        Bytes argument = bytes_of_text(invocation->arguments[i]);
+        if (bytes_are_text(take_until(&argument, '='), option->name))
+            return WRONG_CALL(arena, "--merge runs nothing, so it takes no %s", option->name);
+    }
+    return NULL;
+}
+
 Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOptions *options)
 {
-    *options = (FuzzOptions){
-        .run_count = UINT64_MAX, .job_count = usable_cores(), .directory = "fuzz-failures"};
-    ScenarioOptions *scenario = &options->scenario;
-    bool has_seed = false;
-    bool has_runs = false;
-    bool has_time = false;
-    uint64_t workload = 0;
-    uint64_t node_count = 0;
-    uint64_t faults = 0;
-    const char *duration = "60s";
-    const char *run_limit = "20s";
+    *options = (FuzzOptions){.campaign = {.generate = scenario_generate,
+                                          .run_count = UINT64_MAX,
+                                          .shard_count = 1,
+                                          .repeat_percent = DEFAULT_REPEAT_PERCENT,
+                                          .job_count = usable_cores()}};
+    CampaignPlan *plan = &options->campaign;
+    GivenOptions given = {.run_limit = "20s", .shrink_limit = "60s"};
     const Option table[] = {
-        {"--workload", .is_given = &scenario->has_workload, .number = &workload,
-         .choices = scenario_workload_names(arena)},
-        {"--seed", .is_given = &has_seed, .number = &options->first_seed, 0, UINT64_MAX},
-        {"--runs", .is_given = &has_runs, .number = &options->run_count, 1, UINT64_MAX},
-        {"--time", .is_given = &has_time, .text = &duration},
-        {"--run-limit", .text = &run_limit},
-        {"--jobs", 'j', .number = &options->job_count, 1, MOST_WORKERS},
-        {"--nodes", .number = &node_count, 1, MOST_NODES},
-        {"--faults", .is_given = &scenario->has_faults, .number = &faults,
-         .choices = fault_level_names()},
-        {"--bug", .texts = &options->bugs},
-        {"--out", .is_given = &options->has_directory, .text = &options->directory},
-        {"--save-all", .is_given = &options->saves_all},
+        {"--merge", .is_given = &options->merges},
+        {"--out", .text = &given.directory},
+        {"--known", .texts = &plan->known_directories},
+        {"--junit", .text = &options->junit_path},
         {"--json", .is_given = &options->prints_json},
+        {"--verbose", 'v', .is_given = &plan->is_verbose},
         {"--help", 'h', .is_given = &options->wants_help},
+        {"--workload", .is_given = &plan->scenario.has_workload, .number = &given.workload,
+         .choices = scenario_workload_names(arena)},
+        {"--seed", .is_given = &given.has_seed, .number = &plan->first_seed, 0, UINT64_MAX},
+        {"--runs", .is_given = &given.has_runs, .number = &plan->run_count, 1, UINT64_MAX},
+        {"--time", .text = &given.duration},
+        {"--shard", .text = &given.shard},
+        {"--run-limit", .text = &given.run_limit},
+        {"--shrink-limit", .text = &given.shrink_limit},
+        {"--no-shrink", .is_given = &given.skips_shrinking},
+        {"--stop-at-first", .is_given = &plan->stops_at_first},
+        {"--repeat", .number = &plan->repeat_percent, 0, 100},
+        {"--jobs", 'j', .number = &plan->job_count, 1, MOST_WORKERS},
+        {"--nodes", .number = &given.node_count, 1, MOST_NODES},
+        {"--faults", .is_given = &plan->scenario.has_faults, .number = &given.faults,
+         .choices = fault_level_names()},
+        {"--bug", .texts = &plan->bugs},
+        {"--save-all", .is_given = &plan->saves_all},
     };
-    TextList operands = {0};
-    TRY(options_parse(arena, invocation, table, COUNT_OF(table), &operands));
-    if (operands.count > 0)
-        return WRONG_CALL(arena, "fuzz takes only options, not \"%s\"; \"orrery test\" runs files",
-                          operands.items[0]);
-    if (!*options->directory)
+    TRY(options_parse(arena, invocation, table, COUNT_OF(table), &given.operands));
+    if (given.directory && !*given.directory)
         return WRONG_CALL(arena, "--out needs the name of a directory");
+    if (!options->merges || options->wants_help)
+        return plan_campaign(arena, &given, plan);
 
-    TRY(bugs_read(arena, &options->bugs));
-    scenario->workload = workload;
-    scenario->node_count = (uint32_t)node_count;
-    scenario->faults = (FaultLevel)faults;
-    TRY(read_duration(arena, "--run-limit", run_limit, &options->run_limit));
-    if (has_time || !has_runs) /* FUZZ-4 */
-        TRY(read_duration(arena, "--time", duration, &options->duration));
-    return has_seed ? NULL : pick_seed(arena, &options->first_seed);
+    for (size_t i = OPTIONS_OF_MERGING; i < COUNT_OF(table); i++)
+        TRY(refuse_with_merge(arena, invocation, &table[i]));
+    options->merge = (MergePlan){given.operands, plan->known_directories, given.directory};
+    return given.operands.count > 0 ? NULL : WRONG_CALL(arena, "--merge needs directories");
 }

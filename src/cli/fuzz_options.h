@@ -2,19 +2,14 @@
 #pragma once
 
 #include "cli/command.h"
-#include "fuzz/generate/scenario.h"
+#include "fuzz/campaign/merge.h"
+#include "fuzz/campaign/plan.h"
 
 typedef struct FuzzOptions {
-    ScenarioOptions scenario;
-    TextList bugs;
-    uint64_t first_seed;
-    uint64_t run_count;
-    Nanoseconds duration;  /* of real time, or 0 for no limit */
-    Nanoseconds run_limit; /* of CPU time */
-    uint64_t job_count;
-    const char *directory;
-    bool has_directory; /* it is not the default */
-    bool saves_all;
+    CampaignPlan campaign; /* without a voice */
+    bool merges;
+    MergePlan merge;
+    const char *junit_path; /* or NULL */
     bool prints_json;
     bool wants_help;
 } FuzzOptions;

@@ -39,49 +39,59 @@ static void append_escaped(Buffer *xml, Arena *scratch, Bytes text)
     }
 }
 
-static void append_failure(Buffer *xml, Arena *scratch, const TestOptions *options,
-                           const TestRun *run)
+static void append_between(Buffer *xml, Arena *scratch, const char *before, const char *text,
+                           const char *after)
+{
+    buffer_append_text(xml, before);
+    append_escaped(xml, scratch, bytes_of_text(text));
+    buffer_append_text(xml, after);
+}
+
+void junit_add_case(Junit *junit, Arena *scratch, const JunitCase *test)
+{
+    Buffer *xml = &junit->cases;
+    junit->case_count++;
+    append_between(xml, scratch, "    <testcase classname=\"", test->class_name, "\"");
+    append_between(xml, scratch, " name=\"", test->name, "\">\n");
+    if (test->failure) {
+        junit->failure_count++;
+        append_between(xml, scratch, "      <failure message=\"", test->failure, "\">");
+        append_escaped(xml, scratch, test->details);
+        buffer_append_text(xml, "</failure>\n");
+    } else if (test->is_skipped) {
+        junit->skip_count++;
+        buffer_append_text(xml, "      <skipped/>\n");
+    }
+    append_between(xml, scratch, "      <system-out>", test->output,
+                   "</system-out>\n    </testcase>\n");
+}
+
+static void describe_failure(JunitCase *test, Arena *scratch, const TestOptions *options,
+                             const TestRun *run)
 {
     Buffer heading = {.arena = scratch};
-    EACH(finding, run->findings) {
-        if (finding->judgement.grade == GRADE_FAILED && heading.size == 0)
-            report_heading(&heading, run->script, finding);
-    }
+    report_heading(&heading, run->script, test_run_failure(run));
+    test->failure = buffer_text(&heading);
 
     TestOptions quiet = *options;
     quiet.is_verbose = false;
     ReportBudget budget = report_budget(&quiet);
     Buffer findings = {.arena = scratch};
     report_findings(&findings, &quiet, run, &budget);
-
-    buffer_append_text(xml, "      <failure message=\"");
-    append_escaped(xml, scratch, buffer_bytes(&heading));
-    buffer_append_text(xml, "\">");
-    append_escaped(xml, scratch, buffer_bytes(&findings));
-    buffer_append_text(xml, "</failure>\n");
+    test->details = buffer_bytes(&findings);
 }
 
 void junit_add(Junit *junit, Arena *scratch, const TestOptions *options, const TestRun *run)
 {
-    Buffer *xml = &junit->cases;
-    junit->case_count++;
-    buffer_append_text(xml, "    <testcase classname=\"");
-    append_escaped(xml, scratch, bytes_of_text(run->script->path));
-    buffer_format(xml, "\" name=\"seed %" PRIu64 "\">\n", run->options.seed);
-
-    if (run->tally.failed > 0) {
-        junit->failure_count++;
-        append_failure(xml, scratch, options, run);
-    } else if (run->tally.passed == 0) {
-        junit->skip_count++;
-        buffer_append_text(xml, "      <skipped/>\n");
-    }
-
     Buffer line = {.arena = scratch};
     report_run_line(&line, run);
-    buffer_append_text(xml, "      <system-out>");
-    append_escaped(xml, scratch, buffer_bytes(&line));
-    buffer_append_text(xml, "</system-out>\n    </testcase>\n");
+    JunitCase test = {.class_name = run->script->path,
+                      .name = arena_format(scratch, "seed %" PRIu64, run->options.seed),
+                      .is_skipped = run->tally.passed == 0,
+                      .output = buffer_text(&line)};
+    if (run->tally.failed > 0)
+        describe_failure(&test, scratch, options, run);
+    junit_add_case(junit, scratch, &test);
 }
 
 void junit_write(const Junit *junit, FILE *file)

@@ -1,4 +1,4 @@
-/* A JUnit report: one test case for each file and seed. */
+/* A JUnit report. */
 #pragma once
 
 #include "cli/test_options.h"
@@ -12,6 +12,18 @@ typedef struct Junit {
     size_t skip_count;
 } Junit;
 
+typedef struct JunitCase {
+    const char *class_name;
+    const char *name;
+    const char *failure; /* a line, or NULL */
+    Bytes details;       /* of the failure */
+    bool is_skipped;
+    const char *output;
+} JunitCase;
+
+void junit_add_case(Junit *junit, Arena *scratch, const JunitCase *test);
+
+/* The case of one file under one seed. */
 void junit_add(Junit *junit, Arena *scratch, const TestOptions *options, const TestRun *run);
 
 void junit_write(const Junit *junit, FILE *file);

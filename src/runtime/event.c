@@ -13,6 +13,7 @@ void event_emit(Runtime *runtime, const char *kind, const EventField *fields, si
         .fields = fields,
         .field_count = field_count,
     };
+    reach_note(runtime, MARK_EVENT, kind);
     runtime->operations->record_event(runtime->host, &event);
     runtime->exhibit = NULL;
     if (runtime->lineage != &runtime->host_lineage)

@@ -13,9 +13,11 @@
 
 bool fault_fires(Runtime *runtime, const char *point)
 {
+    reach_note(runtime, MARK_FAULT_POINT, point);
     runtime->operations->reach_fault_point(runtime->host, point);
     if (!fiu_fail(point))
         return false;
+    reach_note(runtime, MARK_FIRED_POINT, point);
     EVENT(runtime, "fault-fired", TEXT_FIELD("point", point));
     return true;
 }

@@ -10,6 +10,7 @@
 #include "runtime/event.h"
 #include "runtime/fiber.h"
 #include "runtime/knob.h"
+#include "runtime/reach.h"
 
 typedef struct Host Host;
 typedef struct HostFile HostFile;
@@ -110,6 +111,7 @@ struct Host {
     NodeId node;
     bool has_virtual_time; /* computing takes no time unless fiber_work charges for it */
     bool has_planted_bugs; /* see bug.h */
+    ReachCounts *reach;    /* NULL unless the host keeps count */
     uint32_t run_number;
     int64_t calendar_origin_us; /* when `now` was 0, since 1970 in UTC */
 };

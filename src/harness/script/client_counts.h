@@ -1,4 +1,4 @@
-/* What concurrent clients have done. spec/fuzzing.md says what each number counts. */
+/* What concurrent clients have done. spec/campaigns.md says what each number counts. */
 #pragma once
 
 #include "base/common.h"

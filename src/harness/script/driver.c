@@ -57,6 +57,7 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
         .schedule = script->states_schedule ? script->schedule : options->schedule,
         .focus = script->pins.focus,
         .bugs = options->bugs,
+        .reach = options->reach,
         .data_bytes = script->data_bytes,
         .spin_budget = SPIN_BUDGET_PER_NODE * MAX(script->node_count, 3) + script->data_bytes,
         .observer = observe,

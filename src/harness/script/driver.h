@@ -19,6 +19,7 @@ typedef struct DriverOptions {
     size_t knobs[KNOB_COUNT]; /* 0 leaves one to the seed */
     EventObserver *observer;  /* may be NULL */
     void *observer_context;
+    ReachCounts *reach; /* may be NULL */
 } DriverOptions;
 
 struct Driver {

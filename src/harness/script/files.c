@@ -22,10 +22,15 @@ Error *file_error(Arena *arena, const char *path, const char *action)
     return error_new(arena, sqlstate, "%s: cannot %s: %s", path, action, strerror(errno));
 }
 
-bool path_is_test_file(const char *path)
+static bool has_extension(const char *path, const char *wanted)
 {
     const char *extension = strrchr(path, '.');
-    return extension && strcmp(extension, ".test") == 0;
+    return extension && strcmp(extension, wanted) == 0;
+}
+
+bool path_is_test_file(const char *path)
+{
+    return has_extension(path, ".test");
 }
 
 bool paths_are_one_file(const char *left, const char *right)
@@ -41,7 +46,7 @@ static int compare_names(const FTSENT **left, const FTSENT **right)
     return strcmp((*left)->fts_name, (*right)->fts_name);
 }
 
-static Error *collect_tests(Arena *arena, FTS *walk, TextList *paths)
+static Error *collect_files(Arena *arena, FTS *walk, const char *extension, TextList *paths)
 {
     for (FTSENT *entry = fts_read(walk); entry; entry = fts_read(walk)) {
         bool is_named = entry->fts_level == FTS_ROOTLEVEL;
@@ -51,28 +56,34 @@ static Error *collect_tests(Arena *arena, FTS *walk, TextList *paths)
         } else if (entry->fts_errno != 0) {
             errno = entry->fts_errno;
             return file_error(arena, entry->fts_path, "read");
-        } else if (!is_directory && (is_named || path_is_test_file(entry->fts_name))) {
+        } else if (!is_directory && (is_named || has_extension(entry->fts_name, extension))) {
             APPEND(arena, paths, arena_copy_text(arena, entry->fts_path));
         }
     }
     return NULL;
 }
 
-/* CLI-2 */
-Error *files_find_tests(Arena *arena, const char *path, TextList *paths)
+Error *files_find(Arena *arena, const char *path, const char *extension, TextList *paths)
 {
     char *roots[] = {arena_copy_text(arena, path), NULL};
     FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
     if (!walk)
         return file_error(arena, path, "read");
 
-    size_t count_before = paths->count;
-    Error *error = collect_tests(arena, walk, paths);
+    Error *error = collect_files(arena, walk, extension, paths);
     (void)fts_close(walk);
-    if (!error && paths->count == count_before)
+    return error;
+}
+
+/* CLI-2 */
+Error *files_find_tests(Arena *arena, const char *path, TextList *paths)
+{
+    size_t count_before = paths->count;
+    TRY(files_find(arena, path, ".test", paths));
+    if (paths->count == count_before)
         return error_new(arena, SQLSTATE_UNDEFINED_FILE, "%s: the directory holds no *.test file",
                          path);
-    return error;
+    return NULL;
 }
 
 Error *file_read_rest(Arena *arena, const char *path, FILE *file, Bytes *contents)
@@ -105,18 +116,24 @@ Error *file_read(Arena *arena, const char *path, Bytes *contents)
     return error;
 }
 
-static bool fill_like(int descriptor, const struct stat *original, Bytes contents)
+bool descriptor_write(int descriptor, Bytes contents)
 {
-    /* Only root may give a file away, and anyone else may as well own the new one. */
-    if (fchown(descriptor, original->st_uid, original->st_gid) != 0 && errno != EPERM)
-        return false;
     for (size_t done = 0; done < contents.size;) {
         ssize_t written = write(descriptor, contents.data + done, contents.size - done);
         if (written < 0)
             return false;
         done += (size_t)written;
     }
-    return fchmod(descriptor, original->st_mode & ALLPERMS) == 0 && fsync(descriptor) == 0;
+    return true;
+}
+
+static bool fill_like(int descriptor, const struct stat *original, Bytes contents)
+{
+    /* Only root may give a file away, and anyone else may as well own the new one. */
+    if (fchown(descriptor, original->st_uid, original->st_gid) != 0 && errno != EPERM)
+        return false;
+    return descriptor_write(descriptor, contents) &&
+           fchmod(descriptor, original->st_mode & ALLPERMS) == 0 && fsync(descriptor) == 0;
 }
 
 Error *file_replace(Arena *arena, const char *path, Bytes contents)

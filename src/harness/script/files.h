@@ -14,11 +14,17 @@ bool path_is_test_file(const char *path);
 /* Whether both exist and are one file, under whatever names. */
 bool paths_are_one_file(const char *left, const char *right);
 
-/* Appends the path itself, or else every *.test under that directory in bytewise order. */
+/* Appends the path itself, or else every *EXTENSION under that directory in bytewise order. */
+Error *files_find(Arena *arena, const char *path, const char *extension, TextList *paths);
+
+/* The same for *.test, of which there must be one. */
 Error *files_find_tests(Arena *arena, const char *path, TextList *paths);
 
 Error *file_read(Arena *arena, const char *path, Bytes *contents);
 Error *file_read_rest(Arena *arena, const char *path, FILE *file, Bytes *contents);
+
+/* False, with errno set, unless all of it is written. */
+bool descriptor_write(int descriptor, Bytes contents);
 
 /* All or nothing. Keeps the file's permissions, and follows a symbolic link. */
 Error *file_replace(Arena *arena, const char *path, Bytes contents);

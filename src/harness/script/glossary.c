@@ -19,6 +19,7 @@ static const struct {
     [TOPIC_FAULT_POINTS] = {"fault point", "faults"},
     [TOPIC_RULES] = {"rule", "rules"},
     [TOPIC_BUGS] = {"bug", "bugs"},
+    [TOPIC_PROBES] = {"probe", "probes"},
 };
 
 static int compare_names(const void *left, const void *right, void *context)

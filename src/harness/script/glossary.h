@@ -14,6 +14,7 @@ typedef enum Topic {
     TOPIC_FAULT_POINTS,
     TOPIC_RULES,
     TOPIC_BUGS,
+    TOPIC_PROBES,
 } Topic;
 
 typedef struct Term {

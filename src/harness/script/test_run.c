@@ -2,8 +2,10 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "harness/script/files.h"
 #include "harness/script/words.h"
@@ -11,6 +13,9 @@
 
 enum {
     TEXTS_IN_FINDING = 4,
+    MOST_GIBIBYTES = 2, /* for a run whose time is limited too */
+    WEIGHING_PERIOD_MICROSECONDS = 100 * 1000,
+    EXIT_OUT_OF_MEMORY = 86,
 };
 
 typedef struct EventKeeper {
@@ -74,10 +79,24 @@ static void keep_event(void *context, const Event *event)
     write_bytes(keeper->file, buffer_bytes(&keeper->line));
 }
 
-static void limit_cpu_time(Nanoseconds limit)
+static void weigh_process(int signal_number)
 {
-    struct itimerval timer = {.it_value = {limit / SECONDS, limit % SECONDS / MICROSECONDS}};
+    (void)signal_number;
+    struct rusage usage;
+    if (getrusage(RUSAGE_SELF, &usage) == 0 && usage.ru_maxrss > (long)MOST_GIBIBYTES << 20)
+        _exit(EXIT_OUT_OF_MEMORY);
+}
+
+/* FUZZ-10: an rlimit would count the address space that nodes and sanitizers only reserve. */
+void test_run_limit(Nanoseconds cpu_limit)
+{
+    struct itimerval timer = {
+        .it_value = {cpu_limit / SECONDS, cpu_limit % SECONDS / MICROSECONDS}};
     (void)setitimer(ITIMER_PROF, &timer, NULL);
+
+    struct timeval period = {.tv_usec = cpu_limit > 0 ? WEIGHING_PERIOD_MICROSECONDS : 0};
+    (void)signal(SIGVTALRM, weigh_process);
+    (void)setitimer(ITIMER_VIRTUAL, &(struct itimerval){period, period}, NULL);
 }
 
 void test_run_perform(Arena *arena, const TestRun *run, const Worker *worker)
@@ -93,13 +112,12 @@ void test_run_perform(Arena *arena, const TestRun *run, const Worker *worker)
     options.driver.observer = keeper.recording || keeper.file ? keep_event : NULL;
     options.driver.observer_context = &keeper;
 
-    limit_cpu_time(run->cpu_limit);
+    test_run_limit(run->cpu_limit);
     script_run(arena, run->script, &options, worker->shared);
-    limit_cpu_time(0);
+    test_run_limit(0);
 }
 
-/* With whatever an assertion or a sanitizer had to say. */
-static Judgement judge_crash(Arena *arena, const Worker *worker)
+Judgement test_run_judge_crash(Arena *arena, const Worker *worker)
 {
     int status = worker->wait_status;
     const char *summary =
@@ -108,6 +126,9 @@ static Judgement judge_crash(Arena *arena, const Worker *worker)
             : arena_format(arena, "the run crashed: exit status %d", WEXITSTATUS(status));
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF) /* FUZZ-10 */
         summary = "the run hung: it passed its limit of CPU time";
+    bool is_too_large = WIFEXITED(status) && WEXITSTATUS(status) == EXIT_OUT_OF_MEMORY;
+    if (is_too_large)
+        summary = "the run passed its limit of memory";
 
     Bytes diagnostics = {0};
     const Error *error =
@@ -115,7 +136,8 @@ static Judgement judge_crash(Arena *arena, const Worker *worker)
     if (error)
         diagnostics = bytes_of_text(error->message);
     Judgement judgement = judge_beyond_remedy(arena, summary, diagnostics);
-    judgement.symptom = symptom_of_crash(status, bytes_to_text(arena, diagnostics));
+    judgement.symptom = is_too_large ? symptom_named("hang")
+                                     : symptom_of_crash(status, bytes_to_text(arena, diagnostics));
     return judgement;
 }
 
@@ -131,7 +153,7 @@ void test_run_collect(Arena *arena, const Worker *worker, TestRun *run)
     run->has_crashed = worker->wait_status != 0;
     if (run->has_crashed) {
         APPEND(arena, &run->findings,
-               {run->tally.current, .judgement = judge_crash(arena, worker)});
+               {run->tally.current, .judgement = test_run_judge_crash(arena, worker)});
         run->tally.failed++;
         tally_abandon(&run->tally, run->script);
     }

@@ -26,7 +26,13 @@ void test_run_perform(Arena *arena, const TestRun *run, const Worker *worker);
 /* In the parent: fills in what came of the run. */
 void test_run_collect(Arena *arena, const Worker *worker, TestRun *run);
 
-/* Does both for each run, `parallelism` at a time. The findings go to `arena`. */
+/* For a worker that does more than the run. Any limit of time also limits memory; 0 ends both. */
+void test_run_limit(Nanoseconds cpu_limit);
+
+/* Why a worker has died, with whatever an assertion or a sanitizer had to say. */
+Judgement test_run_judge_crash(Arena *arena, const Worker *worker);
+
+/* Performs and collects each run, `parallelism` at a time. The findings go to `arena`. */
 Error *test_runs_perform(Arena *arena, TestRun *runs, size_t count, size_t parallelism);
 
 /* The first, from which later ones mostly follow; or NULL. */

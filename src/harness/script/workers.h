@@ -4,31 +4,12 @@
  */
 #pragma once
 
-#include <stdio.h>
-
-#include "base/error.h"
+#include "harness/script/worker.h"
 
 enum {
     MOST_WORKERS = 256,
     MOST_JOBS_AHEAD = 32, /* of a slow one, whose results come first, besides those that run */
 };
-
-typedef enum WorkerStream {
-    WORKER_DIAGNOSTICS, /* the worker's standard error */
-    WORKER_RESULTS,
-    WORKER_TRACE,
-    WORKER_STREAM_COUNT,
-} WorkerStream;
-
-/* What a worker leaves for its parent, however it ends. */
-typedef struct Worker {
-    uint64_t job;
-    void *shared;                       /* zeroed memory that both processes see */
-    FILE *streams[WORKER_STREAM_COUNT]; /* unbuffered for the worker; rewound for the parent */
-    int wait_status;
-} Worker;
-
-typedef void WorkerFunction(void *context, const Worker *worker);
 
 /* In the parent, just before the job's fork. False if neither it nor any later job is to run. */
 typedef bool JobPreparer(void *context, uint64_t job);

@@ -50,7 +50,8 @@ void machine_start(Simulator *simulator, NodeId node)
     Machine *machine = machine_numbered(simulator, node);
     *machine = (Machine){
         .host = {&operations, node, .has_virtual_time = true,
-                 .has_planted_bugs = simulator->options.bugs.count > 0, .run_number = 1,
+                 .has_planted_bugs = simulator->options.bugs.count > 0,
+                 .reach = simulator->options.reach, .run_number = 1,
                  .calendar_origin_us = CALENDAR_ORIGIN_US},
         .simulator = simulator,
         .seed = random_mix(simulator->options.seed, node),

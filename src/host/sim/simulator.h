@@ -3,6 +3,7 @@
 
 #include "runtime/event.h"
 #include "runtime/knob.h"
+#include "runtime/reach.h"
 
 typedef struct Simulator Simulator;
 
@@ -39,6 +40,7 @@ typedef struct SimulatorOptions {
     size_t data_bytes;       /* roughly what the run will store; the smallest knobs grow with it */
     EventObserver *observer; /* may be NULL */
     void *observer_context;
+    ReachCounts *reach; /* counts what the run reaches; may be NULL */
 
     /* For each call that runs the cluster. Outlasting any is a stall. 0 is the default. */
     Nanoseconds time_budget; /* an hour of virtual time */

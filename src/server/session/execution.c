@@ -9,6 +9,7 @@
 #include "runtime/fiber.h"
 #include "runtime/knob.h"
 #include "runtime/message.h"
+#include "runtime/reach.h"
 #include "server/session/foreign_keys.h"
 #include "server/session/prepare.h"
 #include "server/session/retry.h"
@@ -186,7 +187,10 @@ Error *execution_optimize(const Execution *execution, const BoundQuery *query, Q
     };
     if (bug_is_on(services->runtime, "K07")) /* so that both limits reach the physical planner */
         rule_set_add(execution->arena, &options.disabled, "merge-limits");
-    return optimize_query(execution->arena, query, &options, plan);
+    TRY(optimize_query(execution->arena, query, &options, plan));
+    EACH(rule, plan->fired_rules)
+        reach_note(services->runtime, MARK_RULE, *rule);
+    return NULL;
 }
 
 static DistributionMode distribution_mode(const Execution *execution)

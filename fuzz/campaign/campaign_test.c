@@ -1,0 +1,303 @@
+#include "base/base_fixture.h"
+
+#include <fiu-control.h>
+#include <fiu.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/directory.h"
+#include "fuzz/campaign/ledger.h"
+#include "harness/script/files.h"
+
+#define TABLE                                                                                      \
+    "statement ok\nCREATE TABLE t (k int PRIMARY KEY)\n\n"                                         \
+    "statement ok\nINSERT INTO t VALUES (1), (2)\n\n"
+#define PASSING TABLE "query I\nSELECT count(*) FROM t\n----\n2\n"
+#define NO_ERROR TABLE "statement error\nSELECT 1\n"
+#define WRONG_LIMIT TABLE "query I\nSELECT k FROM t ORDER BY k LIMIT 1\n----\n5\n"
+#define WRONG_OFFSET TABLE "query I\nSELECT k FROM t ORDER BY k LIMIT 1 OFFSET 1\n----\n5\n"
+
+/* Seeds that do something other than give a file. */
+#define CRASHES "crash"
+#define SWELLS "swell"
+#define WAITS_FOR_LAST "wait"
+
+static struct {
+    const char *const *files; /* by seed */
+    size_t count;
+    volatile int *shared; /* across workers */
+    Buffer output;
+} scene;
+
+static Scenario generate(Arena *arena, const ScenarioOptions *options, uint64_t seed)
+{
+    (void)options;
+    const char *file = scene.files[seed];
+    if (seed == scene.count - 1)
+        scene.shared[0] = true;
+    if (strcmp(file, CRASHES) == 0) {
+        (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        (void)signal(SIGABRT, SIG_DFL);
+        abort();
+    }
+    while (strcmp(file, SWELLS) == 0)
+        memset(arena_allocate_uninitialized(arena, 1 << 24), 1, 1 << 24);
+    for (; strcmp(file, WAITS_FOR_LAST) == 0; (void)usleep(1000))
+        file = scene.shared[0] ? PASSING : file;
+    const char *text =
+        arena_format(arena, "cluster nodes=1 faults=none seed=%" PRIu64 "\n\n%s", seed, file);
+    return (Scenario){seed, "bank", 1, FAULTS_NONE, bytes_of_text(text)};
+}
+
+static void print(void *context, const char *lines)
+{
+    buffer_append_text(context, lines);
+}
+
+static void show_progress(void *context, Nanoseconds elapsed, const char *line)
+{
+    (void)context;
+    (void)elapsed;
+    (void)line;
+}
+
+static void describe(void *context, Buffer *out, const Script *script, const Finding *failure)
+{
+    (void)context;
+    buffer_format(out, "%s:%zu\n", script->path, failure->record ? failure->record->line : 0);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status;
+    (void)kind;
+    (void)walk;
+    return remove(path);
+}
+
+static void clean_up(void *directory)
+{
+    (void)nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    (void)munmap((void *)scene.shared, 2 * sizeof(int));
+}
+
+static CampaignPlan plan_for(Arena *arena, const char *const *files, size_t count)
+{
+    char *directory = mkdtemp(arena_copy_text(arena, "/tmp/orrery-campaign-XXXXXX"));
+    assert_non_null(directory);
+    arena_add_cleanup(arena, clean_up, directory);
+    scene.files = files;
+    scene.count = count;
+    scene.output = (Buffer){.arena = arena};
+    scene.shared =
+        mmap(NULL, 2 * sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return (CampaignPlan){.generate = generate,
+                          .run_count = count,
+                          .shard_count = 1,
+                          .run_limit = 60 * SECONDS,
+                          .job_count = 1,
+                          .directory = directory,
+                          .voice = {print, show_progress, describe, &scene.output}};
+}
+
+static CampaignReport *run(Arena *arena, const CampaignPlan *plan)
+{
+    CampaignReport *report = NULL;
+    assert_ok(campaign_run(arena, plan, &report));
+    return report;
+}
+
+static const json_t *group_at(const CampaignReport *report, size_t position)
+{
+    const json_t *group = json_array_get(json_object_get(report, "groups"), position);
+    assert_non_null(group);
+    return group;
+}
+
+/* Each group's signature and count, and then the names of the test files. */
+static const char *outline(Arena *arena, const CampaignPlan *plan, const CampaignReport *report)
+{
+    Buffer text = {.arena = arena};
+    EACH_ITEM(group, report, "groups")
+        buffer_format(&text, "%s*%" PRIu64 " ", report_text(group, "signature"),
+                      report_count(group, "count"));
+    TextList paths = {0};
+    assert_ok(files_find(arena, plan->directory, ".test", &paths));
+    buffer_append_byte(&text, '|');
+    EACH(path, paths)
+        buffer_format(&text, " %s", path_name(*path));
+    return buffer_text(&text);
+}
+
+static void assert_holds(const char *text, const char *part)
+{
+    if (!strstr(text, part))
+        fail_msg("\"%s\" is not in:\n%s", part, text);
+}
+
+/* FUZZ-12, FUZZ-13 */
+static void failures_are_grouped_by_signature(void **state)
+{
+    static const char *const files[] = {PASSING, WRONG_LIMIT, NO_ERROR, WRONG_OFFSET, NO_ERROR};
+    CampaignPlan plan = plan_for(*state, files, COUNT_OF(files));
+    CampaignReport *report = run(*state, &plan);
+    assert_string_equal(outline(*state, &plan, report),
+                        "wrong-result.limit*2 missing-error*2 | missing-error.test "
+                        "wrong-result.limit.test");
+    assert_int_equal(report_count(report, "failures"), 4);
+    assert_int_equal(report_count(group_at(report, 1), "seed"), 2);
+    assert_int_equal(report_count(group_at(report, 1), "found_at_run"), 3);
+    assert_holds(report_text(group_at(report, 1), "account"), "/missing-error.test:11\n");
+}
+
+/* FUZZ-14 */
+static void a_shrunk_file_takes_the_place_of_the_whole_one(void **state)
+{
+    static const char *const files[] = {NO_ERROR};
+    CampaignPlan plan = plan_for(*state, files, COUNT_OF(files));
+    plan.shrink_limit = 60 * SECONDS;
+    CampaignReport *report = run(*state, &plan);
+    assert_string_equal(outline(*state, &plan, report), "missing-error*1 | missing-error.test");
+    assert_true(report_flag(group_at(report, 0), "is_shrunk"));
+
+    Bytes text = {0};
+    assert_ok(file_read(*state, report_text(group_at(report, 0), "file"), &text));
+    assert_int_equal(text.size, report_count(group_at(report, 0), "bytes"));
+    assert_holds(bytes_to_text(*state, text), " from seed 0, trace=");
+    assert_null(strstr(bytes_to_text(*state, text), "INSERT"));
+}
+
+/* A failure of the file as it is, with no worker. */
+static Trial *failed_trial(Arena *arena, const CampaignPlan *plan, ConstructSet constructs)
+{
+    Trial *trial = trial_create(arena, plan, 0);
+    Finding *failure = NEW(trial->arena, Finding);
+    failure->judgement =
+        (Judgement){.symptom = symptom_named("wrong-result"), .constructs = constructs};
+    trial->failure = failure;
+    trial->signature = signature_of(trial->arena, failure);
+    trial->is_repeatable = true;
+    return trial;
+}
+
+static void shrink_next_to(Triage *triage, ConstructSet constructs)
+{
+    Group *group = triage_next(triage, GROUP_TO_SHRINK);
+    group->candidate = bytes_of_text("shorter");
+    group->stage = GROUP_CONFIRMING;
+    assert_ok(triage_confirm(triage, group, failed_trial(triage->arena, triage->plan, constructs)));
+}
+
+/* FUZZ-15 */
+static void groups_that_shrink_alike_become_one(void **state)
+{
+    Arena *arena = *state;
+    CampaignPlan plan = plan_for(arena, NULL, 0);
+    plan.shrink_limit = SECONDS;
+    Triage triage;
+    assert_ok(triage_start(arena, &plan, &triage));
+    const ConstructSet offset = ONLY_CONSTRUCT(CONSTRUCT_OFFSET);
+    const ConstructSet found[] = {ONLY_CONSTRUCT(CONSTRUCT_WINDOW) | offset,
+                                  ONLY_CONSTRUCT(CONSTRUCT_JOIN) | offset,
+                                  ONLY_CONSTRUCT(CONSTRUCT_SUBQUERY)};
+    for (size_t i = 0; i < COUNT_OF(found); i++)
+        assert_ok(triage_add(&triage, failed_trial(arena, &plan, found[i]), (Milestone){0}));
+
+    const Ledger *ledger = ledger_create(arena, &triage);
+    shrink_next_to(&triage, offset);
+    assert_string_equal(outline(arena, &plan, ledger_report(arena, ledger, "")),
+                        "wrong-result.offset*2 wrong-result.subquery*1 | "
+                        "wrong-result.offset.test wrong-result.subquery.test");
+    shrink_next_to(&triage, offset);
+    assert_string_equal(outline(arena, &plan, ledger_report(arena, ledger, "")),
+                        "wrong-result.offset*3 | wrong-result.offset.test");
+}
+
+/* FUZZ-9 */
+static void an_edited_file_is_left_alone(void **state)
+{
+    Arena *arena = *state;
+    SavedFile file = {.directory = plan_for(arena, NULL, 0).directory};
+    SavedRun saved = {.text = bytes_of_text(PASSING), .origin = "seed 1", .signature = "hang"};
+    assert_ok(saved_file_write(arena, &file, "hang", saved_file_contents(arena, &saved, "")));
+    const char *first_path = file.path;
+    assert_ok(file_replace(arena, first_path, bytes_of_text("mine")));
+
+    assert_ok(saved_file_write(arena, &file, "hang", saved_file_contents(arena, &saved, "")));
+    assert_true(path_holds(arena, first_path, bytes_of_text("mine")));
+    assert_string_equal(path_name(file.path), "hang.2.test");
+    assert_true(path_holds(arena, file.path, saved_file_contents(arena, &saved, "hang.2.test")));
+}
+
+/* FUZZ-10 */
+static void a_campaign_outlives_its_generator(void **state)
+{
+    static const char *const files[] = {CRASHES, "no such record\n", SWELLS, PASSING};
+    CampaignPlan plan = plan_for(*state, files, COUNT_OF(files));
+    CampaignReport *report = run(*state, &plan);
+    assert_string_equal(outline(*state, &plan, report),
+                        "generator-failed*3 | generator-failed.test");
+    assert_int_equal(report_count(report, "runs"), 4);
+    assert_holds(buffer_text(&scene.output), "repeat: orrery fuzz --seed 0 --runs 1");
+}
+
+/* FUZZ-5: the first run ends only once the last has begun. */
+static void a_slow_run_holds_up_no_other(void **state)
+{
+    const char *files[50] = {WAITS_FOR_LAST};
+    for (size_t i = 1; i < COUNT_OF(files); i++)
+        files[i] = "";
+    CampaignPlan plan = plan_for(*state, files, COUNT_OF(files));
+    plan.job_count = 2;
+    plan.is_verbose = true;
+    assert_int_equal(report_count(run(*state, &plan), "runs"), COUNT_OF(files));
+    const char *output = buffer_text(&scene.output);
+    assert_true(strstr(output, " seed=0 ") < strstr(output, " seed=1 "));
+}
+
+/* The engine takes a path for a reason that lies outside the seed: the question's number. */
+static int fire_once(const char *name, int *number, void **information, unsigned int *flags)
+{
+    (void)name;
+    (void)information;
+    (void)flags;
+    *number = 1;
+    return ++scene.shared[1] == 5;
+}
+
+/* FUZZ-18 */
+static void a_repeat_names_the_first_event_that_differs(void **state)
+{
+    static const char *const files[] = {PASSING, PASSING};
+    CampaignPlan plan = plan_for(*state, files, COUNT_OF(files));
+    plan.repeat_percent = 100;
+    assert_int_equal(fiu_init(0), 0);
+    assert_int_equal(fiu_enable_external("session/slow-phase", 1, NULL, 0, fire_once), 0);
+    CampaignReport *report = run(*state, &plan);
+    assert_int_equal(fiu_disable("session/slow-phase"), 0);
+
+    assert_string_equal(outline(*state, &plan, report), "nondeterminism*1 | nondeterminism.test");
+    assert_int_equal(report_count(report, "repeated_runs"), 2);
+    assert_holds(report_text(group_at(report, 0), "account"), "point=session/slow-phase");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(failures_are_grouped_by_signature),
+        ARENA_TEST(a_shrunk_file_takes_the_place_of_the_whole_one),
+        ARENA_TEST(groups_that_shrink_alike_become_one),
+        ARENA_TEST(an_edited_file_is_left_alone),
+        ARENA_TEST(a_campaign_outlives_its_generator),
+        ARENA_TEST(a_slow_run_holds_up_no_other),
+        ARENA_TEST(a_repeat_names_the_first_event_that_differs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

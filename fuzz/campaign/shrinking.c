@@ -1,0 +1,64 @@
+#include "fuzz/campaign/shrinking.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "fuzz/campaign/clock.h"
+#include "fuzz/shrink/shrink.h"
+
+typedef struct Offer {
+    size_t size;
+    bool is_complete;
+    uint8_t text[LARGEST_SCENARIO_BYTES];
+} Offer;
+
+/* One offer is written while the other stands, so that a kill leaves a whole one. */
+typedef struct ShrinkingNotes {
+    atomic_size_t standing;
+    Offer offers[2];
+} ShrinkingNotes;
+
+static void take_improvement(void *context, const Shrunk *shrunk)
+{
+    ShrinkingNotes *notes = context;
+    size_t next = 1 - atomic_load(&notes->standing);
+    Offer *offer = &notes->offers[next];
+    ASSERT(shrunk->text.size <= sizeof offer->text);
+    memcpy(offer->text, shrunk->text.data, shrunk->text.size);
+    offer->size = shrunk->text.size;
+    offer->is_complete = shrunk->is_complete;
+    atomic_store(&notes->standing, next);
+}
+
+static void perform(void *context, const Worker *worker)
+{
+    const Shrinking *shrinking = context;
+    const Trial *trial = shrinking->trial;
+    Nanoseconds time_left = shrinking->deadline - clock_real_time();
+    ShrinkOptions options = {.path = trial->script.path,
+                             .text = trial->scenario.text,
+                             .driver = {.seed = trial->seed, .bugs = trial->plan->bugs},
+                             .time_limit = MAX(time_left, 1),
+                             .run_limit = trial->plan->run_limit,
+                             .job_count = shrinking->job_count,
+                             .take_improvement = take_improvement,
+                             .context = worker->shared};
+    Shrunk shrunk = {0};
+    if (!shrink(trial->arena, &options, &shrunk))
+        take_improvement(worker->shared, &shrunk);
+}
+
+Error *shrinking_start(Arena *arena, Shrinking *shrinking, Worker *worker,
+                       const WorkerSignals *signals)
+{
+    *worker = (Worker){.shared_bytes = sizeof(ShrinkingNotes)};
+    return worker_fork(arena, worker, signals, perform, shrinking);
+}
+
+Bytes shrinking_collect(Arena *arena, const Worker *worker, bool *is_complete)
+{
+    ShrinkingNotes *notes = worker->shared;
+    const Offer *offer = &notes->offers[atomic_load(&notes->standing)];
+    *is_complete = offer->is_complete;
+    return bytes_copy(arena, (Bytes){offer->text, offer->size});
+}

@@ -1,0 +1,263 @@
+#include "fuzz/campaign/triage.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+Error *triage_start(Arena *arena, const CampaignPlan *plan, Triage *triage)
+{
+    *triage = (Triage){.arena = arena, .plan = plan};
+    SignedFileList known = {0};
+    TRY(signed_files_read(arena, plan->known_directories, &known));
+    EACH(file, known) {
+        if (signed_files_find(known, file->signature) != file)
+            continue;
+        Group *group = NEW(arena, Group);
+        *group = (Group){.signature = file->signature,
+                         .is_known = true,
+                         .file = {.path = file->path, .contents = file->contents},
+                         .stage = GROUP_SETTLED};
+        APPEND(arena, &triage->groups, group);
+    }
+    return NULL;
+}
+
+static void say(const Triage *triage, const char *lines)
+{
+    triage->plan->voice.print(triage->plan->voice.context, lines);
+}
+
+static bool covers(const Group *group, const Trial *trial)
+{
+    Arena *arena = trial->arena;
+    Signature signature = signature_from_name(arena, group->signature);
+    return trial->is_repeatable && signature_covers(arena, signature, trial->failure);
+}
+
+/* FUZZ-13: the one with its very signature, or else the first that covers it. */
+static Group *group_for(const Triage *triage, const Trial *trial, const Group *excluded)
+{
+    const char *signature = signature_text(trial->arena, trial->signature);
+    Group *covering = NULL;
+    EACH(group, triage->groups) {
+        if (*group == excluded)
+            continue;
+        if (strcmp((*group)->signature, signature) == 0)
+            return *group;
+        if (!covering && covers(*group, trial))
+            covering = *group;
+    }
+    return covering;
+}
+
+static const char *origin_of(Arena *arena, const CampaignPlan *plan, uint64_t seed)
+{
+    return arena_format(arena, "seed %" PRIu64 "%s", seed, plan_scenario_options(arena, plan));
+}
+
+static SavedRun saved_run_of(const Trial *trial)
+{
+    return (SavedRun){.text = trial->scenario.text,
+                      .origin = origin_of(trial->arena, trial->plan, trial->seed),
+                      .bugs = trial->plan->bugs,
+                      .trace_hash = trial->run.tally.trace_hash};
+}
+
+Error *triage_save_passed(const Triage *triage, const Trial *trial)
+{
+    Arena *arena = trial->arena;
+    SavedRun run = saved_run_of(trial);
+    const char *stem = arena_format(arena, "%s-%" PRIu64, trial->scenario.workload, trial->seed);
+    return error_copy(triage->arena,
+                      saved_file_write(arena, &(SavedFile){.directory = triage->plan->directory},
+                                       stem, saved_file_contents(arena, &run, "")));
+}
+
+static const char *describe(const Triage *triage, const Group *group, Trial *trial)
+{
+    const CampaignPlan *plan = triage->plan;
+    const Judgement *judgement = &trial->failure->judgement;
+    Buffer out = {.arena = triage->arena};
+    trial->script.path = group->file.path;
+    if (trial->is_repeatable) {
+        plan->voice.describe(plan->voice.context, &out, &trial->script, trial->failure);
+        return buffer_text(&out);
+    }
+    buffer_format(&out, "%s: %.*s\n%.*s  repeat: orrery fuzz --%s --runs 1 --repeat 100",
+                  group->file.path, BYTES_ARGUMENTS(judgement->summary),
+                  BYTES_ARGUMENTS(judgement->details), origin_of(trial->arena, plan, trial->seed));
+    EACH(bug, plan->bugs)
+        buffer_format(&out, " --bug %s", *bug);
+    buffer_append_text(&out, "\n\n");
+    return buffer_text(&out);
+}
+
+/* FUZZ-8: makes the trial the one that stands for the group. */
+static Error *save(Triage *triage, Group *group, Trial *trial)
+{
+    const Judgement *judgement = &trial->failure->judgement;
+    group->signature = signature_text(triage->arena, trial->signature);
+    group->summary = bytes_to_text(triage->arena, judgement->summary);
+
+    SavedRun run = saved_run_of(trial);
+    run.signature = group->signature;
+    run.is_hash_partial =
+        trial->is_repeatable && trial->given_text.size == 0 && !trial->run.has_crashed;
+    if (!group->is_shrunk)
+        run.account = bytes_of_text(arena_format(trial->arena, "%s\n%.*s", group->summary,
+                                                 BYTES_ARGUMENTS(judgement->details)));
+    TRY(saved_file_write(triage->arena, &group->file, group->signature,
+                         saved_file_contents(trial->arena, &run, "")));
+    triage->has_news = true;
+    group->account = describe(triage, group, trial);
+    return NULL;
+}
+
+static void count_in(Group *group, uint64_t count, Milestone first)
+{
+    if (group->count == 0 || first.runs < group->first.runs)
+        group->first = first;
+    group->count += count;
+}
+
+/* FUZZ-12 */
+Error *triage_add(Triage *triage, Trial *trial, Milestone milestone)
+{
+    Group *group = group_for(triage, trial, NULL);
+    if (group) {
+        count_in(group, 1, milestone);
+        arena_destroy(trial->arena);
+        return NULL;
+    }
+
+    group = NEW(triage->arena, Group);
+    *group = (Group){.count = 1,
+                     .first = milestone,
+                     .file = {.directory = triage->plan->directory},
+                     .stage = triage->plan->shrink_limit > 0 ? GROUP_TO_SHRINK : GROUP_TO_CONFIRM,
+                     .trial = trial};
+    TRY(save(triage, group, trial));
+    APPEND(triage->arena, &triage->groups, group);
+    say(triage, arena_format(trial->arena, "found %s at seed %" PRIu64 ", saved as %s\n",
+                             group->signature, trial->seed, group->file.path));
+    if (!trial->is_repeatable)
+        triage_settle(triage, group);
+    return NULL;
+}
+
+static bool is_symptom_in_hand(const Triage *triage, const Group *waiting)
+{
+    EACH(group, triage->groups) {
+        if ((*group)->stage > GROUP_TO_SHRINK && (*group)->stage < GROUP_SETTLED &&
+            strcmp((*group)->trial->signature.symptom, waiting->trial->signature.symptom) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The other may turn out to cover it. */
+Group *triage_next(const Triage *triage, GroupStage stage)
+{
+    EACH(group, triage->groups) {
+        if ((*group)->stage == stage &&
+            !(stage == GROUP_TO_SHRINK && is_symptom_in_hand(triage, *group)))
+            return *group;
+    }
+    return NULL;
+}
+
+size_t triage_count_at(const Triage *triage, GroupStage stage)
+{
+    size_t count = 0;
+    EACH(group, triage->groups)
+        count += (*group)->stage == stage;
+    return count;
+}
+
+size_t triage_count_new(const Triage *triage)
+{
+    size_t count = 0;
+    EACH(group, triage->groups)
+        count += !(*group)->is_known;
+    return count;
+}
+
+Bytes group_text(const Group *group)
+{
+    return group->candidate.size > 0 ? group->candidate : group->trial->scenario.text;
+}
+
+static void drop_trial(Group *group)
+{
+    arena_destroy(group->trial->arena);
+    group->trial = NULL;
+    group->candidate = (Bytes){0};
+    group->stage = GROUP_SETTLED;
+}
+
+void triage_settle(Triage *triage, Group *group)
+{
+    say(triage, arena_format(group->trial->arena, "\n%s", group->account));
+    drop_trial(group);
+}
+
+/* FUZZ-15 */
+static void absorb(Triage *triage, Group *group, Group *absorbed)
+{
+    Arena *scratch = absorbed->trial->arena;
+    say(triage, arena_format(scratch, "seed %" PRIu64 " is a case of %s\n", absorbed->first.seed,
+                             group->signature));
+    count_in(group, absorbed->count, absorbed->first);
+    saved_file_remove(scratch, &absorbed->file);
+    drop_trial(absorbed);
+    triage->has_news = true;
+
+    size_t position = 0;
+    while (triage->groups.items[position] != absorbed)
+        position++;
+    REMOVE_AT(triage->groups, position);
+}
+
+static void absorb_waiting(Triage *triage, Group *group)
+{
+    for (size_t i = triage->groups.count; i-- > 0;) {
+        Group *other = triage->groups.items[i];
+        if (other->stage == GROUP_TO_SHRINK && covers(group, other->trial))
+            absorb(triage, group, other);
+    }
+}
+
+static Error *accept_confirmed(Triage *triage, Group *group, Trial *trial)
+{
+    group->is_shrunk = group->candidate.size > 0;
+    Group *other = group->is_shrunk ? group_for(triage, trial, group) : NULL;
+    if (other && other->stage == GROUP_SETTLED) {
+        absorb(triage, other, group);
+        return NULL;
+    }
+    if (other && other->stage == GROUP_TO_SHRINK &&
+        strcmp(other->signature, signature_text(trial->arena, trial->signature)) == 0)
+        absorb(triage, group, other); /* to free the name */
+    TRY(save(triage, group, trial));
+    triage_settle(triage, group);
+    absorb_waiting(triage, group);
+    return NULL;
+}
+
+/* FUZZ-14 */
+Error *triage_confirm(Triage *triage, Group *group, Trial *trial)
+{
+    Error *error = NULL;
+    if (trial->is_repeatable &&
+        strcmp(trial->signature.symptom, group->trial->signature.symptom) == 0) {
+        error = accept_confirmed(triage, group, trial);
+    } else if (group->candidate.size > 0) {
+        group->candidate = (Bytes){0};
+        group->stage = GROUP_TO_CONFIRM;
+    } else {
+        group->account = arena_format(triage->arena, "%s%s did not fail so when it ran again\n\n",
+                                      group->account, group->file.path);
+        triage_settle(triage, group);
+    }
+    arena_destroy(trial->arena);
+    return error;
+}

@@ -1,0 +1,69 @@
+/* Sorts a campaign's failures into groups by signature, and keeps one file for each. */
+#pragma once
+
+#include "fuzz/campaign/saved_file.h"
+#include "fuzz/campaign/signed_files.h"
+#include "fuzz/campaign/trial.h"
+
+/* In the order in which a group goes through them. */
+typedef enum GroupStage {
+    GROUP_TO_SHRINK,
+    GROUP_SHRINKING,
+    GROUP_TO_CONFIRM,
+    GROUP_CONFIRMING,
+    GROUP_SETTLED,
+} GroupStage;
+
+/* How far a campaign had come. */
+typedef struct Milestone {
+    uint64_t seed;
+    uint64_t runs;
+    double cpu_seconds;
+} Milestone;
+
+typedef struct Group {
+    const char *signature;
+    uint64_t count; /* of failed runs; 0 for a known one that has not been met */
+    Milestone first;
+    bool is_known;
+    SavedFile file;
+    const char *summary;
+    const char *account; /* the failure in full */
+    bool is_shrunk;
+    bool is_cut_short; /* its shrinking was */
+
+    GroupStage stage;
+    Trial *trial;    /* the first to fail, until the group is settled */
+    Bytes candidate; /* what the shrinker has made of it; may be empty */
+} Group;
+
+typedef struct Triage {
+    Arena *arena;
+    const CampaignPlan *plan;
+    LIST(Group *) groups;
+    bool has_news; /* a file has come or gone; for the caller to clear */
+} Triage;
+
+/* Reads the known files. */
+Error *triage_start(Arena *arena, const CampaignPlan *plan, Triage *triage);
+
+/* Takes over the failed trial. If no group covers it, it is saved and starts one. */
+Error *triage_add(Triage *triage, Trial *trial, Milestone milestone);
+
+/* Saves a trial that has passed. */
+Error *triage_save_passed(const Triage *triage, const Trial *trial);
+
+/* The next whose stage is so. Of those with one symptom, only one is shrunk at a time. */
+Group *triage_next(const Triage *triage, GroupStage stage);
+
+size_t triage_count_at(const Triage *triage, GroupStage stage);
+size_t triage_count_new(const Triage *triage);
+
+/* The text that is to be run afresh: the candidate, or else the original. */
+Bytes group_text(const Group *group);
+
+/* Takes over the trial of that text. The group may be gone afterwards, into another. */
+Error *triage_confirm(Triage *triage, Group *group, Trial *trial);
+
+/* Leaves the group with the file that it has. */
+void triage_settle(Triage *triage, Group *group);

@@ -1,0 +1,132 @@
+#include "harness/script/worker.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    LONGEST_WAIT_NANOSECONDS = 200 * 1000 * 1000,
+};
+
+static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+/* A signal that the caller ignores, as under nohup, stays ignored. */
+WorkerSignals worker_signals_block(void)
+{
+    WorkerSignals signals;
+    (void)sigemptyset(&signals.awaited);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        struct sigaction action;
+        if (sigaction(fatal_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            (void)sigaddset(&signals.awaited, fatal_signals[i]);
+    }
+    (void)signal(SIGCHLD, SIG_DFL);
+    (void)sigaddset(&signals.awaited, SIGCHLD);
+    (void)sigprocmask(SIG_BLOCK, &signals.awaited, &signals.original_mask);
+    return signals;
+}
+
+void worker_signals_restore(const WorkerSignals *signals)
+{
+    (void)sigprocmask(SIG_SETMASK, &signals->original_mask, NULL);
+}
+
+int worker_signals_await(const WorkerSignals *signals)
+{
+    struct timespec period = {.tv_nsec = LONGEST_WAIT_NANOSECONDS};
+    int number = sigtimedwait(&signals->awaited, NULL, &period);
+    return number > 0 && number != SIGCHLD ? number : 0;
+}
+
+static Error *system_error(Arena *arena)
+{
+    return error_new(arena, SQLSTATE_IO_ERROR, "cannot start a worker: %s", strerror(errno));
+}
+
+static Error *open_worker(Arena *arena, Worker *worker)
+{
+    void *shared =
+        mmap(NULL, worker->shared_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return system_error(arena);
+    worker->shared = shared;
+
+    for (size_t i = 0; i < WORKER_STREAM_COUNT; i++) {
+        worker->streams[i] = fdopen(memfd_create("orrery", MFD_CLOEXEC), "w+");
+        if (!worker->streams[i])
+            return system_error(arena);
+    }
+    return NULL;
+}
+
+/*
+ * CLI-13: Ctrl-C and a batch system's SIGTERM reach every process, but only the parent acts, so no
+ * worker seems to crash.
+ */
+static void become_worker(const Worker *worker, const WorkerSignals *signals, pid_t parent)
+{
+    (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(EXIT_FAILURE);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        (void)signal(fatal_signals[i], SIG_IGN);
+    worker_signals_restore(signals);
+
+    (void)dup2(fileno(worker->streams[WORKER_DIAGNOSTICS]), STDERR_FILENO);
+    for (size_t i = 0; i < WORKER_STREAM_COUNT; i++)
+        (void)setvbuf(worker->streams[i], NULL, _IONBF, 0);
+}
+
+Error *worker_fork(Arena *arena, Worker *worker, const WorkerSignals *signals, WorkerFunction *work,
+                   void *context)
+{
+    TRY(open_worker(arena, worker));
+    (void)fflush(NULL); /* or the worker's exit would write it again */
+    pid_t parent = getpid();
+    pid_t process = fork();
+    if (process < 0)
+        return system_error(arena);
+    if (process == 0) {
+        become_worker(worker, signals, parent);
+        work(context, worker);
+        exit(EXIT_SUCCESS); /* not _exit: the leak checker runs now */
+    }
+    worker->process = process;
+    return NULL;
+}
+
+static void reap(Worker *worker, int options)
+{
+    if (worker->process == 0 || waitpid(worker->process, &worker->wait_status, options) <= 0)
+        return;
+    worker->process = 0;
+    for (size_t i = 0; i < WORKER_STREAM_COUNT; i++)
+        rewind(worker->streams[i]);
+}
+
+bool worker_has_ended(Worker *worker)
+{
+    reap(worker, WNOHANG);
+    return worker->process == 0;
+}
+
+void worker_stop(Worker *worker)
+{
+    if (worker->process != 0)
+        (void)kill(worker->process, SIGKILL);
+    reap(worker, 0);
+}
+
+void worker_close(Worker *worker)
+{
+    worker_stop(worker);
+    for (size_t i = 0; i < WORKER_STREAM_COUNT && worker->streams[i]; i++)
+        (void)fclose(worker->streams[i]);
+    if (worker->shared)
+        (void)munmap(worker->shared, worker->shared_bytes);
+    *worker = (Worker){0};
+}
