@@ -76,4 +76,4 @@ static void write_scenario(Draft *draft)
     }
 }
 
-const Workload replication_scenarios = {"replication", 10, shape_cluster, write_scenario};
+const Workload replication_scenarios = {"replication", 18, shape_cluster, write_scenario};

@@ -124,7 +124,8 @@ static int64_t committed_part(const SeenRange *range, const SeenLog *log)
 
 /* Elections. */
 
-void see_vote_stored(const Sighting *sighting)
+/* A vote may be granted and never stored, if a later term is stored in its place. */
+void see_vote(const Sighting *sighting)
 {
     SeenRange *range = sighted_range(sighting);
     NodeId node = sighting->event->node;
@@ -172,8 +173,7 @@ void see_leader_elected(const Sighting *sighting)
     int64_t term = sighted_number(sighting, "term");
     require(sighting, !map_get(&range->leaders, KEY_OF(term)), 20,
             "the term has had a leader already");
-    require(sighting, has_won(sighting, range, term), 20,
-            "a leader lacks the durable votes of a majority");
+    require(sighting, has_won(sighting, range, term), 20, "a leader lacks the votes of a majority");
 
     /* Votes may arrive so late that a later term has committed meanwhile. */
     require(sighting,

@@ -61,6 +61,9 @@ static const Story stories[] = {
     {0, "2 replica-loaded member=9 index=1 term=1 last=1;2 vote-stored term=2 for=3"},
     {20, "1 leader-elected term=2 index=3 voters=1,2,3"},
     {20, "2 vote-stored term=3 for=2;2 leader-elected term=3 index=3 voters=1,2,3"},
+    {20, "2 vote-granted term=2 for=3"},
+    {0, "2 vote-stored term=3 for=2;3 vote-stored term=4 for=3;3 vote-granted term=3 for=2;"
+        "2 leader-elected term=3 index=3 voters=1,2,3"},
     {21, COMMITTED "2 vote-stored term=3 for=3;3 vote-stored term=3 for=3;"
                    "3 leader-elected term=3 index=2 voters=1,2,3"},
     {22, "3 entries-acknowledged index=2 term=2"},

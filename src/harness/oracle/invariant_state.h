@@ -160,6 +160,6 @@ InvariantCheck see_rows_merged, see_rows_hashed, see_router_blocked, see_process
 
 /* invariant_replication.c: 20 to 28. */
 SeenReplication *seen_replication_create(Arena *arena, uint32_t node_count);
-InvariantCheck see_vote_stored, see_leader_elected, see_replica_loaded, see_snapshot_installed,
+InvariantCheck see_vote, see_leader_elected, see_replica_loaded, see_snapshot_installed,
     see_entries_stored, see_entries_acknowledged, see_entries_committed, see_commit_learned,
     see_entry_applied, see_read_started, see_read_served, see_timestamp_given;

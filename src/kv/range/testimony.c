@@ -96,17 +96,25 @@ void testify_stored(const Replica *replica, const RaftWork *work)
 }
 
 /* The answer to a heartbeat mostly says nothing new. */
+static void testify_acknowledged(Replica *replica, const RaftMessage *reply)
+{
+    if (reply->term == replica->acknowledged.term && reply->index <= replica->acknowledged.index)
+        return;
+    replica->acknowledged = (RaftPosition){reply->index, reply->term};
+    EVENT(replica->ranges->runtime, "entries-acknowledged", RANGE_FIELD(replica),
+          NUMBER_FIELD("index", reply->index), NUMBER_FIELD("term", reply->term));
+}
+
 void testify_sent(Replica *replica, RaftMessageList messages)
 {
     EACH(item, messages) {
         const RaftMessage *message = *item;
-        if (message->kind != RAFT_MESSAGE__KIND__APPEND_REPLY || message->is_refused ||
-            (message->term == replica->acknowledged.term &&
-             message->index <= replica->acknowledged.index))
-            continue;
-        replica->acknowledged = (RaftPosition){message->index, message->term};
-        EVENT(replica->ranges->runtime, "entries-acknowledged", RANGE_FIELD(replica),
-              NUMBER_FIELD("index", message->index), NUMBER_FIELD("term", message->term));
+        if (message->kind == RAFT_MESSAGE__KIND__APPEND_REPLY && !message->is_refused)
+            testify_acknowledged(replica, message);
+        if (message->kind == RAFT_MESSAGE__KIND__VOTE_REPLY && !message->is_refused)
+            EVENT(replica->ranges->runtime, "vote-granted", RANGE_FIELD(replica),
+                  NUMBER_FIELD("term", message->term),
+                  NUMBER_FIELD("for", member_node(message->to)));
     }
 }
 
