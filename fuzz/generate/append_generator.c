@@ -160,7 +160,7 @@ static void write_transaction(Draft *draft, void *state)
         return;
     }
     draft_begin(draft, shape == SHAPE_READ_ONLY);
-    for (int left = draw(draft, 2, shape == SHAPE_MIXED ? MOST_STATEMENTS : 3); left > 0; left--) {
+    for (int left = draw(draft, 2, MOST_STATEMENTS); left > 0; left--) {
         if (shape == SHAPE_MIXED)
             write_any(draft, lists, ACTION_COUNT);
         else if (shape == SHAPE_READ_THEN_WRITE && left == 1)

@@ -6,6 +6,7 @@
 #include "fuzz/generate/workload.h"
 
 enum {
+    MOST_STATEMENTS = 5,
     GROUP_COUNT = 3,
     UNIQUE_VALUES = 4, /* that writers race for; the first rows have others */
     FIRST_FRESH_KEY = 100,
@@ -165,9 +166,9 @@ static void write_transaction(Draft *draft, void *state)
         return;
     }
     draft_begin(draft, shape == SHAPE_READ_ONLY);
-    for (int left = draw(draft, 2, shape == SHAPE_MIXED ? 4 : 3); left > 0; left--)
+    for (int left = draw(draft, 2, MOST_STATEMENTS); left > 0; left--)
         write_statement(draft, stock,
-                        shape == SHAPE_MIXED ? draw_chance(draft, 60)
+                        shape == SHAPE_MIXED ? draw_chance(draft, 50)
                                              : shape == SHAPE_READ_THEN_WRITE && left == 1);
     draft_end(draft);
 }

@@ -29,8 +29,8 @@ typedef struct Series {
 /* A heavy nemesis costs three times as much for each statement, and aborts half of them. */
 void generator_shape_cluster(Draft *draft)
 {
-    static const int node_weights[] = {0, 1, 1, 52, 20, 20, 2, 3, 0, 1};
-    static const int fault_weights[] = {[FAULTS_NONE] = 2, [FAULTS_LIGHT] = 15, [FAULTS_HEAVY] = 3};
+    static const int node_weights[] = {0, 1, 1, 56, 22, 15, 2, 2, 0, 1};
+    static const int fault_weights[] = {[FAULTS_NONE] = 1, [FAULTS_LIGHT] = 8, [FAULTS_HEAVY] = 1};
     draft->node_count = (uint32_t)draw_weighted(draft, node_weights, COUNT_OF(node_weights));
     draft->faults = (FaultLevel)draw_weighted(draft, fault_weights, COUNT_OF(fault_weights));
 }
