@@ -264,7 +264,7 @@ static Tables write_tables(Draft *draft, int transaction_count)
     return (Tables){stock, stock->key_count};
 }
 
-static const char *const index_keys[] = {"v", "g", "g, v", "v DESC, g", "u, v"};
+static const char *const index_keys[] = {"v", "g, v", "v DESC, g", "u, v"};
 
 static const Generator generator = {
     .check = "model",

@@ -103,6 +103,7 @@ static void write_watcher(Draft *draft, const Series *series)
 static void write_round(Draft *draft, Series *series, int transaction_count)
 {
     static const int pauses_ms[] = {1, 1, 10, 50};
+    static const int change_pauses_ms[] = {50, 1000, 2000}; /* beside busy clients, or stuck ones */
     const Generator *generator = series->generator;
     int pause_ms = DRAW_FROM(draft, pauses_ms);
     int client_count = draw(draft, FEWEST_CLIENTS, MOST_CLIENTS);
@@ -123,7 +124,7 @@ static void write_round(Draft *draft, Series *series, int transaction_count)
             generator->write_transaction(draft, series->tables.state);
     }
     if (round.changes_schema) {
-        write_client_header(draft, LAST(round.gateways), MAX(50, 8 * pause_ms));
+        write_client_header(draft, LAST(round.gateways), DRAW_FROM(draft, change_pauses_ms));
         for (int left = draw(draft, 2, MOST_SCHEMA_CHANGES); left > 0; left--)
             write_schema_change(draft, series);
     }
@@ -139,7 +140,7 @@ void generator_write(Draft *draft, const Generator *generator)
     int transaction_count = draw(draft, FEWEST_TRANSACTIONS, MOST_TRANSACTIONS);
     Series series = {generator, .first_index = 1};
     series.changes_schema = draw_chance(draft, generator->schema_change_percent);
-    series.mishaps = mishaps_draw(draft);
+    series.mishaps = mishaps_draw(draft, series.changes_schema);
     series.tables = generator->write_tables(draft, round_count * transaction_count);
     write_indexes(draft, generator);
     for (int i = 0; i < round_count; i++) {

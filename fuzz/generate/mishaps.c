@@ -21,11 +21,11 @@ typedef struct Moment {
 } Moment;
 
 static const Moment moments[] = {
-    {"transaction-validated", "", 12, .percent = 50},
+    {"transaction-validated", "", 10, .percent = 50},
     {"transaction-committed", "", 2, .percent = 50},
     {"transaction-began", "", 2, .percent = 100},
-    {"phase-started", ", phase=execute", 3, .percent = 150},
-    {"plan-finished", "", 3, .percent = 150},
+    {"phase-started", ", phase=execute", 4, .percent = 150},
+    {"plan-finished", "", 4, .percent = 150},
     {"message-sent", ", method=range-batch", 3, .percent = 600},
     {"message-sent", ", method=transaction-status", 1, .percent = 30},
     {"transaction-aborted", "", 1, .percent = 10},
@@ -64,7 +64,7 @@ typedef struct Occasion {
     int node;
 } Occasion;
 
-Mishaps *mishaps_draw(Draft *draft)
+Mishaps *mishaps_draw(Draft *draft, bool changes_schema)
 {
     static const int event_counts[] = {0, 4, 4, 6, 6, 8};
     Mishaps *mishaps = NEW(draft->text.arena, Mishaps);
@@ -74,6 +74,10 @@ Mishaps *mishaps_draw(Draft *draft)
     draw_emphasis(draft, mishaps->moment_weights, COUNT_OF(moments));
     draw_emphasis(draft, mishaps->blow_weights, BLOW_COUNT);
     mishaps->most_events = DRAW_FROM(draft, event_counts);
+    if (changes_schema) { /* what endangers a change is a transaction that outlasts it */
+        mishaps->blow_weights[BLOW_SUSPEND] *= 4;
+        mishaps->most_events += 2;
+    }
     mishaps->changes_ranges = draw_chance(draft, RANGE_CHANGE_PERCENT);
     return mishaps;
 }

@@ -15,7 +15,7 @@ typedef struct Round {
     int last_key;
 } Round;
 
-Mishaps *mishaps_draw(Draft *draft);
+Mishaps *mishaps_draw(Draft *draft, bool changes_schema);
 
 /* Faults, cancellations and changes of ranges. A draft that is to have no faults gets none of them.
  */
