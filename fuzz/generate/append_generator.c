@@ -34,6 +34,7 @@ typedef enum Shape {
 typedef struct Lists {
     int key_count;
     Origin origins[MOST_KEYS + 1];
+    int new_row_count; /* whose keys follow the others */
     int last_element;
     int action_weights[ACTION_COUNT];
     int shape_weights[SHAPE_COUNT];
@@ -102,6 +103,14 @@ static void write_update(Draft *draft, Lists *lists, const char *condition, bool
 {
     draft_line(draft, "UPDATE lists SET items = items || ' %d', size = size + 1%s%s",
                ++lists->last_element, condition, returns_rows ? " RETURNING id, items" : "");
+}
+
+static void write_new_row(Draft *draft, void *state)
+{
+    Lists *lists = state;
+    int key = ++lists->new_row_count + lists->key_count;
+    draft_line(draft, "INSERT INTO lists VALUES (%d, %d, 1, '%d')", key, key,
+               ++lists->last_element);
 }
 
 /* False if no key is left to insert. */
@@ -179,6 +188,7 @@ const Generator append_generator = {
     .write_tables = write_tables,
     .write_transaction = write_transaction,
     .write_read = write_read,
+    .write_new_row = write_new_row,
     .table = "lists",
     .index_keys = {.items = (const char **)index_keys, COUNT_OF(index_keys)},
     .schema_change_percent = 35,

@@ -159,14 +159,20 @@ static void write_read_then_write(Draft *draft, Bank *bank)
     finish_transfer(draft, bank, payment, amount_text(draft, payment));
 }
 
+static void write_new_row(Draft *draft, void *state)
+{
+    Bank *bank = state;
+    draft_line(draft, "INSERT INTO accounts VALUES (%d, 0)", ++bank->last_account);
+}
+
 static void write_opening(Draft *draft, Bank *bank)
 {
-    Payment payment = draw_payment(draft, bank);
-    payment.target = ++bank->last_account;
     if (draw_chance(draft, 30)) {
-        draft_line(draft, "INSERT INTO accounts VALUES (%d, 0)", payment.target);
+        write_new_row(draft, bank);
         return;
     }
+    Payment payment = draw_payment(draft, bank);
+    payment.target = ++bank->last_account;
     draft_begin(draft, false);
     write_debit(draft, payment);
     draft_line(draft, "INSERT INTO accounts VALUES (%d, %d)", payment.target, payment.amount);
@@ -214,6 +220,7 @@ static const Generator generator = {
     .write_tables = write_tables,
     .write_transaction = write_transaction,
     .write_read = write_audit_query,
+    .write_new_row = write_new_row,
     .table = "accounts",
     .index_keys = {.items = (const char **)index_keys, COUNT_OF(index_keys)},
     .schema_change_percent = 35,

@@ -149,6 +149,11 @@ static void write_read(Draft *draft, void *stock)
     write_one_of(draft, stock, reads, COUNT_OF(reads));
 }
 
+static void write_new_row(Draft *draft, void *state)
+{
+    draft_line(draft, "%s", fill(draft, state, "INSERT INTO items (k, g, v) VALUES (#f, #g, #n)"));
+}
+
 static void write_statement(Draft *draft, Stock *stock, bool is_write)
 {
     if (is_write)
@@ -273,6 +278,7 @@ static const Generator generator = {
     .write_read = write_read,
     .write_greeting = write_greeting,
     .write_change = write_change,
+    .write_new_row = write_new_row,
     .table = "items",
     .index_keys = {.items = (const char **)index_keys, COUNT_OF(index_keys)},
     .schema_change_percent = 55,

@@ -100,14 +100,27 @@ static void write_watcher(Draft *draft, const Series *series)
         series->generator->write_read(draft, series->tables.state);
 }
 
+/* Where rows are contended, a writer that stalls is overtaken and aborts. A loader goes on to
+ * commit. */
+static void write_worker(Draft *draft, const Series *series, const Round *round, bool is_loader)
+{
+    const Generator *generator = series->generator;
+    if (generator->write_greeting && !is_loader)
+        generator->write_greeting(draft, series->tables.state);
+    for (int i = 0; i < round->length; i++)
+        (is_loader ? generator->write_new_row : generator->write_transaction)(draft,
+                                                                              series->tables.state);
+}
+
 static void write_round(Draft *draft, Series *series, int transaction_count)
 {
     static const int pauses_ms[] = {1, 1, 10, 50};
     static const int change_pauses_ms[] = {50, 1000, 2000}; /* beside busy clients, or stuck ones */
     const Generator *generator = series->generator;
     int pause_ms = DRAW_FROM(draft, pauses_ms);
+    bool has_loader = draw_chance(draft, series->changes_schema ? 80 : 10);
     int client_count = draw(draft, FEWEST_CLIENTS, MOST_CLIENTS);
-    Round round = {.length = transaction_count / client_count,
+    Round round = {.length = (transaction_count + client_count - 1) / client_count,
                    .changes_schema = series->changes_schema,
                    .table = generator->table,
                    .last_key = series->tables.last_key};
@@ -118,10 +131,7 @@ static void write_round(Draft *draft, Series *series, int transaction_count)
     for (int client = 0; client < client_count; client++) {
         bool straggles = draw_chance(draft, STRAGGLER_PERCENT); /* so its writes stay open */
         write_client_header(draft, round.gateways.items[client], straggles ? 200 : pause_ms);
-        if (generator->write_greeting)
-            generator->write_greeting(draft, series->tables.state);
-        for (int i = client; i < transaction_count; i += client_count)
-            generator->write_transaction(draft, series->tables.state);
+        write_worker(draft, series, &round, client == 0 && has_loader);
     }
     if (round.changes_schema) {
         write_client_header(draft, LAST(round.gateways), DRAW_FROM(draft, change_pauses_ms));

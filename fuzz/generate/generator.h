@@ -15,6 +15,8 @@ typedef struct Generator {
     Tables (*write_tables)(Draft *draft, int transaction_count);
     void (*write_transaction)(Draft *draft, void *state);
     void (*write_read)(Draft *draft, void *state); /* one statement */
+    void (*write_new_row)(Draft *draft,
+                          void *state); /* one that no other statement is in the way of */
 
     /* Optional: a client's first statements, and a change of the catalog that suits its tables. */
     void (*write_greeting)(Draft *draft, void *state);
