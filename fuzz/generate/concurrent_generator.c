@@ -3,6 +3,7 @@
  * write need not depend on a read for a stale one to show.
  */
 #include "fuzz/generate/generator.h"
+#include "fuzz/generate/template.h"
 #include "fuzz/generate/workload.h"
 
 enum {
@@ -32,6 +33,7 @@ typedef enum Shape {
 } Shape;
 
 typedef struct Stock {
+    Draft *draft;
     int key_count;
     int last_fresh_key;
     int topic_weights[TOPIC_COUNT];
@@ -40,68 +42,65 @@ typedef struct Stock {
     bool has_timeouts;
 } Stock;
 
-/* SQL with blanks, which `draw_blank` fills. */
+/* A template, whose holes `fill_hole` knows. */
 typedef struct Form {
     Topic topic;
     const char *sql;
 } Form;
 
 static const Form reads[] = {
-    {TOPIC_ITEMS, "SELECT * FROM items WHERE k = #k"},
-    {TOPIC_ITEMS, "SELECT k, v FROM items WHERE #c"},
+    {TOPIC_ITEMS, "SELECT * FROM items WHERE k = $k"},
+    {TOPIC_ITEMS, "SELECT k, v FROM items WHERE $c"},
     {TOPIC_ITEMS, "SELECT sum(v), count(*) FROM items"},
-    {TOPIC_ITEMS, "SELECT g, sum(v) FROM items WHERE #c GROUP BY g"},
-    {TOPIC_ITEMS, "SELECT k, v FROM items ORDER BY v DESC, k LIMIT #n"},
-    {TOPIC_ITEMS, "SELECT k, v FROM items WHERE #c ORDER BY k DESC LIMIT #n"},
-    {TOPIC_ITEMS, "SELECT a.k, b.v FROM items a JOIN items b ON b.k = a.g + #n WHERE a.g = #g"},
-    {TOPIC_ITEMS, "SELECT k FROM items WHERE v > (SELECT avg(v) FROM items WHERE #c)"},
-    {TOPIC_NEW_ROWS, "SELECT count(*), max(k) FROM items WHERE #c"},
-    {TOPIC_NEW_ROWS, "SELECT k, sum(v) OVER (PARTITION BY g) FROM items WHERE k > #k"},
+    {TOPIC_ITEMS, "SELECT g, sum(v) FROM items WHERE $c GROUP BY g"},
+    {TOPIC_ITEMS, "SELECT k, v FROM items ORDER BY v DESC, k LIMIT $n"},
+    {TOPIC_ITEMS, "SELECT k, v FROM items WHERE $c ORDER BY k DESC LIMIT $n"},
+    {TOPIC_ITEMS, "SELECT a.k, b.v FROM items a JOIN items b ON b.k = a.g + $n WHERE a.g = $g"},
+    {TOPIC_ITEMS, "SELECT k FROM items WHERE v > (SELECT avg(v) FROM items WHERE $c)"},
+    {TOPIC_NEW_ROWS, "SELECT count(*), max(k) FROM items WHERE $c"},
+    {TOPIC_NEW_ROWS, "SELECT k, sum(v) OVER (PARTITION BY g) FROM items WHERE k > $k"},
     {TOPIC_NOTES, "SELECT count(*), sum(v) FROM notes"},
-    {TOPIC_NOTES, "SELECT g, v FROM notes WHERE g = #g UNION ALL SELECT g, v FROM items WHERE #c"},
-    {TOPIC_UNIQUE, "SELECT k, v FROM items WHERE u = #u"},
-    {TOPIC_UNIQUE, "SELECT u, count(*) FROM items WHERE u < #u + 2 GROUP BY u"},
+    {TOPIC_NOTES, "SELECT g, v FROM notes WHERE g = $g UNION ALL SELECT g, v FROM items WHERE $c"},
+    {TOPIC_UNIQUE, "SELECT k, v FROM items WHERE u = $u"},
+    {TOPIC_UNIQUE, "SELECT u, count(*) FROM items WHERE u < $u + 2 GROUP BY u"},
     {TOPIC_FOREIGN_KEY, "SELECT p.k, i.v FROM parts p LEFT JOIN items i ON i.k = p.item"},
     {TOPIC_FOREIGN_KEY,
      "SELECT k FROM items i WHERE NOT EXISTS (SELECT 1 FROM parts WHERE item = i.k)"},
-    {TOPIC_PREPARED, "EXECUTE look(#k)"},
+    {TOPIC_PREPARED, "EXECUTE look($k)"},
 };
 
 static const Form writes[] = {
-    {TOPIC_ITEMS, "UPDATE items SET v = v + #n WHERE k = #k"},
-    {TOPIC_ITEMS, "UPDATE items SET v = v + #n WHERE k = #k RETURNING k, v"},
-    {TOPIC_ITEMS, "UPDATE items SET v = #n, g = #g WHERE k = #k"},
-    {TOPIC_ITEMS, "UPDATE items SET v = v + #n WHERE k IN (#k, #k)"},
-    {TOPIC_ITEMS, "UPDATE items SET v = v - 1 WHERE #c RETURNING k, v"},
-    {TOPIC_ITEMS, "UPDATE items SET v = (SELECT sum(v) % 50 FROM items) WHERE k = #k"},
-    {TOPIC_NEW_ROWS, "INSERT INTO items (k, g, v) VALUES (#f, #g, #n)"},
-    {TOPIC_NEW_ROWS, "INSERT INTO items (k, g, v) SELECT #f, #g, count(*) FROM items WHERE #c"},
-    {TOPIC_NEW_ROWS, "INSERT INTO items (k, g, v) VALUES (#k, #g, #n) "
+    {TOPIC_ITEMS, "UPDATE items SET v = v + $n WHERE k = $k"},
+    {TOPIC_ITEMS, "UPDATE items SET v = v + $n WHERE k = $k RETURNING k, v"},
+    {TOPIC_ITEMS, "UPDATE items SET v = $n, g = $g WHERE k = $k"},
+    {TOPIC_ITEMS, "UPDATE items SET v = v + $n WHERE k IN ($k, $k)"},
+    {TOPIC_ITEMS, "UPDATE items SET v = v - 1 WHERE $c RETURNING k, v"},
+    {TOPIC_ITEMS, "UPDATE items SET v = (SELECT sum(v) % 50 FROM items) WHERE k = $k"},
+    {TOPIC_NEW_ROWS, "INSERT INTO items (k, g, v) VALUES ($f, $g, $n)"},
+    {TOPIC_NEW_ROWS, "INSERT INTO items (k, g, v) SELECT $f, $g, count(*) FROM items WHERE $c"},
+    {TOPIC_NEW_ROWS, "INSERT INTO items (k, g, v) VALUES ($k, $g, $n) "
                      "ON CONFLICT (k) DO UPDATE SET v = items.v + excluded.v RETURNING v"},
-    {TOPIC_NEW_ROWS, "UPDATE items SET k = #f WHERE k = #o"},
-    {TOPIC_NEW_ROWS, "DELETE FROM items WHERE k = #o RETURNING v"},
-    {TOPIC_NOTES, "INSERT INTO notes VALUES (#g, #n)"},
-    {TOPIC_NOTES, "INSERT INTO notes SELECT #g, sum(v) FROM items WHERE #c RETURNING v"},
-    {TOPIC_NOTES, "WITH moved AS (UPDATE items SET v = v - 1 WHERE k = #k RETURNING g, v) "
+    {TOPIC_NEW_ROWS, "UPDATE items SET k = $f WHERE k = $o"},
+    {TOPIC_NEW_ROWS, "DELETE FROM items WHERE k = $o RETURNING v"},
+    {TOPIC_NOTES, "INSERT INTO notes VALUES ($g, $n)"},
+    {TOPIC_NOTES, "INSERT INTO notes SELECT $g, sum(v) FROM items WHERE $c RETURNING v"},
+    {TOPIC_NOTES, "WITH moved AS (UPDATE items SET v = v - 1 WHERE k = $k RETURNING g, v) "
                   "INSERT INTO notes SELECT g, v FROM moved"},
-    {TOPIC_NOTES, "DELETE FROM notes WHERE g = #g AND v <= #n"},
-    {TOPIC_UNIQUE, "UPDATE items SET u = #u WHERE k = #k"},
-    {TOPIC_UNIQUE, "UPDATE items SET u = NULL WHERE u = #u RETURNING k"},
-    {TOPIC_UNIQUE, "INSERT INTO items (k, g, v, u) VALUES (#f, #g, #n, #u) ON CONFLICT DO NOTHING"},
-    {TOPIC_FOREIGN_KEY, "INSERT INTO parts VALUES (#f, #k)"},
-    {TOPIC_FOREIGN_KEY, "UPDATE parts SET item = #k WHERE item = #k"},
-    {TOPIC_FOREIGN_KEY, "DELETE FROM parts WHERE item = #k"},
-    {TOPIC_FOREIGN_KEY, "DELETE FROM items WHERE k = #k"},
-    {TOPIC_FOREIGN_KEY, "INSERT INTO items (k, g, v) VALUES (#k, #g, #n) ON CONFLICT DO NOTHING"},
-    {TOPIC_PREPARED, "EXECUTE bump(#k, #n)"},
+    {TOPIC_NOTES, "DELETE FROM notes WHERE g = $g AND v <= $n"},
+    {TOPIC_UNIQUE, "UPDATE items SET u = $u WHERE k = $k"},
+    {TOPIC_UNIQUE, "UPDATE items SET u = NULL WHERE u = $u RETURNING k"},
+    {TOPIC_UNIQUE, "INSERT INTO items (k, g, v, u) VALUES ($f, $g, $n, $u) ON CONFLICT DO NOTHING"},
+    {TOPIC_FOREIGN_KEY, "INSERT INTO parts VALUES ($f, $k)"},
+    {TOPIC_FOREIGN_KEY, "UPDATE parts SET item = $k WHERE item = $k"},
+    {TOPIC_FOREIGN_KEY, "DELETE FROM parts WHERE item = $k"},
+    {TOPIC_FOREIGN_KEY, "DELETE FROM items WHERE k = $k"},
+    {TOPIC_FOREIGN_KEY, "INSERT INTO items (k, g, v) VALUES ($k, $g, $n) ON CONFLICT DO NOTHING"},
+    {TOPIC_PREPARED, "EXECUTE bump($k, $n)"},
 };
 
-static const char *const conditions[] = {
-    "k >= #k", "k <= #k", "g = #g", "v > #n", "v BETWEEN #n AND 20", "k % 2 = #g",
-};
-
-static int draw_blank(Draft *draft, Stock *stock, char letter)
+static int draw_number(Stock *stock, char letter)
 {
+    Draft *draft = stock->draft;
     switch (letter) {
     case 'k':
         return draw(draft, 1, stock->key_count);
@@ -119,19 +118,20 @@ static int draw_blank(Draft *draft, Stock *stock, char letter)
     }
 }
 
-/* `#c` is a condition on items, and any other blank a number. */
-static const char *fill(Draft *draft, Stock *stock, const char *form)
+/* `$c` is a condition on items, and any other hole a number. */
+static const char *fill_hole(void *context, char letter)
 {
-    Buffer sql = {.arena = draft->text.arena};
-    for (; *form; form++) {
-        if (*form != '#')
-            buffer_append_byte(&sql, (uint8_t)*form);
-        else if (*++form == 'c')
-            buffer_append_text(&sql, fill(draft, stock, DRAW_FROM(draft, conditions)));
-        else
-            buffer_format(&sql, "%d", draw_blank(draft, stock, *form));
-    }
-    return buffer_text(&sql);
+    static const char conditions[] =
+        "{k >= $k;k <= $k;g = $g;v > $n;v BETWEEN $n AND 20;k % 2 = $g}";
+    Stock *stock = context;
+    if (letter == 'c')
+        return draw_template(stock->draft, conditions, fill_hole, stock);
+    return arena_format(stock->draft->text.arena, "%d", draw_number(stock, letter));
+}
+
+static const char *fill(Draft *draft, Stock *stock, const char *template)
+{
+    return draw_template(draft, template, fill_hole, stock);
 }
 
 static void write_one_of(Draft *draft, Stock *stock, const Form *forms, size_t count)
@@ -151,7 +151,7 @@ static void write_read(Draft *draft, void *stock)
 
 static void write_new_row(Draft *draft, void *state)
 {
-    draft_line(draft, "%s", fill(draft, state, "INSERT INTO items (k, g, v) VALUES (#f, #g, #n)"));
+    draft_line(draft, "%s", fill(draft, state, "INSERT INTO items (k, g, v) VALUES ($f, $g, $n)"));
 }
 
 static void write_statement(Draft *draft, Stock *stock, bool is_write)
@@ -238,7 +238,7 @@ static void write_parts(Draft *draft, Stock *stock)
                     DRAW_FROM(draft, actions));
     if (draw_chance(draft, 50))
         draft_statement(draft, "CREATE INDEX ON parts (item)");
-    draft_statement(draft, "%s", fill(draft, stock, "INSERT INTO parts VALUES (1, #k), (2, #k)"));
+    draft_statement(draft, "%s", fill(draft, stock, "INSERT INTO parts VALUES (1, $k), (2, $k)"));
 }
 
 static Tables write_tables(Draft *draft, int transaction_count)
@@ -246,9 +246,8 @@ static Tables write_tables(Draft *draft, int transaction_count)
     (void)transaction_count;
     static const int key_counts[] = {4, 6, 8, 12, 16, 24};
     Stock *stock = NEW(draft->text.arena, Stock);
-    *stock = (Stock){.last_fresh_key = FIRST_FRESH_KEY - 1,
-                     .topic_weights = {6, 4, 2, 3, 3, 3},
-                     .shape_weights = {4, 2, 6, 2, 1}};
+    *stock = (Stock){draft, .last_fresh_key = FIRST_FRESH_KEY - 1,
+                     .topic_weights = {6, 4, 2, 3, 3, 3}, .shape_weights = {4, 2, 6, 2, 1}};
     stock->key_count = DRAW_FROM(draft, key_counts);
     for (Topic topic = TOPIC_NOTES; topic < TOPIC_COUNT; topic++)
         stock->topic_weights[topic] *= draw_chance(draft, 40);
@@ -284,6 +283,7 @@ static const Generator generator = {
     .schema_change_percent = 55,
 };
 
+/* ROUND-2 */
 static void write_scenario(Draft *draft)
 {
     generator_write(draft, &generator);
