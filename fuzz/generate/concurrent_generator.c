@@ -7,7 +7,6 @@
 #include "fuzz/generate/workload.h"
 
 enum {
-    MOST_STATEMENTS = 5,
     GROUP_COUNT = 3,
     UNIQUE_VALUES = 4, /* that writers race for; the first rows have others */
     FIRST_FRESH_KEY = 100,
@@ -36,6 +35,7 @@ typedef struct Stock {
     Draft *draft;
     int key_count;
     int last_fresh_key;
+    int most_reads; /* before a write; each can hide that another went unvalidated */
     int topic_weights[TOPIC_COUNT];
     int shape_weights[SHAPE_COUNT];
     bool has_clerk; /* a role with privileges that come and go */
@@ -171,7 +171,8 @@ static void write_transaction(Draft *draft, void *state)
         return;
     }
     draft_begin(draft, shape == SHAPE_READ_ONLY);
-    for (int left = draw(draft, 2, MOST_STATEMENTS); left > 0; left--)
+    for (int left = draw(draft, 2, shape == SHAPE_READ_THEN_WRITE ? stock->most_reads + 1 : 5);
+         left > 0; left--)
         write_statement(draft, stock,
                         shape == SHAPE_MIXED ? draw_chance(draft, 50)
                                              : shape == SHAPE_READ_THEN_WRITE && left == 1);
@@ -247,12 +248,13 @@ static Tables write_tables(Draft *draft, int transaction_count)
     static const int key_counts[] = {4, 6, 8, 12, 16, 24};
     Stock *stock = NEW(draft->text.arena, Stock);
     *stock = (Stock){draft, .last_fresh_key = FIRST_FRESH_KEY - 1,
-                     .topic_weights = {6, 4, 2, 3, 3, 3}, .shape_weights = {4, 2, 6, 2, 1}};
+                     .topic_weights = {6, 4, 2, 3, 3, 3}, .shape_weights = {4, 1, 8, 2, 2}};
     stock->key_count = DRAW_FROM(draft, key_counts);
     for (Topic topic = TOPIC_NOTES; topic < TOPIC_COUNT; topic++)
         stock->topic_weights[topic] *= draw_chance(draft, 40);
     draw_emphasis(draft, stock->topic_weights, TOPIC_COUNT);
     draw_emphasis(draft, stock->shape_weights, SHAPE_COUNT);
+    stock->most_reads = draw_chance(draft, 60) ? 1 : 4;
     stock->has_clerk = draw_chance(draft, 25);
     stock->has_timeouts = draw_chance(draft, 15) && draft->faults != FAULTS_NONE;
 
@@ -280,7 +282,7 @@ static const Generator generator = {
     .write_new_row = write_new_row,
     .table = "items",
     .index_keys = {.items = (const char **)index_keys, COUNT_OF(index_keys)},
-    .schema_change_percent = 55,
+    .schema_change_percent = 45,
 };
 
 /* ROUND-2 */

@@ -11,8 +11,10 @@ enum {
     MOST_TRANSACTIONS = 32,
     WATCHER_PERCENT = 25,
     MOST_WATCHES = 6,
-    MOST_SCHEMA_CHANGES = 5,
-    STRAGGLER_PERCENT = 25,
+    MOST_SCHEMA_CHANGES = 4,
+    STRAGGLER_PERCENT = 20,
+    STRAGGLER_PAUSE_MS = 200,
+    MOST_NEW_ROWS = 6,
 };
 
 /* What lasts from round to round. */
@@ -100,47 +102,64 @@ static void write_watcher(Draft *draft, const Series *series)
         series->generator->write_read(draft, series->tables.state);
 }
 
-/* Where rows are contended, a writer that stalls is overtaken and aborts. A loader goes on to
- * commit. */
-static void write_worker(Draft *draft, const Series *series, const Round *round, bool is_loader)
+static void write_worker(Draft *draft, const Series *series, const Round *round, int gateway,
+                         int pause_ms)
 {
     const Generator *generator = series->generator;
-    if (generator->write_greeting && !is_loader)
+    bool straggles = draw_chance(draft, STRAGGLER_PERCENT); /* so its writes stay open */
+    write_client_header(draft, gateway, straggles ? STRAGGLER_PAUSE_MS : pause_ms);
+    if (generator->write_greeting)
         generator->write_greeting(draft, series->tables.state);
     for (int i = 0; i < round->length; i++)
-        (is_loader ? generator->write_new_row : generator->write_transaction)(draft,
-                                                                              series->tables.state);
+        generator->write_transaction(draft, series->tables.state);
+}
+
+/*
+ * New rows are in no writer's way. So a loader that stalls goes on to commit where another would be
+ * overtaken, and one that dawdles in a block leaves intents for every scan to pass.
+ */
+static void write_loader(Draft *draft, const Series *series, const Round *round, bool is_in_block)
+{
+    write_client_header(draft, round->gateways.items[0], is_in_block ? STRAGGLER_PAUSE_MS : 10);
+    if (is_in_block)
+        draft_begin(draft, false);
+    for (int left = MIN(round->length, MOST_NEW_ROWS); left > 0; left--)
+        series->generator->write_new_row(draft, series->tables.state);
+    if (is_in_block)
+        draft_end(draft);
+}
+
+static void write_schema_changer(Draft *draft, Series *series, int gateway)
+{
+    static const int pauses_ms[] = {50, 1000, 2000}; /* beside busy clients, or stuck ones */
+    write_client_header(draft, gateway, DRAW_FROM(draft, pauses_ms));
+    for (int left = draw(draft, 2, MOST_SCHEMA_CHANGES); left > 0; left--)
+        write_schema_change(draft, series);
 }
 
 static void write_round(Draft *draft, Series *series, int transaction_count)
 {
     static const int pauses_ms[] = {1, 1, 10, 50};
-    static const int change_pauses_ms[] = {50, 1000, 2000}; /* beside busy clients, or stuck ones */
-    const Generator *generator = series->generator;
     int pause_ms = DRAW_FROM(draft, pauses_ms);
-    bool has_loader = draw_chance(draft, series->changes_schema ? 80 : 10);
-    int client_count = draw(draft, FEWEST_CLIENTS, MOST_CLIENTS);
-    Round round = {.length = (transaction_count + client_count - 1) / client_count,
+    int worker_count = draw(draft, FEWEST_CLIENTS, MOST_CLIENTS);
+    bool has_loader = draw_chance(draft, series->changes_schema ? 90 : 70);
+    Round round = {.length = (transaction_count + worker_count - 1) / worker_count,
                    .changes_schema = series->changes_schema,
-                   .table = generator->table,
+                   .table = series->generator->table,
                    .last_key = series->tables.last_key};
-    for (int i = 0; i < client_count + round.changes_schema; i++)
+    for (int i = 0; i < has_loader + worker_count + round.changes_schema; i++)
         APPEND(draft->text.arena, &round.gateways, draw(draft, 1, (int)draft->node_count));
 
     mishaps_write(draft, series->mishaps, &round);
-    for (int client = 0; client < client_count; client++) {
-        bool straggles = draw_chance(draft, STRAGGLER_PERCENT); /* so its writes stay open */
-        write_client_header(draft, round.gateways.items[client], straggles ? 200 : pause_ms);
-        write_worker(draft, series, &round, client == 0 && has_loader);
-    }
-    if (round.changes_schema) {
-        write_client_header(draft, LAST(round.gateways), DRAW_FROM(draft, change_pauses_ms));
-        for (int left = draw(draft, 2, MOST_SCHEMA_CHANGES); left > 0; left--)
-            write_schema_change(draft, series);
-    }
+    if (has_loader)
+        write_loader(draft, series, &round, draw_chance(draft, round.changes_schema ? 15 : 85));
+    for (int i = 0; i < worker_count; i++)
+        write_worker(draft, series, &round, round.gateways.items[has_loader + i], pause_ms);
+    if (round.changes_schema)
+        write_schema_changer(draft, series, LAST(round.gateways));
     if (draft->faults != FAULTS_NONE && draw_chance(draft, WATCHER_PERCENT))
         write_watcher(draft, series);
-    draft_line(draft, "\ncheck %s", generator->check);
+    draft_line(draft, "\ncheck %s", series->generator->check);
 }
 
 /* FUZZ-2 */

@@ -6,6 +6,7 @@
 
 enum {
     MOST_AT_ONE_EVENT = 3,
+    FIRST_CLIENT_PERCENT = 40, /* so that one client meets fault after fault */
     COMPANION_PERCENT = 35,
     RANGE_CHANGE_PERCENT = 30,
     MOST_RANGE_CHANGES = 3,
@@ -89,10 +90,10 @@ static Occasion draw_occasion(Draft *draft, const Mishaps *mishaps, const Round 
     do
         moment = &moments[draw_weighted(draft, mishaps->moment_weights, COUNT_OF(moments))];
     while (moment->is_of_ddl && !round->changes_schema);
-    size_t last = round->gateways.count - 1; /* which changes the schema, if any does */
-    int node = round->gateways.items[moment->is_of_ddl ? last : (size_t)draw(draft, 0, (int)last)];
-    int latest = draw(draft, 1, MAX(1, round->length * moment->percent / 100));
-    int nth = draw(draft, 1, latest); /* mostly early, while the others have work left */
+    int last = (int)round->gateways.count - 1; /* which changes the schema, if any does */
+    int client = draw_chance(draft, FIRST_CLIENT_PERCENT) ? 0 : draw(draft, 0, last);
+    int node = round->gateways.items[moment->is_of_ddl ? last : client];
+    int nth = draw(draft, 1, MAX(1, round->length * moment->percent / 100));
     return (Occasion){arena_format(draft->text.arena, "(%s@n%d%s, nth=%d)", moment->kind, node,
                                    moment->fields, nth),
                       node};
