@@ -120,7 +120,7 @@ static void write_worker(Draft *draft, const Series *series, const Round *round,
  */
 static void write_loader(Draft *draft, const Series *series, const Round *round, bool is_in_block)
 {
-    write_client_header(draft, round->gateways.items[0], is_in_block ? STRAGGLER_PAUSE_MS : 10);
+    write_client_header(draft, round->gateways.items[0], is_in_block ? 2 * STRAGGLER_PAUSE_MS : 10);
     if (is_in_block)
         draft_begin(draft, false);
     for (int left = MIN(round->length, MOST_NEW_ROWS); left > 0; left--)
@@ -142,7 +142,7 @@ static void write_round(Draft *draft, Series *series, int transaction_count)
     static const int pauses_ms[] = {1, 1, 10, 50};
     int pause_ms = DRAW_FROM(draft, pauses_ms);
     int worker_count = draw(draft, FEWEST_CLIENTS, MOST_CLIENTS);
-    bool has_loader = draw_chance(draft, series->changes_schema ? 90 : 70);
+    bool has_loader = draw_chance(draft, series->changes_schema ? 90 : 50);
     Round round = {.length = (transaction_count + worker_count - 1) / worker_count,
                    .changes_schema = series->changes_schema,
                    .table = series->generator->table,

@@ -35,8 +35,8 @@ struct Transaction {
     bool is_outdated; /* a read has said so, and every later one will */
     Purpose purpose;
     Nanoseconds began;
-    IdList ignored;         /* transactions that cannot commit by its snapshot */
-    size_t ignored_earlier; /* how many of them its earlier statements met */
+    IdList ignored;      /* transactions that cannot commit by its snapshot */
+    bool has_met_intent; /* in a read of the present statement */
     SpanList reads;
     Map catalog_reads;
 };

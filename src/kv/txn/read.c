@@ -25,6 +25,7 @@ static Error *get_past(Transaction *transaction, Arena *arena, const Findings *f
     *is_complete = findings->n_conflicts == 0;
     if (*is_complete)
         return NULL;
+    transaction->has_met_intent = true;
     Contender contender = {
         .kv = transaction->kv,
         .stance = STANCE_READER,

@@ -103,7 +103,7 @@ void transaction_set_purpose(Transaction *transaction, Purpose purpose)
 void transaction_next_statement(Transaction *transaction)
 {
     transaction->read_sequence = transaction->write_sequence;
-    transaction->ignored_earlier = transaction->ignored.count;
+    transaction->has_met_intent = false;
 }
 
 View *transaction_view(const Transaction *transaction, Arena *arena, IdList ignored)
@@ -174,8 +174,7 @@ LeafReads *transaction_export_reads(const Transaction *leaf, Arena *arena)
 
 void transaction_import_reads(Transaction *transaction, const LeafReads *reads)
 {
-    if (bug_is_on(transaction->kv->runtime, "K13") &&
-        transaction->ignored.count > transaction->ignored_earlier)
+    if (bug_is_on(transaction->kv->runtime, "K13") && transaction->has_met_intent)
         return;
     for (size_t i = 0; i < reads->n_spans; i++)
         transaction_note_read(transaction, kv_span_of(reads->spans[i]));
