@@ -199,4 +199,4 @@ static void write_scenario(Draft *draft)
     generator_write(draft, &append_generator);
 }
 
-const Workload append_scenarios = {"append", 10, generator_shape_cluster, write_scenario};
+const Workload append_scenarios = {"append", 9, generator_shape_cluster, write_scenario};

@@ -231,4 +231,4 @@ static void write_scenario(Draft *draft)
     generator_write(draft, &generator);
 }
 
-const Workload bank_scenarios = {"bank", 10, generator_shape_cluster, write_scenario};
+const Workload bank_scenarios = {"bank", 4, generator_shape_cluster, write_scenario};

@@ -285,10 +285,10 @@ static const Generator generator = {
     .schema_change_percent = 45,
 };
 
-/* ROUND-2 */
+/* ROUND-1 */
 static void write_scenario(Draft *draft)
 {
     generator_write(draft, &generator);
 }
 
-const Workload concurrent_scenarios = {"concurrent", 10, generator_shape_cluster, write_scenario};
+const Workload concurrent_scenarios = {"concurrent", 12, generator_shape_cluster, write_scenario};

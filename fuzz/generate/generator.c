@@ -150,6 +150,7 @@ static void write_round(Draft *draft, Series *series, int transaction_count)
     for (int i = 0; i < has_loader + worker_count + round.changes_schema; i++)
         APPEND(draft->text.arena, &round.gateways, draw(draft, 1, (int)draft->node_count));
 
+    ASSERT(round.gateways.items);
     mishaps_write(draft, series->mishaps, &round);
     if (has_loader)
         write_loader(draft, series, &round, draw_chance(draft, round.changes_schema ? 15 : 85));

@@ -52,6 +52,17 @@ static void bank_and_append_vary(void **state)
 }
 
 /* ROUND-1 */
+static void concurrent_drops_most_features(void **state)
+{
+    static const char *const features[] = {
+        "DO UPDATE",       "TABLE notes", "u int UNIQUE",   "ON DELETE CASCADE",
+        "EXECUTE bump",    "SET ROLE",    "REVOKE",         "statement_timeout",
+        "CREATE INDEX j1", "TYPE bigint", "ADD CONSTRAINT",
+    };
+    assert_varied(*state, "concurrent", features, COUNT_OF(features));
+}
+
+/* ROUND-2 */
 static void directives_vary_and_need_a_level_of_faults(void **state)
 {
     static const char *const features[] = {
@@ -79,6 +90,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(bank_and_append_vary),
+        ARENA_TEST(concurrent_drops_most_features),
         ARENA_TEST(directives_vary_and_need_a_level_of_faults),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -200,7 +200,7 @@ static void write_range_change(Draft *draft, const Mishaps *mishaps, const Round
                    round->table, key, event);
 }
 
-/* ROUND-1 */
+/* ROUND-2 */
 void mishaps_write(Draft *draft, const Mishaps *mishaps, const Round *round)
 {
     if (draft->faults == FAULTS_NONE || draft->node_count == 1)
