@@ -132,7 +132,8 @@ static void an_error_can_outlive_its_arena(void **state)
     arena_destroy(brief);
     assert_sqlstate(error, "0A000");
     assert_string_equal(error->message, "the xml type is not supported");
-    assert_false(error_is_about_data(error));
+    assert_true(error_is_about_data(error));
+    assert_false(error_is_about_data(error_new(*state, SQLSTATE_QUERY_CANCELED, "no")));
 }
 
 int main(void)

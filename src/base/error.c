@@ -45,5 +45,8 @@ bool error_is(const Error *error, const char *sqlstate)
 
 bool error_is_about_data(const Error *error)
 {
-    return strncmp(error->sqlstate, "21", 2) == 0 || strncmp(error->sqlstate, "22", 2) == 0;
+    return strncmp(error->sqlstate, "21", 2) == 0 || strncmp(error->sqlstate, "22", 2) == 0 ||
+           error_is(error, SQLSTATE_FEATURE_NOT_SUPPORTED) ||  /* NaN cast to an integer */
+           error_is(error, SQLSTATE_PROGRAM_LIMIT_EXCEEDED) || /* chr(0) */
+           error_is(error, SQLSTATE_SYNTAX_ERROR);             /* a format of to_char */
 }

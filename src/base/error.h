@@ -32,5 +32,5 @@ Error *error_unsupported(Arena *arena, const char *what_format, ...) PRINTF_LIKE
 Error *error_copy(Arena *arena, const Error *error);
 bool error_is(const Error *error, const char *sqlstate);
 
-/* Whether the values are to blame (classes 21 and 22), so that not needing them avoids it. */
+/* For an error of execution: whether values are to blame, so that not needing them avoids it. */
 bool error_is_about_data(const Error *error);

@@ -109,6 +109,8 @@ static const Expr *factor_or(Memo *memo, const Expr *expr)
     ExprList remainders = {0};
     EACH(branch, branches) {
         ExprList remainder = select_shared(arena, conjuncts_of(branch), common, false);
+        if (remainder.count == 0) /* then the other branches add nothing */
+            return expr_and(arena, common);
         APPEND(arena, &remainders, expr_and(arena, remainder));
     }
     APPEND(arena, &common, connect(memo, EXPR_OR, remainders));
