@@ -130,36 +130,45 @@ static void accept_page(Scan *scan, Arena *arena, const RangeRequest *request,
             (KeyValue){bytes_of_field(findings->rows[i]->key), kv_row_value(findings->rows[i])};
 }
 
-/*
- * The two planted ways to break RANGE-7, by going on from a descriptor's bound. For a request that
- * has just been served. False if the scan has gone back, and the page is to be read again.
- */
-static bool follow_descriptors(Scan *scan, Arena *arena, const RangeRequest *request,
-                               Findings *findings)
+/* The planted bugs below break RANGE-7 by going on from a descriptor's bounds, which are these. */
+static Span cached_bounds(const Scan *scan, Arena *arena, const RangeRequest *request)
 {
-    const Kv *kv = scan->transaction->kv;
-    bool resumes_at_start = bug_is_on(kv->runtime, "K11");
-    bool resumes_at_old_end = bug_is_on(kv->runtime, "K12");
-    Bytes key = request_first_key(request);
     Route route;
-    if (!(resumes_at_start || resumes_at_old_end) || request->is_reverse ||
-        !router_cached_route(kv->router, arena, key, &route))
-        return true;
+    bool is_known = !request->is_reverse && router_cached_route(scan->transaction->kv->router, arena,
+                                                                request_first_key(request), &route);
+    return is_known ? range_span(route.range) : (Span){0};
+}
 
-    Span range = range_span(route.range);
-    Bytes old_end = buffer_bytes(&scan->range_end);
-    if (resumes_at_old_end && bytes_compare(range.end, old_end) < 0) {
-        if (bytes_equal(bytes_of_field(findings->resume_key), range.end))
-            findings->resume_key = bytes_to_field(bytes_copy(arena, old_end));
-        return true;
-    }
-    bool goes_back =
-        resumes_at_start && bytes_equal(key, old_end) && bytes_compare(range.start, key) < 0;
+static void note_range_end(Scan *scan, Bytes end)
+{
+    scan->range_end.size = 0;
+    buffer_append(&scan->range_end, end);
+}
+
+/* Of a request that has just been served. */
+static bool goes_back_to_range_start(Scan *scan, Arena *arena, const RangeRequest *request)
+{
+    Span range = cached_bounds(scan, arena, request);
+    Bytes key = request_first_key(request);
+    bool goes_back = range.end.size > 0 && bytes_equal(key, buffer_bytes(&scan->range_end)) &&
+                     bytes_compare(range.start, key) < 0;
     if (goes_back)
         span_cursor_move_to(&scan->cursor, range.start);
-    scan->range_end.size = 0;
-    buffer_append(&scan->range_end, range.end);
-    return !goes_back;
+    note_range_end(scan, range.end);
+    return goes_back;
+}
+
+/* Of a request that was built for the range of `built_for`, and has just been served. */
+static void skip_right_half(Scan *scan, Arena *arena, const RangeRequest *request, Span built_for,
+                            Findings *findings)
+{
+    if (bytes_compare(request_first_key(request), buffer_bytes(&scan->range_end)) >= 0)
+        note_range_end(scan, built_for.end);
+    Bytes end = cached_bounds(scan, arena, request).end;
+    Bytes old_end = buffer_bytes(&scan->range_end);
+    if (end.size > 0 && bytes_compare(end, old_end) < 0 &&
+        bytes_equal(bytes_of_field(findings->resume_key), end))
+        findings->resume_key = bytes_to_field(bytes_copy(arena, old_end));
 }
 
 /* TXN-4 */
@@ -167,7 +176,8 @@ Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *p
 {
     ASSERT(max_rows > 0);
     Transaction *transaction = scan->transaction;
-    size_t rows = MIN(max_rows, knob_value(transaction->kv->runtime, KNOB_SCAN_PAGE_ROWS));
+    Runtime *runtime = transaction->kv->runtime;
+    size_t rows = MIN(max_rows, knob_value(runtime, KNOB_SCAN_PAGE_ROWS));
     *page = (KeyValueList){0};
     while (page->count == 0 && !span_cursor_is_done(&scan->cursor)) {
         RangeRequest *request = span_cursor_request(
@@ -176,10 +186,15 @@ Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *p
         request->amount = rows;
         RangeResponse *response = NULL;
         bool is_complete = false;
+        bool is_of_table_reader = scan->misplanned_arena != NULL;
+        bool has_k12 = is_of_table_reader && bug_is_on(runtime, "K12");
+        Span built_for = has_k12 ? cached_bounds(scan, arena, request) : (Span){0};
         TRY(router_ask(transaction->kv->router, arena, request, &response));
+        if (has_k12)
+            skip_right_half(scan, arena, request, built_for, response->findings);
         note_if_misplanned(scan, arena, request);
         TRY(get_past(transaction, arena, response->findings, &is_complete));
-        if (is_complete && follow_descriptors(scan, arena, request, response->findings))
+        if (is_complete && !(bug_is_on(runtime, "K11") && goes_back_to_range_start(scan, arena, request)))
             accept_page(scan, arena, request, response->findings, page);
     }
     return NULL;
