@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/conform_command.h"
+#include "cli/explore_command.h"
 #include "cli/fuzz_command.h"
 #include "cli/list_command.h"
 #include "cli/test_command.h"
@@ -17,6 +18,7 @@ static const char help[] =
     "Commands:\n"
     "  test         run test files on a simulated cluster\n"
     "  fuzz         run generated files with concurrent clients, and save those that fail\n"
+    "  explore      try every delay and every single fault in a small test file\n"
     "  conform      run test files on PostgreSQL, or on another server that speaks its protocol\n"
     "  list         name the events, knobs and faults that a test file can refer to\n"
     "\n"
@@ -49,6 +51,7 @@ static ExitStatus show_version(Arena *arena, const Invocation *invocation)
 static const Command commands[] = {
     {"test", test_command_run, test_command_help},
     {"fuzz", fuzz_command_run, fuzz_command_help},
+    {"explore", explore_command_run, explore_command_help},
     {"conform", conform_command_run, conform_command_help},
     {"list", list_command_run, list_command_help},
     {"help", show_help, NULL},

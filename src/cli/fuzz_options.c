@@ -4,7 +4,6 @@
 
 #include "cli/options.h"
 #include "cli/test_options.h"
-#include "harness/script/arguments.h"
 #include "harness/script/files.h"
 #include "harness/script/words.h"
 #include "harness/script/workers.h"
@@ -41,13 +40,6 @@ static Error *pick_seed(Arena *arena, uint64_t *seed)
     return NULL;
 }
 
-static Error *read_duration(Arena *arena, const char *option, const char *text,
-                            Nanoseconds *duration)
-{
-    Error *error = word_read_duration(&(Arguments){.arena = arena}, bytes_of_text(text), duration);
-    return error ? WRONG_CALL(arena, "%s: %s", option, error->message) : NULL;
-}
-
 /* FUZZ-20 */
 static Error *read_shard(Arena *arena, const char *text, CampaignPlan *plan)
 {
@@ -77,13 +69,13 @@ static Error *plan_campaign(Arena *arena, const GivenOptions *given, CampaignPla
 
     if (given->shard)
         TRY(read_shard(arena, given->shard, plan));
-    TRY(read_duration(arena, "--run-limit", given->run_limit, &plan->run_limit));
-    TRY(read_duration(arena, "--shrink-limit", given->shrink_limit, &plan->shrink_limit));
+    TRY(option_read_duration(arena, "--run-limit", given->run_limit, &plan->run_limit));
+    TRY(option_read_duration(arena, "--shrink-limit", given->shrink_limit, &plan->shrink_limit));
     if (given->skips_shrinking)
         plan->shrink_limit = 0;
     if (given->duration || !given->has_runs) /* FUZZ-4 */
-        TRY(read_duration(arena, "--time", given->duration ? given->duration : "60s",
-                          &plan->duration));
+        TRY(option_read_duration(arena, "--time", given->duration ? given->duration : "60s",
+                                 &plan->duration));
     return given->has_seed ? NULL : pick_seed(arena, &plan->first_seed);
 }
 

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <string.h>
 
+#include "harness/script/arguments.h"
 #include "harness/script/words.h"
 #include "harness/script/workers.h"
 
@@ -107,6 +108,13 @@ Error *options_parse(Arena *arena, const Invocation *invocation, const Option *o
     for (int i = optind; i < invocation->argument_count; i++)
         APPEND(arena, operands, arguments[i]);
     return NULL;
+}
+
+Error *option_read_duration(Arena *arena, const char *option, const char *text,
+                            Nanoseconds *duration)
+{
+    Error *error = word_read_duration(&(Arguments){.arena = arena}, bytes_of_text(text), duration);
+    return error ? WRONG_CALL(arena, "%s: %s", option, error->message) : NULL;
 }
 
 uint64_t usable_cores(void)

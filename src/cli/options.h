@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "cli/command.h"
+#include "runtime/runtime.h"
 
 #define WRONG_CALL(arena, ...) error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, __VA_ARGS__)
 
@@ -22,6 +23,10 @@ typedef struct Option {
 /* The arguments that are no options go to `operands`. Call it once in a process. */
 Error *options_parse(Arena *arena, const Invocation *invocation, const Option *options,
                      size_t option_count, TextList *operands);
+
+/* Of an option's value, such as "60s". */
+Error *option_read_duration(Arena *arena, const char *option, const char *text,
+                            Nanoseconds *duration);
 
 /* The default for --jobs. */
 uint64_t usable_cores(void);

@@ -171,11 +171,19 @@ Error *driver_prepare_tables(Driver *driver, Arena *arena, const Record *record)
     return reads ? driver_scatter(driver, arena, record) : NULL;
 }
 
+/* TEST-70: placement hangs on the record that optional directives are for, and not on them. */
+static const Record *first_required(const Script *script, const Record *record)
+{
+    while (record->is_optional && record < &LAST(script->records))
+        record++;
+    return record;
+}
+
 Error *driver_set_stage(Driver *driver, Arena *arena, const Record *record)
 {
     if (driver_has_something_under_way(driver))
         return NULL;
-    TRY(driver_scatter(driver, arena, record));
+    TRY(driver_scatter(driver, arena, first_required(driver->script, record)));
     if (record->is_optional)
         return NULL;
     cluster_suspend_faults(driver->cluster);

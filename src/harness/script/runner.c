@@ -73,7 +73,7 @@ static void run_record(Runner *runner, Arena *arena, const Record *record)
     runner->tally->compared += (assessment.compared & ORACLE_PLACEMENT) != 0;
     ruling_counts_add(&runner->tally->rulings, &assessment.rulings);
     check_counts_add(&runner->tally->checked, assessment.counts);
-    Finding finding = {record, .judgement = assessment.judgement};
+    Finding finding = {record, assessment.judgement, .last_event = simulator_event_count(runner->simulator)};
     if (finding.judgement.grade == GRADE_FAILED)
         diagnose(&runner->bench, arena, record, &outcome, &finding.judgement);
     if (runner->options->reports_every_record)

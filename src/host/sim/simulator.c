@@ -112,3 +112,8 @@ uint64_t simulator_trace_hash(const Simulator *simulator)
 {
     return simulator->trace_hash;
 }
+
+uint64_t simulator_event_count(const Simulator *simulator)
+{
+    return simulator->event_count;
+}

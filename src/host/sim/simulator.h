@@ -178,4 +178,5 @@ void simulator_set_knob(Simulator *simulator, Knob knob, size_t value);
 void simulator_set_plain(Simulator *simulator, bool is_plain);
 
 uint64_t simulator_trace_hash(const Simulator *simulator);
+uint64_t simulator_event_count(const Simulator *simulator);
 uint64_t simulator_fault_count(const Simulator *simulator);
