@@ -14,7 +14,7 @@ enum {
     MOST_SCHEMA_CHANGES = 4,
     STRAGGLER_PERCENT = 20,
     STRAGGLER_PAUSE_MS = 200,
-    MOST_NEW_ROWS = 6,
+    MOST_NEW_ROWS = 8,
 };
 
 /* What lasts from round to round. */
@@ -123,7 +123,7 @@ static void write_loader(Draft *draft, const Series *series, const Round *round,
     write_client_header(draft, round->gateways.items[0], is_in_block ? 2 * STRAGGLER_PAUSE_MS : 10);
     if (is_in_block)
         draft_begin(draft, false);
-    for (int left = MIN(round->length, MOST_NEW_ROWS); left > 0; left--)
+    for (int left = MIN(round->length + 2, MOST_NEW_ROWS); left > 0; left--)
         series->generator->write_new_row(draft, series->tables.state);
     if (is_in_block)
         draft_end(draft);
@@ -137,6 +137,19 @@ static void write_schema_changer(Draft *draft, Series *series, int gateway)
         write_schema_change(draft, series);
 }
 
+/* A directive names a node and no client, so only a client that is alone there is sure to get it.
+ */
+static void draw_gateways(Draft *draft, Round *round, int count, bool is_first_alone)
+{
+    int first = draw(draft, 1, (int)draft->node_count);
+    APPEND(draft->text.arena, &round->gateways, first);
+    while ((int)round->gateways.count < count) {
+        int gateway = draw(draft, 1, (int)draft->node_count);
+        if (gateway != first || !is_first_alone || draft->node_count == 1)
+            APPEND(draft->text.arena, &round->gateways, gateway);
+    }
+}
+
 static void write_round(Draft *draft, Series *series, int transaction_count)
 {
     static const int pauses_ms[] = {1, 1, 10, 50};
@@ -147,10 +160,9 @@ static void write_round(Draft *draft, Series *series, int transaction_count)
                    .changes_schema = series->changes_schema,
                    .table = series->generator->table,
                    .last_key = series->tables.last_key};
-    for (int i = 0; i < has_loader + worker_count + round.changes_schema; i++)
-        APPEND(draft->text.arena, &round.gateways, draw(draft, 1, (int)draft->node_count));
+    draw_gateways(draft, &round, has_loader + worker_count + round.changes_schema,
+                  has_loader && round.changes_schema);
 
-    ASSERT(round.gateways.items);
     mishaps_write(draft, series->mishaps, &round);
     if (has_loader)
         write_loader(draft, series, &round, draw_chance(draft, round.changes_schema ? 15 : 85));

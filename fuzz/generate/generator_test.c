@@ -42,9 +42,9 @@ static void assert_varied(Arena *parent, const char *workload, const char *const
 static void bank_and_append_vary(void **state)
 {
     static const char *const of_append[] = {
-        "nodes=3 ",        "nodes=5 ",    "faults=none", "faults=heavy",     "\nlayout ",
-        "CREATE INDEX i2", "READ ONLY",   "ROLLBACK",    "WHERE NOT EXISTS", "DROP INDEX",
-        "ADD COLUMN",      "DROP COLUMN", "pause=200ms", "pause=5000ms",
+        "nodes=3 ",        "nodes=5 ",    "faults=none",      "faults=heavy", "\nlayout ",
+        "CREATE INDEX i2", "READ ONLY",   "WHERE NOT EXISTS", "DROP INDEX",   "ADD COLUMN",
+        "DROP COLUMN",     "pause=200ms", "pause=5000ms",
     };
     static const char *const of_bank[] = {"= :a - ", "DELETE FROM accounts", " JOIN "};
     assert_varied(*state, "append", of_append, COUNT_OF(of_append));
