@@ -68,6 +68,16 @@ class ModelTest(unittest.TestCase):
     def test_the_repeating_command_keeps_it(self):
         self.assertRegex(run(SCRIPT.replace("30", "31"), "--model").stdout, "repeat: .* --model")
 
+    def test_other_oracles_are_named_in_a_list(self):
+        """ORACLE-8, CLI-5"""
+        result = run(SCRIPT.replace("30", "31"), "--oracles", "fresh,plans", "--model")
+        self.assertRegex(result.stdout, "signature: wrong-result.*\n"
+                                        "  repeat: .* --oracles model,plans,fresh ")
+        result = run(SCRIPT, "--oracles", "model,plan")
+        self.assertEqual(result.returncode, 2)
+        self.assertIn('an oracle is model, placement, plans, partitions, fresh or all, not "plan"',
+                      result.stderr)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -268,6 +268,19 @@ static void read_beneath_a_commit(Arena *arena, Outcome *outcome)
         call->result.snapshot = logged(outcome, 0)->commit_timestamp - 1;
 }
 
+/* The second write took another row than it would have in the serial order. */
+#define SKEWED                                                                                     \
+    TABLE "client\nUPDATE t SET v = 0 WHERE k = 1\n"                                               \
+          "UPDATE t SET v = 9 WHERE k = (SELECT min(k) FROM t WHERE v = 1)\n"                      \
+          "SELECT v FROM t WHERE k = 2\n\ncheck model\n"
+
+static void write_from_beneath_a_commit(Arena *arena, Outcome *outcome)
+{
+    logged(outcome, 1)->calls.items[0].result.snapshot = logged(outcome, 0)->commit_timestamp - 1;
+    logged(outcome, 2)->calls.items[0].result.rows =
+        outcome_of_rows(arena, TYPE_INTEGER, 1, "1").result.rows;
+}
+
 static void read_the_past(Arena *arena, Outcome *outcome)
 {
     (void)arena;
@@ -294,8 +307,11 @@ static void clients_are_replayed_in_the_order_of_their_timestamps(void **state)
     assert_string_equal(hearing.signature, "wrong-result.aggregate");
 
     hearing = hear(*state, 0, CLIENTS, read_beneath_a_commit);
-    assert_contains(hearing.text, "but no longer after the commit of line 11.");
+    assert_contains(hearing.text, "snapshot and its commit came line 11.");
     assert_string_equal(hearing.signature, "not-serializable");
+
+    assert_string_equal(hear(*state, 0, SKEWED, write_from_beneath_a_commit).signature,
+                        "not-serializable");
 
     hearing = hear(*state, 0, CLIENTS, read_the_past);
     assert_contains(hearing.text, "and ended before line 16 began");

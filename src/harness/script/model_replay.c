@@ -19,6 +19,7 @@ typedef struct Turn {
     uint64_t timestamp;
     bool is_commit;      /* which comes before those that read at its timestamp */
     size_t commits_seen; /* at its place, with its own */
+    size_t commits_in_snapshot;
 } Turn;
 
 typedef LIST(Turn) TurnList;
@@ -29,6 +30,8 @@ typedef struct Stand {
     Arena *arena;
     const ClientLog *log;
     Replay replay;
+    bool reads_at_snapshots;             /* even for commits, as under snapshot isolation */
+    LIST(const ModelVersion *) versions; /* after each number of commits */
 
     /* The first that the model does not permit. */
     const Turn *turn;
@@ -71,8 +74,13 @@ static TurnList order_turns(Arena *arena, const ClientLog *log)
     }
     SORT(arena, turns, compare_turns, NULL);
     size_t commits = 0;
-    EACH(turn, turns)
+    EACH(turn, turns) {
         turn->commits_seen = commits += turn->is_commit;
+        const Turn *seen = turn;
+        while (turn->is_commit && seen > turns.items && seen->timestamp > turn->snapshot)
+            seen--;
+        turn->commits_in_snapshot = seen->timestamp > turn->snapshot ? 0 : seen->commits_seen;
+    }
     return turns;
 }
 
@@ -87,7 +95,8 @@ static const Anomaly *check_real_time(Arena *arena, TurnList turns)
 {
     const Turn *witness = NULL;
     for (size_t end = turns.count, start = end; end > 0; end = start) {
-        while (start > 0 && turns.items[start - 1].commits_seen == turns.items[end - 1].commits_seen)
+        while (start > 0 &&
+               turns.items[start - 1].commits_seen == turns.items[end - 1].commits_seen)
             start--;
         const Turn *later = witness;
         for (const Turn *turn = &turns.items[start]; turn < &turns.items[end]; turn++) {
@@ -120,7 +129,8 @@ static bool has_met_unique_build(const ClientLog *log, const Episode *episode)
 }
 
 /* HISTORY-22 */
-static Report report_of(const Stand *stand, const LoggedTransaction *transaction, const LoggedCall *call)
+static Report report_of(const Stand *stand, const LoggedTransaction *transaction,
+                        const LoggedCall *call)
 {
     Report report = {call->error, &call->result, .status = call->status};
     const Episode *episode = &transaction->episode;
@@ -129,7 +139,8 @@ static Report report_of(const Stand *stand, const LoggedTransaction *transaction
         report.error = episode->answer == ENDED_COMMITTED ? NULL : &unforeseeable_error;
         report.was_in_doubt = true;
     }
-    if (error_is(call->error, SQLSTATE_UNIQUE_VIOLATION) && has_met_unique_build(stand->log, episode))
+    if (error_is(call->error, SQLSTATE_UNIQUE_VIOLATION) &&
+        has_met_unique_build(stand->log, episode))
         report.error = &unforeseeable_error;
     return report;
 }
@@ -140,6 +151,10 @@ static bool take_turn(Stand *stand, ModelSession *session, const Turn *turn)
     EACH(call, turn->transaction->calls) {
         Arena *scratch = arena_create_child(stand->arena);
         Report report = report_of(stand, turn->transaction, call);
+        if (stand->reads_at_snapshots && turn->is_commit && call->result.snapshot)
+            model_read_from(
+                session,
+                stand->versions.items[MIN(turn->commits_in_snapshot, stand->versions.count - 1)]);
         Ruling ruling = model_judge(session, stand->runtime, scratch, call->sql, report);
         ruling = ruling_on_refusal(scratch, ruling, call->sql, report.error,
                                    stand->log->may_limit_memory);
@@ -163,42 +178,43 @@ static bool take_turns(Stand *stand, TurnList turns)
     LIST(ModelSession *) sessions = {0};
     EACH(user, stand->log->users)
         APPEND(stand->arena, &sessions, model_open_session(stand->model, *user, NULL));
+    APPEND(stand->arena, &stand->versions, model_version(stand->model));
     EACH(turn, turns) {
         if (!take_turn(stand, sessions.items[turn->transaction->client], turn))
             return false;
+        if (turn->is_commit)
+            APPEND(stand->arena, &stand->versions, model_version(stand->model));
     }
     return true;
 }
 
-/* Goes over the turns again, as far as the failing one's snapshot, and then takes that. */
-static bool is_right_at_snapshot(const Stand *failed, TurnList turns, const ModelVersion *opening)
+/* The commit that went wrong may be an earlier one, which wrote other rows but as many. */
+static bool is_right_at_snapshots(const Stand *failed, TurnList turns)
 {
-    Turn moved = *failed->turn;
-    TurnList earlier = {0};
-    for (const Turn *turn = turns.items; turn < failed->turn; turn++) {
-        if (turn->timestamp <= moved.snapshot)
-            APPEND(failed->arena, &earlier, *turn);
-    }
-    APPEND(failed->arena, &earlier, moved);
-    Stand stand = {failed->model, failed->runtime, failed->arena, .log = failed->log};
-    model_rewind(stand.model, opening);
-    return take_turns(&stand, earlier) || stand.call != failed->call;
+    Stand stand = {failed->model, failed->runtime, failed->arena, failed->log,
+                   .reads_at_snapshots = true};
+    turns.count = (size_t)(failed->turn - turns.items) + 1;
+    model_rewind(stand.model, failed->versions.items[0]);
+    return take_turns(&stand, turns) || (stand.turn == failed->turn && stand.call > failed->call);
 }
 
 static void list_overtakers(Buffer *out, TurnList turns, const Turn *overtaken)
 {
     size_t count = 0;
+    buffer_append_text(out, "\nBetween this one's snapshot and its commit came");
     for (const Turn *turn = turns.items; turn < overtaken; turn++) {
         if (turn->is_commit && turn->timestamp > overtaken->snapshot &&
             count++ < MOST_OVERTAKERS_SHOWN)
-            buffer_format(out, "%s line %zu", count > 1 ? "," : "", turn->transaction->episode.line);
+            buffer_format(out, "%s line %zu", count > 1 ? "," : "",
+                          turn->transaction->episode.line);
     }
     if (count > MOST_OVERTAKERS_SHOWN)
         buffer_format(out, " and %zu more", count - MOST_OVERTAKERS_SHOWN);
+    buffer_append_byte(out, '.');
 }
 
 /* HISTORY-23 */
-static const Anomaly *explain(const Stand *stand, TurnList turns, const ModelVersion *opening)
+static const Anomaly *explain(const Stand *stand, TurnList turns)
 {
     Arena *arena = stand->arena;
     const Turn *turn = stand->turn;
@@ -207,13 +223,12 @@ static const Anomaly *explain(const Stand *stand, TurnList turns, const ModelVer
     Buffer text = {.arena = arena};
     buffer_format(&text, "Line %zu: %s\nIts transaction, from line %zu, %s.", call->line, call->sql,
                   episode->line, place_text(arena, turn));
-    bool was_overtaken = turn->is_commit && is_right_at_snapshot(stand, turns, opening);
-    if (was_overtaken) {
-        buffer_format(&text, " The outcome was right at its snapshot, %" PRIu64
-                             ",\nbut no longer after the commit of", turn->snapshot);
+    bool was_overtaken = is_right_at_snapshots(stand, turns);
+    if (was_overtaken)
+        buffer_append_text(&text, "\nThe outcome is right only if writers read at their snapshots, "
+                                  "and missed later commits.");
+    if (was_overtaken && turn->commits_seen > turn->commits_in_snapshot + 1 && turn->is_commit)
         list_overtakers(&text, turns, turn);
-        buffer_append_byte(&text, '.');
-    }
     Anomaly *anomaly = anomaly_new(
         arena, was_overtaken ? "not serializable" : "the model does not permit a client's outcome",
         "%s\n%s", buffer_text(&text), stand->ruling.explanation);
@@ -227,11 +242,10 @@ Replay model_replay(Model *model, Runtime *runtime, Arena *arena, const ClientLo
 {
     Stand stand = {model, runtime, arena, .log = log};
     TurnList turns = order_turns(arena, log);
-    const ModelVersion *opening = model_version(model);
     stand.replay.anomaly = check_real_time(arena, turns);
     model_set_contended(model, true);
     if (!stand.replay.anomaly && !take_turns(&stand, turns))
-        stand.replay.anomaly = explain(&stand, turns, opening);
+        stand.replay.anomaly = explain(&stand, turns);
     model_set_contended(model, false);
     if (stand.replay.anomaly)
         model_set_adrift(model);
