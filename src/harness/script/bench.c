@@ -37,6 +37,7 @@ static Assessment judge_clients(Bench *bench, Arena *arena, const Record *record
 {
     Assessment assessment = {.judgement = judge_outcome(arena, &bench->labels, record, outcome)};
     const CheckPlan *plan = record->details;
+    assessment.has_oracle_objected = outcome->anomaly != NULL;
     if (plan->workload->judge && !outcome->error)
         assessment.counts.statements = count_evidence(outcome->log);
     if (!bench->model)
@@ -44,6 +45,7 @@ static Assessment judge_clients(Bench *bench, Arena *arena, const Record *record
     Replay replay = model_check_clients(bench->model, arena, record, outcome);
     assessment.rulings = replay.rulings;
     assessment.counts.statements = MAX(assessment.counts.statements, replay.checked_work);
+    assessment.has_oracle_objected |= replay.anomaly != NULL;
     if (replay.anomaly)
         assessment.judgement = judge_anomaly(arena, replay.anomaly);
     return assessment;
@@ -67,12 +69,14 @@ Assessment bench_judge(Bench *bench, Arena *arena, const Record *record, const O
     if (bench->model) {
         Ruling ruling = model_check_record(bench->model, arena, record, outcome);
         ruling_count(&assessment.rulings, ruling);
+        assessment.has_oracle_objected = ruling.kind == RULING_WRONG;
         assessment.judgement =
             judge_with_ruling(arena, record, outcome, assessment.judgement, ruling);
     }
-    if (assessment.judgement.grade != GRADE_FAILED && (bench->oracles & ~ORACLE_MODEL)) {
+    if (!assessment.has_oracle_objected && (bench->oracles & ~ORACLE_MODEL)) {
         CrossCheck check = cross_check(bench->driver, arena, record, outcome, bench->oracles);
         assessment.compared = check.compared;
+        assessment.has_oracle_objected = check.anomaly != NULL;
         if (check.anomaly)
             assessment.judgement = judge_anomaly(arena, check.anomaly);
     }

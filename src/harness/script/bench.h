@@ -15,6 +15,7 @@ void check_counts_add(CheckCounts *total, CheckCounts more);
 
 typedef struct Assessment {
     Judgement judgement;
+    bool has_oracle_objected; /* whatever the file expects */
     RulingCounts rulings;
     OracleSet compared; /* the model aside */
     CheckCounts counts;

@@ -37,7 +37,7 @@ static Hearing hear(Arena *arena, OracleSet oracles, const char *text, Lie *lie)
             lie(arena, &outcome);
         hearing.assessment = bench_judge(&bench, arena, record, &outcome);
         if (judgement->grade == GRADE_FAILED)
-            diagnose(&bench, arena, record, &outcome, judgement);
+            diagnose(&bench, arena, record, &outcome, &hearing.assessment);
     }
     cluster_stop(driver->cluster);
     hearing.text = arena_format(arena, "%.*s\n%.*s", BYTES_ARGUMENTS(judgement->summary),

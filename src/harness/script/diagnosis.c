@@ -42,7 +42,8 @@ static bool blame_refused_commit(Driver *driver, Arena *arena, Judgement *failur
                               &timestamp) ||
             timestamp == 0)
             continue;
-        failure->symptom = symptom_named(refusal.was_run_again ? APPLIED_TWICE : COMMIT_MISREPORTED);
+        failure->symptom =
+            symptom_named(refusal.was_run_again ? APPLIED_TWICE : COMMIT_MISREPORTED);
         add_note(arena, failure,
                  arena_format(arena, "The cluster says that an earlier %s has committed, which %s.",
                               refusal.command,
@@ -95,16 +96,29 @@ static void investigate(Bench *bench, Arena *arena, const Record *record, const 
     }
 }
 
-void diagnose(Bench *bench, Arena *arena, const Record *record, const Outcome *outcome,
-              Judgement *failure)
+static bool lacks_error_of_binding(const Record *record, const Outcome *outcome)
 {
+    const char *sqlstate = record->expectation.sqlstate;
+    return sqlstate && !outcome->error &&
+           (strncmp(sqlstate, "42", 2) == 0 ||
+            strcmp(sqlstate, SQLSTATE_FEATURE_NOT_SUPPORTED) == 0);
+}
+
+void diagnose(Bench *bench, Arena *arena, const Record *record, const Outcome *outcome,
+              Assessment *failed)
+{
+    Judgement *failure = &failed->judgement;
     Driver *driver = bench->driver;
-    if (!error_is_internal(outcome->error) && !simulator_has_stalled(driver->simulator) &&
-        !driver_has_busy_session(driver) && !driver->event_log) {
+    if (failed->has_oracle_objected && !error_is_internal(outcome->error) &&
+        !simulator_has_stalled(driver->simulator) && !driver_has_busy_session(driver) &&
+        !driver->event_log) {
         cluster_suspend_faults(driver->cluster);
         investigate(bench, arena, record, outcome, failure);
         cluster_resume_faults(driver->cluster);
     }
+    if (lacks_error_of_binding(record, outcome) &&
+        statement_was_kept(record->sql, &outcome->result))
+        failure->symptom = symptom_named(STALE_PLAN);
     const char *sql = outcome->log ? failure->sql : record->sql;
     if (sql && symptom_is(&failure->symptom, WRONG_RESULT))
         failure->constructs |= constructs_of(arena, sql, sql_before(arena, driver->script, record));

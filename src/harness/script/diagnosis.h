@@ -3,6 +3,6 @@
 
 #include "harness/script/bench.h"
 
-/* May run the cluster, without the seeded faults. */
+/* Runs the cluster only if an oracle has objected, so that no expectation changes the trace. */
 void diagnose(Bench *bench, Arena *arena, const Record *record, const Outcome *outcome,
-              Judgement *failure);
+              Assessment *failed);

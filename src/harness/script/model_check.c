@@ -84,7 +84,8 @@ static void follow_load(ModelCheck *check, Arena *arena, const Record *record, R
 Ruling ruling_on_refusal(Arena *arena, Ruling ruling, const char *sql, const Error *error,
                          bool may_limit_memory)
 {
-    if (ruling.kind != RULING_UNDECIDED || ruling.reason != REASON_REFUSAL || ruling.steps == 0)
+    if (ruling.kind != RULING_UNDECIDED || ruling.reason != REASON_REFUSAL || ruling.steps == 0 ||
+        !error)
         return ruling;
     bool is_plausible = false;
     if (strncmp(error->sqlstate, "53", 2) == 0)
@@ -117,9 +118,9 @@ static void judge_ended(ModelCheck *check, Arena *arena, const Ended *ended, boo
                      outcome->was_in_doubt};
     if (may_meet_build && error_is(report.error, SQLSTATE_UNIQUE_VIOLATION))
         report.error = &unforeseeable_error;
-    Ruling ruling = model_judge(ended->followed->session,
-                                simulator_runtime(check->driver->simulator, 1), arena, ended->sql,
-                                report);
+    Ruling ruling =
+        model_judge(ended->followed->session, simulator_runtime(check->driver->simulator, 1), arena,
+                    ended->sql, report);
     *ended->ruling =
         ruling_on_refusal(arena, ruling, ended->sql, report.error, check->may_limit_memory);
     note_version(check, outcome->result.commit_timestamp);
@@ -203,7 +204,8 @@ Ruling model_check_record(ModelCheck *check, Arena *arena, const Record *record,
 }
 
 /* HISTORY-24 */
-static const Anomaly *compare_table(ModelCheck *check, Arena *arena, const char *sql, Replay *replay)
+static const Anomaly *compare_table(ModelCheck *check, Arena *arena, const char *sql,
+                                    Replay *replay)
 {
     Chore chore = {client_task_execute, sql, .label = bytes_hash(bytes_of_text(sql), 0)};
     Outcome outcome = retry_chore(check->driver->cluster, arena, chore);
@@ -265,7 +267,8 @@ Judgement judge_with_ruling(Arena *arena, const Record *record, const Outcome *o
         Judgement judgement = judge_beyond_remedy(arena, "the model does not permit the outcome",
                                                   bytes_of_text(ruling.explanation));
         judgement.details = bytes_join(arena, judgement.details, own.details);
-        judgement.symptom = symptom_of_ruling(ruling, record->sql, outcome->error, &outcome->result);
+        judgement.symptom =
+            symptom_of_ruling(ruling, record->sql, outcome->error, &outcome->result);
         return judgement;
     }
     if (record->expectation.kind != EXPECT_MODEL || ruling.kind == RULING_NONE)

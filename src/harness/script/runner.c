@@ -73,9 +73,10 @@ static void run_record(Runner *runner, Arena *arena, const Record *record)
     runner->tally->compared += (assessment.compared & ORACLE_PLACEMENT) != 0;
     ruling_counts_add(&runner->tally->rulings, &assessment.rulings);
     check_counts_add(&runner->tally->checked, assessment.counts);
-    Finding finding = {record, assessment.judgement, .last_event = simulator_event_count(runner->simulator)};
-    if (finding.judgement.grade == GRADE_FAILED)
-        diagnose(&runner->bench, arena, record, &outcome, &finding.judgement);
+    uint64_t last_event = simulator_event_count(runner->simulator);
+    if (assessment.judgement.grade == GRADE_FAILED)
+        diagnose(&runner->bench, arena, record, &outcome, &assessment);
+    Finding finding = {record, assessment.judgement, .last_event = last_event};
     if (runner->options->reports_every_record)
         finding.actual = outcome_text(arena, record, &outcome);
     report(runner, &finding);
