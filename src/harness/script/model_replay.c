@@ -175,12 +175,13 @@ static bool take_turn(Stand *stand, ModelSession *session, const Turn *turn)
 
 static bool take_turns(Stand *stand, TurnList turns)
 {
-    LIST(ModelSession *) sessions = {0};
-    EACH(user, stand->log->users)
-        APPEND(stand->arena, &sessions, model_open_session(stand->model, *user, NULL));
+    TextList users = stand->log->users;
+    ModelSession **sessions = NEW_ARRAY(stand->arena, ModelSession *, users.count);
+    for (size_t i = 0; i < users.count; i++)
+        sessions[i] = model_open_session(stand->model, users.items[i], NULL);
     APPEND(stand->arena, &stand->versions, model_version(stand->model));
     EACH(turn, turns) {
-        if (!take_turn(stand, sessions.items[turn->transaction->client], turn))
+        if (!take_turn(stand, sessions[turn->transaction->client], turn))
             return false;
         if (turn->is_commit)
             APPEND(stand->arena, &stand->versions, model_version(stand->model));
@@ -202,8 +203,8 @@ static void list_overtakers(Buffer *out, TurnList turns, const Turn *overtaken)
 {
     size_t count = 0;
     buffer_append_text(out, "\nBetween this one's snapshot and its commit came");
-    for (const Turn *turn = turns.items; turn < overtaken; turn++) {
-        if (turn->is_commit && turn->timestamp > overtaken->snapshot &&
+    EACH(turn, turns) {
+        if (turn < overtaken && turn->is_commit && turn->timestamp > overtaken->snapshot &&
             count++ < MOST_OVERTAKERS_SHOWN)
             buffer_format(out, "%s line %zu", count > 1 ? "," : "",
                           turn->transaction->episode.line);
