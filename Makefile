@@ -24,8 +24,13 @@ else ifeq ($(VARIANT),sanitize)
   CC := gcc
   CFLAGS ?= -O1 -g
   SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+else ifeq ($(VARIANT),coverage)
+  BUILD := build/coverage
+  CC := gcc
+  CFLAGS ?= -O2 -g
+  LDFLAGS += --coverage
 else
-  $(error VARIANT is release, sanitize or clang)
+  $(error VARIANT is release, sanitize, clang or coverage)
 endif
 
 GENERATED := build/generated
@@ -51,13 +56,14 @@ PROTOS := $(sort $(wildcard spec/proto/*.proto))
 PROTO_HEADERS := $(PROTOS:spec/proto/%.proto=$(GENERATED)/proto/%.pb-c.h)
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(PROTOS:spec/proto/%.proto=$(BUILD)/proto/%.o)
+ENGINE_OBJECTS := $(filter-out $(addprefix $(BUILD)/,src/host/% src/harness/% src/cli/% fuzz/%),$(OBJECTS))
 FIXTURES := $(FIXTURE_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 ARCHIVES := $(BUILD)/liborrery.a $(GENERATED)/libdb.a
 
 # Goals
 
-.PHONY: all objects run test lint clean packages
+.PHONY: all objects run test coverage lint clean packages
 all: $(BUILD)/orrery
 objects: $(OBJECTS) $(FIXTURES) $(GENERATED)/libdb.a
 
@@ -68,6 +74,11 @@ test: $(BUILD)/orrery $(UNIT_TESTS)
 	@ORRERY=$(abspath $<) tools/run_tests.py '$< test testdata --seeds 3 --model --placement' \
 	    $(patsubst %,'python3 %',$(wildcard tools/*_test.py)) \
 	    $(patsubst %,'bash %',$(wildcard tools/*_test.sh)) $(UNIT_TESTS)
+
+# FUZZ holds options for the campaign, as in: make coverage FUZZ='--time 10m'
+coverage:
+	@$(MAKE) VARIANT=coverage
+	@tools/coverage.py build/coverage/orrery $(FUZZ)
 
 clean:
 	rm -rf build
@@ -85,6 +96,10 @@ else
 endif
 
 # Building
+
+ifeq ($(VARIANT),coverage)
+$(filter $(BUILD)/src/%,$(ENGINE_OBJECTS)): CFLAGS := -Og --coverage -Wno-maybe-uninitialized
+endif
 
 $(BUILD)/orrery: $(BUILD)/src/cli/main.o $(ARCHIVES)
 	@echo "  LINK $@"
@@ -140,7 +155,6 @@ $(GENERATED)/libdb.a: src/kv/store/redirected_symbols.txt | packages
 # Linting
 
 CHECKS := $(addprefix lint-,format layers spec shell python symbols tidy self)
-ENGINE_OBJECTS := $(filter-out $(addprefix $(BUILD)/,src/host/% src/harness/% src/cli/% fuzz/%),$(OBJECTS))
 PYTHON_FILES = $(call files_named,*.py)
 
 .PHONY: $(CHECKS)

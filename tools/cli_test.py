@@ -133,19 +133,19 @@ class Calls(ProgramTest):
 
     # CLI-17
     def test_list(self) -> None:
-        events, knobs, faults, rules, bugs = (
+        events, knobs, faults, rules, bugs, probes = (
             self.orrery("list", topic).stdout
-            for topic in ["events", "knobs", "faults", "rules", "bugs"])
+            for topic in ["events", "knobs", "faults", "rules", "bugs", "probes"])
         self.assertRegex(rules, r"(?m)^commute-join +exchanges a join's sides \(OPT-33\)$")
         self.assertRegex(events, r"(?m)^stream-opened +an outbox .* \(flow, stream, to\)$")
         self.assertRegex(knobs, r"(?m)^batch-rows +most rows .* \(default 1024\)$")
         self.assertRegex(faults, r"(?ms)^crash NODES .*^range/delay +a request waits")
         self.assertEqual(self.orrery("list").stdout,
                          f"== events\n{events}\n== knobs\n{knobs}\n== faults\n{faults}\n"
-                         f"== rules\n{rules}\n== bugs\n{bugs}")
+                         f"== rules\n{rules}\n== bugs\n{bugs}\n== probes\n{probes}")
         self.assertEqual(self.orrery("help", "list").stdout, self.orrery("list", "-h").stdout)
         self.assert_refused(["list", "knbos"], 'did you mean "knobs"?')
-        self.assert_refused(["list", "knobs", "events"], "one of events, knobs, faults, rules or bugs")
+        self.assert_refused(["list", "knobs", "events"], "one of events, knobs, faults, rules,")
 
     # CLI-2
     def test_directories(self) -> None:

@@ -109,6 +109,9 @@ class Campaigns(CampaignTest):
             self.assertEqual(unreached[part], [name for name in counts if counts[name] == 0])
         self.assertGreater(reach["fault_points"]["range/delay"],
                            reach["fired_points"]["range/delay"])
+        self.assertEqual(list(reach["probes"]),
+                         re.findall(r"^\S+", self.orrery("list", "probes").stdout, re.MULTILINE))
+        self.assertGreater(reach["probes"]["flow/stream-before-flow"], 0)
         self.assertNotIn("constrain-scan", unreached["rules"])
         self.assertIn("fold-coalesce", unreached["rules"])
         self.assertIn(f"never: {unreached['rules'][0]}, ", result.stdout)
@@ -124,7 +127,7 @@ class Campaigns(CampaignTest):
                              "--json")
         self.assertIn(totals(result.stdout)["runs"], range(1, 99))
 
-    # FUZZ-8, CLIENT-13
+    # FUZZ-8, CLIENT-13, PROBE-1
     def test_a_saved_file_repeats_its_run(self) -> None:
         result = self.orrery("fuzz", "--seed", "2", "--runs", "4", "--workload", "bank",
                              "--save-all", "--out", "a/b", "-v")

@@ -36,6 +36,18 @@ static struct {
     Buffer output;
 } scene;
 
+/* The same pages count each time that they are mapped, so the machine need not have so many. */
+static _Noreturn void swell(void)
+{
+    const size_t size = 16 << 20;
+    int pages = memfd_create("pages", 0);
+    ASSERT(ftruncate(pages, (off_t)size) == 0);
+    for (size_t mapped = 0; mapped <= (size_t)2 << 30; mapped += size)
+        (void)mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, pages, 0);
+    for (;;)
+        scene.shared[1] = 0;
+}
+
 static Scenario generate(Arena *arena, const ScenarioOptions *options, uint64_t seed)
 {
     (void)options;
@@ -47,8 +59,8 @@ static Scenario generate(Arena *arena, const ScenarioOptions *options, uint64_t 
         (void)signal(SIGABRT, SIG_DFL);
         abort();
     }
-    while (strcmp(file, SWELLS) == 0)
-        memset(arena_allocate_uninitialized(arena, 1 << 24), 1, 1 << 24);
+    if (strcmp(file, SWELLS) == 0)
+        swell();
     for (; strcmp(file, WAITS_FOR_LAST) == 0; (void)usleep(1000))
         file = scene.shared[0] ? PASSING : file;
     const char *text =
@@ -239,12 +251,13 @@ static void an_edited_file_is_left_alone(void **state)
 /* FUZZ-10 */
 static void a_campaign_outlives_its_generator(void **state)
 {
-    static const char *const files[] = {CRASHES, "no such record\n", SWELLS, PASSING};
+    static const char *const files[] = {SWELLS, CRASHES, "no such record\n", PASSING};
     CampaignPlan plan = plan_for(*state, files, COUNT_OF(files));
     CampaignReport *report = run(*state, &plan);
     assert_string_equal(outline(*state, &plan, report),
                         "generator-failed*3 | generator-failed.test");
     assert_int_equal(report_count(report, "runs"), 4);
+    assert_holds(buffer_text(&scene.output), "its limit of memory");
     assert_holds(buffer_text(&scene.output), "repeat: orrery fuzz --seed 0 --runs 1");
 }
 

@@ -9,7 +9,7 @@
 #include "runtime/knob.h"
 
 const char list_command_help[] =
-    "Usage: orrery list [events|knobs|faults|rules|bugs]\n"
+    "Usage: orrery list [events|knobs|faults|rules|bugs|probes]\n"
     "\n"
     "Names what a test file can refer to, one to a line. With no topic it lists them all.\n"
     "\n"
@@ -19,6 +19,7 @@ const char list_command_help[] =
     "  faults   the fault directives, and the points that the fault directive turns on\n"
     "  rules    the optimizer's rules, which SET disabled_rules turns off\n"
     "  bugs     the planted bugs, which --bug turns on\n"
+    "  probes   the rare paths that a campaign tries to reach\n"
     "\n"
     "Example:\n"
     "  orrery list events | grep flow\n";
@@ -85,12 +86,17 @@ static void list_bugs(Arena *arena)
     print_terms(arena, TOPIC_BUGS);
 }
 
+static void list_probes(Arena *arena)
+{
+    print_terms(arena, TOPIC_PROBES);
+}
+
 static const struct {
     const char *name;
     void (*print)(Arena *arena);
 } listings[] = {
     {"events", list_events}, {"knobs", list_knobs}, {"faults", list_faults},
-    {"rules", list_rules},   {"bugs", list_bugs},
+    {"rules", list_rules},   {"bugs", list_bugs},   {"probes", list_probes},
 };
 
 static void list_everything(Arena *arena)

@@ -4,12 +4,12 @@
 
 #include "runtime/state.h"
 
-static Mark *mark_of(ReachCounts *reach, MarkKind kind, const char *name)
+static MarkCount *mark_of(ReachCounts *reach, MarkKind kind, const char *name)
 {
     for (size_t step = 0; step < REACH_SLOTS; step++) {
-        Mark *mark = &reach->marks[((uintptr_t)name + step) % REACH_SLOTS];
+        MarkCount *mark = &reach->marks[((uintptr_t)name + step) % REACH_SLOTS];
         if (!mark->name)
-            *mark = (Mark){.name = name, .kind = kind};
+            *mark = (MarkCount){.name = name, .kind = kind};
         if (mark->name == name && mark->kind == kind)
             return mark;
     }
@@ -18,13 +18,13 @@ static Mark *mark_of(ReachCounts *reach, MarkKind kind, const char *name)
 
 void reach_note(const Runtime *runtime, MarkKind kind, const char *name)
 {
-    if (runtime->host->reach)
+    if (runtime && runtime->host->reach)
         mark_of(runtime->host->reach, kind, name)->count++;
 }
 
 void reach_add(ReachCounts *total, const ReachCounts *more)
 {
-    for (const Mark *mark = more->marks; mark < more->marks + REACH_SLOTS; mark++) {
+    for (const MarkCount *mark = more->marks; mark < more->marks + REACH_SLOTS; mark++) {
         if (mark->name)
             mark_of(total, mark->kind, mark->name)->count += mark->count;
     }
@@ -33,7 +33,7 @@ void reach_add(ReachCounts *total, const ReachCounts *more)
 uint64_t reach_count(const ReachCounts *reach, MarkKind kind, const char *name)
 {
     uint64_t count = 0;
-    for (const Mark *mark = reach->marks; mark < reach->marks + REACH_SLOTS; mark++) {
+    for (const MarkCount *mark = reach->marks; mark < reach->marks + REACH_SLOTS; mark++) {
         if (mark->name && mark->kind == kind && strcmp(mark->name, name) == 0)
             count += mark->count;
     }

@@ -20,22 +20,26 @@ enum {
 };
 
 /* Known by the address of its name, so two marks may have equal names. */
-typedef struct Mark {
+typedef struct MarkCount {
     const char *name; /* a literal, which forked processes agree on; NULL in a free slot */
     MarkKind kind;
     uint64_t count;
-} Mark;
+} MarkCount;
 
 /* Zeroed, it is empty. It owns nothing, so it can lie in shared memory. */
 typedef struct ReachCounts {
-    Mark marks[REACH_SLOTS];
+    MarkCount marks[REACH_SLOTS];
 } ReachCounts;
 
 /* Does nothing unless the host keeps count. Never yields. */
 void reach_note(const Runtime *runtime, MarkKind kind, const char *name);
 
-/* Marks a path that is rare and worth testing, where no event tells of it. */
-#define PROBE(runtime, name) reach_note(runtime, MARK_PROBE, name)
+/*
+ * These mark a path that is rare and worth testing, where no event tells of it. They count for the
+ * node that is running, if any, so code that has no runtime can use them too.
+ */
+#define PROBE(name) reach_note(runtime_current(), MARK_PROBE, name)
+#define PROBE_IF(condition, name) ((condition) ? PROBE(name) : (void)0)
 
 void reach_add(ReachCounts *total, const ReachCounts *more);
 

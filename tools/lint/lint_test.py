@@ -151,13 +151,16 @@ class LintTest(unittest.TestCase):
         for condition, complaint in complaints.items():
             self.assert_catches("spec", "testdata/b.test", f"{condition}statement ok\n", complaint)
 
-    # DEV-11
+    # DEV-11, PROBE-2
     def test_events_and_fault_points(self):
         self.write("spec/more.md", "## Events\n| `began` | `x` |\n## Fault points\n| `a/b` | |\n")
         self.write("src/base/a.c", 'EVENT(of(a, b),\n "began", x); fault_delay(r, "a/b");\n')
         cases = [
             (TOY, 'EVENT(r, "ended", x);', "ended is in no table of 'Events'"),
             (TOY, 'fault_fires(r, "began");', "began is in no table of 'Fault points'"),
+            (TOY, 'PROBE("a/b");', "a/b is in no table of 'Probes'"),
+            (TOY, 'PROBE_IF(f(g(a), b), "a/b");', "a/b is in no table of 'Probes'"),
+            ("spec/other.md", "## Probes\n| `c/d` | |\n", "c/d is listed under 'Probes'"),
             (TOY, "EVENT(r, kind, x);", "must be a literal"),
             ("spec/other.md", "## Events\n| `lost` | |\n", "lost is listed under 'Events'"),
             ("spec/other.md", "## Fault points\n| `c/d` | |\n", "c/d is listed under 'Fault"),

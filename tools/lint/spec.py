@@ -32,8 +32,9 @@ CITING_PARTS = {
 HIDING_CONDITION = re.compile(
     r"^(onlyif (?!postgresql\b).*|skipif postgresql\b.*)(?=((?:\n.+)*))", re.MULTILINE)
 
-# The heading of a table in the specification, and the calls whose second argument it lists.
-TABLES = {"Events": "EVENT", "Fault points": "fault_fires|fault_delay", "Planted bugs": "bug_is_on"}
+# The heading of a table in the specification, and the calls whose names it lists.
+TABLES = {"Events": "EVENT", "Fault points": "fault_fires|fault_delay", "Planted bugs": "bug_is_on",
+          "Probes": "PROBE|PROBE_IF"}
 
 
 def citations(paths: Iterable[Path]) -> Places:
@@ -78,12 +79,13 @@ def listed_under(heading: str) -> Places:
 
 
 def calls_of(functions: str) -> Iterator[tuple[str, str | None]]:
-    """The place of each call outside tests, and its second argument if that is a literal.
+    """The place of each call outside tests, and its name if that is a literal.
 
     The runtime, which defines these functions, is excused for passing names on.
     """
-    first_argument = r"(?:[^,()]|\([^()]*\))+"
-    call = rf'\b({functions})\({first_argument},\s*(?:"([^"]+)")?'
+    first_argument = r"(?:[^,()]|\((?:[^()]|\([^()]*\))*\))+"
+    before_name = rf"(?:(?<=PROBE\()|{first_argument},)"
+    call = rf'\b({functions})\({before_name}\s*(?:"([^"]+)")?'
     for path in c_files():
         if is_test_code(path):
             continue

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "dist/exec/columns.h"
+#include "runtime/reach.h"
 
 enum {
     PART_COUNT = 16
@@ -108,6 +109,7 @@ static bool reserve_memory(const Partitioning *plan, const Part *part)
 static Error *split_and_visit(const Partitioning *plan, Arena *arena, Tape *const *tapes,
                               size_t depth)
 {
+    PROBE_IF(depth > 0, "spill/partitioned-again");
     Split *split = NEW(arena, Split);
     *split = (Split){.plan = plan, .depth = depth};
     for (Part *part = split->parts; part < split->parts + PART_COUNT; part++)
@@ -118,6 +120,8 @@ static Error *split_and_visit(const Partitioning *plan, Arena *arena, Tape *cons
     for (Part *part = split->parts; part < split->parts + PART_COUNT; part++) {
         Partition *partition = &part->partition;
         partition->fits = reserve_memory(plan, part);
+        PROBE_IF(!partition->fits && !part->has_many_hashes && part->counted_rows > 0,
+                 "spill/one-key-too-large");
         if (!partition->fits && part->has_many_hashes)
             TRY(split_and_visit(plan, partition->arena, partition->tapes, depth + 1));
         else if (part->counted_rows > 0)

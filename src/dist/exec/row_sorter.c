@@ -1,6 +1,7 @@
 #include "dist/exec/row_sorter.h"
 
 #include "dist/exec/tape.h"
+#include "runtime/reach.h"
 
 enum {
     MOST_MERGED_RUNS = 16,
@@ -80,6 +81,7 @@ static const Batch *take_sorted(RowSorter *sorter, Selection *sorted, size_t mos
 
 static void prune(RowSorter *sorter)
 {
+    PROBE("sort/pruned");
     Selection best = sort_held(sorter);
     BatchBuilder old = sorter->held;
     sorter->held = hold_nothing(sorter);
@@ -93,6 +95,7 @@ static Error *spill_run(RowSorter *sorter)
 {
     if (sorter->runs.count == 0 && sorter->options.what)
         announce_spill(sorter->processor, sorter->options.what);
+    PROBE_IF(sorter->has_pruned, "spill/sort-after-pruning");
     Tape *run = tape_create(sorter->processor, sorter->arena, sorter->options.types);
     APPEND(sorter->arena, &sorter->runs, run);
     for (Selection sorted = sort_held(sorter); sorted.count > 0;)
@@ -199,6 +202,7 @@ static Error *merge_into_run(const RowSorter *sorter, TapeList runs, Tape **run)
 /* Merges neighbours, which keeps ties in order, and no more of them than the last merge needs. */
 static Error *reduce_runs(RowSorter *sorter)
 {
+    PROBE("spill/sort-many-passes");
     TapeList runs = sorter->runs;
     size_t count = 0;
     for (size_t first = 0; first < runs.count; count++) {

@@ -3,6 +3,7 @@
 #include "dist/exec/candidates.h"
 #include "dist/exec/columns.h"
 #include "dist/exec/joiner.h"
+#include "runtime/reach.h"
 
 enum {
     LEFT_ROWS_FOR_EACH_RIGHT_ROW = 4
@@ -116,6 +117,7 @@ static void hand_over(SpilledJoin *join, size_t left_count, uint32_t *firsts, bo
 /* The open left row meets more of a long chain. */
 static Error *start_piece_of_chain(SpilledJoin *join)
 {
+    PROBE("spill/join-long-chain");
     const JoinPlan *plan = join->processor->plan;
     Round *round = &join->round;
     Arena *arena = round->piece_arena;
@@ -251,6 +253,7 @@ static Error *finish_right(SpilledJoin *join, const Batch **batch)
         TRY(tape_read(&join->finishing, &rows));
     if (!rows)
         return NULL;
+    PROBE("spill/join-right-rows");
     joiner_set_right(join->processor, join->processor->batch_arena, rows, NULL);
     copy_matches(join, first, rows->row_count, pairing->is_matched[RIGHT_SIDE]);
     *batch = joiner_finish_right(join->processor);
@@ -283,6 +286,7 @@ bool spilled_join_can_stop(const SpilledJoin *join)
 
 void spilled_join_stop(SpilledJoin *join, bool *is_matched)
 {
+    PROBE("spill/join-stopped");
     copy_matches(join, 0, join->right->row_count, is_matched);
     tape_destroy(join->right);
 }

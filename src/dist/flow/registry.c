@@ -4,6 +4,7 @@
 
 #include "dist/flow/protocol.h"
 #include "runtime/event.h"
+#include "runtime/reach.h"
 
 static Flow *find_flow(const Registry *registry, uint64_t flow_id)
 {
@@ -48,6 +49,7 @@ static Error *serve_stream(void *service, Arena *arena, RpcStream *stream)
     const StreamHeader *header = first->header;
     EVENT(registry->runtime, "stream-arrived", NUMBER_FIELD("flow", header->flow_id),
           NUMBER_FIELD("stream", header->stream));
+    PROBE_IF(!find_flow(registry, header->flow_id), "flow/stream-before-flow");
     if (!find_flow(registry, header->flow_id))
         send_signal(stream, CONSUMER_SIGNAL__KIND__NOT_SCHEDULED); /* FLOW-22 */
     Flow *flow = await_flow(registry, header->flow_id, stream);
@@ -55,6 +57,7 @@ static Error *serve_stream(void *service, Arena *arena, RpcStream *stream)
     if (!inbox)
         EVENT(registry->runtime, "stream-refused", NUMBER_FIELD("flow", header->flow_id),
               NUMBER_FIELD("stream", header->stream));
+    PROBE_IF(!inbox && flow, "flow/stream-after-cancel");
     if (!inbox && flow && flow->context.cancellation)
         return error_copy(arena, flow->context.cancellation);
     if (!inbox)

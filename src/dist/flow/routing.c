@@ -4,6 +4,7 @@
 #include "dist/flow/key_sample.h"
 #include "dist/flow/protocol.h"
 #include "runtime/message.h"
+#include "runtime/reach.h"
 #include "sql/types/encoding.h"
 
 static Error *check_range_table(Arena *arena, const RangeTable *table, size_t output_count)
@@ -76,6 +77,7 @@ static uint32_t slot_of_key(const RangeTable *table, Bytes key)
 static Error *share_by_range(const Routing *routing, Arena *arena, const Batch *batch,
                              IndexList *shares)
 {
+    PROBE("flow/routed-by-range");
     Bytes prefix = bytes_of_field(routing->range_table->prefix);
     Buffer key = {.arena = arena};
     buffer_append(&key, prefix);
@@ -111,9 +113,11 @@ static void share_by_hash(const Routing *routing, Arena *arena, const Batch *bat
         if (!is_hot(routing, &key, batch, row)) {
             APPEND(arena, &shares[hash % routing->output_count], row);
         } else if (routing->kind == ROUTER_SPEC__KIND__HASH_SPREADING) {
+            PROBE("flow/hot-key-spread");
             size_t turn = (*routing->spread_count)++;
             APPEND(arena, &shares[turn % routing->output_count], row);
         } else {
+            PROBE("flow/hot-key-mirrored");
             for (size_t i = 0; i < routing->output_count; i++)
                 APPEND(arena, &shares[i], row);
         }

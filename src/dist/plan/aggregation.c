@@ -2,6 +2,7 @@
 #include "base/map.h"
 #include "dist/plan/exchange.h"
 #include "runtime/bug.h"
+#include "runtime/reach.h"
 #include "sql/opt/columns.h"
 
 enum {
@@ -171,6 +172,7 @@ static void add_distinct_keys(Arena *arena, PlanNode *local, AggregateList aggre
         EACH(input, inputs) {
             if (list_has_index(local->keys, *input))
                 continue;
+            PROBE("planner/distinct-beside-partials");
             APPEND(arena, &local->keys, *input);
             APPEND(arena, &local->columns, *input);
             local->kind = PLAN_GROUP;
@@ -221,6 +223,7 @@ static TwoStages split_group(PhysicalPlan *plan, const PlanNode *group)
 static Streams plan_final_stage(Planner *planner, Streams input, const PlanNode *group)
 {
     PlanNode *final = arena_copy(planner->arena, group, sizeof *group);
+    PROBE_IF(final->ordering.count > 0, "planner/ordered-final-stage");
     if (final->ordering.count == 0) {
         if (!bug_is_on(planner->runtime, "K06"))
             final->kind = PLAN_GROUP;

@@ -3,6 +3,7 @@
 #include "dist/plan/subqueries.h"
 #include "dist/plan/traffic.h"
 #include "runtime/bug.h"
+#include "runtime/reach.h"
 #include "sql/catalog/keys.h"
 
 /* PLAN-44: no processor may give a mirrored row by itself, since each of them would. */
@@ -44,6 +45,7 @@ Error *plan_join(Planner *planner, const PlanNode *join, Streams *streams)
 
     NodeId lone_node = plan_gathering_node(plan, left.processors.count == 1 ? left : right);
     if (stage->subplans.count > 0) { /* PLAN-10 */
+        PROBE("planner/join-with-subqueries");
         *streams = plan_single_stage(plan, stage, inputs->items, inputs->count, lone_node);
         return NULL;
     }
@@ -72,6 +74,7 @@ static Error *placement_at_owners(const Planner *planner, const PlanNode *join,
                         (SpanList){.items = &whole, .count = 1}, &owners));
     RouteList routes = routes_of_partitions(arena, join, owners);
     *placement = placement_on(arena, routes_nodes(arena, routes), 1);
+    PROBE_IF(owners.count > 1, "planner/lookup-many-owners");
     if (owners.count > 1) {
         placement->partitioning = partitioning_by_lookup(arena, join, routes, join->keys);
         placement->dispatches[0] = dispatch_like(arena, placement->partitioning, join->keys);

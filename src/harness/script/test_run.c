@@ -95,7 +95,8 @@ void test_run_limit(Nanoseconds cpu_limit)
     (void)setitimer(ITIMER_PROF, &timer, NULL);
 
     struct timeval period = {.tv_usec = cpu_limit > 0 ? WEIGHING_PERIOD_MICROSECONDS : 0};
-    (void)signal(SIGVTALRM, weigh_process);
+    struct sigaction weighing = {.sa_handler = weigh_process, .sa_flags = SA_RESTART};
+    (void)sigaction(SIGVTALRM, &weighing, NULL);
     (void)setitimer(ITIMER_VIRTUAL, &(struct itimerval){period, period}, NULL);
 }
 

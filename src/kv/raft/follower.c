@@ -1,5 +1,6 @@
 /* What a member does with its leader's messages. */
 #include "kv/raft/member.h"
+#include "runtime/reach.h"
 
 static void follow(Raft *raft, const RaftMessage *message)
 {
@@ -18,6 +19,8 @@ static void follow(Raft *raft, const RaftMessage *message)
 static void accept_snapshot(Raft *raft, const RaftSnapshot *snapshot)
 {
     RaftPosition position = {snapshot->index, snapshot->term};
+    PROBE_IF(position.index > raft->commit && raft_log_holds(&raft->log, position),
+             "raft/snapshot-in-log");
     if (position.index <= raft->commit || raft_log_holds(&raft->log, position))
         return;
 
@@ -42,6 +45,8 @@ static void accept_entries(Raft *raft, const RaftMessage *append)
         if (entry->index <= raft->commit ||
             raft_log_holds(log, (RaftPosition){entry->index, entry->term}))
             continue;
+        PROBE_IF(entry->index <= raft->members_index, "raft/members-undone");
+        PROBE_IF(entry->index <= log->last, "raft/log-overwritten");
         changes_members |= entry->members || entry->index <= raft->members_index;
         raft_log_truncate(log, entry->index - 1);
         raft_log_append(log, entry);
@@ -73,6 +78,7 @@ void raft_receive_append(Raft *raft, const RaftMessage *append)
 {
     if (append->term < raft->vote.term) {
         /* It repeats no round: the sender may have restarted since, and lead this later term. */
+        PROBE("raft/stale-leader");
         raft_post(raft, RAFT_MESSAGE__KIND__APPEND_REPLY, append->from)->is_refused = true;
         return;
     }

@@ -3,6 +3,7 @@
  * that all that was proposed in between travels together.
  */
 #include "kv/raft/member.h"
+#include "runtime/reach.h"
 
 static void start_streaming(const Raft *raft, RaftProgress *progress)
 {
@@ -101,6 +102,7 @@ void raft_take_appends(Raft *raft, RaftPeer *peer, Arena *arena, RaftMessageList
     }
     /* RAFT-15: only a refusal shows that the peer is there to take a snapshot, and needs one. */
     if (was_overtaken_by_compaction(raft, progress)) {
+        PROBE("raft/peer-overtaken");
         progress->sent = raft->log.base.index;
         progress->is_probing = true;
         raft_owe(peer, RAFT_OWES_HEARTBEAT);
@@ -108,6 +110,7 @@ void raft_take_appends(Raft *raft, RaftPeer *peer, Arena *arena, RaftMessageList
 
     while (can_send_entries(raft, progress))
         add_batch(raft, peer, arena, messages);
+    PROBE_IF(!progress->is_probing && progress->sent < raft->log.last, "raft/window-full");
     if (progress->debt != RAFT_OWES_NOTHING) {
         bool is_notice = progress->debt == RAFT_OWES_NOTICE;
         add_append(raft, peer, arena, messages)->is_notice = is_notice;

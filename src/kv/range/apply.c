@@ -9,6 +9,7 @@
 #include "kv/store/mvcc_write.h"
 #include "runtime/event.h"
 #include "runtime/progress.h"
+#include "runtime/reach.h"
 
 /* RANGE-10: this node may have the new range already, from a seed, or be done with it. */
 static void split(Replica *replica, Arena *arena, RangeDescriptor *right)
@@ -20,6 +21,7 @@ static void split(Replica *replica, Arena *arena, RangeDescriptor *right)
           BYTES_FIELD("key", bytes_of_field(right->start)), NUMBER_FIELD("new", right->id));
     if (replica_with_id(ranges, right->id) ||
         records_tombstone(ranges->records, arena, right->id) >= replica->id) {
+        PROBE("range/split-overtaken");
         store_erase(replica->area, range_span(right));
         return;
     }
@@ -54,6 +56,7 @@ static void absorb(Replica *replica, Arena *arena, const RangeImage *image, Rang
     state->collected = MAX(state->collected, right->collected);
     state->swept = MIN(state->swept, right->swept);
     state->sealed = MAX(state->sealed, right->sealed);
+    PROBE_IF(right->n_fenced > 0, "range/merge-with-fences");
     for (size_t i = 0; i < right->n_fenced; i++)
         state_add_fence(state, arena, right->fenced[i]);
     EVENT(replica->ranges->runtime, "range-merged", NUMBER_FIELD("range", replica->range_id),
@@ -112,6 +115,7 @@ void apply_entry(Replica *replica, Arena *arena, const RaftEntry *entry)
         change_descriptor(replica, arena, command);
     else if (range_holds_request(replica_range(replica), command->write))
         findings = evaluate_write(replica, arena, command->write);
+    PROBE_IF(command->write && !findings, "range/write-after-split");
     if (proposal) {
         proposal->is_applied = true;
         proposal->findings = findings;

@@ -6,6 +6,7 @@
 #include "kv/range/image.h"
 #include "kv/range/proposal.h"
 #include "runtime/event.h"
+#include "runtime/reach.h"
 
 #define RANGE_COUNTER_KEY COUNTER_PREFIX "ranges"
 
@@ -68,6 +69,7 @@ bool change_split(Replica *replica, Arena *arena, Bytes key, bool is_pinned)
     if (!take_range_id(replica->ranges->router, arena, &id))
         return false;
     RangeDescriptor *left = change_begin(replica, arena);
+    PROBE_IF(left && !span_contains(range_span(left), key), "range/split-key-gone");
     if (!left || !span_contains(range_span(left), key))
         return false;
     RangeDescriptor *right = range_copy(arena, left);
@@ -130,6 +132,7 @@ bool change_hand_over(Replica *replica, Arena *arena)
     Bytes key = key_just_before(arena, start);
     RangeDescriptor *left = router_poll(router, arena, key);
     while (left && bytes_compare(bytes_of_field(left->end), start) < 0) {
+        PROBE("range/merge-neighbour-split");
         key = bytes_of_field(left->end);
         left = router_poll(router, arena, key);
     }

@@ -1,6 +1,7 @@
 #include "kv/range/proposal.h"
 
 #include "kv/range/testimony.h"
+#include "runtime/reach.h"
 
 #define QUORUM_PATIENCE (5 * SECONDS)
 
@@ -65,6 +66,7 @@ bool proposal_await(Proposal *proposal)
     while (*link != proposal)
         link = &(*link)->next;
     *link = proposal->next;
+    PROBE_IF(!proposal->is_applied, "range/proposal-abandoned");
     if (!proposal->is_applied)
         replica->abandoned = proposal->position;
     return proposal->is_applied;
@@ -114,5 +116,6 @@ bool confirmation_await(const Confirmation *confirmation)
         if (!replica_await_turn(replica, "a quorum to confirm the leader", deadline))
             break;
     }
+    PROBE("range/confirmation-failed");
     return false;
 }

@@ -7,6 +7,7 @@
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/fiber.h"
+#include "runtime/reach.h"
 
 #define REQUEST_PATIENCE (10 * SECONDS)
 #define LOOKUP_PATIENCE (1 * SECONDS)
@@ -79,6 +80,7 @@ static Error *persist(Router *router, Arena *arena, Patience *patience, Bytes ke
 {
     if (++patience->failures < QUICK_ATTEMPTS)
         return NULL;
+    PROBE_IF(runtime_now(router->runtime) >= patience->deadline, "range/unavailable");
     if (runtime_now(router->runtime) >= patience->deadline)
         return error_new(arena, SQLSTATE_CONNECTION_FAILURE,
                          "a range is unavailable: a majority of its replicas cannot be reached");
@@ -124,6 +126,7 @@ static bool find_route(Router *router, Arena *arena, Bytes key, Route *route)
         read_addresses(router, arena, key, ADDRESSES_PER_LOOKUP);
     if (router_cached_route(router, arena, key, route))
         return true;
+    PROBE_IF(is_data, "range/address-missing");
     router_poll(router, arena, key);
     return router_cached_route(router, arena, key, route);
 }
@@ -164,6 +167,8 @@ static Error *locate_request(Router *router, Arena *arena, Patience *patience,
     do {
         request->anchor = bytes_to_field(key);
         TRY(locate(router, arena, patience, key, route));
+        PROBE_IF(bytes_compare(range_span(route->range).end, end) < 0,
+                 "range/reverse-anchor-moved");
         key = range_span(route->range).end;
     } while (bytes_compare(key, end) < 0);
     return NULL;
@@ -182,6 +187,7 @@ static Error *ask(Router *router, Arena *arena, RangeRequest *request, Patience 
         ASSERT(deliveries.items);
         *response = deliveries.items[0].responses[0];
         *has_lost_call |= deliveries.items[0].has_failed;
+        PROBE_IF(deliveries.items[0].has_failed, "range/call-lost");
         if (!(*response)->is_refused)
             return NULL;
         TRY(persist(router, arena, &patience, request_first_key(request)));
@@ -262,6 +268,7 @@ static Error *cut_by_range(Sending *sending, const RangeRequest *request, Delive
         while (row < end && span_contains(range_span(route.range), bytes_of_field((*row)->key)))
             row++;
 
+        PROBE_IF(row < end && sending->patience.failures > 0, "range/part-cut-again");
         RangeRequest *part = part_of(sending, first, row - first);
         part->generation = route.range->generation;
         deliveries_add(deliveries, sending->router, sending->arena, route.node, part);

@@ -1,6 +1,7 @@
 #include "kv/store/store_logs.h"
 
 #include "kv/store/store_errors.h"
+#include "runtime/reach.h"
 
 #define NEXT_LOG_NAME "next-log"
 
@@ -68,6 +69,9 @@ Error *logs_pay_yielding(Logs *logs)
     logs->syncing_file = file;
     TRY(check(logs, disk_sync_yielding(logs->runtime, file)));
     logs->syncing_file = NULL;
+    PROBE_IF(file == logs->last_file && sync_count != logs->mark.sync_count,
+             "store/sync-overtaken");
+    PROBE_IF(file != logs->last_file, "store/log-changed-in-sync");
     if (file != logs->last_file)
         disk_close(logs->runtime, file);
     else if (sync_count == logs->mark.sync_count) /* or else a later sync has overtaken it */
@@ -138,6 +142,7 @@ Error *logs_promise(Logs *logs, uint32_t first_log, uint32_t page_count)
 
 static Error *loss_in(const Logs *logs, const char *name)
 {
+    PROBE("store/log-damaged");
     const char *detail = arena_format(logs->arena, "%s has lost synced records", name);
     return store_damage(logs->runtime, logs->arena, detail);
 }
@@ -155,6 +160,7 @@ static Error *inspect(const Logs *logs, uint32_t number, Mark *mark)
         log_whole_bytes((Bytes){contents.data + MARKS_BYTES, contents.size - MARKS_BYTES});
     if (size < mark->log_bytes)
         return loss_in(logs, name);
+    PROBE_IF(MARKS_BYTES + size < contents.size, "store/torn-tail");
     mark->log_bytes = (uint32_t)size;
     arena_destroy(scratch);
     return NULL;
@@ -183,6 +189,7 @@ Error *logs_open(Logs *logs, uint32_t oldest, uint32_t last)
     TRY(inspect(logs, last, &newest));
     if (newest.last_log != last)
         return check(logs, DISK_NOT_FOUND);
+    PROBE_IF(newest.first_log < last, "store/many-logs");
     for (uint32_t number = newest.first_log; number <= last; number++)
         TRY(take_over(logs, number, newest));
     return remove_logs(logs, oldest, newest.first_log);

@@ -5,6 +5,7 @@
 #include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
+#include "runtime/reach.h"
 
 enum {
     MOST_FAILED_CALLS = 3 /* a lost connection alone is no reason to abort somebody */
@@ -29,10 +30,12 @@ static Error *check_for_deadlock(Coordinator *waiter, Arena *arena, Bytes holder
         if (!is_cycle)
             APPEND(arena, &chain, response->waits_for[i]);
     }
+    PROBE_IF(is_cycle && !is_youngest, "transaction/deadlock-outlasted");
     if (!is_cycle || !is_youngest) {
         coordinator_wait_for(waiter, chain);
         return NULL;
     }
+    PROBE_IF(chain.count > 1, "transaction/long-deadlock");
     EVENT(waiter->kv->runtime, "deadlock-broken", NUMBER_FIELD("transactions", chain.count + 1));
     return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE,
                      "could not serialize access: deadlock among %zu transactions",
@@ -73,6 +76,7 @@ static Error *ask_gateway(const Contender *contender, Arena *arena, Bytes holder
         TRY(error);
         arena_destroy(scratch);
     }
+    PROBE("transaction/gateway-unreachable");
     return NULL;
 }
 
@@ -88,6 +92,7 @@ static Error *settle(const Contender *contender, Arena *arena, Bytes holder, Byt
         TRY(error);
     }
     if (answer.status == STATUS_RESPONSE__STATUS__LATER) {
+        PROBE("transaction/read-past-intent");
         APPEND(contender->ignored_arena, contender->ignored,
                bytes_to_field(bytes_copy(contender->ignored_arena, holder)));
         return NULL;
@@ -95,6 +100,7 @@ static Error *settle(const Contender *contender, Arena *arena, Bytes holder, Byt
     Fate fate = {.commit_timestamp = answer.commit_timestamp};
     if (answer.status == STATUS_RESPONSE__STATUS__UNKNOWN) {
         TRY(record_decide(kv, arena, holder, 0, &fate));
+        PROBE_IF(fate.commit_timestamp > 0, "transaction/recovered-commit");
         fate.may_be_running = fate.commit_timestamp == 0;
         EVENT(kv->runtime, "intents-recovered", NUMBER_FIELD("keys", keys.count),
               NUMBER_FIELD("timestamp", fate.commit_timestamp));
@@ -112,6 +118,7 @@ Error *settle_conflicts(const Contender *contender, Arena *arena, const Findings
             entry->value = NEW(arena, BytesList);
         APPEND(arena, (BytesList *)entry->value, bytes_of_field(conflict->key));
     }
+    PROBE_IF(keys_by_holder.entries.count > 1, "transaction/many-holders");
     fault_delay(contender->kv->runtime, "transaction/slow-conflict");
     EACH(entry, keys_by_holder.entries)
         TRY(settle(contender, arena, entry->key, *(BytesList *)entry->value));

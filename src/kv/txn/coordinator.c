@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "kv/txn/record.h"
 #include "runtime/fault.h"
+#include "runtime/reach.h"
 
 #define ANSWER_PATIENCE (1 * SECONDS)
 
@@ -113,6 +114,7 @@ static void clean_up(void *argument)
     fault_delay(kv->runtime, "transaction/slow-clean-up");
     bool is_known =
         coordinator->phase == PHASE_ENDED || !record_decide(kv, coordinator->arena, id, 0, &fate);
+    PROBE_IF(!is_known, "transaction/fate-stays-unknown");
     if (is_known && !fault_fires(kv->runtime, "transaction/abandon-intents"))
         resolve_intents(kv, coordinator->arena, id, coordinator->written, fate);
     unlist(coordinator);

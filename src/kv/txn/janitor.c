@@ -4,6 +4,7 @@
 #include "kv/txn/record.h"
 #include "runtime/event.h"
 #include "runtime/fiber.h"
+#include "runtime/reach.h"
 
 enum {
     IDLE_ROUNDS = 2,
@@ -53,6 +54,7 @@ static void run_janitor(void *argument)
         ranges_await_round(kv->ranges);
         kv->is_recovering = true;
         SpanList spans = ranges_with_idle_intents(kv->ranges, arena, IDLE_ROUNDS);
+        PROBE_IF(spans.count > 0, "transaction/idle-intents");
         EACH(span, spans)
             recover_intents(kv, arena, *span, NEWEST_TIMESTAMP, STANCE_READER);
 

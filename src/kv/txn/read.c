@@ -6,6 +6,7 @@
 #include "runtime/fault.h"
 #include "runtime/knob.h"
 #include "runtime/progress.h"
+#include "runtime/reach.h"
 
 enum {
     SPARE_SPANS = 16, /* in a request, beyond one for each row wanted: spans may turn out empty */
@@ -16,7 +17,9 @@ static Error *get_past(Transaction *transaction, Arena *arena, const Findings *f
                        bool *is_complete)
 {
     bool is_leaf = !transaction->coordinator;
+    PROBE_IF(findings->is_outdated, "transaction/snapshot-collected");
     transaction->is_outdated |= findings->is_outdated;
+    PROBE_IF(is_leaf && findings->n_conflicts > 0, "transaction/remote-conflict");
     if (is_leaf && findings->n_conflicts > 0 &&
         fault_fires(transaction->kv->runtime, "transaction/uncertain-read"))
         transaction->is_outdated = true;
@@ -108,6 +111,7 @@ static void note_if_misplanned(const Scan *scan, Arena *arena, const RangeReques
         return;
     if (list->n_ranges > 0 && list->ranges[list->n_ranges - 1]->range->id == route.range->id)
         return;
+    PROBE_IF(list->n_ranges > 0, "transaction/many-misplanned");
     MisplannedRange *found = NEW_MESSAGE(scan->misplanned_arena, misplanned_range);
     found->range = range_copy(scan->misplanned_arena, route.range);
     found->leaseholder = route.node;

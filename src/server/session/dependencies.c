@@ -1,5 +1,6 @@
 #include "server/session/dependencies.h"
 
+#include "runtime/reach.h"
 #include "server/catalog/stored.h"
 #include "sql/catalog/keys.h"
 
@@ -87,6 +88,8 @@ Error *dependencies_check(Dependencies *dependencies, Arena *arena, Catalog *cat
     Resolver resolver = catalog_resolver(catalog, transaction, arena);
     EACH(read, dependencies->reads) {
         TRY(read_again(resolver, arena, read, outcome));
+        PROBE_IF(*outcome == MISS_NAME, "query-cache/new-name");
+        PROBE_IF(*outcome == MISS_PRIVILEGES, "query-cache/new-privileges");
         if (overlooked & 1U << *outcome) {
             *outcome = CACHE_HIT;
             version = dependencies->catalog_version;
@@ -99,10 +102,12 @@ Error *dependencies_check(Dependencies *dependencies, Arena *arena, Catalog *cat
         const TableStatistics *statistics = NULL;
         TRY(source.find(source.context, arena, use->table, &statistics));
         if ((statistics ? statistics->version : 0) != use->version) {
+            PROBE("query-cache/new-statistics");
             *outcome = MISS_STATISTICS;
             return NULL;
         }
     }
+    PROBE("query-cache/plan-outlives-change");
     dependencies->catalog_version = version;
     return NULL;
 }

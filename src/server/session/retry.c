@@ -2,6 +2,7 @@
 
 #include "runtime/event.h"
 #include "runtime/fiber.h"
+#include "runtime/reach.h"
 
 enum {
     MOST_RETRIES = 50,
@@ -45,6 +46,7 @@ void retry_back_off(Retry *retry, const Error *error)
     Runtime *runtime = retry->runtime;
     if (retry->count == 0)
         retry->deadline = MAX(retry->deadline, runtime_now(runtime) + PATIENCE_AFTER_FIRST_FAILURE);
+    PROBE_IF(retry->count >= 3, "session/many-retries");
     uint64_t longest = (uint64_t)FIRST_BACK_OFF << MIN(retry->count, MOST_DOUBLINGS);
     retry->count++;
     retry->connection_failures += error_is_fault_of_node(error);
@@ -57,6 +59,8 @@ void retry_back_off(Retry *retry, const Error *error)
 /* SESSION-16 */
 bool retry_wants_local_plan(const Retry *retry)
 {
+    PROBE_IF(retry->connection_failures >= CONNECTION_FAILURES_BEFORE_LOCAL_PLAN,
+             "session/local-plan");
     return retry->connection_failures >= CONNECTION_FAILURES_BEFORE_LOCAL_PLAN;
 }
 
@@ -65,6 +69,7 @@ Error *retry_give_up(Arena *arena, Error *error)
 {
     if (!error_is_fault_of_node(error))
         return error;
+    PROBE("session/out-of-reach");
     return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE,
                      "the transaction was rolled back, as part of the cluster is out of reach: %s",
                      error->message);
