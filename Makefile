@@ -42,7 +42,7 @@ LANGUAGE := -std=c17 -ffp-contract=off -D_GNU_SOURCE -DFIU_ENABLE -Isrc -iquote 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 
 # libpg_query bundles its own protobuf-c and xxHash, so the system's come first.
-LIBRARIES := -lprotobuf-c -lxxhash -l:libpg_query.a -l:libboost_context.a -lfiu -lmpfr -lgmp -lpcre2-8 -lcsv -ljansson -lmd -lpq -lm
+LIBRARIES := -lprotobuf-c -lxxhash -l:libpg_query.a -l:libboost_context.a -lfiu -lmpfr -lgmp -lpcre2-8 -lcsv -lmd -ljansson -lresolv -lpq -lm
 # These are internals of libpg_query, which is why tools/packages.txt fixes its version.
 PARSER_HOOKS := pg_query__parse_result__get_packed_size pg_query__parse_result__pack errcode
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $(PARSER_HOOKS:%=-Wl,--wrap=%)
@@ -142,6 +142,18 @@ $(GENERATED)/time_zones.inc: tools/time_zones.awk $(wildcard $(TZDATA)) | packag
 	@echo "  AWK $@"
 	@awk -f $< $(TZDATA) >$@
 
+# The sources of replay's page, as the bytes of C strings. The scripts share one scope, in this order.
+PAGE := src/harness/trace/page
+PAGE_SCRIPTS := $(addprefix $(PAGE)/,trace.js timeline.js plan.js panels.js controls.js)
+PAGE_PARTS := $(addprefix $(GENERATED)/page.,html.inc css.inc js.inc)
+$(BUILD)/$(PAGE).o: $(PAGE_PARTS)
+$(GENERATED)/page.html.inc: $(PAGE)/page.html
+$(GENERATED)/page.css.inc: $(PAGE)/page.css
+$(GENERATED)/page.js.inc: $(PAGE_SCRIPTS)
+$(PAGE_PARTS): | packages
+	@mkdir -p $(@D)
+	@{ od -An -v -td1 $^ | sed 's/[0-9]\b/&,/g'; echo 0; } >$@
+
 # Berkeley DB, with its calls to the operating system redirected to the node's host.
 $(GENERATED)/libdb.a: src/kv/store/redirected_symbols.txt | packages
 	@mkdir -p $(@D)
@@ -154,7 +166,7 @@ $(GENERATED)/libdb.a: src/kv/store/redirected_symbols.txt | packages
 
 # Linting
 
-CHECKS := $(addprefix lint-,format layers spec shell python symbols tidy self)
+CHECKS := $(addprefix lint-,format layers spec shell python page symbols tidy self)
 PYTHON_FILES = $(call files_named,*.py)
 
 .PHONY: $(CHECKS)
@@ -176,6 +188,10 @@ lint-shell:
 lint-python:
 	@flake8 $(PYTHON_FILES)
 	@mypy --strict --no-error-summary --cache-dir=build/mypy $(filter-out %_test.py,$(PYTHON_FILES))
+
+lint-page:
+	@tsc --noEmit --allowJs --checkJs --strict --noUnusedLocals --skipLibCheck --target es2020 \
+	    --lib es2020,dom,dom.iterable --typeRoots $(PAGE) $(PAGE_SCRIPTS)
 
 lint-symbols: $(ENGINE_OBJECTS)
 	@tools/lint/symbols.py $^

@@ -7,7 +7,9 @@
 #include "cli/explore_command.h"
 #include "cli/fuzz_command.h"
 #include "cli/list_command.h"
+#include "cli/replay_command.h"
 #include "cli/test_command.h"
+#include "cli/trace_command.h"
 #include "harness/script/words.h"
 
 static const char help[] =
@@ -19,6 +21,8 @@ static const char help[] =
     "  test         run test files on a simulated cluster\n"
     "  fuzz         run generated files with concurrent clients, and save those that fail\n"
     "  explore      try every delay and every single fault in a small test file\n"
+    "  replay       run one file or seed again, and explain its failure\n"
+    "  trace diff   find the first event at which two traces differ\n"
     "  conform      run test files on PostgreSQL, or on another server that speaks its protocol\n"
     "  list         name the events, knobs and faults that a test file can refer to\n"
     "\n"
@@ -52,6 +56,8 @@ static const Command commands[] = {
     {"test", test_command_run, test_command_help},
     {"fuzz", fuzz_command_run, fuzz_command_help},
     {"explore", explore_command_run, explore_command_help},
+    {"replay", replay_command_run, replay_command_help},
+    {"trace", trace_command_run, trace_command_help},
     {"conform", conform_command_run, conform_command_help},
     {"list", list_command_run, list_command_help},
     {"help", show_help, NULL},

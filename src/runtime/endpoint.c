@@ -54,7 +54,9 @@ void endpoint_send(Runtime *runtime, NodeId to, const char *method, RpcFrame *fr
     if (traits->has_message)
         frame->message = bytes_to_field(message_pack(scratch, message));
 
-    lineage_exhibit(runtime, traits->has_message ? (const void *)message : frame->error);
+    FrameExhibit exhibit = {traits->has_message ? (const void *)message : frame->error,
+                            frame->stream, frame->is_from_caller};
+    lineage_exhibit(runtime, &exhibit);
     EVENT(runtime, "message-sent", TEXT_FIELD("method", method), TEXT_FIELD("frame", traits->name),
           NUMBER_FIELD("to", to), NUMBER_FIELD("bytes", frame->message.len));
     frame->cause = runtime->lineage->cause;

@@ -25,6 +25,7 @@ struct Fiber {
     void *argument;
     FiberGroup *group; /* may be NULL */
     uint64_t number;
+    uint64_t first_cause;
     bool is_daemon;
     bool is_suspended;
     bool has_missed_turn;
@@ -116,6 +117,7 @@ static Fiber *spawn(Runtime *runtime, uint64_t label, const char *name, FiberFun
         .function = function,
         .argument = argument,
         .number = (uint64_t)runtime_run_number(runtime) << RUN_SHIFT | ++runtime->spawn_count,
+        .first_cause = runtime->lineage->cause,
         .alarm = {.ring = take_turn, .context = fiber},
         .lineage = {.chooser.label = label, .cause = runtime->lineage->cause},
     };
@@ -363,7 +365,8 @@ EventOrigin fiber_origin(const Runtime *runtime)
 {
     for (Fiber *fiber = TAILQ_FIRST(&runtime->fibers); fiber; fiber = TAILQ_NEXT(fiber, siblings))
         if (&fiber->lineage == runtime->lineage)
-            return (EventOrigin){fiber->number, fiber->name, .is_daemon = fiber->is_daemon};
+            return (EventOrigin){fiber->number, fiber->name, fiber->first_cause,
+                                 .is_daemon = fiber->is_daemon};
     return (EventOrigin){0};
 }
 

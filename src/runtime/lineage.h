@@ -16,9 +16,17 @@ void lineage_adopt_cause(Runtime *runtime, uint64_t cause);
  */
 void lineage_exhibit(Runtime *runtime, const void *exhibit);
 
+/* The exhibit of `message-sent`. */
+typedef struct FrameExhibit {
+    const void *message; /* a ProtobufCMessage: the frame's, or its error, or NULL */
+    uint64_t stream;     /* among those that its caller has opened */
+    bool is_from_caller;
+} FrameExhibit;
+
 typedef struct EventOrigin {
     uint64_t fiber;         /* unique on its node; 0 for a delivery, or for the host's own doing */
     const char *fiber_name; /* a literal; NULL if there is no fiber */
+    uint64_t fiber_cause;   /* the event that led to the spawning of the fiber, or 0 */
     bool is_daemon;
     const void *exhibit; /* may be NULL */
 } EventOrigin;

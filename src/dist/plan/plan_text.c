@@ -249,6 +249,26 @@ Printer printer_of_step(Buffer *out, const Step *step, bool shows_times)
     return printer;
 }
 
+void processor_format_briefly(Buffer *out, const Step *step, const Processor *processor)
+{
+    const Printer printer = {.out = out, .query = &step->plan.query};
+    print_core(&printer, processor);
+    EACH(input, processor->inputs) {
+        if (input->ordering.count == 0 || input->streams.count < 2)
+            continue;
+        buffer_append_text(out, "input merged by ");
+        ordering_format(out, &printer.query->columns, input->ordering);
+        end_line(&printer);
+    }
+    print_post_process(&printer, processor->stage, 0);
+    if (processor->outputs.count > 1) {
+        buffer_append_text(out, "output");
+        print_dispatch(&printer, &processor->stage->dispatch);
+        end_line(&printer);
+    }
+    out->size--;
+}
+
 static void print_plan(Printer printer, const PhysicalPlan *plan, size_t depth)
 {
     Buffer *out = printer.out;

@@ -19,6 +19,7 @@ enum {
 };
 
 typedef struct EventKeeper {
+    const DriverOptions *options;
     Recording *recording;
     FILE *file;
     Buffer line;
@@ -69,6 +70,8 @@ static bool receive_finding(Arena *arena, FILE *file, Finding *finding)
 static void keep_event(void *context, const Event *event)
 {
     EventKeeper *keeper = context;
+    if (keeper->options->observer)
+        keeper->options->observer(keeper->options->observer_context, event);
     if (keeper->recording)
         recording_add(keeper->recording, event);
     if (!keeper->file)
@@ -102,7 +105,8 @@ void test_run_limit(Nanoseconds cpu_limit)
 
 void test_run_perform(Arena *arena, const TestRun *run, const Worker *worker)
 {
-    EventKeeper keeper = {.recording = run->recording,
+    EventKeeper keeper = {.options = &run->options,
+                          .recording = run->recording,
                           .file = run->writes_trace ? worker->streams[WORKER_TRACE] : NULL,
                           .line = {.arena = arena}};
     RunOptions options = {.driver = run->options,
@@ -110,8 +114,10 @@ void test_run_perform(Arena *arena, const TestRun *run, const Worker *worker)
                           .stops_at_failure = run->stops_at_failure,
                           .sink = send_finding,
                           .sink_context = worker->streams[WORKER_RESULTS]};
-    options.driver.observer = keeper.recording || keeper.file ? keep_event : NULL;
-    options.driver.observer_context = &keeper;
+    if (keeper.recording || keeper.file) {
+        options.driver.observer = keep_event;
+        options.driver.observer_context = &keeper;
+    }
 
     test_run_limit(run->cpu_limit);
     script_run(arena, run->script, &options, worker->shared);

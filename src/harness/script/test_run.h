@@ -7,7 +7,7 @@
 
 typedef struct TestRun {
     const Script *script;
-    DriverOptions options; /* without an observer */
+    DriverOptions options; /* whose observer is called in the worker */
     bool reports_every_record;
     bool stops_at_failure;
     bool writes_trace;     /* as text, to the worker's stream */

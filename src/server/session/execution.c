@@ -8,6 +8,7 @@
 #include "runtime/fault.h"
 #include "runtime/fiber.h"
 #include "runtime/knob.h"
+#include "runtime/lineage.h"
 #include "runtime/message.h"
 #include "runtime/reach.h"
 #include "server/session/foreign_keys.h"
@@ -22,16 +23,17 @@ enum {
     CLASSIC_WHIM_ODDS = 8
 };
 
-static void start_phase(Runtime *runtime, const char *phase)
+static void start_phase(Runtime *runtime, const char *phase, const char *sql)
 {
     fault_delay(runtime, "session/slow-phase");
+    lineage_exhibit(runtime, sql);
     EVENT(runtime, "phase-started", TEXT_FIELD("phase", phase));
     fiber_work(runtime, PHASE_COST);
 }
 
 void execution_start_phase(const Execution *execution, const char *phase)
 {
-    start_phase(execution->services->runtime, phase);
+    start_phase(execution->services->runtime, phase, NULL);
 }
 
 static EvaluationContext evaluation_context(const Session *session)
@@ -153,7 +155,7 @@ Error *execution_find(const Execution *execution, const char *name, FoundRelatio
 
 Error *execution_parse(Session *session, Arena *arena, const char *sql, StatementList *statements)
 {
-    start_phase(session->services->runtime, "parse");
+    start_phase(session->services->runtime, "parse", sql);
     return parse_sql(session->services->runtime, arena, sql, statements);
 }
 
@@ -178,7 +180,7 @@ static uint64_t choose_whim(const Execution *execution)
 Error *execution_optimize(const Execution *execution, const BoundQuery *query, QueryPlan *plan)
 {
     const Services *services = execution->services;
-    start_phase(services->runtime, "optimize");
+    execution_start_phase(execution, "optimize");
     OptimizerOptions options = {
         .statistics =
             catalog_statistics(services->catalog, execution->transaction, execution->arena),
@@ -232,7 +234,7 @@ PlannerOptions execution_planner_options(const Execution *execution)
 Error *execution_plan(const Execution *execution, const QueryPlan *plan, StepList *steps)
 {
     const Services *services = execution->services;
-    start_phase(services->runtime, "plan");
+    execution_start_phase(execution, "plan");
     PlannerOptions options = execution_planner_options(execution);
     if (!execution->shows_plan && !plan->has_recursion &&
         !settings_text(&execution->session->block.settings, "distsql_planner")) {
@@ -261,7 +263,7 @@ static Error *plan_and_run(const Execution *execution, const QueryPlan *plan, co
         EACH(step, steps)
             step->statistics = NEW_MESSAGE(execution->arena, flow_statistics);
     }
-    start_phase(execution->services->runtime, "execute");
+    execution_start_phase(execution, "execute");
     QueryOutcome outcome;
     Error *error =
         run_steps(execution->services->flows, execution->transaction, &execution->evaluation,

@@ -1,0 +1,231 @@
+#include "cli/replay_command.h"
+
+#include <inttypes.h>
+
+#include "cli/debugger.h"
+#include "cli/replay_options.h"
+#include "cli/report.h"
+#include "harness/replay/account.h"
+#include "harness/trace/event_text.h"
+#include "harness/trace/json_lines.h"
+#include "harness/trace/page.h"
+#include "harness/trace/perfetto.h"
+
+const char replay_command_help[] =
+    "Usage: orrery replay SEED|FILE [OPTION...]\n"
+    "\n"
+    "Runs a test file, or the scenario that a campaign draws from a seed, and explains its first\n"
+    "failure: the faults, the plan, and the chain of causes across the nodes.\n"
+    "\n"
+    "The run:\n"
+    "  --bug ID, --seed S, --nodes N, --faults LEVEL, --knob NAME=N, --schedule KIND, --model,\n"
+    "  --placement        as for \"orrery test\"\n"
+    "  --workload NAME    for a SEED, as for \"orrery fuzz\"\n"
+    "  --run-limit TIME   CPU time after which it counts as hung (default: 60s for a SEED or a\n"
+    "                     saved failure, and otherwise none)\n"
+    "\n"
+    "Outputs, where - is standard output:\n"
+    "  --html FILE        one offline page, with a lane for each node\n"
+    "  --trace FILE       the events, as text\n"
+    "  --jsonl FILE       the events, as JSON Lines\n"
+    "  --perfetto FILE    the events, for ui.perfetto.dev\n"
+    "  --scenario FILE    the text of the test file that ran\n"
+    "\n"
+    "Filters, for the outputs. With no output, they list the events that they admit:\n"
+    "  --node N           of this node\n"
+    "  --flow ID          that serve this flow\n"
+    "  --line N           that serve the statement on this line\n"
+    "  --kind KIND        of this kind, which may have a *; see \"orrery list events\"\n"
+    "  --from T, --to T   within these virtual times, such as 1.25s\n"
+    "\n"
+    "  --break-at EVENT   stop in gdb at '#1234', or at a pattern such as flow-started@n2,nth=3\n"
+    "  -h, --help         show this help\n"
+    "\n"
+    "Exit status: 0 all held, 1 something failed, 2 wrong call or unreadable input.\n"
+    "\n"
+    "Examples:\n"
+    "  orrery replay a.test --seed 7 --html a.html        explain a run, and draw it\n"
+    "  orrery replay 1234 --bug K07                       the same for a campaign's seed\n"
+    "  orrery replay a.test --line 12 --kind 'stream-*'   list the streams of one query\n"
+    "  orrery replay a.test --break-at '#1234'            stop where an event is emitted\n";
+
+typedef struct Telling {
+    ReplayOptions options;
+    Rerun *replay;
+    const Finding *failure; /* or NULL */
+    Focus focus;
+    Bytes account;
+} Telling;
+
+/* A campaign's run ends at its first failure, and then only such a run can be compared. */
+static uint64_t hash_up_to_failure(Arena *arena, const TestRun *whole)
+{
+    TestRun run = *whole;
+    run.stops_at_failure = true;
+    return test_runs_perform(arena, &run, 1, 1) ? 0 : run.tally.trace_hash;
+}
+
+/* REPLAY-1 */
+static void tell_of_recorded_hash(Buffer *out, const TestRun *run)
+{
+    Arena *arena = out->arena;
+    uint64_t recorded = 0;
+    uint64_t actual = 0;
+    if (script_recorded_hash(arena, run->script, "trace=", &recorded))
+        actual = run->tally.trace_hash;
+    else if (script_recorded_hash(arena, run->script, "trace-to-failure=", &recorded))
+        actual = hash_up_to_failure(arena, run);
+    if (recorded != actual)
+        buffer_format(out,
+                      "note: the file was saved with the hash %016" PRIx64
+                      ", so this is not the same "
+                      "run:\n      the program, the file, the seed or an option such as --bug "
+                      "differs\n",
+                      recorded);
+}
+
+static const char *repeat_command(Arena *arena, const ReplayOptions *options, const TestRun *run,
+                                  const Invocation *invocation)
+{
+    if (!options->is_generated)
+        return test_options_repeat(arena, &options->test, run->script, run->options.seed);
+    Buffer command = {.arena = arena};
+    append_shell_word(&command, invocation->program);
+    for (int i = 0; i < invocation->argument_count; i++) {
+        buffer_append_byte(&command, ' ');
+        append_shell_word(&command, invocation->arguments[i]);
+    }
+    return buffer_text(&command);
+}
+
+static void give_account(Arena *arena, Telling *telling, const Invocation *invocation)
+{
+    const Rerun *replay = telling->replay;
+    const TestRun *run = &replay->run;
+    Buffer out = {.arena = arena};
+    report_run_line(&out, run);
+    tell_of_recorded_hash(&out, run);
+    if (replay->chronicle.is_cut_short)
+        buffer_format(&out, "note: only the first %zu events were kept\n",
+                      replay->chronicle.entries.count);
+
+    const Finding *failure = telling->failure = test_run_failure(run);
+    if (failure) {
+        buffer_append_byte(&out, '\n');
+        report_failure_with(&out, run->script, failure,
+                            repeat_command(arena, &telling->options, run, invocation));
+        if (run->tally.failed > 1)
+            buffer_format(&out, "this is the first of %" PRIu64 " failures\n", run->tally.failed);
+        telling->focus = focus_find(arena, replay, failure);
+        account_of_failure(&out, &replay->chronicle, &telling->focus);
+    } else {
+        account_of_success(&out, &replay->chronicle);
+    }
+    telling->account = buffer_bytes(&out);
+}
+
+static void write_text(Arena *arena, FILE *file, EntryList entries)
+{
+    Buffer line = {.arena = arena};
+    EACH(entry, entries) {
+        line.size = 0;
+        event_format(&line, (*entry)->event);
+        buffer_append_byte(&line, '\n');
+        (void)fwrite(line.data, 1, line.size, file);
+    }
+}
+
+static void write_export(Arena *arena, const Telling *telling, Export export, EntryList entries)
+{
+    FILE *file = telling->options.outputs[export].file;
+    const TestRun *run = &telling->replay->run;
+    const Chronicle *chronicle = &telling->replay->chronicle;
+    if (export == EXPORT_TEXT) {
+        report_trace_heading(file, run);
+        write_text(arena, file, entries);
+    } else if (export == EXPORT_JSON_LINES) {
+        json_lines_write(arena, file, entries);
+    } else if (export == EXPORT_PERFETTO) {
+        perfetto_write(arena, file, chronicle, entries);
+    } else if (export == EXPORT_PAGE) {
+        page_write(arena, file,
+                   &(PageContents){chronicle, entries, run->script->path, telling->account,
+                                   telling->failure != NULL, telling->focus.entry,
+                                   telling->focus.plan});
+    } else if (run->script->text.size > 0) {
+        (void)fwrite(run->script->text.data, 1, run->script->text.size, file);
+    }
+}
+
+/* REPLAY-10 */
+static void write_exports(Arena *arena, const Telling *telling)
+{
+    const ReplayOptions *options = &telling->options;
+    EntryList entries = filter_apply(arena, &options->filter, &telling->replay->chronicle);
+    bool has_export = false;
+    for (Export export = 0; export < EXPORT_COUNT; export ++) {
+        if (options->outputs[export].file)
+            write_export(arena, telling, export, entries);
+        has_export |= options->outputs[export].file && export != EXPORT_SCENARIO;
+    }
+    if (filter_is_empty(&options->filter))
+        return;
+    (void)printf("\n%zu of %zu events pass the filters\n", entries.count,
+                 telling->replay->chronicle.entries.count);
+    if (!has_export)
+        write_text(arena, stdout, entries);
+}
+
+static Error *find_breakpoint(Arena *arena, const Telling *telling, const Entry **entry)
+{
+    const char *name = telling->options.break_at;
+    const Error *error = name ? replay_find_event(arena, telling->replay, name, entry) : NULL;
+    return error ? WRONG_CALL(arena, "--break-at %s: %s", name, error->message) : NULL;
+}
+
+static Error *tell(Arena *arena, const Invocation *invocation, Telling *telling)
+{
+    ReplayOptions *options = &telling->options;
+    TestRun run;
+    TRY(replay_options_run(arena, options, &run));
+    bool needs_debugger = options->break_at && !debugger_is_attached();
+    ScriptList inputs = {.items = (Script *)run.script, .count = !options->is_generated};
+    if (!needs_debugger)
+        TRY(outputs_open(arena, inputs, options->outputs, EXPORT_COUNT));
+    TRY(replay_perform(arena, run, &telling->replay));
+    const Entry *breakpoint = NULL;
+    TRY(find_breakpoint(arena, telling, &breakpoint));
+    if (needs_debugger)
+        return debugger_start(arena, invocation);
+
+    give_account(arena, telling, invocation);
+    (void)fwrite(telling->account.data, 1, telling->account.size, stdout);
+    (void)fflush(stdout);
+    write_exports(arena, telling);
+    TRY(outputs_close(arena, options->outputs, EXPORT_COUNT));
+    if (breakpoint) {
+        (void)fputs("\nstopping at ", stdout);
+        write_text(arena, stdout, (EntryList){.items = &breakpoint, .count = 1});
+        (void)fflush(stdout);
+        replay_trap_at(arena, telling->replay, breakpoint->event->id);
+    }
+    return NULL;
+}
+
+ExitStatus replay_command_run(Arena *arena, const Invocation *invocation)
+{
+    Telling telling = {0};
+    Error *error = replay_options_parse(arena, invocation, &telling.options);
+    if (error)
+        return command_refuse(
+            WRONG_CALL(arena, "%s\nTry \"orrery replay --help\".", error->message));
+    if (telling.options.test.wants_help) {
+        (void)fputs(replay_command_help, stdout);
+        return STATUS_ALL_HELD;
+    }
+    error = tell(arena, invocation, &telling);
+    Error *closing_error = outputs_close(arena, telling.options.outputs, EXPORT_COUNT);
+    if (error || closing_error)
+        return command_refuse(error ? error : closing_error);
+    return telling.failure ? STATUS_SOMETHING_FAILED : STATUS_ALL_HELD;
+}
