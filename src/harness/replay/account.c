@@ -12,12 +12,12 @@ enum {
     MOST_CAUSES = 14,
     MOST_CAUSES_BESIDE_A_RANGE = 7,
     MOST_ATTEMPTS = 5,
-    MOST_RECENT = 4,
-    MOST_TROUBLED = 3,
+    FEW_RECENT = 3,
+    FEW_EARLIER = 2,
     MOST_STATEMENTS = 20,
     MOST_LOOSE_ENDS = 8,
     MOST_EVENTS_OF_A_FIBER = 6,
-    LONGEST_SQL = 50,
+    LONGEST_SQL = 46,
 };
 
 static void append_ending(Buffer *text, const Chronicle *chronicle, const Task *task)
@@ -84,25 +84,37 @@ static void tell_tasks(Buffer *out, const char *heading, const Chronicle *chroni
     lines_tally(out, heading, lines, most);
 }
 
+/* An error in SQL or in data is an answer like any other. */
 static bool is_troubled(const Task *task)
 {
+    static const char *const classes[] = {"08", "40", "53", "57", "58", "XX"};
     const Entry *finish = task_finish(task);
-    return !finish || event_weight(finish->event) == WEIGHT_NOTABLE || career_of(task).retry;
+    bool has_trouble = !finish || career_of(task).retry;
+    for (size_t i = 0; i < COUNT_OF(classes) && !has_trouble; i++)
+        has_trouble =
+            bytes_start_with(event_bytes(finish->event, "sqlstate"), bytes_of_text(classes[i]));
+    return has_trouble;
 }
 
-/* The last few, and the last few in trouble: a failure often comes of what they left behind. */
+/* The last few, then a few commits, then a few in trouble: a failure often comes of what they left.
+ */
 static void tell_other_statements(Buffer *out, const Chronicle *chronicle, const Focus *focus,
                                   const Entry *until)
 {
-    const Task *tasks[MOST_RECENT + MOST_TROUBLED];
+    const Task *tasks[FEW_RECENT + 2 * FEW_EARLIER];
     size_t first = COUNT_OF(tasks);
+    size_t commits = 0;
+    size_t troubled = 0;
     for (size_t i = chronicle->tasks.count; i-- > 0 && first > 0;) {
         const Task *task = chronicle->tasks.items[i];
-        if (task->is_statement && task->first < until && !focus_has_task(focus, task) &&
-            (first > MOST_TROUBLED || is_troubled(task)))
+        if (!task->is_statement || task->first >= until || focus_has_task(focus, task))
+            continue;
+        if (COUNT_OF(tasks) - first < FEW_RECENT ||
+            (is_troubled(task) && troubled++ < FEW_EARLIER) ||
+            (career_of(task).commit && commits++ < FEW_EARLIER))
             tasks[--first] = task;
     }
-    tell_tasks(out, "other statements up to then", chronicle,
+    tell_tasks(out, "some other statements", chronicle,
                (TaskList){.items = tasks + first, .count = COUNT_OF(tasks) - first}, SIZE_MAX);
 }
 
@@ -141,40 +153,65 @@ static EntryList tell_causes(Buffer *out, const Chronicle *chronicle, const Focu
     return chain;
 }
 
+static void tell_statements(Buffer *out, const Chronicle *chronicle, const Focus *focus,
+                            const Entry *end)
+{
+    if (focus->kind == FOCUS_TRANSACTIONS) {
+        tell_tasks(out, "the transactions", chronicle, focus->tasks, MOST_STATEMENTS);
+        return;
+    }
+    tell_other_statements(out, chronicle, focus, end);
+    if (focus->name)
+        tell_tasks(out,
+                   arena_format(out->arena,
+                                "the last statement to name \"%s\", and those beside it",
+                                display_line(out->arena, bytes_of_text(focus->name), LONGEST_SQL)),
+                   chronicle, focus->tasks, MOST_STATEMENTS);
+    else if (focus->tasks.count > 1)
+        tell_tasks(out, "what ran for the record", chronicle, focus->tasks, MOST_ATTEMPTS);
+}
+
+/* REPLAY-7 */
+static void tell_stall(Buffer *out, const Chronicle *chronicle)
+{
+    lines_tally(out, "who waits for whom", loose_ends_find(out->arena, chronicle), MOST_LOOSE_ENDS);
+    lines_tally(out, "again and again at the end", loose_ends_repeating(out->arena, chronicle),
+                MOST_ATTEMPTS);
+}
+
+/* Whether one chain of causes can explain it. */
+static bool has_one_thread(const Focus *focus)
+{
+    if (focus->kind == FOCUS_TRANSACTIONS)
+        return focus->tasks.count <= MOST_ATTEMPTS;
+    return focus->kind != FOCUS_AUDIT || focus->task;
+}
+
 /* REPLAY-2 */
 void account_of_failure(Buffer *out, const Chronicle *chronicle, const Focus *focus)
 {
     if (!focus->entry)
         return;
     bool is_audit = focus->kind == FOCUS_AUDIT;
-    const Entry *end = focus->is_stall || is_audit ? &LAST(chronicle->entries) : focus->entry;
+    const Entry *end = focus->is_stall ? &LAST(chronicle->entries) : focus->entry;
     tell_knobs(out, chronicle, end);
     if (is_audit)
         tell_upheavals(out, chronicle);
-    tell_faults(out, chronicle, focus->start, end);
-
-    if (focus->kind != FOCUS_TRANSACTIONS)
-        tell_other_statements(out, chronicle, focus, end);
-    if (focus->kind == FOCUS_TRANSACTIONS)
-        tell_tasks(out, "the transactions", chronicle, focus->tasks, MOST_STATEMENTS);
-    else if (focus->tasks.count > 1)
-        tell_tasks(out, "what ran for the record", chronicle, focus->tasks, MOST_ATTEMPTS);
-    if (focus->is_stall || is_audit)
-        lines_tally(out, "who waits for whom", loose_ends_find(out->arena, chronicle),
-                    MOST_LOOSE_ENDS);
+    tell_faults(out, chronicle, focus->start, focus->name ? LAST(focus->tasks)->last : end);
+    tell_statements(out, chronicle, focus, end);
+    if (focus->is_stall)
+        tell_stall(out, chronicle);
     if (focus->kind == FOCUS_CRASH)
         tell_fiber(out, chronicle, focus->entry);
 
-    bool has_one_thread = focus->kind == FOCUS_TRANSACTIONS ? focus->tasks.count <= MOST_ATTEMPTS
-                                                            : !is_audit || focus->is_stall;
     EntryList chain = {0};
-    if (has_one_thread && focus->plan && !focus->range)
+    if (has_one_thread(focus) && focus->plan && !focus->range)
         plan_table_format(out, focus->plan);
-    if (has_one_thread)
+    if (has_one_thread(focus))
         chain = tell_causes(out, chronicle, focus);
     if (focus->range)
         tell_range(out, chronicle, focus->range, end);
-    else if (!is_audit)
+    else if (!is_audit || focus->task)
         tell_meanwhile(out, chronicle, focus, chain);
 }
 

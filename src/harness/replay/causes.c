@@ -164,7 +164,7 @@ static void add_entry(Teller *teller, const Entry *entry, const Entry *next)
     const Event *event = entry->event;
     bool is_sent = event_is(event, "message-sent");
     if (event_weight(event) == WEIGHT_NOISE || event_is(event, "message-received") ||
-        (is_sent && next != entry->receipt))
+        event_says(event, "fault", "point") || (is_sent && next != entry->receipt))
         return;
     if (belongs_to_round(event)) {
         add_to_round(teller, entry);

@@ -33,13 +33,6 @@ void tell_knobs(Buffer *out, const Chronicle *chronicle, const Entry *until)
     buffer_append_text(out, out->size > start ? "\n" : "");
 }
 
-static void count(Map *counts, Bytes name)
-{
-    MapEntry *entry = map_entry(counts, name);
-    entry->value = entry->value ? entry->value : NEW(counts->arena, size_t);
-    ++*(size_t *)entry->value;
-}
-
 static int compare_counts(const void *left, const void *right, void *context)
 {
     (void)context;
@@ -72,6 +65,14 @@ static bool is_one_fault(const Entry *left, const Entry *right)
            bytes_equal(event_bytes(left->event, "peers"), event_bytes(right->event, "peers"));
 }
 
+/* What a crash did to unsynced writes. */
+static bool is_damage_of(const Event *crash, const Event *fault)
+{
+    return crash->time == fault->time && event_says(crash, "fault", "crash") &&
+           (event_says(fault, "fault", "lost-write") || event_says(fault, "fault", "torn-write") ||
+            event_says(fault, "fault", "torn-page"));
+}
+
 static Line line_of_fault(Arena *arena, const Entry *fault)
 {
     const Event *event = fault->event;
@@ -100,6 +101,9 @@ static LineList lines_of_faults(Arena *arena, const Chronicle *chronicle, const 
         if (lines.count > 0 && is_one_fault(LAST(lines).entry, fault))
             LAST(lines).place =
                 arena_format(arena, "%s,n%u", LAST(lines).place, fault->event->node);
+        else if (lines.count > 0 && is_damage_of(LAST(lines).entry->event, fault->event))
+            LAST(lines).text =
+                arena_format(arena, "%s; %s", LAST(lines).text, fault_title(arena, fault->event));
         else
             APPEND(arena, &lines, line_of_fault(arena, fault));
     }
@@ -158,7 +162,7 @@ void tell_meanwhile(Buffer *out, const Chronicle *chronicle, const Focus *focus,
         while (link < chain.count && chain.items[link] < entry)
             link++;
         if (event_is(event, "fault-fired") && focus_has_task(focus, entry->task))
-            count(&points, event_bytes(event, "point"));
+            count_in(&points, event_bytes(event, "point"));
         if (!is_upheaval(event) || (link < chain.count && chain.items[link] == entry) ||
             event_is(event, "record-finished") ||
             !(focus_has_task(focus, entry->task) || concerns_all(entry)))
@@ -181,7 +185,7 @@ void tell_upheavals(Buffer *out, const Chronicle *chronicle)
     for (; entry < until; entry++) {
         if (is_upheaval(entry->event) && !event_field(entry->event, "flow") &&
             !event_is(entry->event, "record-finished"))
-            count(&counts, bytes_of_text(entry->event->kind));
+            count_in(&counts, bytes_of_text(entry->event->kind));
     }
     tell_counts(out, "on the way", &counts);
 }

@@ -6,6 +6,7 @@
 
 #include "harness/script/client_plans.h"
 #include "harness/script/session_directives.h"
+#include "harness/script/words.h"
 
 /* REPLAY-4: those after `word` in any case, as in "line 3", "Lines 3 and 4" or "lines 3, 4". */
 static NumberList numbers_after(Arena *arena, const char *text, const char *word)
@@ -104,20 +105,67 @@ static bool is_within_record(const Entry *entry, const void *line)
 
 static bool is_of_task(const Entry *entry, const void *task)
 {
-    return entry->task == task && event_weight(entry->event) > WEIGHT_NOISE;
+    return entry->task == task;
 }
 
-/* In a stall, the first statement that never ended although its node stayed up. */
-static const Task *stuck_task(const Chronicle *chronicle, size_t line)
+static bool is_of_flow(const Entry *entry, const void *start)
 {
-    const Task *last = NULL;
+    return event_number(entry->event, "flow") == ((const Entry *)start)->flow &&
+           entry->event->node == ((const Entry *)start)->event->node;
+}
+
+/* The last event of a statement that never ended although its node stayed up, or of a leaked flow.
+ */
+static const Entry *end_of_what_is_stuck(const Chronicle *chronicle)
+{
     EACH(task, chronicle->tasks) {
         if ((*task)->is_statement && !task_finish(*task) &&
             !chronicle_downfall_after(chronicle, (*task)->last))
-            return *task;
-        last = (*task)->first->site->record_line == line ? *task : last;
+            return last_entry(chronicle, is_of_task, *task);
     }
-    return last && !task_finish(last) ? last : NULL;
+    EACH(entry, chronicle->entries) {
+        if (flow_outlives_statement(chronicle, entry))
+            return last_entry(chronicle, is_of_flow, entry);
+    }
+    return NULL;
+}
+
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; (at = strcasestr(at, word)); at++) {
+        if ((at == text || !isalnum((unsigned char)at[-1])) &&
+            !isalnum((unsigned char)at[strlen(word)]))
+            return true;
+    }
+    return false;
+}
+
+/* For an audit: the last statement to name what it found fault with, and those that ran beside it.
+ */
+static TaskList tasks_about(Arena *arena, const Chronicle *chronicle, const char *name,
+                            const Entry *until)
+{
+    const Task *naming = NULL;
+    EACH(task, chronicle->tasks) {
+        if ((*task)->is_statement && (*task)->first < until &&
+            has_word(bytes_to_text(arena, (*task)->sql), name))
+            naming = *task;
+    }
+    TaskList tasks = {0};
+    EACH(task, chronicle->tasks) {
+        if (naming && (*task)->is_statement && (*task)->first <= naming->last &&
+            (*task)->last >= naming->first)
+            APPEND(arena, &tasks, *task);
+    }
+    return tasks;
+}
+
+static const char *first_quoted(Arena *arena, const char *text)
+{
+    Bytes rest = bytes_of_text(text);
+    (void)take_until(&rest, '"');
+    return rest.size > 0 && rest.data[0] != '"' ? bytes_to_text(arena, take_until(&rest, '"'))
+                                                : NULL;
 }
 
 static const Entry *end_of_last_task(const Focus *focus)
@@ -139,9 +187,8 @@ static const Entry *failing_entry(const Chronicle *chronicle, const Focus *focus
         const Entry *last = last_entry(chronicle, is_of_fiber, &chronicle->death);
         return last ? last : &LAST(chronicle->entries);
     }
-    const Task *stuck = focus->is_stall ? stuck_task(chronicle, line) : NULL;
-    const Entry *entry = stuck ? last_entry(chronicle, is_of_task, stuck) : NULL;
-    entry = entry || focus->is_stall ? entry : end_of_last_task(focus);
+    const Entry *entry =
+        focus->is_stall ? end_of_what_is_stuck(chronicle) : end_of_last_task(focus);
     entry = entry ? entry : last_entry(chronicle, is_within_record, &line);
     return entry ? entry : &LAST(chronicle->entries);
 }
@@ -159,8 +206,8 @@ static const PlanRun *plan_of(const Chronicle *chronicle, const Entry *entry)
 
 static const Entry *start_of(const Chronicle *chronicle, const Focus *focus)
 {
-    if (focus->kind == FOCUS_AUDIT)
-        return chronicle->entries.items;
+    if (focus->kind == FOCUS_AUDIT && !focus->task)
+        return focus->tasks.count > 0 ? focus->tasks.items[0]->first : chronicle->entries.items;
     const Entry *start = focus->task ? focus->task->first : focus->entry;
     if (focus->tasks.count > 0)
         start = MIN(start, focus->tasks.items[0]->first);
@@ -200,9 +247,15 @@ Focus focus_find(Arena *arena, const Rerun *replay, const Finding *failure)
     focus.tasks = tasks_at(arena, chronicle, lines);
     if (!focus.entry)
         focus.entry = failing_entry(chronicle, &focus, record ? record->line : 0);
+    if (focus.kind == FOCUS_RECORD && record->type->kind != RECORD_DIRECTIVE &&
+        focus.tasks.count == 0 && !focus.is_stall)
+        focus.kind = FOCUS_AUDIT; /* which comes before some records */
     if (focus.kind != FOCUS_AUDIT || focus.is_stall) {
         focus.task = focus.entry->task;
         focus.plan = plan_of(chronicle, focus.entry);
+    } else if ((focus.name = first_quoted(arena, text))) {
+        focus.tasks = tasks_about(arena, chronicle, focus.name, focus.entry);
+        focus.name = focus.tasks.count > 0 ? focus.name : NULL;
     }
     focus.start = start_of(chronicle, &focus);
     return focus;

@@ -21,6 +21,7 @@ typedef struct Focus {
     const Task *task;    /* that it serves, or NULL */
     const PlanRun *plan; /* that ran last for that task, or NULL */
     TaskList tasks;      /* the record's attempts, or the transactions' statements, in order */
+    const char *name;    /* that an audit quotes, and one of `tasks` has in its SQL; or NULL */
     int64_t range;       /* that the failure names, or 0 */
 
     /* The events from here up to `entry` are those that happened meanwhile. */

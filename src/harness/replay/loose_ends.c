@@ -6,6 +6,8 @@
 
 enum {
     LONGEST_SQL = 50,
+    LAST_EVENTS = 2000,
+    FEWEST_ROUNDS = 40,
 };
 
 typedef struct Search {
@@ -52,9 +54,9 @@ static void add_waits_of_plan(Search *search, const PlanRun *plan)
         if (!to->start || to->finish || from->node == to->node || stream->end_received)
             continue;
         add(search, to->start,
-            arena_format(search->arena, "p%u waits for p%u@n%u (%s), whose stream %u %s", to->id,
-                         from->id, from->node, processor_fate(search->arena, from), stream->id,
-                         stream_trouble(search->arena, plan, stream)));
+            arena_format(search->arena, "p%u waits for the rest of stream %u, from p%u@n%u (%s)",
+                         to->id, stream->id, from->id, from->node,
+                         processor_fate(search->arena, from)));
     }
 }
 
@@ -94,12 +96,34 @@ LineList loose_ends_find(Arena *arena, const Chronicle *chronicle)
             add_statement(&search, task);
         else if (event_is(entry->event, "plan-started"))
             add_waits_of_plan(&search, chronicle_plan(chronicle, entry->flow));
-        else if (event_is(entry->event, "flow-started") && !entry->end)
+        else if (flow_outlives_statement(chronicle, entry))
             add(&search, entry,
-                arena_format(arena, "flow %" PRId64 ", of line %zu, has not finished on n%u",
+                arena_format(arena, "flow %" PRId64 ", of line %zu, outlives its statement on n%u",
                              entry->flow, task ? task->line : 0, entry->event->node));
         else if (is_unanswered(chronicle, entry))
             add_call(&search, entry);
     }
     return search.lines;
+}
+
+LineList loose_ends_repeating(Arena *arena, const Chronicle *chronicle)
+{
+    LineList last = {0};
+    Map rounds = {.arena = arena};
+    size_t first = chronicle->entries.count - MIN(chronicle->entries.count, LAST_EVENTS);
+    for (size_t i = first; i < chronicle->entries.count; i++) {
+        const Entry *entry = &chronicle->entries.items[i];
+        if (event_is_heartbeat(entry->event) || event_is(entry->event, "message-received") ||
+            event_says(entry->event, "method", "raft"))
+            continue;
+        APPEND(arena, &last, line_of_entry(arena, chronicle, entry));
+        LAST(last).shape = arena_format(arena, "%s %s", LAST(last).place, LAST(last).text);
+        count_in(&rounds, bytes_of_text(LAST(last).shape));
+    }
+    LineList repeating = {0};
+    EACH(line, last) {
+        if (*(size_t *)map_get(&rounds, bytes_of_text(line->shape)) >= FEWEST_ROUNDS)
+            APPEND(arena, &repeating, *line);
+    }
+    return repeating;
 }

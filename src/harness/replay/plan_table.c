@@ -91,7 +91,7 @@ static void append_streams(Buffer *out, const PlanRun *plan)
                           plan_run_processor(plan, stream->to)->node, trouble);
     }
     if (count > MOST_STREAMS)
-        buffer_format(out, "  ... %zu more streams did not deliver all\n", count - MOST_STREAMS);
+        buffer_format(out, "  ... and %zu more\n", count - MOST_STREAMS);
 }
 
 void plan_table_format(Buffer *out, const PlanRun *plan)

@@ -7,8 +7,9 @@
 #include "harness/trace/display.h"
 
 enum {
-    LONGEST_TEXT = 110,
+    LONGEST_TEXT = 125,
     MOST_PLACES = 3,
+    FEWEST_ROUNDS = 4, /* to fold, since fewer may differ in ways that matter */
     LONGEST_PERIOD = 6,
 };
 
@@ -106,7 +107,7 @@ static LineList fold(Arena *arena, LineList lines)
         for (size_t tried = 1; tried <= LONGEST_PERIOD && start + tried <= foldable.count;
              tried++) {
             size_t count = count_rounds(foldable, start, tried);
-            if (count > 1 && count * tried > rounds * period) {
+            if (count >= FEWEST_ROUNDS && count * tried > rounds * period) {
                 period = tried;
                 rounds = count;
             }
@@ -210,4 +211,11 @@ void lines_tally(Buffer *out, const char *heading, LineList lines, size_t most)
         APPEND(arena, &told, line_for_all(arena, *(LineList *)entry->value));
     if (told.count > 0)
         append_lines(out, heading, told, most);
+}
+
+void count_in(Map *counts, Bytes name)
+{
+    MapEntry *entry = map_entry(counts, name);
+    entry->value = entry->value ? entry->value : NEW(counts->arena, size_t);
+    ++*(size_t *)entry->value;
 }

@@ -23,3 +23,6 @@ void lines_tell(Buffer *out, const char *heading, LineList lines, size_t most);
 
 /* The same for lines that are not a sequence: those of one shape are counted wherever they are. */
 void lines_tally(Buffer *out, const char *heading, LineList lines, size_t most);
+
+/* Adds one to the size_t under `name`. */
+void count_in(Map *counts, Bytes name);

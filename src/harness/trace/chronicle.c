@@ -267,6 +267,13 @@ Chronicle chronicle_read(Arena *arena, const Notebook *notebook, NodeId node_cou
     return reading.chronicle;
 }
 
+bool flow_outlives_statement(const Chronicle *chronicle, const Entry *start)
+{
+    const Task *task = start->task;
+    return event_is(start->event, "flow-started") && !start->end &&
+           (!task || task_finish(task) || chronicle_downfall_after(chronicle, task->first));
+}
+
 const char *processor_fate(Arena *arena, const PlannedProcessor *processor)
 {
     if (!processor->finish && !processor->start)

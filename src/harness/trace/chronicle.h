@@ -98,7 +98,10 @@ const Entry *chronicle_downfall_after(const Chronicle *chronicle, const Entry *e
 /* Of a statement: its `record-finished`, or NULL if it never ended. */
 const Entry *task_finish(const Task *task);
 
-/* As "3 rows, closed". */
+/* Whether the entry starts a flow that never finished, although its statement is gone. */
+bool flow_outlives_statement(const Chronicle *chronicle, const Entry *start);
+
+/* As "3 rows (closed)". */
 const char *processor_fate(Arena *arena, const PlannedProcessor *processor);
 
 /* What is amiss with a stream between nodes, as "sent 3 rows, received 1"; or NULL. */

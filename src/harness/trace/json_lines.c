@@ -106,8 +106,7 @@ static Error *read_event(Arena *arena, json_t *object, Event *event)
                      .fields = fields};
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach(members, name, value)
-    {
+    json_object_foreach(members, name, value) {
         EventField *field = &fields[event->field_count++];
         *field = (EventField){display_text(arena, bytes_of_text(name)), .kind = EVENT_FIELD_TEXT};
         if (!read_value(arena, value, &field->bytes))

@@ -124,6 +124,9 @@ static void append_response(Buffer *out, const RangeResponse *response)
         append_number(out, "rows", findings->n_rows);
         append_number(out, "conflicts", findings->n_conflicts);
         append_flag(out, "outdated", findings->is_outdated);
+        if (findings->n_rows > 0 && findings->resume_key.len > 0)
+            buffer_format(out, " next=%s",
+                          display_key(out->arena, bytes_of_field(findings->resume_key)));
     }
     append_flag(out, "ok", out->size == start);
 }
