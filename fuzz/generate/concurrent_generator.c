@@ -10,6 +10,7 @@ enum {
     GROUP_COUNT = 3,
     UNIQUE_VALUES = 4, /* that writers race for; the first rows have others */
     FIRST_FRESH_KEY = 100,
+    FIRST_LOADED_KEY = 1000,
 };
 
 typedef enum Topic {
@@ -35,6 +36,7 @@ typedef struct Stock {
     Draft *draft;
     int key_count;
     int last_fresh_key;
+    int last_loaded_key;
     int most_reads; /* before a write; each can hide that another went unvalidated */
     int topic_weights[TOPIC_COUNT];
     int shape_weights[SHAPE_COUNT];
@@ -74,7 +76,7 @@ static const Form writes[] = {
     {TOPIC_ITEMS, "UPDATE items SET v = v + $n WHERE k = $k RETURNING k, v"},
     {TOPIC_ITEMS, "UPDATE items SET v = $n, g = $g WHERE k = $k"},
     {TOPIC_ITEMS, "UPDATE items SET v = v + $n WHERE k IN ($k, $k)"},
-    {TOPIC_ITEMS, "UPDATE items SET v = v - 1 WHERE $c RETURNING k, v"},
+    {TOPIC_ITEMS, "UPDATE items SET v = v - 1 WHERE $c AND k <= $k RETURNING k, v"},
     {TOPIC_ITEMS, "UPDATE items SET v = (SELECT sum(v) % 50 FROM items) WHERE k = $k"},
     {TOPIC_NEW_ROWS, "INSERT INTO items (k, g, v) VALUES ($f, $g, $n)"},
     {TOPIC_NEW_ROWS, "INSERT INTO items (k, g, v) SELECT $f, $g, count(*) FROM items WHERE $c"},
@@ -106,6 +108,8 @@ static int draw_number(Stock *stock, char letter)
         return draw(draft, 1, stock->key_count);
     case 'f':
         return ++stock->last_fresh_key;
+    case 'l': /* the loader's; a later write of the row would mend what the first got wrong */
+        return ++stock->last_loaded_key;
     case 'o': /* a key that was once fresh */
         return draw(draft, FIRST_FRESH_KEY, MAX(FIRST_FRESH_KEY, stock->last_fresh_key));
     case 'g':
@@ -151,7 +155,7 @@ static void write_read(Draft *draft, void *stock)
 
 static void write_new_row(Draft *draft, void *state)
 {
-    draft_line(draft, "%s", fill(draft, state, "INSERT INTO items (k, g, v) VALUES ($f, $g, $n)"));
+    draft_line(draft, "%s", fill(draft, state, "INSERT INTO items (k, g, v) VALUES ($l, $g, $n)"));
 }
 
 static void write_statement(Draft *draft, Stock *stock, bool is_write)
@@ -248,7 +252,8 @@ static Tables write_tables(Draft *draft, int transaction_count)
     static const int key_counts[] = {4, 6, 8, 12, 16, 24};
     Stock *stock = NEW(draft->text.arena, Stock);
     *stock = (Stock){draft, .last_fresh_key = FIRST_FRESH_KEY - 1,
-                     .topic_weights = {6, 4, 2, 3, 3, 3}, .shape_weights = {4, 1, 8, 2, 2}};
+                     .last_loaded_key = FIRST_LOADED_KEY - 1, .topic_weights = {6, 4, 2, 3, 3, 3},
+                     .shape_weights = {4, 1, 8, 2, 4}};
     stock->key_count = DRAW_FROM(draft, key_counts);
     for (Topic topic = TOPIC_NOTES; topic < TOPIC_COUNT; topic++)
         stock->topic_weights[topic] *= draw_chance(draft, 40);

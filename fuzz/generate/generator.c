@@ -70,7 +70,7 @@ static void write_column_change(Draft *draft, Series *series)
 static void write_schema_change(Draft *draft, Series *series)
 {
     const Generator *generator = series->generator;
-    if (generator->write_change && draw_chance(draft, 35))
+    if (generator->write_change && draw_chance(draft, 25))
         generator->write_change(draft, series->tables.state);
     else if (draw_chance(draft, 20))
         write_column_change(draft, series);
@@ -82,7 +82,7 @@ static void write_schema_change(Draft *draft, Series *series)
                    draw_index_key(draft, generator));
 }
 
-/* Each index slows every write. ORACLE-7 checks them before they go. */
+/* Each index slows every write. The `check` has held them to their table. */
 static void drop_indexes(Draft *draft, Series *series)
 {
     Buffer names = {.arena = draft->text.arena};
@@ -131,9 +131,9 @@ static void write_loader(Draft *draft, const Series *series, const Round *round,
 
 static void write_schema_changer(Draft *draft, Series *series, int gateway)
 {
-    static const int pauses_ms[] = {50, 1000, 2000}; /* beside busy clients, or stuck ones */
+    static const int pauses_ms[] = {50, 1000, 2000, 5000}; /* beside busy clients, or stuck ones */
     write_client_header(draft, gateway, DRAW_FROM(draft, pauses_ms));
-    for (int left = draw(draft, 2, MOST_SCHEMA_CHANGES); left > 0; left--)
+    for (int left = draw(draft, 3, MOST_SCHEMA_CHANGES); left > 0; left--)
         write_schema_change(draft, series);
 }
 
@@ -155,7 +155,7 @@ static void write_round(Draft *draft, Series *series, int transaction_count)
     static const int pauses_ms[] = {1, 1, 10, 50};
     int pause_ms = DRAW_FROM(draft, pauses_ms);
     int worker_count = draw(draft, FEWEST_CLIENTS, MOST_CLIENTS);
-    bool has_loader = draw_chance(draft, series->changes_schema ? 90 : 50);
+    bool has_loader = draw_chance(draft, series->changes_schema ? 95 : 50);
     Round round = {.length = (transaction_count + worker_count - 1) / worker_count,
                    .changes_schema = series->changes_schema,
                    .table = series->generator->table,

@@ -7,6 +7,7 @@
 enum {
     MOST_AT_ONE_EVENT = 3,
     FIRST_CLIENT_PERCENT = 40, /* so that one client meets fault after fault */
+    EARLY_TRANSACTIONS = 5,    /* of a client; by the later ones, others may have ended */
     COMPANION_PERCENT = 35,
     RANGE_CHANGE_PERCENT = 30,
     MOST_RANGE_CHANGES = 3,
@@ -22,12 +23,12 @@ typedef struct Moment {
 } Moment;
 
 static const Moment moments[] = {
-    {"transaction-validated", "", 10, .percent = 50},
+    {"transaction-validated", "", 14, .percent = 80},
     {"transaction-committed", "", 2, .percent = 50},
     {"transaction-began", "", 2, .percent = 100},
-    {"phase-started", ", phase=execute", 4, .percent = 150},
-    {"plan-finished", "", 4, .percent = 150},
-    {"message-sent", ", method=range-batch", 3, .percent = 600},
+    {"phase-started", ", phase=execute", 6, .percent = 150},
+    {"plan-finished", "", 6, .percent = 150},
+    {"message-sent", ", method=range-batch", 3, .percent = 400},
     {"message-sent", ", method=transaction-status", 1, .percent = 30},
     {"transaction-aborted", "", 1, .percent = 10},
     {"index-write-only", "", 1, 20, true},
@@ -76,7 +77,7 @@ Mishaps *mishaps_draw(Draft *draft, bool changes_schema)
     draw_emphasis(draft, mishaps->blow_weights, BLOW_COUNT);
     mishaps->most_events = DRAW_FROM(draft, event_counts);
     if (changes_schema) { /* what endangers a change is a transaction that outlasts it */
-        mishaps->blow_weights[BLOW_SUSPEND] *= 4;
+        mishaps->blow_weights[BLOW_SUSPEND] *= 6;
         mishaps->most_events += 2;
     }
     mishaps->changes_ranges = draw_chance(draft, RANGE_CHANGE_PERCENT);
@@ -93,7 +94,8 @@ static Occasion draw_occasion(Draft *draft, const Mishaps *mishaps, const Round 
     int last = (int)round->gateways.count - 1; /* which changes the schema, if any does */
     int client = draw_chance(draft, FIRST_CLIENT_PERCENT) ? 0 : draw(draft, 0, last);
     int node = round->gateways.items[moment->is_of_ddl ? last : client];
-    int nth = draw(draft, 1, MAX(1, round->length * moment->percent / 100));
+    int nth =
+        draw(draft, 1, MAX(1, MIN(round->length, EARLY_TRANSACTIONS) * moment->percent / 100));
     return (Occasion){arena_format(draft->text.arena, "(%s@n%d%s, nth=%d)", moment->kind, node,
                                    moment->fields, nth),
                       node};
@@ -181,10 +183,14 @@ static const char *draw_blow(Draft *draft, Blow blow, Occasion occasion)
 static void write_faults(Draft *draft, const Mishaps *mishaps, const Round *round)
 {
     Occasion occasion = draw_occasion(draft, mishaps, round);
+    bool is_dealt[BLOW_COUNT] = {false};
     int count = 0;
     do {
         Blow blow = (Blow)draw_weighted(draft, mishaps->blow_weights, BLOW_COUNT);
-        draft_line(draft, "%s at=%s optional", draw_blow(draft, blow, occasion), occasion.event);
+        if (!is_dealt[blow])
+            draft_line(draft, "%s at=%s optional", draw_blow(draft, blow, occasion),
+                       occasion.event);
+        is_dealt[blow] = true;
     } while (++count < MOST_AT_ONE_EVENT && draw_chance(draft, COMPANION_PERCENT));
 }
 

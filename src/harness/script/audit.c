@@ -17,7 +17,7 @@ static Error *check_in_session(Gateway gateway, Arena *arena, const void *argume
 }
 
 /* ORACLE-4 */
-static Error *audit_indexes(Cluster *cluster, Arena *arena, uint64_t label)
+Error *audit_indexes(Cluster *cluster, Arena *arena, uint64_t label)
 {
     label = bytes_hash(bytes_of_text("audit"), label);
     Error *error = retry_chore(cluster, arena, (Chore){check_in_session, .label = label}).error;

@@ -13,6 +13,9 @@ typedef struct Audit {
 /* Mostly does nothing. No transaction may be open. A violation is of class XX. */
 Error *audit_before(Audit *audit, Arena *arena, const Record *record);
 
+/* Holds every index to its table, at one snapshot. A mismatch is of class XX. */
+Error *audit_indexes(Cluster *cluster, Arena *arena, uint64_t label);
+
 /* The cluster must be healed, and every client closed. */
 Error *audit_at_end(Cluster *cluster, Arena *arena);
 

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "harness/script/actor.h"
 #include "harness/script/retry.h"
+#include "harness/script/words.h"
 
 #define PATIENCE (5 * 60 * SECONDS)
 
@@ -155,6 +156,16 @@ static Error *settle_doubts(Play *play)
     return NULL;
 }
 
+static bool may_build_index(const CheckPlan *plan)
+{
+    EACH(client, plan->clients)
+        EACH(transaction, (*client)->transactions)
+            EACH(statement, *transaction)
+                if (sql_starts_with_any(statement->sql, "CREATE ALTER"))
+                    return true;
+    return false;
+}
+
 /* CLIENT-7: asking comes first, since it keeps a commit from landing after the census. */
 static Error *gather_history(Cast *cast, const CheckPlan *plan)
 {
@@ -166,6 +177,8 @@ static Error *gather_history(Cast *cast, const CheckPlan *plan)
         return error;
     stop_faults(cast);
     TRY(settle_doubts(play));
+    if (may_build_index(plan)) /* CLIENT-21 */
+        TRY(audit_indexes(play->driver->cluster, play->arena, play->label));
     return take_census(play, plan->workload, &play->log.closing);
 }
 
