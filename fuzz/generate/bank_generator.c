@@ -92,13 +92,13 @@ static void write_audit_query(Draft *draft, void *bank)
 
 static void write_audit(Draft *draft, Bank *bank)
 {
-    if (draw_chance(draft, 80)) {
+    if (draw_chance(draft, 50)) {
         write_audit_query(draft, bank);
         return;
     }
     draft_begin(draft, true);
-    write_audit_query(draft, bank);
-    write_audit_query(draft, bank);
+    for (int left = draw(draft, 2, 4); left > 0; left--)
+        write_audit_query(draft, bank);
     draft_end(draft);
 }
 

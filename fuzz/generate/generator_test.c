@@ -7,7 +7,7 @@
 
 enum {
     SEEDS = 200,
-    MOST_LINES = 640,
+    MOST_LINES = 800,
 };
 
 static const char *text_of(Arena *arena, const char *workload, ScenarioOptions options,
