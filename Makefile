@@ -6,7 +6,7 @@
 # The last three first install any missing Debian packages. VARIANT=sanitize or VARIANT=clang
 # builds in build/sanitize or build/clang. See spec/development.md.
 
-VARIANT ?= release
+VARIANT ?= $(if $(filter coverage,$(MAKECMDGOALS)),coverage,release)
 MAKEFLAGS += --jobs=$(shell nproc) --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -76,9 +76,8 @@ test: $(BUILD)/orrery $(UNIT_TESTS)
 	    $(patsubst %,'bash %',$(wildcard tools/*_test.sh)) $(UNIT_TESTS)
 
 # FUZZ holds options for the campaign, as in: make coverage FUZZ='--time 10m'
-coverage:
-	@$(MAKE) VARIANT=coverage
-	@tools/coverage.py build/coverage/orrery $(FUZZ)
+coverage: $(BUILD)/orrery
+	@tools/coverage.py $< $(FUZZ)
 
 clean:
 	rm -rf build

@@ -18,6 +18,7 @@ MANUAL = Path(__file__).parent.parent / "spec/campaigns.md"
 # Bugs that fail many runs, and each in one way.
 SIGNATURES = {"K02": "assertion-end-inbox", "K04": "invariant-17", "R01": "invariant-22"}
 THREE_BUGS = [word for bug in SIGNATURES for word in ("--bug", bug)]
+FINDS_K04 = ["--seed", "1", "-j1", "--workload", "bank", "--bug", "K04"]
 
 
 def run_lines(result: Result) -> list[str]:
@@ -156,7 +157,7 @@ class Campaigns(CampaignTest):
 
     # FUZZ-8, FUZZ-14, FUZZ-16, FUZZ-22
     def test_a_finding_is_shrunk_and_then_known(self) -> None:
-        campaign = ["--seed", "1", "-j1", "--workload", "bank", "--bug", "K04", "--junit", "j.xml"]
+        campaign = [*FINDS_K04, "--junit", "j.xml"]
         report = self.fuzz(*campaign, "--stop-at-first", "--shrink-limit", "5s", status=1)
         [group] = report["groups"]
         self.assertEqual((group["found_at_run"], group["is_shrunk"]), (report["runs"], True))
@@ -176,6 +177,15 @@ class Campaigns(CampaignTest):
                            "--known", "known")
         self.assertEqual((report["failures"], report["new_groups"], self.saved()), (1, 0, []))
         self.assertIsNotNone(ElementTree.parse(self.directory / "j.xml").find(".//skipped"))
+
+    # FUZZ-4, FUZZ-14
+    def test_time_includes_shrinking(self) -> None:
+        seed = self.fuzz(*FINDS_K04, "--stop-at-first", "--no-shrink", "--out", "whole",
+                         status=1)["groups"][0]["seed"]
+        [group] = self.fuzz(*FINDS_K04, "--seed", str(seed), "--time", "1ms", status=1)["groups"]
+        self.assertEqual((group["is_shrunk"], self.saved()), (False, ["invariant-17.test"]))
+        again = self.orrery("test", group["file"], "--bug", "K04", status=1)
+        self.assertIn(f" trace={hashes(again)[0]}, ", self.read(group["file"]))
 
     # FUZZ-11
     def test_sigterm_for_every_process_is_no_crash(self) -> None:
@@ -216,20 +226,22 @@ class Shards(CampaignTest):
     # FUZZ-20, FUZZ-21
     def test_the_recipe_merges_three_bugs_into_three_groups(self) -> None:
         recipe = re.search(r"^parallel .*\n.*", MANUAL.read_text(), re.MULTILINE)[0]
-        options = " ".join(["--runs 32 --workload append --no-shrink", *THREE_BUGS])
-        script = recipe.replace("--time 1h", options).replace("orrery", ORRERY) + " --json"
+        shards, merge = recipe.replace("orrery", ORRERY).splitlines(keepends=True)
+        options = " ".join(["--runs 20 --no-shrink", *THREE_BUGS, "--workload "])
+        script = "".join(shards.replace("--time 1h", options + workload)
+                         for workload in ["bank", "replication"]) + f"{merge} --json"
         result = subprocess.run(["sh", "-c", script], cwd=self.directory, capture_output=True,
                                 text=True, timeout=PATIENCE_SECONDS,
                                 env={**os.environ, "HOME": str(self.directory)})
         self.assertEqual(result.returncode, 1, result.stderr)
         report = totals(result.stdout)
-        self.assertEqual((report["runs"], report["missing_shards"]), (32, 0))
+        self.assertEqual((report["runs"], report["missing_shards"]), (40, 0))
         self.assertEqual(json.loads(self.read("findings/merged.json")), report)
         self.assertEqual(self.saved("findings"), [f"{name}.test" for name in SIGNATURES.values()])
         self.assertEqual(sum(group["count"] for group in report["groups"]), report["failures"])
         for name, group in groups(report).items():
-            sizes = [path.stat().st_size for path in self.directory.glob(f"night/*/{name}.test")]
-            self.assertEqual(group["bytes"], min(sizes))
+            sizes = [path.stat().st_size for path in self.directory.glob(f"night/*/{name}.*")]
+            self.assertIn(min(sizes) - group["bytes"], (0, len(".2")))
             self.assertIn(f" test findings/{name}.test --bug", group["account"])
         junit = ElementTree.parse(self.directory / "findings.xml")
         self.assertEqual(len(junit.findall(".//failure")), 3)
@@ -250,7 +262,7 @@ class Shards(CampaignTest):
 
     # FUZZ-12, FUZZ-19, FUZZ-21
     def test_a_killed_campaign_keeps_its_findings(self) -> None:
-        process = self.start("--workload", "bank", "--bug", "K04")
+        process = self.start(*FINDS_K04)
         self.assertTrue(any(line.startswith("found ") for line in process.stdout))
         process.kill()
         process.wait(PATIENCE_SECONDS)
