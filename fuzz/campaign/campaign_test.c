@@ -199,6 +199,15 @@ static Trial *failed_trial(Arena *arena, const CampaignPlan *plan, ConstructSet 
     return trial;
 }
 
+static Triage start_triage(Arena *arena, CampaignPlan *plan)
+{
+    *plan = plan_for(arena, NULL, 0);
+    plan->shrink_limit = SECONDS;
+    Triage triage;
+    assert_ok(triage_start(arena, plan, &triage));
+    return triage;
+}
+
 static void shrink_next_to(Triage *triage, ConstructSet constructs)
 {
     Group *group = triage_next(triage, GROUP_TO_SHRINK);
@@ -211,10 +220,8 @@ static void shrink_next_to(Triage *triage, ConstructSet constructs)
 static void groups_that_shrink_alike_become_one(void **state)
 {
     Arena *arena = *state;
-    CampaignPlan plan = plan_for(arena, NULL, 0);
-    plan.shrink_limit = SECONDS;
-    Triage triage;
-    assert_ok(triage_start(arena, &plan, &triage));
+    CampaignPlan plan;
+    Triage triage = start_triage(arena, &plan);
     const ConstructSet offset = ONLY_CONSTRUCT(CONSTRUCT_OFFSET);
     const ConstructSet found[] = {ONLY_CONSTRUCT(CONSTRUCT_WINDOW) | offset,
                                   ONLY_CONSTRUCT(CONSTRUCT_JOIN) | offset,
@@ -230,6 +237,31 @@ static void groups_that_shrink_alike_become_one(void **state)
     shrink_next_to(&triage, offset);
     assert_string_equal(outline(arena, &plan, ledger_report(arena, ledger, "")),
                         "wrong-result.offset*3 | wrong-result.offset.test");
+}
+
+/* FUZZ-23 */
+static void what_keeps_shrinking_to_one_group_is_seldom_shrunk(void **state)
+{
+    Arena *arena = *state;
+    CampaignPlan plan;
+    Triage triage = start_triage(arena, &plan);
+    const ConstructSet join = ONLY_CONSTRUCT(CONSTRUCT_JOIN);
+    Buffer shrunk = {.arena = arena};
+    for (int number = 0; number <= 16; number++) {
+        assert_ok(triage_add(&triage, failed_trial(arena, &plan, join), (Milestone){0}));
+        Group *group = triage_next(&triage, GROUP_TO_SHRINK);
+        if (!group)
+            continue;
+        buffer_format(&shrunk, " %d", number);
+        if (number == 4) /* time has run out */
+            triage_settle(&triage, group);
+        else
+            shrink_next_to(&triage, number == 16 ? join : 0);
+    }
+    assert_string_equal(buffer_text(&shrunk), " 0 1 4 16");
+    assert_string_equal(
+        outline(arena, &plan, ledger_report(arena, ledger_create(arena, &triage), "")),
+        "wrong-result*16 wrong-result.join*1 | wrong-result.join.test wrong-result.test");
 }
 
 /* FUZZ-9 */
@@ -307,6 +339,7 @@ int main(void)
         ARENA_TEST(failures_are_grouped_by_signature),
         ARENA_TEST(a_shrunk_file_takes_the_place_of_the_whole_one),
         ARENA_TEST(groups_that_shrink_alike_become_one),
+        ARENA_TEST(what_keeps_shrinking_to_one_group_is_seldom_shrunk),
         ARENA_TEST(an_edited_file_is_left_alone),
         ARENA_TEST(a_campaign_outlives_its_generator),
         ARENA_TEST(a_slow_run_holds_up_no_other),

@@ -3,9 +3,20 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* A failure with some signature has shrunk into a group that does not cover it. */
+typedef struct Precedent {
+    Group *group;
+    uint64_t case_count; /* of that signature since */
+    uint64_t next_doubted;
+} Precedent;
+
+enum {
+    DOUBT_FACTOR = 4,
+};
+
 Error *triage_start(Arena *arena, const CampaignPlan *plan, Triage *triage)
 {
-    *triage = (Triage){.arena = arena, .plan = plan};
+    *triage = (Triage){.arena = arena, .plan = plan, .precedents = {.arena = arena}};
     SignedFileList known = {0};
     TRY(signed_files_read(arena, plan->known_directories, &known));
     EACH(file, known) {
@@ -119,10 +130,37 @@ static void count_in(Group *group, uint64_t count, Milestone first)
     group->count += count;
 }
 
+static Bytes precedent_key(const Trial *trial)
+{
+    return bytes_of_text(signature_text(trial->arena, trial->signature));
+}
+
+/* FUZZ-23: ever more rarely, a case is shrunk all the same, since it may be of another bug. */
+static bool is_doubted(Precedent *precedent)
+{
+    if (++precedent->case_count < precedent->next_doubted)
+        return false;
+    precedent->next_doubted *= DOUBT_FACTOR;
+    return true;
+}
+
+static void note_precedent(Triage *triage, const Trial *original, Group *group)
+{
+    Bytes key = precedent_key(original);
+    if (covers(group, original) || map_get(&triage->precedents, key))
+        return;
+    Precedent *precedent = NEW(triage->arena, Precedent);
+    *precedent = (Precedent){.group = group, .next_doubted = 1};
+    map_put(&triage->precedents, key, precedent);
+}
+
 /* FUZZ-12 */
 Error *triage_add(Triage *triage, Trial *trial, Milestone milestone)
 {
     Group *group = group_for(triage, trial, NULL);
+    Precedent *precedent = map_get(&triage->precedents, precedent_key(trial));
+    if (!group && precedent && !is_doubted(precedent))
+        group = precedent->group;
     if (group) {
         count_in(group, 1, milestone);
         arena_destroy(trial->arena);
@@ -134,7 +172,8 @@ Error *triage_add(Triage *triage, Trial *trial, Milestone milestone)
                      .first = milestone,
                      .file = {.directory = triage->plan->directory},
                      .stage = triage->plan->shrink_limit > 0 ? GROUP_TO_SHRINK : GROUP_TO_CONFIRM,
-                     .trial = trial};
+                     .trial = trial,
+                     .presumed = precedent ? precedent->group : NULL};
     TRY(save(triage, group, trial));
     APPEND(triage->arena, &triage->groups, group);
     say(triage, arena_format(trial->arena, "found %s at seed %" PRIu64 ", saved as %s\n",
@@ -194,7 +233,7 @@ static void drop_trial(Group *group)
     group->stage = GROUP_SETTLED;
 }
 
-void triage_settle(Triage *triage, Group *group)
+static void close_group(Triage *triage, Group *group)
 {
     say(triage, arena_format(group->trial->arena, "\n%s", group->account));
     drop_trial(group);
@@ -217,6 +256,14 @@ static void absorb(Triage *triage, Group *group, Group *absorbed)
     REMOVE_AT(triage->groups, position);
 }
 
+void triage_settle(Triage *triage, Group *group)
+{
+    if (group->presumed)
+        absorb(triage, group->presumed, group);
+    else
+        close_group(triage, group);
+}
+
 static void absorb_waiting(Triage *triage, Group *group)
 {
     for (size_t i = triage->groups.count; i-- > 0;) {
@@ -230,7 +277,10 @@ static Error *accept_confirmed(Triage *triage, Group *group, Trial *trial)
 {
     group->is_shrunk = group->candidate.size > 0;
     Group *other = group->is_shrunk ? group_for(triage, trial, group) : NULL;
+    if (!other && (!group->is_shrunk || group->is_cut_short))
+        other = group->presumed;
     if (other && other->stage == GROUP_SETTLED) {
+        note_precedent(triage, group->trial, other);
         absorb(triage, other, group);
         return NULL;
     }
@@ -238,7 +288,8 @@ static Error *accept_confirmed(Triage *triage, Group *group, Trial *trial)
         strcmp(other->signature, signature_text(trial->arena, trial->signature)) == 0)
         absorb(triage, group, other); /* to free the name */
     TRY(save(triage, group, trial));
-    triage_settle(triage, group);
+    note_precedent(triage, group->trial, group);
+    close_group(triage, group);
     absorb_waiting(triage, group);
     return NULL;
 }

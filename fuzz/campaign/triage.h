@@ -33,15 +33,17 @@ typedef struct Group {
     bool is_cut_short; /* its shrinking was */
 
     GroupStage stage;
-    Trial *trial;    /* the first to fail, until the group is settled */
-    Bytes candidate; /* what the shrinker has made of it; may be empty */
+    Trial *trial;           /* the first to fail, until the group is settled */
+    Bytes candidate;        /* what the shrinker has made of it; may be empty */
+    struct Group *presumed; /* that it joins unless shrinking shows otherwise; or NULL */
 } Group;
 
 typedef struct Triage {
     Arena *arena;
     const CampaignPlan *plan;
     LIST(Group *) groups;
-    bool has_news; /* a file has come or gone; for the caller to clear */
+    Map precedents; /* by signature: where the like has gone when it was shrunk */
+    bool has_news;  /* a file has come or gone; for the caller to clear */
 } Triage;
 
 /* Reads the known files. */
@@ -65,5 +67,5 @@ Bytes group_text(const Group *group);
 /* Takes over the trial of that text. The group may be gone afterwards, into another. */
 Error *triage_confirm(Triage *triage, Group *group, Trial *trial);
 
-/* Leaves the group with the file that it has. */
+/* Leaves the group with the file that it has, or to the one that it is presumed to belong to. */
 void triage_settle(Triage *triage, Group *group);

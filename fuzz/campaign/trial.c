@@ -12,6 +12,8 @@
 #include "harness/script/reader.h"
 #include "harness/trace/difference.h"
 
+#define LEAST_TIME_TO_GENERATE (5 * SECONDS)
+
 enum {
     STIRRED_BLOCKS = 512,
     LARGEST_STIRRED_BYTES = 64 * 1024,
@@ -78,7 +80,7 @@ static void perform(void *context, const Worker *worker)
     if (trial->is_repeat)
         stir_memory(trial->arena);
 
-    test_run_limit(plan->run_limit);
+    test_run_limit(MAX(plan->run_limit, LEAST_TIME_TO_GENERATE));
     Scenario scenario = {.workload = "", .text = trial->given_text};
     if (scenario.text.size == 0)
         scenario = plan->generate(trial->arena, &plan->scenario, trial->seed);

@@ -19,7 +19,7 @@ static const char help[] =
     "\n"
     "Commands:\n"
     "  test         run test files on a simulated cluster\n"
-    "  fuzz         run generated files with concurrent clients, and save those that fail\n"
+    "  fuzz         run generated test files, and save a short one for each distinct failure\n"
     "  explore      try every delay and every single fault in a small test file\n"
     "  replay       run one file or seed again, and explain its failure\n"
     "  trace diff   find the first event at which two traces differ\n"
