@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+#include "runtime/wire.h"
+
+enum {
+    MAX_MESSAGE_DEPTH = 5000, /* the deepest subplan has 4,000 levels */
+    MAX_GROWTH = 256,         /* an empty message grows most: two bytes become its whole struct */
+};
+
 void *message_new(Arena *arena, const ProtobufCMessageDescriptor *descriptor)
 {
     void *message = arena_allocate_uninitialized(arena, descriptor->sizeof_message);
@@ -24,20 +31,55 @@ Bytes message_pack(Arena *arena, const ProtobufCMessage *message)
     return (Bytes){data, protobuf_c_message_pack(message, data)};
 }
 
-static void *allocate_in_arena(void *arena, size_t size)
+/* The library copies a field's earlier parts for each later one, which is quadratic if let be. */
+typedef struct Allowance {
+    Arena *arena;
+    size_t bytes_left;
+} Allowance;
+
+static void *allocate_in_arena(void *context, size_t size)
 {
-    return arena_allocate_uninitialized(arena, size);
+    Allowance *allowance = context;
+    if (size > allowance->bytes_left)
+        return NULL;
+    allowance->bytes_left -= size;
+    return arena_allocate_uninitialized(allowance->arena, size);
 }
 
-static void leave_to_arena(void *arena, void *memory)
+static void leave_to_arena(void *context, void *memory)
 {
-    (void)arena;
+    (void)context;
     (void)memory;
 }
 
+/* The library recurses without a check. Each level takes two bytes, so few fields need a look. */
+static bool nests_within(const ProtobufCMessageDescriptor *descriptor, Bytes bytes, size_t levels)
+{
+    if (bytes.size < 2 * levels)
+        return true;
+    if (levels == 0)
+        return false;
+    for (WireField field; bytes.size > 0;) {
+        if (!wire_take_field(&bytes, &field))
+            return false;
+        if (field.bytes.size < 2 * (levels - 1))
+            continue;
+        const ProtobufCFieldDescriptor *known =
+            protobuf_c_message_descriptor_get_field(descriptor, field.number);
+        if (known && known->type == PROTOBUF_C_TYPE_MESSAGE &&
+            !nests_within(known->descriptor, field.bytes, levels - 1))
+            return false;
+    }
+    return true;
+}
+
+/* RUN-12 */
 void *message_unpack(Arena *arena, const ProtobufCMessageDescriptor *descriptor, Bytes bytes)
 {
-    ProtobufCAllocator allocator = {allocate_in_arena, leave_to_arena, arena};
+    if (!nests_within(descriptor, bytes, MAX_MESSAGE_DEPTH))
+        return NULL;
+    Allowance allowance = {arena, descriptor->sizeof_message + MAX_GROWTH * bytes.size};
+    ProtobufCAllocator allocator = {allocate_in_arena, leave_to_arena, &allowance};
     return protobuf_c_message_unpack(descriptor, &allocator, bytes.size, bytes.data);
 }
 
