@@ -9,10 +9,15 @@
 #include "runtime/event.h"
 #include "sql/types/encoding.h"
 
+enum {
+    MAX_CHAIN_LENGTH = 5000 /* a processor calls those that feed it, so each takes some stack */
+};
+
 /* What a consumer reads a stream from. */
 typedef struct Supply {
     Source *source;
-    Pipe *pipe; /* NULL if `source` is the producer itself */
+    Pipe *pipe;          /* NULL if `source` is the producer itself */
+    size_t chain_length; /* the most processors of this flow that its rows have passed */
 } Supply;
 
 typedef LIST(Supply) SupplyList;
@@ -22,8 +27,9 @@ typedef struct Wiring {
     Arena *arena;
     Map loose_ends; /* a local stream's id to its Supply, until its consumer is built */
     size_t loose_count;
-    uint32_t processor; /* that is being built, */
-    size_t input;       /* and which of its inputs, from 1 */
+    uint32_t processor;  /* that is being built, */
+    size_t input;        /* and which of its inputs, from 1 */
+    size_t chain_length; /* of its longest input so far */
 } Wiring;
 
 static Error *malformed(const Wiring *wiring, const char *what)
@@ -87,6 +93,7 @@ static Error *take_stream(Wiring *wiring, const StreamSpec *stream, TypeIdList t
     *supply = *(Supply *)end->value;
     end->value = NULL;
     wiring->loose_count--;
+    wiring->chain_length = MAX(wiring->chain_length, supply->chain_length);
     if (!same_types(supply->source->types, types))
         return malformed(wiring, "the ends of a stream disagree on types");
     return NULL;
@@ -159,6 +166,9 @@ static Error *offer_stream(Wiring *wiring, const StreamSpec *stream, Supply supp
             return malformed(wiring, "it has two results");
         flow->result = supply.source;
     } else {
+        supply.chain_length = wiring->chain_length + 1;
+        if (supply.chain_length >= MAX_CHAIN_LENGTH)
+            return malformed(wiring, "too many processors follow one another");
         /* A second producer of one stream leaves the count unbalanced, and so is refused. */
         loose_end(wiring, stream)->value = arena_copy(wiring->arena, &supply, sizeof supply);
         wiring->loose_count++;
@@ -188,6 +198,7 @@ static Error *build_processor(Wiring *wiring, const ProcessorSpec *spec, Process
     Meters *meters = wiring->flow->meters;
     Measurement *measurement = meters ? meters_add_processor(meters, spec->id) : NULL;
     wiring->processor = spec->id;
+    wiring->chain_length = 0;
     SourceList inputs = {0};
     for (size_t i = 0; i < spec->n_inputs; i++) {
         Source *input = NULL;

@@ -6,11 +6,39 @@
 
 #define SETUP_COST_PER_PROCESSOR (5 * MICROSECONDS)
 
+static bool have_real_ends(const FlowService *service, StreamSpec *const *streams, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const StreamSpec *stream = streams[i];
+        bool is_node = stream->node >= 1 && stream->node <= kv_node_count(service->kv);
+        if (stream->kind == STREAM_SPEC__KIND__REMOTE ? !is_node
+                                                      : stream->kind > STREAM_SPEC__KIND__RESULT)
+            return false;
+    }
+    return true;
+}
+
+/* FLOW-2 */
+static Error *check_stream_ends(const FlowService *service, Arena *arena, const FlowSpec *spec)
+{
+    bool are_real = true;
+    for (size_t i = 0; i < spec->n_processors; i++) {
+        const RouterSpec *output = spec->processors[i]->output;
+        are_real &= !output || have_real_ends(service, output->streams, output->n_streams);
+        for (size_t j = 0; j < spec->processors[i]->n_inputs; j++) {
+            const InputSpec *input = spec->processors[i]->inputs[j];
+            are_real &= have_real_ends(service, input->streams, input->n_streams);
+        }
+    }
+    return are_real ? NULL : error_of_malformed_flow(arena, "a stream leads nowhere");
+}
+
 Error *service_start_flow(FlowService *service, FlowContext context, const FlowSpec *spec,
                           bool is_gateway, Flow **flow)
 {
     fault_delay(service->runtime, "flow/slow-setup");
     fiber_work(service->runtime, (Nanoseconds)spec->n_processors * SETUP_COST_PER_PROCESSOR);
+    TRY(check_stream_ends(service, context.arena, spec));
     Flow *built = NULL;
     TRY(flow_build(context, spec, service->build, &built));
     if ((built->result != NULL) != is_gateway)

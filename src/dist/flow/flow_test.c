@@ -272,6 +272,16 @@ static void spoil_router(ProcessorSpec *spec)
     spec->output->kind = ROUTER_SPEC__KIND__HASH;
 }
 
+static void send_to_no_node(ProcessorSpec *spec)
+{
+    spec->output->streams[0]->node = RIG_NODES + 1;
+}
+
+static void invent_a_kind_of_stream(ProcessorSpec *spec)
+{
+    spec->inputs[0]->streams[1]->kind = STREAM_SPEC__KIND__RESULT + 1;
+}
+
 static void leave_stream_unread(ProcessorSpec *spec)
 {
     spec->inputs[0]->n_streams = 1;
@@ -280,7 +290,8 @@ static void leave_stream_unread(ProcessorSpec *spec)
 /* FLOW-2, FLOW-3, FLOW-5, FLOW-15 */
 static void a_refused_flow_fails_the_query(void **state)
 {
-    Spoiler *spoilers[] = {spoil_types, spoil_local_stream, spoil_router, leave_stream_unread};
+    Spoiler *spoilers[] = {spoil_types,         spoil_local_stream, spoil_router,
+                           leave_stream_unread, send_to_no_node,    invent_a_kind_of_stream};
     for (size_t i = 0; i < COUNT_OF(spoilers); i++) {
         Rig *rig = rig_start(*state, i + 1, FAULTS_NONE);
         Toy *last = rig_add_shuffle(rig, (Toy){.count = 50}, false);
