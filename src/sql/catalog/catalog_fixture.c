@@ -19,6 +19,8 @@ TableDescriptor *sample_table(Arena *arena, bool has_hidden_key)
     if (has_hidden_key)
         APPEND(arena, &table->columns,
                {.name = "rowid", .type = {.id = TYPE_BIGINT}, .not_null = true, .is_hidden = true});
+    EACH(column, table->columns)
+        column->id = table->next_column_id++;
 
     add_index(arena, table, "t_pkey", true, (SortKey){.column = has_hidden_key ? 3 : 0});
     add_index(arena, table, "t_u_key", true, (SortKey){.column = 1});

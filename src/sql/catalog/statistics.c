@@ -46,15 +46,17 @@ static bool decode_histogram(Arena *arena, Bytes bytes, BytesList *histogram)
 {
     size_t count = 0;
     size_t end = 0;
-    for (; end < bytes.size; end += 1U + bytes.data[end])
-        count++;
+    for (; end < bytes.size && bytes.data[end] <= MAX_HISTOGRAM_KEY_BYTES; count++)
+        end += 1U + bytes.data[end];
+    if (end != bytes.size)
+        return false;
     *histogram = (BytesList){.items = NEW_ARRAY(arena, Bytes, count), .count = count};
     const uint8_t *at = bytes.data;
     EACH(key, *histogram) {
         *key = (Bytes){at + 1, *at};
-        at += end == bytes.size ? 1 + key->size : 0;
+        at += 1 + key->size;
     }
-    return end == bytes.size;
+    return true;
 }
 
 /* STATS-5 */
@@ -70,7 +72,8 @@ Error *statistics_decode(Arena *arena, Bytes bytes, const TableStatistics **stat
                                    .null_count = stored->null_count};
         is_well_formed =
             decode_histogram(arena, bytes_of_field(stored->histogram), &column.histogram) &&
-            column.null_count <= spec->row_count;
+            column.null_count <= spec->row_count &&
+            (i == 0 || column.id > spec->columns[i - 1]->id);
         APPEND(arena, &decoded->columns, column);
     }
     if (!is_well_formed)

@@ -78,12 +78,32 @@ static void the_version_follows_the_contents(void **state)
     assert_sqlstate(statistics_decode(arena, cut, &decoded), SQLSTATE_DATA_CORRUPTED);
 }
 
+/* STATS-5 */
+static void columns_out_of_order_and_long_keys_are_malformed(void **state)
+{
+    Arena *arena = *state;
+    const TableStatistics *decoded = NULL;
+    assert_ok(
+        statistics_decode(arena, bytes_of_text("\x12\x02\x08\x02\x12\x02\x08\x03"), &decoded));
+    assert_sqlstate(
+        statistics_decode(arena, bytes_of_text("\x12\x02\x08\x02\x12\x02\x08\x02"), &decoded),
+        SQLSTATE_DATA_CORRUPTED);
+
+    for (int size = MAX_HISTOGRAM_KEY_BYTES; size <= MAX_HISTOGRAM_KEY_BYTES + 1; size++) {
+        const char *stored =
+            arena_format(arena, "\x12%c\x22%c%c%*s", size + 3, size + 1, size, size, "");
+        assert_int_equal(statistics_decode(arena, bytes_of_text(stored), &decoded) == NULL,
+                         size == MAX_HISTOGRAM_KEY_BYTES);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(counts_are_exact_and_then_close),
         ARENA_TEST(a_histogram_has_equal_steps),
         ARENA_TEST(the_version_follows_the_contents),
+        ARENA_TEST(columns_out_of_order_and_long_keys_are_malformed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
