@@ -2,9 +2,10 @@
 # make run     runs an example
 # make test    runs every test
 # make lint    checks style, layers, determinism and the specification
+# make fuzz-targets [SECONDS=N] [TARGETS='NAME...']    runs the libFuzzer targets
 #
-# The last three first install any missing Debian packages. VARIANT=sanitize or VARIANT=clang
-# builds in build/sanitize or build/clang. See spec/development.md.
+# All but the first install any missing Debian packages. VARIANT=sanitize, clang or fuzzer builds in
+# a folder of that name under build/. See spec/development.md.
 
 VARIANT ?= $(if $(filter coverage,$(MAKECMDGOALS)),coverage,release)
 MAKEFLAGS += --jobs=$(shell nproc) --no-builtin-rules --no-print-directory
@@ -29,8 +30,15 @@ else ifeq ($(VARIANT),coverage)
   CC := gcc
   CFLAGS ?= -O2 -g
   LDFLAGS += --coverage
+else ifeq ($(VARIANT),fuzzer)
+  BUILD := build/fuzzer
+  CC := clang
+  CFLAGS ?= -O1 -gline-tables-only
+  # The checks on pointers take a third of the compiler's time, and the sanitize variant has them.
+  SANITIZERS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
+      -fno-sanitize=null,alignment,object-size,pointer-overflow -fno-omit-frame-pointer
 else
-  $(error VARIANT is release, sanitize, clang or coverage)
+  $(error VARIANT is release, sanitize, clang, coverage or fuzzer)
 endif
 
 GENERATED := build/generated
@@ -51,19 +59,21 @@ files_named = $(sort $(shell find $(wildcard src fuzz tools) -name '$(1)'))
 C_FILES := $(call files_named,*.c)
 TEST_SOURCES := $(filter %_test.c,$(C_FILES))
 FIXTURE_SOURCES := $(filter %_fixture.c,$(C_FILES))
-SOURCES := $(filter-out $(TEST_SOURCES) $(FIXTURE_SOURCES) src/cli/main.c tools/%,$(C_FILES))
+TARGET_SOURCES := $(filter-out $(TEST_SOURCES),$(filter fuzz/targets/%,$(C_FILES)))
+SOURCES := $(filter-out $(TEST_SOURCES) $(FIXTURE_SOURCES) $(TARGET_SOURCES) src/cli/main.c tools/%,$(C_FILES))
 PROTOS := $(sort $(wildcard spec/proto/*.proto))
 PROTO_HEADERS := $(PROTOS:spec/proto/%.proto=$(GENERATED)/proto/%.pb-c.h)
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(PROTOS:spec/proto/%.proto=$(BUILD)/proto/%.o)
 ENGINE_OBJECTS := $(filter-out $(addprefix $(BUILD)/,src/host/% src/harness/% src/cli/% fuzz/%),$(OBJECTS))
 FIXTURES := $(FIXTURE_SOURCES:%.c=$(BUILD)/%.o)
+TARGET_OBJECTS := $(TARGET_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 ARCHIVES := $(BUILD)/liborrery.a $(GENERATED)/libdb.a
 
 # Goals
 
-.PHONY: all objects run test coverage lint clean packages
+.PHONY: all objects run test coverage fuzz-targets lint clean packages
 all: $(BUILD)/orrery
 objects: $(OBJECTS) $(FIXTURES) $(GENERATED)/libdb.a
 
@@ -79,12 +89,20 @@ test: $(BUILD)/orrery $(UNIT_TESTS)
 coverage: $(BUILD)/orrery
 	@tools/coverage.py $< $(FUZZ)
 
+ifeq ($(VARIANT),fuzzer)
+fuzz-targets: $(BUILD)/fuzz-target
+	@tools/fuzz_targets.sh $< $(or $(SECONDS),0) $(TARGETS)
+else
+fuzz-targets:
+	@$(MAKE) VARIANT=fuzzer $@
+endif
+
 clean:
 	rm -rf build
 
 # Every rule that runs a tool waits for this one, so that it comes first even in a parallel make.
 packages:
-ifneq ($(filter lint,$(MAKECMDGOALS)),)
+ifneq ($(filter lint fuzz-targets,$(MAKECMDGOALS)),)
 	@tools/packages.sh install lint
 else ifneq ($(filter test,$(MAKECMDGOALS)),)
 	@tools/packages.sh install test
@@ -105,6 +123,15 @@ $(BUILD)/orrery: $(BUILD)/src/cli/main.o $(ARCHIVES)
 	@$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/%_test: $(BUILD)/%_test.o $(BUILD)/libfixtures.a $(ARCHIVES)
+	@echo "  LINK $@"
+	@$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(BUILD)/fuzz-target: $(TARGET_OBJECTS) $(ARCHIVES)
+	@echo "  LINK $@"
+	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/fuzz/targets/%_test: $(BUILD)/fuzz/targets/%_test.o $(filter-out %/libfuzzer.o,$(TARGET_OBJECTS)) \
+    $(BUILD)/libfixtures.a $(ARCHIVES)
 	@echo "  LINK $@"
 	@$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 

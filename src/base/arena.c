@@ -8,7 +8,7 @@ enum {
     ALIGNMENT = 16,
     FIRST_BLOCK_BYTES = 2048,
     LARGEST_BLOCK_BYTES = 256 * 1024,
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
     GAP_BYTES = ALIGNMENT, /* stays poisoned, so that an overrun does not land in a neighbour */
 #else
     GAP_BYTES = 0,

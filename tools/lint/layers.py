@@ -17,7 +17,7 @@ GROUPS: list[tuple[str, list[str], list[str]]] = [
     ("server", ["catalog", "session", "pgwire", "node"], ["dist"]),
     ("host", ["os", "sim"], ["runtime"]),
     ("harness", ["trace", "model", "oracle", "script", "replay", "conform"], ["server", "host"]),
-    ("fuzz", ["generate", "shrink", "campaign", "explore"], ["harness"]),
+    ("fuzz", ["generate", "shrink", "campaign", "explore", "targets"], ["harness"]),
     ("cli", [], ["fuzz"]),
 ]
 

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "host/sim/agenda.h"
 #include "host/sim/faults.h"
+#include "host/sim/wiretap.h"
 
 typedef struct Link Link;
 typedef struct Nemesis Nemesis;
@@ -62,6 +63,8 @@ struct Simulator {
 
     Link *links;             /* from each node to each */
     size_t frames_in_flight; /* but for posts */
+    FrameTap *tap;           /* may be NULL */
+    void *tap_context;
 
     TAILQ_HEAD(, Job) running_jobs;
     uint64_t jobs_ended;

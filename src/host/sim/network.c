@@ -315,6 +315,8 @@ void network_send(Host *host, const FrameEnvelope *envelope, Bytes frame)
 {
     Simulator *simulator = machine_of(host)->simulator;
     Link *link = link_between(simulator, host->node, envelope->to);
+    if (simulator->tap)
+        simulator->tap(simulator->tap_context, host->node, envelope->to, frame);
     Treatment treatment = {0};
     if (faults_are_in_force(simulator) && !link->from->is_down && !is_stale(link))
         treatment = treat(link, envelope);
@@ -367,4 +369,25 @@ void network_start(Simulator *simulator)
     for (NodeId from = 1; from <= node_count; from++)
         for (NodeId to = 1; to <= node_count; to++)
             start_link(simulator, from, to);
+}
+
+/* The wiretap. */
+
+void simulator_tap(Simulator *simulator, FrameTap *tap, void *context)
+{
+    simulator->tap = tap;
+    simulator->tap_context = context;
+}
+
+bool simulator_deliver(Simulator *simulator, NodeId from, NodeId to, Bytes frame)
+{
+    return runtime_receive(simulator_runtime(simulator, to), from, frame);
+}
+
+void simulator_hang_up(Simulator *simulator, NodeId from, NodeId to)
+{
+    Link *link = link_between(simulator, from, to);
+    lose_connection(link, IMMEDIATE_NOTICE, link->connection);
+    give_notice(link);
+    give_notice(link->reverse);
 }
