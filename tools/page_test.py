@@ -107,7 +107,7 @@ class Page(ProgramTest):
         return result.stdout
 
     def tearDown(self):
-        for trouble in ("Runtime.exceptionThrown", "Log.entryAdded", "Page.javascriptDialogOpening"):
+        for trouble in "Runtime.exceptionThrown", "Log.entryAdded", "Page.javascriptDialogOpening":
             self.assertEqual(self.browser.heard(trouble), [])
         self.assertEqual(len(self.browser.heard("Network.requestWillBeSent")), 1)
 

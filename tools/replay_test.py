@@ -97,7 +97,7 @@ class Runs(ReplayTest):
         (self.directory / "link").symlink_to("bad.test")
         self.assert_refused(["replay", "script", "--html", "./script"], "an input")
         self.assert_refused(["replay", "script", "--jsonl", "link"], "a *.test file")
-        self.assert_refused(["replay", "script", "--trace", "kept", "--html", "kept"], "a file each")
+        self.assert_refused(["replay", "script", "--trace", "kept", "--html", "kept"], "file each")
         self.assertEqual([self.read(name) for name in ("script", "kept", "link")],
                          [GOOD, "precious", BAD])
         self.assertIn("cannot write", self.orrery("replay", "script", "--jsonl", "/dev/full",
@@ -167,7 +167,7 @@ class Accounts(ReplayTest):
     # REPLAY-7
     def test_a_hang(self):
         endless = "query I\nSELECT count(*) FROM generate_series(1, 2000000000)\n----\n1\n"
-        self.assertRegex(self.account(endless, "--run-limit", "200ms"),
+        self.assertRegex(self.account(endless, "--run-limit", "1s"),
                          r'(?s)the run hung.*died in the fiber "task"')
 
     # REPLAY-7

@@ -61,6 +61,7 @@ static void tell_counts(Buffer *out, const char *heading, Map *counts)
 static bool is_one_fault(const Entry *left, const Entry *right)
 {
     return left->event->time == right->event->time && left->cause == right->cause &&
+           left->event->node < right->event->node &&
            bytes_equal(event_bytes(left->event, "fault"), event_bytes(right->event, "fault")) &&
            bytes_equal(event_bytes(left->event, "peers"), event_bytes(right->event, "peers"));
 }

@@ -3,12 +3,15 @@
 const GUTTER = 84;
 const RULER_HEIGHT = 40;
 const OVERVIEW_HEIGHT = 16;
-const LOWEST_LANE = 84;
+const BAR_HEIGHT = 13;
+const BAR_ROWS = data.bars.some((bar) => bar.kind === "record" && bar.row > 0) ? 2 : 1;
+const BARS_HEIGHT = BAR_ROWS * (BAR_HEIGHT + 1) + 2;
+const LOWEST_LANE = BARS_HEIGHT + 70;
 const TALLEST_LANE = 180;
-const BAR_HEIGHT = 15;
 const EVENT_ROWS = LAYERS.length - 1; // faults lie across the whole lane
 const MOST_ARROWS = 1500;
 const MOST_LABELLED = 1500;
+const LEAST_LABEL_ROOM = 44;
 const LONG_PAUSE = 20e6;
 const FONT = "10px system-ui, sans-serif";
 
@@ -23,6 +26,8 @@ const AXES = {
   even: () => 1,
 };
 
+/** @typedef {{bar: Bar, from: number, to: number}} PlacedBar */
+
 const view = {
   /** @type {TraceEvent[]} */
   shown: [],
@@ -36,7 +41,7 @@ const view = {
   chain: [],
   /** @type {TraceEvent[]} */
   matches: [],
-  /** @type {{bar: Bar, from: number, to: number}[]} */
+  /** @type {PlacedBar[]} */
   bars: [],
   /** @type {Record<string, string>} */
   colors: {},
@@ -108,10 +113,10 @@ const toAxis = (pixel) => view.left + ((pixel - GUTTER) / view.width) * view.spa
 const laneTop = (node) => (node - 1) * view.laneHeight;
 
 /** @type {() => number} */
-const rowHeight = () => (view.laneHeight - BAR_HEIGHT - 6) / EVENT_ROWS;
+const rowHeight = () => (view.laneHeight - BARS_HEIGHT - 4) / EVENT_ROWS;
 
 /** @type {(node: number, row: number) => number} */
-const rowMiddle = (node, row) => laneTop(node) + BAR_HEIGHT + 4 + (row + 0.5) * rowHeight();
+const rowMiddle = (node, row) => laneTop(node) + BARS_HEIGHT + 2 + (row + 0.5) * rowHeight();
 
 /** @type {(event: TraceEvent) => number} */
 const rowOf = (event) => LAYERS.indexOf(event.kind.layer) % EVENT_ROWS;
@@ -136,12 +141,34 @@ function eventAtPixel(x, y) {
   return nearest;
 }
 
-/** @type {(x: number, y: number) => Bar | undefined} */
+/**
+ * The part of a bar that is in view: left, top, width and height.
+ * @type {(placed: PlacedBar) => number[]}
+ */
+function boxOfBar({ bar, from, to }) {
+  const left = Math.max(toPixel(from), GUTTER);
+  const width = Math.max(Math.min(toPixel(to), GUTTER + view.width) - left, 1.5);
+  const top = laneTop(bar.node);
+  if (bar.kind === "record")
+    return [left, top + 2 + (bar.row % BAR_ROWS) * (BAR_HEIGHT + 1), width, BAR_HEIGHT];
+  if (bar.kind === "flow") return [left, rowMiddle(bar.node, 1) - rowHeight() / 2, width, rowHeight()];
+  return [left, top + BARS_HEIGHT, width, view.laneHeight - BARS_HEIGHT];
+}
+
+/** @type {() => PlacedBar[]} */
+function barsInView() {
+  return view.bars.filter(({ from, to }) => to >= view.left && from <= view.left + view.span);
+}
+
+/**
+ * The one on top.
+ * @type {(x: number, y: number) => Bar | undefined}
+ */
 function barAtPixel(x, y) {
-  const isOnTop = y % view.laneHeight < BAR_HEIGHT + 3;
-  return view.bars.find(({ bar, from, to }) =>
-    bar.node === Math.floor(y / view.laneHeight) + 1 && toPixel(from) - 2 <= x &&
-    x <= toPixel(to) + 2 && bar.kind === (isOnTop ? "record" : "fault"))?.bar;
+  return barsInView().reverse().find((placed) => {
+    const [left, top, width, height] = boxOfBar(placed);
+    return x >= left - 2 && x <= left + width + 2 && y >= top && y <= top + height;
+  })?.bar;
 }
 
 /** @type {(canvas: HTMLCanvasElement, height: number) => CanvasRenderingContext2D} */
@@ -165,36 +192,41 @@ function clearedPen(canvas, height) {
  * @type {(pen: CanvasRenderingContext2D, text: string, x: number, y: number, room: number) => void}
  */
 function drawLabel(pen, text, x, y, room) {
-  if (room < 44) return;
+  if (room < LEAST_LABEL_ROOM) return;
   const fitting = Math.floor((text.length * room) / pen.measureText(text).width);
   pen.fillText(fitting < text.length ? `${text.slice(0, fitting - 2)}…` : text, x, y);
 }
 
 /** @type {(pen: CanvasRenderingContext2D) => void} */
 function drawBars(pen) {
-  for (const { bar, from, to } of view.bars) {
-    if (to < view.left || from > view.left + view.span) continue;
-    const left = Math.max(toPixel(from), GUTTER);
-    const width = Math.max(Math.min(toPixel(to), GUTTER + view.width) - left, 1.5);
-    const top = laneTop(bar.node);
-    if (bar.kind === "record") {
-      pen.fillStyle = view.colors.bar;
-      pen.fillRect(left, top + 2, width, BAR_HEIGHT);
-      pen.fillStyle = view.colors.sql;
-      pen.fillRect(left, top + 2, 1, BAR_HEIGHT);
-      pen.fillStyle = view.colors.ink;
-      drawLabel(pen, bar.title, left + 5, top + 3 + BAR_HEIGHT / 2, width - 8);
-    } else if (bar.kind === "flow") {
-      [pen.fillStyle, pen.globalAlpha] = [view.colors.flow, 0.14];
-      pen.fillRect(left, rowMiddle(bar.node, 1) - rowHeight() / 2, width, rowHeight());
-    } else {
-      [pen.fillStyle, pen.globalAlpha] = [view.colors.fault, 0.1];
-      pen.fillRect(left, top + BAR_HEIGHT + 2, width, view.laneHeight - BAR_HEIGHT - 2);
-      pen.globalAlpha = 1;
-      pen.fillRect(left, top + BAR_HEIGHT + 2, 1.5, view.laneHeight - BAR_HEIGHT - 2);
-      drawLabel(pen, bar.title, left + 7, rowMiddle(bar.node, 4 - (bar.row % 5)), width - 9);
-    }
+  for (const placed of barsInView()) {
+    const { kind, title } = placed.bar;
+    const [left, top, width, height] = boxOfBar(placed);
+    pen.fillStyle = view.colors[kind === "record" ? "bar" : kind];
+    pen.globalAlpha = kind === "record" ? 1 : 0.12;
+    pen.fillRect(left, top, width, height);
     pen.globalAlpha = 1;
+    pen.fillStyle = view.colors[kind === "record" ? "sql" : kind];
+    pen.fillRect(left, top, 1, height);
+    pen.fillStyle = view.colors.ink;
+    if (kind === "record") drawLabel(pen, title, left + 5, top + 1 + height / 2, width - 8);
+  }
+}
+
+/**
+ * On top of the events, so that they can be read however many those are.
+ * @type {(pen: CanvasRenderingContext2D) => void}
+ */
+function drawFaultLabels(pen) {
+  for (const placed of barsInView().filter(({ bar }) => bar.kind === "fault")) {
+    const { title, node, row } = placed.bar;
+    const [left, , width] = boxOfBar(placed);
+    const [room, y] = [Math.min(pen.measureText(title).width + 1, width - 10), rowMiddle(node, 4 - (row % 5))];
+    if (room < Math.min(LEAST_LABEL_ROOM, pen.measureText(title).width)) continue;
+    pen.fillStyle = view.colors.fault;
+    pen.fillRect(left, y - 6, room + 8, 12);
+    pen.fillStyle = view.colors.panel;
+    drawLabel(pen, title, left + 4, y + 0.5, Math.max(room, LEAST_LABEL_ROOM));
   }
 }
 
@@ -265,7 +297,8 @@ function drawEvents(pen, inView) {
     });
     forEachMark(ofLayer.filter((event) => event.weight === NOTABLE), (_, x, y) => {
       pen.beginPath();
-      for (const [right, down] of [[0, -5], [5, 0], [0, 5], [-5, 0]]) pen.lineTo(x + right, y + down);
+      for (const [right, down] of [[0, -5], [width + 2, 0], [0, 5], [-width - 2, 0]])
+        pen.lineTo(x + right, y + down);
       pen.fill();
     });
   }
@@ -311,6 +344,7 @@ function drawLanes() {
   drawChain(pen);
   drawEvents(pen, inView);
   drawEventLabels(pen, inView);
+  drawFaultLabels(pen);
   if (view.selected) {
     [pen.strokeStyle, pen.lineWidth] = [view.colors.accent, 2];
     pen.beginPath();

@@ -112,6 +112,7 @@ function describe(event) {
 function labelOf(event) {
   if (event.kind.name === "message-sent")
     return `${fieldOf(event, "method")} ${data.texts[event.row[SAYS]]}`.trim();
+  if (event.kind.name === "fault-fired") return fieldOf(event, "point");
   return event.kind.name === "message-received" ? "" : event.kind.name;
 }
 
