@@ -18,16 +18,15 @@ typedef struct Target {
 
 #define NTH "{;;, nth=2;, nth=3;, nth={4;6;9}}"
 #define REQUEST_EVENT "message-sent, method=range-batch, frame=call, nth={1;2;2;3;3;4;5;7}"
-#define ROUTING_EVENTS \
-    "{{span-assigned;spans-partitioned;range-looked-up;flow-started;processor-started}" NTH ";" \
-    REQUEST_EVENT ";" REQUEST_EVENT "}"
+#define ROUTING_EVENTS                                                                             \
+    "{{span-assigned;spans-partitioned;range-looked-up;flow-started;processor-started}" NTH        \
+    ";" REQUEST_EVENT ";" REQUEST_EVENT "}"
 #define FLOW_EVENTS                                                                                \
     "{flow-{requested;admitted;set-up;started;finished};batch-{sent;sent;received};"               \
     "stream-{opened;arrived;attached;sent;received};processor-{started;finished};"                 \
     "rows-hashed;batch-sent;plan-{started;finished};phase-started;input-finished}"
 #define COMMIT_EVENTS "transaction-{began;validated;committed}"
-#define ANY_EVENT                                                                                  \
-    "{" FLOW_EVENTS NTH ";" FLOW_EVENTS NTH ";" ROUTING_EVENTS ";" COMMIT_EVENTS "}"
+#define ANY_EVENT "{" FLOW_EVENTS NTH ";" FLOW_EVENTS NTH ";" ROUTING_EVENTS ";" COMMIT_EVENTS "}"
 #define RANGE_CHANGE "{{split;merge} $i key=$k;{split;merge} $i key=$k;move $i key=$k to=$n}"
 
 /* A change of ranges takes longer than most statements, so something has to wait for it. */

@@ -8,7 +8,7 @@ typedef enum Disturbance {
     DISTURBANCE_DELAY,   /* something waits, and nothing is lost */
     DISTURBANCE_LOSS,    /* of a node or of connections */
     DISTURBANCE_REFUSAL, /* a node will not take a flow */
-    DISTURBANCE_POINTS, /* a few fault points fire */
+    DISTURBANCE_POINTS,  /* a few fault points fire */
     DISTURBANCE_CANCEL,  /* of the unnamed session's statement */
     DISTURBANCE_COUNT,
 } Disturbance;

@@ -194,7 +194,9 @@ typedef struct AggregateCall {
 static AggregateKind draw_aggregate_kind(SqlDraft *sql)
 {
     static const AggregateKind common[] = {
-        AGGREGATE_COUNT, AGGREGATE_SUM, AGGREGATE_SUM, AGGREGATE_MIN, AGGREGATE_MAX, AGGREGATE_AVG, AGGREGATE_ARRAY_AGG, AGGREGATE_STRING_AGG, AGGREGATE_COUNT_ROWS};
+        AGGREGATE_COUNT,     AGGREGATE_SUM,        AGGREGATE_SUM,
+        AGGREGATE_MIN,       AGGREGATE_MAX,        AGGREGATE_AVG,
+        AGGREGATE_ARRAY_AGG, AGGREGATE_STRING_AGG, AGGREGATE_COUNT_ROWS};
     if (sql_wants(sql, FEATURE_RARE_AGGREGATES, 20))
         return (AggregateKind)draw(sql->draft, 0, AGGREGATE_KIND_COUNT - 1);
     return DRAW_FROM(sql->draft, common);

@@ -235,6 +235,17 @@ static const char *draw_distinct(SqlDraft *sql, const Select *select, Tail *tail
     return "DISTINCT ON (1) ";
 }
 
+/* One that starts with keys which need not be selected. An index may then serve the whole of it. */
+static const char *draw_hidden_order(SqlDraft *sql, const Select *select, const char *by_outputs)
+{
+    const SqlScope *scope = &select->scope;
+    const char *keys = sql_term_list(sql, sql_draw_keys(sql, scope));
+    bool ends_by_identity =
+        !sql->statement.is_exact && scope->identity.count > 0 && draw_chance(sql->draft, 60);
+    return SQL_FORMAT(sql, "%s, %s", keys,
+                      ends_by_identity ? sql_term_list(sql, scope->identity) : by_outputs);
+}
+
 static SqlQuery draw_select(SqlDraft *sql, SqlRequest request)
 {
     SqlSource from = sql_draw_from(sql, request.outer);
@@ -256,8 +267,7 @@ static SqlQuery draw_select(SqlDraft *sql, SqlRequest request)
     const char *distinct = draw_distinct(sql, &select, &tail);
     bool has_hidden_keys = tail.order && !*distinct && draw_chance(sql->draft, 35);
     if (has_hidden_keys)
-        tail.order = SQL_FORMAT(sql, "%s, %s",
-                                sql_term_list(sql, sql_draw_keys(sql, &select.scope)), tail.order);
+        tail.order = draw_hidden_order(sql, &select, tail.order);
     bool takes_all = request.is_outermost && select.featured.count == 0 && !tail.order &&
                      !*distinct && draw_chance(sql->draft, 25);
     query.text = SQL_FORMAT(sql, "SELECT %s%s%s", distinct,

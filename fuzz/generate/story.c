@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "fuzz/generate/sql_corner.h"
 #include "fuzz/generate/sql_from.h"
 #include "fuzz/generate/sql_query.h"
 #include "fuzz/generate/sql_schema.h"
@@ -61,9 +62,12 @@ void episode_scan(Story *story)
     sql_start_statement(sql, false);
     SqlSource source = sql_source_of_table(sql, table, NULL);
     const char *columns = source.scope.key.count > 0 ? source.scope.key.items[0].text : "*";
-    story_say_drawn(story, draw_around(story->draft,
-                                       SQL_FORMAT(sql, "SELECT {*;*;%s;count(*)} FROM $s{;; ORDER BY 1{; DESC}}", columns),
-                                       source.text));
+    story_say_drawn(
+        story,
+        draw_around(
+            story->draft,
+            SQL_FORMAT(sql, "SELECT {*;*;%s;count(*)} FROM $s{;; ORDER BY 1{; DESC}}", columns),
+            source.text));
 }
 
 /* What a write has done shows only in a later read. */
@@ -105,12 +109,31 @@ void episode_analyze(Story *story)
               draw_around(story->draft, "ANALYZE{; $t}", story_draw_table(story)->name));
 }
 
-/* The model does not judge a plan, but printing one must not fail. */
+void episode_corner(Story *story)
+{
+    story_say_all(story, sql_draw_corner(story->sql, story_draw_table(story)));
+}
+
+/* Nothing judges a tree or a plan, but printing one must not crash. None of these runs a write. */
 void episode_explain(Story *story)
 {
-    const char *query = sql_draw_query_statement(story->sql);
-    story_say(story, NULL,
-              draw_format(story->draft, "EXPLAIN {;;ANALYZE ;(VERBOSE) ;(DISTSQL) }%s", query));
+    Draft *draft = story->draft;
+    SqlDraft *sql = story->sql;
+    const char *query = sql_draw_query_statement(sql);
+    if (draw_chance(draft, 40)) {
+        story_say(story, NULL,
+                  draw_format(draft, "EXPLAIN {;;ANALYZE ;(VERBOSE) ;(DISTSQL) }%s", query));
+        return;
+    }
+    draft_line(draft, "%s",
+               draw_format(draft, "\n{bind;memo;rules;recommend} optional\n%s", query));
+    SqlSchema before = sql_schema_copy(sql);
+    SqlTable *table = story_draw_table(story);
+    TextList others =
+        draw_chance(draft, 50) ? sql_draw_corner(sql, table) : sql_draw_schema_change(sql, table);
+    sql->schema = before;
+    EACH(statement, others)
+        draft_line(draft, "%s", draw_format(draft, "\n{parse;bind} optional\n%s", *statement));
 }
 
 static const char *draw_disabled_rules(Story *story)

@@ -50,6 +50,7 @@ Episode episode_scan; /* of a whole table, in which no row can go missing unseen
 Episode episode_write;
 Episode episode_transaction;
 Episode episode_schema_change;
+Episode episode_corner;
 Episode episode_analyze;
 Episode episode_explain;
 Episode episode_setting;
@@ -58,7 +59,7 @@ Episode episode_knob;
 Episode episode_placement;
 
 /* These are in story_sessions.c. */
-Episode episode_habit;    /* repeats a statement, before and after a change that concerns it */
-Episode episode_snapshot; /* reads in one transaction, before and after others have written */
+Episode episode_habit;      /* repeats a statement, before and after a change that concerns it */
+Episode episode_snapshot;   /* reads in one transaction, before and after others have written */
 Episode episode_open_write; /* reads rows that another transaction has written and not committed */
-Episode episode_clients; /* the one in which statements run at the same time */
+Episode episode_clients;    /* the one in which statements run at the same time */

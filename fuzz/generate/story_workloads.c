@@ -1,4 +1,5 @@
 /* The workloads that are stories. They differ in how often each episode comes. */
+#include "fuzz/generate/sql_corner.h"
 #include "fuzz/generate/sql_schema.h"
 #include "fuzz/generate/story.h"
 #include "fuzz/generate/workload.h"
@@ -13,6 +14,7 @@ typedef enum Genre {
     GENRE_SCHEMA,
     GENRE_MOVEMENT,
     GENRE_MIXED,
+    GENRE_LANGUAGE,
     GENRE_COUNT,
 } Genre;
 
@@ -21,22 +23,23 @@ static const struct {
     Episode *tell;
     int weights[GENRE_COUNT];
 } episodes[] = {
-    /*                       queries writes schema movement mixed */
-    {episode_query,         {200,    30,    30,    50,      30}},
-    {episode_scan,          {0,      5,     0,     50,      5}},
-    {episode_write,         {2,      50,    8,     10,      10}},
-    {episode_transaction,   {0,      12,    4,     2,       3}},
-    {episode_schema_change, {0,      1,     8,     0,       3}},
-    {episode_habit,         {0,      2,     40,    0,       5}},
-    {episode_snapshot,      {0,      4,     2,     1,       2}},
-    {episode_open_write,    {0,      8,     0,     6,       3}},
-    {episode_analyze,       {1,      1,     2,     1,       1}},
-    {episode_explain,       {1,      0,     1,     0,       1}},
-    {episode_setting,       {8,      3,     2,     4,       3}},
-    {episode_timeout,       {0,      1,     0,     4,       1}},
-    {episode_knob,          {4,      2,     1,     4,       2}},
-    {episode_placement,     {1,      2,     1,     6,       3}},
-    {episode_clients,       {0,      0,     0,     0,       8}},
+    /*                       queries writes schema movement mixed  language */
+    {episode_query,         {200,   30,    30,    50,    30,    60}},
+    {episode_scan,          {0,     5,     0,     50,    5,     0}},
+    {episode_write,         {2,     50,    8,     10,    10,    4}},
+    {episode_transaction,   {0,     12,    4,     2,     3,     0}},
+    {episode_schema_change, {0,     1,     8,     0,     3,     2}},
+    {episode_habit,         {0,     2,     40,    0,     5,     0}},
+    {episode_snapshot,      {0,     4,     2,     1,     2,     0}},
+    {episode_open_write,    {0,     8,     0,     6,     3,     0}},
+    {episode_analyze,       {1,     1,     2,     1,     1,     0}},
+    {episode_explain,       {1,     0,     1,     0,     1,     6}},
+    {episode_setting,       {8,     3,     2,     4,     3,     2}},
+    {episode_timeout,       {0,     1,     0,     4,     1,     0}},
+    {episode_knob,          {4,     2,     1,     4,     2,     0}},
+    {episode_placement,     {1,     2,     1,     6,     3,     0}},
+    {episode_clients,       {0,     0,     0,     0,     8,     0}},
+    {episode_corner,        {0,     1,     2,     0,     1,     60}},
 };
 
 static const struct {
@@ -48,6 +51,7 @@ static const struct {
     [GENRE_SCHEMA] =   {120, {0, 0, 0, 10}},
     [GENRE_MOVEMENT] = {100, {20, 30, 50, 70}},
     [GENRE_MIXED] =    {120, {0, 5, 10, 20}},
+    [GENRE_LANGUAGE] = {500, {0, 0, 0, 0}},
 };
 /* clang-format on */
 
@@ -57,8 +61,9 @@ static const int cost_of_faults[] = {[FAULTS_NONE] = 1, [FAULTS_LIGHT] = 2, [FAU
 /* STORY-10 */
 static void draw_oracles(Draft *draft)
 {
-    draft_cluster_argument(draft, draw_text(draft, "oracles=(model{;, fresh;, fresh}{;;;;;, placement}"
-                                                   "{;;;;;, plans}{;;;;;;;, partitions})"));
+    draft_cluster_argument(draft,
+                           draw_text(draft, "oracles=(model{;, fresh;, fresh}{;;;;;, placement}"
+                                            "{;;;;;, plans}{;;;;;;;, partitions})"));
 }
 
 static void start_story(Story *story, Draft *draft, Genre genre)
@@ -102,6 +107,8 @@ static void tell_story(Draft *draft, Genre genre)
         episode_clients(&story);
     EACH(table, story.sql->schema.tables)
         story_say(&story, NULL, SQL_FORMAT(story.sql, "SELECT * FROM %s", (*table)->name));
+    if (genre == GENRE_LANGUAGE)
+        story_say_all(&story, sql_draw_last_corner(story.sql, story_draw_table(&story)));
 }
 
 /* A statement costs more with each node and each fault, and most bugs of plans need neither. */
@@ -111,6 +118,12 @@ static void shape_cluster(Draft *draft)
     static const int fault_weights[] = {[FAULTS_NONE] = 5, [FAULTS_LIGHT] = 4, [FAULTS_HEAVY] = 1};
     draft->node_count = (uint32_t)draw_weighted(draft, node_weights, COUNT_OF(node_weights));
     draft->faults = (FaultLevel)draw_weighted(draft, fault_weights, COUNT_OF(fault_weights));
+}
+
+static void shape_small_cluster(Draft *draft)
+{
+    draft->node_count = draw_chance(draft, 80) ? 1 : 2;
+    draft->faults = draw_chance(draft, 90) ? FAULTS_NONE : FAULTS_LIGHT;
 }
 
 static void write_queries(Draft *draft)
@@ -138,8 +151,14 @@ static void write_mixed(Draft *draft)
     tell_story(draft, GENRE_MIXED);
 }
 
+static void write_language(Draft *draft)
+{
+    tell_story(draft, GENRE_LANGUAGE);
+}
+
 const Workload queries_scenarios = {"queries", 24, shape_cluster, write_queries};
 const Workload writes_scenarios = {"writes", 6, shape_cluster, write_writes};
 const Workload schema_scenarios = {"schema", 6, shape_cluster, write_schema};
 const Workload movement_scenarios = {"movement", 10, shape_cluster, write_movement};
 const Workload mixed_scenarios = {"mixed", 5, shape_cluster, write_mixed};
+const Workload language_scenarios = {"language", 6, shape_small_cluster, write_language};

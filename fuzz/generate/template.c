@@ -13,6 +13,10 @@ static const char *end_of_alternative(const char *text)
 static void append_chosen(Draft *draft, Buffer *out, const char *text)
 {
     for (const char *end = end_of_alternative(text); text < end; text++) {
+        if (text[0] == '$' && (text[1] == '(' || text[1] == ')')) {
+            buffer_append_byte(out, *++text == '(' ? '{' : '}');
+            continue;
+        }
         if (*text != '{') {
             buffer_append_byte(out, (uint8_t)*text);
             continue;

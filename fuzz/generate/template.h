@@ -1,7 +1,7 @@
 /*
  * Text with choices in it. `{a;b;c}` is one of a, b and c, which may be empty or hold choices of
- * their own. `$` and a letter is a hole. Everything is drawn from left to right, so a template can
- * hold many draws where the arguments of a call could not.
+ * their own. `$` and a letter is a hole, and `$(` and `$)` are braces. Everything is drawn from
+ * left to right, so a template can hold many draws where the arguments of a call could not.
  */
 #pragma once
 

@@ -213,11 +213,12 @@ static Error *finish_record(Reader *reader, Record *record)
     return NULL;
 }
 
-/* TEST-70: takes the word off the end of the line, unless it is the only one, and so a name. */
-static bool take_optional(Arena *arena, Bytes *rest)
+/* TEST-70: takes the word off the end of the line, unless it has to be a table's name. */
+static bool take_optional(Arena *arena, const RecordType *type, Bytes *rest)
 {
     BytesList words = split_words(arena, *rest);
-    if (words.count < 2 || !bytes_are_text(LAST(words), "optional"))
+    if (!type->may_be_optional || words.count < (type->has_sql ? 1 : 2) ||
+        !bytes_are_text(LAST(words), "optional"))
         return false;
     rest->size = (size_t)(LAST(words).data - rest->data);
     return true;
@@ -237,7 +238,7 @@ static Error *read_record(Reader *reader, const RecordType *type, Bytes header, 
         .expectation.hash_threshold = reader->hash_threshold,
         .source.header = header,
     };
-    record.is_optional = type->may_be_optional && take_optional(reader->arena, &rest);
+    record.is_optional = take_optional(reader->arena, type, &rest);
     if (!record.is_skipped)
         TRY(type->read_header(reader->arena, reader->script, rest, &record));
     Bytes next_line = line_ahead(reader, 0);

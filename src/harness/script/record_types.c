@@ -11,7 +11,8 @@
 #include "host/sim/faults.h"
 
 #define STAGE_TYPE(name, stage)                                                                    \
-    name, sql_directive_read, stage_perform, .has_sql = true, .variant = stage
+    name, sql_directive_read, stage_perform, .has_sql = true, .may_be_optional = true,             \
+                                             .variant = stage
 
 #define DISTURBANCE .may_be_optional = true, .tolerance = BEARS_NO_FAULT
 

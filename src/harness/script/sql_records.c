@@ -23,7 +23,7 @@ Error *sql_directive_read(Arena *arena, Script *script, Bytes rest, Record *reco
     if (arguments.words.count > 0)
         return MALFORMED(arena, "unexpected \"%.*s\"; the SQL of \"%s\" goes on the next line",
                          BYTES_ARGUMENTS(arguments.words.items[0]), record->type->name);
-    record->expectation.kind = EXPECT_OUTPUT;
+    record->expectation.kind = record->is_optional ? EXPECT_SUCCESS : EXPECT_OUTPUT; /* TEST-72 */
     return argument_node(&arguments, "gateway", &record->gateway);
 }
 
