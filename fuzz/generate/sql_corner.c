@@ -77,7 +77,7 @@ static const char *const query_corners[] = {
      "{;NOT }IN (($a, $l), ($a, NULL))} FROM $t"),
     "SELECT $a, ARRAY(SELECT $b::text FROM $t WHERE {$c;$a = x.$a} ORDER BY 1) FROM $t x",
     "SELECT $a FROM $t WHERE $b::text {LIKE;~;NOT LIKE} {ANY;ALL} (SELECT $a::text FROM $t WHERE $c)",
-    "SELECT {count(x);x IS NULL;x IS NOT NULL} FROM $t LEFT JOIN $t x ON $t.$a = x.$b AND $c",
+    "SELECT {count(x);x IS NULL;x IS NOT NULL} FROM $t LEFT JOIN $t x ON $t.$b = x.$b AND $c",
     "SELECT {*;count(*)} FROM $t NATURAL {;LEFT ;FULL }JOIN (SELECT $b FROM $t WHERE $c) x",
     "SELECT j.$b, public.$t.$a FROM $t {;RIGHT ;FULL }JOIN (SELECT DISTINCT $b FROM $t) x USING ($b) AS j",
     "SELECT $t.*, count(*) FROM $t, (VALUES (1), (2)) x(n) WHERE $c GROUP BY {$a;$a, $b}",
@@ -97,7 +97,7 @@ static const char *const query_corners[] = {
      "SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SERIALIZABLE;client_min_messages = error}"),
     ("BEGIN{; ISOLATION LEVEL REPEATABLE READ}\nSET TRANSACTION READ {ONLY;WRITE}\n"
      "SELECT count(*) FROM $t\n{COMMIT;ROLLBACK} AND CHAIN\nSELECT min($a::text) FROM $t\nROLLBACK"),
-    ("PREPARE $n AS SELECT $a FROM $t WHERE $b $o $1 {;LIMIT $2 * 0 + 500}\nEXECUTE $n ($l{;, 1})\n"
+    ("PREPARE $n AS SELECT $a FROM $t WHERE $b $o $1 OFFSET $2\nEXECUTE $n ($l, 0)\n"
      "DEALLOCATE $n"),
 };
 
