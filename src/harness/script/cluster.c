@@ -234,11 +234,26 @@ Error *cluster_await_boots(Cluster *cluster, Arena *arena)
     return simulator_run_until(cluster->simulator, arena, are_boots_over, cluster, NO_DEADLINE);
 }
 
+static bool is_reunited(void *context)
+{
+    const Cluster *cluster = context;
+    for (NodeId node = 1; node <= cluster->node_count; node++) {
+        for (NodeId peer = 1; peer <= cluster->node_count && is_up(cluster, node); peer++) {
+            if (is_up(cluster, peer) && !kv_is_live(node_kv(cluster_node(cluster, node)), peer))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A node that has yet to hear of a peer's return looks at rest, and has ranges to repair. */
 Error *cluster_heal(Cluster *cluster, Arena *arena)
 {
     cluster->seeded = SEEDED_NOTHING;
     simulator_heal(cluster->simulator);
-    return cluster_await_boots(cluster, arena);
+    TRY(cluster_await_boots(cluster, arena));
+    return simulator_run_until(cluster->simulator, arena, is_reunited, cluster,
+                               simulator_now(cluster->simulator) + REST_PATIENCE);
 }
 
 static ClusterReport empty_report(const Cluster *cluster, Arena *arena)

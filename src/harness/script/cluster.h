@@ -64,7 +64,7 @@ Journal *cluster_journal(Cluster *cluster);
 void cluster_suspend_faults(Cluster *cluster);
 void cluster_resume_faults(Cluster *cluster);
 
-/* Ends every fault, seeded or not, for good, and waits until every node is up. */
+/* Ends every fault, seeded or not, for good, and waits until all nodes are up and know it. */
 Error *cluster_heal(Cluster *cluster, Arena *arena);
 
 /* Makes every node's next plans see ranges where they now are. */
