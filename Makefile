@@ -16,6 +16,8 @@ ifeq ($(VARIANT),release)
   BUILD := build
   CC := gcc
   CFLAGS ?= -O2 -g
+  # Or else gcc clears and copies small structures with `rep` instructions, which are slow to start.
+  TUNING := $(if $(filter x86_64-%,$(MAKE_HOST)),-mstringop-strategy=libcall)
 else ifeq ($(VARIANT),clang)
   BUILD := build/clang
   CC := clang
@@ -49,11 +51,12 @@ LANGUAGE := -std=c17 -ffp-contract=off -D_GNU_SOURCE -DFIU_ENABLE -Isrc -iquote 
     -isystem $(GENERATED)
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 
-# libpg_query bundles its own protobuf-c and xxHash, so the system's come first.
-LIBRARIES := -lprotobuf-c -lxxhash -l:libpg_query.a -l:libboost_context.a -lfiu -lmpfr -lgmp -lpcre2-8 -lcsv -lmd -ljansson -lresolv -lpq -lm
+# libpg_query bundles its own protobuf-c, so the system's comes first.
+LIBRARIES := -l:libprotobuf-c.a -l:libpg_query.a -l:libboost_context.a -lfiu -lmpfr -lgmp -lpcre2-8 -lcsv -lmd -ljansson -lresolv -lpq -lm
 # These are internals of libpg_query, which is why tools/packages.txt fixes its version.
 PARSER_HOOKS := pg_query__parse_result__get_packed_size pg_query__parse_result__pack errcode
-LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $(PARSER_HOOKS:%=-Wl,--wrap=%)
+# Symbols are bound once at the start, and not again in each forked run.
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -Wl,-z,now $(PARSER_HOOKS:%=-Wl,--wrap=%)
 
 files_named = $(sort $(shell find $(wildcard src fuzz tools) -name '$(1)'))
 C_FILES := $(call files_named,*.c)
@@ -144,11 +147,11 @@ $(BUILD)/liborrery.a $(BUILD)/libfixtures.a: | packages
 $(BUILD)/%.o: %.c | packages $(PROTO_HEADERS)
 	@mkdir -p $(@D)
 	@echo "  CC $<"
-	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -MD -MP -c -o $@ $<
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(TUNING) -fno-plt $(SANITIZERS) -MD -MP -c -o $@ $<
 
 $(BUILD)/proto/%.o: $(GENERATED)/proto/%.pb-c.c | $(PROTO_HEADERS)
 	@mkdir -p $(@D)
-	@$(CC) $(LANGUAGE) $(CFLAGS) $(SANITIZERS) -MD -MP -c -o $@ $<
+	@$(CC) $(LANGUAGE) $(CFLAGS) $(TUNING) -fno-plt $(SANITIZERS) -MD -MP -c -o $@ $<
 
 $(GENERATED)/proto/%.pb-c.c $(GENERATED)/proto/%.pb-c.h: spec/proto/%.proto | packages
 	@mkdir -p $(@D)

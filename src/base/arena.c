@@ -8,6 +8,7 @@ enum {
     ALIGNMENT = 16,
     FIRST_BLOCK_BYTES = 2048,
     LARGEST_BLOCK_BYTES = 256 * 1024,
+    SHORT_TEXT_BYTES = 256, /* a longer one is formatted twice, first to measure it */
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
     GAP_BYTES = ALIGNMENT, /* stays poisoned, so that an overrun does not land in a neighbour */
 #else
@@ -29,8 +30,9 @@ typedef struct Cleanup {
 
 struct Arena {
     Heap *heap;
-    Block *block; /* the one being filled; NULL until the first allocation */
-    size_t used;
+    Block *block;  /* the one being filled; NULL until the first allocation */
+    uint8_t *free; /* its unused end */
+    size_t free_bytes;
     size_t requested;
     Arena *first_child;
     Arena *next_sibling;
@@ -72,6 +74,14 @@ void arena_add_cleanup(Arena *arena, CleanupFunction *function, void *subject)
     arena->cleanup = cleanup;
 }
 
+static void begin_block(Arena *arena, Block *block)
+{
+    arena->block = block;
+    arena->free = block->data;
+    arena->free_bytes = block->capacity;
+    ASAN_POISON_MEMORY_REGION(block->data, block->capacity);
+}
+
 void arena_reset(Arena *arena)
 {
     while (arena->first_child)
@@ -87,9 +97,8 @@ void arena_reset(Arena *arena)
         kept->older = older->older;
         heap_free(arena->heap, older);
     }
-    arena->used = 0;
     arena->requested = 0;
-    ASAN_POISON_MEMORY_REGION(kept->data, kept->capacity);
+    begin_block(arena, kept);
 }
 
 void arena_destroy(Arena *arena)
@@ -113,7 +122,7 @@ size_t arena_size(const Arena *arena)
     return size;
 }
 
-static void add_block(Arena *arena, size_t needed)
+__attribute__((cold)) static void add_block(Arena *arena, size_t needed)
 {
     size_t capacity = arena->block ? 2 * arena->block->capacity : FIRST_BLOCK_BYTES;
     capacity = MAX(MIN(capacity, LARGEST_BLOCK_BYTES), needed);
@@ -121,28 +130,22 @@ static void add_block(Arena *arena, size_t needed)
     Block *block = heap_allocate(arena->heap, sizeof *block + capacity);
     block->older = arena->block;
     block->capacity = capacity;
-    ASAN_POISON_MEMORY_REGION(block->data, capacity);
-    arena->block = block;
-    arena->used = 0;
+    begin_block(arena, block);
 }
 
 void *arena_allocate_uninitialized(Arena *arena, size_t size)
 {
     ASSERT(size < SIZE_MAX / 4);
     size_t needed = (size + GAP_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (!arena->block || arena->block->capacity - arena->used < needed)
+    if (!arena->block || arena->free_bytes < needed)
         add_block(arena, needed);
 
-    void *memory = arena->block->data + arena->used;
-    arena->used += needed;
+    void *memory = arena->free;
+    arena->free += needed;
+    arena->free_bytes -= needed;
     arena->requested += size;
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
-}
-
-void *arena_allocate(Arena *arena, size_t size)
-{
-    return memset(arena_allocate_uninitialized(arena, size), 0, size);
 }
 
 void *arena_allocate_array(Arena *arena, size_t count, size_t item_size)
@@ -167,11 +170,14 @@ char *arena_copy_text(Arena *arena, const char *text)
 char *arena_format_list(Arena *arena, const char *format, va_list arguments)
 {
     ASSERT(format);
-    va_list measured;
-    va_copy(measured, arguments);
-    int length = vsnprintf(NULL, 0, format, measured);
-    va_end(measured);
+    char short_text[SHORT_TEXT_BYTES];
+    va_list first_try;
+    va_copy(first_try, arguments);
+    int length = vsnprintf(short_text, sizeof short_text, format, first_try);
+    va_end(first_try);
     ASSERT(length >= 0);
+    if (length < SHORT_TEXT_BYTES)
+        return arena_copy(arena, short_text, (size_t)length + 1);
 
     char *text = arena_allocate_uninitialized(arena, (size_t)length + 1);
     (void)vsnprintf(text, (size_t)length + 1, format, arguments);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/heap.h"
 
@@ -33,10 +34,16 @@ void arena_add_cleanup(Arena *arena, CleanupFunction *function, void *subject);
 /* The bytes asked of it and its children since their resets, which every build counts alike. */
 size_t arena_size(const Arena *arena);
 
-/* Zeroed memory, aligned to 16 bytes. Never NULL, even for a size of 0. */
-void *arena_allocate(Arena *arena, size_t size);
-void *arena_allocate_array(Arena *arena, size_t count, size_t item_size);
+/* Aligned to 16 bytes. Never NULL, even for a size of 0. */
 void *arena_allocate_uninitialized(Arena *arena, size_t size);
+
+/* The same, but zeroed. Inline, so that the compiler can drop zeros that are then overwritten. */
+static inline void *arena_allocate(Arena *arena, size_t size)
+{
+    return memset(arena_allocate_uninitialized(arena, size), 0, size);
+}
+
+void *arena_allocate_array(Arena *arena, size_t count, size_t item_size);
 
 #define NEW(arena, Type) ((Type *)arena_allocate(arena, sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_allocate_array(arena, count, sizeof(Type)))

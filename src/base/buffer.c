@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-    SMALLEST_CAPACITY = 32
+    SMALLEST_CAPACITY = 32,
+    SHORT_TEXT_BYTES = 256, /* a longer one is formatted twice, first to measure it */
 };
 
 uint8_t *buffer_extend(Buffer *buffer, size_t size)
@@ -40,15 +41,19 @@ void buffer_append_text(Buffer *buffer, const char *text)
 void buffer_format(Buffer *buffer, const char *format, ...)
 {
     ASSERT(format);
+    char short_text[SHORT_TEXT_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = vsnprintf(short_text, sizeof short_text, format, arguments);
     va_end(arguments);
     ASSERT(length >= 0);
 
     char *text = (char *)buffer_extend(buffer, (size_t)length + 1);
     va_start(arguments, format);
-    (void)vsnprintf(text, (size_t)length + 1, format, arguments);
+    if (length < SHORT_TEXT_BYTES)
+        memcpy(text, short_text, (size_t)length + 1);
+    else
+        (void)vsnprintf(text, (size_t)length + 1, format, arguments);
     va_end(arguments);
     buffer->size--;
 }

@@ -1,12 +1,8 @@
 #include "base/bytes.h"
 
-#include <string.h>
+/* Most keys are so short that a call to the shared library would cost as much as the hash. */
+#define XXH_INLINE_ALL
 #include <xxhash.h>
-
-Bytes bytes_of_text(const char *text)
-{
-    return (Bytes){(const uint8_t *)text, strlen(text)};
-}
 
 Bytes bytes_copy(Arena *arena, Bytes bytes)
 {
@@ -30,18 +26,6 @@ char *bytes_to_text(Arena *arena, Bytes bytes)
         memcpy(text, bytes.data, bytes.size);
     text[bytes.size] = '\0';
     return text;
-}
-
-int bytes_compare(Bytes left, Bytes right)
-{
-    size_t shared = MIN(left.size, right.size);
-    int order = shared > 0 ? memcmp(left.data, right.data, shared) : 0;
-    return order != 0 ? THREE_WAY(order, 0) : THREE_WAY(left.size, right.size);
-}
-
-bool bytes_equal(Bytes left, Bytes right)
-{
-    return left.size == right.size && bytes_compare(left, right) == 0;
 }
 
 bool bytes_start_with(Bytes bytes, Bytes prefix)

@@ -1,7 +1,5 @@
 #include "runtime/event.h"
 
-#include <string.h>
-
 #include "runtime/state.h"
 
 void event_emit(Runtime *runtime, const char *kind, const EventField *fields, size_t field_count)
@@ -23,7 +21,7 @@ void event_emit(Runtime *runtime, const char *kind, const EventField *fields, si
 const EventField *event_field(const Event *event, const char *name)
 {
     for (size_t i = 0; i < event->field_count; i++)
-        if (strcmp(event->fields[i].name, name) == 0)
+        if (names_equal(event->fields[i].name, name))
             return &event->fields[i];
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "harness/script/worker.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,7 +11,14 @@
 
 enum {
     LONGEST_WAIT_NANOSECONDS = 200 * 1000 * 1000,
+    HEAP_RESERVE_BYTES = 128 << 20,
+    LARGEST_HEAP_BLOCK_BYTES = 16 << 20, /* malloc maps and unmaps each that is larger */
 };
+
+/* Each is linked in only with its tool. */
+void check_for_leaks(void) __asm__("__lsan_do_leak_check") __attribute__((weak));
+void write_gcc_coverage(void) __asm__("__gcov_exit") __attribute__((weak));
+void write_clang_coverage(void) __asm__("__llvm_profile_write_file") __attribute__((weak));
 
 static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
@@ -64,6 +72,31 @@ static Error *open_worker(Arena *arena, Worker *worker)
 }
 
 /*
+ * A worker is short-lived, so page faults would take a tenth of its time. Has malloc reserve its
+ * address space in one step, keep what is freed, and get huge pages where the kernel has them.
+ */
+static void reserve_heap(void)
+{
+    (void)mallopt(M_TOP_PAD, HEAP_RESERVE_BYTES);
+    (void)mallopt(M_TRIM_THRESHOLD, 2 * HEAP_RESERVE_BYTES);
+    (void)mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK_BYTES);
+    char *start = sbrk(0);
+    void *volatile reason_to_grow = malloc(LARGEST_HEAP_BLOCK_BYTES / 2);
+    free(reason_to_grow);
+    start -= (uintptr_t)start % (uintptr_t)getpagesize();
+    (void)madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
+}
+
+/* The libraries' destructors would cost a small run 7% more, but some tools report from theirs. */
+static _Noreturn void end_worker(void)
+{
+    if (check_for_leaks || write_gcc_coverage || write_clang_coverage)
+        exit(EXIT_SUCCESS);
+    (void)fflush(NULL);
+    _exit(EXIT_SUCCESS);
+}
+
+/*
  * CLI-13: Ctrl-C and a batch system's SIGTERM reach every process, but only the parent acts, so no
  * worker seems to crash.
  */
@@ -92,8 +125,9 @@ Error *worker_fork(Arena *arena, Worker *worker, const WorkerSignals *signals, W
         return system_error(arena);
     if (process == 0) {
         become_worker(worker, signals, parent);
+        reserve_heap();
         work(context, worker);
-        exit(EXIT_SUCCESS); /* not _exit: the leak checker runs now */
+        end_worker();
     }
     worker->process = process;
     return NULL;

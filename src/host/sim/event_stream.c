@@ -1,7 +1,5 @@
 #include "host/sim/event_stream.h"
 
-#include <string.h>
-
 #include "base/random.h"
 #include "host/sim/injection.h"
 #include "host/sim/nemesis.h"
@@ -21,13 +19,11 @@ static uint64_t hash_event(uint64_t hash, const Event *event)
 
 static void keep_counts(Machine *machine, const char *kind)
 {
-    if (kind[0] != 'f')
-        return; /* which spares most events the comparisons */
-    if (strcmp(kind, "flow-started") == 0)
+    if (names_equal(kind, "flow-started"))
         machine->running_flows++;
-    else if (strcmp(kind, "flow-finished") == 0 && machine->running_flows > 0)
+    else if (names_equal(kind, "flow-finished") && machine->running_flows > 0)
         machine->running_flows--;
-    else if (strcmp(kind, "fault-fired") == 0)
+    else if (names_equal(kind, "fault-fired"))
         faults_count(machine->simulator, FAULT_POINT, ONLY_NODE(machine->host.node));
 }
 

@@ -339,7 +339,7 @@ void nemesis_offer(Machine *machine, const Event *event)
         return;
     kind->count++;
     nemesis->has_news = true;
-    if (strcmp(event->kind, "transaction-committed") == 0)
+    if (names_equal(event->kind, "transaction-committed"))
         nemesis_note_progress(simulator);
 
     Scene scene = {simulator, event,

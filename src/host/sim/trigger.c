@@ -32,7 +32,7 @@ bool event_has(const Event *event, const char *name, const char *value)
 
 bool event_matches(const Event *event, const EventPattern *pattern)
 {
-    if ((pattern->node && pattern->node != event->node) || strcmp(pattern->kind, event->kind) != 0)
+    if ((pattern->node && pattern->node != event->node) || !names_equal(pattern->kind, event->kind))
         return false;
     for (size_t i = 0; i < pattern->field_count; i++)
         if (!event_has(event, pattern->fields[i].name, pattern->fields[i].value))

@@ -57,7 +57,8 @@ Survey *survey_start(Arena *arena, const TableDescriptor *table)
     };
     for (size_t i = 0; i < count; i++) {
         survey->columns[i].sketch.slots = NEW_ARRAY(arena, uint64_t, SKETCH_SLOTS);
-        survey->columns[i].sample = NEW_ARRAY(arena, SampledKey, survey->sample_size);
+        survey->columns[i].sample =
+            arena_allocate_uninitialized(arena, survey->sample_size * sizeof(SampledKey));
     }
     return survey;
 }
@@ -136,7 +137,7 @@ static int compare_keys(const void *left, const void *right, void *context)
 static BytesList histogram_of(const Survey *survey, const ColumnSurvey *column)
 {
     BytesList sorted = {0};
-    for (size_t i = 0; i < survey->sample_size; i++) {
+    for (size_t i = 0; i < MIN(survey->sample_size, survey->row_count); i++) {
         if (column->sample[i].size > 0)
             APPEND(survey->arena, &sorted, {column->sample[i].data, column->sample[i].size});
     }
