@@ -209,7 +209,8 @@ static Error *tell(Arena *arena, const Invocation *invocation, Telling *telling)
         (void)fflush(stdout);
         replay_trap_at(arena, telling->replay, breakpoint->event->id);
     }
-    return NULL;
+    const Tally *tally = &telling->replay->run.tally;
+    return report_expect_checked(arena, tally->passed + tally->failed);
 }
 
 ExitStatus replay_command_run(Arena *arena, const Invocation *invocation)

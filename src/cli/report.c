@@ -122,10 +122,16 @@ Error *report_totals(Arena *arena, uint64_t passed, uint64_t failed, uint64_t sk
     (void)printf("%" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " skipped\n", passed, failed,
                  skipped);
     (void)fflush(stdout);
-    if (passed + failed == 0) /* CLI-7 */
-        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
-                         "no record was checked: each was skipped, or came after a halt");
-    return NULL;
+    return report_expect_checked(arena, passed + failed);
+}
+
+/* CLI-7 */
+Error *report_expect_checked(Arena *arena, uint64_t checked_count)
+{
+    if (checked_count > 0)
+        return NULL;
+    return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                     "no record was checked: each was skipped, or came after a halt");
 }
 
 /* CLI-4 */

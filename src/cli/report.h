@@ -30,6 +30,8 @@ const char *report_grade(uint64_t passed, uint64_t failed);
 /* Prints the last line, which counts records. Fails if none was checked. */
 Error *report_totals(Arena *arena, uint64_t passed, uint64_t failed, uint64_t skipped);
 
+Error *report_expect_checked(Arena *arena, uint64_t checked_count);
+
 /* The one line for a file and a seed. */
 void report_run_line(Buffer *out, const TestRun *run);
 

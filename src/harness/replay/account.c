@@ -57,6 +57,7 @@ static Career career_of(const Task *task)
 
 static Line line_of_task(Arena *arena, const Chronicle *chronicle, const Task *task)
 {
+    Nanoseconds duration = task->last->event->time - task->first->event->time;
     Career career = career_of(task);
     Buffer text = {.arena = arena};
     buffer_format(&text, "%s %zu: %s", task->is_statement ? "line" : "checking line", task->line,
@@ -69,8 +70,7 @@ static Line line_of_task(Arena *arena, const Chronicle *chronicle, const Task *t
     if (career.retry)
         buffer_format(&text, ", retried after %.*s,",
                       BYTES_ARGUMENTS(event_bytes(career.retry, "sqlstate")));
-    buffer_format(&text, " in %s",
-                  display_duration(arena, task->last->event->time - task->first->event->time));
+    buffer_format(&text, " in %s", display_duration(arena, duration));
     return (Line){task->first, arena_format(arena, "n%u", task->first->event->node),
                   buffer_text(&text), arena_format(arena, "%zu", task->number), WEIGHT_NOTABLE};
 }

@@ -75,12 +75,10 @@ static Line line_of_hop(const Teller *teller, const Entry *sent)
     bool is_error = event_says(sent->event, "frame", "end") && says(sent, ": ");
     if (is_error)
         line.weight = WEIGHT_NOTABLE;
-    else if (event_says(sent->event, "method", "flow-stream"))
-        line.weight = WEIGHT_NOISE; /* since the stream has events of its own */
+    else if (event_says(sent->event, "method", "flow-stream") || is_look_up(sent))
+        line.weight = WEIGHT_NOISE; /* a stream has events of its own */
     else if (event_says(sent->event, "method", "setup-flow"))
         line = line_of_set_up(line);
-    else if (is_look_up(sent))
-        line.weight = WEIGHT_NOISE;
     else if (sent->says && strcmp(sent->says, "timestamp") == 0)
         line.weight = WEIGHT_ROUTINE;
     return line;

@@ -99,6 +99,7 @@ static size_t count_rounds(LineList lines, size_t start, size_t period)
 /* The last line is the point of a sequence, so it is never folded away. */
 static LineList fold(Arena *arena, LineList lines)
 {
+    ASSERT(lines.count > 0);
     LineList folded = {0};
     LineList foldable = {.items = lines.items, .count = lines.count - 1};
     for (size_t start = 0; start < foldable.count;) {

@@ -131,6 +131,7 @@ static void read_note(Reading *reading, Entry *entry, const Event *note)
 {
     Arena *arena = reading->arena;
     Task *task = (Task *)entry->task;
+    PlanRun *plan = chronicle_plan(&reading->chronicle, entry->flow);
     if (event_is(note, "message")) {
         read_message_note(reading, entry, note);
     } else if (event_is(note, "statement") && task) {
@@ -139,13 +140,13 @@ static void read_note(Reading *reading, Entry *entry, const Event *note)
         task->sql = event_bytes(entry->event, "subject");
     } else if (event_is(note, "sql") && task && task->sql.size == 0) {
         task->sql = event_bytes(note, "text");
-    } else if (event_is(note, "processor")) {
-        APPEND(arena, &LAST(reading->chronicle.plans)->processors,
+    } else if (event_is(note, "processor") && plan) {
+        APPEND(arena, &plan->processors,
                {(uint32_t)event_number(note, "processor"), (NodeId)event_number(note, "node"),
                 (size_t)event_number(note, "stage"),
                 .text = display_text(arena, event_bytes(note, "text"))});
-    } else if (event_is(note, "stream")) {
-        APPEND(arena, &LAST(reading->chronicle.plans)->streams,
+    } else if (event_is(note, "stream") && plan) {
+        APPEND(arena, &plan->streams,
                {(uint32_t)event_number(note, "stream"), (uint32_t)event_number(note, "from"),
                 .to = (uint32_t)event_number(note, "to")});
     }

@@ -10,13 +10,13 @@
 #include "harness/trace/stretch.h"
 
 static const char skeleton[] = {
-#include "page.html.inc"
+#include <page.html.inc>
 };
 static const char style[] = {
-#include "page.css.inc"
+#include <page.css.inc>
 };
 static const char script[] = {
-#include "page.js.inc"
+#include <page.js.inc>
 };
 
 typedef struct Writer {

@@ -38,7 +38,8 @@ function applyFilters() {
   if (first) frame(placeOf(first.id, first.time), placeOf(last.id, last.time));
   else frame(0, axisLength());
   const count = data.run.eventCount.toLocaleString("en");
-  byId("extent", HTMLSpanElement).textContent = `${view.shown.length.toLocaleString("en")} of ${count} shown` +
+  byId("extent", HTMLSpanElement).textContent =
+    `${view.shown.length.toLocaleString("en")} of ${count} shown` +
     (events.length < data.run.eventCount ? `; the page holds ${events.length.toLocaleString("en")}` : "");
 }
 
@@ -155,7 +156,8 @@ function showTip(pointer) {
   if (event) tip.textContent = clip(`#${event.id} ${describe(event)}`, 400);
   else if (bar) tip.textContent = `${bar.title} (${formatDuration(bar.to - bar.from)})`;
   tip.style.left = "0";
-  tip.style.left = `${Math.max(Math.min(pointer.clientX + 12, window.innerWidth - tip.offsetWidth - 4), 0)}px`;
+  const left = Math.min(pointer.clientX + 12, window.innerWidth - tip.offsetWidth - 4);
+  tip.style.left = `${Math.max(left, 0)}px`;
   tip.style.top = `${pointer.clientY + 16}px`;
   lanes.style.cursor = tip.hidden ? "grab" : "pointer";
 }
@@ -204,7 +206,8 @@ function buildToolbar() {
   [grade.textContent, grade.className] = data.run.hasFailed ? ["FAIL", "failed"] : ["ok", ""];
   byId("home", HTMLButtonElement).hidden = !data.run.selected;
   for (const layer of LAYERS) {
-    const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: true, name: layer });
+    const box = document.createElement("input");
+    Object.assign(box, { type: "checkbox", checked: true, name: layer });
     box.addEventListener("change", () => {
       hiddenLayers[box.checked ? "delete" : "add"](layer);
       applyFilters();

@@ -42,7 +42,8 @@ function showAccount() {
 
 /** @type {(event: TraceEvent) => string} */
 function summarize(event) {
-  if (event.kind.name === "message-sent") return `n${event.node}→n${fieldOf(event, "to")} ${labelOf(event)}`;
+  if (event.kind.name === "message-sent")
+    return `n${event.node}→n${fieldOf(event, "to")} ${labelOf(event)}`;
   return describe(event).replace(` flow=${event.flow}`, "");
 }
 

@@ -95,7 +95,8 @@ function drawProcessor(plan, processor, { x, y }) {
   return shape("g", { class: classes.join(" "), "data-event": processor.event },
     shape("title", {}, `p${processor.id} on n${processor.node}: ${processor.fate}\n${processor.text}`),
     shape("rect", { x, y, width: BOX_WIDTH, height: BOX_HEIGHT, rx: 4 }),
-    shape("text", { class: "name", x: x + 5, y: y + 13 }, clip(`p${processor.id} ${operation}`, BOX_CHARACTERS)),
+    shape("text", { class: "name", x: x + 5, y: y + 13 },
+      clip(`p${processor.id} ${operation}`, BOX_CHARACTERS)),
     shape("text", { x: x + 5, y: y + 26 }, clip(words.join(" "), BOX_CHARACTERS)),
     shape("text", { class: "fate", x: x + 5, y: y + 38 }, clip(processor.fate, BOX_CHARACTERS)));
 }

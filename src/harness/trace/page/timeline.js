@@ -221,7 +221,8 @@ function drawFaultLabels(pen) {
   for (const placed of barsInView().filter(({ bar }) => bar.kind === "fault")) {
     const { title, node, row } = placed.bar;
     const [left, , width] = boxOfBar(placed);
-    const [room, y] = [Math.min(pen.measureText(title).width + 1, width - 10), rowMiddle(node, 4 - (row % 5))];
+    const room = Math.min(pen.measureText(title).width + 1, width - 10);
+    const y = rowMiddle(node, 4 - (row % 5));
     if (room < Math.min(LEAST_LABEL_ROOM, pen.measureText(title).width)) continue;
     pen.fillStyle = view.colors.fault;
     pen.fillRect(left, y - 6, room + 8, 12);
