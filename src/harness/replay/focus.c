@@ -7,6 +7,7 @@
 #include "harness/script/client_plans.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/words.h"
+#include "kv/range/descriptor.h"
 
 /* REPLAY-4: those after `word` in any case, as in "line 3", "Lines 3 and 4" or "lines 3, 4". */
 static NumberList numbers_after(Arena *arena, const char *text, const char *word)
@@ -235,7 +236,9 @@ Focus focus_find(Arena *arena, const Rerun *replay, const Finding *failure)
     NumberList lines = {0};
     if (focus.entry) {
         focus.kind = FOCUS_EVENT;
-        focus.range = event_number(focus.entry->event, "range");
+        focus.range = event_is(focus.entry->event, "timestamp-given")
+                          ? ROOT_RANGE_ID
+                          : event_number(focus.entry->event, "range");
     } else if (replay->run.has_crashed && failure == &LAST(replay->run.findings)) {
         focus.kind = FOCUS_CRASH;
     } else if (record && record->type->read_header == check_read && !focus.is_stall) {
