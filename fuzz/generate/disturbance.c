@@ -8,23 +8,25 @@
 /*
  *   $e  an event, the same each time    $i  an index      $n  a node
  *   $d  a short time                    $k  a key of it   $m  a method
+ *                                       $b  one such key, the same each time
  */
 typedef struct Target {
     SqlDraft *sql;
     const char *event;
     const char *index;
+    const char *bound;
     const SqlColumn *key; /* NULL for a hidden one */
 } Target;
 
 #define NTH "{;;, nth=2;, nth=3;, nth={4;6;9}}"
-#define REQUEST_EVENT "message-sent, method=range-batch, frame=call, nth={1;2;2;3;3;4;5;7}"
+#define SCAN_EVENT "read-served, operation=scan" NTH
 #define ROUTING_EVENTS                                                                             \
-    "{{span-assigned;spans-partitioned;range-looked-up;flow-started;processor-started}" NTH        \
-    ";" REQUEST_EVENT ";" REQUEST_EVENT "}"
+    "{{span-assigned;spans-partitioned;range-looked-up;flow-started;processor-started}" NTH ";"    \
+    "message-sent, method=range-batch, frame=call, nth={2;3;4;5;7};" SCAN_EVENT ";" SCAN_EVENT "}"
 #define FLOW_EVENTS                                                                                \
     "{flow-{requested;admitted;set-up;started;finished};batch-{sent;sent;received};"               \
     "stream-{opened;arrived;attached;sent;received};processor-{started;finished};"                 \
-    "rows-hashed;batch-sent;plan-{started;finished};phase-started;input-finished}"
+    "rows-hashed;router-blocked;plan-{started;finished};phase-started;input-finished}"
 #define COMMIT_EVENTS "transaction-{began;validated;committed}"
 #define ANY_EVENT "{" FLOW_EVENTS NTH ";" FLOW_EVENTS NTH ";" ROUTING_EVENTS ";" COMMIT_EVENTS "}"
 #define RANGE_CHANGE "{{split;merge} $i key=$k;{split;merge} $i key=$k;move $i key=$k to=$n}"
@@ -34,7 +36,11 @@ typedef struct Target {
 
 static const char *const templates[DISTURBANCE_COUNT] = {
     [DISTURBANCE_RANGES] =
-        RANGE_CHANGE " at=$e optional\n{;;" RANGE_CHANGE " at=$e optional\n}" WAIT " optional",
+        "{" RANGE_CHANGE " at=$e optional\n{;" RANGE_CHANGE " at=$e optional\n};"
+        "split $i key=$b optional\nmerge $i key=$b at=$e optional\n}" WAIT " optional",
+    [DISTURBANCE_CONGESTION] =
+        "hold message=flow-stream {;;to=$n ;from=$n }for=200ms optional\n"
+        "{cancel;cancel;reset $n;crash $n restart-after=20ms} at=fault-ended optional",
     [DISTURBANCE_DELAY] = "{hold message=$m {to;from}=$n {;at=$e }for=$d;suspend at=$e for=$d;"
                           "delay {;message=$m }{to;from}=$n by={1ms;20ms};pause {$n ;}at=$e for=$d;"
                           "hold message=setup-flow to=$n for={$d;15s}} optional",
@@ -63,6 +69,8 @@ static const char *fill(void *context, char letter)
     case 'k':
         return key_text(sql, target->key,
                         draw(sql->draft, 0, target->key ? target->key->ranks : 1));
+    case 'b':
+        return target->bound;
     case 'n':
         return SQL_FORMAT(sql, "n%d", draw(sql->draft, 1, (int)sql->draft->node_count));
     case 'm':
@@ -107,6 +115,7 @@ void disturbance_write(SqlDraft *sql, Disturbance disturbance, const SqlTable *t
     Target target = draw_target(sql, table);
     target.event =
         draw_text(sql->draft, disturbance == DISTURBANCE_RANGES ? ROUTING_EVENTS : ANY_EVENT);
+    target.bound = fill(&target, 'k');
     if (strchr(target.event, ','))
         target.event = SQL_FORMAT(sql, "(%s)", target.event);
     draft_line(sql->draft, "\n%s",

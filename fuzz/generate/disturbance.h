@@ -4,12 +4,13 @@
 #include "fuzz/generate/sql_draft.h"
 
 typedef enum Disturbance {
-    DISTURBANCE_RANGES,  /* a split, a merge or a move in mid-statement */
-    DISTURBANCE_DELAY,   /* something waits, and nothing is lost */
-    DISTURBANCE_LOSS,    /* of a node or of connections */
-    DISTURBANCE_REFUSAL, /* a node will not take a flow */
-    DISTURBANCE_POINTS,  /* a few fault points fire */
-    DISTURBANCE_CANCEL,  /* of the unnamed session's statement */
+    DISTURBANCE_RANGES,     /* a split, a merge or a move in mid-statement */
+    DISTURBANCE_CONGESTION, /* streams back up, and the statement is then cut off */
+    DISTURBANCE_DELAY,      /* something waits, and nothing is lost */
+    DISTURBANCE_LOSS,       /* of a node or of connections */
+    DISTURBANCE_REFUSAL,    /* a node will not take a flow */
+    DISTURBANCE_POINTS,     /* a few fault points fire */
+    DISTURBANCE_CANCEL,     /* of the unnamed session's statement */
     DISTURBANCE_COUNT,
 } Disturbance;
 

@@ -88,7 +88,7 @@ static const char *const query_corners[] = {
     "SELECT * FROM $t{;; x, (SELECT 1) y} WHERE {true;$b = $l} FOR {UPDATE;SHARE;NO KEY UPDATE;UPDATE OF $t}",
     "SELECT $b FROM $t ORDER BY $b USING {<;>} LIMIT (SELECT count(*) / 2 FROM $t WHERE $c)",
     "SELECT percentile_{disc;cont}(ARRAY[0, 0.5, {1;NULL}]) WITHIN GROUP (ORDER BY length($b::text)) FROM $t",
-    ("EXPLAIN ({ANALYZE, ;}{COSTS false;VERBOSE on;FORMAT text;DISTSQL, FORMAT dot;FORMAT json}) "
+    ("EXPLAIN ({ANALYZE, ;}{COSTS false;VERBOSE on;FORMAT text;FORMAT graphviz;DISTSQL}) "
      "{SELECT count(*) FROM $t GROUP BY $b;DELETE FROM $t WHERE false}"),
     "SHOW {ALL;search_path;role;transaction_isolation;DateStyle;memory_limit;server_version}",
     ("SELECT set_config('{app.mode;application_name}', 'x', {true;false})\n"

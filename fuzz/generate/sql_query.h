@@ -22,3 +22,11 @@ SqlQuery sql_draw_query(SqlDraft *sql, SqlRequest request);
 
 /* Starts a statement, and gives the whole of it on one line. */
 const char *sql_draw_query_statement(SqlDraft *sql);
+
+/*
+ * Plain queries for a started statement, whatever features are on: few rows can go missing or
+ * change unseen. The first reads a table. The second brings the rows of two together, so that they
+ * cross the network.
+ */
+const char *sql_draw_scan(SqlDraft *sql, SqlTable *table);
+const char *sql_draw_shuffle(SqlDraft *sql, SqlTable *table, SqlTable *other);

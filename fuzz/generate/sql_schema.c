@@ -14,8 +14,9 @@ enum {
 static int draw_row_count(SqlDraft *sql)
 {
     static const int most[] = {3, 6, 10, 10, 16, 16, 24, MOST_LISTED_ROWS};
+    bool is_huge = draw_chance(sql->draft, 30);
     if (sql_wants(sql, FEATURE_LARGE_TABLES, 8))
-        return draw(sql->draft, MOST_LISTED_ROWS + 1, MOST_ROWS);
+        return draw(sql->draft, MOST_LISTED_ROWS + 1, is_huge ? MOST_ROWS : 2 * MOST_LISTED_ROWS);
     if (draw_chance(sql->draft, 3))
         return 0;
     int limit = DRAW_FROM(sql->draft, most);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "fuzz/generate/sql_corner.h"
-#include "fuzz/generate/sql_from.h"
 #include "fuzz/generate/sql_query.h"
 #include "fuzz/generate/sql_schema.h"
 #include "fuzz/generate/sql_write.h"
@@ -60,14 +59,24 @@ void episode_scan(Story *story)
     SqlDraft *sql = story->sql;
     SqlTable *table = sql->favourite ? sql->favourite : story_draw_table(story);
     sql_start_statement(sql, false);
-    SqlSource source = sql_source_of_table(sql, table, NULL);
-    const char *columns = source.scope.key.count > 0 ? source.scope.key.items[0].text : "*";
-    story_say_drawn(
-        story,
-        draw_around(
-            story->draft,
-            SQL_FORMAT(sql, "SELECT {*;*;%s;count(*)} FROM $s{;; ORDER BY 1{; DESC}}", columns),
-            source.text));
+    story_say_drawn(story, sql_draw_scan(sql, table));
+}
+
+void episode_shuffle(Story *story)
+{
+    SqlDraft *sql = story->sql;
+    SqlTable *table = story_draw_table(story);
+    SqlTable *other = story_draw_table(story);
+    if (other->rows > table->rows && draw_chance(story->draft, 50))
+        table = other;
+    sql_start_statement(sql, false);
+    const char *query = sql_draw_shuffle(sql, table, other);
+    if (draw_chance(story->draft, story->disturbance_percent)) {
+        disturbance_write(sql, DISTURBANCE_CONGESTION, table);
+        story_say(story, NULL, query);
+    } else {
+        story_say_drawn(story, query);
+    }
 }
 
 /* What a write has done shows only in a later read. */

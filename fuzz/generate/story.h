@@ -6,14 +6,6 @@
 
 #include "fuzz/generate/disturbance.h"
 
-/* A statement that a session sends again and again. */
-typedef struct Habit {
-    const char *session;    /* NULL for the unnamed one */
-    const char *text;       /* the statement, or EXECUTE without its arguments */
-    SqlTermList parameters; /* what those are compared with */
-    const char *table;      /* the name of one that it uses */
-} Habit;
-
 typedef struct Story {
     Draft *draft;
     SqlDraft *sql;
@@ -23,7 +15,6 @@ typedef struct Story {
     TextList sessions;
     bool has_roles;
     bool has_log; /* a table that only takes inserts */
-    LIST(Habit) habits;
 } Story;
 
 typedef void Episode(Story *story);
@@ -46,7 +37,8 @@ SqlTable *story_draw_table(Story *story);
 SqlTable *story_draw_used_table(Story *story);
 
 Episode episode_query;
-Episode episode_scan; /* of a whole table, in which no row can go missing unseen */
+Episode episode_scan;
+Episode episode_shuffle;
 Episode episode_write;
 Episode episode_transaction;
 Episode episode_schema_change;
@@ -59,7 +51,7 @@ Episode episode_knob;
 Episode episode_placement;
 
 /* These are in story_sessions.c. */
-Episode episode_habit;      /* repeats a statement, before and after a change that concerns it */
+Episode episode_habits;     /* repeats statements, before and after a change that concerns them */
 Episode episode_snapshot;   /* reads in one transaction, before and after others have written */
 Episode episode_open_write; /* reads rows that another transaction has written and not committed */
 Episode episode_clients;    /* the one in which statements run at the same time */

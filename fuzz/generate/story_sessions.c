@@ -10,6 +10,17 @@
 /* The session of this name logs in as the user `ann`, who is a member of `staff`. */
 #define ANN "ann"
 
+enum {
+    MOST_HABITS = 4, /* that meet one change */
+};
+
+/* A statement that a session sends again and again. */
+typedef struct Habit {
+    const char *session;    /* NULL for the unnamed one */
+    const char *text;       /* the statement, or EXECUTE without its arguments */
+    SqlTermList parameters; /* what those are compared with */
+} Habit;
+
 static bool is_ann(const char *session)
 {
     return session && strcmp(session, ANN) == 0;
@@ -50,7 +61,7 @@ static bool may_write(const Story *story, const char *session)
     return !session || (story->draft->faults == FAULTS_NONE && story->disturbance_percent == 0);
 }
 
-static Habit draw_habit(Story *story)
+static Habit draw_habit(Story *story, SqlTable *table)
 {
     SqlDraft *sql = story->sql;
     Habit habit = {.session = draw_chance(story->draft, 75) ? draw_session(story) : NULL};
@@ -58,9 +69,12 @@ static Habit draw_habit(Story *story)
     bool is_prepared = draw_chance(story->draft, 60);
     sql_start_statement(sql, writes);
     sql->statement.takes_parameters = is_prepared && draw_chance(story->draft, 50);
-    habit.text = writes ? sql_draw_started_write(sql, story_draw_table(story))
-                        : sql_draw_query(sql, (SqlRequest){.is_outermost = true}).text;
-    habit.table = story_draw_used_table(story)->name;
+    if (writes)
+        habit.text = sql_draw_started_write(sql, table);
+    else if (draw_chance(story->draft, 55))
+        habit.text = sql_draw_scan(sql, table);
+    else
+        habit.text = sql_draw_query(sql, (SqlRequest){.is_outermost = true}).text;
     if (!is_prepared)
         return habit;
 
@@ -85,15 +99,6 @@ static const char *draw_use(Story *story, const Habit *habit)
     if (arguments.count == 0)
         return habit->text;
     return SQL_FORMAT(sql, "%s (%s)", habit->text, sql_list(sql, arguments));
-}
-
-static SqlTable *table_of(Story *story, const Habit *habit)
-{
-    EACH(table, story->sql->schema.tables) {
-        if (strcmp((*table)->name, habit->table) == 0)
-            return *table;
-    }
-    return story_draw_table(story);
 }
 
 /* A change that a session's statement must notice, and what undoes it. `$t` is a table. */
@@ -125,7 +130,7 @@ static const Interlude other_changes[] = {
     {"ANALYZE $t", NULL, false},
 };
 
-/* Settings have to change and change back, whatever the faults. */
+/* NULL for a change of the table itself. */
 static const Interlude *draw_interlude(Story *story, const Habit *habit)
 {
     if (is_ann(habit->session) && draw_chance(story->draft, 60))
@@ -134,40 +139,52 @@ static const Interlude *draw_interlude(Story *story, const Habit *habit)
         return &role_change;
     const Interlude *interlude = &DRAW_FROM(story->draft, other_changes);
     bool writes = strstr(interlude->change, "TEMP");
-    return draw_chance(story->draft, 25) && (!writes || may_write(story, habit->session))
+    return draw_chance(story->draft, 15) && (!writes || may_write(story, habit->session))
                ? interlude
                : NULL;
 }
 
-/* STORY-7. A plan is kept at the second use, and used at the third. */
-void episode_habit(Story *story)
+/* Gives the statement that it has sent. A plan is kept at the second use, and used at the third. */
+static const char *practise(Story *story, const Habit *habit)
+{
+    const char *use = draw_use(story, habit);
+    bool is_prepared = strncmp(use, "EXECUTE", strlen("EXECUTE")) == 0;
+    for (int left = is_prepared ? draw(story->draft, 1, 2) : 2; left > 0; left--)
+        story_say(story, habit->session, use);
+    return use;
+}
+
+/* STORY-7 */
+void episode_habits(Story *story)
 {
     Draft *draft = story->draft;
-    if (story->habits.count == 0 || draw_chance(draft, 70))
-        APPEND(story->sql->arena, &story->habits, draw_habit(story));
-    else
-        APPEND(story->sql->arena, &story->habits, DRAW_ITEM(draft, story->habits));
-    const Habit *habit = &LAST(story->habits);
-    const char *use = draw_use(story, habit);
-    for (int left = draw(draft, 1, 3); left > 0; left--)
-        story_say(story, habit->session, use);
+    SqlDraft *sql = story->sql;
+    SqlTable *table = sql->favourite = story_draw_table(story);
+    Habit habits[MOST_HABITS];
+    const char *uses[MOST_HABITS];
+    int count = draw(draft, 2, MOST_HABITS);
+    for (int i = 0; i < count; i++) {
+        habits[i] = draw_habit(story, table);
+        uses[i] = practise(story, &habits[i]);
+    }
+    sql->favourite = NULL;
 
-    SqlTable *table = table_of(story, habit);
-    const Interlude *interlude = draw_interlude(story, habit);
-    const char *changer = interlude && interlude->is_own ? habit->session : NULL;
+    const Interlude *interlude = draw_interlude(story, habits);
+    const char *changer = interlude && interlude->is_own ? habits->session : NULL;
     if (interlude)
         story_say(story, changer, draw_around(draft, interlude->change, table->name));
-    else if (draw_chance(draft, 70))
-        story_say_all(story, sql_draw_schema_change(story->sql, table));
+    else if (draw_chance(draft, 85))
+        story_say_all(story, sql_draw_schema_change(sql, table));
     else
-        story_say(story, NULL, sql_draw_write(story->sql, table));
+        story_say(story, NULL, sql_draw_write(sql, table));
+    for (int i = 0; i < count; i++)
+        story_say(story, habits[i].session, uses[i]);
 
-    story_say(story, habit->session, use);
     if (interlude && interlude->undoing)
         story_say(story, changer, draw_around(draft, interlude->undoing, table->name));
     if (interlude == &role_change)
         story_say(story, changer, "RESET ROLE");
-    story_say(story, habit->session, draw_use(story, habit));
+    story_say(story, habits->session, draw_use(story, habits));
 }
 
 void episode_snapshot(Story *story)

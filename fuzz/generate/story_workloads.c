@@ -6,6 +6,7 @@
 
 enum {
     STATEMENTS_IN_CHAPTER = 25, /* after which other features are stressed */
+    WEIGHT_OF_STAPLE = 40,      /* from which an episode is never left out */
 };
 
 typedef enum Genre {
@@ -24,12 +25,13 @@ static const struct {
     int weights[GENRE_COUNT];
 } episodes[] = {
     /*                       queries writes schema movement mixed  language */
-    {episode_query,         {200,   30,    30,    50,    30,    60}},
+    {episode_query,         {200,   30,    15,    30,    30,    60}},
     {episode_scan,          {0,     5,     0,     50,    5,     0}},
-    {episode_write,         {2,     50,    8,     10,    10,    4}},
+    {episode_shuffle,       {15,    2,     0,     40,    5,     0}},
+    {episode_write,         {2,     50,    4,     10,    10,    4}},
     {episode_transaction,   {0,     12,    4,     2,     3,     0}},
-    {episode_schema_change, {0,     1,     8,     0,     3,     2}},
-    {episode_habit,         {0,     2,     40,    0,     5,     0}},
+    {episode_schema_change, {0,     1,     4,     0,     3,     2}},
+    {episode_habits,        {0,     2,     40,    0,     5,     0}},
     {episode_snapshot,      {0,     4,     2,     1,     2,     0}},
     {episode_open_write,    {0,     8,     0,     6,     3,     0}},
     {episode_analyze,       {1,     1,     2,     1,     1,     0}},
@@ -45,13 +47,21 @@ static const struct {
 static const struct {
     int statement_count; /* about, at most */
     int disturbance_percents[4];
+    int strain_percent; /* the chance of each of the strains */
 } genres[GENRE_COUNT] = {
-    [GENRE_QUERIES] =  {300, {0, 0, 0, 2}},
-    [GENRE_WRITES] =   {120, {0, 5, 5, 15}},
-    [GENRE_SCHEMA] =   {120, {0, 0, 0, 10}},
-    [GENRE_MOVEMENT] = {100, {20, 30, 50, 70}},
-    [GENRE_MIXED] =    {120, {0, 5, 10, 20}},
-    [GENRE_LANGUAGE] = {500, {0, 0, 0, 0}},
+    [GENRE_QUERIES] =  {300, {0, 0, 2, 5},     25},
+    [GENRE_WRITES] =   {120, {0, 5, 5, 15},    20},
+    [GENRE_SCHEMA] =   {200, {0, 0, 0, 10},    5},
+    [GENRE_MOVEMENT] = {100, {20, 30, 50, 70}, 55},
+    [GENRE_MIXED] =    {120, {0, 5, 10, 20},   20},
+    [GENRE_LANGUAGE] = {500, {0, 0, 0, 0},     5},
+};
+
+/* Buffers fill, scans resume and rows are routed only if small tables are made to seem large. */
+static const char *const strains[] = {
+    "knob batch-rows {1;1;2}\nknob channel-depth 1",
+    "knob scan-page-rows {1;2;3}",
+    "statement ok\nSET {distsql_exchange = hash;distsql_planner = classic}",
 };
 /* clang-format on */
 
@@ -68,18 +78,19 @@ static void draw_oracles(Draft *draft)
 
 static void start_story(Story *story, Draft *draft, Genre genre)
 {
-    *story = (Story){
-        .draft = draft, .sql = sql_draft_create(draft), .disturbance_weights = {8, 2, 2, 1, 3, 3}};
+    *story = (Story){.draft = draft,
+                     .sql = sql_draft_create(draft),
+                     .disturbance_weights = {9, 1, 2, 2, 1, 3, 2}};
     story->disturbance_percent = DRAW_FROM(draft, genres[genre].disturbance_percents);
     draw_emphasis(draft, story->disturbance_weights, DISTURBANCE_COUNT);
     draw_oracles(draft);
 
-    /* Buffers fill, and streams interleave, only if they are small beside the tables. */
-    if (draw_chance(draft, 35))
-        draft_line(draft, "\n%s",
-                   draw_text(draft, "knob batch-rows {1;1;2}\nknob channel-depth 1"));
-    if (draw_chance(draft, genre == GENRE_MOVEMENT ? 60 : 10))
-        draft_line(draft, "\n%s", draw_text(draft, "knob scan-page-rows {1;2;3}"));
+    for (size_t i = 0; i < COUNT_OF(strains); i++) {
+        if (draw_chance(draft, genres[genre].strain_percent))
+            draft_line(draft, "\n%s", draw_text(draft, strains[i]));
+    }
+    if (genre == GENRE_MOVEMENT && draw_chance(draft, 60))
+        story->sql->emphasis[FEATURE_LARGE_TABLES] = 7;
     story_say_all(story, sql_draw_schema(story->sql));
     if (draw_chance(draft, 40))
         story_say(story, NULL, "ANALYZE");
@@ -93,6 +104,10 @@ static void tell_story(Draft *draft, Genre genre)
     for (size_t i = 0; i < COUNT_OF(episodes); i++)
         weights[i] = episodes[i].weights[genre];
     draw_emphasis(draft, weights, COUNT_OF(weights));
+    for (size_t i = 0; i < COUNT_OF(episodes); i++) {
+        if (episodes[i].weights[genre] >= WEIGHT_OF_STAPLE)
+            weights[i] = MAX(weights[i], episodes[i].weights[genre]);
+    }
 
     int length = draw(draft, genres[genre].statement_count / 2, genres[genre].statement_count);
     length = story.statement_count + length / cost_of_faults[draft->faults];
@@ -156,9 +171,9 @@ static void write_language(Draft *draft)
     tell_story(draft, GENRE_LANGUAGE);
 }
 
-const Workload queries_scenarios = {"queries", 24, shape_cluster, write_queries};
+const Workload queries_scenarios = {"queries", 22, shape_cluster, write_queries};
 const Workload writes_scenarios = {"writes", 6, shape_cluster, write_writes};
-const Workload schema_scenarios = {"schema", 6, shape_cluster, write_schema};
-const Workload movement_scenarios = {"movement", 10, shape_cluster, write_movement};
+const Workload schema_scenarios = {"schema", 8, shape_cluster, write_schema};
+const Workload movement_scenarios = {"movement", 13, shape_cluster, write_movement};
 const Workload mixed_scenarios = {"mixed", 5, shape_cluster, write_mixed};
-const Workload language_scenarios = {"language", 6, shape_small_cluster, write_language};
+const Workload language_scenarios = {"language", 5, shape_small_cluster, write_language};
