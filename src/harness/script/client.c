@@ -12,6 +12,10 @@ typedef struct Call {
     Outcome outcome;
     StatementResult result_if_committed;
     bool has_found_no_gateway;
+
+    /* What it has left in its session, once it has returned. */
+    const Settings *settings;
+    PreparedSet *prepared; /* or NULL if that is as it was */
 } Call;
 
 /* The transaction at hand, as far as it bears on what may have disturbed it. */
@@ -205,11 +209,11 @@ static Error *make_call(Runtime *runtime, void *argument)
     Error *error = call->task((Gateway){runtime, node, client->session}, call->arena,
                               call->argument, &call->outcome);
     client->status = session_status(client->session);
-    client->settings = *session_lasting_settings(client->session);
-    client->has_settings = true;
+    call->settings =
+        arena_copy(call->arena, session_lasting_settings(client->session), sizeof(Settings));
     const PreparedSet *prepared = session_prepared(client->session);
     if (prepared_set_version(prepared) != prepared_set_version(client->prepared))
-        replace_prepared(client, &client->prepared, prepared_set_copy(client->arena, prepared));
+        call->prepared = prepared_set_copy(client->arena, prepared);
     return error;
 }
 
@@ -269,6 +273,21 @@ static Circumstances take_stock(Client *client, bool was_lost)
     };
 }
 
+/* TEST-42: a call can return and still be lost, and has then changed nothing unless it committed.
+ */
+static void take_over_session(Client *client, bool is_void)
+{
+    const Call *call = &client->call;
+    if (call->settings && !is_void) {
+        client->settings = *call->settings;
+        client->has_settings = true;
+    }
+    if (call->prepared && is_void)
+        prepared_set_destroy(call->prepared);
+    else if (call->prepared)
+        replace_prepared(client, &client->prepared, call->prepared);
+}
+
 /* Of a job that has ended. */
 static void collect(Client *client)
 {
@@ -277,6 +296,7 @@ static void collect(Client *client)
     bool was_lost = job_was_lost(call->job);
     outcome->error = simulator_await(cluster_simulator(client->cluster), call->arena, call->job);
     call->job = NULL;
+    take_over_session(client, was_lost && !outcome->has_tried_commit);
     if (was_lost) {
         client->status = TRANSACTION_IDLE;
         outcome->result = call->result_if_committed;
