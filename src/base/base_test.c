@@ -66,6 +66,25 @@ static void a_buffer_formats_and_quotes(void **state)
     assert_string_equal(buffer_text(&buffer), "  0000000000000000000000000000000000000007 'it''s'");
 }
 
+static void texts_of_any_length_are_formatted_whole(void **state)
+{
+    for (int length = 1; length < 600; length++) {
+        Buffer buffer = {.arena = *state};
+        buffer_format(&buffer, "%*d", length, 7);
+        const char *text = arena_format(*state, "%*d", length, 7);
+        assert_int_equal(strlen(text), length);
+        assert_int_equal(text[length - 1], '7');
+        assert_string_equal(buffer_text(&buffer), text);
+    }
+}
+
+static void names_are_equal_by_their_text(void **state)
+{
+    assert_true(names_equal("flow", arena_copy_text(*state, "flow")));
+    assert_false(names_equal("flow", "flows"));
+    assert_false(names_equal("flow", ""));
+}
+
 static void a_map_keeps_the_order_of_insertion(void **state)
 {
     static int values[1000];
@@ -144,6 +163,8 @@ int main(void)
         ARENA_TEST(a_copied_list_grows_apart),
         ARENA_TEST(keys_have_successors_and_prefix_ends),
         ARENA_TEST(a_buffer_formats_and_quotes),
+        ARENA_TEST(texts_of_any_length_are_formatted_whole),
+        ARENA_TEST(names_are_equal_by_their_text),
         ARENA_TEST(a_map_keeps_the_order_of_insertion),
         ARENA_TEST(bitsets_work_across_words),
         ARENA_TEST(sorting_is_stable),

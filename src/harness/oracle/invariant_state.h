@@ -1,6 +1,7 @@
 /* What the checker of invariants remembers of a run. Private to invariant*.c. */
 #pragma once
 
+#include "base/literal_cache.h"
 #include "base/map.h"
 #include "harness/oracle/invariants.h"
 
@@ -103,6 +104,7 @@ struct Invariants {
     Arena *arena;
     uint32_t node_count;
     Map checks; /* by the kind of event */
+    LiteralCache recent_checks;
     SeenNode *nodes;
     LIST(SeenPlan *) plans; /* oldest first */
     SeenReplication *replication;

@@ -149,7 +149,11 @@ static SeenPlan *find_plan(const Invariants *invariants, int64_t id)
 
 void invariants_observe(Invariants *invariants, const Event *event)
 {
-    const EventChecks *checks = map_get(&invariants->checks, bytes_of_text(event->kind));
+    LiteralSlot *slot = literal_slot(&invariants->recent_checks, event->kind);
+    if (slot->literal != event->kind)
+        *slot =
+            (LiteralSlot){event->kind, map_get(&invariants->checks, bytes_of_text(event->kind))};
+    const EventChecks *checks = slot->value;
     if (!checks || invariants->violation)
         return;
     Sighting sighting = {invariants, event, .node = &invariants->nodes[event->node]};

@@ -8,7 +8,7 @@ typedef struct Invariants Invariants;
 /* It lives in `arena`. */
 Invariants *invariants_create(Arena *arena, uint32_t node_count);
 
-/* Takes every event of the run, in order. */
+/* Takes every event of the run, in order. The text of its kind must outlive the checker. */
 void invariants_observe(Invariants *invariants, const Event *event);
 
 /* XX000 for the first violation so far, naming the invariant and the event; or NULL. */

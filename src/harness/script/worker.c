@@ -12,6 +12,7 @@
 enum {
     LONGEST_WAIT_NANOSECONDS = 200 * 1000 * 1000,
     HEAP_RESERVE_BYTES = 128 << 20,
+    HUGE_PAGE_BYTES = 2 << 20,
     LARGEST_HEAP_BLOCK_BYTES = 16 << 20, /* malloc maps and unmaps each that is larger */
 };
 
@@ -77,14 +78,19 @@ static Error *open_worker(Arena *arena, Worker *worker)
  */
 static void reserve_heap(void)
 {
+    if (check_for_leaks)
+        return; /* the sanitizer has a heap of its own */
     (void)mallopt(M_TOP_PAD, HEAP_RESERVE_BYTES);
     (void)mallopt(M_TRIM_THRESHOLD, 2 * HEAP_RESERVE_BYTES);
     (void)mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK_BYTES);
+
+    /* The first block makes the heap grow. The second pads it up to a page that is untouched. */
+    static char *volatile unused_blocks[2];
     char *start = sbrk(0);
-    void *volatile reason_to_grow = malloc(LARGEST_HEAP_BLOCK_BYTES / 2);
-    free(reason_to_grow);
     start -= (uintptr_t)start % (uintptr_t)getpagesize();
+    unused_blocks[0] = malloc(HUGE_PAGE_BYTES);
     (void)madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
+    unused_blocks[1] = malloc(HUGE_PAGE_BYTES - (uintptr_t)unused_blocks[0] % HUGE_PAGE_BYTES);
 }
 
 /* The libraries' destructors would cost a small run 7% more, but some tools report from theirs. */

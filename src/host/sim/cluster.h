@@ -3,6 +3,7 @@
 
 #include <sys/queue.h>
 
+#include "base/literal_cache.h"
 #include "base/map.h"
 #include "host/sim/agenda.h"
 #include "host/sim/faults.h"
@@ -81,6 +82,7 @@ struct Simulator {
     SeededFaults seeded;
     Nemesis *nemesis;
     Map fault_points; /* those reached so far */
+    LiteralCache recent_points;
     KnobSetting knobs[KNOB_COUNT];
     bool is_plain;
     uint64_t event_count;

@@ -44,8 +44,11 @@ static int decide(const char *name, int *failure_number, void **failure_informat
     Runtime *runtime = runtime_current();
     if (!runtime)
         return false;
-    const Simulator *simulator = machine_of(runtime_host(runtime))->simulator;
-    FaultPoint *point = map_get(&simulator->fault_points, bytes_of_text(name));
+    Simulator *simulator = machine_of(runtime_host(runtime))->simulator;
+    const LiteralSlot *slot = literal_slot(&simulator->recent_points, name);
+    FaultPoint *point = slot->literal == name
+                            ? slot->value
+                            : map_get(&simulator->fault_points, bytes_of_text(name));
     if (point && point->is_forced) {
         point->is_forced = false;
         return true;
@@ -108,7 +111,10 @@ void fault_points_reach(Host *host, const char *name)
     if (injection && ++injection->firing_count >= injection->fault.amount)
         injection_end(injection);
 
-    FaultPoint *point = point_named(simulator, name);
+    LiteralSlot *slot = literal_slot(&simulator->recent_points, name);
+    if (slot->literal != name)
+        *slot = (LiteralSlot){name, point_named(simulator, name)};
+    FaultPoint *point = slot->value;
     point->is_forced = injection != NULL;
     if (!point->is_registered && (point->is_forced || point->period > 0)) {
         point->is_registered = fiu_enable_external(name, 1, NULL, 0, decide) == 0;

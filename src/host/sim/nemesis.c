@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "base/literal_cache.h"
 #include "host/sim/event_stream.h"
 #include "host/sim/fault_kinds.h"
 #include "host/sim/fault_points.h"
@@ -80,6 +81,7 @@ struct Nemesis {
     uint64_t marks;
     uint64_t plays_since_mark;
     Map event_kinds; /* an EventKind for each name */
+    LiteralCache recent_kinds;
     uint64_t sharing_kinds;
     bool is_wished[TRICK_COUNT];
     size_t wish_count;
@@ -334,7 +336,10 @@ void nemesis_offer(Machine *machine, const Event *event)
     Nemesis *nemesis = simulator->nemesis;
     if (nemesis->total_weight == 0 || event_has(event, "frame", "post"))
         return;
-    EventKind *kind = kind_named(simulator, event->kind);
+    LiteralSlot *slot = literal_slot(&nemesis->recent_kinds, event->kind);
+    if (slot->literal != event->kind)
+        *slot = (LiteralSlot){event->kind, kind_named(simulator, event->kind)};
+    EventKind *kind = slot->value;
     if (kind->shares == 0)
         return;
     kind->count++;

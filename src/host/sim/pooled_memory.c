@@ -15,6 +15,9 @@
  */
 #define MOST_GUARDED_STACKS 16384
 
+/* What opening a store touches of its region. One call is cheaper than a fault for each page. */
+#define EMPTY_STORE_BYTES ((size_t)160 << 10)
+
 typedef LIST(Mapping) Pool;
 
 static Arena *pool_arena;
@@ -79,6 +82,7 @@ static Mapping acquire_region(void)
 
     uint8_t *start = map_lazily(REGION_BYTES + REGION_ALIGNMENT);
     size_t skipped = round_up((uintptr_t)start, REGION_ALIGNMENT) - (uintptr_t)start;
+    (void)madvise(start + skipped, EMPTY_STORE_BYTES, MADV_POPULATE_WRITE);
     return (Mapping){start + skipped, REGION_BYTES};
 }
 

@@ -23,9 +23,12 @@ static Path path_to(RangeMap *map, Bytes key)
 {
     Path path;
     RangeMapEntry **next = map->first;
+    const RangeMapEntry *beyond = NULL; /* where the level above stopped */
     for (size_t level = RANGE_MAP_LEVELS; level-- > 0;) {
-        while (next[level] && bytes_compare(bytes_of_field(next[level]->item.range.end), key) <= 0)
+        while (next[level] != beyond &&
+               bytes_compare(bytes_of_field(next[level]->item.range.end), key) <= 0)
             next = next[level]->next;
+        beyond = next[level];
         path.links[level] = &next[level];
     }
     return path;
