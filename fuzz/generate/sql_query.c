@@ -155,6 +155,7 @@ static void draw_outputs(SqlDraft *sql, Select *select)
 /* So many of the columns by position, from the first if `is_in_turn`. */
 static const char *draw_positions(SqlDraft *sql, size_t column_count, size_t count, bool is_in_turn)
 {
+    ASSERT(column_count > 0);
     size_t first = is_in_turn ? 0 : (size_t)draw(sql->draft, 0, (int)column_count - 1);
     TextList keys = {0};
     for (size_t i = 0; i < count; i++) {

@@ -160,8 +160,8 @@ void episode_habits(Story *story)
     Draft *draft = story->draft;
     SqlDraft *sql = story->sql;
     SqlTable *table = sql->favourite = story_draw_table(story);
-    Habit habits[MOST_HABITS];
-    const char *uses[MOST_HABITS];
+    Habit habits[MOST_HABITS] = {0};
+    const char *uses[MOST_HABITS] = {0};
     int count = draw(draft, 2, MOST_HABITS);
     for (int i = 0; i < count; i++) {
         habits[i] = draw_habit(story, table);
