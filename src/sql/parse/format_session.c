@@ -12,11 +12,32 @@ const char *discard_command(const Statement *discard)
     return commands[discard->discard];
 }
 
+enum {
+    MAX_PART_BYTES = 63 /* the scanner cuts an identifier there */
+};
+
+/* The grammar joins a name's parts with dots, so the whole can be too long for one identifier. */
+static void format_setting(Buffer *out, const char *keywords, const char *name)
+{
+    buffer_append_text(out, keywords);
+    for (Bytes rest = bytes_of_text(name);;) {
+        size_t cut = rest.size > MAX_PART_BYTES ? MAX_PART_BYTES : 0;
+        while (cut > 0 && (rest.data[cut] != '.' || cut + 1 == rest.size))
+            cut--;
+        identifier_format(out,
+                          bytes_to_text(out->arena, (Bytes){rest.data, cut ? cut : rest.size}));
+        if (cut == 0)
+            return;
+        buffer_append_byte(out, '.');
+        rest = (Bytes){rest.data + cut + 1, rest.size - cut - 1};
+    }
+}
+
 static void format_set(Buffer *out, const Statement *statement)
 {
     TextList values = statement->values;
     const char *keywords = statement->is_local ? "SET LOCAL " : "SET ";
-    format_optional_name(out, statement->is_reset ? "RESET " : keywords, statement->setting);
+    format_setting(out, statement->is_reset ? "RESET " : keywords, statement->setting);
     if (values.count == 0 && !statement->is_reset)
         buffer_append_text(out, statement->is_from_current ? " FROM CURRENT" : " = DEFAULT");
     for (size_t i = 0; i < values.count; i++) {
@@ -58,7 +79,7 @@ void session_statement_format(Buffer *out, const Statement *statement)
         buffer_append_text(out, "RESET ALL");
         break;
     case STATEMENT_SHOW:
-        format_optional_name(out, "SHOW ", statement->setting);
+        format_setting(out, "SHOW ", statement->setting);
         break;
     case STATEMENT_PREPARE:
         format_prepare(out, statement);
