@@ -7,7 +7,7 @@
 # All but the first install any missing Debian packages. VARIANT=sanitize, clang or fuzzer builds in
 # a folder of that name under build/. See spec/development.md.
 
-VARIANT ?= $(if $(filter coverage,$(MAKECMDGOALS)),coverage,release)
+VARIANT ?= $(or $(filter coverage,$(MAKECMDGOALS)),$(if $(filter fuzz-targets,$(MAKECMDGOALS)),fuzzer),release)
 MAKEFLAGS += --jobs=$(shell nproc) --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -39,6 +39,8 @@ else ifeq ($(VARIANT),fuzzer)
   # The checks on pointers take a third of the compiler's time, and the sanitize variant has them.
   SANITIZERS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
       -fno-sanitize=null,alignment,object-size,pointer-overflow -fno-omit-frame-pointer
+  # How deep the stack gets depends on where it lies, which would keep a run from repeating.
+  SANITIZERS += -fno-sanitize-coverage=stack-depth
 else
   $(error VARIANT is release, sanitize, clang, coverage or fuzzer)
 endif
@@ -92,13 +94,8 @@ test: $(BUILD)/orrery $(UNIT_TESTS)
 coverage: $(BUILD)/orrery
 	@tools/coverage.py $< $(FUZZ)
 
-ifeq ($(VARIANT),fuzzer)
 fuzz-targets: $(BUILD)/fuzz-target
 	@tools/fuzz_targets.sh $< $(or $(SECONDS),0) $(TARGETS)
-else
-fuzz-targets:
-	@$(MAKE) VARIANT=fuzzer $@
-endif
 
 clean:
 	rm -rf build

@@ -16,7 +16,7 @@ fuzz() {
     local corpus=$home/corpus limits=("-max_total_time=$seconds")
     if [[ $seconds == 0 ]]; then
         corpus=$home/brief
-        limits=(-seed=1 -reload=0)
+        limits=(-seed=1 -reload=0 -use_cmp=0) # what is compared can be an address
     fi
     rm -rf "$home/seeds" "$home/brief"
     mkdir -p "$home/seeds" "$corpus"

@@ -15,15 +15,6 @@ static uint64_t draw(Mutator *mutator, uint64_t bound)
     return random_below(&mutator->random, bound);
 }
 
-static Bytes mutate_bytes(Mutator *mutator, Bytes bytes)
-{
-    size_t capacity = bytes.size + MOST_GROWTH_BYTES;
-    Buffer copy = {.arena = mutator->arena};
-    buffer_append(&copy, bytes);
-    buffer_extend(&copy, MOST_GROWTH_BYTES);
-    return (Bytes){copy.data, mutator->mutate_bytes(copy.data, bytes.size, capacity)};
-}
-
 static uint64_t integer_near(Mutator *mutator, uint64_t integer)
 {
     static const uint64_t edges[] = {UINT16_MAX, INT32_MAX, UINT32_MAX, INT64_MAX, UINT64_MAX};
@@ -37,6 +28,20 @@ static uint64_t integer_near(Mutator *mutator, uint64_t integer)
         break;
     }
     return integer + draw(mutator, 5) - 2;
+}
+
+/* The bytes may be a packed list of small integers, such as types or the words of an expression. */
+static Bytes mutate_bytes(Mutator *mutator, Bytes bytes)
+{
+    Buffer copy = {.arena = mutator->arena};
+    buffer_append(&copy, bytes);
+    if (bytes.size > 0 && draw(mutator, 2) == 0) {
+        uint8_t *byte = &copy.data[draw(mutator, bytes.size)];
+        *byte = (uint8_t)integer_near(mutator, *byte);
+        return buffer_bytes(&copy);
+    }
+    buffer_extend(&copy, MOST_GROWTH_BYTES);
+    return (Bytes){copy.data, mutator->mutate_bytes(copy.data, bytes.size, copy.size)};
 }
 
 /* Protobuf leaves out what is zero or empty, so such a field can be changed only by adding it. */
@@ -65,7 +70,7 @@ static WireField *draw_field(Mutator *mutator, WireFieldList fields)
 Bytes mutate_message(Mutator *mutator, Bytes message)
 {
     WireFieldList fields;
-    if (!wire_split(mutator->arena, message, &fields) || draw(mutator, 64) == 0)
+    if (!wire_split(mutator->arena, message, &fields) || draw(mutator, 2 + message.size) == 0)
         return mutate_bytes(mutator, message);
 
     WireField *field = draw_field(mutator, fields);
