@@ -71,7 +71,8 @@ static Bytes meaning_of(const Visit *visit, const char *sql)
 {
     Buffer out = {.arena = visit->arena};
     Error *error = session_show(visit->session, visit->arena, STAGE_BIND, sql, &out);
-    if (!accepts_sql(error, sql))
+    accepts_sql(error, sql);
+    if (error)
         return bytes_of_text(error->sqlstate);
 
     /* Each binding reads the clock anew, and gives a temporary schema a new number. */

@@ -73,7 +73,7 @@ static void check_value(Arena *arena, TypeId type, const Value *value)
     ASSERT(value_decode(&rest, type, &decoded) && rest.size == 0);
     ASSERT(value_is_identical(type, value, &decoded));
 
-    for (uint8_t order = 0; order <= KEY_DESCENDS; order++) {
+    for (int order = 0; order <= KEY_DESCENDS; order++) {
         rest = key_of(arena, type, value, order);
         ASSERT(key_decode(arena, &rest, type, order, &decoded) && rest.size == 0);
         ASSERT(compare_in_order(type, value, &decoded, order) == 0);
@@ -118,7 +118,7 @@ static bool run_value(Arena *arena, Bytes input)
     Type type = type_of(take_type(&input));
     TypeSpec *spec = type_to_spec(arena, type);
     spec->length = take_byte(&input);
-    spec->scale = (int8_t)take_byte(&input);
+    spec->scale = (take_byte(&input) + 128) % 256 - 128;
     Conventions conventions = take_conventions(arena, &input);
     Value value;
     if (type_from_spec(arena, spec, &type) || text_validate(arena, input) ||
