@@ -223,6 +223,7 @@ static void lets_errors_come_and_go_with_the_plan(void **state)
         "SELECT k FROM t LEFT JOIN (SELECT sum(1 / g) s FROM t) u ON s = k WHERE k = 3",
         "SELECT k FROM t WHERE k > 2 AND NOT (2 / g = 0 OR n < 0)",
         "SELECT 3 FROM (SELECT count(*) c FROM t WHERE g > 0) s WHERE 1 / (4 - c) = 1",
+        "SELECT k FROM (SELECT k, 2 / g q, generate_series(2, g) FROM t) s WHERE q = 1",
         "SELECT 3 UNION ALL SELECT 1 / 0 FROM t WHERE false",
     };
     for (size_t i = 0; i < COUNT_OF(either); i++) {

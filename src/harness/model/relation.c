@@ -221,6 +221,10 @@ static Rows meaning_of_project_set(const Environment *environment, const Relatio
             rows_add(trial, &rows, row_joined(trial, *row, width, values, count));
         while (!values.doubt && step_calls(trial, generators, count, &values))
             rows_add(trial, &rows, row_joined(trial, *row, width, values, count));
+        if (trial->keeps_ghosts) { /* MODEL-14: a filter may meet a row whose calls give nothing */
+            values = row_doubted(row_filled(trial, count, &absent_cell), &absent_cell);
+            rows_add(trial, &rows, row_joined(trial, *row, width, values, count));
+        }
     }
     return rows;
 }
