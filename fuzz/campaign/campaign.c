@@ -124,7 +124,7 @@ static Error *start_shrinking(Campaign *campaign, Task *task, Group *group)
 /* A whole file is run again only to learn its full trace hash, which a crash has already given. */
 static bool is_worth_confirming(const Campaign *campaign, const Group *group)
 {
-    if (group->candidate.size == 0)
+    if (group->candidate.text.size == 0)
         return campaign->signal_count == 0 && !group->trial->run.has_crashed;
     return campaign->signal_count == 0 ||
            (campaign->signal_count == 1 && group->trial->duration < LONGEST_RUN_AFTER_SIGNAL);
@@ -178,9 +178,8 @@ static Error *finish_task(Campaign *campaign, Task *task)
 {
     Group *group = task->group;
     if (task->kind == TASK_SHRINK) {
-        bool is_complete = false;
-        group->candidate = shrinking_collect(group->trial->arena, &task->worker, &is_complete);
-        group->is_cut_short = !is_complete;
+        group->candidate = shrinking_collect(group->trial->arena, &task->worker);
+        group->is_cut_short = !group->candidate.is_complete;
         group->stage = GROUP_TO_CONFIRM;
     } else {
         trial_collect(task->trial, &task->worker,

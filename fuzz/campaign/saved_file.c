@@ -30,6 +30,9 @@ Bytes saved_file_contents(Arena *arena, const SavedRun *run, const char *name)
     buffer_format(&text, "\n" COMMAND "%s", name);
     EACH(bug, run->bugs)
         buffer_format(&text, " --bug %s", *bug);
+    if (run->other_seeds_tried > 0) /* SHRINK-4 */
+        buffer_format(&text, "  # %zu of %zu other seeds fail too", run->other_seeds_failing,
+                      run->other_seeds_tried);
     buffer_append_byte(&text, '\n');
 
     buffer_append(&text, run->text);

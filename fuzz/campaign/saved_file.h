@@ -9,9 +9,11 @@ typedef struct SavedRun {
     const char *origin;    /* such as "seed 7 --nodes 5", or the file that it was shrunk from */
     const char *signature; /* NULL if it passes */
     TextList bugs;
-    uint64_t trace_hash;  /* 0 if it has not run */
-    bool is_hash_partial; /* the run ended at its failure, where `orrery test` goes on */
-    Bytes account;        /* for comments at the end; may be empty */
+    uint64_t trace_hash;      /* 0 if it has not run */
+    bool is_hash_partial;     /* the run ended at its failure, where `orrery test` goes on */
+    size_t other_seeds_tried; /* by the shrinker; may be 0 */
+    size_t other_seeds_failing;
+    Bytes account; /* for comments at the end; may be empty */
 } SavedRun;
 
 /* Start one with just its directory. */

@@ -4,11 +4,9 @@
 #include <string.h>
 
 #include "fuzz/campaign/clock.h"
-#include "fuzz/shrink/shrink.h"
 
 typedef struct Offer {
-    size_t size;
-    bool is_complete;
+    Shrunk shrunk; /* whose pointers mean nothing to the parent */
     uint8_t text[LARGEST_SCENARIO_BYTES];
 } Offer;
 
@@ -23,10 +21,10 @@ static void take_improvement(void *context, const Shrunk *shrunk)
     ShrinkingNotes *notes = context;
     size_t next = 1 - atomic_load(&notes->standing);
     Offer *offer = &notes->offers[next];
-    ASSERT(shrunk->text.size <= sizeof offer->text);
+    if (shrunk->text.size > sizeof offer->text) /* pins have made it longer */
+        return;
     memcpy(offer->text, shrunk->text.data, shrunk->text.size);
-    offer->size = shrunk->text.size;
-    offer->is_complete = shrunk->is_complete;
+    offer->shrunk = *shrunk;
     atomic_store(&notes->standing, next);
 }
 
@@ -55,10 +53,12 @@ Error *shrinking_start(Arena *arena, Shrinking *shrinking, Worker *worker,
     return worker_fork(arena, worker, signals, perform, shrinking);
 }
 
-Bytes shrinking_collect(Arena *arena, const Worker *worker, bool *is_complete)
+Shrunk shrinking_collect(Arena *arena, const Worker *worker)
 {
     ShrinkingNotes *notes = worker->shared;
     const Offer *offer = &notes->offers[atomic_load(&notes->standing)];
-    *is_complete = offer->is_complete;
-    return bytes_copy(arena, (Bytes){offer->text, offer->size});
+    Shrunk shrunk = offer->shrunk;
+    shrunk.text = bytes_copy(arena, (Bytes){offer->text, shrunk.text.size});
+    shrunk.signature = (Signature){0};
+    return shrunk;
 }

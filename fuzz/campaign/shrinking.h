@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fuzz/campaign/trial.h"
+#include "fuzz/shrink/shrink.h"
 
 typedef struct Shrinking {
     const Trial *trial;   /* that has failed */
@@ -12,5 +13,5 @@ typedef struct Shrinking {
 Error *shrinking_start(Arena *arena, Shrinking *shrinking, Worker *worker,
                        const WorkerSignals *signals);
 
-/* Once the worker has ended. Empty if it got nowhere. `*is_complete` unless it was cut short. */
-Bytes shrinking_collect(Arena *arena, const Worker *worker, bool *is_complete);
+/* Once the worker has ended. It has no signature, and no text if the shrinker got nowhere. */
+Shrunk shrinking_collect(Arena *arena, const Worker *worker);

@@ -111,6 +111,8 @@ static Error *save(Triage *triage, Group *group, Trial *trial)
 
     SavedRun run = saved_run_of(trial);
     run.signature = group->signature;
+    run.other_seeds_tried = group->candidate.other_seeds_tried;
+    run.other_seeds_failing = group->candidate.other_seeds_failing;
     run.is_hash_partial =
         trial->is_repeatable && trial->given_text.size == 0 && !trial->run.has_crashed;
     if (!group->is_shrunk)
@@ -222,14 +224,14 @@ size_t triage_count_new(const Triage *triage)
 
 Bytes group_text(const Group *group)
 {
-    return group->candidate.size > 0 ? group->candidate : group->trial->scenario.text;
+    return group->candidate.text.size > 0 ? group->candidate.text : group->trial->scenario.text;
 }
 
 static void drop_trial(Group *group)
 {
     arena_destroy(group->trial->arena);
     group->trial = NULL;
-    group->candidate = (Bytes){0};
+    group->candidate = (Shrunk){0};
     group->stage = GROUP_SETTLED;
 }
 
@@ -275,7 +277,7 @@ static void absorb_waiting(Triage *triage, Group *group)
 
 static Error *accept_confirmed(Triage *triage, Group *group, Trial *trial)
 {
-    group->is_shrunk = group->candidate.size > 0;
+    group->is_shrunk = group->candidate.text.size > 0;
     Group *other = group->is_shrunk ? group_for(triage, trial, group) : NULL;
     if (!other && (!group->is_shrunk || group->is_cut_short))
         other = group->presumed;
@@ -301,8 +303,8 @@ Error *triage_confirm(Triage *triage, Group *group, Trial *trial)
     if (trial->is_repeatable &&
         strcmp(trial->signature.symptom, group->trial->signature.symptom) == 0) {
         error = accept_confirmed(triage, group, trial);
-    } else if (group->candidate.size > 0) {
-        group->candidate = (Bytes){0};
+    } else if (group->candidate.text.size > 0) {
+        group->candidate = (Shrunk){0};
         group->stage = GROUP_TO_CONFIRM;
     } else {
         group->account = arena_format(triage->arena, "%s%s did not fail so when it ran again\n\n",

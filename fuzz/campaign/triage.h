@@ -4,6 +4,7 @@
 #include "fuzz/campaign/saved_file.h"
 #include "fuzz/campaign/signed_files.h"
 #include "fuzz/campaign/trial.h"
+#include "fuzz/shrink/shrink.h"
 
 /* In the order in which a group goes through them. */
 typedef enum GroupStage {
@@ -34,7 +35,7 @@ typedef struct Group {
 
     GroupStage stage;
     Trial *trial;           /* the first to fail, until the group is settled */
-    Bytes candidate;        /* what the shrinker has made of it; may be empty */
+    Shrunk candidate;       /* what the shrinker has made of it; may be empty */
     struct Group *presumed; /* that it joins unless shrinking shows otherwise; or NULL */
 } Group;
 

@@ -6,12 +6,12 @@
 
 #include "harness/script/signature.h"
 
-/* A file that has been run from these very bytes, and failed. */
+/* A file that has been seen to fail. */
 typedef struct Shrunk {
     Bytes text; /* without a header; its `cluster` line states the nodes and the seed */
     uint64_t seed;
     Signature signature; /* with the symptom of the original */
-    uint64_t trace_hash; /* of a run that stops at the failure */
+    uint64_t trace_hash; /* as `orrery test` prints it */
 
     /* Seeds other than its own. Both are 0 until the text has been measured. */
     size_t other_seeds_tried;
@@ -21,17 +21,31 @@ typedef struct Shrunk {
     bool is_complete;   /* neither time nor the caller cut it short */
 } Shrunk;
 
+/* The file that is being worked on, which need not be the best. */
+typedef struct ShrinkStep {
+    const char *name; /* of the pass that has just ended */
+    Bytes text;
+    size_t line_count;
+    size_t seeds_tried;
+    size_t seeds_failing;
+    uint64_t run_count;
+} ShrinkStep;
+
 typedef struct ShrinkOptions {
     const char *path; /* for messages, and to find what the file loads; never written */
     Bytes text;
     uint32_t node_count;    /* unless the text states its own; 0 for the default */
     DriverOptions driver;   /* under which the text fails; without an observer */
     Nanoseconds time_limit; /* by the wall clock, for all of it; 0 for none */
+    Nanoseconds cpu_limit;  /* of this process and its workers, for all of it; 0 for none */
     Nanoseconds run_limit;  /* of CPU time, after which a run counts as hung; 0 for none */
     size_t job_count;       /* runs at a time; 0 for one */
 
     /* Each better file, which lasts for the call. May be NULL. */
     void (*take_improvement)(void *context, const Shrunk *shrunk);
+
+    /* After each pass that has changed something. May be NULL. */
+    void (*take_step)(void *context, const ShrinkStep *step);
 
     /* Asked around every run, so a signal handler's flag will do. May be NULL. */
     bool (*should_stop)(void *context);

@@ -8,6 +8,7 @@
 #include "cli/fuzz_command.h"
 #include "cli/list_command.h"
 #include "cli/replay_command.h"
+#include "cli/shrink_command.h"
 #include "cli/test_command.h"
 #include "cli/trace_command.h"
 #include "harness/script/words.h"
@@ -20,6 +21,8 @@ static const char help[] =
     "Commands:\n"
     "  test         run test files on a simulated cluster\n"
     "  fuzz         run generated test files, and save a short one for each distinct failure\n"
+    "  fuzz         run generated files with concurrent clients, and save those that fail\n"
+    "  shrink       make a failing test file short, and independent of its seed\n"
     "  explore      try every delay and every single fault in a small test file\n"
     "  replay       run one file or seed again, and explain its failure\n"
     "  trace diff   find the first event at which two traces differ\n"
@@ -55,6 +58,7 @@ static ExitStatus show_version(Arena *arena, const Invocation *invocation)
 static const Command commands[] = {
     {"test", test_command_run, test_command_help},
     {"fuzz", fuzz_command_run, fuzz_command_help},
+    {"shrink", shrink_command_run, shrink_command_help},
     {"explore", explore_command_run, explore_command_help},
     {"replay", replay_command_run, replay_command_help},
     {"trace", trace_command_run, trace_command_help},

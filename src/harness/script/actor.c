@@ -61,6 +61,8 @@ static void pause_before_statement(Actor *actor)
         uint64_t longest =
             (uint64_t)actor->plan->pause >> choose(actor, "pause-scale", PAUSE_HALVINGS);
         actor->due_time += (Nanoseconds)choose(actor, "pause", longest + 1);
+        actor->due_time =
+            MAX(actor->due_time, actor->play->began + statement_of(actor).timing.delay); /* PIN-8 */
     }
     actor->wake_time = actor->due_time;
 }
@@ -98,7 +100,7 @@ Nanoseconds actor_wake_time(const Actor *actor)
 
 uint64_t actor_turn(const Actor *actor)
 {
-    return transaction_of(actor)->items[actor->statement].turn;
+    return transaction_of(actor)->items[actor->statement].timing.turn;
 }
 
 /* The check has failed, but the others go on, so that the cluster can come to rest. */
@@ -162,8 +164,9 @@ static void announce_statement(const Actor *actor)
     size_t position = actor->statement;
     for (size_t i = 0; i < actor->transaction; i++)
         position += actor->plan->transactions.items[i].count;
-    EVENT(simulator_runtime(actor->play->driver->simulator, client_gateway(actor->client)),
-          "client-spoke", NUMBER_FIELD("client", actor->number + 1),
+    Runtime *gateway =
+        simulator_runtime(actor->play->driver->simulator, client_gateway(actor->client));
+    EVENT(gateway, "client-spoke", NUMBER_FIELD("client", actor->number + 1),
           NUMBER_FIELD("statement", position + 1));
 }
 

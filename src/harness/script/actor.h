@@ -17,7 +17,8 @@ typedef struct Play {
     Arena *arena;
     uint64_t label;
     bool expects_any_error; /* the model will judge those of SQL */
-    uint64_t tick;          /* orders the starts and ends of transactions */
+    Nanoseconds began;
+    uint64_t tick; /* orders the starts and ends of transactions */
     ClientLog log;
     LIST(Doubt) doubts; /* commits that ended unknown, or were refused */
     ClientCounts counts;

@@ -186,12 +186,14 @@ Error *check_perform(Driver *driver, Arena *arena, const Record *record, Outcome
 {
     const CheckPlan *plan = record->details;
     TRY(driver_scatter(driver, arena, record));
-    EVENT(simulator_runtime(driver->simulator, cluster_gateway_from(driver->cluster, 1, 0)),
-          "check-started", NUMBER_FIELD("clients", plan->clients.count));
+    Runtime *first_up =
+        simulator_runtime(driver->simulator, cluster_gateway_from(driver->cluster, 1, 0));
+    EVENT(first_up, "check-started", NUMBER_FIELD("clients", plan->clients.count));
 
     Play play = {driver, arena, record->label, .expects_any_error = !plan->workload->judge,
                  .log.line = record->line};
     play.log.may_limit_memory = script_mentions(driver->script, "memory_limit");
+    play.began = simulator_now(driver->simulator);
     Cast cast = {.play = &play};
     Error *error = gather_history(&cast, plan);
     if (cast.has_stopped_faults)

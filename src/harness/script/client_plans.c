@@ -63,22 +63,28 @@ static Error *read_role(Arena *arena, PlannedStatement *statement)
     return NULL;
 }
 
-bool take_turn(Bytes *line, uint64_t *turn)
+void take_timing(Arena *arena, Bytes *line, Timing *timing)
 {
-    Bytes rest = without_leading_blanks(*line);
-    if (!word_to_number(take_until(&rest, ':'), turn))
-        return false;
+    *line = without_leading_blanks(*line);
+    Bytes rest = *line;
+    Bytes word = take_until(&rest, ':');
+    uint64_t turn = 0;
+    if (word.size == line->size || !isdigit(line->data[0]))
+        return;
+    if (word_to_number(word, &turn))
+        timing->turn = turn;
+    else if (word_read_duration(&(Arguments){.arena = arena}, word, &timing->delay))
+        return;
     *line = without_leading_blanks(rest);
-    return true;
 }
 
-/* PIN-6 */
-static Error *read_turn(Arena *arena, const ClientPlan *plan, Bytes *line, uint64_t *turn)
+/* PIN-6, PIN-8 */
+static Error *read_timing(Arena *arena, const ClientPlan *plan, Bytes *line, Timing *timing)
 {
-    uint64_t before = plan->transactions.count > 0 ? LAST(LAST(plan->transactions)).turn : 0;
-    if (!take_turn(line, turn))
-        *turn = before;
-    return *turn < before ? MALFORMED(arena, "a client's turns must not go down") : NULL;
+    uint64_t before = plan->transactions.count > 0 ? LAST(LAST(plan->transactions)).timing.turn : 0;
+    timing->turn = before;
+    take_timing(arena, line, timing);
+    return timing->turn < before ? MALFORMED(arena, "a client's turns must not go down") : NULL;
 }
 
 /* CLIENT-1, CLIENT-3 */
@@ -148,7 +154,7 @@ Error *client_read_transactions(Arena *arena, Script *script, Record *record)
         if (line.data[0] == '#')
             continue;
         PlannedStatement statement = {.line = number};
-        Error *error = read_turn(arena, plan, &line, &statement.turn);
+        Error *error = read_timing(arena, plan, &line, &statement.timing);
         if (error || (error = read_statement(arena, line, &statement)) ||
             (error = add_statement(arena, plan, statement))) {
             record->line = number;

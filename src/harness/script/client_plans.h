@@ -11,13 +11,19 @@ typedef enum StatementRole {
     ROLE_ROLLBACK,
 } StatementRole;
 
+/* What may stand before a colon at the start of a client's line. */
+typedef struct Timing {
+    uint64_t turn;     /* its own, or else that of the statement before; 0 at first */
+    Nanoseconds delay; /* from the start of the `check`, before which it is not sent */
+} Timing;
+
 typedef struct PlannedStatement {
     size_t line;
     const char *sql; /* with its variables */
     StatementRole role;
     bool needs_row; /* or its client rolls back */
     uint64_t label;
-    uint64_t turn; /* its own, or else that of the statement before; 0 at first */
+    Timing timing;
 } PlannedStatement;
 
 /* One statement, or those from a BEGIN to its end. */
@@ -49,5 +55,5 @@ Error *clients_expect_checked(Arena *arena, const Script *script, size_t *line);
 /* The name in the first `:name` of `sql` that is outside quotes, or NULL data if there is none. */
 Bytes sql_find_variable(const char *sql);
 
-/* Removes a turn, such as `3:`, from the front of a client's line if it has one. */
-bool take_turn(Bytes *line, uint64_t *turn);
+/* Removes `3:` or `20ms:` from the front of a client's line, if it is there, and notes it. */
+void take_timing(Arena *arena, Bytes *line, Timing *timing);

@@ -93,6 +93,15 @@ static void clients_take_turns(void **state)
     }
 }
 
+/* PIN-8 */
+static void a_statement_waits_for_its_time(void **state)
+{
+    const char *text = "client\n30s: SELECT 102\n\nclient\n20s: SELECT 101\n\ncheck model\n";
+    const char *trace = trace_of(*state, text, 1);
+    assert_true(strstr(trace, "SELECT 101") < strstr(trace, "SELECT 102"));
+    assert_contains(trace, " 30.");
+}
+
 static void wrong_pins_are_refused(void **state)
 {
     static const char *const cases[][2] = {
@@ -119,6 +128,7 @@ int main(void)
         ARENA_TEST(only_the_listed_faults_strike),
         ARENA_TEST(a_point_fires_so_many_times),
         ARENA_TEST(clients_take_turns),
+        ARENA_TEST(a_statement_waits_for_its_time),
         ARENA_TEST(wrong_pins_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
