@@ -211,7 +211,7 @@ static Triage start_triage(Arena *arena, CampaignPlan *plan)
 static void shrink_next_to(Triage *triage, ConstructSet constructs)
 {
     Group *group = triage_next(triage, GROUP_TO_SHRINK);
-    group->candidate = bytes_of_text("shorter");
+    group->candidate.text = bytes_of_text("shorter");
     group->stage = GROUP_CONFIRMING;
     assert_ok(triage_confirm(triage, group, failed_trial(triage->arena, triage->plan, constructs)));
 }
