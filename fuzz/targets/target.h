@@ -14,7 +14,7 @@ typedef struct FuzzTarget {
     const char *name;
     InputForm form;
     size_t most_bytes; /* of an input */
-    size_t brief_runs; /* about as many mutations as take two seconds */
+    size_t brief_runs; /* mutations in CI, which should take a few seconds at most */
     void (*sow)(Seeds *seeds);
 
     /* Whether Orrery accepted the input. Aborts if a property does not hold. */
