@@ -239,6 +239,7 @@ static void lets_errors_come_and_go_with_the_plan(void **state)
     assert_wrong(unread, "int8: 4");
     assert_wrong("SELECT 2 / g FROM t WHERE g = 0", "int4: ~");
     assert_wrong("SELECT (SELECT g FROM t u WHERE u.k = t.k) FROM t", "error 21000");
+    assert_wrong("UPDATE t SET g = 2 / g WHERE g = 0", "1");
 }
 
 /* MODEL-2, MODEL-14 */

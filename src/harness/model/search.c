@@ -70,7 +70,7 @@ static void conduct(Search *search, Trial *trial, Finding *finding)
     bool fits = search->observed.error
                     ? trial_has_raised(trial, search->observed.error->sqlstate)
                     : answer_permits(trial, &answer, search->observed, &finding->agreement);
-    if (fits && trial->picks.count > 0)
+    if (fits && (trial->picks.count > 0 || trial->stand_in))
         finding->digest = digest_of_changes(trial);
     finding->fits = fits;
     if (!fits && !search->first_answer) {
@@ -183,12 +183,18 @@ static void try_all(Search *search)
 /* MODEL-30 */
 static bool fits_whatever_fails(const Trial *start, Observed observed)
 {
+    Search settled = {0}; /* an earlier one that left no doubt about the rows written */
     for (StandIn stand_in = STAND_IN_NULL; stand_in < STAND_IN_COUNT; stand_in++) {
         Search search = {.start = *start, .observed = observed, .budget = MODEL_BUDGET};
         search.start.stand_in = stand_in;
         try_all(&search);
         if (!search.witness && !search.doubt)
             return false;
+        if (search.doubt || search.has_rival)
+            continue;
+        if (settled.witness && settled.digest != search.digest)
+            return false;
+        settled = search;
     }
     return true;
 }

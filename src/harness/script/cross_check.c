@@ -82,7 +82,9 @@ static const Batch *ask_for_rows(Inquiry *inquiry, const char *sql, Recheck rech
 {
     Outcome outcome = ask(inquiry, sql, recheck);
     const Error *error = outcome.error;
-    if (error && !may_vary(error))
+    /* Before it is bound no value can be to blame, though 42601 is also a bad format's error. */
+    bool is_malformed = outcome.result.cache != MISS_NEW && error_is(error, SQLSTATE_SYNTAX_ERROR);
+    if (error && (is_malformed || !may_vary(error)))
         report(
             inquiry, "the query fails when it is asked another way", NULL,
             arena_format(inquiry->arena, "%s\nerror %s: %s", sql, error->sqlstate, error->message))
