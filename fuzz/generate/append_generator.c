@@ -191,7 +191,7 @@ const Generator append_generator = {
     .write_new_row = write_new_row,
     .table = "lists",
     .index_keys = {.items = (const char **)index_keys, COUNT_OF(index_keys)},
-    .schema_change_percent = 35,
+    .schema_change_percent = 45,
 };
 
 static void write_scenario(Draft *draft)

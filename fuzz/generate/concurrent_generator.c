@@ -158,12 +158,14 @@ static void write_new_row(Draft *draft, void *state)
     draft_line(draft, "%s", fill(draft, state, "INSERT INTO items (k, g, v) VALUES ($l, $g, $n)"));
 }
 
+static void write_update(Draft *draft, void *stock)
+{
+    write_one_of(draft, stock, writes, COUNT_OF(writes));
+}
+
 static void write_statement(Draft *draft, Stock *stock, bool is_write)
 {
-    if (is_write)
-        write_one_of(draft, stock, writes, COUNT_OF(writes));
-    else
-        write_read(draft, stock);
+    (is_write ? write_update : write_read)(draft, stock);
 }
 
 static void write_transaction(Draft *draft, void *state)
@@ -282,6 +284,7 @@ static const Generator generator = {
     .write_tables = write_tables,
     .write_transaction = write_transaction,
     .write_read = write_read,
+    .write_update = write_update,
     .write_greeting = write_greeting,
     .write_change = write_change,
     .write_new_row = write_new_row,
@@ -296,4 +299,4 @@ static void write_scenario(Draft *draft)
     generator_write(draft, &generator);
 }
 
-const Workload concurrent_scenarios = {"concurrent", 12, generator_shape_cluster, write_scenario};
+const Workload concurrent_scenarios = {"concurrent", 15, generator_shape_cluster, write_scenario};

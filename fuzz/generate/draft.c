@@ -52,7 +52,15 @@ void draft_line(Draft *draft, const char *format, ...)
     const char *line = arena_format_list(draft->text.arena, format, arguments);
     va_end(arguments);
     buffer_indent(&draft->text, draft->is_in_block);
+    if (draft->wait_ms > 0)
+        buffer_format(&draft->text, "%dms: ", draft->wait_ms);
+    draft->wait_ms = 0;
     buffer_format(&draft->text, "%s\n", line);
+}
+
+void draft_wait_until(Draft *draft, int milliseconds)
+{
+    draft->wait_ms = milliseconds;
 }
 
 void draft_statement(Draft *draft, const char *format, ...)

@@ -14,6 +14,7 @@ typedef struct Draft {
     uint32_t node_count;
     FaultLevel faults;
     Buffer cluster_arguments;
+    int wait_ms;      /* of the next line, or 0 */
     bool is_in_block; /* between BEGIN and its end, where lines are indented */
 } Draft;
 
@@ -38,6 +39,9 @@ void draw_emphasis(Draft *draft, int *weights, size_t count);
 void draft_cluster_argument(Draft *draft, const char *argument);
 
 void draft_line(Draft *draft, const char *format, ...) PRINTF_LIKE(2);
+
+/* The next line is a client's statement that is not sent until so long after its `check` began. */
+void draft_wait_until(Draft *draft, int milliseconds);
 
 /* A whole `statement ok` record. */
 void draft_statement(Draft *draft, const char *format, ...) PRINTF_LIKE(2);

@@ -1,6 +1,7 @@
 #include "fuzz/generate/generator.h"
 
 #include "fuzz/generate/mishaps.h"
+#include "fuzz/generate/overlaps.h"
 
 enum {
     FEWEST_ROUNDS = 2,
@@ -15,6 +16,8 @@ enum {
     STRAGGLER_PERCENT = 20,
     STRAGGLER_PAUSE_MS = 200,
     MOST_NEW_ROWS = 8,
+    IDLERS_PERCENT = 60,
+    STALLED_ROUNDS = 3, /* which take the place of one other */
 };
 
 /* What lasts from round to round. */
@@ -175,6 +178,19 @@ static void write_round(Draft *draft, Series *series, int transaction_count)
     draft_line(draft, "\ncheck %s", series->generator->check);
 }
 
+/* The first change is the one that meets the stalled writers. */
+static void write_stalled_round(Draft *draft, Series *series)
+{
+    const Generator *generator = series->generator;
+    int changer = draw(draft, 1, (int)draft->node_count);
+    int start_ms = overlaps_write_stalled_writers(draft, generator, series->tables.state, changer);
+    write_client_header(draft, changer, 10);
+    draft_wait_until(draft, start_ms);
+    for (int left = draw(draft, 1, 2); left > 0; left--)
+        write_schema_change(draft, series);
+    draft_line(draft, "\ncheck %s", generator->check);
+}
+
 /* FUZZ-2 */
 void generator_write(Draft *draft, const Generator *generator)
 {
@@ -183,9 +199,17 @@ void generator_write(Draft *draft, const Generator *generator)
     Series series = {generator, .first_index = 1};
     series.changes_schema = draw_chance(draft, generator->schema_change_percent);
     series.mishaps = mishaps_draw(draft, series.changes_schema);
-    series.tables = generator->write_tables(draft, round_count * transaction_count);
+    series.tables = generator->write_tables(draft, (round_count + 1) * transaction_count);
     write_indexes(draft, generator);
-    for (int i = 0; i < round_count; i++) {
+    if (generator->write_update && draw_chance(draft, IDLERS_PERCENT)) {
+        overlaps_write_idlers(draft, generator, series.tables.state);
+        draft_line(draft, "\ncheck %s", generator->check);
+    }
+    for (int i = 0; series.changes_schema && i < STALLED_ROUNDS; i++) {
+        drop_indexes(draft, &series);
+        write_stalled_round(draft, &series);
+    }
+    for (int i = series.changes_schema; i < round_count; i++) {
         drop_indexes(draft, &series);
         write_round(draft, &series, transaction_count);
     }

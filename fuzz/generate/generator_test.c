@@ -86,12 +86,23 @@ static void directives_vary_and_need_a_level_of_faults(void **state)
         assert_null(strstr(text_of(*state, "append", faultless, seed), " at="));
 }
 
+/* ROUND-3, ROUND-4 */
+static void some_rounds_keep_to_a_timetable(void **state)
+{
+    static const char *const features[] = {
+        "\n60ms: CREATE INDEX", "\n4000ms: COMMIT",           "ms at=transaction-began@",
+        "\npause for=",         "120ms at=index-write-only@", "\n210ms: BEGIN",
+    };
+    assert_varied(*state, "concurrent", features, COUNT_OF(features));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(bank_and_append_vary),
         ARENA_TEST(concurrent_drops_most_features),
         ARENA_TEST(directives_vary_and_need_a_level_of_faults),
+        ARENA_TEST(some_rounds_keep_to_a_timetable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

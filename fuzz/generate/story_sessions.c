@@ -12,6 +12,7 @@
 
 enum {
     MOST_HABITS = 4, /* that meet one change */
+    MOST_INTERRUPTIONS = 3,
 };
 
 /* A statement that a session sends again and again. */
@@ -19,6 +20,7 @@ typedef struct Habit {
     const char *session;    /* NULL for the unnamed one */
     const char *text;       /* the statement, or EXECUTE without its arguments */
     SqlTermList parameters; /* what those are compared with */
+    const char *use;        /* the whole statement, as it was first sent */
 } Habit;
 
 static bool is_ann(const char *session)
@@ -154,6 +156,38 @@ static const char *practise(Story *story, const Habit *habit)
     return use;
 }
 
+/* One change, and every habit again after it. */
+static void interrupt_habits(Story *story, SqlTable *table, const Habit *habits, int count)
+{
+    Draft *draft = story->draft;
+    const Habit *target = &habits[draw(draft, 0, count - 1)];
+    const Interlude *interlude = draw_interlude(story, target);
+    const char *changer = interlude && interlude->is_own ? target->session : NULL;
+    if (interlude)
+        story_say(story, changer, draw_around(draft, interlude->change, table->name));
+    else if (draw_chance(draft, 85))
+        story_say_all(story, sql_draw_schema_change(story->sql, table));
+    else
+        story_say(story, NULL, sql_draw_write(story->sql, table));
+    for (int i = 0; i < count; i++)
+        story_say(story, habits[i].session, habits[i].use);
+
+    if (interlude && interlude->undoing)
+        story_say(story, changer, draw_around(draft, interlude->undoing, table->name));
+    if (interlude == &role_change)
+        story_say(story, changer, "RESET ROLE");
+    story_say(story, target->session, draw_use(story, target));
+}
+
+static bool is_there(const SqlDraft *sql, const SqlTable *table)
+{
+    EACH(other, sql->schema.tables) {
+        if (*other == table)
+            return true;
+    }
+    return false;
+}
+
 /* STORY-7 */
 void episode_habits(Story *story)
 {
@@ -161,30 +195,15 @@ void episode_habits(Story *story)
     SqlDraft *sql = story->sql;
     SqlTable *table = sql->favourite = story_draw_table(story);
     Habit habits[MOST_HABITS] = {0};
-    const char *uses[MOST_HABITS] = {0};
     int count = draw(draft, 2, MOST_HABITS);
     for (int i = 0; i < count; i++) {
         habits[i] = draw_habit(story, table);
-        uses[i] = practise(story, &habits[i]);
+        habits[i].use = practise(story, &habits[i]);
     }
     sql->favourite = NULL;
 
-    const Interlude *interlude = draw_interlude(story, habits);
-    const char *changer = interlude && interlude->is_own ? habits->session : NULL;
-    if (interlude)
-        story_say(story, changer, draw_around(draft, interlude->change, table->name));
-    else if (draw_chance(draft, 85))
-        story_say_all(story, sql_draw_schema_change(sql, table));
-    else
-        story_say(story, NULL, sql_draw_write(sql, table));
-    for (int i = 0; i < count; i++)
-        story_say(story, habits[i].session, uses[i]);
-
-    if (interlude && interlude->undoing)
-        story_say(story, changer, draw_around(draft, interlude->undoing, table->name));
-    if (interlude == &role_change)
-        story_say(story, changer, "RESET ROLE");
-    story_say(story, habits->session, draw_use(story, habits));
+    for (int left = draw(draft, 1, MOST_INTERRUPTIONS); left > 0 && is_there(sql, table); left--)
+        interrupt_habits(story, table, habits, count);
 }
 
 void episode_snapshot(Story *story)

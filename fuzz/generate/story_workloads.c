@@ -31,7 +31,7 @@ static const struct {
     {episode_write,         {2,     50,    4,     10,    10,    4}},
     {episode_transaction,   {0,     12,    4,     2,     3,     0}},
     {episode_schema_change, {0,     1,     4,     0,     3,     2}},
-    {episode_habits,        {0,     2,     40,    0,     5,     0}},
+    {episode_habits,        {1,     3,     40,    0,     5,     0}},
     {episode_snapshot,      {0,     4,     2,     1,     2,     0}},
     {episode_open_write,    {0,     8,     0,     6,     3,     0}},
     {episode_analyze,       {1,     1,     2,     1,     1,     0}},
@@ -173,7 +173,7 @@ static void write_language(Draft *draft)
 
 const Workload queries_scenarios = {"queries", 22, shape_cluster, write_queries};
 const Workload writes_scenarios = {"writes", 6, shape_cluster, write_writes};
-const Workload schema_scenarios = {"schema", 8, shape_cluster, write_schema};
+const Workload schema_scenarios = {"schema", 10, shape_cluster, write_schema};
 const Workload movement_scenarios = {"movement", 13, shape_cluster, write_movement};
 const Workload mixed_scenarios = {"mixed", 5, shape_cluster, write_mixed};
 const Workload language_scenarios = {"language", 5, shape_small_cluster, write_language};
