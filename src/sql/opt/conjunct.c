@@ -38,6 +38,8 @@ static const Conjunct *conjunct_new(Memo *memo, const Expr *expr)
         .traits = traits_of(memo, expr),
         .rejects_null = columns_that_reject(arena, expr),
     };
+    conjunct->awaits_join =
+        conjunct->traits.risk != RISK_NONE && bitset_intersects(conjunct->columns, memo->unasked);
     SortKey only_column = {.column = bitset_next(conjunct->columns, 0)};
     conjunct->is_range = bitset_count(conjunct->columns) == 1 && expr->size <= MAX_KEY_RANGES &&
                          key_ranges_are_exact(expr, only_column);
@@ -98,7 +100,7 @@ Bitset conjuncts_not_null(Arena *arena, Bitset set, ConjunctList conjuncts)
 bool conjunct_is_plain(const Conjunct *conjunct)
 {
     return !conjunct_uses_outer_value(conjunct) && !conjunct->traits.has_correlated_subquery &&
-           !conjunct->traits.is_volatile;
+           !conjunct->traits.is_volatile && !conjunct->awaits_join;
 }
 
 ConjunctList conjuncts_take(Arena *arena, ConjunctList *conjuncts, ConjunctTest *is_taken)

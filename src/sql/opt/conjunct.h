@@ -20,7 +20,9 @@ static inline bool conjunct_uses_outer_value(const Conjunct *conjunct)
     return !bitset_is_empty(conjunct->traits.outer_values);
 }
 
-/* Whether it has no outer value, correlated subquery or volatile call, and so may stand anywhere.
+/*
+ * Whether it may stand anywhere: it has no outer value, correlated subquery or volatile call, and
+ * awaits no join (OPT-69).
  */
 bool conjunct_is_plain(const Conjunct *conjunct);
 

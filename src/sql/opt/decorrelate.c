@@ -105,6 +105,8 @@ static bool regroup(Memo *memo, Operator *grouping, ConjunctList *restated)
         else if (!group_by_equality(memo, grouping, conjunct, restated))
             return false;
     }
+    EACH(aggregate, grouping->aggregates) /* OPT-69 */
+        memo->unasked = bitset_with(memo->arena, memo->unasked, aggregate->result);
     return true;
 }
 

@@ -39,6 +39,7 @@ typedef struct Conjunct {
     Bitset columns;
     Traits traits;
     Bitset rejects_null;       /* it is not true if any of these columns is null */
+    bool awaits_join;          /* it can fail, and reads some of the memo's `unasked` columns */
     bool is_range;             /* it only compares one column with constants */
     bool is_equality;          /* it is `a = b`, and not volatile */
     Bitset operand_columns[2]; /* of an equality */
@@ -159,6 +160,7 @@ typedef struct Memo {
     uint32_t conjunct_count;
     Risk risk;           /* the greatest of any expression */
     Risk condition_risk; /* and of any conjunct */
+    Bitset unasked;      /* columns of joined subqueries, which have values that no row asks for */
     bool is_extracting_correlated;
 
     StatisticsSource statistics_source;

@@ -51,6 +51,12 @@ static Operator join_with_source(const Caller *caller, JoinKind kind, const Expr
     return join;
 }
 
+/* OPT-69: from now on, what can fail on the subquery's columns stays above the join. */
+static void note_unasked(Memo *memo, const Operator *join)
+{
+    memo->unasked = bitset_union(memo->arena, memo->unasked, join->right->columns);
+}
+
 /* `x op y` for ANY, and a test for each operand that can be null. */
 static ExprList comparison_and_null_tests(Memo *memo, const Operator *join, const Expr *call,
                                           const Unnesting *unnesting)
@@ -222,6 +228,7 @@ static const Expr *join_subquery(Caller *caller, Replacement use, bool is_guarde
         return NULL;
     unnesting->is_used = true;
     caller->rows = normalize(memo, &join);
+    note_unasked(memo, &join);
     APPEND(memo->arena, &caller->replacements, use);
     return use.result;
 }
@@ -332,6 +339,7 @@ static Extended extend_by_one_row(Memo *memo, const Operator *lateral, const Unn
         Operator join = join_with_source(&(Caller){.memo = memo, .rows = lateral->input}, JOIN_LEFT,
                                          call, unnesting);
         extended.rows = normalize(memo, &join);
+        note_unasked(memo, &join);
     }
     ConjunctList tests = {0};
     conjuncts_add(memo, &tests,
@@ -351,6 +359,7 @@ static Extended extend_by_join(Memo *memo, const Operator *lateral, const Unnest
 {
     Operator join = join_with_source(&(Caller){.memo = memo, .rows = lateral->input}, lateral->join,
                                      lateral->expressions.items[0], unnesting);
+    note_unasked(memo, &join);
     conjuncts_add(memo, &join.conjuncts, condition);
     const Expr *has_values =
         join.join == JOIN_LEFT ? was_matched(memo, &join) : expr_boolean(memo->arena, true);
