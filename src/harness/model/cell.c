@@ -75,7 +75,8 @@ Cell *cell_or_failure(Trial *trial, TypeId type, const Value *value, const Error
 {
     if (!error)
         return cell_of(trial, type, *value);
-    return trial->stand_in ? stand_in_for(trial, type) : cell_failed(trial, error);
+    Cell *failed = cell_failed(trial, error);
+    return trial->stand_in ? stand_in_for(trial, type) : failed;
 }
 
 /* What is unknown may make a failure needless, and a ghost needs nothing. */

@@ -237,6 +237,10 @@ static void lets_errors_come_and_go_with_the_plan(void **state)
     const char *unread = "SELECT count(*) FROM (SELECT k FROM t ORDER BY 2 / g LIMIT 3) s";
     assert_ruling(unread, "int8: 3", "error");
     assert_wrong(unread, "int8: 4");
+    const char *later = "SELECT substr('e', 1, (SELECT -1 FROM t ORDER BY 2 / g LIMIT 1))";
+    assert_ruling(later, "error 22011", "error");
+    assert_wrong(later, "error 22003");
+    assert_wrong("SELECT substr('e', 1, 2 / g) FROM t", "error 22011");
     assert_wrong("SELECT 2 / g FROM t WHERE g = 0", "int4: ~");
     assert_wrong("SELECT (SELECT g FROM t u WHERE u.k = t.k) FROM t", "error 21000");
     assert_wrong("UPDATE t SET g = 2 / g WHERE g = 0", "1");

@@ -11,7 +11,7 @@ static const struct {
     [REASON_CHOICES] = {"choices", "it has too many permitted answers to try"},
     [REASON_VOLATILE] = {"volatile", "it depends on chance, the clock or a sequence"},
     [REASON_ROUNDING] = {"rounding", "the rounding of its floats has no useful bound"},
-    [REASON_ERROR] = {"error", "its rows may be right whatever a value that fails would be"},
+    [REASON_ERROR] = {"error", "its outcome may be right whatever a value that fails would be"},
     [REASON_TABLE] = {"table", "an earlier write has left a table's rows open"},
     [REASON_UNMODELLED] = {"unmodelled",
                            "it is about settings, plans or names, and not about rows"},

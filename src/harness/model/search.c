@@ -180,6 +180,18 @@ static void try_all(Search *search)
     }
 }
 
+/* MODEL-14 */
+static void try_all_plans(Search *search)
+{
+    try_all(search);
+    const Error *error = search->observed.error;
+    if (search->witness || !error || !error_is_about_data(error))
+        return;
+    search->start.keeps_ghosts = true;
+    search->budget = MODEL_BUDGET;
+    try_all(search);
+}
+
 /* MODEL-30 */
 static bool fits_whatever_fails(const Trial *start, Observed observed)
 {
@@ -187,10 +199,10 @@ static bool fits_whatever_fails(const Trial *start, Observed observed)
     for (StandIn stand_in = STAND_IN_NULL; stand_in < STAND_IN_COUNT; stand_in++) {
         Search search = {.start = *start, .observed = observed, .budget = MODEL_BUDGET};
         search.start.stand_in = stand_in;
-        try_all(&search);
+        try_all_plans(&search);
         if (!search.witness && !search.doubt)
             return false;
-        if (search.doubt || search.has_rival)
+        if (observed.error || search.doubt || search.has_rival)
             continue;
         if (settled.witness && settled.digest != search.digest)
             return false;
@@ -202,12 +214,7 @@ static bool fits_whatever_fails(const Trial *start, Observed observed)
 Ruling search_trials(const Trial *start, Observed observed, const Trial **witness)
 {
     Search search = {.start = *start, .observed = observed, .budget = MODEL_BUDGET};
-    try_all(&search);
-    if (!search.witness && observed.error && error_is_about_data(observed.error)) { /* MODEL-14 */
-        search.start.keeps_ghosts = true;
-        search.budget = MODEL_BUDGET;
-        try_all(&search);
-    }
+    try_all_plans(&search);
     const Trial *found = search.witness;
     *witness = search.has_rival || search.doubt ? NULL : found;
     if (found)
@@ -215,7 +222,7 @@ Ruling search_trials(const Trial *start, Observed observed, const Trial **witnes
                                                      : PERMITTED;
     if (search.doubt)
         return ruling_undecided(search.doubt);
-    if (!observed.error && search.has_failed && fits_whatever_fails(start, observed))
+    if (search.has_failed && fits_whatever_fails(start, observed))
         return ruling_undecided(REASON_ERROR);
     Ruling ruling = disagree(start->arena, search.first_answer, observed);
     ruling.steps = MODEL_BUDGET - search.budget + 1;
