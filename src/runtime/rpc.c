@@ -321,8 +321,8 @@ void streams_take_frame(Runtime *runtime, NodeId from, const RpcFrame *frame)
         return; /* this end has finished */
 
     endpoint_note_arrival(runtime, from, stream->method_name, frame);
-    if (traits->opens)
-        fiber_spawn(runtime, stream->method_name, handle, stream);
+    if (traits->opens) /* a fiber's name outlives it, and an unknown method's would not */
+        fiber_spawn(runtime, stream->server ? stream->method_name : "refusal", handle, stream);
     if (traits->has_message)
         queue_arrival(stream, bytes_of_field(frame->message));
     if (traits->ends)
