@@ -133,21 +133,23 @@ void see_vote(const Sighting *sighting)
     SeenVote vote = {range->replicas[node].member, sighted_number(sighting, "for")};
     MapEntry *entry = map_entry(&range->votes, KEY_OF(term, node));
     const SeenVote *earlier = entry->value;
-    if (!earlier)
-        entry->value = arena_copy(sighting->invariants->arena, &vote, sizeof vote);
-    else
-        require(sighting, earlier->member != vote.member || earlier->candidate == vote.candidate,
-                20, "a member votes for two candidates in one term");
+    if (earlier && earlier->member == vote.member) {
+        require(sighting, earlier->candidate == vote.candidate, 20,
+                "a member votes for two candidates in one term");
+        return;
+    }
+    /* A node that was wiped is a new member, and both its votes may count. */
+    SeenVote *kept = arena_copy(sighting->invariants->arena, &vote, sizeof vote);
+    entry->value = kept;
+    map_put(&range->votes, KEY_OF(term, node, vote.candidate), kept);
 }
 
 static bool has_won(const Sighting *sighting, const SeenRange *range, int64_t term)
 {
     Voters voters = sighted_voters(sighting);
     size_t count = 0;
-    for (size_t i = 0; i < voters.count; i++) {
-        const SeenVote *vote = map_get(&range->votes, KEY_OF(term, voters.nodes[i]));
-        count += vote && vote->candidate == sighting->event->node;
-    }
+    for (size_t i = 0; i < voters.count; i++)
+        count += !!map_get(&range->votes, KEY_OF(term, voters.nodes[i], sighting->event->node));
     return count > voters.count / 2;
 }
 

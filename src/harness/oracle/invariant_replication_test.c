@@ -62,6 +62,9 @@ static const Story stories[] = {
     {20, "1 leader-elected term=2 index=3 voters=1,2,3"},
     {20, "2 vote-stored term=3 for=2;2 leader-elected term=3 index=3 voters=1,2,3"},
     {20, "2 vote-granted term=2 for=3"},
+    {0, "3 vote-stored term=3 for=3;3 replica-loaded member=9 index=1 term=1 last=1;"
+        "2 vote-stored term=3 for=2;3 vote-stored term=3 for=2;"
+        "2 leader-elected term=3 index=3 voters=1,2,3"},
     {0, "2 vote-stored term=3 for=2;3 vote-stored term=4 for=3;3 vote-granted term=3 for=2;"
         "2 leader-elected term=3 index=3 voters=1,2,3"},
     {21, COMMITTED "2 vote-stored term=3 for=3;3 vote-stored term=3 for=3;"
