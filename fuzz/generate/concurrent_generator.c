@@ -84,6 +84,7 @@ static const Form writes[] = {
                      "ON CONFLICT (k) DO UPDATE SET v = items.v + excluded.v RETURNING v"},
     {TOPIC_NEW_ROWS, "UPDATE items SET k = $f WHERE k = $o"},
     {TOPIC_NEW_ROWS, "DELETE FROM items WHERE k = $o RETURNING v"},
+    {TOPIC_NEW_ROWS, "UPDATE items SET k = 5 - k WHERE k <= 4"},
     {TOPIC_NOTES, "INSERT INTO notes VALUES ($g, $n)"},
     {TOPIC_NOTES, "INSERT INTO notes SELECT $g, sum(v) FROM items WHERE $c RETURNING v"},
     {TOPIC_NOTES, "WITH moved AS (UPDATE items SET v = v - 1 WHERE k = $k RETURNING g, v) "
@@ -92,6 +93,9 @@ static const Form writes[] = {
     {TOPIC_UNIQUE, "UPDATE items SET u = $u WHERE k = $k"},
     {TOPIC_UNIQUE, "UPDATE items SET u = NULL WHERE u = $u RETURNING k"},
     {TOPIC_UNIQUE, "INSERT INTO items (k, g, v, u) VALUES ($f, $g, $n, $u) ON CONFLICT DO NOTHING"},
+    {TOPIC_UNIQUE, "UPDATE items SET k = $f WHERE u = $u"},
+    {TOPIC_UNIQUE, "UPDATE items SET {k = 5 - k;u = -5 - u} WHERE k <= 4"},
+    {TOPIC_FOREIGN_KEY, "UPDATE items SET k = 5 - k WHERE k <= 4"},
     {TOPIC_FOREIGN_KEY, "INSERT INTO parts VALUES ($f, $k)"},
     {TOPIC_FOREIGN_KEY, "UPDATE parts SET item = $k WHERE item = $k"},
     {TOPIC_FOREIGN_KEY, "DELETE FROM parts WHERE item = $k"},
@@ -161,6 +165,11 @@ static void write_new_row(Draft *draft, void *state)
 static void write_update(Draft *draft, void *stock)
 {
     write_one_of(draft, stock, writes, COUNT_OF(writes));
+}
+
+static void write_touch(Draft *draft, int key)
+{
+    draft_line(draft, "UPDATE items SET v = v + 1 WHERE k = %d", key);
 }
 
 static void write_statement(Draft *draft, Stock *stock, bool is_write)
@@ -285,6 +294,7 @@ static const Generator generator = {
     .write_transaction = write_transaction,
     .write_read = write_read,
     .write_update = write_update,
+    .write_touch = write_touch,
     .write_greeting = write_greeting,
     .write_change = write_change,
     .write_new_row = write_new_row,

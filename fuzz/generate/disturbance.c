@@ -35,9 +35,9 @@ typedef struct Target {
 #define WAIT "{suspend at=$e;suspend at=$e;suspend at=$e;hold message=setup-flow} for=200ms"
 
 static const char *const templates[DISTURBANCE_COUNT] = {
-    [DISTURBANCE_RANGES] =
-        "{" RANGE_CHANGE " at=$e optional\n{;" RANGE_CHANGE " at=$e optional\n};"
-        "split $i key=$b optional\nmerge $i key=$b at=$e optional\n}" WAIT " optional",
+    [DISTURBANCE_RANGES] = "{" RANGE_CHANGE " at=$e optional\n{;" RANGE_CHANGE " at=$e optional\n};"
+                           "split $i key=$b optional\nmerge $i key=$b at=$e optional\n"
+                           "{;;split $i key=$k at=range-freezing optional\n}}" WAIT " optional",
     [DISTURBANCE_CONGESTION] =
         "hold message=flow-stream {;;to=$n ;from=$n }for=200ms optional\n"
         "{cancel;cancel;reset $n;crash $n restart-after=20ms} at=fault-ended optional",
@@ -47,7 +47,9 @@ static const char *const templates[DISTURBANCE_COUNT] = {
     [DISTURBANCE_LOSS] =
         "{crash {$n ;}at=$e restart-after=$d;reset {$n ;}at=$e;reset at=$e;"
         "lost-reply message=range-batch at=$e;partition {$n ;}at=$e for=$d} optional",
-    [DISTURBANCE_REFUSAL] = "{drain $n{; at=$e};point flow/refuse on=$n} optional",
+    [DISTURBANCE_REFUSAL] =
+        "{drain $n{; at=$e};point flow/refuse on=$n;"
+        "flow-version $n {newest=4 oldest=3;newest=4;newest=3}{; at=$e}} optional",
     [DISTURBANCE_CANCEL] = "cancel at=$e optional{;\nhold message=$m to=$n for=$d optional}",
 };
 

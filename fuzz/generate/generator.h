@@ -18,8 +18,9 @@ typedef struct Generator {
     void (*write_new_row)(Draft *draft,
                           void *state); /* one that no other statement is in the way of */
 
-    /* Optional: one statement that changes rows which may be there already. */
+    /* Optional, together: a statement that changes any rows, and one that changes a given row. */
     void (*write_update)(Draft *draft, void *state);
+    void (*write_touch)(Draft *draft, int key);
 
     /* Optional: a client's first statements, and a change of the catalog that suits its tables. */
     void (*write_greeting)(Draft *draft, void *state);

@@ -7,7 +7,7 @@
 
 enum {
     SEEDS = 200,
-    MOST_LINES = 800,
+    MOST_LINES = 1000,
 };
 
 static const char *text_of(Arena *arena, const char *workload, ScenarioOptions options,
@@ -96,6 +96,16 @@ static void some_rounds_keep_to_a_timetable(void **state)
     assert_varied(*state, "concurrent", features, COUNT_OF(features));
 }
 
+/* UPHEAVAL-2, STORY-13 */
+static void some_runs_have_a_finale(void **state)
+{
+    static const char *const of_replication[] = {"\ncalm\n", "on survivor within=20s",
+                                                 "step=promote) optional\nmove "};
+    static const char *const of_writes[] = {"generate_series(1, 520)", "\nsleep 40s"};
+    assert_varied(*state, "replication", of_replication, COUNT_OF(of_replication));
+    assert_varied(*state, "writes", of_writes, COUNT_OF(of_writes));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +113,7 @@ int main(void)
         ARENA_TEST(concurrent_drops_most_features),
         ARENA_TEST(directives_vary_and_need_a_level_of_faults),
         ARENA_TEST(some_rounds_keep_to_a_timetable),
+        ARENA_TEST(some_runs_have_a_finale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

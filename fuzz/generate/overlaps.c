@@ -156,6 +156,17 @@ static void write_idler(const Cast *cast, int gateway, int beats)
     }
 }
 
+/* Each takes its own row, and then wants the next one's. */
+static void write_ring_member(const Cast *cast, int position, int size, int start_ms)
+{
+    draft_wait_until(cast->draft, start_ms);
+    draft_begin(cast->draft, false);
+    cast->generator->write_touch(cast->draft, position + 1);
+    draft_wait_until(cast->draft, start_ms + STEP_MS);
+    cast->generator->write_touch(cast->draft, (position + 1) % size + 1);
+    draft_end(cast->draft);
+}
+
 /* ROUND-4 */
 void overlaps_write_idlers(Draft *draft, const Generator *generator, void *state)
 {
@@ -165,6 +176,11 @@ void overlaps_write_idlers(Draft *draft, const Generator *generator, void *state
     write_holder(&cast, beats);
     write_intruder(&cast, beats);
     int first = draw(draft, 1, node_count);
-    for (int i = 0; i < MIN(node_count, MOST_GATEWAYS); i++)
+    int count = MIN(node_count, MOST_GATEWAYS);
+    bool ends_in_deadlock = draw_chance(draft, 30);
+    for (int i = 0; i < count; i++) {
         write_idler(&cast, (first + i) % node_count + 1, beats);
+        if (ends_in_deadlock)
+            write_ring_member(&cast, i, count, (beats + 1) * BEAT_MS);
+    }
 }

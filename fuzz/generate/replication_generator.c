@@ -1,5 +1,6 @@
 /* A few lists in a few ranges, whose leaders keep being lost with writes in flight. */
 #include "fuzz/generate/generator.h"
+#include "fuzz/generate/outages.h"
 #include "fuzz/generate/upheavals.h"
 #include "fuzz/generate/workload.h"
 
@@ -10,6 +11,7 @@ enum {
     TRANSACTIONS_OF_WRITER = 4,
     READERS = 2,
     READS_OF_READER = 6,
+    OUTAGES_PERCENT = 30,
 };
 
 static void shape_cluster(Draft *draft)
@@ -74,6 +76,8 @@ static void write_scenario(Draft *draft)
         upheavals_write(draft, upheavals);
         write_clients(draft, generator, tables.state);
     }
+    if (draw_chance(draft, OUTAGES_PERCENT))
+        outages_write(draft, generator->table, tables.last_key, "UPDATE lists SET size = size");
 }
 
 const Workload replication_scenarios = {"replication", 18, shape_cluster, write_scenario};

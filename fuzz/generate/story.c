@@ -118,6 +118,28 @@ void episode_analyze(Story *story)
               draw_around(story->draft, "ANALYZE{; $t}", story_draw_table(story)->name));
 }
 
+/* STORY-13: enough rows that their writer goes on to refresh the statistics, which may be cut
+ * short. */
+void episode_bulk(Story *story)
+{
+    const char *table = sql_new_name(story->sql, "t");
+    story_say(story, NULL, SQL_FORMAT(story->sql, "CREATE TABLE %s (a int)", table));
+    if (story->disturbance_percent > 0)
+        draft_line(story->draft, "\ncancel at=(transaction-began, nth=2) optional");
+    story_say(story, NULL,
+              SQL_FORMAT(story->sql, "INSERT INTO %s SELECT generate_series(1, 520) %% 9", table));
+    story_say(story, NULL, SQL_FORMAT(story->sql, "SELECT a, count(*) FROM %s GROUP BY a", table));
+    story_say(story, NULL, SQL_FORMAT(story->sql, "DROP TABLE %s", table));
+}
+
+/* Long enough for old versions to be collected, or for the records of commits to be forgotten. */
+void episode_idle(Story *story)
+{
+    draft_line(story->draft, "\nsleep %s", story->draft->node_count <= 2 ? "11m" : "40s");
+    episode_write(story);
+    episode_scan(story);
+}
+
 void episode_corner(Story *story)
 {
     story_say_all(story, sql_draw_corner(story->sql, story_draw_table(story)));

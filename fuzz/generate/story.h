@@ -44,6 +44,8 @@ Episode episode_transaction;
 Episode episode_schema_change;
 Episode episode_corner;
 Episode episode_analyze;
+Episode episode_bulk;
+Episode episode_idle;
 Episode episode_explain;
 Episode episode_setting;
 Episode episode_timeout;

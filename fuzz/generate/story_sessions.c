@@ -21,6 +21,7 @@ typedef struct Habit {
     const char *text;       /* the statement, or EXECUTE without its arguments */
     SqlTermList parameters; /* what those are compared with */
     const char *use;        /* the whole statement, as it was first sent */
+    bool heeds_settings;
 } Habit;
 
 static bool is_ann(const char *session)
@@ -63,6 +64,13 @@ static bool may_write(const Story *story, const char *session)
     return !session || (story->draft->faults == FAULTS_NONE && story->disturbance_percent == 0);
 }
 
+/* Each could be worked out while it is planned, but only for the session as it then is. */
+static const char heeder_of_settings[] =
+    "SELECT {'01/02/2020'::date;timestamptz '2020-06-01 12:00';date '2020-02-01'::text;"
+    "interval '1 day 2 hours'::text;timestamp '2020-06-01 12:00'::timestamptz}, "
+    "{'03/04/2020 05:06'::timestamptz;current_user;current_schema;(1 / 3::float8)::text}, "
+    "count(*) FROM $t";
+
 static Habit draw_habit(Story *story, SqlTable *table)
 {
     SqlDraft *sql = story->sql;
@@ -71,7 +79,10 @@ static Habit draw_habit(Story *story, SqlTable *table)
     bool is_prepared = draw_chance(story->draft, 60);
     sql_start_statement(sql, writes);
     sql->statement.takes_parameters = is_prepared && draw_chance(story->draft, 50);
-    if (writes)
+    habit.heeds_settings = !writes && draw_chance(story->draft, 12);
+    if (habit.heeds_settings)
+        habit.text = draw_around(story->draft, heeder_of_settings, table->name);
+    else if (writes)
         habit.text = sql_draw_started_write(sql, table);
     else if (draw_chance(story->draft, 55))
         habit.text = sql_draw_scan(sql, table);
@@ -124,9 +135,15 @@ static const Interlude privilege_changes[] = {
 static const Interlude role_change = {"SET {ROLE;ROLE;SESSION AUTHORIZATION} {ann;staff}",
                                       "RESET SESSION AUTHORIZATION", true};
 
-static const Interlude other_changes[] = {
-    {"SET search_path = nowhere{;, public}", "RESET search_path", true},
+static const Interlude setting_changes[] = {
+    {"SET search_path = nowhere{;;, public}", "RESET search_path", true},
     {"SET TimeZone = 'Asia/Tokyo'", "RESET TimeZone", true},
+    {"SET DateStyle = '{SQL, DMY;German}'", "RESET DateStyle", true},
+    {"SET {IntervalStyle = iso_8601;extra_float_digits = 0}", "RESET ALL", true},
+};
+
+static const Interlude other_changes[] = {
+    {"SET search_path = nowhere{;;, public}", "RESET search_path", true},
     {"CREATE TEMP TABLE $t (LIKE $t)", "DISCARD TEMP", true},
     {"DISCARD PLANS", NULL, true},
     {"ANALYZE $t", NULL, false},
@@ -135,6 +152,8 @@ static const Interlude other_changes[] = {
 /* NULL for a change of the table itself. */
 static const Interlude *draw_interlude(Story *story, const Habit *habit)
 {
+    if (habit->heeds_settings && draw_chance(story->draft, 80))
+        return &DRAW_FROM(story->draft, setting_changes);
     if (is_ann(habit->session) && draw_chance(story->draft, 60))
         return &DRAW_FROM(story->draft, privilege_changes);
     if (story->has_roles && !is_ann(habit->session) && draw_chance(story->draft, 15))

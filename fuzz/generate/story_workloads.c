@@ -7,6 +7,7 @@
 enum {
     STATEMENTS_IN_CHAPTER = 25, /* after which other features are stressed */
     WEIGHT_OF_STAPLE = 40,      /* from which an episode is never left out */
+    FINALE_PERCENT = 15,        /* for each episode that is too costly to come twice */
 };
 
 typedef enum Genre {
@@ -118,6 +119,10 @@ static void tell_story(Draft *draft, Genre genre)
         }
         episodes[draw_weighted(draft, weights, COUNT_OF(weights))].tell(&story);
     }
+    if (genre == GENRE_WRITES && draw_chance(draft, FINALE_PERCENT))
+        episode_bulk(&story);
+    if (genre == GENRE_WRITES && draw_chance(draft, FINALE_PERCENT))
+        episode_idle(&story);
     if (genre == GENRE_MIXED)
         episode_clients(&story);
     EACH(table, story.sql->schema.tables)

@@ -171,6 +171,8 @@ bool edit_may_block(Arena *arena, const Sketch *before, const Sketch *after)
         if (is_grave && !has_header(before, block->header))
             return true;
     }
+    if (sketch_has(before, "calm") && !sketch_has(after, "calm") && sketch_has(after, "session"))
+        return true;
     uint32_t node_count = sketch_node_count(arena, after);
     return node_count < sketch_node_count(arena, before) &&
            (new.to_faults > 0 ||

@@ -395,7 +395,7 @@ Error *settle_read(Arena *arena, Script *script, Bytes rest, Record *record)
     (void)record;
     Arguments arguments;
     TRY(arguments_read(arena, script, rest, "", &arguments));
-    return arguments_expect_words(&arguments, 0, "settle");
+    return arguments_expect_words(&arguments, 0, record->type->name);
 }
 
 /* TEST-56 */
@@ -407,4 +407,11 @@ Error *settle_perform(Driver *driver, Arena *arena, const Record *record, Outcom
     Error *error = cluster_settle(driver->cluster, arena);
     cluster_resume_faults(driver->cluster);
     return error;
+}
+
+/* TEST-81 */
+Error *calm_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    TRY(cluster_heal(driver->cluster, arena));
+    return settle_perform(driver, arena, record, outcome);
 }

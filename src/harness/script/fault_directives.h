@@ -24,3 +24,4 @@ Performer sleep_perform;
 
 HeaderReader settle_read;
 Performer settle_perform;
+Performer calm_perform;

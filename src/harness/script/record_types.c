@@ -81,6 +81,7 @@ static const RecordType types[] = {
     {"knob", knob_read, knob_perform, .may_be_optional = true},
     {"sleep", sleep_read, .perform = sleep_perform},
     {"settle", settle_read, .perform = settle_perform},
+    {"calm", settle_read, .perform = calm_perform},
 };
 
 const RecordType *record_type_find(Bytes name)
