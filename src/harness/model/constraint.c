@@ -304,6 +304,17 @@ static int compare_births(const void *left, const void *right, void *context)
                      ((const Link *)right)->constraint->birth);
 }
 
+/* FOREIGN-3: whether actions have since changed or deleted every child with this key. */
+static bool is_undone(Trial *trial, const Link *link, Row child)
+{
+    Rows stored = rows_of_table(trial, trial->after, link->child->id);
+    trial_spend(trial, stored.count);
+    EACH(row, stored)
+        if (!changes_columns(&(RowChange){.old = child, .new = *row}, link->child_columns))
+            return false;
+    return !row_has_null(child, link->child_columns);
+}
+
 static void enforce_keys_after(Trial *trial, TableChange made)
 {
     LIST(Link) links = {0};
@@ -320,12 +331,13 @@ static void enforce_keys_after(Trial *trial, TableChange made)
     EACH(link, links) {
         if (link->parent->id == made.table->id)
             act_on_children(trial, link, made.changes);
-        Rows fresh = {0};
-        EACH(change, made.changes)
-            if (link->child->id == made.table->id &&
-                change->new.cells &&changes_columns(change, link->child_columns))
-                rows_add(trial, &fresh, change->new);
-        check_constraint(trial, link->child, link->constraint, fresh);
+        for (size_t i = 0; link->child->id == made.table->id && i < made.changes.count; i++) {
+            const RowChange *change = &made.changes.items[i];
+            if (change->new.cells != NULL && changes_columns(change, link->child_columns) &&
+                !meets_foreign_key(trial, link, change->new) &&
+                !is_undone(trial, link, change->new))
+                violate(trial, SQLSTATE_FOREIGN_KEY_VIOLATION, link->constraint->name);
+        }
     }
 }
 
