@@ -12,6 +12,8 @@
 
 enum {
     MOST_RUNNERS = 80,
+    STORIES_TO_COPY = 3,
+    MOST_SEEDS_FOR_WITNESSES = 200,
     FINAL_SEEDS = 20,
     MOST_CURRENT_SEEDS = 60,
     FEWEST_SURVIVORS = 6, /* of the start */
@@ -28,6 +30,7 @@ typedef struct Pass {
     Pinning *propose;
     Reach reach;
     bool compares; /* failing runs with passing ones */
+    bool edits_sql;
 } Pass;
 
 static const Pass statements[] = {
@@ -46,9 +49,11 @@ static const Pass leaps[] = {
 static const Pass climbs[] = {
     {"varying knobs", vary_knobs, .reach = CLIMB_BY_SETTINGS},
     {"varying plans", vary_plans, .reach = CLIMB_BY_SETTINGS},
+    {"varying rows", vary_rows, CLIMB_BY_SETTINGS, .edits_sql = true},
     {"varying faults", vary_fault_list, .reach = CLIMB_BY_SETTINGS},
     {"taking turns", order_clients, .reach = CLIMB_BY_DIRECTIVES},
     {"preempting", preempt_clients, .reach = CLIMB_BY_DIRECTIVES},
+    {"loosening", loosen_directives, .reach = CLIMB_BY_DIRECTIVES},
     {"directing faults", direct_faults, .reach = CLIMB_BY_DIRECTIVES},
     {"directing ranges", direct_range_changes, .reach = CLIMB_BY_DIRECTIVES},
     {"directing points", direct_points, .reach = CLIMB_BY_DIRECTIVES},
@@ -185,10 +190,12 @@ static bool leads(Search *search, const Candidate *winner)
 
 static bool apply(Search *search, const Pass *pass, bool must_lead)
 {
-    if (lab_is_closed(&search->lab))
+    if (lab_is_closed(&search->lab) || (pass->edits_sql && search->freedom != FREE_TO_EDIT))
         return false;
     Arena *scratch = arena_create_child(search->lab.arena);
-    const Candidate *winner = race(search, scratch, gather(search, scratch, pass, MOST_KEPT_SEEDS));
+    const Candidate *winner =
+        race(search, scratch,
+             gather(search, scratch, pass, pass->compares ? MOST_KEPT_SEEDS : STORIES_TO_COPY));
     bool has_gained =
         winner && (!must_lead || leads(search, winner)) && search_adopt(search, winner);
     arena_destroy(scratch);
@@ -284,8 +291,18 @@ void search_keep_culprits(Search *search)
     arena_destroy(scratch);
 }
 
+/* One failing run cannot tell what the failure needs from what merely happened. */
+static void seek_witnesses(Search *search)
+{
+    const Evidence *evidence = search->current->evidence;
+    while (evidence->witnesses.count < STORIES_TO_COPY && search_runs_are_cheap(search) &&
+           evidence->tried < MOST_SEEDS_FOR_WITNESSES && !lab_is_closed(&search->lab))
+        lab_sample(&search->lab, search->current, MOST_SEEDS_FOR_WITNESSES);
+}
+
 bool search_climb(Search *search, unsigned reaches)
 {
+    seek_witnesses(search);
     bool has_gained = false;
     for (const Pass *pass = climbs; pass < climbs + COUNT_OF(climbs); pass++) {
         for (size_t gains = 0; pass->reach & reaches && gains < MOST_GAINS_IN_A_ROW; gains++) {

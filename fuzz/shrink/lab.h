@@ -6,7 +6,7 @@
 #include "harness/trace/recording.h"
 
 enum {
-    MOST_KEPT_SEEDS = 4,
+    MOST_KEPT_SEEDS = 6,
 };
 
 typedef struct SeedList {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "fuzz/shrink/pinnings.h"
+#include "fuzz/shrink/reductions.h"
 #include "harness/script/arguments.h"
 #include "harness/script/words.h"
 #include "host/sim/trigger.h"
@@ -128,4 +129,10 @@ void vary_cues(Proposals *proposals, const Testimony *testimony)
         vary_duration(proposals, block, "restart-after");
         vary_duration(proposals, block, "by");
     }
+}
+
+void loosen_directives(Proposals *proposals, const Testimony *testimony)
+{
+    (void)testimony;
+    drop_arguments(proposals);
 }

@@ -2,12 +2,13 @@
 
 #include "fuzz/shrink/pinnings.h"
 
+/* Optional, since two keys that differ as text may be equal as values. */
 static const char *layout_of(Arena *arena, const Event *event)
 {
     const char *split = event_value(arena, event, "split");
-    return arena_format(arena, "layout %s%s%s%s nodes=(%s)", event_value(arena, event, "index"),
-                        *split ? " split=(" : "", split, *split ? ")" : "",
-                        event_value(arena, event, "nodes"));
+    return arena_format(arena, "layout %s%s%s%s nodes=(%s) optional",
+                        event_value(arena, event, "index"), *split ? " split=(" : "", split,
+                        *split ? ")" : "", event_value(arena, event, "nodes"));
 }
 
 /* Before the block that it was done for, and before that block's directives. */

@@ -25,13 +25,15 @@ Pinning vary_knobs;
 Pinning vary_routing;
 Pinning vary_layouts;
 Pinning vary_plans;
+Pinning vary_rows;
 Pinning vary_fault_list;
 Pinning direct_faults; /* in place of seeded ones, at the events where those struck */
 Pinning direct_points; /* likewise */
 Pinning direct_range_changes;
 Pinning add_points;
-Pinning vary_cues;     /* of the directives that are there */
-Pinning order_clients; /* by turns */
+Pinning loosen_directives; /* by dropping their conditions */
+Pinning vary_cues;         /* of the directives that are there */
+Pinning order_clients;     /* by turns */
 Pinning preempt_clients;
 Pinning keep_culprits; /* with turns and without */
 Pinning order_events;  /* as in the failing runs, where passing ones differ */

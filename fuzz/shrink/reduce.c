@@ -30,6 +30,7 @@ enum {
 typedef enum Care {
     CARE_USUAL,
     CARE_LITTLE, /* it takes away chances to fail, which repeating can give back */
+    CARE_NONE,   /* it should not change the trace, and then changes nothing */
     CARE_GREAT,  /* it may cost just a few seeds in a hundred */
 } Care;
 
@@ -58,7 +59,7 @@ static const Pass passes[] = {
     {"values", simplify_values, REDUCE_PINS, FREE_TO_EDIT, CARE_USUAL},
     {"settings", drop_settings, REDUCE_PINS, FREE_TO_NARROW, CARE_GREAT},
     {"arguments", drop_arguments, REDUCE_PINS, FREE_TO_DROP_WHOLE, CARE_GREAT},
-    {"tidying", tidy_text, REDUCE_PINS, FREE_TO_DROP_WHOLE, CARE_USUAL},
+    {"tidying", tidy_text, REDUCE_TEXT, FREE_TO_DROP_WHOLE, CARE_NONE},
 };
 
 static bool seeks_witness(const Search *search)
@@ -107,16 +108,34 @@ static bool holds_share(Search *search, const Candidate *candidate, Care care)
     }
 }
 
+static bool inherits_evidence(Search *search, const Candidate *candidate)
+{
+    const Evidence *current = search->current->evidence;
+    Evidence *evidence = candidate->evidence;
+    Evidence own = {.text_hash = evidence->text_hash};
+    Candidate alone = *candidate;
+    alone.evidence = &own;
+    if (!lab_fails_under(&search->lab, &alone, current_witness(search)) ||
+        own.trace_hash != current->trace_hash)
+        return false;
+    *evidence = *current;
+    evidence->text_hash = own.text_hash;
+    evidence->cited = own.cited;
+    return true;
+}
+
 /* SHRINK-12 */
 static bool keeps_failure(Search *search, const Candidate *candidate, Care care)
 {
+    if (care == CARE_NONE && inherits_evidence(search, candidate))
+        return true;
     if (seeks_witness(search) ||
         (!search_is_at_top(search) &&
          (care == CARE_LITTLE || (search->least_gain > 0 && !search_runs_are_cheap(search)))))
         return finds_witness(search, candidate);
     if (!search_is_at_top(search))
         return holds_share(search, candidate, care);
-    size_t seeds = MAX(search->quick_seeds, care == CARE_GREAT ? search_proof_size(search) / 3 : 0);
+    size_t seeds = MAX(search->quick_seeds, care == CARE_GREAT ? search_proof_size(search) / 2 : 0);
     lab_measure(&search->lab, candidate, seeds, 0);
     return candidate->evidence->failing >= seeds && evidence_misses(candidate->evidence) == 0;
 }
@@ -166,7 +185,8 @@ static size_t adopt_first(Search *search, const Proposals *proposals, Care care)
             candidate && is_smaller(search, proposals->arena, candidate) ? candidate : NULL;
     }
     for (size_t i = 0; i < count; i++) {
-        screen(search, proposals->arena, candidates + i, count - i);
+        if (care != CARE_NONE)
+            screen(search, proposals->arena, candidates + i, count - i);
         if (candidates[i] && keeps_failure(search, candidates[i], care) &&
             search_adopt(search, candidates[i]))
             return i;

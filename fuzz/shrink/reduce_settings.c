@@ -20,6 +20,9 @@ void drop_settings(Proposals *proposals)
     Arena *arena = proposals->arena;
     TextList words = phrase_words(arena, proposals->base->cluster);
     for (size_t i = words.count; i-- > 2;) { /* after `cluster nodes=N` */
+        /* Without this pin one seed in twenty runs on one node, which few trials would show. */
+        if (strcmp(words.items[i], "distsql=always") == 0 && strcmp(words.items[1], "nodes=1") != 0)
+            continue;
         Sketch *sketch = propose(proposals, strlen(words.items[i]));
         if (sketch)
             sketch->cluster = texts_join(arena, texts_without(arena, words, i, 1), " ");

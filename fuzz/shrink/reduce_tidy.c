@@ -59,8 +59,31 @@ static void expect_success(Proposals *proposals)
     }
 }
 
+static void drop_defaults(Proposals *proposals)
+{
+    Arena *arena = proposals->arena;
+    const char *faults = phrase_value(arena, proposals->base->cluster, "faults");
+    Sketch *sketch = faults && strcmp(faults, "none") == 0 ? propose(proposals, 1) : NULL;
+    if (sketch)
+        sketch_set(arena, sketch, "faults", NULL);
+    for (size_t i = 0; i < proposals->base->blocks.count; i++) {
+        const char *header = proposals->base->blocks.items[i].header;
+        TextList cue = phrase_items(arena, header, "at");
+        bool is_first = cue.count > 1 && strcmp(LAST(cue), "nth=1") == 0;
+        bool is_layout = phrase_is(header, "layout") && phrase_is_optional(header);
+        if (!(is_first || is_layout) || !(sketch = propose(proposals, 1)))
+            continue;
+        cue.count -= is_first;
+        sketch->blocks.items[i].header =
+            is_layout ? arena_format(arena, "%.*s", (int)(strrchr(header, ' ') - header), header)
+            : cue.count == 1 ? phrase_with(arena, header, "at", cue.items[0])
+                             : phrase_with_items(arena, header, "at", cue);
+    }
+}
+
 void tidy_text(Proposals *proposals)
 {
+    drop_defaults(proposals);
     flatten_sql(proposals);
     renumber_turns(proposals);
     expect_success(proposals);

@@ -10,12 +10,16 @@
 #define CHEAP_RUN (25 * MILLISECONDS)
 #define DEAR_RUN (150 * MILLISECONDS)
 
-/* In the score of a file, against 2 for failing under every seed. */
-#define PRICE_OF_DOUBLING 0.2
+/* In the score of a file, against 3 for failing under every seed. */
+#define PRICE_OF_DOUBLING 0.35
 #define PRICE_OF_SEEDED_FAULTS 0.1
+
+/* An edit to a file that is not robust mostly loses some of its share. */
+#define GUESS_DISCOUNT 0.5
 
 enum {
     LONG_PROOF = 64,
+    SEEDS_FOR_A_MISS = 100,
     USUAL_PROOF = 32,
     SHORT_PROOF = 10,
     STOCK_SEEDS = 20,
@@ -96,7 +100,8 @@ bool search_adopt(Search *search, const Candidate *candidate)
                                   passes_control(search, scratch, candidate));
     if (is_sound) {
         APPEND(arena, &search->milestones,
-               {bytes_copy(arena, candidate->text), candidate->evidence, search->bar,
+               {bytes_copy(arena, candidate->text), candidate->evidence,
+                search_is_at_top(search) ? 1 : search->bar * GUESS_DISCOUNT,
                 faults_are_seeded(scratch, candidate->sketch)});
         search_return_to(search, search->milestones.count - 1);
         search_announce(search);
@@ -125,7 +130,7 @@ static double score_of(const Milestone *milestone)
 {
     double share = evidence_share(milestone->evidence, milestone->guess);
     size_t size = milestone->text.size + BYTES_FOR_A_LINE * line_count(milestone->text);
-    return share + pow(share, SEEDS_THAT_USERS_TRY) - PRICE_OF_DOUBLING * log2((double)size) -
+    return 2 * share + pow(share, SEEDS_THAT_USERS_TRY) - PRICE_OF_DOUBLING * log2((double)size) -
            PRICE_OF_SEEDED_FAULTS * milestone->has_seeded_faults;
 }
 
@@ -207,9 +212,9 @@ bool search_prove(Search *search, const Candidate *candidate)
 {
     const Evidence *evidence = candidate->evidence;
     size_t count = MAX(search_proof_size(search), evidence->tried);
-    lab_measure(&search->lab, candidate, count, count / LONG_PROOF);
-    return evidence_misses(evidence) <= evidence->tried / LONG_PROOF && evidence->tried >= count &&
-           !evidence->is_unsound;
+    lab_measure(&search->lab, candidate, count, count / SEEDS_FOR_A_MISS);
+    return evidence_misses(evidence) <= evidence->tried / SEEDS_FOR_A_MISS &&
+           evidence->tried >= count && !evidence->is_unsound;
 }
 
 bool search_take_stock(Search *search)

@@ -70,7 +70,8 @@ bool search_runs_are_cheap(const Search *search);
 /* How many seeds make a file robust. There are fewer where runs are dear. */
 size_t search_proof_size(const Search *search);
 
-/* Whether it fails under all the seeds of a proof, or all but one of many. Runs what that takes. */
+/* Whether it fails under all the seeds of a proof, or all but one in a hundred. Runs what that
+ * takes. */
 bool search_prove(Search *search, const Candidate *candidate);
 
 /* Measures the current file, and sets the bar to its share. Returns whether it is robust. */

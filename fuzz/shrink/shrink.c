@@ -12,10 +12,11 @@
 
 /* The shares of the time by which each stage must end. */
 #define END_OF_FIRST_REDUCTION 0.6
-#define END_OF_CLIMBING 0.75
-#define END_OF_SECURING 0.85
-#define END_OF_TIDYING 0.92
-#define END_OF_CHOOSING 0.95
+#define END_OF_CLIMBING 0.7
+#define END_OF_SECURING 0.8
+#define END_OF_TIDYING 0.91
+#define END_OF_CHOOSING 0.94
+#define END_OF_POLISHING 0.96
 
 /* A share of seeds at which failures are not hard to come by. */
 #define FAIR_BAR 0.15
@@ -23,6 +24,7 @@
 
 enum {
     FIRST_QUICK_SEEDS = 3,
+    MOST_ATTEMPTS = 3,
     MOST_ROUNDS = 8,
     OTHER_SEEDS = 30,
     SEEDS_TO_REGAIN_A_FAILURE = 12,
@@ -231,13 +233,50 @@ static bool run_stage(Search *search, void (*stage)(Search *search), double end)
     return !lab_is_closed(&search->lab);
 }
 
-/* The best may owe its place to a few lucky seeds. */
+/* The best may owe its place to a few lucky seeds, so it gets as many again. */
 static void choose_best(Search *search)
 {
     for (size_t best = SIZE_MAX; best != search_best(search);) {
         search_return_to(search, best = search_best(search));
-        (void)search_take_stock(search);
+        if (search_take_stock(search) && search_runs_are_cheap(search)) {
+            lab_measure(&search->lab, search->current, 2 * search_proof_size(search), 1);
+            (void)search_take_stock(search);
+        }
     }
+}
+
+static void polish(Search *search)
+{
+    (void)search_reduce(search, REDUCE_TEXT);
+}
+
+/* Starts afresh from a file that tidying has changed, and so from other runs. */
+static void restate(Search *search)
+{
+    search_state_decisions(search);
+    search_list_faults(search);
+    (void)search_reduce(search, REDUCE_FAULTS);
+    search->persistence = 0;
+}
+
+/* Returns whether time cut no stage short. */
+static bool run_stages(Search *search)
+{
+    bool is_complete = run_stage(search, prepare, 1);
+    is_complete &= run_stage(search, reduce_and_state, END_OF_FIRST_REDUCTION);
+    for (size_t attempt = 1;; attempt++) {
+        is_complete &= run_stage(search, climb, END_OF_CLIMBING);
+        is_complete &= run_stage(search, secure, END_OF_SECURING);
+        is_complete &= run_stage(search, tidy, END_OF_TIDYING);
+        (void)run_stage(search, choose_best, END_OF_CHOOSING);
+        if (search_is_at_top(search) || attempt == MOST_ATTEMPTS ||
+            search->freedom == FREE_TO_NARROW ||
+            lab_time_spent(&search->lab) > END_OF_FIRST_REDUCTION)
+            break;
+        (void)run_stage(search, restate, END_OF_CLIMBING);
+    }
+    (void)run_stage(search, polish, END_OF_POLISHING);
+    return is_complete;
 }
 
 /* SHRINK-4: by seeds that have had no say in the search. The first that fails becomes the file's.
@@ -276,12 +315,7 @@ Error *shrink(Arena *arena, const ShrinkOptions *given, Shrunk *shrunk)
     Search search = {.lab = lab_create(own, &options), .quick_seeds = FIRST_QUICK_SEEDS};
     Error *error = begin(&search, arena);
     if (!error) {
-        bool is_complete = run_stage(&search, prepare, 1);
-        is_complete &= run_stage(&search, reduce_and_state, END_OF_FIRST_REDUCTION);
-        is_complete &= run_stage(&search, climb, END_OF_CLIMBING);
-        is_complete &= run_stage(&search, secure, END_OF_SECURING);
-        is_complete &= run_stage(&search, tidy, END_OF_TIDYING);
-        (void)run_stage(&search, choose_best, END_OF_CHOOSING);
+        bool is_complete = run_stages(&search);
         search.lab.allowance = 1;
         count_other_seeds(&search, arena, shrunk);
         shrunk->is_complete = is_complete;
