@@ -216,9 +216,9 @@ static void restate(Search *search, const Pass *pass)
         is_stated = is_stated || (lab_fails_under(&search->lab, *candidate, seed) &&
                                   search_adopt(search, *candidate));
     }
-    if (!is_stated && candidates.count > 0) {
-        lab_measure(&search->lab, candidates.items[0], SEEDS_FOR_A_NEW_WITNESS, SIZE_MAX);
-        is_stated = search_adopt(search, candidates.items[0]);
+    for (size_t i = 0; !is_stated && i < MIN(candidates.count, 2); i++) {
+        lab_measure(&search->lab, candidates.items[i], SEEDS_FOR_A_NEW_WITNESS, SIZE_MAX);
+        is_stated = search_adopt(search, candidates.items[i]);
     }
     arena_destroy(scratch);
     if (is_stated)

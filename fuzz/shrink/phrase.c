@@ -8,7 +8,7 @@
 #define OPTIONAL " optional"
 
 /* A blank after a comma parts nothing, since `key=a, b` is one argument. */
-static TextList split_outside(Arena *arena, Bytes text, char separator)
+static TextList split_outside(Arena *arena, Bytes text, uint8_t separator)
 {
     TextList parts = {0};
     size_t depth = 0;
@@ -60,11 +60,11 @@ bool phrase_is_optional(const char *phrase)
 static size_t key_position(TextList words, const char *key)
 {
     size_t length = strlen(key);
-    size_t i = 0;
-    while (i < words.count &&
-           (strncmp(words.items[i], key, length) != 0 || words.items[i][length] != '='))
-        i++;
-    return i;
+    EACH(word, words) {
+        if (strncmp(*word, key, length) == 0 && (*word)[length] == '=')
+            return (size_t)(word - words.items);
+    }
+    return words.count;
 }
 
 const char *phrase_value(Arena *arena, const char *phrase, const char *key)
@@ -78,10 +78,11 @@ const char *phrase_with(Arena *arena, const char *phrase, const char *key, const
 {
     TextList words = phrase_words(arena, phrase);
     bool is_optional = phrase_is_optional(phrase);
-    words.count -= is_optional;
+    words = texts_without(arena, words, words.count - is_optional, 1);
     size_t position = key_position(words, key);
-    if (position == words.count)
+    if (position >= words.count)
         APPEND(arena, &words, NULL);
+    ASSERT(words.items);
     if (value)
         words.items[position] = arena_format(arena, "%s=%s", key, value);
     else

@@ -48,7 +48,9 @@ static void follow(Arena *arena, Cast *cast, const Story *story, Stretch chapter
             note_end(arena, cast, story, i);
         if (!event_is(event, "client-spoke"))
             continue;
-        Speaker *speaker = &cast->speakers.items[event_number(event, "client") - 1];
+        size_t client = (size_t)event_number(event, "client") - 1;
+        ASSERT(client < cast->speakers.count);
+        Speaker *speaker = &cast->speakers.items[client];
         size_t line = (size_t)event_number(event, "statement") - 1;
         if (speaker->speaking)
             speaker->speaking->end = i;

@@ -307,12 +307,12 @@ static void count_other_seeds(Search *search, Arena *arena, Shrunk *shrunk)
     shrunk->other_seeds_failing = failing - (failing > 0);
 }
 
-Error *shrink(Arena *arena, const ShrinkOptions *given, Shrunk *shrunk)
+Error *shrink(Arena *arena, const ShrinkOptions *options, Shrunk *shrunk)
 {
-    ShrinkOptions options = *given;
-    options.job_count = MAX(options.job_count, 1);
+    ShrinkOptions settled = *options;
+    settled.job_count = MAX(settled.job_count, 1);
     Arena *own = arena_create_child(arena);
-    Search search = {.lab = lab_create(own, &options), .quick_seeds = FIRST_QUICK_SEEDS};
+    Search search = {.lab = lab_create(own, &settled), .quick_seeds = FIRST_QUICK_SEEDS};
     Error *error = begin(&search, arena);
     if (!error) {
         bool is_complete = run_stages(&search);

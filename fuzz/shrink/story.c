@@ -8,7 +8,8 @@
 #define STEADY_FIELDS "method frame to from phase step operation reason client statement point"
 #define NAMELESS_KINDS                                                                             \
     "knob-set fault-struck fault-ended record-started record-finished check-started disk-open "    \
-    "disk-read disk-write disk-sync disk-truncate index-scattered stream-wired span-requested "    \
+    "disk-read disk-write disk-sync disk-truncate index-scattered index-cut stream-wired "         \
+    "span-requested "                                                                              \
     "span-assigned entries-stored entries-acknowledged commit-learned replica-loaded"
 
 enum {

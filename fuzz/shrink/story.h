@@ -23,7 +23,7 @@ size_t story_block_at(const Story *story, size_t position);
 size_t story_last_chapter(const Story *story, size_t failing_block);
 
 /* The field's value as a directive would give it, or "" if there is none. */
-const char *event_value(Arena *arena, const Event *event, const char *field);
+const char *event_value(Arena *arena, const Event *event, const char *name);
 
 /*
  * Its kind, its node and the fields that mean the same under any seed, as in

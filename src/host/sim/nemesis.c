@@ -62,10 +62,10 @@ static const char *const prized_kinds[] = {
 };
 
 /* Events that an idle cluster has too, or that only echo a fault or another event. */
-static const char *const ignored_kinds[] = {"connection-lost", "fault-fired",   "node-stopped",
-                                            "replica-loaded",  "vote-granted",  "entries-stored",
-                                            "commit-learned",  "entry-applied", "read-served",
-                                            "timestamp-given", "check-started", "client-spoke"};
+static const char *const ignored_kinds[] = {
+    "connection-lost", "fault-fired",    "node-stopped",  "replica-loaded", "vote-granted",
+    "entries-stored",  "commit-learned", "entry-applied", "read-served",    "timestamp-given",
+    "check-started",   "client-spoke",   "index-cut"};
 
 typedef struct EventKind {
     uint64_t count;

@@ -133,17 +133,26 @@ Error *index_keys_encode(Arena *arena, const IndexKeys *keys, BytesList texts, B
     return NULL;
 }
 
-const char *index_keys_decode(Arena *arena, const IndexKeys *keys, Bytes key)
+/* The values of up to `most` leading columns, with commas between them. */
+static const char *decode_columns(Arena *arena, const IndexKeys *keys, Bytes key, size_t most)
 {
     ASSERT(span_contains(keys->span, key));
-    Bytes columns = {key.data + keys->span.start.size, key.size - keys->span.start.size};
-    KeyColumn first = keys->columns.items[0];
-    Value value;
-    if (!key_decode(arena, &columns, first.type.id, first.order.descending, &value))
-        return "?";
+    Bytes rest = {key.data + keys->span.start.size, key.size - keys->span.start.size};
     Buffer text = {.arena = arena};
-    value_format_literal(&text, first.type.id, &value);
-    return buffer_text(&text);
+    for (size_t i = 0; i < MIN(most, keys->columns.count); i++) {
+        KeyColumn column = keys->columns.items[i];
+        Value value;
+        if (!key_decode(arena, &rest, column.type.id, column.order.descending, &value))
+            break;
+        buffer_append_text(&text, i > 0 ? ", " : "");
+        value_format_literal(&text, column.type.id, &value);
+    }
+    return text.size > 0 ? buffer_text(&text) : "?";
+}
+
+const char *index_keys_decode(Arena *arena, const IndexKeys *keys, Bytes key)
+{
+    return decode_columns(arena, keys, key, 1);
 }
 
 static Error *cut_at_value(Placing *placing, Bytes text)
@@ -272,6 +281,11 @@ static void announce_scatter(const Placing *placing, const Scatter *scatter)
     EVENT(placing->execution->services->runtime, "index-scattered",
           TEXT_FIELD("index", scatter->index->name), TEXT_FIELD("split", buffer_text(&splits)),
           TEXT_FIELD("nodes", buffer_text(&nodes)));
+    for (size_t i = 0; keys.columns.count > 1 && i < placing->cuts.count; i++)
+        EVENT(placing->execution->services->runtime, "index-cut",
+              TEXT_FIELD("index", scatter->index->name),
+              TEXT_FIELD("key", decode_columns(arena, &keys, placing->cuts.items[i], SIZE_MAX)),
+              NUMBER_FIELD("to", scatter->nodes.items[i + 1]));
 }
 
 /* PLACE-2 */
