@@ -172,7 +172,7 @@ static void failures_are_grouped_by_signature(void **state)
 /* FUZZ-14 */
 static void a_shrunk_file_takes_the_place_of_the_whole_one(void **state)
 {
-    static const char *const files[] = {NO_ERROR};
+    static const char *const files[] = {PASSING "\nstatement error\nSELECT 1\n"};
     CampaignPlan plan = plan_for(*state, files, COUNT_OF(files));
     plan.shrink_limit = 60 * SECONDS;
     CampaignReport *report = run(*state, &plan);
@@ -183,7 +183,7 @@ static void a_shrunk_file_takes_the_place_of_the_whole_one(void **state)
     assert_ok(file_read(*state, report_text(group_at(report, 0), "file"), &text));
     assert_int_equal(text.size, report_count(group_at(report, 0), "bytes"));
     assert_holds(bytes_to_text(*state, text), " from seed 0, trace=");
-    assert_null(strstr(bytes_to_text(*state, text), "INSERT"));
+    assert_null(strstr(bytes_to_text(*state, text), "count"));
 }
 
 /* A failure of the file as it is, with no worker. */

@@ -143,8 +143,8 @@ static DeviationList list_points(Arena *arena, uint32_t node_count)
     EACH(point, points) {
         for (NodeId node = 1; node <= node_count; node++)
             APPEND(arena, &list,
-                   {DEVIATION_POINT,
-                    .directive = arena_format(arena, "point %s on=n%u optional", (*point)->name, node)});
+                   {DEVIATION_POINT, .directive = arena_format(arena, "point %s on=n%u optional",
+                                                               (*point)->name, node)});
     }
     return list;
 }

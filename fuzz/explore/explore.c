@@ -160,7 +160,8 @@ static EventList events_of_record(const TestRun *run, size_t position)
     return (EventList){0};
 }
 
-static Error *explore_record(Explorer *explorer, Arena *arena, const Variant *variant, size_t record)
+static Error *explore_record(Explorer *explorer, Arena *arena, const Variant *variant,
+                             size_t record)
 {
     Variant inert = {variant, record, {.directive = inert_directive}};
     TestRun run;
@@ -172,8 +173,8 @@ static Error *explore_record(Explorer *explorer, Arena *arena, const Variant *va
     Survey survey = {variant, record, events_of_record(&run, variant_position(&inert, record)),
                      run.tally.trace_hash};
     explorer->coverage->events += variant ? 0 : survey.events.count;
-    explorer->has_stopped |= explorer->options->should_stop(explorer->options->context,
-                                                            explorer->coverage);
+    explorer->has_stopped |=
+        explorer->options->should_stop(explorer->options->context, explorer->coverage);
     if (!error)
         error = try_deviations(explorer, arena, &survey);
     recording_destroy(run.recording);

@@ -31,13 +31,15 @@ const char explore_command_help[] =
     "  --out DIR      where to save files (default explore-failures)\n"
     "  -j, --jobs J   runs at a time (default: one for each core)\n"
     "  -h, --help     show this help\n"
-    "The options of \"orrery test\" that decide a run apply too, such as --seed, --nodes and --bug.\n"
+    "The options of \"orrery test\" that decide a run apply too, such as --seed, --nodes and "
+    "--bug.\n"
     "\n"
     "Exit status: 0 all that ran held, 1 something failed, 2 wrong call or unreadable input.\n"
     "\n"
     "Examples:\n"
     "  orrery explore a.test                                    every delay and every fault\n"
-    "  orrery explore a.test --line 12 --bound 2 --delays-only  every pair of delays in one query\n";
+    "  orrery explore a.test --line 12 --bound 2 --delays-only  every pair of delays in one "
+    "query\n";
 
 typedef struct Exploration {
     Arena *arena;
@@ -110,7 +112,8 @@ static void add_row(Arena *arena, TextTable *table, const char *name, DeviationC
 static void print_counts(Arena *arena, const Coverage *coverage)
 {
     TextTable table = {0};
-    APPEND(arena, &table, split_words(arena, bytes_of_text("deviation runs idle astray failed at")));
+    APPEND(arena, &table,
+           split_words(arena, bytes_of_text("deviation runs idle astray failed at")));
     for (DeviationKind kind = 0; kind < DEVIATION_KIND_COUNT; kind++) {
         if (coverage->by_kind[kind].listed > 0)
             add_row(arena, &table, deviation_kind_name(kind), coverage->by_kind[kind],
@@ -134,8 +137,8 @@ static void print_coverage(Arena *arena, const ExploreOptions *options, const Co
                  options->run.options.seed, options->run.script->node_count, coverage->records,
                  coverage->events);
     if (coverage->exhausted_bound > 0)
-        (void)printf("Exhausted: every run with up to %zu deviation%s.\n", coverage->exhausted_bound,
-                     coverage->exhausted_bound == 1 ? "" : "s");
+        (void)printf("Exhausted: every run with up to %zu deviation%s.\n",
+                     coverage->exhausted_bound, coverage->exhausted_bound == 1 ? "" : "s");
     if (coverage->exhausted_bound < options->bound)
         (void)printf("NOT exhausted: stopped among the runs with %zu. Give it more --time, or "
                      "choose a record with --line.\n",
@@ -198,7 +201,8 @@ static Error *run_exploration(Exploration *exploration, ExploreOptions *options)
     Arena *arena = exploration->arena;
     const TestOptions *test_options = &exploration->test_options;
     Script *script = &exploration->script;
-    TRY(script_read(arena, test_options->paths.items[0], (uint32_t)test_options->node_count, script));
+    TRY(script_read(arena, test_options->paths.items[0], (uint32_t)test_options->node_count,
+                    script));
     options->run =
         test_options_run(test_options, script, test_options_first_seed(test_options, script));
     options->run.cpu_limit = RUN_LIMIT;
@@ -215,12 +219,13 @@ static Error *run_exploration(Exploration *exploration, ExploreOptions *options)
 
 ExitStatus explore_command_run(Arena *arena, const Invocation *invocation)
 {
-    Exploration exploration = {arena, .directory = "explore-failures", .progress = progress_start()};
+    Exploration exploration = {arena, .directory = "explore-failures",
+                               .progress = progress_start()};
     ExploreOptions options = {0};
     Error *error = read_arguments(&exploration, invocation, &options);
     if (error)
-        return command_refuse(
-            error_new(arena, error->sqlstate, "%s\nTry \"orrery explore --help\".", error->message));
+        return command_refuse(error_new(arena, error->sqlstate,
+                                        "%s\nTry \"orrery explore --help\".", error->message));
     if (exploration.test_options.wants_help) {
         (void)fputs(explore_command_help, stdout);
         return STATUS_ALL_HELD;

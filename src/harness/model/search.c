@@ -224,6 +224,7 @@ Ruling search_trials(const Trial *start, Observed observed, const Trial **witnes
         return ruling_undecided(search.doubt);
     if (search.has_failed && fits_whatever_fails(start, observed))
         return ruling_undecided(REASON_ERROR);
+    ASSERT(search.first_answer);
     Ruling ruling = disagree(start->arena, search.first_answer, observed);
     ruling.steps = MODEL_BUDGET - search.budget + 1;
     return ruling;

@@ -12,9 +12,9 @@ static bool is_of_class(const Error *error, const char *class)
 
 bool error_is_circumstantial(const Error *error)
 {
-    return error && (is_of_class(error, "08") || is_of_class(error, "40") ||
-                     is_of_class(error, "57") || is_of_class(error, "58") ||
-                     error_is(error, SQLSTATE_DISK_FULL));
+    return error &&
+           (is_of_class(error, "08") || is_of_class(error, "40") || is_of_class(error, "57") ||
+            is_of_class(error, "58") || error_is(error, SQLSTATE_DISK_FULL));
 }
 
 bool error_is_unaccounted(const Error *error, Circumstances circumstances)

@@ -1,4 +1,5 @@
-/* The oracles that ask the engine a record's question again, in another way. See spec/oracles.md. */
+/* The oracles that ask the engine a record's question again, in another way. See spec/oracles.md.
+ */
 #pragma once
 
 #include "harness/script/driver.h"

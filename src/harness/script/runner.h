@@ -6,7 +6,7 @@
 typedef struct Finding {
     const Record *record; /* NULL for a failure in starting or settling the cluster */
     Judgement judgement;
-    Bytes actual; /* only if every record is reported: see outcome_text */
+    Bytes actual;        /* only if every record is reported: see outcome_text */
     uint64_t last_event; /* by the time that a record which ran was judged */
 } Finding;
 

@@ -212,7 +212,9 @@ static void read_at_random(Rig *rig, Arena *arena)
     Version expected = version_at(rig, &rig->current, position);
     Bytes value = store_get(area_at(rig, position), arena, expected.key, expected.timestamp);
     assert_int_equal(value.data != NULL, rig->current.cells[position].is_present);
-    assert_true(bytes_equal(value, expected.value));
+    if (value.data && expected.value.data)
+        assert_true(bytes_equal(value, expected.value));
+    assert_int_equal(value.size, expected.value.size);
 
     Stretch stretch = random_stretch(rig, RIG_KEY_COUNT);
     assert_true(walk_agrees(rig, &rig->current, stretch, 1 + below(rig, 30)));

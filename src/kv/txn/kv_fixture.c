@@ -256,7 +256,8 @@ static void check_gets(Arena *arena, Transaction *transaction, const Bytes *mode
     assert_ok(transaction_get(transaction, arena, keys.items, keys.count, values));
     for (size_t i = 0; i < numbers.count; i++) {
         assert_int_equal(values[i].data != NULL, model[numbers.items[i]].data != NULL);
-        assert_true(bytes_equal(values[i], model[numbers.items[i]]));
+        if (values[i].data && model[numbers.items[i]].data)
+            assert_true(bytes_equal(values[i], model[numbers.items[i]]));
     }
 }
 

@@ -138,8 +138,9 @@ static void accept_page(Scan *scan, Arena *arena, const RangeRequest *request,
 static Span cached_bounds(const Scan *scan, Arena *arena, const RangeRequest *request)
 {
     Route route;
-    bool is_known = !request->is_reverse && router_cached_route(scan->transaction->kv->router, arena,
-                                                                request_first_key(request), &route);
+    bool is_known =
+        !request->is_reverse && router_cached_route(scan->transaction->kv->router, arena,
+                                                    request_first_key(request), &route);
     return is_known ? range_span(route.range) : (Span){0};
 }
 
@@ -198,7 +199,8 @@ Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *p
             skip_right_half(scan, arena, request, built_for, response->findings);
         note_if_misplanned(scan, arena, request);
         TRY(get_past(transaction, arena, response->findings, &is_complete));
-        if (is_complete && !(bug_is_on(runtime, "K11") && goes_back_to_range_start(scan, arena, request)))
+        if (is_complete &&
+            !(bug_is_on(runtime, "K11") && goes_back_to_range_start(scan, arena, request)))
             accept_page(scan, arena, request, response->findings, page);
     }
     return NULL;

@@ -357,6 +357,7 @@ static Extended extend_by_one_row(Memo *memo, const Operator *lateral, const Unn
 static Extended extend_by_join(Memo *memo, const Operator *lateral, const Unnesting *unnesting,
                                const Expr *condition)
 {
+    ASSERT(unnesting->source.rows);
     Operator join = join_with_source(&(Caller){.memo = memo, .rows = lateral->input}, lateral->join,
                                      lateral->expressions.items[0], unnesting);
     note_unasked(memo, &join);
