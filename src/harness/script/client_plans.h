@@ -1,4 +1,4 @@
-/* Reads the records `client` and `check`. See spec/fuzzing.md. */
+/* Reads the records `client` and `check`. See spec/clients.md. */
 #pragma once
 
 #include "harness/script/script.h"
