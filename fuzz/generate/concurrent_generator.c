@@ -68,6 +68,7 @@ static const Form reads[] = {
     {TOPIC_FOREIGN_KEY, "SELECT p.k, i.v FROM parts p LEFT JOIN items i ON i.k = p.item"},
     {TOPIC_FOREIGN_KEY,
      "SELECT k FROM items i WHERE NOT EXISTS (SELECT 1 FROM parts WHERE item = i.k)"},
+    {TOPIC_FOREIGN_KEY, "SELECT * FROM bits"},
     {TOPIC_PREPARED, "EXECUTE look($k)"},
 };
 
@@ -99,8 +100,9 @@ static const Form writes[] = {
     {TOPIC_FOREIGN_KEY, "INSERT INTO parts VALUES ($f, $k)"},
     {TOPIC_FOREIGN_KEY, "UPDATE parts SET item = $k WHERE item = $k"},
     {TOPIC_FOREIGN_KEY, "DELETE FROM parts WHERE item = $k"},
-    {TOPIC_FOREIGN_KEY, "DELETE FROM items WHERE k = $k"},
+    {TOPIC_FOREIGN_KEY, "DELETE FROM items WHERE k {= $k;= $k;IN (SELECT min(item) FROM parts)}"},
     {TOPIC_FOREIGN_KEY, "INSERT INTO items (k, g, v) VALUES ($k, $g, $n) ON CONFLICT DO NOTHING"},
+    {TOPIC_FOREIGN_KEY, "INSERT INTO bits SELECT $f, min(k) FROM parts WHERE item >= $k"},
     {TOPIC_PREPARED, "EXECUTE bump($k, $n)"},
 };
 
@@ -248,13 +250,17 @@ static void write_items(Draft *draft, Stock *stock)
 
 static void write_parts(Draft *draft, Stock *stock)
 {
-    static const char *const actions[] = {"", " ON DELETE CASCADE",
+    static const char *const actions[] = {"", " ON DELETE CASCADE", " ON DELETE CASCADE",
                                           " ON DELETE SET NULL ON UPDATE CASCADE"};
     draft_statement(draft, "CREATE TABLE parts (k int PRIMARY KEY, item int REFERENCES items%s)",
                     DRAW_FROM(draft, actions));
     if (draw_chance(draft, 50))
         draft_statement(draft, "CREATE INDEX ON parts (item)");
-    draft_statement(draft, "%s", fill(draft, stock, "INSERT INTO parts VALUES (1, $k), (2, $k)"));
+    draft_statement(draft, "%s",
+                    fill(draft, stock, "INSERT INTO parts VALUES (1, $k), (2, $k), (3, $k)"));
+    draft_statement(draft, "CREATE TABLE bits (k int PRIMARY KEY, part int REFERENCES parts%s)",
+                    DRAW_FROM(draft, actions));
+    draft_statement(draft, "INSERT INTO bits VALUES (1, 1), (2, 2)");
 }
 
 static Tables write_tables(Draft *draft, int transaction_count)
