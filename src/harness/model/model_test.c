@@ -237,6 +237,15 @@ static void lets_errors_come_and_go_with_the_plan(void **state)
     const char *unread = "SELECT count(*) FROM (SELECT k FROM t ORDER BY 2 / g LIMIT 3) s";
     assert_ruling(unread, "int8: 3", "error");
     assert_wrong(unread, "int8: 4");
+    assert_ruling(
+        "SELECT count(*) FROM (SELECT FROM t ORDER BY ntile(g) OVER (ORDER BY g) LIMIT 3) s",
+        "int8: 3", "error");
+    assert_wrong("SELECT ntile(0) OVER () FROM t WHERE k = 1", "int4: 1");
+    assert_ruling("SELECT 1 FROM (SELECT 1 a) s LEFT JOIN "
+                  "(SELECT DISTINCT generate_series(1, 2, g) x FROM t, generate_series(1, 2) WHERE "
+                  "g = 0) u ON x = a",
+                  "int4: 1", "error");
+    assert_wrong("SELECT generate_series(1, 2, 0)", "int4: 1");
     const char *later = "SELECT substr('e', 1, (SELECT -1 FROM t ORDER BY 2 / g LIMIT 1))";
     assert_ruling(later, "error 22011", "error");
     assert_wrong(later, "error 22003");

@@ -197,8 +197,8 @@ static bool step_calls(Trial *trial, Generator *generators, size_t count, Row *v
     for (size_t i = 0; i < count; i++) {
         Value value = {0};
         const Error *error = generator_next(&evaluator, &generators[i], &value);
-        values->cells[i] =
-            error ? cell_failed(trial, error) : cell_of(trial, generators[i].type, value);
+        values->cells[i] = cell_or_failure(trial, generators[i].type, &value, error);
+        generators[i].has_ended |= error != NULL;
         *values = row_doubted(*values, values->cells[i]);
         goes_on |= error || !(generators[i].has_ended || generators[i].function->is_endless);
     }

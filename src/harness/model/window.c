@@ -272,6 +272,17 @@ static Cell *meaning_of_window_call(const Partition *partition, const WindowCall
     }
 }
 
+/* MODEL-30 */
+static Cell *result_of_call(const Partition *partition, const WindowCall *call)
+{
+    Trial *trial = partition->trial;
+    Cell *result = meaning_of_window_call(partition, call);
+    if (!trial->stand_in || result->kind != CELL_FAILED || !result->error)
+        return result;
+    TypeId type = trial->statement->query.columns.items[call->call.result].type.id;
+    return cell_or_failure(trial, type, NULL, result->error);
+}
+
 static bool sees_order_of_peers(const WindowCall *call)
 {
     const Frame *frame = &call->frame;
@@ -321,7 +332,7 @@ Rows meaning_of_window(const Environment *environment, const Relation *relation)
         for (; partition.current < members->count; partition.current++) {
             Row results = row_filled(trial, count, NULL);
             for (size_t i = 0; i < count; i++)
-                results.cells[i] = meaning_of_window_call(&partition, &window->calls.items[i]);
+                results.cells[i] = result_of_call(&partition, &window->calls.items[i]);
             rows_add(trial, &rows,
                      row_joined(trial, members->items[partition.current], width, results, count));
         }

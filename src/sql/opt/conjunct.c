@@ -27,6 +27,16 @@ static const Expr *nulls_made_false(Memo *memo, const Expr *condition)
     return has_changed ? simplify_with_arguments(memo, condition, operands) : condition;
 }
 
+/* OPT-69 */
+static bool can_fail_unasked(const Memo *memo, const Expr *expr)
+{
+    if (expr->kind == EXPR_COMPARE)
+        return can_fail_unasked(memo, expr->arguments.items[0]) ||
+               can_fail_unasked(memo, expr->arguments.items[1]);
+    return traits_of(memo, expr).risk != RISK_NONE &&
+           bitset_intersects(expr_columns(memo->arena, expr), memo->unasked);
+}
+
 static const Conjunct *conjunct_new(Memo *memo, const Expr *expr)
 {
     Arena *arena = memo->arena;
@@ -39,7 +49,7 @@ static const Conjunct *conjunct_new(Memo *memo, const Expr *expr)
         .rejects_null = columns_that_reject(arena, expr),
     };
     conjunct->awaits_join =
-        conjunct->traits.risk != RISK_NONE && bitset_intersects(conjunct->columns, memo->unasked);
+        bitset_intersects(conjunct->columns, memo->unasked) && can_fail_unasked(memo, expr);
     SortKey only_column = {.column = bitset_next(conjunct->columns, 0)};
     conjunct->is_range = bitset_count(conjunct->columns) == 1 && expr->size <= MAX_KEY_RANGES &&
                          key_ranges_are_exact(expr, only_column);

@@ -13,6 +13,14 @@ static bool can_run_on_more_rows(const Memo *memo, const Operator *form)
     return bitset_is_empty(traits.outer_values) && traits.risk < RISK_ERROR;
 }
 
+/* OPT-69: fails if the operator could fail on values that pulling from its input makes up. */
+static bool pull_from_input(Memo *memo, const Operator *form, Group *input, Decorrelated *result)
+{
+    size_t unasked_count = bitset_count(memo->unasked);
+    return pull_correlation(memo, input, result) && (bitset_count(memo->unasked) == unasked_count ||
+                                                     operator_traits(memo, form).risk == RISK_NONE);
+}
+
 static bool pull_from_filter(Memo *memo, const Operator *filter, Decorrelated *result)
 {
     if (!pull_correlation(memo, filter->input, result))
@@ -24,7 +32,8 @@ static bool pull_from_filter(Memo *memo, const Operator *filter, Decorrelated *r
 static bool pull_from_render(Memo *memo, const Operator *render, Decorrelated *result)
 {
     Arena *arena = memo->arena;
-    if (!can_run_on_more_rows(memo, render) || !pull_correlation(memo, render->input, result))
+    if (!can_run_on_more_rows(memo, render) ||
+        !pull_from_input(memo, render, render->input, result))
         return false;
     Operator wider = *render;
     wider.columns = LIST_COPY(arena, render->columns);
@@ -52,7 +61,7 @@ static bool pull_from_join(Memo *memo, const Operator *join, Decorrelated *resul
         Group **input = side == LEFT_SIDE ? &lowered.input : &lowered.right;
         bool is_whole = join_traits[join->join].shows[side] && !join_pads(join->join, side);
         Decorrelated pulled;
-        if (((*input)->is_correlated && !is_whole) || !pull_correlation(memo, *input, &pulled))
+        if (((*input)->is_correlated && !is_whole) || !pull_from_input(memo, join, *input, &pulled))
             return false;
         *input = pulled.rows;
         lifted = conjuncts_joined(memo->arena, pulled.conjuncts, lifted);
@@ -92,7 +101,7 @@ static bool group_by_equality(Memo *memo, Operator *grouping, const Conjunct *co
 static bool regroup(Memo *memo, Operator *grouping, ConjunctList *restated)
 {
     Decorrelated input;
-    if (grouping->input->keeps_order || !pull_correlation(memo, grouping->input, &input))
+    if (grouping->input->keeps_order || !pull_from_input(memo, grouping, grouping->input, &input))
         return false;
     grouping->keys = LIST_COPY(memo->arena, grouping->keys);
     grouping->input = input.rows;
@@ -140,6 +149,7 @@ static bool pull_from_limit(Memo *memo, const Operator *limit, Decorrelated *res
     if (limit->limit >= NO_LIMIT - limit->offset ||
         !regroup(memo, &partitioned, &result->conjuncts))
         return false;
+    memo->unasked = bitset_union(memo->arena, memo->unasked, partitioned.input->columns);
     ColumnId number = memo_add_column(memo, "row_number", type_of(TYPE_BIGINT));
     Window *window = NEW(memo->arena, Window);
     *window = (Window){.partition = partitioned.keys, .ordering = limit->ordering};

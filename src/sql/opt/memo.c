@@ -69,6 +69,8 @@ Traits operator_traits(const Memo *memo, const Operator *shape)
         traits_add(memo->arena, &traits, (*conjunct)->traits);
     EACH(row, shape->rows)
         traits_add(memo->arena, &traits, traits_of_list(memo, *row));
+    if (traits.risk == RISK_NONE && operator_can_fail(memo, shape))
+        traits.risk = RISK_OVERFLOW;
     return traits;
 }
 

@@ -17,7 +17,7 @@ typedef LIST(Ordering) OrderingList;
 /* What could go wrong if something were computed for rows that it was not written for. */
 typedef enum Risk {
     RISK_NONE,
-    RISK_OVERFLOW, /* only values at the edge of their type fail */
+    RISK_OVERFLOW, /* only odd values fail, such as those at the edge of their type */
     RISK_ERROR,    /* ordinary values do, as in a division or a cast from text */
 } Risk;
 
@@ -188,7 +188,7 @@ void memo_add_member(Memo *memo, Group *group, const Operator *shape);
 
 Bitset operator_columns(Memo *memo, const Operator *shape);
 
-/* Of the operator's own expressions. */
+/* Of the operator's own expressions and work. */
 Traits operator_traits(const Memo *memo, const Operator *shape);
 
 static inline const Operator *group_normal_form(const Group *group)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sql/opt/dependencies.h"
+
 void traits_add(Arena *arena, Traits *traits, Traits more)
 {
     traits->outer_values = bitset_union(arena, traits->outer_values, more.outer_values);
@@ -37,11 +39,18 @@ static Risk risk_of_call(const Expr *call)
                                                                         : RISK_OVERFLOW;
 }
 
+static bool is_integer(TypeId type)
+{
+    return type == TYPE_SMALLINT || type == TYPE_INTEGER || type == TYPE_BIGINT;
+}
+
 static Risk risk_of_cast(const Expr *cast)
 {
     TypeId from = cast->arguments.items[0]->type.id;
     bool widens = cast->type.length == 0 && cast_context(from, cast->type.id) == CAST_IMPLICIT;
-    return widens ? RISK_OVERFLOW : RISK_ERROR;
+    if (!widens)
+        return RISK_ERROR;
+    return is_integer(from) ? RISK_NONE : RISK_OVERFLOW;
 }
 
 /* An uncorrelated subquery runs once however often it is mentioned, and so is not volatile. */
@@ -87,6 +96,36 @@ Traits traits_of_list(const Memo *memo, ExprList expressions)
 Traits traits_of(const Memo *memo, const Expr *expr)
 {
     return traits_of_list(memo, (ExprList){.items = &expr, .count = 1});
+}
+
+static bool aggregate_can_fail(const Memo *memo, const Aggregate *aggregate)
+{
+    if (aggregate->kind == AGGREGATE_SUM || aggregate->kind == AGGREGATE_AVG)
+        return !is_integer(memo->columns.items[aggregate->arguments.items[0]].type.id);
+    return aggregate->kind >= AGGREGATE_STRING_AGG; /* those that collect, and the statistics */
+}
+
+static bool window_call_can_fail(const Memo *memo, const WindowCall *call)
+{
+    return call->kind == WINDOW_NTILE || call->kind == WINDOW_NTH_VALUE ||
+           frame_has_offset(&call->frame, FRAME_START) ||
+           frame_has_offset(&call->frame, FRAME_END) ||
+           (call->kind == WINDOW_AGGREGATE && aggregate_can_fail(memo, &call->call));
+}
+
+bool operator_can_fail(const Memo *memo, const Operator *shape)
+{
+    EACH(aggregate, shape->aggregates) {
+        if (aggregate_can_fail(memo, aggregate))
+            return true;
+    }
+    for (size_t i = 0; shape->window && i < shape->window->calls.count; i++) {
+        if (window_call_can_fail(memo, &shape->window->calls.items[i]))
+            return true;
+    }
+    return shape->kind == PLAN_PROJECT_SET || shape->kind == PLAN_FETCH ||
+           (shape->kind == PLAN_HASH_JOIN && shape->join == JOIN_SINGLE &&
+            !join_matches_one(memo, shape, RIGHT_SIDE));
 }
 
 /* OPT-9 */

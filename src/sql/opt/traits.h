@@ -7,6 +7,9 @@ Traits traits_of(const Memo *memo, const Expr *expr);
 Traits traits_of_list(const Memo *memo, ExprList expressions);
 void traits_add(Arena *arena, Traits *traits, Traits more);
 
+/* Whether its work can raise a data error, apart from any in its expressions. */
+bool operator_can_fail(const Memo *memo, const Operator *shape);
+
 /* Adds to `set` the columns whose expressions are volatile, and so are computed even if unread. */
 Bitset columns_with_volatile(const Memo *memo, Bitset set, ColumnList columns,
                              ExprList expressions);

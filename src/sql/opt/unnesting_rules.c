@@ -1,7 +1,6 @@
 /* Normalization that turns subqueries into joins, so that they do not run once for each row. */
 #include "sql/opt/columns.h"
 #include "sql/opt/conjunct.h"
-#include "sql/opt/dependencies.h"
 #include "sql/opt/rule.h"
 #include "sql/opt/traits.h"
 #include "sql/opt/unnest.h"
@@ -202,8 +201,7 @@ static const Expr *result_of_join(Memo *memo, Operator *join, const Unnesting *u
  * away. */
 static bool cannot_fail(const Memo *memo, const Operator *join)
 {
-    return join->right->traits.risk == RISK_NONE && operator_traits(memo, join).risk == RISK_NONE &&
-           (join->join != JOIN_SINGLE || join_matches_one(memo, join, RIGHT_SIDE));
+    return join->right->traits.risk == RISK_NONE && operator_traits(memo, join).risk == RISK_NONE;
 }
 
 /* What stands for a correlated subquery once the caller's rows are joined with it, or NULL. */
