@@ -11,6 +11,8 @@ enum {
     COMPANION_PERCENT = 35,
     RANGE_CHANGE_PERCENT = 30,
     MOST_RANGE_CHANGES = 3,
+    DOUBTS_PERCENT = 60,
+    MOST_DOUBTS = 6,
 };
 
 /* An event of a gateway. */
@@ -59,6 +61,7 @@ struct Mishaps {
     int blow_weights[BLOW_COUNT];
     int most_events; /* in a round */
     bool changes_ranges;
+    bool has_doubts;
 };
 
 typedef struct Occasion {
@@ -81,6 +84,7 @@ Mishaps *mishaps_draw(Draft *draft, bool changes_schema)
         mishaps->most_events += 2;
     }
     mishaps->changes_ranges = draw_chance(draft, RANGE_CHANGE_PERCENT);
+    mishaps->has_doubts = draw_chance(draft, DOUBTS_PERCENT);
     return mishaps;
 }
 
@@ -206,6 +210,18 @@ static void write_range_change(Draft *draft, const Mishaps *mishaps, const Round
                    round->table, key, event);
 }
 
+/* A commit in doubt is the hardest case of a transaction, and a lost reply costs no waiting. */
+static void write_doubts(Draft *draft, const Round *round)
+{
+    for (int left = draw(draft, 2, MOST_DOUBTS); left > 0; left--) {
+        int node = DRAW_ITEM(draft, round->gateways);
+        draft_line(draft,
+                   "lost-reply message=range-batch to=n%d at=(transaction-validated@n%d, nth=%d) "
+                   "optional",
+                   node, node, draw(draft, 1, MIN(round->length, EARLY_TRANSACTIONS)));
+    }
+}
+
 /* ROUND-2 */
 void mishaps_write(Draft *draft, const Mishaps *mishaps, const Round *round)
 {
@@ -213,8 +229,10 @@ void mishaps_write(Draft *draft, const Mishaps *mishaps, const Round *round)
         return;
     int fault_count = draw(draft, mishaps->most_events / 2, mishaps->most_events);
     int change_count = mishaps->changes_ranges ? draw(draft, 0, MOST_RANGE_CHANGES) : 0;
-    if (fault_count + change_count > 0)
+    if (fault_count + change_count > 0 || mishaps->has_doubts)
         draft_line(draft, "%s", "");
+    if (mishaps->has_doubts)
+        write_doubts(draft, round);
     for (int i = 0; i < fault_count; i++)
         write_faults(draft, mishaps, round);
     for (int i = 0; i < change_count; i++)

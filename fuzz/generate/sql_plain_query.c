@@ -4,7 +4,11 @@
 
 enum {
     MOST_PAIRS = 4000,
+    SUMMARY_PERCENT = 12,
 };
+
+/* Some can be done in parts on each node and some cannot, and a plan must suit them all. */
+#define AGGREGATE "{count({*;$k;DISTINCT $k});cardinality(array_agg({;DISTINCT ;DISTINCT }$k))}"
 
 /*
  *   $s  the first source    $k  one of its columns    $c  a condition on it
@@ -55,6 +59,10 @@ const char *sql_draw_scan(SqlDraft *sql, SqlTable *table)
 const char *sql_draw_shuffle(SqlDraft *sql, SqlTable *table, SqlTable *other)
 {
     Sources sources = draw_sources(sql, table);
+    if (draw_chance(sql->draft, SUMMARY_PERCENT))
+        return draw_template(sql->draft,
+                             "SELECT " AGGREGATE ", " AGGREGATE "{;, " AGGREGATE "} FROM $s", fill,
+                             &sources);
     sources.second = sql_source_of_table(sql, other, NULL);
     const char *template =
         table->rows * other->rows > MOST_PAIRS || draw_chance(sql->draft, 30)
