@@ -50,7 +50,7 @@ Cell *cell_failed(Trial *trial, const Error *error)
 }
 
 /* MODEL-30 */
-static Cell *stand_in_for(Trial *trial, TypeId type)
+static Cell *stand_in_for(Trial *trial, TypeId type, StandIn stand_in)
 {
     static const char *const texts[][3] = {
         [CATEGORY_BOOLEAN] = {"false", "false", "true"},
@@ -62,9 +62,9 @@ static Cell *stand_in_for(Trial *trial, TypeId type)
                             "ffffffffffffffffffffffffffffffff"},
         [CATEGORY_ARRAY] = {"{}", "{NULL}", "{NULL,NULL}"},
     };
-    if (trial->stand_in == STAND_IN_NULL || type == TYPE_UNKNOWN)
+    if (stand_in == STAND_IN_NULL || type == TYPE_UNKNOWN)
         return &null_cell;
-    const char *text = texts[type_category(type)][trial->stand_in - STAND_IN_LOW];
+    const char *text = texts[type_category(type)][stand_in - STAND_IN_LOW];
     Value value = {0};
     const Error *error = value_parse(trial->arena, type_of(type), bytes_of_text(text), &value);
     ASSERT(!error);
@@ -76,7 +76,13 @@ Cell *cell_or_failure(Trial *trial, TypeId type, const Value *value, const Error
     if (!error)
         return cell_of(trial, type, *value);
     Cell *failed = cell_failed(trial, error);
-    return trial->stand_in ? stand_in_for(trial, type) : failed;
+    return trial->stand_in ? stand_in_for(trial, type, trial->stand_in) : failed;
+}
+
+Cell *cell_of_failed_cast(Trial *trial, TypeId type, const Error *error)
+{
+    Cell *failed = cell_failed(trial, error);
+    return trial->stand_in ? stand_in_for(trial, type, MAX(trial->stand_in, STAND_IN_LOW)) : failed;
 }
 
 /* What is unknown may make a failure needless, and a ghost needs nothing. */

@@ -60,6 +60,9 @@ Cell *cell_failed(Trial *trial, const Error *error);
 /* The value, unless there is an error. */
 Cell *cell_or_failure(Trial *trial, TypeId type, const Value *value, const Error *error);
 
+/* Likewise, but no null stands in: a plan may know that the cast of a value is not null. */
+Cell *cell_of_failed_cast(Trial *trial, TypeId type, const Error *error);
+
 static inline Cell *cell_of_truth(bool truth)
 {
     return truth ? &true_cell : &false_cell;

@@ -246,6 +246,9 @@ static void lets_errors_come_and_go_with_the_plan(void **state)
                   "g = 0) u ON x = a",
                   "int4: 1", "error");
     assert_wrong("SELECT generate_series(1, 2, 0)", "int4: 1");
+    assert_ruling("SELECT (k * 100000)::int2 IS NULL FROM t WHERE k = 1", "bool: f", "error");
+    assert_wrong("SELECT (k * 100000)::int2 FROM t WHERE k = 1", "int2: ~");
+    assert_wrong("SELECT (k * 100000)::int2 FROM t WHERE k = 1", "int2: 1");
     const char *later = "SELECT substr('e', 1, (SELECT -1 FROM t ORDER BY 2 / g LIMIT 1))";
     assert_ruling(later, "error 22011", "error");
     assert_wrong(later, "error 22003");

@@ -88,13 +88,13 @@ static const Expr *fold_coalesce(Memo *memo, const Expr *expr)
     return with_reachable(memo, expr, reachable);
 }
 
-/* Whether the cast gives distinct values for distinct ones, in the same order. */
+/* Whether the cast keeps the order of values, and cannot fail. */
 static bool is_widening_cast(const Expr *expr)
 {
     if (expr->kind != EXPR_CAST || expr->type.length != 0)
         return false;
     TypeId from = expr->arguments.items[0]->type.id;
-    return (from == TYPE_DATE && expr->type.id == TYPE_TIMESTAMP) ||
+    return (from == TYPE_DATE && expr->type.id == TYPE_TIMESTAMP && expr->clips) ||
            (types_are_comparable(from, TYPE_BIGINT) && expr->type.id == TYPE_NUMERIC);
 }
 
