@@ -125,7 +125,7 @@ void episode_bulk(Story *story)
     const char *table = sql_new_name(story->sql, "t");
     story_say(story, NULL, SQL_FORMAT(story->sql, "CREATE TABLE %s (a int)", table));
     if (story->disturbance_percent > 0)
-        draft_line(story->draft, "\ncancel at=(transaction-began, nth=2) optional");
+        draft_line(story->draft, "\npartition at=table-analyzed for=30s optional");
     story_say(story, NULL,
               SQL_FORMAT(story->sql, "INSERT INTO %s SELECT generate_series(1, 520) %% 9", table));
     story_say(story, NULL, SQL_FORMAT(story->sql, "SELECT a, count(*) FROM %s GROUP BY a", table));
