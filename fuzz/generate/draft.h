@@ -13,6 +13,7 @@ typedef struct Draft {
     Buffer text; /* the records after `cluster` */
     uint32_t node_count;
     FaultLevel faults;
+    bool bars_faults; /* the user has asked for none, so not even a directive may strike */
     Buffer cluster_arguments;
     int wait_ms;      /* of the next line, or 0 */
     bool is_in_block; /* between BEGIN and its end, where lines are indented */

@@ -47,6 +47,7 @@ static void choose_cluster(Draft *draft, const Workload *workload, const Scenari
         draft->node_count = options->node_count;
     if (options->has_faults)
         draft->faults = options->faults;
+    draft->bars_faults = options->has_faults && options->faults == FAULTS_NONE;
 }
 
 /* FUZZ-1 */

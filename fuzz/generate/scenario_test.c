@@ -11,7 +11,8 @@ static void fixing_what_the_seed_chose_changes_nothing(void **state)
         Scenario free = scenario_generate(arena, &(ScenarioOptions){0}, seed);
         size_t workload =
             word_position(bytes_of_text(free.workload), scenario_workload_names(arena));
-        ScenarioOptions same = {true, workload, free.node_count, true, free.faults};
+        ScenarioOptions same = {true, workload, free.node_count, free.faults != FAULTS_NONE,
+                                free.faults};
         assert_bytes(scenario_generate(arena, &same, seed).text, bytes_to_text(arena, free.text));
 
         ScenarioOptions fixed = {true, 1, 11, true, FAULTS_LIGHT};
@@ -24,10 +25,25 @@ static void fixing_what_the_seed_chose_changes_nothing(void **state)
     }
 }
 
+/* FUZZ-24 */
+static void asking_for_no_faults_leaves_out_the_directed_ones_too(void **state)
+{
+    Arena *arena = *state;
+    static const char *const blows[] = {"crash", "pause",   "reset",      "partition", "one-way",
+                                        "hold",  "suspend", "lost-reply", "delay",     "point"};
+    ScenarioOptions faultless = {.has_faults = true, .faults = FAULTS_NONE};
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        BytesList lines = split_lines(arena, scenario_generate(arena, &faultless, seed).text);
+        EACH(line, lines)
+            assert_int_equal(word_position(take_word(line), NAMES_OF(blows)), COUNT_OF(blows));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(fixing_what_the_seed_chose_changes_nothing),
+        ARENA_TEST(asking_for_no_faults_leaves_out_the_directed_ones_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

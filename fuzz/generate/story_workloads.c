@@ -82,7 +82,8 @@ static void start_story(Story *story, Draft *draft, Genre genre)
     *story = (Story){.draft = draft,
                      .sql = sql_draft_create(draft),
                      .disturbance_weights = {9, 1, 2, 2, 1, 3, 2}};
-    story->disturbance_percent = DRAW_FROM(draft, genres[genre].disturbance_percents);
+    int disturbance_percent = DRAW_FROM(draft, genres[genre].disturbance_percents);
+    story->disturbance_percent = draft->bars_faults ? 0 : disturbance_percent;
     draw_emphasis(draft, story->disturbance_weights, DISTURBANCE_COUNT);
     draw_oracles(draft);
 
