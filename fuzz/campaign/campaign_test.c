@@ -14,6 +14,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/directory.h"
 #include "fuzz/campaign/ledger.h"
+#include "fuzz/campaign/merge.h"
 #include "harness/script/files.h"
 
 #define TABLE                                                                                      \
@@ -264,6 +265,51 @@ static void what_keeps_shrinking_to_one_group_is_seldom_shrunk(void **state)
         "wrong-result*16 wrong-result.join*1 | wrong-result.join.test wrong-result.test");
 }
 
+/* Leaves the report of a shard with one failure, which shrinks to `shrunk` unless that is NULL. */
+static void add_shard(Arena *arena, MergePlan *merge, ConstructSet found,
+                      const ConstructSet *shrunk)
+{
+    CampaignPlan plan;
+    Triage triage = start_triage(arena, &plan);
+    plan.first_seed = merge->directories.count;
+    assert_ok(triage_add(&triage, failed_trial(arena, &plan, found), (Milestone){0}));
+    if (shrunk)
+        shrink_next_to(&triage, *shrunk);
+    const Ledger *ledger = ledger_create(arena, &triage);
+    assert_ok(ledger_save(arena, ledger, ledger_report(arena, ledger, "finished")));
+    APPEND(arena, &merge->directories, plan.directory);
+}
+
+/* FUZZ-25 */
+static void merging_groups_failures_as_one_campaign_does(void **state)
+{
+    Arena *arena = *state;
+    const ConstructSet offset = ONLY_CONSTRUCT(CONSTRUCT_OFFSET);
+    const ConstructSet window = ONLY_CONSTRUCT(CONSTRUCT_WINDOW);
+    const ConstructSet join = ONLY_CONSTRUCT(CONSTRUCT_JOIN);
+    MergePlan merge = {0};
+    add_shard(arena, &merge, join | offset, NULL);
+    add_shard(arena, &merge, offset, &offset);
+    add_shard(arena, &merge, window, NULL);
+    add_shard(arena, &merge, window, &(ConstructSet){0});
+    add_shard(arena, &merge, ONLY_CONSTRUCT(CONSTRUCT_RACE), NULL);
+    add_shard(arena, &merge, ONLY_CONSTRUCT(CONSTRUCT_SUBQUERY), NULL);
+
+    CampaignPlan out = plan_for(arena, NULL, 0);
+    merge.out = out.directory;
+    CampaignReport *report = NULL;
+    assert_ok(reports_merge(arena, &merge, &report));
+    assert_string_equal(outline(arena, &out, report),
+                        "wrong-result.offset*2 wrong-result*3 wrong-result.subquery*1 | "
+                        "wrong-result.offset.test wrong-result.subquery.test wrong-result.test");
+
+    MergePlan first = {.directories = {.items = merge.directories.items, .count = 1}};
+    APPEND(arena, &first.known_directories, merge.directories.items[1]);
+    assert_ok(reports_merge(arena, &first, &report));
+    assert_int_equal(report_count(report, "new_groups"), 0);
+    assert_string_equal(report_text(group_at(report, 0), "signature"), "wrong-result.offset");
+}
+
 /* FUZZ-9 */
 static void an_edited_file_is_left_alone(void **state)
 {
@@ -278,6 +324,11 @@ static void an_edited_file_is_left_alone(void **state)
     assert_true(path_holds(arena, first_path, bytes_of_text("mine")));
     assert_string_equal(path_name(file.path), "hang.2.test");
     assert_true(path_holds(arena, file.path, saved_file_contents(arena, &saved, "hang.2.test")));
+
+    Bytes odd = saved_file_contents(arena, &saved, "it's mine.test"); /* FUZZ-8 */
+    assert_holds(bytes_to_text(arena, odd), "orrery test 'it'\\''s mine.test'\n");
+    assert_ok(saved_file_write(arena, &file, "a b", odd));
+    assert_true(path_holds(arena, file.path, saved_file_contents(arena, &saved, "a b.test")));
 }
 
 /* FUZZ-10 */
@@ -340,6 +391,7 @@ int main(void)
         ARENA_TEST(a_shrunk_file_takes_the_place_of_the_whole_one),
         ARENA_TEST(groups_that_shrink_alike_become_one),
         ARENA_TEST(what_keeps_shrinking_to_one_group_is_seldom_shrunk),
+        ARENA_TEST(merging_groups_failures_as_one_campaign_does),
         ARENA_TEST(an_edited_file_is_left_alone),
         ARENA_TEST(a_campaign_outlives_its_generator),
         ARENA_TEST(a_slow_run_holds_up_no_other),

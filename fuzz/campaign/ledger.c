@@ -162,6 +162,8 @@ static void put_group(Arena *arena, CampaignReport *report, const Group *group)
         return;
     report_put_flag(entry, "is_shrunk", group->is_shrunk);
     report_put_flag(entry, "is_cut_short", group->is_shrunk && group->is_cut_short);
+    report_put_texts(entry, "covered_by", group->covered_by);
+    report_put_texts(entry, "shrunk_from", group->shrunk_from);
     report_put_text(entry, "summary", group->summary);
     report_put_text(entry, "account", group->account);
 }

@@ -6,6 +6,7 @@
 #include "fuzz/campaign/saved_file.h"
 #include "fuzz/campaign/signed_files.h"
 #include "harness/script/files.h"
+#include "harness/script/words.h"
 
 /* Reports, by the name that their campaign gave them. A copy of one counts once. */
 static Error *read_reports(Arena *arena, TextList directories, Map *reports)
@@ -55,29 +56,106 @@ static json_t *group_named(CampaignReport *report, const char *signature)
     return group;
 }
 
-/* The first sighting is the quickest, and the account is that of the smallest file. */
-static void add_group(CampaignReport *total, json_t *more)
+/* The first sighting is the quickest. */
+static void count_in(json_t *group, const json_t *before, const json_t *more)
 {
     static const char *const sighting[] = {"seed", "found_at_run", "found_at_cpu_seconds"};
-    json_t *group = group_named(total, report_text(more, "signature"));
-    json_t *before = json_copy(group);
     uint64_t count = report_count(before, "count");
-    bool was_known = report_flag(before, "is_known");
-    if (count == 0 || (was_known == report_flag(more, "is_known")
-                           ? report_count(more, "bytes") < report_count(before, "bytes")
-                           : was_known))
-        (void)json_object_update(group, more);
-
     bool is_quicker =
         count == 0 || report_count(more, "found_at_run") < report_count(before, "found_at_run");
     for (size_t i = 0; i < COUNT_OF(sighting); i++)
         (void)json_object_set(group, sighting[i],
                               json_object_get(is_quicker ? more : before, sighting[i]));
     report_put_count(group, "count", count + report_count(more, "count"));
+}
+
+/* The account is that of the smallest file. */
+static void add_group(Arena *arena, CampaignReport *total, json_t *more)
+{
+    json_t *group = group_named(total, report_text(more, "signature"));
+    json_t *before = json_copy(group);
+    bool was_known = report_flag(before, "is_known");
+    if (report_count(before, "count") == 0 ||
+        (was_known == report_flag(more, "is_known")
+             ? report_count(more, "bytes") < report_count(before, "bytes")
+             : was_known))
+        (void)json_object_update(group, more);
+    count_in(group, before, more);
+
+    TextList origins = report_texts(arena, before, "shrunk_from");
+    TextList more_origins = report_texts(arena, more, "shrunk_from");
+    EACH(origin, more_origins) {
+        if (!texts_include(origins, *origin))
+            APPEND(arena, &origins, *origin);
+    }
+    if (json_object_get(group, "shrunk_from"))
+        report_put_texts(group, "shrunk_from", origins);
     json_decref(before);
 }
 
-static void add_report(CampaignReport *total, CampaignReport *more)
+static bool is_fully_shrunk(const json_t *group)
+{
+    return report_flag(group, "is_shrunk") && !report_flag(group, "is_cut_short");
+}
+
+/* As one campaign would have had it, by FUZZ-13, FUZZ-15 and FUZZ-23. */
+static bool is_case_of(Arena *arena, const json_t *group, const json_t *other)
+{
+    return texts_include(report_texts(arena, group, "covered_by"),
+                         report_text(other, "signature")) ||
+           (!is_fully_shrunk(group) && texts_include(report_texts(arena, other, "shrunk_from"),
+                                                     report_text(group, "signature")));
+}
+
+/* Of two that cover each other, the known one stays, or else the one with the smaller file. */
+static json_t *wider_group(Arena *arena, const CampaignReport *report, const json_t *group)
+{
+    EACH_ITEM(other, report, "groups") {
+        if (other != group && is_case_of(arena, group, other) &&
+            (!is_case_of(arena, other, group) ||
+             report_count(other, "bytes") <= report_count(group, "bytes")))
+            return other;
+    }
+    return NULL;
+}
+
+/* FUZZ-25 */
+static void fold_groups(Arena *arena, CampaignReport *report)
+{
+    json_t *groups = json_object_get(report, "groups");
+    for (size_t i = json_array_size(groups); i-- > 0;) {
+        json_t *group = json_array_get(groups, i);
+        json_t *wider = report_flag(group, "is_known") ? NULL : wider_group(arena, report, group);
+        if (wider) {
+            count_in(wider, wider, group);
+            (void)json_array_remove(groups, i);
+        }
+    }
+}
+
+/* FUZZ-16: so that a known signature takes in what it covers, though no shard has met it. */
+static void add_known(Arena *arena, CampaignReport *report, SignedFileList known)
+{
+    EACH(file, known) {
+        if (signed_files_find(known, file->signature) != file)
+            continue;
+        json_t *group = group_named(report, file->signature);
+        report_put_flag(group, "is_known", true);
+        report_put_file(arena, group, file->path, file->contents);
+        (void)json_object_del(group, "covered_by");
+    }
+}
+
+static void drop_unmet(CampaignReport *report)
+{
+    json_t *groups = json_object_get(report, "groups");
+    for (size_t i = json_array_size(groups); i-- > 0;) {
+        if (report_count(json_array_get(groups, i), "count") == 0)
+            (void)json_array_remove(groups, i);
+    }
+}
+
+static void add_report(Arena *arena, CampaignReport *total, CampaignReport *more)
 {
     if (!json_object_get(total, "seed"))
         report_put_count(total, "seed", report_count(more, "seed"));
@@ -85,7 +163,7 @@ static void add_report(CampaignReport *total, CampaignReport *more)
         (void)json_object_update(report_add_item(total, "campaigns"), campaign);
     add_numbers(total, more);
     EACH_ITEM(group, more, "groups")
-        add_group(total, group);
+        add_group(arena, total, group);
 }
 
 /* For each number of shards that some campaign had, those that no report stands for. */
@@ -173,18 +251,16 @@ Error *reports_merge(Arena *arena, const MergePlan *plan, CampaignReport **repor
 
     CampaignReport *total = report_create(arena);
     EACH(entry, reports.entries)
-        add_report(total, entry->value);
+        add_report(arena, total, entry->value);
     report_put_count(total, "missing_shards", count_missing_shards(arena, total));
     add_unreported(total, saved);
+    add_known(arena, total, known);
+    fold_groups(arena, total);
+    drop_unmet(total);
     EACH_ITEM(group, total, "groups") {
-        const char *signature = report_text(group, "signature");
-        const SignedFile *known_file = signed_files_find(known, signature);
-        if (known_file) {
-            report_put_flag(group, "is_known", true);
-            report_put_file(arena, group, known_file->path, known_file->contents);
-        } else if (!report_flag(group, "is_known")) {
-            TRY(place_group(arena, group, signed_files_find(saved, signature), plan->out));
-        }
+        const SignedFile *file = signed_files_find(saved, report_text(group, "signature"));
+        if (!report_flag(group, "is_known"))
+            TRY(place_group(arena, group, file, plan->out));
     }
     report_conclude(total);
     if (plan->out) {

@@ -132,6 +132,24 @@ static json_t *names_at_zero(json_t *counts)
 }
 
 /* FUZZ-17 */
+TextList report_texts(Arena *arena, const json_t *object, const char *key)
+{
+    TextList texts = {0};
+    EACH_ITEM(item, object, key) {
+        if (json_is_string(item))
+            APPEND(arena, &texts, arena_copy_text(arena, json_string_value(item)));
+    }
+    return texts;
+}
+
+void report_put_texts(json_t *object, const char *key, TextList texts)
+{
+    json_t *array = json_array();
+    EACH(text, texts)
+        (void)json_array_append_new(array, json_string(*text));
+    put(object, key, array);
+}
+
 void report_conclude(CampaignReport *report)
 {
     uint64_t new_groups = 0;

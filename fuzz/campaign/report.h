@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-#include "base/bytes.h"
+#include "base/buffer.h"
 #include "base/error.h"
 
 #define REPORT_PREFIX "report-" /* of the name of a campaign's own */
@@ -41,11 +41,13 @@ uint64_t report_count(const json_t *object, const char *key);
 double report_seconds(const json_t *object, const char *key);
 bool report_flag(const json_t *object, const char *key);
 const char *report_text(const json_t *object, const char *key);
+TextList report_texts(Arena *arena, const json_t *object, const char *key);
 
 void report_put_count(json_t *object, const char *key, uint64_t count);
 void report_put_seconds(json_t *object, const char *key, double seconds);
 void report_put_flag(json_t *object, const char *key, bool flag);
 void report_put_text(json_t *object, const char *key, const char *text);
+void report_put_texts(json_t *object, const char *key, TextList texts);
 
 /* A group's `file`, `lines` and `bytes`. */
 void report_put_file(Arena *arena, json_t *group, const char *path, Bytes contents);

@@ -27,7 +27,8 @@ Bytes saved_file_contents(Arena *arena, const SavedRun *run, const char *name)
                       run->trace_hash);
     if (run->signature)
         buffer_format(&text, SIGNATURE_KEY "%s", run->signature);
-    buffer_format(&text, "\n" COMMAND "%s", name);
+    buffer_append_text(&text, "\n" COMMAND);
+    append_shell_word(&text, name);
     EACH(bug, run->bugs)
         buffer_format(&text, " --bug %s", *bug);
     if (run->other_seeds_tried > 0) /* SHRINK-4 */
@@ -60,10 +61,16 @@ static Bytes with_name(Arena *arena, Bytes contents, const char *name)
         return contents;
     size_t start = contents.size - rest.size + strlen(COMMAND);
     size_t end = start;
-    while (end < contents.size && contents.data[end] > ' ')
-        end++;
-    Bytes head = bytes_join(arena, (Bytes){contents.data, start}, bytes_of_text(name));
-    return bytes_join(arena, head, bytes_after(contents, end));
+    for (bool is_quoted = false; end < contents.size && contents.data[end] != '\n'; end++) {
+        if (contents.data[end] <= ' ' && !is_quoted)
+            break;
+        is_quoted ^= contents.data[end] == '\'' && (is_quoted || contents.data[end - 1] != '\\');
+    }
+    Buffer named = {.arena = arena};
+    buffer_append(&named, (Bytes){contents.data, start});
+    append_shell_word(&named, name);
+    buffer_append(&named, bytes_after(contents, end));
+    return buffer_bytes(&named);
 }
 
 static bool may_change(Arena *arena, const SavedFile *file)

@@ -99,9 +99,7 @@ static void format_reach(Buffer *out, const CampaignReport *report, bool is_verb
         size_t all = json_object_size(
             i == 0 ? json_object_get(report, "faults_by_kind")
                    : json_object_get(json_object_get(report, "reach"), parts[i].key));
-        TextList names = {0};
-        EACH_ITEM(name, unreached, parts[i].key)
-            APPEND(out->arena, &names, json_string_value(name));
+        TextList names = report_texts(out->arena, unreached, parts[i].key);
         buffer_format(out, "%-*s%zu of %zu %s %s\n", LABEL_COLUMNS, i == 0 ? "reach:" : "",
                       all - names.count, all, parts[i].noun, parts[i].verb);
         if (!is_verbose && names.count > MOST_NAMES_SHOWN + 1) {

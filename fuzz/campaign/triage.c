@@ -1,4 +1,5 @@
 #include "fuzz/campaign/triage.h"
+#include "harness/script/words.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -39,9 +40,8 @@ static void say(const Triage *triage, const char *lines)
 
 static bool covers(const Group *group, const Trial *trial)
 {
-    Arena *arena = trial->arena;
-    Signature signature = signature_from_name(arena, group->signature);
-    return trial->is_repeatable && signature_covers(arena, signature, trial->failure);
+    return trial->is_repeatable &&
+           texts_include(signatures_covering(trial->arena, trial->failure), group->signature);
 }
 
 /* FUZZ-13: the one with its very signature, or else the first that covers it. */
@@ -107,6 +107,8 @@ static Error *save(Triage *triage, Group *group, Trial *trial)
 {
     const Judgement *judgement = &trial->failure->judgement;
     group->signature = signature_text(triage->arena, trial->signature);
+    group->covered_by =
+        trial->is_repeatable ? signatures_covering(triage->arena, trial->failure) : (TextList){0};
     group->summary = bytes_to_text(triage->arena, judgement->summary);
 
     SavedRun run = saved_run_of(trial);
@@ -154,6 +156,7 @@ static void note_precedent(Triage *triage, const Trial *original, Group *group)
     Precedent *precedent = NEW(triage->arena, Precedent);
     *precedent = (Precedent){.group = group, .next_doubted = 1};
     map_put(&triage->precedents, key, precedent);
+    APPEND(triage->arena, &group->shrunk_from, bytes_to_text(triage->arena, key));
 }
 
 /* FUZZ-12 */

@@ -24,7 +24,9 @@ typedef struct Milestone {
 
 typedef struct Group {
     const char *signature;
-    uint64_t count; /* of failed runs; 0 for a known one that has not been met */
+    TextList covered_by;  /* the signatures that cover the failure of its file */
+    TextList shrunk_from; /* those that it does not cover, but which have shrunk into it */
+    uint64_t count;       /* of failed runs; 0 for a known one that has not been met */
     Milestone first;
     bool is_known;
     SavedFile file;

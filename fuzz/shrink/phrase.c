@@ -115,11 +115,6 @@ const char *texts_join(Arena *arena, TextList texts, const char *separator)
     return buffer_text(&joined);
 }
 
-bool texts_include(TextList texts, const char *text)
-{
-    return word_position(bytes_of_text(text), texts) < texts.count;
-}
-
 TextList texts_without(Arena *arena, TextList texts, size_t first, size_t count)
 {
     TextList kept = {0};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "harness/script/words.h"
 
 /* Cut at the blanks outside brackets and quotes, and without a comment at the end. */
 TextList phrase_words(Arena *arena, const char *phrase);
@@ -24,7 +25,6 @@ TextList phrase_items(Arena *arena, const char *phrase, const char *key);
 const char *phrase_with_items(Arena *arena, const char *phrase, const char *key, TextList items);
 
 const char *texts_join(Arena *arena, TextList texts, const char *separator);
-bool texts_include(TextList texts, const char *text);
 
 /* A copy that lacks up to `count` of them, from `first` on. */
 TextList texts_without(Arena *arena, TextList texts, size_t first, size_t count);

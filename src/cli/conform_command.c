@@ -7,6 +7,7 @@
 #include "cli/report.h"
 #include "cli/test_files.h"
 #include "harness/conform/conform.h"
+#include "harness/script/words.h"
 
 const char conform_command_help[] =
     "Usage: orrery conform URL PATH... [OPTION...]\n"

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/options.h"
+#include "harness/script/words.h"
 
 bool debugger_is_attached(void)
 {

@@ -124,17 +124,3 @@ uint64_t usable_cores(void)
         return 1;
     return (uint64_t)MIN(CPU_COUNT(&cores), MOST_WORKERS);
 }
-
-void append_shell_word(Buffer *command, const char *word)
-{
-    static const char plain[] = DIGITS CAPITALS "abcdefghijklmnopqrstuvwxyz_-+.,/:@";
-    bool needs_quotes = word[strspn(word, plain)] != 0;
-    buffer_append_text(command, needs_quotes ? "'" : "");
-    for (const char *next = word; *next; next++) {
-        if (*next == '\'')
-            buffer_append_text(command, "'\\''");
-        else
-            buffer_append_byte(command, (uint8_t)*next);
-    }
-    buffer_append_text(command, needs_quotes ? "'" : "");
-}

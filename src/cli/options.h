@@ -30,6 +30,3 @@ Error *option_read_duration(Arena *arena, const char *option, const char *text,
 
 /* The default for --jobs. */
 uint64_t usable_cores(void);
-
-/* Quotes the word if a shell would change it. */
-void append_shell_word(Buffer *command, const char *word);

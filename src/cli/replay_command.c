@@ -6,6 +6,7 @@
 #include "cli/replay_options.h"
 #include "cli/report.h"
 #include "harness/replay/account.h"
+#include "harness/script/words.h"
 #include "harness/trace/event_text.h"
 #include "harness/trace/json_lines.h"
 #include "harness/trace/page.h"

@@ -146,11 +146,6 @@ static const Record *first_to_act_on(const Script *script, const char *name)
     return NULL;
 }
 
-static bool is_among(TextList names, const char *name)
-{
-    return word_position(bytes_of_text(name), names) < names.count;
-}
-
 /* CONFORM-5: the server's own `orrery` is safe, because the file's word never reaches it. */
 Error *scratch_admit(Scratch *scratch, Arena *arena, const Script *script)
 {
@@ -196,7 +191,7 @@ static Error *list_made(Scratch *scratch, Arena *arena, const Script *script, si
     TextList names = {0};
     TRY(target_execute(arena, scratch->keeper, shared_kinds[kind].listing, &names));
     EACH(name, names) {
-        if (!is_among(scratch->before[kind], *name) &&
+        if (!texts_include(scratch->before[kind], *name) &&
             (strcmp(*name, scratch->name) == 0 || first_to_act_on(script, *name)))
             APPEND(arena, made, *name);
     }
@@ -246,7 +241,7 @@ Error *scratch_remove(Scratch *scratch, Arena *arena, const Script *script)
 /* A file's roles have no passwords, and the server may want one. */
 static Error *give_password(Scratch *scratch, Arena *arena, const char *role)
 {
-    if (is_among(scratch->before[KIND_ROLE], role))
+    if (texts_include(scratch->before[KIND_ROLE], role))
         return NULL;
     Error *error = target_execute(arena, scratch->keeper,
                                   arena_format(arena, "ALTER ROLE %s PASSWORD '%s'",

@@ -305,8 +305,9 @@ static void collect(Client *client)
         outcome->error = error_new(call->arena, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN,
                                    "%s during a commit", outcome->error->message);
     cluster_retry_counts(client->cluster)->by_sessions += outcome->result.retries;
-    if (error_is(outcome->error, SQLSTATE_SERIALIZATION_FAILURE))
-        note_refusal(client, &outcome->result, false);
+    bool was_run_again = outcome->result.retries > call->result_if_committed.retries;
+    if (was_run_again || error_is(outcome->error, SQLSTATE_SERIALIZATION_FAILURE))
+        note_refusal(client, &outcome->result, was_run_again);
     outcome->circumstances = take_stock(client, was_lost);
     set_active(client, client->status != TRANSACTION_IDLE);
 }

@@ -62,12 +62,21 @@ Signature signature_from_file(Arena *arena, const char *name, Bytes text)
 }
 
 /* SIGNATURE-8 */
-bool signature_covers(Arena *arena, Signature known, const Finding *failure)
+TextList signatures_covering(Arena *arena, const Finding *failure)
 {
+    const char *symptom = signature_of(arena, failure).symptom;
     ConstructSet constructs = failure->judgement.constructs;
-    if (strcmp(known.symptom, signature_of(arena, failure).symptom) != 0)
-        return false;
-    if (!*known.construct)
-        return constructs == 0;
-    return constructs & ONLY_CONSTRUCT(construct_named(bytes_of_text(known.construct)));
+    bool blames_no_syntax = constructs == 0 || (constructs & ONLY_CONSTRUCT(CONSTRUCT_RACE));
+    if (blames_no_syntax && strcmp(symptom, WRONG_RESULT) == 0)
+        constructs |= ONLY_CONSTRUCT(CONSTRUCT_RACE);
+
+    TextList signatures = {0};
+    for (Construct construct = 0; construct < CONSTRUCT_COUNT; construct++) {
+        if (constructs & ONLY_CONSTRUCT(construct))
+            APPEND(arena, &signatures,
+                   signature_text(arena, (Signature){symptom, construct_name(construct)}));
+    }
+    if (blames_no_syntax)
+        APPEND(arena, &signatures, symptom);
+    return signatures;
 }

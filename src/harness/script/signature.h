@@ -25,6 +25,5 @@ Signature signature_from_name(Arena *arena, const char *name);
 /* Prefers a `signature: X` in the leading comments of the file's text. */
 Signature signature_from_file(Arena *arena, const char *name, Bytes text);
 
-/* Whether the failure may well be the known one: it has that symptom, and that construct among
- * others. */
-bool signature_covers(Arena *arena, Signature known, const Finding *failure);
+/* The text of each signature that the failure may well be a case of, its own among them. */
+TextList signatures_covering(Arena *arena, const Finding *failure);

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "harness/script/script_fixture.h"
+#include "harness/script/words.h"
 
 /* Of the first failure. */
 static const char *signature_of_run(Arena *arena, const char *text)
@@ -121,6 +122,20 @@ static void the_most_telling_construct_is_shown(void **state)
     }
 }
 
+/* SIGNATURE-6: the second attempt meets the row of the first, and never reaches its commit. */
+static void a_commit_that_is_run_again_in_vain_is_still_blamed(void **state)
+{
+    const char *bug = "K14";
+    const char *text = "cluster nodes=3 gateway=2\n\n"
+                       "statement ok\nCREATE TABLE t (k int PRIMARY KEY)\n\n"
+                       "layout t split=(10) nodes=(2, 2)\n\n"
+                       "lost-reply message=range-batch to=n2 at=transaction-validated@n2\n\n"
+                       "statement model\nINSERT INTO t VALUES (1)\n";
+    DriverOptions options = {.seed = 1, .bugs = {.items = &bug, .count = 1}};
+    Finding failure = script_first_failure(*state, text, options);
+    assert_string_equal(signature_of(*state, &failure).symptom, APPLIED_TWICE);
+}
+
 /* SIGNATURE-7 */
 static void a_file_gives_its_signature(void **state)
 {
@@ -143,11 +158,14 @@ static void a_known_construct_covers_statements_that_have_it(void **state)
     Arena *arena = *state;
     Finding failure = wrong_result_of(arena, "SELECT 1 FROM t, u OFFSET 1");
     Finding plain = wrong_result_of(arena, "SELECT 1 FROM t");
-    assert_true(signature_covers(arena, (Signature){WRONG_RESULT, "offset"}, &failure));
-    assert_false(signature_covers(arena, (Signature){WRONG_RESULT, "window"}, &failure));
-    assert_false(signature_covers(arena, (Signature){WRONG_RESULT, ""}, &failure));
-    assert_true(signature_covers(arena, (Signature){WRONG_RESULT, ""}, &plain));
-    assert_false(signature_covers(arena, (Signature){"hang", ""}, &plain));
+    assert_string_equal(names_as_choice(arena, signatures_covering(arena, &failure)),
+                        "wrong-result.join or wrong-result.offset");
+    assert_string_equal(names_as_choice(arena, signatures_covering(arena, &plain)),
+                        "wrong-result.race or wrong-result");
+    failure.judgement.constructs |= ONLY_CONSTRUCT(CONSTRUCT_RACE);
+    assert_true(texts_include(signatures_covering(arena, &failure), WRONG_RESULT));
+    Finding hang = {.judgement.symptom = symptom_named("hang")};
+    assert_string_equal(names_as_choice(arena, signatures_covering(arena, &hang)), "hang");
 }
 
 int main(void)
@@ -158,6 +176,7 @@ int main(void)
         ARENA_TEST(anomalies_of_lists_and_banks_share_their_classes),
         ARENA_TEST(a_crash_is_named_by_its_function_or_signal),
         ARENA_TEST(the_most_telling_construct_is_shown),
+        ARENA_TEST(a_commit_that_is_run_again_in_vain_is_still_blamed),
         ARENA_TEST(a_file_gives_its_signature),
         ARENA_TEST(a_known_construct_covers_statements_that_have_it),
     };

@@ -177,3 +177,22 @@ size_t word_position(Bytes word, TextList names)
         position++;
     return position;
 }
+
+bool texts_include(TextList texts, const char *text)
+{
+    return word_position(bytes_of_text(text), texts) < texts.count;
+}
+
+void append_shell_word(Buffer *command, const char *word)
+{
+    static const char plain[] = DIGITS CAPITALS "abcdefghijklmnopqrstuvwxyz_-+.,/:@";
+    bool needs_quotes = word[strspn(word, plain)] != 0;
+    buffer_append_text(command, needs_quotes ? "'" : "");
+    for (const char *next = word; *next; next++) {
+        if (*next == '\'')
+            buffer_append_text(command, "'\\''");
+        else
+            buffer_append_byte(command, (uint8_t)*next);
+    }
+    buffer_append_text(command, needs_quotes ? "'" : "");
+}

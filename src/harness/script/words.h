@@ -48,3 +48,8 @@ const char *names_as_choice(Arena *arena, TextList names);
 
 /* The word's position among `names`, or their count if it is absent. */
 size_t word_position(Bytes word, TextList names);
+
+bool texts_include(TextList texts, const char *text);
+
+/* Quotes the word if a shell would change it. */
+void append_shell_word(Buffer *command, const char *word);
