@@ -20,14 +20,33 @@ static Error *add_powers(Arena *arena, Rows rows, bool squares, Numeric *sum)
     return NULL;
 }
 
-/* AGG-2, AGG-3 */
-static Error *add_exactly(Arena *arena, Rows rows, bool averages, TypeId type, Value *result)
+/* MODEL-10: where the total fits, some order of adding may still overflow on the way. */
+static Error *add_intervals(Trial *trial, Rows rows, Interval *total)
 {
+    int64_t months[2] = {0}; /* of the terms that are not negative, and of those that are */
+    int64_t days[2] = {0};
+    Int128 times[2] = {0};
+    EACH(row, rows) {
+        Interval term = row->cells[0]->value.interval;
+        months[term.months < 0] += term.months;
+        days[term.days < 0] += term.days;
+        times[term.microseconds < 0] += term.microseconds;
+    }
+    for (size_t i = 0; i < COUNT_OF(months); i++) {
+        const Error *error = interval_from_parts(trial->arena, months[i], days[i], times[i], total);
+        if (error)
+            trial_may_raise(trial, error);
+    }
+    return interval_from_parts(trial->arena, months[0] + months[1], days[0] + days[1],
+                               times[0] + times[1], total);
+}
+
+/* AGG-2, AGG-3 */
+static Error *add_exactly(Trial *trial, Rows rows, bool averages, TypeId type, Value *result)
+{
+    Arena *arena = trial->arena;
     if (type == TYPE_INTERVAL) {
-        *result = (Value){.interval = {0}};
-        EACH(row, rows)
-            TRY(interval_add(arena, result->interval, row->cells[0]->value.interval,
-                             &result->interval));
+        TRY(add_intervals(trial, rows, &result->interval));
         return averages
                    ? interval_divide(arena, result->interval, (double)rows.count, &result->interval)
                    : NULL;
@@ -111,9 +130,8 @@ static Cell *fold(Trial *trial, AggregateKind kind, TypeId type, Rows rows, size
     case AGGREGATE_AVG:
         if (is_float)
             return meaning_of_float_sum(trial, type, rows, kind == AGGREGATE_AVG);
-        return cell_or_failure(
-            trial, type, &value,
-            add_exactly(trial->arena, rows, kind == AGGREGATE_AVG, type, &value));
+        return cell_or_failure(trial, type, &value,
+                               add_exactly(trial, rows, kind == AGGREGATE_AVG, type, &value));
     default:
         if (is_float)
             return meaning_of_float_statistic(trial, kind, rows, width);

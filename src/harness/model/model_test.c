@@ -233,6 +233,14 @@ static void lets_errors_come_and_go_with_the_plan(void **state)
     }
     assert_wrong("SELECT CASE WHEN g > 0 THEN 2 / g END FROM t", "error 22012");
 
+    /* MODEL-10 */
+    const char *total =
+        "SELECT sum(interval '178000000 years' * (3 - 2 * g)) > '0' FROM t WHERE g > 0";
+    assert_permitted(total, "bool: t");
+    assert_permitted(total, "error 22008");
+    assert_wrong("SELECT sum(interval '1 year' * (3 - 2 * g)) > '0' FROM t", "error 22008");
+    assert_wrong("SELECT sum(interval '178000000 years') > '0' FROM t", "bool: t");
+
     /* MODEL-30 */
     const char *unread = "SELECT count(*) FROM (SELECT k FROM t ORDER BY 2 / g LIMIT 3) s";
     assert_ruling(unread, "int8: 3", "error");
