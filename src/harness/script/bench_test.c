@@ -134,6 +134,15 @@ static void rename_a_column(Arena *arena, Outcome *outcome)
     outcome->result.column_names.items[0] = "old";
 }
 
+/* SIGNATURE-6 */
+static void a_plan_that_nothing_has_outdated_is_not_blamed(void **state)
+{
+    const char *text = TABLE "statement ok\nPREPARE p(int) AS SELECT k FROM t WHERE k > $1\n\n"
+                             "query model\nEXECUTE p(1)\n";
+    assert_string_equal(hear(*state, ORACLE_MODEL, text, spoil_a_value).signature,
+                        "wrong-result.race");
+}
+
 /* ORACLE-12 */
 static void a_kept_plan_is_held_against_a_fresh_one(void **state)
 {
@@ -154,7 +163,7 @@ static void a_kept_plan_is_held_against_a_fresh_one(void **state)
     assert_string_equal(hear(*state, ORACLE_FRESH, cached, rename_a_column).signature,
                         "stale-plan");
     assert_string_equal(hear(*state, ORACLE_FRESH, cached, spoil_a_value).signature,
-                        "wrong-result");
+                        "wrong-result.race");
     assert_string_equal(hear(*state, ORACLE_FRESH, altered, spoil_a_value).signature, "stale-plan");
 }
 
@@ -346,6 +355,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(every_oracle_gives_wrong_rows_one_signature),
         ARENA_TEST(partitions_add_up_in_each_form),
+        ARENA_TEST(a_plan_that_nothing_has_outdated_is_not_blamed),
         ARENA_TEST(a_kept_plan_is_held_against_a_fresh_one),
         ARENA_TEST(what_cannot_be_asked_again_is_not_counted),
         ARENA_TEST(each_statement_counts_once),

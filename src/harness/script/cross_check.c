@@ -7,6 +7,7 @@
 #include "harness/oracle/partitions.h"
 #include "harness/oracle/placement.h"
 #include "harness/script/symptom.h"
+#include "harness/script/words.h"
 #include "harness/script/workload.h"
 #include "sql/parse/parse.h"
 
@@ -52,6 +53,13 @@ Outcome record_recheck(Driver *driver, Arena *arena, const Record *record, const
     Client *client = client_of(driver, record);
     Question question = {sql, recheck};
     client_start_task(client, arena, label, ask_in_session, &question);
+    return client_await(client, arena);
+}
+
+Outcome record_resend(Driver *driver, Arena *arena, const Record *record)
+{
+    Client *client = client_of(driver, record);
+    client_start(client, arena, record->label, record->sql);
     return client_await(client, arena);
 }
 
@@ -196,13 +204,28 @@ static bool are_shapes_comparable(const Outcome *kept, const Outcome *fresh)
                              !error_is(kept->error, SQLSTATE_READ_ONLY_SQL_TRANSACTION)));
 }
 
-/* Since the file last sent the same text. If not, other rows are no fault of the plan's age. */
+static Bytes name_after_first_word(const char *sql)
+{
+    Bytes rest = bytes_of_text(sql);
+    (void)take_word(&rest);
+    Bytes word = take_word(&rest);
+    return take_until(&word, '(');
+}
+
+static bool prepares_for(const char *earlier, const char *sql)
+{
+    return sql_starts_with_any(earlier, "PREPARE") && sql_starts_with_any(sql, "EXECUTE") &&
+           bytes_equal(name_after_first_word(earlier), name_after_first_word(sql));
+}
+
+/* Since the file last sent or prepared it. If not, other rows are no fault of the plan's age. */
 static bool may_have_gone_stale(const Script *script, const Record *record)
 {
     for (const Record *earlier = record; earlier-- > script->records.items;) {
         if (earlier->is_skipped)
             continue;
-        if (earlier->session == record->session && strcmp(earlier->sql, record->sql) == 0)
+        if (earlier->session == record->session &&
+            (strcmp(earlier->sql, record->sql) == 0 || prepares_for(earlier->sql, record->sql)))
             return false;
         if (earlier->type->effect == EFFECT_CONCURRENT ||
             sql_starts_with_any(earlier->sql, "CREATE ALTER DROP TRUNCATE SET RESET GRANT REVOKE"))

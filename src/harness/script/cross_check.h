@@ -21,5 +21,8 @@ bool record_can_be_rechecked(const Driver *driver, const Record *record);
 Outcome record_recheck(Driver *driver, Arena *arena, const Record *record, const char *sql,
                        Recheck recheck, uint64_t label);
 
+/* Runs the record's SQL once more as it stands, so that it may hit the query cache again. */
+Outcome record_resend(Driver *driver, Arena *arena, const Record *record);
+
 /* Whether the statement's plan may be older than the statement. */
 bool statement_was_kept(const char *sql, const StatementResult *result);

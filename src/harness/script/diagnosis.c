@@ -73,11 +73,16 @@ static bool accepts_any(const BoundStatement *statement)
 static bool is_right_when_repeated(Bench *bench, Arena *arena, const Record *record,
                                    const Outcome *outcome)
 {
-    if (outcome->result.cache == CACHE_HIT || script_mentions(bench->driver->script, "val(") ||
-        !record_can_be_rechecked(bench->driver, record))
+    Driver *driver = bench->driver;
+    const StatementResult *result = &outcome->result;
+    bool is_hit = result->cache == CACHE_HIT;
+    if ((is_hit && (result->may_write || result->previous)) ||
+        script_mentions(driver->script, "val(") || !record_can_be_rechecked(driver, record))
         return false;
-    Outcome again = record_recheck(bench->driver, arena, record, record->sql,
-                                   (Recheck){RECHECK_AS_USUAL, accepts_any}, record->label);
+    Outcome again = is_hit
+                        ? record_resend(driver, arena, record)
+                        : record_recheck(driver, arena, record, record->sql,
+                                         (Recheck){RECHECK_AS_USUAL, accepts_any}, record->label);
     return !again.error && again.result.rows &&
            bench_judge(bench, arena, record, &again).judgement.grade == GRADE_PASSED;
 }
