@@ -9,6 +9,7 @@
 #define PROGRESS_PERIOD (200 * MILLISECONDS)
 #define REPORT_PERIOD (2 * SECONDS)
 #define SHRINKER_GRACE (250 * MILLISECONDS) /* to end by itself */
+#define LONGEST_HEAD_START (15 * SECONDS)
 #define LONGEST_RUN_AFTER_SIGNAL (2 * SECONDS)
 
 typedef enum TaskKind {
@@ -100,11 +101,11 @@ static Error *start_repeat(Campaign *campaign, Task *task)
     return start_trial(campaign, task);
 }
 
-/* FUZZ-14: groups that wait share what time is left, less that of a run to confirm the result. */
+/* FUZZ-14: symptoms that wait share what time is left, less that of a run to confirm the result. */
 static Error *start_shrinking(Campaign *campaign, Task *task, Group *group)
 {
     const CampaignPlan *plan = campaign->plan;
-    size_t waiting = triage_count_at(&campaign->triage, GROUP_TO_SHRINK);
+    size_t waiting = triage_count_waiting_symptoms(&campaign->triage);
     Nanoseconds rounds = (Nanoseconds)((waiting + plan->job_count - 1) / plan->job_count);
     Nanoseconds now = clock_real_time();
     Nanoseconds share = (campaign->deadline - now) / rounds - group->trial->duration;
@@ -143,6 +144,17 @@ static Error *start_confirming(Campaign *campaign, Task *task, Group *group)
     return start_trial(campaign, task);
 }
 
+/* FUZZ-26: or the first failure could take all the time, and hide every other bug. */
+static bool must_search(const Campaign *campaign)
+{
+    EACH_TASK(task, campaign) {
+        if (task->kind == TASK_SEARCH || task->kind == TASK_REPEAT)
+            return false;
+    }
+    Nanoseconds head_start = MIN(campaign->plan->duration / 4, LONGEST_HEAD_START);
+    return has_seeds_left(campaign) && clock_real_time() < campaign->started + head_start;
+}
+
 /* What has been found comes before looking for more. */
 static Error *start_tasks(Campaign *campaign)
 {
@@ -154,7 +166,7 @@ static Error *start_tasks(Campaign *campaign)
         Group *to_shrink = triage_next(&campaign->triage, GROUP_TO_SHRINK);
         if (to_confirm)
             TRY(start_confirming(campaign, task, to_confirm));
-        else if (to_shrink)
+        else if (to_shrink && !must_search(campaign))
             TRY(start_shrinking(campaign, task, to_shrink));
         else if (has_seeds_left(campaign))
             TRY(start_search(campaign, task));

@@ -187,6 +187,19 @@ static void a_shrunk_file_takes_the_place_of_the_whole_one(void **state)
     assert_null(strstr(bytes_to_text(*state, text), "count"));
 }
 
+/* FUZZ-26 */
+static void the_search_has_a_head_start_on_shrinking(void **state)
+{
+    static const char *const files[] = {"statement error\nSELECT 1\n",
+                                        "statement ok\nSELECT 1 / 0\n"};
+    CampaignPlan plan = plan_for(*state, files, COUNT_OF(files));
+    plan.job_count = 1;
+    plan.duration = plan.shrink_limit = 600 * SECONDS;
+    assert_int_equal(report_count(run(*state, &plan), "new_groups"), 2);
+    const char *output = buffer_text(&scene.output);
+    assert_true(strstr(output, "found unexpected-error") < strstr(output, "missing-error.test:"));
+}
+
 /* A failure of the file as it is, with no worker. */
 static Trial *failed_trial(Arena *arena, const CampaignPlan *plan, ConstructSet constructs)
 {
@@ -389,6 +402,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(failures_are_grouped_by_signature),
         ARENA_TEST(a_shrunk_file_takes_the_place_of_the_whole_one),
+        ARENA_TEST(the_search_has_a_head_start_on_shrinking),
         ARENA_TEST(groups_that_shrink_alike_become_one),
         ARENA_TEST(what_keeps_shrinking_to_one_group_is_seldom_shrunk),
         ARENA_TEST(merging_groups_failures_as_one_campaign_does),

@@ -209,11 +209,16 @@ Group *triage_next(const Triage *triage, GroupStage stage)
     return NULL;
 }
 
-size_t triage_count_at(const Triage *triage, GroupStage stage)
+size_t triage_count_waiting_symptoms(const Triage *triage)
 {
-    size_t count = 0;
-    EACH(group, triage->groups)
-        count += (*group)->stage == stage;
+    Arena *scratch = arena_create_child(triage->arena);
+    Map symptoms = {.arena = scratch};
+    EACH(group, triage->groups) {
+        if ((*group)->stage == GROUP_TO_SHRINK)
+            map_put(&symptoms, bytes_of_text((*group)->trial->signature.symptom), *group);
+    }
+    size_t count = symptoms.entries.count;
+    arena_destroy(scratch);
     return count;
 }
 

@@ -61,7 +61,9 @@ Error *triage_save_passed(const Triage *triage, const Trial *trial);
 /* The next whose stage is so. Of those with one symptom, only one is shrunk at a time. */
 Group *triage_next(const Triage *triage, GroupStage stage);
 
-size_t triage_count_at(const Triage *triage, GroupStage stage);
+/* Among the groups that wait to be shrunk. One of each is often all that there is to shrink. */
+size_t triage_count_waiting_symptoms(const Triage *triage);
+
 size_t triage_count_new(const Triage *triage);
 
 /* The text that is to be run afresh: the candidate, or else the original. */
