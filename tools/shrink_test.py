@@ -139,6 +139,9 @@ class Shrink(ProgramTest):
         self.assert_refused(["shrink", "good.test"], "passes under seed 1")
         self.assert_refused(["shrink", "c.test"], "c.test:1")
         self.assert_refused(["shrink", "bad.test", "--time", "soon"], "--time")
+        self.write("t.csv", "k\n1\n")
+        self.write("d.test", TABLE + "load t t.csv\n")
+        self.assert_refused(["shrink", "d.test", "--out", "t.csv"], "will not write over")
         self.assertEqual(list(self.directory.glob("*shrunk*")), [])
 
 

@@ -163,6 +163,10 @@ static Error *prepare(Shrinker *shrinker, Script *script)
         if (record->load_path &&
             !paths_are_one_file(shrinker->file.directory, directory_of(arena, path)))
             return WRONG_CALL(arena, "%s loads files beside it, so --out must be there too", path);
+        if (record->load_path && shrinker->out_path &&
+            paths_are_one_file(shrinker->out_path, record->load_path))
+            return WRONG_CALL(arena, "%s loads %s, so --out will not write over that", path,
+                              shrinker->out_path);
     }
 
     ShrinkOptions *options = &shrinker->options;
