@@ -135,11 +135,16 @@ static void rename_a_column(Arena *arena, Outcome *outcome)
 }
 
 /* SIGNATURE-6 */
-static void a_plan_that_nothing_has_outdated_is_not_blamed(void **state)
+static void a_kept_plan_is_not_blamed_for_a_race(void **state)
 {
-    const char *text = TABLE "statement ok\nPREPARE p(int) AS SELECT k FROM t WHERE k > $1\n\n"
-                             "query model\nEXECUTE p(1)\n";
-    assert_string_equal(hear(*state, ORACLE_MODEL, text, spoil_a_value).signature,
+    static const char text[] =
+        TABLE "statement ok\nPREPARE p(int) AS SELECT k FROM t WHERE k > $1\n\n"
+              "%squery model\nEXECUTE p(1)\n";
+    const char *unchanged = arena_format(*state, text, "");
+    const char *changed = arena_format(*state, text, "statement ok\nCREATE TABLE u ()\n\n");
+    assert_string_equal(hear(*state, ORACLE_MODEL, changed, spoil_a_value).signature,
+                        "wrong-result.race");
+    assert_string_equal(hear(*state, ORACLE_MODEL, unchanged, spoil_a_value).signature,
                         "wrong-result.race");
 }
 
@@ -355,7 +360,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(every_oracle_gives_wrong_rows_one_signature),
         ARENA_TEST(partitions_add_up_in_each_form),
-        ARENA_TEST(a_plan_that_nothing_has_outdated_is_not_blamed),
+        ARENA_TEST(a_kept_plan_is_not_blamed_for_a_race),
         ARENA_TEST(a_kept_plan_is_held_against_a_fresh_one),
         ARENA_TEST(what_cannot_be_asked_again_is_not_counted),
         ARENA_TEST(each_statement_counts_once),

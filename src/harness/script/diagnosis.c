@@ -54,14 +54,13 @@ static bool blame_refused_commit(Driver *driver, Arena *arena, Judgement *failur
     return false;
 }
 
-static bool blame_kept_plan(Driver *driver, Arena *arena, const Record *record,
+static void blame_kept_plan(Driver *driver, Arena *arena, const Record *record,
                             const Outcome *outcome, Judgement *failure)
 {
     const Anomaly *anomaly = cross_check(driver, arena, record, outcome, ORACLE_FRESH).anomaly;
     Symptom symptom = anomaly ? symptom_of_anomaly(anomaly) : failure->symptom;
     if (symptom_is(&symptom, STALE_PLAN))
         failure->symptom = symptom;
-    return symptom_is(&symptom, STALE_PLAN);
 }
 
 static bool accepts_any(const BoundStatement *statement)
@@ -75,11 +74,11 @@ static bool is_right_when_repeated(Bench *bench, Arena *arena, const Record *rec
 {
     Driver *driver = bench->driver;
     const StatementResult *result = &outcome->result;
-    bool is_hit = result->cache == CACHE_HIT;
-    if ((is_hit && (result->may_write || result->previous)) ||
+    bool is_kept = statement_was_kept(record->sql, result);
+    if ((is_kept && (result->may_write || result->previous)) ||
         script_mentions(driver->script, "val(") || !record_can_be_rechecked(driver, record))
         return false;
-    Outcome again = is_hit
+    Outcome again = is_kept
                         ? record_resend(driver, arena, record)
                         : record_recheck(driver, arena, record, record->sql,
                                          (Recheck){RECHECK_AS_USUAL, accepts_any}, record->label);
@@ -91,13 +90,14 @@ static void investigate(Bench *bench, Arena *arena, const Record *record, const 
                         Judgement *failure)
 {
     Driver *driver = bench->driver;
-    if (blame_refused_commit(driver, arena, failure) ||
-        blame_kept_plan(driver, arena, record, outcome, failure))
+    if (blame_refused_commit(driver, arena, failure))
         return;
     if (symptom_is(&failure->symptom, WRONG_RESULT) &&
         is_right_when_repeated(bench, arena, record, outcome)) {
         failure->constructs = ONLY_CONSTRUCT(CONSTRUCT_RACE);
         add_note(arena, failure, "The result was right when the query was at once repeated.");
+    } else {
+        blame_kept_plan(driver, arena, record, outcome, failure);
     }
 }
 
