@@ -49,17 +49,25 @@ def output_of(*command: str | Path) -> str:
     return result.stdout
 
 
+def stated_share(text: str) -> float:
+    """Of the other seeds that fail too, by the file's header."""
+    match = re.search(r"# (\d+) of (\d+) other seeds fail", text)
+    return int(match[1]) / int(match[2]) if match else 0
+
+
 def find(options: argparse.Namespace, bug: str, seed: int, shrinks: bool) -> Find | None:
-    """The first failure of the default campaign on one core."""
+    """When the default campaign first fails on one core, and the surest file that it leaves."""
     with tempfile.TemporaryDirectory() as directory:
         output = output_of(options.orrery, "fuzz", "--bug", bug, "--seed", str(seed), "--jobs", "1",
                            "--time", options.time, "--stop-at-first", "--json", "--out", directory,
-                           *([] if shrinks else ["--no-shrink"]))
+                           *(["--shrink-limit", options.shrink_limit] if shrinks
+                             else ["--no-shrink"]))
         groups = json.loads(output.splitlines()[-1])["groups"]
         if not groups:
             return None
-        return Find(groups[0]["found_at_cpu_seconds"], groups[0]["signature"],
-                    Path(directory, groups[0]["file"]).read_text())
+        first = min(group["found_at_cpu_seconds"] for group in groups)
+        return max((Find(first, group["signature"], Path(directory, group["file"]).read_text())
+                    for group in groups), key=lambda found: stated_share(found.text))
 
 
 def first_signatures(output: str) -> list[str]:
@@ -125,6 +133,7 @@ def main() -> int:
     parser.add_argument("--seeds", nargs="*", type=int, default=STARTING_SEEDS,
                         help="starting seeds; with none, only the reproducers are assessed")
     parser.add_argument("--time", default="60s", help="for each campaign (default 60s)")
+    parser.add_argument("--shrink-limit", default="60s", help="for each failure (default 60s)")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--reproducers", type=Path, default=Path("testdata/regressions"),
                         help="where BUG-SIGNATURE.test files are")

@@ -29,10 +29,20 @@ def run(*arguments):
     return subprocess.run([ORRERY, *arguments], text=True, capture_output=True, timeout=300)
 
 
+def bug_options(bugs):
+    return [word for bug in bugs for word in ("--bug", bug)]
+
+
+def signatures(path, bugs, *options):
+    """The first of each run that fails."""
+    output = run("test", str(path), "--jobs", "1", *bug_options(bugs), *options).stdout
+    runs = re.split(r"^(?:ok|FAIL) +\S+ seed=.*", output, flags=re.MULTILINE)
+    return [match[1] for text in runs if (match := re.search(r"^  signature: (\S+)", text, re.M))]
+
+
 class BugsTest(unittest.TestCase):
     def assert_verdicts(self, verdict, path, seeds, bugs):
-        options = [word for bug in bugs for word in ("--bug", bug)]
-        result = run("test", str(path), "--jobs", "1", "--seeds", str(seeds), *options)
+        result = run("test", str(path), "--jobs", "1", "--seeds", str(seeds), *bug_options(bugs))
         verdicts = re.findall(r"^(ok|FAIL) +\S+ seed=", result.stdout, re.MULTILINE)
         self.assertEqual(verdicts, [verdict] * seeds, result.stdout + result.stderr)
 
@@ -51,11 +61,16 @@ class BugsTest(unittest.TestCase):
                 self.assert_verdicts("FAIL", path, seeds, bugs)
 
     def test_regressions_fail_only_with_their_bugs(self):
-        """A shrunk file need not fail under any seed but its own."""
+        """BUG-11"""
         for path, bugs in scripts_in("regressions"):
             with self.subTest(path.name):
                 self.assert_verdicts("ok", path, SEEDS, [])
-                self.assert_verdicts("FAIL", path, 1, bugs)
+                text = path.read_text()
+                signature = re.search(r"signature: (\S+)", text)[1]
+                self.assertEqual(signatures(path, bugs), [signature])
+                if re.search(r"# (\d+) of \1 other seeds fail", text):
+                    others = signatures(path, bugs, "--seed", "101", "--seeds", str(SEEDS))
+                    self.assertGreaterEqual(others.count(signature), SEEDS - 1, others)
 
 
 if __name__ == "__main__":

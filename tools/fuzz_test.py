@@ -158,7 +158,8 @@ class Campaigns(CampaignTest):
     # FUZZ-8, FUZZ-14, FUZZ-16, FUZZ-22
     def test_a_finding_is_shrunk_and_then_known(self) -> None:
         campaign = [*FINDS_K04, "--junit", "j.xml"]
-        report = self.fuzz(*campaign, "--stop-at-first", "--shrink-limit", "5s", status=1)
+        report = self.fuzz(*campaign, "--stop-at-first", "--shrink-limit", "5s",
+                           "--shrink-attempts", "1", status=1)
         [group] = report["groups"]
         self.assertEqual((group["found_at_run"], group["is_shrunk"]), (report["runs"], True))
         self.assertLess(group["found_at_cpu_seconds"], report["cpu_seconds"])

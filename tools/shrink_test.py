@@ -76,7 +76,9 @@ class Shrink(ProgramTest):
 
     def assert_robust_and_right(self, name: str, bug: str) -> None:
         seeds = ["--seed", "500", "--seeds", "10"]
-        self.assertGreaterEqual(len(self.failing_seeds(name, "--bug", bug, *seeds)), 9)
+        signature = re.findall(r"signature: \S+\n", self.read(name))[0]
+        output = self.orrery("test", name, "--bug", bug, *seeds, status=1).stdout
+        self.assertGreaterEqual(output.count(signature), 9)  # SHRINK-16
         self.orrery("test", name, *seeds)
 
     def test_a_file_written_by_hand(self) -> None:
@@ -98,7 +100,7 @@ class Shrink(ProgramTest):
         self.assert_robust_and_right("a.shrunk.2.test", "K07")
 
     def test_a_race_is_pinned(self) -> None:
-        """SHRINK-11, SHRINK-14, SHRINK-15"""
+        """SHRINK-11, SHRINK-14, SHRINK-15, SHRINK-17"""
         self.write("a.test", RACE)
         seeds = self.failing_seeds("a.test", "--bug", "K16", "--seeds", "40")
         self.assertLess(len(seeds), 30)

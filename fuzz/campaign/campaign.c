@@ -64,7 +64,7 @@ static size_t idle_cores(const Campaign *campaign)
 static bool is_search_called_off(const Campaign *campaign)
 {
     return campaign->signal_count > 0 || ferror(stdout) ||
-           (campaign->plan->stops_at_first && triage_count_new(&campaign->triage) > 0);
+           (campaign->plan->stops_at_first && triage_is_content(&campaign->triage));
 }
 
 /* FUZZ-4 */
@@ -126,7 +126,8 @@ static Error *start_shrinking(Campaign *campaign, Task *task, Group *group)
 static bool is_worth_confirming(const Campaign *campaign, const Group *group)
 {
     if (group->candidate.text.size == 0)
-        return campaign->signal_count == 0 && !group->trial->run.has_crashed;
+        return campaign->signal_count == 0 && !group->trial->run.has_crashed &&
+               group->attempt_count == 0;
     return campaign->signal_count == 0 ||
            (campaign->signal_count == 1 && group->trial->duration < LONGEST_RUN_AFTER_SIGNAL);
 }
@@ -191,7 +192,8 @@ static Error *finish_task(Campaign *campaign, Task *task)
     Group *group = task->group;
     if (task->kind == TASK_SHRINK) {
         group->candidate = shrinking_collect(group->trial->arena, &task->worker);
-        group->is_cut_short = !group->candidate.is_complete;
+        if (group->attempt_count == 0)
+            group->is_cut_short = !group->candidate.is_complete;
         group->stage = GROUP_TO_CONFIRM;
     } else {
         trial_collect(task->trial, &task->worker,

@@ -253,6 +253,47 @@ static void groups_that_shrink_alike_become_one(void **state)
                         "wrong-result.offset*3 | wrong-result.offset.test");
 }
 
+/* Returns whether the failure was shrunk, to a file that fails under so many of ten other seeds. */
+static bool offer_failure(Triage *triage, size_t other_seeds_failing)
+{
+    assert_ok(triage_add(triage, failed_trial(triage->arena, triage->plan, 0), (Milestone){0}));
+    Group *group = triage_next(triage, GROUP_TO_SHRINK);
+    if (!group)
+        return false;
+    group->candidate =
+        (Shrunk){.other_seeds_tried = 10, .other_seeds_failing = other_seeds_failing};
+    shrink_next_to(triage, 0);
+    return true;
+}
+
+static void assert_file_says(const Triage *triage, const char *part)
+{
+    Bytes text = {0};
+    assert_ok(file_read(triage->arena, triage->groups.items[0]->file.path, &text));
+    assert_holds(bytes_to_text(triage->arena, text), part);
+}
+
+/* FUZZ-26 */
+static void a_rare_file_gives_way_to_a_surer_one(void **state)
+{
+    CampaignPlan plan;
+    Triage triage = start_triage(*state, &plan);
+    plan.shrink_attempts = 2;
+    assert_true(offer_failure(&triage, 3));
+    assert_false(triage_is_content(&triage));
+    assert_true(offer_failure(&triage, 2));
+    assert_file_says(&triage, "# 3 of 10 other");
+    assert_true(triage_is_content(&triage));
+    assert_false(offer_failure(&triage, 10));
+
+    plan.shrink_attempts = 5;
+    assert_true(offer_failure(&triage, 10));
+    assert_file_says(&triage, "# 10 of 10 other");
+    assert_true(triage_is_content(&triage));
+    assert_false(offer_failure(&triage, 10));
+    assert_int_equal(triage.groups.items[0]->count, 5);
+}
+
 /* FUZZ-23 */
 static void what_keeps_shrinking_to_one_group_is_seldom_shrunk(void **state)
 {
@@ -404,6 +445,7 @@ int main(void)
         ARENA_TEST(a_shrunk_file_takes_the_place_of_the_whole_one),
         ARENA_TEST(the_search_has_a_head_start_on_shrinking),
         ARENA_TEST(groups_that_shrink_alike_become_one),
+        ARENA_TEST(a_rare_file_gives_way_to_a_surer_one),
         ARENA_TEST(what_keeps_shrinking_to_one_group_is_seldom_shrunk),
         ARENA_TEST(merging_groups_failures_as_one_campaign_does),
         ARENA_TEST(an_edited_file_is_left_alone),

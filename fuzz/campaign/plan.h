@@ -28,7 +28,8 @@ typedef struct CampaignPlan {
     uint64_t repeat_percent;
 
     Nanoseconds duration;     /* of real time, or 0 for no limit */
-    Nanoseconds shrink_limit; /* of real time for each group, or 0 not to shrink */
+    Nanoseconds shrink_limit; /* of real time for each failure, or 0 not to shrink */
+    uint64_t shrink_attempts; /* the most failures of one group to shrink; 0 counts as 1 */
     Nanoseconds run_limit;    /* of CPU time */
     uint64_t job_count;
     bool stops_at_first;

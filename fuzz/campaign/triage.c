@@ -159,6 +159,22 @@ static void note_precedent(Triage *triage, const Trial *original, Group *group)
     APPEND(triage->arena, &group->shrunk_from, bytes_to_text(triage->arena, key));
 }
 
+/* FUZZ-26 */
+static bool wants_another_failure(const Triage *triage, const Group *group)
+{
+    return group->stage == GROUP_SETTLED && group->is_shrunk && group->share < 1 &&
+           group->attempt_count < triage->plan->shrink_attempts;
+}
+
+bool triage_is_content(const Triage *triage)
+{
+    EACH(group, triage->groups) {
+        if (!(*group)->is_known && !wants_another_failure(triage, *group))
+            return true;
+    }
+    return triage->attempt_count >= MAX(triage->plan->shrink_attempts, 1);
+}
+
 /* FUZZ-12 */
 Error *triage_add(Triage *triage, Trial *trial, Milestone milestone)
 {
@@ -166,8 +182,14 @@ Error *triage_add(Triage *triage, Trial *trial, Milestone milestone)
     Precedent *precedent = map_get(&triage->precedents, precedent_key(trial));
     if (!group && precedent && !is_doubted(precedent))
         group = precedent->group;
-    if (group) {
+    if (group)
         count_in(group, 1, milestone);
+    if (group && trial->is_repeatable && wants_another_failure(triage, group)) {
+        group->trial = trial;
+        group->stage = GROUP_TO_SHRINK;
+        return NULL;
+    }
+    if (group) {
         arena_destroy(trial->arena);
         return NULL;
     }
@@ -268,19 +290,45 @@ static void absorb(Triage *triage, Group *group, Group *absorbed)
 
 void triage_settle(Triage *triage, Group *group)
 {
-    if (group->presumed)
+    if (group->attempt_count > 0)
+        drop_trial(group);
+    else if (group->presumed)
         absorb(triage, group->presumed, group);
     else
         close_group(triage, group);
+}
+
+static bool is_new_and_waiting(const Group *group)
+{
+    return group->stage == GROUP_TO_SHRINK && group->attempt_count == 0;
+}
+
+static double share_of(const Shrunk *shrunk)
+{
+    return (double)shrunk->other_seeds_failing / (double)MAX(shrunk->other_seeds_tried, 1);
 }
 
 static void absorb_waiting(Triage *triage, Group *group)
 {
     for (size_t i = triage->groups.count; i-- > 0;) {
         Group *other = triage->groups.items[i];
-        if (other->stage == GROUP_TO_SHRINK && covers(group, other->trial))
+        if (is_new_and_waiting(other) && covers(group, other->trial))
             absorb(triage, group, other);
     }
+}
+
+/* FUZZ-26: a case that has shrunk into a group may have given a surer file than the group has. */
+static Error *offer_file(Triage *triage, Group *group, const Group *source, Trial *trial)
+{
+    if (!wants_another_failure(triage, group) || share_of(&source->candidate) <= group->share ||
+        strcmp(group->signature, signature_text(trial->arena, trial->signature)) != 0)
+        return NULL;
+    group->candidate = source->candidate;
+    group->share = share_of(&source->candidate);
+    group->is_cut_short = source->is_cut_short;
+    Error *error = save(triage, group, trial);
+    group->candidate = (Shrunk){0};
+    return error;
 }
 
 static Error *accept_confirmed(Triage *triage, Group *group, Trial *trial)
@@ -289,7 +337,8 @@ static Error *accept_confirmed(Triage *triage, Group *group, Trial *trial)
     Group *other = group->is_shrunk ? group_for(triage, trial, group) : NULL;
     if (!other && (!group->is_shrunk || group->is_cut_short))
         other = group->presumed;
-    if (other && other->stage == GROUP_SETTLED) {
+    if (other && (other->stage == GROUP_SETTLED || other->attempt_count > 0)) {
+        TRY(offer_file(triage, other, group, trial));
         note_precedent(triage, group->trial, other);
         absorb(triage, other, group);
         return NULL;
@@ -297,6 +346,8 @@ static Error *accept_confirmed(Triage *triage, Group *group, Trial *trial)
     if (other && other->stage == GROUP_TO_SHRINK &&
         strcmp(other->signature, signature_text(trial->arena, trial->signature)) == 0)
         absorb(triage, group, other); /* to free the name */
+    group->share = share_of(&group->candidate);
+    group->attempt_count = group->is_shrunk;
     TRY(save(triage, group, trial));
     note_precedent(triage, group->trial, group);
     close_group(triage, group);
@@ -304,13 +355,33 @@ static Error *accept_confirmed(Triage *triage, Group *group, Trial *trial)
     return NULL;
 }
 
+/* FUZZ-26: the file stays unless the new one is surer, and its signature is no other group's. */
+static Error *accept_if_better(Triage *triage, Group *group, Trial *trial)
+{
+    group->attempt_count++;
+    if (share_of(&group->candidate) <= group->share || group_for(triage, trial, group)) {
+        drop_trial(group);
+        return NULL;
+    }
+    group->share = share_of(&group->candidate);
+    group->is_cut_short = !group->candidate.is_complete;
+    TRY(save(triage, group, trial));
+    close_group(triage, group);
+    return NULL;
+}
+
 /* FUZZ-14 */
 Error *triage_confirm(Triage *triage, Group *group, Trial *trial)
 {
     Error *error = NULL;
+    triage->attempt_count += group->candidate.text.size > 0;
     if (trial->is_repeatable &&
         strcmp(trial->signature.symptom, group->trial->signature.symptom) == 0) {
-        error = accept_confirmed(triage, group, trial);
+        error =
+            (group->attempt_count > 0 ? accept_if_better : accept_confirmed)(triage, group, trial);
+    } else if (group->attempt_count > 0) {
+        group->attempt_count++;
+        drop_trial(group);
     } else if (group->candidate.text.size > 0) {
         group->candidate = (Shrunk){0};
         group->stage = GROUP_TO_CONFIRM;

@@ -33,10 +33,12 @@ typedef struct Group {
     const char *summary;
     const char *account; /* the failure in full */
     bool is_shrunk;
-    bool is_cut_short; /* its shrinking was */
+    bool is_cut_short;      /* its shrinking was */
+    double share;           /* of other seeds, under which its file fails alike */
+    uint64_t attempt_count; /* of its failures that have been shrunk and confirmed */
 
     GroupStage stage;
-    Trial *trial;           /* the first to fail, until the group is settled */
+    Trial *trial;           /* the failure in hand, until the group is settled */
     Shrunk candidate;       /* what the shrinker has made of it; may be empty */
     struct Group *presumed; /* that it joins unless shrinking shows otherwise; or NULL */
 } Group;
@@ -45,8 +47,9 @@ typedef struct Triage {
     Arena *arena;
     const CampaignPlan *plan;
     LIST(Group *) groups;
-    Map precedents; /* by signature: where the like has gone when it was shrunk */
-    bool has_news;  /* a file has come or gone; for the caller to clear */
+    Map precedents;         /* by signature: where the like has gone when it was shrunk */
+    uint64_t attempt_count; /* at shrinking, of all groups */
+    bool has_news;          /* a file has come or gone; for the caller to clear */
 } Triage;
 
 /* Reads the known files. */
@@ -65,6 +68,9 @@ Group *triage_next(const Triage *triage, GroupStage stage);
 size_t triage_count_waiting_symptoms(const Triage *triage);
 
 size_t triage_count_new(const Triage *triage);
+
+/* Whether a campaign that stops at its first finding has that, and seeks no surer file. */
+bool triage_is_content(const Triage *triage);
 
 /* The text that is to be run afresh: the candidate, or else the original. */
 Bytes group_text(const Group *group);

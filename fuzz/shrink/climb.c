@@ -10,6 +10,9 @@
 /* In standard errors: by so much the winner of a race must beat the file that it would replace. */
 #define LEAST_LEAD 1.4
 
+/* The share of the time until which a race may go on, once it has begun. */
+#define END_OF_RACING 0.86
+
 enum {
     MOST_RUNNERS = 80,
     STORIES_TO_COPY = 3,
@@ -28,7 +31,7 @@ enum {
 typedef struct Pass {
     const char *name;
     Pinning *propose;
-    Reach reach;
+    unsigned reach;
     bool compares; /* failing runs with passing ones */
     bool edits_sql;
 } Pass;
@@ -47,6 +50,9 @@ static const Pass leaps[] = {
 };
 
 static const Pass climbs[] = {
+    {"directing points", direct_points, .reach = CLIMB_BY_POINTS | CLIMB_BY_DIRECTIVES},
+    {"striking", strike_at_landmarks, .reach = CLIMB_BY_DIRECTIVES},
+    {"varying layouts", vary_layouts, .reach = CLIMB_BY_SETTINGS},
     {"varying knobs", vary_knobs, .reach = CLIMB_BY_SETTINGS},
     {"varying plans", vary_plans, .reach = CLIMB_BY_SETTINGS},
     {"varying rows", vary_rows, CLIMB_BY_SETTINGS, .edits_sql = true},
@@ -56,10 +62,9 @@ static const Pass climbs[] = {
     {"loosening", loosen_directives, .reach = CLIMB_BY_DIRECTIVES},
     {"directing faults", direct_faults, .reach = CLIMB_BY_DIRECTIVES},
     {"directing ranges", direct_range_changes, .reach = CLIMB_BY_DIRECTIVES},
-    {"directing points", direct_points, .reach = CLIMB_BY_DIRECTIVES},
+    {"stalling", stall_at_landmarks, .reach = CLIMB_BY_DIRECTIVES},
     {"ordering events", order_events, CLIMB_BY_DIRECTIVES, .compares = true},
     {"varying cues", vary_cues, .reach = CLIMB_BY_DIRECTIVES},
-    {"varying layouts", vary_layouts, .reach = CLIMB_BY_DIRECTIVES},
     {"varying gateways", vary_routing, .reach = CLIMB_BY_DIRECTIVES},
     {"adding points", add_points, .reach = CLIMB_BY_DIRECTIVES},
     {"repeating", repeat_race, .reach = CLIMB_BY_REPEATING},
@@ -192,6 +197,8 @@ static bool apply(Search *search, const Pass *pass, bool must_lead)
 {
     if (lab_is_closed(&search->lab) || (pass->edits_sql && search->freedom != FREE_TO_EDIT))
         return false;
+    double allowance = search->lab.allowance; /* a race that is cut short has been run in vain */
+    search->lab.allowance = MAX(allowance, END_OF_RACING);
     Arena *scratch = arena_create_child(search->lab.arena);
     const Candidate *winner =
         race(search, scratch,
@@ -203,6 +210,7 @@ static bool apply(Search *search, const Pass *pass, bool must_lead)
         (void)search_take_stock(search);
         search_report(search, pass->name);
     }
+    search->lab.allowance = allowance;
     return has_gained;
 }
 
@@ -302,15 +310,17 @@ static void seek_witnesses(Search *search)
 
 bool search_climb(Search *search, unsigned reaches)
 {
-    seek_witnesses(search);
+    if (reaches != CLIMB_BY_POINTS)
+        seek_witnesses(search);
     bool has_gained = false;
     for (const Pass *pass = climbs; pass < climbs + COUNT_OF(climbs); pass++) {
         for (size_t gains = 0; pass->reach & reaches && gains < MOST_GAINS_IN_A_ROW; gains++) {
             const Evidence **vain = &search->tried_in_vain[pass - climbs];
-            if (search_is_at_top(search) || *vain == search->current->evidence)
+            if (search_is_at_top(search) || *vain == search->current->evidence ||
+                lab_is_closed(&search->lab))
                 break;
             if (!apply(search, pass, true)) {
-                *vain = lab_is_closed(&search->lab) ? NULL : search->current->evidence;
+                *vain = search->current->evidence;
                 break;
             }
             has_gained = true;

@@ -6,7 +6,8 @@
 typedef enum Reach {
     CLIMB_BY_SETTINGS = 1 << 0,   /* which hold whatever becomes of the records */
     CLIMB_BY_DIRECTIVES = 1 << 1, /* and turns, which fit only the records as they are */
-    CLIMB_BY_REPEATING = 1 << 2,
+    CLIMB_BY_POINTS = 1 << 2,     /* the few directives that count no events */
+    CLIMB_BY_REPEATING = 1 << 3,
 } Reach;
 
 /* Writes into the file what its failing seed decided. */

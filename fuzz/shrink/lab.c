@@ -120,9 +120,15 @@ static bool is_missed_cue(const Finding *finding)
     return mentions(finding->judgement.summary, "the directive never fired");
 }
 
+/* A fault point that has yet to fire holds nothing up. */
 static bool is_stall_under_fault(const Finding *finding)
 {
-    return mentions(finding->judgement.details, " is in force on ");
+    for (Bytes rest = finding->judgement.details; rest.size > 0;) {
+        Bytes line = take_line(&rest);
+        if (mentions(line, " is in force on ") && !mentions(line, " point is in force"))
+            return true;
+    }
+    return false;
 }
 
 /* Whether it may be no more than an expectation that an edit has made false. */
@@ -141,9 +147,11 @@ static void learn_symptom(Lab *lab, const Finding *failure)
     lab->began_with_missed_cue = is_missed_cue(failure);
     lab->began_with_fault_in_force = is_stall_under_fault(failure);
 
+    lab->is_impatient = strcmp(lab->symptom, "hang") == 0;
+
     /* An edit can make a run endless. But a shorter limit would pass a slow run off as a hang. */
     Nanoseconds limit = MAX(RUN_LIMIT_FACTOR * lab->run_cost, SHORTEST_RUN_LIMIT);
-    if (strcmp(lab->symptom, "hang") != 0 && (lab->run_limit == 0 || limit < lab->run_limit))
+    if (!lab->is_impatient && (lab->run_limit == 0 || limit < lab->run_limit))
         lab->run_limit = limit;
 }
 
@@ -166,6 +174,14 @@ static bool shows_symptom(const Lab *lab, Arena *arena, const Finding *failure)
 {
     return failure && strcmp(signature_of(arena, failure).symptom, lab->symptom) == 0 &&
            (lab->accepts_literal_failures || !is_literal_failure(failure, lab->symptom));
+}
+
+/* SHRINK-16 */
+static bool is_like_witnesses(Arena *arena, const Evidence *evidence, const Finding *failure)
+{
+    return evidence->witnesses.count == 0 ||
+           strcmp(signature_text(arena, signature_of(arena, failure)),
+                  signature_text(arena, evidence->signature)) == 0;
 }
 
 static CitationList find_citations(Arena *arena, const Script *script, Bytes details)
@@ -213,7 +229,8 @@ static void take_result(Lab *lab, Arena *arena, Experiment *experiment, const Te
     inspect_findings(lab, run, evidence);
 
     experiment->has_run = true;
-    experiment->has_failed = shows_symptom(lab, arena, failure);
+    experiment->has_failed =
+        shows_symptom(lab, arena, failure) && is_like_witnesses(arena, evidence, failure);
     evidence->tried += experiment->is_fresh;
     evidence->failing += experiment->is_fresh && experiment->has_failed;
     if (experiment->has_failed && evidence->witnesses.count == 0)
@@ -239,7 +256,8 @@ void lab_perform(Lab *lab, Experiment *experiments, size_t count)
         if (experiments[i].is_fresh)
             experiments[i].seed = fresh_seed(experiments, i);
         runs[i] = (TestRun){.script = &experiments[i].candidate->script,
-                            .options = {experiments[i].seed, .bugs = lab->options->driver.bugs},
+                            .options = {experiments[i].seed, .bugs = lab->options->driver.bugs,
+                                        .is_impatient = lab->is_impatient},
                             .reports_every_record = true,
                             .recording = experiments[i].recording,
                             .cpu_limit = lab->run_limit};

@@ -22,7 +22,7 @@ typedef struct Evidence {
     size_t tried;
     size_t failing;
 
-    SeedList witnesses; /* under which it fails with the symptom */
+    SeedList witnesses; /* under which it fails with the symptom, and all with one construct */
     SeedList misses;    /* and under which it does not */
     size_t unbound;     /* records whose SQL names what is not there, or has the wrong types */
     bool has_passed;    /* under some seed, with no failure of any kind */
@@ -51,6 +51,7 @@ typedef struct Lab {
     bool began_with_crash;
     bool began_with_missed_cue;
     bool began_with_fault_in_force; /* at a stall */
+    bool is_impatient;              /* with runs that spin, which would use up all the time */
     bool accepts_literal_failures;  /* of expectations that stand in the file */
 
     uint64_t run_count;

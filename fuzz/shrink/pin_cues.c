@@ -123,6 +123,8 @@ void vary_cues(Proposals *proposals, const Testimony *testimony)
     for (size_t block = proposals->base->blocks.count; block-- > 0;) {
         if (!phrase_is_optional(proposals->base->blocks.items[block].header))
             continue;
+        if (phrase_is(proposals->base->blocks.items[block].header, "point"))
+            propose_argument(proposals, block, "times", "20");
         vary_victim(proposals, block);
         vary_event(proposals, testimony, block);
         vary_duration(proposals, block, "for");

@@ -120,13 +120,7 @@ static void propose_blows(Proposals *proposals, const Story *story, BlowList blo
     Sketch *sketch = propose(proposals, 1);
     if (!sketch)
         return;
-    TextList names = faults_listed(arena, sketch);
-    TextList points = {0};
-    EACH(name, names) {
-        if (fault_is_point(*name))
-            APPEND(arena, &points, *name);
-    }
-    faults_list(arena, sketch, points);
+    faults_keep_points(arena, sketch);
     for (size_t i = blows.count; i-- > 0;) {
         const Blow *blow = &blows.items[i];
         const char *cue = anchor < ANCHORS ? anchor_of(arena, story, blow, anchor) : NULL;

@@ -1,4 +1,5 @@
 /* A whim means nothing on a later commit, so a plan is pinned by the settings that lead to it. */
+#include "fuzz/shrink/client_lines.h"
 #include "fuzz/shrink/pinnings.h"
 #include "server/session/setting_table.h"
 
@@ -18,12 +19,29 @@ static const char *const rivals[] = {
     "'limit-by-top-k'",
 };
 
+static void propose_set_for_clients(Proposals *proposals, size_t check, const char *statement)
+{
+    Arena *arena = proposals->arena;
+    Sketch *sketch = propose(proposals, 1);
+    for (size_t i = sketch_round_start(proposals->base, check); sketch && i < check; i++) {
+        ClientLineList lines = client_lines_read(arena, &sketch->blocks.items[i]);
+        ClientLineList longer = {0};
+        APPEND(arena, &longer, {.statement = statement});
+        EACH(line, lines)
+            APPEND(arena, &longer, *line);
+        client_lines_write(arena, &sketch->blocks.items[i], longer);
+    }
+}
+
 /* For the session of the block that fails, and before the directives that are meant for that. */
 static void propose_set(Proposals *proposals, const char *name, const char *value)
 {
     Arena *arena = proposals->arena;
     const Sketch *base = proposals->base;
     size_t block = MIN(proposals->failing_block, base->blocks.count - 1);
+    const char *statement = arena_format(arena, "SET %s = %s", name, value);
+    if (phrase_is(base->blocks.items[block].header, "check"))
+        propose_set_for_clients(proposals, block, statement);
     const char *address = base->blocks.items[block].address;
     Sketch *sketch = block_is_statement(&base->blocks.items[block]) && !phrase_is(address, "await")
                          ? propose(proposals, 1)
@@ -31,9 +49,7 @@ static void propose_set(Proposals *proposals, const char *name, const char *valu
     if (!sketch)
         return;
     block = sketch_scene_start(base, block);
-    sketch_insert(
-        arena, sketch, block,
-        (Block){address, "statement ok", arena_format(arena, "SET %s = %s", name, value), ""});
+    sketch_insert(arena, sketch, block, (Block){address, "statement ok", statement, ""});
 }
 
 void vary_plans(Proposals *proposals, const Testimony *testimony)

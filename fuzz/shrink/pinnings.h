@@ -30,6 +30,8 @@ Pinning vary_fault_list;
 Pinning direct_faults; /* in place of seeded ones, at the events where those struck */
 Pinning direct_points; /* likewise */
 Pinning direct_range_changes;
+Pinning strike_at_landmarks; /* with one outage or reset, in place of the nemesis */
+Pinning stall_at_landmarks;  /* shortly before the failure, to widen its window */
 Pinning add_points;
 Pinning loosen_directives; /* by dropping their conditions */
 Pinning vary_cues;         /* of the directives that are there */

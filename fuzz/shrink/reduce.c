@@ -10,6 +10,8 @@
 /* And below this, only the seed that is known to fail is worth a run. */
 #define FAINTEST_BAR 0.03
 
+#define HIGH_BAR 0.6
+
 /* Of the share, to be told from no loss. */
 #define PLAIN_LOSS 0.3
 #define SLIGHT_LOSS 0.15
@@ -64,7 +66,7 @@ static const Pass passes[] = {
 
 static bool seeks_witness(const Search *search)
 {
-    return search->bar < LOWEST_BAR_TO_HOLD;
+    return search->bar < LOWEST_BAR_TO_HOLD && !search->is_careful;
 }
 
 static uint64_t current_witness(const Search *search)
@@ -94,7 +96,7 @@ static bool finds_witness(Search *search, const Candidate *candidate)
 static bool holds_share(Search *search, const Candidate *candidate, Care care)
 {
     const Evidence *evidence = candidate->evidence;
-    double kept = search->bar;
+    double kept = MAX(search->bar, LOWEST_BAR_TO_HOLD);
     double lost = MAX(kept / 2, kept - (care == CARE_GREAT ? SLIGHT_LOSS : PLAIN_LOSS));
     for (;;) {
         double odds = (double)evidence->failing * log(kept / lost) +
@@ -130,7 +132,7 @@ static bool keeps_failure(Search *search, const Candidate *candidate, Care care)
     if (care == CARE_NONE && inherits_evidence(search, candidate))
         return true;
     if (seeks_witness(search) ||
-        (!search_is_at_top(search) &&
+        (!search_is_at_top(search) && !search->is_careful &&
          (care == CARE_LITTLE || (search->least_gain > 0 && !search_runs_are_cheap(search)))))
         return finds_witness(search, candidate);
     if (!search_is_at_top(search))
@@ -247,6 +249,15 @@ static void step_back(Search *search, size_t proven, size_t first_unproven)
     search_report(search, "stepping back");
 }
 
+/* What a long file has lost of a high share is easier to win back once it is short. */
+static bool stays_high(Search *search)
+{
+    (void)search_take_stock(search);
+    if (search->bar < HIGH_BAR)
+        search->bar = 1; /* for the file that it will step back to */
+    return !search_is_at_top(search);
+}
+
 /* The bar follows the share up at once, and down only slowly. */
 static void adjust_bar(Search *search)
 {
@@ -285,7 +296,7 @@ bool search_reduce(Search *search, unsigned depths)
         bool was_at_top = search_is_at_top(search);
         has_gained = apply_all(search, depths);
         if (has_gained && was_at_top && !search_prove(search, search->current) &&
-            !lab_is_closed(&search->lab))
+            !lab_is_closed(&search->lab) && !(depths & REDUCE_COARSELY && stays_high(search)))
             step_back(search, start, first_new);
         if ((search->bar == 0 && !(depths & REDUCE_COARSELY)) ||
             (!search_is_at_top(search) && depths & REDUCE_PINS))

@@ -31,6 +31,8 @@ typedef struct Search {
     const Evidence
         *tried_in_vain[MOST_CLIMBS]; /* the file on which each climb last gained nothing */
     unsigned persistence;
+    size_t checkpoint; /* the milestone before fine reduction, which may have cost it its share */
+    bool is_careful;   /* no edit is kept merely because some seed still fails */
 
     double bar;         /* the share of seeds that an edit should keep */
     size_t least_gain;  /* in bytes, of the edits that are being tried */

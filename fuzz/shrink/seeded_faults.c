@@ -22,6 +22,17 @@ void faults_list(Arena *arena, Sketch *sketch, TextList names)
         sketch_set(arena, sketch, "pace", NULL);
 }
 
+void faults_keep_points(Arena *arena, Sketch *sketch)
+{
+    TextList names = faults_listed(arena, sketch);
+    TextList points = {0};
+    EACH(name, names) {
+        if (fault_is_point(*name))
+            APPEND(arena, &points, *name);
+    }
+    faults_list(arena, sketch, points);
+}
+
 bool fault_is_point(const char *name)
 {
     return strchr(name, '/');

@@ -12,21 +12,25 @@
 
 /* The shares of the time by which each stage must end. */
 #define END_OF_FIRST_REDUCTION 0.6
-#define END_OF_CLIMBING 0.7
-#define END_OF_SECURING 0.8
+#define END_OF_PINNING 0.82
+#define END_OF_SECOND_REDUCTION 0.86
 #define END_OF_TIDYING 0.91
 #define END_OF_CHOOSING 0.94
 #define END_OF_POLISHING 0.96
 
+/* Of the time for one attempt at pinning. */
+#define SHARE_OF_CLIMBING 0.85
+
 /* A share of seeds at which failures are not hard to come by. */
 #define FAIR_BAR 0.15
+#define PROMISING_BAR 0.4
 #define SLIGHTEST_BAR 0.01
 
 enum {
     FIRST_QUICK_SEEDS = 3,
-    MOST_ATTEMPTS = 3,
     MOST_ROUNDS = 8,
     OTHER_SEEDS = 30,
+    OTHER_SEEDS_OF_A_HANG = 10,
     SEEDS_TO_REGAIN_A_FAILURE = 12,
 };
 
@@ -176,14 +180,24 @@ static void reduce_and_state(Search *search)
     search_keep_culprits(search);
     search_list_faults(search);
     (void)search_reduce(search, REDUCE_FAULTS);
+    if (faults_are_seeded(search->current_arena, search->current->sketch))
+        (void)search_climb(search, CLIMB_BY_POINTS);
+    search->checkpoint = search->current_milestone;
+    if (!has_clients && search->bar >= FAIR_BAR / 2 && search_runs_are_cheap(search))
+        (void)search_climb(search, CLIMB_BY_SETTINGS); /* while there are rows to spare */
     (void)search_reduce(search, REDUCE_BODY | REDUCE_COARSELY);
     search_keep_culprits(search);
     if (!is_stated && !search_is_at_top(search))
         search_state_decisions(search);
     if (search->bar >= FAIR_BAR && search_runs_are_cheap(search))
         (void)search_climb(search, CLIMB_BY_SETTINGS);
-    if (search->bar < FAIR_BAR || search_is_at_top(search))
-        (void)search_reduce(search, REDUCE_BODY);
+    if (has_clients)
+        search->checkpoint = search->current_milestone;
+    if (search->bar >= FAIR_BAR && !search_is_at_top(search))
+        return;
+    (void)search_reduce(search, REDUCE_BODY);
+    if (!search_is_at_top(search))
+        search_state_decisions(search); /* the failing seed did not miss the pins that went */
 }
 
 /* Climbing comes before fine reduction, whose verdicts are dearest at a middling share. */
@@ -207,11 +221,15 @@ static void climb(Search *search)
 /* A file that is still not robust goes back to the best so far, and gets more chances. */
 static void secure(Search *search)
 {
-    if (!search_is_at_top(search)) {
-        search_return_to(search, search_best(search));
-        if (!search_take_stock(search))
-            (void)search_climb(search, CLIMB_BY_REPEATING);
-    }
+    if (search_is_at_top(search))
+        return;
+    search_return_to(search, search_best(search));
+    if (!search_take_stock(search))
+        (void)search_climb(search, CLIMB_BY_REPEATING);
+}
+
+static void reduce_robust(Search *search)
+{
     if (!search_is_at_top(search))
         return;
     (void)search_reduce(search, REDUCE_BODY);
@@ -250,13 +268,46 @@ static void polish(Search *search)
     (void)search_reduce(search, REDUCE_TEXT);
 }
 
+/* SHRINK-17: reduction may have led into a corner, where the failure needs luck that no pin gives.
+ */
+static void go_back(Search *search)
+{
+    if (search->bar < PROMISING_BAR)
+        search_return_to(search, MAX(search->checkpoint, search->first_milestone));
+    search->is_careful = true;
+    search->persistence = 0;
+    (void)search_take_stock(search);
+    search_report(search, "going back");
+}
+
 /* Starts afresh from a file that tidying has changed, and so from other runs. */
 static void restate(Search *search)
 {
+    search->is_careful = false;
+    tidy(search);
     search_state_decisions(search);
     search_list_faults(search);
     (void)search_reduce(search, REDUCE_FAULTS);
     search->persistence = 0;
+}
+
+/* Each attempt but the last leaves half of the time for pinning to those after it. */
+static bool attempt_pinning(Search *search)
+{
+    static void (*const beginnings[])(Search * search) = {NULL, go_back, restate};
+    bool is_complete = true;
+    for (size_t i = 0; i < COUNT_OF(beginnings) && !search_is_at_top(search); i++) {
+        double start = lab_time_spent(&search->lab);
+        double time = (END_OF_PINNING - start) / (i + 1 < COUNT_OF(beginnings) ? 2 : 1);
+        if (i > 0 && (search->freedom == FREE_TO_NARROW || time <= 0))
+            break;
+        if (beginnings[i])
+            (void)run_stage(search, beginnings[i], start + time / 2);
+        is_complete &= run_stage(search, climb, start + SHARE_OF_CLIMBING * time);
+        is_complete &= run_stage(search, secure, start + time);
+    }
+    search->is_careful = false;
+    return is_complete || search_is_at_top(search);
 }
 
 /* Returns whether time cut no stage short. */
@@ -264,29 +315,23 @@ static bool run_stages(Search *search)
 {
     bool is_complete = run_stage(search, prepare, 1);
     is_complete &= run_stage(search, reduce_and_state, END_OF_FIRST_REDUCTION);
-    for (size_t attempt = 1;; attempt++) {
-        is_complete &= run_stage(search, climb, END_OF_CLIMBING);
-        is_complete &= run_stage(search, secure, END_OF_SECURING);
-        is_complete &= run_stage(search, tidy, END_OF_TIDYING);
-        (void)run_stage(search, choose_best, END_OF_CHOOSING);
-        if (search_is_at_top(search) || attempt == MOST_ATTEMPTS ||
-            search->freedom == FREE_TO_NARROW ||
-            lab_time_spent(&search->lab) > END_OF_FIRST_REDUCTION)
-            break;
-        (void)run_stage(search, restate, END_OF_CLIMBING);
-    }
+    is_complete &= attempt_pinning(search);
+    is_complete &= run_stage(search, reduce_robust, END_OF_SECOND_REDUCTION);
+    is_complete &= run_stage(search, tidy, END_OF_TIDYING);
+    (void)run_stage(search, choose_best, END_OF_CHOOSING);
     (void)run_stage(search, polish, END_OF_POLISHING);
     return is_complete;
 }
 
-/* SHRINK-4: by seeds that have had no say in the search. The first that fails becomes the file's.
- */
+/* SHRINK-4: by seeds that have had no say in the search. The first to fail becomes the file's. */
 static void count_other_seeds(Search *search, Arena *arena, Shrunk *shrunk)
 {
     Evidence evidence = {0};
     Candidate candidate = *search->current;
     candidate.evidence = &evidence;
-    size_t most = search_proof_size(search) < OTHER_SEEDS ? search_proof_size(search) : OTHER_SEEDS;
+    size_t most = search->lab.is_impatient ? OTHER_SEEDS_OF_A_HANG
+                                           : MIN(search_proof_size(search), OTHER_SEEDS);
+    search->lab.is_impatient = false;
     Experiment experiments[OTHER_SEEDS + 1];
     size_t tried = 0;
     size_t failing = 0;

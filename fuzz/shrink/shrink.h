@@ -15,7 +15,7 @@ typedef struct Shrunk {
 
     /* Seeds other than its own. Both are 0 until the text has been measured. */
     size_t other_seeds_tried;
-    size_t other_seeds_failing; /* with the same symptom */
+    size_t other_seeds_failing; /* with the same signature */
 
     uint64_t run_count; /* that shrinking has taken so far */
     bool is_complete;   /* neither time nor the caller cut it short */

@@ -9,6 +9,8 @@
 #include "harness/script/workers.h"
 
 enum {
+    DEFAULT_SHRINK_ATTEMPTS = 4,
+    MOST_SHRINK_ATTEMPTS = 1000,
     DEFAULT_REPEAT_PERCENT = 2,
     MOST_SHARDS = 1000 * 1000,
     OPTIONS_OF_MERGING = 7, /* which come first in the table */
@@ -95,6 +97,7 @@ Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOption
                                           .run_count = UINT64_MAX,
                                           .shard_count = 1,
                                           .repeat_percent = DEFAULT_REPEAT_PERCENT,
+                                          .shrink_attempts = DEFAULT_SHRINK_ATTEMPTS,
                                           .job_count = usable_cores()}};
     CampaignPlan *plan = &options->campaign;
     GivenOptions given = {.run_limit = "20s", .shrink_limit = "60s"};
@@ -114,6 +117,7 @@ Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOption
         {"--shard", .text = &given.shard},
         {"--run-limit", .text = &given.run_limit},
         {"--shrink-limit", .text = &given.shrink_limit},
+        {"--shrink-attempts", .number = &plan->shrink_attempts, 1, MOST_SHRINK_ATTEMPTS},
         {"--no-shrink", .is_given = &given.skips_shrinking},
         {"--stop-at-first", .is_given = &plan->stops_at_first},
         {"--repeat", .number = &plan->repeat_percent, 0, 100},

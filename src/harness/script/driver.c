@@ -50,6 +50,7 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
         (Driver){.arena = arena, .script = script, .options = *options, .cues = cues_create(arena)};
     *driver = started;
 
+    uint64_t spins_per_node = SPIN_BUDGET_PER_NODE / (options->is_impatient ? 10 : 1);
     SimulatorOptions simulation = {
         .seed = options->seed,
         .node_count = script->node_count,
@@ -59,7 +60,7 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
         .bugs = options->bugs,
         .reach = options->reach,
         .data_bytes = script->data_bytes,
-        .spin_budget = SPIN_BUDGET_PER_NODE * MAX(script->node_count, 3) + script->data_bytes,
+        .spin_budget = spins_per_node * MAX(script->node_count, 3) + script->data_bytes,
         .observer = observe,
         .observer_context = started};
     SeededFaults seeded =
@@ -250,7 +251,7 @@ static const Anomaly *blame_open_transaction(Driver *driver, Arena *arena, const
                                              const Error *stall)
 {
     const char *waits = stall ? strchr(stall->message, '\n') : NULL;
-    if (!waits || record_is_directive(record) ||
+    if (!waits || record_is_directive(record) || strstr(stall->message, "fibers spin") ||
         !(strstr(waits, "transaction") || strstr(waits, "lock")))
         return NULL;
     bool is_held = is_idle_in_transaction(unnamed_session_client(driver->unnamed));

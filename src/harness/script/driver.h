@@ -17,6 +17,7 @@ typedef struct DriverOptions {
     TextList bugs;            /* to plant */
     OracleSet oracles;        /* besides those that the script asks for */
     size_t knobs[KNOB_COUNT]; /* 0 leaves one to the seed */
+    bool is_impatient;        /* takes a tenth of the usual spinning for a stall */
     EventObserver *observer;  /* may be NULL */
     void *observer_context;
     ReachCounts *reach; /* may be NULL */

@@ -91,6 +91,13 @@ static void change_descriptor(Replica *replica, Arena *arena, const RangeCommand
         split(replica, arena, command->split_off);
 }
 
+/* SIM-40: that is no progress, since it may go on for ever under a statement that spins. */
+static bool only_moves_range(const RangeCommand *command)
+{
+    return command->write ? command->write->operation == RANGE_OPERATION__RANGE_PUBLISH
+                          : !command->split_off && !command->absorbed;
+}
+
 void apply_entry(Replica *replica, Arena *arena, const RaftEntry *entry)
 {
     ASSERT(entry->index == replica->applied_index + 1);
@@ -102,7 +109,6 @@ void apply_entry(Replica *replica, Arena *arena, const RaftEntry *entry)
         return;
     }
 
-    runtime_note_progress(replica->ranges->runtime);
     Proposal *proposal = proposal_of(replica, entry);
     if (proposal)
         arena = proposal->arena;
@@ -110,6 +116,8 @@ void apply_entry(Replica *replica, Arena *arena, const RaftEntry *entry)
         message_unpack(arena, &range_command__descriptor, bytes_of_field(entry->data));
     ASSERT(command);
     testify_applied(replica, entry, command);
+    if (!only_moves_range(command))
+        runtime_note_progress(replica->ranges->runtime);
     Findings *findings = NULL;
     if (!command->write)
         change_descriptor(replica, arena, command);
