@@ -273,7 +273,7 @@ static void assert_file_says(const Triage *triage, const char *part)
     assert_holds(bytes_to_text(triage->arena, text), part);
 }
 
-/* FUZZ-26 */
+/* FUZZ-27 */
 static void a_rare_file_gives_way_to_a_surer_one(void **state)
 {
     CampaignPlan plan;

@@ -159,7 +159,7 @@ static void note_precedent(Triage *triage, const Trial *original, Group *group)
     APPEND(triage->arena, &group->shrunk_from, bytes_to_text(triage->arena, key));
 }
 
-/* FUZZ-26 */
+/* FUZZ-27 */
 static bool wants_another_failure(const Triage *triage, const Group *group)
 {
     return group->stage == GROUP_SETTLED && group->is_shrunk && group->share < 1 &&
@@ -317,7 +317,7 @@ static void absorb_waiting(Triage *triage, Group *group)
     }
 }
 
-/* FUZZ-26: a case that has shrunk into a group may have given a surer file than the group has. */
+/* FUZZ-27: a case that has shrunk into a group may have given a surer file than the group has. */
 static Error *offer_file(Triage *triage, Group *group, const Group *source, Trial *trial)
 {
     if (!wants_another_failure(triage, group) || share_of(&source->candidate) <= group->share ||
@@ -355,7 +355,7 @@ static Error *accept_confirmed(Triage *triage, Group *group, Trial *trial)
     return NULL;
 }
 
-/* FUZZ-26: the file stays unless the new one is surer, and its signature is no other group's. */
+/* FUZZ-27: the file stays unless the new one is surer, and its signature is no other group's. */
 static Error *accept_if_better(Triage *triage, Group *group, Trial *trial)
 {
     group->attempt_count++;
