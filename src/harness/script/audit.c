@@ -5,6 +5,7 @@
 
 enum {
     FEWEST_RECORDS_BETWEEN_AUDITS = 16,
+    MOST_READINGS_AT_REST = 10,
     MOST_BYTES_TO_AUDIT_OFTEN = 128 * 1024,
 };
 
@@ -93,6 +94,28 @@ static Error *audit_nodes(const Cluster *cluster, Arena *arena)
     return NULL;
 }
 
+static uint64_t applied_entries(ClusterReport report)
+{
+    uint64_t count = 0;
+    EACH(replicas, report) {
+        EACH(replica, *replicas)
+            count += replica->applied_index;
+    }
+    return count;
+}
+
+/* ORACLE-3: reading the nodes takes time, in which a timer may start a chore and end the rest. */
+static Error *report_at_rest(Cluster *cluster, Arena *arena, ClusterReport *report)
+{
+    for (int readings = 1;; readings++) {
+        uint64_t before = applied_entries(cluster_report(cluster, arena));
+        TRY(cluster_report_digests(cluster, arena, report));
+        if (applied_entries(*report) == before || readings == MOST_READINGS_AT_REST)
+            return NULL;
+        TRY(cluster_settle(cluster, arena));
+    }
+}
+
 Error *audit_at_end(Cluster *cluster, Arena *arena)
 {
     TRY(cluster_settle(cluster, arena));
@@ -102,7 +125,7 @@ Error *audit_at_end(Cluster *cluster, Arena *arena)
     TRY(audit_memory(cluster, arena));
 
     ClusterReport report;
-    TRY(cluster_report_digests(cluster, arena, &report));
+    TRY(report_at_rest(cluster, arena, &report));
     TRY(audit_nodes(cluster, arena));
     return check_ranges_at_rest(arena, report);
 }
