@@ -35,6 +35,8 @@ void client_lines_write(Arena *arena, Block *block, ClientLineList lines)
         buffer_format(&sql, "%s%s", sql.size > 0 ? "\n" : "", is_in_transaction ? "  " : "");
         if (line->timing.turn > turn)
             buffer_format(&sql, "%" PRIu64 ": ", turn = line->timing.turn);
+        else if (line->timing.delay > 0 && line->timing.delay % MILLISECONDS == 0)
+            buffer_format(&sql, "%" PRId64 "ms: ", line->timing.delay / MILLISECONDS);
         else if (line->timing.delay >= MICROSECONDS)
             buffer_format(&sql, "%" PRId64 "us: ", line->timing.delay / MICROSECONDS);
         buffer_append_text(&sql, line->statement);

@@ -11,7 +11,7 @@
 #define LEAST_LEAD 1.4
 
 /* The share of the time until which a race may go on, once it has begun. */
-#define END_OF_RACING 0.86
+#define END_OF_RACING 0.8
 
 enum {
     MOST_RUNNERS = 80,

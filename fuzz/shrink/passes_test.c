@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "fuzz/shrink/orphans.h"
 #include "fuzz/shrink/reductions.h"
 #include "fuzz/shrink/soundness.h"
 #include "harness/script/script_fixture.h"
@@ -117,6 +118,19 @@ static void nothing_is_left_to_wait_for_ever(void **state)
         may_block(arena, WRITE_IN_A "on a\nstatement ok\nCOMMIT\n\n" READ, WRITE_IN_A READ));
 }
 
+#define CREATE "statement ok\nCREATE TABLE t (k int)\n\n"
+
+/* SHRINK-18 */
+static void a_table_stays_while_it_is_used(void **state)
+{
+    Arena *arena = *state;
+    const Sketch *before = sketch_of(arena, CREATE READ "query model\nSELECT 1 AS t\n");
+    assert_true(edit_orphans_statement(arena, before, sketch_of(arena, READ)));
+    assert_false(edit_orphans_statement(arena, before, sketch_of(arena, CREATE READ)));
+    assert_false(
+        edit_orphans_statement(arena, before, sketch_of(arena, "query model\nSELECT 1 AS t\n")));
+}
+
 /* SHRINK-10 */
 static void a_checker_limits_the_edits(void **state)
 {
@@ -147,6 +161,7 @@ int main(void)
         ARENA_TEST(nodes_are_renumbered),
         ARENA_TEST(a_dropped_statement_leaves_its_turn_to_the_next),
         ARENA_TEST(nothing_is_left_to_wait_for_ever),
+        ARENA_TEST(a_table_stays_while_it_is_used),
         ARENA_TEST(a_checker_limits_the_edits),
         ARENA_TEST(durations_are_round),
     };

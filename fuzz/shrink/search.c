@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "fuzz/shrink/orphans.h"
 #include "fuzz/shrink/seeded_faults.h"
 #include "harness/script/reader.h"
 #include "harness/script/words.h"
@@ -38,7 +39,8 @@ Candidate *search_admit(Search *search, Arena *arena, const Sketch *sketch)
 {
     bool is_allowed = search->freedom == FREE_TO_NARROW
                           ? sketch_only_narrows(arena, search->original, sketch)
-                          : !edit_may_block(arena, search->current->sketch, sketch);
+                          : !edit_may_block(arena, search->current->sketch, sketch) &&
+                                !edit_orphans_statement(arena, search->current->sketch, sketch);
     Candidate *candidate = is_allowed ? lab_admit(&search->lab, arena, sketch) : NULL;
     return candidate && !candidate->evidence->is_unsound ? candidate : NULL;
 }

@@ -12,14 +12,12 @@
 
 /* The shares of the time by which each stage must end. */
 #define END_OF_FIRST_REDUCTION 0.6
-#define END_OF_PINNING 0.82
-#define END_OF_SECOND_REDUCTION 0.86
-#define END_OF_TIDYING 0.91
+#define END_OF_PINNING 0.75
+#define END_OF_SECURING 0.85
+#define END_OF_SECOND_REDUCTION 0.88
+#define END_OF_TIDYING 0.92
 #define END_OF_CHOOSING 0.94
 #define END_OF_POLISHING 0.96
-
-/* Of the time for one attempt at pinning. */
-#define SHARE_OF_CLIMBING 0.85
 
 /* A share of seeds at which failures are not hard to come by. */
 #define FAIR_BAR 0.15
@@ -303,8 +301,8 @@ static bool attempt_pinning(Search *search)
             break;
         if (beginnings[i])
             (void)run_stage(search, beginnings[i], start + time / 2);
-        is_complete &= run_stage(search, climb, start + SHARE_OF_CLIMBING * time);
-        is_complete &= run_stage(search, secure, start + time);
+        is_complete &= run_stage(search, climb, start + time);
+        is_complete &= run_stage(search, secure, END_OF_SECURING);
     }
     search->is_careful = false;
     return is_complete || search_is_at_top(search);
