@@ -26,6 +26,7 @@
 
 enum {
     FIRST_QUICK_SEEDS = 3,
+    MOST_FINISHES = 3,
     MOST_ROUNDS = 8,
     OTHER_SEEDS = 30,
     OTHER_SEEDS_OF_A_HANG = 10,
@@ -308,15 +309,28 @@ static bool attempt_pinning(Search *search)
     return is_complete || search_is_at_top(search);
 }
 
+/* The choice may fall on an earlier file, which has then yet to lose its needless pins. */
+static bool finish(Search *search)
+{
+    bool is_complete = true;
+    size_t tidied = SIZE_MAX;
+    for (size_t i = 0; i < MOST_FINISHES && tidied != search->current_milestone; i++) {
+        is_complete &= run_stage(search, reduce_robust, END_OF_SECOND_REDUCTION);
+        is_complete &= run_stage(search, tidy, END_OF_TIDYING);
+        tidied = search->current_milestone;
+        (void)run_stage(search, choose_best, END_OF_CHOOSING);
+        search->quick_seeds = MIN(3 * search->quick_seeds, search_proof_size(search));
+    }
+    return is_complete;
+}
+
 /* Returns whether time cut no stage short. */
 static bool run_stages(Search *search)
 {
     bool is_complete = run_stage(search, prepare, 1);
     is_complete &= run_stage(search, reduce_and_state, END_OF_FIRST_REDUCTION);
     is_complete &= attempt_pinning(search);
-    is_complete &= run_stage(search, reduce_robust, END_OF_SECOND_REDUCTION);
-    is_complete &= run_stage(search, tidy, END_OF_TIDYING);
-    (void)run_stage(search, choose_best, END_OF_CHOOSING);
+    is_complete &= finish(search);
     (void)run_stage(search, polish, END_OF_POLISHING);
     return is_complete;
 }
