@@ -1,6 +1,6 @@
 #include "fuzz/shrink/pinnings.h"
 
-static void set_knob(Arena *arena, Sketch *sketch, const char *name, const char *value)
+void pin_knob(Arena *arena, Sketch *sketch, const char *name, const char *value)
 {
     const char *settings = texts_join(arena, phrase_items(arena, sketch->cluster, "knobs"), " ");
     settings = phrase_with(arena, settings, name, value);
@@ -18,7 +18,7 @@ void state_knobs(Proposals *proposals, const Testimony *testimony)
         if (event_is(event, "record-started"))
             break;
         if (event_is(event, "knob-set"))
-            set_knob(arena, sketch, event_value(arena, event, "knob"),
+            pin_knob(arena, sketch, event_value(arena, event, "knob"),
                      event_value(arena, event, "value"));
     }
 }
@@ -28,7 +28,7 @@ static void propose_knob(Proposals *proposals, const KnobDefinition *knob, size_
     Arena *arena = proposals->arena;
     Sketch *sketch = propose(proposals, 1);
     if (sketch)
-        set_knob(arena, sketch, knob->name, arena_format(arena, "%zu", value));
+        pin_knob(arena, sketch, knob->name, arena_format(arena, "%zu", value));
 }
 
 /* At its least a knob sends every row down the rare path, and at its default none. */

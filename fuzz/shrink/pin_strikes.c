@@ -86,12 +86,32 @@ void strike_at_landmarks(Proposals *proposals, const Testimony *testimony)
     }
 }
 
+/* What is held then arrives all at once, and each sender's in one piece. */
+static void hold_each_method(Proposals *proposals, const Story *story, size_t block)
+{
+    Arena *arena = proposals->arena;
+    TextList methods = {0};
+    Stretch stretch = without_epilogue(story, story->chapters[block]);
+    for (size_t i = stretch.start; i < stretch.end; i++) {
+        const Event *event = &story->events.items[i];
+        if (!event_is(event, "message-sent") || !event_name(arena, event))
+            continue;
+        const char *method = event_value(arena, event, "method");
+        if (texts_include(methods, method))
+            continue;
+        APPEND(arena, &methods, method);
+        propose_directive(proposals, block,
+                          arena_format(arena, "hold message=%s for=100ms optional", method));
+    }
+}
+
 void stall_at_landmarks(Proposals *proposals, const Testimony *testimony)
 {
     Arena *arena = proposals->arena;
     const Story *story = &testimony->failing.items[0];
     size_t block = story_last_chapter(story, proposals->failing_block);
     IndexList landmarks = find_landmarks(arena, story, story->chapters[block], MOST_STALLS);
+    hold_each_method(proposals, story, block);
     EACH(position, landmarks) {
         const char *cues[] = {story->events.items[*position].kind,
                               story_cue(arena, story, *position)};

@@ -41,6 +41,8 @@ Pinning keep_culprits; /* with turns and without */
 Pinning order_events;  /* as in the failing runs, where passing ones differ */
 Pinning repeat_race;
 
+void pin_knob(Arena *arena, Sketch *sketch, const char *name, const char *value);
+
 /* Proposes one more argument of the cluster line, or another value for it. */
 void propose_setting(Proposals *proposals, const char *key, const char *value);
 

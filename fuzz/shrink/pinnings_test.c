@@ -60,8 +60,10 @@ static void an_outage_is_tried_at_each_kind_of_event(void **state)
 
 static void a_fiber_is_stalled_near_the_failure(void **state)
 {
-    assert_contains(proposals_of(*state, stall_at_landmarks, TABLE READ),
-                    "suspend at=plan-finished for=1s optional\n\n" READ);
+    const char *all =
+        proposals_of(*state, stall_at_landmarks, "cluster distsql=always\n" TABLE READ);
+    assert_contains(all, "hold message=flow-stream for=100ms optional\n\n" READ);
+    assert_contains(all, "suspend at=plan-finished for=1s optional\n\n" READ);
 }
 
 static void clients_get_settings_too(void **state)
