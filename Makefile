@@ -45,6 +45,9 @@ else
   $(error VARIANT is release, sanitize, clang, coverage or fuzzer)
 endif
 
+# Under the sanitizers a run takes several times as long.
+TEST_SEEDS := $(if $(SANITIZERS),1,3)
+
 GENERATED := build/generated
 TZDATA ?= /usr/share/zoneinfo/tzdata.zi
 
@@ -86,7 +89,8 @@ run: $(BUILD)/orrery
 	$< test --verbose testdata/examples/tour.test
 
 test: $(BUILD)/orrery $(UNIT_TESTS)
-	@ORRERY=$(abspath $<) tools/run_tests.py '$< test testdata --seeds 3 --model --placement' \
+	@ORRERY=$(abspath $<) TEST_SEEDS=$(TEST_SEEDS) \
+	    tools/run_tests.py '$< test testdata --seeds $(TEST_SEEDS) --model --placement' \
 	    $(patsubst %,'python3 %',$(wildcard tools/*_test.py)) \
 	    $(patsubst %,'bash %',$(wildcard tools/*_test.sh)) $(UNIT_TESTS)
 

@@ -9,9 +9,9 @@ from pathlib import Path
 ORRERY = os.path.abspath(os.environ.get("ORRERY", "build/orrery"))
 TESTDATA = Path(__file__).resolve().parent.parent / "testdata"
 
-SEEDS = 3
+SEEDS = int(os.environ.get("TEST_SEEDS", "3"))
 RACES = {"K01", "K02", "K12"}  # whose scripts are held to RACE_SEEDS
-RACE_SEEDS = 100
+RACE_SEEDS = 100 if SEEDS > 1 else 1
 
 
 def bugs_named_by(path):
@@ -68,7 +68,7 @@ class BugsTest(unittest.TestCase):
                 text = path.read_text()
                 signature = re.search(r"signature: (\S+)", text)[1]
                 self.assertEqual(signatures(path, bugs), [signature])
-                if re.search(r"# (\d+) of \1 other seeds fail", text):
+                if re.search(r"# (\d+) of \1 other seeds fail", text) and SEEDS > 1:
                     others = signatures(path, bugs, "--seed", "101", "--seeds", str(SEEDS))
                     self.assertGreaterEqual(others.count(signature), SEEDS - 1, others)
 

@@ -11,6 +11,7 @@ int arena_set_up(void **state)
 
 int arena_tear_down(void **state)
 {
+    arena_destroy(*state);
     *state = NULL;
     heap_destroy(heap);
     return 0;

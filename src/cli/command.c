@@ -112,7 +112,9 @@ ExitStatus command_run(int argument_count, char **arguments)
 {
     Heap *heap = heap_create();
     Invocation invocation = {arguments[0], argument_count - 1, arguments + 1};
-    ExitStatus status = dispatch(arena_create(heap), &invocation);
+    Arena *arena = arena_create(heap);
+    ExitStatus status = dispatch(arena, &invocation);
+    arena_destroy(arena);
     heap_destroy(heap);
 
     if (fflush(stdout) != 0 || ferror(stdout)) {
