@@ -51,6 +51,7 @@ static const Pass leaps[] = {
 
 static const Pass climbs[] = {
     {"directing points", direct_points, .reach = CLIMB_BY_POINTS | CLIMB_BY_DIRECTIVES},
+    {"directing ranges", direct_range_changes, .reach = CLIMB_BY_DIRECTIVES},
     {"striking", strike_at_landmarks, .reach = CLIMB_BY_DIRECTIVES},
     {"varying layouts", vary_layouts, .reach = CLIMB_BY_SETTINGS},
     {"varying knobs", vary_knobs, .reach = CLIMB_BY_SETTINGS},
@@ -61,7 +62,6 @@ static const Pass climbs[] = {
     {"preempting", preempt_clients, .reach = CLIMB_BY_DIRECTIVES},
     {"loosening", loosen_directives, .reach = CLIMB_BY_DIRECTIVES},
     {"directing faults", direct_faults, .reach = CLIMB_BY_DIRECTIVES},
-    {"directing ranges", direct_range_changes, .reach = CLIMB_BY_DIRECTIVES},
     {"stalling", stall_at_landmarks, .reach = CLIMB_BY_DIRECTIVES},
     {"ordering events", order_events, CLIMB_BY_DIRECTIVES, .compares = true},
     {"varying cues", vary_cues, .reach = CLIMB_BY_DIRECTIVES},

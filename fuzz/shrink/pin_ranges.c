@@ -2,6 +2,8 @@
 #include "fuzz/shrink/pinnings.h"
 #include "fuzz/shrink/seeded_faults.h"
 
+#define RANGE_POINTS "range/split range/merge range/move"
+
 enum {
     MOST_KEYS = 2, /* of a table */
     MOST_REQUESTS = 4,
@@ -48,6 +50,21 @@ static TextList changes_for(Arena *arena, const Sketch *sketch, const char *poin
     return changes;
 }
 
+/* The fault point that the block directs, or "". */
+static const char *point_of(Arena *arena, const Block *block)
+{
+    return phrase_is(block->header, "point") ? phrase_words(arena, block->header).items[1] : "";
+}
+
+static void drop_range_points(Arena *arena, Sketch *sketch)
+{
+    faults_list(arena, sketch, (TextList){0});
+    for (size_t i = sketch->blocks.count; i-- > 0;) {
+        if (phrase_is(point_of(arena, &sketch->blocks.items[i]), RANGE_POINTS))
+            sketch_remove(sketch, i, 1);
+    }
+}
+
 /* The change comes while the request is on its way, or else its answer. */
 static void propose_change(Proposals *proposals, const Story *story, size_t request,
                            const char *change, bool holds_request)
@@ -70,7 +87,7 @@ static void propose_change(Proposals *proposals, const Story *story, size_t requ
     sketch_direct(
         arena, sketch, block + 1,
         arena_format(arena, "%s at=%s optional", change, holds_request ? "fault-struck" : answer));
-    faults_list(arena, sketch, (TextList){0});
+    drop_range_points(arena, sketch);
 }
 
 void direct_range_changes(Proposals *proposals, const Testimony *testimony)
@@ -79,6 +96,10 @@ void direct_range_changes(Proposals *proposals, const Testimony *testimony)
     const Story *story = &testimony->failing.items[0];
     Stretch chapter = story->chapters[story_last_chapter(story, proposals->failing_block)];
     TextList names = faults_listed(arena, proposals->base);
+    EACH(block, proposals->base->blocks) {
+        if (phrase_is(point_of(arena, block), RANGE_POINTS))
+            add_change(arena, &names, point_of(arena, block));
+    }
     EACH(name, names) {
         TextList changes = changes_for(arena, proposals->base, *name);
         size_t request_count = 0;

@@ -47,6 +47,10 @@ static void a_seeded_merge_is_aimed_at_a_request(void **state)
     assert_contains(all, " for=1s optional\nmerge t key=10 at=fault-struck optional\n\n" READ);
     assert_contains(all, "merge t key=10 at=(message-received@n1, method=range-batch, from=2)");
     assert_null(strstr(all, "faults="));
+
+    all = proposals_of(*state, direct_range_changes, TABLE "point range/merge optional\n" READ);
+    assert_contains(all, "merge t key=10 at=");
+    assert_null(strstr(all, "point"));
 }
 
 static void an_outage_is_tried_at_each_kind_of_event(void **state)
