@@ -49,7 +49,8 @@ const Expr *scope_carry_inward(Scope *scope, Scope *owner, const Expr *value, Po
     Arena *arena = scope->binder->arena;
     Expr outer = {.kind = EXPR_OUTER, .type = value->type};
     if (scope->role == SCOPE_PROBE) {
-        note_read(scope, owner);
+        if (position) /* what a WITH query needs is no column that the expression names */
+            note_read(scope, owner);
         return expr_new(arena, outer);
     }
     value = scope_carry_inward(scope->parent, owner, value, position);
