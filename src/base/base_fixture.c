@@ -1,17 +1,18 @@
 #include "base/base_fixture.h"
 
 static Heap *heap;
+static Arena *test_arena; /* since a test may put something else in its state */
 
 int arena_set_up(void **state)
 {
     heap = heap_create();
-    *state = arena_create(heap);
+    *state = test_arena = arena_create(heap);
     return 0;
 }
 
 int arena_tear_down(void **state)
 {
-    arena_destroy(*state);
+    arena_destroy(test_arena);
     *state = NULL;
     heap_destroy(heap);
     return 0;
