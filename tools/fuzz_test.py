@@ -164,7 +164,8 @@ class Campaigns(CampaignTest):
         self.assertEqual((group["found_at_run"], group["is_shrunk"]), (report["runs"], True))
         self.assertLess(group["found_at_cpu_seconds"], report["cpu_seconds"])
         header = self.read(group["file"]).splitlines()[:2]
-        self.assertEqual(header[1], "# Repeat: orrery test invariant-17.test --bug K04")
+        self.assertRegex(header[1], r"^# Repeat: orrery test invariant-17.test --bug K04"
+                                    r"(  # \d+ of \d+ other seeds fail too)?$")
         again = self.orrery("test", group["file"], "--bug", "K04", status=1)
         self.assertIn(f"trace={hashes(again)[0]}, signature: invariant-17", header[0])
         self.assertIn(again.stdout.splitlines()[0], group["account"])
