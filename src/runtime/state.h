@@ -8,6 +8,7 @@
 #include "runtime/host.h"
 #include "runtime/lineage.h"
 #include "runtime/progress.h"
+#include "runtime/socket.h"
 
 typedef struct RpcEndpoint RpcEndpoint;
 
@@ -33,6 +34,8 @@ struct Runtime {
     const void *exhibit;  /* for the next event */
 
     RpcEndpoint *rpc;
+    SocketHandler *client_handler; /* NULL until the node serves clients */
+    void *client_service;
 
     Mapping region; /* empty until it is first extended */
     size_t region_used;

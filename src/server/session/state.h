@@ -29,6 +29,7 @@ struct Session {
     DistributionMode default_distribution;
     CommitObserver *observer;
     void *observer_context;
+    struct Recipient *recipient; /* of the running call; NULL if that gives its result whole */
 
     int64_t text_start; /* when the statements that are running arrived */
     Block block;
