@@ -57,7 +57,7 @@ LANGUAGE := -std=c17 -ffp-contract=off -D_GNU_SOURCE -DFIU_ENABLE -Isrc -iquote 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 
 # libpg_query bundles its own protobuf-c, so the system's comes first.
-LIBRARIES := -l:libprotobuf-c.a -l:libpg_query.a -l:libboost_context.a -lfiu -lmpfr -lgmp -lpcre2-8 -lcsv -lmd -ljansson -lresolv -lpq -luv -lssl -lcrypto -lm
+LIBRARIES := -l:libprotobuf-c.a -l:libpg_query.a -l:libboost_context.a -lfiu -lmpfr -lgmp -lpcre2-8 -lcsv -lmd -ljansson -lresolv -lpq -luv -lssl -lcrypto -lidn -lm
 # These are internals of libpg_query, which is why tools/packages.txt fixes its version.
 PARSER_HOOKS := pg_query__parse_result__get_packed_size pg_query__parse_result__pack errcode
 # Symbols are bound once at the start, and not again in each forked run.

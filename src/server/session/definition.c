@@ -3,6 +3,7 @@
 #include "server/catalog/schema_change.h"
 #include "server/session/block.h"
 #include "server/session/online_build.h"
+#include "server/session/password.h"
 #include "sql/parse/ddl.h"
 
 /* DDL-2, DDL-17, DDL-18 */
@@ -56,6 +57,7 @@ Error *definition_run(Execution *execution, const Statement *statement)
 {
     BoundStatement bound;
     TRY(check_may_run(execution, statement->ddl));
+    statement = password_conceal(execution->services->runtime, execution->arena, statement);
     TRY(bind_changes(execution, statement, &bound));
     if (online_build_is_due(execution, bound.changes)) {
         block_drop_snapshot(execution);

@@ -115,6 +115,7 @@ static const Setting settings[] = {
     {"parallel_leader_participation", "on", INERT, ON_OR_OFF},
     {"parallel_setup_cost", "1000", INERT, REAL(0, DBL_MAX)},
     {"parallel_tuple_cost", "0.1", INERT, REAL(0, DBL_MAX)},
+    {"password_encryption", "scram-sha-256", FIXED, ONE_OF("md5,scram-sha-256")},
     {"plan_cache_mode", "auto", INERT, ONE_OF("auto,force_generic_plan,force_custom_plan")},
     {"quote_all_identifiers", "off", FIXED, ON_OR_OFF},
     {"random_page_cost", "4", INERT, REAL(0, DBL_MAX)},

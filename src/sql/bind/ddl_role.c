@@ -98,9 +98,12 @@ Error *bind_grant_role(Draft *draft, const Ddl *ddl)
     return NULL;
 }
 
+/* A session has put a verifier in place of the password. */
 static void set_attributes(Object *role, const RoleOptions *options)
 {
     role->attributes = (role->attributes & ~options->mentioned) | options->granted;
+    if (options->password)
+        role->verifier = options->password[0] ? options->password : NULL;
 }
 
 /* ROLE-1 */
@@ -138,7 +141,10 @@ Error *bind_alter_role(Draft *draft, const Ddl *ddl)
         if ((options->mentioned | held) & reserved_attributes[i].attribute)
             TRY(check_attribute(draft->lookup, ROLE_SUPERUSER, reserved_attributes[i].on_alter));
     }
-    TRY(check_attribute(draft->lookup, ROLE_CREATEROLE, "permission denied"));
+    bool sets_own_password = options->password && !options->mentioned &&
+                             options->members.count == 0 && role->id == draft->role;
+    if (!sets_own_password)
+        TRY(check_attribute(draft->lookup, ROLE_CREATEROLE, "permission denied"));
     TRY(change_members(draft, role, options->members, ddl->is_revoke, false));
     set_attributes(draft_edit(draft, role), options);
     return NULL;

@@ -111,6 +111,7 @@ typedef struct Object {
     CommitAction on_commit;
     uint32_t attributes; /* of a role: a mask of RoleAttribute */
     LIST(Membership) memberships;
+    const char *verifier; /* of a role's password, as in scram.h; or NULL */
 } Object;
 
 typedef LIST(const Object *) ObjectList;

@@ -104,6 +104,8 @@ Bytes object_encode(Arena *arena, const Object *object)
     spec->persistence = object->persistence;
     spec->on_commit = object->on_commit;
     spec->attributes = object->attributes;
+    if (object->verifier)
+        spec->verifier = (char *)object->verifier;
     EACH(grant, object->grants) {
         GrantSpec *grant_spec = NEW_MESSAGE(arena, grant_spec);
         grant_spec->grantee = grant->grantee;
@@ -137,7 +139,8 @@ static bool decode_object(Arena *arena, const ObjectSpec *spec, Object *object)
                        spec->owner,
                        .persistence = spec->persistence,
                        .on_commit = spec->on_commit,
-                       .attributes = spec->attributes};
+                       .attributes = spec->attributes,
+                       .verifier = spec->verifier[0] ? spec->verifier : NULL};
     for (size_t i = 0; i < spec->n_grants; i++) {
         const GrantSpec *grant = spec->grants[i];
         APPEND(arena, &object->grants,

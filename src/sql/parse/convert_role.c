@@ -7,6 +7,11 @@
 
 #define ROLE_SPEC(kind) PG_QUERY__ROLE_SPEC_TYPE__ROLESPEC_##kind
 
+enum {
+    MAX_PASSWORD_BYTES = 1024,
+    MD5_DIGITS = 32,
+};
+
 RoleName convert_role_name(const Converter *converter, const PgQuery__RoleSpec *role)
 {
     static const RoleNameKind kinds[] = {
@@ -30,6 +35,20 @@ static RoleNameList convert_role_names(const Converter *converter, ParseNode *co
     return names;
 }
 
+/* PASSWORD-1, PASSWORD-2 */
+static Error *convert_password(const Converter *converter, const char *password,
+                               RoleOptions *options)
+{
+    size_t size = strlen(password);
+    if (size > MAX_PASSWORD_BYTES)
+        return error_new(converter->arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "password is longer than the limit of %d bytes", MAX_PASSWORD_BYTES);
+    bool is_md5_hash = size == strlen("md5") + MD5_DIGITS && strncmp(password, "md5", 3) == 0 &&
+                       strspn(password + 3, "0123456789abcdef") == MD5_DIGITS;
+    options->password = arena_copy_text(converter->arena, password);
+    return refuse_if(converter, is_md5_hash, "a password hashed with MD5");
+}
+
 static Error *convert_role_option(const Converter *converter, const PgQuery__DefElem *option,
                                   RoleOptions *options)
 {
@@ -42,7 +61,8 @@ static Error *convert_role_option(const Converter *converter, const PgQuery__Def
             return NULL;
         }
     }
-    TRY(refuse_if(converter, strcmp(name, "password") == 0, "PASSWORD"));
+    if (strcmp(name, "password") == 0)
+        return convert_password(converter, option->arg ? option->arg->string->sval : "", options);
     TRY(refuse_if(converter, strcmp(name, "connectionlimit") == 0, "CONNECTION LIMIT"));
     TRY(refuse_if(converter, strcmp(name, "validUntil") == 0, "VALID UNTIL"));
     TRY(refuse_if(converter, strcmp(name, "sysid") == 0, "SYSID"));

@@ -146,6 +146,7 @@ typedef struct RoleOptions {
     RoleNameList groups; /* IN ROLE */
     RoleNameList members;
     RoleNameList admins;
+    const char *password; /* NULL unless mentioned; empty for none */
 } RoleOptions;
 
 /* A statement acts on the first of its `names`, unless it says all. */

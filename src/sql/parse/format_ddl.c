@@ -167,6 +167,10 @@ static void format_role_definition(Buffer *out, const Ddl *ddl)
             buffer_format(out, " %s%s", options->granted & words->attribute ? "" : "NO",
                           words->keyword);
     }
+    if (options->password) {
+        buffer_append_text(out, " PASSWORD ");
+        buffer_append_quoted(out, bytes_of_text(options->password), '\'');
+    }
     format_roles(out, " IN ROLE ", options->groups);
     format_roles(out, " USER ", options->members);
     format_roles(out, " ADMIN ", options->admins);

@@ -112,7 +112,7 @@ static const Example refusals[] = {
      "the syntax \"alter_table_move_all_stmt\""},
     {"alter function f owner to r", "ALTER FUNCTION"},
     {"alter type t set schema s", "ALTER TYPE"},
-    {"alter role r password null", "PASSWORD"},
+    {"alter role r password 'md50123456789abcdef0123456789abcdef'", "a password hashed with MD5"},
     {"create role r valid until 'infinity'", "VALID UNTIL"},
     {"create role r connection limit 1", "CONNECTION LIMIT"},
     {"create role r sysid 1", "SYSID"},
