@@ -35,6 +35,7 @@ Error *error_copy(Arena *arena, const Error *error)
         return NULL;
     Error *copy = arena_copy(arena, error, sizeof *error);
     copy->message = arena_copy_text(arena, error->message);
+    copy->context = error->context ? arena_copy_text(arena, error->context) : NULL;
     return copy;
 }
 

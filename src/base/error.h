@@ -10,7 +10,8 @@
 typedef struct Error {
     char sqlstate[6];
     const char *message;
-    uint32_t position; /* in characters of the SQL text, from 1; 0 if there is none */
+    uint32_t position;   /* in characters of the SQL text, from 1; 0 if there is none */
+    const char *context; /* where in its input a COPY was, or NULL */
 } Error;
 
 /* Returns from the calling function if `call` fails. */

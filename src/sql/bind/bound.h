@@ -169,7 +169,8 @@ typedef struct BoundStatement {
     const char *setting;
     TextList values;
     const Error *warning;
-    const char *lock; /* as in "FOR UPDATE", if some query of it has such a clause */
+    const struct BoundCopy *copy; /* of COPY FROM; defined in copy.h */
+    const char *lock;             /* as in "FOR UPDATE", if some query of it has such a clause */
 } BoundStatement;
 
 /* A ColumnNamer over a ColumnInfoList: the name and the id, as in "price:7". */

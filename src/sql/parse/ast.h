@@ -338,4 +338,5 @@ typedef struct Statement {
     SyntaxList arguments;
     DiscardKind discard;
     bool defers;
+    const struct Copy *copy; /* defined in copy.h */
 } Statement;
