@@ -17,7 +17,7 @@ static void draw_features(SqlDraft *sql, SqlFeature first, SqlFeature end)
 /* Few types in one scenario, so that columns can be compared with each other. */
 static void draw_types(SqlDraft *sql)
 {
-    for (TypeId type = TYPE_BOOLEAN; type < TYPE_ID_COUNT; type++) {
+    for (TypeId type = TYPE_BOOLEAN; type <= TYPE_UUID_ARRAY; type++) {
         bool is_integer = type == TYPE_SMALLINT || type == TYPE_BIGINT;
         bool is_common = is_integer || type == TYPE_TEXT || type == TYPE_NUMERIC;
         int percent = is_common ? 60 : type_is_array(type) ? 2 : 14;

@@ -61,14 +61,15 @@ static Cell *stand_in_for(Trial *trial, TypeId type, StandIn stand_in)
         [CATEGORY_OTHER] = {"00000000000000000000000000000000", "00000000000000000000000000000001",
                             "ffffffffffffffffffffffffffffffff"},
         [CATEGORY_ARRAY] = {"{}", "{NULL}", "{NULL,NULL}"},
+        [CATEGORY_INTERNAL] = {"", "a", "~"},
     };
     if (stand_in == STAND_IN_NULL || type == TYPE_UNKNOWN)
         return &null_cell;
     const char *text = texts[type_category(type)][stand_in - STAND_IN_LOW];
     Value value = {0};
     const Error *error = value_parse(trial->arena, type_of(type), bytes_of_text(text), &value);
-    ASSERT(!error);
-    return cell_of(trial, type, value);
+    ASSERT(!error || type >= TYPE_OID); /* some types of the catalog have no input */
+    return error ? &null_cell : cell_of(trial, type, value);
 }
 
 Cell *cell_or_failure(Trial *trial, TypeId type, const Value *value, const Error *error)

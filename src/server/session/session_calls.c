@@ -144,5 +144,5 @@ static Error *name_own(void *session, Arena *arena, const char *which, const cha
 SessionCalls session_calls_of(Session *session)
 {
     return (SessionCalls){find_sequence, take_values,         current_value, set_state,
-                          read_state,    name_owned_sequence, name_own,      session};
+                          read_state,    name_owned_sequence, name_own,      .session = session};
 }

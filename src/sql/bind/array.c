@@ -50,6 +50,9 @@ Error *bind_array(Scope *scope, const Syntax *syntax, const Expr **result)
                        "cannot determine type of empty array");
     Type type = {0};
     TRY(coerce_to_common_type(scope->binder, elements, "ARRAY", &type));
+    if (type_array(type.id) == TYPE_UNKNOWN)
+        return FAIL_AT(scope->binder, syntax->position, SQLSTATE_UNDEFINED_OBJECT,
+                       "could not find array type for data type %s", type_name(type.id));
     type.id = type_array(type.id);
     *result = make_array(scope->binder, elements, type);
     return NULL;
@@ -95,6 +98,7 @@ Error *bind_subscript(Scope *scope, const Syntax *syntax, const Expr **result)
     TRY(subscripted(binder, terms.items[0],
                     (TermList){.items = terms.items + 1, .count = terms.count - 1}, &arguments));
     Type type = terms.items[0].expr->type;
+    type.id = type_array(type_element(type.id)); /* a slice of a vector is a plain array */
     *result = with_type(
         binder, call_internal(binder, FUNCTION_SUBSCRIPT, parameters, terms.count, arguments),
         terms.count == 2 ? type_scalar(type) : type);

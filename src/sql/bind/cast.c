@@ -8,7 +8,8 @@
 Error *bind_cast(Scope *scope, const Syntax *syntax, const Expr **result)
 {
     const Syntax *operand = syntax->operands.items[0];
-    if (operand->kind == SYNTAX_ARRAY && type_is_array(syntax->type.id))
+    if (operand->kind == SYNTAX_ARRAY &&
+        type_array(type_element(syntax->type.id)) == syntax->type.id)
         return bind_array_as(scope, operand, syntax->type, result);
 
     Term term = {0};

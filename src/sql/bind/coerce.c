@@ -15,9 +15,14 @@ TypeIdList term_types(const Binder *binder, TermList terms)
     return types;
 }
 
-/* BIND-2 */
+/* BIND-2. A reference is looked up each time that the statement runs, so its literal stays text. */
 static Error *read_literal(const Binder *binder, Term *term, Type type)
 {
+    if (type_is_reference(type_scalar(type).id)) {
+        TRY(read_literal(binder, term, type_of(TYPE_TEXT)));
+        term->expr = expr_cast(binder->arena, term->expr, type, false);
+        return NULL;
+    }
     if (term_is_parameter(*term))
         return parameter_infer(binder, term, type.id);
     const EvaluationContext *context = binder->evaluation;
@@ -144,12 +149,29 @@ static TypeId strings_as_compared(TypeId left, TypeId right)
 {
     bool has_char = left == TYPE_CHAR || right == TYPE_CHAR;
     bool has_text = left == TYPE_TEXT || right == TYPE_TEXT;
+    if (left == TYPE_NAME || right == TYPE_NAME)
+        return left == right ? TYPE_NAME : TYPE_TEXT;
     return has_char && !has_text ? TYPE_CHAR : TYPE_TEXT;
 }
 
 static bool compares_only_with_itself(TypeId type)
 {
     return type == TYPE_TIME || type_category(type) == CATEGORY_OTHER || type_is_array(type);
+}
+
+/* A "char" meets a string as text, and an oid meets whatever becomes one unasked. */
+static TypeId catalog_types_as_compared(TypeId left, TypeId right)
+{
+    if (left == TYPE_QUOTED_CHAR && right == TYPE_QUOTED_CHAR)
+        return TYPE_QUOTED_CHAR;
+    TypeId type = type_is_identifier(left) || type_is_identifier(right) ? TYPE_OID : TYPE_TEXT;
+    bool both_fit = can_coerce(left, type, CAST_IMPLICIT) && can_coerce(right, type, CAST_IMPLICIT);
+    return both_fit ? type : TYPE_UNKNOWN;
+}
+
+static bool borrows_comparisons(TypeId type)
+{
+    return type_is_identifier(type) || type_category(type) == CATEGORY_INTERNAL;
 }
 
 /* BIND-4 */
@@ -161,6 +183,12 @@ bool find_comparison_types(TypeId *left, TypeId *right)
         first = TYPE_INTERVAL;
     if (first == TYPE_INTERVAL && second == TYPE_TIME)
         second = TYPE_INTERVAL;
+    if (borrows_comparisons(first) || borrows_comparisons(second)) {
+        TypeId type = catalog_types_as_compared(first, second);
+        if (type != TYPE_UNKNOWN)
+            *left = *right = type;
+        return type != TYPE_UNKNOWN;
+    }
     TypeCategory category = type_category(first);
     if (category != type_category(second) ||
         (first != second &&

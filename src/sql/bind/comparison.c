@@ -11,10 +11,10 @@ static Error *choose_operator(const Binder *binder, Comparison comparison, Posit
                    comparison_sign(comparison), type_name(*right));
 }
 
-/* varchar compares as text with no cast, which keeps an index on it within reach. */
+/* varchar and name compare as text with no cast, which keeps an index within reach. */
 static Error *coerce_for_comparing(const Binder *binder, Term *term, TypeId type)
 {
-    bool is_ready = term_type(*term) == TYPE_VARCHAR && type == TYPE_TEXT;
+    bool is_ready = type == TYPE_TEXT && types_are_comparable(term_type(*term), type);
     return is_ready ? NULL : coerce(binder, term, type);
 }
 

@@ -1,6 +1,7 @@
 /* Where each cast is allowed (EXPR-30), and what it computes (EXPR-31, EXPR-32). */
-#include "sql/expr/kernel.h"
+#include "sql/expr/cast_catalog.h"
 #include "sql/types/array.h"
+#include "sql/types/catalog_types.h"
 
 /* Each number type casts implicitly to those of higher rank. 0 for other types. */
 static const uint8_t number_ranks[TYPE_ID_COUNT] = {
@@ -47,6 +48,8 @@ KERNEL(anything_to_string)
     TypeId from = call->arguments[0].vector.type;
     Value value = operand_get(&call->arguments[0], row);
     Bytes text = from == call->type.id ? value.bytes : cast_to_text(call, from, value);
+    if (call->type.id == TYPE_NAME)
+        text = name_fit(text);
     if (!call->clips)
         return text_fit(call->arena, call->type, text, &RESULT(strings));
     RESULT(strings) = text_fit_explicitly(call->arena, call->type, text);
@@ -86,6 +89,10 @@ KERNEL(string_to_anything)
     bool defers = type_is_array(call->type.id) || call->type.id == TYPE_INTERVAL;
     Type type = defers ? type_of(call->type.id) : call->type;
     Value value = {0};
+    if (type_is_reference(type_element(type.id))) {
+        TRY(value_parse(call->arena, type_of(TYPE_TEXT_ARRAY), ARGUMENT(0, strings), &value));
+        return cast_elements(call, TYPE_TEXT, value.bytes, &RESULT(strings));
+    }
     TRY(value_input(call->arena, &context->conventions, context->transaction_start, type,
                     ARGUMENT(0, strings), &value));
     if (type.id == TYPE_INTERVAL)
@@ -203,16 +210,35 @@ static const SpecialCast *find_special_cast(TypeId from, TypeId to)
     return NULL;
 }
 
+static bool is_plain_array(TypeId type)
+{
+    return type_array(type_element(type)) == type;
+}
+
+static bool becomes_string_implicitly(TypeId from, TypeId to)
+{
+    if (from == TYPE_NAME || type_category(from) == CATEGORY_INTERNAL)
+        return to == TYPE_TEXT;
+    return is_string(from);
+}
+
 CastContext cast_context(TypeId from, TypeId to)
 {
     if (from == to || from == TYPE_UNKNOWN)
         return CAST_IMPLICIT;
     if (type_is_array(from) && type_is_array(to))
-        return cast_context(type_element(from), type_element(to));
+        return is_plain_array(to) && from != TYPE_ARRAY_ENTRY
+                   ? cast_context(type_element(from), type_element(to))
+                   : CAST_NEVER;
+    CastContext context = CAST_NEVER;
+    if (find_catalog_cast(from, to, &context, &(Kernel *){0}))
+        return context;
     if (are_numbers(from, to))
         return number_ranks[from] < number_ranks[to] ? CAST_IMPLICIT : CAST_ASSIGNMENT;
     if (is_string(to))
-        return is_string(from) ? CAST_IMPLICIT : CAST_ASSIGNMENT;
+        return becomes_string_implicitly(from, to) ? CAST_IMPLICIT : CAST_ASSIGNMENT;
+    if (is_string(from) && from != TYPE_NAME && to == TYPE_QUOTED_CHAR)
+        return CAST_ASSIGNMENT;
     if (is_string(from) && to != TYPE_UNKNOWN)
         return CAST_EXPLICIT;
     const SpecialCast *special = find_special_cast(from, to);
@@ -227,6 +253,8 @@ static bool is_temporal(TypeId type)
 /* The conventions decide some text forms, and the time zone where a timestamptz lies. */
 Volatility cast_volatility(TypeId from, TypeId to)
 {
+    if (cast_needs_session(from, to))
+        return STABLE;
     from = type_scalar(type_of(from)).id;
     to = type_scalar(type_of(to)).id;
     bool is_stable = (from == TYPE_TIMESTAMPTZ) != (to == TYPE_TIMESTAMPTZ);
@@ -241,8 +269,8 @@ Volatility cast_volatility(TypeId from, TypeId to)
 /* Such as integer to bigint, real to double precision, and varchar to text. */
 static bool keeps_values(TypeId from, Type to)
 {
-    return to.length == 0 && types_are_comparable(from, to.id) &&
-           number_ranks[from] <= number_ranks[to.id];
+    return to.length == 0 && (to.id != TYPE_NAME || from == TYPE_NAME) &&
+           types_are_comparable(from, to.id) && number_ranks[from] <= number_ranks[to.id];
 }
 
 Kernel *cast_kernel(TypeId from, Type to)
@@ -251,6 +279,9 @@ Kernel *cast_kernel(TypeId from, Type to)
         return NULL;
     if (type_is_array(from) && type_is_array(to.id))
         return array_to_array;
+    Kernel *kernel = NULL;
+    if (find_catalog_cast(from, to.id, &(CastContext){0}, &kernel))
+        return kernel;
     if (are_numbers(from, to.id))
         return number_casts[type_representation(from)][type_representation(to.id)];
     if (is_string(to.id))

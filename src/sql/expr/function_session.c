@@ -1,6 +1,7 @@
 #include "sql/expr/function_session.h"
 
 #include "base/map.h"
+#include "sql/expr/cast_catalog.h"
 #include "sql/expr/function_table.h"
 
 static Error *find_session(const KernelCall *call, const SessionCalls **calls)
@@ -193,6 +194,8 @@ bool expr_needs_session(const Expr *expr)
         if (expr_needs_session(*argument))
             return true;
     }
+    if (expr->kind == EXPR_CAST)
+        return cast_needs_session(expr->arguments.items[0]->type.id, expr->type.id);
     return is_session_call(expr);
 }
 

@@ -29,6 +29,11 @@ struct SessionCalls {
                                   const char **name);
     Error *(*name_own)(void *session, Arena *arena, const char *which, const char **name);
 
+    /* These two take the type of a reference. The first fails if nothing has the name. */
+    Error *(*find_object)(void *session, Arena *arena, TypeId kind, Bytes name, uint32_t *oid);
+    Error *(*name_object)(void *session, Arena *arena, TypeId kind, uint32_t oid,
+                          const char **name);
+
     void *session;
 };
 

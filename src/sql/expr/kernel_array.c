@@ -49,10 +49,16 @@ KERNEL(construct_array)
     return NULL;
 }
 
+/* How much less than 1 the first subscript of the first argument is. */
+static int64_t missing_start(const KernelCall *call)
+{
+    return type_is_vector(argument_type(call, 0));
+}
+
 KERNEL(take_element)
 {
     Bytes array = ARGUMENT(0, strings);
-    int64_t subscript = ARGUMENT(1, integers);
+    int64_t subscript = ARGUMENT(1, integers) + missing_start(call);
     bool exists = subscript >= 1 && subscript <= length_of(array);
     set_result(call, row,
                exists ? array_get(element_type_of(call, 0), array, (size_t)subscript - 1)
@@ -62,7 +68,8 @@ KERNEL(take_element)
 
 KERNEL(take_slice)
 {
-    return store_range(call, row, ARGUMENT(1, integers), ARGUMENT(2, integers));
+    return store_range(call, row, ARGUMENT(1, integers) + missing_start(call),
+                       ARGUMENT(2, integers) + missing_start(call));
 }
 
 KERNEL(trim_array)

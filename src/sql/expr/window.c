@@ -94,7 +94,7 @@ TypeId frame_offset_type(FrameUnit unit, TypeId key)
 {
     if (unit != FRAME_RANGE)
         return TYPE_BIGINT;
-    if (type_category(key) == CATEGORY_NUMBER)
+    if (type_category(key) == CATEGORY_NUMBER && !type_is_identifier(key))
         return type_widest_comparable(key);
     return key == TYPE_DATE || type_has_seconds(key) ? TYPE_INTERVAL : TYPE_UNKNOWN;
 }

@@ -2,49 +2,21 @@
 #include <string.h>
 
 #include "sql/parse/convert.h"
+#include "sql/types/catalog_types.h"
 #include "sql/types/text.h"
 
 static const char unsupported_types[] =
-    "aclitem any anyarray anyelement cstring bigserial bit box char cid cidr circle datemultirange "
-    "daterange inet "
-    "int2vector int4multirange int4range int8multirange int8range json jsonb jsonpath line lseg "
-    "macaddr macaddr8 money name nummultirange numrange oid oidvector path pg_lsn pg_snapshot "
-    "point polygon record refcursor regclass regcollation regconfig regdictionary regnamespace "
-    "regoper regoperator regproc regprocedure regrole regtype serial serial2 serial4 serial8 "
-    "smallserial tid timetz tsmultirange tsquery tsrange tstzmultirange "
-    "tstzrange tsvector txid_snapshot unknown varbit void xid xid8 xml";
-
-/* The bits of an interval's first modifier. */
-enum {
-    MONTH_BIT = 1 << 1,
-    YEAR_BIT = 1 << 2,
-    DAY_BIT = 1 << 3,
-    HOUR_BIT = 1 << 10,
-    MINUTE_BIT = 1 << 11,
-    SECOND_BIT = 1 << 12,
-};
-
-static const int32_t qualifier_bits[QUALIFIER_END] = {
-    [QUALIFIER_NONE] = INT16_MAX,
-    [QUALIFIER_YEAR] = YEAR_BIT,
-    [QUALIFIER_MONTH] = MONTH_BIT,
-    [QUALIFIER_DAY] = DAY_BIT,
-    [QUALIFIER_HOUR] = HOUR_BIT,
-    [QUALIFIER_MINUTE] = MINUTE_BIT,
-    [QUALIFIER_SECOND] = SECOND_BIT,
-    [QUALIFIER_YEAR_TO_MONTH] = YEAR_BIT | MONTH_BIT,
-    [QUALIFIER_DAY_TO_HOUR] = DAY_BIT | HOUR_BIT,
-    [QUALIFIER_DAY_TO_MINUTE] = DAY_BIT | HOUR_BIT | MINUTE_BIT,
-    [QUALIFIER_DAY_TO_SECOND] = DAY_BIT | HOUR_BIT | MINUTE_BIT | SECOND_BIT,
-    [QUALIFIER_HOUR_TO_MINUTE] = HOUR_BIT | MINUTE_BIT,
-    [QUALIFIER_HOUR_TO_SECOND] = HOUR_BIT | MINUTE_BIT | SECOND_BIT,
-    [QUALIFIER_MINUTE_TO_SECOND] = MINUTE_BIT | SECOND_BIT,
-};
+    "any anyarray anyelement bigserial bit box cid cidr circle cstring datemultirange daterange "
+    "inet int4multirange int4range int8multirange int8range json jsonb jsonpath line lseg macaddr "
+    "macaddr8 money nummultirange numrange path pg_lsn pg_snapshot point polygon record refcursor "
+    "regcollation regconfig regdictionary regoper regoperator regprocedure serial serial2 serial4 "
+    "serial8 smallserial tid timetz tsmultirange tsquery tsrange tstzmultirange tstzrange "
+    "tsvector txid_snapshot unknown varbit void xid8 xml";
 
 static Error *find_type(const Converter *converter, const char *name, TypeId *id)
 {
     *id = type_named(name);
-    if (*id != TYPE_UNKNOWN)
+    if (*id != TYPE_UNKNOWN && *id != TYPE_ARRAY_ENTRY)
         return NULL;
     if (is_among_words(name + (*name == '_'), unsupported_types))
         return error_unsupported(converter->arena, "type \"%s\"", name);
@@ -110,9 +82,7 @@ static Error *convert_time_precision(Arena *arena, const PgQuery__TypeName *name
 
 static Error *convert_qualifier(Arena *arena, const PgQuery__TypeName *name, Type *type)
 {
-    type->length = QUALIFIER_END - 1;
-    while (type->length > 0 && qualifier_bits[type->length] != modifier(name, 0))
-        type->length--;
+    type->length = qualifier_with_bits(modifier(name, 0));
     if (type->length == 0)
         return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid INTERVAL type modifier");
     type->scale = TIME_MAX_SCALE;
@@ -155,8 +125,10 @@ static Error *convert_type_parts(const Converter *converter, const PgQuery__Type
     TRY(find_type(converter, catalog_name, &type->id));
     /* As in PostgreSQL, the number and the sizes of the dimensions that it declares mean nothing.
      */
-    if (name->n_array_bounds > 0 && !type_is_array(type->id))
+    if (name->n_array_bounds > 0 && type_array(type_element(type->id)) != type->id)
         type->id = type_array(type->id);
+    if (type->id == TYPE_UNKNOWN)
+        return error_unsupported(converter->arena, "an array of %s", catalog_name);
     return name->n_typmods > 0 ? convert_modifiers(converter, name, type) : NULL;
 }
 
@@ -171,8 +143,9 @@ Error *convert_collation(const Converter *converter, ParseNode *const *parts, si
     const char *name = "C";
     if (count > 0)
         TRY(convert_builtin_name(converter, parts, count, &name));
-    return strcmp(name, "C") == 0 ? NULL
-                                  : error_unsupported(converter->arena, "collation \"%s\"", name);
+    if (is_among_words(name, "C POSIX default"))
+        return NULL;
+    return error_unsupported(converter->arena, "collation \"%s\"", name);
 }
 
 Error *convert_column_collation(const Converter *converter, const PgQuery__CollateClause *clause,

@@ -69,7 +69,7 @@ static const Example refusals[] = {
     {"select abs(variadic a)", "VARIADIC"},
     {"select abs(x => 1)", "a named argument"},
     {"select public.abs(1)", "looking for \"abs\" outside pg_catalog"},
-    {"select 'a' collate \"POSIX\"", "collation \"POSIX\""},
+    {"select 'a' collate \"en\"", "collation \"en\""},
     {"select current_time", "CURRENT_TIME"},
     {"select a[1][2]", "an array of more than one dimension"},
     {"select (a).b", "a field selection"},
@@ -158,7 +158,7 @@ static void types_have_all_their_spellings(void **state)
         {"create table t (a char, b nchar(2), c bpchar, d char varying(3), e varchar)",
          "CREATE TABLE t (a character(1), b character(2), c bpchar, d character varying(3), "
          "e character varying)"},
-        {"select 1::\"char\"", "0A000 at 11: type \"char\" is not supported"},
+        {"select 1::\"char\"", "SELECT CAST(1 AS \"char\")"},
         {"select 1::tinyint", "42704 at 11: type \"tinyint\" does not exist"},
         {"select 1::text(3)", "42601 at 11: type modifier is not allowed for type \"text\""},
         {"select 1::varchar(0)", "22023 at 11: length for type varchar must be at least 1"},

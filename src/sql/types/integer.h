@@ -9,6 +9,8 @@ static inline bool integer_fits(TypeId type, int64_t integer)
         return integer >= INT16_MIN && integer <= INT16_MAX;
     if (type == TYPE_INTEGER)
         return integer >= INT32_MIN && integer <= INT32_MAX;
+    if (type == TYPE_OID || type == TYPE_REGTYPE || type == TYPE_XID)
+        return integer >= 0 && integer <= UINT32_MAX;
     return true;
 }
 

@@ -330,7 +330,7 @@ static bool decode_value(Arena *arena, KeyReader *reader, TypeId type, Value *va
         return decode_numeric(arena, reader, &value->numeric);
     case AS_BYTES:
         return decode_string(arena, reader, &value->bytes) &&
-               (type != TYPE_UUID || value->bytes.size == UUID_BYTES);
+               value_may_have_size(type, value->bytes.size);
     case AS_INTERVAL:
         return decode_interval(reader, &value->interval);
     }

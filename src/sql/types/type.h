@@ -41,15 +41,41 @@ typedef enum TypeId {
     TYPE_TIMESTAMPTZ_ARRAY = 32,
     TYPE_BYTEA_ARRAY = 33,
     TYPE_UUID_ARRAY = 34,
+
+    /* Those of pg_catalog's columns. */
+    TYPE_OID = 35,
+    TYPE_NAME = 36,
+    TYPE_QUOTED_CHAR = 37, /* "char", of one byte */
+    TYPE_XID = 38,
+    TYPE_ACLITEM = 39,
+    TYPE_REGTYPE = 40,
+    TYPE_REGCLASS = 41, /* these four are references */
+    TYPE_REGNAMESPACE = 42,
+    TYPE_REGPROC = 43,
+    TYPE_REGROLE = 44,
+    TYPE_OID_ARRAY = 45,
+    TYPE_NAME_ARRAY = 46,
+    TYPE_QUOTED_CHAR_ARRAY = 47,
+    TYPE_XID_ARRAY = 48,
+    TYPE_ACLITEM_ARRAY = 49,
+    TYPE_REGTYPE_ARRAY = 50,
+    TYPE_REGCLASS_ARRAY = 51,
+    TYPE_REGNAMESPACE_ARRAY = 52,
+    TYPE_REGPROC_ARRAY = 53,
+    TYPE_REGROLE_ARRAY = 54,
+    TYPE_PG_NODE_TREE = 55,
+    TYPE_INT2VECTOR = 56, /* these two are vectors: arrays whose subscripts start at 0 */
+    TYPE_OIDVECTOR = 57,
+    TYPE_ARRAY_ENTRY = 58, /* the record of an element and its subscript, held as an integer[] */
     TYPE_ID_COUNT,
 
     /* No value has one of these. In a function's signature they stand for several types. */
-    TYPE_ANY = 56,
-    TYPE_ANYELEMENT = 57, /* these three agree exactly on one element type */
-    TYPE_ANYNONARRAY = 58,
-    TYPE_ANYARRAY = 59,
-    TYPE_ANYCOMPATIBLE = 60, /* these two are cast to a common element type */
-    TYPE_ANYCOMPATIBLEARRAY = 61,
+    TYPE_ANY = 80,
+    TYPE_ANYELEMENT = 81, /* these three agree exactly on one element type */
+    TYPE_ANYNONARRAY = 82,
+    TYPE_ANYARRAY = 83,
+    TYPE_ANYCOMPATIBLE = 84, /* these two are cast to a common element type */
+    TYPE_ANYCOMPATIBLEARRAY = 85,
     TYPE_ID_END,
 } TypeId;
 
@@ -117,6 +143,7 @@ typedef enum TypeCategory {
     CATEGORY_TIMESPAN,
     CATEGORY_OTHER,
     CATEGORY_ARRAY,
+    CATEGORY_INTERNAL,
     CATEGORY_PSEUDO,
 } TypeCategory;
 
@@ -125,6 +152,8 @@ typedef struct TypeTraits {
     const char *catalog_name; /* "int4" */
     Representation representation;
     TypeCategory category;
+    uint32_t oid;
+    int16_t size;      /* in PostgreSQL's storage: -1 if it varies */
     bool is_preferred; /* it wins a tie within its category */
     TypeId array;
     TypeId element;
@@ -150,6 +179,23 @@ static inline bool type_is_preferred(TypeId id)
 static inline bool type_is_array(TypeId id)
 {
     return type_category(id) == CATEGORY_ARRAY;
+}
+
+/* Whether a value is an object of the catalog, which has an oid and is shown by its name. */
+static inline bool type_is_reference(TypeId id)
+{
+    return id >= TYPE_REGCLASS && id <= TYPE_REGROLE;
+}
+
+/* Whether a value stands for an oid. */
+static inline bool type_is_identifier(TypeId id)
+{
+    return id == TYPE_OID || id == TYPE_REGTYPE || type_is_reference(id);
+}
+
+static inline bool type_is_vector(TypeId id)
+{
+    return id == TYPE_INT2VECTOR || id == TYPE_OIDVECTOR;
 }
 
 /* The type of an array of these. TYPE_UNKNOWN for an array, since arrays have one dimension. */
@@ -181,7 +227,7 @@ bool type_equal(Type left, Type right);
 
 /*
  * Whether values of the two types compare, hash and encode as keys alike with no cast: equal
- * types, any two integers, the two floats, and text with varchar.
+ * types, any two integers, the two floats, and text, varchar and name.
  */
 bool types_are_comparable(TypeId left, TypeId right);
 

@@ -4,6 +4,7 @@
 
 #include "base/base_fixture.h"
 #include "sql/types/array.h"
+#include "sql/types/catalog_types.h"
 
 Value test_value(Arena *arena, TypeId type, const char *text)
 {
@@ -123,7 +124,9 @@ Value test_random_value(Arena *arena, RandomStream *random, TypeId type)
         return NULL_VALUE;
     if (type_is_array(type))
         return (Value){.bytes = random_array(arena, random, type_element(type))};
-    if (type == TYPE_UUID)
+    if (type == TYPE_QUOTED_CHAR)
+        return (Value){.bytes = quoted_char_parse(arena, random_string(arena, random))};
+    if (type == TYPE_UUID || type_is_reference(type))
         return (Value){.bytes = random_uuid(arena, random)};
     if (type == TYPE_NUMERIC && random_below(random, 10) == 0)
         return (Value){.numeric = numeric_special((int)random_below(random, 3) - 1)};

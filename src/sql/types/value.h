@@ -51,6 +51,14 @@ static inline bool value_is_in_range(TypeId type, int64_t integer)
     }
 }
 
+/* The same for a type that is held AS_BYTES and is no array. */
+static inline bool value_may_have_size(TypeId type, size_t size)
+{
+    if (type_is_reference(type))
+        return size >= sizeof(uint32_t);
+    return type == TYPE_UUID ? size == UUID_BYTES : type != TYPE_QUOTED_CHAR || size <= 1;
+}
+
 /* Whether nothing can tell the two apart: 1.0 and 1.00 differ, and two nulls do not. */
 bool value_is_identical(TypeId type, const Value *left, const Value *right);
 

@@ -255,7 +255,7 @@ static inline bool bytes_are_well_formed(TypeId type, Bytes bytes)
 {
     if (type_is_array(type))
         return array_is_well_formed(type_element(type), bytes);
-    return type != TYPE_UUID || bytes.size == UUID_BYTES;
+    return value_may_have_size(type, bytes.size);
 }
 
 bool vector_decode_row(Bytes *bytes, Vector *vector, size_t row)

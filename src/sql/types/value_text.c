@@ -2,6 +2,7 @@
 #include <float.h>
 
 #include "sql/types/array.h"
+#include "sql/types/catalog_types.h"
 #include "sql/types/scan.h"
 
 static Error *boolean_parse(Arena *arena, Bytes text, int64_t *result)
@@ -14,6 +15,27 @@ static Error *boolean_parse(Arena *arena, Bytes text, int64_t *result)
     else
         return input_syntax_error(arena, TYPE_BOOLEAN, text);
     return NULL;
+}
+
+static Error *catalog_input(Arena *arena, TypeId type, Bytes text, Value *value)
+{
+    switch (type) {
+    case TYPE_OID:
+    case TYPE_XID:
+        return oid_parse(arena, type, text, &value->integer);
+    case TYPE_REGTYPE:
+        return regtype_parse(arena, text, &value->integer);
+    case TYPE_NAME:
+        value->bytes = bytes_copy(arena, name_fit(text));
+        return NULL;
+    case TYPE_QUOTED_CHAR:
+        value->bytes = bytes_copy(arena, quoted_char_parse(arena, text));
+        return NULL;
+    default:
+        if (type_is_reference(type))
+            return reference_parse(arena, type, text, &value->bytes);
+        return error_unsupported(arena, "input of type %s", type_name(type));
+    }
 }
 
 static Error *scalar_input(Arena *arena, const Conventions *conventions, int64_t now, Type type,
@@ -44,15 +66,34 @@ static Error *scalar_input(Arena *arena, const Conventions *conventions, int64_t
     case TYPE_UUID:
         return uuid_parse(arena, text, &value->bytes);
     default:
+        if (type.id >= TYPE_OID)
+            return catalog_input(arena, type.id, text, value);
         return text_fit(arena, type, bytes_copy(arena, text), &value->bytes);
     }
 }
 
-static Error *array_input(Arena *arena, const Conventions *conventions, int64_t now,
-                          Type element_type, Bytes text, Bytes *array)
+static BytesList split_at_spaces(Arena *arena, Bytes text)
 {
+    BytesList words = {0};
+    for (scan_spaces(&text); text.size > 0; scan_spaces(&text)) {
+        Bytes word = {text.data, 0};
+        while (word.size < text.size && !is_space(text.data[word.size]))
+            word.size++;
+        APPEND(arena, &words, word);
+        text = (Bytes){text.data + word.size, text.size - word.size};
+    }
+    return words;
+}
+
+static Error *array_input(Arena *arena, const Conventions *conventions, int64_t now, Type type,
+                          Bytes text, Bytes *array)
+{
+    Type element_type = type_scalar(type);
     BytesList items = {0};
-    TRY(array_split_text(arena, text, &items));
+    if (type_is_vector(type.id))
+        items = split_at_spaces(arena, text);
+    else
+        TRY(array_split_text(arena, text, &items));
     ArrayBuilder builder = array_builder_create(arena, element_type.id);
     EACH(item, items) {
         Value element = {.is_null = !item->data};
@@ -69,8 +110,8 @@ Error *value_input(Arena *arena, const Conventions *conventions, int64_t now, Ty
 {
     TRY(text_validate(arena, text));
     *value = (Value){0};
-    if (type_is_array(type.id))
-        return array_input(arena, conventions, now, type_scalar(type), text, &value->bytes);
+    if (type_is_array(type.id) && type.id != TYPE_ARRAY_ENTRY)
+        return array_input(arena, conventions, now, type, text, &value->bytes);
     return scalar_input(arena, conventions, now, type, text, value);
 }
 
@@ -123,13 +164,38 @@ static void array_output(Buffer *out, const Conventions *conventions, TypeId ele
     buffer_append_byte(out, '}');
 }
 
+/* For whole numbers, which need no quotes. A null is left blank. */
+static void numbers_output(Buffer *out, TypeId type, Bytes array, const char *opening,
+                           char separator, const char *closing)
+{
+    buffer_append_text(out, opening);
+    for (size_t i = 0; i < array_count(array); i++) {
+        if (i > 0)
+            buffer_append_byte(out, (uint8_t)separator);
+        Value element = array_get(type_element(type), array, i);
+        if (!element.is_null)
+            integer_format(out, element.integer);
+    }
+    buffer_append_text(out, closing);
+}
+
 void value_output(Buffer *out, const Conventions *conventions, TypeId type, const Value *value)
 {
     ASSERT(!value->is_null);
-    if (type_is_array(type))
+    if (type_is_vector(type))
+        numbers_output(out, type, value->bytes, "", ' ', "");
+    else if (type == TYPE_ARRAY_ENTRY)
+        numbers_output(out, type, value->bytes, "(", ',', ")");
+    else if (type_is_array(type))
         array_output(out, conventions, type_element(type), value->bytes);
     else if (type == TYPE_BOOLEAN)
         buffer_append_byte(out, value->integer ? 't' : 'f');
+    else if (type == TYPE_REGTYPE)
+        regtype_format(out, (uint32_t)value->integer);
+    else if (type_is_reference(type))
+        reference_format(out, value->bytes);
+    else if (type == TYPE_QUOTED_CHAR)
+        quoted_char_format(out, value->bytes);
     else if (type_category(type) == CATEGORY_DATETIME)
         datetime_format(out, conventions, type, value->integer);
     else if (type_representation(type) == AS_INTEGER)
@@ -159,7 +225,7 @@ static bool is_finite_number(TypeId type, const Value *value)
         return isfinite(value->floating);
     if (type == TYPE_NUMERIC)
         return numeric_is_finite(value->numeric);
-    return types_are_comparable(type, TYPE_BIGINT);
+    return type == TYPE_OID || types_are_comparable(type, TYPE_BIGINT);
 }
 
 void value_format_literal(Buffer *out, TypeId type, const Value *value)
