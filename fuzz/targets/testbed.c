@@ -13,7 +13,8 @@ static Testbed the_testbed;
 static Error *start_node(Runtime *runtime, void *argument)
 {
     Testbed *testbed = argument;
-    testbed->nodes[runtime_node(runtime)] = node_start(runtime, TESTBED_NODE_COUNT, true);
+    testbed->nodes[runtime_node(runtime)] =
+        node_start(runtime, &(NodeOrigin){.node_count = TESTBED_NODE_COUNT, .is_founding = true});
     return NULL;
 }
 

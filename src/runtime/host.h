@@ -89,6 +89,13 @@ typedef struct HostOperations {
     /* As if the connection were lost, but only the peer gets runtime_lose_connection. */
     void (*reset_connection)(Host *host, NodeId peer, uint64_t key);
 
+    /*
+     * Where a peer is from now on; the text is borrowed. A node says so as it starts, for each peer
+     * in its store, and at each change. It may send to a peer, or hear from one, before it has its
+     * address: what cannot be delivered counts as a lost connection.
+     */
+    void (*learn_address)(Host *host, NodeId peer, const char *address);
+
     /* The node runs no more code, and the host destroys it. It borrows the reason. */
     void (*stop)(Host *host, const Error *reason);
 

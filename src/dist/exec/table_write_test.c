@@ -34,7 +34,8 @@ static Database open_database(Bench *bench, bool has_hidden_key)
 {
     Database database = {bench, bench->arena, NULL, sample_table(bench->arena, has_hidden_key)};
     simulator_set_knob(bench->simulator, KNOB_SCAN_PAGE_ROWS, bench->batch_rows + 1);
-    database.kv = kv_start(bench->flow.runtime, bench->arena, 1, true);
+    database.kv = kv_start(bench->flow.runtime, bench->arena,
+                           &(NodeOrigin){.node_count = 1, .is_founding = true});
     begin(&database);
     return database;
 }

@@ -106,7 +106,8 @@ static Error *start_node(Runtime *runtime, void *argument)
     Arena *arena = arena_create(runtime_heap(runtime));
     bool is_founding = !rig->runtimes[node];
     rig->runtimes[node] = runtime;
-    rig->kvs[node] = kv_start(runtime, arena, RIG_NODES, is_founding);
+    rig->kvs[node] = kv_start(runtime, arena,
+                              &(NodeOrigin){.node_count = RIG_NODES, .is_founding = is_founding});
     rig->services[node] = flow_service_start(runtime, arena, rig->kvs[node], build_toy);
     return NULL;
 }

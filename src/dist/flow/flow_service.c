@@ -10,7 +10,7 @@ static bool have_real_ends(const FlowService *service, StreamSpec *const *stream
 {
     for (size_t i = 0; i < count; i++) {
         const StreamSpec *stream = streams[i];
-        bool is_node = stream->node >= 1 && stream->node <= kv_node_count(service->kv);
+        bool is_node = kv_may_have_node(service->kv, stream->node);
         if (stream->kind == STREAM_SPEC__KIND__REMOTE ? !is_node
                                                       : stream->kind > STREAM_SPEC__KIND__RESULT)
             return false;
@@ -150,9 +150,8 @@ static Error *serve_setup(void *argument, Arena *arena, RpcStream *call)
     TRY(rpc_stream_receive(call, arena, (void **)&request));
     if (request && !traits_admit_version(service_traits(service), request->version))
         return refuse_flow(service->runtime, arena, request->flow_id, "version");
-    if (!request || request->gateway < 1 || request->gateway > kv_node_count(service->kv) ||
-        !request->flow || !request->transaction ||
-        request->transaction->id.len != sizeof(TransactionId))
+    if (!request || !kv_may_have_node(service->kv, request->gateway) || !request->flow ||
+        !request->transaction || request->transaction->id.len != sizeof(TransactionId))
         return error_of_malformed_flow(arena, "the request is not whole");
 
     TRY(scheduler_admit(&service->scheduler, arena, request->flow_id, call));

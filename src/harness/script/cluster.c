@@ -40,7 +40,8 @@ static void apply_versions(void *argument)
 static Error *start_member(Cluster *cluster, Runtime *runtime, bool is_founding)
 {
     Member *member = &cluster->members[runtime_node(runtime) - 1];
-    member->node = node_start(runtime, cluster->node_count, is_founding);
+    member->node = node_start(
+        runtime, &(NodeOrigin){.node_count = cluster->node_count, .is_founding = is_founding});
     apply_versions(member);
     return NULL;
 }

@@ -30,12 +30,19 @@ static size_t current_knob_value(const Host *host, Knob knob)
     return uses_default ? knob_definition(knob)->default_value : setting.value;
 }
 
+/* The simulated network finds a node by its id. */
+static void learn_address(Host *host, NodeId peer, const char *address)
+{
+    ASSERT(peer != host->node && address[0] != '\0');
+}
+
 static const HostOperations operations = {
     .now = node_time_now,
     .set_alarm = node_time_set_alarm,
     .cancel_alarm = cancel_alarm,
     .send = network_send,
     .reset_connection = network_reset_connection,
+    .learn_address = learn_address,
     .stop = machine_stop,
     .random_bits = random_bits,
     .knob_value = current_knob_value,

@@ -55,8 +55,9 @@ static bool merge(Replica *replica, Arena *arena, uint64_t range_id)
 /* RANGE-13 */
 static bool move(Replica *replica, Arena *arena, RangeDescriptor *next, NodeId to)
 {
-    if (next->home != to) {
+    if (next->home != to || next->is_adrift) {
         next->home = to;
+        next->is_adrift = false; /* BALANCE-3 */
         if (!change_commit(replica, arena, next))
             return false;
         EVENT(replica->ranges->runtime, "range-moved", NUMBER_FIELD("range", next->id),

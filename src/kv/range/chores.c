@@ -5,6 +5,7 @@
 #include "kv/range/membership.h"
 #include "kv/range/proposal.h"
 #include "kv/store/mvcc_write.h"
+#include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/knob.h"
 
@@ -63,6 +64,32 @@ static bool set_detour(Replica *replica, Arena *arena, NodeId node)
 static bool end_detour(Replica *replica, Arena *arena)
 {
     return set_detour(replica, arena, 0);
+}
+
+/* BALANCE-1, BALANCE-5. 0 if the range is to keep its home. */
+static NodeId better_home(const Replica *replica)
+{
+    const RangeDescriptor *range = replica_range(replica);
+    if (!range->is_adrift)
+        return 0;
+    if (liveness_is_dead(replica->ranges->liveness, range->home))
+        return member_node(replica->id);
+    return replica->chores.next_home;
+}
+
+static bool change_home(Replica *replica, Arena *arena)
+{
+    NodeId home = better_home(replica);
+    replica->chores.next_home = 0;
+    RangeDescriptor *range = change_begin(replica, arena);
+    if (!range)
+        return false;
+    range->home = home;
+    if (!change_commit(replica, arena, range))
+        return false;
+    EVENT(replica->ranges->runtime, "range-balanced", NUMBER_FIELD("range", range->id),
+          NUMBER_FIELD("to", home));
+    return true;
 }
 
 static bool split_after(Replica *replica, Arena *arena, uint64_t bytes)
@@ -151,8 +178,9 @@ static bool follow_whim(Replica *replica, Arena *arena)
     else if (whim == WHIM_MERGE && may_merge(replica))
         change_freeze(replica, arena);
     else if (whim == WHIM_DETOUR)
-        set_detour(replica, arena,
-                   1 + runtime_choose(runtime, "detour", replica->ranges->node_count));
+        set_detour(
+            replica, arena,
+            1 + runtime_choose(runtime, "detour", roster_node_count(replica->ranges->roster)));
     else if (whim == WHIM_COLLECT)
         collect(replica, arena);
     return true;
@@ -184,6 +212,8 @@ static Chore *next_leader_chore(const Replica *replica)
         return end_detour;
     if (!is_published)
         return change_publish;
+    if (better_home(replica))
+        return change_home;
     if (notes->whim != WHIM_NONE)
         return follow_whim;
     if (is_too_big(replica))

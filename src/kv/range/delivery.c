@@ -8,8 +8,9 @@ const RpcMethod range_batch_method = {"range-batch", &range_batch__descriptor,
 /* The first live member after `node`, going round; 0 if there is none. */
 static NodeId member_after(const Router *router, const RangeDescriptor *range, NodeId node)
 {
-    for (uint32_t step = 0; step < router->node_count; step++) {
-        NodeId next = (node + step) % router->node_count + 1;
+    uint32_t node_count = liveness_node_count(router->liveness);
+    for (uint32_t step = 0; step < node_count; step++) {
+        NodeId next = (node + step) % node_count + 1;
         if (range_member_on(range, next) && liveness_is_live(router->liveness, next))
             return next;
     }
@@ -96,7 +97,7 @@ static RangeBatch *batch_for(DeliveryList *deliveries, Router *router, Arena *ar
     }
     APPEND(arena, deliveries, {router, arena, to, .batch = RANGE_BATCH__INIT});
     RangeBatch *batch = &LAST(*deliveries).batch;
-    for (NodeId node = 1; node <= router->node_count; node++) {
+    for (NodeId node = 1; node <= liveness_node_count(router->liveness); node++) {
         if (!liveness_is_live(router->liveness, node))
             MESSAGE_APPEND(arena, batch, unreachable, node);
     }

@@ -7,7 +7,6 @@
 struct Router {
     Runtime *runtime;
     const Liveness *liveness;
-    uint32_t node_count;
     RpcHandler *local_handler;
     void *local_service;
     RangeMap cache;

@@ -23,7 +23,8 @@ typedef struct Peer {
 struct Liveness {
     Runtime *runtime;
     LivenessHooks hooks;
-    uint32_t node_count;
+    Roster *roster;
+    uint32_t node_count; /* of those in the roster that it has begun to watch */
     NodeId self;
     Peer *peers;    /* by node, this one too */
     bool has_begun; /* to send heartbeats */
@@ -45,7 +46,13 @@ static void send_heartbeat(Liveness *liveness, NodeId to)
     heartbeat.oldest = MIN(liveness->held, liveness->newest);
     heartbeat.newest = liveness->newest;
     heartbeat.your_run = liveness->peers[to].last.run;
+
+    /* ROSTER-2, ROSTER-5: whoever goes by `oldest` thereby knows every node that this one does. */
+    Arena *arena = arena_create(runtime_heap(liveness->runtime));
+    if (heartbeat.roster_stamp != liveness->peers[to].last.roster_stamp)
+        heartbeat.roster = roster_image_of(liveness->roster, arena);
     rpc_post(liveness->runtime, to, &heartbeat_method, &heartbeat);
+    arena_destroy(arena);
 }
 
 /* LIVE-1. Returns whether that is a change. */
@@ -71,6 +78,41 @@ static void send_heartbeats(Liveness *liveness)
     }
 }
 
+/* A new node has as long to be heard as any other, and until then holds the horizon back. */
+static void follow_roster(Liveness *liveness)
+{
+    liveness->peers[liveness->self].last.roster_stamp = roster_stamp(liveness->roster);
+    while (liveness->node_count < roster_node_count(liveness->roster)) {
+        Peer *peer = &liveness->peers[++liveness->node_count];
+        peer->heard_round = peer->live_round = liveness->round;
+    }
+}
+
+static void spread_roster(Liveness *liveness)
+{
+    follow_roster(liveness);
+    liveness->hooks.roster_changed(liveness->hooks.context);
+    if (liveness->has_begun)
+        send_heartbeats(liveness);
+}
+
+uint32_t liveness_node_count(const Liveness *liveness)
+{
+    return liveness->node_count;
+}
+
+void liveness_learn_node(Liveness *liveness, NodeId node)
+{
+    if (roster_include(liveness->roster, node))
+        spread_roster(liveness);
+}
+
+void liveness_learn_nodes(Liveness *liveness, const RosterImage *nodes)
+{
+    if (roster_merge(liveness->roster, nodes))
+        spread_roster(liveness);
+}
+
 /* LIVE-3 */
 static void note_traits(const Liveness *liveness, NodeId node, const Heartbeat *heartbeat)
 {
@@ -89,11 +131,16 @@ static void hear(void *service, Arena *arena, NodeId from, const void *message)
     (void)arena;
     Liveness *liveness = service;
     const Heartbeat *heartbeat = message;
+    if (heartbeat->roster)
+        liveness_learn_nodes(liveness, heartbeat->roster);
+    liveness_learn_node(liveness, from);
     Peer *peer = &liveness->peers[from];
+    bool has_turned = heartbeat->is_leaving != peer->last.is_leaving;
     bool is_new_run = heartbeat->run != peer->last.run;
     bool was_heard = is_heard(liveness, peer);
     note_traits(liveness, from, heartbeat);
     peer->last = *heartbeat;
+    peer->last.roster = NULL;
     peer->heard_round = liveness->round;
     liveness_note_timestamp(liveness, heartbeat->newest);
 
@@ -101,7 +148,7 @@ static void hear(void *service, Arena *arena, NodeId from, const void *message)
     bool has_changed = set_down(liveness, from, !heartbeat->hears_you);
     if (is_new_run || !was_heard || has_changed)
         send_heartbeat(liveness, from);
-    if (is_new_run || has_changed)
+    if (is_new_run || has_changed || has_turned)
         liveness->hooks.peer_changed(liveness->hooks.context, from);
 }
 
@@ -132,20 +179,21 @@ static void run_rounds(void *argument)
     }
 }
 
-Liveness *liveness_create(Runtime *runtime, Arena *arena, uint32_t node_count, uint32_t store,
+Liveness *liveness_create(Runtime *runtime, Arena *arena, Roster *roster, uint32_t store,
                           LivenessHooks hooks)
 {
     Liveness *liveness = NEW(arena, Liveness);
     *liveness = (Liveness){runtime,
                            hooks,
-                           node_count,
-                           runtime_node(runtime),
-                           NEW_ARRAY(arena, Peer, node_count + 1),
+                           roster,
+                           .self = runtime_node(runtime),
+                           .peers = NEW_ARRAY(arena, Peer, MOST_CLUSTER_NODES + 1),
                            .held = NEWEST_TIMESTAMP};
     Heartbeat *own = &liveness->peers[liveness->self].last;
     heartbeat__init(own);
     own->store = store;
     own->run = runtime_run_number(runtime);
+    follow_roster(liveness);
     return liveness;
 }
 
@@ -205,7 +253,8 @@ bool liveness_can_reach(const Liveness *liveness, RaftId member)
 NodeTraits liveness_traits_of(const Liveness *liveness, NodeId node)
 {
     const Heartbeat *last = &liveness->peers[node].last;
-    return (NodeTraits){last->oldest_flow_version, last->flow_version, last->is_draining};
+    return (NodeTraits){last->oldest_flow_version, last->flow_version, last->is_draining,
+                        last->is_leaving};
 }
 
 void liveness_announce(Liveness *liveness, NodeTraits traits)
@@ -214,8 +263,22 @@ void liveness_announce(Liveness *liveness, NodeTraits traits)
     own->oldest_flow_version = traits.oldest_flow_version;
     own->flow_version = traits.flow_version;
     own->is_draining = traits.is_draining;
+    bool has_turned = own->is_leaving != traits.is_leaving;
+    own->is_leaving = traits.is_leaving;
     if (liveness->has_begun)
         send_heartbeats(liveness);
+    if (has_turned)
+        liveness->hooks.peer_changed(liveness->hooks.context, liveness->self);
+}
+
+uint32_t liveness_homes_of(const Liveness *liveness, NodeId node)
+{
+    return liveness->peers[node].last.homes;
+}
+
+void liveness_set_homes(Liveness *liveness, uint32_t homes)
+{
+    liveness->peers[liveness->self].last.homes = homes;
 }
 
 Timestamp liveness_newest(const Liveness *liveness)

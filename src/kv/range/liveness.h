@@ -7,20 +7,29 @@
 
 #include "kv/range/descriptor.h"
 #include "kv/range/node_traits.h"
+#include "kv/range/roster.h"
 
 typedef struct Liveness Liveness;
 
 /* None may yield. */
 typedef struct LivenessHooks {
     void *context;
-    void (*peer_changed)(void *context, NodeId peer); /* it went down, came up or restarted */
+    void (*peer_changed)(void *context,
+                         NodeId peer); /* it went down, came up, restarted or leaves */
     void (*round_ended)(void *context);
+    void (*roster_changed)(void *context);
 } LivenessHooks;
 
-/* Lives in `arena`. Every peer starts as live. */
-Liveness *liveness_create(Runtime *runtime, Arena *arena, uint32_t node_count, uint32_t store,
+/* Lives in `arena`. Every peer starts as live. From now on the roster changes only through it. */
+Liveness *liveness_create(Runtime *runtime, Arena *arena, Roster *roster, uint32_t store,
                           LivenessHooks hooks);
 void liveness_start(Liveness *liveness);
+
+uint32_t liveness_node_count(const Liveness *liveness);
+
+/* Both add to the roster, and tell every peer at once if that is news. */
+void liveness_learn_node(Liveness *liveness, NodeId node);
+void liveness_learn_nodes(Liveness *liveness, const RosterImage *nodes);
 
 /* How many rounds have ended. */
 uint64_t liveness_round(const Liveness *liveness);
@@ -47,6 +56,10 @@ NodeTraits liveness_traits_of(const Liveness *liveness, NodeId node);
 
 /* Sets this node's own, and tells every peer at once. */
 void liveness_announce(Liveness *liveness, NodeTraits traits);
+
+/* How many ranges that are adrift a node last said were at home there. */
+uint32_t liveness_homes_of(const Liveness *liveness, NodeId node);
+void liveness_set_homes(Liveness *liveness, uint32_t homes);
 
 /* The latest timestamp that this node knows the oracle to have given. */
 Timestamp liveness_newest(const Liveness *liveness);

@@ -21,6 +21,9 @@ typedef struct MemberStep {
     RaftId member;
 } MemberStep;
 
+/* Another voter that could have the lease while this node leaves, or 0. */
+RaftId membership_stand_in(const Replica *replica);
+
 /* On a serving leader. */
 MemberStep membership_next_step(const Replica *replica);
 

@@ -1,4 +1,4 @@
-/* What a node tells its peers of the flows that it takes. Zeroed, it takes none. */
+/* What a node tells its peers of the work that it takes. Zeroed, it takes no flow. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,5 +7,6 @@
 typedef struct NodeTraits {
     uint32_t oldest_flow_version;
     uint32_t flow_version; /* the newest, and that of its own plans */
-    bool is_draining;
+    bool is_draining;      /* of flows */
+    bool is_leaving;       /* it gives its leases away, and takes no replica */
 } NodeTraits;

@@ -1,6 +1,8 @@
 #include "kv/range/ranges.h"
 
+#include "kv/range/balance.h"
 #include "kv/range/chores.h"
+#include "kv/range/membership.h"
 #include "kv/range/records.h"
 #include "kv/range/service.h"
 #include "kv/range/transport.h"
@@ -43,6 +45,7 @@ static void end_round(void *context)
 {
     Ranges *ranges = context;
     ranges->merges_this_round = 0;
+    balance_end_round(ranges);
     EACH_REPLICA(replica, ranges) {
         replica->chores.seeded_nodes = 0;
         chores_consider(replica);
@@ -50,9 +53,24 @@ static void end_round(void *context)
     condition_broadcast(ranges->runtime, &ranges->round_ended);
 }
 
-/* RANGE-1: each founding range but the last holds the address of the next. */
-static void found_range(Ranges *ranges, Arena *arena, RangeDescriptor *range)
+static void note_roster(void *context)
 {
+    Ranges *ranges = context;
+    ranges->roster_changes++;
+    condition_broadcast(ranges->runtime, &ranges->has_work);
+}
+
+static RangeDescriptor *founding_range(Arena *arena, uint64_t id, const NodeOrigin *origin)
+{
+    RangeDescriptor *range = range_at_founding(arena, id, origin->node_count);
+    range->is_adrift = origin->balances;
+    return range;
+}
+
+/* RANGE-1: each founding range but the last holds the address of the next. */
+static void found_range(Ranges *ranges, Arena *arena, uint64_t id, const NodeOrigin *origin)
+{
+    RangeDescriptor *range = founding_range(arena, id, origin);
     RaftId member = range_member_on(range, runtime_node(ranges->runtime));
     router_remember(ranges->router, range);
     if (!member)
@@ -62,7 +80,7 @@ static void found_range(Ranges *ranges, Arena *arena, RangeDescriptor *range)
     state.usage = NEW_MESSAGE(arena, usage);
     Area area = {ranges->records.store, ranges->next_area++};
     if (range->next_id) {
-        const RangeDescriptor *next = range_at_founding(arena, range->next_id, ranges->node_count);
+        const RangeDescriptor *next = founding_range(arena, range->next_id, origin);
         mvcc_overwrite((Writer){area, state.usage, arena}, range_address_key(arena, next),
                        message_pack(arena, &next->base));
     }
@@ -89,13 +107,33 @@ static void load_root(void *argument)
     ranges->running_chores--;
 }
 
-Ranges *ranges_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool is_founding)
+/* ROSTER-2. A roster with no address says nothing that the next origin will not. */
+static void load_roster(Ranges *ranges, Arena *arena, const NodeOrigin *origin)
+{
+    Roster *roster = ranges->roster;
+    roster_include(roster, origin->node_count);
+    roster_merge(roster, records_roster(ranges->records, arena));
+    if (origin->roster.size > 0) {
+        const RosterImage *given = message_unpack(arena, &roster_image__descriptor, origin->roster);
+        if (!given || given->n_nodes < runtime_node(ranges->runtime) ||
+            given->n_nodes > MOST_CLUSTER_NODES)
+            runtime_stop(ranges->runtime, error_new(arena, SQLSTATE_PROTOCOL_VIOLATION,
+                                                    "the roster given to this node is malformed"));
+        roster_merge(roster, given);
+    }
+    if (origin->address)
+        roster_claim_address(roster, origin->address);
+    if (roster_stamp(roster) != 0)
+        records_put_roster(ranges->records, arena, roster_image_of(roster, arena));
+}
+
+Ranges *ranges_start(Runtime *runtime, Arena *arena, const NodeOrigin *origin)
 {
     Ranges *ranges = NEW(arena, Ranges);
     *ranges = (Ranges){
         .runtime = runtime,
         .arena = arena,
-        .node_count = node_count,
+        .roster = roster_create(runtime, arena),
         .records = {store_open(runtime, arena), RECORDS_AREA},
         .next_area = RECORDS_AREA + 1,
         .by_id = {.arena = arena},
@@ -103,17 +141,18 @@ Ranges *ranges_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool i
     };
     Arena *scratch = arena_create_child(arena);
     bool is_new = !records_store_id(ranges->records, scratch, &ranges->store_id);
+    bool is_founding = is_new && origin->is_founding;
     if (is_new) {
         ranges->store_id = is_founding ? FOUNDING_STORE : runtime_run_number(runtime);
         records_put_store_id(ranges->records, scratch, ranges->store_id);
     }
-    ranges->liveness = liveness_create(runtime, arena, node_count, ranges->store_id,
-                                       (LivenessHooks){ranges, note_peer, end_round});
-    ranges->router =
-        router_create(runtime, arena, ranges->liveness, node_count, service_handle_batch, ranges);
+    load_roster(ranges, scratch, origin);
+    ranges->liveness = liveness_create(runtime, arena, ranges->roster, ranges->store_id,
+                                       (LivenessHooks){ranges, note_peer, end_round, note_roster});
+    ranges->router = router_create(runtime, arena, ranges->liveness, service_handle_batch, ranges);
     load_replicas(ranges, scratch);
-    for (uint64_t id = 1; is_new && is_founding && id <= FOUNDING_RANGE_COUNT; id++)
-        found_range(ranges, scratch, range_at_founding(scratch, id, node_count));
+    for (uint64_t id = 1; is_founding && id <= FOUNDING_RANGE_COUNT; id++)
+        found_range(ranges, scratch, id, origin);
     arena_destroy(scratch);
     store_sync(ranges->records.store);
 
@@ -139,6 +178,11 @@ Liveness *ranges_liveness(const Ranges *ranges)
     return ranges->liveness;
 }
 
+const Roster *ranges_roster(const Ranges *ranges)
+{
+    return ranges->roster;
+}
+
 void ranges_await_round(Ranges *ranges)
 {
     condition_wait(ranges->runtime, &ranges->round_ended, "the next round");
@@ -148,6 +192,15 @@ bool ranges_leads_root(const Ranges *ranges)
 {
     const Replica *root = replica_with_id(ranges, ROOT_RANGE_ID);
     return root && replica_is_serving(root);
+}
+
+bool ranges_have_lease_to_give(const Ranges *ranges)
+{
+    EACH_REPLICA(replica, ranges) {
+        if (raft_is_leader(replica->raft) && membership_stand_in(replica))
+            return true;
+    }
+    return false;
 }
 
 SpanList ranges_with_idle_intents(const Ranges *ranges, Arena *arena, uint64_t rounds)
@@ -172,5 +225,5 @@ bool ranges_are_at_rest(const Ranges *ranges)
             replica->state->usage->intents > 0 || !chores_are_done(replica))
             return false;
     }
-    return true;
+    return balance_is_reached(ranges);
 }

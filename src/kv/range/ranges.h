@@ -6,16 +6,20 @@
 
 typedef struct Ranges Ranges;
 
-/* Opens or recovers the store, and starts its replicas. Yields. See kv_start for the arguments. */
-Ranges *ranges_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool is_founding);
+/* Opens or recovers the store, and starts its replicas. Yields. See kv_start for the origin. */
+Ranges *ranges_start(Runtime *runtime, Arena *arena, const NodeOrigin *origin);
 
 Router *ranges_router(const Ranges *ranges);
 Liveness *ranges_liveness(const Ranges *ranges);
+const Roster *ranges_roster(const Ranges *ranges);
 
 /* Waits until the next round of heartbeats ends. */
 void ranges_await_round(Ranges *ranges);
 
 bool ranges_leads_root(const Ranges *ranges);
+
+/* Whether it leads a range whose lease another node could take. */
+bool ranges_have_lease_to_give(const Ranges *ranges);
 
 /* The ranges led here that hold intents, and have applied nothing for a multiple of `rounds`. */
 SpanList ranges_with_idle_intents(const Ranges *ranges, Arena *arena, uint64_t rounds);

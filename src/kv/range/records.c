@@ -2,8 +2,9 @@
 
 #include "base/buffer.h"
 
-/* All but the first are followed by a range's id. */
+/* All but the first two are followed by a range's id. */
 #define STORE_KEY "s"
+#define ROSTER_KEY "n"
 #define REPLICA_PREFIX "r"
 #define VOTE_PREFIX "v"
 #define TOMBSTONE_PREFIX "t"
@@ -32,6 +33,20 @@ bool records_store_id(Area records, Arena *arena, uint32_t *store)
 void records_put_store_id(Area records, Arena *arena, uint32_t store)
 {
     put(records, bytes_of_text(STORE_KEY), number_key(arena, "", store));
+}
+
+RosterImage *records_roster(Area records, Arena *arena)
+{
+    Bytes stored = store_get(records, arena, bytes_of_text(ROSTER_KEY), UNVERSIONED);
+    RosterImage *roster = stored.data ? message_unpack(arena, &roster_image__descriptor, stored)
+                                      : NEW_MESSAGE(arena, roster_image);
+    ASSERT(roster);
+    return roster;
+}
+
+void records_put_roster(Area records, Arena *arena, const RosterImage *roster)
+{
+    put(records, bytes_of_text(ROSTER_KEY), message_pack(arena, &roster->base));
 }
 
 typedef struct Listing {

@@ -1,4 +1,4 @@
-/* What a node stores of its own, in one area: its store's id, and each replica's Raft state. */
+/* What a node stores of its own, in one area: its id, the roster and each replica's Raft state. */
 #pragma once
 
 #include "kv/range/descriptor.h"
@@ -12,6 +12,10 @@ typedef LIST(ReplicaRecord *) ReplicaRecordList;
 /* False if the store is new. */
 bool records_store_id(Area records, Arena *arena, uint32_t *store);
 void records_put_store_id(Area records, Arena *arena, uint32_t store);
+
+/* Empty if none is stored. */
+RosterImage *records_roster(Area records, Arena *arena);
+void records_put_roster(Area records, Arena *arena, const RosterImage *roster);
 
 ReplicaRecordList records_replicas(Area records, Arena *arena);
 void records_put_replica(Area records, Arena *arena, const ReplicaRecord *record);

@@ -45,8 +45,14 @@ void replica_set_state(Replica *replica, const RangeState *state)
     RangeItem *item = range_map_offer(&ranges->by_key, copy->range);
     if (item)
         item->replica = replica;
-    if (is_new)
-        replica->chores.changed_round = liveness_round(ranges->liveness);
+    if (!is_new)
+        return;
+    replica->chores.changed_round = liveness_round(ranges->liveness);
+
+    /* ROSTER-3 */
+    liveness_learn_node(ranges->liveness, MAX(copy->range->home, copy->range->detour));
+    for (size_t i = 0; i < range_member_count(copy->range); i++)
+        liveness_learn_node(ranges->liveness, member_node(range_member(copy->range, i)));
 }
 
 void replica_refresh_reach(Replica *replica)

@@ -28,6 +28,7 @@ typedef struct ChoreNotes {
     bool is_running;
     bool has_shrunk;
     Whim whim;
+    NodeId next_home; /* that balancing has picked in this round, or 0 */
     uint64_t published_generation;
     uint64_t unsplittable_bytes; /* its size when it was found to hold one key */
     uint64_t changed_round;      /* of its descriptor */
@@ -90,7 +91,7 @@ typedef LIST(Replica *) ReplicaList;
 struct Ranges {
     Runtime *runtime;
     Arena *arena;
-    uint32_t node_count;
+    Roster *roster;
     Liveness *liveness;
     Router *router;
     Condition round_ended;
@@ -99,6 +100,9 @@ struct Ranges {
     uint32_t store_id;
     uint64_t next_area;
     bool needs_sync; /* before any further message leaves */
+    uint64_t roster_changes;
+    uint64_t stored_roster_changes;
+    Condition roster_stored;
 
     Map by_id;       /* NULL for one that was destroyed */
     RangeMap by_key; /* all but those that a newer one overlaps */
@@ -114,6 +118,7 @@ struct Ranges {
     uint64_t read_count;
     size_t running_chores;
     size_t merges_this_round;
+    uint64_t unsettled_round; /* the last in which it was giving a range to another home */
     uint64_t whim_count;
     uint64_t requests_since_whim;
 };

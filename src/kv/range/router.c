@@ -19,12 +19,12 @@ enum {
     PAUSE_QUADRUPLINGS = 4,
 };
 
-Router *router_create(Runtime *runtime, Arena *arena, const Liveness *liveness, uint32_t node_count,
-                      RpcHandler *handler, void *service)
+Router *router_create(Runtime *runtime, Arena *arena, const Liveness *liveness, RpcHandler *handler,
+                      void *service)
 {
     Router *router = NEW(arena, Router);
-    *router = (Router){runtime, liveness, node_count,
-                       handler, service,  .cache = {.heap = runtime_heap(runtime)}};
+    *router =
+        (Router){runtime, liveness, handler, service, .cache = {.heap = runtime_heap(runtime)}};
     return router;
 }
 
@@ -50,7 +50,7 @@ RangeDescriptor *router_poll(Router *router, Arena *arena, Bytes key)
 {
     RangeRequest *request = request_for_key(arena, RANGE_OPERATION__RANGE_DESCRIBE, key);
     DeliveryList deliveries = {0};
-    for (NodeId node = 1; node <= router->node_count; node++) {
+    for (NodeId node = 1; node <= liveness_node_count(router->liveness); node++) {
         if (liveness_is_live(router->liveness, node))
             deliveries_add(&deliveries, router, arena, node, request);
     }

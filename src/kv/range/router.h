@@ -15,8 +15,8 @@ typedef struct Router Router;
 extern const RpcMethod range_batch_method;
 
 /* Batches for the node itself go straight to `handler`, with nothing packed. */
-Router *router_create(Runtime *runtime, Arena *arena, const Liveness *liveness, uint32_t node_count,
-                      RpcHandler *handler, void *service);
+Router *router_create(Runtime *runtime, Arena *arena, const Liveness *liveness, RpcHandler *handler,
+                      void *service);
 
 typedef struct Route {
     RangeDescriptor *range;

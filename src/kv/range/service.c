@@ -250,7 +250,7 @@ static bool is_well_formed(const Ranges *ranges, const RangeRequest *request, bo
         return request->n_rows == 1 && request->image && request->image->state;
     case RANGE_OPERATION__RANGE_MOVE:
         return request->n_rows == 1 && request->amount >= 1 &&
-               request->amount <= ranges->node_count;
+               request->amount <= roster_node_count(ranges->roster);
     default:
         return request->n_rows > 0 && (unsigned)request->operation < RANGE_OPERATION__RANGE_MOVE;
     }

@@ -9,17 +9,12 @@
 
 static const RpcMethod raft_method = {"raft", &envelope_batch__descriptor, NULL};
 
-static EnvelopeBatch *batch_for(Outgoing *outgoing, NodeId node)
+/* A log may name a member before the roster has its node. */
+static Parcel *parcel_for(Outgoing *outgoing, NodeId node)
 {
-    uint32_t node_count = outgoing->ranges->node_count;
-    if (!outgoing->batches) {
-        outgoing->batches = NEW_ARRAY(outgoing->arena, EnvelopeBatch, node_count + 1);
-        outgoing->causes = NEW_ARRAY(outgoing->arena, const uint64_t *, node_count + 1);
-        for (NodeId each = 1; each <= node_count; each++)
-            envelope_batch__init(&outgoing->batches[each]);
-    }
-    ASSERT(node >= 1 && node <= node_count);
-    return &outgoing->batches[node];
+    while (outgoing->parcels.count <= node)
+        APPEND(outgoing->arena, &outgoing->parcels, {.batch = ENVELOPE_BATCH__INIT});
+    return &outgoing->parcels.items[node];
 }
 
 void outgoing_add(Outgoing *outgoing, const Replica *replica, RaftMessageList messages,
@@ -34,23 +29,23 @@ void outgoing_add(Outgoing *outgoing, const Replica *replica, RaftMessageList me
             envelope->message = arena_copy(arena, *message, sizeof **message);
             envelope->message->snapshot = image_attach(replica, arena, (*message)->snapshot);
         }
-        NodeId node = member_node((*message)->to);
-        EnvelopeBatch *batch = batch_for(outgoing, node);
-        if (!outgoing->causes[node] || *cause > *outgoing->causes[node])
-            outgoing->causes[node] = cause;
-        MESSAGE_APPEND(arena, batch, envelopes, envelope);
+        Parcel *parcel = parcel_for(outgoing, member_node((*message)->to));
+        if (!parcel->cause || *cause > *parcel->cause)
+            parcel->cause = cause;
+        MESSAGE_APPEND(arena, &parcel->batch, envelopes, envelope);
     }
 }
 
 void outgoing_send(Outgoing *outgoing)
 {
-    for (NodeId node = 1; outgoing->batches && node <= outgoing->ranges->node_count; node++) {
-        if (outgoing->batches[node].n_envelopes == 0)
+    for (NodeId node = 1; node < outgoing->parcels.count; node++) {
+        const Parcel *parcel = &outgoing->parcels.items[node];
+        if (parcel->batch.n_envelopes == 0)
             continue;
-        lineage_adopt_cause(outgoing->ranges->runtime, *outgoing->causes[node]);
-        rpc_post(outgoing->ranges->runtime, node, &raft_method, &outgoing->batches[node]);
+        lineage_adopt_cause(outgoing->ranges->runtime, *parcel->cause);
+        rpc_post(outgoing->ranges->runtime, node, &raft_method, &parcel->batch);
     }
-    outgoing->batches = NULL;
+    outgoing->parcels.count = 0;
 }
 
 typedef struct Notice {

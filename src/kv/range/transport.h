@@ -6,12 +6,16 @@
 
 void transport_start(Ranges *ranges);
 
+typedef struct Parcel {
+    EnvelopeBatch batch;
+    const uint64_t *cause; /* of its newest message */
+} Parcel;
+
 /* Raft messages on their way out, to leave as one message for each node. */
 typedef struct Outgoing {
     Ranges *ranges;
     Arena *arena;
-    EnvelopeBatch *batches;  /* by node; NULL at first */
-    const uint64_t **causes; /* by node: that of its newest message */
+    LIST(Parcel) parcels; /* by node */
 } Outgoing;
 
 /*

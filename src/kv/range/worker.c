@@ -235,13 +235,30 @@ static void run_pass(Ranges *ranges, Arena *arena)
     store_commit(ranges->records.store);
 }
 
+static bool has_new_roster(const Ranges *ranges)
+{
+    return ranges->stored_roster_changes < ranges->roster_changes;
+}
+
+/* ROSTER-2 */
+static void store_roster(Ranges *ranges, Arena *arena)
+{
+    uint64_t changes = ranges->roster_changes;
+    records_put_roster(ranges->records, arena, roster_image_of(ranges->roster, arena));
+    store_sync(ranges->records.store);
+    ranges->stored_roster_changes = changes;
+    condition_broadcast(ranges->runtime, &ranges->roster_stored);
+}
+
 static void work(void *argument)
 {
     Ranges *ranges = argument;
     Arena *arena = arena_create_lasting(runtime_heap(ranges->runtime));
     for (;;) {
-        while (ranges->scheduled.count == 0 && ranges->held.count == 0)
+        while (ranges->scheduled.count == 0 && ranges->held.count == 0 && !has_new_roster(ranges))
             condition_wait(ranges->runtime, &ranges->has_work, "Raft work");
+        if (has_new_roster(ranges))
+            store_roster(ranges, arena);
         run_pass(ranges, arena);
         arena_reset(arena);
     }

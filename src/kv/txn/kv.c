@@ -1,19 +1,24 @@
 #include "kv/txn/kv.h"
 
+#include "kv/range/admission.h"
 #include "kv/txn/coordinator.h"
 #include "kv/txn/janitor.h"
 #include "kv/txn/record.h"
 #include "kv/txn/timing.h"
 
-Kv *kv_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool is_founding)
+Kv *kv_start(Runtime *runtime, Arena *arena, const NodeOrigin *origin)
 {
-    Ranges *ranges = ranges_start(runtime, arena, node_count, is_founding);
+    Ranges *ranges = ranges_start(runtime, arena, origin);
     Kv *kv = NEW(arena, Kv);
-    *kv = (Kv){runtime, node_count, ranges, ranges_router(ranges),
-               .liveness = ranges_liveness(ranges)};
+    *kv = (Kv){runtime, ranges, ranges_router(ranges), .liveness = ranges_liveness(ranges)};
     coordinators_start(kv);
     janitor_start(kv);
     return kv;
+}
+
+Error *kv_admit(Kv *kv, Arena *arena, Bytes token, const char *address, Admission *admission)
+{
+    return ranges_admit(kv->ranges, arena, token, address, admission);
 }
 
 bool kv_is_live(const Kv *kv, NodeId node)
@@ -23,7 +28,13 @@ bool kv_is_live(const Kv *kv, NodeId node)
 
 uint32_t kv_node_count(const Kv *kv)
 {
-    return kv->node_count;
+    return liveness_node_count(kv->liveness);
+}
+
+bool kv_may_have_node(const Kv *kv, NodeId node)
+{
+    bool can_grow = roster_stamp(ranges_roster(kv->ranges)) != 0;
+    return node >= 1 && node <= (can_grow ? MOST_CLUSTER_NODES : kv_node_count(kv));
 }
 
 NodeTraits kv_traits_of(const Kv *kv, NodeId node)
@@ -34,6 +45,11 @@ NodeTraits kv_traits_of(const Kv *kv, NodeId node)
 void kv_announce(Kv *kv, NodeTraits traits)
 {
     liveness_announce(kv->liveness, traits);
+}
+
+bool kv_has_lease_to_give(const Kv *kv)
+{
+    return ranges_have_lease_to_give(kv->ranges);
 }
 
 /* TXN-9 */
@@ -146,7 +162,7 @@ Error *kv_merge_span(Kv *kv, Arena *arena, Span span)
 
 Error *kv_move_span(Kv *kv, Arena *arena, Span span, NodeId to)
 {
-    if (to < 1 || to > kv->node_count)
+    if (to < 1 || to > kv_node_count(kv))
         return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "there is no node %u", to);
     while (!span_is_empty(span)) {
         RangeDescriptor *range = NULL;

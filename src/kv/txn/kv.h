@@ -2,24 +2,39 @@
 #pragma once
 
 #include "kv/range/node_traits.h"
+#include "kv/range/origin.h"
 #include "kv/range/report.h"
 #include "kv/txn/transaction.h"
 
 /*
  * Opens or recovers the node's store and starts serving, without waiting for another node. It lives
- * in `arena`, until the node ends. `is_founding` is for the first start of the nodes of a new
- * cluster; a node that has lost its disk starts without it, and is filled by its peers.
+ * in `arena`, until the node ends. A node that has lost its disk must not be founding: it is filled
+ * by its peers.
  */
-Kv *kv_start(Runtime *runtime, Arena *arena, uint32_t node_count, bool is_founding);
+Kv *kv_start(Runtime *runtime, Arena *arena, const NodeOrigin *origin);
+
+/*
+ * Adds a node to the cluster, or finds the one that was added with this token before. The roster is
+ * in `arena`. 08006 if the root range is unavailable, after which it can be repeated; 54000 if the
+ * cluster is full; 22023 for a token or address that is empty or too long.
+ */
+Error *kv_admit(Kv *kv, Arena *arena, Bytes token, const char *address, Admission *admission);
 
 /* Whether this node believes that it can reach that one. Does not yield. */
 bool kv_is_live(const Kv *kv, NodeId node);
 
+/* Of the nodes that this one knows of, which are numbered from 1. It may grow at any yield. */
 uint32_t kv_node_count(const Kv *kv);
+
+/* Whether the node is known, or could have joined without this one having heard of it yet. */
+bool kv_may_have_node(const Kv *kv, NodeId node);
 
 /* What a node, this one too, last announced. Neither yields. */
 NodeTraits kv_traits_of(const Kv *kv, NodeId node);
 void kv_announce(Kv *kv, NodeTraits traits);
+
+/* Whether it leads a range whose lease another could take, as they do once it is leaving. */
+bool kv_has_lease_to_give(const Kv *kv);
 
 /* How a transaction ended. One that has not is aborted. 40003 if that is no longer known. */
 Error *kv_outcome(Kv *kv, Arena *arena, TransactionId id, bool *has_committed);

@@ -35,7 +35,8 @@ NodeId kv_rig_any_node(KvRig *rig)
 static Error *start_node(KvRig *rig, Runtime *runtime, bool is_founding)
 {
     Arena *arena = arena_create(runtime_heap(runtime));
-    Kv *kv = kv_start(runtime, arena, rig->node_count, is_founding);
+    Kv *kv = kv_start(runtime, arena,
+                      &(NodeOrigin){.node_count = rig->node_count, .is_founding = is_founding});
     rig->kvs[runtime_node(runtime)] = kv;
     return NULL;
 }

@@ -10,7 +10,6 @@ typedef LIST(ProtobufCBinaryData) IdList;
 
 struct Kv {
     Runtime *runtime;
-    uint32_t node_count;
     Ranges *ranges;
     Router *router;
     Liveness *liveness;

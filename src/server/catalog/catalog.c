@@ -4,6 +4,7 @@
  */
 #include "server/catalog/catalog.h"
 
+#include "kv/txn/kv.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/rpc.h"
@@ -18,7 +19,7 @@ static const RpcMethod changed_method = {"catalog-changed", &catalog_changed__de
 
 struct Catalog {
     Runtime *runtime;
-    uint32_t node_count;
+    const Kv *kv;
     Map initial;
     uint64_t version; /* of everything in the cache */
     Map cache;        /* of Bytes, with NULL data for a key that is absent */
@@ -51,10 +52,10 @@ static void hear_of_change(void *service, Arena *arena, NodeId from, const void 
     empty_cache(catalog);
 }
 
-Catalog *catalog_start(Runtime *runtime, Arena *arena, uint32_t node_count)
+Catalog *catalog_start(Runtime *runtime, Arena *arena, const Kv *kv)
 {
     Catalog *catalog = NEW(arena, Catalog);
-    *catalog = (Catalog){runtime, node_count, initial_entries(arena),
+    *catalog = (Catalog){runtime, kv, initial_entries(arena),
                          .cache = {.arena = arena_create_child(arena)}};
     rpc_listen(runtime, &changed_method, hear_of_change, catalog);
     return catalog;
@@ -67,7 +68,7 @@ void catalog_announce(Catalog *catalog, uint64_t outdated_version)
         return;
     CatalogChanged changed = CATALOG_CHANGED__INIT;
     changed.outdated_version = outdated_version;
-    for (NodeId node = 1; node <= catalog->node_count; node++)
+    for (NodeId node = 1; node <= kv_node_count(catalog->kv); node++)
         rpc_post(catalog->runtime, node, &changed_method, &changed);
 }
 

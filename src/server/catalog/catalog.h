@@ -13,7 +13,7 @@ enum {
 };
 
 /* The catalog lives in `arena`, until the node ends. Does not yield. */
-Catalog *catalog_start(Runtime *runtime, Arena *arena, uint32_t node_count);
+Catalog *catalog_start(Runtime *runtime, Arena *arena, const Kv *kv);
 
 /* The catalog as the transaction sees it. What it gives shares nothing with the cache. */
 Resolver catalog_resolver(Catalog *catalog, Transaction *transaction, Arena *arena);

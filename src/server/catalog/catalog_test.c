@@ -25,7 +25,7 @@ static void start_catalog(const KvSite *site)
 {
     Arena *lifetime = arena_create_lasting(runtime_heap(site->runtime));
     world_of(site)->catalogs[runtime_node(site->runtime)] =
-        catalog_start(site->runtime, lifetime, site->rig->node_count);
+        catalog_start(site->runtime, lifetime, site->kv);
 }
 
 static KvRig *start(Arena *arena)

@@ -47,7 +47,9 @@ static const char *verdict(const Stored *stored, size_t table_count)
 
 static Stored store_two_rows(Bench *bench)
 {
-    Stored stored = {bench->arena, kv_start(bench->flow.runtime, bench->arena, 1, true),
+    Stored stored = {bench->arena,
+                     kv_start(bench->flow.runtime, bench->arena,
+                              &(NodeOrigin){.node_count = 1, .is_founding = true}),
                      sample_table(bench->arena, false)};
     for (size_t index = 0; index < stored.table->indexes.count; index++)
         put(&stored, entries(&stored, index, "1,a,1.0;2,null,2;"));

@@ -22,7 +22,6 @@ typedef struct Claim {
 struct LockTable {
     Runtime *runtime;
     Kv *kv;
-    uint32_t node_count;
     uint64_t last_session;
     Claim *writers; /* of this node's sessions */
     Claim *lockers; /* of any node's */
@@ -108,11 +107,10 @@ static Error *serve_lock(void *service, Arena *arena, RpcStream *stream)
     return error;
 }
 
-LockTable *lock_table_start(Runtime *runtime, Arena *arena, Kv *kv, uint32_t node_count)
+LockTable *lock_table_start(Runtime *runtime, Arena *arena, Kv *kv)
 {
     LockTable *locks = NEW(arena, LockTable);
-    *locks = (LockTable){runtime, kv, node_count,
-                         .last_session = (uint64_t)runtime_run_number(runtime) << 40};
+    *locks = (LockTable){runtime, kv, .last_session = (uint64_t)runtime_run_number(runtime) << 40};
     rpc_serve_stream(runtime, &lock_method, serve_lock, locks);
     return locks;
 }
@@ -183,7 +181,7 @@ bool locks_acquire(LockHolder *holder, ObjectIdList tables)
         return false;
 
     size_t first = holder->streams.count;
-    for (NodeId node = 1; node <= locks->node_count; node++) {
+    for (NodeId node = 1; node <= kv_node_count(locks->kv); node++) {
         if (!kv_is_live(locks->kv, node))
             continue;
         APPEND(holder->arena, &holder->streams,

@@ -13,7 +13,7 @@ typedef struct LockTable LockTable;
 typedef struct LockHolder LockHolder;
 
 /* Both live in `arena`. A holder must release its locks before that ends. */
-LockTable *lock_table_start(Runtime *runtime, Arena *arena, Kv *kv, uint32_t node_count);
+LockTable *lock_table_start(Runtime *runtime, Arena *arena, Kv *kv);
 LockHolder *lock_holder_create(LockTable *locks, Arena *arena);
 
 bool lock_table_is_empty(const LockTable *locks);

@@ -7,21 +7,55 @@ struct Node {
     Services services;
 };
 
-Node *node_start(Runtime *runtime, uint32_t node_count, bool is_founding)
+Node *node_start(Runtime *runtime, const NodeOrigin *origin)
 {
     Arena *lifetime = arena_create_lasting(runtime_heap(runtime));
-    Kv *kv = kv_start(runtime, lifetime, node_count, is_founding);
+    Kv *kv = kv_start(runtime, lifetime, origin);
 
     Node *node = NEW(lifetime, Node);
     Services *services = &node->services;
     services->runtime = runtime;
     services->kv = kv;
     services->flows = flow_service_start(runtime, lifetime, kv, processor_build);
-    services->catalog = catalog_start(runtime, lifetime, node_count);
+    services->catalog = catalog_start(runtime, lifetime, kv);
     services->changes = change_counts_start(lifetime);
-    services->locks = lock_table_start(runtime, lifetime, kv, node_count);
+    services->locks = lock_table_start(runtime, lifetime, kv);
     services->builds = build_register_start(runtime, lifetime);
     return node;
+}
+
+Error *node_admit(Node *node, Arena *arena, Bytes token, const char *address, Admission *admission)
+{
+    return kv_admit(node->services.kv, arena, token, address, admission);
+}
+
+static NodeTraits own_traits(const Node *node)
+{
+    return kv_traits_of(node->services.kv, runtime_node(node->services.runtime));
+}
+
+static void announce_leaving(const Node *node, bool is_leaving)
+{
+    NodeTraits traits = own_traits(node);
+    traits.is_leaving = is_leaving;
+    kv_announce(node->services.kv, traits);
+}
+
+void node_drain(Node *node)
+{
+    announce_leaving(node, true);
+    flow_service_drain(node->services.flows);
+}
+
+void node_end_drain(Node *node)
+{
+    announce_leaving(node, false);
+    flow_service_end_drain(node->services.flows);
+}
+
+bool node_is_drained(const Node *node)
+{
+    return own_traits(node).is_leaving && !kv_has_lease_to_give(node->services.kv);
 }
 
 Session *node_open_session(Node *node)

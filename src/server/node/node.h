@@ -7,11 +7,24 @@
 
 typedef struct Node Node;
 
+/* Call from a fiber. The node lives in the runtime's heap and ends with it. */
+Node *node_start(Runtime *runtime, const NodeOrigin *origin);
+
 /*
- * Call from a fiber. The node lives in the runtime's heap and ends with it. For `is_founding`, see
- * kv_start.
+ * From a fiber of any node: gives a new node its id, and the roster for its origin. The same token
+ * always gets the same id. See kv_admit for the errors.
  */
-Node *node_start(Runtime *runtime, uint32_t node_count, bool is_founding);
+Error *node_admit(Node *node, Arena *arena, Bytes token, const char *address, Admission *admission);
+
+/*
+ * From a fiber, before the node is stopped: it starts to give its leases away, and takes no more
+ * flows. Returns once those that it ran for other gateways are over. Its own sessions go on.
+ */
+void node_drain(Node *node);
+void node_end_drain(Node *node);
+
+/* It is draining, and holds no lease that another node could take. Does not yield. */
+bool node_is_drained(const Node *node);
 
 /* A session with this node as its gateway. It ends with the node, unless closed before. */
 Session *node_open_session(Node *node);
