@@ -14,7 +14,7 @@ GROUPS: list[tuple[str, list[str], list[str]]] = [
     ("kv", ["store", "raft", "range", "txn"], ["runtime"]),
     ("sql", ["types", "expr", "parse", "catalog", "bind", "opt"], ["runtime"]),
     ("dist", ["flow", "exec", "plan"], ["sql", "kv"]),
-    ("server", ["catalog", "session", "pgwire", "node"], ["dist"]),
+    ("server", ["catalog", "system", "session", "pgwire", "node"], ["dist"]),
     ("host", ["os", "sim"], ["runtime"]),
     ("harness", ["trace", "model", "oracle", "script", "replay", "conform"], ["server", "host"]),
     ("fuzz", ["generate", "shrink", "campaign", "explore", "targets"], ["harness"]),

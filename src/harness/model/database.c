@@ -1,4 +1,5 @@
 #include "harness/model/database.h"
+#include "server/session/system_access.h"
 
 #include <string.h>
 
@@ -225,5 +226,5 @@ static Error *take_id(void *context, Arena *arena, ObjectId *id)
 Lookup *database_lookup(Arena *arena, const Database *database, const Identity *identity)
 {
     Resolver resolver = {find, get, list_dependents, take_id, (void *)database};
-    return lookup_create(arena, resolver, identity);
+    return lookup_create(arena, with_system_schemas(arena, identity, resolver), identity);
 }

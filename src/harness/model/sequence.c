@@ -240,6 +240,16 @@ static Error *name_own(void *context, Arena *arena, const char *which, const cha
     return find_session_name(database_lookup(arena, trial->after, trial->identity), which, name);
 }
 
+/* SYSTEM-6 */
+static Error *read_system_rows(void *trial, Arena *arena, const char *relation,
+                               const SystemRows **rows)
+{
+    (void)arena;
+    (void)relation;
+    (void)rows;
+    trial_give_up(trial, REASON_UNMODELLED);
+}
+
 SessionCalls sequences_calls(Trial *trial)
 {
     return (SessionCalls){.take_values = take_values,
@@ -248,5 +258,7 @@ SessionCalls sequences_calls(Trial *trial)
                           .read_state = read_state,
                           .name_owned_sequence = name_owned_sequence,
                           .name_own = name_own,
-                          .session = trial};
+                          .session = trial,
+                          .catalog = trial,
+                          .read_system_rows = read_system_rows};
 }

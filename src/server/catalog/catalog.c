@@ -10,6 +10,7 @@
 #include "runtime/rpc.h"
 #include "server/catalog/stored.h"
 #include "sql/catalog/keys.h"
+#include "sql/catalog/system.h"
 
 enum {
     BYTES_PER_ENTRY = 128 /* beside its key and its value */
@@ -166,7 +167,7 @@ static Error *take_id(void *context, Arena *arena, ObjectId *id)
     uint64_t number = 0;
     Bytes counter = key_for_id(arena, KEY_SPACE_COUNTERS, NO_OBJECT);
     TRY(transaction_take_numbers(reader->transaction, arena, counter, 1, &number));
-    if (number >= UINT32_MAX - LAST_RESERVED_ID)
+    if (number > LAST_OBJECT_ID - LAST_RESERVED_ID)
         return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "no object id is left");
     *id = (ObjectId)number + LAST_RESERVED_ID;
     return NULL;

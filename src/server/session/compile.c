@@ -5,6 +5,7 @@
 #include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
+#include "server/session/system_access.h"
 #include "sql/opt/optimize.h"
 #include "sql/types/encoding.h"
 
@@ -122,7 +123,9 @@ static Error *fill_entry(const Execution *execution, const Invocation *invocatio
     Invocation own = copy_invocation(services->runtime, entry->arena, invocation);
     Resolver resolver = dependencies_record(&entry->dependencies, entry->arena, services->catalog,
                                             execution->transaction);
-    Lookup *lookup = lookup_create(entry->arena, resolver, &entry->identity);
+    Lookup *lookup =
+        lookup_create(entry->arena, with_system_schemas(entry->arena, &entry->identity, resolver),
+                      &entry->identity);
     Error *error = error_copy(execution->arena, build(execution, &own, lookup, &entry->compiled));
     entry->dependencies.statistics = entry->compiled.plan.statistics;
 

@@ -15,6 +15,7 @@
 #include "server/session/prepare.h"
 #include "server/session/retry.h"
 #include "server/session/setting_table.h"
+#include "server/session/system_access.h"
 #include "sql/opt/optimize.h"
 
 #define PHASE_COST (20 * MICROSECONDS)
@@ -36,14 +37,16 @@ void execution_start_phase(const Execution *execution, const char *phase)
     start_phase(execution->services->runtime, phase, NULL);
 }
 
-static EvaluationContext evaluation_context(const Session *session)
+static EvaluationContext evaluation_context(Session *session, Arena *arena)
 {
+    SessionCalls *calls = arena_copy(arena, &session->calls, sizeof *calls);
+    system_access_open(session, arena, calls);
     return (EvaluationContext){
         .conventions = session->block.settings.conventions,
         .transaction_start = session->block.start,
         .statement_start = session->text_start,
         .runtime = session->services->runtime,
-        .session = &session->calls,
+        .session = calls,
     };
 }
 
@@ -53,7 +56,7 @@ Execution execution_create(Session *session, Arena *arena, StatementResult *resu
                        .services = session->services,
                        .arena = arena,
                        .result = result,
-                       .evaluation = evaluation_context(session)};
+                       .evaluation = evaluation_context(session, arena)};
 }
 
 /* SESSION-19: once begun, a commit that gave up would leave its outcome unknown. */
@@ -135,9 +138,9 @@ Error *execution_check_writable(const Execution *execution)
 Lookup *execution_lookup(const Execution *execution)
 {
     Arena *arena = execution->arena;
-    return lookup_create(
-        arena, catalog_resolver(execution->services->catalog, execution->transaction, arena),
-        &execution->session->block.settings.identity);
+    const Identity *identity = &execution->session->block.settings.identity;
+    Resolver stored = catalog_resolver(execution->services->catalog, execution->transaction, arena);
+    return lookup_create(arena, with_system_schemas(arena, identity, stored), identity);
 }
 
 Error *execution_find(const Execution *execution, const char *name, FoundRelation *found)

@@ -3,15 +3,16 @@
 #include <inttypes.h>
 
 #include "server/session/execution.h"
+#include "server/session/system_access.h"
 #include "sql/catalog/privileges.h"
 
 /* Several fibers may be in a call at once, so each has its own. */
 static Lookup *open_lookup(const Session *session, Arena *arena)
 {
     ASSERT(session->transaction);
-    return lookup_create(arena,
-                         catalog_resolver(session->services->catalog, session->transaction, arena),
-                         &session->block.settings.identity);
+    const Identity *identity = &session->block.settings.identity;
+    Resolver stored = catalog_resolver(session->services->catalog, session->transaction, arena);
+    return lookup_create(arena, with_system_schemas(arena, identity, stored), identity);
 }
 
 static Error *find_by_spelling(Lookup *lookup, Bytes spelling, FoundRelation *found,

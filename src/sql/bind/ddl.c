@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sql/bind/tables.h"
+#include "sql/catalog/system.h"
 
 static const struct {
     const char *noun;
@@ -78,7 +79,7 @@ Error *check_name_is_free(const Draft *draft, ObjectKind kind, ObjectId parent, 
         return REFUSE(draft, SQLSTATE_RESERVED_NAME, "role name \"%s\" is reserved", name);
     const Object *holder = NULL;
     TRY(lookup_name(draft->lookup, parent, name, &holder));
-    if (!holder && !(kind == OBJECT_SCHEMA && strcmp(name, "information_schema") == 0))
+    if (!holder)
         return NULL;
     return REFUSE(draft, name_errors[kind].duplicate, "%s \"%s\" already exists",
                   name_errors[kind].noun, name);
@@ -185,6 +186,8 @@ static Error *draft_finish(Draft *draft, CatalogChangeList *changes)
     TRY(draft_update_referrers(draft));
     EACH(entry, draft->changes.entries) {
         const CatalogChange *change = entry->value;
+        if (change->before)
+            TRY(check_is_not_system(draft->arena, change->before));
         if (change->after != change->before || change->truncates || change->is_consulted ||
             change->unproven.count > 0)
             APPEND(draft->arena, changes, *change);

@@ -1,5 +1,6 @@
 /* DROP of everything but a role, and TRUNCATE. */
 #include "sql/bind/table_edit.h"
+#include "sql/catalog/system.h"
 #include "sql/expr/function_session.h"
 
 Error *report_dependents(const Draft *draft, const char *description)
@@ -120,6 +121,7 @@ static Error *find_dropped_relation(const Draft *draft, const Ddl *ddl, TableNam
                       ddl->object == OBJECT_INDEX ? SQLSTATE_UNDEFINED_OBJECT
                                                   : SQLSTATE_UNDEFINED_TABLE,
                       "%s \"%s\" does not exist", object_kind_name(ddl->object), name.name);
+    TRY(check_is_not_system(draft->arena, found->object));
     if (found->kind != ddl->object)
         return report_other_kind(draft->arena, name.name, ddl->object);
 
@@ -251,6 +253,7 @@ Error *bind_truncate(Draft *draft, const Ddl *ddl)
     EACH(name, ddl->names) {
         FoundRelation found = {0};
         TRY(require_relation(draft->lookup, *name, &found));
+        TRY(check_is_not_system(draft->arena, found.object));
         if (found.kind != OBJECT_TABLE)
             return report_other_kind(draft->arena, name->name, OBJECT_TABLE);
         TRY(mark_truncated(draft, found.object, &tables));

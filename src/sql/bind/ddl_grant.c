@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sql/bind/grant_edit.h"
+#include "sql/catalog/system.h"
 
 /* PostgreSQL's, of which those with no bit are for objects that Orrery lacks. */
 static const struct {
@@ -50,6 +51,7 @@ static Error *add_objects(const Draft *draft, const Ddl *ddl, TableName name, Ob
     if (ddl->names_schemas) {
         ObjectList relations = {0};
         TRY(require_schema(draft->lookup, name.name, &found.object));
+        TRY(check_is_not_system(draft->arena, found.object));
         TRY(check_privileges(draft->lookup, draft->role, found.object, PRIVILEGE_USAGE));
         TRY(lookup_dependents(draft->lookup, found.object->id, &relations));
         EACH(relation, relations)

@@ -161,7 +161,9 @@ Error *bind_set_schema(Draft *draft, const Ddl *ddl)
         return REFUSE(draft, SQLSTATE_FEATURE_NOT_SUPPORTED,
                       "cannot move an owned sequence into another schema");
     if (strcmp(ddl->new_name, "pg_temp") != 0)
-        TRY(find_creation_schema(draft->lookup, (TableName){.schema = ddl->new_name}, &schema));
+        TRY(find_creation_schema(draft->lookup,
+                                 (TableName){.schema = ddl->new_name, .name = found.object->name},
+                                 &schema));
     if (!schema || schema->persistence == PERSISTENCE_TEMPORARY ||
         found.object->persistence == PERSISTENCE_TEMPORARY)
         return REFUSE(draft, SQLSTATE_FEATURE_NOT_SUPPORTED,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sql/catalog/privileges.h"
+#include "sql/catalog/system.h"
 #include "sql/parse/diagnostic.h"
 #include "sql/parse/parse.h"
 
@@ -12,7 +13,7 @@ Error *find_schema(Lookup *lookup, const char *name, const Object **schema)
     *schema = NULL;
     if (strcmp(name, "pg_temp") == 0)
         return lookup_temporary_schema(lookup, schema);
-    if (is_among_words(name, "information_schema pg_catalog pg_toast"))
+    if (strcmp(name, "pg_toast") == 0)
         return error_unsupported(lookup->arena, "schema \"%s\"", name);
     TRY(lookup_database(lookup, &database));
     return lookup_name(lookup, database->id, name, schema);
@@ -41,17 +42,23 @@ static Error *check_database(Lookup *lookup, TableName name)
                      name.schema, name.name);
 }
 
-/* TEMP-1: the temporary schema comes first, unless the path gives it a place. */
+/* TEMP-1, SYSTEM-1: the temporary schema and then pg_catalog lead, unless the path places them. */
 static Error *find_whole_path(Lookup *lookup, ObjectList *schemas)
 {
     const Object *temporary = NULL;
+    const Object *system = NULL;
     ObjectList path = {0};
     TRY(lookup_path(lookup, &path));
     TRY(lookup_temporary_schema(lookup, &temporary));
-    EACH(schema, path)
+    TRY(lookup_id(lookup, FIRST_SYSTEM_ID + OID_OF_PG_CATALOG, &system));
+    EACH(schema, path) {
         temporary = *schema == temporary ? NULL : temporary;
+        system = *schema == system ? NULL : system;
+    }
     if (temporary)
         APPEND(lookup->arena, schemas, temporary);
+    if (system)
+        APPEND(lookup->arena, schemas, system);
     EACH(schema, path)
         APPEND(lookup->arena, schemas, *schema);
     return NULL;
@@ -117,7 +124,8 @@ Error *find_beside_new(Lookup *lookup, TableName name, const Object *created, Fo
 
 static Error *report_missing_relation(Arena *arena, TableName name)
 {
-    if (!name.schema && bytes_start_with(bytes_of_text(name.name), bytes_of_text("pg_")))
+    if (name.schema ? is_among_words(name.schema, "information_schema pg_catalog")
+                    : bytes_start_with(bytes_of_text(name.name), bytes_of_text("pg_")))
         return error_unsupported(arena, "system catalog \"%s\"", name.name);
     return error_new(arena, SQLSTATE_UNDEFINED_TABLE, "relation \"%s%s%s\" does not exist",
                      name.schema ? name.schema : "", name.schema ? "." : "", name.name);
@@ -160,6 +168,9 @@ Error *find_creation_schema(Lookup *lookup, TableName name, const Object **schem
     }
     ASSERT(*schema);
     TRY(check_schema_is_own(lookup, *schema));
+    if (is_system_id((*schema)->id))
+        return error_new(lookup->arena, SQLSTATE_INSUFFICIENT_PRIVILEGE,
+                         "permission denied to create \"%s.%s\"", (*schema)->name, name.name);
     return check_privileges(lookup, lookup->identity->role, *schema, PRIVILEGE_CREATE);
 }
 

@@ -3,8 +3,12 @@
 
 #include "sql/bind/relation_name.h"
 #include "sql/bind/select.h"
+#include "sql/bind/set_call.h"
 #include "sql/bind/tables.h"
+#include "sql/catalog/system.h"
 #include "sql/expr/function_session.h"
+#include "sql/expr/function_system.h"
+#include "sql/expr/set_function.h"
 
 /* A view whose query is being bound in place of its name. */
 struct Expansion {
@@ -84,6 +88,25 @@ static const Relation *read_sequence(Binder *binder, const char *qualifier, cons
     APPEND(arena, &row, expr_sequence_call(arena, "is_called_of", sequence->id, (ExprList){0}));
     APPEND(arena, &state.rows, row);
     return relation_new(binder, state);
+}
+
+/* SYSTEM-2: the plan counts through the rows, which are made only when it runs. */
+static const Relation *read_system_relation(Binder *binder, const char *qualifier,
+                                            const Object *object)
+{
+    Arena *arena = binder->arena;
+    Scope scope = {.binder = binder};
+    const Expr *first = expr_constant(arena, type_of(TYPE_INTEGER), (Value){.integer = 1});
+    const Expr *row = set_calls_add(
+        &scope, SET_FUNCTION_INTEGERS,
+        binder_pair(binder, first, expr_system_row_count(arena, object->name)), "row");
+    Relation values =
+        relation_of_columns(binder, RELATION_PROJECT, qualifier, object->view.columns);
+    values.input = set_calls_place(&scope, one_empty_row(binder));
+    EACH(column, object->view.columns)
+        APPEND(arena, &values.expressions,
+               expr_system_value(arena, object->name, row, column->id, column->type.id));
+    return relation_new(binder, values);
 }
 
 static Error *parse_view(Binder *binder, const Object *view, const Statement **query)
@@ -181,6 +204,8 @@ Error *bind_stored_relation(Binder *binder, const FromItem *item, const Relation
     } else if (binder->defines_view) {
         *relation =
             relation_new(binder, relation_of_columns(binder, RELATION_VALUES, qualifier, columns));
+    } else if (is_system_id(object->id)) {
+        *relation = read_system_relation(binder, qualifier, object);
     } else if (object->kind == OBJECT_SEQUENCE) {
         require_select(binder, item, object, (NamedValueList){0});
         *relation = read_sequence(binder, qualifier, object);
@@ -200,6 +225,7 @@ Error *require_target(Binder *binder, TableName name, Privilege privilege,
 {
     const Object *object = NULL;
     TRY(require_readable(binder->lookup, name, &object));
+    TRY(check_is_not_system(binder->arena, object));
     if (object->kind == OBJECT_SEQUENCE)
         return error_new(binder->arena, SQLSTATE_WRONG_OBJECT_TYPE, "cannot change sequence \"%s\"",
                          object->name);

@@ -1,5 +1,6 @@
 #include "sql/catalog/object.h"
 
+#include "sql/catalog/system.h"
 #include "sql/expr/function_session.h"
 
 Privileges privileges_of_kind(ObjectKind kind)
@@ -104,7 +105,7 @@ TextList object_names(Arena *arena, const Object *object)
 
 static void add_reference(Arena *arena, ObjectIdList *ids, ObjectId id)
 {
-    if (id >= FIRST_DATABASE)
+    if (id >= FIRST_DATABASE && !is_system_id(id))
         APPEND(arena, ids, id);
 }
 

@@ -1,5 +1,7 @@
 #include "sql/catalog/privileges.h"
 
+#include "sql/catalog/system.h"
+
 static bool is_superuser(const Authority *authority)
 {
     return authority->role->attributes & ROLE_SUPERUSER;
@@ -121,6 +123,7 @@ Error *check_attribute(Lookup *lookup, RoleAttribute attribute, const char *mess
 Error *check_ownership(Lookup *lookup, const Object *object)
 {
     bool owns = false;
+    TRY(check_is_not_system(lookup->arena, object));
     TRY(current_role_owns(lookup, object, &owns));
     if (owns)
         return NULL;

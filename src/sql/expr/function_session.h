@@ -9,6 +9,9 @@ typedef struct SequenceState {
     bool is_called; /* else `last_value` is still to be given */
 } SequenceState;
 
+/* Each row has a value for every column. */
+typedef LIST(const Value *) SystemRows;
+
 /* Each may yield. A sequence is given by its id, and a name as SQL would spell it. */
 struct SessionCalls {
     Error *(*find_sequence)(void *session, Arena *arena, Bytes name, uint32_t *sequence);
@@ -35,6 +38,11 @@ struct SessionCalls {
                           const char **name);
 
     void *session;
+
+    /* The rest take `catalog`, which is one statement's. The rows last as long as that. */
+    void *catalog;
+    Error *(*read_system_rows)(void *catalog, Arena *arena, const char *relation,
+                               const SystemRows **rows);
 };
 
 /* Whether the function's first argument names a sequence. */

@@ -21,10 +21,10 @@ static Risk risk_of_call(const Expr *call)
         const char *name;
         Risk risk;
     } known[] = {
-        {"+", RISK_OVERFLOW},   {"-", RISK_OVERFLOW},  {"*", RISK_OVERFLOW},
-        {"abs", RISK_OVERFLOW}, {"||", RISK_OVERFLOW}, {"~~", RISK_OVERFLOW},
-        {"!~~", RISK_OVERFLOW}, {"length", RISK_NONE}, {"lower", RISK_NONE},
-        {"upper", RISK_NONE},
+        {"+", RISK_OVERFLOW},   {"-", RISK_OVERFLOW},        {"*", RISK_OVERFLOW},
+        {"abs", RISK_OVERFLOW}, {"||", RISK_OVERFLOW},       {"~~", RISK_OVERFLOW},
+        {"!~~", RISK_OVERFLOW}, {"length", RISK_NONE},       {"lower", RISK_NONE},
+        {"upper", RISK_NONE},   {"system_value", RISK_NONE}, {"system_row_count", RISK_NONE},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (strcmp(call->function->name, known[i].name) == 0)

@@ -1,0 +1,67 @@
+#include "server/session/system_access.h"
+
+#include "server/session/state.h"
+
+static const SystemFamily *const families[] = {
+    &session_views,
+    NULL,
+};
+
+/*
+ * Several fibers may be in a call at once, and reading yields. So whichever finishes first sets
+ * what all of them see.
+ */
+typedef struct SystemAccess {
+    Session *session;
+    Arena *arena;
+    const Inventory *inventory;
+    Map rows; /* by the relation's name */
+} SystemAccess;
+
+Resolver with_system_schemas(Arena *arena, const Identity *identity, Resolver stored)
+{
+    return system_resolver(arena, families, identity->database, stored);
+}
+
+/* SYSTEM-2 */
+static Error *take_inventory(SystemAccess *access)
+{
+    const Session *session = access->session;
+    const Identity *identity = &session->block.settings.identity;
+    ObjectList stored = {0};
+    if (access->inventory)
+        return NULL;
+    ASSERT(session->transaction);
+    TRY(catalog_list(session->services->catalog, session->transaction, access->arena, &stored));
+    if (access->inventory)
+        return NULL;
+    return inventory_create(access->arena, stored,
+                            system_objects(access->arena, families, identity->database), identity,
+                            &access->inventory);
+}
+
+static Error *read_system_rows(void *context, Arena *arena, const char *name,
+                               const SystemRows **rows)
+{
+    SystemAccess *access = context;
+    (void)arena;
+    *rows = map_get(&access->rows, bytes_of_text(name));
+    if (*rows)
+        return NULL;
+    const SystemRelation *relation = system_relation_find(families, name);
+    SystemRows *made = NEW(access->arena, SystemRows);
+    ASSERT(relation);
+    TRY(take_inventory(access));
+    TRY(system_relation_read(relation, access->arena, access->session, access->inventory, made));
+    MapEntry *entry = map_entry(&access->rows, bytes_of_text(name));
+    *rows = entry->value = entry->value ? entry->value : made;
+    return NULL;
+}
+
+void system_access_open(Session *session, Arena *arena, SessionCalls *calls)
+{
+    SystemAccess *access = NEW(arena, SystemAccess);
+    *access = (SystemAccess){session, arena, .rows.arena = arena};
+    calls->catalog = access;
+    calls->read_system_rows = read_system_rows;
+}

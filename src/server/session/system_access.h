@@ -1,0 +1,17 @@
+/* How a session's statements reach the system relations. */
+#pragma once
+
+#include "server/session/session.h"
+#include "server/system/relation.h"
+
+/* The stored catalog as the identity's database shows it, with the system schemas. */
+Resolver with_system_schemas(Arena *arena, const Identity *identity, Resolver stored);
+
+/*
+ * Fills in the calls that read the catalog, for one statement, whose arena this is. They read it
+ * when first asked, in whichever transaction the session then has, and keep to that.
+ */
+void system_access_open(Session *session, Arena *arena, SessionCalls *calls);
+
+/* session_views.c */
+extern const SystemFamily session_views;
