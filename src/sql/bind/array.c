@@ -72,7 +72,7 @@ Error *bind_array_as(Scope *scope, const Syntax *syntax, Type type, const Expr *
 static Error *subscripted(const Binder *binder, Term array, TermList subscripts,
                           ExprList *arguments)
 {
-    if (!type_is_array(term_type(array)))
+    if (!type_is_array(term_type(array)) || term_type(array) == TYPE_ARRAY_ENTRY)
         return FAIL_AT(binder, array.position, SQLSTATE_DATATYPE_MISMATCH,
                        "cannot subscript type %s because it does not support subscripting",
                        type_name(term_type(array)));
@@ -105,6 +105,36 @@ Error *bind_subscript(Scope *scope, const Syntax *syntax, const Expr **result)
     return NULL;
 }
 
+const Expr *entry_field(const Binder *binder, const Expr *entry, const char *name)
+{
+    bool is_element = strcmp(name, "x") == 0;
+    if (!is_element && strcmp(name, "n") != 0)
+        return NULL;
+    const Expr *subscript =
+        expr_constant(binder->arena, type_of(TYPE_INTEGER), (Value){.integer = is_element ? 1 : 2});
+    const Expr *field =
+        call_internal(binder, FUNCTION_SUBSCRIPT, (TypeId[]){TYPE_ANYARRAY, TYPE_INTEGER}, 2,
+                      binder_pair(binder, entry, subscript));
+    return is_element ? expr_cast(binder->arena, field, type_of(TYPE_SMALLINT), false) : field;
+}
+
+/* BIND-39 */
+Error *bind_field(Scope *scope, const Syntax *syntax, const Expr **result)
+{
+    const Binder *binder = scope->binder;
+    Term record = {0};
+    TRY(bind_term(scope, syntax->operands.items[0], &record));
+    if (term_type(record) != TYPE_ARRAY_ENTRY)
+        return FAIL_AT(binder, syntax->position, SQLSTATE_WRONG_OBJECT_TYPE,
+                       "column notation .%s applied to type %s, which is not a composite type",
+                       syntax->text, type_name(term_type(record)));
+    *result = entry_field(binder, record.expr, syntax->text);
+    if (*result)
+        return NULL;
+    return FAIL_AT(binder, syntax->position, SQLSTATE_UNDEFINED_COLUMN,
+                   "could not identify column \"%s\" in record data type", syntax->text);
+}
+
 Error *bind_array_store(Scope *scope, Name column, const Expr *array, SyntaxList subscripts,
                         Term value, const Expr **result)
 {
@@ -118,6 +148,9 @@ Error *bind_array_store(Scope *scope, Name column, const Expr *array, SyntaxList
                        "cannot set an array element to DEFAULT");
     TermList terms = {0};
     ExprList arguments = {0};
+    if (type_is_vector(array->type.id))
+        return error_at(column.position,
+                        error_unsupported(binder->arena, "assigning to a part of a vector"));
     scope->clause = "UPDATE";
     TRY(bind_terms(scope, subscripts, &terms));
     TRY(subscripted(binder, (Term){array, column.position}, terms, &arguments));

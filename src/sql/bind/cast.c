@@ -32,8 +32,8 @@ Error *bind_collation(Scope *scope, const Syntax *syntax, const Expr **result)
 static const Expr *name_type(const Binder *binder, TermList arguments)
 {
     if (term_type(arguments.items[0]) == TYPE_UNKNOWN)
-        return expr_constant(binder->arena, type_of(TYPE_TEXT),
-                             (Value){.bytes = bytes_of_text(type_name(TYPE_UNKNOWN))});
+        return expr_constant(binder->arena, type_of(TYPE_REGTYPE),
+                             (Value){.integer = type_traits[TYPE_UNKNOWN].oid});
     return expr_call(binder->arena, function_find("pg_typeof", &(TypeId){TYPE_ANY}, 1),
                      term_expressions(binder, arguments));
 }

@@ -198,6 +198,7 @@ static SyntaxBinder *const binders[] = {
     [SYNTAX_CAST] = bind_cast,
     [SYNTAX_COLLATE] = bind_collation,
     [SYNTAX_ARRAY] = bind_array,
+    [SYNTAX_FIELD] = bind_field,
     [SYNTAX_SUBSCRIPT] = bind_subscript,
     [SYNTAX_ANY_ELEMENT] = bind_array_test,
     [SYNTAX_ALL_ELEMENTS] = bind_array_test,

@@ -18,7 +18,10 @@ Error *bind_condition(Scope *scope, const char *clause, const char *construct, c
 typedef Error *SyntaxBinder(Scope *scope, const Syntax *syntax, const Expr **result);
 
 /* array.c */
-SyntaxBinder bind_array, bind_subscript, bind_array_test;
+SyntaxBinder bind_array, bind_subscript, bind_field, bind_array_test;
+
+/* Field "x" or "n" of a TYPE_ARRAY_ENTRY. NULL for any other name. */
+const Expr *entry_field(const Binder *binder, const Expr *entry, const char *name);
 
 /* ARRAY[...] under a cast, which gives each element its type. */
 Error *bind_array_as(Scope *scope, const Syntax *syntax, Type type, const Expr **result);

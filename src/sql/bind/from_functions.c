@@ -24,6 +24,17 @@ static Error *bind_function(Scope *scope, const Syntax *call, NamedValue *column
     return NULL;
 }
 
+/* A record gives a column for each field. */
+static void add_columns(const Binder *binder, NamedValue column, NamedValueList *columns)
+{
+    if (column.value->type.id != TYPE_ARRAY_ENTRY) {
+        APPEND(binder->arena, columns, column);
+        return;
+    }
+    APPEND(binder->arena, columns, {.name = "x", .value = entry_field(binder, column.value, "x")});
+    APPEND(binder->arena, columns, {.name = "n", .value = entry_field(binder, column.value, "n")});
+}
+
 Error *bind_functions(Scope *scope, const FromItem *item, const Relation **relation,
                       NamedTable *named)
 {
@@ -32,11 +43,11 @@ Error *bind_functions(Scope *scope, const FromItem *item, const Relation **relat
     EACH(call, item->functions) {
         NamedValue column = {0};
         TRY(bind_function(&inner, *call, &column));
-        APPEND(binder->arena, &named->columns, column);
+        named->name = call == item->functions.items ? column.name : named->name;
+        add_columns(binder, column, &named->columns);
     }
-    named->name = named->columns.items[0].name;
     named->unlockable = "a function";
-    if (item->alias && item->functions.count == 1)
+    if (item->alias && named->columns.count == 1)
         named->columns.items[0].name = item->alias;
     if (item->has_ordinality)
         APPEND(
@@ -46,7 +57,8 @@ Error *bind_functions(Scope *scope, const FromItem *item, const Relation **relat
 
     Projection results = {0};
     EACH(column, named->columns)
-        projection_add(binder, &results, column->value, column->name);
+        column->value =
+            binder_column(binder, projection_add(binder, &results, column->value, column->name));
     *relation = projection_finish(binder, &results, set_calls_place(&inner, one_empty_row(binder)));
     return binder_check_column_count(binder);
 }

@@ -207,6 +207,14 @@ static Error *instantiate(Arena *arena, TypeId declared, TypeId element, TypeId 
                      type_name(element));
 }
 
+/* A function that only reads a vector must see where its subscripts start. */
+static bool stays_vector(const Function *function, size_t position, TypeId argument, TypeId element)
+{
+    return position == 0 && stands_for_array(function->parameters[0]) &&
+           !stands_for_array(function->result) && type_is_vector(argument) &&
+           type_element(argument) == element;
+}
+
 Error *coerce_to_parameters(const Binder *binder, const Function *function, TermList arguments)
 {
     TypeId element = TYPE_UNKNOWN;
@@ -216,6 +224,8 @@ Error *coerce_to_parameters(const Binder *binder, const Function *function, Term
     for (size_t i = 0; i < arguments.count; i++) {
         Term *argument = &arguments.items[i];
         TRY(instantiate(binder->arena, function_parameter(function, i), element, &type));
+        if (stays_vector(function, i, term_type(*argument), element))
+            continue;
         TRY(type == TYPE_ANY ? coerce_to_any(binder, argument) : coerce(binder, argument, type));
     }
     return NULL;

@@ -21,7 +21,7 @@ Error *bind_session_value(Scope *scope, const Syntax *syntax, const Expr **resul
     }
     const char *name = NULL;
     TRY(find_session_name(binder->lookup, syntax->text, &name));
-    *result = expr_constant(binder->arena, type_of(TYPE_TEXT),
+    *result = expr_constant(binder->arena, type_of(TYPE_NAME),
                             name ? (Value){.bytes = bytes_of_text(name)} : NULL_VALUE);
     return NULL;
 }

@@ -1,6 +1,8 @@
 /* QUERY-19 */
 #include "sql/bind/set_call.h"
 
+#include <string.h>
+
 #include "sql/bind/grouping.h"
 #include "sql/expr/set_function.h"
 
@@ -32,6 +34,20 @@ const Expr *set_calls_add(Scope *scope, uint32_t function, ExprList arguments, c
     return add_call(scope, expr_new(scope->binder->arena, call), 0, name);
 }
 
+/* A generator counts from 1, since it does not know the types of its arguments. */
+static bool gives_subscripts_of_vector(const Expr *call)
+{
+    return strcmp(call->function->name, "generate_subscripts") == 0 &&
+           type_is_vector(call->arguments.items[0]->type.id);
+}
+
+static const Expr *one_less(const Binder *binder, const Expr *integer)
+{
+    const Expr *one = expr_constant(binder->arena, type_of(TYPE_INTEGER), (Value){.integer = 1});
+    return expr_call(binder->arena, function_find("-", (TypeId[]){TYPE_INTEGER, TYPE_INTEGER}, 2),
+                     binder_pair(binder, integer, one));
+}
+
 Error *bind_set_call(Scope *scope, const Syntax *syntax, const Expr **result)
 {
     Binder *binder = scope->binder;
@@ -50,6 +66,8 @@ Error *bind_set_call(Scope *scope, const Syntax *syntax, const Expr **result)
                        scope->clause ? scope->clause : "HAVING");
     TRY(binder_charge_expansion(binder, call));
     *result = add_call(scope, call, sets->height, syntax->text);
+    if (gives_subscripts_of_vector(call))
+        *result = one_less(binder, *result);
     if (sets->height == 0)
         sets->innermost = syntax->position;
     sets->height = MAX(sets->height + 1, height_before);

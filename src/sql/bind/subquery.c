@@ -36,6 +36,10 @@ static Error *collect_into_array(Binder *binder, const Syntax *syntax, BoundSele
         return error_at(syntax->position, array_refuse_dimensions(binder->arena));
     Type type = element->expr->type;
     type.id = type_array(type.id);
+    if (type.id == TYPE_UNKNOWN)
+        return FAIL_AT(binder, syntax->position, SQLSTATE_UNDEFINED_OBJECT,
+                       "could not find array type for data type %s",
+                       type_name(term_type(*element)));
     Aggregate collect = {.kind = AGGREGATE_ARRAY_AGG,
                          .ordering = bound->ordering,
                          .result = binder_add_column(binder, NULL, "array", type_of(type.id))};

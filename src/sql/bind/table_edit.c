@@ -272,9 +272,21 @@ static void plan_rewrite(TableEdit *edit)
     draft_change(edit->draft, edit->object)->values = edit->values;
 }
 
+/* TYPE-47: a stored reference would go on showing the name that its object once had. */
+static Error *check_column_types(Arena *arena, const TableDescriptor *table)
+{
+    EACH(column, table->columns) {
+        TypeId type = column->type.id;
+        if (type_is_reference(type_scalar(column->type).id) || type == TYPE_ARRAY_ENTRY)
+            return error_unsupported(arena, "a column of type %s", type_name(type));
+    }
+    return NULL;
+}
+
 Error *table_edit_finish(TableEdit *edit)
 {
     TableDescriptor *table = edit->table;
+    TRY(check_column_types(edit->draft->arena, table));
     if (!edit->has_primary_key)
         add_hidden_key(edit);
     if (edit->old) {

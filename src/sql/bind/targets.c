@@ -12,6 +12,7 @@ static const char *inherent_name(const Binder *binder, const Syntax *syntax, con
     switch (syntax->kind) {
     case SYNTAX_COLUMN:
     case SYNTAX_CALL:
+    case SYNTAX_FIELD:
         return syntax->text;
     case SYNTAX_COALESCE:
         return "coalesce";

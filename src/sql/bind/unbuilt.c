@@ -8,6 +8,8 @@ static const char *const unbuilt_names[] = {
     "?-| ?| ?|| @-@ @? @@ @@@ |&> |>> ~=",
     /* Orrery has this one, but not the overload that gives a time with a zone. */
     "timezone",
+    /* And this one only for smallint. */
+    "_pg_expandarray",
     /* Functions, but for those that SQL cannot call. */
     "abbrev aclcontains acldefault aclexplode aclinsert aclitemeq aclitemin aclitemout aclremove",
     "amvalidate any_in any_out anyarray_in anyarray_out anyarray_send anycompatible_in",

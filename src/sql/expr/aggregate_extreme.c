@@ -103,6 +103,7 @@ const AggregateOverload extreme_overloads[] = {
     EXTREMES(TIMESTAMP),
     EXTREMES(TIMESTAMPTZ),
     EXTREMES(INTERVAL),
+    EXTREMES(OID),
     EXTREMES(ANYARRAY),
     OF_ONE(BOOL_AND, BOOLEAN, BOOLEAN, combining_bits),
     OF_ONE(BOOL_OR, BOOLEAN, BOOLEAN, combining_bits),

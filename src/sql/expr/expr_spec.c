@@ -177,7 +177,10 @@ static TypeId expected_type(const Expr *node, size_t position, TypeId element)
     switch (node->kind) {
     case EXPR_CALL: {
         TypeId type = type_instance(function_parameter(node->function, position), element);
-        return type == TYPE_ANY ? node->arguments.items[position]->type.id : type;
+        TypeId given = node->arguments.items[position]->type.id;
+        bool is_like_array = type_is_array(given) && type_array(type_element(given)) == type &&
+                             function_parameter(node->function, position) > TYPE_ANY;
+        return type == TYPE_ANY || is_like_array ? given : type;
     }
     case EXPR_COMPARE:
     case EXPR_IN:

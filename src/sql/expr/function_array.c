@@ -28,7 +28,7 @@ static const Function functions[] = {
     UNARY("array_dims", ANYARRAY, TEXT, describe_dimensions),
     BINARY("array_fill", ANYELEMENT, INTEGER_ARRAY, ANYARRAY, fill_array, LENIENT),
     TERNARY("array_fill", ANYELEMENT, INTEGER_ARRAY, INTEGER_ARRAY, ANYARRAY, fill_array, LENIENT),
-    BINARY("array_length", ANYARRAY, INTEGER, INTEGER, upper_bound_of_array),
+    BINARY("array_length", ANYARRAY, INTEGER, INTEGER, length_of_array),
     BINARY("array_lower", ANYARRAY, INTEGER, INTEGER, lower_bound_of_array),
     UNARY("array_ndims", ANYARRAY, INTEGER, count_dimensions),
     BINARY("array_position", ANYCOMPATIBLEARRAY, ANYCOMPATIBLE, INTEGER, find_position, LENIENT),

@@ -57,12 +57,6 @@ LOCAL_KERNEL(count_other_elements)
     return NULL;
 }
 
-LOCAL_KERNEL(name_type)
-{
-    RESULT(strings) = bytes_of_text(type_name(argument_type(call, 0)));
-    return NULL;
-}
-
 LOCAL_KERNEL(draw_fraction)
 {
     RESULT(floats) = (double)(context_random_bits(call->context) >> 12) * 0x1p-52;
@@ -98,7 +92,6 @@ static const Function functions[] = {
     UNARY("num_nonnulls_variadic", ANYARRAY, INTEGER, count_other_elements, .is_internal = true),
     UNARY("num_nulls", ANY, INTEGER, count_nulls, OF_ANY_COUNT),
     UNARY("num_nulls_variadic", ANYARRAY, INTEGER, count_null_elements, .is_internal = true),
-    UNARY("pg_typeof", ANY, TEXT, name_type, .takes_nulls = true, .is_internal = true),
     NULLARY("random", DOUBLE, draw_fraction, .volatility = VOLATILE),
     NULLARY("version", TEXT, describe_version, .volatility = STABLE),
 };

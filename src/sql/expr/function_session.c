@@ -16,9 +16,10 @@ static Error *find_sequence(const KernelCall *call, uint32_t row, const SessionC
 {
     TRY(find_session(call, calls));
     ASSERT(*calls);
-    if (argument_type(call, 0) != TYPE_BIGINT)
-        return (*calls)->find_sequence((*calls)->session, call->arena, ARGUMENT(0, strings),
-                                       sequence);
+    if (argument_type(call, 0) != TYPE_BIGINT) {
+        Bytes name = cast_to_text(call, argument_type(call, 0), operand_get(call->arguments, row));
+        return (*calls)->find_sequence((*calls)->session, call->arena, name, sequence);
+    }
     *sequence = (uint32_t)ARGUMENT(0, integers);
     return NULL;
 }
@@ -116,20 +117,24 @@ KERNEL(name_own)
 
 static const Function functions[] = {
     UNARY("currval", TEXT, BIGINT, current_value, OF_SESSION),
+    UNARY("currval", REGCLASS, BIGINT, current_value, OF_SESSION),
     UNARY("currval", BIGINT, BIGINT, current_value, INTERNAL),
     UNARY("is_called_of", BIGINT, BOOLEAN, read_state, INTERNAL),
     UNARY("last_value_of", BIGINT, BIGINT, read_state, INTERNAL),
     NULLARY("lastval", BIGINT, current_value, OF_SESSION),
     UNARY("next_identity", BIGINT, BIGINT, next_identity, INTERNAL),
     UNARY("nextval", TEXT, BIGINT, next_value, OF_SESSION),
+    UNARY("nextval", REGCLASS, BIGINT, next_value, OF_SESSION),
     UNARY("nextval", BIGINT, BIGINT, next_value, INTERNAL),
     BINARY("pg_get_serial_sequence", TEXT, TEXT, TEXT, name_owned_sequence, .volatility = STABLE,
            .needs_session = true),
-    UNARY("session_name", TEXT, TEXT, name_own, .volatility = STABLE, .needs_session = true,
+    UNARY("session_name", TEXT, NAME, name_own, .volatility = STABLE, .needs_session = true,
           .is_internal = true),
     BINARY("setval", TEXT, BIGINT, BIGINT, set_value, OF_SESSION),
+    BINARY("setval", REGCLASS, BIGINT, BIGINT, set_value, OF_SESSION),
     BINARY("setval", BIGINT, BIGINT, BIGINT, set_value, INTERNAL),
     TERNARY("setval", TEXT, BIGINT, BOOLEAN, BIGINT, set_value, OF_SESSION),
+    TERNARY("setval", REGCLASS, BIGINT, BOOLEAN, BIGINT, set_value, OF_SESSION),
     TERNARY("setval", BIGINT, BIGINT, BOOLEAN, BIGINT, set_value, INTERNAL),
 };
 

@@ -18,7 +18,7 @@ extern const FunctionFamily ordered_set_family;
 extern const FunctionFamily system_family;
 extern const FunctionFamily clock_family, compose_family, datetime_family, encoding_family,
     floating_family, general_family, like_family, math_family, regex_family, session_family,
-    string_family, template_family;
+    string_family, template_family, type_family;
 
 /* A KERNEL that only its own file's table names. */
 #define LOCAL_KERNEL(name)                                                                         \

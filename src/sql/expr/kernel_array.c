@@ -49,12 +49,6 @@ KERNEL(construct_array)
     return NULL;
 }
 
-/* How much less than 1 the first subscript of the first argument is. */
-static int64_t missing_start(const KernelCall *call)
-{
-    return type_is_vector(argument_type(call, 0));
-}
-
 KERNEL(take_element)
 {
     Bytes array = ARGUMENT(0, strings);
@@ -193,37 +187,47 @@ KERNEL(count_elements)
     return NULL;
 }
 
-/* An empty array has no dimension at all. */
+/* An empty array has no dimension at all, but an empty vector has one. */
 static bool lacks_dimension(const KernelCall *call, uint32_t row)
 {
-    return ARGUMENT(0, strings).size == 0 ||
+    return (ARGUMENT(0, strings).size == 0 && !type_is_vector(argument_type(call, 0))) ||
            (call->argument_count > 1 && ARGUMENT(1, integers) != 1);
 }
 
 KERNEL(lower_bound_of_array)
 {
     RESULT(nulls) = lacks_dimension(call, row);
-    RESULT(integers) = 1;
+    RESULT(integers) = 1 - missing_start(call);
     return NULL;
 }
 
-KERNEL(upper_bound_of_array)
+KERNEL(length_of_array)
 {
     RESULT(nulls) = lacks_dimension(call, row);
     RESULT(integers) = length_of(ARGUMENT(0, strings));
     return NULL;
 }
 
-Error *count_dimensions(const KernelCall *call)
+KERNEL(upper_bound_of_array)
 {
-    return lower_bound_of_array(call);
+    TRY(length_of_array_row(call, row));
+    RESULT(integers) -= missing_start(call);
+    return NULL;
+}
+
+KERNEL(count_dimensions)
+{
+    RESULT(nulls) = lacks_dimension(call, row);
+    RESULT(integers) = 1;
+    return NULL;
 }
 
 KERNEL(describe_dimensions)
 {
     RESULT(nulls) = lacks_dimension(call, row);
-    RESULT(strings) =
-        bytes_of_text(arena_format(call->arena, "[1:%zu]", array_count(ARGUMENT(0, strings))));
+    int first = 1 - missing_start(call);
+    int last = first + (int)array_count(ARGUMENT(0, strings)) - 1;
+    RESULT(strings) = bytes_of_text(arena_format(call->arena, "[%d:%d]", first, last));
     return NULL;
 }
 

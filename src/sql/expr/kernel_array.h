@@ -6,7 +6,7 @@
 
 /* kernel_array.c */
 Kernel construct_array, take_element, take_slice, store_element, store_slice, join_arrays,
-    fill_array, trim_array, count_elements, count_dimensions, describe_dimensions,
+    fill_array, trim_array, count_elements, count_dimensions, describe_dimensions, length_of_array,
     lower_bound_of_array, upper_bound_of_array, join_into_text, split_into_array;
 
 /* kernel_array_search.c */
@@ -16,6 +16,12 @@ Kernel find_position, find_positions, replace_elements, contains_array, is_conta
 static inline TypeId element_type_of(const KernelCall *call, size_t position)
 {
     return type_element(argument_type(call, position));
+}
+
+/* How much less than 1 the first subscript of the first argument is. */
+static inline int missing_start(const KernelCall *call)
+{
+    return type_is_vector(argument_type(call, 0));
 }
 
 static inline ArrayBuilder result_builder(const KernelCall *call)

@@ -11,7 +11,7 @@ static bool is_sought(const KernelCall *call, uint32_t row, Value element)
     return value_compare(element_type_of(call, 0), &element, &sought) == 0;
 }
 
-/* The first subscript from `start` on that has the second argument, or 0. */
+/* The first place, counting from 1, from `start` on that has the second argument, or 0. */
 static int64_t next_match(const KernelCall *call, uint32_t row, int64_t start)
 {
     Bytes array = ARGUMENT(0, strings);
@@ -32,8 +32,10 @@ KERNEL(find_position)
     if (has_start && ARGUMENT(2, nulls))
         return error_new(call->arena, SQLSTATE_NULL_VALUE_NOT_ALLOWED,
                          "initial position must not be null");
-    RESULT(integers) = next_match(call, row, has_start ? ARGUMENT(2, integers) : 1);
+    RESULT(integers) =
+        next_match(call, row, has_start ? ARGUMENT(2, integers) + missing_start(call) : 1);
     RESULT(nulls) = RESULT(integers) == 0;
+    RESULT(integers) -= missing_start(call);
     return NULL;
 }
 
@@ -45,7 +47,7 @@ KERNEL(find_positions)
     ArrayBuilder builder = result_builder(call);
     for (int64_t found = next_match(call, row, 1); found > 0;
          found = next_match(call, row, found + 1))
-        TRY(array_builder_append(&builder, (Value){.integer = found}));
+        TRY(array_builder_append(&builder, (Value){.integer = found - missing_start(call)}));
     RESULT(strings) = array_builder_finish(&builder);
     return NULL;
 }

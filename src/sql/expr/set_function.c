@@ -120,6 +120,19 @@ static Error *step_subscripts(const Evaluator *evaluator, Generator *generator, 
     return NULL;
 }
 
+static Error *step_entries(const Evaluator *evaluator, Generator *generator, Value *value)
+{
+    Bytes array = generator->arguments[0].bytes;
+    generator->has_ended = (size_t)generator->count == array_count(array);
+    if (generator->has_ended)
+        return NULL;
+    ArrayBuilder entry = array_builder_create(evaluator->arena, TYPE_INTEGER);
+    TRY(array_builder_append(&entry, array_get(TYPE_SMALLINT, array, (size_t)generator->count)));
+    TRY(array_builder_append(&entry, (Value){.integer = generator->count + 1}));
+    value->bytes = array_builder_finish(&entry);
+    return NULL;
+}
+
 /* clang-format off */
 #define ROW(name_, step_, result_, count, ...) \
     {.signature = {.name = name_, .parameter_count = count, .parameters = {__VA_ARGS__}, \
@@ -166,6 +179,7 @@ const SetFunction set_functions[] = {
     ROW("regexp_split_to_table", step_regex, TYPE_TEXT, 3, TYPE_TEXT, TYPE_TEXT, TYPE_TEXT),
     FIELDS(2),
     FIELDS(3),
+    ROW("_pg_expandarray", step_entries, TYPE_ARRAY_ENTRY, 1, TYPE_SMALLINT_ARRAY),
 };
 
 const size_t set_function_count = COUNT_OF(set_functions);

@@ -26,6 +26,7 @@ typedef enum SyntaxKind {
     SYNTAX_CAST,        /* to `type`, which PostgreSQL's catalog calls `text` */
     SYNTAX_COLLATE,     /* operand COLLATE "C" */
     SYNTAX_ARRAY,       /* ARRAY[operands] */
+    SYNTAX_FIELD,       /* the one that `text` names, of the operand */
     SYNTAX_SUBSCRIPT,   /* the first operand, with one subscript or the two bounds of a slice */
     SYNTAX_ANY_ELEMENT, /* operand text ANY (operand) */
     SYNTAX_ALL_ELEMENTS,

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "sql/parse/convert.h"
 #include "sql/types/array.h"
 
@@ -128,12 +130,22 @@ static Error *convert_operator(Converter *converter, const PgQuery__AExpr *sourc
     return add_operands(converter, source->rexpr, syntax);
 }
 
+static Error *convert_function_name(Converter *converter, const PgQuery__FuncCall *call,
+                                    Syntax *syntax)
+{
+    syntax->schema = call->n_funcname > 1 ? convert_name(converter, call->funcname[0]) : NULL;
+    syntax->text = convert_name(converter, call->funcname[call->n_funcname - 1]);
+    if (call->n_funcname == 2 && strcmp(syntax->schema, "information_schema") == 0 &&
+        strcmp(syntax->text, "_pg_expandarray") == 0)
+        return NULL;
+    return convert_builtin_name(converter, call->funcname, call->n_funcname, &syntax->text);
+}
+
 static Error *convert_call(Converter *converter, const PgQuery__FuncCall *call, Syntax *syntax)
 {
     begin(syntax, SYNTAX_CALL, call->location);
     TRY(convert_call_clauses(converter, call, syntax));
-    TRY(convert_builtin_name(converter, call->funcname, call->n_funcname, &syntax->text));
-    syntax->schema = call->n_funcname > 1 ? "pg_catalog" : NULL;
+    TRY(convert_function_name(converter, call, syntax));
     syntax->is_distinct = call->agg_distinct;
     syntax->is_variadic = call->func_variadic;
     if (call->agg_star) {
@@ -201,6 +213,11 @@ static Error *convert_indirection(Converter *converter, const PgQuery__AIndirect
     syntax->kind = SYNTAX_SUBSCRIPT;
     TRY(add_operands(converter, source->arg, syntax));
     syntax->position = syntax->operands.items[0]->start;
+    if (source->n_indirection == 1 && source->indirection[0]->node_case == NODE_KIND(STRING)) {
+        syntax->kind = SYNTAX_FIELD;
+        syntax->text = convert_name(converter, source->indirection[0]);
+        return NULL;
+    }
     return convert_subscripts(converter, source->indirection, source->n_indirection,
                               &syntax->operands);
 }

@@ -76,8 +76,12 @@ static ParseNode *uncast_sequence_name(const PgQuery__FuncCall *call, const char
         return NULL;
     const PgQuery__TypeCast *cast = call->args[0]->type_cast;
     const PgQuery__TypeName *type = cast->type_name;
-    bool is_plain = type->n_names == 1 && type->n_typmods + type->n_array_bounds == 0;
-    return is_plain && strcmp(type->names[0]->string->sval, "regclass") == 0 ? cast->arg : NULL;
+    const char *name = type->names[type->n_names - 1]->string->sval;
+    bool is_built_in =
+        type->n_names == 1 ||
+        (type->n_names == 2 && strcmp(type->names[0]->string->sval, "pg_catalog") == 0);
+    bool is_plain = is_built_in && type->n_typmods + type->n_array_bounds == 0;
+    return is_plain && strcmp(name, "regclass") == 0 ? cast->arg : NULL;
 }
 
 Error *convert_arguments(Converter *converter, const PgQuery__FuncCall *call, Syntax *syntax)

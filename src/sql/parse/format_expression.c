@@ -170,6 +170,13 @@ static void format_subscript(Buffer *out, const Syntax *syntax)
                                         .count = syntax->operands.count - 1});
 }
 
+static void format_field(Buffer *out, const Syntax *syntax)
+{
+    format_operand(out, "(", syntax, 0);
+    buffer_append_text(out, ").");
+    identifier_format(out, syntax->text);
+}
+
 static void format_array_test(Buffer *out, const Syntax *syntax)
 {
     format_operand(out, "(", syntax, 0);
@@ -261,6 +268,7 @@ static void (*const formatters[])(Buffer *out, const Syntax *syntax) = {
     [SYNTAX_CAST] = format_cast,
     [SYNTAX_COLLATE] = format_collate,
     [SYNTAX_ARRAY] = format_array,
+    [SYNTAX_FIELD] = format_field,
     [SYNTAX_SUBSCRIPT] = format_subscript,
     [SYNTAX_ANY_ELEMENT] = format_array_test,
     [SYNTAX_ALL_ELEMENTS] = format_array_test,

@@ -72,7 +72,7 @@ static const Example refusals[] = {
     {"select 'a' collate \"en\"", "collation \"en\""},
     {"select current_time", "CURRENT_TIME"},
     {"select a[1][2]", "an array of more than one dimension"},
-    {"select (a).b", "a field selection"},
+    {"select (a).b.c", "a field selection"},
     {"select x'1f'", "a bit string"},
     {"insert into t (a[1]) values (1)", "a subscript or field selection in INSERT"},
     {"create table t () inherits (u)", "INHERITS"},
