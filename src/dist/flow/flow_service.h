@@ -36,7 +36,8 @@ typedef struct FlowRun {
     MemorySettings memory;
     BatchSink *sink;
     void *sink_context;
-    const void *exhibit; /* of `plan-started`: the planner's Step, or NULL */
+    const bool *has_enough; /* if not NULL, true after a batch ends the plan, with success */
+    const void *exhibit;    /* of `plan-started`: the planner's Step, or NULL */
     FlowStatistics
         *statistics; /* NULL, or where the measurements of all flows go, in the arena given */
 } FlowRun;

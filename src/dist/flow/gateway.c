@@ -139,6 +139,8 @@ static Error *deliver(const Flow *flow, const FlowRun *run)
         if (!batch)
             return NULL;
         TRY(run->sink(run->sink_context, batch));
+        if (run->has_enough && *run->has_enough)
+            return NULL;
     }
     return flow->context.cancellation;
 }

@@ -41,6 +41,26 @@ static bool needs_session(const PlanNode *node)
     return expr_needs_session(node->condition) || any_needs_session(node->expressions);
 }
 
+static bool tree_needs_session(const PlanNode *node)
+{
+    if (!node)
+        return false;
+    EACH_INPUT(input, node) {
+        if (tree_needs_session(input))
+            return true;
+    }
+    return needs_session(node);
+}
+
+bool plan_needs_session(const QueryPlan *query)
+{
+    EACH(subquery, query->subqueries) {
+        if (tree_needs_session(subquery->root))
+            return true;
+    }
+    return tree_needs_session(query->root);
+}
+
 static Opinion judge_scan(const Judge *judge, const PlanNode *scan, Demand demand)
 {
     if (demand.has_soft_limit)

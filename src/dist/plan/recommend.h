@@ -44,3 +44,6 @@ void decision_format(Buffer *out, const QueryPlan *query, DistributionMode mode,
 /* That, and each plan node with its verdict. */
 void recommendation_format(Buffer *out, const QueryPlan *query, DistributionMode mode,
                            bool is_classic);
+
+/* Whether it calls a function such as nextval anywhere. */
+bool plan_needs_session(const QueryPlan *query);

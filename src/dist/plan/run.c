@@ -34,7 +34,8 @@ static Error *collect(void *context, const Batch *batch)
     return NULL;
 }
 
-static Error *run_step(const Runner *runner, const Step *step, const Batch **rows)
+static Error *run_step(const Runner *runner, const Step *step, const ResultSink *sink,
+                       const Batch **rows)
 {
     TypeIdList types = {0};
     EACH(column, step->last->columns)
@@ -43,14 +44,18 @@ static Error *run_step(const Runner *runner, const Step *step, const Batch **row
     *builder = batch_builder_create(runner->arena, types);
     *rows = &builder->batch;
 
+    ResultSink collecting = {collect, .context = &(Collector){runner, builder}};
+    if (!sink)
+        sink = &collecting;
     FlowRun run = {
         .flows = flow_specs_of(&step->plan),
         .transaction = runner->transaction,
         .evaluation = runner->evaluation,
         .writes = &runner->outcome->writes,
-        .sink = collect,
+        .sink = sink->take,
         .statistics = step->statistics,
-        .sink_context = &(Collector){runner, builder},
+        .sink_context = sink->context,
+        .has_enough = sink->has_enough,
         .memory = runner->memory,
         .exhibit = step,
     };
@@ -82,7 +87,7 @@ static const Batch *sorted(Arena *arena, const Batch *rows)
 static Error *run_subquery(const Runner *runner, const Step *step)
 {
     const Batch *rows = NULL;
-    Error *error = run_step(runner, step, &rows);
+    Error *error = run_step(runner, step, NULL, &rows);
     if (error &&
         (!error_is_about_data(error) || step->plan.query.subqueries.items[step->subquery].is_write))
         return error;
@@ -100,7 +105,8 @@ static Error *run_subquery(const Runner *runner, const Step *step)
 }
 
 Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationContext *evaluation,
-                 MemorySettings memory, Arena *arena, StepList steps, QueryOutcome *outcome)
+                 MemorySettings memory, Arena *arena, StepList steps, const ResultSink *sink,
+                 QueryOutcome *outcome)
 {
     const Step *main_query = &LAST(steps);
     size_t subquery_count = main_query->plan.query.subqueries.count;
@@ -115,5 +121,5 @@ Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationC
     *outcome = (QueryOutcome){.writes.arena = arena};
     for (const Step *step = steps.items; step != main_query; step++)
         TRY(run_subquery(&runner, step));
-    return run_step(&runner, main_query, &outcome->rows);
+    return run_step(&runner, main_query, sink, &outcome->rows);
 }

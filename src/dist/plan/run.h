@@ -11,5 +11,14 @@ typedef struct QueryOutcome {
     WriteLog writes;
 } QueryOutcome;
 
+/* As in a FlowRun. */
+typedef struct ResultSink {
+    BatchSink *take;
+    void *context;
+    const bool *has_enough;
+} ResultSink;
+
+/* With a `sink`, the main query's rows go there as they come, and the outcome has none. */
 Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationContext *evaluation,
-                 MemorySettings memory, Arena *arena, StepList steps, QueryOutcome *outcome);
+                 MemorySettings memory, Arena *arena, StepList steps, const ResultSink *sink,
+                 QueryOutcome *outcome);

@@ -2,6 +2,7 @@
 
 #include "kv/txn/timing.h"
 #include "server/session/deferral.h"
+#include "server/session/portal_set.h"
 #include "server/session/temporary.h"
 
 Error *block_enter(Execution *execution, bool will_only_read)
@@ -30,6 +31,7 @@ Error *block_enter(Execution *execution, bool will_only_read)
 
 static void abandon_transaction(Session *session)
 {
+    portals_lose_snapshot(session);
     if (session->transaction)
         transaction_roll_back(session->transaction);
     session->transaction = NULL;
@@ -41,7 +43,9 @@ static void abandon_transaction(Session *session)
 static void become_idle(Session *session)
 {
     Block *block = &session->block;
+    portals_discard(session);
     block->status = TRANSACTION_IDLE;
+    block->is_pipelined = false;
     block->characteristics = block->settings_after_rollback.characteristics;
     block->settings = block->settings_after_commit = block->settings_after_rollback;
     block->start = session->text_start;
@@ -78,6 +82,7 @@ static Error *commit_transaction(const Execution *execution)
 {
     Execution last = *execution;
     last.transaction = execution->session->transaction;
+    TRY(portals_before_commit(&last));
     TRY(deferral_before_commit(&last));
     TRY(temporary_before_commit(&last));
     execution->session->transaction = NULL;

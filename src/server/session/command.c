@@ -6,6 +6,8 @@
 #include "server/session/analyze.h"
 #include "server/session/block.h"
 #include "server/session/definition.h"
+#include "server/session/delivery.h"
+#include "server/session/portal_set.h"
 #include "server/session/retry.h"
 #include "server/session/set.h"
 
@@ -16,12 +18,14 @@ typedef struct Restart {
     Block block;
     const StatementResult *previous;
     uint64_t sequence_moment;
+    uint64_t output_mark;
 } Restart;
 
 typedef struct Sequence {
     Session *session;
     Arena *arena;
     CommandList commands;
+    bool commits;
     size_t position;
     size_t timed_count; /* of commands: one that is run again gets no more time */
     const StatementResult *previous;
@@ -29,16 +33,30 @@ typedef struct Sequence {
     Restart restart;
     Retry retry;
     uint64_t sequence_moment; /* of the session's SequenceMemory, when this attempt started */
+    uint64_t output_mark;     /* of the recipient, likewise */
     BatchBuilder flushed;     /* rows that the client has had from failed attempts: only by a bug */
 } Sequence;
+
+static uint64_t mark_output(const Session *session)
+{
+    return session->recipient ? session->recipient->operations->mark(session->recipient) : 0;
+}
+
+static bool retract_output(const Session *session, uint64_t mark)
+{
+    return !session->recipient || session->recipient->operations->retract(session->recipient, mark);
+}
 
 static void mark_restart(Sequence *sequence)
 {
     Session *session = sequence->session;
     prepared_set_settle(session->prepared);
-    sequence->restart =
-        (Restart){arena_create_child(sequence->arena), sequence->position, session->block,
-                  sequence->previous, sequence_memory_now(session->sequences)};
+    sequence->restart = (Restart){arena_create_child(sequence->arena),
+                                  sequence->position,
+                                  session->block,
+                                  sequence->previous,
+                                  sequence_memory_now(session->sequences),
+                                  mark_output(session)};
 }
 
 static Arena *current_arena(const Sequence *sequence)
@@ -52,6 +70,7 @@ static Execution start_attempt(Sequence *sequence)
     StatementResult *result = sequence->result;
     Command *command = &sequence->commands.items[sequence->position];
     sequence->sequence_moment = sequence_memory_now(session->sequences);
+    sequence->output_mark = mark_output(session);
     if (command->refine)
         command->refine(command, session);
     *result = (StatementResult){
@@ -64,10 +83,23 @@ static Execution start_attempt(Sequence *sequence)
     };
     Execution execution =
         execution_create(session, arena_create_child(current_arena(sequence)), result);
-    execution.is_alone = sequence->commands.count == 1 && session->block.status == TRANSACTION_IDLE;
+    execution.delivery = NEW(execution.arena, Delivery);
+    execution.delivery->recipient = session->recipient;
+    execution.delivery->holds_rows = command->access == ACCESS_WRITE; /* PORTAL-3 */
+    execution.is_alone = sequence->commands.count == 1 && sequence->commits &&
+                         session->block.status == TRANSACTION_IDLE && !session->block.is_pipelined;
     execution.decides_statement = true;
     execution.plans_locally = retry_wants_local_plan(&sequence->retry);
     return execution;
+}
+
+Error *command_check_status(const Session *session, Arena *arena, Access access)
+{
+    if (session->block.status != TRANSACTION_FAILED || access == ACCESS_ENDING)
+        return NULL;
+    return error_new(arena, SQLSTATE_IN_FAILED_SQL_TRANSACTION,
+                     "current transaction is aborted, commands ignored until end of "
+                     "transaction block");
 }
 
 /* SESSION-1, SESSION-2 */
@@ -75,16 +107,15 @@ static Error *attempt(const Sequence *sequence, Execution *execution)
 {
     const Command *command = &sequence->commands.items[sequence->position];
     const Block *block = &sequence->session->block;
-    bool is_last = command == &LAST(sequence->commands);
-    if (block->status == TRANSACTION_FAILED && command->access != ACCESS_ENDING)
-        return error_new(execution->arena, SQLSTATE_IN_FAILED_SQL_TRANSACTION,
-                         "current transaction is aborted, commands ignored until end of "
-                         "transaction block");
+    bool is_last = sequence->commits && command == &LAST(sequence->commands);
+    TRY(command_check_status(sequence->session, execution->arena, command->access));
     if (command->access != ACCESS_ENDING)
         TRY(fiber_check_interruption(sequence->retry.runtime, execution->arena));
     if (command->access >= ACCESS_READ)
         TRY(block_enter(execution, command->access == ACCESS_READ && is_last &&
                                        block->status == TRANSACTION_IDLE));
+    if (command->access == ACCESS_WRITE)
+        TRY(portals_take_snapshots(execution));
     TRY(command->work(execution, command->context));
     if (settings_hide_warnings(&block->settings))
         execution->result->warning = NULL;
@@ -112,14 +143,20 @@ static void flush_rows(Sequence *sequence)
     result->rows = batch_copy(sequence->arena, &sequence->flushed.batch);
 }
 
-/* SESSION-13, SESSION-14: false if the failure is final. */
+/* SESSION-13, SESSION-14, PORTAL-2: false if the failure is final. */
 static bool prepare_retry(Sequence *sequence, const Execution *failed, const Error *error)
 {
-    const Restart *restart = &sequence->restart;
+    Restart *restart = &sequence->restart;
     bool can_read_again = sequence->commands.items[sequence->position].access == ACCESS_READ &&
                           error_is_fault_of_node(error);
-    if (failed->is_unrepeatable || !(restart->arena || can_read_again) ||
+    if (failed->is_unrepeatable || failed->delivery->has_failed ||
+        !(restart->arena || can_read_again) ||
         !retry_allows(&sequence->retry, error, sequence->result->was_distributed))
+        return false;
+    if (restart->arena && !retract_output(sequence->session, restart->output_mark))
+        restart->arena = NULL; /* the client has seen some of this snapshot, which must stay */
+    if (!restart->arena && !(can_read_again && sequence->session->transaction &&
+                             retract_output(sequence->session, sequence->output_mark)))
         return false;
 
     if (restart->arena) {
@@ -161,61 +198,86 @@ static void prepare_next(Sequence *sequence)
         sequence->retry = retry_start(sequence->session->services->runtime);
 }
 
-static Error *fail(const Sequence *sequence, Error *error)
+void command_fail(Session *session, const Error *error)
+{
+    block_fail(session);
+    definition_end_statement(session, error);
+}
+
+static Error *fail(const Sequence *sequence, const Execution *failed, Error *error)
 {
     block_fail(sequence->session);
     if (!error_is(error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN))
         sequence->result->rows = NULL;
-    error = retry_give_up(sequence->arena, error);
+    if (!failed->delivery->has_failed)
+        error = retry_give_up(sequence->arena, error);
     definition_end_statement(sequence->session, error);
     return error;
 }
 
-static Error *run_sequence(Session *session, Arena *arena, CommandList commands,
+static Error *conclude(Sequence *sequence, const Execution *execution)
+{
+    Session *session = sequence->session;
+    const StatementResult *result = sequence->result;
+    runtime_note_progress(session->services->runtime);
+    definition_end_statement(session, NULL);
+    if (result->written_table_id != 0)
+        analyze_note_changes(session, result->written_table_id, result->rows_written);
+    Error *error = delivery_finish(execution);
+    if (error)
+        command_fail(session, error);
+    if (error || ++sequence->position == sequence->commands.count)
+        return error;
+    if (!session->recipient)
+        sequence->previous = copy_result(current_arena(sequence), result);
+    arena_destroy(execution->arena);
+    prepare_next(sequence);
+    return NULL;
+}
+
+static Error *run_sequence(Session *session, Arena *arena, const Call *call,
                            StatementResult *result)
 {
-    Sequence sequence = {
-        .session = session, .arena = arena, .commands = commands, .result = result};
+    Sequence sequence = {session, arena, call->commands, call->commits, .result = result};
     *result = (StatementResult){0};
     session->text_start = context_read_clock(session->services->runtime);
-    if (session->block.status == TRANSACTION_IDLE)
+    if (session->block.status == TRANSACTION_IDLE && !session->block.is_pipelined)
         session->block.start = session->text_start;
     prepare_next(&sequence);
-    while (sequence.position < commands.count) {
+    while (sequence.position < call->commands.count) {
         Execution execution = start_attempt(&sequence);
         Error *error = attempt(&sequence, &execution);
         if (execution.is_alone && bug_is_on(session->services->runtime, "K17"))
             flush_rows(&sequence);
-        if (error && !prepare_retry(&sequence, &execution, error))
-            return fail(&sequence, error);
-        if (!error) {
-            runtime_note_progress(session->services->runtime);
-            definition_end_statement(session, NULL);
-            analyze_note_changes(session, result->written_table_id, result->rows_written);
-        }
-        if (!error && ++sequence.position < commands.count) {
-            sequence.previous = copy_result(current_arena(&sequence), result);
-            arena_destroy(execution.arena);
-            prepare_next(&sequence);
-        }
+        if (!error)
+            TRY(conclude(&sequence, &execution));
+        else if (!prepare_retry(&sequence, &execution, error))
+            return fail(&sequence, &execution, error);
     }
     return NULL;
 }
 
-Error *command_run_all(Session *session, Arena *arena, CommandList commands,
-                       StatementResult *result)
+Error *command_run_call(Session *session, Arena *arena, const Call *call, StatementResult *result)
 {
     cancellation_arm(&session->cancellation, session->services->runtime);
-    Error *error = run_sequence(session, arena, commands, result);
+    session->recipient = call->recipient;
+    Error *error = run_sequence(session, arena, call, result);
+    session->recipient = NULL;
     result->was_cancelled = session->cancellation.interruption.reason != NULL;
     cancellation_disarm(&session->cancellation);
-    if (!error && session->block.status == TRANSACTION_IDLE)
+    if (!error && call->commits && session->block.status == TRANSACTION_IDLE)
         analyze_stale_tables(session, arena);
     prepared_set_settle(session->prepared);
     if (!session->borrows_sequences)
         sequence_memory_settle(session->sequences);
     query_cache_drop_draft(session->cache);
     return error;
+}
+
+Error *command_run_all(Session *session, Arena *arena, CommandList commands,
+                       StatementResult *result)
+{
+    return command_run_call(session, arena, &(Call){commands, .commits = true}, result);
 }
 
 Error *command_run_one(Session *session, Arena *arena, Command command, StatementResult *result)

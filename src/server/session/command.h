@@ -23,6 +23,21 @@ typedef struct Command {
 
 typedef LIST(Command) CommandList;
 
+typedef struct Call {
+    CommandList commands;
+    struct Recipient *recipient; /* or NULL */
+    bool commits;                /* after the last command, unless BEGIN has opened a block */
+} Call;
+
+/* With a recipient, the result lacks the rows that have gone there. */
+Error *command_run_call(Session *session, Arena *arena, const Call *call, StatementResult *result);
+
+/* 25P02 unless the session's transaction accepts such a command. */
+Error *command_check_status(const Session *session, Arena *arena, Access access);
+
+/* For an error that comes before any command has run. It may be told twice. */
+void command_fail(Session *session, const Error *error);
+
 /* As session_execute. */
 Error *command_run_all(Session *session, Arena *arena, CommandList commands,
                        StatementResult *result);

@@ -188,3 +188,13 @@ Error *compile(const Execution *execution, const Invocation *invocation, const C
     TRY(error);
     return invocation_check_result(invocation, execution->arena, &(*compiled)->bound.query);
 }
+
+Error *compile_apart(const Execution *execution, const Invocation *invocation, Arena *arena,
+                     const Compiled **compiled)
+{
+    CacheEntry *entry = NEW(arena, CacheEntry);
+    entry->arena = arena;
+    *compiled = &entry->compiled;
+    TRY(fill_entry(execution, invocation, entry));
+    return invocation_check_result(invocation, execution->arena, &entry->compiled.bound.query);
+}

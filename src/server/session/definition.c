@@ -6,14 +6,18 @@
 #include "server/session/password.h"
 #include "sql/parse/ddl.h"
 
+bool definition_must_be_alone(const Ddl *ddl)
+{
+    return ddl->is_concurrent || ddl->kind == DDL_CREATE_DATABASE ||
+           (ddl->kind == DDL_DROP && ddl->object == OBJECT_DATABASE);
+}
+
 /* DDL-2, DDL-17, DDL-18 */
 static Error *check_may_run(const Execution *execution, const Ddl *ddl)
 {
     if (ddl->kind != DDL_REINDEX)
         TRY(execution_check_writable(execution));
-    bool stands_alone = ddl->is_concurrent || ddl->kind == DDL_CREATE_DATABASE ||
-                        (ddl->kind == DDL_DROP && ddl->object == OBJECT_DATABASE);
-    if (execution->is_alone || !stands_alone)
+    if (execution->is_alone || !definition_must_be_alone(ddl))
         return NULL;
     return error_new(execution->arena, SQLSTATE_ACTIVE_SQL_TRANSACTION,
                      "%s%s cannot run inside a transaction block", ddl->tag,

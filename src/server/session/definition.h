@@ -13,3 +13,5 @@ Error *definition_admit_writer(const Execution *execution, const Object *table, 
 
 /* Call once a statement has ended for good, with its error or NULL. */
 void definition_end_statement(Session *session, const Error *error);
+
+bool definition_must_be_alone(const Ddl *ddl);

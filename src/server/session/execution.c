@@ -268,13 +268,14 @@ static Error *plan_and_run(const Execution *execution, const QueryPlan *plan, co
     }
     execution_start_phase(execution, "execute");
     QueryOutcome outcome;
-    Error *error =
-        run_steps(execution->services->flows, execution->transaction, &execution->evaluation,
-                  execution->session->block.settings.memory, execution->arena, steps, &outcome);
+    Error *error = run_steps(execution->services->flows, execution->transaction,
+                             &execution->evaluation, execution->session->block.settings.memory,
+                             execution->arena, steps, execution->sink, &outcome);
     execution->result->was_distributed |= outcome.was_distributed;
     *rows = outcome.rows;
     Execution checking = *execution;
     checking.analysis = NULL;
+    checking.sink = NULL;
     return error ? error : foreign_keys_enforce(&checking, &outcome.writes);
 }
 

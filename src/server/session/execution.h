@@ -7,12 +7,18 @@
 #include "sql/bind/relation_name.h"
 #include "sql/parse/parse.h"
 
+typedef struct Delivery Delivery;
+typedef struct Invocation Invocation;
+
 typedef struct Execution {
     Session *session;
     const Services *services;
     Arena *arena;
     Transaction *transaction; /* NULL in a statement that needs no data */
     StatementResult *result;
+    Delivery *delivery;           /* NULL in work that is not a client's statement */
+    const Invocation *invocation; /* of the portal that is running, or NULL */
+    const ResultSink *sink;       /* if set, the next plan's rows go there, and are not gathered */
     EvaluationContext evaluation;
     bool is_alone;          /* outside BEGIN, and the only statement of its text */
     bool decides_statement; /* the session's observer is to hear of the commit */

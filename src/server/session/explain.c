@@ -35,6 +35,7 @@ static Error *plan_only(const Execution *execution, const Statement *statement, 
 static Error *run_measured(Execution execution, const Statement *statement, Analysis *analysis)
 {
     execution.analysis = analysis;
+    execution.delivery = NULL;
     TRY(query_run(&execution, statement));
     execution.result->column_names = (TextList){0};
     execution.result->rows = NULL;

@@ -3,57 +3,30 @@
 #include <string.h>
 
 #include "runtime/fiber.h"
+#include "server/session/describe.h"
+#include "server/session/query.h"
 #include "server/session/set.h"
 #include "server/session/temporary.h"
-
-static ColumnInfoList output_columns(Arena *arena, const BoundQuery *query)
-{
-    ColumnInfoList columns = {0};
-    for (size_t i = 0; i < query->output_names.count; i++)
-        APPEND(arena, &columns,
-               {.name = query->output_names.items[i],
-                .type = query->columns.items[query->output.items[i]].type});
-    return columns;
-}
-
-static Error *describe(const Execution *execution, const Statement *statement,
-                       Parameters *parameters, BoundStatement *bound)
-{
-    execution_start_phase(execution, "bind");
-    return bind_statement_with(&execution->evaluation, execution_lookup(execution),
-                               (BindInputs){parameters, setting_access(execution, false)},
-                               statement, bound);
-}
+#include "sql/parse/ddl.h"
 
 /* PREPARE-1 */
 Error *prepare_run(const Execution *execution, const Statement *statement)
 {
     Arena *arena = execution->arena;
-    Parameters parameters = {0};
+    Prepared prepared = {statement->name, .text = statement->text};
     EACH(type, statement->parameter_types)
-        APPEND(arena, &parameters.types, type->id);
-    BoundStatement bound;
-    TRY(describe(execution, statement->inner, &parameters, &bound));
-
-    /* The columns are those of an execution, which knows every type from the start. */
-    if (parameters.types.count > 0)
-        TRY(describe(execution, statement->inner, &parameters, &bound));
+        APPEND(arena, &prepared.parameter_types, type->id);
+    TRY(describe_by_binding(execution, statement->inner, &prepared));
 
     /* SESSION-19: its commit would notice a cancel too, but no rollback undoes this. */
     TRY(fiber_check_interruption(execution->services->runtime, arena));
-    Prepared prepared = {statement->name, statement->text, parameters.types,
-                         output_columns(arena, &bound.query)};
     return prepared_add(execution->session->prepared, arena, &prepared);
 }
 
 static Error *require_prepared(const Execution *execution, const char *name,
                                const Prepared **prepared)
 {
-    *prepared = prepared_find(execution->session->prepared, name);
-    if (*prepared)
-        return NULL;
-    return error_new(execution->arena, SQLSTATE_INVALID_SQL_STATEMENT_NAME,
-                     "prepared statement \"%s\" does not exist", name);
+    return prepared_require(execution->session->prepared, execution->arena, name, prepared);
 }
 
 /* PREPARE-8 */
@@ -89,18 +62,33 @@ Error *prepare_run_discard(const Execution *execution, const Statement *statemen
     Settings *settings = &session->block.settings_after_commit;
     settings->identity.role = settings->identity.session_user = settings->identity.login_user;
     settings->has_role = false;
-    settings_reset(settings, execution->arena);
-    return NULL;
+    return set_reset_all(execution, settings);
+}
+
+bool statement_is_plannable(const Statement *statement)
+{
+    return statement->kind == STATEMENT_SELECT || statement_writes(statement);
+}
+
+bool statement_takes_parameters(const Statement *statement)
+{
+    return statement_is_plannable(statement) || statement->kind == STATEMENT_EXPLAIN ||
+           (statement->ddl && statement->ddl->kind == DDL_CREATE_TABLE_AS);
 }
 
 /* PREPARE-4 */
 Error *invocation_of(const Execution *execution, const Statement *statement, Invocation *invocation)
 {
     *invocation = (Invocation){.statement = statement};
+    if (execution->invocation && execution->invocation->statement == statement &&
+        statement_takes_parameters(statement))
+        *invocation = *execution->invocation;
     if (statement->kind != STATEMENT_EXECUTE)
         return NULL;
     TRY(require_prepared(execution, statement->name, &invocation->prepared));
     invocation->statement = prepared_statement(execution->services->runtime, invocation->prepared);
+    if (!invocation->statement || !statement_is_plannable(invocation->statement))
+        return error_unsupported(execution->arena, "EXECUTE of anything but a query or a write");
     invocation->parameters.types = invocation->prepared->parameter_types;
     return bind_execute(&execution->evaluation, execution_lookup(execution),
                         setting_access(execution, false), statement, &invocation->parameters);
@@ -124,10 +112,10 @@ Error *invocation_bind(const Execution *execution, const Invocation *invocation,
 /* PREPARE-6 */
 Error *invocation_check_result(const Invocation *invocation, Arena *arena, const BoundQuery *query)
 {
-    if (!invocation->prepared)
+    if (!invocation->prepared || !statement_is_plannable(invocation->statement))
         return NULL;
     ColumnInfoList before = invocation->prepared->columns;
-    ColumnInfoList now = output_columns(arena, query);
+    ColumnInfoList now = query_columns(arena, query);
     bool is_same = before.count == now.count;
     for (size_t i = 0; is_same && i < now.count; i++)
         is_same = type_equal(before.items[i].type, now.items[i].type) &&

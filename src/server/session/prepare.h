@@ -7,14 +7,21 @@ Error *prepare_run(const Execution *execution, const Statement *statement);
 Error *prepare_run_deallocate(const Execution *execution, const Statement *statement);
 Error *prepare_run_discard(const Execution *execution, const Statement *statement);
 
+/* A query, an INSERT, an UPDATE or a DELETE. */
+bool statement_is_plannable(const Statement *statement);
+
+/* Those, and the statements that hold one to which the protocol can give arguments. */
+bool statement_takes_parameters(const Statement *statement);
+
 /* A statement as it is to be bound. */
-typedef struct Invocation {
+struct Invocation {
     const Statement *statement;
     Parameters parameters;
     const Prepared *prepared; /* NULL for a plain statement, which has no parameters */
-} Invocation;
+};
 
-/* Of an EXECUTE, the prepared statement with the arguments' values. Of any other, itself. */
+/* Of an EXECUTE, the prepared statement with the arguments' values. Of any other, itself,
+ * with those of its portal. */
 Error *invocation_of(const Execution *execution, const Statement *statement,
                      Invocation *invocation);
 

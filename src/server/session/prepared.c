@@ -1,12 +1,14 @@
 #include "server/session/prepared.h"
 
 #include "base/map.h"
+#include "sql/parse/ast.h"
 
 typedef struct Entry {
     Prepared prepared; /* first, so that it leads back here */
     Arena *arena;
     const Statement *statement; /* NULL until it is needed */
     size_t size;
+    size_t holder_count; /* the set is one */
 } Entry;
 
 /* One of the two is NULL. */
@@ -45,11 +47,16 @@ uint64_t prepared_set_version(const PreparedSet *set)
     return set->version;
 }
 
-static Entry *entry_create(const PreparedSet *set, const Prepared *prepared)
+Arena *prepared_set_lend_arena(PreparedSet *set)
 {
-    Arena *arena = arena_create_child(set->arena);
+    return arena_create_child(set->arena);
+}
+
+static Entry *entry_create(Arena *arena, const Prepared *prepared)
+{
     Entry *entry = NEW(arena, Entry);
     entry->arena = arena;
+    entry->holder_count = 1;
     entry->prepared.name = arena_copy_text(arena, prepared->name);
     entry->prepared.text = bytes_copy(arena, prepared->text);
     entry->prepared.parameter_types = LIST_COPY(arena, prepared->parameter_types);
@@ -60,14 +67,38 @@ static Entry *entry_create(const PreparedSet *set, const Prepared *prepared)
     return entry;
 }
 
+void prepared_hold(const Prepared *prepared)
+{
+    ((Entry *)prepared)->holder_count++;
+}
+
+void prepared_release(const Prepared *prepared)
+{
+    Entry *entry = (Entry *)prepared;
+    if (--entry->holder_count == 0)
+        arena_destroy(entry->arena);
+}
+
+size_t prepared_size(const Prepared *prepared)
+{
+    return ((const Entry *)prepared)->size;
+}
+
+static bool is_named(const Entry *entry)
+{
+    return entry->prepared.name[0] != '\0';
+}
+
 static void apply(PreparedSet *set, Edit edit)
 {
     const Entry *entry = edit.added ? edit.added : edit.removed;
     ASSERT(entry);
     map_put(&set->entries, bytes_of_text(entry->prepared.name), edit.added);
+    set->version++;
+    if (!is_named(entry))
+        return;
     set->count = edit.added ? set->count + 1 : set->count - 1;
     set->size = edit.added ? set->size + entry->size : set->size - entry->size;
-    set->version++;
 }
 
 static void make_edit(PreparedSet *set, Edit edit)
@@ -81,7 +112,7 @@ PreparedSet *prepared_set_copy(Arena *arena, const PreparedSet *set)
     PreparedSet *copy = prepared_set_create(arena);
     EACH(item, set->entries.entries) {
         if (item->value)
-            apply(copy, (Edit){.added = entry_create(copy, item->value)});
+            apply(copy, (Edit){.added = entry_create(prepared_set_lend_arena(copy), item->value)});
     }
     copy->version = set->version;
     return copy;
@@ -92,28 +123,62 @@ const Prepared *prepared_find(const PreparedSet *set, const char *name)
     return map_get(&set->entries, bytes_of_text(name));
 }
 
+Error *prepared_require(const PreparedSet *set, Arena *arena, const char *name,
+                        const Prepared **prepared)
+{
+    *prepared = prepared_find(set, name);
+    if (*prepared)
+        return NULL;
+    if (!*name)
+        return error_new(arena, SQLSTATE_INVALID_SQL_STATEMENT_NAME,
+                         "unnamed prepared statement does not exist");
+    return error_new(arena, SQLSTATE_INVALID_SQL_STATEMENT_NAME,
+                     "prepared statement \"%s\" does not exist", name);
+}
+
 const Statement *prepared_statement(Runtime *runtime, const Prepared *prepared)
 {
     Entry *entry = (Entry *)prepared;
-    if (!entry->statement)
+    if (!entry->statement && prepared->text.size > 0)
         entry->statement = parse_again(runtime, entry->arena, prepared->text);
     return entry->statement;
 }
 
-Error *prepared_add(PreparedSet *set, Arena *arena, const Prepared *prepared)
+/* PREPARE-10 */
+static Error *check_room(const PreparedSet *set, Arena *arena, const Entry *entry)
 {
-    if (prepared_find(set, prepared->name))
+    if (prepared_find(set, entry->prepared.name))
         return error_new(arena, SQLSTATE_DUPLICATE_PREPARED_STATEMENT,
-                         "prepared statement \"%s\" already exists", prepared->name);
-    Entry *entry = entry_create(set, prepared);
-    if (set->size + entry->size > MAX_PREPARED_BYTES) {
-        arena_destroy(entry->arena);
+                         "prepared statement \"%s\" already exists", entry->prepared.name);
+    if (is_named(entry) && set->size + entry->size > MAX_PREPARED_BYTES)
         return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                          "the session's prepared statements are larger than the limit of %d bytes",
                          MAX_PREPARED_BYTES);
-    }
-    make_edit(set, (Edit){.added = entry});
+    if (is_named(entry) && set->count == MAX_PREPARED_COUNT)
+        return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "the session has more prepared statements than the limit of %d",
+                         MAX_PREPARED_COUNT);
     return NULL;
+}
+
+Error *prepared_add_parsed(PreparedSet *set, Arena *arena, const Prepared *prepared, Arena *lent,
+                           const Statement *statement)
+{
+    Entry *entry = entry_create(lent, prepared);
+    entry->statement = statement;
+    if (statement)
+        entry->prepared.text = statement->text;
+    Error *error = check_room(set, arena, entry);
+    if (error)
+        arena_destroy(lent);
+    else
+        make_edit(set, (Edit){.added = entry});
+    return error;
+}
+
+Error *prepared_add(PreparedSet *set, Arena *arena, const Prepared *prepared)
+{
+    return prepared_add_parsed(set, arena, prepared, prepared_set_lend_arena(set), NULL);
 }
 
 void prepared_remove(PreparedSet *set, const char *name)
@@ -124,7 +189,7 @@ void prepared_remove(PreparedSet *set, const char *name)
         return;
     }
     EACH(item, set->entries.entries) {
-        if (item->value)
+        if (item->value && is_named(item->value))
             make_edit(set, (Edit){.removed = item->value});
     }
 }
@@ -145,11 +210,11 @@ void prepared_set_settle(PreparedSet *set)
 {
     EACH(edit, set->edits) {
         if (edit->removed)
-            arena_destroy(edit->removed->arena);
+            prepared_release(&edit->removed->prepared);
     }
     arena_reset(set->edit_arena);
     set->edits = (__typeof__(set->edits)){0};
-    if (set->entries.entries.count > 2 * set->count)
+    if (set->entries.entries.count > 2 * set->count + 1)
         forget_removed_names(set);
 }
 
@@ -159,6 +224,6 @@ void prepared_set_rewind(PreparedSet *set)
         Edit edit = set->edits.items[--set->edits.count];
         apply(set, (Edit){.added = edit.removed, .removed = edit.added});
         if (edit.added)
-            arena_destroy(edit.added->arena);
+            prepared_release(&edit.added->prepared);
     }
 }

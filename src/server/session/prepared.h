@@ -14,9 +14,10 @@ typedef struct Prepared {
 
 typedef struct PreparedSet PreparedSet;
 
-/* For all of a session's statements together. */
+/* For all of a session's statements together, but for the unnamed one. */
 enum {
-    MAX_PREPARED_BYTES = 64 << 20
+    MAX_PREPARED_BYTES = 64 << 20,
+    MAX_PREPARED_COUNT = 32768,
 };
 
 /* It lives in a child of `arena`, until that ends or the set is destroyed. */
@@ -32,13 +33,30 @@ uint64_t prepared_set_version(const PreparedSet *set);
 /* NULL if there is none. What it gives stays valid until the set is next settled or rewound. */
 const Prepared *prepared_find(const PreparedSet *set, const char *name);
 
-/* The tree of one that the set has given. */
+/* The same, or else 26000. */
+Error *prepared_require(const PreparedSet *set, Arena *arena, const char *name,
+                        const Prepared **prepared);
+
+/* Keeps one that the set has given valid, even once it is removed, until it is released. */
+void prepared_hold(const Prepared *prepared);
+void prepared_release(const Prepared *prepared);
+size_t prepared_size(const Prepared *prepared);
+
+/* The tree of one that the set has given. NULL if its text has no statement. */
 const Statement *prepared_statement(Runtime *runtime, const Prepared *prepared);
 
 /* Copies it. 42P05 if the name is taken, and 54000 if the set is full. */
 Error *prepared_add(PreparedSet *set, Arena *arena, const Prepared *prepared);
 
-/* A NULL name removes all. */
+/*
+ * The same for a caller that has the tree, or NULL for none, and so gives no text. The tree is in
+ * `lent`, which the set takes back whatever the outcome.
+ */
+Arena *prepared_set_lend_arena(PreparedSet *set);
+Error *prepared_add_parsed(PreparedSet *set, Arena *arena, const Prepared *prepared, Arena *lent,
+                           const Statement *statement);
+
+/* A NULL name removes all but the unnamed one. */
 void prepared_remove(PreparedSet *set, const char *name);
 
 /* A rollback undoes no change, but a retry must: it goes back to when the set was last settled. */

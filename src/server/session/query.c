@@ -2,22 +2,50 @@
 
 #include "server/session/compile.h"
 #include "server/session/definition.h"
+#include "server/session/delivery.h"
+
+ColumnInfoList query_columns(Arena *arena, const BoundQuery *query)
+{
+    ColumnInfoList columns = {0};
+    for (size_t i = 0; i < query->output_names.count; i++)
+        APPEND(arena, &columns,
+               {.name = query->output_names.items[i],
+                .type = query->columns.items[query->output.items[i]].type});
+    return columns;
+}
 
 void query_name_columns(const Execution *execution, const BoundQuery *query)
 {
-    EACH(name, query->output_names)
-        APPEND(execution->arena, &execution->result->column_names,
-               arena_copy_text(execution->arena, *name));
+    delivery_describe(execution, query_columns(execution->arena, query));
+}
+
+/* QUERY-9 */
+Error *query_check_lock(const Execution *execution, const BoundStatement *bound)
+{
+    if (!bound->lock || !execution->session->block.characteristics.is_read_only)
+        return NULL;
+    return error_new(execution->arena, SQLSTATE_READ_ONLY_SQL_TRANSACTION,
+                     "cannot execute SELECT %s in a read-only transaction", bound->lock);
+}
+
+static Error *pass_on(void *execution, const Batch *rows)
+{
+    return delivery_take(execution, rows);
 }
 
 static Error *run_query(const Execution *execution, const Compiled *compiled)
 {
     const BoundStatement *bound = &compiled->bound;
-    if (bound->lock && execution->session->block.characteristics.is_read_only) /* QUERY-9 */
-        return error_new(execution->arena, SQLSTATE_READ_ONLY_SQL_TRANSACTION,
-                         "cannot execute SELECT %s in a read-only transaction", bound->lock);
-    query_name_columns(execution, &bound->query);
-    return execution_run_plan(execution, &compiled->plan, &execution->result->rows);
+    TRY(query_check_lock(execution, bound));
+    if (!delivery_is_direct(execution->delivery)) {
+        query_name_columns(execution, &bound->query);
+        return execution_run_plan(execution, &compiled->plan, &execution->result->rows);
+    }
+    const Batch *none = NULL;
+    Execution streaming = *execution;
+    streaming.sink = &(ResultSink){pass_on, .context = (void *)execution};
+    TRY(delivery_start(execution, query_columns(execution->arena, &bound->query)));
+    return execution_run_plan(&streaming, &compiled->plan, &none);
 }
 
 static Error *run_write(const Execution *execution, const Compiled *compiled)

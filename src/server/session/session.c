@@ -1,7 +1,6 @@
 #include "server/session/session.h"
 
 #include "server/session/block.h"
-#include "server/session/definition.h"
 #include "server/session/session_calls.h"
 #include "server/session/statement.h"
 
@@ -16,6 +15,7 @@ Session *session_open(const Services *services)
         .transaction_arena = arena_create_child(arena),
         .locks = lock_holder_create(services->locks, arena),
         .prepared = prepared_set_create(arena),
+        .starting_values = {.arena = arena},
         .cache = query_cache_create(arena),
         .calls = session_calls_of(session),
     };
@@ -84,16 +84,12 @@ void session_set_default_distribution(Session *session, DistributionMode mode)
 
 Error *session_execute(Session *session, Arena *arena, const char *sql, StatementResult *result)
 {
-    StatementList statements = {0};
-    Error *error = execution_parse(session, arena, sql, &statements);
+    CommandList commands = {0};
+    Error *error = statement_parse_commands(session, arena, sql, &commands);
     if (error) {
         *result = (StatementResult){0};
-        block_fail(session);
-        definition_end_statement(session, error);
+        command_fail(session, error);
         return error;
     }
-    CommandList commands = {0};
-    EACH(statement, statements)
-        APPEND(arena, &commands, statement_command(*statement));
     return command_run_all(session, arena, commands, result);
 }

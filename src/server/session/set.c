@@ -243,6 +243,8 @@ static Error *change_setting(const Execution *execution, const Setting *setting,
 {
     Block *block = &execution->session->block;
     Change change = {execution, setting, NULL, NO_OBJECT};
+    if (!value)
+        value = map_get(&execution->session->starting_values, bytes_of_text(setting->name));
     if (value)
         TRY(setting_normalize(execution->arena, setting, value, &change.value));
     if (value && (setting->home == HOME_ROLE || setting->home == HOME_SESSION_USER))
@@ -268,14 +270,51 @@ Error *set_run(const Execution *execution, const Statement *statement)
     return NULL;
 }
 
+/* SETTING-14 */
+Error *set_starting_value(const Execution *execution, const char *name, const char *value)
+{
+    Map *values = &execution->session->starting_values;
+    const Setting *setting = NULL;
+    TRY(find_setting(execution, name, true, &setting));
+    TRY(change_setting(execution, setting, value, false));
+    map_put(values, bytes_of_text(setting->name), arena_copy_text(values->arena, value));
+    return NULL;
+}
+
+Error *set_reset_all(const Execution *execution, Settings *settings)
+{
+    Arena *arena = execution->arena;
+    settings_reset(settings, arena);
+    EACH(entry, execution->session->starting_values.entries) {
+        Change change = {.execution = execution};
+        TRY(find_setting(execution, bytes_to_text(arena, entry->key), true, &change.setting));
+        if (change.setting->home >= HOME_MODE)
+            continue;
+        TRY(setting_normalize(arena, change.setting, entry->value, &change.value));
+        TRY(homes[change.setting->home].store(&change, settings));
+    }
+    return NULL;
+}
+
 /* SETTING-7 */
 Error *set_run_reset_all(const Execution *execution, const Statement *statement)
 {
     (void)statement;
     Block *block = &execution->session->block;
-    settings_reset(&block->settings, execution->arena);
-    settings_reset(&block->settings_after_commit, execution->arena);
-    return NULL;
+    TRY(set_reset_all(execution, &block->settings));
+    return set_reset_all(execution, &block->settings_after_commit);
+}
+
+TextList show_column_names(Arena *arena, const Statement *show)
+{
+    const char *names[] = {"name", "setting", "description"};
+    if (strcasecmp(show->setting, "all") == 0)
+        return (TextList){.items = arena_copy(arena, names, sizeof names),
+                          .count = COUNT_OF(names)};
+    const Setting *setting = setting_find(show->setting);
+    TextList one = {0};
+    APPEND(arena, &one, setting ? setting->name : show->setting);
+    return one;
 }
 
 /* Gives the result these columns of text. */
@@ -297,12 +336,10 @@ static bool is_listed(const Setting *setting)
     return setting->home < HOME_ROLE;
 }
 
-static Error *show_all(const Execution *execution)
+static Error *show_all(const Execution *execution, TextList names)
 {
-    const char *names[] = {"name", "setting", "description"};
     SettingList settings = setting_list();
-    Batch *rows = start_result(execution, (TextList){.items = names, .count = COUNT_OF(names)},
-                               settings.count);
+    Batch *rows = start_result(execution, names, settings.count);
     rows->row_count = 0;
     EACH(setting, settings) {
         const char *row[] = {setting->name, NULL, setting->description};
@@ -319,14 +356,14 @@ static Error *show_all(const Execution *execution)
 /* SETTING-8 */
 Error *set_run_show(const Execution *execution, const Statement *statement)
 {
+    TextList names = show_column_names(execution->arena, statement);
     if (strcasecmp(statement->setting, "all") == 0)
-        return show_all(execution);
+        return show_all(execution, names);
     const Setting *setting = NULL;
     const char *value = NULL;
     TRY(find_setting(execution, statement->setting, false, &setting));
     TRY(homes[setting->home].fetch(execution, setting, &value));
-    const char *name = setting->name;
-    Batch *rows = start_result(execution, (TextList){.items = &name, .count = 1}, 1);
+    Batch *rows = start_result(execution, names, 1);
     rows->columns[0].strings[0] = bytes_of_text(value);
     return NULL;
 }
@@ -356,4 +393,10 @@ bool settings_hide_warnings(const Settings *settings)
 {
     const char *level = settings_text(settings, "client_min_messages");
     return level && strcmp(level, "error") == 0;
+}
+
+bool settings_hide_notices(const Settings *settings)
+{
+    const char *level = settings_text(settings, "client_min_messages");
+    return settings_hide_warnings(settings) || (level && strcmp(level, "warning") == 0);
 }

@@ -13,7 +13,8 @@ typedef struct Block {
     Settings settings;
     Settings settings_after_commit; /* which SET LOCAL leaves alone */
     Settings settings_after_rollback;
-    int64_t start; /* a timestamptz, as is `text_start` */
+    int64_t start;     /* a timestamptz, as is `text_start` */
+    bool is_pipelined; /* a portal has run in it, so it is under way even without BEGIN */
 } Block;
 
 enum {
@@ -22,6 +23,14 @@ enum {
 
 typedef struct Deferrals Deferrals;
 typedef struct OnlineBuild OnlineBuild;
+typedef struct Portal Portal;
+typedef struct Reports Reports;
+
+typedef struct PortalSet {
+    LIST(Portal *) open; /* the oldest first */
+    uint64_t birth_count;
+    bool has_lost_reads; /* of the transaction, which therefore must commit no write */
+} PortalSet;
 
 struct Session {
     const Services *services;
@@ -38,6 +47,9 @@ struct Session {
     Deferrals *deferrals; /* of the transaction, or NULL */
     LockHolder *locks;
     PreparedSet *prepared;
+    PortalSet portals;
+    Map starting_values; /* of settings, by name: what RESET goes back to */
+    Reports *reports;    /* NULL until the client is told of settings */
     QueryCache *cache;
     SessionCalls calls;
     SequenceMemory *sequences;

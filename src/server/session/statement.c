@@ -64,9 +64,11 @@ static void refine_execute(Command *command, const Session *session)
 {
     const Statement *execute = command->context;
     const Prepared *prepared = prepared_find(session->prepared, execute->name);
-    if (!prepared)
+    const Statement *statement =
+        prepared ? prepared_statement(session->services->runtime, prepared) : NULL;
+    if (!statement || !statement_is_plannable(statement))
         return;
-    Command inner = statement_command(prepared_statement(session->services->runtime, prepared));
+    Command inner = statement_command(statement);
     command->tag = inner.tag;
     command->access = inner.access;
 }
@@ -84,4 +86,21 @@ Command statement_command(const Statement *statement)
     const char *tag = statement->ddl ? statement->ddl->tag : kinds[statement->kind].tag;
     return (Command){tag, access_of(statement), run_statement, (void *)statement,
                      statement->kind == STATEMENT_EXECUTE ? refine_execute : NULL};
+}
+
+Error *statement_parse_commands(Session *session, Arena *arena, const char *sql,
+                                CommandList *commands)
+{
+    StatementList statements = {0};
+    TRY(execution_parse(session, arena, sql, &statements));
+    EACH(statement, statements)
+        APPEND(arena, commands, statement_command(*statement));
+    return NULL;
+}
+
+bool statement_must_be_alone(const Statement *statement)
+{
+    return statement->ddl
+               ? definition_must_be_alone(statement->ddl)
+               : statement->kind == STATEMENT_DISCARD && statement->discard == DISCARD_ALL;
 }
