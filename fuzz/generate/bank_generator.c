@@ -215,7 +215,7 @@ static void write_transaction(Draft *draft, void *state)
 
 static const char *const index_keys[] = {"balance", "balance DESC", "balance, id", "id, balance"};
 
-static const Generator generator = {
+const Generator bank_generator = {
     .check = "bank",
     .write_tables = write_tables,
     .write_transaction = write_transaction,
@@ -228,7 +228,7 @@ static const Generator generator = {
 
 static void write_scenario(Draft *draft)
 {
-    generator_write(draft, &generator);
+    generator_write(draft, &bank_generator);
 }
 
 const Workload bank_scenarios = {"bank", 4, generator_shape_cluster, write_scenario};

@@ -33,6 +33,7 @@ typedef struct Generator {
 } Generator;
 
 extern const Generator append_generator;
+extern const Generator bank_generator;
 
 /* For `Workload.shape_cluster`. */
 void generator_shape_cluster(Draft *draft);

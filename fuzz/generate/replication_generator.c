@@ -80,4 +80,4 @@ static void write_scenario(Draft *draft)
         outages_write(draft, generator->table, tables.last_key, "UPDATE lists SET size = size");
 }
 
-const Workload replication_scenarios = {"replication", 26, shape_cluster, write_scenario};
+const Workload replication_scenarios = {"replication", 21, shape_cluster, write_scenario};

@@ -39,11 +39,26 @@ static void asking_for_no_faults_leaves_out_the_directed_ones_too(void **state)
     }
 }
 
+/* GROWTH-1 */
+static void a_growing_scenario_states_its_founders(void **state)
+{
+    Arena *arena = *state;
+    size_t growth = word_position(bytes_of_text("growth"), scenario_workload_names(arena));
+    ScenarioOptions options = {.has_workload = true, .workload = growth};
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        Scenario scenario = scenario_generate(arena, &options, seed);
+        Script script = script_of(arena, bytes_to_text(arena, scenario.text));
+        assert_in_range(script.node_count, 1, 3);
+        assert_in_range(script.added_node_count, 2, 8);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(fixing_what_the_seed_chose_changes_nothing),
         ARENA_TEST(asking_for_no_faults_leaves_out_the_directed_ones_too),
+        ARENA_TEST(a_growing_scenario_states_its_founders),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,6 +17,7 @@ typedef struct Workload {
 extern const Workload append_scenarios;
 extern const Workload bank_scenarios;
 extern const Workload replication_scenarios;
+extern const Workload growth_scenarios;
 extern const Workload concurrent_scenarios;
 extern const Workload queries_scenarios;
 extern const Workload writes_scenarios;

@@ -89,6 +89,13 @@ static void nodes_are_renumbered(void **state)
                     "pause n3 at=(message-sent@n2, to=3, nth=4) for=4s\n");
 }
 
+static void a_node_that_joins_becomes_a_founder(void **state)
+{
+    assert_contains(
+        proposals_of(*state, drop_growth, "cluster nodes=1\nadd-node\nadd-node via=n2\nsleep 1s\n"),
+        "cluster nodes=2\n\nadd-node via=n2\n");
+}
+
 static void a_dropped_statement_leaves_its_turn_to_the_next(void **state)
 {
     assert_contains(proposals_of(*state, drop_statements,
@@ -159,6 +166,7 @@ int main(void)
         ARENA_TEST(syntax_is_dropped_hoisted_and_made_constant),
         ARENA_TEST(a_column_goes_with_its_values),
         ARENA_TEST(nodes_are_renumbered),
+        ARENA_TEST(a_node_that_joins_becomes_a_founder),
         ARENA_TEST(a_dropped_statement_leaves_its_turn_to_the_next),
         ARENA_TEST(nothing_is_left_to_wait_for_ever),
         ARENA_TEST(a_table_stays_while_it_is_used),

@@ -52,6 +52,7 @@ static const Pass passes[] = {
     {"checks", simplify_checks, REDUCE_CONTENTS, FREE_TO_DROP_WHOLE, CARE_USUAL},
     {"sessions", drop_sessions, REDUCE_CONTENTS, FREE_TO_DROP_WHOLE, CARE_USUAL},
     {"transactions", drop_transactions, REDUCE_CONTENTS, FREE_TO_DROP_WHOLE, CARE_LITTLE},
+    {"growth", drop_growth, REDUCE_CONTENTS, FREE_TO_DROP_WHOLE, CARE_USUAL},
     {"nodes", drop_nodes, REDUCE_CONTENTS, FREE_TO_DROP_WHOLE, CARE_USUAL},
     {"statements", drop_statements, REDUCE_CONTENTS, FREE_TO_DROP_PARTS, CARE_USUAL},
     {"inserts", merge_inserts, REDUCE_CONTENTS, FREE_TO_DROP_WHOLE, CARE_USUAL},

@@ -29,7 +29,7 @@ static const char *renumber_word(Arena *arena, const char *word, Removal removal
             key = bytes_to_text(arena, part);
         bool has_letter = part.size > 0 && part.data[0] == 'n';
         bool may_be_node = has_letter ? !phrase_is(key, "key split")
-                                      : phrase_is(key, "gateway nodes to from on peers peer");
+                                      : phrase_is(key, "gateway nodes to from on peers peer via");
         uint64_t node = 0;
         if (may_be_node && word_to_number(bytes_after(part, has_letter), &node))
             buffer_format(&out, "%s%u", has_letter ? "n" : "", (unsigned)renumber(removal, node));
@@ -60,6 +60,27 @@ static void propose_removal(Proposals *proposals, uint32_t node_count, Removal r
     EACH(block, sketch->blocks) {
         if (!block_is_statement(block))
             block->header = renumber_phrase(arena, block->header, removal);
+    }
+}
+
+/* Ids go by the order of joining, so only the first that are added can become founders. */
+void drop_growth(Proposals *proposals)
+{
+    Arena *arena = proposals->arena;
+    uint32_t founders = sketch_node_count(arena, proposals->base);
+    for (uint32_t count = sketch_added_node_count(proposals->base); count > 0; count--) {
+        Sketch *sketch = propose(proposals, count);
+        if (!sketch)
+            continue;
+        sketch_set(arena, sketch, "nodes", arena_format(arena, "%u", founders + count));
+        for (size_t i = 0, left = count; left > 0;) {
+            if (phrase_is(sketch->blocks.items[i].header, "add-node")) {
+                sketch_remove(sketch, i, 1);
+                left--;
+            } else {
+                i++;
+            }
+        }
     }
 }
 

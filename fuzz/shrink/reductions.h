@@ -12,6 +12,7 @@ Reduction drop_transactions; /* of clients, whole */
 Reduction drop_statements;   /* inside the transactions of clients */
 Reduction simplify_checks;
 Reduction drop_faults; /* from the list of those that are seeded */
+Reduction drop_growth; /* but not the nodes that it adds */
 Reduction drop_nodes;
 Reduction drop_rows;       /* of an INSERT */
 Reduction merge_inserts;   /* into one table */

@@ -143,6 +143,14 @@ uint32_t sketch_node_count(Arena *arena, const Sketch *sketch)
     return (uint32_t)strtoul(phrase_value(arena, sketch->cluster, "nodes"), NULL, 10);
 }
 
+uint32_t sketch_added_node_count(const Sketch *sketch)
+{
+    uint32_t count = 0;
+    EACH(block, sketch->blocks)
+        count += phrase_is(block->header, "add-node");
+    return count;
+}
+
 bool sketch_has(const Sketch *sketch, const char *names)
 {
     EACH(block, sketch->blocks) {

@@ -34,7 +34,9 @@ void sketch_direct(Arena *arena, Sketch *sketch, size_t block, const char *direc
 /* Sets an argument of the cluster line, or with NULL removes it. */
 void sketch_set(Arena *arena, Sketch *sketch, const char *key, const char *value);
 
+/* Those that found the cluster, and those that join it later. */
 uint32_t sketch_node_count(Arena *arena, const Sketch *sketch);
+uint32_t sketch_added_node_count(const Sketch *sketch);
 
 /* Whether the first word of any block is one of `names`. */
 bool sketch_has(const Sketch *sketch, const char *names);

@@ -173,8 +173,8 @@ bool edit_may_block(Arena *arena, const Sketch *before, const Sketch *after)
     }
     if (sketch_has(before, "calm") && !sketch_has(after, "calm") && sketch_has(after, "session"))
         return true;
-    uint32_t node_count = sketch_node_count(arena, after);
-    return node_count < sketch_node_count(arena, before) &&
+    uint32_t node_count = sketch_node_count(arena, after) + sketch_added_node_count(after);
+    return node_count < sketch_node_count(arena, before) + sketch_added_node_count(before) &&
            (new.to_faults > 0 ||
             (node_count < NODES_TO_SURVIVE_A_WIPE && sketch_has(after, "wipe corruption")));
 }

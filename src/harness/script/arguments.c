@@ -240,7 +240,7 @@ Error *argument_choice(const Arguments *arguments, const char *key, TextList nam
 
 Error *word_read_node(const Arguments *arguments, Bytes word, NodeId *node)
 {
-    uint32_t node_count = arguments->script->node_count;
+    uint32_t node_count = script_final_node_count(arguments->script);
     Bytes digits = word;
     (void)take_byte(&digits, 'n');
     uint64_t number = 0;

@@ -94,6 +94,16 @@ static Error *audit_nodes(const Cluster *cluster, Arena *arena)
     return NULL;
 }
 
+/* ROSTER-7 */
+static Error *audit_rosters(const Cluster *cluster, Arena *arena)
+{
+    NodeId node = cluster_find_uninformed(cluster);
+    if (node == 0)
+        return NULL;
+    return error_new(arena, SQLSTATE_INTERNAL_ERROR,
+                     "n%u does not know every node and its address at rest", node);
+}
+
 static uint64_t applied_entries(ClusterReport report)
 {
     uint64_t count = 0;
@@ -127,5 +137,6 @@ Error *audit_at_end(Cluster *cluster, Arena *arena)
     ClusterReport report;
     TRY(report_at_rest(cluster, arena, &report));
     TRY(audit_nodes(cluster, arena));
+    TRY(audit_rosters(cluster, arena));
     return check_ranges_at_rest(arena, report);
 }

@@ -19,7 +19,8 @@ struct Cluster {
     Arena *scratch;
     Simulator *simulator;
     uint32_t node_count;
-    Member *members; /* node 1 comes first */
+    Member *members;  /* node 1 comes first */
+    Joining *joining; /* NULL unless it may grow */
     SeededFaults seeded;
     size_t suspensions;
     RetryCounts retry_counts;
@@ -37,24 +38,24 @@ static void apply_versions(void *argument)
                                   member->versions.newest);
 }
 
-static Error *start_member(Cluster *cluster, Runtime *runtime, bool is_founding)
+static Error *start_member(Cluster *cluster, Runtime *runtime, Boot boot)
 {
     Member *member = &cluster->members[runtime_node(runtime) - 1];
-    member->node = node_start(
-        runtime, &(NodeOrigin){.node_count = cluster->node_count, .is_founding = is_founding});
+    NodeOrigin fixed = {.node_count = cluster->node_count, .is_founding = boot == BOOT_FOUNDING};
+    member->node = cluster->joining ? joining_start_node(cluster->joining, runtime, boot)
+                                    : node_start(runtime, &fixed);
     apply_versions(member);
     return NULL;
 }
 
 static Error *found_member(Runtime *runtime, void *cluster)
 {
-    return start_member(cluster, runtime, true);
+    return start_member(cluster, runtime, BOOT_FOUNDING);
 }
 
 static Error *boot(void *cluster, Runtime *runtime, bool is_disk_fresh)
 {
-    (void)is_disk_fresh;
-    return start_member(cluster, runtime, false);
+    return start_member(cluster, runtime, is_disk_fresh ? BOOT_WITH_NEW_DISK : BOOT_AGAIN);
 }
 
 static void mourn(void *context, NodeId node, const Error *reason)
@@ -65,13 +66,15 @@ static void mourn(void *context, NodeId node, const Error *reason)
     member->downfall_count++;
 }
 
-static void drain(void *cluster, Runtime *runtime, bool is_drained)
+/* TEST-91 */
+static void drain(void *context, Runtime *runtime, bool is_drained)
 {
-    FlowService *flows = node_flows(cluster_node(cluster, runtime_node(runtime)));
-    if (is_drained)
-        flow_service_drain(flows);
+    const Cluster *cluster = context;
+    Node *node = cluster_node(cluster, runtime_node(runtime));
+    if (cluster->joining)
+        (is_drained ? node_drain : node_end_drain)(node);
     else
-        flow_service_end_drain(flows);
+        (is_drained ? flow_service_drain : flow_service_end_drain)(node_flows(node));
 }
 
 static bool is_fully_replicated(void *context)
@@ -101,19 +104,22 @@ static void observe(void *context, const Event *event)
 Error *cluster_start(Arena *arena, const SimulatorOptions *options, SeededFaults seeded,
                      Cluster **cluster)
 {
+    uint32_t most_nodes = options->node_count + options->spare_count;
     Cluster *started = NEW(arena, Cluster);
     *started = (Cluster){.scratch = arena_create_child(arena),
                          .node_count = options->node_count,
-                         .members = NEW_ARRAY(arena, Member, options->node_count),
+                         .members = NEW_ARRAY(arena, Member, most_nodes),
                          .seeded = seeded,
                          .journal = {.arena = arena},
-                         .invariants = invariants_create(arena, options->node_count),
+                         .invariants = invariants_create(arena, most_nodes),
                          .observer = options->observer,
                          .observer_context = options->observer_context};
     SimulatorOptions observed = *options;
     observed.observer = observe;
     observed.observer_context = started;
     started->simulator = simulator_create(&observed);
+    if (options->spare_count > 0)
+        started->joining = joining_create(arena, started->simulator, options);
     *cluster = started;
     simulator_supervise(started->simulator,
                         &(Supervisor){boot, mourn, is_fully_replicated, drain, started});
@@ -140,6 +146,22 @@ Simulator *cluster_simulator(const Cluster *cluster)
 uint32_t cluster_node_count(const Cluster *cluster)
 {
     return cluster->node_count;
+}
+
+void cluster_add_node(Cluster *cluster, Application application)
+{
+    cluster->node_count++;
+    joining_add_node(cluster->joining, application);
+}
+
+static bool is_applicant(const Cluster *cluster, NodeId node)
+{
+    return cluster->joining && joining_is_waiting(cluster->joining, node);
+}
+
+bool cluster_has_applicant(const Cluster *cluster)
+{
+    return is_applicant(cluster, cluster->node_count);
 }
 
 Node *cluster_node(const Cluster *cluster, NodeId node)
@@ -224,7 +246,8 @@ static bool are_boots_over(void *context)
 {
     const Cluster *cluster = context;
     for (NodeId node = 1; node <= cluster->node_count; node++) {
-        if (simulator_node_state(cluster->simulator, node) == NODE_BOOTING)
+        if (simulator_node_state(cluster->simulator, node) == NODE_BOOTING &&
+            !is_applicant(cluster, node))
             return false;
     }
     return true;
@@ -235,9 +258,23 @@ Error *cluster_await_boots(Cluster *cluster, Arena *arena)
     return simulator_run_until(cluster->simulator, arena, are_boots_over, cluster, NO_DEADLINE);
 }
 
+NodeId cluster_find_uninformed(const Cluster *cluster)
+{
+    arena_reset(cluster->scratch);
+    for (NodeId node = 1; cluster->joining && node <= cluster->node_count; node++) {
+        if (is_up(cluster, node) && !joining_knows_all(cluster->joining, cluster->scratch, node,
+                                                       cluster_node(cluster, node)))
+            return node;
+    }
+    return 0;
+}
+
 static bool is_reunited(void *context)
 {
     const Cluster *cluster = context;
+    if (cluster_has_applicant(cluster) || !are_boots_over(context) ||
+        cluster_find_uninformed(cluster))
+        return false;
     for (NodeId node = 1; node <= cluster->node_count; node++) {
         for (NodeId peer = 1; peer <= cluster->node_count && is_up(cluster, node); peer++) {
             if (is_up(cluster, peer) && !kv_is_live(node_kv(cluster_node(cluster, node)), peer))

@@ -6,6 +6,7 @@
 
 #include "harness/oracle/replicas.h"
 #include "harness/script/circumstances.h"
+#include "harness/script/joining.h"
 #include "host/sim/faults.h"
 #include "server/node/node.h"
 
@@ -22,13 +23,20 @@ void cluster_stop(Cluster *cluster);
 Simulator *cluster_simulator(const Cluster *cluster);
 uint32_t cluster_node_count(const Cluster *cluster);
 
+/* Needs a spare in the options. Does not run the cluster: the node boots until it is admitted. */
+void cluster_add_node(Cluster *cluster, Application application);
+bool cluster_has_applicant(const Cluster *cluster);
+
+/* The first node that is up and lacks the present address of some node, or 0. */
+NodeId cluster_find_uninformed(const Cluster *cluster);
+
 /* NULL while it is down or booting. */
 Node *cluster_node(const Cluster *cluster, NodeId node);
 
 /* Whether every node is up. */
 bool cluster_is_whole(const Cluster *cluster);
 
-/* Runs until no node is booting. */
+/* Runs until no node is booting, but those that wait to be admitted. */
 Error *cluster_await_boots(Cluster *cluster, Arena *arena);
 
 /* How often it has gone down, and so lost its sessions. */

@@ -54,13 +54,15 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
     SimulatorOptions simulation = {
         .seed = options->seed,
         .node_count = script->node_count,
+        .spare_count = script->added_node_count,
         .faults = script->states_faults ? script->faults : options->faults,
         .schedule = script->states_schedule ? script->schedule : options->schedule,
         .focus = script->pins.focus,
         .bugs = options->bugs,
         .reach = options->reach,
         .data_bytes = script->data_bytes,
-        .spin_budget = spins_per_node * MAX(script->node_count, 3) + script->data_bytes,
+        .spin_budget =
+            spins_per_node * MAX(script_final_node_count(script), 3) + script->data_bytes,
         .observer = observe,
         .observer_context = started};
     SeededFaults seeded =
@@ -100,7 +102,7 @@ NodeId driver_choose_gateway(const Driver *driver, const Record *record)
     if (are_events_awaited(driver))
         return 1;
     return 1 + (NodeId)simulator_choose(driver->simulator, "gateway", record->label,
-                                        driver->script->node_count);
+                                        cluster_node_count(driver->cluster));
 }
 
 DistributionMode driver_choose_distribution(const Driver *driver, const Record *record)
@@ -136,7 +138,8 @@ bool driver_has_directed_fault(const Driver *driver)
 
 bool driver_has_something_under_way(const Driver *driver)
 {
-    if (driver_has_directed_fault(driver) || driver_has_busy_session(driver))
+    if (driver_has_directed_fault(driver) || driver_has_busy_session(driver) ||
+        cluster_has_applicant(driver->cluster))
         return true;
     EACH(named, driver->named) {
         if (client_status(named->client) != TRANSACTION_IDLE)
@@ -147,7 +150,8 @@ bool driver_has_something_under_way(const Driver *driver)
 
 Error *driver_scatter(Driver *driver, Arena *arena, const Record *record)
 {
-    if (driver_has_something_under_way(driver))
+    bool balances = driver->script->added_node_count > 0; /* TEST-91 */
+    if (balances || driver_has_something_under_way(driver))
         return NULL;
     const Error *error = scatterer_catch_up(driver->scatterer, arena, record->label);
     if (!error)

@@ -96,7 +96,7 @@ static Error *read_one_way(const Arguments *arguments, Fault *fault)
         return MALFORMED(arguments->arena, "\"one-way\" needs from=, to= or both");
     if (!argument_is_given(arguments, "from"))
         fault->nodes = ~fault->peers;
-    if (!(fault->nodes << (8 * sizeof(NodeSet) - arguments->script->node_count)))
+    if (!(fault->nodes << (8 * sizeof(NodeSet) - script_final_node_count(arguments->script))))
         return MALFORMED(arguments->arena, "to= leaves no node to send");
     return NULL;
 }
@@ -250,7 +250,7 @@ Error *restart_read(Arena *arena, Script *script, Bytes rest, Record *record)
 static void restart_nodes(Driver *driver, const void *details)
 {
     NodeSet nodes = ((const FaultDirective *)details)->fault.nodes;
-    for (NodeId node = 1; node <= driver->script->node_count; node++) {
+    for (NodeId node = 1; node <= cluster_node_count(driver->cluster); node++) {
         if (!is_among(nodes, node))
             continue;
         simulator_inject(driver->simulator, &(Fault){FAULT_CRASH, .nodes = ONLY_NODE(node)});
@@ -276,7 +276,7 @@ static void heal_nodes(Driver *driver, const void *details)
 {
     NodeSet nodes = ((const FaultDirective *)details)->fault.nodes;
     nodes = nodes ? nodes : EVERY_NODE;
-    for (NodeId node = 1; node <= driver->script->node_count; node++) {
+    for (NodeId node = 1; node <= cluster_node_count(driver->cluster); node++) {
         if (is_among(nodes, node))
             simulator_repair(driver->simulator, node);
     }
@@ -319,7 +319,7 @@ Error *flow_version_read(Arena *arena, Script *script, Bytes rest, Record *recor
 static void set_flow_versions(Driver *driver, const void *details)
 {
     const VersionDirective *directive = details;
-    for (NodeId node = 1; node <= driver->script->node_count; node++) {
+    for (NodeId node = 1; node <= cluster_node_count(driver->cluster); node++) {
         if (is_among(directive->nodes, node))
             cluster_set_flow_versions(driver->cluster, node, directive->versions);
     }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/script/driver.h"
+#include "harness/script/growth_directive.h"
 #include "harness/script/range_listing.h"
 #include "harness/script/retry.h"
 #include "harness/script/words.h"
@@ -46,6 +47,7 @@ Error *layout_read(Arena *arena, Script *script, Bytes rest, Record *record)
 Error *layout_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
 {
     (void)outcome;
+    TRY(driver_await_applicants(driver, arena));
     return scatterer_apply_layout(driver->scatterer, arena, record);
 }
 
@@ -160,6 +162,8 @@ Error *range_change_perform(Driver *driver, Arena *arena, const Record *record, 
     (void)outcome;
     const ChangeDirective *directive = record->details;
     IndexKeys index;
+    if (directive->destination && !directive->at)
+        TRY(driver_await_applicants(driver, arena));
     TRY(driver_set_stage(driver, arena, record));
     TRY(find_index(driver, arena, record, record->subject, &index));
 

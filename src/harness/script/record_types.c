@@ -4,6 +4,7 @@
 
 #include "harness/script/event_directives.h"
 #include "harness/script/fault_directives.h"
+#include "harness/script/growth_directive.h"
 #include "harness/script/range_directives.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/sql_records.h"
@@ -49,6 +50,7 @@ static const RecordType types[] = {
     {"check", check_read, check_perform, .finish = check_take_clients},
 
     {"layout", layout_read, layout_perform, .may_be_optional = true},
+    {"add-node", add_node_read, .perform = add_node_perform},
     {"ranges", ranges_read, ranges_perform, .tolerance = BEARS_NO_FAULT},
     {RANGE_CHANGE_TYPE("split", RANGE_SPLIT)},
     {RANGE_CHANGE_TYPE("merge", RANGE_MERGE)},

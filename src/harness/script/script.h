@@ -138,7 +138,8 @@ typedef struct Pins {
 struct Script {
     const char *path;
     Bytes text;
-    uint32_t node_count;
+    uint32_t node_count;       /* at first */
+    uint32_t added_node_count; /* by its records; while it is read, by those so far */
     bool states_nodes;
     bool states_faults;
     FaultLevel faults;
@@ -153,6 +154,11 @@ struct Script {
     Map sessions;        /* of NamedSession, by name */
     LIST(Record) records;
 };
+
+static inline uint32_t script_final_node_count(const Script *script)
+{
+    return script->node_count + script->added_node_count;
+}
 
 /* By FaultLevel. */
 TextList fault_level_names(void);

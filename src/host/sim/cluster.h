@@ -34,6 +34,7 @@ typedef struct Machine {
     Runtime *runtime; /* an empty one while the node is down */
     NodeClock clock;
     size_t running_flows;
+    TextList addresses; /* by peer, as far as this run has told any */
 
     LIST(HostFile *) files;
     bool has_damaged_store;
@@ -54,7 +55,7 @@ typedef struct KnobSetting {
 } KnobSetting;
 
 struct Simulator {
-    SimulatorOptions options;
+    SimulatorOptions options; /* whose count of nodes grows, as that of spares shrinks */
     Supervisor supervisor;
     Heap *heap;
     Arena *arena;
@@ -103,6 +104,12 @@ struct Simulator {
 #define EACH_INJECTION(injection, simulator)                                                       \
     for (Injection *injection = TAILQ_FIRST(&(simulator)->in_force); injection;                    \
          injection = TAILQ_NEXT(injection, in_force))
+
+/* With the spare ones, so that it never changes. */
+static inline uint32_t machine_count(const Simulator *simulator)
+{
+    return simulator->options.node_count + simulator->options.spare_count;
+}
 
 static inline NodeSet all_nodes(const Simulator *simulator)
 {

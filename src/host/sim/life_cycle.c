@@ -85,6 +85,14 @@ static void boot(void *argument)
     machine_reconsider_drain(machine);
 }
 
+void machine_boot(Machine *machine)
+{
+    machine->is_booting = machine->simulator->supervisor.boot != NULL;
+    if (machine->is_booting)
+        runtime_spawn(machine->runtime, random_mix(machine->host.node, machine->host.run_number),
+                      "boot", boot, machine);
+}
+
 static void start_new_run(Machine *machine)
 {
     ASSERT(machine->host.run_number < MOST_RUNS);
@@ -94,10 +102,7 @@ static void start_new_run(Machine *machine)
     machine->stop_reason = NULL;
     if (machine->new_disk_since == NO_DEADLINE)
         machine->new_disk_since = MAX(machine->simulator->agenda.now, 1);
-    machine->is_booting = machine->simulator->supervisor.boot != NULL;
-    if (machine->is_booting)
-        runtime_spawn(machine->runtime, random_mix(machine->host.node, machine->host.run_number),
-                      "boot", boot, machine);
+    machine_boot(machine);
     EVENT(machine->runtime, "node-restarted", NUMBER_FIELD("run", machine->host.run_number),
           NUMBER_FIELD("files", machine->files.count));
 }
@@ -118,6 +123,7 @@ static void finish_downfall(Machine *machine)
     simulated_disk_close_all(machine);
     store_resolve_unsynced(machine, machine->downfall.unsynced);
     machine->running_flows = 0;
+    machine->addresses.count = 0;
     jobs_lose(machine);
     if (supervisor->mourn)
         supervisor->mourn(supervisor->context, machine->host.node, machine->stop_reason);

@@ -27,3 +27,6 @@ void intervention_end(Simulator *simulator);
 
 /* Has the supervisor begin or end the node's drain, if the faults in force now call for that. */
 void machine_reconsider_drain(Machine *machine);
+
+/* Has the supervisor start its software, on a machine that runs none. */
+void machine_boot(Machine *machine);

@@ -30,10 +30,14 @@ static size_t current_knob_value(const Host *host, Knob knob)
     return uses_default ? knob_definition(knob)->default_value : setting.value;
 }
 
-/* The simulated network finds a node by its id. */
+/* The simulated network finds a node by its id, so addresses are kept only to be checked. */
 static void learn_address(Host *host, NodeId peer, const char *address)
 {
-    ASSERT(peer != host->node && address[0] != '\0');
+    Machine *machine = machine_of(host);
+    Arena *arena = machine->simulator->arena;
+    while (machine->addresses.count <= peer)
+        APPEND(arena, &machine->addresses, "");
+    machine->addresses.items[peer] = arena_copy_text(arena, address);
 }
 
 static const HostOperations operations = {

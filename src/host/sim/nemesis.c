@@ -236,7 +236,7 @@ static bool play(const Trick *trick, Scene *scene)
                            (scene->may_destroy || !simulator->supervisor.is_fully_replicated);
 
     Plot plot = {.fault = {trick->kind, .duration = choose_outage_duration(&scene->random)}};
-    if (!trick->plan(scene, &plot))
+    if (simulator->options.node_count < trick->least_nodes || !trick->plan(scene, &plot))
         return false;
     const Injection *injection =
         injection_begin_seeded(simulator, &plot.fault, random_next(&scene->random));
@@ -403,7 +403,7 @@ static void choose_tricks(Simulator *simulator, Nemesis *nemesis)
     const Temper *temper = &tempers[simulator->options.faults];
     for (size_t i = 0; i < TRICK_COUNT; i++) {
         uint64_t label = bytes_hash(bytes_of_text(fault_kind_name(tricks[i].kind)), 0);
-        if (simulator->options.node_count >= tricks[i].least_nodes &&
+        if (machine_count(simulator) >= tricks[i].least_nodes &&
             simulator_choose(simulator, "trick-is-on", label, 100) < temper->percent_of_tricks)
             nemesis->weights[i] = tricks[i].weight;
         nemesis->total_weight += nemesis->weights[i];
@@ -418,7 +418,7 @@ static void focus_tricks(const Simulator *simulator, Nemesis *nemesis)
 {
     const FaultFocus *focus = &simulator->options.focus;
     for (size_t i = 0; i < TRICK_COUNT; i++) {
-        if (simulator->options.node_count >= tricks[i].least_nodes &&
+        if (machine_count(simulator) >= tricks[i].least_nodes &&
             focus_includes(focus, fault_kind_name(tricks[i].kind)))
             nemesis->weights[i] = tricks[i].weight;
         nemesis->total_weight += nemesis->weights[i];
@@ -432,9 +432,9 @@ void nemesis_start(Simulator *simulator)
     Nemesis *nemesis = NEW(arena, Nemesis);
     nemesis->event_kinds.arena = arena;
     nemesis->inspection = (Alarm){.ring = inspect, .context = simulator};
-    nemesis->mendings = NEW_ARRAY(arena, Alarm, simulator->options.node_count);
-    EACH_MACHINE(machine, simulator)
-        nemesis->mendings[machine->host.node - 1] = (Alarm){.ring = mend, .context = machine};
+    nemesis->mendings = NEW_ARRAY(arena, Alarm, machine_count(simulator));
+    for (size_t i = 0; i < machine_count(simulator); i++)
+        nemesis->mendings[i] = (Alarm){.ring = mend, .context = &simulator->machines[i]};
     if (simulator->options.focus.names.count > 0)
         focus_tricks(simulator, nemesis);
     else

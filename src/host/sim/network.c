@@ -59,7 +59,7 @@ struct Link {
 
 static Link *link_between(const Simulator *simulator, NodeId from, NodeId to)
 {
-    uint32_t node_count = simulator->options.node_count;
+    uint32_t node_count = machine_count(simulator);
     ASSERT(to >= 1 && to <= node_count);
     return &simulator->links[(size_t)(from - 1) * node_count + (to - 1)];
 }
@@ -350,8 +350,8 @@ static void start_link(Simulator *simulator, NodeId from, NodeId to)
     uint64_t bits = simulator_choose(simulator, "latency", random_mix(from, to), UINT64_MAX);
     *link = (Link){
         .simulator = simulator,
-        .from = machine_numbered(simulator, from),
-        .to = machine_numbered(simulator, to),
+        .from = &simulator->machines[from - 1],
+        .to = &simulator->machines[to - 1],
         .reverse = link_between(simulator, to, from),
         .latency = (Nanoseconds)choice_spread(bits, LEAST_LATENCY, MOST_LATENCY),
         .delivery = {.ring = deliver, .context = link},
@@ -364,7 +364,7 @@ static void start_link(Simulator *simulator, NodeId from, NodeId to)
 
 void network_start(Simulator *simulator)
 {
-    uint32_t node_count = simulator->options.node_count;
+    uint32_t node_count = machine_count(simulator);
     simulator->links = NEW_ARRAY(simulator->arena, Link, (size_t)node_count * node_count);
     for (NodeId from = 1; from <= node_count; from++)
         for (NodeId to = 1; to <= node_count; to++)

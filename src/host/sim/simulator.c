@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "host/sim/fault_points.h"
+#include "host/sim/life_cycle.h"
 #include "host/sim/machine.h"
 #include "host/sim/nemesis.h"
 #include "host/sim/network.h"
@@ -46,7 +47,8 @@ static SimulatorOptions with_defaults(SimulatorOptions options)
 
 Simulator *simulator_create(const SimulatorOptions *options)
 {
-    ASSERT(options->node_count > 0 && options->node_count <= MOST_SIMULATED_NODES);
+    ASSERT(options->node_count > 0 &&
+           options->node_count + options->spare_count <= MOST_SIMULATED_NODES);
     Heap *heap = heap_create();
     Arena *arena = arena_create(heap);
     Simulator *simulator = NEW(arena, Simulator);
@@ -55,7 +57,7 @@ Simulator *simulator_create(const SimulatorOptions *options)
         .heap = heap,
         .arena = arena,
         .agenda = {.arena = arena},
-        .machines = NEW_ARRAY(arena, Machine, options->node_count),
+        .machines = NEW_ARRAY(arena, Machine, options->node_count + options->spare_count),
         .seeded = SEEDED_POINTS,
     };
     TAILQ_INIT(&simulator->running_jobs);
@@ -77,6 +79,21 @@ void simulator_destroy(Simulator *simulator)
         runtime_destroy(simulator_runtime(simulator, node));
     fault_points_stop(simulator);
     heap_destroy(simulator->heap);
+}
+
+void simulator_add_node(Simulator *simulator)
+{
+    ASSERT(simulator->options.spare_count > 0);
+    simulator->options.spare_count--;
+    NodeId node = ++simulator->options.node_count;
+    machine_start(simulator, node);
+    machine_boot(machine_numbered(simulator, node));
+}
+
+const char *simulator_address_known_to(const Simulator *simulator, NodeId node, NodeId peer)
+{
+    TextList addresses = machine_numbered(simulator, node)->addresses;
+    return peer < addresses.count ? addresses.items[peer] : "";
 }
 
 Runtime *simulator_runtime(Simulator *simulator, NodeId node)

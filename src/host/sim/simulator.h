@@ -46,6 +46,8 @@ typedef struct SimulatorOptions {
     Nanoseconds time_budget; /* an hour of virtual time */
     uint64_t step_budget;    /* 200 million turns of fibers and deliveries */
     uint64_t spin_budget; /* turns of fibers but daemons with no progress; by default, any number */
+
+    uint32_t spare_count; /* of nodes that may be added later */
 } SimulatorOptions;
 
 /* Every node starts with a runtime, an empty disk and no fiber. One simulator exists at a time. */
@@ -162,6 +164,12 @@ const Error *simulator_stop_reason(const Simulator *simulator, NodeId node);
  * memory, connections and every unsynced write, and its peers learn of that at once.
  */
 void simulator_restart(Simulator *simulator, NodeId node);
+
+/* Makes a spare machine the next node, and starts `boot` in it. Faults in force do not touch it. */
+void simulator_add_node(Simulator *simulator);
+
+/* What the node has told its host of the peer in this run, or an empty text. */
+const char *simulator_address_known_to(const Simulator *simulator, NodeId node, NodeId peer);
 
 /* For calls that do not yield, between runs. Valid until the node goes down. */
 Runtime *simulator_runtime(Simulator *simulator, NodeId node);

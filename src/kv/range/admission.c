@@ -40,7 +40,16 @@ static NodeId node_with_token(const RosterImage *list, Bytes token)
     return 0;
 }
 
-/* ROSTER-1 */
+static Bytes packed_with(Arena *arena, const RosterImage *list, RosterEntry *entry)
+{
+    RosterImage *longer = NEW_MESSAGE(arena, roster_image);
+    for (size_t i = 0; i < list->n_nodes; i++)
+        MESSAGE_APPEND(arena, longer, nodes, list->nodes[i]);
+    MESSAGE_APPEND(arena, longer, nodes, entry);
+    return message_pack(arena, &longer->base);
+}
+
+/* ROSTER-1. The first guess is that the register is empty, and a wrong guess reads it. */
 static Error *register_node(Ranges *ranges, Arena *arena, RosterEntry *entry, NodeId *node)
 {
     Bytes held = {0};
@@ -55,9 +64,8 @@ static Error *register_node(Ranges *ranges, Arena *arena, RosterEntry *entry, No
         if (is_full && held.size > 0)
             return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                              "a cluster has at most %d nodes", MOST_CLUSTER_NODES);
-        if (!is_full)
-            MESSAGE_APPEND(arena, list, nodes, entry);
-        TRY(exchange(ranges->router, arena, message_pack(arena, &list->base), &held));
+        Bytes wanted = is_full ? message_pack(arena, &list->base) : packed_with(arena, list, entry);
+        TRY(exchange(ranges->router, arena, wanted, &held));
     }
 }
 
@@ -82,5 +90,13 @@ Error *ranges_admit(Ranges *ranges, Arena *arena, Bytes token, const char *addre
         condition_wait(ranges->runtime, &ranges->roster_stored, "the roster to be stored");
     admission->roster = message_pack(arena, &roster_image_of(ranges->roster, arena)->base);
     EVENT(ranges->runtime, "node-admitted", NUMBER_FIELD("peer", admission->node));
+    return NULL;
+}
+
+Error *ranges_read_roster(Ranges *ranges, Arena *arena)
+{
+    Bytes held = {0};
+    TRY(exchange(ranges->router, arena, (Bytes){0}, &held));
+    liveness_learn_nodes(ranges->liveness, registered_nodes(ranges, arena, held));
     return NULL;
 }

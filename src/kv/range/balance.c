@@ -4,7 +4,6 @@ enum {
     /* For the counts of all nodes to show the last moves, before any more are picked. */
     CALM_ROUNDS = 2,
     MOST_MOVES_AT_ONCE = 16,
-    MOST_BYTES_AT_ONCE = 16 << 20, /* the last range may go past this */
 };
 
 /* The nodes that can take ranges, and how many are at home on each. */
@@ -63,7 +62,10 @@ static bool find_gap(const Loads *loads, Extremes *gap)
 /* BALANCE-4: with fewer nodes than replicas, spreading would only add to those that must be up. */
 static bool is_worth_spreading(const Loads *loads)
 {
-    return wanted_replica_count(loads->node_count) > 1;
+    uint32_t count = 0;
+    for (NodeId node = 1; node <= loads->node_count; node++)
+        count += loads->takes_part[node];
+    return wanted_replica_count(count) > 1;
 }
 
 /* BALANCE-1: only the fullest node gives, so that no two fill the same gap. */
@@ -71,20 +73,17 @@ static void pick_moves(Ranges *ranges, Loads *loads)
 {
     NodeId self = runtime_node(ranges->runtime);
     size_t moves = 0;
-    uint64_t bytes = 0;
     Extremes gap;
     EACH_REPLICA(replica, ranges) {
         if (!is_at_home_here(replica) || !replica_is_serving(replica))
             continue;
         if (!find_gap(loads, &gap) || loads->homes[gap.fullest] != loads->homes[self] ||
-            (moves == 0 && gap.fullest != self) || moves == MOST_MOVES_AT_ONCE ||
-            bytes >= MOST_BYTES_AT_ONCE)
+            (moves == 0 && gap.fullest != self) || moves == MOST_MOVES_AT_ONCE)
             return;
         replica->chores.next_home = gap.emptiest;
         loads->homes[self]--;
         loads->homes[gap.emptiest]++;
         moves++;
-        bytes += replica->state->usage->bytes;
         ranges->unsettled_round = liveness_round(ranges->liveness);
     }
 }
@@ -97,6 +96,11 @@ static bool is_under_way(const Replica *replica)
     return range->is_adrift && replica_is_serving(replica) &&
            range->home != member_node(replica->id) && liveness_is_live(liveness, range->home) &&
            !liveness_traits_of(liveness, range->home).is_leaving;
+}
+
+void balance_start(Ranges *ranges)
+{
+    liveness_set_homes(ranges->liveness, count_homes(ranges));
 }
 
 void balance_end_round(Ranges *ranges)

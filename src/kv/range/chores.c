@@ -206,6 +206,8 @@ static Chore *next_leader_chore(const Replica *replica)
     if (step == MEMBER_STEP_WAIT)
         return is_published || rounds_since(replica, notes->changed_round) == 0 ? keep_waiting
                                                                                 : change_publish;
+    if (step == MEMBER_STEP_ADD && range->is_adrift && is_too_big(replica))
+        return split_in_half; /* BALANCE-7 */
     if (step != MEMBER_STEP_NONE)
         return change_members;
     if (range->detour)

@@ -4,7 +4,8 @@
 #include "runtime/event.h"
 
 enum {
-    ROUNDS_BETWEEN_TRANSFERS = 5 /* one that fails stops the range for a second or two */
+    ROUNDS_BETWEEN_TRANSFERS = 5,       /* one that fails stops the range for a second or two */
+    MOST_BYTES_BEING_COPIED = 16 << 20, /* the last range may go past this */
 };
 
 static NodeId destination(const RangeDescriptor *range)
@@ -123,6 +124,22 @@ static MemberStep transfer_to(const Replica *replica, RaftId heir)
     return once_caught_up(replica, MEMBER_STEP_TRANSFER, heir);
 }
 
+/* BALANCE-7: a new node would otherwise be sent every range at once. */
+static bool has_turn_to_copy(const Replica *replica)
+{
+    return !replica_range(replica)->is_adrift ||
+           replica->ranges->bytes_being_copied < MOST_BYTES_BEING_COPIED;
+}
+
+void membership_end_round(Ranges *ranges)
+{
+    ranges->bytes_being_copied = 0;
+    EACH_REPLICA(replica, ranges) {
+        if (raft_is_leader(replica->raft) && replica_range(replica)->members->n_learners > 0)
+            ranges->bytes_being_copied += replica->state->usage->bytes;
+    }
+}
+
 /* RANGE-13, RANGE-14, BALANCE-6 */
 MemberStep membership_next_step(const Replica *replica)
 {
@@ -143,7 +160,8 @@ MemberStep membership_next_step(const Replica *replica)
     size_t wanted = wanted_replica_count(node_count(replica));
     RaftId newcomer = wanted_newcomer(replica, wanted);
     if (newcomer)
-        return (MemberStep){MEMBER_STEP_ADD, newcomer};
+        return (MemberStep){has_turn_to_copy(replica) ? MEMBER_STEP_ADD : MEMBER_STEP_WAIT,
+                            newcomer};
 
     RaftId heir = heir_on(replica, destination(range));
     if (heir)
@@ -182,8 +200,10 @@ bool membership_take_step(Replica *replica, Arena *arena, MemberStep step)
     RaftMembers *members = range->members;
     remove_from(members->voters, &members->n_voters, step.member);
     remove_from(members->learners, &members->n_learners, step.member);
-    if (step.kind == MEMBER_STEP_ADD)
+    if (step.kind == MEMBER_STEP_ADD) {
+        ranges->bytes_being_copied += replica->state->usage->bytes;
         MESSAGE_APPEND(arena, members, learners, step.member);
+    }
     if (step.kind == MEMBER_STEP_PROMOTE)
         MESSAGE_APPEND(arena, members, voters, step.member);
     return change_commit(replica, arena, range);

@@ -9,7 +9,7 @@
 
 typedef enum MemberStepKind {
     MEMBER_STEP_NONE,
-    MEMBER_STEP_WAIT, /* for a member to catch up */
+    MEMBER_STEP_WAIT, /* for a member to catch up, or for its turn to be added */
     MEMBER_STEP_ADD,
     MEMBER_STEP_PROMOTE,
     MEMBER_STEP_REMOVE,
@@ -29,3 +29,6 @@ MemberStep membership_next_step(const Replica *replica);
 
 /* Yields, unless it is a transfer. False if the step may not have been taken. */
 bool membership_take_step(Replica *replica, Arena *arena, MemberStep step);
+
+/* Lets more ranges be copied to new members. */
+void membership_end_round(Ranges *ranges);

@@ -46,6 +46,7 @@ static void end_round(void *context)
     Ranges *ranges = context;
     ranges->merges_this_round = 0;
     balance_end_round(ranges);
+    membership_end_round(ranges);
     EACH_REPLICA(replica, ranges) {
         replica->chores.seeded_nodes = 0;
         chores_consider(replica);
@@ -154,6 +155,7 @@ Ranges *ranges_start(Runtime *runtime, Arena *arena, const NodeOrigin *origin)
     for (uint64_t id = 1; is_founding && id <= FOUNDING_RANGE_COUNT; id++)
         found_range(ranges, scratch, id, origin);
     arena_destroy(scratch);
+    balance_start(ranges);
     store_sync(ranges->records.store);
 
     rpc_serve(runtime, &range_batch_method, service_handle_batch, ranges);

@@ -162,6 +162,8 @@ Error *kv_merge_span(Kv *kv, Arena *arena, Span span)
 
 Error *kv_move_span(Kv *kv, Arena *arena, Span span, NodeId to)
 {
+    if (to > kv_node_count(kv) && kv_may_have_node(kv, to))
+        TRY(ranges_read_roster(kv->ranges, arena)); /* ROSTER-3 */
     if (to < 1 || to > kv_node_count(kv))
         return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE, "there is no node %u", to);
     while (!span_is_empty(span)) {
