@@ -41,7 +41,8 @@ TextList testdata_sql(Arena *arena)
         Script script;
         require_success(script_read(arena, *path, DEFAULT_NODE_COUNT, &script));
         EACH(record, script.records) {
-            if (!record->is_skipped && record->type->has_sql)
+            if (!record->is_skipped && record->type->has_sql &&
+                record->type->effect != EFFECT_HIDDEN)
                 APPEND(arena, &texts, record->sql);
         }
     }

@@ -3,9 +3,11 @@
 #include <stdio.h>
 
 const FuzzTarget *const fuzz_targets[] = {
-    &script_target, &csv_target,  &syntax_target, &plan_target,       &value_target,
-    &key_target,    &row_target,  &batch_target,  &descriptor_target, &statistics_target,
-    &frame_target,  &flow_target, NULL,
+    &script_target,     &csv_target,   &syntax_target,
+    &plan_target,       &value_target, &key_target,
+    &row_target,        &batch_target, &descriptor_target,
+    &statistics_target, &frame_target, &flow_target,
+    &protocol_target,   NULL,
 };
 
 void require_success(const Error *error)

@@ -23,7 +23,7 @@ typedef struct FuzzTarget {
 
 extern const FuzzTarget script_target, csv_target, syntax_target, plan_target, value_target,
     key_target, row_target, batch_target, descriptor_target, statistics_target, frame_target,
-    flow_target;
+    flow_target, protocol_target;
 
 /* Ends with NULL. */
 extern const FuzzTarget *const fuzz_targets[];

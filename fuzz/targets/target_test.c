@@ -17,7 +17,8 @@ static Seeds seeds_of(Arena *arena, const FuzzTarget *target)
 
 /*
  * TARGET-1, TARGET-2, TARGET-3, TARGET-4, TARGET-5, TARGET-6, TARGET-7, TARGET-8, TARGET-9,
- * TARGET-10, TARGET-11, TARGET-12. A target that refused its own seeds would test only refusals.
+ * TARGET-10, TARGET-11, TARGET-12, TARGET-14. A target that refused its own seeds would test only
+ * refusals.
  */
 static void every_target_accepts_many_of_its_seeds(void **state)
 {

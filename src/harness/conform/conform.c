@@ -5,6 +5,7 @@
 
 #include "harness/conform/interrupt.h"
 #include "harness/conform/remote_session.h"
+#include "harness/conform/remote_wire.h"
 #include "harness/script/judge_rows.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/words.h"
@@ -15,6 +16,7 @@ typedef struct Run {
     Scratch *scratch;
     Conformance *conformance;
     LIST(RemoteSession *) sessions; /* the unnamed one, and then the named by their numbers */
+    LIST(RemoteWire *) wires;
     Map labels;
     bool has_stalled;
 } Run;
@@ -131,6 +133,21 @@ static Outcome perform_flow(Run *run, Arena *arena, Record *record)
     return perform_sql(run, arena, record);
 }
 
+static RemoteWire *wire_of(Run *run, const Record *record)
+{
+    const NamedConnection *connection = ((const WireExchange *)record->details)->connection;
+    if (connection->number == run->wires.count)
+        APPEND(
+            run->arena, &run->wires,
+            remote_wire_open(run->arena, run->scratch, connection, run->target->timeout_seconds));
+    return run->wires.items[connection->number];
+}
+
+static Outcome perform_wire(Run *run, Arena *arena, Record *record)
+{
+    return remote_wire_exchange(wire_of(run, record), arena, record);
+}
+
 /* Every other type of record is about Orrery itself. */
 static const struct {
     const char *name;
@@ -138,7 +155,7 @@ static const struct {
 } performers[] = {
     {"statement", perform_sql},   {"query", perform_sql},   {"load", perform_load},
     {"session", perform_session}, {"start", perform_start}, {"waiting", perform_waiting},
-    {"cache", perform_cache},     {"flow", perform_flow},
+    {"cache", perform_cache},     {"flow", perform_flow},   {"wire", perform_wire},
 };
 
 static RemotePerformer *performer_of(const Record *record)
@@ -165,6 +182,10 @@ static Judgement judge_record(Run *run, Arena *arena, const Record *record)
 {
     if (record->is_skipped)
         return skip_record(run, arena, record);
+    const char *obstacle =
+        performer_of(record) == perform_wire ? remote_wire_obstacle(wire_of(run, record)) : NULL;
+    if (obstacle)
+        return (Judgement){.grade = GRADE_SKIPPED, .summary = bytes_of_text(obstacle)};
     Record portable = *record;
     Outcome outcome = performer_of(record)(run, arena, &portable);
     const Error *error = run->has_stalled ? NULL : wait_for(run, arena, NULL); /* TEST-39 */
@@ -201,6 +222,8 @@ static void run_records(Run *run, const Script *script)
     }
     EACH(session, run->sessions)
         remote_session_close(*session);
+    EACH(wire, run->wires)
+        remote_wire_close(*wire);
 }
 
 Error *conform_script(Arena *arena, const Target *target, Scratch *scratch, const Script *script,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/script/wire_directive.h"
 #include "harness/script/words.h"
 
 #define FIRST_NAME "orrery"
@@ -128,10 +129,15 @@ static bool could_act_on(const Record *record, const char *name)
     const NamedSession *session = record->session;
     if (session && (has_word(session->user, name) || has_word(session->database, name)))
         return true;
-    if (!has_word(record->sql, name))
+    const WireExchange *exchange = record->type->perform == wire_perform ? record->details : NULL;
+    if (exchange && (has_word(exchange->connection->user, name) ||
+                     has_word(exchange->connection->database, name)))
+        return true;
+    const char *sql = exchange ? exchange->sent_text : record->sql;
+    if (!has_word(sql, name))
         return false;
     for (size_t i = 0; i < COUNT_OF(keywords); i++) {
-        if (has_word(record->sql, keywords[i]))
+        if (has_word(sql, keywords[i]))
             return true;
     }
     return false;

@@ -227,7 +227,7 @@ static bool may_have_gone_stale(const Script *script, const Record *record)
         if (earlier->session == record->session &&
             (strcmp(earlier->sql, record->sql) == 0 || prepares_for(earlier->sql, record->sql)))
             return false;
-        if (earlier->type->effect == EFFECT_CONCURRENT ||
+        if (earlier->type->effect == EFFECT_CONCURRENT || earlier->type->effect == EFFECT_HIDDEN ||
             sql_starts_with_any(earlier->sql, "CREATE ALTER DROP TRUNCATE SET RESET GRANT REVOKE"))
             return true;
     }

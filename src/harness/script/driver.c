@@ -139,7 +139,7 @@ bool driver_has_directed_fault(const Driver *driver)
 bool driver_has_something_under_way(const Driver *driver)
 {
     if (driver_has_directed_fault(driver) || driver_has_busy_session(driver) ||
-        cluster_has_applicant(driver->cluster))
+        cluster_has_applicant(driver->cluster) || wire_clients_are_connected(driver->wires))
         return true;
     EACH(named, driver->named) {
         if (client_status(named->client) != TRANSACTION_IDLE)
@@ -326,5 +326,6 @@ Error *driver_finish(Driver *driver, Arena *arena)
     client_close(unnamed_session_client(driver->unnamed));
     EACH(named, driver->named)
         client_close(named->client);
+    wire_clients_close(&driver->wires);
     return audit_at_end(driver->cluster, arena);
 }

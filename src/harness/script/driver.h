@@ -9,6 +9,7 @@
 #include "harness/script/scatter.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/unnamed_session.h"
+#include "harness/script/wire_directive.h"
 
 typedef struct DriverOptions {
     uint64_t seed;
@@ -32,6 +33,7 @@ struct Driver {
     Scatterer *scatterer;
     UnnamedSession *unnamed;
     NamedClientList named;
+    WireClientList wires;
     LIST(Client *) concurrent; /* while a `check` runs them */
     Cues *cues;
     RangeChangeList range_changes;
@@ -56,7 +58,7 @@ Error *driver_finish(Driver *driver, Arena *arena);
 NodeId driver_choose_gateway(const Driver *driver, const Record *record);
 DistributionMode driver_choose_distribution(const Driver *driver, const Record *record);
 
-/* A transaction, a started statement, a directed fault, or a directive that waits. */
+/* A transaction, a started statement, a directed fault, a directive that waits, or a `wire`. */
 bool driver_has_something_under_way(const Driver *driver);
 
 /* These two do nothing while the file has left something under way that they would wait for. */

@@ -183,7 +183,7 @@ Ruling model_check_record(ModelCheck *check, Arena *arena, const Record *record,
         APPEND(driver->arena, &check->named,
                {model_open_session(check->model, named->user, named->database),
                 .client = driver->named.items[named->number].client});
-    if (error_is_internal(outcome->error)) {
+    if (error_is_internal(outcome->error) || record->type->effect == EFFECT_HIDDEN) {
         model_set_adrift(check->model);
         return ruling;
     }

@@ -419,8 +419,11 @@ static Error *read_items(Reader *reader)
 static Error *parse(Arena *arena, const char *path, Bytes text, uint32_t node_count,
                     bool is_for_target, Script *script)
 {
-    *script = (Script){
-        .path = path, .text = text, .node_count = node_count, .sessions = {.arena = arena}};
+    *script = (Script){.path = path,
+                       .text = text,
+                       .node_count = node_count,
+                       .sessions = {.arena = arena},
+                       .connections = {.arena = arena}};
     Arena *scratch = arena_create_child(arena);
     Reader reader = {
         .arena = arena,

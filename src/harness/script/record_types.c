@@ -8,6 +8,7 @@
 #include "harness/script/range_directives.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/sql_records.h"
+#include "harness/script/wire_directive.h"
 #include "harness/script/words.h"
 #include "host/sim/faults.h"
 
@@ -44,6 +45,8 @@ static const RecordType types[] = {
     {"cache", cache_read, cache_perform, .has_sql = true, .effect = EFFECT_RUNS_SQL},
     {"waiting", waiting_read, .perform = waiting_perform},
     {"cancel", cancel_read, cancel_perform, DISTURBANCE},
+    {"wire", wire_read, wire_perform, .has_sql = true, .tolerance = BEARS_NO_FAULT,
+     .finish = wire_read_steps, .effect = EFFECT_HIDDEN},
 
     {"client", client_read, client_perform, .has_sql = true, .effect = EFFECT_CONCURRENT,
      .finish = client_read_transactions},

@@ -78,6 +78,7 @@ typedef enum Effect {
     EFFECT_NONE,
     EFFECT_RUNS_SQL,   /* to its end, and leaves the result in its outcome */
     EFFECT_CONCURRENT, /* runs SQL in an order that the file does not give */
+    EFFECT_HIDDEN,     /* runs SQL that the model cannot follow */
 } Effect;
 
 typedef struct Driver Driver;
@@ -152,6 +153,7 @@ struct Script {
     Tolerance tolerance; /* the least of its records' */
     size_t data_bytes;   /* roughly what it writes */
     Map sessions;        /* of NamedSession, by name */
+    Map connections;     /* of NamedConnection, by name */
     LIST(Record) records;
 };
 

@@ -5,6 +5,7 @@
 
 struct Node {
     Services services;
+    ClientService *clients;
 };
 
 Node *node_start(Runtime *runtime, const NodeOrigin *origin)
@@ -21,6 +22,7 @@ Node *node_start(Runtime *runtime, const NodeOrigin *origin)
     services->changes = change_counts_start(lifetime);
     services->locks = lock_table_start(runtime, lifetime, kv);
     services->builds = build_register_start(runtime, lifetime);
+    node->clients = client_service_start(services, lifetime);
     return node;
 }
 
@@ -71,6 +73,11 @@ Kv *node_kv(const Node *node)
 FlowService *node_flows(const Node *node)
 {
     return node->services.flows;
+}
+
+ClientService *node_clients(const Node *node)
+{
+    return node->clients;
 }
 
 size_t node_open_flow_count(const Node *node)

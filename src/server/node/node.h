@@ -3,7 +3,7 @@
 
 #include "dist/flow/flow_service.h"
 #include "kv/txn/kv.h"
-#include "server/session/session.h"
+#include "server/pgwire/client_service.h"
 
 typedef struct Node Node;
 
@@ -31,6 +31,7 @@ Session *node_open_session(Node *node);
 
 Kv *node_kv(const Node *node);
 FlowService *node_flows(const Node *node);
+ClientService *node_clients(const Node *node);
 
 /* Flows and streams that the node still holds. */
 size_t node_open_flow_count(const Node *node);

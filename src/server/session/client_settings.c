@@ -4,6 +4,7 @@
 #include "server/session/command.h"
 #include "server/session/portal.h"
 #include "server/session/set.h"
+#include "server/session/setting_table.h"
 
 static const char *const reported_names[] = {
     "application_name",
@@ -85,4 +86,13 @@ ReportedSettingList session_changed_settings(Session *session, Arena *arena)
     reports->is_whole = is_whole;
     memcpy(&reports->settings, now, sizeof *now);
     return changed;
+}
+
+Nanoseconds session_idle_timeout(const Session *session)
+{
+    const char *name = session_status(session) == TRANSACTION_IDLE
+                           ? "idle_session_timeout"
+                           : "idle_in_transaction_session_timeout";
+    const char *value = settings_text(&session->block.settings, name);
+    return value ? (Nanoseconds)setting_number(setting_find(name), value) * MILLISECONDS : 0;
 }

@@ -120,7 +120,7 @@ static const char *whole_tag(const Execution *execution)
                                                       : result->rows_written;
     if (strcmp(command, "INSERT") == 0)
         return arena_format(execution->arena, "INSERT 0 %" PRIu64, count);
-    if (!word_is_among(bytes_of_text(command), "SELECT UPDATE DELETE COPY FETCH MOVE"))
+    if (!word_is_among(bytes_of_text(command), "select update delete copy fetch move"))
         return command;
     return arena_format(execution->arena, "%s %" PRIu64, command, count);
 }

@@ -64,5 +64,8 @@ typedef struct ReportedSetting {
 typedef LIST(ReportedSetting) ReportedSettingList;
 ReportedSettingList session_changed_settings(Session *session, Arena *arena);
 
+/* How long the client may now leave the session idle, or 0 for ever. */
+Nanoseconds session_idle_timeout(const Session *session);
+
 /* Stops portals, rolls back, drops temporary tables and closes the session. May yield. */
 void session_disconnect(Session *session);

@@ -190,14 +190,19 @@ static const char *normalize_label(Arena *arena, const char *value)
     return label;
 }
 
-static const char *normalize_encoding(Arena *arena, const char *value)
+/* WIRE-4: neither needs converting. */
+static Error *normalize_encoding(Arena *arena, const char *value, const char **normal)
 {
     Buffer name = {.arena = arena};
     for (const uint8_t *byte = (const uint8_t *)value; *byte; byte++) {
         if (is_letter(*byte) || is_digit(*byte))
             buffer_append_byte(&name, *byte);
     }
-    return word_is_among(buffer_bytes(&name), "utf8 unicode") ? "UTF8" : value;
+    *normal = word_is(buffer_bytes(&name), "sqlascii") ? "SQL_ASCII" : "UTF8";
+    if (word_is_among(buffer_bytes(&name), "utf8 unicode sqlascii"))
+        return NULL;
+    return error_new(arena, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                     "client_encoding \"%s\" is not supported; use UTF8", value);
 }
 
 /* SETTING-3 */
@@ -214,8 +219,7 @@ Error *setting_normalize(Arena *arena, const Setting *setting, const char *value
         *normal = normalize_label(arena, value);
         return NULL;
     case FORM_ENCODING:
-        *normal = normalize_encoding(arena, value);
-        return NULL;
+        return normalize_encoding(arena, value, normal);
     case FORM_CHOICE:
         return normalize_choice(arena, setting, value, normal);
     case FORM_INTEGER:
