@@ -1,4 +1,6 @@
 /* Functions in FROM (QUERY-18). */
+#include <string.h>
+
 #include "sql/bind/select.h"
 #include "sql/bind/set_call.h"
 #include "sql/expr/set_function.h"
@@ -35,16 +37,36 @@ static void add_columns(const Binder *binder, NamedValue column, NamedValueList 
     APPEND(binder->arena, columns, {.name = "n", .value = entry_field(binder, column.value, "n")});
 }
 
+static bool asks_for_keywords(const Syntax *call)
+{
+    return call->kind == SYNTAX_CALL && strcmp(call->text, "pg_get_keywords") == 0 &&
+           call->operands.count == 0 && !call->over && !call->filter;
+}
+
+/* FUNC-69 */
+static void add_keyword_columns(Scope *scope, NamedValueList *columns)
+{
+    for (uint32_t function = SET_FUNCTION_KEYWORDS; function < SET_FUNCTION_INTEGERS; function++) {
+        const char *name = set_functions[function].signature.name;
+        APPEND(scope->binder->arena, columns,
+               {.name = name, .value = set_calls_add(scope, function, (ExprList){0}, name)});
+    }
+}
+
 Error *bind_functions(Scope *scope, const FromItem *item, const Relation **relation,
                       NamedTable *named)
 {
     Binder *binder = scope->binder;
     Scope inner = {.binder = binder, .parent = scope, .is_lateral = true, .allows_sets = true};
     EACH(call, item->functions) {
-        NamedValue column = {0};
-        TRY(bind_function(&inner, *call, &column));
+        NamedValue column = {.name = (*call)->text};
+        if (asks_for_keywords(*call)) {
+            add_keyword_columns(&inner, &named->columns);
+        } else {
+            TRY(bind_function(&inner, *call, &column));
+            add_columns(binder, column, &named->columns);
+        }
         named->name = call == item->functions.items ? column.name : named->name;
-        add_columns(binder, column, &named->columns);
     }
     named->unlockable = "a function";
     if (item->alias && named->columns.count == 1)

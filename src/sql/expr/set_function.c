@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "sql/expr/identifier.h"
 #include "sql/types/array.h"
 
 enum {
@@ -133,7 +134,28 @@ static Error *step_entries(const Evaluator *evaluator, Generator *generator, Val
     return NULL;
 }
 
+/* The columns of pg_get_keywords are three functions that run in step. */
+static Error *step_keywords(const Evaluator *evaluator, Generator *generator, Value *value)
+{
+    static const char *const codes[] = {"U", "C", "T", "R"};
+    static const char *const descriptions[] = {
+        "unreserved", "unreserved (cannot be function or type name)",
+        "reserved (can be function or type name)", "reserved"};
+    (void)evaluator;
+    KeywordCategory category = KEYWORD_UNRESERVED;
+    const char *word = keyword_at((size_t)generator->count, &category);
+    const char *columns[] = {word, codes[category], descriptions[category]};
+    generator->has_ended = !word;
+    if (word)
+        value->bytes =
+            bytes_of_text(columns[generator->function - &set_functions[SET_FUNCTION_KEYWORDS]]);
+    return NULL;
+}
+
 /* clang-format off */
+#define KEYWORD_COLUMN(name_, result_) \
+    {.signature = {.name = name_, .result = result_, .is_internal = true}, .step = step_keywords}
+
 #define ROW(name_, step_, result_, count, ...) \
     {.signature = {.name = name_, .parameter_count = count, .parameters = {__VA_ARGS__}, \
                    .result = result_}, .step = step_}
@@ -164,6 +186,9 @@ const SetFunction set_functions[] = {
                                                .is_internal = true},
                                  .step = step_ordinality,
                                  .is_endless = true},
+    [SET_FUNCTION_KEYWORDS] = KEYWORD_COLUMN("word", TYPE_TEXT),
+    KEYWORD_COLUMN("catcode", TYPE_QUOTED_CHAR),
+    KEYWORD_COLUMN("catdesc", TYPE_TEXT),
     [SET_FUNCTION_INTEGERS] = NUMBER_SERIES(TYPE_INTEGER, step_integers),
     NUMBER_SERIES(TYPE_BIGINT, step_integers),
     NUMBER_SERIES(TYPE_NUMERIC, step_numerics),

@@ -26,9 +26,10 @@ extern const size_t set_function_count;
 
 /* Those that the binder calls by itself. */
 enum {
-    SET_FUNCTION_ONCE,       /* its argument */
-    SET_FUNCTION_ORDINALITY, /* 1, 2, 3, ... */
-    SET_FUNCTION_INTEGERS,   /* generate_series(integer, integer) */
+    SET_FUNCTION_ONCE,                                 /* its argument */
+    SET_FUNCTION_ORDINALITY,                           /* 1, 2, 3, ... */
+    SET_FUNCTION_KEYWORDS,                             /* the three columns of pg_get_keywords */
+    SET_FUNCTION_INTEGERS = SET_FUNCTION_KEYWORDS + 3, /* generate_series(integer, integer) */
 };
 
 /* Signatures, each of which has a position in the table. */
