@@ -93,6 +93,33 @@ void episode_schema_change(Story *story)
     story_say_all(story, sql_draw_schema_change(story->sql, story_draw_table(story)));
 }
 
+/* Two names, so that they repeat. What changes the schema or must fail is rolled back. */
+static void say_savepoint(Story *story, int depth)
+{
+    Draft *draft = story->draft;
+    SqlSchema before = sql_schema_copy(story->sql);
+    const char *name = draw_chance(draft, 50) ? "x" : "y";
+    bool changes_schema = draw_chance(draft, 15);
+    bool fails = draw_chance(draft, 20);
+    story_say(story, NULL, SQL_FORMAT(story->sql, "SAVEPOINT %s", name));
+    if (changes_schema)
+        episode_schema_change(story);
+    for (int left = draw(draft, 1, 2); left > 0; left--) {
+        episode_write(story);
+        if (depth < 2 && !changes_schema && draw_chance(draft, 30))
+            say_savepoint(story, depth + 1);
+    }
+    if (fails)
+        story_say(story, NULL,
+                  draw_around(draft, "{INSERT INTO $t TABLE $t;SELECT 1 / (count(*) * 0) FROM $t}",
+                              story_draw_table(story)->name));
+    if (changes_schema || fails || draw_chance(draft, 60))
+        story_say(story, NULL, SQL_FORMAT(story->sql, "ROLLBACK TO %s", name));
+    story_say(story, NULL, SQL_FORMAT(story->sql, "RELEASE %s", name));
+    if (changes_schema)
+        story->sql->schema = before;
+}
+
 /* A block that changes the schema is rolled back, since a write might fail it unforeseen. */
 void episode_transaction(Story *story)
 {
@@ -105,8 +132,13 @@ void episode_transaction(Story *story)
         episode_schema_change(story);
         rolls_back = true;
     }
-    for (int left = draw(draft, 2, 4); left > 0; left--)
-        (draw_chance(draft, 55) ? episode_write : episode_query)(story);
+    bool has_savepoints = draw_chance(draft, 35);
+    for (int left = draw(draft, 2, 4); left > 0; left--) {
+        if (has_savepoints && draw_chance(draft, 50))
+            say_savepoint(story, 0);
+        else
+            (draw_chance(draft, 55) ? episode_write : episode_query)(story);
+    }
     story_say(story, NULL, rolls_back ? "ROLLBACK" : "COMMIT");
     if (changes_schema)
         story->sql->schema = before;

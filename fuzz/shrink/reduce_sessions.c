@@ -31,10 +31,28 @@ static void give_to_unnamed(Proposals *proposals, const char *session, size_t de
     }
 }
 
-/* For a BEGIN or a `start`: the block that ends what it begins, or else 0. */
+/* The next block that names the same savepoint, or else 0. */
+static size_t find_end_of_savepoint(Arena *arena, const Sketch *sketch, size_t opener)
+{
+    const Block *blocks = sketch->blocks.items;
+    TextList opening = phrase_words(arena, blocks[opener].sql);
+    for (size_t i = opener + 1; i < sketch->blocks.count; i++) {
+        if (!sql_starts_with_any(blocks[i].sql, "RELEASE ROLLBACK") ||
+            !is_of(arena, &blocks[i], block_session(arena, &blocks[opener])))
+            continue;
+        TextList closing = phrase_words(arena, blocks[i].sql);
+        if (strcmp(LAST(closing), LAST(opening)) == 0)
+            return i;
+    }
+    return 0;
+}
+
+/* For a BEGIN, a SAVEPOINT or a `start`: the block that ends what it begins, or else 0. */
 static size_t find_partner(Arena *arena, const Sketch *sketch, size_t opener)
 {
     const Block *blocks = sketch->blocks.items;
+    if (sql_starts_with_any(blocks[opener].sql, "SAVEPOINT"))
+        return find_end_of_savepoint(arena, sketch, opener);
     bool begins = sql_starts_with_any(blocks[opener].sql, "BEGIN START");
     if (!begins && !phrase_is(blocks[opener].header, "start"))
         return 0;

@@ -42,7 +42,7 @@ static bool is_believed(Arena *arena, const RpcFrame *frame, bool *asks_ranges)
         *asks_ranges ? message_unpack(arena, &range_batch__descriptor, message) : NULL;
     for (size_t i = 0; batch && i < batch->n_requests; i++) {
         RangeOperation operation = batch->requests[i]->operation;
-        if (operation >= RANGE_OPERATION__RANGE_PUT && operation <= RANGE_OPERATION__RANGE_MOVE &&
+        if (operation >= RANGE_OPERATION__RANGE_PUT && operation <= RANGE_OPERATION__RANGE_REVERT &&
             operation != RANGE_OPERATION__RANGE_DESCRIBE)
             return true;
     }

@@ -219,6 +219,16 @@ static Error *use_reports(const Gateway *gateway, Arena *arena, const FlowRun *r
     return NULL;
 }
 
+/* FLOW-17: such an error tells of the rows that were read, to a transaction that may yet commit. */
+static bool error_needs_reports(const Gateway *gateway, const Error *error)
+{
+    const Transaction *transaction = gateway->context.transaction;
+    return gateway->flow && transaction_savepoint_count(transaction) > 0 &&
+           transaction_tracks_reads(transaction) && !error_is(error, SQLSTATE_QUERY_CANCELED) &&
+           !error_is(error, SQLSTATE_CONNECTION_FAILURE) &&
+           !error_is(error, SQLSTATE_SERIALIZATION_FAILURE);
+}
+
 Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run)
 {
     Runtime *runtime = service->runtime;
@@ -244,9 +254,10 @@ Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run)
     fiber_listen_for_interruption(runtime, fail_plan, &gateway);
     Error *error = error_copy(arena, run_to_last_row(&gateway, run));
     fiber_listen_for_interruption(runtime, NULL, NULL);
-    end_flows(&gateway, !error && needs_reports);
-    if (!error && needs_reports)
-        error = use_reports(&gateway, arena, run);
+    bool wants_reports = error ? error_needs_reports(&gateway, error) : needs_reports;
+    end_flows(&gateway, wants_reports);
+    Error *missing_report = wants_reports ? use_reports(&gateway, arena, run) : NULL;
+    error = missing_report ? missing_report : error;
     arena_destroy(gateway.context.arena);
     EVENT(runtime, "plan-finished", NUMBER_FIELD("flow", flow_id),
           TEXT_FIELD("sqlstate", sqlstate_of(error)));

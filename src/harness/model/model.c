@@ -76,6 +76,7 @@ static void roll_back(ModelSession *session)
 {
     session->status = TRANSACTION_IDLE;
     session->snapshot = session->own = NULL;
+    session->savepoints.count = 0;
     session->settings = session->settings_after_commit = session->settings_after_rollback;
     session->is_read_only = session->settings.starts_read_only;
 }
@@ -101,6 +102,8 @@ static void commit(const Step *step)
 static void end_statement(const Step *step, bool has_failed, bool is_last)
 {
     ModelSession *session = step->session;
+    if (has_failed && session->savepoints.count > 0)
+        session->is_read_only = LAST(session->savepoints).is_read_only;
     if (has_failed && session->status != TRANSACTION_IDLE)
         session->status = TRANSACTION_FAILED;
     else if (has_failed)
@@ -188,6 +191,9 @@ static StepFunction *const steps[] = {
     [STATEMENT_SET_CHARACTERISTICS] = step_modes,
     [STATEMENT_COMMIT] = step_end,
     [STATEMENT_ROLLBACK] = step_end,
+    [STATEMENT_SAVEPOINT] = step_savepoint,
+    [STATEMENT_RELEASE] = step_release,
+    [STATEMENT_ROLLBACK_TO] = step_rollback_to,
     [STATEMENT_DDL] = step_definition,
     [STATEMENT_ANALYZE] = step_definition,
     [STATEMENT_EXPLAIN] = step_unmodelled,
@@ -216,7 +222,8 @@ static Ruling take_step(Step *step)
     ASSERT(kind < COUNT_OF(steps) && steps[kind]);
     if (step->session->model->is_adrift)
         return ruling_undecided(REASON_ADRIFT);
-    if (step->session->status == TRANSACTION_FAILED && steps[kind] != step_end)
+    if (step->session->status == TRANSACTION_FAILED && steps[kind] != step_end &&
+        steps[kind] != step_rollback_to)
         return judge_sole_outcome(step->arena,
                                   error_new(step->arena, SQLSTATE_IN_FAILED_SQL_TRANSACTION,
                                             "the transaction has failed"),

@@ -27,6 +27,15 @@ typedef struct PreparedStatement {
     BoundQuery described;
 } PreparedStatement;
 
+/* All that ROLLBACK TO brings back. */
+typedef struct ModelSavepoint {
+    const char *name;
+    const Database *own; /* NULL if it was made before the snapshot was taken */
+    bool is_read_only;
+    ModelSettings settings;
+    ModelSettings settings_after_commit;
+} ModelSavepoint;
+
 struct ModelSession {
     Model *model;
     const char *user;
@@ -40,6 +49,7 @@ struct ModelSession {
     ModelSettings settings_after_rollback;
     const Database *snapshot; /* both NULL until a statement of the transaction needs data */
     const Database *own;
+    LIST(ModelSavepoint) savepoints;
 
     LIST(PreparedStatement) prepared;
     Sequences sequences; /* without the counters */
@@ -73,6 +83,9 @@ Ruling step_bound(Step *step, const BoundStatement *bound);
 
 /* load.c: for one that has succeeded. */
 void step_load(Step *step, const Load *load);
+
+/* savepoint.c */
+StepFunction step_savepoint, step_release, step_rollback_to;
 
 /* settings.c */
 StepFunction step_set, step_reset_all;

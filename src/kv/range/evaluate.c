@@ -1,5 +1,6 @@
 #include "kv/range/evaluate.h"
 
+#include "base/buffer.h"
 #include "kv/store/mvcc_write.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
@@ -134,14 +135,54 @@ Findings *evaluate_read(const Replica *replica, Arena *arena, const RangeRequest
     return evaluation.findings;
 }
 
+/* TXN-22: a write that its gateway had given up on, and has since reverted. */
+static bool is_stray(const RangeState *state, const RangeRequest *request)
+{
+    Bytes id = bytes_of_field(request->view->transaction);
+    for (size_t i = 0; i < state->n_fenced; i++) {
+        Bytes fence = bytes_of_field(state->fenced[i]);
+        if (fence.size == id.size + sizeof request->sequence &&
+            bytes_equal((Bytes){fence.data, id.size}, id) &&
+            request->sequence < big_endian_read(fence.data + id.size, sizeof request->sequence))
+            return true;
+    }
+    return false;
+}
+
 static void write_intents(Replica *replica, Evaluation *evaluation)
 {
     const RangeRequest *request = evaluation->request;
     Findings *findings = evaluation->findings;
     findings->is_outdated = is_outdated(replica->state, request->view);
+    if (is_stray(replica->state, request))
+        return;
     for (size_t i = 0; i < request->n_rows && !findings->is_outdated; i++)
         mvcc_write(evaluation->writer, request->view, request->sequence, request->rows[i],
                    request->operation == RANGE_OPERATION__RANGE_INSERT, findings);
+}
+
+static void raise_fence(Replica *replica, Arena *arena, ProtobufCBinaryData fence)
+{
+    RangeState state = *replica->state;
+    state_add_fence(&state, arena, fence);
+    replica_set_state(replica, &state);
+}
+
+/* TXN-20, TXN-22 */
+static void revert(Replica *replica, Evaluation *evaluation)
+{
+    const RangeRequest *request = evaluation->request;
+    Bytes transaction = bytes_of_field(request->view->transaction);
+    evaluation->findings->is_outdated = is_outdated(replica->state, request->view);
+    for (size_t i = 0; i < request->n_rows; i++)
+        mvcc_revert(evaluation->writer, bytes_of_field(request->rows[i]->key), transaction,
+                    request->amount, request->sequence);
+    if (!request->fences)
+        return;
+    Buffer fence = {.arena = evaluation->writer.arena};
+    buffer_append(&fence, transaction);
+    buffer_append_big_endian(&fence, request->sequence, sizeof request->sequence);
+    raise_fence(replica, fence.arena, bytes_to_field(buffer_bytes(&fence)));
 }
 
 static void resolve(Replica *replica, Evaluation *evaluation)
@@ -152,11 +193,8 @@ static void resolve(Replica *replica, Evaluation *evaluation)
     for (size_t i = 0; i < request->n_rows; i++)
         has_resolved |= mvcc_resolve(evaluation->writer, bytes_of_field(request->rows[i]->key),
                                      bytes_of_field(transaction), request->timestamp);
-    if (has_resolved && request->fences) {
-        RangeState state = *replica->state;
-        state_add_fence(&state, evaluation->writer.arena, transaction);
-        replica_set_state(replica, &state);
-    }
+    if (has_resolved && request->fences)
+        raise_fence(replica, evaluation->writer.arena, transaction);
 }
 
 static Bytes stored_value(const Evaluation *evaluation, Bytes key)
@@ -275,6 +313,7 @@ static Write *const writes[] = {
     [RANGE_OPERATION__RANGE_INCREMENT] = increment, [RANGE_OPERATION__RANGE_PUBLISH] = publish,
     [RANGE_OPERATION__RANGE_SEAL] = seal,           [RANGE_OPERATION__RANGE_FORGET] = forget,
     [RANGE_OPERATION__RANGE_COLLECT] = collect,     [RANGE_OPERATION__RANGE_EXCHANGE] = exchange,
+    [RANGE_OPERATION__RANGE_REVERT] = revert,
 };
 
 Findings *evaluate_write(Replica *replica, Arena *arena, const RangeRequest *request)

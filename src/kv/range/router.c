@@ -247,6 +247,7 @@ typedef struct Sending {
     const RangeRequest *whole;
     Findings *findings;
     Patience patience;
+    bool *has_repeated;
 } Sending;
 
 static RangeRequest *part_of(const Sending *sending, KvRow **rows, size_t count)
@@ -312,18 +313,26 @@ static Error *send_until_served(Sending *sending, const RangeRequest *request)
         }
         if (waiting.count == 0)
             return NULL;
+        *sending->has_repeated = true;
         TRY(persist(sending->router, arena, &sending->patience, request_first_key(LAST(waiting))));
     }
 }
 
 Error *router_send(Router *router, Arena *arena, const RangeRequest *request, Findings **findings)
 {
+    return router_send_noting_repeats(router, arena, request, findings, &(bool){false});
+}
+
+Error *router_send_noting_repeats(Router *router, Arena *arena, const RangeRequest *request,
+                                  Findings **findings, bool *has_repeated)
+{
     *findings = NEW_MESSAGE(arena, findings);
     if (request->operation == RANGE_OPERATION__RANGE_GET) {
         (*findings)->rows = NEW_ARRAY(arena, KvRow *, request->n_rows);
         (*findings)->n_rows = request->n_rows;
     }
-    Sending sending = {router, arena, request, *findings, patience_for(router, REQUEST_PATIENCE)};
+    Sending sending = {
+        router, arena, request, *findings, patience_for(router, REQUEST_PATIENCE), has_repeated};
     for (size_t next = 0; next < request->n_rows;) {
         size_t first = next;
         for (size_t bytes = 0; next < request->n_rows && bytes < MESSAGE_BYTES; next++)

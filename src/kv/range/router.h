@@ -50,6 +50,10 @@ Error *router_ask_noting_loss(Router *router, Arena *arena, RangeRequest *reques
 /* Cuts a request's rows at the bounds of ranges, and joins the findings of the parts. */
 Error *router_send(Router *router, Arena *arena, const RangeRequest *request, Findings **findings);
 
+/* The same, and sets the flag if some attempt was not served, and so may yet take effect. */
+Error *router_send_noting_repeats(Router *router, Arena *arena, const RangeRequest *request,
+                                  Findings **findings, bool *has_repeated);
+
 /* Takes a request over `span`, a range at a time, and joins the findings. A scan stops when full.
  */
 Error *router_sweep(Router *router, Arena *arena, const RangeRequest *request, Span span,

@@ -43,7 +43,8 @@ static bool is_read(const RangeRequest *request)
 
 static bool is_write(const RangeRequest *request)
 {
-    return !is_read(request) && request->operation <= RANGE_OPERATION__RANGE_EXCHANGE;
+    return (!is_read(request) && request->operation <= RANGE_OPERATION__RANGE_EXCHANGE) ||
+           request->operation == RANGE_OPERATION__RANGE_REVERT;
 }
 
 /* REPLICA-8: an earlier round speaks for it. */
@@ -242,6 +243,7 @@ static bool is_well_formed(const Ranges *ranges, const RangeRequest *request, bo
     case RANGE_OPERATION__RANGE_PUT:
     case RANGE_OPERATION__RANGE_INSERT:
     case RANGE_OPERATION__RANGE_RESOLVE:
+    case RANGE_OPERATION__RANGE_REVERT:
         return request->n_rows > 0 && request->view &&
                request->view->transaction.len >= sizeof(Timestamp);
     case RANGE_OPERATION__RANGE_DESCRIBE:

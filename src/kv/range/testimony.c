@@ -25,6 +25,7 @@ static const char *const operation_names[] = {
     [RANGE_OPERATION__RANGE_COLLECT] = "collect",
     [RANGE_OPERATION__RANGE_EXCHANGE] = "exchange",
     [RANGE_OPERATION__RANGE_TIMESTAMP] = "timestamp",
+    [RANGE_OPERATION__RANGE_REVERT] = "revert",
 };
 
 static const char *operation_of(const RangeCommand *command)

@@ -97,6 +97,20 @@ typedef enum Sight {
     SIGHT_CONFLICT,
 } Sight;
 
+/* NULL if the transaction had not written the key by then. */
+static const KvRow *own_write(const Intent *intent, uint64_t read_sequence)
+{
+    if (intent->sequence <= read_sequence)
+        return intent->row;
+    if (intent->earlier && intent->earlier_sequence <= read_sequence)
+        return intent->earlier;
+    for (size_t i = intent->n_saved; i-- > 0;) {
+        if (intent->saved[i]->sequence <= read_sequence)
+            return intent->saved[i]->row;
+    }
+    return NULL;
+}
+
 /* MVCC-1, MVCC-2, MVCC-3 */
 static Sight look_at(const Reader *reader, const Version *version, Bytes *value, Intent **intent)
 {
@@ -110,8 +124,7 @@ static Sight look_at(const Reader *reader, const Version *version, Bytes *value,
     *intent = intent_decode(reader->arena, version->value);
     if (!is_own(view, *intent))
         return may_commit_by(view, *intent, view->timestamp) ? SIGHT_CONFLICT : SIGHT_NOTHING;
-    bool is_visible = (*intent)->sequence <= view->read_sequence;
-    const KvRow *row = is_visible ? (*intent)->row : (*intent)->earlier;
+    const KvRow *row = own_write(*intent, view->read_sequence);
     if (!row)
         return SIGHT_NOTHING;
     *value = bytes_of_field(row->value);

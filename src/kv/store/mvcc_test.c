@@ -174,11 +174,49 @@ static void a_collection_keeps_what_can_be_seen(Runtime *runtime)
     check_usage(writer);
 }
 
+static size_t saved_count(Writer writer, const char *key)
+{
+    Bytes stored = store_get(writer.area, writer.arena, bytes_of_text(key), INTENT_TIMESTAMP);
+    return intent_decode(writer.arena, stored)->n_saved;
+}
+
+static const char *seen_after_revert(Writer writer, View *view, uint64_t savepoint,
+                                     uint64_t sequence)
+{
+    mvcc_revert(writer, bytes_of_text("a"), bytes_of_field(view->transaction), savepoint, sequence);
+    check_usage(writer);
+    view->read_sequence = UINT64_MAX;
+    return scan(writer, view, SIZE_MAX);
+}
+
+/* MVCC-9 */
+static void an_intent_keeps_what_savepoints_need(Runtime *runtime)
+{
+    Writer writer = with_history(runtime);
+    View *view = view_at(writer, 30, 'w');
+    uint64_t savepoints[] = {0, 1, 1};
+    view->savepoints = savepoints;
+    view->n_savepoints = COUNT_OF(savepoints);
+    put(writer, view, 1, "a", "outer");
+    for (uint64_t sequence = 2; sequence <= 20; sequence++) {
+        savepoints[2] = sequence - 1;
+        put(writer, view, sequence, "a", sequence == 19 ? NULL : "inner");
+        assert_true(saved_count(writer, "a") <= 2);
+    }
+    assert_string_equal(seen_after_revert(writer, view, 19, 21), "c=3");
+    put(writer, view, 22, "a", "later");
+    assert_string_equal(seen_after_revert(writer, view, 19, 21), "a=later c=3");
+    assert_string_equal(seen_after_revert(writer, view, 1, 23), "a=outer c=3");
+    assert_string_equal(seen_after_revert(writer, view, 0, 24), "a=2 c=3");
+    assert_int_equal(writer.usage->intents, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIBER_TEST(reads_as_of_a_timestamp),
         FIBER_TEST(a_statement_sees_only_earlier_writes),
+        FIBER_TEST(an_intent_keeps_what_savepoints_need),
         FIBER_TEST(an_intent_is_in_the_way_of_others),
         FIBER_TEST(validation_looks_between_two_timestamps),
         FIBER_TEST(a_collection_keeps_what_can_be_seen),

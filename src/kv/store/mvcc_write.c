@@ -29,6 +29,43 @@ static bool note_top(void *context, const Version *version)
     return false;
 }
 
+static void store_intent(Writer writer, Bytes key, const Intent *intent)
+{
+    Bytes stored = message_pack(writer.arena, &intent->base);
+    writer.usage->bytes += size_of(key, stored.size);
+    store_put(writer.area, (Version){key, INTENT_TIMESTAMP, .value = stored});
+}
+
+/* Whether a savepoint or a reader may date from when the write numbered `first` was the latest. */
+static bool is_saved(const View *view, uint64_t first, uint64_t next)
+{
+    for (size_t i = 0; i < view->n_savepoints; i++) {
+        if (view->savepoints[i] >= first && (i == 0 || view->savepoints[i] < next))
+            return true;
+    }
+    for (size_t i = 0; i < view->n_readers; i++) {
+        if (view->readers[i] >= first && view->readers[i] < next)
+            return true;
+    }
+    return false;
+}
+
+/* MVCC-9 */
+static void save_writes(Arena *arena, const View *view, const Intent *old, Intent *intent)
+{
+    for (size_t i = 0; i < old->n_saved; i++) {
+        uint64_t next = i + 1 < old->n_saved ? old->saved[i + 1]->sequence : old->sequence;
+        if (is_saved(view, old->saved[i]->sequence, next))
+            MESSAGE_APPEND(arena, intent, saved, old->saved[i]);
+    }
+    if (!is_saved(view, old->sequence, intent->sequence))
+        return;
+    SavedWrite *write = NEW_MESSAGE(arena, saved_write);
+    write->sequence = old->sequence;
+    write->row = old->row;
+    MESSAGE_APPEND(arena, intent, saved, write);
+}
+
 static void lay_intent(Writer writer, const View *view, uint64_t sequence, const KvRow *row,
                        const Top *top)
 {
@@ -44,13 +81,14 @@ static void lay_intent(Writer writer, const View *view, uint64_t sequence, const
     if (top->intent) {
         bool is_visible = top->intent->sequence <= view->read_sequence;
         intent.earlier = is_visible ? top->intent->row : top->intent->earlier;
+        intent.earlier_sequence =
+            is_visible ? top->intent->sequence : top->intent->earlier_sequence;
+        save_writes(writer.arena, view, top->intent, &intent);
         writer.usage->bytes -= size_of(key, top->intent_size);
     } else {
         writer.usage->intents++;
     }
-    Bytes stored = message_pack(writer.arena, &intent.base);
-    writer.usage->bytes += size_of(key, stored.size);
-    store_put(writer.area, (Version){key, INTENT_TIMESTAMP, .value = stored});
+    store_intent(writer, key, &intent);
 }
 
 /* MVCC-5, MVCC-6 */
@@ -94,6 +132,28 @@ bool mvcc_resolve(Writer writer, Bytes key, Bytes transaction, Timestamp timesta
     writer.usage->bytes += size_of(key, version.value.size);
     writer.usage->garbage += (intent->supersedes != 0) + version.is_tombstone;
     return true;
+}
+
+/* MVCC-9 */
+void mvcc_revert(Writer writer, Bytes key, Bytes transaction, uint64_t savepoint, uint64_t sequence)
+{
+    Bytes stored = store_get(writer.area, writer.arena, key, INTENT_TIMESTAMP);
+    Intent *intent = stored.data ? intent_decode(writer.arena, stored) : NULL;
+    if (!intent || !bytes_equal(bytes_of_field(intent->transaction), transaction) ||
+        intent->sequence <= savepoint || intent->sequence > sequence)
+        return;
+    while (intent->n_saved > 0 && intent->saved[intent->n_saved - 1]->sequence > savepoint)
+        intent->n_saved--;
+    if (intent->n_saved == 0) {
+        mvcc_resolve(writer, key, transaction, 0);
+        return;
+    }
+    const SavedWrite *restored = intent->saved[--intent->n_saved];
+    intent->sequence = restored->sequence;
+    intent->row = restored->row;
+    intent->earlier = NULL;
+    writer.usage->bytes -= size_of(key, stored.size);
+    store_intent(writer, key, intent);
 }
 
 void mvcc_overwrite(Writer writer, Bytes key, Bytes value)

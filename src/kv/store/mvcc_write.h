@@ -22,6 +22,10 @@ void mvcc_write(Writer writer, const View *view, uint64_t sequence, KvRow *row, 
 /* Makes the intent a version at `timestamp`, or at 0 drops it. False if it had none there. */
 bool mvcc_resolve(Writer writer, Bytes key, Bytes transaction, Timestamp timestamp);
 
+/* Gives the intent back what it held at `savepoint`, unless it was written after `sequence`. */
+void mvcc_revert(Writer writer, Bytes key, Bytes transaction, uint64_t savepoint,
+                 uint64_t sequence);
+
 /* For a key with a single value. NULL data removes it. */
 void mvcc_overwrite(Writer writer, Bytes key, Bytes value);
 

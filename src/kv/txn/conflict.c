@@ -42,6 +42,14 @@ static Error *check_for_deadlock(Coordinator *waiter, Arena *arena, Bytes holder
                      chain.count + 1);
 }
 
+static uint64_t *reverts_heard_of(const Contender *writer, Bytes holder)
+{
+    MapEntry *entry = map_entry(writer->reverts_heard, holder);
+    if (!entry->value)
+        entry->value = NEW(writer->reverts_heard->arena, uint64_t);
+    return entry->value;
+}
+
 /* Asks until the answer is not PENDING. A gateway that cannot be reached gives UNKNOWN. */
 static Error *ask_gateway(const Contender *contender, Arena *arena, Bytes holder,
                           StatusResponse *answer)
@@ -52,6 +60,7 @@ static Error *ask_gateway(const Contender *contender, Arena *arena, Bytes holder
     request.timestamp = contender->timestamp;
     request.awaits_end = contender->stance == STANCE_WRITER;
     request.waits_version = request.awaits_end ? UINT64_MAX : 0;
+    request.reverts = request.awaits_end ? *reverts_heard_of(contender, holder) : 0;
     for (size_t failures = 0; failures < MOST_FAILED_CALLS;) {
         Arena *scratch = arena_create_child(arena);
         StatusResponse *response = NULL;
@@ -95,6 +104,10 @@ static Error *settle(const Contender *contender, Arena *arena, Bytes holder, Byt
         PROBE("transaction/read-past-intent");
         APPEND(contender->ignored_arena, contender->ignored,
                bytes_to_field(bytes_copy(contender->ignored_arena, holder)));
+        return NULL;
+    }
+    if (answer.status == STATUS_RESPONSE__STATUS__REVERTED && contender->reverts_heard) {
+        *reverts_heard_of(contender, holder) = answer.reverts; /* TXN-20 */
         return NULL;
     }
     Fate fate = {.commit_timestamp = answer.commit_timestamp};

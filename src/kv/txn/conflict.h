@@ -13,6 +13,7 @@ typedef struct Contender {
     Kv *kv;
     Stance stance;
     Coordinator *coordinator; /* of a writer */
+    Map *reverts_heard;       /* likewise: a count for each transaction that it has waited for */
 
     /* Of a reader. Transactions that commit later are added to the list, in the arena. */
     Timestamp timestamp;

@@ -60,6 +60,13 @@ void coordinator_enter(Coordinator *coordinator, Phase phase, Timestamp commit_t
     condition_broadcast(coordinator->kv->runtime, &coordinator->changed);
 }
 
+void coordinator_note_revert(Coordinator *coordinator, size_t key_count)
+{
+    coordinator->written.count = key_count;
+    coordinator->reverts++;
+    condition_broadcast(coordinator->kv->runtime, &coordinator->changed);
+}
+
 static IdList copy_ids(Arena *arena, IdList ids)
 {
     IdList copy = {0};
@@ -141,6 +148,8 @@ static StatusResponse__Status status_of(const Coordinator *coordinator,
     case PHASE_TIMING:
         return STATUS_RESPONSE__STATUS__PENDING;
     default: {
+        if (request->awaits_end && request->reverts != coordinator->reverts)
+            return STATUS_RESPONSE__STATUS__REVERTED;
         bool is_later =
             coordinator->phase == PHASE_OPEN || coordinator->commit_timestamp > request->timestamp;
         return is_later && !request->awaits_end ? STATUS_RESPONSE__STATUS__LATER
@@ -174,6 +183,7 @@ static Error *serve_status(void *service, Arena *arena, const void *message, voi
     response->waits_for = waits_for.items;
     response->n_waits_for = waits_for.count;
     response->waits_version = coordinator->waits_version;
+    response->reverts = coordinator->reverts;
     unpin(coordinator);
     return NULL;
 }

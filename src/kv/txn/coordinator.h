@@ -23,6 +23,7 @@ struct Coordinator {
     Phase phase;
     Timestamp commit_timestamp; /* 0 once it is aborted */
     BytesList written;
+    uint64_t reverts;
 
     Arena *waits_arena;
     IdList waits_for;
@@ -45,6 +46,9 @@ TransactionId coordinator_take_id(Coordinator *coordinator, Timestamp snapshot);
 NodeId gateway_of(Bytes id);
 
 void coordinator_enter(Coordinator *coordinator, Phase phase, Timestamp commit_timestamp);
+
+/* Forgets all written keys but the first `key_count`, and has waiting writers look again. */
+void coordinator_note_revert(Coordinator *coordinator, size_t key_count);
 
 /* Copies the list. */
 void coordinator_wait_for(Coordinator *coordinator, IdList waits_for);

@@ -19,6 +19,15 @@ struct Kv {
     bool is_recovering;
 };
 
+/* How far a transaction had come with its writes. */
+typedef struct WriteMark {
+    uint64_t sequence;
+    size_t key_count; /* of its coordinator's */
+    uint64_t written_bytes;
+    bool has_written;
+    bool changes_catalog;
+} WriteMark;
+
 struct Transaction {
     Kv *kv;
     Arena *arena;
@@ -29,6 +38,10 @@ struct Transaction {
     uint64_t write_sequence;
     uint64_t read_sequence;
     uint64_t written_bytes; /* as TXN-19 counts them */
+    LIST(WriteMark) savepoints;
+    LIST(uint64_t) kept_views; /* read sequences */
+    uint64_t stray_sequence;   /* of the last write that may reach a range once more, or 0 */
+    bool has_written;          /* and has not reverted all of that */
     bool tracks_reads;
     bool changes_catalog;
     bool is_outdated; /* a read has said so, and every later one will */
@@ -47,6 +60,9 @@ static inline Bytes id_bytes(const TransactionId *id)
 
 /* The transaction's view as it is now. It borrows from the transaction and from `ignored`. */
 View *transaction_view(const Transaction *transaction, Arena *arena, IdList ignored);
+
+/* Tells a write's view which of the writes that it replaces are to be saved. */
+void transaction_list_savepoints(const Transaction *transaction, Arena *arena, View *view);
 
 /* Copies the span. */
 void transaction_note_read(Transaction *transaction, Span span);

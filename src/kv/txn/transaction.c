@@ -85,7 +85,7 @@ uint64_t transaction_write_count(const Transaction *transaction)
 
 bool transaction_has_written(const Transaction *transaction)
 {
-    return transaction->write_sequence > 0;
+    return transaction->has_written;
 }
 
 void transaction_will_only_read(Transaction *transaction)

@@ -4,8 +4,9 @@
  * of fibers may read at once, but only one may write.
  *
  * 40001 means that the transaction cannot commit, and 08006 that a range stayed out of reach. After
- * a failed read the transaction may go on; after a failed write it can only be rolled back. An
- * interruption of the fiber fails a call that waits for another transaction or for a range.
+ * a failed read the transaction may go on; after a failed write it must revert to a savepoint
+ * or be rolled back. An interruption of the fiber fails a call that waits for another transaction
+ * or for a range.
  */
 #pragma once
 
@@ -62,9 +63,30 @@ void transaction_set_purpose(Transaction *transaction, Purpose purpose);
 /* Lets reads from now on see the writes so far. Until the next call they see no later ones. */
 void transaction_next_statement(Transaction *transaction);
 
+/*
+ * Savepoints nest, and are numbered from 0 for the outermost. Adding one and releasing some do not
+ * yield. A release keeps the first `count`.
+ */
+void transaction_add_savepoint(Transaction *transaction);
+void transaction_release_savepoints(Transaction *transaction, size_t count);
+size_t transaction_savepoint_count(const Transaction *transaction);
+
+/*
+ * Undoes the writes since the savepoint, which stays, and releases later ones. What has been read
+ * is still validated. After a failure the transaction can only be rolled back.
+ */
+Error *transaction_revert(Transaction *transaction, Arena *arena, size_t savepoint);
+
 /* What another node needs to read on the transaction's behalf, and the read-only leaf it makes. */
 TransactionState *transaction_export(const Transaction *transaction, Arena *arena);
 Transaction *transaction_join(Kv *kv, Arena *arena, const TransactionState *state);
+
+/*
+ * Keeps what the leaf sees through the writes of later statements, which it otherwise loses with
+ * the second. That lasts until the transaction forgets all such leaves.
+ */
+void transaction_keep_view_of(Transaction *transaction, const Transaction *leaf);
+void transaction_forget_views(Transaction *transaction);
 
 /* A leaf on the same node, whose reads are never validated. */
 Transaction *transaction_untracked(const Transaction *transaction, Arena *arena);

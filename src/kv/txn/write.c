@@ -81,10 +81,18 @@ static Error *lay_intents(Transaction *transaction, Arena *arena, RangeRequest *
                bytes_copy(coordinator->arena, bytes_of_field(request->rows[i]->key)));
     request->view = transaction_view(transaction, arena, (IdList){0});
     request->sequence = ++transaction->write_sequence;
+    transaction->has_written = true;
+    transaction_list_savepoints(transaction, arena, request->view);
 
-    Contender contender = {transaction->kv, STANCE_WRITER, .coordinator = coordinator};
+    Contender contender = {transaction->kv, STANCE_WRITER, .coordinator = coordinator,
+                           .reverts_heard = &(Map){.arena = arena}};
     for (;;) {
-        TRY(router_send(transaction->kv->router, arena, request, findings));
+        bool has_repeated = false;
+        Error *error = router_send_noting_repeats(transaction->kv->router, arena, request, findings,
+                                                  &has_repeated);
+        if (has_repeated)
+            transaction->stray_sequence = request->sequence;
+        TRY(error);
         if ((*findings)->is_outdated)
             return transaction_outdated(arena);
         if ((*findings)->n_conflicts == 0)

@@ -211,6 +211,37 @@ void locks_release(LockHolder *holder, bool came_too_late)
     clear_holder(holder);
 }
 
+LockMark locks_mark(const LockHolder *holder)
+{
+    return (LockMark){holder->writes.tables.entries.count, holder->locked.entries.count,
+                      holder->streams.count};
+}
+
+static void keep_first_tables(Map *tables, size_t count)
+{
+    if (count >= tables->entries.count)
+        return;
+    Map kept = {.arena = tables->arena};
+    for (size_t i = 0; i < count; i++)
+        map_put(&kept, tables->entries.items[i].key, tables->entries.items[i].value);
+    *tables = kept;
+}
+
+/* SAVEPOINT-6 */
+void locks_release_since(LockHolder *holder, LockMark mark)
+{
+    LockTable *locks = holder->locks;
+    while (holder->streams.count > mark.stream_count)
+        rpc_stream_close(holder->streams.items[--holder->streams.count]);
+    keep_first_tables(&holder->locked, mark.locked_count);
+    if (holder->writes.tables.entries.count <= mark.written_count)
+        return;
+    unlink_claim(locks, &locks->writers, &holder->writes);
+    keep_first_tables(&holder->writes.tables, mark.written_count);
+    if (mark.written_count > 0)
+        link_claim(&locks->writers, &holder->writes);
+}
+
 void locks_acquire_remembered(LockHolder *holder)
 {
     if (holder->remembered.count == 0)

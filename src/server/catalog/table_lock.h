@@ -34,5 +34,15 @@ bool locks_acquire(LockHolder *holder, ObjectIdList tables);
 /* Does not yield. If the locks `came_too_late` for a transaction, they are remembered. */
 void locks_release(LockHolder *holder, bool came_too_late);
 
+/* How many locks a holder has. Going back to a mark releases the later ones, and does not yield. */
+typedef struct LockMark {
+    size_t written_count;
+    size_t locked_count;
+    size_t stream_count;
+} LockMark;
+
+LockMark locks_mark(const LockHolder *holder);
+void locks_release_since(LockHolder *holder, LockMark mark);
+
 /* Acquires those that were remembered, and forgets them. */
 void locks_acquire_remembered(LockHolder *holder);

@@ -3,7 +3,15 @@
 #include "kv/txn/timing.h"
 #include "server/session/deferral.h"
 #include "server/session/portal_set.h"
+#include "server/session/savepoint.h"
 #include "server/session/temporary.h"
+
+/* Temporary tables may be written all the same, and the end of a savepoint undoes READ ONLY. */
+static bool stays_read_only(const Block *block)
+{
+    return block->characteristics.is_read_only && !block->savepoint &&
+           block->settings.identity.temporary_schema == NO_OBJECT;
+}
 
 Error *block_enter(Execution *execution, bool will_only_read)
 {
@@ -23,8 +31,8 @@ Error *block_enter(Execution *execution, bool will_only_read)
     session->transaction = execution->transaction;
     execution->took_snapshot = true;
     execution->result->snapshot = transaction_snapshot(session->transaction);
-    bool has_temporary = session->block.settings.identity.temporary_schema != NO_OBJECT;
-    if (will_only_read || (session->block.characteristics.is_read_only && !has_temporary))
+    savepoints_hand_over(session);
+    if (will_only_read || stays_read_only(&session->block))
         transaction_will_only_read(session->transaction);
     return NULL;
 }
@@ -46,6 +54,8 @@ static void become_idle(Session *session)
     portals_discard(session);
     block->status = TRANSACTION_IDLE;
     block->is_pipelined = false;
+    block->savepoint = NULL;
+    block->is_lost = false;
     block->characteristics = block->settings_after_rollback.characteristics;
     block->settings = block->settings_after_commit = block->settings_after_rollback;
     block->start = session->text_start;
@@ -106,8 +116,19 @@ void block_fail(Session *session)
         block_roll_back(session);
         return;
     }
-    abandon_transaction(session);
+    if (session->block.savepoint) /* SAVEPOINT-3 */
+        session->block.characteristics = savepoint_characteristics(session->block.savepoint);
+    else
+        abandon_transaction(session);
     session->block.status = TRANSACTION_FAILED;
+}
+
+/* SAVEPOINT-8 */
+void block_lose(Session *session)
+{
+    abandon_transaction(session);
+    session->block.is_lost = true;
+    block_fail(session);
 }
 
 void block_set_temporary_schema(Session *session, ObjectId schema)
@@ -138,6 +159,9 @@ Error *block_set_mode(const Execution *execution, TransactionMode mode)
     if (change && session->transaction)
         return error_new(execution->arena, SQLSTATE_ACTIVE_SQL_TRANSACTION, "%s before any query",
                          change);
+    if (change && session->block.savepoint)
+        return error_new(execution->arena, SQLSTATE_ACTIVE_SQL_TRANSACTION,
+                         "%s outside any savepoint", change);
     characteristics_set(&session->block.characteristics, mode);
     return NULL;
 }
@@ -153,6 +177,12 @@ static Error *report_no_block(const Execution *execution, const char *command)
 {
     return error_new(execution->arena, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
                      "%s can only be used in transaction blocks", command);
+}
+
+Error *block_check_is_open(const Execution *execution, const char *command)
+{
+    bool is_idle = execution->session->block.status == TRANSACTION_IDLE;
+    return is_idle ? report_no_block(execution, command) : NULL;
 }
 
 /* SESSION-6 */

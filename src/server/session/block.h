@@ -15,8 +15,12 @@ void block_drop_snapshot(Execution *execution);
 Error *block_commit(const Execution *execution);
 void block_roll_back(Session *session);
 
-/* After an error: rolls back, and has a block that BEGIN opened wait for its end. */
+/*
+ * After an error: has a block that BEGIN opened wait for its end or for ROLLBACK TO, and rolls back
+ * unless it has a savepoint. Losing the transaction, which is for a 40001, rolls back regardless.
+ */
 void block_fail(Session *session);
+void block_lose(Session *session);
 
 /* Rolls back to a moment at which the session's transaction had not begun. */
 void block_rewind(Session *session, const Block *earlier);
@@ -26,6 +30,9 @@ void block_set_temporary_schema(Session *session, ObjectId schema);
 
 /* Of the current transaction. 25001 if that comes too late. */
 Error *block_set_mode(const Execution *execution, TransactionMode mode);
+
+/* 25P01 outside BEGIN. */
+Error *block_check_is_open(const Execution *execution, const char *command);
 
 /* For a command whose effect ends with its transaction. */
 void block_warn_if_alone(const Execution *execution, const char *command);

@@ -9,6 +9,7 @@
 #include "server/session/delivery.h"
 #include "server/session/portal_set.h"
 #include "server/session/retry.h"
+#include "server/session/savepoint.h"
 #include "server/session/set.h"
 
 /* The last moment of this call at which no transaction was open. */
@@ -200,18 +201,30 @@ static void prepare_next(Sequence *sequence)
 
 void command_fail(Session *session, const Error *error)
 {
-    block_fail(session);
+    if (error_is(error, SQLSTATE_SERIALIZATION_FAILURE))
+        block_lose(session);
+    else
+        block_fail(session);
     definition_end_statement(session, error);
+}
+
+/* SAVEPOINT-9: a cancelled plan does not wait to hear what its remote flows have read. */
+static bool has_shown_unreported_rows(const Execution *failed, const Error *error)
+{
+    return failed->session->transaction && failed->result->was_distributed &&
+           error_is(error, SQLSTATE_QUERY_CANCELED) && delivery_is_direct(failed->delivery) &&
+           failed->delivery->row_count > 0;
 }
 
 static Error *fail(const Sequence *sequence, const Execution *failed, Error *error)
 {
-    block_fail(sequence->session);
     if (!error_is(error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN))
         sequence->result->rows = NULL;
     if (!failed->delivery->has_failed)
         error = retry_give_up(sequence->arena, error);
-    definition_end_statement(sequence->session, error);
+    if (has_shown_unreported_rows(failed, error))
+        sequence->session->portals.has_lost_reads = true;
+    command_fail(sequence->session, error);
     return error;
 }
 
@@ -268,6 +281,7 @@ Error *command_run_call(Session *session, Arena *arena, const Call *call, Statem
     if (!error && call->commits && session->block.status == TRANSACTION_IDLE)
         analyze_stale_tables(session, arena);
     prepared_set_settle(session->prepared);
+    savepoints_settle(session);
     if (!session->borrows_sequences)
         sequence_memory_settle(session->sequences);
     query_cache_drop_draft(session->cache);

@@ -28,6 +28,16 @@ static Deferrals *deferrals_of(Session *session)
     return session->deferrals;
 }
 
+Deferrals *deferrals_copy(Arena *arena, const Deferrals *deferrals)
+{
+    if (!deferrals)
+        return NULL;
+    Deferrals *copy = arena_copy(arena, deferrals, sizeof *copy);
+    copy->choices = LIST_COPY(arena, deferrals->choices);
+    copy->breaches = LIST_COPY(arena, deferrals->breaches);
+    return copy;
+}
+
 static bool is_deferred(const Deferrals *deferrals, const Constraint *key)
 {
     bool defers =

@@ -8,5 +8,8 @@
 Error *deferral_excuse(const Execution *execution, ObjectId table, const Constraint *key,
                        Error *outcome);
 
+/* NULL gives NULL. */
+Deferrals *deferrals_copy(Arena *arena, const Deferrals *deferrals);
+
 Error *deferral_before_commit(const Execution *execution);
 Error *deferral_run_set_constraints(const Execution *execution, const Statement *statement);

@@ -158,6 +158,11 @@ Error *portals_take_snapshots(Execution *execution)
         execution->took_snapshot = false; /* so it is not dropped from under the portal */
         TRY(portal_open_stream(execution, *portal));
     }
+    transaction_forget_views(execution->transaction);
+    EACH(portal, execution->session->portals.open) {
+        if ((*portal)->has_snapshot)
+            row_stream_keep_view((*portal)->rows, execution->transaction);
+    }
     return NULL;
 }
 
@@ -172,7 +177,7 @@ Error *portals_before_commit(const Execution *execution)
     if (!session->portals.has_lost_reads)
         return NULL;
     return error_new(execution->arena, SQLSTATE_SERIALIZATION_FAILURE,
-                     "could not serialize access: a node has not told what it read for a portal");
+                     "could not serialize access: a node has not told what it read for a query");
 }
 
 void portals_lose_snapshot(Session *session)

@@ -252,6 +252,12 @@ Error *row_stream_take(RowStream *stream, Execution *execution, Taking *taking)
 }
 
 /* PORTAL-14 */
+void row_stream_keep_view(const RowStream *stream, Transaction *transaction)
+{
+    if (stream->leaf)
+        transaction_keep_view_of(transaction, stream->leaf);
+}
+
 bool row_stream_stop(RowStream *stream, Transaction *transaction)
 {
     if (!stream->leaf || !transaction_tracks_reads(stream->leaf))

@@ -31,6 +31,9 @@ typedef struct Taking {
 /* After an error it is back at its start, if it was there. Else the execution is unrepeatable. */
 Error *row_stream_take(RowStream *stream, Execution *execution, Taking *taking);
 
+/* As transaction_keep_view_of, if it reads through a leaf. */
+void row_stream_keep_view(const RowStream *stream, Transaction *transaction);
+
 /* Ends its flows, and gives the transaction what they have read. False if some of that is lost. */
 bool row_stream_stop(RowStream *stream, Transaction *transaction);
 

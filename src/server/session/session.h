@@ -57,7 +57,7 @@ void session_cancel(Session *session);
 typedef enum TransactionStatus {
     TRANSACTION_IDLE,
     TRANSACTION_OPEN,   /* after BEGIN */
-    TRANSACTION_FAILED, /* rolled back, and waiting for COMMIT or ROLLBACK */
+    TRANSACTION_FAILED, /* and waiting for COMMIT, ROLLBACK or ROLLBACK TO */
 } TransactionStatus;
 
 TransactionStatus session_status(const Session *session);

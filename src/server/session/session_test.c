@@ -94,7 +94,23 @@ static void a_failed_transaction_waits_for_its_end(void **state)
     EXPECT("begin", "BEGIN; open");
     EXPECT("selec", "42601; failed");
     EXPECT("rollback and chain", "ROLLBACK; open");
-    EXPECT("savepoint s", "0A000; failed");
+    EXPECT("release s", "3B001; failed");
+}
+
+/* SAVEPOINT-1, SAVEPOINT-3 */
+static void a_savepoint_opens_a_failed_transaction_again(void **state)
+{
+    (void)state;
+    EXPECT("begin; savepoint s; select 1 / 0", "BEGIN; SAVEPOINT; 22012; failed");
+    EXPECT("rollback to s; release s", "ROLLBACK; RELEASE; open");
+
+    Buffer thousand = {.arena = world.arena};
+    for (int i = 0; i < 1000; i++)
+        buffer_append_text(&thousand, "savepoint s;");
+    for (int i = 0; i < 100; i++)
+        assert_non_null(strstr(outcome_on(1, buffer_text(&thousand)), "open"));
+    EXPECT("savepoint s", "54000; failed");
+    EXPECT("rollback to s; commit", "ROLLBACK; COMMIT; idle");
 }
 
 /* SESSION-1, SESSION-2 */
@@ -349,6 +365,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CLUSTER_TEST(the_status_follows_begin_and_its_ends),
         CLUSTER_TEST(a_failed_transaction_waits_for_its_end),
+        CLUSTER_TEST(a_savepoint_opens_a_failed_transaction_again),
         CLUSTER_TEST(a_text_is_one_transaction_until_it_says_otherwise),
         CLUSTER_TEST(modes_are_kept_and_enforced),
         CLUSTER_TEST(settings_end_with_their_transaction),

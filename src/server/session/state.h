@@ -6,6 +6,8 @@
 #include "server/session/services.h"
 #include "server/session/settings.h"
 
+typedef struct Savepoint Savepoint;
+
 /* The transaction as the client sees it. A retry puts back a copy. */
 typedef struct Block {
     TransactionStatus status;
@@ -13,8 +15,10 @@ typedef struct Block {
     Settings settings;
     Settings settings_after_commit; /* which SET LOCAL leaves alone */
     Settings settings_after_rollback;
-    int64_t start;     /* a timestamptz, as is `text_start` */
-    bool is_pipelined; /* a portal has run in it, so it is under way even without BEGIN */
+    int64_t start;        /* a timestamptz, as is `text_start` */
+    bool is_pipelined;    /* a portal has run in it, so it is under way even without BEGIN */
+    Savepoint *savepoint; /* the innermost, or NULL */
+    bool is_lost;         /* it has failed in a way that no savepoint can undo */
 } Block;
 
 enum {
@@ -44,7 +48,8 @@ struct Session {
     Block block;
     Transaction *transaction; /* NULL until a statement of the block needs data */
     Arena *transaction_arena;
-    Deferrals *deferrals; /* of the transaction, or NULL */
+    Deferrals *deferrals;  /* of the transaction, or NULL */
+    Savepoint *savepoints; /* the newest that is not yet freed, whether or not it has ended */
     LockHolder *locks;
     PreparedSet *prepared;
     PortalSet portals;

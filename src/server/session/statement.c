@@ -7,6 +7,7 @@
 #include "server/session/explain.h"
 #include "server/session/prepare.h"
 #include "server/session/query.h"
+#include "server/session/savepoint.h"
 #include "server/session/set.h"
 #include "sql/parse/ddl.h"
 
@@ -38,6 +39,9 @@ static const struct {
     [STATEMENT_START_TRANSACTION] = {"START TRANSACTION", ACCESS_NONE, block_run_begin},
     [STATEMENT_COMMIT] = {"COMMIT", ACCESS_ENDING, block_run_end},
     [STATEMENT_ROLLBACK] = {"ROLLBACK", ACCESS_ENDING, block_run_end},
+    [STATEMENT_SAVEPOINT] = {"SAVEPOINT", ACCESS_NONE, savepoint_run},
+    [STATEMENT_RELEASE] = {"RELEASE", ACCESS_NONE, savepoint_run_release},
+    [STATEMENT_ROLLBACK_TO] = {"ROLLBACK", ACCESS_ENDING, savepoint_run_rollback},
     [STATEMENT_SET_TRANSACTION] = {"SET", ACCESS_NONE, block_run_set_transaction},
     [STATEMENT_SET_CHARACTERISTICS] = {"SET", ACCESS_NONE, block_run_set_characteristics},
     [STATEMENT_SET] = {"SET", ACCESS_NONE, set_run},

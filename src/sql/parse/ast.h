@@ -272,6 +272,9 @@ typedef enum StatementKind {
     STATEMENT_SET_CHARACTERISTICS, /* of the session's later transactions */
     STATEMENT_COMMIT,
     STATEMENT_ROLLBACK,
+    STATEMENT_SAVEPOINT, /* these three have a `name` */
+    STATEMENT_RELEASE,
+    STATEMENT_ROLLBACK_TO,
 
     STATEMENT_DDL,     /* `ddl` */
     STATEMENT_ANALYZE, /* `tables` */

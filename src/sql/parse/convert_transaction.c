@@ -1,4 +1,4 @@
-/* BEGIN, COMMIT, ROLLBACK and SET TRANSACTION. */
+/* BEGIN, COMMIT, ROLLBACK, savepoints and SET TRANSACTION. */
 #include <string.h>
 
 #include "sql/parse/convert.h"
@@ -13,9 +13,9 @@ static const struct {
     [CONTROL_KIND(START)] = {.kind = STATEMENT_START_TRANSACTION},
     [CONTROL_KIND(COMMIT)] = {.kind = STATEMENT_COMMIT},
     [CONTROL_KIND(ROLLBACK)] = {.kind = STATEMENT_ROLLBACK},
-    [CONTROL_KIND(SAVEPOINT)] = {.unsupported_feature = "SAVEPOINT"},
-    [CONTROL_KIND(RELEASE)] = {.unsupported_feature = "RELEASE SAVEPOINT"},
-    [CONTROL_KIND(ROLLBACK_TO)] = {.unsupported_feature = "ROLLBACK TO SAVEPOINT"},
+    [CONTROL_KIND(SAVEPOINT)] = {.kind = STATEMENT_SAVEPOINT},
+    [CONTROL_KIND(RELEASE)] = {.kind = STATEMENT_RELEASE},
+    [CONTROL_KIND(ROLLBACK_TO)] = {.kind = STATEMENT_ROLLBACK_TO},
     [CONTROL_KIND(PREPARE)] = {.unsupported_feature = "PREPARE TRANSACTION"},
     [CONTROL_KIND(COMMIT_PREPARED)] = {.unsupported_feature = "COMMIT PREPARED"},
     [CONTROL_KIND(ROLLBACK_PREPARED)] = {.unsupported_feature = "ROLLBACK PREPARED"},
@@ -56,6 +56,8 @@ Error *convert_transaction_control(const Converter *converter,
     TRY(refuse_if(converter, feature, feature));
     statement->kind = controls[control->kind].kind;
     statement->is_chained = control->chain;
+    if (*control->savepoint_name)
+        statement->name = arena_copy_text(converter->arena, control->savepoint_name);
     convert_modes(converter, control->options, control->n_options, statement);
     return NULL;
 }

@@ -234,6 +234,9 @@ void statement_format(Buffer *out, const Statement *statement)
     case STATEMENT_SET_CHARACTERISTICS:
     case STATEMENT_COMMIT:
     case STATEMENT_ROLLBACK:
+    case STATEMENT_SAVEPOINT:
+    case STATEMENT_RELEASE:
+    case STATEMENT_ROLLBACK_TO:
         transaction_control_format(out, statement);
         break;
     case STATEMENT_DDL:

@@ -1,4 +1,4 @@
-/* Prints BEGIN, COMMIT, ROLLBACK and SET TRANSACTION (PARSE-8). */
+/* Prints BEGIN, COMMIT, ROLLBACK, savepoints and SET TRANSACTION (PARSE-8). */
 #include "sql/parse/format.h"
 
 static const char *const keywords[] = {
@@ -8,6 +8,9 @@ static const char *const keywords[] = {
     [STATEMENT_SET_CHARACTERISTICS] = "SESSION CHARACTERISTICS AS TRANSACTION",
     [STATEMENT_COMMIT] = "COMMIT",
     [STATEMENT_ROLLBACK] = "ROLLBACK",
+    [STATEMENT_SAVEPOINT] = "SAVEPOINT ",
+    [STATEMENT_RELEASE] = "RELEASE SAVEPOINT ",
+    [STATEMENT_ROLLBACK_TO] = "ROLLBACK TO SAVEPOINT ",
 };
 
 static const char *const mode_keywords[] = {
@@ -27,6 +30,8 @@ void transaction_control_format(Buffer *out, const Statement *statement)
     if (kind == STATEMENT_SET_TRANSACTION || kind == STATEMENT_SET_CHARACTERISTICS)
         buffer_append_text(out, statement->is_local ? "SET LOCAL " : "SET ");
     buffer_append_text(out, keywords[kind]);
+    if (statement->name)
+        identifier_format(out, statement->name);
     for (size_t i = 0; i < statement->modes.count; i++)
         buffer_format(out, "%s%s", i > 0 ? ", " : " ", mode_keywords[statement->modes.items[i]]);
     buffer_append_text(out, statement->is_chained ? " AND CHAIN" : "");

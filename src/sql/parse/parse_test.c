@@ -38,7 +38,7 @@ static void a_text_holds_any_number_of_statements(void **state)
         {"", ""},
         {" ; -- nothing\n;", ""},
         {"select ';'; /* a /* nested */ comment */ ;select 2;", "SELECT ';'\nSELECT 2"},
-        {"select 1; savepoint s", "0A000 at 0: SAVEPOINT is not supported"},
+        {"select 1; commit prepared 's'", "0A000 at 0: COMMIT PREPARED is not supported"},
     };
     assert_outcomes(*state, examples);
 }
@@ -123,8 +123,6 @@ static const Example refusals[] = {
     {"analyze verbose t", "ANALYZE with options"},
     {"analyze t (a)", "ANALYZE with a list of columns"},
     {"set transaction snapshot 's'", "SET TRANSACTION SNAPSHOT"},
-    {"release s", "RELEASE SAVEPOINT"},
-    {"rollback to s", "ROLLBACK TO SAVEPOINT"},
     {"prepare transaction 't'", "PREPARE TRANSACTION"},
     {"commit prepared 't'", "COMMIT PREPARED"},
     {"rollback prepared 't'", "ROLLBACK PREPARED"},
@@ -280,6 +278,9 @@ static const Example printed[] = {
      "START TRANSACTION READ WRITE, NOT DEFERRABLE"},
     {"end", "COMMIT"},
     {"abort and chain", "ROLLBACK AND CHAIN"},
+    {"savepoint \"A b\"", "SAVEPOINT \"A b\""},
+    {"release s", "RELEASE SAVEPOINT s"},
+    {"rollback work to s", "ROLLBACK TO SAVEPOINT s"},
     {"set local transaction read only", "SET LOCAL TRANSACTION READ ONLY"},
     {"set session characteristics as transaction isolation level serializable",
      "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SERIALIZABLE"},
