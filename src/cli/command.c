@@ -9,6 +9,7 @@
 #include "cli/list_command.h"
 #include "cli/replay_command.h"
 #include "cli/shrink_command.h"
+#include "cli/start_command.h"
 #include "cli/test_command.h"
 #include "cli/trace_command.h"
 #include "harness/script/words.h"
@@ -26,6 +27,7 @@ static const char help[] =
     "  replay       run one file or seed again, and explain its failure\n"
     "  trace diff   find the first event at which two traces differ\n"
     "  conform      run test files on PostgreSQL, or on another server that speaks its protocol\n"
+    "  start        run a real node, which PostgreSQL's clients connect to\n"
     "  list         name the events, knobs, faults, rules, planted bugs and probes\n"
     "\n"
     "Options:\n"
@@ -62,6 +64,7 @@ static const Command commands[] = {
     {"replay", replay_command_run, replay_command_help},
     {"trace", trace_command_run, trace_command_help},
     {"conform", conform_command_run, conform_command_help},
+    {"start", start_command_run, start_command_help},
     {"list", list_command_run, list_command_help},
     {"help", show_help, NULL},
     {"--help", show_help, NULL},

@@ -102,7 +102,10 @@ typedef struct HostOperations {
     uint64_t (*random_bits)(Host *host, uint64_t key);
     size_t (*knob_value)(const Host *host, Knob knob);
 
-    /* Comes before each question to libfiu, so that the host can enable the point by its name. */
+    /*
+     * Comes before each question to libfiu, so that the host can enable the point by its name. If
+     * it is NULL, libfiu is never asked and no point fires.
+     */
     void (*reach_fault_point)(Host *host, const char *point);
 
     /* Gives the event its id and time. */

@@ -5,7 +5,7 @@
 
 #include "base/literal_cache.h"
 #include "base/map.h"
-#include "host/sim/agenda.h"
+#include "host/os/agenda.h"
 #include "host/sim/faults.h"
 #include "host/sim/wiretap.h"
 

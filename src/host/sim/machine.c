@@ -1,12 +1,12 @@
 #include "host/sim/machine.h"
 
 #include "base/random.h"
+#include "host/os/pooled_memory.h"
 #include "host/sim/event_stream.h"
 #include "host/sim/fault_points.h"
 #include "host/sim/life_cycle.h"
 #include "host/sim/network.h"
 #include "host/sim/node_time.h"
-#include "host/sim/pooled_memory.h"
 #include "host/sim/simulated_disk.h"
 
 /* 2025-01-01 00:00 UTC */

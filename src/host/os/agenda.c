@@ -1,4 +1,4 @@
-#include "host/sim/agenda.h"
+#include "host/os/agenda.h"
 
 static bool is_earlier(const Appointment *left, const Appointment *right)
 {

@@ -1,4 +1,4 @@
-/* The virtual clock and the alarms that are set on it. Time moves only by jumping to the next. */
+/* Alarms in the order in which they are due. Its time moves only by jumping to the next. */
 #pragma once
 
 #include "runtime/host.h"

@@ -1,7 +1,7 @@
 #include "base/base_fixture.h"
 
 #include "base/random.h"
-#include "host/sim/agenda.h"
+#include "host/os/agenda.h"
 
 enum {
     CLOCK_COUNT = 50

@@ -1,4 +1,4 @@
-#include "host/sim/pooled_memory.h"
+#include "host/os/pooled_memory.h"
 
 #include <sys/mman.h>
 

@@ -1,0 +1,29 @@
+/* The arguments and the environment of `orrery start`. */
+#pragma once
+
+#include "cli/options.h"
+#include "host/os/client_tls.h"
+#include "host/os/cluster_key.h"
+
+#define DEFAULT_LISTEN "127.0.0.1:15432"
+#define PASSWORD_VARIABLE "ORRERY_PASSWORD"
+
+/* What is not given is NULL or 0. Addresses are well-formed, and files have been read. */
+typedef struct StartOptions {
+    bool wants_help;
+    const char *store;
+    const char *listen;
+    const char *advertise;
+    const char *join; /* with commas between */
+    const char *password;
+    ClusterKey *cluster_key;
+    Bytes cluster_key_text;
+    ClientTls client_tls;
+    uint64_t most_connections;
+    Nanoseconds drain_timeout;
+} StartOptions;
+
+Error *start_options_parse(Arena *arena, const Invocation *invocation, StartOptions *options);
+
+/* Splits a list such as `join`. */
+Error *start_options_read_members(Arena *arena, const char *list, TextList *members);

@@ -1,0 +1,7 @@
+/* What a node does with the greeting of another: link to it, admit it, or turn it away. */
+#pragma once
+
+#include "host/os/os_state.h"
+
+/* Takes a connection whose other end has proved the cluster's key. */
+void peer_visits_receive(OsHost *host, TcpConnection *connection);

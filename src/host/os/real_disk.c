@@ -1,0 +1,168 @@
+#include "host/os/real_disk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host/os/files.h"
+#include "host/os/log.h"
+
+struct HostFile {
+    int descriptor;
+    LIST_ENTRY(HostFile) siblings;
+};
+
+/* The engine knows only that the disk has failed, so the log says how. */
+static DiskStatus report_failure(const char *verb, int failure)
+{
+    log_sparingly("cannot %s a file of the store: %s", verb, strerror(failure));
+    bool lacks_room = failure == ENOSPC || failure == EDQUOT || failure == EFBIG ||
+                      failure == EMFILE || failure == ENFILE;
+    return lacks_room ? DISK_FULL : DISK_FAILED;
+}
+
+static DiskStatus check(const char *verb, bool has_succeeded)
+{
+    return has_succeeded ? DISK_OK : report_failure(verb, errno);
+}
+
+static int folder_of(Host *host)
+{
+    return os_host_of(host)->settings.data_folder;
+}
+
+/* Creating, renaming and removing are durable at once. */
+static DiskStatus finish_naming(Host *host, const char *verb, bool has_succeeded)
+{
+    if (!has_succeeded && errno == ENOENT)
+        return DISK_NOT_FOUND;
+    return check(verb, has_succeeded && fsync(folder_of(host)) == 0);
+}
+
+static DiskStatus open_file(Host *host, const char *name, DiskOpenMode mode, HostFile **file)
+{
+    int flags = O_RDWR | O_CLOEXEC;
+    int descriptor = openat(folder_of(host), name, flags);
+    DiskStatus status = DISK_OK;
+    if (descriptor < 0 && errno != ENOENT) {
+        status = report_failure("open", errno);
+    } else if (descriptor < 0 && mode == DISK_OPEN_EXISTING) {
+        status = DISK_NOT_FOUND;
+    } else if (descriptor < 0) {
+        descriptor = openat(folder_of(host), name, flags | O_CREAT, PRIVATE_FILE_MODE);
+        status = finish_naming(host, "create", descriptor >= 0);
+    }
+    if (status != DISK_OK) {
+        if (descriptor >= 0)
+            (void)close(descriptor);
+        return status;
+    }
+    *file = heap_allocate(os_host_of(host)->heap, sizeof **file);
+    (*file)->descriptor = descriptor;
+    LIST_INSERT_HEAD(&os_host_of(host)->files, *file, siblings);
+    return DISK_OK;
+}
+
+static void close_file(Host *host, HostFile *file)
+{
+    (void)close(file->descriptor);
+    LIST_REMOVE(file, siblings);
+    heap_free(os_host_of(host)->heap, file);
+}
+
+void real_disk_close_all(OsHost *host)
+{
+    while (!LIST_EMPTY(&host->files))
+        close_file(&host->host, LIST_FIRST(&host->files));
+}
+
+static DiskStatus read_file(HostFile *file, uint64_t offset, void *data, size_t size,
+                            size_t *size_read)
+{
+    for (*size_read = 0; *size_read < size;) {
+        ssize_t part = pread(file->descriptor, (uint8_t *)data + *size_read, size - *size_read,
+                             (off_t)(offset + *size_read));
+        if (part <= 0)
+            return check("read", part == 0);
+        *size_read += (size_t)part;
+    }
+    return DISK_OK;
+}
+
+static DiskStatus write_file(HostFile *file, uint64_t offset, Bytes data)
+{
+    return check("write", files_write(file->descriptor, offset, data));
+}
+
+static uint64_t file_size(HostFile *file)
+{
+    off_t size = lseek(file->descriptor, 0, SEEK_END);
+    ASSERT(size >= 0);
+    return (uint64_t)size;
+}
+
+static DiskStatus truncate_file(HostFile *file, uint64_t size)
+{
+    return check("resize", ftruncate(file->descriptor, (off_t)size) == 0);
+}
+
+static DiskStatus sync_file(HostFile *file)
+{
+    return check("sync", fdatasync(file->descriptor) == 0);
+}
+
+/* On its fiber's stack, which lasts until the loop has nothing left to do. */
+typedef struct Sync {
+    uv_fs_t request;
+    Runtime *runtime;
+    Condition finished;
+} Sync;
+
+static void on_synced(uv_fs_t *request)
+{
+    Sync *sync = (Sync *)request;
+    condition_broadcast(sync->runtime, &sync->finished);
+}
+
+/* What commits while a thread of the pool waits for the disk shares the next sync. */
+static DiskStatus sync_file_yielding(Runtime *runtime, HostFile *file)
+{
+    Sync sync = {.runtime = runtime};
+    uv_loop_t *loop = &os_host_of(runtime_host(runtime))->loop;
+    int status = uv_fs_fdatasync(loop, &sync.request, file->descriptor, on_synced);
+    ASSERT(status == 0);
+    condition_wait(runtime, &sync.finished, "the disk");
+    status = (int)sync.request.result;
+    uv_fs_req_cleanup(&sync.request);
+    return status == 0 ? DISK_OK : report_failure("sync", -status);
+}
+
+static DiskStatus rename_file(Host *host, const char *from, const char *to)
+{
+    return finish_naming(host, "rename", renameat(folder_of(host), from, folder_of(host), to) == 0);
+}
+
+static DiskStatus remove_file(Host *host, const char *name)
+{
+    return finish_naming(host, "remove", unlinkat(folder_of(host), name, 0) == 0);
+}
+
+static DiskStatus list_files(Host *host, Arena *arena, TextList *names)
+{
+    return check("find", files_list(arena, folder_of(host), names));
+}
+
+const HostDisk real_disk = {
+    .open = open_file,
+    .close = close_file,
+    .read = read_file,
+    .write = write_file,
+    .size = file_size,
+    .truncate = truncate_file,
+    .sync = sync_file,
+    .sync_yielding = sync_file_yielding,
+    .rename = rename_file,
+    .remove = remove_file,
+    .list = list_files,
+};
