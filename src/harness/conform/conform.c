@@ -6,6 +6,7 @@
 #include "harness/conform/interrupt.h"
 #include "harness/conform/remote_session.h"
 #include "harness/conform/remote_wire.h"
+#include "harness/script/copy_record.h"
 #include "harness/script/judge_rows.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/words.h"
@@ -83,6 +84,14 @@ static Outcome perform_load(Run *run, Arena *arena, Record *record)
     return await_outcome(run, arena, record);
 }
 
+static Outcome perform_copy(Run *run, Arena *arena, Record *record)
+{
+    remote_session_start_copy(session_of(run, record), record->sql, copy_record_input(record));
+    Outcome outcome = await_outcome(run, arena, record);
+    outcome.output = copy_record_output(arena, outcome.output, &outcome);
+    return outcome;
+}
+
 static Outcome perform_session(Run *run, Arena *arena, Record *record)
 {
     (void)arena;
@@ -155,7 +164,8 @@ static const struct {
 } performers[] = {
     {"statement", perform_sql},   {"query", perform_sql},   {"load", perform_load},
     {"session", perform_session}, {"start", perform_start}, {"waiting", perform_waiting},
-    {"cache", perform_cache},     {"flow", perform_flow},   {"wire", perform_wire},
+    {"cache", perform_cache},     {"flow", perform_flow},   {"copy", perform_copy},
+    {"wire", perform_wire},
 };
 
 static RemotePerformer *performer_of(const Record *record)

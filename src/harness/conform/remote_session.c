@@ -30,6 +30,8 @@ struct RemoteSession {
     unsigned attempts_left;
     PGresult *result; /* the last so far, or NULL */
     Error *error;
+    Bytes copy_input; /* NULL data if the record has none to give */
+    Buffer copy_output;
 };
 
 RemoteSession *remote_session_create(Arena *arena, Scratch *scratch, const char *user,
@@ -61,6 +63,8 @@ static bool prepare(RemoteSession *session)
     arena_reset(session->arena);
     session->error = NULL;
     session->attempts_left = 0;
+    session->copy_input = (Bytes){0};
+    session->copy_output = (Buffer){.arena = session->arena};
     if (PQstatus(session->connection) != CONNECTION_OK) { /* CONFORM-10 */
         PQfinish(session->connection);
         session->connection = NULL;
@@ -87,6 +91,12 @@ void remote_session_start(RemoteSession *session, const char *sql)
     send_sql(session);
 }
 
+void remote_session_start_copy(RemoteSession *session, const char *sql, Bytes input)
+{
+    remote_session_start(session, sql);
+    session->copy_input = input;
+}
+
 void remote_session_start_load(RemoteSession *session, const char *table, const char *csv_path)
 {
     if (!prepare(session))
@@ -105,16 +115,20 @@ static void retry_after_conflict(RemoteSession *session)
         send_sql(session);
 }
 
-/* A record has no rows to give to COPY, and no way to expect any from it. */
 static void take_result(RemoteSession *session, PGresult *result)
 {
     keep_result(session, result);
-    if (PQresultStatus(result) == PGRES_COPY_IN)
-        PQputCopyEnd(session->connection, "a test file has no input for COPY");
-    if (PQresultStatus(result) == PGRES_COPY_OUT) {
-        for (char *row = NULL; PQgetCopyData(session->connection, &row, false) > 0;)
-            PQfreemem(row);
+    Bytes input = session->copy_input;
+    if (PQresultStatus(result) == PGRES_COPY_IN) {
+        PQputCopyData(session->connection, (const char *)input.data, (int)input.size);
+        PQputCopyEnd(session->connection, input.data ? NULL : "a test file has no input for COPY");
     }
+    if (PQresultStatus(result) != PGRES_COPY_OUT)
+        return;
+    session->copy_output.size = 0;
+    char *row = NULL;
+    for (int size = 0; (size = PQgetCopyData(session->connection, &row, false)) > 0; PQfreemem(row))
+        buffer_append(&session->copy_output, (Bytes){(const uint8_t *)row, (size_t)size});
 }
 
 void remote_session_poll(RemoteSession *session)
@@ -182,7 +196,8 @@ static Error *read_rows(const RemoteSession *session, Arena *arena, const char *
 
 Outcome remote_session_outcome(const RemoteSession *session, Arena *arena, const char *types)
 {
-    Outcome outcome = {.error = error_copy(arena, session->error)};
+    Outcome outcome = {.error = error_copy(arena, session->error),
+                       .output = bytes_copy(arena, buffer_bytes(&session->copy_output))};
     if (outcome.error)
         outcome.error->message = scratch_reveal(session->scratch, arena, outcome.error->message);
     else if (PQresultStatus(session->result) == PGRES_TUPLES_OK)

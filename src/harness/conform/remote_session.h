@@ -12,6 +12,7 @@ void remote_session_close(RemoteSession *session);
 
 /* Each sends and returns. Whatever goes wrong is the statement's outcome. */
 void remote_session_start(RemoteSession *session, const char *sql);
+void remote_session_start_copy(RemoteSession *session, const char *sql, Bytes input);
 void remote_session_start_load(RemoteSession *session, const char *table, const char *csv_path);
 
 /* Takes in what the server has sent, waiting a moment if that is nothing. */

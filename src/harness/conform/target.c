@@ -136,6 +136,8 @@ Error *target_error(Arena *arena, const PGconn *connection, const PGresult *resu
     Error *error = error_new(arena, sqlstate, "%s", message);
     const char *position = PQresultErrorField(result, PG_DIAG_STATEMENT_POSITION);
     error->position = position ? (uint32_t)strtoul(position, NULL, 10) : 0;
+    const char *context = PQresultErrorField(result, PG_DIAG_CONTEXT);
+    error->context = context ? arena_copy_text(arena, context) : NULL;
     return error;
 }
 

@@ -59,13 +59,8 @@ static bool read_rows(const Step *step, const Load *load, const TableDescriptor 
     }
 }
 
-void step_load(Step *step, const Load *load)
+Ruling step_insert(Step *step, const Object *target, const ExprRows *rows, const Expr *filter)
 {
-    ModelSession *session = step->session;
-    const Object *target = find_table(
-        database_lookup(step->arena, session_database(session), &session->settings.identity),
-        load->table);
-    ASSERT(target && target->table);
     Relation values = {.kind = RELATION_VALUES};
     BoundStatement bound = {.kind = BOUND_WRITE, .targets = {.items = &target, .count = 1}};
     bool is_generated = false;
@@ -75,7 +70,9 @@ void step_load(Step *step, const Load *load)
         APPEND(step->arena, &bound.query.columns, {.name = column->name, .type = column->type});
         is_generated |= column->generator != NULL;
     }
-    if (!read_rows(step, load, target->table, &values.rows) || is_generated) {
+    if (rows && !is_generated) {
+        values.rows = *rows;
+    } else {
         ExprList defaults = {0};
         EACH(column, target->table->columns)
             APPEND(step->arena, &defaults, column->default_value);
@@ -83,7 +80,19 @@ void step_load(Step *step, const Load *load)
         step->reason = REASON_WORK;
     }
     bound.write = &(Write){WRITE_INSERT, target->table, .new_row = values.columns};
-    bound.query.relation = &(Relation){
-        .kind = RELATION_WRITE, .columns = values.columns, .input = &values, .write = bound.write};
-    step_bound(step, &bound);
+    Relation filtered = {RELATION_FILTER, values.columns, &values, .condition = filter};
+    bound.query.relation = &(Relation){RELATION_WRITE, values.columns, filter ? &filtered : &values,
+                                       .write = bound.write};
+    return step_bound(step, &bound);
+}
+
+void step_load(Step *step, const Load *load)
+{
+    ModelSession *session = step->session;
+    const Object *target = find_table(
+        database_lookup(step->arena, session_database(session), &session->settings.identity),
+        load->table);
+    ASSERT(target && target->table);
+    ExprRows rows = {0};
+    step_insert(step, target, read_rows(step, load, target->table, &rows) ? &rows : NULL, NULL);
 }

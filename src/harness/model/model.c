@@ -196,6 +196,8 @@ static StepFunction *const steps[] = {
     [STATEMENT_ROLLBACK_TO] = step_rollback_to,
     [STATEMENT_DDL] = step_definition,
     [STATEMENT_ANALYZE] = step_definition,
+    [STATEMENT_VACUUM] = step_definition,
+    [STATEMENT_COPY] = step_query,
     [STATEMENT_EXPLAIN] = step_unmodelled,
     [STATEMENT_SHOW] = step_unmodelled,
     [STATEMENT_SET_CONSTRAINTS] = step_unmodelled,
@@ -319,7 +321,8 @@ Ruling model_judge(ModelSession *session, Runtime *runtime, Arena *arena, const 
                  .arena = arena,
                  .tree_arena = arena_create_child(model->arena),
                  .keeps_trees = &keeps_trees,
-                 .was_in_doubt = report.was_in_doubt};
+                 .was_in_doubt = report.was_in_doubt,
+                 .copy_input = report.copy_input};
     Ruling ruling = judge_text(step, runtime, sql, report);
     if (!keeps_trees)
         arena_destroy(step.tree_arena);

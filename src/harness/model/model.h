@@ -22,6 +22,7 @@ typedef struct Report {
     const StatementResult *result;
     TransactionStatus status;
     bool was_in_doubt; /* its session never learned that it had committed, and so undid its SETs */
+    Bytes copy_input;
 } Report;
 
 /*

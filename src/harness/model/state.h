@@ -67,6 +67,7 @@ typedef struct Step {
     bool is_alone;     /* outside BEGIN, and the only statement of its text */
     bool was_in_doubt; /* as in the Report */
     Reason reason;     /* set while binding, if the statement cannot be judged */
+    Bytes copy_input;
 } Step;
 
 /* Each judges the step's statement, and makes its changes if the engine has. */
@@ -86,6 +87,13 @@ void step_load(Step *step, const Load *load);
 
 /* savepoint.c */
 StepFunction step_savepoint, step_release, step_rollback_to;
+
+/* load.c. Of the rows that pass `filter`, if there is one. Without `rows`, the table becomes open.
+ */
+Ruling step_insert(Step *step, const Object *target, const ExprRows *rows, const Expr *filter);
+
+/* copy.c */
+Ruling step_copy_from(Step *step, const BoundStatement *bound);
 
 /* settings.c */
 StepFunction step_set, step_reset_all;

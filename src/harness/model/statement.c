@@ -232,13 +232,22 @@ Ruling step_query(Step *step)
         needs_to_write |= (*target)->persistence != PERSISTENCE_TEMPORARY;
     if (!error && needs_to_write)
         error = check_writable(step);
-    return error ? judge_failure(step, error) : step_bound(step, &bound);
+    if (error)
+        return judge_failure(step, error);
+    if (bound.copy)
+        return step_copy_from(step, &bound);
+    if (step->statement->kind == STATEMENT_COPY) /* whose rows have gone to the client as text */
+        step->reason = REASON_UNMODELLED;
+    return step_bound(step, &bound);
 }
 
 static Error *bind_definition(Step *step, BoundStatement *bound)
 {
     const Ddl *ddl = step->statement->ddl;
-    if (!ddl || ddl->kind != DDL_REINDEX)
+    bool is_vacuum = step->statement->kind == STATEMENT_VACUUM;
+    if (is_vacuum)
+        TRY(check_alone(step));
+    if (is_vacuum ? step->statement->analyzes : !ddl || ddl->kind != DDL_REINDEX)
         TRY(check_writable(step));
     if (ddl && (ddl->is_concurrent || ddl->kind == DDL_CREATE_DATABASE ||
                 (ddl->kind == DDL_DROP && ddl->object == OBJECT_DATABASE)))

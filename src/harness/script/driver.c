@@ -168,8 +168,8 @@ Error *driver_settle(Driver *driver, Arena *arena)
 /* TEST-26 */
 Error *driver_prepare_tables(Driver *driver, Arena *arena, const Record *record)
 {
-    static const char *const readers[] = {"SELECT", "UPDATE", "DELETE",
-                                          "BEGIN",  "START",  "EXECUTE"};
+    static const char *const readers[] = {"SELECT", "UPDATE",  "DELETE", "BEGIN",
+                                          "START",  "EXECUTE", "COPY"};
     bool reads = record->type->kind == RECORD_QUERY;
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         reads = reads || record_starts_with(record, readers[i]);

@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "harness/script/client_plans.h"
+#include "harness/script/copy_record.h"
 #include "harness/script/cross_check.h"
 #include "harness/script/csv_reader.h"
 #include "harness/script/retry.h"
@@ -35,6 +36,7 @@ typedef struct Ended {
     const char *sql;
     Outcome outcome;
     Ruling *ruling;
+    Bytes copy_input;
 } Ended;
 
 struct ModelCheck {
@@ -115,7 +117,7 @@ static void judge_ended(ModelCheck *check, Arena *arena, const Ended *ended, boo
 {
     const Outcome *outcome = &ended->outcome;
     Report report = {outcome->error, &outcome->result, client_status(ended->followed->client),
-                     outcome->was_in_doubt};
+                     outcome->was_in_doubt, ended->copy_input};
     if (may_meet_build && error_is(report.error, SQLSTATE_UNIQUE_VIOLATION))
         report.error = &unforeseeable_error;
     Ruling ruling =
@@ -151,7 +153,8 @@ static void judge_together(ModelCheck *check, Arena *arena, const Ended *own)
         may_meet_build |= sql_may_build_unique_index(named->started->sql);
         if (!client_is_busy(named->client)) {
             APPEND(arena, &all,
-                   {named, named->started->sql, client_outcome(named->client), &named->ruling});
+                   {named, named->started->sql, client_outcome(named->client),
+                    .ruling = &named->ruling});
             named->started = NULL;
         } else if (all.count > 0 && client_has_tried_commit(named->client)) {
             model_set_adrift(check->model);
@@ -194,11 +197,11 @@ Ruling model_check_record(ModelCheck *check, Arena *arena, const Record *record,
     else if (record->load_path)
         follow_load(check, arena, record,
                     (Report){outcome->error, &outcome->result, client_status(followed->client),
-                             outcome->was_in_doubt});
+                             .was_in_doubt = outcome->was_in_doubt});
     else if (record->type->has_sql && effect == EFFECT_NONE)
         model_follow_status(followed->session, client_status(followed->client));
 
-    Ended own = {followed, record->sql, *outcome, &ruling};
+    Ended own = {followed, record->sql, *outcome, &ruling, copy_record_input(record)};
     judge_together(check, arena, effect == EFFECT_RUNS_SQL && !record->is_awaited ? &own : NULL);
     return record->is_awaited ? followed->ruling : ruling;
 }

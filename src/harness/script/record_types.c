@@ -1,6 +1,7 @@
 #include "harness/script/record_types.h"
 #include "harness/script/check_record.h"
 #include "harness/script/client_plans.h"
+#include "harness/script/copy_record.h"
 
 #include "harness/script/event_directives.h"
 #include "harness/script/fault_directives.h"
@@ -28,6 +29,8 @@ static const RecordType types[] = {
     {"query", header_read_query, statement_perform, RECORD_QUERY, .has_sql = true,
      .effect = EFFECT_RUNS_SQL},
     {"load", load_read, load_perform, .finish = load_measure},
+    {"copy", copy_record_read, copy_perform, .has_sql = true, .effect = EFFECT_RUNS_SQL,
+     .finish = copy_record_finish},
 
     {STAGE_TYPE("parse", STAGE_PARSE)},
     {STAGE_TYPE("bind", STAGE_BIND)},

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "harness/script/arguments.h"
+#include "harness/script/copy_record.h"
 #include "harness/script/csv_reader.h"
 #include "harness/script/driver.h"
 #include "harness/script/words.h"
@@ -146,12 +147,18 @@ static Outcome send_load(Client *client, Arena *arena, const Record *record, uin
     return outcome;
 }
 
-static Outcome run_unnamed(Driver *driver, Arena *arena, const Record *record)
+static Outcome send_copy(Client *client, Arena *arena, const Record *record, uint64_t label)
+{
+    start_errand(client, arena, label, (Errand){record, copy_record_task, record});
+    return client_await(client, arena);
+}
+
+static Outcome run_unnamed(Driver *driver, Arena *arena, const Record *record, RecordSender *send)
 {
     Error *error = driver_prepare_tables(driver, arena, record);
     if (error)
         return (Outcome){.error = error};
-    Request request = {record, send_sql, driver_choose_gateway(driver, record),
+    Request request = {record, send, driver_choose_gateway(driver, record),
                        driver_choose_distribution(driver, record)};
     return unnamed_session_run(driver->unnamed, arena, request);
 }
@@ -159,7 +166,14 @@ static Outcome run_unnamed(Driver *driver, Arena *arena, const Record *record)
 Error *statement_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
 {
     *outcome = record->session ? named_session_run(driver, arena, record)
-                               : run_unnamed(driver, arena, record);
+                               : run_unnamed(driver, arena, record, send_sql);
+    return outcome->error;
+}
+
+Error *copy_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)
+{
+    *outcome = run_unnamed(driver, arena, record, send_copy);
+    outcome->output = copy_record_output(arena, outcome->output, outcome);
     return outcome->error;
 }
 

@@ -12,6 +12,7 @@ Performer statement_perform;
 Performer stage_perform; /* the type's variant is a Stage */
 Performer flow_perform;
 Performer load_perform;
+Performer copy_perform;
 
 /* As client_start with the record's SQL, and puts the record and its outcome in the trace. */
 void record_start(Client *client, Arena *arena, const Record *record, uint64_t label);

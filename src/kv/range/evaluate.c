@@ -292,7 +292,8 @@ static void collect(Replica *replica, Evaluation *evaluation)
 {
     RangeState *state = replica->state;
     state->collected = MAX(state->collected, evaluation->request->timestamp);
-    mvcc_collect(evaluation->writer, range_span(state->range), state->collected);
+    if (state->usage->garbage > 0)
+        mvcc_collect(evaluation->writer, range_span(state->range), state->collected);
     state->swept = state->collected;
     size_t kept = 0;
     for (size_t i = 0; i < state->n_fenced; i++) {

@@ -44,6 +44,7 @@ static void abandon_transaction(Session *session)
         transaction_roll_back(session->transaction);
     session->transaction = NULL;
     session->deferrals = NULL;
+    session->block.fresh_tables = NULL;
     arena_reset(session->transaction_arena);
 }
 

@@ -2,6 +2,7 @@
 
 #include "server/catalog/schema_change.h"
 #include "server/session/block.h"
+#include "server/session/copy.h"
 #include "server/session/online_build.h"
 #include "server/session/password.h"
 #include "sql/parse/ddl.h"
@@ -81,6 +82,7 @@ Error *definition_run(Execution *execution, const Statement *statement)
         block_set_temporary_schema(execution->session, bound.temporary_schema);
     TRY(schema_apply(execution->services->catalog, execution->transaction, &execution->evaluation,
                      execution->arena, changes));
+    copy_note_changes(execution->session, changes);
     return bound.write ? fill_new_table(execution, &bound) : NULL;
 }
 

@@ -23,6 +23,7 @@ struct Savepoint {
     const Settings *settings; /* these two may be borrowed from the outer one */
     const Settings *settings_after_commit;
     const Deferrals *deferrals;
+    const FreshTable *fresh_tables;
     LockMark locks;
     uint64_t portal_moment;
 };
@@ -83,6 +84,7 @@ static Savepoint *savepoint_create(Session *session, const char *name)
         .outer = outer,
         .older = session->savepoints,
         .characteristics = block->characteristics,
+        .fresh_tables = block->fresh_tables,
         .locks = locks_mark(session->locks),
         .portal_moment = portals_moment(session),
     };
@@ -127,6 +129,7 @@ Error *savepoint_run_release(const Execution *execution, const Statement *statem
     TRY(find(execution, statement->name, &savepoint));
     session->block.savepoint = savepoint->outer;
     session->block.characteristics = savepoint->characteristics;
+    session->block.fresh_tables = savepoint->fresh_tables;
     if (session->transaction)
         transaction_release_savepoints(session->transaction, savepoint->depth);
     return NULL;
@@ -151,6 +154,7 @@ static void restore(Session *session, Savepoint *savepoint)
     block->status = TRANSACTION_OPEN;
     block->savepoint = savepoint;
     block->characteristics = savepoint->characteristics;
+    block->fresh_tables = savepoint->fresh_tables;
     block->settings = *savepoint->settings;
     block->settings_after_commit = *savepoint->settings_after_commit;
     block_set_temporary_schema(session, temporary_schema);

@@ -7,6 +7,7 @@
 #include "server/session/settings.h"
 
 typedef struct Savepoint Savepoint;
+typedef struct FreshTable FreshTable;
 
 /* The transaction as the client sees it. A retry puts back a copy. */
 typedef struct Block {
@@ -19,6 +20,7 @@ typedef struct Block {
     bool is_pipelined;    /* a portal has run in it, so it is under way even without BEGIN */
     Savepoint *savepoint; /* the innermost, or NULL */
     bool is_lost;         /* it has failed in a way that no savepoint can undo */
+    const FreshTable *fresh_tables; /* that it has created or truncated */
 } Block;
 
 enum {

@@ -2,6 +2,7 @@
 
 #include "server/session/analyze.h"
 #include "server/session/block.h"
+#include "server/session/copy.h"
 #include "server/session/deferral.h"
 #include "server/session/definition.h"
 #include "server/session/explain.h"
@@ -9,6 +10,7 @@
 #include "server/session/query.h"
 #include "server/session/savepoint.h"
 #include "server/session/set.h"
+#include "server/session/vacuum.h"
 #include "sql/parse/ddl.h"
 
 static Error *run_definition(const Execution *execution, const Statement *statement)
@@ -47,6 +49,7 @@ static const struct {
     [STATEMENT_SET] = {"SET", ACCESS_NONE, set_run},
     [STATEMENT_DDL] = {NULL, ACCESS_WRITE, run_definition},
     [STATEMENT_ANALYZE] = {"ANALYZE", ACCESS_WRITE, run_analyze},
+    [STATEMENT_VACUUM] = {"VACUUM", ACCESS_WRITE, vacuum_run},
     [STATEMENT_RESET_ALL] = {"RESET", ACCESS_NONE, set_run_reset_all},
     [STATEMENT_SHOW] = {"SHOW", ACCESS_NONE, set_run_show},
     [STATEMENT_PREPARE] = {"PREPARE", ACCESS_READ, prepare_run},
@@ -86,6 +89,9 @@ static Access access_of(const Statement *statement)
 
 Command statement_command(const Statement *statement)
 {
+    if (statement->kind == STATEMENT_COPY)
+        return (Command){"COPY", statement_writes(statement) ? ACCESS_WRITE : ACCESS_READ, copy_run,
+                         .context = (void *)statement};
     ASSERT(statement->kind < COUNT_OF(kinds) && kinds[statement->kind].run);
     const char *tag = statement->ddl ? statement->ddl->tag : kinds[statement->kind].tag;
     return (Command){tag, access_of(statement), run_statement, (void *)statement,
@@ -104,6 +110,8 @@ Error *statement_parse_commands(Session *session, Arena *arena, const char *sql,
 
 bool statement_must_be_alone(const Statement *statement)
 {
+    if (statement->kind == STATEMENT_VACUUM)
+        return true;
     return statement->ddl
                ? definition_must_be_alone(statement->ddl)
                : statement->kind == STATEMENT_DISCARD && statement->discard == DISCARD_ALL;

@@ -1,4 +1,4 @@
-/* ANALYZE (BIND-28). */
+/* ANALYZE and VACUUM (BIND-28). */
 #include "sql/bind/relation_name.h"
 #include "sql/bind/tables.h"
 #include "sql/catalog/privileges.h"
@@ -47,8 +47,9 @@ Error *bind_analyze(Binder *binder, const Statement *statement, BoundStatement *
         if (!owns_table && !owns_database)
             bound->warning = error_new(binder->arena, SQLSTATE_WARNING,
                                        "skipping \"%s\" --- only table or database owner can "
-                                       "analyze it",
-                                       (*relation)->name);
+                                       "%s it",
+                                       (*relation)->name,
+                                       statement->kind == STATEMENT_VACUUM ? "vacuum" : "analyze");
         else if ((*relation)->table)
             APPEND(binder->arena, &bound->tables, *relation);
     }

@@ -26,6 +26,9 @@ Error *bind_within_with(Scope *scope, const Statement *statement, BoundStatement
 /* analyze.c */
 StatementBinder bind_analyze;
 
+/* copy.c */
+StatementBinder bind_copy;
+
 /* ddl.c */
 StatementBinder bind_ddl;
 

@@ -278,6 +278,8 @@ typedef enum StatementKind {
 
     STATEMENT_DDL,     /* `ddl` */
     STATEMENT_ANALYZE, /* `tables` */
+    STATEMENT_VACUUM,  /* `tables`, and `analyzes` */
+    STATEMENT_COPY,    /* `copy` */
     STATEMENT_EXPLAIN, /* `explain` */
     STATEMENT_SET,     /* `setting` to `values`, or to its default if there are none */
 
@@ -342,5 +344,6 @@ typedef struct Statement {
     SyntaxList arguments;
     DiscardKind discard;
     bool defers;
+    bool analyzes;
     const struct Copy *copy; /* defined in copy.h */
 } Statement;

@@ -91,6 +91,14 @@ Error *convert_call_clauses(Converter *converter, const PgQuery__FuncCall *call,
 Error *convert_window_clause(Converter *converter, const PgQuery__SelectStmt *source,
                              Select *select);
 
+/* convert_option.c. An option with no value is on, but has no text. */
+Error *convert_option_text(const Converter *converter, const PgQuery__DefElem *option,
+                           const char **text);
+Error *convert_option_boolean(const Converter *converter, const PgQuery__DefElem *option,
+                              bool *is_on);
+Error *check_storage_parameters(const Converter *converter, ParseNode *const *options,
+                                size_t count);
+
 /* These fill in a statement that is zeroed but for its source. */
 Error *convert_statement(Converter *converter, const ParseNode *node, Statement *statement);
 Error *convert_insert(Converter *converter, const PgQuery__InsertStmt *insert,
@@ -99,6 +107,7 @@ Error *convert_update(Converter *converter, const PgQuery__UpdateStmt *update,
                       Statement *statement);
 Error *convert_delete(Converter *converter, const PgQuery__DeleteStmt *delete,
                       Statement *statement);
+Error *convert_copy(Converter *converter, const PgQuery__CopyStmt *source, Statement *statement);
 Error *convert_transaction_control(const Converter *converter,
                                    const PgQuery__TransactionStmt *control, Statement *statement);
 Error *convert_set_transaction(const Converter *converter, const PgQuery__VariableSetStmt *set,

@@ -16,7 +16,7 @@ static Error *refuse_constraint_clauses(const Converter *converter,
                       constraint->contype != CONSTRAINT_KIND(FOREIGN),
                   deferrable_key));
     TRY(refuse_if(converter, constraint->n_including > 0, "INCLUDE"));
-    TRY(refuse_if(converter, constraint->n_options > 0, "a storage parameter"));
+    TRY(check_storage_parameters(converter, constraint->options, constraint->n_options));
     TRY(refuse_if(converter, *constraint->indexname, "USING INDEX"));
     return refuse_if(converter, *constraint->indexspace, "TABLESPACE");
 }

@@ -40,7 +40,7 @@ Error *convert_create_table(Converter *converter, const ParseNode *node, Ddl *dd
     TRY(refuse_if(converter, create->partbound || create->partspec, "partitioning"));
     TRY(refuse_if(converter, create->n_inh_relations > 0, "INHERITS"));
     TRY(refuse_if(converter, create->of_typename, "a typed table"));
-    TRY(refuse_if(converter, create->n_options > 0, "a storage parameter"));
+    TRY(check_storage_parameters(converter, create->options, create->n_options));
     TRY(convert_on_commit(converter, create->oncommit, ddl));
     TRY(refuse_if(converter, *create->tablespacename, "TABLESPACE"));
     TRY(refuse_if(converter, *create->access_method, "a table access method"));
@@ -57,7 +57,7 @@ static Error *convert_into(Converter *converter, const PgQuery__IntoClause *into
     ddl->has_no_data = into->skip_data;
     ddl->column_names = convert_names(converter, into->col_names, into->n_col_names);
     TRY(add_relation_name(converter, into->rel, ddl));
-    TRY(refuse_if(converter, into->n_options > 0, "a storage parameter"));
+    TRY(check_storage_parameters(converter, into->options, into->n_options));
     TRY(convert_on_commit(converter, into->on_commit, ddl));
     TRY(refuse_if(converter, *into->table_space_name, "TABLESPACE"));
     TRY(refuse_if(converter, *into->access_method, "a table access method"));
@@ -123,7 +123,7 @@ Error *convert_create_index(Converter *converter, const ParseNode *node, Ddl *dd
         return error_unsupported(converter->arena, "index method \"%s\"", create->access_method);
 
     TRY(refuse_if(converter, create->n_index_including_params > 0, "INCLUDE"));
-    TRY(refuse_if(converter, create->n_options > 0, "a storage parameter"));
+    TRY(check_storage_parameters(converter, create->options, create->n_options));
     TRY(refuse_if(converter, *create->table_space, "TABLESPACE"));
     TRY(refuse_if(converter, create->where_clause, "a partial index"));
 

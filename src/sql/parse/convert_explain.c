@@ -1,38 +1,13 @@
 /* EXPLAIN and its options. */
 #include <string.h>
-#include <strings.h>
 
 #include "sql/parse/convert.h"
-
-/* The option's value as a word. With none, an option is on. */
-static const char *word_of(Arena *arena, const PgQuery__DefElem *option)
-{
-    if (!option->arg)
-        return "true";
-    if (option->arg->node_case == NODE_KIND(INTEGER) && (uint32_t)option->arg->integer->ival <= 1)
-        return option->arg->integer->ival ? "true" : "false";
-    return option->arg->node_case == NODE_KIND(STRING)
-               ? arena_copy_text(arena, option->arg->string->sval)
-               : "";
-}
-
-static Error *convert_boolean(const Converter *converter, const PgQuery__DefElem *option,
-                              bool *is_on)
-{
-    const char *word = word_of(converter->arena, option);
-    *is_on = strcasecmp(word, "true") == 0 || strcasecmp(word, "on") == 0;
-    if (*is_on || strcasecmp(word, "false") == 0 || strcasecmp(word, "off") == 0)
-        return NULL;
-    return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR, "%s requires a Boolean value",
-                     option->defname);
-}
 
 static Error *convert_format(const Converter *converter, const PgQuery__DefElem *option,
                              Explain *explain)
 {
-    const char *word = word_of(converter->arena, option);
-    if (!option->arg)
-        return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR, "format requires a parameter");
+    const char *word = NULL;
+    TRY(convert_option_text(converter, option, &word));
     if (strcmp(word, "json") == 0 || strcmp(word, "xml") == 0 || strcmp(word, "yaml") == 0)
         return error_unsupported(converter->arena, "EXPLAIN (FORMAT %s)", word);
     explain->is_graph = strcmp(word, "graphviz") == 0;
@@ -49,22 +24,22 @@ static Error *convert_option(const Converter *converter, const PgQuery__DefElem 
     static const char *const unbuilt[] = {"buffers", "settings", "summary", "wal"};
     const char *name = option->defname;
     if (strcmp(name, "verbose") == 0)
-        return convert_boolean(converter, option, &explain->is_verbose);
+        return convert_option_boolean(converter, option, &explain->is_verbose);
     if (strcmp(name, "costs") == 0)
-        return convert_boolean(converter, option, &explain->has_costs);
+        return convert_option_boolean(converter, option, &explain->has_costs);
     if (strcmp(name, "format") == 0)
         return convert_format(converter, option, explain);
     if (strcmp(name, "distsql") == 0)
-        return convert_boolean(converter, option, &explain->shows_flows);
+        return convert_option_boolean(converter, option, &explain->shows_flows);
     if (strcmp(name, "analyze") == 0)
-        return convert_boolean(converter, option, &explain->runs);
+        return convert_option_boolean(converter, option, &explain->runs);
     if (strcmp(name, "timing") == 0)
-        return convert_boolean(converter, option, &explain->has_times);
+        return convert_option_boolean(converter, option, &explain->has_times);
     for (size_t i = 0; i < COUNT_OF(unbuilt); i++) {
         if (strcmp(name, unbuilt[i]) != 0)
             continue;
         bool is_on = false;
-        TRY(convert_boolean(converter, option, &is_on));
+        TRY(convert_option_boolean(converter, option, &is_on));
         return is_on ? error_unsupported(converter->arena, "the EXPLAIN option \"%s\"", name)
                      : NULL;
     }

@@ -1,11 +1,29 @@
+#include <string.h>
+
 #include "sql/parse/convert.h"
+
+/* BULK-3 */
+static Error *convert_vacuum_option(const Converter *converter, const PgQuery__DefElem *option,
+                                    Statement *statement)
+{
+    const char *name = option->defname;
+    if (strcmp(name, "analyze") == 0)
+        return convert_option_boolean(converter, option, &statement->analyzes);
+    if (is_among_words(name, "full freeze verbose skip_locked disable_page_skipping index_cleanup "
+                             "process_toast truncate parallel"))
+        return error_unsupported(converter->arena, "the VACUUM option \"%s\"", name);
+    return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR, "unrecognized VACUUM option \"%s\"",
+                     name);
+}
 
 static Error *convert_analyze(Converter *converter, const PgQuery__VacuumStmt *analyze,
                               Statement *statement)
 {
-    statement->kind = STATEMENT_ANALYZE;
-    TRY(refuse_if(converter, analyze->is_vacuumcmd, "VACUUM"));
-    TRY(refuse_if(converter, analyze->n_options > 0, "ANALYZE with options"));
+    statement->kind = analyze->is_vacuumcmd ? STATEMENT_VACUUM : STATEMENT_ANALYZE;
+    TRY(refuse_if(converter, !analyze->is_vacuumcmd && analyze->n_options > 0,
+                  "ANALYZE with options"));
+    for (size_t i = 0; i < analyze->n_options; i++)
+        TRY(convert_vacuum_option(converter, analyze->options[i]->def_elem, statement));
     for (size_t i = 0; i < analyze->n_rels; i++) {
         const PgQuery__VacuumRelation *target = analyze->rels[i]->vacuum_relation;
         TRY(refuse_if(converter, target->n_va_cols > 0, "ANALYZE with a list of columns"));
@@ -34,6 +52,8 @@ Error *convert_statement(Converter *converter, const ParseNode *node, Statement 
         return convert_transaction_control(converter, node->transaction_stmt, statement);
     case NODE_KIND(EXPLAIN_STMT):
         return convert_explain(converter, node->explain_stmt, statement);
+    case NODE_KIND(COPY_STMT):
+        return convert_copy(converter, node->copy_stmt, statement);
     case NODE_KIND(VACUUM_STMT):
         return convert_analyze(converter, node->vacuum_stmt, statement);
     case NODE_KIND(VARIABLE_SET_STMT):

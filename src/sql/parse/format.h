@@ -35,6 +35,7 @@ void select_format(Buffer *out, const Select *select);
 void write_statement_format(Buffer *out, const Statement *statement);
 void transaction_control_format(Buffer *out, const Statement *statement);
 void session_statement_format(Buffer *out, const Statement *statement);
+void copy_format(Buffer *out, const Statement *statement);
 void ddl_format(Buffer *out, const Ddl *ddl);
 
 void format_if(Buffer *out, bool condition, const char *words);

@@ -210,7 +210,8 @@ static void format_explain_options(Buffer *out, const Explain *explain)
 
 static void format_analyze(Buffer *out, const Statement *statement)
 {
-    buffer_append_text(out, "ANALYZE");
+    buffer_append_text(out, statement->kind == STATEMENT_VACUUM ? "VACUUM" : "ANALYZE");
+    format_if(out, statement->analyzes, " ANALYZE");
     for (size_t i = 0; i < statement->tables.count; i++) {
         buffer_append_text(out, i > 0 ? ", " : " ");
         format_table_name(out, statement->tables.items[i]);
@@ -246,7 +247,11 @@ void statement_format(Buffer *out, const Statement *statement)
         format_explain_options(out, statement->explain);
         statement_format(out, statement->explain->statement);
         return;
+    case STATEMENT_COPY:
+        copy_format(out, statement);
+        break;
     case STATEMENT_ANALYZE:
+    case STATEMENT_VACUUM:
         format_analyze(out, statement);
         break;
     case STATEMENT_SET:

@@ -9,6 +9,7 @@
 
 #include "runtime/fiber.h"
 #include "sql/parse/convert.h"
+#include "sql/parse/copy.h"
 #include "sql/types/text.h"
 
 _Static_assert(PG_VERSION_NUM == 150001, "the hooks lean on the insides of libpg_query 15-4.0");
@@ -138,6 +139,8 @@ const Statement *parse_again(Runtime *runtime, Arena *arena, Bytes text)
 bool statement_writes(const Statement *statement)
 {
     StatementKind kind = statement->kind;
+    if (kind == STATEMENT_COPY)
+        return statement->inner ? statement_writes(statement->inner) : statement->copy->is_from;
     if (kind != STATEMENT_SELECT)
         return kind == STATEMENT_INSERT || kind == STATEMENT_UPDATE || kind == STATEMENT_DELETE;
     EACH(item, statement->select->with.items) {
