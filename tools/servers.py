@@ -196,8 +196,6 @@ class Cluster:
         try:
             for _ in range(size):
                 self.grow()
-            if size >= 3:
-                self.await_replication()
         except BaseException:
             self.close()
             raise
@@ -211,12 +209,6 @@ class Cluster:
         """A node that is not started, and that ends with the cluster."""
         self.outsiders.append(Node(self.folder / name, password))
         return self.outsiders[-1]
-
-    def await_replication(self) -> None:
-        """Until any one node can be lost."""
-        query = "SELECT bool_and(cardinality(voters) >= 3) FROM orrery_ranges"
-        wait_until(lambda: self.nodes[0].psql("-c", query).stdout.strip() == "t",
-                   "three replicas of every range")
 
     def close(self) -> None:
         """Fails if a node has ended by itself and nobody has waited for it."""

@@ -4,17 +4,21 @@
 
 #include "host/os/log.h"
 #include "host/os/secrets.h"
+#include "kv/txn/survey.h"
 #include "server/session/password.h"
 
 #define PASSWORD_NAME "password"
 #define ROSTER_NAME "roster"
 #define DRAIN_POLL (10 * MILLISECONDS)
+#define REPLICATION_POLL (100 * MILLISECONDS)
+#define REPLICATION_PATIENCE (10 * SECONDS)
 
 /* For leases, which may have waited for the last client. */
 #define HANDOVER_GRACE (2 * SECONDS)
 
 enum {
-    PASSWORD_BYTES = 16
+    PASSWORD_BYTES = 16,
+    FIRST_REDUNDANT_NODE = 3,
 };
 
 static const Error signalled = {.sqlstate = SQLSTATE_ADMIN_SHUTDOWN, .message = "signalled"};
@@ -108,6 +112,32 @@ static void limit_connections(const RealNode *real)
     }
 }
 
+static bool is_fully_replicated(const RealNode *real)
+{
+    Arena *arena = arena_create_child(real->arena);
+    RangeSurveyList ranges = {0};
+    bool is_full = !kv_survey_ranges(node_kv(real->node), arena, &ranges);
+    EACH(range, ranges)
+        is_full &= range->is_fully_replicated;
+    arena_destroy(arena);
+    return is_full;
+}
+
+/* Whoever has seen three nodes say "ready" expects that one may be lost. */
+static void await_replication(const RealNode *real)
+{
+    Runtime *runtime = runtime_of(real);
+    Nanoseconds deadline = runtime_now(runtime) + REPLICATION_PATIENCE;
+    while (!is_fully_replicated(real)) {
+        if (runtime_now(runtime) > deadline) {
+            log_line("some ranges still have fewer than three live replicas");
+            return;
+        }
+        fiber_sleep(runtime, REPLICATION_POLL);
+    }
+    log_line("every range has three replicas");
+}
+
 static void announce_readiness(const RealNode *real, Arena *arena, bool has_founded)
 {
     if (real->options->password && !has_founded)
@@ -154,6 +184,8 @@ static Error *serve(RealNode *real, Arena *arena)
     limit_connections(real);
     os_host_open(real->host, admit, real->node);
     real->is_ready = true;
+    if (!before.is_set_up && runtime_node(runtime_of(real)) >= FIRST_REDUNDANT_NODE)
+        await_replication(real);
     announce_readiness(real, arena, before.node == FOUNDER && !before.is_set_up);
     return NULL;
 }
