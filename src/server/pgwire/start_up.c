@@ -170,6 +170,17 @@ static Error *apply_settings(StartUp *start_up)
     return NULL;
 }
 
+/* TEMP-6: it may take long, so no client waits for it. */
+static void sweep(void *argument)
+{
+    ClientService *service = argument;
+    Arena *arena = arena_create(runtime_heap(service->services->runtime));
+    Session *session = session_open(service->services);
+    service->has_swept = session_drop_leftovers(session, arena) == NULL;
+    session_close(session);
+    arena_destroy(arena);
+}
+
 static Error *log_in(StartUp *start_up)
 {
     Connection *connection = start_up->connection;
@@ -183,6 +194,10 @@ static Error *log_in(StartUp *start_up)
     TRY(authenticate(connection, arena));
     TRY(client_service_admit(connection->service, arena, connection));
     TRY(session_log_in(connection->session, arena, connection->user, connection->database));
+    if (!connection->service->has_swept) {
+        connection->service->has_swept = true;
+        fiber_spawn(connection->runtime, "sweeper", sweep, connection->service);
+    }
     return apply_settings(start_up);
 }
 

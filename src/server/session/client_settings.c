@@ -36,7 +36,7 @@ static Error *configure(Execution *execution, void *context)
     return set_starting_value(execution, setting->name, setting->value);
 }
 
-/* SETTING-14 */
+/* SETTING-13 */
 Error *session_configure(Session *session, Arena *arena, const char *name, const char *value)
 {
     Command command = {"SET", ACCESS_NONE, configure, .context = &(ReportedSetting){name, value}};
@@ -52,7 +52,7 @@ static bool is_surely_unchanged(const Reports *reports, const Settings *now, con
            before->session_user == now->identity.session_user;
 }
 
-/* SETTING-15 */
+/* SETTING-14 */
 ReportedSettingList session_changed_settings(Session *session, Arena *arena)
 {
     const Settings *now = &session->block.settings;

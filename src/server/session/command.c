@@ -150,7 +150,7 @@ static bool prepare_retry(Sequence *sequence, const Execution *failed, const Err
     Restart *restart = &sequence->restart;
     bool can_read_again = sequence->commands.items[sequence->position].access == ACCESS_READ &&
                           error_is_fault_of_node(error);
-    if (failed->is_unrepeatable || failed->delivery->has_failed ||
+    if (failed->is_unrepeatable || failed->delivery->has_failed || failed->delivery->is_continued ||
         !(restart->arena || can_read_again) ||
         !retry_allows(&sequence->retry, error, sequence->result->was_distributed))
         return false;

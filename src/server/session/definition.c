@@ -3,8 +3,10 @@
 #include "server/catalog/schema_change.h"
 #include "server/session/block.h"
 #include "server/session/copy.h"
+#include "server/session/delivery.h"
 #include "server/session/online_build.h"
 #include "server/session/password.h"
+#include "server/session/temporary.h"
 #include "sql/parse/ddl.h"
 
 bool definition_must_be_alone(const Ddl *ddl)
@@ -75,11 +77,13 @@ Error *definition_run(Execution *execution, const Statement *statement)
         TRY(block_enter(execution, false));
         TRY(bind_changes(execution, statement, &bound));
     }
+    EACH(notice, bound.notices)
+        delivery_notify(execution, *notice);
     CatalogChangeList changes = bound.changes;
     if (changes.count == 1 && changes.items[0].after && changes.items[0].after->table)
         execution->result->written_table_id = changes.items[0].after->id;
     if (bound.temporary_schema != NO_OBJECT)
-        block_set_temporary_schema(execution->session, bound.temporary_schema);
+        TRY(temporary_adopt_schema(execution, bound.temporary_schema));
     TRY(schema_apply(execution->services->catalog, execution->transaction, &execution->evaluation,
                      execution->arena, changes));
     copy_note_changes(execution->session, changes);

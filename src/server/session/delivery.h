@@ -13,6 +13,7 @@ struct Delivery {
     BatchBuilder gathered;
     uint64_t gathered_bytes;
     bool is_suspended; /* a portal has given as many rows as were asked for */
+    bool is_continued; /* it gave others before, so another attempt cannot start it anew */
     bool has_failed;   /* the recipient has, so another attempt is of no use */
 };
 

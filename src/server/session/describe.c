@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "server/session/prepare.h"
+#include "server/session/portal_set.h"
 #include "server/session/query.h"
 #include "server/session/set.h"
 
@@ -37,6 +37,11 @@ Error *describe_by_binding(const Execution *execution, const Statement *statemen
 {
     Parameters parameters = {.types = LIST_COPY(execution->arena, prepared->parameter_types)};
     BoundStatement bound;
+    if (statement->kind == STATEMENT_DECLARE) {
+        TRY(bind_once(execution, statement->inner, &parameters, &bound));
+        prepared->parameter_types = parameters.types;
+        return NULL;
+    }
     TRY(bind_once(execution, statement, &parameters, &bound));
 
     /* The columns are those of an execution, which knows every type from the start. */
@@ -57,6 +62,13 @@ static ColumnInfoList columns_of_text(Arena *arena, TextList names)
     return columns;
 }
 
+static bool describe_cursor(const Portal *cursor, ColumnInfoList *columns)
+{
+    if (cursor)
+        *columns = cursor->rows ? row_stream_columns(cursor->rows) : cursor->prepared->columns;
+    return cursor != NULL;
+}
+
 /* PORTAL-6 */
 bool describe_rows(const Session *session, Arena *arena, const Prepared *prepared,
                    ColumnInfoList *columns)
@@ -70,6 +82,8 @@ bool describe_rows(const Session *session, Arena *arena, const Prepared *prepare
     *columns = (ColumnInfoList){0};
     if (!statement)
         return false;
+    if (statement->kind == STATEMENT_FETCH)
+        return describe_cursor(portal_find(session, statement->name), columns);
     if (statement->kind == STATEMENT_SHOW)
         *columns = columns_of_text(arena, show_column_names(arena, statement));
     else if (statement->kind == STATEMENT_EXPLAIN)

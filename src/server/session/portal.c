@@ -159,12 +159,6 @@ typedef struct Fetching {
     bool is_suspended;
 } Fetching;
 
-static Error *report_not_runnable(Arena *arena, const Portal *portal)
-{
-    return error_new(arena, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
-                     "portal \"%s\" cannot be run", portal->name);
-}
-
 static Error *run_statement(Execution *execution, const Fetching *fetching)
 {
     Invocation invocation = portal_invocation(execution->session, fetching->portal);
@@ -195,7 +189,7 @@ static Error *give_no_more_rows(const Execution *execution, const Portal *portal
     ColumnInfoList columns;
     if (portal->state == PORTAL_FAILED ||
         !describe_rows(execution->session, execution->arena, portal->prepared, &columns))
-        return report_not_runnable(execution->arena, portal);
+        return portal_refuse(execution->arena, portal);
     return delivery_start(execution, columns);
 }
 
@@ -220,7 +214,7 @@ static Error *fetch_rows(Execution *execution, void *context)
 
     Taking taking = {.most_rows = fetching->most_rows};
     TRY(delivery_start(execution, row_stream_columns(portal->rows)));
-    TRY(row_stream_take(portal->rows, execution, &taking));
+    TRY(portal_take(execution, portal, &taking));
     execution->delivery->is_suspended = fetching->is_suspended =
         taking.row_count == taking.most_rows;
     return NULL;
@@ -322,4 +316,11 @@ void session_disconnect(Session *session)
         fiber_swap_interruption(runtime, interruption);
     }
     session_close(session);
+}
+
+Error *session_drop_leftovers(Session *session, Arena *arena)
+{
+    StatementResult unused = {0};
+    Execution outer = execution_create(session, arena, &unused);
+    return execution_transact(&outer, temporary_drop_leftovers, NULL);
 }

@@ -69,3 +69,9 @@ Nanoseconds session_idle_timeout(const Session *session);
 
 /* Stops portals, rolls back, drops temporary tables and closes the session. May yield. */
 void session_disconnect(Session *session);
+
+/*
+ * Drops the temporary tables of the sessions that ended with a crash of this node. It is to be
+ * called on an idle session until it has succeeded once in each run of the node.
+ */
+Error *session_drop_leftovers(Session *session, Arena *arena);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "server/session/delivery.h"
+#include "server/session/retry.h"
 #include "sql/parse/ast.h"
 
 Portal *portal_find(const Session *session, const char *name)
@@ -90,6 +92,23 @@ Error *portal_open_stream(const Execution *execution, Portal *portal)
     RowStream *rows = NULL;
     TRY(row_stream_open(execution, &invocation, &rows));
     return portal_give_rows(execution, portal, rows);
+}
+
+Error *portal_refuse(Arena *arena, const Portal *portal)
+{
+    return error_new(arena, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+                     "portal \"%s\" cannot be run", portal->name);
+}
+
+Error *portal_take(const Execution *execution, Portal *portal, Taking *taking)
+{
+    if (portal->state == PORTAL_FAILED)
+        return portal_refuse(execution->arena, portal);
+    execution->delivery->is_continued = !row_stream_is_at_start(portal->rows);
+    Error *error = row_stream_take(portal->rows, execution, taking);
+    if (error && (execution->delivery->is_continued || !error_may_be_retried(error)))
+        portal->state = PORTAL_FAILED;
+    return error;
 }
 
 static void drop_rows(Portal *portal)

@@ -49,6 +49,12 @@ Error *portal_give_rows(const Execution *execution, Portal *portal, RowStream *r
 bool portal_awaits_stream(const Session *session, const Portal *portal);
 Error *portal_open_stream(const Execution *execution, Portal *portal);
 
+/* 55000 */
+Error *portal_refuse(Arena *arena, const Portal *portal);
+
+/* As row_stream_take. The portal fails for good unless another attempt can take the same rows. */
+Error *portal_take(const Execution *execution, Portal *portal, Taking *taking);
+
 void portal_end_use(Session *session, Portal *portal);
 
 /* These may yield. The last leaves a portal that is in use. */

@@ -73,6 +73,7 @@ bool statement_is_plannable(const Statement *statement)
 bool statement_takes_parameters(const Statement *statement)
 {
     return statement_is_plannable(statement) || statement->kind == STATEMENT_EXPLAIN ||
+           statement->kind == STATEMENT_DECLARE ||
            (statement->ddl && statement->ddl->kind == DDL_CREATE_TABLE_AS);
 }
 
@@ -100,7 +101,7 @@ Error *invocation_bind(const Execution *execution, const Invocation *invocation,
 {
     execution_start_phase(execution, "bind");
     Parameters parameters = invocation->parameters;
-    BindInputs inputs = {invocation->prepared ? &parameters : NULL,
+    BindInputs inputs = {parameters.values ? &parameters : NULL,
                          setting_access(execution, will_run)};
     Error *error =
         bind_statement_with(&execution->evaluation, lookup, inputs, invocation->statement, bound);

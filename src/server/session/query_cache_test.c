@@ -90,6 +90,17 @@ static void prepared_statements_are_bounded_and_leave_nothing(void **state)
     assert_in_range(arena_size(own), 0, 4096);
 }
 
+/* PREPARE-10 */
+static void prepared_statements_are_counted_too(void **state)
+{
+    Arena *arena = *state;
+    PreparedSet *set = prepared_set_create(arena);
+    for (size_t i = 0; i < MAX_PREPARED_COUNT; i++)
+        assert_ok(prepare(set, arena, arena_format(arena, "p%zu", i), key(arena, i)));
+    assert_sqlstate(prepare(set, arena, "last", key(arena, 0)), SQLSTATE_PROGRAM_LIMIT_EXCEEDED);
+    assert_ok(prepare(set, arena, "", key(arena, 0)));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -98,6 +109,7 @@ int main(void)
         ARENA_TEST(only_recent_sightings_count),
         ARENA_TEST(a_rewind_brings_back_what_was_settled),
         ARENA_TEST(prepared_statements_are_bounded_and_leave_nothing),
+        ARENA_TEST(prepared_statements_are_counted_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,10 +28,15 @@ bool error_is_fault_of_node(const Error *error)
            error_is(error, SQLSTATE_DISK_FULL);
 }
 
+bool error_may_be_retried(const Error *error)
+{
+    return error_is(error, SQLSTATE_SERIALIZATION_FAILURE) || error_is_fault_of_node(error);
+}
+
 /* SESSION-15 */
 bool retry_allows(const Retry *retry, const Error *error, bool was_distributed)
 {
-    if (!error_is(error, SQLSTATE_SERIALIZATION_FAILURE) && !error_is_fault_of_node(error))
+    if (!error_may_be_retried(error))
         return false;
     /* SESSION-16: two streams that time out take all the patience that there is. */
     bool is_local_plan_next =

@@ -13,6 +13,9 @@ typedef struct Retry {
 /* A lost connection, or a temporary file that has failed. */
 bool error_is_fault_of_node(const Error *error);
 
+/* That, or a conflict. */
+bool error_may_be_retried(const Error *error);
+
 /* Call as the first attempt starts. */
 Retry retry_start(Runtime *runtime);
 

@@ -103,6 +103,11 @@ size_t row_stream_size(const RowStream *stream)
     return stream->size;
 }
 
+bool row_stream_is_at_start(const RowStream *stream)
+{
+    return stream->position == 0;
+}
+
 /* The batch is only borrowed, so the flow stands still until a later one is wanted. */
 static Error *offer(void *context, const Batch *batch)
 {
@@ -234,16 +239,15 @@ static Error *take_rows(RowStream *stream, const Execution *execution, Taking *t
 }
 
 /* PORTAL-10, PORTAL-13 */
-Error *row_stream_take(RowStream *stream, Execution *execution, Taking *taking)
+Error *row_stream_take(RowStream *stream, const Execution *execution, Taking *taking)
 {
-    bool was_at_start = stream->position == 0;
+    bool was_at_start = row_stream_is_at_start(stream);
     Error *error = take_rows(stream, execution, taking);
     if (!error)
         return NULL;
     if (is_running(stream))
         ask_to_end(stream, error);
     await_end(stream);
-    execution->is_unrepeatable |= !was_at_start;
     if (was_at_start) {
         forget_run(stream);
         stream->position = stream->offset = 0;

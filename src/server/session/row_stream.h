@@ -22,14 +22,16 @@ ColumnInfoList row_stream_columns(const RowStream *stream);
 /* The bytes of its plan, and of rows that it holds. */
 size_t row_stream_size(const RowStream *stream);
 
+bool row_stream_is_at_start(const RowStream *stream);
+
 typedef struct Taking {
     uint64_t most_rows;
     bool skips; /* the rows are only counted, and do not go to the execution's delivery */
     uint64_t row_count;
 } Taking;
 
-/* After an error it is back at its start, if it was there. Else the execution is unrepeatable. */
-Error *row_stream_take(RowStream *stream, Execution *execution, Taking *taking);
+/* After an error it is back at its start, if it was there. Else it gives no more rows. */
+Error *row_stream_take(RowStream *stream, const Execution *execution, Taking *taking);
 
 /* As transaction_keep_view_of, if it reads through a leaf. */
 void row_stream_keep_view(const RowStream *stream, Transaction *transaction);

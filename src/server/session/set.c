@@ -270,7 +270,7 @@ Error *set_run(const Execution *execution, const Statement *statement)
     return NULL;
 }
 
-/* SETTING-14 */
+/* SETTING-13 */
 Error *set_starting_value(const Execution *execution, const char *name, const char *value)
 {
     Map *values = &execution->session->starting_values;

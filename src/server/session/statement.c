@@ -3,6 +3,7 @@
 #include "server/session/analyze.h"
 #include "server/session/block.h"
 #include "server/session/copy.h"
+#include "server/session/cursor.h"
 #include "server/session/deferral.h"
 #include "server/session/definition.h"
 #include "server/session/explain.h"
@@ -57,6 +58,10 @@ static const struct {
     [STATEMENT_DEALLOCATE] = {"DEALLOCATE", ACCESS_NONE, prepare_run_deallocate},
     [STATEMENT_DISCARD] = {"DISCARD", ACCESS_NONE, prepare_run_discard},
     [STATEMENT_SET_CONSTRAINTS] = {"SET CONSTRAINTS", ACCESS_WRITE, deferral_run_set_constraints},
+    [STATEMENT_DECLARE] = {"DECLARE CURSOR", ACCESS_READ, cursor_run_declare},
+    [STATEMENT_FETCH] = {"FETCH", ACCESS_READ, cursor_run_fetch},
+    [STATEMENT_MOVE] = {"MOVE", ACCESS_READ, cursor_run_fetch},
+    [STATEMENT_CLOSE] = {"CLOSE CURSOR", ACCESS_READ, cursor_run_close},
     [STATEMENT_EXPLAIN] = {"EXPLAIN", ACCESS_READ, explain_run},
 };
 

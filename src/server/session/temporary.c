@@ -12,6 +12,39 @@ static Error *drop(const Execution *execution, Lookup *lookup, ObjectList object
                         &execution->evaluation, execution->arena, changes);
 }
 
+static Bytes claim_key(const Execution *execution, ObjectId schema)
+{
+    Buffer key = {.arena = execution->arena};
+    buffer_append(&key, key_for_id(execution->arena, KEY_SPACE_TEMPORARY,
+                                   runtime_node(execution->services->runtime)));
+    buffer_append_big_endian(&key, schema, sizeof schema);
+    return buffer_bytes(&key);
+}
+
+static Bytes claim_value(const Execution *execution)
+{
+    Buffer value = {.arena = execution->arena};
+    buffer_append_big_endian(&value, runtime_run_number(execution->services->runtime),
+                             sizeof(uint32_t));
+    return buffer_bytes(&value);
+}
+
+Error *temporary_adopt_schema(const Execution *execution, ObjectId schema)
+{
+    KeyValue claim = {claim_key(execution, schema), claim_value(execution)};
+    block_set_temporary_schema(execution->session, schema);
+    return transaction_put(execution->transaction, execution->arena,
+                           (KeyValueList){.items = &claim, .count = 1});
+}
+
+static Error *drop_schema(const Execution *execution, Lookup *lookup, const Object *schema)
+{
+    Bytes key = claim_key(execution, schema->id);
+    TRY(drop(execution, lookup, (ObjectList){.items = &schema, .count = 1}));
+    return transaction_delete(execution->transaction, execution->arena,
+                              (BytesList){.items = &key, .count = 1});
+}
+
 /* TEMP-3 */
 Error *temporary_discard(const Execution *execution)
 {
@@ -22,7 +55,53 @@ Error *temporary_discard(const Execution *execution)
     TRY(block_enter(&entered, false));
     Lookup *lookup = execution_lookup(&entered);
     TRY(lookup_temporary_schema(lookup, &schema));
-    return schema ? drop(&entered, lookup, (ObjectList){.items = &schema, .count = 1}) : NULL;
+    return schema ? drop_schema(&entered, lookup, schema) : NULL;
+}
+
+static Error *find_stale_claims(const Execution *execution, BytesList *keys)
+{
+    enum {
+        PAGE_ROWS = 256
+    };
+    Arena *arena = execution->arena;
+    NodeId node = runtime_node(execution->services->runtime);
+    Span span = {key_for_id(arena, KEY_SPACE_TEMPORARY, node),
+                 key_for_id(arena, KEY_SPACE_TEMPORARY, node + 1)};
+    Bytes current = claim_value(execution);
+
+    /* No session adds a stale claim, and the current ones need not cause a conflict. */
+    Scan *scan = transaction_scan(transaction_untracked(execution->transaction, arena), arena,
+                                  (SpanList){.items = &span, .count = 1});
+    KeyValueList page = {0};
+    do {
+        TRY(scan_next_page(scan, arena, PAGE_ROWS, &page));
+        EACH(claim, page) {
+            if (!bytes_equal(claim->value, current))
+                APPEND(arena, keys, claim->key);
+        }
+    } while (page.count > 0);
+    return NULL;
+}
+
+/* TEMP-6 */
+Error *temporary_drop_leftovers(Execution *execution, void *unused)
+{
+    (void)unused;
+    BytesList keys = {0};
+    TRY(find_stale_claims(execution, &keys));
+    if (keys.count == 0)
+        return NULL;
+    Lookup *lookup = execution_lookup(execution);
+    ObjectList schemas = {0};
+    EACH(key, keys) {
+        const Object *schema = NULL;
+        ObjectId id = (ObjectId)big_endian_read(key->data + key->size - sizeof id, sizeof id);
+        TRY(lookup_id(lookup, id, &schema));
+        if (schema) /* or else it went with its database */
+            APPEND(execution->arena, &schemas, schema);
+    }
+    TRY(drop(execution, lookup, schemas));
+    return transaction_delete(execution->transaction, execution->arena, keys);
 }
 
 static Error *delete_rows(const Execution *execution, Lookup *lookup, const TableDescriptor *table)

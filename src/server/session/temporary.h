@@ -3,8 +3,14 @@
 
 #include "server/session/execution.h"
 
+/* Makes a schema that the execution creates the session's. */
+Error *temporary_adopt_schema(const Execution *execution, ObjectId schema);
+
 /* Drops its temporary schema and all that is in it. The execution need have no transaction yet. */
 Error *temporary_discard(const Execution *execution);
 
 /* Carries out ON COMMIT, as the transaction's last work. */
 Error *temporary_before_commit(const Execution *execution);
+
+/* Drops the temporary schemas that earlier runs of this node have left. */
+Error *temporary_drop_leftovers(Execution *execution, void *unused);

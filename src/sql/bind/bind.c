@@ -67,6 +67,10 @@ static StatementBinder *const binders[] = {
     [STATEMENT_PREPARE] = bind_control,
     [STATEMENT_EXECUTE] = bind_control,
     [STATEMENT_DEALLOCATE] = bind_control,
+    [STATEMENT_DECLARE] = bind_control,
+    [STATEMENT_FETCH] = bind_control,
+    [STATEMENT_MOVE] = bind_control,
+    [STATEMENT_CLOSE] = bind_control,
     [STATEMENT_DISCARD] = bind_control,
     [STATEMENT_SET_CONSTRAINTS] = bind_control,
 };

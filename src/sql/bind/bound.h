@@ -169,6 +169,7 @@ typedef struct BoundStatement {
     const char *setting;
     TextList values;
     const Error *warning;
+    LIST(const Error *) notices;
     const struct BoundCopy *copy; /* of COPY FROM; defined in copy.h */
     const char *lock;             /* as in "FOR UPDATE", if some query of it has such a clause */
 } BoundStatement;

@@ -65,6 +65,26 @@ Object *draft_edit(Draft *draft, const Object *object)
     return (Object *)change->after;
 }
 
+void draft_notify(const Draft *draft, const char *message)
+{
+    APPEND(draft->arena, &draft->bound->notices,
+           REFUSE(draft, SQLSTATE_SUCCESSFUL_COMPLETION, "%s", message));
+}
+
+/* PORTAL-18: as in PostgreSQL, only the notice of a name that is taken keeps its SQLSTATE. */
+Error *draft_excuse(const Draft *draft, bool is_conditional, Error *error)
+{
+    if (!error || !is_conditional)
+        return error;
+    bool is_taken = error_is(error, SQLSTATE_DUPLICATE_TABLE) ||
+                    error_is(error, SQLSTATE_DUPLICATE_SCHEMA) ||
+                    error_is(error, SQLSTATE_DUPLICATE_COLUMN);
+    APPEND(draft->arena, &draft->bound->notices,
+           REFUSE(draft, is_taken ? error->sqlstate : SQLSTATE_SUCCESSFUL_COMPLETION,
+                  "%s, skipping", error->message));
+    return NULL;
+}
+
 static bool is_reserved(const char *name)
 {
     return strncmp(name, "pg_", strlen("pg_")) == 0;
@@ -95,10 +115,11 @@ Error *find_named(const Draft *draft, ObjectKind kind, const char *name, bool ma
     else
         TRY(lookup_name(draft->lookup, kind == OBJECT_ROLE ? ALL_ROLES : ALL_DATABASES, name,
                         object));
-    if (*object || may_be_missing)
+    if (*object)
         return NULL;
-    return REFUSE(draft, name_errors[kind].missing, "%s \"%s\" does not exist",
-                  name_errors[kind].noun, name);
+    return draft_excuse(draft, may_be_missing,
+                        REFUSE(draft, name_errors[kind].missing, "%s \"%s\" does not exist",
+                               name_errors[kind].noun, name));
 }
 
 Error *find_role(const Draft *draft, RoleName name, const Object **role)
@@ -124,7 +145,9 @@ Error *find_altered_relation(const Draft *draft, const Ddl *ddl, FoundRelation *
     TRY(ddl->is_conditional ? find_relation(draft->lookup, name, found)
                             : require_relation(draft->lookup, name, found));
     if (!found->object)
-        return NULL;
+        return draft_excuse(
+            draft, true,
+            REFUSE(draft, SQLSTATE_UNDEFINED_TABLE, "relation \"%s\" does not exist", name.name));
     TRY(check_relation_ownership(draft, found));
 
     /* As in PostgreSQL, ALTER TABLE serves for any relation, and so do the others to rename. */
@@ -206,6 +229,12 @@ Error *bind_ddl(Binder *binder, const Statement *statement, BoundStatement *boun
     TRY(ddl_binders[statement->ddl->kind](&draft, statement->ddl));
     bound->kind = BOUND_DDL;
     bound->warning = draft.warning;
+    if (draft.cascaded.count == 1)
+        draft_notify(&draft,
+                     arena_format(draft.arena, "drop cascades to %s", draft.cascaded.items[0]));
+    else if (draft.cascaded.count > 1)
+        draft_notify(&draft, arena_format(draft.arena, "drop cascades to %zu other objects",
+                                          draft.cascaded.count));
     return draft_finish(&draft, &bound->changes);
 }
 

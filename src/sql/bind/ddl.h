@@ -14,6 +14,7 @@ typedef struct Draft {
     ObjectId role; /* the current one */
     Map changes;   /* of CatalogChange, by id */
     const Error *warning;
+    TextList cascaded;     /* what CASCADE has dropped, described */
     BoundStatement *bound; /* for what the statement does beside its changes */
 } Draft;
 
@@ -31,6 +32,11 @@ Object *draft_edit(Draft *draft, const Object *object);
 /* Made if there is none, with nothing changed. Its `after` is NULL once the object is dropped. */
 CatalogChange *draft_change(Draft *draft, const Object *object);
 bool draft_has_dropped(const Draft *draft, const Object *object);
+
+void draft_notify(const Draft *draft, const char *message);
+
+/* With IF [NOT] EXISTS, makes a notice of the error that there would be, and gives NULL. */
+Error *draft_excuse(const Draft *draft, bool is_conditional, Error *error);
 
 /* The error for a name that is taken or reserved, if it is. Any relation is OBJECT_TABLE here. */
 Error *check_name_is_free(const Draft *draft, ObjectKind kind, ObjectId parent, const char *name);
@@ -72,6 +78,9 @@ Error *drop_with_dependents(Draft *draft, ObjectList objects);
 /* The same, but unless it `cascades` nothing else may depend on them. NULL describes the objects.
  */
 Error *drop_objects(Draft *draft, ObjectList objects, bool cascades, const char *description);
+
+/* For the notice of a cascade. `part` is as in "constraint c on ", or empty. */
+Error *note_cascade(Draft *draft, const char *part, const Object *object);
 Error *report_dependents(const Draft *draft, const char *description);
 
 /* grant_edit.c: the old owner's grants go to the new one. */

@@ -31,8 +31,11 @@ Error *describe_part(const Alter *alter, const char *part, const char **descript
 Error *drop_views(const Alter *alter, const Alteration *action, ObjectList views,
                   const char *description)
 {
-    return action->cascades || views.count == 0 ? drop_with_dependents(alter->draft, views)
-                                                : report_dependents(alter->draft, description);
+    if (views.count > 0 && !action->cascades)
+        return report_dependents(alter->draft, description);
+    EACH(view, views)
+        TRY(note_cascade(alter->draft, "", *view));
+    return drop_with_dependents(alter->draft, views);
 }
 
 static Error *report_missing_constraint(const Alter *alter, const Alteration *action)
@@ -46,7 +49,8 @@ static Error *drop_constraint(Alter *alter, const Alteration *action)
 {
     TableDescriptor *table = alter->edit.table;
     if (!has_constraint_named(table, action->constraint))
-        return action->is_conditional ? NULL : report_missing_constraint(alter, action);
+        return draft_excuse(alter->draft, action->is_conditional,
+                            report_missing_constraint(alter, action));
     const Constraint *constraint = table_find_constraint(table, action->constraint);
     if (constraint) {
         REMOVE_AT(table->constraints, (size_t)(constraint - table->constraints.items));

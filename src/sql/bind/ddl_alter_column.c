@@ -13,7 +13,9 @@ static Error *find_column(const Alter *alter, const Alteration *action, const ch
         return REFUSE(alter->draft, SQLSTATE_FEATURE_NOT_SUPPORTED,
                       "cannot %s system column \"%s\"", verb, name);
     bool may_be_missing = action->kind == ALTER_DROP_COLUMN && action->is_conditional;
-    return *column || may_be_missing ? NULL : report_missing_column(&alter->edit, name);
+    return *column ? NULL
+                   : draft_excuse(alter->draft, may_be_missing,
+                                  report_missing_column(&alter->edit, name));
 }
 
 static uint32_t position_of_column(const Alter *alter, const ColumnDescriptor *column)
@@ -91,6 +93,9 @@ Error *alter_drop_column(Alter *alter, const Alteration *action)
             return drop_column(alter, action, column, description);
         if (!action->cascades)
             return report_dependents(alter->draft, description);
+        TRY(note_cascade(alter->draft,
+                         arena_format(alter->draft->arena, "column %s of ", generated->name),
+                         alter->edit.object));
         TRY(drop_column(alter, action, generated, description));
     }
 }
@@ -210,9 +215,9 @@ Error *alter_add_column(Alter *alter, const Alteration *action)
 {
     TableEdit *edit = &alter->edit;
     if (table_find_column(edit->table, bytes_of_text(action->column.name)))
-        return action->is_conditional
-                   ? NULL
-                   : report_taken_column(alter->draft, action->column.name, edit->table->name);
+        return draft_excuse(
+            alter->draft, action->is_conditional,
+            report_taken_column(alter->draft, action->column.name, edit->table->name));
     alter->is_added[action - alter->first_action] = true;
     TRY(table_edit_add_column(edit, &action->column));
     TRY(table_edit_set_generator(edit, &action->column));
@@ -270,8 +275,8 @@ Error *alter_drop_identity(Alter *alter, const Alteration *action)
     const Object *sequence = NULL;
     TRY(find_altered(alter, action, &column));
     if (!generation_is_identity(column->generation))
-        return action->is_conditional ? NULL
-                                      : report_state(alter, column, "is not an identity column");
+        return draft_excuse(alter->draft, action->is_conditional,
+                            report_state(alter, column, "is not an identity column"));
     TRY(find_identity_sequence(alter->draft, column, &sequence));
     column->generation = GENERATED_NEVER;
     column->default_value = NULL;
@@ -283,9 +288,8 @@ Error *alter_drop_expression(Alter *alter, const Alteration *action)
     ColumnDescriptor *column = NULL;
     TRY(find_altered(alter, action, &column));
     if (!column->generator)
-        return action->is_conditional
-                   ? NULL
-                   : report_state(alter, column, "is not a stored generated column");
+        return draft_excuse(alter->draft, action->is_conditional,
+                            report_state(alter, column, "is not a stored generated column"));
     column->generation = GENERATED_NEVER;
     column->generator = NULL;
     return NULL;

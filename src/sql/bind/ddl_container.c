@@ -31,7 +31,8 @@ Error *bind_create_schema(Draft *draft, const Ddl *ddl)
     ObjectId database = draft->lookup->identity->database;
     Error *error = check_name_is_free(draft, OBJECT_SCHEMA, database, name);
     if (error)
-        return ddl->is_conditional && error_is(error, SQLSTATE_DUPLICATE_SCHEMA) ? NULL : error;
+        return draft_excuse(
+            draft, ddl->is_conditional && error_is(error, SQLSTATE_DUPLICATE_SCHEMA), error);
     Object *schema = NULL;
     return draft_create(draft, OBJECT_SCHEMA, database, name, owner->id, &schema);
 }

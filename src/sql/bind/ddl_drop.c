@@ -42,18 +42,27 @@ static bool calls_sequence(Arena *arena, const Expr *expr, ObjectId sequence)
 }
 
 /* A table outlives a relation that it depends on, and loses only what refers to that. */
-static void detach(Draft *draft, const Object *object, ObjectId dropped)
+static Error *detach(Draft *draft, const Object *object, ObjectId dropped)
 {
+    Arena *arena = draft->arena;
     TableDescriptor *table = draft_edit(draft, object)->table;
-    EACH(column, table->columns)
-        if (calls_sequence(draft->arena, column->default_value, dropped))
-            column->default_value = NULL;
+    EACH(column, table->columns) {
+        if (!calls_sequence(arena, column->default_value, dropped))
+            continue;
+        TRY(note_cascade(
+            draft, arena_format(arena, "default value for column %s of ", column->name), object));
+        column->default_value = NULL;
+    }
     for (size_t i = table->constraints.count; i-- > 0;) {
         const Constraint *constraint = &table->constraints.items[i];
-        if (constraint->referenced_table == dropped ||
-            calls_sequence(draft->arena, constraint->condition, dropped))
-            REMOVE_AT(table->constraints, i);
+        if (constraint->referenced_table != dropped &&
+            !calls_sequence(arena, constraint->condition, dropped))
+            continue;
+        TRY(note_cascade(draft, arena_format(arena, "constraint %s on ", constraint->name),
+                         object));
+        REMOVE_AT(table->constraints, i);
     }
+    return NULL;
 }
 
 static Error *drop_dependents(Drop *drop, const Object *object)
@@ -66,10 +75,13 @@ static Error *drop_dependents(Drop *drop, const Object *object)
             !list_has_index(object_references(draft->arena, *dependent), object->id))
             continue;
         drop->has_spread = true;
-        if ((*dependent)->table && object_kind_is_relation(object->kind))
-            detach(draft, *dependent, object->id);
-        else
-            TRY(mark_dropped(drop, *dependent));
+        if ((*dependent)->table && object_kind_is_relation(object->kind)) {
+            TRY(detach(draft, *dependent, object->id));
+            continue;
+        }
+        if ((*dependent)->sequence.table == NO_OBJECT) /* or else it goes with its table */
+            TRY(note_cascade(draft, "", *dependent));
+        TRY(mark_dropped(drop, *dependent));
     }
     return NULL;
 }
@@ -84,6 +96,18 @@ static Error *describe_objects(const Draft *draft, ObjectList objects, const cha
     if (object_kind_is_relation(object->kind))
         TRY(describe_relation(draft->lookup, object, object->name, &name));
     *description = arena_format(draft->arena, "%s %s", object_kind_name(object->kind), name);
+    return NULL;
+}
+
+/* PORTAL-18 */
+Error *note_cascade(Draft *draft, const char *part, const Object *object)
+{
+    const char *description = NULL;
+    const Ddl *ddl = draft->binder ? draft->binder->statement->ddl : NULL;
+    if (!ddl || ddl->object == OBJECT_DATABASE)
+        return NULL;
+    TRY(describe_objects(draft, (ObjectList){.items = &object, .count = 1}, &description));
+    APPEND(draft->arena, &draft->cascaded, arena_format(draft->arena, "%s%s", part, description));
     return NULL;
 }
 
@@ -112,16 +136,17 @@ static Error *find_dropped_relation(const Draft *draft, const Ddl *ddl, TableNam
                                     FoundRelation *found)
 {
     TRY(find_relation(draft->lookup, name, found));
-    if (!found->object && ddl->is_conditional)
-        return NULL;
     if (found->lacks_schema)
-        return require_relation(draft->lookup, name, found);
+        return draft_excuse(draft, ddl->is_conditional,
+                            REFUSE(draft, SQLSTATE_INVALID_SCHEMA_NAME,
+                                   "schema \"%s\" does not exist", name.schema));
     if (!found->object)
-        return REFUSE(draft,
-                      ddl->object == OBJECT_INDEX ? SQLSTATE_UNDEFINED_OBJECT
-                                                  : SQLSTATE_UNDEFINED_TABLE,
-                      "%s \"%s\" does not exist", object_kind_name(ddl->object), name.name);
-    TRY(check_is_not_system(draft->arena, found->object));
+        return draft_excuse(draft, ddl->is_conditional,
+                            REFUSE(draft,
+                                   ddl->object == OBJECT_INDEX ? SQLSTATE_UNDEFINED_OBJECT
+                                                               : SQLSTATE_UNDEFINED_TABLE,
+                                   "%s \"%s\" does not exist", object_kind_name(ddl->object),
+                                   name.name));
     if (found->kind != ddl->object)
         return report_other_kind(draft->arena, name.name, ddl->object);
 
@@ -228,6 +253,9 @@ static Error *truncate_referrers(Draft *draft, const Object *table, bool cascade
         if (!cascades && !draft_change(draft, referrer)->truncates)
             return REFUSE(draft, SQLSTATE_FEATURE_NOT_SUPPORTED,
                           "cannot truncate a table referenced in a foreign key constraint");
+        if (!draft_change(draft, referrer)->truncates)
+            draft_notify(draft, arena_format(draft->arena, "truncate cascades to table \"%s\"",
+                                             referrer->name));
         TRY(mark_truncated(draft, referrer, tables));
     }
     return NULL;

@@ -182,6 +182,8 @@ Error *drop_keys_on_index(Draft *draft, const Object *table, const IndexDescript
                 continue;
             if (!cascades)
                 return report_dependents(draft, description);
+            TRY(note_cascade(draft, arena_format(draft->arena, "constraint %s on ", key->name),
+                             referrer));
             REMOVE_AT(draft_edit(draft, referrer)->table->constraints, i);
         }
     }

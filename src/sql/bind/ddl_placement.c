@@ -58,7 +58,7 @@ Error *draft_create_relation(Draft *draft, const Ddl *ddl, Object **object, Erro
     if (error && !error_is(error, SQLSTATE_DUPLICATE_TABLE))
         return error;
     if (error && ddl->is_conditional)
-        return NULL;
+        return draft_excuse(draft, true, error);
     *taken = error;
     TRY(draft_create(draft, ddl->object, schema->id, name.name, draft->role, object));
     (*object)->persistence = persistence;

@@ -249,7 +249,7 @@ Error *bind_create_index(Draft *draft, const Ddl *ddl)
     Error *error = table_edit_add_index(&edit, &ddl->additions.indexes.items[0], false);
     if (ddl->is_conditional && error_is(error, SQLSTATE_DUPLICATE_TABLE)) {
         draft_change(draft, found.object)->after = found.object;
-        return NULL;
+        return draft_excuse(draft, true, error);
     }
     return error ? error : table_edit_finish(&edit);
 }

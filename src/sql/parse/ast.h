@@ -290,6 +290,11 @@ typedef enum StatementKind {
     STATEMENT_DEALLOCATE,      /* `name`, or all if that is NULL */
     STATEMENT_DISCARD,         /* `discard` */
     STATEMENT_SET_CONSTRAINTS, /* those named in `tables`, or all; `defers` */
+
+    STATEMENT_DECLARE, /* the query `inner` as the cursor `name` */
+    STATEMENT_FETCH,   /* these two: `row_count` rows, or all for UINT64_MAX, of `name` */
+    STATEMENT_MOVE,
+    STATEMENT_CLOSE, /* `name`, or all if that is NULL */
 } StatementKind;
 
 typedef enum DiscardKind {
@@ -342,6 +347,7 @@ typedef struct Statement {
     const struct Statement *inner;
     TypeList parameter_types; /* with no modifiers; TYPE_UNKNOWN for one to be inferred */
     SyntaxList arguments;
+    uint64_t row_count;
     DiscardKind discard;
     bool defers;
     bool analyzes;

@@ -113,6 +113,7 @@ Error *convert_transaction_control(const Converter *converter,
 Error *convert_set_transaction(const Converter *converter, const PgQuery__VariableSetStmt *set,
                                Statement *statement);
 Error *convert_set(Converter *converter, const PgQuery__VariableSetStmt *set, Statement *statement);
+Error *convert_cursor_statement(Converter *converter, const ParseNode *node, Statement *statement);
 Error *convert_session_statement(Converter *converter, const ParseNode *node, Statement *statement);
 
 /* Whether the query is a SELECT INTO, which is DDL. */

@@ -58,6 +58,10 @@ Error *convert_statement(Converter *converter, const ParseNode *node, Statement 
         return convert_analyze(converter, node->vacuum_stmt, statement);
     case NODE_KIND(VARIABLE_SET_STMT):
         return convert_set(converter, node->variable_set_stmt, statement);
+    case NODE_KIND(DECLARE_CURSOR_STMT):
+    case NODE_KIND(FETCH_STMT):
+    case NODE_KIND(CLOSE_PORTAL_STMT):
+        return convert_cursor_statement(converter, node, statement);
     case NODE_KIND(VARIABLE_SHOW_STMT):
     case NODE_KIND(PREPARE_STMT):
     case NODE_KIND(EXECUTE_STMT):

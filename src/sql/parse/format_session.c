@@ -1,4 +1,6 @@
 /* Prints the statements that act on the session (PARSE-8). */
+#include <inttypes.h>
+
 #include "sql/parse/format.h"
 
 const char *discard_command(const Statement *discard)
@@ -69,6 +71,25 @@ static void format_execute(Buffer *out, const Statement *statement)
     buffer_append_byte(out, ')');
 }
 
+static void format_cursor_statement(Buffer *out, const Statement *statement)
+{
+    if (statement->kind == STATEMENT_DECLARE) {
+        format_optional_name(out, "DECLARE ", statement->name);
+        buffer_append_text(out, " CURSOR FOR ");
+        select_format(out, statement->inner->select);
+    } else if (statement->kind == STATEMENT_CLOSE) {
+        buffer_append_text(out, statement->name ? "" : "CLOSE ALL");
+        format_optional_name(out, "CLOSE ", statement->name);
+    } else {
+        buffer_append_text(out, statement->kind == STATEMENT_MOVE ? "MOVE " : "FETCH ");
+        if (statement->row_count == UINT64_MAX)
+            buffer_append_text(out, "ALL");
+        else
+            buffer_format(out, "%" PRIu64, statement->row_count);
+        format_optional_name(out, " FROM ", statement->name);
+    }
+}
+
 void session_statement_format(Buffer *out, const Statement *statement)
 {
     switch (statement->kind) {
@@ -99,6 +120,12 @@ void session_statement_format(Buffer *out, const Statement *statement)
             format_table_name(out, statement->tables.items[i]);
         }
         buffer_append_text(out, statement->defers ? " DEFERRED" : " IMMEDIATE");
+        break;
+    case STATEMENT_DECLARE:
+    case STATEMENT_FETCH:
+    case STATEMENT_MOVE:
+    case STATEMENT_CLOSE:
+        format_cursor_statement(out, statement);
         break;
     case STATEMENT_DISCARD:
         buffer_append_text(out, discard_command(statement));

@@ -260,6 +260,10 @@ void statement_format(Buffer *out, const Statement *statement)
     case STATEMENT_PREPARE:
     case STATEMENT_EXECUTE:
     case STATEMENT_DEALLOCATE:
+    case STATEMENT_DECLARE:
+    case STATEMENT_FETCH:
+    case STATEMENT_MOVE:
+    case STATEMENT_CLOSE:
     case STATEMENT_DISCARD:
     case STATEMENT_SET_CONSTRAINTS:
         session_statement_format(out, statement);

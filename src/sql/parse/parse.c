@@ -133,7 +133,9 @@ const Statement *parse_again(Runtime *runtime, Arena *arena, Bytes text)
     Error *error = parse_sql(runtime, arena, bytes_to_text(arena, text), &statements);
     ASSERT(!error && statements.count == 1);
     const Statement *statement = statements.items[0];
-    return statement->kind == STATEMENT_PREPARE ? statement->inner : statement;
+    return statement->kind == STATEMENT_PREPARE || statement->kind == STATEMENT_DECLARE
+               ? statement->inner
+               : statement;
 }
 
 bool statement_writes(const Statement *statement)
