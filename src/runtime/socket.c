@@ -53,15 +53,22 @@ Error *socket_read(Socket *socket, Arena *arena, Nanoseconds deadline, void *dat
     return NULL;
 }
 
-Error *socket_write(Socket *socket, Arena *arena, Nanoseconds deadline, Bytes *data)
+Error *socket_write_some(Socket *socket, Arena *arena, Nanoseconds deadline, Bytes *data)
 {
-    while (data->size > 0) {
+    for (;;) {
         size_t sent = socket->is_broken ? 0 : socket->operations->send(socket, *data);
         if (socket->is_broken)
             return report_end(arena);
         *data = (Bytes){data->data + sent, data->size - sent};
-        if (sent == 0)
-            TRY(await_change(socket, arena, "the client to read", deadline));
+        if (sent > 0)
+            return NULL;
+        TRY(await_change(socket, arena, "the client to read", deadline));
     }
+}
+
+Error *socket_write(Socket *socket, Arena *arena, Nanoseconds deadline, Bytes *data)
+{
+    while (data->size > 0)
+        TRY(socket_write_some(socket, arena, deadline, data));
     return NULL;
 }

@@ -47,7 +47,8 @@ void socket_serve(Runtime *runtime, SocketHandler *handler, void *service);
 Error *socket_read(Socket *socket, Arena *arena, Nanoseconds deadline, void *data, size_t size,
                    size_t *size_read);
 
-/* Waits until the host has taken all of `*data`, which is left as the part that it has not. */
+/* Wait until the host has taken some of `*data`, or all. It is left as the part that remains. */
+Error *socket_write_some(Socket *socket, Arena *arena, Nanoseconds deadline, Bytes *data);
 Error *socket_write(Socket *socket, Arena *arena, Nanoseconds deadline, Bytes *data);
 
 /* What a host calls, never from inside a fiber. */

@@ -30,17 +30,20 @@ static void empty(ClientOutput *output)
     }
 }
 
+Bytes client_output_unsent(const ClientOutput *output)
+{
+    size_t size = output->buffer.size - output->sent_size;
+    return (Bytes){size > 0 ? output->buffer.data + output->sent_size : NULL, size};
+}
+
 Error *client_output_flush(ClientOutput *output, Arena *arena, Nanoseconds patience)
 {
     output->offered_size = client_output_mark(output);
     while (output->sent_size < output->buffer.size) {
-        size_t unsent_size = output->buffer.size - output->sent_size;
-        Bytes rest = {output->buffer.data + output->sent_size, unsent_size};
+        Bytes rest = client_output_unsent(output);
         Nanoseconds deadline = runtime_now(output->socket->runtime) + patience;
-        Error *error = socket_write(output->socket, arena, deadline, &rest);
-        output->sent_size += unsent_size - rest.size;
-        if (error && rest.size == unsent_size)
-            return error;
+        TRY(socket_write_some(output->socket, arena, deadline, &rest));
+        output->sent_size = output->buffer.size - rest.size;
     }
     empty(output);
     return NULL;

@@ -25,6 +25,9 @@ static inline bool client_output_is_full(const ClientOutput *output)
     return output->buffer.size >= OUTPUT_HELD_BYTES;
 }
 
+/* It borrows from the buffer. */
+Bytes client_output_unsent(const ClientOutput *output);
+
 /* Fails as socket_write does if the client takes nothing for so long. It may be tried again. */
 Error *client_output_flush(ClientOutput *output, Arena *arena, Nanoseconds patience);
 

@@ -128,9 +128,7 @@ static void say_farewell(Connection *connection, const Error *reason)
     ClientOutput *output = &connection->output;
     if (reason && !error_is(reason, SQLSTATE_CONNECTION_FAILURE))
         message_put_report(&output->buffer, BACKEND_ERROR, "FATAL", reason);
-    if (output->buffer.size == 0)
-        return;
-    Bytes rest = {output->buffer.data + output->sent_size, output->buffer.size - output->sent_size};
+    Bytes rest = client_output_unsent(output);
     (void)socket_write(connection->socket, connection->arena,
                        runtime_now(connection->runtime) + FAREWELL_PATIENCE, &rest);
 }

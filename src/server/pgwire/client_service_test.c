@@ -90,7 +90,7 @@ static void a_client_that_stops_reading_is_dropped(void **state)
     assert_holds(scene_ask(scene, scene_log_in(scene, 1), "Query \"SELECT 7\""), "DataRow (7)");
     assert_null(strstr(buffer_text(&scene->log), "connection-closed"));
 
-    scene_wait(scene, 65 * SECONDS);
+    scene_wait(scene, 2 * SECONDS);
     assert_holds(buffer_text(&scene->log), "08006 timed out waiting for the client to read");
     assert_table_is_empty(scene, 2);
     scene_stop(scene);
@@ -110,6 +110,24 @@ static void the_statement_of_a_client_that_has_gone_is_cancelled(void **state)
         assert_holds(buffer_text(&scene->log), "connection-closed simulated orrery 08006");
         scene_ask(scene, holder, "Query ROLLBACK");
         assert_table_is_empty(scene, 2);
+    }
+    scene_stop(scene);
+}
+
+/* WIRE-21: the reset comes at each moment from before the text is parsed until it runs. */
+static void no_moment_hides_a_statement_from_the_end_of_its_connection(void **state)
+{
+    WireClient *holder = NULL;
+    Scene *scene = start_with_table(*state, &holder);
+    scene_ask(scene, holder, "Query \"BEGIN; INSERT INTO t VALUES (1)\"");
+    for (Nanoseconds moment = 0; moment < MILLISECONDS; moment += 5 * MICROSECONDS) {
+        WireClient *client = scene_log_in(scene, 2);
+        scene->log.size = 0;
+        scene_say(scene, client, "Query \"INSERT INTO t VALUES (1)\"");
+        scene_wait(scene, moment);
+        simulated_socket_reset(client->socket);
+        scene_wait(scene, SECONDS);
+        assert_holds(buffer_text(&scene->log), "connection-closed");
     }
     scene_stop(scene);
 }
@@ -169,6 +187,8 @@ static void a_statement_takes_the_most_parameters_that_a_message_can_count(void 
         buffer_format(&lines, " %zu", i);
     buffer_append_text(&lines, ")\nExecute\nSync");
     assert_holds(scene_ask(scene, scene_log_in(scene, 1), buffer_text(&lines)), "DataRow (65535)");
+    assert_holds(scene_ask(scene, scene_log_in(scene, 1), "Parse \"SELECT $65536\""),
+                 "ERROR 42P02");
     scene_stop(scene);
 }
 
@@ -363,6 +383,7 @@ int main(void)
         ARENA_TEST(a_statement_that_waits_for_its_client_can_be_cancelled),
         ARENA_TEST(a_client_that_stops_reading_is_dropped),
         ARENA_TEST(the_statement_of_a_client_that_has_gone_is_cancelled),
+        ARENA_TEST(no_moment_hides_a_statement_from_the_end_of_its_connection),
         ARENA_TEST(a_length_is_not_believed),
         ARENA_TEST(a_long_message_is_read_and_its_memory_given_back),
         ARENA_TEST(a_statement_takes_the_most_parameters_that_a_message_can_count),

@@ -21,6 +21,8 @@ void cancellation_arm(Cancellation *cancellation, Runtime *runtime)
     ASSERT(!cancellation->runtime);
     *cancellation = (Cancellation){.runtime = runtime, .deadline = NO_DEADLINE};
     cancellation->outer = fiber_swap_interruption(runtime, &cancellation->interruption);
+    if (cancellation->outer && cancellation->outer->reason)
+        cancel(cancellation, &requested);
 }
 
 void cancellation_disarm(Cancellation *cancellation)

@@ -13,7 +13,10 @@ typedef struct Cancellation {
     FiberGroup timer;
 } Cancellation;
 
-/* Puts the running fiber under the cancellation, until it is disarmed. Disarming may yield. */
+/*
+ * Puts the running fiber under the cancellation, until it is disarmed. A fiber that has been
+ * interrupted already is cancelled at once. Disarming may yield.
+ */
 void cancellation_arm(Cancellation *cancellation, Runtime *runtime);
 void cancellation_disarm(Cancellation *cancellation);
 
