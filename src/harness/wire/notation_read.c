@@ -41,7 +41,7 @@ static Error *take_escape(Arena *arena, Bytes *text, Buffer *word)
             return NULL;
         }
     }
-    Bytes byte;
+    Bytes byte = {0};
     if (!scan_byte(text, 'x') || hex_parse(arena, take_bytes(text, 2), &byte) || byte.size != 1)
         return MISSPELT(arena,
                         "a backslash must be followed by \", \\, n, r, t or x and two digits");
@@ -89,7 +89,7 @@ static Error *take_argument(Arena *arena, Bytes *text, Argument *argument)
         scan_spaces(text);
         if (argument->is_list && scan_byte(text, ')'))
             break;
-        Bytes word;
+        Bytes word = {0};
         TRY(take_word(arena, text, &word));
         APPEND(arena, &argument->words, word);
     } while (argument->is_list);
@@ -212,7 +212,7 @@ static Error *put_message(Arena *arena, const MessageShape *shape, ArgumentList 
 static Error *put_raw_bytes(Arena *arena, Bytes text, Buffer *out)
 {
     for (scan_spaces(&text); text.size > 0; scan_spaces(&text)) {
-        Bytes word;
+        Bytes word = {0};
         TRY(take_word(arena, &text, &word));
         TRY(put_word(arena, FIELD_FORM_REST, word, out));
     }

@@ -10,8 +10,8 @@ static const char *const lines[] = {
     "CancelRequest 1048577 -5",
     "Query \"SELECT '\\\"é\\\\'\\n\"",
     "Parse name=s \"SELECT $1\" types=(int4 _text 0 600)",
-    "Bind portal=p statement=s formats=(binary) values=(0x0001 NULL \"NULL\" \"\" \"0x\") "
-    "results=(2)",
+    "Bind portal=p statement=s formats=(binary) results=(2)",
+    "Bind values=(0x0001 NULL \"NULL\" \"\" \"0x\")",
     "Describe S name=s",
     "Execute rows=10",
     "CopyData \"1\\t2\\n\"",

@@ -8,7 +8,8 @@
 static bool is_readable(Arena *arena, Bytes word)
 {
     for (size_t i = 0; i < word.size; i++) {
-        if ((word.data[i] < ' ' && !memchr("\n\r\t", word.data[i], 3)) || word.data[i] == 0x7f)
+        uint8_t byte = word.data[i];
+        if ((byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t') || byte == 0x7f)
             return false;
     }
     return !text_validate(arena, word);

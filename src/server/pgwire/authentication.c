@@ -88,8 +88,8 @@ static Error *read_first_message(Exchange *exchange, Bytes text, bool is_bound)
 {
     TRY(read_binding_choice(exchange, &text, is_bound));
     buffer_append(&exchange->transcript, text);
-    Bytes user;
-    Bytes nonce;
+    Bytes user = {0};
+    Bytes nonce = {0};
     TRY(take_attribute(exchange, &text, 'n', &user));
     TRY(take_attribute(exchange, &text, 'r', &nonce));
     for (size_t i = 0; i < nonce.size; i++) {
@@ -143,7 +143,7 @@ static Bytes make_challenge(Exchange *exchange)
 
 static Error *take_base64(const Exchange *exchange, Bytes *text, char name, Bytes *bytes)
 {
-    Bytes encoded;
+    Bytes encoded = {0};
     TRY(take_attribute(exchange, text, name, &encoded));
     return scram_parse_base64(exchange->arena, encoded, bytes)
                ? NULL
@@ -153,8 +153,8 @@ static Error *take_base64(const Exchange *exchange, Bytes *text, char name, Byte
 static Error *read_final_message(Exchange *exchange, Bytes message, Bytes *proof)
 {
     Bytes text = message;
-    Bytes binding;
-    Bytes nonce;
+    Bytes binding = {0};
+    Bytes nonce = {0};
     TRY(take_base64(exchange, &text, 'c', &binding));
     if (!bytes_equal(binding, buffer_bytes(&exchange->binding)))
         return error_new(exchange->arena, SQLSTATE_INVALID_AUTHORIZATION_SPECIFICATION,
@@ -179,7 +179,7 @@ static Error *demand_proof(Exchange *exchange)
     TRY(session_find_verifier(connection->session, exchange->arena, connection->user,
                               &exchange->verifier));
     Message response;
-    Bytes proof;
+    Bytes proof = {0};
     TRY(ask(exchange, AUTHENTICATION_SASL_CONTINUE, make_challenge(exchange), &response));
     TRY(read_final_message(exchange, response.rest, &proof));
     Bytes transcript = buffer_bytes(&exchange->transcript);

@@ -187,7 +187,7 @@ static Error *take_bytes(Arena *arena, Bytes *rest, size_t size, Bytes *taken)
 
 static Error *take_signed(Arena *arena, Bytes *rest, size_t size, int64_t *number)
 {
-    Bytes bytes;
+    Bytes bytes = {0};
     TRY(take_bytes(arena, rest, size, &bytes));
     uint64_t sign_bit = UINT64_C(1) << (8 * size - 1);
     *number = (int64_t)((big_endian_read(bytes.data, size) ^ sign_bit) - sign_bit);
@@ -293,13 +293,13 @@ static Error *receive_bytes(Arena *arena, Type type, Bytes *rest, Value *value)
 {
     bool has_fixed_size =
         type.id == TYPE_UUID || type.id == TYPE_QUOTED_CHAR || type_is_reference(type.id);
-    Bytes bytes;
+    Bytes bytes = {0};
     TRY(take_bytes(arena, rest, has_fixed_size ? (size_t)type_traits[type.id].size : rest->size,
                    &bytes));
     if (!has_fixed_size && type.id != TYPE_BYTEA)
         return value_parse(arena, type, bytes, value);
 
-    if (type.id == TYPE_QUOTED_CHAR && bytes.data[0] == 0)
+    if (type.id == TYPE_QUOTED_CHAR && big_endian_read(bytes.data, 1) == 0)
         bytes.size = 0;
     value->bytes =
         type_is_reference(type.id)
@@ -348,7 +348,7 @@ static Error *receive_array(Arena *arena, Type type, Bytes *rest, Bytes *array)
             return malformed(arena, "invalid size of an array's element");
         Value element = NULL_VALUE;
         if (size != NULL_SIZE) {
-            Bytes bytes;
+            Bytes bytes = {0};
             TRY(take_bytes(arena, rest, (size_t)size, &bytes));
             TRY(value_receive(arena, type_scalar(type), bytes, &element));
         }
