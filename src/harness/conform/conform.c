@@ -6,6 +6,7 @@
 #include "harness/conform/interrupt.h"
 #include "harness/conform/remote_session.h"
 #include "harness/conform/remote_wire.h"
+#include "harness/script/cases.h"
 #include "harness/script/copy_record.h"
 #include "harness/script/judge_rows.h"
 #include "harness/script/session_directives.h"
@@ -217,12 +218,28 @@ static void note(Run *run, const Record *record, Judgement judgement)
     APPEND(run->arena, &conformance->findings, {record, .judgement = kept});
 }
 
+/* CASE-3 */
+static void keep_house(Run *run, Arena *arena, const Section *section)
+{
+    for (size_t i = 1; i < run->sessions.count; i++) {
+        remote_session_close(run->sessions.items[i]);
+        run->sessions.items[i] = remote_session_create(run->arena, run->scratch, NULL, NULL);
+    }
+    EACH(wire, run->wires)
+        remote_wire_close(*wire);
+    run->wires.count = 0;
+    EACH(record, section->housekeeping)
+        judge_record(run, arena, record);
+}
+
 static void run_records(Run *run, const Script *script)
 {
     Arena *arena = arena_create_child(run->arena);
     APPEND(run->arena, &run->sessions, remote_session_create(run->arena, run->scratch, NULL, NULL));
     EACH(record, script->records) {
         arena_reset(arena);
+        if (record_section(record))
+            keep_house(run, arena, record_section(record));
         if (!performer_of(record))
             run->conformance->passed_over++;
         else if (run->has_stalled)

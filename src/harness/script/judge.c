@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "harness/script/cases.h"
 #include "harness/script/diff.h"
 #include "harness/script/judge_rows.h"
 #include "harness/script/words.h"
@@ -241,6 +242,8 @@ static Judgement judge_against_expectation(Arena *arena, Map *labels, const Reco
         return judge_anomaly(arena, outcome->anomaly);
     if (error_is_internal(outcome->error)) /* TEST-7 */
         return judge_internal_error(arena, outcome->error);
+    if (record_is_removal(record))
+        return passed;
     if (expectation->kind == EXPECT_OUTPUT)
         return judge_output(arena, expectation, outcome);
     if (!outcome->error && expectation->sqlstate &&

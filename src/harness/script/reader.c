@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "harness/script/arguments.h"
+#include "harness/script/cases.h"
 #include "harness/script/client_plans.h"
 #include "harness/script/files.h"
 #include "harness/script/pins.h"
@@ -413,7 +414,8 @@ static Error *read_items(Reader *reader)
     if (reader->script->records.count == 0 && !reader->has_halted)
         return MALFORMED(reader->arena, "the file holds no record");
     TRY(clients_expect_checked(reader->arena, reader->script, &reader->item_line));
-    return sessions_check_all_awaited(reader->arena, reader->script, &reader->item_line);
+    TRY(sessions_check_all_awaited(reader->arena, reader->script, &reader->item_line));
+    return sections_finish(reader->arena, reader->script, &reader->item_line);
 }
 
 static Error *parse(Arena *arena, const char *path, Bytes text, uint32_t node_count,

@@ -1,4 +1,5 @@
 #include "harness/script/record_types.h"
+#include "harness/script/cases.h"
 #include "harness/script/check_record.h"
 #include "harness/script/client_plans.h"
 #include "harness/script/copy_record.h"
@@ -31,6 +32,10 @@ static const RecordType types[] = {
     {"load", load_read, load_perform, .finish = load_measure},
     {"copy", copy_record_read, copy_perform, .has_sql = true, .effect = EFFECT_RUNS_SQL,
      .finish = copy_record_finish},
+
+    {"group", section_read, section_perform, .variant = SECTION_GROUP},
+    {"case", section_read, section_perform, .variant = SECTION_CASE},
+    {"need", section_read, section_perform, .variant = SECTION_NEED},
 
     {STAGE_TYPE("parse", STAGE_PARSE)},
     {STAGE_TYPE("bind", STAGE_BIND)},

@@ -1,5 +1,6 @@
 #include "harness/script/runner.h"
 
+#include "harness/script/cases.h"
 #include "harness/script/diagnosis.h"
 
 typedef struct Runner {
@@ -82,6 +83,22 @@ static void run_record(Runner *runner, Arena *arena, const Record *record)
     report(runner, &finding);
 }
 
+/* CASE-3: a failure is the heading's. */
+static void keep_house(Runner *runner, Arena *arena, const Section *section)
+{
+    EACH(record, section->housekeeping) {
+        Outcome outcome = driver_perform(runner->driver, arena, record);
+        Judgement judgement = bench_judge(&runner->bench, arena, record, &outcome).judgement;
+        if (judgement.grade != GRADE_FAILED)
+            continue;
+        const char *place = arena_format(arena, "  in making room for it, by: %s\n", record->sql);
+        judgement.details = bytes_join(arena, bytes_of_text(place), judgement.details);
+        judgement.remedy = REMEDY_NONE;
+        report(runner, &(Finding){section->heading, .judgement = judgement});
+        return;
+    }
+}
+
 /* TEST-52: each was counted as passed when it was performed. */
 static void report_missed_cues(const Runner *runner, Arena *arena)
 {
@@ -105,6 +122,8 @@ static Error *run_records(Runner *runner, Arena *arena, const Script *script)
             runner->tally->skipped++;
         else
             run_record(runner, record_arena, record);
+        if (record_section(record) && !simulator_has_stalled(runner->simulator))
+            keep_house(runner, record_arena, record_section(record));
 
         if (simulator_has_stalled(runner->simulator)) {
             tally_abandon(runner->tally, script);

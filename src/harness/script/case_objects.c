@@ -1,0 +1,244 @@
+#include "harness/script/case_objects.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "harness/script/arguments.h"
+#include "harness/script/wire_directive.h"
+#include "harness/script/words.h"
+
+static const struct {
+    const char *noun;
+    const char *spellings;
+    const char *removal_options;
+} kinds[CASE_OBJECT_KIND_COUNT] = {
+    [CASE_DATABASE] = {"DATABASE", "database", ""},
+    [CASE_SCHEMA] = {"SCHEMA", "schema", " CASCADE"},
+    [CASE_VIEW] = {"VIEW", "view", " CASCADE"},
+    [CASE_TABLE] = {"TABLE", "table", " CASCADE"},
+    [CASE_SEQUENCE] = {"SEQUENCE", "sequence", " CASCADE"},
+    [CASE_ROLE] = {"ROLE", "role user group", ""},
+    [CASE_INDEX] = {"INDEX", "index", ""},
+};
+
+typedef struct Scan {
+    Arena *arena;
+    TextList tokens;
+    size_t next;
+    bool has_database;
+    bool must_fail;
+    CaseObjectList *objects;
+} Scan;
+
+static bool is_in_name(char character)
+{
+    return isalnum((unsigned char)character) || character & 0x80 || character == '_' ||
+           character == '$' || character == '.' || character == '"';
+}
+
+static const char *past(const char *text, const char *closing)
+{
+    const char *found = strstr(text, closing);
+    return found ? found + strlen(closing) : text + strlen(text);
+}
+
+/* A name with its qualifiers, a string, a comment, or else one character. */
+static const char *token_end(const char *sql)
+{
+    if (*sql == '\'')
+        return past(sql + 1, "'");
+    if (strncmp(sql, "--", 2) == 0)
+        return past(sql, "\n");
+    if (strncmp(sql, "/*", 2) == 0)
+        return past(sql, "*/");
+    if (!is_in_name(*sql))
+        return sql + 1;
+    while (is_in_name(*sql))
+        sql = *sql == '"' ? past(sql + 1, "\"") : sql + 1;
+    return sql;
+}
+
+static TextList tokens_of(Arena *arena, const char *sql)
+{
+    TextList tokens = {0};
+    for (const char *end; *sql; sql = end) {
+        end = token_end(sql);
+        bool is_comment = end - sql > 1 && (*sql == '-' || *sql == '/');
+        if (!isspace((unsigned char)*sql) && !is_comment)
+            APPEND(arena, &tokens, arena_format(arena, "%.*s", (int)(end - sql), sql));
+    }
+    return tokens;
+}
+
+static bool is_among(const char *token, const char *words)
+{
+    for (Bytes rest = bytes_of_text(words); rest.size > 0;) {
+        Bytes word = take_word(&rest);
+        if (strlen(token) == word.size &&
+            strncasecmp(token, (const char *)word.data, word.size) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *peek(const Scan *scan, size_t distance)
+{
+    return scan->next + distance < scan->tokens.count ? scan->tokens.items[scan->next + distance]
+                                                      : ";";
+}
+
+static bool take(Scan *scan, const char *words)
+{
+    bool is_next = is_among(peek(scan, 0), words);
+    scan->next += is_next;
+    return is_next;
+}
+
+static void skip(Scan *scan, const char *words)
+{
+    while (take(scan, words))
+        continue;
+}
+
+/* CASE_OBJECT_KIND_COUNT if none is next. */
+static CaseObjectKind take_kind(Scan *scan)
+{
+    skip(scan, "or replace global local temp temporary unlogged unique recursive");
+    CaseObjectKind kind = 0;
+    while (kind < CASE_OBJECT_KIND_COUNT && !take(scan, kinds[kind].spellings))
+        kind++;
+    return kind;
+}
+
+/* Either its own name or its schema's will do. */
+static bool has_prefix(const char *name)
+{
+    for (const char *part = name; *part; part = past(part, ".")) {
+        if (strncasecmp(part + (*part == '"'), CASE_PREFIX, strlen(CASE_PREFIX)) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* CASE-5 */
+static Error *take_name(Scan *scan, CaseObjectKind kind, bool is_made)
+{
+    skip(scan, "concurrently if not exists only authorization");
+    const char *name = peek(scan, 0);
+    if (kind == CASE_OBJECT_KIND_COUNT || !is_in_name(*name) || is_among(name, "on"))
+        return NULL;
+    scan->next++;
+    bool is_shared = kind == CASE_DATABASE || kind == CASE_ROLE;
+    bool is_own = has_prefix(name) || (scan->has_database && !is_shared);
+    if (!is_own && !(is_made && scan->must_fail))
+        return MALFORMED(
+            scan->arena,
+            "a case may make or change only what is named " CASE_PREFIX "..., and not %s", name);
+    if (is_made && (has_prefix(name) || !scan->must_fail))
+        APPEND(scan->arena, scan->objects, {kind, name});
+    return NULL;
+}
+
+static Error *take_names(Scan *scan, CaseObjectKind kind)
+{
+    do
+        TRY(take_name(scan, kind, false));
+    while (take(scan, ","));
+    return NULL;
+}
+
+static Error *take_alteration(Scan *scan)
+{
+    CaseObjectKind kind = take_kind(scan);
+    TRY(take_name(scan, kind, false));
+    return take(scan, "rename") && take(scan, "to") ? take_name(scan, kind, true) : NULL;
+}
+
+/* As opposed to the privilege, the lock, the action of a key and DO UPDATE. */
+static bool is_at_updated_table(const Scan *scan)
+{
+    for (size_t distance = 0; distance < 5; distance++) {
+        if (is_among(peek(scan, distance), "set"))
+            return distance > 0;
+        if (!is_in_name(*peek(scan, distance)) || is_among(peek(scan, distance), "on"))
+            return false;
+    }
+    return false;
+}
+
+/* Looks at the phrase that the next token begins, if any. */
+static Error *take_phrase(Scan *scan)
+{
+    if (take(scan, "create"))
+        return take_name(scan, take_kind(scan), true);
+    if (take(scan, "drop"))
+        return take_names(scan, take_kind(scan));
+    if (take(scan, "alter"))
+        return take_alteration(scan);
+    if (take(scan, "truncate")) {
+        take(scan, "table");
+        return take_names(scan, is_in_name(*peek(scan, 0)) ? CASE_TABLE : CASE_OBJECT_KIND_COUNT);
+    }
+    if (take(scan, "insert delete"))
+        return take(scan, "into from") ? take_name(scan, CASE_TABLE, false) : NULL;
+    if (take(scan, "update"))
+        return is_at_updated_table(scan) ? take_name(scan, CASE_TABLE, false) : NULL;
+    if (take(scan, "into")) {
+        take_kind(scan);
+        return take_name(scan, CASE_TABLE, true);
+    }
+    scan->next += 1 + (is_among(peek(scan, 0), "on") && is_among(peek(scan, 1), "update"));
+    return NULL;
+}
+
+Error *case_objects_find(Arena *arena, const Record *record, bool has_database,
+                         CaseObjectList *objects)
+{
+    const WireExchange *exchange = record->type->perform == wire_perform ? record->details : NULL;
+    Scan scan = {arena, tokens_of(arena, exchange ? exchange->sent_text : record->sql),
+                 .has_database = has_database, .objects = objects,
+                 .must_fail = record->expectation.kind == EXPECT_ERROR};
+    while (scan.next < scan.tokens.count)
+        TRY(take_phrase(&scan));
+    return NULL;
+}
+
+CaseObjectList case_objects_in_removal_order(Arena *arena, CaseObjectList objects)
+{
+    CaseObjectList ordered = {0};
+    for (CaseObjectKind kind = 0; kind < CASE_INDEX; kind++) {
+        TextList names = {0};
+        for (size_t i = objects.count; i-- > 0;) {
+            if (objects.items[i].kind != kind || texts_include(names, objects.items[i].name))
+                continue;
+            APPEND(arena, &names, objects.items[i].name);
+            APPEND(arena, &ordered, objects.items[i]);
+        }
+    }
+    return ordered;
+}
+
+const char *case_object_removal(Arena *arena, CaseObject object)
+{
+    return arena_format(arena, "DROP %s IF EXISTS %s%s", kinds[object.kind].noun, object.name,
+                        kinds[object.kind].removal_options);
+}
+
+const char *case_object_plain_removal(Arena *arena, CaseObject object)
+{
+    return arena_format(arena, "DROP %s %s", kinds[object.kind].noun, object.name);
+}
+
+bool record_only_reads(const Record *record)
+{
+    static const char *const traces[] = {";",       "insert", "update",     "delete",  "into",
+                                         "nextval", "setval", "set_config", "setseed", "advisory"};
+    if (record_is_directive(record) || record->session)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(traces); i++) {
+        if (strcasestr(record->sql, traces[i]))
+            return false;
+    }
+    return record_starts_with(record, "SELECT") || record_starts_with(record, "WITH") ||
+           record_starts_with(record, "VALUES") || record_starts_with(record, "TABLE");
+}
