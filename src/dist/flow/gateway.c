@@ -220,11 +220,13 @@ static Error *use_reports(const Gateway *gateway, Arena *arena, const FlowRun *r
 }
 
 /* FLOW-17: such an error tells of the rows that were read, to a transaction that may yet commit. */
-static bool error_needs_reports(const Gateway *gateway, const Error *error)
+static bool error_needs_reports(const Gateway *gateway, const FlowRun *run, const Error *error)
 {
     const Transaction *transaction = gateway->context.transaction;
-    return gateway->flow && transaction_savepoint_count(transaction) > 0 &&
-           transaction_tracks_reads(transaction) && !error_is(error, SQLSTATE_QUERY_CANCELED) &&
+    /* A portal's plan runs in a leaf, which knows nothing of savepoints. */
+    bool may_go_on = transaction_savepoint_count(transaction) > 0 || run->has_enough;
+    return gateway->flow && may_go_on && transaction_tracks_reads(transaction) &&
+           !error_is(error, SQLSTATE_QUERY_CANCELED) &&
            !error_is(error, SQLSTATE_CONNECTION_FAILURE) &&
            !error_is(error, SQLSTATE_SERIALIZATION_FAILURE);
 }
@@ -254,7 +256,7 @@ Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run)
     fiber_listen_for_interruption(runtime, fail_plan, &gateway);
     Error *error = error_copy(arena, run_to_last_row(&gateway, run));
     fiber_listen_for_interruption(runtime, NULL, NULL);
-    bool wants_reports = error ? error_needs_reports(&gateway, error) : needs_reports;
+    bool wants_reports = error ? error_needs_reports(&gateway, run, error) : needs_reports;
     end_flows(&gateway, wants_reports);
     Error *missing_report = wants_reports ? use_reports(&gateway, arena, run) : NULL;
     error = missing_report ? missing_report : error;

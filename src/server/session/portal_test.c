@@ -467,6 +467,22 @@ static void what_a_portal_has_read_is_validated(void **state)
     EXPECT("close c; commit", "CLOSE CURSOR; 40001; idle");
 }
 
+/* PORTAL-14, SAVEPOINT-9 */
+static void a_cursor_that_fails_need_not_doom_its_transaction(void **state)
+{
+    (void)state;
+    create_remote_table(5000);
+    outcome_on(1, "create table u (k int)");
+    const char *start = "begin; declare c cursor for select 1 / (k - 4000) from t order by k;"
+                        "fetch c; savepoint s; move all c";
+    assert_non_null(strstr(outcome_on(1, start), "22012; failed"));
+    EXPECT("rollback to s; move c", "ROLLBACK; 55000; failed");
+    EXPECT("rollback to s; insert into u values (1); commit", "ROLLBACK; INSERT 0 1; COMMIT; idle");
+    outcome_on(1, start);
+    outcome_on(3, "select count(*) from u; delete from t where k = 4000");
+    EXPECT("rollback to s; insert into u values (1); commit", "ROLLBACK; INSERT 0 1; 40001; idle");
+}
+
 /* PORTAL-15 */
 static void portals_are_bounded(void **state)
 {
@@ -663,6 +679,7 @@ int main(void)
         CLUSTER_TEST(other_statements_run_whole_at_their_first_fetch),
         CLUSTER_TEST(only_a_first_fetch_is_retried),
         CLUSTER_TEST(what_a_portal_has_read_is_validated),
+        CLUSTER_TEST(a_cursor_that_fails_need_not_doom_its_transaction),
         CLUSTER_TEST(portals_are_bounded),
         CLUSTER_TEST(a_cursor_is_a_portal),
         CLUSTER_TEST(what_is_skipped_or_cascades_gives_a_notice),

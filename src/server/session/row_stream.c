@@ -269,7 +269,9 @@ bool row_stream_stop(RowStream *stream, Transaction *transaction)
     ask_to_end(stream, NULL);
     await_end(stream);
     transaction_import_reads(transaction, transaction_export_reads(stream->leaf, stream->arena));
-    return !(stream->run.error && stream->run.outcome.was_distributed);
+    const Run *run = &stream->run;
+    return !run->error || !run->outcome.was_distributed ||
+           (error_is_about_data(run->error) && !run->interruption.reason); /* FLOW-17 */
 }
 
 void row_stream_destroy(RowStream *stream)
