@@ -62,7 +62,8 @@ ReportedSettingList session_changed_settings(Session *session, Arena *arena)
     Reports *reports = session->reports;
 
     /* Padding can only make equal settings look different, which costs a closer look. */
-    if (reports->is_whole && memcmp((const char *)&reports->settings, now, sizeof *now) == 0)
+    Bytes before_bytes = {(const uint8_t *)&reports->settings, sizeof *now};
+    if (reports->is_whole && bytes_equal(before_bytes, (Bytes){(const uint8_t *)now, sizeof *now}))
         return changed;
 
     StatementResult unused = {0};
