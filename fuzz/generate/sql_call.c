@@ -158,10 +158,19 @@ const char *sql_draw_call(SqlDraft *sql, const SqlScope *scope, TypeId type, int
     return draw_call_of(sql, scope, function, element, depth);
 }
 
+/* The table ends with the functions on the catalog's types, of which no values are drawn. */
+static int count_drawn_set_functions(void)
+{
+    size_t count = set_function_count;
+    while (set_functions[count - 1].signature.result >= TYPE_OID)
+        count--;
+    return (int)count;
+}
+
 SqlTerm sql_draw_set_call(SqlDraft *sql, const SqlScope *scope)
 {
     const Function *function =
-        &set_functions[draw(sql->draft, 0, (int)set_function_count - 1)].signature;
+        &set_functions[draw(sql->draft, 0, count_drawn_set_functions() - 1)].signature;
     TypeId element = draw_element(sql);
     TypeId type = type_instance(function->result, element);
     if (!function->is_internal && strcmp(function->name, "generate_series") != 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/model/meaning.h"
+#include "harness/model/system.h"
 #include "sql/bind/expression.h"
 #include "sql/bind/relation_name.h"
 #include "sql/catalog/privileges.h"
@@ -240,25 +241,15 @@ static Error *name_own(void *context, Arena *arena, const char *which, const cha
     return find_session_name(database_lookup(arena, trial->after, trial->identity), which, name);
 }
 
-/* SYSTEM-6 */
-static Error *read_system_rows(void *trial, Arena *arena, const char *relation,
-                               const SystemRows **rows)
-{
-    (void)arena;
-    (void)relation;
-    (void)rows;
-    trial_give_up(trial, REASON_UNMODELLED);
-}
-
 SessionCalls sequences_calls(Trial *trial)
 {
-    return (SessionCalls){.take_values = take_values,
+    SessionCalls calls = {.take_values = take_values,
                           .current_value = current_value,
                           .set_state = set_state,
                           .read_state = read_state,
                           .name_owned_sequence = name_owned_sequence,
                           .name_own = name_own,
-                          .session = trial,
-                          .catalog = trial,
-                          .read_system_rows = read_system_rows};
+                          .session = trial};
+    leave_catalog_unmodelled(trial, &calls);
+    return calls;
 }

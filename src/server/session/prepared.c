@@ -123,6 +123,16 @@ const Prepared *prepared_find(const PreparedSet *set, const char *name)
     return map_get(&set->entries, bytes_of_text(name));
 }
 
+PreparedList prepared_list(const PreparedSet *set, Arena *arena)
+{
+    PreparedList list = {0};
+    EACH(entry, set->entries.entries) {
+        if (entry->value && entry->key.size > 0)
+            APPEND(arena, &list, entry->value);
+    }
+    return list;
+}
+
 Error *prepared_require(const PreparedSet *set, Arena *arena, const char *name,
                         const Prepared **prepared)
 {

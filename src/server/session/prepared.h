@@ -42,6 +42,11 @@ void prepared_hold(const Prepared *prepared);
 void prepared_release(const Prepared *prepared);
 size_t prepared_size(const Prepared *prepared);
 
+typedef LIST(const Prepared *) PreparedList;
+
+/* Those that have a name. They stay valid as what prepared_find gives does. */
+PreparedList prepared_list(const PreparedSet *set, Arena *arena);
+
 /* The tree of one that the set has given. NULL if its text has no statement. */
 const Statement *prepared_statement(Runtime *runtime, const Prepared *prepared);
 

@@ -100,7 +100,29 @@ static Error *list_settings(SystemScan *scan)
     return NULL;
 }
 
+static Error *list_prepared(SystemScan *scan)
+{
+    const Session *session = scan->session;
+    Arena *arena = scan->arena;
+    PreparedList list = prepared_list(session->prepared, arena);
+    EACH(prepared, list) {
+        const Statement *statement = prepared_statement(session->services->runtime, *prepared);
+        ArrayBuilder types = array_builder_create(arena, TYPE_REGTYPE);
+        EACH(type, (*prepared)->parameter_types)
+            TRY(array_builder_append(&types, number_value(type_traits[*type].oid)));
+        ADD_ROW(scan, {"name", text_value(arena_copy_text(arena, (*prepared)->name))},
+                {"statement", {.bytes = bytes_copy(arena, (*prepared)->text)}},
+                {"parameter_types", {.bytes = array_builder_finish(&types)}},
+                {"from_sql", number_value(statement && statement->kind == STATEMENT_PREPARE)});
+    }
+    return NULL;
+}
+
 static const SystemRelation relations[] = {
+    {"pg_prepared_statements", 12095,
+     "name text, statement text, prepare_time timestamptz, parameter_types regtype[], "
+     "from_sql bool, generic_plans int8, custom_plans int8",
+     list_prepared},
     {"pg_settings", 12104,
      "name text, setting text, unit text, category text, short_desc text, extra_desc text, "
      "context text, vartype text, source text, min_val text, max_val text, enumvals text[], "

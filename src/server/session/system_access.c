@@ -1,10 +1,12 @@
 #include "server/session/system_access.h"
 
 #include "server/session/state.h"
+#include "server/system/families.h"
+#include "server/system/inquiry.h"
 
 static const SystemFamily *const families[] = {
-    &session_views,
-    NULL,
+    &relation_catalogs,     &cluster_catalogs,        &type_catalogs, &absent_features,
+    &information_relations, &information_constraints, &session_views, NULL,
 };
 
 /*
@@ -20,7 +22,7 @@ typedef struct SystemAccess {
 
 Resolver with_system_schemas(Arena *arena, const Identity *identity, Resolver stored)
 {
-    return system_resolver(arena, families, identity->database, stored);
+    return system_resolver(arena, families, identity ? identity->database : NO_OBJECT, stored);
 }
 
 /* SYSTEM-2 */
@@ -58,10 +60,42 @@ static Error *read_system_rows(void *context, Arena *arena, const char *name,
     return NULL;
 }
 
+static Error *borrow_inventory(SystemAccess *access, Arena *arena, Inventory *inventory)
+{
+    TRY(take_inventory(access));
+    *inventory = inventory_borrow(access->inventory, arena);
+    return NULL;
+}
+
+static Error *inquire(void *access, Arena *arena, const Inquiry *inquiry, Value *answer)
+{
+    Inventory inventory;
+    TRY(borrow_inventory(access, arena, &inventory));
+    return inquiry_answer(&inventory, inquiry, answer);
+}
+
+static Error *find_object(void *access, Arena *arena, TypeId kind, Bytes name, Oid *oid)
+{
+    Inventory inventory;
+    TRY(borrow_inventory(access, arena, &inventory));
+    return reference_find(&inventory, kind, name, oid);
+}
+
+static Error *name_object(void *access, Arena *arena, TypeId kind, Oid oid, const char **name)
+{
+    Inventory inventory;
+    TRY(borrow_inventory(access, arena, &inventory));
+    *name = reference_name(&inventory, kind, oid);
+    return NULL;
+}
+
 void system_access_open(Session *session, Arena *arena, SessionCalls *calls)
 {
     SystemAccess *access = NEW(arena, SystemAccess);
     *access = (SystemAccess){session, arena, .rows.arena = arena};
     calls->catalog = access;
     calls->read_system_rows = read_system_rows;
+    calls->inquire = inquire;
+    calls->find_object = find_object;
+    calls->name_object = name_object;
 }

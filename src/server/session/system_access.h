@@ -4,7 +4,7 @@
 #include "server/session/session.h"
 #include "server/system/relation.h"
 
-/* The stored catalog as the identity's database shows it, with the system schemas. */
+/* The stored catalog, with the system schemas in the identity's database. That may be NULL. */
 Resolver with_system_schemas(Arena *arena, const Identity *identity, Resolver stored);
 
 /*

@@ -1,5 +1,9 @@
 #include "server/system/inventory.h"
 
+#include "sql/bind/relation_name.h"
+
+#define DATABASE_OWNER_NAME "pg_database_owner"
+
 /* SYSTEM-5: each table has a block of oids, in which each kind of part has a quarter. */
 typedef enum PartKind {
     PART_INDEX,
@@ -18,6 +22,13 @@ Oid oid_of(ObjectId id)
     if (id == PUBLIC_ROLE)
         return 0;
     return is_system_id(id) ? id - FIRST_SYSTEM_ID : id + FIRST_OBJECT_OID;
+}
+
+ObjectId id_of(Oid oid)
+{
+    if (oid == 0 || oid >= FIRST_PART_OID)
+        return NO_OBJECT;
+    return oid < FIRST_OBJECT_OID ? FIRST_SYSTEM_ID + oid : oid - FIRST_OBJECT_OID;
 }
 
 /* Where two parts want one oid, the later takes a free one, by steps that grow. */
@@ -116,10 +127,13 @@ static void add_table_parts(Inventory *inventory, const Class *class)
         add_index(inventory, class, &table->indexes.items[i]);
     for (uint32_t i = 0; i < table_visible_column_count(table); i++) {
         const ColumnDescriptor *column = &table->columns.items[i];
-        if (column_expression(column))
-            APPEND(inventory->arena, &inventory->expressions,
-                   {take_part_oid(inventory, table->id, PART_EXPRESSION, column->id), class, i,
-                    column_expression(column)});
+        if (!column_expression(column))
+            continue;
+        ColumnExpression *expression = NEW(inventory->arena, ColumnExpression);
+        *expression = (ColumnExpression){
+            take_part_oid(inventory, table->id, PART_EXPRESSION, column->id), class, i};
+        APPEND(inventory->arena, &inventory->expressions, expression);
+        map_put(&inventory->expressions_by_oid, object_id_bytes(&expression->oid), expression);
     }
 }
 
@@ -175,12 +189,14 @@ Error *inventory_create(Arena *arena, ObjectList stored, ObjectList system,
         .classes_by_oid = empty,
         .classes_by_name = empty,
         .constraints_by_oid = empty,
+        .expressions_by_oid = empty,
         .part_oids = empty,
     };
     file_objects(inventory, system);
     file_objects(inventory, stored);
     TRY(lookup_database(inventory->lookup, &inventory->database));
     TRY(lookup_authority(inventory->lookup, identity->role, &inventory->authority));
+    TRY(find_schemas_to_search(inventory->lookup, (TableName){0}, &inventory->path));
     add_objects(inventory, system);
     add_objects(inventory, stored);
     EACH(class, inventory->classes) {
@@ -193,12 +209,17 @@ Error *inventory_create(Arena *arena, ObjectList stored, ObjectList system,
     return NULL;
 }
 
+Inventory inventory_borrow(const Inventory *inventory, Arena *arena)
+{
+    Inventory copy = *inventory;
+    copy.arena = arena;
+    copy.lookup = lookup_create(arena, inventory->lookup->resolver, inventory->lookup->identity);
+    return copy;
+}
+
 const Object *inventory_object(const Inventory *inventory, ObjectKind kind, Oid oid)
 {
-    if (oid >= FIRST_PART_OID)
-        return NULL;
-    const Object *object = object_with_id(
-        inventory, oid < FIRST_OBJECT_OID ? FIRST_SYSTEM_ID + oid : oid - FIRST_OBJECT_OID);
+    const Object *object = object_with_id(inventory, id_of(oid));
     if (!object || object->kind != kind)
         return NULL;
     return kind != OBJECT_SCHEMA || object->parent == inventory->database->id ? object : NULL;
@@ -219,12 +240,55 @@ const TableConstraint *inventory_constraint(const Inventory *inventory, Oid oid)
     return map_get(&inventory->constraints_by_oid, object_id_bytes(&oid));
 }
 
+const ColumnExpression *inventory_expression(const Inventory *inventory, Oid oid)
+{
+    return map_get(&inventory->expressions_by_oid, object_id_bytes(&oid));
+}
+
 const char *inventory_role_name(const Inventory *inventory, ObjectId role)
 {
     if (role == DATABASE_OWNER_ROLE)
-        return "pg_database_owner";
+        return DATABASE_OWNER_NAME;
     const Object *object = object_with_id(inventory, role);
     return object && object->kind == OBJECT_ROLE ? object->name : NULL;
+}
+
+Error *inventory_find_role(const Inventory *inventory, const char *name, ObjectId *role)
+{
+    const Object *object = NULL;
+    TRY(lookup_name(inventory->lookup, ALL_ROLES, name, &object));
+    *role = object ? object->id : DATABASE_OWNER_ROLE;
+    if (object || names_equal(name, DATABASE_OWNER_NAME))
+        return NULL;
+    return error_new(inventory->arena, SQLSTATE_UNDEFINED_OBJECT, "role \"%s\" does not exist",
+                     name);
+}
+
+Error *inventory_authority(const Inventory *inventory, ObjectId role, const Authority **authority)
+{
+    if (role != PUBLIC_ROLE && role != DATABASE_OWNER_ROLE)
+        return lookup_authority(inventory->lookup, role, authority);
+    Arena *arena = inventory->arena;
+    Object *stand_in = object_new(arena, OBJECT_ROLE, role, ALL_ROLES,
+                                  role == PUBLIC_ROLE ? "PUBLIC" : DATABASE_OWNER_NAME, NO_OBJECT);
+    Authority *alone = arena_copy(arena, &(Authority){stand_in, {.arena = arena}}, sizeof *alone);
+    map_put(&alone->roles, object_id_bytes(&role), stand_in);
+    *authority = alone;
+    return NULL;
+}
+
+bool inventory_is_others_temporary(const Inventory *inventory, const Object *schema)
+{
+    return schema->persistence == PERSISTENCE_TEMPORARY &&
+           schema->id != inventory->lookup->identity->temporary_schema;
+}
+
+IndexList constraint_cleared_columns(Arena *arena, const TableConstraint *constraint)
+{
+    const Constraint *key = constraint->definition;
+    if (!key || key->cleared_columns.count == key->columns.count)
+        return (IndexList){0};
+    return table_positions(arena, constraint->table->object->table, key->cleared_columns);
 }
 
 ColumnDescriptorList class_columns(Arena *arena, const Class *class)

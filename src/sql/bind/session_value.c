@@ -3,6 +3,7 @@
 #include "sql/bind/relation_name.h"
 #include "sql/bind/tables.h"
 #include "sql/expr/function_session.h"
+#include "sql/types/catalog_types.h"
 
 bool is_session_value(const Syntax *call)
 {
@@ -32,7 +33,9 @@ Error *bind_sequence_name(Binder *binder, const Syntax *syntax, const Expr **cal
     if ((*call)->kind != EXPR_CALL || !function_names_sequence((*call)->function))
         return NULL;
     const Syntax *literal = syntax->operands.items[0];
-    if (literal->kind != SYNTAX_STRING)
+    if (literal->kind == SYNTAX_CAST && literal->type.id == TYPE_REGCLASS)
+        literal = literal->operands.items[0];
+    if (literal->kind != SYNTAX_STRING || spells_oid(bytes_of_text(literal->text)))
         return NULL;
     TableName name;
     const Object *sequence = NULL;

@@ -146,8 +146,11 @@ Error *set_default(Draft *draft, ColumnDescriptor *column, const Syntax *syntax)
     Term term = {0};
     TRY(bind_clause(&scope, "DEFAULT expressions", syntax, &term));
     TRY(check_assignable(draft, column, term));
+    Type type =
+        column->type; /* of which only an interval's modifiers decide what a literal means */
     if (term_type(term) == TYPE_UNKNOWN)
-        TRY(coerce(draft->binder, &term, column->type.id));
+        TRY(coerce_exactly(draft->binder, &term, type.id == TYPE_INTERVAL ? type : type_of(type.id),
+                           false));
     column->default_value = term.expr;
     return NULL;
 }

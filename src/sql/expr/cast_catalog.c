@@ -7,7 +7,7 @@
 static Error *find_catalog(const KernelCall *call, const SessionCalls **calls)
 {
     *calls = call->context->session;
-    if (*calls && (*calls)->find_object)
+    if (*calls)
         return NULL;
     return error_unsupported(call->arena, "a cast to %s outside a session",
                              type_name(call->type.id));
@@ -20,7 +20,7 @@ static Error *refer_to(const KernelCall *call, uint32_t oid, Bytes *reference)
     TRY(find_catalog(call, &calls));
     ASSERT(calls);
     if (oid != 0)
-        TRY(calls->name_object(calls->session, call->arena, call->type.id, oid, &name));
+        TRY(calls->name_object(calls->catalog, call->arena, call->type.id, oid, &name));
     *reference = reference_create(call->arena, oid, name);
     return NULL;
 }
@@ -35,7 +35,7 @@ Error *look_up_reference(const KernelCall *call, Bytes text, Bytes *reference)
     uint32_t oid = 0;
     TRY(find_catalog(call, &calls));
     ASSERT(calls);
-    TRY(calls->find_object(calls->session, call->arena, call->type.id, text, &oid));
+    TRY(calls->find_object(calls->catalog, call->arena, call->type.id, text, &oid));
     return refer_to(call, oid, reference);
 }
 

@@ -142,7 +142,7 @@ const FunctionFamily session_family = {functions, COUNT_OF(functions)};
 
 bool function_names_sequence(const Function *function)
 {
-    return function->parameter_count > 0 && function->parameters[0] == TYPE_TEXT &&
+    return function->parameter_count > 0 && function->parameters[0] != TYPE_BIGINT &&
            (function->kernel == next_value || function->kernel == current_value ||
             function->kernel == set_value);
 }

@@ -9,6 +9,9 @@ typedef struct SequenceState {
     bool is_called; /* else `last_value` is still to be given */
 } SequenceState;
 
+/* Defined in function_catalog.h. */
+struct Inquiry;
+
 /* Each row has a value for every column. */
 typedef LIST(const Value *) SystemRows;
 
@@ -32,17 +35,18 @@ struct SessionCalls {
                                   const char **name);
     Error *(*name_own)(void *session, Arena *arena, const char *which, const char **name);
 
-    /* These two take the type of a reference. The first fails if nothing has the name. */
-    Error *(*find_object)(void *session, Arena *arena, TypeId kind, Bytes name, uint32_t *oid);
-    Error *(*name_object)(void *session, Arena *arena, TypeId kind, uint32_t oid,
-                          const char **name);
-
     void *session;
 
     /* The rest take `catalog`, which is one statement's. The rows last as long as that. */
     void *catalog;
     Error *(*read_system_rows)(void *catalog, Arena *arena, const char *relation,
                                const SystemRows **rows);
+    Error *(*inquire)(void *catalog, Arena *arena, const struct Inquiry *inquiry, Value *answer);
+
+    /* These two take the type of a reference. The first fails if nothing has the name. */
+    Error *(*find_object)(void *catalog, Arena *arena, TypeId kind, Bytes name, uint32_t *oid);
+    Error *(*name_object)(void *catalog, Arena *arena, TypeId kind, uint32_t oid,
+                          const char **name);
 };
 
 /* Whether the function's first argument names a sequence. */

@@ -152,6 +152,15 @@ static Error *step_keywords(const Evaluator *evaluator, Generator *generator, Va
     return NULL;
 }
 
+/* SYSTEM-10: no table is a partition. */
+static Error *step_nothing(const Evaluator *evaluator, Generator *generator, Value *value)
+{
+    (void)evaluator;
+    (void)value;
+    generator->has_ended = true;
+    return NULL;
+}
+
 /* clang-format off */
 #define KEYWORD_COLUMN(name_, result_) \
     {.signature = {.name = name_, .result = result_, .is_internal = true}, .step = step_keywords}
@@ -205,6 +214,7 @@ const SetFunction set_functions[] = {
     FIELDS(2),
     FIELDS(3),
     ROW("_pg_expandarray", step_entries, TYPE_ARRAY_ENTRY, 1, TYPE_SMALLINT_ARRAY),
+    ROW("pg_partition_ancestors", step_nothing, TYPE_REGCLASS, 1, TYPE_REGCLASS),
 };
 
 const size_t set_function_count = COUNT_OF(set_functions);
