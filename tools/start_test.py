@@ -194,7 +194,7 @@ class PasswordTest(NodeTest):
 
 class TlsTest(NodeTest):
     def verified(self, certificate):
-        return self.node.psql("-c", "SELECT length(repeat('x', 300000) || 'y'), repeat('x', 300000)",
+        return self.node.psql("-c", f"SELECT repeat('{'x' * 100000}', 3)",
                               url=f"{self.node.url}?sslmode=verify-full&sslrootcert={certificate}"
                                   "&channel_binding=require")
 
@@ -210,7 +210,7 @@ class TlsTest(NodeTest):
         """SERVER-11"""
         self.node.start()
         result = self.verified(self.node.store / "tls.crt")
-        self.assertEqual(result.stdout, "300001|" + "x" * 300000 + "\n", result.stderr)
+        self.assertEqual(result.stdout, "x" * 300000 + "\n", result.stderr)
         plain = self.node.psql("-c", "SELECT 1", url=self.node.url + "?sslmode=disable")
         self.assertEqual(plain.stdout, "1\n")
 

@@ -74,6 +74,7 @@ bool address_is_wildcard(Address address)
 
 struct sockaddr_storage address_choose(const struct addrinfo *answers, uint16_t port)
 {
+    ASSERT(answers);
     const struct addrinfo *chosen = answers;
     while (chosen && chosen->ai_family != AF_INET)
         chosen = chosen->ai_next;
