@@ -1,17 +1,15 @@
 /*
  * Two nodes share one connection, which whoever first has a frame dials. Frames wait meanwhile.
  *
- * The end of a connection tells both ends of the loss. But a node also drops the frames that wait,
- * when a call fails, and its peer cannot see that. So each keeps a `history`: the name of their
- * last connection, or else a name that the peer cannot have. If the two differ at the next
- * handshake, both begin with a loss. A node that has had neither has the history 0, which agrees
- * with any: for all that it can tell, it started after whatever was lost.
+ * Each end hears of a loss between one connection and the next: when it sees the first one end, or
+ * else when the next one replaces it. That also covers the frames that its peer drops in between,
+ * because a call has failed. Frames that are dropped before the first connection need no notice at
+ * the far end, which for all that it can tell started after them.
  */
 #include "host/os/peer_links.h"
 
 #include "base/map.h"
 #include "host/os/log.h"
-#include "host/os/secrets.h"
 
 #define SHORTEST_BACK_OFF (20 * MILLISECONDS)
 #define LONGEST_BACK_OFF (500 * MILLISECONDS)
@@ -35,7 +33,7 @@ typedef struct Link {
     TcpConnection *connection;
     ByteQueue waiting;
     Alarm alarm;
-    uint64_t history;
+    bool has_been_up;
 
     uint64_t dial_count;
     Nanoseconds back_off;
@@ -81,8 +79,6 @@ static void hang_up(Link *link)
 
 static void drop_frames(Link *link)
 {
-    if (link->state != LINK_UP)
-        link->history = secret_bits();
     byte_queue_clear(&link->waiting);
     hang_up(link);
 }
@@ -133,25 +129,21 @@ static void note_peer_dial(Link *link, uint32_t run, uint64_t dial)
     link->peer_run = run;
 }
 
-static void bring_up(Link *link, TcpConnection *connection, uint64_t history, bool begins_with_loss)
+static void bring_up(Link *link, TcpConnection *connection)
 {
-    if (link->complaint || link->history == 0)
+    if (link->complaint || !link->has_been_up)
         log_line("connected to n%u at %s", link->peer, link->address);
     link->state = LINK_UP;
     link->connection = connection;
-    link->history = history;
+    link->has_been_up = true;
     link->back_off = link->next_dial = 0;
     link->complaint = 0;
     connection->watcher = receive_frames;
     connection->owner = link;
     tcp_set_timeout(connection, 0);
 
-    if (!begins_with_loss)
-        byte_queue_append(&connection->output, byte_queue_peek(&link->waiting));
+    byte_queue_append(&connection->output, byte_queue_peek(&link->waiting));
     byte_queue_clear(&link->waiting);
-    if (begins_with_loss)
-        tell_of_loss(link);
-    receive_frames(link, connection);
 }
 
 /* Calling a peer. */
@@ -165,7 +157,8 @@ static void await_answer(void *argument, TcpConnection *connection)
         lose(link, error->message);
     } else if (answer) {
         note_peer_dial(link, answer->run, answer->dial);
-        bring_up(link, connection, answer->history, answer->has_lost_frames);
+        bring_up(link, connection);
+        receive_frames(link, connection);
     }
 }
 
@@ -175,7 +168,6 @@ static void dial(Link *link)
     greeting.purpose = PEER_GREETING__PURPOSE__LINK;
     greeting.to = link->peer;
     greeting.dial = ++link->dial_count;
-    greeting.history = link->history;
     link->state = LINK_DIALLING;
     link->connection = peer_dial(link->host, link->address, &greeting);
     link->connection->watcher = await_answer;
@@ -248,13 +240,13 @@ void peer_links_adopt(PeerLinks *links, TcpConnection *connection, const PeerGre
 
     PeerAnswer answer = PEER_ANSWER__INIT;
     answer.dial = link->dial_count;
-    answer.history = secret_bits();
-    answer.has_lost_frames =
-        link->history != 0 && greeting->history != 0 && link->history != greeting->history;
-    bool is_loss = answer.has_lost_frames || link->state == LINK_UP || link->state == LINK_LOST;
+    bool is_loss = link->state == LINK_UP || link->state == LINK_LOST;
     hang_up(link);
     peer_answer(host, connection, &answer);
-    bring_up(link, connection, answer.history, is_loss);
+    bring_up(link, connection);
+    if (is_loss)
+        tell_of_loss(link);
+    receive_frames(link, connection);
 }
 
 /* Frames from the node to itself. */
