@@ -156,9 +156,8 @@ static void write_intents(Replica *replica, Evaluation *evaluation)
     findings->is_outdated = is_outdated(replica->state, request->view);
     if (is_stray(replica->state, request))
         return;
-    for (size_t i = 0; i < request->n_rows && !findings->is_outdated; i++)
-        mvcc_write(evaluation->writer, request->view, request->sequence, request->rows[i],
-                   request->operation == RANGE_OPERATION__RANGE_INSERT, findings);
+    mvcc_write(evaluation->writer, request->view, request->sequence, request->rows, request->n_rows,
+               request->operation == RANGE_OPERATION__RANGE_INSERT, findings);
 }
 
 static void raise_fence(Replica *replica, Arena *arena, ProtobufCBinaryData fence)

@@ -9,6 +9,11 @@
 #include "kv/range/worker.h"
 #include "kv/store/mvcc_write.h"
 
+enum {
+    INTENTS_WORTH_A_WAIT = 2048,
+    MOST_WAITS = 16,
+};
+
 /* The peer may have restarted, or missed what was sent to it. */
 static void note_loss(void *context, NodeId peer)
 {
@@ -205,13 +210,19 @@ bool ranges_have_lease_to_give(const Ranges *ranges)
     return false;
 }
 
+/* BULK-7: a look reads them all, and those of a long load are idle for as long as it lasts. */
+static uint64_t patience_for_intents(const Replica *replica)
+{
+    return MIN(1 + replica->state->usage->intents / INTENTS_WORTH_A_WAIT, MOST_WAITS);
+}
+
 SpanList ranges_with_idle_intents(const Ranges *ranges, Arena *arena, uint64_t rounds)
 {
     SpanList spans = {0};
     EACH_REPLICA(replica, ranges) {
         uint64_t idle = liveness_round(ranges->liveness) - replica->chores.applied_round;
-        if (replica->state->usage->intents > 0 && idle > 0 && idle % rounds == 0 &&
-            replica_is_serving(replica))
+        if (replica->state->usage->intents > 0 && idle > 0 &&
+            idle % (rounds * patience_for_intents(replica)) == 0 && replica_is_serving(replica))
             APPEND(arena, &spans, range_span(range_copy(arena, replica_range(replica))));
     }
     return spans;

@@ -36,7 +36,8 @@ static Findings *put(Writer writer, const View *view, uint64_t sequence, const c
 {
     Findings *findings = NEW_MESSAGE(writer.arena, findings);
     Version version = {bytes_of_text(key), 0, bytes_of_text(value ? value : ""), !value};
-    mvcc_write(writer, view, sequence, kv_row_new(writer.arena, version), false, findings);
+    mvcc_write(writer, view, sequence, &(KvRow *){kv_row_new(writer.arena, version)}, 1, false,
+               findings);
     check_usage(writer);
     return findings;
 }
@@ -211,6 +212,32 @@ static void an_intent_keeps_what_savepoints_need(Runtime *runtime)
     assert_int_equal(writer.usage->intents, 0);
 }
 
+/* BULK-5: every subset of the keys is taken, in turn. */
+static void a_write_of_many_rows_finds_every_key_that_is_taken(Runtime *runtime)
+{
+    static const char *const keys[] = {"b", "c", "cc", "d", "e"};
+    Writer writer = writer_in(runtime);
+    for (unsigned taken = 0; taken < 1U << COUNT_OF(keys); taken++) {
+        writer.area.id++;
+        writer.usage = NEW_MESSAGE(writer.arena, usage);
+        commit(writer, "ca", "between", 5);
+        KvRow *rows[COUNT_OF(keys)];
+        for (size_t i = 0; i < COUNT_OF(keys); i++) {
+            rows[i] = kv_row_new(writer.arena, (Version){.key = bytes_of_text(keys[i])});
+            if (taken >> i & 1 && i % 2 == 0)
+                commit(writer, keys[i], "old", 10);
+            else if (taken >> i & 1)
+                put(writer, view_at(writer, 15, 'o'), 1, keys[i], "other");
+        }
+        Findings *findings = NEW_MESSAGE(writer.arena, findings);
+        mvcc_write(writer, view_at(writer, 20, 'w'), 1, rows, COUNT_OF(rows), true, findings);
+        check_usage(writer);
+        assert_int_equal(findings->n_rows, __builtin_popcount(taken & 0x15));
+        assert_int_equal(findings->n_conflicts, __builtin_popcount(taken & 0x0a));
+        assert_int_equal(writer.usage->intents, COUNT_OF(keys) - findings->n_rows);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +245,7 @@ int main(void)
         FIBER_TEST(a_statement_sees_only_earlier_writes),
         FIBER_TEST(an_intent_keeps_what_savepoints_need),
         FIBER_TEST(an_intent_is_in_the_way_of_others),
+        FIBER_TEST(a_write_of_many_rows_finds_every_key_that_is_taken),
         FIBER_TEST(validation_looks_between_two_timestamps),
         FIBER_TEST(a_collection_keeps_what_can_be_seen),
     };

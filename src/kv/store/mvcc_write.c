@@ -10,6 +10,8 @@ static uint64_t size_of(Bytes key, size_t value_size)
 /* What lies on top of a key. */
 typedef struct Top {
     Arena *arena;
+    Bytes key;
+    Bytes next_key; /* no key between the two has a version */
     Intent *intent;
     size_t intent_size;
     Timestamp newest; /* of the committed versions */
@@ -19,6 +21,10 @@ typedef struct Top {
 static bool note_top(void *context, const Version *version)
 {
     Top *top = context;
+    bool is_other = !bytes_equal(version->key, top->key);
+    top->next_key = is_other ? bytes_copy(top->arena, version->key) : top->key;
+    if (is_other)
+        return false;
     if (version->timestamp == INTENT_TIMESTAMP) {
         top->intent = intent_decode(top->arena, version->value);
         top->intent_size = version->value.size;
@@ -92,26 +98,41 @@ static void lay_intent(Writer writer, const View *view, uint64_t sequence, const
 }
 
 /* MVCC-5, MVCC-6 */
-void mvcc_write(Writer writer, const View *view, uint64_t sequence, KvRow *row, bool must_be_new,
-                Findings *findings)
+static void write_over(Writer writer, const View *view, uint64_t sequence, KvRow *row,
+                       bool must_be_new, const Top *top, Findings *findings)
 {
-    Bytes key = bytes_of_field(row->key);
-    Top top = {.arena = writer.arena};
-    store_walk(writer.area, (Span){key, bytes_successor(writer.arena, key)}, note_top, &top);
-
-    const Intent *intent = top.intent;
-    if (top.newest > view->timestamp)
+    Bytes key = top->key;
+    const Intent *intent = top->intent;
+    if (top->newest > view->timestamp)
         findings->is_outdated = true;
     else if (intent &&
              !bytes_equal(bytes_of_field(intent->transaction), bytes_of_field(view->transaction)))
         findings_add_conflict(findings, writer.arena, key, intent);
     else if (intent && intent->sequence >= sequence)
         return;
-    else if (must_be_new && (intent ? !intent->row->is_absent : top.has_value))
+    else if (must_be_new && (intent ? !intent->row->is_absent : top->has_value))
         MESSAGE_APPEND(writer.arena, findings, rows,
                        kv_row_new(writer.arena, (Version){.key = bytes_copy(writer.arena, key)}));
     else
-        lay_intent(writer, view, sequence, row, &top);
+        lay_intent(writer, view, sequence, row, top);
+}
+
+/* BULK-5: a key with no version shows how far on there is none, and those keys need no look. */
+void mvcc_write(Writer writer, const View *view, uint64_t sequence, KvRow *const *rows,
+                size_t count, bool must_be_new, Findings *findings)
+{
+    Bytes end = bytes_successor(writer.arena, bytes_of_field(rows[count - 1]->key));
+    Bytes previous = {0};
+    Bytes vacant_end = {0}; /* no key between these two has a version */
+    for (size_t i = 0; i < count && !findings->is_outdated; i++) {
+        Top top = {writer.arena, bytes_of_field(rows[i]->key), .next_key = end};
+        if (bytes_compare(top.key, previous) <= 0 || bytes_compare(top.key, vacant_end) >= 0) {
+            store_walk(writer.area, (Span){top.key, end}, note_top, &top);
+            vacant_end = top.next_key;
+        }
+        write_over(writer, view, sequence, rows[i], must_be_new, &top, findings);
+        previous = top.key;
+    }
 }
 
 /* MVCC-7 */

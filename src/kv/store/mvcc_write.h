@@ -13,11 +13,12 @@ typedef struct Writer {
 } Writer;
 
 /*
- * Lays the row as an intent, unless that was done before or something is found: a conflict, a
+ * Lays each row as an intent, unless that was done before or something is found: a conflict, a
  * version newer than the view, or with `must_be_new` a value, in which case the row is added.
+ * There is at least one, and they are in key order.
  */
-void mvcc_write(Writer writer, const View *view, uint64_t sequence, KvRow *row, bool must_be_new,
-                Findings *findings);
+void mvcc_write(Writer writer, const View *view, uint64_t sequence, KvRow *const *rows,
+                size_t count, bool must_be_new, Findings *findings);
 
 /* Makes the intent a version at `timestamp`, or at 0 drops it. False if it had none there. */
 bool mvcc_resolve(Writer writer, Bytes key, Bytes transaction, Timestamp timestamp);

@@ -108,6 +108,9 @@ void store_commit(Store *store)
     DB_TXN *changes = store->changes;
     if (!changes)
         return;
+    if (store->putter)
+        store_check(store, store->putter->close(store->putter));
+    store->putter = NULL;
     store->changes = NULL;
     store_check(store, changes->commit(changes, DB_TXN_NOSYNC));
     if (store->sandbox->log_bytes_written >= store->cache_bytes / 2)

@@ -107,13 +107,27 @@ static DBC *open_cursor(Store *store, DB_TXN *changes)
     return cursor;
 }
 
+/*
+ * A bulk cursor tries the page where it last was before it searches the tree. It serves only for
+ * puts, because on the tree's first and last pages its DB_SET finds keys that are not there.
+ */
+static DBC *putting_cursor(Store *store)
+{
+    DB *tree = store->tree;
+    if (!store->putter)
+        store_check(store,
+                    tree->cursor(tree, store_changes(store), &store->putter, DB_CURSOR_BULK));
+    return store->putter;
+}
+
 void store_put(Area area, Version version)
 {
     ASSERT(version.key.size > 0);
     Store *store = area.store;
     DBT key = record_key(area, version.key, version.timestamp);
     DBT data = record_data(store, &version);
-    store_check(store, store->tree->put(store->tree, store_changes(store), &key, &data, 0));
+    DBC *cursor = putting_cursor(store);
+    store_check(store, cursor->put(cursor, &key, &data, DB_KEYLAST));
 }
 
 void store_remove(Area area, Bytes key, Timestamp timestamp)

@@ -19,6 +19,7 @@ struct Store {
     DB_ENV *environment;
     DB *tree;
     DB_TXN *changes; /* since the last commit; NULL if there are none */
+    DBC *putter;     /* within those changes, or NULL */
     Scratch key;
     Scratch data;
     uint32_t cache_bytes;

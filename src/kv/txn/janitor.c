@@ -55,8 +55,11 @@ static void run_janitor(void *argument)
         kv->is_recovering = true;
         SpanList spans = ranges_with_idle_intents(kv->ranges, arena, IDLE_ROUNDS);
         PROBE_IF(spans.count > 0, "transaction/idle-intents");
-        EACH(span, spans)
-            recover_intents(kv, arena, *span, NEWEST_TIMESTAMP, STANCE_READER);
+        EACH(span, spans) {
+            Arena *scratch = arena_create_child(arena);
+            recover_intents(kv, scratch, *span, NEWEST_TIMESTAMP, STANCE_READER);
+            arena_destroy(scratch);
+        }
 
         if (liveness_round(kv->liveness) - old_round < RECORD_ROUNDS)
             continue;

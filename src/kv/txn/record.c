@@ -3,6 +3,10 @@
 #include "base/buffer.h"
 #include "base/sort.h"
 
+enum {
+    KEYS_PER_RESOLUTION = 4096
+};
+
 /* TXN-9 */
 Error *record_decide(Kv *kv, Arena *arena, Bytes id, Timestamp timestamp, Fate *fate)
 {
@@ -38,7 +42,7 @@ static int compare_keys(const void *left, const void *right, void *context)
     return bytes_compare(*(const Bytes *)left, *(const Bytes *)right);
 }
 
-Error *resolve_intents(Kv *kv, Arena *arena, Bytes id, BytesList keys, Fate fate)
+static Error *resolve_slice(Kv *kv, Arena *arena, Bytes id, BytesList keys, Fate fate)
 {
     View view = VIEW__INIT;
     view.transaction = bytes_to_field(id);
@@ -52,4 +56,18 @@ Error *resolve_intents(Kv *kv, Arena *arena, Bytes id, BytesList keys, Fate fate
         MESSAGE_APPEND(arena, &request, rows, kv_row_new(arena, (Version){.key = *key}));
     Findings *findings = NULL;
     return router_send(kv->router, arena, &request, &findings);
+}
+
+/* BULK-6: neither memory nor a turn of any node grows with the transaction. */
+Error *resolve_intents(Kv *kv, Arena *arena, Bytes id, BytesList keys, Fate fate)
+{
+    Error *error = NULL;
+    for (size_t first = 0; first < keys.count && !error; first += KEYS_PER_RESOLUTION) {
+        BytesList slice = {keys.items + first,
+                           .count = MIN(keys.count - first, KEYS_PER_RESOLUTION)};
+        Arena *scratch = arena_create_child(arena);
+        error = error_copy(arena, resolve_slice(kv, scratch, id, slice, fate));
+        arena_destroy(scratch);
+    }
+    return error;
 }

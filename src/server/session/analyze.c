@@ -4,6 +4,10 @@
 #include "server/catalog/row_reader.h"
 #include "sql/catalog/survey.h"
 
+enum {
+    ROWS_OF_A_LARGE_CHANGE = 100000
+};
+
 static Error *add_page(void *survey, Arena *arena, const RowPage *page)
 {
     survey_add(survey, arena, page->rows);
@@ -37,6 +41,7 @@ void analyze_note_changes(Session *session, uint32_t table, uint64_t rows)
 {
     if (rows == 0 || !change_counts_add(session->services->changes, table, rows))
         return;
+    session->has_loaded_much |= session->recipient && rows >= ROWS_OF_A_LARGE_CHANGE;
     for (size_t i = 0; i < session->stale_table_count; i++) {
         if (session->stale_tables[i] == table)
             return;
@@ -66,7 +71,7 @@ static Error *refresh_if_stale(Execution *execution, void *context)
 }
 
 /* STATS-6, STATS-7: the statement has succeeded, and nothing here can change that. */
-void analyze_stale_tables(Session *session, Arena *arena)
+static void refresh_stale_tables(Session *session, Arena *arena)
 {
     for (; session->stale_table_count > 0; session->stale_table_count--) {
         Refresh refresh = {.table = session->stale_tables[session->stale_table_count - 1]};
@@ -78,4 +83,27 @@ void analyze_stale_tables(Session *session, Arena *arena)
                   NUMBER_FIELD("table", refresh.table), TEXT_FIELD("sqlstate", error->sqlstate));
         arena_destroy(execution.arena);
     }
+}
+
+static void refresh_and_close(void *argument)
+{
+    Session *session = argument;
+    refresh_stale_tables(session, session->arena);
+    session_close(session);
+}
+
+/* BULK-8 */
+void analyze_stale_tables(Session *session, Arena *arena)
+{
+    if (!session->has_loaded_much) {
+        refresh_stale_tables(session, arena);
+        return;
+    }
+    Session *helper = session_open(session->services);
+    session_adopt_settings(helper, session_lasting_settings(session));
+    memcpy(helper->stale_tables, session->stale_tables, sizeof session->stale_tables);
+    helper->stale_table_count = session->stale_table_count;
+    session->stale_table_count = 0;
+    session->has_loaded_much = false;
+    fiber_spawn(session->services->runtime, "statistics", refresh_and_close, helper);
 }

@@ -67,4 +67,5 @@ struct Session {
     /* Whose statistics to look at once idle. One that does not fit waits for its next change. */
     uint32_t stale_tables[MAX_STALE_TABLES];
     size_t stale_table_count;
+    bool has_loaded_much; /* for a client, who is not to wait for those statistics */
 };

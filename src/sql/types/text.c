@@ -42,9 +42,22 @@ static size_t character_size(const uint8_t *data, size_t size)
     return 0;
 }
 
+/* Eight bytes at a time: subtracting 1 from a zero byte sets its high bit too. */
+static size_t plain_prefix_size(Bytes text)
+{
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+    size_t size = 0;
+    for (uint64_t word = 0; size + sizeof word <= text.size; size += sizeof word) {
+        memcpy(&word, text.data + size, sizeof word);
+        if ((word | (word - ones)) & ones << 7)
+            break;
+    }
+    return size;
+}
+
 Error *text_validate(Arena *arena, Bytes text)
 {
-    for (size_t offset = 0; offset < text.size;) {
+    for (size_t offset = plain_prefix_size(text); offset < text.size;) {
         size_t size = character_size(text.data + offset, text.size - offset);
         if (size == 0)
             return error_new(arena, SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE,

@@ -1,0 +1,73 @@
+#include "kv/txn/collection.h"
+#include "kv/txn/kv_fixture.h"
+
+enum {
+    MANY_KEYS = 5 * 2048
+};
+
+static void leave_many_intents(const KvSite *site)
+{
+    KeyValueList rows = {0};
+    for (size_t i = 0; i < MANY_KEYS; i++)
+        APPEND(site->arena, &rows, {numbered_key(site->arena, i), bytes_of_text("open")});
+    assert_ok(transaction_put(site_begin(site), site->arena, rows));
+}
+
+/* BULK-6 BULK-7: five times 2,048 intents wait for twelve rounds. */
+static void many_abandoned_intents_are_found_later(void **state)
+{
+    KvRig *rig = kv_rig_start(*state, 1, 4, FAULTS_NONE, MANY_KEYS);
+    kv_rig_run(rig, 4, leave_many_intents);
+    injection_end(kv_rig_inject(rig, FAULT_CRASH, ONLY_NODE(4)));
+    kv_rig_wait(rig, 9 * SECONDS);
+    assert_int_equal(kv_rig_events(rig, "intents-recovered"), 0);
+    kv_rig_wait(rig, 6 * SECONDS);
+    assert_int_equal(kv_rig_events(rig, "intents-recovered"), 1);
+    kv_rig_stop(rig);
+}
+
+static void cut_in_three(const KvSite *site)
+{
+    site_split(site, 3);
+    site_split(site, 6);
+}
+
+static void collect_every_key(const KvSite *site)
+{
+    assert_ok(kv_collect(site->kv, site->arena, numbered_span(site->arena, 0, 9)));
+}
+
+static uint64_t bytes_on(KvRig *rig, NodeId node)
+{
+    uint64_t bytes = 0;
+    ReplicaReportList replicas = kv_rig_replicas(rig, node);
+    EACH(replica, replicas)
+        bytes += replica->bytes;
+    return bytes;
+}
+
+/* BULK-2 */
+static void a_collection_can_be_asked_for(void **state)
+{
+    KvRig *rig = kv_rig_start(*state, 1, 1, FAULTS_NONE, 9);
+    kv_rig_run(rig, 1, cut_in_three);
+    kv_rig_run(rig, 1, write_every_key);
+    kv_rig_run(rig, 1, write_every_key);
+    kv_rig_wait(rig, 3 * SECONDS);
+    assert_int_equal(kv_rig_events(rig, "range-collected"), 0);
+    uint64_t before = bytes_on(rig, 1);
+    kv_rig_run(rig, 1, collect_every_key);
+    assert_int_equal(kv_rig_events(rig, "range-collected"), 3);
+    assert_true(bytes_on(rig, 1) < before);
+    kv_rig_run(rig, 1, check_every_key);
+    kv_rig_stop(rig);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(many_abandoned_intents_are_found_later),
+        ARENA_TEST(a_collection_can_be_asked_for),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
