@@ -1,7 +1,5 @@
 #include "host/os/door.h"
 
-#include <sys/resource.h>
-
 #include "host/os/client_socket.h"
 #include "host/os/log.h"
 #include "host/os/peer_protocol.h"
@@ -10,7 +8,6 @@
 enum {
     SILENCE_MS = 60 * 1000,
     MOST_CONNECTIONS = 16 * 1024,
-    FIXED_DESCRIPTORS = 20, /* the loop's, the standard ones and the store's own */
 };
 
 /* A connection that is not yet known to be a client's, nor has proved to be a peer's. */
@@ -137,24 +134,13 @@ void door_open(Door *door)
     os_host_set_alarm(door->host, &door->opening, 0);
 }
 
-/* A quarter of the descriptors is left for the files that queries spill to. */
-static size_t connections_within_limit(void)
-{
-    struct rlimit limit;
-    (void)getrlimit(RLIMIT_NOFILE, &limit);
-    (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-    (void)getrlimit(RLIMIT_NOFILE, &limit);
-    size_t spare = limit.rlim_cur - MIN(limit.rlim_cur, FIXED_DESCRIPTORS);
-    return MIN(spare - spare / 4, MOST_CONNECTIONS);
-}
-
-Door *door_create(OsHost *host)
+Door *door_create(OsHost *host, size_t descriptors)
 {
     Door *door = NEW(host->arena, Door);
     *door = (Door){
         .host = host,
         .listener = {.network = &host->network, .on_connection = on_connection, .owner = door},
-        .most_connections = connections_within_limit(),
+        .most_connections = MIN(descriptors, MOST_CONNECTIONS),
         .opening = {.ring = admit_those_who_wait, .context = door},
     };
     TAILQ_INIT(&door->strangers);

@@ -6,8 +6,8 @@
 
 #include "host/os/os_state.h"
 
-/* Raises the process's limit on descriptors as far as it may. */
-Door *door_create(OsHost *host);
+/* Its connections take no more than so many descriptors. */
+Door *door_create(OsHost *host, size_t descriptors);
 
 Error *door_listen(Door *door, Arena *arena, Address *address);
 size_t door_client_capacity(const Door *door);

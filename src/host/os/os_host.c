@@ -8,6 +8,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "host/os/door.h"
 #include "host/os/event_log.h"
@@ -22,6 +23,7 @@
 #define CALENDAR_JUMP_US 10000
 
 enum {
+    FIXED_DESCRIPTORS = 20, /* the standard ones, the loop's, and those that the store may add */
     STORE_CACHE_BYTES = 64 * 1024 * 1024,
     LOG_ENTRIES = 1024,
     RANGE_BYTES = 8 * 1024 * 1024, /* a snapshot is one message, which holds up both its ends */
@@ -236,6 +238,16 @@ static void start_loop(OsHost *host)
     (void)signal(SIGXFSZ, SIG_IGN);
 }
 
+/* Having raised the process's limit as far as it may. */
+static size_t spare_descriptors(void)
+{
+    struct rlimit limit;
+    (void)getrlimit(RLIMIT_NOFILE, &limit);
+    (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    (void)getrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_cur - MIN(limit.rlim_cur, FIXED_DESCRIPTORS);
+}
+
 OsHost *os_host_create(Arena *arena)
 {
     OsHost *host = NEW(arena, OsHost);
@@ -248,7 +260,9 @@ OsHost *os_host_create(Arena *arena)
     host->network.loop = &host->loop;
     host->network.heap = host->heap;
     start_loop(host);
-    host->door = door_create(host);
+    size_t descriptors = spare_descriptors();
+    host->file_allowance = descriptors / 4;
+    host->door = door_create(host, descriptors - host->file_allowance);
     host->links = peer_links_create(host);
     host->runtime = runtime_create(&host->host);
     arena_add_cleanup(arena, destroy, host);

@@ -88,6 +88,29 @@ static void files_behave_as_the_contract_says(void **state)
     run_on_host(*state, use_files);
 }
 
+static void use_up_files(OsHost *host, Arena *arena)
+{
+    (void)arena;
+    Runtime *runtime = host->runtime;
+    host->file_allowance = 1;
+    DiskFile *spill = NULL;
+    DiskFile *log = NULL;
+    assert_int_equal(disk_open(runtime, "spill.tmp", DISK_OPEN_OR_CREATE, &spill), DISK_OK);
+    assert_int_equal(disk_open(runtime, "spill.tmp", DISK_OPEN_OR_CREATE, &log), DISK_FULL);
+    assert_int_equal(disk_open(runtime, "log.1", DISK_OPEN_OR_CREATE, &log), DISK_OK);
+    disk_close(runtime, spill);
+    disk_close(runtime, log);
+    assert_int_equal(disk_open(runtime, "spill.tmp", DISK_OPEN_OR_CREATE, &spill), DISK_OK);
+    assert_int_equal(disk_remove(runtime, "spill.tmp"), DISK_OK);
+    assert_int_equal(disk_remove(runtime, "log.1"), DISK_OK);
+}
+
+/* SERVER-14 */
+static void temporary_files_leave_descriptors_for_the_store(void **state)
+{
+    run_on_host(*state, use_up_files);
+}
+
 typedef struct Crowd {
     Runtime *runtime;
     bool is_dismissed;
@@ -159,6 +182,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(libfiu_turns_on_no_fault_and_no_bug),
         ARENA_TEST(files_behave_as_the_contract_says),
+        ARENA_TEST(temporary_files_leave_descriptors_for_the_store),
         ARENA_TEST(busy_fibers_starve_neither_timers_nor_input),
         ARENA_TEST(a_client_from_elsewhere_must_use_tls),
     };

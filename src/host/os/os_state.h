@@ -39,6 +39,8 @@ struct OsHost {
     void *admit_context;
 
     LIST_HEAD(, HostFile) files;
+    size_t file_count;
+    size_t file_allowance; /* with so many open, a temporary file is refused */
     uint64_t event_count;
 };
 

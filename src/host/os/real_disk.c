@@ -40,8 +40,18 @@ static DiskStatus finish_naming(Host *host, const char *verb, bool has_succeeded
     return check(verb, has_succeeded && fsync(folder_of(host)) == 0);
 }
 
+/* SERVER-14: a query that cannot spill fails, but a store that cannot open a file stops the node.
+ */
+static bool must_give_way(const OsHost *host, const char *name)
+{
+    const char *extension = strrchr(name, '.');
+    return host->file_count >= host->file_allowance && extension && strcmp(extension, ".tmp") == 0;
+}
+
 static DiskStatus open_file(Host *host, const char *name, DiskOpenMode mode, HostFile **file)
 {
+    if (must_give_way(os_host_of(host), name))
+        return report_failure("open", EMFILE);
     int flags = O_RDWR | O_CLOEXEC;
     int descriptor = openat(folder_of(host), name, flags);
     DiskStatus status = DISK_OK;
@@ -61,6 +71,7 @@ static DiskStatus open_file(Host *host, const char *name, DiskOpenMode mode, Hos
     *file = heap_allocate(os_host_of(host)->heap, sizeof **file);
     (*file)->descriptor = descriptor;
     LIST_INSERT_HEAD(&os_host_of(host)->files, *file, siblings);
+    os_host_of(host)->file_count++;
     return DISK_OK;
 }
 
@@ -68,6 +79,7 @@ static void close_file(Host *host, HostFile *file)
 {
     (void)close(file->descriptor);
     LIST_REMOVE(file, siblings);
+    os_host_of(host)->file_count--;
     heap_free(os_host_of(host)->heap, file);
 }
 
