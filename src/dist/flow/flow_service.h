@@ -50,5 +50,21 @@ typedef struct FlowRun {
  */
 Error *flow_service_run(FlowService *service, Arena *arena, const FlowRun *run);
 
+typedef struct FlowSummary {
+    uint64_t id;
+    NodeId gateway;
+    TransactionId transaction;
+    size_t inbox_count;
+    size_t outbox_count;
+    uint64_t memory_bytes;
+    uint64_t spilled_bytes;
+    bool is_cancelled;
+} FlowSummary;
+
+typedef LIST(FlowSummary) FlowSummaryList;
+
+/* Those that are running on this node. Does not yield. */
+FlowSummaryList flow_service_list(const FlowService *service, Arena *arena);
+
 /* Flows, streams and slots that this node still holds: none, once the cluster is at rest. */
 size_t flow_service_open_count(const FlowService *service);

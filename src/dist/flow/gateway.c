@@ -39,6 +39,20 @@ static uint64_t next_flow_id(FlowService *service)
     return (run * MOST_NODES + node) * FLOW_IDS_PER_RUN + ++service->plan_count % FLOW_IDS_PER_RUN;
 }
 
+FlowSummaryList flow_service_list(const FlowService *service, Arena *arena)
+{
+    FlowSummaryList summaries = {0};
+    for (const Flow *flow = service->registry.flows; flow; flow = flow->next_registered) {
+        const FlowContext *context = &flow->context;
+        APPEND(arena, &summaries,
+               {context->flow_id, (NodeId)(context->flow_id / FLOW_IDS_PER_RUN % MOST_NODES),
+                transaction_id(context->transaction), flow->inboxes.count, flow->outboxes.count,
+                context->budget->held, context->budget->bytes_written,
+                context->cancellation != NULL});
+    }
+    return summaries;
+}
+
 static Error *receive_response(const Remote *remote, bool is_report, SetupFlowResponse **response)
 {
     Arena *arena = remote->gateway->context.arena;

@@ -241,6 +241,12 @@ static Error *name_own(void *context, Arena *arena, const char *which, const cha
     return find_session_name(database_lookup(arena, trial->after, trial->identity), which, name);
 }
 
+static Error *find_own_process(void *trial, int64_t *process)
+{
+    (void)process;
+    trial_give_up(trial, REASON_UNMODELLED);
+}
+
 SessionCalls sequences_calls(Trial *trial)
 {
     SessionCalls calls = {.take_values = take_values,
@@ -249,6 +255,7 @@ SessionCalls sequences_calls(Trial *trial)
                           .read_state = read_state,
                           .name_owned_sequence = name_owned_sequence,
                           .name_own = name_own,
+                          .find_own_process = find_own_process,
                           .session = trial};
     leave_catalog_unmodelled(trial, &calls);
     return calls;

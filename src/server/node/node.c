@@ -1,7 +1,7 @@
 #include "server/node/node.h"
 
 #include "dist/exec/processors.h"
-#include "server/session/services.h"
+#include "server/session/activity.h"
 
 struct Node {
     Services services;
@@ -22,6 +22,7 @@ Node *node_start(Runtime *runtime, const NodeOrigin *origin)
     services->changes = change_counts_start(lifetime);
     services->locks = lock_table_start(runtime, lifetime, kv);
     services->builds = build_register_start(runtime, lifetime);
+    services->sessions = session_register_start(services, lifetime);
     node->clients = client_service_start(services, lifetime);
     return node;
 }

@@ -5,13 +5,8 @@
 #include "runtime/rpc.h"
 #include "server/pgwire/conversation.h"
 #include "server/pgwire/start_up.h"
+#include "server/session/activity.h"
 #include "server/session/portal.h"
-
-/* A process's number is its node's above a serial number, and clients take it to be positive. */
-enum {
-    SERIAL_BITS = 20,
-    SERIAL_MASK = (1 << SERIAL_BITS) - 1,
-};
 
 #define FAREWELL_PATIENCE (1 * SECONDS)
 #define DRAIN_OVERTIME (5 * SECONDS)
@@ -63,16 +58,6 @@ static Connection *find_process(const ConnectionSet *set, uint32_t process)
     return NULL;
 }
 
-static uint32_t choose_process(ClientService *service)
-{
-    uint32_t node_part = runtime_node(service->services->runtime) << SERIAL_BITS;
-    for (;;) {
-        uint32_t process = node_part | (++service->last_serial & SERIAL_MASK);
-        if (!find_process(&service->admitted, process))
-            return process;
-    }
-}
-
 /* WIRE-23: the oldest gives way, so those who never log in cannot keep out one who does. */
 static void make_room_to_start(ClientService *service)
 {
@@ -95,7 +80,7 @@ static Connection *open_connection(ClientService *service, Socket *socket)
         .input = {.socket = socket},
         .output = client_output_create(socket),
         .arena = arena,
-        .process = choose_process(service),
+        .process = process_take(service->services->sessions),
         .user = "",
     };
     connection_set_timeout(connection, service->limits.start_up_timeout, &too_slow);
@@ -206,7 +191,7 @@ static Error *cancel_here(void *context, Arena *arena, const void *message, void
 /* WIRE-19 */
 void client_service_cancel(ClientService *service, Arena *arena, uint32_t process, uint32_t secret)
 {
-    NodeId node = process >> SERIAL_BITS;
+    NodeId node = process_node(process);
     if (node < 1 || node > kv_node_count(service->services->kv))
         return;
     CancelStatementRequest *request = NEW_MESSAGE(arena, cancel_statement_request);

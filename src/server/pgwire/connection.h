@@ -21,7 +21,6 @@ struct ClientService {
     ConnectionSet starting;
     ConnectionSet admitted;
     size_t open_count; /* these, and those that have been displaced */
-    uint32_t last_serial;
     bool is_draining;
     bool has_swept; /* the temporary tables of the node's earlier runs are gone, or are going */
     Condition connection_closed;

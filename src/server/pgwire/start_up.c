@@ -2,6 +2,7 @@
 
 #include "runtime/event.h"
 #include "server/pgwire/authentication.h"
+#include "server/session/activity.h"
 #include "server/session/log_in.h"
 #include "server/session/portal.h"
 #include "sql/types/scan.h"
@@ -181,6 +182,11 @@ static void sweep(void *argument)
     arena_destroy(arena);
 }
 
+static void end_connection(void *connection, const Error *reason)
+{
+    connection_end(connection, reason);
+}
+
 static Error *log_in(StartUp *start_up)
 {
     Connection *connection = start_up->connection;
@@ -190,7 +196,9 @@ static Error *log_in(StartUp *start_up)
                          "connections from this address must use TLS");
     TRY(client_service_check_open(connection->service, arena));
 
-    connection->session = session_open(connection->service->services);
+    connection->session = session_open_for(
+        connection->service->services,
+        (SessionClient){connection->process, connection->socket->peer, end_connection, connection});
     TRY(authenticate(connection, arena));
     TRY(client_service_admit(connection->service, arena, connection));
     TRY(session_log_in(connection->session, arena, connection->user, connection->database));

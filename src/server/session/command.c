@@ -191,6 +191,9 @@ static void prepare_next(Sequence *sequence)
     Session *session = sequence->session;
     if (sequence->position >= sequence->timed_count) {
         sequence->timed_count = sequence->position + 1;
+        if (sequence->position < sequence->commands.count)
+            activity_note_statement(session,
+                                    sequence->commands.items[sequence->position].statement);
         cancellation_set_timeout(&session->cancellation, session->block.settings.statement_timeout);
     }
     if (!sequence->session->transaction)
@@ -252,7 +255,6 @@ static Error *run_sequence(Session *session, Arena *arena, const Call *call,
                            StatementResult *result)
 {
     Sequence sequence = {session, arena, call->commands, call->commits, .result = result};
-    *result = (StatementResult){0};
     session->text_start = context_read_clock(session->services->runtime);
     if (session->block.status == TRANSACTION_IDLE && !session->block.is_pipelined)
         session->block.start = session->text_start;
@@ -272,6 +274,8 @@ static Error *run_sequence(Session *session, Arena *arena, const Call *call,
 
 Error *command_run_call(Session *session, Arena *arena, const Call *call, StatementResult *result)
 {
+    *result = (StatementResult){0};
+    TRY(activity_start_call(session, arena));
     cancellation_arm(&session->cancellation, session->services->runtime);
     session->recipient = call->recipient;
     Error *error = run_sequence(session, arena, call, result);
@@ -285,7 +289,7 @@ Error *command_run_call(Session *session, Arena *arena, const Call *call, Statem
     if (!session->borrows_sequences)
         sequence_memory_settle(session->sequences);
     query_cache_drop_draft(session->cache);
-    return error;
+    return activity_end_call(session, arena, error);
 }
 
 Error *command_run_all(Session *session, Arena *arena, CommandList commands,

@@ -19,6 +19,7 @@ typedef struct Command {
     /* If not NULL, called before each attempt to set a tag and an access that depend on the
      * session. */
     void (*refine)(struct Command *command, const Session *session);
+    const Statement *statement; /* to show as what the session is running, or NULL */
 } Command;
 
 typedef LIST(Command) CommandList;

@@ -83,6 +83,7 @@ static Error *consult(const Execution *execution, const Invocation *invocation, 
     if (*outcome == CACHE_HIT)
         TRY(dependencies_check(&entry->dependencies, execution->arena, execution->services->catalog,
                                execution->transaction, overlooked, outcome));
+    entry->hit_count += *outcome == CACHE_HIT;
     if (*outcome == CACHE_HIT)
         *found = entry;
     else

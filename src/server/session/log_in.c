@@ -42,5 +42,6 @@ Error *session_log_in(Session *session, Arena *arena, const char *user, const ch
     Execution outer = execution_create(session, arena, &(StatementResult){0});
     TRY(execution_transact(&outer, admit, &log_in));
     block_start_as(session, &log_in.identity);
+    session->activity.is_listed = true;
     return NULL;
 }

@@ -236,7 +236,7 @@ static Error *run_portal(Session *session, Arena *arena, Fetch fetch, Recipient 
     if (fetching->statement.refine)
         fetching->statement.refine(&fetching->statement, session);
     Command command = {fetching->statement.tag, fetching->statement.access, fetch_rows,
-                       .context = fetching};
+                       .context = fetching, .statement = fetching->statement.statement};
     call.commands = (CommandList){.items = &command, .count = 1};
     TRY(command_run_call(session, arena, &call, &(StatementResult){0}));
     if (!fetching->portal->rows)

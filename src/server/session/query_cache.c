@@ -79,6 +79,23 @@ void query_cache_remove(QueryCache *cache, const CacheEntry *entry)
     evict(cache, position);
 }
 
+CacheEntryList query_cache_list(const QueryCache *cache, Arena *arena)
+{
+    CacheEntryList entries = {0};
+    EACH(slot, cache->slots)
+        APPEND(arena, &entries, slot->entry);
+    return entries;
+}
+
+Bytes cache_entry_text(const CacheEntry *entry)
+{
+    _Static_assert(TYPE_ID_COUNT <= 256, "a parameter's type, in two bytes, starts with a zero");
+    Bytes text = {entry->fingerprint.data, 0};
+    while (text.size < entry->fingerprint.size && text.data[text.size] != 0)
+        text.size++;
+    return text;
+}
+
 /* CACHE-2 */
 bool query_cache_has_seen(QueryCache *cache, Bytes fingerprint)
 {

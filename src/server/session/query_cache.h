@@ -29,7 +29,13 @@ typedef struct CacheEntry {
     Conventions conventions;
     RuleSet disabled_rules;
     Dependencies dependencies;
+    uint64_t hit_count;
 } CacheEntry;
+
+typedef LIST(const CacheEntry *) CacheEntryList;
+
+/* The statement, without the values of its parameters. */
+Bytes cache_entry_text(const CacheEntry *entry);
 
 typedef struct QueryCache QueryCache;
 
@@ -39,6 +45,9 @@ void query_cache_empty(QueryCache *cache);
 /* NULL if there is none. It becomes the most recently used, and is valid until the next change. */
 CacheEntry *query_cache_find(QueryCache *cache, Bytes fingerprint);
 void query_cache_remove(QueryCache *cache, const CacheEntry *entry);
+
+/* The least recently used first. They are valid until the next change. */
+CacheEntryList query_cache_list(const QueryCache *cache, Arena *arena);
 
 /* Notes a statement that has no plan, and tells whether it was noted lately. */
 bool query_cache_has_seen(QueryCache *cache, Bytes fingerprint);

@@ -8,6 +8,9 @@
 #include "server/catalog/table_lock.h"
 #include "server/session/session.h"
 
+/* See activity.h. */
+typedef struct SessionRegister SessionRegister;
+
 typedef struct Services {
     Runtime *runtime;
     Kv *kv;
@@ -16,6 +19,7 @@ typedef struct Services {
     ChangeCounts *changes;
     LockTable *locks;
     BuildRegister *builds;
+    SessionRegister *sessions;
 } Services;
 
 /* The services outlive the session. */

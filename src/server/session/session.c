@@ -6,6 +6,11 @@
 
 Session *session_open(const Services *services)
 {
+    return session_open_for(services, (SessionClient){.process = process_take(services->sessions)});
+}
+
+Session *session_open_for(const Services *services, SessionClient client)
+{
     Arena *arena = arena_create(runtime_heap(services->runtime));
     Session *session = NEW(arena, Session);
     *session = (Session){
@@ -22,6 +27,7 @@ Session *session_open(const Services *services)
     session->sequences = sequence_memory_create(arena);
     Identity first = identity_of(FIRST_SUPERUSER, FIRST_DATABASE);
     block_start_as(session, &first);
+    activity_open(session, client);
     return session;
 }
 
@@ -30,6 +36,7 @@ void session_close(Session *session)
 {
     block_roll_back(session);
     locks_release(session->locks, false);
+    activity_close(session);
     arena_destroy(session->arena);
 }
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "server/session/census.h"
 #include "server/session/execution.h"
 #include "server/session/system_access.h"
 #include "sql/catalog/privileges.h"
@@ -142,8 +143,27 @@ static Error *name_own(void *session, Arena *arena, const char *which, const cha
     return find_session_name(open_lookup(session, arena), which, name);
 }
 
+static Error *find_own_process(void *session, int64_t *process)
+{
+    *process = ((const Session *)session)->activity.client.process;
+    return NULL;
+}
+
+static Error *send_signal(void *session, Arena *arena, SessionSignal signal, bool *has_worked)
+{
+    return census_signal(session, open_lookup(session, arena), signal, has_worked);
+}
+
 SessionCalls session_calls_of(Session *session)
 {
-    return (SessionCalls){find_sequence, take_values,         current_value, set_state,
-                          read_state,    name_owned_sequence, name_own,      .session = session};
+    return (SessionCalls){find_sequence,
+                          take_values,
+                          current_value,
+                          set_state,
+                          read_state,
+                          name_owned_sequence,
+                          name_own,
+                          .find_own_process = find_own_process,
+                          .send_signal = send_signal,
+                          .session = session};
 }

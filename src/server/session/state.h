@@ -1,6 +1,7 @@
 /* A session's own state. Private to this folder. */
 #pragma once
 
+#include "server/session/activity.h"
 #include "server/session/cancellation.h"
 #include "server/session/query_cache.h"
 #include "server/session/services.h"
@@ -62,6 +63,7 @@ struct Session {
     SequenceMemory *sequences;
     bool borrows_sequences; /* so their owner says when they settle */
     Cancellation cancellation;
+    Activity activity;
     OnlineBuild *build; /* of the running statement, or NULL */
 
     /* Whose statistics to look at once idle. One that does not fit waits for its next change. */

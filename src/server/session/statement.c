@@ -99,8 +99,12 @@ Command statement_command(const Statement *statement)
                          .context = (void *)statement};
     ASSERT(statement->kind < COUNT_OF(kinds) && kinds[statement->kind].run);
     const char *tag = statement->ddl ? statement->ddl->tag : kinds[statement->kind].tag;
-    return (Command){tag, access_of(statement), run_statement, (void *)statement,
-                     statement->kind == STATEMENT_EXECUTE ? refine_execute : NULL};
+    return (Command){tag,
+                     access_of(statement),
+                     run_statement,
+                     (void *)statement,
+                     statement->kind == STATEMENT_EXECUTE ? refine_execute : NULL,
+                     statement};
 }
 
 Error *statement_parse_commands(Session *session, Arena *arena, const char *sql,

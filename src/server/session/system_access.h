@@ -15,3 +15,6 @@ void system_access_open(Session *session, Arena *arena, SessionCalls *calls);
 
 /* session_views.c */
 extern const SystemFamily session_views;
+
+/* cluster_views.c */
+extern const SystemFamily cluster_views;

@@ -112,6 +112,39 @@ KERNEL(name_own)
     return NULL;
 }
 
+static Kernel find_own_process, cancel_statement, terminate_session;
+
+KERNEL(find_own_process)
+{
+    const SessionCalls *calls = NULL;
+    TRY(find_session(call, &calls));
+    return calls->find_own_process(calls->session, &RESULT(integers));
+}
+
+static Error *send_signal(const KernelCall *call, uint32_t row, SessionSignal signal)
+{
+    const SessionCalls *calls = NULL;
+    bool has_worked = false;
+    TRY(find_session(call, &calls));
+    TRY(calls->send_signal(calls->session, call->arena, signal, &has_worked));
+    RESULT(integers) = has_worked;
+    return NULL;
+}
+
+KERNEL(cancel_statement)
+{
+    return send_signal(call, row, (SessionSignal){.process = ARGUMENT(0, integers)});
+}
+
+KERNEL(terminate_session)
+{
+    int64_t timeout_ms = call->argument_count > 1 ? ARGUMENT(1, integers) : 0;
+    if (timeout_ms < 0)
+        return error_new(call->arena, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
+                         "\"timeout\" must not be negative");
+    return send_signal(call, row, (SessionSignal){ARGUMENT(0, integers), true, timeout_ms});
+}
+
 #define OF_SESSION .volatility = VOLATILE, .needs_session = true
 #define INTERNAL OF_SESSION, .is_internal = true
 
@@ -126,8 +159,13 @@ static const Function functions[] = {
     UNARY("nextval", TEXT, BIGINT, next_value, OF_SESSION),
     UNARY("nextval", REGCLASS, BIGINT, next_value, OF_SESSION),
     UNARY("nextval", BIGINT, BIGINT, next_value, INTERNAL),
+    NULLARY("pg_backend_pid", INTEGER, find_own_process, .volatility = STABLE,
+            .needs_session = true),
+    UNARY("pg_cancel_backend", INTEGER, BOOLEAN, cancel_statement, OF_SESSION),
     BINARY("pg_get_serial_sequence", TEXT, TEXT, TEXT, name_owned_sequence, .volatility = STABLE,
            .needs_session = true),
+    UNARY("pg_terminate_backend", INTEGER, BOOLEAN, terminate_session, OF_SESSION),
+    BINARY("pg_terminate_backend", INTEGER, BIGINT, BOOLEAN, terminate_session, OF_SESSION),
     UNARY("session_name", TEXT, NAME, name_own, .volatility = STABLE, .needs_session = true,
           .is_internal = true),
     BINARY("setval", TEXT, BIGINT, BIGINT, set_value, OF_SESSION),

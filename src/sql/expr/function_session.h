@@ -15,6 +15,13 @@ struct Inquiry;
 /* Each row has a value for every column. */
 typedef LIST(const Value *) SystemRows;
 
+/* To any session of the cluster: cancel its statement, or else end it. */
+typedef struct SessionSignal {
+    int64_t process;
+    bool terminates;
+    int64_t timeout_ms; /* to wait for its end; 0 does not wait */
+} SessionSignal;
+
 /* Each may yield. A sequence is given by its id, and a name as SQL would spell it. */
 struct SessionCalls {
     Error *(*find_sequence)(void *session, Arena *arena, Bytes name, uint32_t *sequence);
@@ -34,6 +41,9 @@ struct SessionCalls {
     Error *(*name_owned_sequence)(void *session, Arena *arena, Bytes table, Bytes column,
                                   const char **name);
     Error *(*name_own)(void *session, Arena *arena, const char *which, const char **name);
+
+    Error *(*find_own_process)(void *session, int64_t *process);
+    Error *(*send_signal)(void *session, Arena *arena, SessionSignal signal, bool *has_worked);
 
     void *session;
 
