@@ -194,6 +194,7 @@ static StepFunction *const steps[] = {
     [STATEMENT_SAVEPOINT] = step_savepoint,
     [STATEMENT_RELEASE] = step_release,
     [STATEMENT_ROLLBACK_TO] = step_rollback_to,
+    [STATEMENT_LOCK] = step_unmodelled,
     [STATEMENT_DDL] = step_definition,
     [STATEMENT_ANALYZE] = step_definition,
     [STATEMENT_VACUUM] = step_definition,

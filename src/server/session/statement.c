@@ -7,6 +7,7 @@
 #include "server/session/deferral.h"
 #include "server/session/definition.h"
 #include "server/session/explain.h"
+#include "server/session/lock.h"
 #include "server/session/prepare.h"
 #include "server/session/query.h"
 #include "server/session/savepoint.h"
@@ -45,6 +46,7 @@ static const struct {
     [STATEMENT_SAVEPOINT] = {"SAVEPOINT", ACCESS_NONE, savepoint_run},
     [STATEMENT_RELEASE] = {"RELEASE", ACCESS_NONE, savepoint_run_release},
     [STATEMENT_ROLLBACK_TO] = {"ROLLBACK", ACCESS_ENDING, savepoint_run_rollback},
+    [STATEMENT_LOCK] = {"LOCK TABLE", ACCESS_WRITE, lock_run},
     [STATEMENT_SET_TRANSACTION] = {"SET", ACCESS_NONE, block_run_set_transaction},
     [STATEMENT_SET_CHARACTERISTICS] = {"SET", ACCESS_NONE, block_run_set_characteristics},
     [STATEMENT_SET] = {"SET", ACCESS_NONE, set_run},

@@ -5,9 +5,11 @@
 #include "server/system/inquiry.h"
 
 static const SystemFamily *const families[] = {
-    &relation_catalogs, &cluster_catalogs,      &type_catalogs,
-    &absent_features,   &information_relations, &information_constraints,
-    &session_views,     &cluster_views,         NULL,
+    &relation_catalogs,       &cluster_catalogs,
+    &comment_catalogs,        &type_catalogs,
+    &absent_features,         &information_relations,
+    &information_constraints, &session_views,
+    &cluster_views,           NULL,
 };
 
 /*

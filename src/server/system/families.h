@@ -5,6 +5,7 @@
 
 extern const SystemFamily absent_features;         /* pg_absent.c */
 extern const SystemFamily cluster_catalogs;        /* pg_cluster.c */
+extern const SystemFamily comment_catalogs;        /* pg_comments.c */
 extern const SystemFamily relation_catalogs;       /* pg_relations.c */
 extern const SystemFamily type_catalogs;           /* pg_types.c */
 extern const SystemFamily information_relations;   /* information_relations.c */

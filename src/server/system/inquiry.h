@@ -12,6 +12,9 @@ Answerer inquiry_answer;
 /* inquiry_privileges.c */
 Answerer answer_privilege, answer_role;
 
+/* pg_comments.c */
+Answerer answer_comment, answer_column_comment;
+
 /* references.c. `kind` is regclass or another reference, and the name is spelled as in SQL. */
 Error *reference_find(const Inventory *inventory, TypeId kind, Bytes name, Oid *oid);
 

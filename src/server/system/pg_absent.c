@@ -10,7 +10,6 @@ static const SystemRelation relations[] = {
     EMPTY("pg_db_role_setting", 2964, "setdatabase oid, setrole oid, setconfig text[]"),
     EMPTY("pg_default_acl", 826,
           "oid oid, defaclrole oid, defaclnamespace oid, defaclobjtype char, defaclacl aclitem[]"),
-    EMPTY("pg_description", 2609, "objoid oid, classoid oid, objsubid int4, description text"),
     EMPTY("pg_enum", 3501, "oid oid, enumtypid oid, enumsortorder float4, enumlabel name"),
     EMPTY("pg_event_trigger", 3466,
           "oid oid, evtname name, evtevent name, evtowner oid, evtfoid oid, evtenabled char, "
@@ -52,7 +51,6 @@ static const SystemRelation relations[] = {
     EMPTY("pg_rewrite", 2618,
           "oid oid, rulename name, ev_class oid, ev_type char, ev_enabled char, is_instead bool, "
           "ev_qual pg_node_tree, ev_action pg_node_tree"),
-    EMPTY("pg_shdescription", 2396, "objoid oid, classoid oid, description text"),
     EMPTY("pg_statistic_ext", 3381,
           "oid oid, stxrelid oid, stxname name, stxnamespace oid, stxowner oid, "
           "stxstattarget int4, stxkeys int2vector, stxkind char[], stxexprs pg_node_tree"),

@@ -56,6 +56,7 @@ static StatementBinder *const binders[] = {
     [STATEMENT_SAVEPOINT] = bind_control,
     [STATEMENT_RELEASE] = bind_control,
     [STATEMENT_ROLLBACK_TO] = bind_control,
+    [STATEMENT_LOCK] = bind_control,
     [STATEMENT_DDL] = bind_ddl,
     [STATEMENT_ANALYZE] = bind_analyze,
     [STATEMENT_VACUUM] = bind_analyze,

@@ -202,6 +202,9 @@ static DdlBinder *const ddl_binders[] = {
     [DDL_REINDEX] = bind_reindex,
     [DDL_GRANT] = bind_grant,
     [DDL_GRANT_ROLE] = bind_grant_role,
+    [DDL_COMMENT] = bind_comment,
+    [DDL_COMMENT_COLUMN] = bind_column_comment,
+    [DDL_COMMENT_CONSTRAINT] = bind_constraint_comment,
 };
 
 static Error *draft_finish(Draft *draft, CatalogChangeList *changes)

@@ -97,3 +97,4 @@ DdlBinder bind_rename, bind_rename_part, bind_set_schema;                     /*
 DdlBinder bind_drop, bind_truncate;                                           /* ddl_drop.c */
 DdlBinder bind_create_role, bind_alter_role, bind_drop_role, bind_grant_role; /* ddl_role.c */
 DdlBinder bind_grant;                                                         /* ddl_grant.c */
+DdlBinder bind_comment, bind_column_comment, bind_constraint_comment;         /* ddl_comment.c */

@@ -1,6 +1,11 @@
 /* CREATE TABLE (LIKE ...) (DDL-15). */
 #include "sql/bind/table_edit.h"
 
+static const char *copied_comment(const Likeness *likeness, const char *comment)
+{
+    return likeness->options & LIKE_COMMENTS ? comment : NULL;
+}
+
 static Error *add_column(TableEdit *edit, const Likeness *likeness, const ColumnDescriptor *model)
 {
     Draft *draft = edit->draft;
@@ -17,6 +22,7 @@ static Error *add_column(TableEdit *edit, const Likeness *likeness, const Column
     TRY(table_edit_add_column(edit, &definition));
 
     ColumnDescriptor *column = &LAST(edit->table->columns);
+    column->comment = copied_comment(likeness, model->comment);
     if (model->generation == GENERATED_NEVER && likeness->options & LIKE_DEFAULTS)
         column->default_value = model->default_value;
     if (model->generator && likeness->options & LIKE_GENERATED) {
@@ -52,6 +58,7 @@ static Error *add_check(TableEdit *edit, const Likeness *likeness, Constraint ch
 {
     Arena *arena = edit->draft->arena;
     check.is_valid = true;
+    check.comment = copied_comment(likeness, check.comment);
     check.condition = shift_columns(arena, check.condition, 0, (int)likeness->first_column);
     check.columns = table_positions(arena, likeness->model, check.columns);
     EACH(column, check.columns)
@@ -59,8 +66,9 @@ static Error *add_check(TableEdit *edit, const Likeness *likeness, Constraint ch
     return table_insert_constraint(edit->draft, edit->table, check);
 }
 
-static Error *add_index(TableEdit *edit, const TableDescriptor *model, const IndexDescriptor *index)
+static Error *add_index(TableEdit *edit, const Likeness *likeness, const IndexDescriptor *index)
 {
+    const TableDescriptor *model = likeness->model;
     IndexDefinition definition = {.is_primary = index == table_primary_index(model),
                                   .is_unique = index->is_unique,
                                   .nulls_not_distinct = index->nulls_not_distinct};
@@ -68,9 +76,14 @@ static Error *add_index(TableEdit *edit, const TableDescriptor *model, const Ind
         APPEND(edit->draft->arena, &definition.columns,
                {model->columns.items[key->column].name,
                 .direction = {key->descending, key->nulls_first}});
-    if (index->is_constraint)
-        return table_edit_add_keys(edit, (IndexDefinitionList){.items = &definition, .count = 1});
-    return table_edit_add_index(edit, &definition, false);
+    uint32_t first_new_id = edit->table->next_index_id;
+    TRY(index->is_constraint
+            ? table_edit_add_keys(edit, (IndexDefinitionList){.items = &definition, .count = 1})
+            : table_edit_add_index(edit, &definition, false));
+    EACH(added, edit->table->indexes)
+        if (added->id == first_new_id)
+            added->comment = copied_comment(likeness, index->comment);
+    return NULL;
 }
 
 Error *table_edit_add_like_constraints(TableEdit *edit, const Likeness *likeness)
@@ -81,6 +94,6 @@ Error *table_edit_add_like_constraints(TableEdit *edit, const Likeness *likeness
             TRY(add_check(edit, likeness, *constraint));
     if (likeness->options & LIKE_INDEXES)
         for (size_t i = table_has_hidden_key(model) ? 1 : 0; i < model->indexes.count; i++)
-            TRY(add_index(edit, model, &model->indexes.items[i]));
+            TRY(add_index(edit, likeness, &model->indexes.items[i]));
     return NULL;
 }

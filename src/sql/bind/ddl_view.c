@@ -57,7 +57,8 @@ static Error *replace_view(Draft *draft, const Object *old, const ViewDefinition
     if (view->columns.count < old->view.columns.count)
         return REFUSE(draft, SQLSTATE_INVALID_TABLE_DEFINITION, "cannot drop columns from view");
     EACH(before, old->view.columns) {
-        const ColumnDescriptor *after = &view->columns.items[before->id];
+        ColumnDescriptor *after = &view->columns.items[before->id];
+        after->comment = before->comment;
         if (strcmp(before->name, after->name) != 0)
             return REFUSE(draft, SQLSTATE_INVALID_TABLE_DEFINITION,
                           "cannot change name of view column \"%s\" to \"%s\"", before->name,

@@ -7,6 +7,7 @@ ConstraintSpec *constraint_to_spec(Arena *arena, const Constraint *constraint)
     ConstraintSpec *spec = NEW_MESSAGE(arena, constraint_spec);
     spec->name = (char *)constraint->name;
     spec->is_valid = constraint->is_valid;
+    spec->comment = comment_to_spec(constraint->comment);
     spec->columns = constraint->columns.items;
     spec->n_columns = constraint->columns.count;
     if (constraint->kind == CONSTRAINT_CHECK) {
@@ -36,6 +37,7 @@ bool constraint_from_spec(Arena *arena, const ConstraintSpec *spec, Constraint *
         .kind = spec->condition ? CONSTRAINT_CHECK : CONSTRAINT_FOREIGN_KEY,
         .name = spec->name,
         .is_valid = spec->is_valid,
+        .comment = comment_from_spec(spec->comment),
         .columns = {.items = spec->columns, .count = spec->n_columns},
         .source = {spec->source,
                    spec->source_table,

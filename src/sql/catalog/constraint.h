@@ -30,6 +30,7 @@ typedef struct Constraint {
     KeyAction on_delete;
     KeyAction on_update;
     IndexList cleared_columns; /* that ON DELETE sets to null or to their defaults */
+    const char *comment;       /* or NULL, as are all comments */
 } Constraint;
 
 typedef LIST(Constraint) ConstraintList;
@@ -37,3 +38,14 @@ typedef LIST(Constraint) ConstraintList;
 /* Both borrow what they are given. A malformed spec gives false. */
 ConstraintSpec *constraint_to_spec(Arena *arena, const Constraint *constraint);
 bool constraint_from_spec(Arena *arena, const ConstraintSpec *spec, Constraint *constraint);
+
+/* A stored comment is empty for none. */
+static inline char *comment_to_spec(const char *comment)
+{
+    return (char *)(comment ? comment : "");
+}
+
+static inline const char *comment_from_spec(const char *stored)
+{
+    return *stored ? stored : NULL;
+}

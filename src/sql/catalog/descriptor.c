@@ -173,6 +173,7 @@ ColumnSpec *column_to_spec(Arena *arena, const ColumnDescriptor *column)
     spec->type = type_to_spec(arena, column->type);
     spec->not_null = column->not_null;
     spec->is_hidden = column->is_hidden;
+    spec->comment = comment_to_spec(column->comment);
     return spec;
 }
 
@@ -188,6 +189,8 @@ static IndexSpec *index_to_spec(Arena *arena, const IndexDescriptor *index)
     spec->n_keys = index->keys.count;
     spec->build_node = index->build.node;
     spec->build_number = index->build.number;
+    spec->comment = comment_to_spec(index->comment);
+    spec->constraint_comment = comment_to_spec(index->constraint_comment);
     return spec;
 }
 
@@ -219,6 +222,7 @@ bool column_from_spec(Arena *arena, const ColumnSpec *spec, ColumnDescriptor *co
         .generation = spec->generation,
         .not_null = spec->not_null,
         .is_hidden = spec->is_hidden,
+        .comment = comment_from_spec(spec->comment),
     };
     if (spec->default_value && expr_from_spec(arena, spec->default_value, &column->default_value))
         return false;
@@ -248,6 +252,8 @@ static bool add_index(Arena *arena, const TableDescriptor *table, const IndexSpe
         .is_constraint = spec->is_constraint,
         .keys = ordering_from_spec(arena, spec->keys, spec->n_keys),
         .build = {spec->build_node, spec->build_number},
+        .comment = comment_from_spec(spec->comment),
+        .constraint_comment = comment_from_spec(spec->constraint_comment),
     };
     EACH(key, index.keys) {
         if (key->column >= table->columns.count)

@@ -12,6 +12,7 @@ typedef struct ColumnDescriptor {
     Generation generation;
     bool not_null;
     bool is_hidden; /* the bigint that keys a table with no primary key; always last */
+    const char *comment;
 } ColumnDescriptor;
 
 typedef LIST(ColumnDescriptor) ColumnDescriptorList;
@@ -30,6 +31,8 @@ typedef struct IndexDescriptor {
     bool is_constraint; /* made by PRIMARY KEY or UNIQUE, so it cannot be dropped by itself */
     Ordering keys;      /* as declared; `column` is a position in the table */
     BuildId build;      /* of a write-only index */
+    const char *comment;
+    const char *constraint_comment;
 } IndexDescriptor;
 
 typedef LIST(IndexDescriptor) IndexDescriptorList;

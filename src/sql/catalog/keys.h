@@ -10,6 +10,7 @@ typedef enum KeySpace {
     KEY_SPACE_COUNTERS = 0x12,   /* a table's hidden keys, a sequence's state; 0, the ids */
     KEY_SPACE_DEPENDENTS = 0x13, /* an object's id, and that of one which refers to it */
     KEY_SPACE_TEMPORARY = 0x14,  /* a gateway, and a temporary schema of one of its sessions */
+    KEY_SPACE_LOCKS = 0x15,      /* a table's id; LOCK deletes it, for the sake of the intent */
     KEY_SPACE_STATISTICS = 0x1f, /* a table's id, to its statistics */
     KEY_SPACE_ROWS = 0x20,       /* table id, index id, and the key columns */
 } KeySpace;

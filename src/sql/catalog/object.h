@@ -112,6 +112,7 @@ typedef struct Object {
     uint32_t attributes; /* of a role: a mask of RoleAttribute */
     LIST(Membership) memberships;
     const char *verifier; /* of a role's password, as in scram.h; or NULL */
+    const char *comment;
 } Object;
 
 typedef LIST(const Object *) ObjectList;

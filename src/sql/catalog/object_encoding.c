@@ -104,6 +104,7 @@ Bytes object_encode(Arena *arena, const Object *object)
     spec->persistence = object->persistence;
     spec->on_commit = object->on_commit;
     spec->attributes = object->attributes;
+    spec->comment = comment_to_spec(object->comment);
     if (object->verifier)
         spec->verifier = (char *)object->verifier;
     EACH(grant, object->grants) {
@@ -140,6 +141,7 @@ static bool decode_object(Arena *arena, const ObjectSpec *spec, Object *object)
                        .persistence = spec->persistence,
                        .on_commit = spec->on_commit,
                        .attributes = spec->attributes,
+                       .comment = comment_from_spec(spec->comment),
                        .verifier = spec->verifier[0] ? spec->verifier : NULL};
     for (size_t i = 0; i < spec->n_grants; i++) {
         const GrantSpec *grant = spec->grants[i];

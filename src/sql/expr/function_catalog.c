@@ -38,6 +38,9 @@ INQUIRY(is_publishable, IS_PUBLISHABLE)
 INQUIRY(list_schemas, SCHEMAS)
 INQUIRY(own_temporary, OWN_TEMPORARY)
 INQUIRY(others_temporary, OTHERS_TEMPORARY)
+INQUIRY(find_comment, COMMENT)
+INQUIRY(find_shared_comment, SHARED_COMMENT)
+INQUIRY(find_column_comment, COLUMN_COMMENT)
 INQUIRY(on_database, ON_DATABASE)
 INQUIRY(on_schema, ON_SCHEMA)
 INQUIRY(on_table, ON_TABLE)
@@ -46,7 +49,7 @@ INQUIRY(on_any_column, ON_ANY_COLUMN)
 INQUIRY(on_column, ON_COLUMN)
 INQUIRY(on_role, ON_ROLE)
 
-/* SYSTEM-10: there are no comments, rules, triggers and so on, so no oid finds one. */
+/* SYSTEM-10: there are no rules, triggers and so on, so no oid finds one. */
 LOCAL_KERNEL(find_nothing)
 {
     RESULT(nulls) = true;
@@ -74,7 +77,7 @@ LOCAL_KERNEL(find_nothing)
 /* clang-format on */
 
 static const Function functions[] = {
-    ASKS("col_description", TEXT, find_nothing, TYPE_OID, TYPE_INTEGER),
+    ASKS("col_description", TEXT, find_column_comment, TYPE_OID, TYPE_INTEGER),
     ASKS("current_schemas", NAME_ARRAY, list_schemas, TYPE_BOOLEAN),
     PRIVILEGE("has_any_column_privilege", on_any_column),
     OF_ANY_ROLE("has_column_privilege", on_column, TYPE_TEXT, TYPE_TEXT),
@@ -85,8 +88,8 @@ static const Function functions[] = {
     PRIVILEGE("has_schema_privilege", on_schema),
     PRIVILEGE("has_sequence_privilege", on_sequence),
     PRIVILEGE("has_table_privilege", on_table),
-    ASKS("obj_description", TEXT, find_nothing, TYPE_OID),
-    ASKS("obj_description", TEXT, find_nothing, TYPE_OID, TYPE_NAME),
+    ASKS("obj_description", TEXT, find_comment, TYPE_OID),
+    ASKS("obj_description", TEXT, find_comment, TYPE_OID, TYPE_NAME),
     ASKS("pg_function_is_visible", BOOLEAN, find_nothing, TYPE_OID),
     MAYBE_PRETTY("pg_get_constraintdef", show_constraint, TYPE_OID),
     MAYBE_PRETTY("pg_get_expr", show_expression, TYPE_PG_NODE_TREE, TYPE_OID),
@@ -108,7 +111,7 @@ static const Function functions[] = {
     ASKS("pg_relation_is_publishable", BOOLEAN, is_publishable, TYPE_REGCLASS),
     ASKS("pg_table_is_visible", BOOLEAN, class_is_visible, TYPE_OID),
     ASKS("pg_type_is_visible", BOOLEAN, type_is_visible, TYPE_OID),
-    ASKS("shobj_description", TEXT, find_nothing, TYPE_OID, TYPE_NAME),
+    ASKS("shobj_description", TEXT, find_shared_comment, TYPE_OID, TYPE_NAME),
 };
 
 const FunctionFamily catalog_family = {functions, COUNT_OF(functions)};

@@ -260,6 +260,18 @@ static inline bool mode_is_isolation_level(TransactionMode mode)
     return mode <= MODE_SERIALIZABLE;
 }
 
+/* Weakest first, and numbered as the grammar does. */
+typedef enum LockMode {
+    LOCK_ACCESS_SHARE = 1,
+    LOCK_ROW_SHARE,
+    LOCK_ROW_EXCLUSIVE,
+    LOCK_SHARE_UPDATE_EXCLUSIVE,
+    LOCK_SHARE,
+    LOCK_SHARE_ROW_EXCLUSIVE,
+    LOCK_EXCLUSIVE,
+    LOCK_ACCESS_EXCLUSIVE,
+} LockMode;
+
 typedef enum StatementKind {
     STATEMENT_SELECT, /* `select` */
     STATEMENT_INSERT, /* into `table` and `insert_columns`, of `select` or else of defaults */
@@ -275,6 +287,7 @@ typedef enum StatementKind {
     STATEMENT_SAVEPOINT, /* these three have a `name` */
     STATEMENT_RELEASE,
     STATEMENT_ROLLBACK_TO,
+    STATEMENT_LOCK, /* `tables`, in `lock_mode` */
 
     STATEMENT_DDL,     /* `ddl` */
     STATEMENT_ANALYZE, /* `tables` */
@@ -350,6 +363,7 @@ typedef struct Statement {
     uint64_t row_count;
     DiscardKind discard;
     bool defers;
+    LockMode lock_mode;
     bool analyzes;
     const struct Copy *copy; /* defined in copy.h */
 } Statement;

@@ -5,6 +5,11 @@
 
 #include "sql/parse/format.h"
 
+/* A comment is part of its table's descriptor, which every plan carries. */
+enum {
+    MAX_COMMENT_BYTES = 64 << 10
+};
+
 Error *convert_object_kind(const Converter *converter, const char *verb, PgQuery__ObjectType type,
                            ObjectKind *kind)
 {
@@ -120,6 +125,38 @@ static Error *convert_reindex(Converter *converter, const ParseNode *node, Ddl *
     return add_relation_name(converter, reindex->relation, ddl);
 }
 
+/* The last name is the part's, and the others are the table's. */
+static Error *add_name_of_part(const Converter *converter, const PgQuery__List *dotted, Ddl *ddl)
+{
+    TextList parts = convert_names(converter, dotted->items, dotted->n_items);
+    if (parts.count < 2)
+        return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR, "column name must be qualified");
+    ddl->part = parts.items[--parts.count];
+    APPEND(converter->arena, &ddl->names, {0});
+    return convert_dotted_name(converter, parts, &LAST(ddl->names));
+}
+
+/* COMMENT-1 */
+static Error *convert_comment(Converter *converter, const ParseNode *node, Ddl *ddl)
+{
+    const PgQuery__CommentStmt *comment = node->comment_stmt;
+    *ddl = (Ddl){DDL_COMMENT, OBJECT_TABLE, .tag = "COMMENT"};
+    if (strlen(comment->comment) > MAX_COMMENT_BYTES)
+        return error_new(converter->arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "comment is longer than the limit of %d bytes", MAX_COMMENT_BYTES);
+    ddl->comment = *comment->comment ? arena_copy_text(converter->arena, comment->comment) : NULL;
+    if (comment->objtype == OBJECT_TYPE(COLUMN) || comment->objtype == OBJECT_TYPE(TABCONSTRAINT)) {
+        ddl->kind =
+            comment->objtype == OBJECT_TYPE(COLUMN) ? DDL_COMMENT_COLUMN : DDL_COMMENT_CONSTRAINT;
+        return add_name_of_part(converter, comment->object->list, ddl);
+    }
+    TRY(convert_object_kind(converter, "COMMENT ON", comment->objtype, &ddl->object));
+    if (comment->object->node_case == NODE_KIND(LIST))
+        return add_dotted_name(converter, comment->object->list, ddl);
+    add_plain_name(converter, comment->object->string->sval, ddl);
+    return NULL;
+}
+
 static const struct {
     PgQuery__Node__NodeCase kind;
     const char *verb;
@@ -147,6 +184,7 @@ static const struct {
     {NODE_KIND(REINDEX_STMT), "REINDEX", convert_reindex},
     {NODE_KIND(GRANT_STMT), "GRANT", convert_grant},
     {NODE_KIND(GRANT_ROLE_STMT), "GRANT", convert_grant_role},
+    {NODE_KIND(COMMENT_STMT), "COMMENT", convert_comment},
 };
 
 Error *convert_ddl(Converter *converter, const ParseNode *node, Statement *statement)

@@ -34,6 +34,20 @@ static Error *convert_analyze(Converter *converter, const PgQuery__VacuumStmt *a
     return NULL;
 }
 
+/* The two weakest modes never wait. */
+static Error *convert_lock(const Converter *converter, const PgQuery__LockStmt *lock,
+                           Statement *statement)
+{
+    statement->kind = STATEMENT_LOCK;
+    statement->lock_mode = (LockMode)lock->mode;
+    for (size_t i = 0; i < lock->n_relations; i++) {
+        APPEND(converter->arena, &statement->tables, {0});
+        TRY(convert_table_name(converter, lock->relations[i]->range_var, &LAST(statement->tables)));
+    }
+    return refuse_if(converter, lock->nowait && statement->lock_mode > LOCK_ROW_SHARE,
+                     "LOCK with NOWAIT");
+}
+
 Error *convert_statement(Converter *converter, const ParseNode *node, Statement *statement)
 {
     switch (node->node_case) {
@@ -50,6 +64,8 @@ Error *convert_statement(Converter *converter, const ParseNode *node, Statement 
         return convert_delete(converter, node->delete_stmt, statement);
     case NODE_KIND(TRANSACTION_STMT):
         return convert_transaction_control(converter, node->transaction_stmt, statement);
+    case NODE_KIND(LOCK_STMT):
+        return convert_lock(converter, node->lock_stmt, statement);
     case NODE_KIND(EXPLAIN_STMT):
         return convert_explain(converter, node->explain_stmt, statement);
     case NODE_KIND(COPY_STMT):

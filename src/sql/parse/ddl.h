@@ -33,6 +33,7 @@ typedef struct SequenceOptions {
 
 /* What LIKE copies beside names, types and NOT NULL. The bits are the grammar's. */
 typedef enum LikeOption {
+    LIKE_COMMENTS = 1 << 0,
     LIKE_CONSTRAINTS = 1 << 2,
     LIKE_DEFAULTS = 1 << 3,
     LIKE_GENERATED = 1 << 4,
@@ -173,6 +174,9 @@ typedef enum DdlKind {
     DDL_REINDEX,           /* a table or an index */
     DDL_GRANT,             /* `granted` privileges (none means ALL) on all, to `roles`, by `role` */
     DDL_GRANT_ROLE,        /* `granted` roles to `roles` */
+    DDL_COMMENT,           /* these three set `comment` */
+    DDL_COMMENT_COLUMN,    /* on `part` */
+    DDL_COMMENT_CONSTRAINT, /* likewise */
 } DdlKind;
 
 struct Ddl {
@@ -199,6 +203,7 @@ struct Ddl {
     TextList column_names;
     const char *part;
     const char *new_name;
+    const char *comment; /* NULL removes it */
     RoleName role;
     RoleNameList roles;
     RoleOptions options;

@@ -126,6 +126,22 @@ static void format_reindex(Buffer *out, const Ddl *ddl)
     format_names(out, ddl);
 }
 
+static void format_comment(Buffer *out, const Ddl *ddl)
+{
+    buffer_append_text(out, "COMMENT ON ");
+    if (ddl->kind == DDL_COMMENT_CONSTRAINT) {
+        format_optional_name(out, "CONSTRAINT ", ddl->part);
+        buffer_append_text(out, " ON");
+    } else {
+        buffer_append_text(out, ddl->part ? "COLUMN" : object_kind_keyword(ddl->object));
+    }
+    format_names(out, ddl);
+    format_optional_name(out, ".", ddl->kind == DDL_COMMENT_COLUMN ? ddl->part : NULL);
+    buffer_append_text(out, ddl->comment ? " IS " : " IS NULL");
+    if (ddl->comment)
+        buffer_append_quoted(out, bytes_of_text(ddl->comment), '\'');
+}
+
 static void format_sequence(Buffer *out, const Ddl *ddl)
 {
     if (ddl->kind == DDL_CREATE_SEQUENCE)
@@ -249,6 +265,9 @@ void ddl_format(Buffer *out, const Ddl *ddl)
         [DDL_REINDEX] = format_reindex,
         [DDL_GRANT] = format_grant,
         [DDL_GRANT_ROLE] = format_grant,
+        [DDL_COMMENT] = format_comment,
+        [DDL_COMMENT_COLUMN] = format_comment,
+        [DDL_COMMENT_CONSTRAINT] = format_comment,
     };
     formatters[ddl->kind](out, ddl);
 }

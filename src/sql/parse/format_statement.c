@@ -238,6 +238,7 @@ void statement_format(Buffer *out, const Statement *statement)
     case STATEMENT_SAVEPOINT:
     case STATEMENT_RELEASE:
     case STATEMENT_ROLLBACK_TO:
+    case STATEMENT_LOCK:
         transaction_control_format(out, statement);
         break;
     case STATEMENT_DDL:

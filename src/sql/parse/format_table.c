@@ -87,6 +87,7 @@ static void format_like(Buffer *out, const ColumnDefinition *like)
 {
     buffer_append_text(out, "LIKE ");
     format_table_name(out, like->like);
+    format_if(out, like->like_options & LIKE_COMMENTS, " INCLUDING COMMENTS");
     format_if(out, like->like_options & LIKE_CONSTRAINTS, " INCLUDING CONSTRAINTS");
     format_if(out, like->like_options & LIKE_DEFAULTS, " INCLUDING DEFAULTS");
     format_if(out, like->like_options & LIKE_GENERATED, " INCLUDING GENERATED");

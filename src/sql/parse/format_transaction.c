@@ -1,4 +1,4 @@
-/* Prints BEGIN, COMMIT, ROLLBACK, savepoints and SET TRANSACTION (PARSE-8). */
+/* Prints BEGIN, COMMIT, ROLLBACK, savepoints, LOCK and SET TRANSACTION (PARSE-8). */
 #include "sql/parse/format.h"
 
 static const char *const keywords[] = {
@@ -24,9 +24,33 @@ static const char *const mode_keywords[] = {
     [MODE_NOT_DEFERRABLE] = "NOT DEFERRABLE",
 };
 
+static void format_lock(Buffer *out, const Statement *statement)
+{
+    static const char *const modes[] = {
+        [LOCK_ACCESS_SHARE] = "ACCESS SHARE",
+        [LOCK_ROW_SHARE] = "ROW SHARE",
+        [LOCK_ROW_EXCLUSIVE] = "ROW EXCLUSIVE",
+        [LOCK_SHARE_UPDATE_EXCLUSIVE] = "SHARE UPDATE EXCLUSIVE",
+        [LOCK_SHARE] = "SHARE",
+        [LOCK_SHARE_ROW_EXCLUSIVE] = "SHARE ROW EXCLUSIVE",
+        [LOCK_EXCLUSIVE] = "EXCLUSIVE",
+        [LOCK_ACCESS_EXCLUSIVE] = "ACCESS EXCLUSIVE",
+    };
+    buffer_append_text(out, "LOCK TABLE ");
+    for (size_t i = 0; i < statement->tables.count; i++) {
+        separator_format(out, i);
+        format_table_name(out, statement->tables.items[i]);
+    }
+    buffer_format(out, " IN %s MODE", modes[statement->lock_mode]);
+}
+
 void transaction_control_format(Buffer *out, const Statement *statement)
 {
     StatementKind kind = statement->kind;
+    if (kind == STATEMENT_LOCK) {
+        format_lock(out, statement);
+        return;
+    }
     if (kind == STATEMENT_SET_TRANSACTION || kind == STATEMENT_SET_CHARACTERISTICS)
         buffer_append_text(out, statement->is_local ? "SET LOCAL " : "SET ");
     buffer_append_text(out, keywords[kind]);
