@@ -111,7 +111,7 @@ class MembershipTest(unittest.TestCase):
         third.sql("CREATE TABLE t (k int)")
 
     def test_an_old_copy_of_a_store_is_refused(self):
-        """SERVER-22"""
+        """SERVER-22: whichever of the two calls."""
         second, copy = self.cluster.grow(), self.cluster.outsider("copy")
         second.kill()
         shutil.copytree(second.store, copy.store)
@@ -119,9 +119,11 @@ class MembershipTest(unittest.TestCase):
         connections = self.founder.log().count("connected to n2")
         second.start()
         wait_until(lambda: self.founder.log().count("connected to n2") > connections, "n2")
-        copy.start()
+        second.kill()
+        copy.start("--listen", second.address)
         for node in copy, self.founder:
             node.await_log("n2 has started on an old copy of its store")
+        self.founder.await_log(f"cannot reach n2 at {copy.address}: it has started on an old copy")
 
 
 if __name__ == "__main__":

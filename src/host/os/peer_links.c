@@ -155,6 +155,8 @@ static void await_answer(void *argument, TcpConnection *connection)
     const Error *error = peer_take_welcome(link->host->scratch, connection, &answer);
     if (error) {
         lose(link, error->message);
+    } else if (answer && answer->run < link->peer_run) {
+        lose(link, "it has started on an old copy of its store");
     } else if (answer) {
         note_peer_dial(link, answer->run, answer->dial);
         bring_up(link, connection);
