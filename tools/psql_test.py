@@ -47,7 +47,8 @@ CREATE TABLE orders (
 );
 CREATE INDEX ON orders (price DESC, quantity NULLS FIRST);
 CREATE UNIQUE INDEX "By note" ON orders (note DESC NULLS LAST);
-CREATE TABLE "Back office"."Odd ""table""" ("select" bigint, "Line" smallint, dropped int, "é" time);
+CREATE TABLE "Back office"."Odd ""table"""
+    ("select" bigint, "Line" smallint, dropped int, "é" time);
 ALTER TABLE "Back office"."Odd ""table""" DROP COLUMN dropped;
 ALTER TABLE "Back office"."Odd ""table""" ADD CONSTRAINT "To orders"
     FOREIGN KEY ("select", "Line") REFERENCES orders MATCH FULL NOT VALID;
@@ -118,6 +119,22 @@ class PsqlTest(unittest.TestCase):
         self.assert_same("BEGIN", "ALTER TABLE customers RENAME COLUMN credit TO \"Limit\"",
                          "ALTER SEQUENCE customers_id_seq RENAME TO numbers", "DROP VIEW spenders",
                          r"\d", r"\d customers", "ROLLBACK")
+
+    # SYSTEM-8
+    def test_every_system_relation_can_be_read_and_has_postgresqls_columns(self):
+        node = self.cluster.nodes[0]
+        names = node.sql("SELECT oid::regclass FROM pg_class WHERE oid < 16384 "
+                         "AND relname !~ '^(orrery|pg_stat)_'").split()
+        self.assertGreater(len(names), 50)
+        node.psql(*(f"--command=SELECT * FROM {name}" for name in names)).check_returncode()
+        self.assert_same(*(f"SELECT * FROM {name} LIMIT 0" for name in names))
+
+    # SYSTEM-5
+    def test_more_parts_than_a_tables_block_of_oids_holds(self):
+        columns = ", ".join(f"c{i} int DEFAULT {i} CHECK (c{i} > {i})" for i in range(1200))
+        self.assert_same("BEGIN", f"CREATE TABLE wide ({columns})",
+                         "CREATE TABLE next (k serial PRIMARY KEY)", r"\d wide", r"\d next",
+                         "ROLLBACK")
 
     # SYSTEM-2
     def test_time_grows_in_step_with_the_number_of_tables(self):

@@ -225,16 +225,6 @@ static Error *read_state(void *context, Arena *arena, uint32_t id, SequenceState
     return NULL;
 }
 
-static Error *name_owned_sequence(void *trial, Arena *arena, Bytes table, Bytes column,
-                                  const char **name)
-{
-    (void)arena;
-    (void)table;
-    (void)column;
-    (void)name;
-    trial_give_up(trial, REASON_UNMODELLED);
-}
-
 static Error *name_own(void *context, Arena *arena, const char *which, const char **name)
 {
     const Trial *trial = context;
@@ -253,7 +243,6 @@ SessionCalls sequences_calls(Trial *trial)
                           .current_value = current_value,
                           .set_state = set_state,
                           .read_state = read_state,
-                          .name_owned_sequence = name_owned_sequence,
                           .name_own = name_own,
                           .find_own_process = find_own_process,
                           .session = trial};

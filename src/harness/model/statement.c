@@ -108,7 +108,7 @@ static Error *bind_in(Step *step, Arena *arena, const Statement *statement, Para
     EvaluationContext context = context_at_any_time(&step->session->settings.conventions, false);
     Trial trial = trial_to_come(step, bound); /* through which ALTER SEQUENCE reads the counter */
     SessionCalls calls = sequences_calls(&trial);
-    context.session = statement->ddl ? &calls : NULL;
+    context.session = &calls;
     Error *error =
         bind_statement_with(&context, open_lookup(step, arena),
                             (BindInputs){parameters, step_setting_access(step)}, statement, bound);
@@ -172,23 +172,33 @@ static bool calls_volatile(Arena *arena, SyntaxList list)
 }
 
 /* Where the values cannot be known, the statement is bound with nulls, to see what it writes. */
+static Error *leave_arguments_unknown(Step *step, Parameters *parameters, Reason reason)
+{
+    Value *nulls = NEW_ARRAY(step->arena, Value, parameters->types.count);
+    for (size_t i = 0; i < parameters->types.count; i++)
+        nulls[i] = NULL_VALUE;
+    parameters->values = nulls;
+    step->reason = reason;
+    return NULL;
+}
+
 static Error *bind_arguments(Step *step, Parameters *parameters)
 {
     size_t count = parameters->types.count;
     Parameters at[2] = {*parameters, *parameters};
-    if (calls_volatile(step->arena, step->statement->arguments)) {
-        Value *nulls = NEW_ARRAY(step->arena, Value, count);
-        for (size_t i = 0; i < count; i++)
-            nulls[i] = NULL_VALUE;
-        parameters->values = nulls;
-        step->reason = REASON_VOLATILE;
-        return NULL;
-    }
+    if (calls_volatile(step->arena, step->statement->arguments))
+        return leave_arguments_unknown(step, parameters, REASON_VOLATILE);
+    Trial trial = trial_to_come(step, &(BoundStatement){0});
+    SessionCalls calls = sequences_calls(&trial);
     for (int is_later = 0; is_later <= 1; is_later++) {
         EvaluationContext context =
             context_at_any_time(&step->session->settings.conventions, is_later);
-        TRY(bind_execute(&context, open_lookup(step, step->arena), step_setting_access(step),
-                         step->statement, &at[is_later]));
+        context.session = &calls;
+        Error *error = bind_execute(&context, open_lookup(step, step->arena),
+                                    step_setting_access(step), step->statement, &at[is_later]);
+        if (trial.unknown)
+            return leave_arguments_unknown(step, parameters, trial.unknown);
+        TRY(error);
     }
     for (size_t i = 0; i < count; i++)
         if (!value_is_identical(parameters->types.items[i], &at[0].values[i], &at[1].values[i]))

@@ -1,6 +1,7 @@
 #include "harness/model/system.h"
 
-/* Binding may evaluate a new column's default, and has no trial to end. */
+/* Binding may evaluate a new column's default or an argument of EXECUTE, and has no trial to end.
+ */
 static Error *give_up(Trial *trial, Arena *arena)
 {
     if (trial->escape)
@@ -34,9 +35,17 @@ static Error *name_object(void *trial, Arena *arena, TypeId kind, uint32_t oid, 
     return give_up(trial, arena);
 }
 
+static Error *name_owned_sequence(void *trial, Arena *arena, Bytes table, Bytes column,
+                                  const char **name)
+{
+    (void)table, (void)column, (void)name;
+    return give_up(trial, arena);
+}
+
 void leave_catalog_unmodelled(Trial *trial, SessionCalls *calls)
 {
-    calls->catalog = trial;
+    calls->session = calls->catalog = trial;
+    calls->name_owned_sequence = name_owned_sequence;
     calls->read_system_rows = read_system_rows;
     calls->inquire = inquire;
     calls->find_object = find_object;

@@ -13,7 +13,7 @@
 Error *prepare_run(const Execution *execution, const Statement *statement)
 {
     Arena *arena = execution->arena;
-    Prepared prepared = {statement->name, .text = statement->text};
+    Prepared prepared = {statement->name, .text = statement->text, .is_from_sql = true};
     EACH(type, statement->parameter_types)
         APPEND(arena, &prepared.parameter_types, type->id);
     TRY(describe_by_binding(execution, statement->inner, &prepared));

@@ -59,6 +59,7 @@ static Entry *entry_create(Arena *arena, const Prepared *prepared)
     entry->holder_count = 1;
     entry->prepared.name = arena_copy_text(arena, prepared->name);
     entry->prepared.text = bytes_copy(arena, prepared->text);
+    entry->prepared.is_from_sql = prepared->is_from_sql;
     entry->prepared.parameter_types = LIST_COPY(arena, prepared->parameter_types);
     EACH(column, prepared->columns)
         APPEND(arena, &entry->prepared.columns,

@@ -10,6 +10,7 @@ typedef struct Prepared {
     Bytes text; /* as for parse_again */
     TypeIdList parameter_types;
     ColumnInfoList columns; /* of its result, when it was prepared */
+    bool is_from_sql;       /* by PREPARE, and not by the protocol */
 } Prepared;
 
 typedef struct PreparedSet PreparedSet;

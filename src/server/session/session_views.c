@@ -106,14 +106,13 @@ static Error *list_prepared(SystemScan *scan)
     Arena *arena = scan->arena;
     PreparedList list = prepared_list(session->prepared, arena);
     EACH(prepared, list) {
-        const Statement *statement = prepared_statement(session->services->runtime, *prepared);
         ArrayBuilder types = array_builder_create(arena, TYPE_REGTYPE);
         EACH(type, (*prepared)->parameter_types)
             TRY(array_builder_append(&types, number_value(type_traits[*type].oid)));
         ADD_ROW(scan, {"name", text_value(arena_copy_text(arena, (*prepared)->name))},
                 {"statement", {.bytes = bytes_copy(arena, (*prepared)->text)}},
                 {"parameter_types", {.bytes = array_builder_finish(&types)}},
-                {"from_sql", number_value(statement && statement->kind == STATEMENT_PREPARE)});
+                {"from_sql", number_value((*prepared)->is_from_sql)});
     }
     return NULL;
 }

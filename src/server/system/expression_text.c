@@ -49,11 +49,12 @@ static bool is_operator_call(const Expr *expr)
 }
 
 /* The binder writes IS TRUE and its kin as IS NOT DISTINCT FROM. */
-static bool is_truth_test(const Expr *comparison)
+static bool is_truth_test(const Expr *expr)
 {
-    const Expr *right = LAST(comparison->arguments);
-    return comparison->comparison >= COMPARE_DISTINCT && right->kind == EXPR_CONSTANT &&
-           right->type.id == TYPE_BOOLEAN && !right->value.is_null;
+    if (expr->kind != EXPR_COMPARE || expr->comparison != COMPARE_NOT_DISTINCT)
+        return false;
+    const Expr *right = LAST(expr->arguments);
+    return right->kind == EXPR_CONSTANT && right->type.id == TYPE_BOOLEAN && !right->value.is_null;
 }
 
 static Form form_of_call(const Expr *call)
@@ -81,7 +82,8 @@ static Form form_of(const Expr *expr)
         return FORM_ARRAY_TEST;
     case EXPR_NOT: {
         const Expr *operand = expr->arguments.items[0];
-        bool has_own_negation = operand->kind == EXPR_IS_NULL || operand->kind == EXPR_IN;
+        bool has_own_negation =
+            operand->kind == EXPR_IS_NULL || operand->kind == EXPR_IN || is_truth_test(operand);
         return has_own_negation ? form_of(operand) : FORM_NOT;
     }
     case EXPR_AND:
@@ -208,11 +210,7 @@ static void print_joined(Printer *printer, const Expr *expr, const char *sign)
 static void print_comparison(Printer *printer, const Expr *written)
 {
     const Expr *expr = with_varchar_as_text(printer, written, 2);
-    if (is_truth_test(expr)) {
-        print_operand(printer, expr, 0);
-        buffer_format(printer->out, " IS %s%s", expr->comparison == COMPARE_DISTINCT ? "NOT " : "",
-                      LAST(expr->arguments)->value.integer ? "TRUE" : "FALSE");
-    } else if (expr->comparison == COMPARE_NOT_DISTINCT) {
+    if (expr->comparison == COMPARE_NOT_DISTINCT) {
         print_text(printer, printer->is_pretty ? "NOT " : "NOT (");
         print_joined(printer, expr, "IS DISTINCT FROM");
         print_text(printer, printer->is_pretty ? "" : ")");
@@ -241,7 +239,11 @@ static void print_test(Printer *printer, const Expr *test, bool is_negated)
         return;
     }
     print_operand(printer, test, 0);
-    print_text(printer, is_negated ? " IS NOT NULL" : " IS NULL");
+    print_text(printer, is_negated ? " IS NOT " : " IS ");
+    if (test->kind == EXPR_IS_NULL)
+        print_text(printer, "NULL");
+    else
+        print_text(printer, LAST(test->arguments)->value.integer ? "TRUE" : "FALSE");
 }
 
 static void print_capitals(const Printer *printer, Bytes word)
@@ -408,7 +410,10 @@ static void print_bare(Printer *printer, const Expr *expr)
         print_cast(printer, expr);
         break;
     case EXPR_COMPARE:
-        print_comparison(printer, expr);
+        if (is_truth_test(expr))
+            print_test(printer, expr, false);
+        else
+            print_comparison(printer, expr);
         break;
     case EXPR_AND:
     case EXPR_OR:

@@ -147,6 +147,7 @@ static Error *find_dropped_relation(const Draft *draft, const Ddl *ddl, TableNam
                                                                : SQLSTATE_UNDEFINED_TABLE,
                                    "%s \"%s\" does not exist", object_kind_name(ddl->object),
                                    name.name));
+    TRY(check_is_not_system(draft->arena, found->object));
     if (found->kind != ddl->object)
         return report_other_kind(draft->arena, name.name, ddl->object);
 

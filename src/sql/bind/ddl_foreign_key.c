@@ -1,6 +1,7 @@
 /* Foreign keys in DDL, and each table's list of those that refer to it. */
 #include "sql/bind/coerce.h"
 #include "sql/bind/table_edit.h"
+#include "sql/catalog/system.h"
 
 static Error *find_columns(const Draft *draft, const TableDescriptor *table, TextList names,
                            IndexList *ids)
@@ -42,6 +43,7 @@ static Error *find_referenced(const TableEdit *edit, TableName name, const Objec
         TRY(find_beside_new(draft->lookup, name, edit->object, &found));
     if (!found.object)
         TRY(require_relation(draft->lookup, name, &found));
+    TRY(check_is_not_system(draft->arena, found.object));
     if (found.kind != OBJECT_TABLE)
         return REFUSE(draft, SQLSTATE_WRONG_OBJECT_TYPE,
                       found.index ? "\"%s\" is an index"
