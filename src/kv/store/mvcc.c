@@ -1,6 +1,7 @@
 #include "kv/store/mvcc.h"
 
 #include "base/buffer.h"
+#include "runtime/wire.h"
 
 KvRow *kv_row_new(Arena *arena, Version version)
 {
@@ -261,14 +262,25 @@ void mvcc_scan_in_reverse(Area area, Arena *arena, const View *view, Span span, 
     finish_key(&reverse);
 }
 
+/* Without decoding the row: a validator may pass a million of its own. */
+static bool is_stored_by(const View *view, Bytes stored)
+{
+    WireField first;
+    bool has_field = wire_take_field(&stored, &first);
+    ASSERT(has_field && first.number == 1);
+    return bytes_equal(bytes_of_field(view->transaction), first.bytes);
+}
+
 /* MVCC-4 */
 static bool validate_version(void *context, const Version *version)
 {
     const Reader *reader = context;
     const View *view = reader->view;
     if (version->timestamp == INTENT_TIMESTAMP) {
+        if (is_stored_by(view, version->value))
+            return true;
         const Intent *intent = intent_decode(reader->arena, version->value);
-        if (!is_own(view, intent) && may_commit_by(view, intent, reader->timestamp))
+        if (may_commit_by(view, intent, reader->timestamp))
             findings_add_conflict(reader->findings, reader->arena, version->key, intent);
     } else if (version->timestamp > view->timestamp && version->timestamp <= reader->timestamp) {
         reader->findings->is_outdated = true;
