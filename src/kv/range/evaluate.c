@@ -188,9 +188,7 @@ static void resolve(Replica *replica, Evaluation *evaluation)
 {
     const RangeRequest *request = evaluation->request;
     ProtobufCBinaryData transaction = request->view->transaction;
-    bool has_resolved = false;
-    for (size_t i = 0; i < request->n_rows; i++)
-        has_resolved |= mvcc_resolve(evaluation->writer, bytes_of_field(request->rows[i]->key),
+    bool has_resolved = mvcc_resolve(evaluation->writer, request->rows, request->n_rows,
                                      bytes_of_field(transaction), request->timestamp);
     if (has_resolved && request->fences)
         raise_fence(replica, evaluation->writer.arena, transaction);

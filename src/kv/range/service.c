@@ -229,6 +229,16 @@ static void conclude(Serving *serving, Nanoseconds deadline)
                             (findings ? cost_of(findings->rows, findings->n_rows) : 0));
 }
 
+static bool has_rows_in_order(const RangeRequest *request)
+{
+    for (size_t i = 1; i < request->n_rows; i++) {
+        if (bytes_compare(bytes_of_field(request->rows[i - 1]->key),
+                          bytes_of_field(request->rows[i]->key)) > 0)
+            return false;
+    }
+    return request->n_rows > 0;
+}
+
 /* RANGE-17 */
 static bool is_well_formed(const Ranges *ranges, const RangeRequest *request, bool is_alone)
 {
@@ -244,7 +254,7 @@ static bool is_well_formed(const Ranges *ranges, const RangeRequest *request, bo
     case RANGE_OPERATION__RANGE_INSERT:
     case RANGE_OPERATION__RANGE_RESOLVE:
     case RANGE_OPERATION__RANGE_REVERT:
-        return request->n_rows > 0 && request->view &&
+        return has_rows_in_order(request) && request->view &&
                request->view->transaction.len >= sizeof(Timestamp);
     case RANGE_OPERATION__RANGE_DESCRIBE:
         return request->n_rows == 1 && is_alone;

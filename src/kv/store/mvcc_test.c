@@ -44,8 +44,9 @@ static Findings *put(Writer writer, const View *view, uint64_t sequence, const c
 
 static bool resolve(Writer writer, const View *view, const char *key, Timestamp timestamp)
 {
-    bool was_there =
-        mvcc_resolve(writer, bytes_of_text(key), bytes_of_field(view->transaction), timestamp);
+    KvRow *row = kv_row_new(writer.arena, (Version){.key = bytes_of_text(key)});
+    bool was_there = mvcc_resolve(writer, (KvRow *[]){row, row}, 2,
+                                  bytes_of_field(view->transaction), timestamp);
     check_usage(writer);
     return was_there;
 }
@@ -220,7 +221,8 @@ static void a_write_of_many_rows_finds_every_key_that_is_taken(Runtime *runtime)
     for (unsigned taken = 0; taken < 1U << COUNT_OF(keys); taken++) {
         writer.area.id++;
         writer.usage = NEW_MESSAGE(writer.arena, usage);
-        commit(writer, "ca", "between", 5);
+        for (Timestamp timestamp = 2; timestamp < 2 + taken % 7; timestamp++)
+            commit(writer, "ca", "between", timestamp);
         KvRow *rows[COUNT_OF(keys)];
         for (size_t i = 0; i < COUNT_OF(keys); i++) {
             rows[i] = kv_row_new(writer.arena, (Version){.key = bytes_of_text(keys[i])});

@@ -2,6 +2,10 @@
 
 #include "base/buffer.h"
 
+enum {
+    STEPS_WORTH_A_SEARCH = 3
+};
+
 static uint64_t size_of(Bytes key, size_t value_size)
 {
     return key.size + sizeof(Timestamp) + value_size;
@@ -9,30 +13,59 @@ static uint64_t size_of(Bytes key, size_t value_size)
 
 /* What lies on top of a key. */
 typedef struct Top {
-    Arena *arena;
     Bytes key;
-    Bytes next_key; /* no key between the two has a version */
     Intent *intent;
     size_t intent_size;
     Timestamp newest; /* of the committed versions */
     bool has_value;
 } Top;
 
+/* A walk that finds the tops of keys, which rise. */
+typedef struct TopSearch {
+    Arena *arena;
+    Top *next;
+    Top *end;
+    size_t idle_steps; /* since it last met one of them */
+} TopSearch;
+
 static bool note_top(void *context, const Version *version)
 {
-    Top *top = context;
-    bool is_other = !bytes_equal(version->key, top->key);
-    top->next_key = is_other ? bytes_copy(top->arena, version->key) : top->key;
-    if (is_other)
-        return false;
+    TopSearch *search = context;
+    while (bytes_compare(search->next->key, version->key) < 0)
+        search->next++;
+    Top *top = search->next;
+    if (!bytes_equal(top->key, version->key))
+        return ++search->idle_steps < STEPS_WORTH_A_SEARCH;
+    search->idle_steps = 0;
     if (version->timestamp == INTENT_TIMESTAMP) {
-        top->intent = intent_decode(top->arena, version->value);
+        top->intent = intent_decode(search->arena, version->value);
         top->intent_size = version->value.size;
         return true;
     }
     top->newest = version->timestamp;
     top->has_value = !version->is_tombstone;
-    return false;
+    return ++search->next < search->end;
+}
+
+/* BULK-5: a top for each row, with a new search only after a wide gap. */
+static Top *find_tops(Writer writer, KvRow *const *rows, size_t count)
+{
+    Top *tops = NEW_ARRAY(writer.arena, Top, count);
+    for (size_t i = 0; i < count; i++)
+        tops[i].key = bytes_of_field(rows[i]->key);
+    Bytes end = bytes_successor(writer.arena, tops[count - 1].key);
+    TopSearch search = {writer.arena, tops, .end = tops + count};
+    do {
+        search.idle_steps = 0;
+        store_walk(writer.area, (Span){search.next->key, end}, note_top, &search);
+    } while (search.idle_steps == STEPS_WORTH_A_SEARCH);
+    return tops;
+}
+
+/* A key that comes again has its top the first time only, and nothing is done for it after that. */
+static bool is_repeat(const Top *tops, size_t position)
+{
+    return position > 0 && bytes_equal(tops[position].key, tops[position - 1].key);
 }
 
 static void store_intent(Writer writer, Bytes key, const Intent *intent)
@@ -117,42 +150,45 @@ static void write_over(Writer writer, const View *view, uint64_t sequence, KvRow
         lay_intent(writer, view, sequence, row, top);
 }
 
-/* BULK-5: a key with no version shows how far on there is none, and those keys need no look. */
 void mvcc_write(Writer writer, const View *view, uint64_t sequence, KvRow *const *rows,
                 size_t count, bool must_be_new, Findings *findings)
 {
-    Bytes end = bytes_successor(writer.arena, bytes_of_field(rows[count - 1]->key));
-    Bytes previous = {0};
-    Bytes vacant_end = {0}; /* no key between these two has a version */
-    for (size_t i = 0; i < count && !findings->is_outdated; i++) {
-        Top top = {writer.arena, bytes_of_field(rows[i]->key), .next_key = end};
-        if (bytes_compare(top.key, previous) <= 0 || bytes_compare(top.key, vacant_end) >= 0) {
-            store_walk(writer.area, (Span){top.key, end}, note_top, &top);
-            vacant_end = top.next_key;
-        }
-        write_over(writer, view, sequence, rows[i], must_be_new, &top, findings);
-        previous = top.key;
-    }
+    const Top *tops = find_tops(writer, rows, count);
+    for (size_t i = 0; i < count && !findings->is_outdated; i++)
+        if (!is_repeat(tops, i))
+            write_over(writer, view, sequence, rows[i], must_be_new, &tops[i], findings);
+}
+
+static void resolve_top(Writer writer, const Top *top, Timestamp timestamp)
+{
+    store_remove(writer.area, top->key, INTENT_TIMESTAMP);
+    writer.usage->intents--;
+    writer.usage->bytes -= size_of(top->key, top->intent_size);
+    if (timestamp == 0)
+        return;
+
+    const KvRow *row = top->intent->row;
+    store_put(writer.area,
+              (Version){top->key, timestamp, bytes_of_field(row->value), row->is_absent});
+    writer.usage->bytes += size_of(top->key, row->value.len);
+    writer.usage->garbage += (top->intent->supersedes != 0) + (row->is_absent != 0);
 }
 
 /* MVCC-7 */
-bool mvcc_resolve(Writer writer, Bytes key, Bytes transaction, Timestamp timestamp)
+bool mvcc_resolve(Writer writer, KvRow *const *rows, size_t count, Bytes transaction,
+                  Timestamp timestamp)
 {
-    Bytes stored = store_get(writer.area, writer.arena, key, INTENT_TIMESTAMP);
-    const Intent *intent = stored.data ? intent_decode(writer.arena, stored) : NULL;
-    if (!intent || !bytes_equal(bytes_of_field(intent->transaction), transaction))
-        return false;
-    store_remove(writer.area, key, INTENT_TIMESTAMP);
-    writer.usage->intents--;
-    writer.usage->bytes -= size_of(key, stored.size);
-    if (timestamp == 0)
-        return true;
-
-    Version version = {key, timestamp, bytes_of_field(intent->row->value), intent->row->is_absent};
-    store_put(writer.area, version);
-    writer.usage->bytes += size_of(key, version.value.size);
-    writer.usage->garbage += (intent->supersedes != 0) + version.is_tombstone;
-    return true;
+    const Top *tops = find_tops(writer, rows, count);
+    bool has_resolved = false;
+    for (size_t i = 0; i < count; i++) {
+        const Intent *intent = tops[i].intent;
+        if (!intent || is_repeat(tops, i) ||
+            !bytes_equal(bytes_of_field(intent->transaction), transaction))
+            continue;
+        resolve_top(writer, &tops[i], timestamp);
+        has_resolved = true;
+    }
+    return has_resolved;
 }
 
 /* MVCC-9 */
@@ -166,7 +202,7 @@ void mvcc_revert(Writer writer, Bytes key, Bytes transaction, uint64_t savepoint
     while (intent->n_saved > 0 && intent->saved[intent->n_saved - 1]->sequence > savepoint)
         intent->n_saved--;
     if (intent->n_saved == 0) {
-        mvcc_resolve(writer, key, transaction, 0);
+        resolve_top(writer, &(Top){key, intent, .intent_size = stored.size}, 0);
         return;
     }
     const SavedWrite *restored = intent->saved[--intent->n_saved];
@@ -203,20 +239,37 @@ static bool is_new_key(Buffer *last, Bytes key)
 typedef struct Collector {
     Writer writer;
     Timestamp timestamp;
-    Buffer last_key;
-    LIST(Version) hidden;
+    Buffer last_key;      /* that has a version at or below the timestamp */
+    Buffer kept_key;      /* the last that keeps some version */
+    LIST(Version) hidden; /* of keys that keep others */
+    SpanList dead;        /* runs of keys that keep none */
+    bool is_in_run;
 } Collector;
+
+static void note_dead_key(Collector *collector, Bytes key)
+{
+    Arena *arena = collector->writer.arena;
+    if (!collector->is_in_run)
+        APPEND(arena, &collector->dead, {.start = bytes_copy(arena, key)});
+    LAST(collector->dead).end = bytes_successor(arena, key);
+    collector->is_in_run = true;
+}
 
 static bool note_if_hidden(void *context, const Version *version)
 {
     Collector *collector = context;
-    if (version->timestamp > collector->timestamp)
+    if (version->timestamp > collector->timestamp ||
+        (is_new_key(&collector->last_key, version->key) && !version->is_tombstone)) {
+        is_new_key(&collector->kept_key, version->key);
+        collector->is_in_run = false;
         return true;
-    if (is_new_key(&collector->last_key, version->key) && !version->is_tombstone)
-        return true;
+    }
     Writer writer = collector->writer;
-    APPEND(writer.arena, &collector->hidden,
-           {bytes_copy(writer.arena, version->key), .timestamp = version->timestamp});
+    if (bytes_equal(buffer_bytes(&collector->kept_key), version->key))
+        APPEND(writer.arena, &collector->hidden,
+               {bytes_copy(writer.arena, version->key), .timestamp = version->timestamp});
+    else
+        note_dead_key(collector, version->key);
     writer.usage->bytes -= size_of(version->key, version->value.size);
     writer.usage->garbage--;
     return true;
@@ -225,10 +278,13 @@ static bool note_if_hidden(void *context, const Version *version)
 /* MVCC-8 */
 void mvcc_collect(Writer writer, Span span, Timestamp timestamp)
 {
-    Collector collector = {writer, timestamp, .last_key = {.arena = writer.arena}};
+    Collector collector = {writer, timestamp, .last_key = {.arena = writer.arena},
+                           .kept_key = {.arena = writer.arena}};
     store_walk(writer.area, span, note_if_hidden, &collector);
     EACH(version, collector.hidden)
         store_remove(writer.area, version->key, version->timestamp);
+    EACH(run, collector.dead)
+        store_erase(writer.area, *run);
 }
 
 typedef struct Gauge {

@@ -20,8 +20,12 @@ typedef struct Writer {
 void mvcc_write(Writer writer, const View *view, uint64_t sequence, KvRow *const *rows,
                 size_t count, bool must_be_new, Findings *findings);
 
-/* Makes the intent a version at `timestamp`, or at 0 drops it. False if it had none there. */
-bool mvcc_resolve(Writer writer, Bytes key, Bytes transaction, Timestamp timestamp);
+/*
+ * Makes the intent on each row's key a version at `timestamp`, or at 0 drops it. False if the
+ * transaction had none there. The rows are as for a write.
+ */
+bool mvcc_resolve(Writer writer, KvRow *const *rows, size_t count, Bytes transaction,
+                  Timestamp timestamp);
 
 /* Gives the intent back what it held at `savepoint`, unless it was written after `sequence`. */
 void mvcc_revert(Writer writer, Bytes key, Bytes transaction, uint64_t savepoint,
