@@ -54,5 +54,7 @@ Ruling step_copy_from(Step *step, const BoundStatement *bound)
     ExprRows later = {0};
     bool is_known = !step->observed.error && !read_rows(step, bound->copy, false, &now) &&
                     !read_rows(step, bound->copy, true, &later) && are_same(now, later);
+    if (!is_known && !step->reason)
+        step->reason = REASON_UNMODELLED;
     return step_insert(step, bound->targets.items[0], is_known ? &now : NULL, bound->copy->filter);
 }

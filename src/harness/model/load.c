@@ -77,7 +77,7 @@ Ruling step_insert(Step *step, const Object *target, const ExprRows *rows, const
         EACH(column, target->table->columns)
             APPEND(step->arena, &defaults, column->default_value);
         APPEND(step->arena, &values.rows, defaults); /* so that their sequences become open */
-        step->reason = REASON_WORK;
+        step->reason = step->reason ? step->reason : REASON_WORK;
     }
     bound.write = &(Write){WRITE_INSERT, target->table, .new_row = values.columns};
     Relation filtered = {RELATION_FILTER, values.columns, &values, .condition = filter};
