@@ -42,6 +42,7 @@ typedef struct Stock {
     int shape_weights[SHAPE_COUNT];
     bool has_clerk; /* a role with privileges that come and go */
     bool has_timeouts;
+    bool has_savepoints;
 } Stock;
 
 /* A template, whose holes `fill_hole` knows. */
@@ -179,6 +180,15 @@ static void write_statement(Draft *draft, Stock *stock, bool is_write)
     (is_write ? write_update : write_read)(draft, stock);
 }
 
+/* Its results are judged like any others, so what it read must hold at the commit. */
+static void write_undone_work(Draft *draft, Stock *stock)
+{
+    draft_line(draft, "SAVEPOINT x");
+    for (int left = draw(draft, 1, 2); left > 0; left--)
+        write_statement(draft, stock, draw_chance(draft, 70));
+    draft_line(draft, "ROLLBACK TO x");
+}
+
 static void write_transaction(Draft *draft, void *state)
 {
     Stock *stock = state;
@@ -189,10 +199,13 @@ static void write_transaction(Draft *draft, void *state)
     }
     draft_begin(draft, shape == SHAPE_READ_ONLY);
     for (int left = draw(draft, 2, shape == SHAPE_READ_THEN_WRITE ? stock->most_reads + 1 : 5);
-         left > 0; left--)
+         left > 0; left--) {
+        if (stock->has_savepoints && shape != SHAPE_READ_ONLY && draw_chance(draft, 30))
+            write_undone_work(draft, stock);
         write_statement(draft, stock,
                         shape == SHAPE_MIXED ? draw_chance(draft, 50)
                                              : shape == SHAPE_READ_THEN_WRITE && left == 1);
+    }
     draft_end(draft);
 }
 
@@ -278,6 +291,7 @@ static Tables write_tables(Draft *draft, int transaction_count)
     draw_emphasis(draft, stock->shape_weights, SHAPE_COUNT);
     stock->most_reads = draw_chance(draft, 60) ? 1 : 4;
     stock->has_clerk = draw_chance(draft, 25);
+    stock->has_savepoints = draw_chance(draft, 25);
     stock->has_timeouts = draw_chance(draft, 15) && draft->faults != FAULTS_NONE;
 
     write_items(draft, stock);

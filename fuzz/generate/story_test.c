@@ -50,7 +50,8 @@ static void queries_are_varied(void **state)
 /* STORY-6, STORY-7, STORY-9, STORY-11, STORY-12 */
 static void so_is_all_else(void **state)
 {
-    assert_some_have(*state, "writes", "DO UPDATE|DELETE FROM t USING|RETURNING|WITH w0|ROLLBACK");
+    assert_some_have(*state, "writes",
+                     "DO UPDATE|DELETE FROM t USING|RETURNING|WITH w0|ROLLBACK|RELEASE x");
     assert_some_have(*state, "schema", "EXECUTE|$1|user=ann|REVOKE|SET ROLE|DROP INDEX| TYPE ");
     assert_some_have(*state, "movement", "\nmerge |\nlayout |\ncancel at=|\ncrash |_timeout");
     assert_some_have(*state, "language", "CREATE DATABASE|ON COMMIT|\nmemo optional|{0,2}");

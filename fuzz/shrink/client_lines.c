@@ -1,5 +1,7 @@
 #include "fuzz/shrink/client_lines.h"
 
+#include <string.h>
+
 #include <inttypes.h>
 
 static bool begins(const ClientLine *line)
@@ -9,7 +11,8 @@ static bool begins(const ClientLine *line)
 
 static bool ends(const ClientLine *line)
 {
-    return sql_starts_with_any(line->statement, "COMMIT ROLLBACK");
+    return sql_starts_with_any(line->statement, "COMMIT ROLLBACK") &&
+           !strcasestr(line->statement, " TO ");
 }
 
 ClientLineList client_lines_read(Arena *arena, const Block *block)

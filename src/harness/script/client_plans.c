@@ -57,7 +57,8 @@ static Error *read_role(Arena *arena, PlannedStatement *statement)
         statement->role = ROLE_COMMIT;
     else if (strcasecmp(sql, "ROLLBACK") == 0)
         statement->role = ROLE_ROLLBACK;
-    else if (sql_starts_with_any(sql, "START COMMIT END ROLLBACK ABORT SAVEPOINT RELEASE"))
+    else if (sql_starts_with_any(sql, "START COMMIT END ROLLBACK ABORT") &&
+             !strcasestr(sql, " TO "))
         return MALFORMED(arena,
                          "a client's transaction runs from BEGIN to a bare COMMIT or ROLLBACK");
     return NULL;

@@ -45,7 +45,7 @@ bool sql_starts_with_any(const char *sql, const char *words)
 
 bool sql_is_transaction_control(const char *sql)
 {
-    return sql_starts_with_any(sql, "BEGIN START COMMIT END ROLLBACK ABORT");
+    return sql_starts_with_any(sql, "BEGIN START COMMIT END ROLLBACK ABORT SAVEPOINT RELEASE");
 }
 
 const char *cell_text(Arena *arena, const Batch *rows, size_t row, size_t column)
