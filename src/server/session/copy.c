@@ -1,4 +1,5 @@
 #include "server/session/copy.h"
+#include "server/session/savepoint.h"
 
 #include "server/session/copy_reader.h"
 #include "server/session/copy_writer.h"
@@ -26,8 +27,9 @@ void copy_note_changes(Session *session, CatalogChangeList changes)
 /* COPY-15 */
 static Error *check_is_fresh(const Execution *execution, ObjectId table)
 {
-    for (const FreshTable *fresh = execution->session->block.fresh_tables; fresh;
-         fresh = fresh->next)
+    const Block *block = &execution->session->block;
+    const FreshTable *older = savepoint_fresh_tables(block->savepoint);
+    for (const FreshTable *fresh = block->fresh_tables; fresh != older; fresh = fresh->next)
         if (fresh->id == table)
             return NULL;
     return error_new(execution->arena, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,

@@ -44,6 +44,11 @@ Characteristics savepoint_characteristics(const Savepoint *savepoint)
     return savepoint->characteristics;
 }
 
+const FreshTable *savepoint_fresh_tables(const Savepoint *savepoint)
+{
+    return savepoint ? savepoint->fresh_tables : NULL;
+}
+
 void savepoints_settle(Session *session)
 {
     Savepoint *open = session->block.savepoint;
@@ -129,7 +134,6 @@ Error *savepoint_run_release(const Execution *execution, const Statement *statem
     TRY(find(execution, statement->name, &savepoint));
     session->block.savepoint = savepoint->outer;
     session->block.characteristics = savepoint->characteristics;
-    session->block.fresh_tables = savepoint->fresh_tables;
     if (session->transaction)
         transaction_release_savepoints(session->transaction, savepoint->depth);
     return NULL;

@@ -13,5 +13,8 @@ void savepoints_hand_over(const Session *session);
 /* The modes that held when it was made, which come back when it ends or fails. */
 Characteristics savepoint_characteristics(const Savepoint *savepoint);
 
+/* The end of its block's list, from before it was made. NULL gives NULL. */
+const FreshTable *savepoint_fresh_tables(const Savepoint *savepoint);
+
 /* Frees the savepoints that have ended. No copy of the block may be put back after this. */
 void savepoints_settle(Session *session);
