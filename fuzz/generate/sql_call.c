@@ -107,9 +107,24 @@ static const char *draw_call_of(SqlDraft *sql, const SqlScope *scope, const Func
     return buffer_text(&call);
 }
 
+static bool is_catalog_type(TypeId type)
+{
+    return type >= TYPE_OID && type < TYPE_ID_COUNT;
+}
+
+/* No values of those types are drawn. */
+static bool uses_catalog_type(const Function *function)
+{
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        if (is_catalog_type(function->parameters[i]))
+            return true;
+    }
+    return is_catalog_type(function->result);
+}
+
 static bool is_callable(const SqlDraft *sql, const Function *function)
 {
-    if (function->is_internal || function->needs_session)
+    if (function->is_internal || function->needs_session || uses_catalog_type(function))
         return false;
     return function->volatility == IMMUTABLE ||
            (!sql->statement.is_exact && sql_allows(sql, FEATURE_OPEN_CHOICES));
@@ -230,6 +245,8 @@ static AggregateCall draw_aggregate_call(SqlDraft *sql, const SqlScope *scope, S
     const Function *chosen = DRAW_ITEM(sql->draft, overloads);
     EACH(overload, overloads)
         chosen = takes_first(*overload, subject.type) ? *overload : chosen;
+    if (uses_catalog_type(chosen))
+        return count_rows;
     TypeId element = element_of(subject.type);
     TypeId first = type_instance(chosen->parameters[0], element);
     call.type = type_instance(chosen->result, element);
