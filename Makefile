@@ -78,6 +78,7 @@ FIXTURES := $(FIXTURE_SOURCES:%.c=$(BUILD)/%.o)
 TARGET_OBJECTS := $(TARGET_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 ARCHIVES := $(BUILD)/liborrery.a $(GENERATED)/libdb.a
+NODE_POSTGRES := build/drivers/node_modules/.package-lock.json
 
 # Goals
 
@@ -88,7 +89,7 @@ objects: $(OBJECTS) $(FIXTURES) $(GENERATED)/libdb.a
 run: $(BUILD)/orrery
 	$< test --verbose testdata/examples/tour.test
 
-test: $(BUILD)/orrery $(UNIT_TESTS)
+test: $(BUILD)/orrery $(UNIT_TESTS) $(NODE_POSTGRES)
 	@ORRERY=$(abspath $<) TEST_SEEDS=$(TEST_SEEDS) \
 	    tools/run_tests.py '$< test testdata --seeds $(TEST_SEEDS) --model --placement' \
 	    $(patsubst %,'python3 %',$(wildcard tools/*_test.py)) \
@@ -192,11 +193,18 @@ $(GENERATED)/libdb.a: src/kv/store/redirected_symbols.txt | packages
 	    $$3 == "weak" { print "--weaken-symbol", $$2 }' $<) \
 	    "$$($(CC) -print-file-name=libdb-5.3.a)" $@
 
+# Debian's node-pg works only with Debian's Node.js, so the driver comes from npm.
+$(NODE_POSTGRES): tools/drivers/package.json tools/drivers/package-lock.json | packages
+	@mkdir -p build/drivers
+	@echo "  NPM $<"
+	@cp $^ build/drivers
+	@npm ci --prefix build/drivers --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel error >/dev/null
+
 -include $(C_FILES:%.c=$(BUILD)/%.d) $(PROTOS:spec/proto/%.proto=$(BUILD)/proto/%.d)
 
 # Linting
 
-CHECKS := $(addprefix lint-,format layers spec shell python page symbols tidy self)
+CHECKS := $(addprefix lint-,format layers spec shell python page drivers symbols tidy self)
 PYTHON_FILES = $(call files_named,*.py)
 
 .PHONY: $(CHECKS)
@@ -222,6 +230,10 @@ lint-python:
 lint-page:
 	@tsc --noEmit --allowJs --checkJs --strict --noUnusedLocals --skipLibCheck --target es2020 \
 	    --lib es2020,dom,dom.iterable --typeRoots $(PAGE) $(PAGE_SCRIPTS)
+
+lint-drivers:
+	@javac -Xlint:all,-path -Werror -cp /usr/share/java/postgresql.jar -d build/drivers/classes tools/drivers/*.java
+	@node --check tools/drivers/with_node.js
 
 lint-symbols: $(ENGINE_OBJECTS)
 	@tools/lint/symbols.py $^

@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 MOCK_DPKG_QUERY = """
 shift 2
+[ $# != 0 ] || cat "$SCRATCH/providers"
 for name; do
     if grep -qx "$name" "$SCRATCH/absent"; then echo "config-files $name 1"
     else echo "installed $name $(cat "$SCRATCH/version")"; fi
@@ -47,6 +48,7 @@ class PackagesTest(ScratchTest):
         self.script("sudo", MOCK_SUDO)
         self.script("id", f"echo {user}")
         (self.scratch / "absent").write_text("".join(f"{name}\n" for name in absent))
+        (self.scratch / "providers").write_text("")
         (self.scratch / "version").write_text(version)
         (self.scratch / "calls").write_text("")
 
@@ -86,6 +88,14 @@ class PackagesTest(ScratchTest):
         self.assertEqual((first.returncode, second.returncode, second.stdout), (0, 0, ""))
         self.assertIn("sudo", first.stdout)
         self.assertEqual([call.split()[0] for call in self.calls()], ["sudo", "apt-get"] * 2)
+
+    # DEV-2
+    def test_a_package_that_another_provides_is_not_missing(self):
+        self.machine(absent=["gdb", "npm", "parallel"])
+        (self.scratch / "providers").write_text(
+            "installed, nodejs-doc, npm, gdb-minimal,\nconfig-files, parallel,\n")
+        self.assertIn("Missing Debian packages: gdb parallel\n",
+                      self.call("tools/packages.sh", "check", "test").stdout)
 
     # DEV-13
     def test_postgres_is_installed_without_a_cluster(self):

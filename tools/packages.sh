@@ -23,6 +23,12 @@ while read -r first_goal name version; do
     required[$name]=$version
 done < <(grep '^[a-z]' "$(dirname "$0")/packages.txt")
 
+# Debian's npm cannot be installed beside a Node.js from elsewhere that provides its own.
+is_provided() {
+    dpkg-query --show --showformat="\${db:Status-Status}, \${Provides},\n" |
+        grep '^installed,' | grep -F -e ", $1," -e ", $1 (" >/dev/null
+}
+
 # Sets `installed` and `missing`.
 survey() {
     local status name version
@@ -32,7 +38,7 @@ survey() {
         "${names[@]}" 2>/dev/null)
     missing=()
     for name in "${names[@]}"; do
-        [[ -n ${installed[$name]:-} ]] || missing+=("$name")
+        [[ -n ${installed[$name]:-} ]] || is_provided "$name" || missing+=("$name")
     done
 }
 
