@@ -36,7 +36,7 @@ class DriversTest(unittest.TestCase):
     def test_psycopg(self):
         self.passes_on_orrery("psycopg")
 
-    # DRIVER-1, DRIVER-4
+    # DRIVER-1, DRIVER-4, DRIVER-6
     def test_jdbc(self):
         self.passes_on_orrery("jdbc")
 

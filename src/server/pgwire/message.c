@@ -1,5 +1,9 @@
 #include "server/pgwire/message.h"
 
+#include <string.h>
+
+#include "server/session/prepare.h"
+
 Bytes message_take_bytes(Message *message, size_t size)
 {
     if (size > message->rest.size) {
@@ -113,6 +117,9 @@ void message_put_report(Buffer *out, BackendKind kind, const char *severity, con
         put_field(out, 'W', error->context);
     if (error->position > 0)
         put_field(out, 'P', arena_format(out->arena, "%u", error->position));
+    /* DRIVER-6 */
+    if (strcmp(error->message, CHANGED_RESULT_MESSAGE) == 0)
+        put_field(out, 'R', "RevalidateCachedQuery");
     buffer_append_byte(out, 0);
     message_end(out, start);
 }

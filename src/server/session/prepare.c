@@ -123,6 +123,5 @@ Error *invocation_check_result(const Invocation *invocation, Arena *arena, const
                   strcmp(before.items[i].name, now.items[i].name) == 0;
     if (is_same)
         return NULL;
-    return error_new(arena, SQLSTATE_FEATURE_NOT_SUPPORTED,
-                     "cached plan must not change result type");
+    return error_new(arena, SQLSTATE_FEATURE_NOT_SUPPORTED, CHANGED_RESULT_MESSAGE);
 }

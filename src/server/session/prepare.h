@@ -30,5 +30,7 @@ Error *invocation_of(const Execution *execution, const Statement *statement,
 Error *invocation_bind(const Execution *execution, const Invocation *invocation, Lookup *lookup,
                        bool will_run, BoundStatement *bound);
 
-/* 0A000 if a prepared statement would now give other columns than it did. */
+#define CHANGED_RESULT_MESSAGE "cached plan must not change result type"
+
+/* 0A000, with that message, if a prepared statement would now give other columns than it did. */
 Error *invocation_check_result(const Invocation *invocation, Arena *arena, const BoundQuery *query);
