@@ -32,7 +32,7 @@ class DriversTest(unittest.TestCase):
     def test_psql(self):
         self.passes_on_orrery("psql")
 
-    # DRIVER-1, DRIVER-3
+    # DRIVER-1, DRIVER-3, WIRE-15
     def test_psycopg(self):
         self.passes_on_orrery("psycopg")
 

@@ -107,6 +107,24 @@ class WithPsycopg(unittest.TestCase):
         self.assertEqual(
             described, [("n", 1700, None, 7), ("v", 1043, 9, None), ("?column?", 23, None, None)])
 
+    def test_columns_tell_where_they_come_from(self) -> None:
+        self.connection.execute("CREATE TABLE more (n int); ALTER TABLE more ADD k int")
+        self.connection.execute("CREATE VIEW twice AS SELECT id AS a, id AS b FROM notes")
+        self.addCleanup(self.connection.execute, "DROP VIEW twice")
+        for query, expected in {
+            "SELECT k, id + 1, b FROM (SELECT id, body AS b FROM notes) s, more":
+                "more 2 - 0 notes 2",
+            "SELECT b, a FROM twice ORDER BY 1": "twice 2 twice 1",
+            "SELECT id FROM notes UNION SELECT id FROM notes": "- 0",
+            "SELECT body, count(*) FROM notes GROUP BY 1": "notes 2 - 0",
+            "INSERT INTO more SELECT id, id FROM notes RETURNING k, n, -n": "more 2 more 1 - 0",
+        }.items():
+            result = self.connection.execute(query).pgresult
+            assert result
+            found = [self.rows("SELECT %s::regclass || ' ' || %s::int", result.ftable(column),
+                               result.ftablecol(column))[0][0] for column in range(result.nfields)]
+            self.assertEqual(" ".join(found), expected, query)
+
     def test_types_are_looked_up(self) -> None:
         found = TypeInfo.fetch(self.connection, "timestamp with time zone")
         assert found

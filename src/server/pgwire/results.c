@@ -1,5 +1,6 @@
 #include "server/pgwire/results.h"
 
+#include "server/system/inventory.h"
 #include "sql/types/catalog_types.h"
 #include "sql/types/value_binary.h"
 
@@ -36,8 +37,9 @@ void put_row_description(Buffer *out, ColumnInfoList columns, Formats formats)
         if (type.id == TYPE_UNKNOWN)
             type = type_of(TYPE_TEXT);
         message_put_text(out, columns.items[i].name);
-        message_put_32(out, 0); /* the table and the column that it comes from are not told */
-        message_put_16(out, 0);
+        ColumnOrigin origin = columns.items[i].origin;
+        message_put_32(out, origin.number > 0 ? oid_of(origin.relation) : 0);
+        message_put_16(out, origin.number);
         message_put_32(out, type_traits[type.id].oid);
         message_put_16(out, type_traits[type.id].size);
         message_put_32(out, type_modifier(type));

@@ -14,11 +14,9 @@ bool delivery_is_direct(const Delivery *delivery)
 void delivery_describe(const Execution *execution, ColumnInfoList columns)
 {
     Arena *arena = execution->arena;
-    ColumnInfoList copy = {0};
-    EACH(column, columns) {
-        APPEND(arena, &copy, {.name = arena_copy_text(arena, column->name), .type = column->type});
-        APPEND(arena, &execution->result->column_names, LAST(copy).name);
-    }
+    ColumnInfoList copy = result_columns_copy(arena, columns);
+    EACH(column, copy)
+        APPEND(arena, &execution->result->column_names, column->name);
     if (execution->delivery)
         execution->delivery->columns = copy;
 }

@@ -61,9 +61,7 @@ static Entry *entry_create(Arena *arena, const Prepared *prepared)
     entry->prepared.text = bytes_copy(arena, prepared->text);
     entry->prepared.is_from_sql = prepared->is_from_sql;
     entry->prepared.parameter_types = LIST_COPY(arena, prepared->parameter_types);
-    EACH(column, prepared->columns)
-        APPEND(arena, &entry->prepared.columns,
-               {.name = arena_copy_text(arena, column->name), .type = column->type});
+    entry->prepared.columns = result_columns_copy(arena, prepared->columns);
     entry->size = arena_size(arena);
     return entry;
 }

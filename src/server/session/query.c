@@ -10,7 +10,8 @@ ColumnInfoList query_columns(Arena *arena, const BoundQuery *query)
     for (size_t i = 0; i < query->output_names.count; i++)
         APPEND(arena, &columns,
                {.name = query->output_names.items[i],
-                .type = query->columns.items[query->output.items[i]].type});
+                .type = query->columns.items[query->output.items[i]].type,
+                .origin = query->output_origins.items[i]});
     return columns;
 }
 

@@ -48,9 +48,7 @@ static RowStream *create(Runtime *runtime)
 RowStream *row_stream_of(Runtime *runtime, ColumnInfoList columns, const Batch *rows)
 {
     RowStream *stream = create(runtime);
-    EACH(column, columns)
-        APPEND(stream->arena, &stream->columns,
-               {.name = arena_copy_text(stream->arena, column->name), .type = column->type});
+    stream->columns = result_columns_copy(stream->arena, columns);
     stream->batch = batch_copy(stream->arena, rows);
     stream->size = arena_size(stream->arena);
     return stream;

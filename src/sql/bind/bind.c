@@ -16,8 +16,10 @@ static Error *bind_query(Binder *binder, const Statement *statement, BoundStatem
     bound->query.relation = select.relation;
     bound->query.ordering = select.ordering;
     bound->query.output_names = select.names;
-    EACH(output, select.output)
+    EACH(output, select.output) {
         APPEND(binder->arena, &bound->query.output, output->expr->index);
+        binder_add_output_origin(binder, output->expr);
+    }
     return NULL;
 }
 

@@ -18,6 +18,15 @@ ColumnId binder_add_column(Binder *binder, const char *qualifier, const char *na
     return (ColumnId)columns->count - 1;
 }
 
+void binder_add_output_origin(const Binder *binder, const Expr *output)
+{
+    BoundQuery *query = binder->query;
+    ColumnOrigin origin = {0};
+    if (output->kind == EXPR_COLUMN)
+        origin = query->columns.items[output->index].origin;
+    APPEND(binder->arena, &query->output_origins, origin);
+}
+
 const Expr *binder_column(const Binder *binder, ColumnId column)
 {
     return expr_column(binder->arena, binder->query->columns.items[column].type, column);

@@ -65,6 +65,7 @@ static inline bool binder_only_describes(const Binder *binder)
 
 ColumnId binder_add_column(Binder *binder, const char *qualifier, const char *name, Type type);
 const Expr *binder_column(const Binder *binder, ColumnId column);
+void binder_add_output_origin(const Binder *binder, const Expr *output);
 
 /* 54000 once the statement has too many columns. */
 Error *binder_check_column_count(const Binder *binder);

@@ -14,6 +14,16 @@ static const char *const subquery_names[] = {
     [EXPR_ROWS] = "rows",
 };
 
+ColumnInfoList result_columns_copy(Arena *arena, ColumnInfoList columns)
+{
+    ColumnInfoList copy = LIST_COPY(arena, columns);
+    EACH(column, copy) {
+        column->name = arena_copy_text(arena, column->name);
+        column->qualifier = NULL;
+    }
+    return copy;
+}
+
 void column_format(const void *columns, Buffer *out, ColumnId column)
 {
     const ColumnInfoList *list = columns;

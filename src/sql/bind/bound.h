@@ -11,10 +11,17 @@
 typedef uint32_t ColumnId;
 typedef IndexList ColumnList;
 
+/* The column of a table or a view that a value is, unchanged. Zeroed for any other value. */
+typedef struct ColumnOrigin {
+    ObjectId relation;
+    uint16_t number; /* among its visible columns, from 1 */
+} ColumnOrigin;
+
 typedef struct ColumnInfo {
     const char *name;
     const char *qualifier; /* the table's alias, or NULL */
     Type type;
+    ColumnOrigin origin;
 } ColumnInfo;
 
 typedef LIST(ColumnInfo) ColumnInfoList;
@@ -141,6 +148,7 @@ typedef struct BoundQuery {
     Ordering ordering;
     ColumnList output; /* of the relation's columns; may repeat one */
     TextList output_names;
+    LIST(ColumnOrigin) output_origins;
     bool reads_clock; /* a literal such as 'today' has been read, so it must be bound anew each time
                        */
     bool has_recursion;
@@ -173,6 +181,9 @@ typedef struct BoundStatement {
     const struct BoundCopy *copy; /* of COPY FROM; defined in copy.h */
     const char *lock;             /* as in "FOR UPDATE", if some query of it has such a clause */
 } BoundStatement;
+
+/* A copy that borrows nothing, without the qualifiers. */
+ColumnInfoList result_columns_copy(Arena *arena, ColumnInfoList columns);
 
 /* A ColumnNamer over a ColumnInfoList: the name and the id, as in "price:7". */
 void column_format(const void *columns, Buffer *out, ColumnId column);

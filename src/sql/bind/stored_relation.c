@@ -189,6 +189,17 @@ static void require_select(Binder *binder, const FromItem *item, const Object *o
         column->is_used = &requirement->applies;
 }
 
+static void mark_origins(const Binder *binder, const Object *object, ColumnList ids)
+{
+    ColumnDescriptorList columns = object_columns(object);
+    uint16_t number = 0;
+    for (size_t i = 0; i < columns.count; i++) {
+        if (!columns.items[i].is_hidden)
+            binder->query->columns.items[ids.items[i]].origin =
+                (ColumnOrigin){object->id, ++number};
+    }
+}
+
 Error *bind_stored_relation(Binder *binder, const FromItem *item, const Relation **relation,
                             NamedTable *named)
 {
@@ -214,6 +225,7 @@ Error *bind_stored_relation(Binder *binder, const FromItem *item, const Relation
         require_select(binder, item, object, (NamedValueList){0});
         TRY(expand_view(binder, object, relation));
     }
+    mark_origins(binder, object, (*relation)->columns);
     named->columns = show_columns(binder, named->source, columns, (*relation)->columns);
     if (object->table && !binder->defines_view)
         require_select(binder, item, object, named->columns);

@@ -136,6 +136,7 @@ Error *finish_write(Binder *binder, Write write, const Relation *scan, const Rel
         APPEND(binder->arena, &query->output,
                projection_add(binder, &projection, value, target->name));
         APPEND(binder->arena, &query->output_names, target->name);
+        binder_add_output_origin(binder, target->term.expr);
     }
     if (returning->all.count > 0)
         query->relation = projection_finish(binder, &projection, query->relation);
