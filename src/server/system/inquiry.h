@@ -16,7 +16,7 @@ Answerer answer_privilege, answer_role;
 Answerer answer_comment, answer_column_comment;
 
 /* references.c. `kind` is regclass or another reference, and the name is spelled as in SQL. */
-Error *reference_find(const Inventory *inventory, TypeId kind, Bytes name, Oid *oid);
+Error *reference_find(const Inventory *inventory, TypeId kind, Bytes spelling, Oid *oid);
 
 /* NULL if nothing has the oid. */
 const char *reference_name(const Inventory *inventory, TypeId kind, Oid oid);

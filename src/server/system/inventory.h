@@ -61,7 +61,7 @@ typedef struct Inventory {
 
 /* Borrows the objects and the identity. Takes time and memory in proportion to their size. */
 Error *inventory_create(Arena *arena, ObjectList stored, ObjectList system,
-                        const Identity *identity, const Inventory **inventory);
+                        const Identity *identity, const Inventory **created);
 
 /* 0 for PUBLIC. */
 Oid oid_of(ObjectId id);

@@ -25,6 +25,7 @@ static Error *system_row_count(const KernelCall *call)
     if (call->selection.count == 0)
         return NULL;
     TRY(read_rows(call, &rows));
+    ASSERT(rows);
     EACH_ROW(row, call->selection)
         RESULT(integers) = (int64_t)rows->count;
     return NULL;
@@ -37,6 +38,7 @@ static Error *system_value(const KernelCall *call)
     if (call->selection.count == 0)
         return NULL;
     TRY(read_rows(call, &rows));
+    ASSERT(rows);
     EACH_ROW(row, call->selection) {
         Value number = operand_get(&call->arguments[ROW_NUMBER], row);
         ASSERT(number.is_null || (number.integer >= 1 && (size_t)number.integer <= rows->count));
