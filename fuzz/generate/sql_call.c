@@ -173,19 +173,20 @@ const char *sql_draw_call(SqlDraft *sql, const SqlScope *scope, TypeId type, int
     return draw_call_of(sql, scope, function, element, depth);
 }
 
-/* The table ends with the functions on the catalog's types, of which no values are drawn. */
-static int count_drawn_set_functions(void)
+static const Function *draw_set_function(SqlDraft *sql)
 {
-    size_t count = set_function_count;
-    while (set_functions[count - 1].signature.result >= TYPE_OID)
-        count--;
-    return (int)count;
+    FunctionList functions = {0};
+    for (size_t i = 0; i < set_function_count; i++) {
+        bool lists_keywords = i >= SET_FUNCTION_KEYWORDS && i < SET_FUNCTION_INTEGERS;
+        if (!lists_keywords && !uses_catalog_type(&set_functions[i].signature))
+            APPEND(sql->arena, &functions, &set_functions[i].signature);
+    }
+    return functions.items[draw(sql->draft, 0, (int)functions.count - 1)];
 }
 
 SqlTerm sql_draw_set_call(SqlDraft *sql, const SqlScope *scope)
 {
-    const Function *function =
-        &set_functions[draw(sql->draft, 0, count_drawn_set_functions() - 1)].signature;
+    const Function *function = draw_set_function(sql);
     TypeId element = draw_element(sql);
     TypeId type = type_instance(function->result, element);
     if (!function->is_internal && strcmp(function->name, "generate_series") != 0)
@@ -237,7 +238,11 @@ static AggregateCall draw_aggregate_call(SqlDraft *sql, const SqlScope *scope, S
 {
     const AggregateCall count_rows = {.kind = AGGREGATE_COUNT_ROWS, .type = TYPE_BIGINT};
     AggregateCall call = {.kind = draw_aggregate_kind(sql)};
-    FunctionList overloads = aggregate_overloads(sql->arena, call.kind);
+    FunctionList all = aggregate_overloads(sql->arena, call.kind);
+    FunctionList overloads = {0};
+    EACH(overload, all)
+        if (!uses_catalog_type(*overload))
+            APPEND(sql->arena, &overloads, *overload);
     if (overloads.count == 0 || !aggregate_named(aggregate_name(call.kind), &call.kind) ||
         (call.kind == AGGREGATE_ARRAY_AGG && type_is_array(subject.type)))
         return count_rows;
@@ -245,8 +250,6 @@ static AggregateCall draw_aggregate_call(SqlDraft *sql, const SqlScope *scope, S
     const Function *chosen = DRAW_ITEM(sql->draft, overloads);
     EACH(overload, overloads)
         chosen = takes_first(*overload, subject.type) ? *overload : chosen;
-    if (uses_catalog_type(chosen))
-        return count_rows;
     TypeId element = element_of(subject.type);
     TypeId first = type_instance(chosen->parameters[0], element);
     call.type = type_instance(chosen->result, element);
