@@ -160,9 +160,11 @@ $(GENERATED)/proto/%.pb-c.c $(GENERATED)/proto/%.pb-c.h: spec/proto/%.proto | pa
 	@echo "  PROTOC $<"
 	@protoc-c --proto_path=spec --c_out=$(GENERATED) $<
 
-# Touched only if it changes, so that editing prose rebuilds nothing.
+# Touched only if they change, so that editing prose rebuilds nothing.
+$(BUILD)/src/harness/conform/clauses.o: $(GENERATED)/clauses.inc
 $(BUILD)/src/harness/script/glossary.o: $(GENERATED)/glossary.inc
-$(GENERATED)/glossary.inc: tools/glossary.awk $(sort $(wildcard spec/*.md)) | packages
+$(GENERATED)/glossary.inc $(GENERATED)/clauses.inc: $(GENERATED)/%.inc: tools/%.awk \
+    $(sort $(wildcard spec/*.md)) | packages
 	@mkdir -p $(@D)
 	@awk -f $^ >$@.new
 	@cmp -s $@.new $@ || cp $@.new $@

@@ -3,89 +3,78 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/conform_report.h"
 #include "cli/options.h"
 #include "cli/report.h"
 #include "cli/test_files.h"
 #include "harness/conform/conform.h"
+#include "harness/conform/example.h"
+#include "harness/conform/interrupt.h"
+#include "harness/conform/known.h"
+#include "harness/script/files.h"
 #include "harness/script/words.h"
 
 const char conform_command_help[] =
-    "Usage: orrery conform URL PATH... [OPTION...]\n"
+    "Usage: orrery conform URL [PATH...] [OPTION...]\n"
     "\n"
-    "Runs the SQL of each test file on another server, and compares its answers with the file's.\n"
-    "Directives about Orrery itself are passed over, and records under \"onlyif orrery\" skipped.\n"
-    "\n"
-    "URL is a libpq connection string for a superuser. The PG* variables supply what it leaves\n"
-    "out. Each file gets a scratch database and role, which are removed afterwards.\n"
+    "Runs the conformance suite, or the given test files, on another server, and says clause by\n"
+    "clause where it differs. URL is a libpq connection string, and the PG* variables supply what\n"
+    "it leaves out. Cases run in a scratch database, else a schema, else in tables with a random\n"
+    "prefix, which are removed afterwards. A test file without cases needs a superuser.\n"
     "\n"
     "Options:\n"
-    "  --timeout S      seconds to wait for one statement (default 60)\n"
-    "  -v, --verbose    name every skipped record, with its reason\n"
-    "  -h, --help       show this help\n"
+    "  --level L,...       claim levels: run only those, and fail on what is unsupported; all, or\n"
+    "                      types, queries, writes, errors, catalog, staleness, wire, isolation\n"
+    "  --case NAME         run only this case; may be repeated\n"
+    "  --strict            require Orrery's own choices too\n"
+    "  --isolation LEVEL   serializable (default), repeatable-read or read-committed\n"
+    "  --profile NAME      run under each layout of orrery, postgresql, cockroachdb or a file\n"
+    "  --layout NAME       only under this one\n"
+    "  --known FILE        differences that do not fail the run\n"
+    "  --write-known FILE  write such a file\n"
+    "  --junit FILE, --json FILE, --html FILE    write a report; - is standard output\n"
+    "  --timeout S         seconds to wait for a statement, or for a restart (default 60)\n"
+    "  -v, --verbose       name all that did not pass, with the reason\n"
+    "  -h, --help          show this help\n"
     "\n"
-    "Exit status: 0 all held, 1 something failed, 2 wrong call, unreadable input or no server.\n"
+    "Exit status: 0 all held, 1 something failed, 2 wrong call, no server or nothing checked.\n"
     "\n"
     "Examples:\n"
-    "  orrery conform postgresql://postgres@localhost/postgres a.test\n"
-    "  tools/with_postgres.sh build/orrery conform postgresql:// testdata\n";
+    "  orrery conform postgresql://me@localhost:5432/mine --html report.html\n"
+    "  orrery conform 'host=localhost port=26257' --level types,queries --known known.txt\n";
 
-enum {
-    DEFAULT_TIMEOUT_SECONDS = 60,
-    LONGEST_TIMEOUT_SECONDS = 24 * 60 * 60,
-};
+static ConformWriter *const writers[] = {conform_write_junit, conform_write_json,
+                                         conform_write_page};
 
 typedef struct Check {
-    const char *program;
-    Target target;
-    TextList paths;
-    bool is_verbose;
-    bool wants_help;
-    Conformance total;
+    ConformOptions options;
+    Kit kit;
+    ConformSummary summary;
+    Map known;
+    ScriptList whole_files;
+    ScriptList case_files;
+    Output outputs[COUNT_OF(writers)];
+    Conformance total; /* a case counts as one record */
+    bool has_run_any;
+    bool has_lost_target;
 } Check;
 
-static Error *parse_arguments(Arena *arena, const Invocation *invocation, Check *check)
+static void print(const Buffer *out)
 {
-    uint64_t timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
-    const Option table[] = {
-        {"--timeout", .number = &timeout_seconds, 1, LONGEST_TIMEOUT_SECONDS},
-        {"--verbose", 'v', .is_given = &check->is_verbose},
-        {"--help", 'h', .is_given = &check->wants_help},
-    };
-    TRY(options_parse(arena, invocation, table, COUNT_OF(table), &check->paths));
-    if (check->wants_help)
-        return NULL;
-    if (check->paths.count < 2)
-        return WRONG_CALL(arena, "conform needs a URL, and then a file or a directory to run");
-
-    TRY(target_parse(arena, check->paths.items[0], (unsigned)timeout_seconds, &check->target));
-    REMOVE_AT(check->paths, 0);
-    EACH(path, check->paths) { /* CONFORM-2: a missing file would be named. */
-        if (strstr(*path, "://") || strstr(*path, "password="))
-            return WRONG_CALL(arena, "the URL must be one argument; put it in quotes");
-    }
-    return NULL;
-}
-
-static const char *repeat_command(Arena *arena, const Check *check, const Script *script)
-{
-    Buffer command = {.arena = arena};
-    append_shell_word(&command, check->program);
-    buffer_append_text(&command, " conform ");
-    append_shell_word(&command, check->target.printable);
-    buffer_append_text(&command, script->path[0] == '-' ? " ./" : " ");
-    append_shell_word(&command, script->path);
-    return buffer_text(&command);
+    (void)fwrite(out->data, 1, out->size, stdout);
+    (void)fflush(stdout);
 }
 
 /* CLI-19 */
-static void print_file(Arena *arena, const Check *check, const Script *script,
-                       const Conformance *file)
+static Buffer describe_file(Arena *arena, const Check *check, const Script *script,
+                            const Conformance *file)
 {
     Buffer out = {.arena = arena};
     EACH(finding, file->findings) {
         if (finding->judgement.grade == GRADE_FAILED) {
-            report_failure_with(&out, script, finding, repeat_command(arena, check, script));
-        } else if (check->is_verbose) {
+            report_failure_with(&out, script, finding,
+                                conform_options_repeat(arena, &check->options, script->path, NULL));
+        } else if (check->options.is_verbose) {
             report_heading(&out, script, finding);
             buffer_append_byte(&out, '\n');
         }
@@ -95,51 +84,273 @@ static void print_file(Arena *arena, const Check *check, const Script *script,
                   " passed-over=%" PRIu64 "\n",
                   report_grade(file->passed, file->failed), script->path, file->passed,
                   file->failed, file->skipped, file->passed_over);
-    (void)fwrite(out.data, 1, out.size, stdout);
-    (void)fflush(stdout);
+    return out;
 }
 
-static Error *check_files(Arena *arena, Check *check, Scratch *scratch, ScriptList scripts)
+static void note_file(Arena *arena, Check *check, const Script *script, const Conformance *file)
 {
+    Buffer out = describe_file(arena, check, script, file);
+    const char *path = text_for_report(check->kit.arena, script->path);
+    CaseResult result = {path, .level = FILES_LEVEL, .path = path, .line = 1,
+                         .is_known = map_get(&check->known, bytes_of_text(path))};
+    if (file->failed > 0) {
+        result.verdict = VERDICT_FAIL;
+        result.reason = "some of the file's records failed";
+        result.details = text_for_report(check->kit.arena, buffer_text(&out));
+        result.is_against = true;
+    } else if (file->passed == 0) {
+        result.verdict = VERDICT_NOT_APPLICABLE;
+        result.reason = "none of the file's records is for another engine";
+    }
+    APPEND(check->kit.arena, &check->kit.results, result);
+    (void)fputs(text_for_report(arena, buffer_text(&out)), stdout);
+    (void)fflush(stdout);
+    check->total.passed += file->passed;
+    check->total.failed += result.is_known ? 0 : file->failed;
+    check->total.skipped += file->skipped + (result.is_known ? file->failed : 0);
+    check->has_run_any |= file->passed + file->failed > 0;
+}
+
+static Error *run_whole_files(Arena *arena, Check *check)
+{
+    Scratch *scratch = NULL;
+    TRY(scratch_open(arena, &check->options.target, &scratch));
     Arena *file_arena = arena_create_child(arena);
-    EACH(script, scripts) {
+    Error *error = NULL;
+    for (size_t i = 0; i < check->whole_files.count && !error; i++) {
         arena_reset(file_arena);
         Conformance file;
-        Error *error = conform_script(file_arena, &check->target, scratch, script, &file);
+        error = conform_script(file_arena, scratch, &check->whole_files.items[i], &file);
         if (!error || file.failed > 0)
-            print_file(file_arena, check, script, &file);
-        TRY(error);
-        check->total.passed += file.passed;
-        check->total.failed += file.failed;
-        check->total.skipped += file.skipped;
+            note_file(file_arena, check, &check->whole_files.items[i], &file);
     }
-    return report_totals(arena, check->total.passed, check->total.failed, check->total.skipped);
-}
-
-static Error *run_check(Arena *arena, Check *check)
-{
-    ScriptList scripts = {0};
-    TRY(scripts_read(arena, check->paths, script_read_for_target, DEFAULT_NODE_COUNT, &scripts));
-    Scratch *scratch = NULL;
-    TRY(scratch_open(arena, &check->target, &scratch));
-    Error *error = check_files(arena, check, scratch, scripts);
     scratch_close(scratch);
     return error;
 }
 
+/* KIT-9: takes in the results from `first` on. */
+static Heap note_cases(Arena *arena, Check *check, size_t first)
+{
+    Heap heap = {0};
+    for (size_t i = first; i < check->kit.results.count; i++) {
+        CaseResult *result = &check->kit.results.items[i];
+        result->is_known = map_get(&check->known, bytes_of_text(result->id));
+        heap_add(&heap, arena, result);
+        check->has_run_any |= result->verdict == VERDICT_PASS || result->verdict == VERDICT_FAIL;
+    }
+    check->total.passed += heap.counts[VERDICT_PASS];
+    check->total.failed += heap.new_count;
+    check->total.skipped += heap.results.count - heap.counts[VERDICT_PASS] - heap.new_count;
+    return heap;
+}
+
+static Error *examine(Arena *arena, Check *check)
+{
+    Kit *kit = &check->kit;
+    check->summary.target = text_for_report(
+        arena, arena_format(arena, "%s (version %s), in %s", check->options.target.printable,
+                            *site_version(kit->site) ? site_version(kit->site) : "unknown",
+                            site_description(kit->site)));
+    size_t first = kit->results.count;
+    EACH(script, check->case_files)
+        kit_probe(kit, script);
+    note_cases(arena, check, first);
+    Buffer out = {.arena = arena};
+    buffer_format(&out, "target: %s\n", check->summary.target);
+    conform_report_needs(&out, &kit->needs, check->options.is_verbose);
+    for (size_t i = 0; i < check->case_files.count && !interrupt_is_pending(); i++) {
+        print(&out);
+        out.size = 0;
+        first = kit->results.count;
+        TRY(kit_run(kit, &check->case_files.items[i]));
+        Heap file = note_cases(arena, check, first);
+        file.name = check->case_files.items[i].path;
+        if (file.results.count > 0)
+            conform_report_file(&out, &file, check->options.is_verbose);
+    }
+    if (!interrupt_is_pending())
+        print(&out);
+    return NULL;
+}
+
+static void add_note(Arena *arena, Check *check, const char *note)
+{
+    APPEND(arena, &check->summary.notes, text_for_report(arena, note));
+}
+
+/* KIT-5, KIT-11 */
+static void note_circumstances(Arena *arena, Check *check)
+{
+    const Profile *profile = &check->kit.options.profile;
+    if (profile->is_untried)
+        add_note(arena, check, "This profile has not been tried against a server.");
+    EACH(layout, profile->layouts) {
+        if (layout->table_sql.count > 0)
+            add_note(arena, check,
+                     arena_format(arena, "layout %s: %zu tables placed, %zu refused%s%s",
+                                  layout->name, layout->placed_count, layout->refused_count,
+                                  layout->refusal ? ", last with: " : "",
+                                  layout->refusal ? layout->refusal : ""));
+    }
+    const Error *loss = examiner_loss(check->kit.examiner);
+    check->has_lost_target = loss;
+    if (loss)
+        add_note(arena, check,
+                 arena_format(arena, "The target did not come back, so the rest was not run: %s",
+                              loss->message));
+}
+
+static Error *expect_layouts_used(Arena *arena, const Profile *profile)
+{
+    EACH(layout, profile->layouts) {
+        if (layout->refused_count > 0 && layout->placed_count == 0)
+            return WRONG_CALL(arena, "the target refuses the layout \"%s\" for every table",
+                              layout->name);
+    }
+    return NULL;
+}
+
+/* KIT-3: a signal ends the process here, once the target is as it was. */
+static Error *run_cases(Arena *arena, Check *check)
+{
+    Kit *kit = &check->kit;
+    interrupts_defer();
+    Error *error = site_open(arena, &check->options.target, &kit->site);
+    if (!error) {
+        kit->examiner = examiner_create(arena, kit->site, kit->options.isolation);
+        error = examine(arena, check);
+        note_circumstances(arena, check);
+        examiner_close(kit->examiner);
+        const Error *leftovers = site_close(kit->site, arena);
+        if (leftovers)
+            (void)fprintf(stderr, "orrery: %s\n", text_for_report(arena, leftovers->message));
+    }
+    interrupts_resume();
+    return error;
+}
+
+/* Two cases of one id could not be told apart in a report, or among known differences. */
+static Error *check_ids(Arena *arena, const Check *check)
+{
+    Map paths = {.arena = arena};
+    TextList names = {0};
+    EACH(script, check->case_files) {
+        SectionList chosen = kit_choose(&check->kit, arena, script);
+        EACH(section, chosen) {
+            const char *id = case_id(arena, script, *section);
+            const char *other = map_get(&paths, bytes_of_text(id));
+            if (other)
+                return WRONG_CALL(arena, "%s and %s both have the case %s", other, script->path,
+                                  id);
+            map_put(&paths, bytes_of_text(id), (void *)script->path);
+            APPEND(arena, &names, (*section)->name);
+        }
+    }
+    EACH(name, check->kit.options.names) {
+        if (!texts_include(names, *name) && !map_get(&paths, bytes_of_text(*name)))
+            return WRONG_CALL(arena, "no case is called \"%s\"", *name);
+    }
+    return NULL;
+}
+
+static Error *sort_files(Arena *arena, Check *check, ScriptList scripts)
+{
+    EACH(script, scripts) {
+        if (script_sections(arena, script).count > 0)
+            APPEND(arena, &check->case_files, *script);
+        else if (check->kit.options.names.count == 0)
+            APPEND(arena, &check->whole_files, *script);
+    }
+    if (check->case_files.count > 0)
+        TRY(needs_read(arena, &check->kit.needs));
+    EACH(script, check->case_files)
+        needs_add(&check->kit.needs, script);
+    EACH(script, check->case_files)
+        TRY(needs_check(&check->kit.needs, arena, script));
+    return check_ids(arena, check);
+}
+
+/* The file of known differences is only replaced at the end, so that a run cut short loses none. */
+static Error *prepare_known(Arena *arena, Check *check)
+{
+    const char *old_path = check->options.known_path;
+    const char *path = check->options.next_known_path;
+    if (old_path)
+        TRY(known_read(arena, old_path, &check->known));
+    if (path && path_is_test_file(path))
+        return WRONG_CALL(arena, "%s: --write-known will not write over a *.test file", path);
+    FILE *file = path ? fopen(path, "a") : NULL;
+    if (path && (!file || fclose(file) != 0))
+        return file_error(arena, path, "write");
+    for (size_t i = 0; i < COUNT_OF(check->outputs); i++) {
+        const Output *output = &check->outputs[i];
+        if (output->path && ((old_path && paths_are_one_file(output->path, old_path)) ||
+                             (path && paths_are_one_file(output->path, path))))
+            return WRONG_CALL(arena, "%s: %s will not write over the known differences",
+                              output->path, output->option);
+    }
+    return NULL;
+}
+
+static Error *report(Arena *arena, Check *check)
+{
+    Buffer out = {.arena = arena};
+    summary_count(&check->summary, arena, check->kit.results);
+    conform_report_summary(&out, &check->summary);
+    buffer_format(&out, "%" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " skipped\n",
+                  check->total.passed, check->total.failed, check->total.skipped);
+    print(&out);
+    for (size_t i = 0; i < COUNT_OF(writers); i++) {
+        if (check->outputs[i].file)
+            writers[i](arena, &check->summary, check->outputs[i].file);
+    }
+    if (!check->has_run_any) /* KIT-2 */
+        return WRONG_CALL(arena, "no record was checked: each was skipped, unsupported or not "
+                                 "applicable, which --verbose explains");
+    if (check->options.next_known_path)
+        TRY(file_replace(arena, check->options.next_known_path,
+                         known_text(arena, &check->known, check->kit.results)));
+    return expect_layouts_used(arena, &check->kit.options.profile);
+}
+
+static Error *run_check(Arena *arena, Check *check)
+{
+    const ConformOptions *options = &check->options;
+    ScriptList scripts = {0};
+    check->kit = (Kit){arena, .options = options->kit};
+    check->summary = (ConformSummary){options, text_for_report(arena, options->target.printable),
+                                      .needs = &check->kit.needs};
+    check->outputs[0] = (Output){"--junit", .path = options->junit_path};
+    check->outputs[1] = (Output){"--json", .path = options->json_path};
+    check->outputs[2] = (Output){"--html", .path = options->html_path};
+    TRY(scripts_read(arena, options->paths, script_read_for_target, DEFAULT_NODE_COUNT, &scripts));
+    TRY(sort_files(arena, check, scripts));
+    TRY(prepare_known(arena, check));
+    TRY(outputs_open(arena, scripts, check->outputs, COUNT_OF(check->outputs)));
+    if (check->whole_files.count > 0)
+        TRY(run_whole_files(arena, check));
+    if (check->case_files.count > 0)
+        TRY(run_cases(arena, check));
+    return report(arena, check);
+}
+
 ExitStatus conform_command_run(Arena *arena, const Invocation *invocation)
 {
-    Check check = {.program = invocation->program};
-    const Error *error = parse_arguments(arena, invocation, &check);
+    Check check = {.known = {.arena = arena}};
+    const Error *error = conform_options_parse(arena, invocation, &check.options);
     if (error)
         return command_refuse(error_new(arena, error->sqlstate,
                                         "%s\nTry \"orrery conform --help\".", error->message));
-    if (check.wants_help) {
+    if (check.options.wants_help) {
         (void)fputs(conform_command_help, stdout);
         return STATUS_ALL_HELD;
     }
     error = run_check(arena, &check);
+    const Error *closing_error = outputs_close(arena, check.outputs, COUNT_OF(check.outputs));
+    error = error ? error : closing_error;
     if (error)
-        return command_refuse(error);
-    return check.total.failed > 0 ? STATUS_SOMETHING_FAILED : STATUS_ALL_HELD;
+        return command_refuse(
+            error_new(arena, error->sqlstate, "%s", text_for_report(arena, error->message)));
+    return check.total.failed > 0 || check.has_lost_target ? STATUS_SOMETHING_FAILED
+                                                           : STATUS_ALL_HELD;
 }

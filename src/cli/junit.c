@@ -26,7 +26,7 @@ static size_t xml_character_size(Arena *scratch, Bytes text)
 }
 
 /* CLI-14 */
-static void append_escaped(Buffer *xml, Arena *scratch, Bytes text)
+void append_markup_text(Buffer *xml, Arena *scratch, Bytes text)
 {
     while (text.size > 0) {
         const char *entity = text.data[0] < COUNT_OF(entities) ? entities[text.data[0]] : NULL;
@@ -43,7 +43,7 @@ static void append_between(Buffer *xml, Arena *scratch, const char *before, cons
                            const char *after)
 {
     buffer_append_text(xml, before);
-    append_escaped(xml, scratch, bytes_of_text(text));
+    append_markup_text(xml, scratch, bytes_of_text(text));
     buffer_append_text(xml, after);
 }
 
@@ -56,11 +56,14 @@ void junit_add_case(Junit *junit, Arena *scratch, const JunitCase *test)
     if (test->failure) {
         junit->failure_count++;
         append_between(xml, scratch, "      <failure message=\"", test->failure, "\">");
-        append_escaped(xml, scratch, test->details);
+        append_markup_text(xml, scratch, test->details);
         buffer_append_text(xml, "</failure>\n");
     } else if (test->is_skipped) {
         junit->skip_count++;
-        buffer_append_text(xml, "      <skipped/>\n");
+        if (test->skip_reason)
+            append_between(xml, scratch, "      <skipped message=\"", test->skip_reason, "\"/>\n");
+        else
+            buffer_append_text(xml, "      <skipped/>\n");
     }
     append_between(xml, scratch, "      <system-out>", test->output,
                    "</system-out>\n    </testcase>\n");

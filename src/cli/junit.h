@@ -4,6 +4,9 @@
 #include "cli/test_options.h"
 #include "harness/script/test_run.h"
 
+/* As text in XML or HTML. What XML cannot hold becomes U+FFFD. */
+void append_markup_text(Buffer *xml, Arena *scratch, Bytes text);
+
 /* Start one with `Junit junit = {.cases = {.arena = arena}}`. */
 typedef struct Junit {
     Buffer cases;
@@ -18,6 +21,7 @@ typedef struct JunitCase {
     const char *failure; /* a line, or NULL */
     Bytes details;       /* of the failure */
     bool is_skipped;
+    const char *skip_reason; /* or NULL */
     const char *output;
 } JunitCase;
 

@@ -1,4 +1,4 @@
-/* One test file on the target, with every record judged as `orrery test` judges it. */
+/* A test file without cases on the target, with every record judged as `orrery test` judges it. */
 #pragma once
 
 #include "harness/conform/scratch.h"
@@ -16,5 +16,5 @@ typedef struct Conformance {
  * Runs a script that script_read_for_target has read, and leaves the server as it was. An error
  * means that no further file can run. After a signal, that is delivered instead of returning.
  */
-Error *conform_script(Arena *arena, const Target *target, Scratch *scratch, const Script *script,
+Error *conform_script(Arena *arena, Scratch *scratch, const Script *script,
                       Conformance *conformance);

@@ -18,15 +18,16 @@ static const char *column_named(Arena *arena, TextList columns, Bytes heading)
     return name;
 }
 
-static Error *start_copy(Arena *arena, PGconn *connection, const char *table, BytesList header)
+static Error *start_copy(Arena *arena, const Target *target, PGconn *connection, const char *table,
+                         BytesList header)
 {
-    PGresult *shape = PQexec(connection, arena_format(arena, "SELECT * FROM %s LIMIT 0", table));
-    Error *error = target_error(arena, connection, shape);
+    PGresult *shape = NULL;
+    target_send(target, connection, arena_format(arena, "SELECT * FROM %s LIMIT 0", table));
+    TRY(target_await(arena, target, connection, &shape));
     TextList columns = {0};
     for (int column = 0; column < PQnfields(shape); column++)
         APPEND(arena, &columns, arena_copy_text(arena, PQfname(shape, column)));
     PQclear(shape);
-    TRY(error);
 
     Buffer sql = {.arena = arena};
     buffer_format(&sql, "COPY %s (", table);
@@ -34,7 +35,7 @@ static Error *start_copy(Arena *arena, PGconn *connection, const char *table, By
         buffer_format(&sql, "%s%s", heading == header.items ? "" : ", ",
                       quoted_name(arena, column_named(arena, columns, *heading)));
     buffer_append_text(&sql, ") FROM STDIN (FORMAT csv)");
-    return target_execute(arena, connection, buffer_text(&sql), NULL);
+    return target_execute(arena, target, connection, buffer_text(&sql), NULL);
 }
 
 /* A failure to send shows in COPY's result. */
@@ -57,12 +58,13 @@ static Error *send_rows(Arena *arena, PGconn *connection, CsvReader *csv)
     }
 }
 
-Error *copy_send(Arena *arena, PGconn *connection, const char *table, const char *csv_path)
+Error *copy_send(Arena *arena, const Target *target, PGconn *connection, const char *table,
+                 const char *csv_path)
 {
     CsvReader *csv = NULL;
     TRY(csv_reader_open(arena, csv_path, &csv));
     Error *error =
-        start_copy(arena, connection, quoted_name(arena, table), csv_reader_columns(csv));
+        start_copy(arena, target, connection, quoted_name(arena, table), csv_reader_columns(csv));
     if (!error) {
         error = send_rows(arena, connection, csv);
         PQputCopyEnd(connection, error ? error->message : NULL);

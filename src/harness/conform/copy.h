@@ -4,4 +4,5 @@
 #include "harness/conform/target.h"
 
 /* Leaves COPY's result for the caller to fetch, if it got as far as starting that. */
-Error *copy_send(Arena *arena, PGconn *connection, const char *table, const char *csv_path);
+Error *copy_send(Arena *arena, const Target *target, PGconn *connection, const char *table,
+                 const char *csv_path);

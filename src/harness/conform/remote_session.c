@@ -18,7 +18,7 @@ enum {
 };
 
 struct RemoteSession {
-    Scratch *scratch;
+    Venue *venue;
     const char *user;
     const char *database;
     PGconn *connection; /* NULL until it has logged in */
@@ -27,6 +27,8 @@ struct RemoteSession {
     Arena *arena;
     const char *sql;
     bool is_busy;
+    bool is_copying_out;
+    uint64_t start_ms;
     unsigned attempts_left;
     PGresult *result; /* the last so far, or NULL */
     Error *error;
@@ -34,18 +36,32 @@ struct RemoteSession {
     Buffer copy_output;
 };
 
-RemoteSession *remote_session_create(Arena *arena, Scratch *scratch, const char *user,
+RemoteSession *remote_session_create(Arena *arena, Venue *venue, const char *user,
                                      const char *database)
 {
     RemoteSession *session = NEW(arena, RemoteSession);
-    *session = (RemoteSession){scratch, user, database, .arena = arena_create_child(arena)};
+    *session = (RemoteSession){venue, user, database, .arena = arena_create_child(arena)};
     return session;
 }
 
 void remote_session_close(RemoteSession *session)
 {
+    if (session->is_busy)
+        target_cancel(session->connection);
     PQclear(session->result);
     PQfinish(session->connection);
+    *session =
+        (RemoteSession){session->venue, session->user, session->database, .arena = session->arena};
+}
+
+bool remote_session_is_lost(const RemoteSession *session)
+{
+    return session->start_ms > 0 && PQstatus(session->connection) != CONNECTION_OK;
+}
+
+bool remote_session_is_in_transaction(const RemoteSession *session)
+{
+    return session->connection && PQtransactionStatus(session->connection) != PQTRANS_IDLE;
 }
 
 static void keep_result(RemoteSession *session, PGresult *result)
@@ -63,20 +79,22 @@ static bool prepare(RemoteSession *session)
     arena_reset(session->arena);
     session->error = NULL;
     session->attempts_left = 0;
+    session->is_copying_out = false;
+    session->start_ms = milliseconds_now();
     session->copy_input = (Bytes){0};
     session->copy_output = (Buffer){.arena = session->arena};
     if (PQstatus(session->connection) != CONNECTION_OK) { /* CONFORM-10 */
         PQfinish(session->connection);
         session->connection = NULL;
-        session->error = scratch_log_in(session->scratch, session->arena, session->user,
-                                        session->database, &session->connection);
+        session->error = session->venue->log_in(session->venue, session->arena, session->user,
+                                                session->database, &session->connection);
     }
     return !session->error;
 }
 
 static void send_sql(RemoteSession *session)
 {
-    session->is_busy = PQsendQuery(session->connection, session->sql);
+    session->is_busy = target_send(session->venue->target, session->connection, session->sql);
     session->error =
         session->is_busy ? NULL : target_error(session->arena, session->connection, NULL);
 }
@@ -85,7 +103,7 @@ void remote_session_start(RemoteSession *session, const char *sql)
 {
     if (!prepare(session))
         return;
-    session->sql = scratch_disguise(session->scratch, session->arena, sql);
+    session->sql = venue_disguise(session->venue, session->arena, sql);
     if (PQtransactionStatus(session->connection) == PQTRANS_IDLE)
         session->attempts_left = MOST_ATTEMPTS - 1;
     send_sql(session);
@@ -101,7 +119,8 @@ void remote_session_start_load(RemoteSession *session, const char *table, const 
 {
     if (!prepare(session))
         return;
-    session->error = copy_send(session->arena, session->connection, table, csv_path);
+    session->error = copy_send(session->arena, session->venue->target, session->connection,
+                               venue_disguise(session->venue, session->arena, table), csv_path);
     session->is_busy = PQtransactionStatus(session->connection) == PQTRANS_ACTIVE;
 }
 
@@ -111,7 +130,8 @@ static void retry_after_conflict(RemoteSession *session)
     if (!error_is(session->error, SQLSTATE_SERIALIZATION_FAILURE) || session->attempts_left == 0)
         return;
     session->attempts_left--;
-    if (!target_execute(session->arena, session->connection, "ROLLBACK", NULL))
+    if (!target_execute(session->arena, session->venue->target, session->connection, "ROLLBACK",
+                        NULL))
         send_sql(session);
 }
 
@@ -123,12 +143,24 @@ static void take_result(RemoteSession *session, PGresult *result)
         PQputCopyData(session->connection, (const char *)input.data, (int)input.size);
         PQputCopyEnd(session->connection, input.data ? NULL : "a test file has no input for COPY");
     }
-    if (PQresultStatus(result) != PGRES_COPY_OUT)
-        return;
-    session->copy_output.size = 0;
-    char *row = NULL;
-    for (int size = 0; (size = PQgetCopyData(session->connection, &row, false)) > 0; PQfreemem(row))
-        buffer_append(&session->copy_output, (Bytes){(const uint8_t *)row, (size_t)size});
+    session->is_copying_out = PQresultStatus(result) == PGRES_COPY_OUT;
+    if (session->is_copying_out)
+        session->copy_output.size = 0;
+}
+
+/* False while the next result is yet to come. */
+static bool is_result_ready(RemoteSession *session)
+{
+    while (session->is_copying_out) {
+        char *row = NULL;
+        int size = PQgetCopyData(session->connection, &row, true);
+        if (size == 0 && PQstatus(session->connection) == CONNECTION_OK)
+            return false;
+        session->is_copying_out = size > 0;
+        buffer_append(&session->copy_output, (Bytes){(const uint8_t *)row, (size_t)MAX(size, 0)});
+        PQfreemem(row);
+    }
+    return !PQisBusy(session->connection);
 }
 
 void remote_session_poll(RemoteSession *session)
@@ -136,12 +168,12 @@ void remote_session_poll(RemoteSession *session)
     if (!session->is_busy)
         return;
     PGconn *connection = session->connection;
-    if (PQisBusy(connection)) {
+    if (!is_result_ready(session)) {
         struct pollfd socket = {.fd = PQsocket(connection), .events = POLLIN};
         poll(&socket, 1, POLL_MILLISECONDS);
         PQconsumeInput(connection); /* a failure comes back as a result */
     }
-    while (session->is_busy && !PQisBusy(connection)) {
+    while (session->is_busy && is_result_ready(session)) {
         PGresult *result = PQgetResult(connection);
         session->is_busy = result;
         if (result)
@@ -159,7 +191,8 @@ bool remote_session_is_busy(const RemoteSession *session)
 bool remote_session_is_blocked(const RemoteSession *session)
 {
     return session->is_busy &&
-           scratch_sees_blocked(session->scratch, session->arena, session->connection);
+           session->venue->sees_blocked(session->venue, session->arena, session->connection,
+                                        milliseconds_now() - session->start_ms);
 }
 
 /* Values stay the server's text, so that Orrery's own input and output vouch for nothing. */
@@ -182,8 +215,7 @@ static Error *read_rows(const RemoteSession *session, Arena *arena, const char *
     out->rows = rows;
     for (int row = 0; row < PQntuples(result); row++) {
         for (int column = 0; column < PQnfields(result); column++) {
-            const char *text =
-                scratch_reveal(session->scratch, arena, PQgetvalue(result, row, column));
+            const char *text = venue_reveal(session->venue, arena, PQgetvalue(result, row, column));
             Value value = NULL_VALUE;
             if (!PQgetisnull(result, row, column))
                 TRY(value_input(arena, &out->conventions, 0, type_of(rows->columns[column].type),
@@ -199,7 +231,7 @@ Outcome remote_session_outcome(const RemoteSession *session, Arena *arena, const
     Outcome outcome = {.error = error_copy(arena, session->error),
                        .output = bytes_copy(arena, buffer_bytes(&session->copy_output))};
     if (outcome.error)
-        outcome.error->message = scratch_reveal(session->scratch, arena, outcome.error->message);
+        outcome.error->message = venue_reveal(session->venue, arena, outcome.error->message);
     else if (PQresultStatus(session->result) == PGRES_TUPLES_OK)
         outcome.error = read_rows(session, arena, types ? types : "", &outcome.result);
     else

@@ -1,14 +1,21 @@
 /* A session of a test file on the target. It logs in with its first statement. */
 #pragma once
 
-#include "harness/conform/scratch.h"
+#include "harness/conform/venue.h"
+#include "harness/script/outcome.h"
 
 typedef struct RemoteSession RemoteSession;
 
-/* NULL names are as for scratch_log_in. The session lives in `arena`, and must be closed. */
-RemoteSession *remote_session_create(Arena *arena, Scratch *scratch, const char *user,
+/* NULL names are as for the venue's log_in. The session lives in `arena`, and must be closed. */
+RemoteSession *remote_session_create(Arena *arena, Venue *venue, const char *user,
                                      const char *database);
+
+/* Cancels what it runs. A later statement logs in again. */
 void remote_session_close(RemoteSession *session);
+
+/* Its last statement could not log in, or the connection has ended since. */
+bool remote_session_is_lost(const RemoteSession *session);
+bool remote_session_is_in_transaction(const RemoteSession *session);
 
 /* Each sends and returns. Whatever goes wrong is the statement's outcome. */
 void remote_session_start(RemoteSession *session, const char *sql);

@@ -13,7 +13,7 @@ enum {
 };
 
 struct RemoteWire {
-    Scratch *scratch;
+    Venue *venue;
     PGconn *connection; /* NULL unless it has logged in */
     Error *refusal;
     int most_idle_polls;
@@ -22,17 +22,17 @@ struct RemoteWire {
     bool has_ended;
 };
 
-RemoteWire *remote_wire_open(Arena *arena, Scratch *scratch, const NamedConnection *connection,
+RemoteWire *remote_wire_open(Arena *arena, Venue *venue, const NamedConnection *connection,
                              unsigned timeout_seconds)
 {
     RemoteWire *wire = NEW(arena, RemoteWire);
     *wire =
-        (RemoteWire){scratch, .most_idle_polls = (int)timeout_seconds * (1000 / POLL_MILLISECONDS),
+        (RemoteWire){venue, .most_idle_polls = (int)timeout_seconds * (1000 / POLL_MILLISECONDS),
                      .input = {.arena = arena}};
     buffer_extend(&wire->input, 0);
     if (!connection->starts_itself)
-        wire->refusal = scratch_log_in(scratch, arena, connection->user, connection->database,
-                                       &wire->connection);
+        wire->refusal =
+            venue->log_in(venue, arena, connection->user, connection->database, &wire->connection);
     return wire;
 }
 
@@ -70,14 +70,14 @@ static bool transfer(RemoteWire *wire, Bytes *unsent)
     return true;
 }
 
-typedef const char *Renaming(const Scratch *scratch, Arena *arena, const char *text);
+typedef const char *Renaming(const Venue *venue, Arena *arena, const char *text);
 
 /* The stand-ins' name is as long as the one that it stands for, so every length holds. */
 static Bytes rename_in(const RemoteWire *wire, Arena *arena, Renaming *renaming, Bytes bytes)
 {
     char *copy = bytes_to_text(arena, bytes);
     for (char *text = copy; text < copy + bytes.size; text += strlen(text) + 1)
-        memcpy(text, renaming(wire->scratch, arena, text), strlen(text));
+        memcpy(text, renaming(wire->venue, arena, text), strlen(text));
     return (Bytes){(const uint8_t *)copy, bytes.size};
 }
 
@@ -85,18 +85,10 @@ static void send_message(RemoteWire *wire, Arena *arena, Bytes message)
 {
     Bytes header = {message.data, MIN(message.size, HEADER_BYTES)};
     Bytes unsent = bytes_join(
-        arena, header, rename_in(wire, arena, scratch_disguise, bytes_after(message, header.size)));
+        arena, header, rename_in(wire, arena, venue_disguise, bytes_after(message, header.size)));
     for (int idle_polls = 0; unsent.size > 0 && !wire->has_ended && !interrupt_is_pending() &&
                              idle_polls < wire->most_idle_polls;)
         idle_polls += !transfer(wire, &unsent);
-}
-
-static void cancel(const RemoteWire *wire)
-{
-    char complaint[256];
-    PGcancel *request = PQgetCancel(wire->connection);
-    (void)PQcancel(request, complaint, sizeof complaint);
-    PQfreeCancel(request);
 }
 
 static void take_step(RemoteWire *wire, Arena *arena, WireStep step)
@@ -104,7 +96,7 @@ static void take_step(RemoteWire *wire, Arena *arena, WireStep step)
     if (step.action == WIRE_SEND)
         send_message(wire, arena, step.bytes);
     if (step.action == WIRE_CANCEL)
-        cancel(wire);
+        target_cancel(wire->connection);
     if (step.action == WIRE_HANG_UP || step.action == WIRE_RESET)
         shutdown(PQsocket(wire->connection), step.action == WIRE_RESET ? SHUT_RDWR : SHUT_WR);
 }
@@ -134,7 +126,7 @@ static bool append_reply(RemoteWire *wire, Buffer *out)
     wire->taken_size = wire->input.size - input.size;
 
     Buffer line = {.arena = out->arena};
-    reply.rest = rename_in(wire, out->arena, scratch_reveal, reply.rest);
+    reply.rest = rename_in(wire, out->arena, venue_reveal, reply.rest);
     notation_write_reply(&line, reply);
     buffer_append(out, without_message(buffer_bytes(&line)));
     buffer_append_byte(out, '\n');

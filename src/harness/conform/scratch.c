@@ -1,7 +1,5 @@
 #include "harness/conform/scratch.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/script/wire_directive.h"
@@ -12,6 +10,8 @@
 enum {
     PASSWORD_LENGTH = 32,
     MOST_DROP_ATTEMPTS = 12,
+    LEAST_KEEPER_SECONDS = 60,
+    TURN_SECONDS = 24 * 60 * 60,
 };
 
 /* What belongs to a whole server, and so outlives a database. In the order of their removal. */
@@ -30,79 +30,57 @@ enum {
 };
 
 struct Scratch {
-    const Target *target;
-    PGconn *keeper;   /* the URL's own session, which runs none of a file's SQL */
-    const char *name; /* as long as FIRST_NAME, so that the positions of errors hold */
+    Venue venue;
+    Target patient_target; /* for making and dropping databases, whatever --timeout says */
+    PGconn *keeper;        /* the URL's own session, which runs none of a file's SQL */
+    const char *name;      /* as long as FIRST_NAME, so that the positions of errors hold */
     const char *password;
     const char *verifier;        /* what the server is told of the password */
     TextList before[KIND_COUNT]; /* the server's own, in the arena of the file at hand */
 };
 
-static const char *random_letters(Arena *arena, size_t count)
+static Error *keeper_execute(Scratch *scratch, Arena *arena, const char *sql, TextList *values)
 {
-    char *letters = arena_allocate(arena, count + 1);
-    for (size_t i = 0; i < count; i++)
-        letters[i] = (char)('a' + arc4random_uniform('z' - 'a' + 1));
-    return letters;
-}
-
-static bool is_part_of_word(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
-
-/* The first place at or after `from` where `word` stands alone, in any case; or NULL. */
-static const char *find_word(const char *text, const char *from, const char *word)
-{
-    for (; *word && (from = strcasestr(from, word)); from++) {
-        if ((from == text || !is_part_of_word(from[-1])) && !is_part_of_word(from[strlen(word)]))
-            return from;
-    }
-    return NULL;
-}
-
-static bool has_word(const char *text, const char *word)
-{
-    return text && find_word(text, text, word);
-}
-
-/* Each letter keeps its case, since SQL folds some words and not others. */
-static const char *replace_word(Arena *arena, const char *text, const char *old, const char *new)
-{
-    char *copy = arena_copy_text(arena, text);
-    for (const char *found = text; (found = find_word(text, found, old)); found++) {
-        for (size_t i = 0; new[i]; i++)
-            copy[found - text + i] =
-                isupper((unsigned char)found[i]) ? (char)toupper(new[i]) : new[i];
-    }
-    return copy;
-}
-
-const char *scratch_disguise(const Scratch *scratch, Arena *arena, const char *text)
-{
-    return replace_word(arena, text, FIRST_NAME, scratch->name);
-}
-
-const char *scratch_reveal(const Scratch *scratch, Arena *arena, const char *text)
-{
-    return replace_word(arena, text, scratch->name, FIRST_NAME);
+    return target_execute(arena, &scratch->patient_target, scratch->keeper, sql, values);
 }
 
 /* Two runs on one server take turns, since their files would make roles of the same names. */
 static Error *connect_keeper(Scratch *scratch, Arena *arena)
 {
-    TRY(target_connect(arena, scratch->target, (Credentials){0}, &scratch->keeper));
-    return target_execute(arena, scratch->keeper,
+    TRY(target_connect(arena, scratch->venue.target, (Credentials){0}, &scratch->keeper));
+    Target waiting = scratch->patient_target;
+    waiting.timeout_seconds = TURN_SECONDS;
+    return target_execute(arena, &waiting, scratch->keeper,
                           "SELECT pg_advisory_lock(hashtext('orrery conform'))", NULL);
+}
+
+static Error *log_in(Venue *venue, Arena *arena, const char *user, const char *database,
+                     PGconn **connection);
+
+static bool sees_blocked(Venue *venue, Arena *arena, const PGconn *connection, uint64_t busy_ms)
+{
+    (void)busy_ms;
+    bool is_blocked = false;
+    const Scratch *scratch = (const Scratch *)venue;
+    return !target_sees_blocked(arena, venue->target, scratch->keeper, connection, &is_blocked) &&
+           is_blocked;
+}
+
+Venue *scratch_venue(Scratch *scratch)
+{
+    return &scratch->venue;
 }
 
 Error *scratch_open(Arena *arena, const Target *target, Scratch **scratch)
 {
     Scratch *opened = NEW(arena, Scratch);
-    *opened = (Scratch){
-        .target = target,
-        .name = arena_format(arena, "oq%s", random_letters(arena, strlen(FIRST_NAME) - 2)),
-        .password = random_letters(arena, PASSWORD_LENGTH)};
+    *opened =
+        (Scratch){.patient_target = *target,
+                  .name = arena_format(arena, "oq%s",
+                                       random_text(arena, SMALL_LETTERS, strlen(FIRST_NAME) - 2)),
+                  .password = random_text(arena, SMALL_LETTERS, PASSWORD_LENGTH)};
+    opened->venue = (Venue){target, FIRST_NAME, opened->name, false, log_in, sees_blocked};
+    opened->patient_target.timeout_seconds = MAX(target->timeout_seconds, LEAST_KEEPER_SECONDS);
     Error *error = connect_keeper(opened, arena);
     if (error) {
         scratch_close(opened);
@@ -127,17 +105,17 @@ static bool could_act_on(const Record *record, const char *name)
     static const char *const keywords[] = {"database", "role",   "user",  "group",
                                            "grant",    "revoke", "owned", "authorization"};
     const NamedSession *session = record->session;
-    if (session && (has_word(session->user, name) || has_word(session->database, name)))
+    if (session && (text_has_word(session->user, name) || text_has_word(session->database, name)))
         return true;
     const WireExchange *exchange = record->type->perform == wire_perform ? record->details : NULL;
-    if (exchange && (has_word(exchange->connection->user, name) ||
-                     has_word(exchange->connection->database, name)))
+    if (exchange && (text_has_word(exchange->connection->user, name) ||
+                     text_has_word(exchange->connection->database, name)))
         return true;
     const char *sql = exchange ? exchange->sent_text : record->sql;
-    if (!has_word(sql, name))
+    if (!text_has_word(sql, name))
         return false;
     for (size_t i = 0; i < COUNT_OF(keywords); i++) {
-        if (has_word(sql, keywords[i]))
+        if (text_has_word(sql, keywords[i]))
             return true;
     }
     return false;
@@ -158,7 +136,7 @@ Error *scratch_admit(Scratch *scratch, Arena *arena, const Script *script)
     for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         TextList *names = &scratch->before[kind];
         *names = (TextList){0};
-        TRY(target_execute(arena, scratch->keeper, shared_kinds[kind].listing, names));
+        TRY(keeper_execute(scratch, arena, shared_kinds[kind].listing, names));
         EACH(name, *names) {
             const Record *record = first_to_act_on(script, *name);
             if (record && strcmp(*name, FIRST_NAME) != 0)
@@ -182,7 +160,7 @@ Error *scratch_create(Scratch *scratch, Arena *arena)
                      name, name),
     };
     for (size_t i = 0; i < COUNT_OF(statements); i++) {
-        const Error *error = target_execute(arena, scratch->keeper, statements[i], NULL);
+        const Error *error = keeper_execute(scratch, arena, statements[i], NULL);
         if (error)
             return error_new(arena, error->sqlstate, "cannot make a scratch database and role: %s",
                              error->message);
@@ -195,7 +173,7 @@ static Error *list_made(Scratch *scratch, Arena *arena, const Script *script, si
                         TextList *made)
 {
     TextList names = {0};
-    TRY(target_execute(arena, scratch->keeper, shared_kinds[kind].listing, &names));
+    TRY(keeper_execute(scratch, arena, shared_kinds[kind].listing, &names));
     EACH(name, names) {
         if (!texts_include(scratch->before[kind], *name) &&
             (strcmp(*name, scratch->name) == 0 || first_to_act_on(script, *name)))
@@ -208,7 +186,7 @@ static Error *list_made(Scratch *scratch, Arena *arena, const Script *script, si
 static Error *drop_patiently(Scratch *scratch, Arena *arena, const char *sql)
 {
     for (int attempt = 1;; attempt++) {
-        Error *error = target_execute(arena, scratch->keeper, sql, NULL);
+        Error *error = keeper_execute(scratch, arena, sql, NULL);
         if (!error_is(error, SQLSTATE_OBJECT_IN_USE) || attempt == MOST_DROP_ATTEMPTS)
             return error;
     }
@@ -216,7 +194,7 @@ static Error *drop_patiently(Scratch *scratch, Arena *arena, const char *sql)
 
 static Error *remove_made(Scratch *scratch, Arena *arena, const Script *script)
 {
-    if (target_execute(arena, scratch->keeper, "", NULL)) {
+    if (keeper_execute(scratch, arena, "", NULL)) {
         PQfinish(scratch->keeper); /* the server may have restarted */
         TRY(connect_keeper(scratch, arena));
     }
@@ -249,31 +227,22 @@ static Error *give_password(Scratch *scratch, Arena *arena, const char *role)
 {
     if (texts_include(scratch->before[KIND_ROLE], role))
         return NULL;
-    Error *error = target_execute(arena, scratch->keeper,
+    Error *error = keeper_execute(scratch, arena,
                                   arena_format(arena, "ALTER ROLE %s PASSWORD '%s'",
                                                quoted_name(arena, role), scratch->verifier),
                                   NULL);
     return error_is(error, SQLSTATE_UNDEFINED_OBJECT) ? NULL : error;
 }
 
-Error *scratch_log_in(Scratch *scratch, Arena *arena, const char *user, const char *database,
-                      PGconn **connection)
+static Error *log_in(Venue *venue, Arena *arena, const char *user, const char *database,
+                     PGconn **connection)
 {
-    Credentials credentials = {
-        .user = scratch_disguise(scratch, arena, user ? user : FIRST_NAME),
-        .password = scratch->password,
-        .database = scratch_disguise(scratch, arena, database ? database : FIRST_NAME)};
+    Scratch *scratch = (Scratch *)venue;
+    Credentials credentials = {.user = venue_disguise(venue, arena, user ? user : FIRST_NAME),
+                               .password = scratch->password,
+                               .database =
+                                   venue_disguise(venue, arena, database ? database : FIRST_NAME)};
     if (user)
         TRY(give_password(scratch, arena, credentials.user));
-    return target_connect(arena, scratch->target, credentials, connection);
-}
-
-bool scratch_sees_blocked(Scratch *scratch, Arena *arena, const PGconn *connection)
-{
-    int process = PQbackendPID(connection);
-    const char *sql = arena_format(
-        arena, "SELECT 1 WHERE pg_blocking_pids(%d) || pg_safe_snapshot_blocking_pids(%d) <> '{}'",
-        process, process);
-    TextList rows = {0};
-    return !target_execute(arena, scratch->keeper, sql, &rows) && rows.count > 0;
+    return target_connect(arena, scratch->venue.target, credentials, connection);
 }

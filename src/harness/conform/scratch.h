@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "harness/conform/target.h"
+#include "harness/conform/venue.h"
 #include "harness/script/script.h"
 
 typedef struct Scratch Scratch;
@@ -20,13 +20,5 @@ Error *scratch_admit(Scratch *scratch, Arena *arena, const Script *script);
 Error *scratch_create(Scratch *scratch, Arena *arena);
 Error *scratch_remove(Scratch *scratch, Arena *arena, const Script *script);
 
-/* As target_connect, by the file's names. NULL means the superuser, or the first database. */
-Error *scratch_log_in(Scratch *scratch, Arena *arena, const char *user, const char *database,
-                      PGconn **connection);
-
-/* Whether that session's statement waits for another session. */
-bool scratch_sees_blocked(Scratch *scratch, Arena *arena, const PGconn *connection);
-
-/* A copy in which the word `orrery` has become the stand-ins' name, and the reverse. */
-const char *scratch_disguise(const Scratch *scratch, Arena *arena, const char *text);
-const char *scratch_reveal(const Scratch *scratch, Arena *arena, const char *text);
+/* The word `orrery` stands for the database and the superuser there. */
+Venue *scratch_venue(Scratch *scratch);

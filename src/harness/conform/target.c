@@ -1,14 +1,31 @@
 #include "harness/conform/target.h"
 
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "harness/script/words.h"
 
+enum {
+    POLL_MILLISECONDS = 100,
+    CANCEL_SECONDS = 2,
+};
+
 /* CONFORM-6: what a session of Orrery starts with, whatever the server's configuration says. */
-#define SESSION_OPTIONS                                                                            \
-    "-c TimeZone=UTC -c DateStyle=ISO,MDY -c IntervalStyle=postgres "                              \
-    "-c default_transaction_isolation=serializable"
+static const char *const first_settings[] = {"TimeZone=UTC", "DateStyle=ISO,MDY",
+                                             "IntervalStyle=postgres",
+                                             (ISOLATION_SETTING "=serializable")};
+
+uint64_t milliseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / (1000 * 1000);
+}
 
 static void append_pair(Buffer *out, const char *keyword, const char *value)
 {
@@ -28,7 +45,10 @@ static bool is_piece_of_password(const char *url, const PQconninfoOption *option
 /* CONFORM-2: libpq's own account of a malformed URL would quote the password. */
 Error *target_parse(Arena *arena, const char *url, unsigned timeout_seconds, Target *target)
 {
-    *target = (Target){.timeout_seconds = timeout_seconds};
+    const char *inherited_options = getenv("PGOPTIONS");
+    *target = (Target){.timeout_seconds = timeout_seconds,
+                       .own_options = inherited_options ? inherited_options : "",
+                       .settings = LIST_COPY(arena, NAMES_OF(first_settings))};
     PQconninfoOption *options = PQconninfoParse(url, NULL);
     bool is_malformed = !options;
     bool has_secret = false;
@@ -38,6 +58,8 @@ Error *target_parse(Arena *arena, const char *url, unsigned timeout_seconds, Tar
             continue;
         APPEND(arena, &target->keywords, arena_copy_text(arena, option->keyword));
         APPEND(arena, &target->values, arena_copy_text(arena, option->val));
+        if (strcmp(option->keyword, "options") == 0)
+            target->own_options = LAST(target->values);
         is_malformed |= is_piece_of_password(url, option);
         if (option->dispchar[0] == '*')
             has_secret = true;
@@ -93,6 +115,20 @@ static void add_parameter(Arena *arena, Target *target, const char *keyword, con
     APPEND(arena, &target->values, value);
 }
 
+/* Of two values for one setting, the server takes the later. */
+static const char *session_options(Arena *arena, const Target *target)
+{
+    Buffer options = {.arena = arena};
+    EACH(setting, target->settings) {
+        buffer_append_text(&options, "-c ");
+        for (const char *next = *setting; *next; next++)
+            buffer_format(&options, "%s%c", *next == ' ' ? "\\" : "", *next);
+        buffer_append_byte(&options, ' ');
+    }
+    buffer_append_text(&options, target->own_options);
+    return buffer_text(&options);
+}
+
 /* Of a repeated keyword, libpq takes the last value that is not NULL. */
 Error *target_connect(Arena *arena, const Target *target, Credentials credentials,
                       PGconn **connection)
@@ -100,9 +136,10 @@ Error *target_connect(Arena *arena, const Target *target, Credentials credential
     Target all = {0};
     add_parameter(arena, &all, "connect_timeout",
                   arena_format(arena, "%u", target->timeout_seconds));
-    add_parameter(arena, &all, "options", SESSION_OPTIONS);
     for (size_t i = 0; i < target->keywords.count; i++)
         add_parameter(arena, &all, target->keywords.items[i], target->values.items[i]);
+    if (!target->refuses_options)
+        add_parameter(arena, &all, "options", session_options(arena, target));
     add_parameter(arena, &all, "client_encoding", "UTF8");
     add_parameter(arena, &all, "user", credentials.user);
     add_parameter(arena, &all, "password", credentials.password);
@@ -141,13 +178,108 @@ Error *target_error(Arena *arena, const PGconn *connection, const PGresult *resu
     return error;
 }
 
-Error *target_execute(Arena *arena, PGconn *connection, const char *sql, TextList *values)
+Error *target_silence_error(Arena *arena, const Target *target)
 {
-    PGresult *result = PQexec(connection, sql);
-    Error *error = target_error(arena, connection, result);
-    for (int row = 0; values && row < PQntuples(result); row++)
+    return error_new(arena, SQLSTATE_INTERNAL_ERROR, "no answer within %u s",
+                     target->timeout_seconds);
+}
+
+/* libpq would wait for ever on a server that hangs, so a process that can be given up asks. */
+void target_cancel(PGconn *connection)
+{
+    PGcancel *request = PQgetCancel(connection);
+    pid_t asker = request ? fork() : -1;
+    if (asker == 0) {
+        char complaint[256];
+        alarm(CANCEL_SECONDS);
+        _exit(!PQcancel(request, complaint, sizeof complaint));
+    }
+    if (asker > 0)
+        waitpid(asker, NULL, 0);
+    PQfreeCancel(request);
+}
+
+bool target_send(const Target *target, PGconn *connection, const char *sql)
+{
+    return target->refuses_simple ? PQsendQueryParams(connection, sql, 0, NULL, NULL, NULL, NULL, 0)
+                                  : PQsendQuery(connection, sql);
+}
+
+static bool await_result(PGconn *connection, uint64_t deadline_ms)
+{
+    while (PQisBusy(connection)) {
+        if (milliseconds_now() > deadline_ms)
+            return false;
+        poll(&(struct pollfd){PQsocket(connection), .events = POLLIN}, 1, POLL_MILLISECONDS);
+        PQconsumeInput(connection); /* a failure comes back as a result */
+    }
+    return true;
+}
+
+static void abandon(PGconn *connection)
+{
+    target_cancel(connection);
+    shutdown(PQsocket(connection), SHUT_RDWR);
+    while (PQstatus(connection) == CONNECTION_OK && PQconsumeInput(connection))
+        continue;
+}
+
+static bool starts_copy(const PGresult *result)
+{
+    ExecStatusType status = PQresultStatus(result);
+    return status == PGRES_COPY_IN || status == PGRES_COPY_OUT || status == PGRES_COPY_BOTH;
+}
+
+Error *target_await(Arena *arena, const Target *target, PGconn *connection, PGresult **result)
+{
+    uint64_t deadline_ms = milliseconds_now() + target->timeout_seconds * UINT64_C(1000);
+    Error *error = NULL;
+    *result = NULL;
+    while (!starts_copy(*result)) {
+        if (!await_result(connection, deadline_ms)) {
+            abandon(connection);
+            error = target_silence_error(arena, target);
+            break;
+        }
+        PGresult *next = PQgetResult(connection);
+        if (!next && *result)
+            break;
+        PQclear(*result);
+        *result = next;
+        error = error ? error : target_error(arena, connection, next);
+        if (!next)
+            break;
+    }
+    if (error) {
+        PQclear(*result);
+        *result = NULL;
+    }
+    return error;
+}
+
+Error *target_execute(Arena *arena, const Target *target, PGconn *connection, const char *sql,
+                      TextList *values)
+{
+    PGresult *result = NULL;
+    if (!target_send(target, connection, sql))
+        return target_error(arena, connection, NULL);
+    TRY(target_await(arena, target, connection, &result));
+    for (int row = 0; values && PQnfields(result) > 0 && row < PQntuples(result); row++)
         APPEND(arena, values, arena_copy_text(arena, PQgetvalue(result, row, 0)));
     PQclear(result);
+    return NULL;
+}
+
+Error *target_sees_blocked(Arena *arena, const Target *target, PGconn *watcher,
+                           const PGconn *connection, bool *is_blocked)
+{
+    int process = PQbackendPID(connection);
+    const char *sql = arena_format(
+        arena, "SELECT 1 WHERE pg_blocking_pids(%d) || pg_safe_snapshot_blocking_pids(%d) <> '{}'",
+        process, process);
+    TextList rows = {0};
+    Error *error = target_execute(arena, target, watcher, sql, &rows);
+    *is_blocked = rows.count > 0;
     return error;
 }
 

@@ -6,12 +6,18 @@
 #include "base/error.h"
 #include "base/list.h"
 
+#define ISOLATION_SETTING "default_transaction_isolation"
+
 /* libpq's connection parameters, in two lists of one length. */
 typedef struct Target {
     TextList keywords;
     TextList values;
-    const char *printable; /* a URL that means the same, but holds no secret */
+    const char *printable;   /* a URL that means the same, but holds no secret */
+    const char *own_options; /* from the URL or PGOPTIONS, or empty */
     unsigned timeout_seconds;
+    TextList settings;    /* NAME=VALUE, that a session starts with unless `own_options` differ */
+    bool refuses_options; /* so the settings cannot come with the start-up packet */
+    bool refuses_simple;  /* so SQL goes by the extended protocol */
 } Target;
 
 /* Whatever is NULL is left to the URL and the PG* variables. */
@@ -31,7 +37,29 @@ Error *target_connect(Arena *arena, const Target *target, Credentials credential
 /* The error that `result` holds, or else NULL. No result at all is the connection's failure. */
 Error *target_error(Arena *arena, const PGconn *connection, const PGresult *result);
 
-/* Runs SQL of the harness's own and waits. `values`, unless NULL, gets the first column. */
-Error *target_execute(Arena *arena, PGconn *connection, const char *sql, TextList *values);
+/* False if the connection has failed. */
+bool target_send(const Target *target, PGconn *connection, const char *sql);
+
+/*
+ * Waits for the end of what was sent. On success the caller must PQclear `*result`, the last one.
+ * Past the timeout it cancels the statement and breaks the connection.
+ */
+Error *target_await(Arena *arena, const Target *target, PGconn *connection, PGresult **result);
+
+/* Sends SQL of the harness's own and waits. `values`, unless NULL, gets the first column. */
+Error *target_execute(Arena *arena, const Target *target, PGconn *connection, const char *sql,
+                      TextList *values);
+
+/* Asks the server to stop the connection's statement. Returns within seconds, whatever it does. */
+void target_cancel(PGconn *connection);
+
+/* Whether the server says that the session's statement waits for another. `watcher` asks it. */
+Error *target_sees_blocked(Arena *arena, const Target *target, PGconn *watcher,
+                           const PGconn *connection, bool *is_blocked);
+
+Error *target_silence_error(Arena *arena, const Target *target);
+
+/* Of a clock that never goes back. */
+uint64_t milliseconds_now(void);
 
 const char *quoted_name(Arena *arena, const char *name);

@@ -229,16 +229,40 @@ const char *case_object_plain_removal(Arena *arena, CaseObject object)
     return arena_format(arena, "DROP %s %s", kinds[object.kind].noun, object.name);
 }
 
+static bool sql_has_any(const char *sql, TextList pieces)
+{
+    EACH(piece, pieces) {
+        if (strcasestr(sql, *piece))
+            return true;
+    }
+    return false;
+}
+
+static bool starts_with_any(const Record *record, TextList keywords)
+{
+    EACH(keyword, keywords) {
+        if (record_starts_with(record, *keyword))
+            return true;
+    }
+    return false;
+}
+
+static const char *const query_keywords[] = {"SELECT", "WITH", "VALUES", "TABLE"};
+
+bool record_keeps_session(const Record *record)
+{
+    static const char *const traces[] = {";", "temp", "set_config", "setseed", "advisory"};
+    static const char *const keywords[] = {"INSERT", "UPDATE", "DELETE",  "CREATE",
+                                           "ALTER",  "DROP",   "TRUNCATE"};
+    return !record_is_directive(record) && !record->session &&
+           !sql_has_any(record->sql, NAMES_OF(traces)) &&
+           (starts_with_any(record, NAMES_OF(query_keywords)) ||
+            starts_with_any(record, NAMES_OF(keywords)));
+}
+
 bool record_only_reads(const Record *record)
 {
-    static const char *const traces[] = {";",       "insert", "update",     "delete",  "into",
-                                         "nextval", "setval", "set_config", "setseed", "advisory"};
-    if (record_is_directive(record) || record->session)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(traces); i++) {
-        if (strcasestr(record->sql, traces[i]))
-            return false;
-    }
-    return record_starts_with(record, "SELECT") || record_starts_with(record, "WITH") ||
-           record_starts_with(record, "VALUES") || record_starts_with(record, "TABLE");
+    static const char *const traces[] = {"insert", "update", "delete", "into", "nextval", "setval"};
+    return record_keeps_session(record) && starts_with_any(record, NAMES_OF(query_keywords)) &&
+           !sql_has_any(record->sql, NAMES_OF(traces));
 }

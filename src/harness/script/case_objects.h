@@ -42,5 +42,6 @@ CaseObjectList case_objects_in_removal_order(Arena *arena, CaseObjectList object
 const char *case_object_removal(Arena *arena, CaseObject object);
 const char *case_object_plain_removal(Arena *arena, CaseObject object);
 
-/* Whether it surely leaves the database and its session as they were. */
+/* Whether it surely leaves its session as it was, and the database too. */
+bool record_keeps_session(const Record *record);
 bool record_only_reads(const Record *record);

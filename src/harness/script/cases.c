@@ -165,12 +165,13 @@ static Error *study_section(Arena *arena, Section *section, Map *names, size_t *
         map_put(names, bytes_of_text(section->name), section);
 
     bool has_database = texts_include(section->needs, "database");
-    section->only_reads = true;
+    section->only_reads = section->keeps_session = true;
     EACH(record, section->records) {
         *line = record->line;
         TRY(check_record(arena, section, record));
         TRY(case_objects_find(arena, record, has_database, &section->objects));
         section->only_reads &= record_only_reads(record);
+        section->keeps_session &= record_keeps_session(record);
     }
     return NULL;
 }

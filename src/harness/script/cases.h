@@ -38,6 +38,7 @@ typedef struct Section {
     RecordList records;      /* a view of the script's */
     CaseObjectList objects;  /* that its records may make */
     bool only_reads;         /* so it leaves the database and the session as they were */
+    bool keeps_session;      /* it leaves the session as it was */
     RecordList housekeeping; /* what the simulator runs first, so that the section stands alone */
 } Section;
 

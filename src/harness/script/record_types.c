@@ -7,6 +7,7 @@
 #include "harness/script/event_directives.h"
 #include "harness/script/fault_directives.h"
 #include "harness/script/growth_directive.h"
+#include "harness/script/interleaving.h"
 #include "harness/script/range_directives.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/sql_records.h"
@@ -53,6 +54,8 @@ static const RecordType types[] = {
     {"cache", cache_read, cache_perform, .has_sql = true, .effect = EFFECT_RUNS_SQL},
     {"waiting", waiting_read, .perform = waiting_perform},
     {"cancel", cancel_read, cancel_perform, DISTURBANCE},
+    {"interleave", interleave_read, interleave_perform, .has_sql = true,
+     .tolerance = BEARS_NO_FAULT, .finish = interleave_read_steps, .effect = EFFECT_HIDDEN},
     {"wire", wire_read, wire_perform, .has_sql = true, .tolerance = BEARS_NO_FAULT,
      .finish = wire_read_steps, .effect = EFFECT_HIDDEN},
 
