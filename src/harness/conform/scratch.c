@@ -44,14 +44,15 @@ static Error *keeper_execute(Scratch *scratch, Arena *arena, const char *sql, Te
     return target_execute(arena, &scratch->patient_target, scratch->keeper, sql, values);
 }
 
-/* Two runs on one server take turns, since their files would make roles of the same names. */
+/* Two runs take turns if the server has such locks, since their files make the same roles. */
 static Error *connect_keeper(Scratch *scratch, Arena *arena)
 {
     TRY(target_connect(arena, scratch->venue.target, (Credentials){0}, &scratch->keeper));
     Target waiting = scratch->patient_target;
     waiting.timeout_seconds = TURN_SECONDS;
-    return target_execute(arena, &waiting, scratch->keeper,
-                          "SELECT pg_advisory_lock(hashtext('orrery conform'))", NULL);
+    Error *error = target_execute(arena, &waiting, scratch->keeper,
+                                  "SELECT pg_advisory_lock(hashtext('orrery conform'))", NULL);
+    return PQstatus(scratch->keeper) == CONNECTION_OK ? NULL : error;
 }
 
 static Error *log_in(Venue *venue, Arena *arena, const char *user, const char *database,
@@ -162,8 +163,10 @@ Error *scratch_create(Scratch *scratch, Arena *arena)
     for (size_t i = 0; i < COUNT_OF(statements); i++) {
         const Error *error = keeper_execute(scratch, arena, statements[i], NULL);
         if (error)
-            return error_new(arena, error->sqlstate, "cannot make a scratch database and role: %s",
-                             error->message);
+            return error_new(
+                arena, error->sqlstate,
+                "a file without cases needs a superuser, to make a database and a role: %s",
+                error->message);
     }
     return NULL;
 }

@@ -198,6 +198,32 @@ bool answer_permits(Trial *trial, const Excerpt *answer, Observed observed, size
     return *agreement == count && shown->row_count == count;
 }
 
+static bool has_open_collection(Rows rows, size_t width)
+{
+    EACH(row, rows) {
+        for (size_t i = 0; i < width; i++)
+            if (row->cells[i]->kind == CELL_COLLECTED)
+                return true;
+    }
+    return false;
+}
+
+Leeway answer_leeway(Trial *trial, const Excerpt *answer)
+{
+    size_t width = trial->statement->query.output.count;
+    Leeway leeway = LEEWAY_NONE;
+    size_t start = 0;
+    EACH(run, answer->runs) {
+        size_t share = excerpt_share(answer, start, *run);
+        start += run->count;
+        if (share > 0 && has_open_collection(*run, width))
+            return LEEWAY_ROWS;
+        if (share > 0 && !rows_are_identical(trial, *run, width))
+            leeway = MAX(leeway, share < run->count ? LEEWAY_ROWS : LEEWAY_ORDER);
+    }
+    return leeway;
+}
+
 static void format_excess(Buffer *out, size_t count)
 {
     if (count > MOST_ROWS_SHOWN)

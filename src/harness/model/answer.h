@@ -24,6 +24,9 @@ Excerpt answer_compute(Trial *trial);
  */
 bool answer_permits(Trial *trial, const Excerpt *answer, Observed observed, size_t *agreement);
 
+/* What the answer leaves open, besides the trial's choices. */
+Leeway answer_leeway(Trial *trial, const Excerpt *answer);
+
 /* Lines for a reader. */
 void answer_format(Buffer *out, const Trial *trial, const Excerpt *answer);
 void observed_format(Buffer *out, Observed observed);

@@ -23,6 +23,11 @@ void model_set_contended(Model *model, bool is_contended)
     model->is_contended = is_contended;
 }
 
+void model_seek_leeway(Model *model)
+{
+    model->seeks_leeway = true;
+}
+
 const ModelVersion *model_version(const Model *model)
 {
     return model->committed;
@@ -242,6 +247,7 @@ static Ruling take_step(Step *step)
 
 static Ruling worse(Ruling first, Ruling second)
 {
+    first.leeway = second.leeway; /* the last statement's rows are the result */
     return second.kind > first.kind ? second : first;
 }
 

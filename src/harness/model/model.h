@@ -44,6 +44,9 @@ void model_set_adrift(Model *model);
 /* While sessions run at the same time, what sequences give them is unknown. */
 void model_set_contended(Model *model, bool is_contended);
 
+/* From now on, rulings on rows say what leeway SQL leaves. That takes more trials. */
+void model_seek_leeway(Model *model);
+
 /* All that has been committed so far. It lasts as long as the model. */
 typedef struct Database ModelVersion;
 const ModelVersion *model_version(const Model *model);

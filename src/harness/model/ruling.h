@@ -28,6 +28,13 @@ typedef enum RulingKind {
     RULING_WRONG,
 } RulingKind;
 
+/* In what a query's other permitted answers differ from the engine's. */
+typedef enum Leeway {
+    LEEWAY_NONE,
+    LEEWAY_ORDER,
+    LEEWAY_ROWS,
+} Leeway;
+
 typedef struct Ruling {
     RulingKind kind;
     Reason reason;           /* if it is undecided */
@@ -35,6 +42,7 @@ typedef struct Ruling {
     bool demands_error;      /* likewise: success is not */
     bool is_bound_otherwise; /* likewise: the engine missed an error of binding, or some columns */
     uint64_t steps;          /* if only the engine refused: the work that the model's answer took */
+    Leeway leeway;           /* if it is permitted, and the model was asked to look */
 } Ruling;
 
 /* MODEL-16: the engine has stopped short, though the SQL may have an answer. Accepts NULL. */

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    MOST_TRIALS_FOR_LEEWAY = 24,
+};
+
 /* What one trial came to. */
 typedef struct Finding {
     bool fits;
@@ -20,6 +24,8 @@ typedef struct Search {
     uint64_t digest;
     bool has_failed; /* a value, in some trial */
     bool has_rival;  /* another trial fits, and leaves other rows */
+    size_t trial_count;
+    Leeway leeway;
 } Search;
 
 static Ruling disagree(Arena *arena, const char *permitted, Observed observed)
@@ -73,6 +79,10 @@ static void conduct(Search *search, Trial *trial, Finding *finding)
     if (fits && (trial->picks.count > 0 || trial->stand_in))
         finding->digest = digest_of_changes(trial);
     finding->fits = fits;
+    if (trial->seeks_leeway && search->observed.rows && !trial->failure && !trial->stand_in) {
+        Leeway leeway = fits ? answer_leeway(trial, &answer) : LEEWAY_ROWS; /* CASE-6 */
+        search->leeway = MAX(search->leeway, leeway);
+    }
     if (!fits && !search->first_answer) {
         Buffer out = {.arena = search->start.arena};
         answer_format(&out, trial, &answer);
@@ -98,6 +108,7 @@ static Finding try_script(Search *search, Picks script)
     trial->budget = &search->budget;
     trial->after = database_draft(arena, trial->before);
     trial->sequences = sequences_draft(arena, &search->start.sequences, trial->statement);
+    search->trial_count++;
     Finding finding = {0};
     conduct_or_give_up(search, trial, &finding);
     finding.picks = LIST_COPY(search->start.arena, trial->picks);
@@ -156,6 +167,9 @@ static bool advance(Picks *picks)
 static bool wants_more(const Search *search)
 {
     if (!search->witness)
+        return true;
+    if (search->start.seeks_leeway && search->observed.rows && search->leeway != LEEWAY_ROWS &&
+        search->trial_count < MOST_TRIALS_FOR_LEEWAY)
         return true;
     return !search->observed.error && statement_changes_database(search->start.statement) &&
            !search->has_rival;
@@ -218,8 +232,9 @@ Ruling search_trials(const Trial *start, Observed observed, const Trial **witnes
     const Trial *found = search.witness;
     *witness = search.has_rival || search.doubt ? NULL : found;
     if (found)
-        return found->reservation && !observed.error ? ruling_undecided(found->reservation)
-                                                     : PERMITTED;
+        return found->reservation && !observed.error
+                   ? ruling_undecided(found->reservation)
+                   : (Ruling){RULING_PERMITTED, .leeway = search.leeway};
     if (search.doubt)
         return ruling_undecided(search.doubt);
     if (search.has_failed && fits_whatever_fails(start, observed))

@@ -11,6 +11,7 @@ struct Model {
     DrawnList counters;
     bool is_adrift;
     bool is_contended;
+    bool seeks_leeway;
 };
 
 /* The settings that can change a result. */

@@ -67,6 +67,7 @@ static Trial trial_to_come(const Step *step, const BoundStatement *bound)
                    .identity = &session->settings.identity,
                    .is_read_only = session->is_read_only,
                    .statement = bound,
+                   .seeks_leeway = session->model->seeks_leeway,
                    .before = session_database(session),
                    .sequences = session->sequences};
     start.sequences.counters = LIST_COPY(step->arena, session->model->counters);

@@ -58,6 +58,7 @@ struct Trial {
     Picks script;          /* what to choose; past its end, the first alternative */
     bool keeps_ghosts;     /* so that it finds every error that some plan can raise */
     bool may_choose_again; /* see rows_choose */
+    bool seeks_leeway;
     StandIn stand_in;
     uint64_t *budget;
     jmp_buf *escape;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/sort.h"
+#include "harness/script/cases.h"
 #include "harness/script/client_plans.h"
 #include "harness/script/copy_record.h"
 #include "harness/script/cross_check.h"
@@ -63,6 +64,8 @@ ModelCheck *model_check_create(const Driver *driver)
     check->unnamed = (Followed){model_open_session(check->model, NULL, NULL),
                                 .client = unnamed_session_client(driver->unnamed)};
     check->may_limit_memory = script_mentions(driver->script, "memory_limit");
+    if (driver->script->records.count > 0 && record_section(driver->script->records.items))
+        model_seek_leeway(check->model);
     note_version(check, 0);
     return check;
 }
@@ -262,6 +265,18 @@ Symptom symptom_of_ruling(Ruling ruling, const char *sql, const Error *error,
     return symptom_of_outcome(error, ruling.demands_error);
 }
 
+/* CASE-6: NULL unless another engine could be right, and still fail the record. */
+static const char *fault_of_case(const Record *record, Leeway leeway)
+{
+    if (record->expectation.kind != EXPECT_ROWS || leeway == LEEWAY_NONE)
+        return NULL;
+    if (leeway == LEEWAY_ROWS)
+        return "Order the rows that LIMIT, DISTINCT ON, a window or an aggregate takes in.";
+    return record->expectation.sort == SORT_NONE
+               ? "Write rowsort, or an ORDER BY that leaves no ties."
+               : NULL;
+}
+
 /* MODEL-19, MODEL-20, ORACLE-13 */
 Judgement judge_with_ruling(Arena *arena, const Record *record, const Outcome *outcome,
                             Judgement own, Ruling ruling)
@@ -274,6 +289,10 @@ Judgement judge_with_ruling(Arena *arena, const Record *record, const Outcome *o
             symptom_of_ruling(ruling, record->sql, outcome->error, &outcome->result);
         return judgement;
     }
+    const char *advice = fault_of_case(record, ruling.leeway);
+    if (advice && own.grade == GRADE_PASSED)
+        return judge_beyond_remedy(arena, "the case expects more than SQL fixes",
+                                   bytes_of_text(advice));
     if (record->expectation.kind != EXPECT_MODEL || ruling.kind == RULING_NONE)
         return own;
     if (error_is_unaccounted(outcome->error, outcome->circumstances)) {
