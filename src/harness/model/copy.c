@@ -28,9 +28,10 @@ static Error *read_rows(const Step *step, const BoundCopy *copy, bool is_later, 
         TRY(feed.read(feed.context, arena, values, &origin));
         if (origin.line == 0)
             return NULL;
-        ExprList row = {0};
-        for (size_t i = 0; i < table_visible_column_count(table); i++)
-            APPEND(arena, &row, column_default(arena, &table->columns.items[i]));
+        size_t width = table_visible_column_count(table);
+        ExprList row = {NEW_ARRAY(arena, const Expr *, width), .count = width};
+        for (size_t i = 0; i < width; i++)
+            row.items[i] = column_default(arena, &table->columns.items[i]);
         for (size_t i = 0; i < feed.targets.count; i++)
             row.items[feed.targets.items[i]] =
                 expr_constant(arena, copy->fields.items[i].column->type, values[i]);

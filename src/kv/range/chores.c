@@ -14,6 +14,7 @@ enum {
     COLLECTION_ROUNDS = 10,       /* between collections, if there is much to collect */
     SLOW_COLLECTION_ROUNDS = 600, /* otherwise */
     BYTES_WORTH_ONE_GARBAGE = 1024,
+    LONG_COLLECTION_BYTES = 1 << 20,
     PROMPT_MERGES = 16, /* of a node in a round */
     FIRST_WHIM_GAP = 8, /* requests; it grows, so that whims never outweigh the work */
 };
@@ -168,6 +169,19 @@ static bool collect(Replica *replica, Arena *arena)
     return propose_write(replica, arena, request) != NULL;
 }
 
+/* BULK-9: proposed together, they would be applied together, with nothing else in between. */
+static bool collect_in_turn(Replica *replica, Arena *arena)
+{
+    Ranges *ranges = replica->ranges;
+    while (ranges->is_collecting_much)
+        condition_wait(ranges->runtime, &ranges->collection_ended, "another range's collection");
+    ranges->is_collecting_much = true;
+    bool is_done = collect(replica, arena);
+    ranges->is_collecting_much = false;
+    condition_broadcast(ranges->runtime, &ranges->collection_ended);
+    return is_done;
+}
+
 static bool follow_whim(Replica *replica, Arena *arena)
 {
     Runtime *runtime = replica->ranges->runtime;
@@ -221,7 +235,7 @@ static Chore *next_leader_chore(const Replica *replica)
     if (is_too_big(replica))
         return split_in_half;
     if (should_collect(replica))
-        return collect;
+        return range_bytes(replica) < LONG_COLLECTION_BYTES ? collect : collect_in_turn;
     if (!notes->has_shrunk)
         return NULL;
     return has_turn_to_merge(replica) ? merge_if_small : keep_waiting;

@@ -118,6 +118,8 @@ struct Ranges {
     uint64_t read_count;
     size_t running_chores;
     size_t merges_this_round;
+    bool is_collecting_much;
+    Condition collection_ended;
     uint64_t bytes_being_copied; /* to learners, since this round began */
     uint64_t unsettled_round;    /* the last in which it was giving a range to another home */
     uint64_t whim_count;

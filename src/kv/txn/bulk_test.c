@@ -63,11 +63,56 @@ static void a_collection_can_be_asked_for(void **state)
     kv_rig_stop(rig);
 }
 
+static void fill_three_ranges(const KvSite *site)
+{
+    enum {
+        VALUE_BYTES = 400 * 1024
+    };
+    Bytes value = {arena_allocate(site->arena, VALUE_BYTES), VALUE_BYTES};
+    KeyValueList rows = {0};
+    for (size_t i = 0; i < 9; i++)
+        APPEND(site->arena, &rows, {numbered_key(site->arena, i), value});
+    Transaction *transaction = site_begin(site);
+    assert_ok(transaction_put(transaction, site->arena, rows));
+    assert_ok(transaction_commit(transaction, site->arena));
+}
+
+typedef struct Count {
+    const KvRig *rig;
+    size_t collections;
+} Count;
+
+static bool has_collected_more(void *context)
+{
+    const Count *seen = context;
+    return kv_rig_events(seen->rig, "range-collected") > seen->collections;
+}
+
+/* BULK-9: all three fall due in one round, and a sync comes between each two. */
+static void large_ranges_are_collected_one_after_another(void **state)
+{
+    KvRig *rig = kv_rig_start(*state, 1, 1, FAULTS_NONE, 9);
+    kv_rig_run(rig, 1, cut_in_three);
+    kv_rig_run(rig, 1, fill_three_ranges);
+    kv_rig_run(rig, 1, write_every_key);
+    Nanoseconds last = 0;
+    for (size_t count = 0; count < 3; count++) {
+        Count seen = {rig, count};
+        assert_ok(simulator_run_until(rig->simulator, rig->arena, has_collected_more, &seen,
+                                      simulator_now(rig->simulator) + 700 * SECONDS));
+        assert_int_equal(kv_rig_events(rig, "range-collected"), count + 1);
+        assert_true(simulator_now(rig->simulator) > last);
+        last = simulator_now(rig->simulator);
+    }
+    kv_rig_stop(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(many_abandoned_intents_are_found_later),
         ARENA_TEST(a_collection_can_be_asked_for),
+        ARENA_TEST(large_ranges_are_collected_one_after_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

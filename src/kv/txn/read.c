@@ -176,32 +176,43 @@ static void skip_right_half(Scan *scan, Arena *arena, const RangeRequest *reques
         findings->resume_key = bytes_to_field(bytes_copy(arena, old_end));
 }
 
-/* TXN-4 */
+/* Leaves the page empty if it has met only intents, or no row. */
+static Error *try_page(Scan *scan, Arena *arena, size_t rows, KeyValueList *page)
+{
+    Transaction *transaction = scan->transaction;
+    Runtime *runtime = transaction->kv->runtime;
+    RangeRequest *request =
+        span_cursor_request(&scan->cursor, arena, RANGE_OPERATION__RANGE_SCAN, rows + SPARE_SPANS);
+    request->view = transaction_view(transaction, arena, transaction->ignored);
+    request->amount = rows;
+    RangeResponse *response = NULL;
+    bool is_complete = false;
+    bool is_of_table_reader = scan->misplanned_arena != NULL;
+    bool has_k12 = is_of_table_reader && bug_is_on(runtime, "K12");
+    Span built_for = has_k12 ? cached_bounds(scan, arena, request) : (Span){0};
+    TRY(router_ask(transaction->kv->router, arena, request, &response));
+    if (has_k12)
+        skip_right_half(scan, arena, request, built_for, response->findings);
+    note_if_misplanned(scan, arena, request);
+    TRY(get_past(transaction, arena, response->findings, &is_complete));
+    if (is_complete &&
+        !(bug_is_on(runtime, "K11") && goes_back_to_range_start(scan, arena, request)))
+        accept_page(scan, arena, request, response->findings, page);
+    return NULL;
+}
+
+/* TXN-4. A large deletion that is not yet resolved takes many tries, which must not add up. */
 Error *scan_next_page(Scan *scan, Arena *arena, size_t max_rows, KeyValueList *page)
 {
     ASSERT(max_rows > 0);
-    Transaction *transaction = scan->transaction;
-    Runtime *runtime = transaction->kv->runtime;
-    size_t rows = MIN(max_rows, knob_value(runtime, KNOB_SCAN_PAGE_ROWS));
+    size_t rows = MIN(max_rows, knob_value(scan->transaction->kv->runtime, KNOB_SCAN_PAGE_ROWS));
     *page = (KeyValueList){0};
-    while (page->count == 0 && !span_cursor_is_done(&scan->cursor)) {
-        RangeRequest *request = span_cursor_request(
-            &scan->cursor, arena, RANGE_OPERATION__RANGE_SCAN, rows + SPARE_SPANS);
-        request->view = transaction_view(transaction, arena, transaction->ignored);
-        request->amount = rows;
-        RangeResponse *response = NULL;
-        bool is_complete = false;
-        bool is_of_table_reader = scan->misplanned_arena != NULL;
-        bool has_k12 = is_of_table_reader && bug_is_on(runtime, "K12");
-        Span built_for = has_k12 ? cached_bounds(scan, arena, request) : (Span){0};
-        TRY(router_ask(transaction->kv->router, arena, request, &response));
-        if (has_k12)
-            skip_right_half(scan, arena, request, built_for, response->findings);
-        note_if_misplanned(scan, arena, request);
-        TRY(get_past(transaction, arena, response->findings, &is_complete));
-        if (is_complete &&
-            !(bug_is_on(runtime, "K11") && goes_back_to_range_start(scan, arena, request)))
-            accept_page(scan, arena, request, response->findings, page);
+    for (Arena *own = NULL; page->count == 0 && !span_cursor_is_done(&scan->cursor);) {
+        if (own)
+            arena_reset(own);
+        TRY(try_page(scan, own ? own : arena, rows, page));
+        if (!own && page->count == 0 && !span_cursor_is_done(&scan->cursor))
+            own = arena_create_child(arena);
     }
     return NULL;
 }

@@ -92,7 +92,7 @@ static Error *convert_field(const CopyReader *reader, Arena *arena, const CopyFi
     Bytes null = reader->input.options->null;
     if (!text.data && field->forces_not_null)
         text = null;
-    else if (field->forces_null && bytes_equal(text, null))
+    else if (text.data && field->forces_null && bytes_equal(text, null))
         text.data = NULL;
     *value = NULL_VALUE;
     if (!text.data)

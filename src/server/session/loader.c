@@ -52,7 +52,7 @@ static Error *complete_batch(Loader *loader)
 {
     Evaluator evaluator = {.arena = loader->scratch, .context = &loader->execution->evaluation};
     Batch *batch = loader->batch;
-    for (size_t i = 0; i < batch->column_count; i++) {
+    for (size_t i = 0; i < loader->defaults.count; i++) {
         if (loader->defaults.items[i])
             TRY(evaluate(&evaluator, loader->defaults.items[i], batch, &batch->columns[i]));
     }
