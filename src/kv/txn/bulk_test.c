@@ -77,33 +77,20 @@ static void fill_three_ranges(const KvSite *site)
     assert_ok(transaction_commit(transaction, site->arena));
 }
 
-typedef struct Count {
-    const KvRig *rig;
-    size_t collections;
-} Count;
-
-static bool has_collected_more(void *context)
-{
-    const Count *seen = context;
-    return kv_rig_events(seen->rig, "range-collected") > seen->collections;
-}
-
-/* BULK-9: all three fall due in one round, and a sync comes between each two. */
+/* BULK-9: all three fall due in one round, but the node can be paused after the first. */
 static void large_ranges_are_collected_one_after_another(void **state)
 {
     KvRig *rig = kv_rig_start(*state, 1, 1, FAULTS_NONE, 9);
     kv_rig_run(rig, 1, cut_in_three);
     kv_rig_run(rig, 1, fill_three_ranges);
     kv_rig_run(rig, 1, write_every_key);
-    Nanoseconds last = 0;
-    for (size_t count = 0; count < 3; count++) {
-        Count seen = {rig, count};
-        assert_ok(simulator_run_until(rig->simulator, rig->arena, has_collected_more, &seen,
-                                      simulator_now(rig->simulator) + 700 * SECONDS));
-        assert_int_equal(kv_rig_events(rig, "range-collected"), count + 1);
-        assert_true(simulator_now(rig->simulator) > last);
-        last = simulator_now(rig->simulator);
-    }
+    Injection *pause = simulator_inject_when(rig->simulator, &(Fault){.kind = FAULT_PAUSE},
+                                             &(EventPattern){.kind = "range-collected"});
+    kv_rig_wait(rig, 610 * SECONDS);
+    assert_int_equal(kv_rig_events(rig, "range-collected"), 1);
+    injection_end(pause);
+    kv_rig_wait(rig, 1 * SECONDS);
+    assert_int_equal(kv_rig_events(rig, "range-collected"), 3);
     kv_rig_stop(rig);
 }
 

@@ -25,9 +25,9 @@ static void format_options(Buffer *out, const Copy *copy)
         format_mark(out, "ESCAPE", (Bytes){&copy->escape, 1});
     }
     format_if(out, copy->quotes_all, ", FORCE_QUOTE *");
-    format_name_list(out, ", FORCE_QUOTE ", copy->force_quote);
-    format_name_list(out, ", FORCE_NOT_NULL ", copy->force_not_null);
-    format_name_list(out, ", FORCE_NULL ", copy->force_null);
+    format_name_list(out, ", FORCE_QUOTE", copy->force_quote);
+    format_name_list(out, ", FORCE_NOT_NULL", copy->force_not_null);
+    format_name_list(out, ", FORCE_NULL", copy->force_null);
     buffer_append_byte(out, ')');
 }
 
@@ -43,7 +43,7 @@ void copy_format(Buffer *out, const Statement *statement)
         EACH(name, statement->insert_columns)
             APPEND(out->arena, &columns, name->text);
         format_table_name(out, statement->table);
-        format_name_list(out, " ", columns);
+        format_name_list(out, "", columns);
     }
     buffer_append_text(out, statement->copy->is_from ? " FROM STDIN" : " TO STDOUT");
     format_options(out, statement->copy);
