@@ -35,6 +35,9 @@ static Group *lift_filter_above_join(Memo *memo, const Operator *join)
 {
     if (join->join == JOIN_SINGLE)
         return NULL;
+    EACH(conjunct, join->conjuncts)
+        if ((*conjunct)->awaits_join) /* OPT-69 */
+            return NULL;
     Operator lowered = *join;
     ConjunctList lifted = {0};
     for (JoinSide side = 0; side < SIDE_COUNT; side++) {

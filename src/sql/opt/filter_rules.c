@@ -17,6 +17,8 @@ static int layer_of(const Conjunct *conjunct)
 {
     if (conjunct->traits.is_volatile)
         return 4;
+    if (conjunct->awaits_join) /* OPT-69: the join may have become a filter on an outer value */
+        return 3;
     bool uses_outer_value = conjunct_uses_outer_value(conjunct);
     if (!conjunct->traits.has_correlated_subquery)
         return uses_outer_value ? 2 : 0;
