@@ -67,12 +67,12 @@ static Cell *compute_count(const Environment *environment, const Expr *expr,
     return NULL;
 }
 
-Excerpt excerpt_of_limit(const Environment *environment, const Relation *relation)
+static Excerpt excerpt_of_input(const Environment *environment, const Relation *relation,
+                                Rows input)
 {
     Trial *trial = environment->trial;
     int64_t offset = relation->offset;
     int64_t limit = relation->limit;
-    Rows input = meaning_of_relation(environment, relation->input);
     if (relation->kind == RELATION_FETCH) {
         offset = 0;
         limit = NO_LIMIT;
@@ -88,6 +88,12 @@ Excerpt excerpt_of_limit(const Environment *environment, const Relation *relatio
                       (uint64_t)offset, (uint64_t)limit, relation->keys.count > 0);
 }
 
+Excerpt excerpt_of_limit(const Environment *environment, const Relation *relation)
+{
+    return excerpt_of_input(environment, relation,
+                            meaning_of_relation(environment, relation->input));
+}
+
 size_t excerpt_share(const Excerpt *excerpt, size_t start, Rows run)
 {
     size_t from = MAX(start, excerpt->first);
@@ -99,9 +105,10 @@ Rows meaning_of_limit(const Environment *environment, const Relation *relation)
 {
     Trial *trial = environment->trial;
     size_t width = relation->columns.count;
+    Rows input = meaning_of_relation(environment, relation->input);
     if (relation->kind == RELATION_LIMIT && relation->offset == 0 && relation->limit == NO_LIMIT)
-        return meaning_of_relation(environment, relation->input); /* a bag has no order */
-    Excerpt excerpt = excerpt_of_limit(environment, relation);
+        return input; /* a bag has no order */
+    Excerpt excerpt = excerpt_of_input(environment, relation, input);
     Rows rows = {0};
     if (excerpt.failure) {
         rows_add(trial, &rows,
@@ -115,5 +122,13 @@ Rows meaning_of_limit(const Environment *environment, const Relation *relation)
                      share == run->count ? *run : rows_choose(trial, *run, width, share));
         start += run->count;
     }
+
+    /* MODEL-14: a plan may do without a limit that cuts nothing off. */
+    Rows ghosts = {0};
+    EACH(row, input)
+        if (row_is_ghost(*row))
+            rows_add(trial, &ghosts, *row);
+    if (rows.count + ghosts.count == input.count)
+        rows_add_all(trial, &rows, ghosts);
     return rows;
 }

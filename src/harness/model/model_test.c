@@ -214,12 +214,14 @@ static void lets_errors_come_and_go_with_the_plan(void **state)
     assert_wrong("SELECT k FROM t WHERE 2 / g = 1", "int4: 3");
     assert_wrong("SELECT count(2 / g) FROM t", "int8: 3");
     assert_wrong("SELECT (SELECT k FROM t)", "int4: 1");
+    assert_wrong("SELECT 2 / g FROM (SELECT g FROM t WHERE g > 0 LIMIT 1) s", "error 22012");
 
     const char *either[] = {
         "SELECT k FROM t WHERE 2 / g = 1 AND g > 0",
         "SELECT k FROM (SELECT k, 1 / 0 FROM t) s WHERE k = 3",
         "SELECT k FROM (SELECT k, g FROM t WHERE g > 0) s WHERE 2 / g = 1",
         "SELECT k FROM t WHERE 2 / g = 1 LIMIT 1",
+        "SELECT k FROM (SELECT k, g FROM t WHERE k = 3 LIMIT 6) s WHERE 2 / g = 1",
         "SELECT k FROM t LEFT JOIN (SELECT sum(1 / g) s FROM t) u ON s = k WHERE k = 3",
         "SELECT k FROM t WHERE k > 2 AND NOT (2 / g = 0 OR n < 0)",
         "SELECT 3 FROM (SELECT count(*) c FROM t WHERE g > 0) s WHERE 1 / (4 - c) = 1",
