@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "harness/script/retry.h"
+#include "server/session/portal.h"
 
 /* A record of the open transaction, and enough of its outcome to know it again. */
 typedef struct BlockStep {
@@ -58,16 +59,32 @@ static BlockStep step_of(Request request, const Outcome *outcome)
     return step;
 }
 
+static Error *fail_transaction(Gateway gateway, Arena *arena, const void *argument,
+                               Outcome *outcome)
+{
+    (void)arena;
+    (void)argument;
+    (void)outcome;
+    session_fail(gateway.session);
+    return NULL;
+}
+
 /* Its first outcome has been judged, so another session must not have changed it meanwhile. */
 static Error *replay_step(const UnnamedSession *session, Arena *arena, const BlockStep *step,
                           uint64_t label)
 {
+    if (strcmp(step->sqlstate, SQLSTATE_QUERY_CANCELED) == 0) {
+        client_start_task(session->client, arena, label, fail_transaction, NULL);
+        return client_await(session->client, arena).error;
+    }
     Outcome outcome = send_request(session, arena, step->request, label);
     BlockStep again = step_of(step->request, &outcome);
     if (strcmp(again.sqlstate, step->sqlstate) == 0 && again.row_count == step->row_count)
         return NULL;
     if (error_is_transient(outcome.error) || error_is_internal(outcome.error))
         return outcome.error;
+    if (error_is(outcome.error, SQLSTATE_QUERY_CANCELED))
+        return error_new(arena, SQLSTATE_SERIALIZATION_FAILURE, "the replay was cancelled");
     return error_new(arena, SQLSTATE_INTERNAL_ERROR,
                      "a fault undid the transaction, and line %zu ended differently in its replay",
                      step->request.record->line);
