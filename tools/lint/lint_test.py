@@ -151,6 +151,17 @@ class LintTest(unittest.TestCase):
         for condition, complaint in complaints.items():
             self.assert_catches("spec", "testdata/b.test", f"{condition}statement ok\n", complaint)
 
+    # DEV-15
+    def test_required_clauses_and_needs(self):
+        table = "## Required clauses\n| `{}` | {} |\n"
+        self.write("spec/more.md", table.format("TOY", "TOY-1") + "## Needs\n| `simple` | |\n")
+        self.write("testdata/a.test", "need join\n\ncase a needs=(join, simple)\n")
+        for name, text, complaint in [
+                ("spec/other.md", table.format("GAME", ""), "GAME is the family of no clause"),
+                ("spec/other.md", table.format("GAME", "TOY-1"), "is not of the family GAME"),
+                ("testdata/b.test", "group types needs=jion\n", "jion is a need that no probe")]:
+            self.assert_catches("spec", name, text, complaint)
+
     # DEV-11, PROBE-2
     def test_events_and_fault_points(self):
         self.write("spec/more.md", "## Events\n| `began` | `x` |\n## Fault points\n| `a/b` | |\n")

@@ -32,6 +32,9 @@ CITING_PARTS = {
 HIDING_CONDITION = re.compile(
     r"^(onlyif (?!postgresql\b).*|skipif postgresql\b.*)(?=((?:\n.+)*))", re.MULTILINE)
 
+# That of a group, a case or a need, with its name and its needs.
+HEADING = re.compile(r"^(group|case|need) (\S+)(?:.*\bneeds=(\(.*?\)|\S+))?", re.MULTILINE)
+
 # The heading of a table in the specification, and the calls whose names it lists.
 TABLES = {"Events": "EVENT", "Fault points": "fault_fires|fault_delay", "Planted bugs": "bug_is_on",
           "Probes": "PROBE|PROBE_IF"}
@@ -117,9 +120,37 @@ def mark_problems() -> Iterator[str]:
                 yield f"{place_of(path, mark)}: marked as not built, but expects no 0A000"
 
 
+def requirement_problems() -> Iterator[str]:
+    """The table that marks clauses as required must name real families, and their own clauses."""
+    pages = {page: read(page) for page in files(["spec"], [".md"])}
+    families = {clause.split("-")[0]
+                for text in pages.values() for clause in DEFINITION.findall(text)}
+    for family, place in listed_under("Required clauses").items():
+        page, line = place.rsplit(":", 1)
+        if family not in families:
+            yield f"{place}: {family} is the family of no clause"
+        for clause in CITATION.findall(pages[Path(page)].splitlines()[int(line) - 1]):
+            if not clause.startswith(family + "-"):
+                yield f"{place}: {clause} is not of the family {family}"
+
+
+def need_problems() -> Iterator[str]:
+    defined = listed_under("Needs")
+    used: Places = {}
+    for path in files(["testdata"], [".test"]):
+        for heading in HEADING.finditer(read(path)):
+            if heading[1] == "need":
+                defined[heading[2]] = place_of(path, heading)
+            for need in re.findall(r"[\w.-]+", heading[3] or ""):
+                used.setdefault(need, place_of(path, heading))
+    yield from missing_from(defined, used, "is a need that no probe defines")
+
+
 def problems() -> Iterator[str]:
     yield from clause_problems()
     yield from mark_problems()
+    yield from requirement_problems()
+    yield from need_problems()
     for heading, functions in TABLES.items():
         yield from table_problems(heading, functions)
 

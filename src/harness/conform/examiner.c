@@ -15,6 +15,7 @@ struct Examiner {
     const Section *standing;      /* the group whose set-up is as it was made, or NULL */
     const Section *refused_group; /* the last whose set-up failed */
     Examination refusal;
+    const Section *troubled_group; /* its set-up has met one incident, which may be chance */
     Error *loss;
 };
 
@@ -83,6 +84,12 @@ static const char *name_incident(const RemoteRun *run, const Error *error)
     return is_cut && remote_run_has_lost_session(run) ? "the target dropped the connection" : NULL;
 }
 
+static Examination incident_at(Examiner *examiner, const char *reason, const char *sql)
+{
+    return (Examination){VERDICT_FAIL, reason, arena_format(examiner->arena, "  at: %s\n", sql),
+                         .is_incident = true};
+}
+
 /* KIT-6 */
 static Examination examine_record(Examiner *examiner, const Record *record, bool is_set_up)
 {
@@ -137,8 +144,7 @@ static Examination lay_out(Examiner *examiner, const Section *maker)
             error = remote_run_execute(run, examiner->scratch, sql, NULL).error;
             const char *incident = name_incident(run, error);
             if (incident)
-                return (Examination){VERDICT_FAIL, incident, .is_incident = true,
-                                     .details = arena_format(examiner->arena, "  at %s\n", sql)};
+                return incident_at(examiner, incident, sql);
         }
         layout->placed_count += object->kind == CASE_TABLE && !error;
         if (error && !error_is(error, SQLSTATE_UNDEFINED_TABLE)) {
@@ -165,10 +171,15 @@ static Examination set_up_group(Examiner *examiner, const Section *group)
         return (Examination){0};
     if (examiner->standing && !examiner->standing->keeps_session)
         examiner_close(examiner);
-    site_clear(examiner->site, examiner->scratch);
+    const Error *error = site_clear(examiner->site, examiner->scratch);
+    if (error)
+        return incident_at(examiner, "the target failed in clearing up after an earlier case",
+                           error->message);
     examiner->standing = group;
     Examination found = group ? set_up(examiner, group, group->records.count) : (Examination){0};
-    if (found.verdict != VERDICT_PASS) {
+    if (found.is_incident && examiner->troubled_group != group) {
+        examiner->troubled_group = group;
+    } else if (found.verdict != VERDICT_PASS) {
         examiner->refused_group = group;
         examiner->refusal = found;
     }

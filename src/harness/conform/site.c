@@ -306,36 +306,46 @@ static bool says_absent(const Error *error)
             strncmp(error->sqlstate, "40", 2) != 0);
 }
 
-/* False if it may still be there. */
+static bool has_keeper(const Site *site)
+{
+    return PQstatus(site->keeper) == CONNECTION_OK;
+}
+
+/* False if it may still be there. A hang or a crash leaves the site without its keeper. */
 static bool drop_object(Site *site, Arena *arena, CaseObject object)
 {
     const Error *error = keeper_execute(site, arena, case_object_removal(arena, object));
-    if (!error)
-        return true;
-    if (error_is(error, SQLSTATE_CONNECTION_FAILURE))
-        return false;
+    if (!error || !has_keeper(site))
+        return !error;
     if (object.kind == CASE_ROLE)
         (void)keeper_execute(site, arena, arena_format(arena, "DROP OWNED BY %s", object.name));
     error = keeper_execute(site, arena, case_object_plain_removal(arena, object));
-    if (object.kind != CASE_TABLE || !error)
+    if (object.kind != CASE_TABLE || !error || !has_keeper(site))
         return says_absent(error);
     return keeper_execute(site, arena, arena_format(arena, "SELECT 1 FROM %s", object.name)) &&
-           PQstatus(site->keeper) == CONNECTION_OK;
+           has_keeper(site);
 }
 
-void site_clear(Site *site, Arena *arena)
+Error *site_clear(Site *site, Arena *arena)
 {
     CaseObjectList objects = case_objects_in_removal_order(arena, site->expected);
     size_t leftover_count = site->leftovers.count;
+    Error *error = NULL;
     EACH(object, objects) {
-        if (!drop_object(site, arena, *object))
-            APPEND(site->arena, &site->leftovers,
-                   {object->kind, arena_copy_text(site->arena, object->name)});
+        if (!error && drop_object(site, arena, *object))
+            continue;
+        APPEND(site->arena, &site->leftovers,
+               {object->kind, arena_copy_text(site->arena, object->name)});
+        if (!error && !has_keeper(site))
+            error =
+                error_new(arena, SQLSTATE_CONNECTION_FAILURE, "%s",
+                          venue_reveal(&site->venue, arena, case_object_removal(arena, *object)));
     }
     if (site->leftovers.count > leftover_count)
         choose_prefix(site);
     site->expected = (CaseObjectList){0};
     arena_reset(site->expected_arena);
+    return error;
 }
 
 /* KIT-5: a target that keeps its data in memory comes back without the room. */
@@ -353,42 +363,52 @@ Error *site_recover(Site *site, Arena *arena)
     }
 }
 
-static void name_leftovers(Site *site, Arena *arena, bool is_reachable, Buffer *names)
+/* Keeps those that are still left. */
+static void drop_leftovers(Site *site, Arena *arena)
 {
     CaseObjectList objects = case_objects_in_removal_order(arena, site->leftovers);
+    bool is_reachable = objects.count > 0 && !keeper_execute(site, arena, "SELECT 1");
+    site->leftovers.count = 0;
     EACH(object, objects) {
         if (!is_reachable || !drop_object(site, arena, *object))
-            buffer_format(names, "\n  %s", case_object_removal(arena, *object));
+            APPEND(site->arena, &site->leftovers, *object);
+        is_reachable &= has_keeper(site);
     }
 }
 
-/* KIT-3: what lives in a database goes with it, and frees the roles that it refers to. */
-Error *site_close(Site *site, Arena *arena)
+static void forget_contents_of_database(Site *site)
 {
-    EACH(object, site->expected)
-        APPEND(site->arena, &site->leftovers, *object);
-    for (size_t i = site->leftovers.count; site->kind == SITE_DATABASE && i-- > 0;) {
+    for (size_t i = site->leftovers.count; i-- > 0;) {
         CaseObjectKind kind = site->leftovers.items[i].kind;
         if (kind != CASE_DATABASE && kind != CASE_ROLE)
             REMOVE_AT(site->leftovers, i);
     }
-    Buffer names = {.arena = arena};
-    const char *noun = site->kind == SITE_DATABASE ? "DATABASE" : "SCHEMA";
+}
+
+/* KIT-3: a room takes its contents with it, which frees the roles that they refer to. */
+Error *site_close(Site *site, Arena *arena)
+{
+    EACH(object, site->expected)
+        APPEND(site->arena, &site->leftovers, *object);
+    if (site->kind == SITE_DATABASE)
+        forget_contents_of_database(site);
+    if (site->kind == SITE_SCHEMA) /* the target may lack CASCADE */
+        drop_leftovers(site, arena);
+
+    Buffer remedy = {.arena = arena};
     const Error *error = drop_room(site, arena);
-    if (error && site->kind == SITE_SCHEMA) { /* the target may lack CASCADE */
-        name_leftovers(site, arena, !keeper_execute(site, arena, "SELECT 1"),
-                       &(Buffer){.arena = arena});
-        error = drop_room(site, arena);
-    }
     if (error)
-        buffer_format(&names, "\n  DROP %s %s -- %s", noun, site->name, error->message);
+        buffer_format(&remedy, "\n  DROP %s %s%s; -- %s",
+                      site->kind == SITE_DATABASE ? "DATABASE" : "SCHEMA", site->name,
+                      site->kind == SITE_DATABASE ? "" : " CASCADE", error->message);
     site->kind = SITE_PREFIX;
-    name_leftovers(site, arena,
-                   site->leftovers.count > 0 && !keeper_execute(site, arena, "SELECT 1"), &names);
+    drop_leftovers(site, arena);
     dismiss_keeper(site);
-    if (names.size == 0)
+    EACH(object, site->leftovers)
+        buffer_format(&remedy, "\n  %s;", case_object_removal(arena, *object));
+    if (remedy.size == 0)
         return NULL;
     return error_new(arena, SQLSTATE_OBJECT_IN_USE,
                      "some of what the run made may be left on the target; to remove it:%s",
-                     buffer_text(&names));
+                     buffer_text(&remedy));
 }

@@ -40,8 +40,11 @@ void site_set_session_sql(Site *site, TextList statements);
 /* Must be told of each object before SQL that may make it is sent. */
 void site_expect(Site *site, CaseObject object);
 
-/* Drops those objects, which no session may hold. If one stays, later names get a new prefix. */
-void site_clear(Site *site, Arena *arena);
+/*
+ * Drops those objects, which no session may hold. If one stays, later names get a new prefix. It
+ * fails only if the target hangs or drops the connection, and the message is then the statement.
+ */
+Error *site_clear(Site *site, Arena *arena);
 
 /* After a hang or a lost connection: waits up to the timeout for the target to take sessions. */
 Error *site_recover(Site *site, Arena *arena);

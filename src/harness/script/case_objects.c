@@ -181,6 +181,8 @@ static Error *take_phrase(Scan *scan)
     }
     if (take(scan, "insert delete"))
         return take(scan, "into from") ? take_name(scan, CASE_TABLE, false) : NULL;
+    if (take(scan, "copy"))
+        return take_name(scan, CASE_TABLE, false);
     if (take(scan, "update"))
         return is_at_updated_table(scan) ? take_name(scan, CASE_TABLE, false) : NULL;
     if (take(scan, "into")) {

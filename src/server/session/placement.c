@@ -2,13 +2,15 @@
 
 #include <string.h>
 
+#include "kv/txn/survey.h"
 #include "runtime/event.h"
 #include "server/session/execution.h"
 #include "sql/catalog/keys.h"
 #include "sql/types/encoding.h"
 
 enum {
-    KEYS_PER_PAGE = 1024
+    KEYS_PER_PAGE = 1024,
+    MOST_PIECES = 1024,
 };
 
 typedef struct Placing {
@@ -314,4 +316,61 @@ Error *placement_scatter(Session *session, Arena *arena, const Placeable *index,
 Error *placement_list(Session *session, Arena *arena, Listing *listing)
 {
     return transact(session, arena, refresh_listing, listing);
+}
+
+static bool is_bound_of_any(PlaceableList indexes, Bytes key)
+{
+    EACH(index, indexes) {
+        if (span_contains(index->span, key) || bytes_equal(index->span.end, key))
+            return true;
+    }
+    return false;
+}
+
+/* PLACE-5: such ranges merge only on request, and so would pile up. */
+static Error *merge_abandoned(const Execution *execution, PlaceableList indexes)
+{
+    Kv *kv = execution->services->kv;
+    RangeSurveyList ranges = {0};
+    TRY(kv_survey_ranges(kv, execution->arena, &ranges));
+    for (size_t i = 1; i < ranges.count && indexes.count > 0; i++) {
+        Bytes start = ranges.items[i].span.start;
+        bool is_among_tables = start.data[0] == indexes.items[0].span.start.data[0];
+        if (is_among_tables && (ranges.items[i].is_placed || ranges.items[i - 1].is_placed) &&
+            !is_bound_of_any(indexes, start))
+            TRY(kv_merge(kv, execution->arena, start));
+    }
+    return NULL;
+}
+
+Error *placement_spread(Session *session, Arena *arena, uint32_t table_id, int64_t piece_count,
+                        int64_t *index_count)
+{
+    if (piece_count < 1 || piece_count > MOST_PIECES)
+        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "the number of pieces must be from 1 to %d", MOST_PIECES);
+    Execution execution = execution_create(session, arena, &(StatementResult){0});
+    execution.transaction = session->transaction;
+    Listing listing = {.arena = arena_create_child(arena)};
+    TRY(refresh_listing(&execution, &listing));
+    TRY(merge_abandoned(&execution, listing.indexes));
+
+    IndexList usable = {0};
+    NodeSurveyList nodes = kv_survey_nodes(execution.services->kv, arena);
+    EACH(node, nodes) {
+        if (node->is_live && !node->is_draining)
+            APPEND(arena, &usable, node->id);
+    }
+    *index_count = 0;
+    EACH(index, listing.indexes) {
+        if (index->table_id != table_id || usable.count == 0)
+            continue;
+        Scatter scatter = {index, .is_even = true};
+        for (size_t piece = 0; piece < (size_t)piece_count; piece++)
+            APPEND(arena, &scatter.nodes,
+                   usable.items[(table_id + index->index_id + piece) % usable.count]);
+        TRY(apply_scatter(&execution, &scatter));
+        ++*index_count;
+    }
+    return NULL;
 }

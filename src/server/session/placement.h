@@ -61,3 +61,8 @@ Error *placement_list(Session *session, Arena *arena, Listing *listing);
  */
 Error *placement_scatter(Session *session, Arena *arena, const Placeable *index, IndexList nodes,
                          bool is_even);
+
+/* Scatters each index of a table evenly over the live nodes, as the session's transaction sees it.
+ */
+Error *placement_spread(Session *session, Arena *arena, uint32_t table_id, int64_t piece_count,
+                        int64_t *index_count);

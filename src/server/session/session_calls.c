@@ -4,6 +4,7 @@
 
 #include "server/session/census.h"
 #include "server/session/execution.h"
+#include "server/session/placement.h"
 #include "server/session/system_access.h"
 #include "sql/catalog/privileges.h"
 
@@ -154,6 +155,20 @@ static Error *send_signal(void *session, Arena *arena, SessionSignal signal, boo
     return census_signal(session, open_lookup(session, arena), signal, has_worked);
 }
 
+/* PLACE-4 */
+static Error *scatter_table(void *session, Arena *arena, Bytes spelling, int64_t piece_count,
+                            int64_t *index_count)
+{
+    Lookup *lookup = open_lookup(session, arena);
+    TableName name;
+    FoundRelation found = {0};
+    TRY(check_attribute(lookup, ROLE_SUPERUSER, "must be superuser to place ranges"));
+    TRY(find_by_spelling(lookup, spelling, &found, &name));
+    if (found.kind != OBJECT_TABLE)
+        return report_other_kind(arena, name.name, OBJECT_TABLE);
+    return placement_spread(session, arena, found.object->id, piece_count, index_count);
+}
+
 SessionCalls session_calls_of(Session *session)
 {
     return (SessionCalls){find_sequence,
@@ -165,5 +180,6 @@ SessionCalls session_calls_of(Session *session)
                           name_own,
                           .find_own_process = find_own_process,
                           .send_signal = send_signal,
+                          .scatter_table = scatter_table,
                           .session = session};
 }

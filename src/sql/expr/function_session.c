@@ -145,6 +145,16 @@ KERNEL(terminate_session)
     return send_signal(call, row, (SessionSignal){ARGUMENT(0, integers), true, timeout_ms});
 }
 
+static Kernel scatter_table;
+
+KERNEL(scatter_table)
+{
+    const SessionCalls *calls = NULL;
+    TRY(find_session(call, &calls));
+    return calls->scatter_table(calls->session, call->arena, ARGUMENT(0, strings),
+                                ARGUMENT(1, integers), &RESULT(integers));
+}
+
 #define OF_SESSION .volatility = VOLATILE, .needs_session = true
 #define INTERNAL OF_SESSION, .is_internal = true
 
@@ -159,6 +169,7 @@ static const Function functions[] = {
     UNARY("nextval", TEXT, BIGINT, next_value, OF_SESSION),
     UNARY("nextval", REGCLASS, BIGINT, next_value, OF_SESSION),
     UNARY("nextval", BIGINT, BIGINT, next_value, INTERNAL),
+    BINARY("orrery_scatter", TEXT, INTEGER, INTEGER, scatter_table, OF_SESSION),
     NULLARY("pg_backend_pid", INTEGER, find_own_process, .volatility = STABLE,
             .needs_session = true),
     UNARY("pg_cancel_backend", INTEGER, BOOLEAN, cancel_statement, OF_SESSION),

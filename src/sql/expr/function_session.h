@@ -45,6 +45,10 @@ struct SessionCalls {
     Error *(*find_own_process)(void *session, int64_t *process);
     Error *(*send_signal)(void *session, Arena *arena, SessionSignal signal, bool *has_worked);
 
+    /* Gives the number of indexes that it has placed. */
+    Error *(*scatter_table)(void *session, Arena *arena, Bytes table, int64_t piece_count,
+                            int64_t *index_count);
+
     void *session;
 
     /* The rest take `catalog`, which is one statement's. The rows last as long as that. */
