@@ -2,6 +2,7 @@
 # make run     runs an example
 # make test    runs every test
 # make lint    checks style, layers, determinism and the specification
+# make bench [ROWS='NAME...']    measures Orrery against PostgreSQL
 # make fuzz-targets [SECONDS=N] [TARGETS='NAME...']    runs the libFuzzer targets
 #
 # All but the first install any missing Debian packages. VARIANT=sanitize, clang or fuzzer builds in
@@ -82,7 +83,7 @@ NODE_POSTGRES := build/drivers/node_modules/.package-lock.json
 
 # Goals
 
-.PHONY: all objects run test coverage fuzz-targets lint clean packages
+.PHONY: all objects run test bench coverage fuzz-targets lint clean packages
 all: $(BUILD)/orrery
 objects: $(OBJECTS) $(FIXTURES) $(GENERATED)/libdb.a
 
@@ -94,6 +95,10 @@ test: $(BUILD)/orrery $(UNIT_TESTS) $(NODE_POSTGRES)
 	    tools/run_tests.py '$< test testdata --seeds $(TEST_SEEDS) --model --placement' \
 	    $(patsubst %,'python3 %',$(wildcard tools/*_test.py)) \
 	    $(patsubst %,'bash %',$(wildcard tools/*_test.sh)) $(UNIT_TESTS)
+
+bench: $(BUILD)/orrery
+	@ORRERY=$(abspath $<) PYTHONPATH=tools python3 -m bench $(ROWS) \
+	    --corpus '$(or $(CORPUS),../shared/corpus)' $(REPEATS:%=--repeats %)
 
 # FUZZ holds options for the campaign, as in: make coverage FUZZ='--time 10m'
 coverage: $(BUILD)/orrery
@@ -109,7 +114,7 @@ clean:
 packages:
 ifneq ($(filter lint fuzz-targets,$(MAKECMDGOALS)),)
 	@tools/packages.sh install lint
-else ifneq ($(filter test,$(MAKECMDGOALS)),)
+else ifneq ($(filter test bench,$(MAKECMDGOALS)),)
 	@tools/packages.sh install test
 else ifneq ($(filter run,$(MAKECMDGOALS)),)
 	@tools/packages.sh install build

@@ -1,5 +1,6 @@
 #!/bin/bash
 # Runs a command beside a throw-away PostgreSQL 15, with the PG* variables pointing at that.
+# POSTGRES_SETTINGS may hold further lines for postgresql.conf.
 set -euo pipefail
 
 if [[ $# == 0 || $1 == -* ]]; then
@@ -64,6 +65,7 @@ max_wal_senders = 0
 shared_buffers = 32MB
 autovacuum = off
 jit = off
+${POSTGRES_SETTINGS:-}
 END
 
 # Only binding a port proves that it is free. These lie below those that the kernel hands out.

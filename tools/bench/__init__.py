@@ -1,0 +1,1 @@
+"""Measures Orrery and its peer in one run. See spec/performance.md."""
