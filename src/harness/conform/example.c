@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "harness/conform/venue.h"
 #include "harness/script/words.h"
 #include "sql/types/text.h"
 
@@ -19,13 +18,14 @@ static void append_record(Buffer *out, const Record *record)
         buffer_format(out, "%.*s\n", BYTES_ARGUMENTS(*line));
 }
 
-/* One that names no object, such as a SET, may bear on anything. */
+/* One that names no object, such as a SET, may bear on anything. Part of a name counts: a serial
+ * column's sequence begins with its table's. */
 static bool bears_on(const Record *record, const Section *group, const char *text)
 {
     bool names_any = false;
     EACH(object, group->objects) {
-        bool is_named = text_has_word(record->sql, object->name);
-        if (is_named && text_has_word(text, object->name))
+        bool is_named = strcasestr(record->sql, object->name);
+        if (is_named && strcasestr(text, object->name))
             return true;
         names_any |= is_named;
     }
@@ -38,41 +38,46 @@ static bool reads_catalog(const char *text)
     return strcasestr(text, "pg_") || strcasestr(text, "information_schema");
 }
 
+/* The lines of the set-up that the text uses, and in turn of what those use. */
+static IndexList find_used_lines(Arena *arena, const Section *group, const char *text)
+{
+    IndexList lines = {0};
+    bool uses_all = reads_catalog(text);
+    for (size_t count = SIZE_MAX; count != lines.count;) {
+        count = lines.count;
+        EACH(record, group->records) {
+            if (list_has_index(lines, (uint32_t)record->line) ||
+                !(uses_all || bears_on(record, group, text)))
+                continue;
+            APPEND(arena, &lines, (uint32_t)record->line);
+            text = arena_format(arena, "%s\n%s", text, record->sql);
+        }
+    }
+    return lines;
+}
+
 /* KIT-8 */
 const char *example_of(Arena *arena, const Section *section, const Record *last)
 {
-    RecordList set_up = section->group ? section->group->records : (RecordList){0};
-    bool is_in_set_up = last && last < section->heading;
+    size_t last_line = last ? last->line : SIZE_MAX;
     Buffer own = {.arena = arena};
-    if (is_in_set_up)
-        append_record(&own, last);
     EACH(record, section->records) {
-        if (!last || record <= last)
+        if (record->line <= last_line)
             append_record(&own, record);
     }
-    set_up.count = is_in_set_up ? (size_t)(last - set_up.items) : set_up.count;
+    const Section *group = section->group;
+    if (!group)
+        return buffer_text(&own);
 
-    Buffer used = {.arena = arena};
-    buffer_append(&used, buffer_bytes(&own));
-    bool *is_kept = NEW_ARRAY(arena, bool, set_up.count);
-    bool keeps_all = reads_catalog(buffer_text(&own));
-    for (size_t size = 0; size != used.size;) {
-        size = used.size;
-        for (size_t i = 0; i < set_up.count; i++) {
-            if (is_kept[i])
-                continue;
-            is_kept[i] =
-                keeps_all || bears_on(&set_up.items[i], section->group, buffer_text(&used));
-            buffer_format(&used, "%s",
-                          is_kept[i] ? arena_format(arena, "%s\n", set_up.items[i].sql) : "");
-        }
-    }
     Buffer example = {.arena = arena};
-    for (size_t i = 0; i < set_up.count; i++) {
-        if (is_kept[i])
-            append_record(&example, &set_up.items[i]);
+    IndexList used =
+        find_used_lines(arena, group, own.size > 0 || !last ? buffer_text(&own) : last->sql);
+    EACH(record, group->records) {
+        if (record->line <= last_line && list_has_index(used, (uint32_t)record->line))
+            append_record(&example, record);
     }
-    buffer_format(&example, "%s%s", example.size > 0 ? "\n" : "", buffer_text(&own));
+    buffer_format(&example, "%s%s", example.size > 0 && own.size > 0 ? "\n" : "",
+                  buffer_text(&own));
     return buffer_text(&example);
 }
 

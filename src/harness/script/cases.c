@@ -187,8 +187,7 @@ static void add_removal(Arena *arena, Section *section, const char *sql)
 /* CASE-3 */
 static void plan_housekeeping(Arena *arena, const Section *previous, Section *section)
 {
-    bool shares_set_up = section->group && (previous == section->group || previous->only_reads);
-    if (!previous || shares_set_up)
+    if (!previous || (section->group && (previous == section->group || previous->only_reads)))
         return;
     CaseObjectList objects = {0};
     for (const Section *maker = previous; maker; maker = maker->group) {

@@ -321,6 +321,7 @@ Error *interleave_perform(Driver *driver, Arena *arena, const Record *record, Ou
         APPEND(arena, &troupe.clients,
                client_open(driver->cluster, driver->arena, (Login){.gateway = gateway}));
     }
+    ASSERT(troupe.clients.count > 0);
     Players players = {&troupe, start_client, is_client_busy, let_clients_run, outcome_of_client};
     *outcome = interleaving_play(arena, record, &players, ISOLATION_SERIALIZABLE);
     TRY(dismiss(&troupe, arena));
