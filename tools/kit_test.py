@@ -333,8 +333,10 @@ class ProfileTest(KitTest):
     # KIT-11
     def test_orrerys_own(self):
         with Cluster(3) as cluster:
-            self.conform(SUITE / "writes/standing_alone.test", "--profile", "orrery", "--level",
-                         "all", "--strict", url=cluster.nodes[0].url)
+            whole = self.write("statement ok\nCREATE TABLE t (k int); CREATE ROLE ann\n")
+            self.conform(SUITE / "writes/standing_alone.test", whole, whole, "--profile", "orrery",
+                         "--level", "all", "--strict", url=cluster.nodes[0].url)
+            self.assertEqual(cluster.nodes[0].sql(EVERYTHING_SHARED).split(), ["orrery"] * 2)
         self.assertIn("layout scattered: 5 tables placed, 0 refused", self.output)
 
 

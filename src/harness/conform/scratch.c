@@ -149,26 +149,32 @@ Error *scratch_admit(Scratch *scratch, Arena *arena, const Script *script)
     return NULL;
 }
 
-/* CONFORM-3 */
-Error *scratch_create(Scratch *scratch, Arena *arena)
+/* CONFORM-3: a server that refuses the options may have no other encoding or locale. */
+static Error *create_stand_ins(Scratch *scratch, Arena *arena)
 {
     const char *name = scratch->name;
-    const char *statements[] = {
+    const char *role =
         arena_format(arena, "CREATE ROLE %s LOGIN SUPERUSER CREATEDB CREATEROLE PASSWORD '%s'",
-                     name, scratch->verifier),
-        arena_format(arena,
-                     "CREATE DATABASE %s OWNER %s TEMPLATE template0 ENCODING UTF8 LOCALE 'C'",
-                     name, name),
-    };
-    for (size_t i = 0; i < COUNT_OF(statements); i++) {
-        const Error *error = keeper_execute(scratch, arena, statements[i], NULL);
-        if (error)
-            return error_new(
-                arena, error->sqlstate,
-                "a file without cases needs a superuser, to make a database and a role: %s",
-                error->message);
-    }
-    return NULL;
+                     name, scratch->verifier);
+    const char *plain = arena_format(arena, "CREATE DATABASE %s OWNER %s", name, name);
+    const char *exact =
+        arena_format(arena, "%s TEMPLATE template0 ENCODING UTF8 LOCALE 'C'", plain);
+    TRY(keeper_execute(scratch, arena, role, NULL));
+    Error *error = keeper_execute(scratch, arena, exact, NULL);
+    return error_is(error, SQLSTATE_FEATURE_NOT_SUPPORTED)
+               ? keeper_execute(scratch, arena, plain, NULL)
+               : error;
+}
+
+Error *scratch_create(Scratch *scratch, Arena *arena)
+{
+    const Error *error = create_stand_ins(scratch, arena);
+    if (!error)
+        return NULL;
+    return error_new(
+        arena, error->sqlstate,
+        "cannot make the database and the superuser that a file without cases needs: %s",
+        error->message);
 }
 
 /* What somebody else has made meanwhile is new too, but the file does not name it. */
