@@ -294,6 +294,8 @@ class IsolationTest(KitTest):
                          env={**os.environ, "PGOPTIONS": option})
             self.assertEqual({each["reason"] for each in self.cases.values() if "reason" in each},
                              {f"the anomaly {name}" for name in anomalies})
+            texts = [clause["text"] for clause in self.report["clauses"] if clause["fail"]]
+            self.assertEqual([re.search("`(.*?)`", text)[1] for text in texts], anomalies)
 
     # ISOLATION-3
     def test_an_engine_without_transactions_shows_the_worst(self):
@@ -333,10 +335,15 @@ class ProfileTest(KitTest):
     # KIT-11
     def test_orrerys_own(self):
         with Cluster(3) as cluster:
+            before = sorted(cluster.nodes[0].sql(EVERYTHING_SHARED).split())
             whole = self.write("statement ok\nCREATE TABLE t (k int); CREATE ROLE ann\n")
-            self.conform(SUITE / "writes/standing_alone.test", whole, whole, "--profile", "orrery",
-                         "--level", "all", "--strict", url=cluster.nodes[0].url)
-            self.assertEqual(cluster.nodes[0].sql(EVERYTHING_SHARED).split(), ["orrery"] * 2)
+            wire = self.write('group wire spec=WIRE-30\ncase encrypted\nwire a\nQuery ""\n----\n'
+                              "EmptyQueryResponse\nReadyForQuery I\n", "wire.test")
+            verdicts = self.conform(SUITE / "writes/standing_alone.test", whole, whole, wire,
+                                    "--profile", "orrery", "--level", "all", "--strict",
+                                    url=cluster.nodes[0].url + "?sslmode=require")
+            self.assertEqual(set(verdicts.values()), {"pass"})
+            self.assertEqual(sorted(cluster.nodes[0].sql(EVERYTHING_SHARED).split()), before)
         self.assertIn("layout scattered: 5 tables placed, 0 refused", self.output)
 
 

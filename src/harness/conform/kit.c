@@ -52,6 +52,10 @@ static CaseResult result_of(Arena *arena, const Script *script, const Section *s
         .anomaly = found.anomaly,
         .is_against = found.verdict == VERDICT_FAIL,
     };
+    if (found.verdict == VERDICT_FAIL && found.anomaly && !found.is_incident) { /* ISOLATION-3 */
+        result.clauses = (TextList){0};
+        APPEND(arena, &result.clauses, anomaly_clause(arena, found.anomaly));
+    }
     if (found.details)
         result.example = text_for_report(arena, example_of(arena, section, found.record));
     return result;

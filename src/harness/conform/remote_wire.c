@@ -1,6 +1,8 @@
 #include "harness/conform/remote_wire.h"
 
 #include <errno.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -47,9 +49,22 @@ const char *remote_wire_obstacle(const RemoteWire *wire)
         return NULL;
     if (!wire->connection)
         return "skipped, since only libpq can log in to the target";
-    if (PQsslInUse(wire->connection) || PQgssEncInUse(wire->connection))
-        return "skipped, since \"wire\" needs a connection without encryption";
+    if (PQgssEncInUse(wire->connection))
+        return "skipped, since \"wire\" needs a connection without GSSAPI's encryption";
     return NULL;
+}
+
+/* libpq's socket does not block. A read takes a whole record, so TLS holds nothing back. */
+static void transfer_encrypted(RemoteWire *wire, SSL *tls, Bytes *unsent)
+{
+    size_t size = 0;
+    if (unsent->size > 0 && SSL_write_ex(tls, unsent->data, MIN(unsent->size, READ_BYTES), &size))
+        *unsent = bytes_after(*unsent, size);
+    ERR_clear_error();
+    int status = SSL_read_ex(tls, buffer_extend(&wire->input, READ_BYTES), READ_BYTES, &size);
+    wire->input.size -= READ_BYTES - (status ? size : 0);
+    int problem = SSL_get_error(tls, status);
+    wire->has_ended = !status && problem != SSL_ERROR_WANT_READ && problem != SSL_ERROR_WANT_WRITE;
 }
 
 /* Waits a moment to send some of `*unsent` or to receive. False if neither came about. */
@@ -59,6 +74,11 @@ static bool transfer(RemoteWire *wire, Bytes *unsent)
                             .events = POLLIN | (unsent->size > 0 ? POLLOUT : 0)};
     if (poll(&socket, 1, POLL_MILLISECONDS) <= 0)
         return false;
+    SSL *tls = PQsslStruct(wire->connection, "OpenSSL");
+    if (tls) {
+        transfer_encrypted(wire, tls, unsent);
+        return true;
+    }
     if (socket.revents & POLLOUT) {
         ssize_t sent = send(socket.fd, unsent->data, unsent->size, MSG_NOSIGNAL | MSG_DONTWAIT);
         *unsent = bytes_after(*unsent, (size_t)MAX(sent, 0));

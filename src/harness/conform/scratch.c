@@ -211,10 +211,14 @@ static Error *remove_made(Scratch *scratch, Arena *arena, const Script *script)
         TextList made = {0};
         TRY(list_made(scratch, arena, script, kind, &made));
         EACH(name, made) {
-            const char *sql =
-                arena_format(arena, "DROP %s %s%s", shared_kinds[kind].noun,
-                             quoted_name(arena, *name), shared_kinds[kind].drop_options);
-            TRY(drop_patiently(scratch, arena, sql));
+            const char *plain = arena_format(arena, "DROP %s %s", shared_kinds[kind].noun,
+                                             quoted_name(arena, *name));
+            Error *error =
+                drop_patiently(scratch, arena,
+                               arena_format(arena, "%s%s", plain, shared_kinds[kind].drop_options));
+            TRY(error_is(error, SQLSTATE_FEATURE_NOT_SUPPORTED)
+                    ? drop_patiently(scratch, arena, plain)
+                    : error);
         }
     }
     return NULL;

@@ -13,7 +13,11 @@
 #define DEADLOCK_DETECTED "40P01" /* which only other engines raise */
 #define BLOCKED_AFTER (1 * SECONDS)
 
-/* ISOLATION-3: the first few are allowed nowhere, and the last few from REPEATABLE READ down. */
+enum {
+    FIRST_ANOMALY_CLAUSE = 5,
+};
+
+/* In the order of their clauses. A level allows those from its worst on. */
 static const char *const anomalies[] = {
     "G0",  "G1a", "G1b",      "G1c",     "OTV", "non-repeatable-read",
     "PMP", "P4",  "G-single", "G2-item", "G2",  "read-only"};
@@ -63,6 +67,13 @@ bool isolation_allows(Isolation isolation, const char *anomaly)
 {
     return word_position(bytes_of_text(anomaly), anomaly_names()) >=
            word_position(bytes_of_text(worst_allowed[isolation]), anomaly_names());
+}
+
+const char *anomaly_clause(Arena *arena, const char *anomaly)
+{
+    return arena_format(arena, "ISOLATION-%zu",
+                        FIRST_ANOMALY_CLAUSE +
+                            word_position(bytes_of_text(anomaly), anomaly_names()));
 }
 
 Error *interleave_read(Arena *arena, Script *script, Bytes rest, Record *record)

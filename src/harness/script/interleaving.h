@@ -17,6 +17,9 @@ TextList isolation_names(void);
 TextList anomaly_names(void);
 bool isolation_allows(Isolation isolation, const char *anomaly);
 
+/* The clause that says which levels allow it. */
+const char *anomaly_clause(Arena *arena, const char *anomaly);
+
 HeaderReader interleave_read;
 RecordFinisher interleave_read_steps;
 Performer interleave_perform;
