@@ -218,7 +218,7 @@ class RoomTest(KitTest):
     def test_the_whole_suite_on_a_half_finished_engine(self):
         self.conform(url=self.proxy(ALL_LIMITS))
         self.assertIn("a random prefix", self.report["target"])
-        self.assertGreaterEqual(self.report["totals"]["pass"], 19)
+        self.assertGreaterEqual(self.report["totals"]["pass"], 300)
         for need in ("extended", "binary", "numeric", "boolean", "schema", "pg-catalog"):
             self.assertIs(self.report["needs"][need], False, need)
 
