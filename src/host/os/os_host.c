@@ -24,7 +24,7 @@
 
 enum {
     FIXED_DESCRIPTORS = 20, /* the standard ones, the loop's, and those that the store may add */
-    STORE_CACHE_BYTES = 64 * 1024 * 1024,
+    STORE_CACHE_BYTES = 256 * 1024 * 1024,
     LOG_ENTRIES = 1024,
     RANGE_BYTES = 8 * 1024 * 1024, /* a snapshot is one message, which holds up both its ends */
 };

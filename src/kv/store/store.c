@@ -1,4 +1,5 @@
 /* The life of a store: opening, commits, syncs, checkpoints and failure. */
+#include "kv/store/store_blocks.h"
 #include "kv/store/store_directory.h"
 #include "kv/store/store_errors.h"
 #include "kv/store/store_state.h"
@@ -20,6 +21,24 @@ void store_check(Store *store, int status)
     stop_on(store, store->sandbox->failure);
     if (status != 0)
         stop_on(store, store_damage(store->runtime, store->arena, db_strerror(status)));
+}
+
+bool store_has_found(Store *store, int status)
+{
+    store_check(store, status == DB_NOTFOUND ? 0 : status);
+    return status == 0;
+}
+
+uint8_t *store_reserve(Store *store, Scratch *scratch, size_t size)
+{
+    ASSERT(size < INT32_MAX);
+    if (scratch->capacity < size) {
+        Heap *heap = runtime_heap(store->runtime);
+        heap_free(heap, scratch->data);
+        scratch->capacity = MAX(size, 2 * scratch->capacity);
+        scratch->data = heap_allocate(heap, scratch->capacity);
+    }
+    return scratch->data;
 }
 
 /* Or else the library writes to standard error. */
@@ -50,7 +69,7 @@ static void open_tree(Store *store, bool is_new)
     uint32_t flags = DB_AUTO_COMMIT | (is_new ? DB_CREATE : 0);
     store_check(store, tree->set_pagesize(tree, STORE_PAGE_BYTES));
     store_check(store, tree->set_flags(tree, DB_CHKSUM));
-    store_check(store, tree->set_bt_compare(tree, store_compare_records));
+    store_check(store, tree->set_bt_compare(tree, record_compare));
     store_check(store, tree->open(tree, NULL, TREE_NAME, NULL, DB_BTREE, flags, 0));
 }
 
@@ -81,6 +100,8 @@ Store *store_open(Runtime *runtime, Arena *arena)
         .runtime = runtime,
         .arena = arena,
         .sandbox = sandbox,
+        .waiting_arena = arena_create_child(arena),
+        .stretch_arena = arena_create_child(arena),
         .cache_bytes = (uint32_t)knob_value(runtime, KNOB_STORE_CACHE_BYTES),
     };
     bool is_new = false;
@@ -103,14 +124,19 @@ DB_TXN *store_changes(Store *store)
     return store->changes;
 }
 
+DBC *store_open_cursor(Store *store)
+{
+    DBC *cursor = NULL;
+    store_check(store, store->tree->cursor(store->tree, store->changes, &cursor, 0));
+    return cursor;
+}
+
 void store_commit(Store *store)
 {
+    store_write_waiting(store);
     DB_TXN *changes = store->changes;
     if (!changes)
         return;
-    if (store->putter)
-        store_check(store, store->putter->close(store->putter));
-    store->putter = NULL;
     store->changes = NULL;
     store_check(store, changes->commit(changes, DB_TXN_NOSYNC));
     if (store->sandbox->log_bytes_written >= store->cache_bytes / 2)

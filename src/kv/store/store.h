@@ -21,7 +21,7 @@ typedef uint64_t Timestamp;
 #define UNVERSIONED ((Timestamp)0)
 #define NEWEST_TIMESTAMP UINT64_MAX
 
-/* Keys are not empty. Versions sort by key, bytewise, and then from newest to oldest. */
+/* A key has 1 to 65,535 bytes. Versions sort by key, bytewise, and then from newest to oldest. */
 typedef struct Version {
     Bytes key;
     Timestamp timestamp;
@@ -54,6 +54,9 @@ typedef bool VersionVisitor(void *context, const Version *version);
 
 /* Visits the versions in `span`, in order. */
 void store_walk(Area area, Span span, VersionVisitor *visit, void *context);
+
+/* Likewise, from the key and timestamp of `start`. */
+void store_walk_from(Area area, Version start, Bytes end, VersionVisitor *visit, void *context);
 
 /* Visits them last to first, so a key's oldest comes first. The span's end is not empty. */
 void store_walk_in_reverse(Area area, Span span, VersionVisitor *visit, void *context);

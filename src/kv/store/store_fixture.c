@@ -104,10 +104,9 @@ static Stretch random_stretch(Rig *rig, size_t most_keys)
     return stretch_of(rig, below(rig, RIG_AREA_COUNT), first_key, MIN(end_key, RIG_KEY_COUNT));
 }
 
-static void put_at_random(Rig *rig)
+static void put_at(Rig *rig, size_t position)
 {
     static const size_t size_bounds[] = {1, 20, 20, 200, 900, 900, 900, 12000};
-    size_t position = below(rig, RIG_CELL_COUNT);
     Cell *cell = &rig->current.cells[position];
     *cell = (Cell){.is_present = true, .is_tombstone = below(rig, 8) == 0};
     cell->start = below(rig, NOISE_BYTES / 2);
@@ -116,9 +115,8 @@ static void put_at_random(Rig *rig)
     store_put(area_at(rig, position), version_at(rig, &rig->current, position));
 }
 
-static void remove_at_random(Rig *rig)
+static void remove_at(Rig *rig, size_t position)
 {
-    size_t position = below(rig, RIG_CELL_COUNT);
     Version version = version_at(rig, &rig->current, position);
     store_remove(area_at(rig, position), version.key, version.timestamp);
     rig->current.cells[position] = (Cell){0};
@@ -132,15 +130,25 @@ static void erase_at_random(Rig *rig)
         rig->current.cells[i] = (Cell){0};
 }
 
+/* STORE-13: enough for large blocks, and some cells twice. */
+static void change_neighbours(Rig *rig, size_t position)
+{
+    for (size_t i = 0; i < 20 && position < RIG_CELL_COUNT; i++, position += below(rig, 3))
+        (below(rig, 4) == 0 ? remove_at : put_at)(rig, position);
+}
+
 static void change_at_random(Rig *rig)
 {
     size_t kind = below(rig, 20);
+    size_t position = below(rig, RIG_CELL_COUNT);
     if (kind == 0)
         erase_at_random(rig);
     else if (kind < 4)
-        remove_at_random(rig);
+        remove_at(rig, position);
+    else if (kind == 4)
+        change_neighbours(rig, position);
     else
-        put_at_random(rig);
+        put_at(rig, position);
 }
 
 static void note_commit(Rig *rig)

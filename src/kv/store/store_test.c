@@ -211,6 +211,34 @@ static void reuses_its_space(void **state)
     simulator_destroy(rig->simulator);
 }
 
+static Version short_row(Arena *arena, uint64_t number)
+{
+    return row(arena, number, sizeof number, 77);
+}
+
+static Error *load_in_order(Runtime *runtime, void *argument)
+{
+    const Table *table = argument;
+    Arena *arena = arena_create(runtime_heap(runtime));
+    for (size_t i = 0; i < table->row_count; i++) {
+        store_put((Area){table->rig->store, 1}, table->row(arena, i));
+        if ((i + 1) % table->rows_per_commit == 0)
+            store_sync(table->rig->store);
+    }
+    return NULL;
+}
+
+/* STORE-13: each row counts for 100 bytes. */
+static void packs_a_load_tightly(void **state)
+{
+    Table table = {open_rig(*state), short_row, 10000, .rows_per_commit = 1000};
+    assert_runs(table.rig->simulator, 1, load_in_order, &table);
+    reopen(table.rig);
+    assert_runs(table.rig->simulator, 1, check_table, &table);
+    assert_in_range(rig_read_file(table.rig, "versions.db").size, 1000000, 1100000);
+    simulator_destroy(table.rig->simulator);
+}
+
 static void change_and_commit(void *argument)
 {
     const Rig *rig = argument;
@@ -290,6 +318,7 @@ int main(void)
         ARENA_TEST(holds_more_than_its_cache),
         ARENA_TEST(walk_leaves_a_long_neighbour_alone),
         ARENA_TEST(reuses_its_space),
+        ARENA_TEST(packs_a_load_tightly),
         ARENA_TEST(syncs_once_and_lets_others_run),
         ARENA_TEST(repeats_its_io_after_any_other_run),
         ARENA_TEST(ignores_the_real_directory),
