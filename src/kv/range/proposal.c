@@ -1,5 +1,6 @@
 #include "kv/range/proposal.h"
 
+#include "kv/range/solo.h"
 #include "kv/range/testimony.h"
 #include "runtime/reach.h"
 
@@ -50,6 +51,7 @@ bool proposal_start(Proposal *proposal, Replica *replica, Arena *arena, const Ra
         return false;
     testify_proposed(replica, command, proposal->position.index);
     testify_committed(replica, commit);
+    solo_note_proposal(replica, command, proposal->position.index);
     replica->proposals = proposal;
     replica_schedule(replica);
     return true;

@@ -5,6 +5,7 @@
 #include "kv/range/membership.h"
 #include "kv/range/records.h"
 #include "kv/range/service.h"
+#include "kv/range/solo.h"
 #include "kv/range/transport.h"
 #include "kv/range/worker.h"
 #include "kv/store/mvcc_write.h"
@@ -155,7 +156,8 @@ Ranges *ranges_start(Runtime *runtime, Arena *arena, const NodeOrigin *origin)
     load_roster(ranges, scratch, origin);
     ranges->liveness = liveness_create(runtime, arena, ranges->roster, ranges->store_id,
                                        (LivenessHooks){ranges, note_peer, end_round, note_roster});
-    ranges->router = router_create(runtime, arena, ranges->liveness, service_handle_batch, ranges);
+    ranges->router =
+        router_create(runtime, arena, ranges->liveness, service_handle_own_batch, ranges);
     load_replicas(ranges, scratch);
     for (uint64_t id = 1; is_founding && id <= FOUNDING_RANGE_COUNT; id++)
         found_range(ranges, scratch, id, origin);
@@ -193,6 +195,14 @@ const Roster *ranges_roster(const Ranges *ranges)
 void ranges_await_round(Ranges *ranges)
 {
     condition_wait(ranges->runtime, &ranges->round_ended, "the next round");
+}
+
+/* SOLO-4: a solo range takes no further entry without a sync of this store. */
+void ranges_secure_writes(Ranges *ranges, Bytes next_key)
+{
+    const Replica *replica = next_key.data ? replica_holding(ranges, next_key) : NULL;
+    if (!replica || !replica_is_solo(replica) || replica_range(replica)->is_frozen)
+        solo_secure_writes(ranges);
 }
 
 bool ranges_leads_root(const Ranges *ranges)

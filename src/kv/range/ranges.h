@@ -16,6 +16,12 @@ const Roster *ranges_roster(const Ranges *ranges);
 /* Waits until the next round of heartbeats ends. */
 void ranges_await_round(Ranges *ranges);
 
+/*
+ * Some writes that this node has sent may not be durable yet. After this they are, by the time that
+ * a later write to `next_key` takes effect, or with NULL data for a key, at once.
+ */
+void ranges_secure_writes(Ranges *ranges, Bytes next_key);
+
 bool ranges_leads_root(const Ranges *ranges);
 
 /* Whether it leads a range whose lease another node could take. */

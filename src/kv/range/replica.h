@@ -1,6 +1,7 @@
 /*
- * A node's replicas. Only its worker creates, destroys or changes one, or writes to the store.
- * Other fibers read a replica and talk to its Raft, and then schedule it for the worker.
+ * A node's replicas. Only its worker creates, destroys or changes one, or writes to the store, but
+ * for solo.h. Other fibers read a replica and talk to its Raft, and then schedule it for the
+ * worker.
  *
  * A replica's versions lie in an area of the store. The halves of a split share one, and a replica
  * that is copied from another node gets a fresh one, so a replica that lags may overlap any other.
@@ -67,6 +68,7 @@ typedef struct Replica {
     Condition changed; /* after each of its turns with the worker */
     Proposal *proposals;
     RaftPosition last_change;  /* of the descriptor, proposed here */
+    RaftPosition barrier;      /* the last proposal that no solo write may overtake */
     RaftPosition abandoned;    /* the last proposal that its waiter gave up on */
     RaftPosition acknowledged; /* the last index that it told a leader of, and that leader's term */
     uint64_t led_term;
@@ -88,6 +90,14 @@ typedef struct Replica {
 
 typedef LIST(Replica *) ReplicaList;
 
+/* Counts of the writes that have bypassed the log, since the node started. */
+typedef struct SoloWrites {
+    uint64_t made;
+    uint64_t awaited; /* by somebody who needs them durable */
+    uint64_t synced;
+    Condition has_synced;
+} SoloWrites;
+
 struct Ranges {
     Runtime *runtime;
     Arena *arena;
@@ -100,6 +110,7 @@ struct Ranges {
     uint32_t store_id;
     uint64_t next_area;
     bool needs_sync; /* before any further message leaves */
+    SoloWrites solo_writes;
     uint64_t roster_changes;
     uint64_t stored_roster_changes;
     Condition roster_stored;

@@ -5,6 +5,7 @@
 #include "kv/range/evaluate.h"
 #include "kv/range/oracle.h"
 #include "kv/range/proposal.h"
+#include "kv/range/solo.h"
 #include "kv/range/testimony.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
@@ -21,6 +22,7 @@ typedef enum Need {
     NEED_NOTHING,
     NEED_CONFIRMATION,
     NEED_PROPOSAL,
+    NEED_SOLO_WRITE,
 } Need;
 
 /* One request of a batch. All are started before any is awaited, so they share rounds and syncs. */
@@ -29,6 +31,7 @@ typedef struct Serving {
     Arena *arena;
     RangeRequest *request;
     RangeResponse *response;
+    bool is_own;      /* it comes from this node */
     Replica *replica; /* pinned, once started */
     Need need;
     Proposal proposal;
@@ -88,13 +91,15 @@ static void start(Serving *serving)
     if (request->view)
         liveness_note_timestamp(serving->ranges->liveness, request->view->timestamp);
     serving->read_number = testify_read_started(replica, request);
-    if (is_write(request)) {
+    if (is_write(request) && serving->is_own && solo_takes(replica, request)) {
+        serving->need = NEED_SOLO_WRITE;
+    } else if (is_write(request)) {
         RangeCommand command = RANGE_COMMAND__INIT;
         command.write = request;
         if (!proposal_start(&serving->proposal, replica, serving->arena, &command, NULL))
             return;
         serving->need = NEED_PROPOSAL;
-    } else if (needs_confirmation(replica, request)) {
+    } else if (needs_confirmation(replica, request) && !solo_is_confirmed(replica)) {
         serving->confirmation = confirmation_start(replica);
         serving->need = NEED_CONFIRMATION;
     }
@@ -128,15 +133,24 @@ static void await_leader(Serving *serving, Nanoseconds deadline)
     start(serving);
 }
 
+static Findings *finish_write(Serving *serving)
+{
+    if (serving->need == NEED_PROPOSAL) {
+        proposal_await(&serving->proposal);
+        return serving->proposal.findings;
+    }
+    Findings *findings = solo_write(serving->replica, serving->arena, serving->request);
+    return findings ? findings : propose_write(serving->replica, serving->arena, serving->request);
+}
+
 /* Bounds are checked again after a wait, since the range may have split meanwhile. */
 static bool finish(Serving *serving)
 {
     Replica *replica = serving->replica;
     const RangeRequest *request = serving->request;
     RangeResponse *response = serving->response;
-    if (serving->need == NEED_PROPOSAL) {
-        proposal_await(&serving->proposal);
-        response->findings = serving->proposal.findings;
+    if (is_write(request)) {
+        response->findings = finish_write(serving);
         return response->findings != NULL;
     }
     if (serving->need == NEED_CONFIRMATION && !confirmation_await(&serving->confirmation))
@@ -149,6 +163,8 @@ static bool finish(Serving *serving)
     if (!is_read(request))
         return administer(replica, serving->arena, request);
     response->findings = evaluate_read(replica, serving->arena, request);
+    if (request->operation == RANGE_OPERATION__RANGE_FIND_INTENTS)
+        solo_secure_writes(serving->ranges); /* SOLO-4 */
     return true;
 }
 
@@ -268,17 +284,15 @@ static bool is_well_formed(const Ranges *ranges, const RangeRequest *request, bo
     }
 }
 
-Error *service_handle_batch(void *service, Arena *arena, const void *request, void *response)
+static Error *serve(Ranges *ranges, Arena *arena, const RangeBatch *batch, bool is_own,
+                    RangeBatchResponse *reply)
 {
-    Ranges *ranges = service;
-    const RangeBatch *batch = request;
-    RangeBatchResponse *reply = response;
     Serving *servings = NEW_ARRAY(arena, Serving, batch->n_requests);
     for (size_t i = 0; i < batch->n_requests; i++) {
         if (!is_well_formed(ranges, batch->requests[i], batch->n_requests == 1))
             return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "malformed request for a range");
         servings[i] = (Serving){ranges, arena, batch->requests[i],
-                                .response = NEW_MESSAGE(arena, range_response)};
+                                .response = NEW_MESSAGE(arena, range_response), .is_own = is_own};
         MESSAGE_APPEND(arena, reply, responses, servings[i].response);
     }
     if (batch->n_requests == 1 &&
@@ -295,4 +309,14 @@ Error *service_handle_batch(void *service, Arena *arena, const void *request, vo
             conclude(&servings[i], deadline);
     }
     return NULL;
+}
+
+Error *service_handle_batch(void *service, Arena *arena, const void *request, void *response)
+{
+    return serve(service, arena, request, false, response);
+}
+
+Error *service_handle_own_batch(void *service, Arena *arena, const void *request, void *response)
+{
+    return serve(service, arena, request, true, response);
 }

@@ -165,6 +165,12 @@ void testify_applied(const Replica *replica, const RaftEntry *entry, const Range
           NUMBER_FIELD("command", command_number(id)));
 }
 
+void testify_solo_write(const Replica *replica, const RangeRequest *request)
+{
+    EVENT(replica->ranges->runtime, "solo-written", RANGE_FIELD(replica),
+          TEXT_FIELD("operation", operation_names[request->operation]));
+}
+
 /* Addresses, which are read with no view, are only hints. */
 static bool is_binding(const RangeRequest *request)
 {

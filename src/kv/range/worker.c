@@ -4,6 +4,7 @@
 #include "kv/range/chores.h"
 #include "kv/range/image.h"
 #include "kv/range/records.h"
+#include "kv/range/solo.h"
 #include "kv/range/testimony.h"
 #include "kv/range/transport.h"
 #include "runtime/bug.h"
@@ -95,13 +96,31 @@ static void propose_abandoned_again(Replica *replica, RaftEntryList batch)
     }
 }
 
+static void apply_committed(Replica *replica, Arena *arena, const RaftWork *work)
+{
+    EACH(entry, work->committed) {
+        if (!replica->tombstone && (*entry)->index > replica->applied_index)
+            apply_entry(replica, arena, *entry);
+    }
+}
+
+/* SOLO-5 */
+static void apply_before_sync(Ranges *ranges, Arena *arena, TurnList turns)
+{
+    EACH(turn, turns) {
+        if (turn->work.committed.count == 0 || !replica_is_solo(turn->replica))
+            continue;
+        lineage_adopt_cause(ranges->runtime, turn->cause);
+        apply_committed(turn->replica, arena, &turn->work);
+        replica_save(turn->replica, arena);
+        condition_broadcast(ranges->runtime, &turn->replica->changed);
+    }
+}
+
 static void finish_work(Replica *replica, Arena *arena, const RaftWork *work)
 {
     uint64_t generation = replica_range(replica)->generation;
-    EACH(entry, work->committed) {
-        if (!replica->tombstone)
-            apply_entry(replica, arena, *entry);
-    }
+    apply_committed(replica, arena, work);
     uint64_t commit = raft_commit_index(replica->raft);
     raft_finish_work(replica->raft);
     testify_committed(replica, commit);
@@ -177,6 +196,19 @@ static TurnList take_turns(Ranges *ranges, Arena *arena)
     return turns;
 }
 
+static bool owes_solo_writes(const Ranges *ranges)
+{
+    return ranges->solo_writes.synced < ranges->solo_writes.awaited;
+}
+
+static void sync_store(Ranges *ranges)
+{
+    uint64_t made = ranges->solo_writes.made;
+    store_sync(ranges->records.store);
+    ranges->solo_writes.synced = made;
+    condition_broadcast(ranges->runtime, &ranges->solo_writes.has_synced);
+}
+
 /* REPLICA-1. One sync serves many turns, and is the cause of what follows in each that stored. */
 static void make_durable(Ranges *ranges, Arena *arena, TurnList turns)
 {
@@ -192,10 +224,10 @@ static void make_durable(Ranges *ranges, Arena *arena, TurnList turns)
     lineage_adopt_cause(ranges->runtime, cause_of_sync);
     EACH(turn, turns)
         store_work(turn->replica, arena, &turn->work);
-    if (ranges->needs_sync) {
+    if (ranges->needs_sync || owes_solo_writes(ranges)) {
         ranges->needs_sync = false;
         fault_delay(ranges->runtime, "replica/slow-sync");
-        store_sync(ranges->records.store);
+        sync_store(ranges);
     }
     uint64_t sync = lineage_cause(ranges->runtime);
     EACH(turn, turns) {
@@ -216,6 +248,7 @@ static void run_pass(Ranges *ranges, Arena *arena)
         ranges->held_arena = arena_create_lasting(runtime_heap(ranges->runtime));
     }
     TurnList turns = take_turns(ranges, arena);
+    apply_before_sync(ranges, arena, turns);
     make_durable(ranges, arena, turns);
     EACH(turn, turns) {
         Replica *replica = turn->replica;
@@ -245,7 +278,7 @@ static void store_roster(Ranges *ranges, Arena *arena)
 {
     uint64_t changes = ranges->roster_changes;
     records_put_roster(ranges->records, arena, roster_image_of(ranges->roster, arena));
-    store_sync(ranges->records.store);
+    sync_store(ranges);
     ranges->stored_roster_changes = changes;
     condition_broadcast(ranges->runtime, &ranges->roster_stored);
 }
@@ -255,7 +288,8 @@ static void work(void *argument)
     Ranges *ranges = argument;
     Arena *arena = arena_create_lasting(runtime_heap(ranges->runtime));
     for (;;) {
-        while (ranges->scheduled.count == 0 && ranges->held.count == 0 && !has_new_roster(ranges))
+        while (ranges->scheduled.count == 0 && ranges->held.count == 0 && !has_new_roster(ranges) &&
+               !owes_solo_writes(ranges))
             condition_wait(ranges->runtime, &ranges->has_work, "Raft work");
         if (has_new_roster(ranges))
             store_roster(ranges, arena);

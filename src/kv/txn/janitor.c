@@ -35,6 +35,7 @@ static Error *forget_records(Kv *kv, Arena *arena, Timestamp timestamp)
     Findings *findings = NULL;
     TRY(router_sweep(kv->router, arena, &request, records_below(arena, timestamp), &findings));
     TRY(recover_intents(kv, arena, kv_key_space(), timestamp, STANCE_JANITOR));
+    ranges_secure_writes(kv->ranges, (Bytes){0});
     request.operation = RANGE_OPERATION__RANGE_FORGET;
     TRY(router_sweep(kv->router, arena, &request, records_below(arena, timestamp), &findings));
     EVENT(kv->runtime, "records-forgotten", NUMBER_FIELD("timestamp", timestamp));

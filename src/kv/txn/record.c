@@ -1,20 +1,21 @@
 #include "kv/txn/record.h"
 
-#include "base/buffer.h"
 #include "base/sort.h"
 
 enum {
     KEYS_PER_RESOLUTION = 4096
 };
 
+Bytes record_key_of(Arena *arena, Bytes id)
+{
+    return bytes_join(arena, bytes_of_text(RECORD_PREFIX), id);
+}
+
 /* TXN-9 */
 Error *record_decide(Kv *kv, Arena *arena, Bytes id, Timestamp timestamp, Fate *fate)
 {
-    Buffer key = {.arena = arena};
-    buffer_append_text(&key, RECORD_PREFIX);
-    buffer_append(&key, id);
     RangeRequest *request =
-        request_for_key(arena, RANGE_OPERATION__RANGE_DECIDE, buffer_bytes(&key));
+        request_for_key(arena, RANGE_OPERATION__RANGE_DECIDE, record_key_of(arena, id));
     request->rows[0]->value = bytes_to_field(number_key(arena, "", timestamp));
     request->timestamp = transaction_snapshot_of(id);
     RangeResponse *response = NULL;

@@ -10,6 +10,8 @@ typedef struct Fate {
     bool is_repeat;             /* a call was lost, and the next found the record written */
 } Fate;
 
+Bytes record_key_of(Arena *arena, Bytes id);
+
 /* Stores a commit at `timestamp`, or at 0 an abort, unless there is a record. Says what it holds.
  */
 Error *record_decide(Kv *kv, Arena *arena, Bytes id, Timestamp timestamp, Fate *fate);

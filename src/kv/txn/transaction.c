@@ -278,6 +278,7 @@ static Error *prepare(Transaction *transaction, Arena *arena)
 {
     Kv *kv = transaction->kv;
     RangeResponse *now = NULL;
+    ranges_secure_writes(kv->ranges, record_key_of(arena, id_bytes(&transaction->id)));
     coordinator_enter(transaction->coordinator, PHASE_TIMING, 0);
     TRY(ask_oracle(kv, arena, transaction, &now));
     coordinator_enter(transaction->coordinator, PHASE_DECIDING, now->timestamp);

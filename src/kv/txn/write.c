@@ -1,4 +1,4 @@
-/* A transaction's writes, each of which is an intent on a quorum by the time that it returns. */
+/* A transaction's writes, each of which is an intent by the time that it returns. */
 #include "kv/txn/conflict.h"
 #include "kv/txn/coordinator.h"
 #include "kv/txn/keyed_rows.h"
