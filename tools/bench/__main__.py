@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from bench import campaign, corpus, simulator
+from bench import campaign, corpus, simulator, tpch
 from bench.measure import CORES, BenchError
 from bench.rows import HEADING, Options, Row
 
@@ -14,6 +14,9 @@ ROWS: dict[str, Row] = {
     "corpus": corpus.against_postgres,
     "campaign": campaign.against_sqlsmith,
     "cores": campaign.on_two_cores,
+    "tpch": tpch.against_postgres,
+    "tpch-load": tpch.loading,
+    "tpch-nodes": tpch.on_eight_nodes,
     "simulator": simulator.fixed_costs,
 }
 
