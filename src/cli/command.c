@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/conform_command.h"
+#include "cli/demo_command.h"
 #include "cli/explore_command.h"
 #include "cli/fuzz_command.h"
 #include "cli/list_command.h"
@@ -27,6 +28,7 @@ static const char help[] =
     "  replay       run one file or seed again, and explain its failure\n"
     "  trace diff   find the first event at which two traces differ\n"
     "  conform      run test files on PostgreSQL, or on another server that speaks its protocol\n"
+    "  demo         serve a simulated cluster to PostgreSQL's clients, and record what they do\n"
     "  start        run a real node, which PostgreSQL's clients connect to\n"
     "  list         name the events, knobs, faults, rules, planted bugs and probes\n"
     "\n"
@@ -64,6 +66,7 @@ static const Command commands[] = {
     {"replay", replay_command_run, replay_command_help},
     {"trace", trace_command_run, trace_command_help},
     {"conform", conform_command_run, conform_command_help},
+    {"demo", demo_command_run, demo_command_help},
     {"start", start_command_run, start_command_help},
     {"list", list_command_run, list_command_help},
     {"help", show_help, NULL},

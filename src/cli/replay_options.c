@@ -96,9 +96,9 @@ static Error *generate_script(Arena *arena, const ReplayOptions *options, Script
 static Error *check_nodes(Arena *arena, const EventFilter *filter, const Script *script)
 {
     EACH(node, filter->nodes) {
-        if (*node > script_final_node_count(script))
+        if (*node > script_most_nodes(script))
             return WRONG_CALL(arena, "--node: the cluster has no n%" PRIu64 "; its last is n%u",
-                              *node, script_final_node_count(script));
+                              *node, script_most_nodes(script));
     }
     return NULL;
 }

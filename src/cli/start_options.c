@@ -46,6 +46,22 @@ static Error *read_addresses(Arena *arena, TextList joins, StartOptions *options
     return NULL;
 }
 
+Error *start_options_read_password(Arena *arena, const char **password)
+{
+    *password = getenv(PASSWORD_VARIABLE);
+    if (*password && **password == '\0')
+        return WRONG_CALL(arena, PASSWORD_VARIABLE " is empty; unset it to have one generated");
+    return NULL;
+}
+
+Error *start_options_read_certificate(Arena *arena, const char *certificate_path,
+                                      const char *key_path, ClientTls *tls)
+{
+    if (!certificate_path != !key_path)
+        return WRONG_CALL(arena, "--tls-cert and --tls-key go together");
+    return certificate_path ? client_tls_load(arena, certificate_path, key_path, tls) : NULL;
+}
+
 typedef struct SecretPaths {
     const char *cluster_key;
     const char *certificate;
@@ -54,19 +70,14 @@ typedef struct SecretPaths {
 
 static Error *read_secrets(Arena *arena, SecretPaths paths, StartOptions *options)
 {
-    options->password = getenv(PASSWORD_VARIABLE);
-    if (options->password && options->password[0] == '\0')
-        return WRONG_CALL(arena, PASSWORD_VARIABLE " is empty; unset it to have one generated");
+    TRY(start_options_read_password(arena, &options->password));
     if (paths.cluster_key) {
         TRY(files_read_small(arena, paths.cluster_key, &options->cluster_key_text));
         TRY(cluster_key_read(arena, paths.cluster_key, options->cluster_key_text,
                              &options->cluster_key));
     }
-    if (!paths.certificate != !paths.certificate_key)
-        return WRONG_CALL(arena, "--tls-cert and --tls-key go together");
-    if (paths.certificate)
-        TRY(client_tls_load(arena, paths.certificate, paths.certificate_key, &options->client_tls));
-    return NULL;
+    return start_options_read_certificate(arena, paths.certificate, paths.certificate_key,
+                                          &options->client_tls);
 }
 
 Error *start_options_parse(Arena *arena, const Invocation *invocation, StartOptions *options)

@@ -27,3 +27,10 @@ Error *start_options_parse(Arena *arena, const Invocation *invocation, StartOpti
 
 /* Splits a list such as `join`. */
 Error *start_options_read_members(Arena *arena, const char *list, TextList *members);
+
+/* From the environment; NULL if it has none. */
+Error *start_options_read_password(Arena *arena, const char **password);
+
+/* From the values of --tls-cert and --tls-key. With neither, it leaves `tls` alone. */
+Error *start_options_read_certificate(Arena *arena, const char *certificate_path,
+                                      const char *key_path, ClientTls *tls);

@@ -42,11 +42,25 @@ static Error *name_owned_sequence(void *trial, Arena *arena, Bytes table, Bytes 
     return give_up(trial, arena);
 }
 
+static Error *give_order(void *trial, Arena *arena, ClusterOrder order, int64_t *answer)
+{
+    (void)order, (void)answer;
+    return give_up(trial, arena);
+}
+
+static Error *sleep_for(void *trial, Arena *arena, int64_t duration_us)
+{
+    (void)duration_us;
+    return give_up(trial, arena);
+}
+
 void leave_catalog_unmodelled(Trial *trial, SessionCalls *calls)
 {
     calls->session = calls->catalog = trial;
     calls->name_owned_sequence = name_owned_sequence;
     calls->read_system_rows = read_system_rows;
+    calls->give_order = give_order;
+    calls->sleep = sleep_for;
     calls->inquire = inquire;
     calls->find_object = find_object;
     calls->name_object = name_object;

@@ -57,7 +57,7 @@ Error *replay_perform(Arena *arena, TestRun run, Rerun **replay)
                        .collect = collect,
                        .context = &recorder};
     TRY(workers_run(arena, &plan));
-    made->chronicle = chronicle_read(arena, &made->notebook, script_final_node_count(run.script));
+    made->chronicle = chronicle_read(arena, &made->notebook, script_most_nodes(run.script));
     return NULL;
 }
 

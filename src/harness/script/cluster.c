@@ -19,8 +19,9 @@ struct Cluster {
     Arena *scratch;
     Simulator *simulator;
     uint32_t node_count;
-    Member *members;  /* node 1 comes first */
-    Joining *joining; /* NULL unless it may grow */
+    Member *members;          /* node 1 comes first */
+    Joining *joining;         /* NULL unless it may grow */
+    const Overseer *overseer; /* may be NULL */
     SeededFaults seeded;
     size_t suspensions;
     RetryCounts retry_counts;
@@ -44,6 +45,7 @@ static Error *start_member(Cluster *cluster, Runtime *runtime, Boot boot)
     NodeOrigin fixed = {.node_count = cluster->node_count, .is_founding = boot == BOOT_FOUNDING};
     member->node = cluster->joining ? joining_start_node(cluster->joining, runtime, boot)
                                     : node_start(runtime, &fixed);
+    node_set_overseer(member->node, cluster->overseer);
     apply_versions(member);
     return NULL;
 }
@@ -146,6 +148,15 @@ Simulator *cluster_simulator(const Cluster *cluster)
 uint32_t cluster_node_count(const Cluster *cluster)
 {
     return cluster->node_count;
+}
+
+void cluster_set_overseer(Cluster *cluster, const Overseer *overseer)
+{
+    cluster->overseer = overseer;
+    for (NodeId node = 1; node <= cluster->node_count; node++) {
+        if (cluster_node(cluster, node))
+            node_set_overseer(cluster_node(cluster, node), overseer);
+    }
 }
 
 void cluster_add_node(Cluster *cluster, Application application)

@@ -23,6 +23,9 @@ void cluster_stop(Cluster *cluster);
 Simulator *cluster_simulator(const Cluster *cluster);
 uint32_t cluster_node_count(const Cluster *cluster);
 
+/* Of every node, now and after restarts. Borrows it. */
+void cluster_set_overseer(Cluster *cluster, const Overseer *overseer);
+
 /* Needs a spare in the options. Does not run the cluster: the node boots until it is admitted. */
 void cluster_add_node(Cluster *cluster, Application application);
 bool cluster_has_applicant(const Cluster *cluster);

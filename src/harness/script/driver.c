@@ -54,7 +54,7 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
     SimulatorOptions simulation = {
         .seed = options->seed,
         .node_count = script->node_count,
-        .spare_count = script->added_node_count,
+        .spare_count = script->added_node_count + script->spare_count,
         .faults = script->states_faults ? script->faults : options->faults,
         .schedule = script->states_schedule ? script->schedule : options->schedule,
         .focus = script->pins.focus,
@@ -69,6 +69,7 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
         script->states_faults ? SEEDED_EVERYTHING : seeded_within[script->tolerance];
     Error *error = cluster_start(arena, &simulation, seeded, &started->cluster);
     started->simulator = cluster_simulator(started->cluster);
+    started->oversight = oversight_start(started);
     started->audit = (Audit){.cluster = started->cluster};
     started->unnamed = unnamed_session_create(started->cluster, arena);
 
@@ -133,10 +134,16 @@ bool driver_has_directed_fault(const Driver *driver)
 {
     return cues_are_waiting(driver->cues) || cues_have_optional(driver->cues) ||
            cues_have_fault_in_force(driver->cues) ||
+           oversight_has_fault_in_force(driver->oversight) ||
            (driver->script->tolerance == BEARS_NO_FAULT && !cluster_is_whole(driver->cluster));
 }
 
 bool driver_has_something_under_way(const Driver *driver)
+{
+    return traffic_has_connections(driver->traffic) || driver_has_work_of_own(driver);
+}
+
+bool driver_has_work_of_own(const Driver *driver)
 {
     if (driver_has_directed_fault(driver) || driver_has_busy_session(driver) ||
         cluster_has_applicant(driver->cluster) || wire_clients_are_connected(driver->wires))
@@ -287,11 +294,21 @@ static bool is_a_turn(const Record *record)
     return !record_is_directive(record) || record->type->perform == check_perform;
 }
 
+void driver_note_changes(const Driver *driver, const Record *record, const StatementResult *result)
+{
+    if (result)
+        scatterer_note_write(driver->scatterer, result->written_table_id, result->rows_written);
+    if (record_starts_with(record, "CREATE") || record_starts_with(record, "ALTER") ||
+        record_starts_with(record, "TRUNCATE") || record_starts_with(record, "DROP"))
+        scatterer_note_schema_change(driver->scatterer);
+}
+
 Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
 {
     Outcome outcome = {0};
     Error *error = NULL;
-    if (!driver_has_something_under_way(driver) && !driver->event_log)
+    bool is_traffic = record->type->perform == traffic_perform; /* which must not be counted */
+    if (!is_traffic && !driver_has_something_under_way(driver) && !driver->event_log)
         error = audit_before(&driver->audit, arena, record);
     if (!error)
         error = record->type->perform(driver, arena, record, &outcome);
@@ -303,25 +320,21 @@ Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
     driver->has_commit_in_doubt |= error_is(error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN);
     Error *violation = cluster_check_invariants(driver->cluster, arena, false);
     if (violation)
-        return (Outcome){.error = violation};
+        return (Outcome){.error = violation, .output = is_traffic ? outcome.output : (Bytes){0}};
     if (simulator_has_stalled(driver->simulator)) {
         if (!outcome.anomaly)
             outcome.anomaly = blame_open_transaction(driver, arena, record, error);
         return outcome;
     }
 
-    const StatementResult *result = &outcome.result;
-    if (!error)
-        scatterer_note_write(driver->scatterer, result->written_table_id, result->rows_written);
-    if (record_starts_with(record, "CREATE") || record_starts_with(record, "ALTER") ||
-        record_starts_with(record, "TRUNCATE") || record_starts_with(record, "DROP"))
-        scatterer_note_schema_change(driver->scatterer);
+    driver_note_changes(driver, record, error ? NULL : &outcome.result);
     error = follow_up(driver, arena);
     return error ? (Outcome){.error = error} : outcome;
 }
 
 Error *driver_finish(Driver *driver, Arena *arena)
 {
+    traffic_stop(driver->traffic);
     TRY(cluster_heal(driver->cluster, arena));
     client_close(unnamed_session_client(driver->unnamed));
     EACH(named, driver->named)

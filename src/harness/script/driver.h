@@ -5,9 +5,11 @@
 #include "harness/script/cue.h"
 #include "harness/script/event_log.h"
 #include "harness/script/flow_log.h"
+#include "harness/script/oversight.h"
 #include "harness/script/range_directives.h"
 #include "harness/script/scatter.h"
 #include "harness/script/session_directives.h"
+#include "harness/script/traffic.h"
 #include "harness/script/unnamed_session.h"
 #include "harness/script/wire_directive.h"
 
@@ -21,7 +23,8 @@ typedef struct DriverOptions {
     bool is_impatient;        /* takes a tenth of the usual spinning for a stall */
     EventObserver *observer;  /* may be NULL */
     void *observer_context;
-    ReachCounts *reach; /* may be NULL */
+    ReachCounts *reach;              /* may be NULL */
+    const TrafficListener *listener; /* may be NULL */
 } DriverOptions;
 
 struct Driver {
@@ -34,6 +37,8 @@ struct Driver {
     UnnamedSession *unnamed;
     NamedClientList named;
     WireClientList wires;
+    Traffic *traffic; /* NULL until the first `send` or `receive` */
+    Oversight *oversight;
     LIST(Client *) concurrent; /* while a `check` runs them */
     Cues *cues;
     RangeChangeList range_changes;
@@ -58,8 +63,14 @@ Error *driver_finish(Driver *driver, Arena *arena);
 NodeId driver_choose_gateway(const Driver *driver, const Record *record);
 DistributionMode driver_choose_distribution(const Driver *driver, const Record *record);
 
-/* A transaction, a started statement, a directed fault, a directive that waits, or a `wire`. */
+/* A transaction, a started statement, a directed fault, a directive that waits, or a connection. */
 bool driver_has_something_under_way(const Driver *driver);
+
+/* The same, but for the connections of `send` records. */
+bool driver_has_work_of_own(const Driver *driver);
+
+/* Tells the scatterer what the record's SQL may have changed. `result` is NULL after an error. */
+void driver_note_changes(const Driver *driver, const Record *record, const StatementResult *result);
 
 /* These two do nothing while the file has left something under way that they would wait for. */
 Error *driver_scatter(Driver *driver, Arena *arena, const Record *record);

@@ -247,15 +247,19 @@ Error *restart_read(Arena *arena, Script *script, Bytes rest, Record *record)
     return NULL;
 }
 
-static void restart_nodes(Driver *driver, const void *details)
+void driver_restart(Driver *driver, NodeSet nodes)
 {
-    NodeSet nodes = ((const FaultDirective *)details)->fault.nodes;
     for (NodeId node = 1; node <= cluster_node_count(driver->cluster); node++) {
         if (!is_among(nodes, node))
             continue;
         simulator_inject(driver->simulator, &(Fault){FAULT_CRASH, .nodes = ONLY_NODE(node)});
         simulator_repair(driver->simulator, node);
     }
+}
+
+static void restart_nodes(Driver *driver, const void *details)
+{
+    driver_restart(driver, ((const FaultDirective *)details)->fault.nodes);
 }
 
 static Error *recover(Driver *driver, Arena *arena, const Record *record, CuedAction *action)
@@ -272,16 +276,20 @@ Error *restart_perform(Driver *driver, Arena *arena, const Record *record, Outco
     return recover(driver, arena, record, restart_nodes);
 }
 
-static void heal_nodes(Driver *driver, const void *details)
+void driver_heal(Driver *driver, NodeSet nodes)
 {
-    NodeSet nodes = ((const FaultDirective *)details)->fault.nodes;
-    nodes = nodes ? nodes : EVERY_NODE;
     for (NodeId node = 1; node <= cluster_node_count(driver->cluster); node++) {
         if (is_among(nodes, node))
             simulator_repair(driver->simulator, node);
     }
     for (FaultKind kind = 0; kind <= FAULT_POINT; kind++)
         simulator_end_faults(driver->simulator, kind, nodes);
+}
+
+static void heal_nodes(Driver *driver, const void *details)
+{
+    NodeSet nodes = ((const FaultDirective *)details)->fault.nodes;
+    driver_heal(driver, nodes ? nodes : EVERY_NODE);
 }
 
 Error *heal_perform(Driver *driver, Arena *arena, const Record *record, Outcome *outcome)

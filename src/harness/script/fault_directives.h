@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/script/script.h"
+#include "host/sim/faults.h"
 
 /* The type's variant is a FaultKind. */
 HeaderReader fault_read;
@@ -25,3 +26,7 @@ Performer sleep_perform;
 HeaderReader settle_read;
 Performer settle_perform;
 Performer calm_perform;
+
+/* What `restart` and `heal` do. Neither runs the cluster. */
+void driver_restart(Driver *driver, NodeSet nodes);
+void driver_heal(Driver *driver, NodeSet nodes);

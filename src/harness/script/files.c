@@ -13,7 +13,6 @@
 
 enum {
     READ_CHUNK_BYTES = 16 * 1024,
-    LARGEST_FILE_MEBIBYTES = 256,
 };
 
 Error *file_error(Arena *arena, const char *path, const char *action)

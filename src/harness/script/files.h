@@ -6,6 +6,10 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
+enum {
+    LARGEST_FILE_MEBIBYTES = 256 /* that can be read */
+};
+
 /* "PATH: cannot ACTION: REASON", with the reason taken from errno. */
 Error *file_error(Arena *arena, const char *path, const char *action);
 

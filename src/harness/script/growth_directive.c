@@ -14,7 +14,7 @@ Error *add_node_read(Arena *arena, Script *script, Bytes rest, Record *record)
     TRY(arguments_read(arena, script, rest, "via after", &arguments));
     TRY(arguments_expect_words(&arguments, 0, "add-node [via=NODE] [after=D]"));
     TRY(argument_node(&arguments, "via", &application->sponsor));
-    if (script_final_node_count(script) == MOST_NODES)
+    if (script_most_nodes(script) == MOST_NODES)
         return MALFORMED(arena, "a simulated cluster has at most %d nodes", MOST_NODES);
     script->added_node_count++;
     return argument_duration(&arguments, "after", &application->delay);

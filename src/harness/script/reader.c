@@ -7,9 +7,11 @@
 #include "harness/script/cases.h"
 #include "harness/script/client_plans.h"
 #include "harness/script/files.h"
+#include "harness/script/oversight.h"
 #include "harness/script/pins.h"
 #include "harness/script/record_types.h"
 #include "harness/script/session_directives.h"
+#include "harness/script/traffic.h"
 #include "harness/script/words.h"
 
 enum {
@@ -211,6 +213,8 @@ static Error *finish_record(Reader *reader, Record *record)
     record->label = label_of(reader, record);
     if (!record->is_optional)
         script->tolerance = MAX(script->tolerance, record->type->tolerance);
+    if (record->type->perform != traffic_perform && sql_gives_orders(record->sql))
+        script->tolerance = BEARS_NO_FAULT; /* DEMO-13 */
     return NULL;
 }
 
@@ -310,11 +314,15 @@ static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
     Arguments arguments;
     uint64_t node_count = script->node_count;
     TRY(arguments_read(arena, script, rest,
-                       "nodes faults schedule seed oracles model placement " PIN_KEYS, &arguments));
+                       "nodes spares faults schedule seed oracles model placement " PIN_KEYS,
+                       &arguments));
     if (arguments.words.count > 0 || arguments.values.entries.count == 0)
         return MALFORMED(arena, "expected \"cluster nodes=N\"");
     TRY(argument_number(&arguments, "nodes", 1, MOST_NODES, &node_count));
     script->node_count = (uint32_t)node_count;
+    uint64_t spare_count = 0; /* DEMO-13 */
+    TRY(argument_number(&arguments, "spares", 0, MOST_NODES - node_count, &spare_count));
+    script->spare_count = (uint32_t)spare_count;
 
     TRY(read_oracles(&arguments, &script->oracles));
 

@@ -11,6 +11,8 @@
 #include "harness/script/range_directives.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/sql_records.h"
+#include "harness/script/traffic.h"
+#include "harness/script/traffic_directives.h"
 #include "harness/script/wire_directive.h"
 #include "harness/script/words.h"
 #include "host/sim/faults.h"
@@ -58,6 +60,9 @@ static const RecordType types[] = {
      .tolerance = BEARS_NO_FAULT, .finish = interleave_read_steps, .effect = EFFECT_HIDDEN},
     {"wire", wire_read, wire_perform, .has_sql = true, .tolerance = BEARS_NO_FAULT,
      .finish = wire_read_steps, .effect = EFFECT_HIDDEN},
+    {"send", traffic_read, traffic_perform, .has_sql = true, .finish = traffic_read_steps,
+     .effect = EFFECT_HIDDEN},
+    {"receive", traffic_read, traffic_perform, .effect = EFFECT_HIDDEN},
 
     {"client", client_read, client_perform, .has_sql = true, .effect = EFFECT_CONCURRENT,
      .finish = client_read_transactions},

@@ -58,7 +58,7 @@ static void report(const Runner *runner, const Finding *finding)
         runner->options->sink(runner->options->sink_context, finding);
 }
 
-static void run_record(Runner *runner, Arena *arena, const Record *record)
+static Outcome run_record(Runner *runner, Arena *arena, const Record *record)
 {
     Outcome outcome = driver_perform(runner->driver, arena, record);
     const StatementResult *result = &outcome.result;
@@ -81,6 +81,19 @@ static void run_record(Runner *runner, Arena *arena, const Record *record)
     if (runner->options->reports_every_record)
         finding.actual = outcome_text(arena, record, &outcome);
     report(runner, &finding);
+    return outcome;
+}
+
+static void run_feed(Runner *runner, Arena *arena, const RecordFeed *feed)
+{
+    while (!simulator_has_stalled(runner->simulator)) {
+        arena_reset(arena);
+        const Record *record = feed->next(feed->context, arena, runner->driver);
+        if (!record)
+            return;
+        Outcome outcome = run_record(runner, arena, record);
+        feed->conclude(feed->context, arena, &outcome);
+    }
 }
 
 /* CASE-3: a failure is the heading's. */
@@ -136,6 +149,8 @@ static Error *run_records(Runner *runner, Arena *arena, const Script *script)
         }
     }
     runner->tally->current = NULL;
+    if (runner->options->feed)
+        run_feed(runner, record_arena, runner->options->feed);
     report_missed_cues(runner, arena);
     return simulator_has_stalled(runner->simulator) ? NULL : driver_finish(runner->driver, arena);
 }

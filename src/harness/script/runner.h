@@ -15,12 +15,24 @@ typedef LIST(Finding) FindingList;
 /* Copies what it keeps. */
 typedef void FindingSink(void *context, const Finding *finding);
 
+/* Gives a run more records, after those of its script. */
+typedef struct RecordFeed {
+    /* The record lives in the arena. NULL ends the run. */
+    const Record *(*next)(void *context, Arena *arena, const Driver *driver);
+
+    /* Once that record has been judged. */
+    void (*conclude)(void *context, Arena *arena, const Outcome *outcome);
+
+    void *context;
+} RecordFeed;
+
 typedef struct RunOptions {
     DriverOptions driver;
     bool reports_every_record; /* not just those that ran and did not pass */
     bool stops_at_failure;
     FindingSink *sink;
     void *sink_context;
+    const RecordFeed *feed; /* may be NULL */
 } RunOptions;
 
 /* Up to date between records, so that it says where a run was if the process dies. */

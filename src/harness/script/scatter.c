@@ -98,6 +98,13 @@ void scatterer_note_schema_change(Scatterer *scatterer)
     scatterer->is_behind = true;
 }
 
+void scatterer_start_over(Scatterer *scatterer)
+{
+    EACH(entry, scatterer->indexes.entries)
+        ((IndexPlacement *)entry->value)->is_scattered = false;
+    scatterer->is_behind = true;
+}
+
 static Error *list_in_session(Gateway gateway, Arena *arena, const void *listing, Outcome *outcome)
 {
     (void)outcome;

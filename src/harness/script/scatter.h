@@ -15,6 +15,9 @@ void scatterer_note_write(Scatterer *scatterer, uint32_t table_id, uint64_t row_
 /* Tells it that there may be a new index. */
 void scatterer_note_schema_change(Scatterer *scatterer);
 
+/* Has it scatter every index anew, as over a cluster that has grown. */
+void scatterer_start_over(Scatterer *scatterer);
+
 /* Applies a stated layout, and leaves that index alone from then on. */
 Error *scatterer_apply_layout(Scatterer *scatterer, Arena *arena, const Record *layout);
 

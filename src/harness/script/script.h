@@ -141,6 +141,7 @@ struct Script {
     Bytes text;
     uint32_t node_count;       /* at first */
     uint32_t added_node_count; /* by its records; while it is read, by those so far */
+    uint32_t spare_count;      /* of nodes that its SQL may add */
     bool states_nodes;
     bool states_faults;
     FaultLevel faults;
@@ -160,6 +161,11 @@ struct Script {
 static inline uint32_t script_final_node_count(const Script *script)
 {
     return script->node_count + script->added_node_count;
+}
+
+static inline uint32_t script_most_nodes(const Script *script)
+{
+    return script_final_node_count(script) + script->spare_count;
 }
 
 /* By FaultLevel. */

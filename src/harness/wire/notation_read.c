@@ -49,7 +49,7 @@ static Error *take_escape(Arena *arena, Bytes *text, Buffer *word)
     return NULL;
 }
 
-static Error *take_word(Arena *arena, Bytes *text, Bytes *word)
+Error *notation_take_word(Arena *arena, Bytes *text, Bytes *word)
 {
     if (scan_byte(text, '"')) {
         Buffer quoted = {.arena = arena};
@@ -90,7 +90,7 @@ static Error *take_argument(Arena *arena, Bytes *text, Argument *argument)
         if (argument->is_list && scan_byte(text, ')'))
             break;
         Bytes word = {0};
-        TRY(take_word(arena, text, &word));
+        TRY(notation_take_word(arena, text, &word));
         APPEND(arena, &argument->words, word);
     } while (argument->is_list);
     return NULL;
@@ -213,7 +213,7 @@ static Error *put_raw_bytes(Arena *arena, Bytes text, Buffer *out)
 {
     for (scan_spaces(&text); text.size > 0; scan_spaces(&text)) {
         Bytes word = {0};
-        TRY(take_word(arena, &text, &word));
+        TRY(notation_take_word(arena, &text, &word));
         TRY(put_word(arena, FIELD_FORM_REST, word, out));
     }
     return NULL;

@@ -39,7 +39,7 @@ static void write_quoted(Buffer *out, Bytes word)
     buffer_append_byte(out, '"');
 }
 
-static void write_word(Buffer *out, Bytes word)
+void notation_write_word(Buffer *out, Bytes word)
 {
     if (!word.data) {
         buffer_append_text(out, "NULL");
@@ -55,7 +55,7 @@ static void write_word(Buffer *out, Bytes word)
 
 static void write_text(Buffer *out, const char *text)
 {
-    write_word(out, bytes_of_text(text));
+    notation_write_word(out, bytes_of_text(text));
 }
 
 static void write_type(Buffer *out, uint32_t oid)
@@ -108,7 +108,7 @@ static void write_list(Buffer *out, FieldForm form, Message *message)
         else if (form == FIELD_FORM_COLUMNS)
             write_column(out, message);
         else
-            write_word(out, message_take_value(message));
+            notation_write_word(out, message_take_value(message));
     }
     buffer_append_byte(out, ')');
 }
@@ -169,11 +169,11 @@ static void write_field(Buffer *out, FieldForm form, Message *message)
         break;
     case FIELD_FORM_REST:
     case FIELD_FORM_LETTER:
-        write_word(out,
-                   message_take_bytes(message, form == FIELD_FORM_REST ? message->rest.size : 1));
+        notation_write_word(
+            out, message_take_bytes(message, form == FIELD_FORM_REST ? message->rest.size : 1));
         break;
     case FIELD_FORM_VALUE:
-        write_word(out, message_take_value(message));
+        notation_write_word(out, message_take_value(message));
         break;
     case FIELD_FORM_NUMBER:
         buffer_format(out, "%d", message_take_32(message));
@@ -249,7 +249,7 @@ void notation_write_request(Buffer *out, Bytes bytes, bool is_start_up)
         out->size = start;
     }
     buffer_append_text(out, "Bytes ");
-    write_word(out, bytes);
+    notation_write_word(out, bytes);
 }
 
 void notation_write_reply(Buffer *out, Message reply)
@@ -261,7 +261,7 @@ void notation_write_reply(Buffer *out, Message reply)
         out->size = start;
     }
     buffer_format(out, "Malformed %u ", reply.kind);
-    write_word(out, reply.rest);
+    notation_write_word(out, reply.rest);
 }
 
 bool take_reply(Bytes *bytes, Message *reply)

@@ -37,8 +37,7 @@ static void free_context(void *context)
     SSL_CTX_free(context);
 }
 
-Error *client_tls_load(Arena *arena, const char *certificate_path, const char *key_path,
-                       ClientTls *tls)
+static SSL_CTX *create_context(Arena *arena)
 {
     SSL_CTX *context = SSL_CTX_new(TLS_server_method());
     ASSERT(context);
@@ -48,7 +47,13 @@ Error *client_tls_load(Arena *arena, const char *certificate_path, const char *k
     (void)SSL_CTX_set_num_tickets(context, 0);
     (void)SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* or it would ask at the terminal */
+    return context;
+}
 
+Error *client_tls_load(Arena *arena, const char *certificate_path, const char *key_path,
+                       ClientTls *tls)
+{
+    SSL_CTX *context = create_context(arena);
     if (SSL_CTX_use_certificate_chain_file(context, certificate_path) != 1)
         return report_failure(arena, "a PEM certificate", certificate_path);
     if (SSL_CTX_use_PrivateKey_file(context, key_path, SSL_FILETYPE_PEM) != 1 ||
@@ -125,4 +130,17 @@ Bytes client_tls_make_self_signed(Arena *arena, const char *host, Bytes *key)
     BIO_free(memory);
     EVP_PKEY_free(pair);
     return text;
+}
+
+ClientTls client_tls_improvise(Arena *arena, const char *host)
+{
+    EVP_PKEY *pair = EVP_EC_gen("P-256");
+    ASSERT(pair);
+    X509 *certificate = make_certificate(arena, host, pair);
+    ClientTls tls = {create_context(arena), channel_binding_of(arena, certificate)};
+    int is_used = SSL_CTX_use_cert_and_key(tls.context, certificate, pair, NULL, true);
+    ASSERT(is_used == 1);
+    X509_free(certificate);
+    EVP_PKEY_free(pair);
+    return tls;
 }

@@ -18,5 +18,8 @@ Error *client_tls_load(Arena *arena, const char *certificate_path, const char *k
 /* A new key and then a certificate that it signs, as PEM, for `host` and the names of loopback. */
 Bytes client_tls_make_self_signed(Arena *arena, const char *host, Bytes *key);
 
+/* With such a certificate, which is kept nowhere else. It lasts as long as the arena. */
+ClientTls client_tls_improvise(Arena *arena, const char *host);
+
 /* For tcp_start_tls. */
 SSL *client_tls_accept(const ClientTls *tls);

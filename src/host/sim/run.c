@@ -204,3 +204,8 @@ Nanoseconds simulator_now(const Simulator *simulator)
 {
     return simulator->agenda.now;
 }
+
+Nanoseconds simulator_next_time(const Simulator *simulator)
+{
+    return agenda_next_time(&simulator->agenda);
+}

@@ -40,6 +40,7 @@ struct SimulatedSocket {
     size_t fragment_size;
     Pipe inward;
     Pipe outward;
+    bool is_quick;
     bool is_reading;
     bool is_starved;
     bool is_closed; /* by the client */
@@ -88,7 +89,9 @@ static void schedule(Pipe *pipe)
     bool is_welcome = pipe == &socket->inward || socket->is_reading;
     if (!is_welcome || !has_something_to_deliver(pipe) || pipe->delivery.position != 0)
         return;
-    uint64_t delay = choice_spread(random_next(&socket->random), LEAST_DELAY, MOST_DELAY);
+    uint64_t delay = socket->is_quick
+                         ? LEAST_DELAY
+                         : choice_spread(random_next(&socket->random), LEAST_DELAY, MOST_DELAY);
     agenda_set(agenda_of(socket), &pipe->delivery, agenda_of(socket)->now + (Nanoseconds)delay);
 }
 
@@ -135,7 +138,7 @@ static void deliver(void *context)
         return;
     }
     size_t size = 1 + random_below(&socket->random, grown(pipe, socket->fragment_size));
-    size = MIN(size, size_under_way(pipe));
+    size = socket->is_quick ? size_under_way(pipe) : MIN(size, size_under_way(pipe));
     pipe->arrived_size += size;
     pipe->traffic += size;
     pipe->has_ended = pipe->is_shut && size == 0;
@@ -203,10 +206,12 @@ SimulatedSocket *simulated_socket_open(Simulator *simulator, SocketOptions optio
         .run_number = machine->host.run_number,
         .random = {.seed = simulator_choose(simulator, "socket", options.label, UINT64_MAX)},
         .reset_pace = options.reset_pace,
+        .is_quick = options.is_quick,
         .is_reading = true,
     };
-    socket->window_size =
-        choice_spread(random_next(&socket->random), LEAST_WINDOW_BYTES, MOST_WINDOW_BYTES);
+    socket->window_size = options.is_quick ? MOST_WINDOW_BYTES
+                                           : choice_spread(random_next(&socket->random),
+                                                           LEAST_WINDOW_BYTES, MOST_WINDOW_BYTES);
     socket->fragment_size = choice_spread(random_next(&socket->random), 1, MOST_FRAGMENT_BYTES);
     start_pipe(socket, &socket->inward);
     start_pipe(socket, &socket->outward);
@@ -260,6 +265,11 @@ bool simulated_socket_is_still(const SimulatedSocket *socket)
 {
     return is_held_by_node(socket) && socket->is_starved && !socket->inward.is_shut &&
            size_under_way(&socket->inward) == 0 && size_under_way(&socket->outward) == 0;
+}
+
+bool simulated_socket_has_unread_input(const SimulatedSocket *socket)
+{
+    return socket->inward.taken_size < socket->inward.bytes.size;
 }
 
 const Socket *simulated_socket_node_side(const SimulatedSocket *socket)

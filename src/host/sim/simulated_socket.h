@@ -17,6 +17,7 @@ typedef struct SocketOptions {
     bool requires_tls;
     bool offers_tls;     /* which gives it a channel binding, and encrypts nothing */
     uint64_t reset_pace; /* unless 0, one fragment in so many is lost and the connection with it */
+    bool is_quick;       /* all that is sent arrives at once and whole, through the widest window */
 } SocketOptions;
 
 /* It has ended at once if the node serves no clients. It lasts until closed or the simulator's end.
@@ -44,5 +45,8 @@ bool simulated_socket_has_ended(const SimulatedSocket *socket);
 
 /* Whether nothing is on its way, and the node has last looked for input in vain. */
 bool simulated_socket_is_still(const SimulatedSocket *socket);
+
+/* Whether the node has yet to take some of what was sent. */
+bool simulated_socket_has_unread_input(const SimulatedSocket *socket);
 
 const Socket *simulated_socket_node_side(const SimulatedSocket *socket);

@@ -117,6 +117,9 @@ bool simulator_has_stalled(const Simulator *simulator);
 /* The true time, which events bear. A node's own clock may differ. */
 Nanoseconds simulator_now(const Simulator *simulator);
 
+/* When anything will next happen, or NO_DEADLINE. */
+Nanoseconds simulator_next_time(const Simulator *simulator);
+
 /* Nodes. */
 
 /* Who knows what software a node runs. Any of the functions may be NULL. */

@@ -61,6 +61,11 @@ bool node_is_drained(const Node *node)
     return own_traits(node).is_leaving && !kv_has_lease_to_give(node->services.kv);
 }
 
+void node_set_overseer(Node *node, const Overseer *overseer)
+{
+    node->services.overseer = overseer;
+}
+
 Session *node_open_session(Node *node)
 {
     return session_open(&node->services);

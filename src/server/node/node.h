@@ -26,6 +26,9 @@ void node_end_drain(Node *node);
 /* It is draining, and holds no lease that another node could take. Does not yield. */
 bool node_is_drained(const Node *node);
 
+/* For the simulator alone. Borrows the overseer. */
+void node_set_overseer(Node *node, const Overseer *overseer);
+
 /* A session with this node as its gateway. It ends with the node, unless closed before. */
 Session *node_open_session(Node *node);
 

@@ -88,25 +88,48 @@ static Error *check_length(Arena *arena, Phase phase, size_t length, size_t long
                      phase == PHASE_START_UP ? "length of startup packet" : "message length");
 }
 
-/* WIRE-22 */
-Error *client_input_take(ClientInput *input, Arena *arena, Phase phase, Message *message)
+static size_t header_size(Phase phase)
 {
-    size_t kind_size = phase == PHASE_START_UP ? 0 : 1;
-    TRY(await_bytes(input, arena, NO_DEADLINE, 1));
-    uint8_t kind = kind_size > 0 ? input->data[input->start] : FRONTEND_START_UP;
+    return phase == PHASE_START_UP ? LENGTH_BYTES : HEADER_BYTES;
+}
+
+/* WIRE-22 */
+Error *client_message_size(Arena *arena, Phase phase, Bytes start, size_t *size)
+{
+    size_t kind_size = header_size(phase) - LENGTH_BYTES;
+    *size = header_size(phase);
+    if (start.size == 0)
+        return NULL;
+    uint8_t kind = kind_size > 0 ? start.data[0] : FRONTEND_START_UP;
     size_t longest = longest_message(phase, kind);
     if (longest == 0)
         return error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "invalid frontend message type %d",
                          kind);
+    if (start.size < *size)
+        return NULL;
+    size_t length = big_endian_read(start.data + kind_size, LENGTH_BYTES);
+    *size = kind_size + length;
+    return check_length(arena, phase, length, longest);
+}
 
-    TRY(await_bytes(input, arena, NO_DEADLINE, kind_size + LENGTH_BYTES));
-    size_t length = big_endian_read(input->data + input->start + kind_size, LENGTH_BYTES);
-    TRY(check_length(arena, phase, length, longest));
-    TRY(await_bytes(input, arena, NO_DEADLINE, kind_size + length));
+Message client_message_of(Phase phase, Bytes bytes)
+{
+    return (Message){.kind = phase == PHASE_START_UP ? FRONTEND_START_UP : bytes.data[0],
+                     .rest = {bytes.data + header_size(phase), bytes.size - header_size(phase)}};
+}
 
-    const uint8_t *body = input->data + input->start + kind_size + LENGTH_BYTES;
-    *message = (Message){.kind = kind, .rest = {body, length - LENGTH_BYTES}};
-    input->start += kind_size + length;
+Error *client_input_take(ClientInput *input, Arena *arena, Phase phase, Message *message)
+{
+    size_t size = 1;
+    do {
+        TRY(await_bytes(input, arena, NO_DEADLINE, size));
+        TRY(client_message_size(arena, phase,
+                                (Bytes){input->data + input->start, waiting_size(input)}, &size));
+    } while (waiting_size(input) < size);
+
+    *message = client_message_of(phase, (Bytes){input->data + input->start, size});
+    size_t length = LENGTH_BYTES + message->rest.size;
+    input->start += size;
     input->taken_count++;
 
     /* Or a client that always has more to send would keep the node to itself. */

@@ -29,6 +29,15 @@ typedef enum Phase {
 } Phase;
 
 /*
+ * The size of the message that starts with these bytes, or while they are too few to tell, that of
+ * its header. 08P01 or 54000 if the kind or the length is not permitted.
+ */
+Error *client_message_size(Arena *arena, Phase phase, Bytes start, size_t *size);
+
+/* Borrows all the bytes of one message. */
+Message client_message_of(Phase phase, Bytes bytes);
+
+/*
  * The message lasts until the input is next used. Fails as socket_read does, and may then be tried
  * again; or for good, with 08P01 or 54000, if the kind or the length is not permitted.
  */

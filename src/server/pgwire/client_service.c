@@ -233,6 +233,16 @@ bool client_service_waits_on(const ClientService *service, const Socket *socket)
     return waits_on(&service->starting, socket) || waits_on(&service->admitted, socket);
 }
 
+bool client_service_is_idle_for(const ClientService *service, const Socket *socket)
+{
+    EACH_CONNECTION(connection, service->admitted)
+    {
+        if (connection->socket == socket)
+            return connection->is_idle;
+    }
+    return false;
+}
+
 static void await_zero(ClientService *service, const size_t *count, Nanoseconds deadline)
 {
     while (*count > 0 && condition_wait_until(service->services->runtime,

@@ -22,6 +22,9 @@ ClientLimits *client_service_limits(ClientService *service);
 /* Whether it has nothing to do for that client but to take its next message. */
 bool client_service_waits_on(const ClientService *service, const Socket *socket);
 
+/* Whether that client has logged in, and is between transactions. */
+bool client_service_is_idle_for(const ClientService *service, const Socket *socket);
+
 /*
  * Refuses new connections with 57P03, and ends each with 57P01 as soon as it is idle outside a
  * transaction. At the deadline it ends the rest, which rolls them back. Returns when all are gone,

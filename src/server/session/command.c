@@ -7,6 +7,7 @@
 #include "server/session/block.h"
 #include "server/session/definition.h"
 #include "server/session/delivery.h"
+#include "server/session/overseer.h"
 #include "server/session/portal_set.h"
 #include "server/session/retry.h"
 #include "server/session/savepoint.h"
@@ -117,7 +118,10 @@ static Error *attempt(const Sequence *sequence, Execution *execution)
                                        block->status == TRANSACTION_IDLE));
     if (command->access == ACCESS_WRITE)
         TRY(portals_take_snapshots(execution));
-    TRY(command->work(execution, command->context));
+    sequence->session->has_given_order = false;
+    Error *error = command->work(execution, command->context);
+    execution->is_unrepeatable |= sequence->session->has_given_order;
+    TRY(error);
     if (settings_hide_warnings(&block->settings))
         execution->result->warning = NULL;
 
@@ -239,6 +243,7 @@ static Error *conclude(Sequence *sequence, const Execution *execution)
     definition_end_statement(session, NULL);
     if (result->written_table_id != 0)
         analyze_note_changes(session, result->written_table_id, result->rows_written);
+    overseer_note_statement(session, result);
     Error *error = delivery_finish(execution);
     if (error)
         command_fail(session, error);
@@ -276,6 +281,7 @@ Error *command_run_call(Session *session, Arena *arena, const Call *call, Statem
 {
     *result = (StatementResult){0};
     TRY(activity_start_call(session, arena));
+    overseer_start_call(session);
     cancellation_arm(&session->cancellation, session->services->runtime);
     session->recipient = call->recipient;
     Error *error = run_sequence(session, arena, call, result);

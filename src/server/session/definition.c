@@ -64,7 +64,7 @@ Error *definition_run(Execution *execution, const Statement *statement)
 {
     BoundStatement bound;
     TRY(check_may_run(execution, statement->ddl));
-    statement = password_conceal(execution->services->runtime, execution->arena, statement);
+    statement = password_conceal(execution->services, execution->arena, statement);
     TRY(bind_changes(execution, statement, &bound));
     if (online_build_is_due(execution, bound.changes)) {
         block_drop_snapshot(execution);

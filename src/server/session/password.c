@@ -1,6 +1,7 @@
 #include "server/session/password.h"
 
 #include "server/session/execution.h"
+#include "server/session/overseer.h"
 #include "sql/parse/ddl.h"
 
 typedef struct VerifierSearch {
@@ -55,14 +56,18 @@ Error *session_set_password(Session *session, Arena *arena, const char *password
 }
 
 /* PASSWORD-1, PASSWORD-2 */
-const Statement *password_conceal(Runtime *runtime, Arena *arena, const Statement *statement)
+const Statement *password_conceal(const Services *services, Arena *arena,
+                                  const Statement *statement)
 {
     const char *password = statement->ddl->options.password;
     if (!password || !password[0] || scram_verifier_parse(arena, password, &(ScramVerifier){0}))
         return statement;
     Ddl *ddl = NEW(arena, Ddl);
     *ddl = *statement->ddl;
-    ddl->options.password = salted_verifier(runtime, arena, password);
+    ddl->options.password = salted_verifier(services->runtime, arena, password);
+    if (services->overseer)
+        services->overseer->note_password(services->overseer->context, password,
+                                          ddl->options.password);
     Statement *concealed = NEW(arena, Statement);
     *concealed = *statement;
     concealed->ddl = ddl;

@@ -1,7 +1,7 @@
 /* Roles' passwords, on their way into the catalog and when a client logs in. */
 #pragma once
 
-#include "server/session/session.h"
+#include "server/session/services.h"
 #include "sql/catalog/scram.h"
 
 /*
@@ -15,4 +15,5 @@ Error *session_find_verifier(Session *session, Arena *arena, const char *user,
 Error *session_set_password(Session *session, Arena *arena, const char *password);
 
 /* The statement itself, or a copy that has a verifier in place of a password in the clear. */
-const Statement *password_conceal(Runtime *runtime, Arena *arena, const Statement *statement);
+const Statement *password_conceal(const Services *services, Arena *arena,
+                                  const Statement *statement);

@@ -11,6 +11,9 @@
 /* See activity.h. */
 typedef struct SessionRegister SessionRegister;
 
+/* See overseer.h. */
+typedef struct Overseer Overseer;
+
 typedef struct Services {
     Runtime *runtime;
     Kv *kv;
@@ -20,6 +23,7 @@ typedef struct Services {
     LockTable *locks;
     BuildRegister *builds;
     SessionRegister *sessions;
+    const Overseer *overseer; /* NULL unless the node is simulated */
 } Services;
 
 /* The services outlive the session. */

@@ -4,6 +4,7 @@
 
 #include "server/session/census.h"
 #include "server/session/execution.h"
+#include "server/session/overseer.h"
 #include "server/session/placement.h"
 #include "server/session/system_access.h"
 #include "sql/catalog/privileges.h"
@@ -169,6 +170,18 @@ static Error *scatter_table(void *session, Arena *arena, Bytes spelling, int64_t
     return placement_spread(session, arena, found.object->id, piece_count, index_count);
 }
 
+static Error *give_order(void *session, Arena *arena, ClusterOrder order, int64_t *answer)
+{
+    return overseer_give_order(session, open_lookup(session, arena), order, answer);
+}
+
+static Error *sleep_for(void *session, Arena *arena, int64_t duration_us)
+{
+    Runtime *runtime = ((const Session *)session)->services->runtime;
+    fiber_sleep_interruptibly(runtime, duration_us * MICROSECONDS);
+    return fiber_check_interruption(runtime, arena);
+}
+
 SessionCalls session_calls_of(Session *session)
 {
     return (SessionCalls){find_sequence,
@@ -181,5 +194,7 @@ SessionCalls session_calls_of(Session *session)
                           .find_own_process = find_own_process,
                           .send_signal = send_signal,
                           .scatter_table = scatter_table,
+                          .give_order = give_order,
+                          .sleep = sleep_for,
                           .session = session};
 }

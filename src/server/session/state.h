@@ -64,7 +64,8 @@ struct Session {
     bool borrows_sequences; /* so their owner says when they settle */
     Cancellation cancellation;
     Activity activity;
-    OnlineBuild *build; /* of the running statement, or NULL */
+    bool has_given_order; /* in the running attempt, which therefore cannot be repeated */
+    OnlineBuild *build;   /* of the running statement, or NULL */
 
     /* Whose statistics to look at once idle. One that does not fit waits for its next change. */
     uint32_t stale_tables[MAX_STALE_TABLES];

@@ -290,7 +290,7 @@ static void definitions_are_checked(void **state)
 static void what_only_postgresql_has_is_refused(void **state)
 {
     EXPECT("select setseed(0)", "0A000 at 8: function setseed is not supported");
-    EXPECT("select pg_sleep(1)", "0A000 at 8: function pg_sleep is not supported");
+    EXPECT("select pg_notify(1)", "0A000 at 8: function pg_notify is not supported");
     EXPECT("select 2 -> 2", "0A000 at 10: operator -> is not supported");
     EXPECT("select int4pl(1, 1)", "0A000 at 8: function int4pl is not supported");
     EXPECT("select * from pg_class", "0A000 at 15: system catalog \"pg_class\" is not supported");

@@ -5,25 +5,10 @@
 #include "sql/expr/function_table.h"
 
 const FunctionFamily *const function_families[] = {
-    &array_family,
-    &operator_family,
-    &ordered_set_family,
-    &clock_family,
-    &compose_family,
-    &datetime_family,
-    &encoding_family,
-    &floating_family,
-    &general_family,
-    &like_family,
-    &math_family,
-    &regex_family,
-    &string_family,
-    &template_family,
-    &type_family,
-    &session_family,
-    &system_family,
-    &catalog_family,
-    NULL,
+    &array_family,    &operator_family, &ordered_set_family, &clock_family,    &compose_family,
+    &datetime_family, &encoding_family, &floating_family,    &general_family,  &like_family,
+    &math_family,     &regex_family,    &string_family,      &template_family, &type_family,
+    &session_family,  &cluster_family,  &system_family,      &catalog_family,  NULL,
 };
 
 TypeId type_instance(TypeId declared, TypeId element)

@@ -155,6 +155,20 @@ KERNEL(scatter_table)
                                 ARGUMENT(1, integers), &RESULT(integers));
 }
 
+/* DEMO-14: there is no type void, whose text is empty. */
+LOCAL_KERNEL(sleep_for)
+{
+    const double longest_seconds = 1e9;
+    const SessionCalls *calls = NULL;
+    double seconds = ARGUMENT(0, floats);
+    TRY(find_session(call, &calls));
+    RESULT(strings) = bytes_of_text("");
+    if (!(seconds > 0))
+        return NULL;
+    return calls->sleep(calls->session, call->arena,
+                        (int64_t)(MIN(seconds, longest_seconds) * MICROSECONDS_PER_SECOND));
+}
+
 #define OF_SESSION .volatility = VOLATILE, .needs_session = true
 #define INTERNAL OF_SESSION, .is_internal = true
 
@@ -175,6 +189,7 @@ static const Function functions[] = {
     UNARY("pg_cancel_backend", INTEGER, BOOLEAN, cancel_statement, OF_SESSION),
     BINARY("pg_get_serial_sequence", TEXT, TEXT, TEXT, name_owned_sequence, .volatility = STABLE,
            .needs_session = true),
+    UNARY("pg_sleep", DOUBLE, TEXT, sleep_for, OF_SESSION),
     UNARY("pg_terminate_backend", INTEGER, BOOLEAN, terminate_session, OF_SESSION),
     BINARY("pg_terminate_backend", INTEGER, BIGINT, BOOLEAN, terminate_session, OF_SESSION),
     UNARY("session_name", TEXT, NAME, name_own, .volatility = STABLE, .needs_session = true,

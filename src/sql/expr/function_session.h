@@ -22,6 +22,22 @@ typedef struct SessionSignal {
     int64_t timeout_ms; /* to wait for its end; 0 does not wait */
 } SessionSignal;
 
+typedef enum OrderKind {
+    ORDER_ADD_NODE,
+    ORDER_CRASH,
+    ORDER_HEAL,
+    ORDER_PARTITION,
+    ORDER_RESTART,
+} OrderKind;
+
+/* To whoever runs a simulated cluster. */
+typedef struct ClusterOrder {
+    OrderKind kind;
+    const char *function; /* that gives it */
+    LIST(int64_t) nodes;
+    int64_t duration_us; /* 0 lasts until it is healed */
+} ClusterOrder;
+
 /* Each may yield. A sequence is given by its id, and a name as SQL would spell it. */
 struct SessionCalls {
     Error *(*find_sequence)(void *session, Arena *arena, Bytes name, uint32_t *sequence);
@@ -44,6 +60,8 @@ struct SessionCalls {
 
     Error *(*find_own_process)(void *session, int64_t *process);
     Error *(*send_signal)(void *session, Arena *arena, SessionSignal signal, bool *has_worked);
+    Error *(*give_order)(void *session, Arena *arena, ClusterOrder order, int64_t *answer);
+    Error *(*sleep)(void *session, Arena *arena, int64_t duration_us);
 
     /* Gives the number of indexes that it has placed. */
     Error *(*scatter_table)(void *session, Arena *arena, Bytes table, int64_t piece_count,

@@ -15,7 +15,7 @@ extern const FunctionFamily *const function_families[];
 extern const FunctionFamily array_family;
 extern const FunctionFamily operator_family;
 extern const FunctionFamily ordered_set_family;
-extern const FunctionFamily system_family, catalog_family;
+extern const FunctionFamily system_family, catalog_family, cluster_family;
 extern const FunctionFamily clock_family, compose_family, datetime_family, encoding_family,
     floating_family, general_family, like_family, math_family, regex_family, session_family,
     string_family, template_family, type_family;

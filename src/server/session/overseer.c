@@ -1,0 +1,39 @@
+#include "server/session/overseer.h"
+
+#include "server/session/state.h"
+#include "sql/catalog/privileges.h"
+
+static const Overseer *overseer_of_connection(const Session *session)
+{
+    return session->activity.client.end ? session->services->overseer : NULL;
+}
+
+void overseer_start_call(Session *session)
+{
+    const Overseer *overseer = overseer_of_connection(session);
+    if (overseer)
+        session->default_distribution = overseer->choose_distribution(overseer->context);
+}
+
+void overseer_note_statement(const Session *session, const StatementResult *result)
+{
+    const Overseer *overseer = overseer_of_connection(session);
+    if (overseer)
+        overseer->note_statement(overseer->context, result);
+}
+
+/* DEMO-12 */
+Error *overseer_give_order(Session *session, Lookup *lookup, ClusterOrder order, int64_t *answer)
+{
+    const Overseer *overseer = session->services->overseer;
+    if (!overseer)
+        return error_new(lookup->arena, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                         "%s works only on a simulated cluster", order.function);
+    const Authority *authority = NULL;
+    TRY(lookup_authority(lookup, lookup->identity->role, &authority));
+    if (!(authority->role->attributes & ROLE_SUPERUSER))
+        return error_new(lookup->arena, SQLSTATE_INSUFFICIENT_PRIVILEGE,
+                         "permission denied for function %s", order.function);
+    session->has_given_order = true;
+    return overseer->carry_out(overseer->context, lookup->arena, order, answer);
+}

@@ -1,0 +1,29 @@
+/*
+ * Whoever runs a simulated cluster, as its sessions see it. A real node has none, and no setting or
+ * statement gives it one.
+ */
+#pragma once
+
+#include "server/session/services.h"
+#include "sql/catalog/lookup.h"
+
+/* Each is called from a fiber of the session's node, and borrows its arguments. */
+struct Overseer {
+    /* May yield. `*answer` is the function's result. */
+    Error *(*carry_out)(void *context, Arena *arena, ClusterOrder order, int64_t *answer);
+
+    /* These three do not yield. The first two are only for sessions that serve a connection. */
+    DistributionMode (*choose_distribution)(void *context);
+    void (*note_statement)(void *context, const StatementResult *result); /* that has succeeded */
+    void (*note_password)(void *context, const char *password, const char *verifier);
+
+    void *context;
+};
+
+/* The rest is for this folder. */
+
+void overseer_start_call(Session *session);
+void overseer_note_statement(const Session *session, const StatementResult *result);
+
+/* As the lookup's current role. */
+Error *overseer_give_order(Session *session, Lookup *lookup, ClusterOrder order, int64_t *answer);
