@@ -44,6 +44,14 @@ Error *refuse_node(const Converter *converter, const ParseNode *node)
     return error_unsupported(converter->arena, "the syntax \"%s\"", field->name);
 }
 
+Error *refuse_parameter(const Converter *converter, const ParseNode *node)
+{
+    if (!node || node->node_case != NODE_KIND(PARAM_REF))
+        return NULL;
+    return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR, "syntax error at or near \"$%d\"",
+                     node->param_ref->number);
+}
+
 Error *error_too_deep(const Converter *converter)
 {
     return error_new(converter->arena, SQLSTATE_STATEMENT_TOO_COMPLEX,

@@ -31,6 +31,9 @@ Error *refuse_if(const Converter *converter, bool is_present, const char *featur
 /* 0A000 naming a node of a kind that has no converter. */
 Error *refuse_node(const Converter *converter, const ParseNode *node);
 
+/* 42601 where libpg_query's grammar takes a parameter, and PostgreSQL's does not. Accepts NULL. */
+Error *refuse_parameter(const Converter *converter, const ParseNode *node);
+
 Error *error_too_deep(const Converter *converter);
 
 /* Counts a level of nesting. On success the caller lowers `depth` again when it is done. */

@@ -61,10 +61,7 @@ static Error *convert_role_option(const Converter *converter, const PgQuery__Def
             return NULL;
         }
     }
-    /* The library's grammar takes a parameter here, and PostgreSQL's does not. */
-    if (option->arg && option->arg->node_case == PG_QUERY__NODE__NODE_PARAM_REF)
-        return error_new(converter->arena, SQLSTATE_SYNTAX_ERROR, "syntax error at or near \"$%d\"",
-                         option->arg->param_ref->number);
+    TRY(refuse_parameter(converter, option->arg));
     if (strcmp(name, "password") == 0)
         return convert_password(converter, option->arg ? option->arg->string->sval : "", options);
     TRY(refuse_if(converter, strcmp(name, "connectionlimit") == 0, "CONNECTION LIMIT"));

@@ -11,6 +11,7 @@
 static Error *convert_setting_value(Converter *converter, const ParseNode *node, const char **text)
 {
     const Syntax *syntax = NULL;
+    TRY(refuse_parameter(converter, node));
     TRY(convert_expression(converter, node, &syntax));
     *text = syntax->text;
     if (syntax->kind != SYNTAX_CAST)
