@@ -330,6 +330,29 @@ class DemoTest(unittest.TestCase):
         self.assertIn("+ c1: DataRow (3)", run(ORRERY, "replay", demo.path, "--bug", "K07").stdout)
         self.assertEqual(run(ORRERY, "test", demo.path).returncode, 0)
 
+    def test_a_bug_of_distributed_plans_shows_with_no_setting(self):
+        """DEMO-6"""
+        connection = self.start("--bug", "K08").connect()
+        connection.execute("CREATE TABLE t (k int PRIMARY KEY, v int); "
+                           "INSERT INTO t SELECT generate_series(1, 30), 7")
+        counts = [row(connection, "SELECT array_agg(DISTINCT v), count(v) FROM t")[1]
+                  for _ in range(10)]
+        self.assertLess(min(counts), 30)
+
+    def test_a_failed_assertion_repeats(self):
+        """DEMO-15"""
+        demo = self.start("--bug", "K02",
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)))
+        connection = demo.connect()
+        connection.execute("CREATE TABLE t (k int PRIMARY KEY, g int); "
+                           "INSERT INTO t SELECT n, n % 3 FROM generate_series(1, 9) AS n")
+        with self.assertRaises(psycopg.OperationalError):
+            for _ in range(2000):
+                connection.execute("SELECT * FROM t AS a JOIN t AS b ON a.g = b.k")
+        self.assertEqual(demo.stop(), -signal.SIGABRT)
+        self.assertIn("signature: assertion-end-inbox",
+                      run(ORRERY, "test", demo.path, "--bug", "K02").stdout)
+
     def test_a_broken_invariant_is_reported(self):
         """DEMO-8"""
         demo = self.start("--bug", "K09")

@@ -180,6 +180,7 @@ static const char *stand_in_for(Vault *vault, Arena *arena, Bytes literal)
         &statements);
     if (error)
         return error_is(error, SQLSTATE_FEATURE_NOT_SUPPORTED) ? MD5_STAND_IN : "hidden";
+    ASSERT(statements.count == 1);
     const char *password = statements.items[0]->ddl->options.password;
     return arena_format(arena, "'%s'", password[0] ? vault_deposit(vault, password) : "");
 }
