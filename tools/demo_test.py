@@ -297,6 +297,7 @@ class DemoTest(unittest.TestCase):
         second.close()
         self.assertEqual(row(first, "SELECT count(*) FROM t"), (10,))
         self.assert_repeats(demo)
+        self.assertLess(demo.path.stat().st_size, 40 << 20)
         self.assertNotIn("\ncrash", demo.path.read_text())
 
     def test_seeded_faults_repeat(self):

@@ -128,7 +128,7 @@ static void mark_time(Demo *demo)
     demo->real_mark = (Nanoseconds)uv_hrtime();
 }
 
-/* DEMO-7: only the time between records follows the wall clock. */
+/* DEMO-7: only idle time between records follows the wall clock. */
 static Nanoseconds time_due(const Demo *demo)
 {
     return demo->virtual_mark + MIN((Nanoseconds)uv_hrtime() - demo->real_mark, LONGEST_WAIT);
@@ -194,7 +194,8 @@ static const Record *next_record(void *context, Arena *arena, const Driver *driv
     demo->must_keep_record = lines.size > 0 || demo->has_ended;
 
     Buffer text = {.arena = arena};
-    traffic_write_record(&text, time_due(demo), buffer_bytes(&lines));
+    Nanoseconds time = traffic_is_busy(driver->traffic) ? demo->virtual_mark : time_due(demo);
+    traffic_write_record(&text, time, buffer_bytes(&lines));
     recorder_propose(&demo->recorder, buffer_bytes(&text));
     return read_record(demo, arena, buffer_bytes(&text));
 }

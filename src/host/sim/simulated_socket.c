@@ -7,6 +7,9 @@
 #define LEAST_DELAY (2 * MICROSECONDS)
 #define MOST_DELAY (200 * MICROSECONDS)
 
+/* Without a limit, a whole result could arrive before its reader has had time to object. */
+#define QUICK_TIME_PER_BYTE ((Nanoseconds)4)
+
 enum {
     LEAST_WINDOW_BYTES = 16,
     MOST_WINDOW_BYTES = 256 * 1024,
@@ -73,6 +76,11 @@ static size_t size_under_way(const Pipe *pipe)
     return pipe->bytes.size - pipe->arrived_size;
 }
 
+static size_t quick_size(const Pipe *pipe)
+{
+    return MIN(size_under_way(pipe), MOST_FRAGMENT_BYTES);
+}
+
 static size_t grown(const Pipe *pipe, size_t size)
 {
     return MAX(size, pipe->traffic / GROWTH_DIVISOR);
@@ -90,7 +98,7 @@ static void schedule(Pipe *pipe)
     if (!is_welcome || !has_something_to_deliver(pipe) || pipe->delivery.position != 0)
         return;
     uint64_t delay = socket->is_quick
-                         ? LEAST_DELAY
+                         ? LEAST_DELAY + quick_size(pipe) * QUICK_TIME_PER_BYTE
                          : choice_spread(random_next(&socket->random), LEAST_DELAY, MOST_DELAY);
     agenda_set(agenda_of(socket), &pipe->delivery, agenda_of(socket)->now + (Nanoseconds)delay);
 }
@@ -138,7 +146,7 @@ static void deliver(void *context)
         return;
     }
     size_t size = 1 + random_below(&socket->random, grown(pipe, socket->fragment_size));
-    size = socket->is_quick ? size_under_way(pipe) : MIN(size, size_under_way(pipe));
+    size = socket->is_quick ? quick_size(pipe) : MIN(size, size_under_way(pipe));
     pipe->arrived_size += size;
     pipe->traffic += size;
     pipe->has_ended = pipe->is_shut && size == 0;

@@ -17,7 +17,7 @@ typedef struct SocketOptions {
     bool requires_tls;
     bool offers_tls;     /* which gives it a channel binding, and encrypts nothing */
     uint64_t reset_pace; /* unless 0, one fragment in so many is lost and the connection with it */
-    bool is_quick;       /* all that is sent arrives at once and whole, through the widest window */
+    bool is_quick;       /* it has the widest window and fragments, and a steady 250 MB/s */
 } SocketOptions;
 
 /* It has ended at once if the node serves no clients. It lasts until closed or the simulator's end.
