@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "cli/options.h"
-#include "harness/conform/suite.h"
 #include "harness/script/files.h"
+#include "harness/script/installed.h"
 #include "harness/script/words.h"
 
 enum {
@@ -46,7 +46,7 @@ static Error *find_profile(Arena *arena, const char *given, const char **path)
     *path = given;
     if (strpbrk(given, "./"))
         return NULL;
-    TRY(suite_find(arena, &suite));
+    TRY(installed_find(arena, "conformance", &suite));
     TRY(files_find(arena, arena_format(arena, "%s/profiles", suite), ".json", &paths));
     EACH(other, paths) {
         const char *file = strrchr(*other, '/') + 1;
@@ -98,7 +98,7 @@ static Error *read_operands(Arena *arena, unsigned timeout_seconds, ConformOptio
     if (options->paths.count > 0)
         return NULL;
     APPEND(arena, &options->paths, NULL);
-    return suite_find(arena, &LAST(options->paths));
+    return installed_find(arena, "conformance", &LAST(options->paths));
 }
 
 /* ISOLATION-4 */

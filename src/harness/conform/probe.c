@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "harness/conform/interrupt.h"
-#include "harness/conform/suite.h"
 #include "harness/script/arguments.h"
 #include "harness/script/files.h"
+#include "harness/script/installed.h"
 #include "harness/script/reader.h"
 #include "harness/script/words.h"
 
@@ -51,7 +51,7 @@ Error *needs_read(Arena *arena, Needs *needs)
     *needs = (Needs){arena, .by_name = {.arena = arena}};
     for (OwnNeed own = 0; own < OWN_NEED_COUNT; own++)
         define(needs, (Need){.name = own_names[own]});
-    TRY(suite_find(arena, &suite));
+    TRY(installed_find(arena, "conformance", &suite));
     TRY(files_find_tests(arena, arena_format(arena, "%s/needs", suite), &paths));
     EACH(path, paths) {
         Script *script = NEW(arena, Script);

@@ -1,4 +1,4 @@
-#include "harness/conform/suite.h"
+#include "harness/script/installed.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -8,8 +8,7 @@
 #include "harness/script/files.h"
 
 /* Beside the program's directory: installed, built, and built as a variant. */
-static const char *const places[] = {"share/orrery/conformance", "testdata/conformance",
-                                     "../testdata/conformance"};
+static const char *const places[] = {"share/orrery", "testdata", "../testdata"};
 
 /* From the working directory if it lies there, which keeps the paths in reports short. */
 static const char *shorten(Arena *arena, const char *path)
@@ -20,7 +19,7 @@ static const char *shorten(Arena *arena, const char *path)
     return arena_copy_text(arena, is_below ? path + size + 1 : path);
 }
 
-Error *suite_find(Arena *arena, const char **directory)
+Error *installed_find(Arena *arena, const char *name, const char **directory)
 {
     char program[PATH_MAX];
     char found[PATH_MAX];
@@ -28,12 +27,12 @@ Error *suite_find(Arena *arena, const char **directory)
         return file_error(arena, "/proc/self/exe", "find the program");
     *strrchr(program, '/') = '\0';
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        if (realpath(arena_format(arena, "%s/../%s", program, places[i]), found)) {
+        if (realpath(arena_format(arena, "%s/../%s/%s", program, places[i], name), found)) {
             *directory = shorten(arena, found);
             return NULL;
         }
     }
     return error_new(arena, SQLSTATE_UNDEFINED_OBJECT,
-                     "cannot find the conformance suite, which belongs in %s/../%s", program,
-                     places[0]);
+                     "cannot find the %s suite, which belongs in %s/../%s/%s", name, program,
+                     places[0], name);
 }
