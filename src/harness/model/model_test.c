@@ -204,6 +204,23 @@ static void knows_sequences_but_not_chance(void **state)
     assert_ruling("SELECT 'today'::date", "date: 2001-02-03", "volatile");
 }
 
+/* MODEL-11 */
+static void knows_the_draws_of_a_failure_only_for_one_row(void **state)
+{
+    Bench bench = open_bench(*state);
+    assert_permitted("CREATE TABLE s (id serial, v int PRIMARY KEY)", "0");
+    assert_permitted("INSERT INTO s (v) VALUES (7)", "1");
+    assert_permitted("INSERT INTO s (v) VALUES (7)", "error 23505");
+    assert_wrong("SELECT currval('s_id_seq')", "int8: 1");
+    assert_permitted("INSERT INTO s VALUES (0, 7), (DEFAULT, 8)", "error 23505");
+    assert_ruling("SELECT currval('s_id_seq')", "int8: 2", "volatile");
+
+    assert_permitted("CREATE SEQUENCE unused", "0");
+    assert_permitted("SELECT setval('s_id_seq', 20)", "int8: 20");
+    assert_permitted("SELECT currval('unused'), nextval('s_id_seq')", "error 55000");
+    assert_ruling("SELECT nextval('s_id_seq')", "int8: 21", "volatile");
+}
+
 /* MODEL-13, MODEL-14 */
 static void lets_errors_come_and_go_with_the_plan(void **state)
 {
@@ -353,6 +370,7 @@ int main(void)
         ARENA_TEST(collects_in_any_allowed_order),
         ARENA_TEST(bounds_the_rounding_of_floats),
         ARENA_TEST(knows_sequences_but_not_chance),
+        ARENA_TEST(knows_the_draws_of_a_failure_only_for_one_row),
         ARENA_TEST(lets_errors_come_and_go_with_the_plan),
         ARENA_TEST(enforces_constraints),
         ARENA_TEST(loses_a_table_to_an_open_write),

@@ -36,6 +36,8 @@ typedef struct Survey {
     IndexList sequences;
     bool has_computed_name;
     bool is_conditional; /* one may be skipped, or stand for several mentions */
+    size_t write_count;
+    bool lists_several_rows;
 } Survey;
 
 static void survey_expression(Survey *survey, const Expr *expr, bool is_conditional)
@@ -62,6 +64,8 @@ static void survey_relation(Survey *survey, const Relation *relation, bool is_co
     if (!relation)
         return;
     bool is_open = is_conditional || !relation_is_listed(relation);
+    survey->write_count += relation->kind == RELATION_WRITE;
+    survey->lists_several_rows |= relation->rows.count > 1;
     survey_expression(survey, relation->condition, true);
     EACH(expr, relation->expressions)
         survey_expression(survey, *expr, is_open);
@@ -99,6 +103,18 @@ Sequences sequences_draft(Arena *arena, const Sequences *sequences, const BoundS
                        .latest = sequences->latest,
                        .is_followed = !survey.is_conditional && !survey.has_computed_name &&
                                       !sequences->is_contended};
+}
+
+/* A row is whole before its constraints are checked. Any other error may come before the draw. */
+bool sequences_outlast(Arena *arena, const Trial *trial, const Error *error)
+{
+    if (trial->errors.count != 1 || error_is_about_data(error))
+        return false;
+    Survey survey = survey_statement(arena, trial->statement);
+    bool is_one_row = survey.write_count == 1 && !survey.lists_several_rows;
+    bool breaks_constraint = strncmp(error->sqlstate, "23", 2) == 0;
+    return trial->sequences.change_count == 0 ||
+           (trial->sequences.change_count == 1 && is_one_row && breaks_constraint);
 }
 
 void sequences_open(Arena *arena, Sequences *sequences, const Database *database,

@@ -32,6 +32,9 @@ bool sequences_can_answer(Trial *trial, const Expr *call);
 /* The callbacks through which the engine's functions reach the trial. */
 SessionCalls sequences_calls(Trial *trial);
 
+/* Whether a statement that met this error has made just the changes that its trial made. */
+bool sequences_outlast(Arena *arena, const Trial *trial, const Error *error);
+
 /* Opens all that the statement may have changed. */
 void sequences_open(Arena *arena, Sequences *sequences, const Database *database,
                     const BoundStatement *bound);

@@ -45,8 +45,7 @@ static void follow_sequences(const Step *step, const BoundStatement *bound, cons
     Arena *lasting = session->model->arena;
     const Error *error = step->observed.error;
     bool is_known = witness && witness->sequences.is_followed &&
-                    (!error || (witness->sequences.change_count <= 1 &&
-                                witness->errors.count == 1 && !error_is_about_data(error)));
+                    (!error || sequences_outlast(step->arena, witness, error));
     if (is_known)
         sequences = witness->sequences;
     else
