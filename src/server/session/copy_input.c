@@ -156,9 +156,10 @@ static Error *find_line_end(LineSearch *search)
     CopyInput *input = search->input;
     while (!search->is_over) {
         skip_plain_bytes(search);
-        /* An LF needs no look ahead, so a bad line is refused without waiting for the next. */
-        TRY(fill(input, search->arena,
-                 search->size + (byte_ahead(search, 0) == '\n' ? 1 : LONGEST_MARKER)));
+        TRY(fill(input, search->arena, search->size + 1));
+        /* Only these look ahead, so a bad line is refused without waiting for the next. */
+        if (byte_ahead(search, 0) == '\r' || byte_ahead(search, 0) == '\\')
+            TRY(fill(input, search->arena, search->size + LONGEST_MARKER));
         if (byte_ahead(search, 0) == END_OF_INPUT)
             search->is_over = search->is_last = true;
         else
