@@ -167,6 +167,18 @@ static Error *bind_parts(Scope *scope, const Syntax *syntax, AggregateCall *call
     return NULL;
 }
 
+/* AGG-11: under DISTINCT a sort key must be known for an argument, even if it has a subquery. */
+static Error *bind_parts_alike(Scope *scope, const Syntax *syntax, AggregateCall *call)
+{
+    Map *outer_subqueries = scope->repeatable_subqueries;
+    Map subqueries = {.arena = scope->binder->arena};
+    if (syntax->is_distinct && !outer_subqueries)
+        scope->repeatable_subqueries = &subqueries;
+    Error *error = bind_parts(scope, syntax, call);
+    scope->repeatable_subqueries = outer_subqueries;
+    return error;
+}
+
 /* BIND-17. The scope notes the first aggregate and the first window call among the parts. */
 static Error *check_place(const Scope *scope, const Syntax *syntax)
 {
@@ -227,7 +239,7 @@ Error *bind_aggregate(Scope *scope, const Syntax *syntax, const Expr **result)
     scope->windowing.first_call = 0;
 
     AggregateCall call = {0};
-    TRY(bind_parts(scope, syntax, &call));
+    TRY(bind_parts_alike(scope, syntax, &call));
     TRY(check_place(scope, syntax));
     scope->grouping.first_aggregate = earlier_aggregate ? earlier_aggregate : syntax->position;
     scope->windowing.first_call = earlier_window;

@@ -118,6 +118,22 @@ static Error *admit_ungrouped(Scope *scope, const Expr **expr, bool is_outer_val
                    table->name, name);
 }
 
+/* Each mention of a volatile function is an expression of its own, but names a key all the same. */
+static bool find_key_as_written(const Scope *scope, const Expr *expr, uint32_t *position)
+{
+    const Grouping *grouping = &scope->grouping;
+    if (grouping_find_key(grouping, expr, position))
+        return true;
+    ExprList inputs = grouping->inputs.expressions.members;
+    bool may_match = expr->volatility == VOLATILE && expr->size <= grouping->largest_key_size;
+    for (size_t i = 0; may_match && i < inputs.count; i++) {
+        if (expr_equal_as_written(scope->binder->arena, inputs.items[i], expr) &&
+            find_key_column(grouping, grouping->inputs.columns.items[i], position))
+            return true;
+    }
+    return false;
+}
+
 /* BIND-15 */
 static Error *rewrite(Scope *scope, const Expr **expr, bool is_outer_value)
 {
@@ -125,7 +141,7 @@ static Error *rewrite(Scope *scope, const Expr **expr, bool is_outer_value)
     uint32_t key = 0;
     if (old->kind == EXPR_CONSTANT || old->kind == EXPR_OUTER)
         return NULL;
-    if (grouping_find_key(&scope->grouping, old, &key)) {
+    if (find_key_as_written(scope, old, &key)) {
         *expr = binder_column(scope->binder, scope->grouping.key_outputs.items[key]);
         return NULL;
     }

@@ -147,6 +147,20 @@ static bool has_volatile_output_to_postpone(const Select *select, const Clauses 
     return false;
 }
 
+/* QUERY-19 */
+static bool has_set_calls_to_postpone(const Scope *scope, const Clauses *clauses)
+{
+    if (clauses->distinct_keys.count == 0 || clauses->ordering.count == 0)
+        return false;
+    const Target *targets = clauses->targets.all.items;
+    ExprList keys = {0};
+    EACH(key, clauses->ordering)
+        APPEND(scope->binder->arena, &keys, targets[key->column].term.expr);
+    EACH(key, clauses->distinct_keys)
+        APPEND(scope->binder->arena, &keys, targets[*key].term.expr);
+    return set_calls_can_follow(scope, keys);
+}
+
 /* The target then reads a column, so that it is computed once however many keys name it. */
 static ColumnId project_early(Binder *binder, Projection *projection, Target *target)
 {
@@ -156,11 +170,11 @@ static ColumnId project_early(Binder *binder, Projection *projection, Target *ta
     return (*expr)->index;
 }
 
-/* QUERY-26: computes only the keys, and with them applies ORDER BY, DISTINCT ON and the limit. */
-static Error *sort_before_outputs(Binder *binder, Clauses *clauses, const Relation **relation)
+/* QUERY-26: computes only the keys, and with them applies ORDER BY and DISTINCT ON. */
+static BoundSelect sort_before_outputs(Binder *binder, Clauses *clauses, const Relation *input)
 {
     Projection projection = {0};
-    EACH(column, (*relation)->columns)
+    EACH(column, input->columns)
         projection_add(binder, &projection, binder_column(binder, *column), NULL);
     Target *targets = clauses->targets.all.items;
     BoundSelect sorted = {0};
@@ -171,15 +185,13 @@ static Error *sort_before_outputs(Binder *binder, Clauses *clauses, const Relati
     }
     EACH(key, clauses->distinct_keys)
         *key = project_early(binder, &projection, &targets[*key]);
-    sorted.relation = projection_finish(binder, &projection, *relation);
+    sorted.relation = projection_finish(binder, &projection, input);
     if (binder->breaks_ties && !clauses->counts.with_ties)
         break_ties(binder, &sorted);
     if (clauses->distinct_keys.count > 0)
         add_distinct_on(binder, clauses->distinct_keys, &sorted);
     clauses->distinct_keys = (IndexList){0};
-    TRY(add_early_limit(binder, &clauses->counts, &sorted));
-    *relation = sorted.relation;
-    return NULL;
+    return sorted;
 }
 
 /* Turns the keys of DISTINCT ON from positions into columns. */
@@ -233,10 +245,16 @@ static Error *bind_body(Scope *scope, const Select *select, TypeIdList wanted, B
     *bound = (BoundSelect){.relation = relation_filter(binder, clauses.from, clauses.where)};
     TRY(add_grouping(scope, &clauses, &bound->relation));
     bound->relation = windowing_finish(scope, bound->relation);
+    bool expands_last = has_set_calls_to_postpone(scope, &clauses);
+    if (expands_last)
+        bound->relation = sort_before_outputs(binder, &clauses, bound->relation).relation;
     bound->relation = set_calls_place(scope, bound->relation);
-    bool sorts_first = has_volatile_output_to_postpone(select, &clauses);
-    if (sorts_first)
-        TRY(sort_before_outputs(binder, &clauses, &bound->relation));
+    bool sorts_first = !expands_last && has_volatile_output_to_postpone(select, &clauses);
+    if (sorts_first) {
+        BoundSelect sorted = sort_before_outputs(binder, &clauses, bound->relation);
+        TRY(add_early_limit(binder, &clauses.counts, &sorted));
+        bound->relation = sorted.relation;
+    }
     add_projection(binder, &clauses, bound);
     if (select->is_distinct)
         TRY(add_distinct(binder, bound));

@@ -172,3 +172,12 @@ const Relation *set_calls_place(Scope *scope, const Relation *input)
             left = bitset_with(scope->binder->arena, left, call->result);
     return place(scope, input, left);
 }
+
+bool set_calls_can_follow(const Scope *scope, ExprList keys)
+{
+    Bitset read = with_columns_of(scope->binder->arena, (Bitset){0}, keys);
+    EACH(call, scope->sets.calls)
+        if (call->is_placed || bitset_contains(read, call->result))
+            return false;
+    return scope->sets.calls.count > 0;
+}

@@ -19,3 +19,6 @@ Error *set_calls_place_keys(Scope *scope, const Relation **relation);
 
 /* Places all the calls that are left. */
 const Relation *set_calls_place(Scope *scope, const Relation *input);
+
+/* Whether there are calls, none has been placed, and none of the keys reads one. */
+bool set_calls_can_follow(const Scope *scope, ExprList keys);

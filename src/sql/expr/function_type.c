@@ -1,6 +1,4 @@
 /* Functions about types, references, encodings and sizes (FUNC-64 to FUNC-67). */
-#include <inttypes.h>
-
 #include "sql/expr/cast_catalog.h"
 #include "sql/expr/function_table.h"
 #include "sql/types/catalog_types.h"
@@ -77,22 +75,42 @@ LOCAL_KERNEL(look_up_if_exists)
     return says_not_found(error) ? NULL : error;
 }
 
+/* To the nearest whole, and a half away from 0. */
+static Error *count_units(Arena *arena, Numeric size, size_t unit, Numeric *count)
+{
+    int64_t bytes = INT64_C(1) << (10 * unit);
+    Numeric rest = {0};
+    TRY(numeric_add(arena, size, numeric_from_integer(numeric_sign(size) * bytes / 2), &size));
+    TRY(numeric_modulo(arena, size, numeric_from_integer(bytes), &rest));
+    TRY(numeric_subtract(arena, size, rest, &size));
+    TRY(numeric_divide(arena, size, numeric_from_integer(bytes), count));
+    return numeric_truncate(arena, *count, 0, count);
+}
+
 /* A unit is used while the number, once rounded, stays below 10240. */
-LOCAL_KERNEL(describe_size)
+static Error *spell_size(Arena *arena, Numeric size, Bytes *spelling)
 {
     static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB", "PB"};
-    const int64_t too_many = 10240;
-    int64_t size = ARGUMENT(0, integers);
-    int64_t count = size;
-    size_t unit = 0;
-    while ((count >= too_many || count <= -too_many) && unit + 1 < COUNT_OF(units)) {
-        unit++;
-        int64_t halves = size / (INT64_C(1) << (10 * unit - 1));
-        count = (halves + THREE_WAY(halves, 0)) / 2;
-    }
-    RESULT(strings) =
-        bytes_of_text(arena_format(call->arena, "%" PRId64 " %s", count, units[unit]));
+    const Numeric too_many = numeric_from_integer(10240);
+    Numeric count = size;
+    size_t unit = numeric_is_finite(size) ? 0 : COUNT_OF(units) - 1;
+    while (unit + 1 < COUNT_OF(units) && numeric_compare(numeric_abs(count), too_many) >= 0)
+        TRY(count_units(arena, size, ++unit, &count));
+    Buffer text = {.arena = arena};
+    numeric_format(&text, count);
+    buffer_format(&text, " %s", units[unit]);
+    *spelling = buffer_bytes(&text);
     return NULL;
+}
+
+LOCAL_KERNEL(describe_size)
+{
+    return spell_size(call->arena, numeric_from_integer(ARGUMENT(0, integers)), &RESULT(strings));
+}
+
+LOCAL_KERNEL(describe_numeric_size)
+{
+    return spell_size(call->arena, ARGUMENT(0, numerics), &RESULT(strings));
 }
 
 #define LOOK_UP(name, type)                                                                        \
@@ -103,6 +121,7 @@ static const Function functions[] = {
     NULLARY("getdatabaseencoding", NAME, name_own_encoding),
     UNARY("pg_encoding_to_char", INTEGER, NAME, name_encoding),
     UNARY("pg_size_pretty", BIGINT, TEXT, describe_size),
+    UNARY("pg_size_pretty", NUMERIC, TEXT, describe_numeric_size),
     UNARY("pg_typeof", ANY, REGTYPE, identify_type, .takes_nulls = true, .is_internal = true),
     LOOK_UP("to_regclass", REGCLASS),
     LOOK_UP("to_regnamespace", REGNAMESPACE),
