@@ -1,10 +1,12 @@
 #include "fuzz/campaign/campaign.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "fuzz/campaign/clock.h"
 #include "fuzz/campaign/ledger.h"
 #include "fuzz/campaign/shrinking.h"
+#include "harness/conform/remote_answer.h"
 
 #define PROGRESS_PERIOD (200 * MILLISECONDS)
 #define REPORT_PERIOD (2 * SECONDS)
@@ -60,6 +62,34 @@ static size_t idle_cores(const Campaign *campaign)
     return campaign->plan->job_count - busy;
 }
 
+/* NULL on the simulator. */
+static Berth *berth_of(const Campaign *campaign, const Task *task)
+{
+    const Remote *remote = campaign->plan->remote;
+    return remote ? remote->berths.items[task - campaign->tasks] : NULL;
+}
+
+static bool has_lost_target(const Campaign *campaign)
+{
+    return campaign->plan->remote && campaign->plan->remote->is_lost;
+}
+
+static void stop_worker(const Campaign *campaign, Task *task)
+{
+    Berth *berth = berth_of(campaign, task);
+    if (berth) {
+        berth_evict(&task->worker);
+        berth_take_back(berth);
+    }
+    worker_stop(&task->worker);
+}
+
+/* ENGINE-14: a crash of the target is seen by every job, whichever has caused it. */
+static bool needs_target_alone(const Group *group)
+{
+    return strcmp(group->trial->signature.symptom, CONNECTION_LOST) == 0;
+}
+
 /* The runs under way are then of no more interest. */
 static bool is_search_called_off(const Campaign *campaign)
 {
@@ -71,12 +101,13 @@ static bool is_search_called_off(const Campaign *campaign)
 static bool has_seeds_left(const Campaign *campaign)
 {
     return campaign->next_position < plan_seed_count(campaign->plan) &&
-           !is_search_called_off(campaign) &&
+           !is_search_called_off(campaign) && !has_lost_target(campaign) &&
            (campaign->next_position == 0 || clock_real_time() < campaign->deadline);
 }
 
 static Error *start_trial(Campaign *campaign, Task *task)
 {
+    task->trial->berth = berth_of(campaign, task);
     return trial_start(task->trial, &task->worker, &campaign->signals);
 }
 
@@ -110,21 +141,26 @@ static Error *start_shrinking(Campaign *campaign, Task *task, Group *group)
     Nanoseconds now = clock_real_time();
     Nanoseconds share = (campaign->deadline - now) / rounds - group->trial->duration;
     Nanoseconds time = MIN(share, plan->shrink_limit);
-    if (time < group->trial->duration || campaign->signal_count > 0) {
+    if (time < group->trial->duration || campaign->signal_count > 0 || has_lost_target(campaign)) {
         group->stage = GROUP_TO_CONFIRM;
         return NULL;
     }
 
     size_t cores = has_seeds_left(campaign) ? 1 : idle_cores(campaign) / waiting;
+    if (plan->remote)
+        cores = needs_target_alone(group) ? plan->job_count : 1;
     group->stage = GROUP_SHRINKING;
     *task =
-        (Task){TASK_SHRINK, .group = group, .shrinking = {group->trial, now + time, MAX(cores, 1)}};
+        (Task){TASK_SHRINK, .group = group,
+               .shrinking = {group->trial, now + time, MAX(cores, 1), berth_of(campaign, task)}};
     return shrinking_start(campaign->arena, &task->shrinking, &task->worker, &campaign->signals);
 }
 
 /* A whole file is run again only to learn its full trace hash, which a crash has already given. */
 static bool is_worth_confirming(const Campaign *campaign, const Group *group)
 {
+    if (has_lost_target(campaign))
+        return false;
     if (group->candidate.text.size == 0)
         return campaign->signal_count == 0 && !group->trial->run.has_crashed &&
                group->attempt_count == 0;
@@ -165,9 +201,14 @@ static Error *start_tasks(Campaign *campaign)
             task++;
         Group *to_confirm = triage_next(&campaign->triage, GROUP_TO_CONFIRM);
         Group *to_shrink = triage_next(&campaign->triage, GROUP_TO_SHRINK);
+        if (must_search(campaign))
+            to_shrink = NULL;
+        if (!to_confirm && to_shrink && needs_target_alone(to_shrink) &&
+            idle_cores(campaign) < campaign->plan->job_count)
+            break;
         if (to_confirm)
             TRY(start_confirming(campaign, task, to_confirm));
-        else if (to_shrink && !must_search(campaign))
+        else if (to_shrink)
             TRY(start_shrinking(campaign, task, to_shrink));
         else if (has_seeds_left(campaign))
             TRY(start_search(campaign, task));
@@ -190,6 +231,7 @@ static Error *finish_seed(Campaign *campaign, Trial *trial, uint64_t position)
 static Error *finish_task(Campaign *campaign, Task *task)
 {
     Group *group = task->group;
+    stop_worker(campaign, task);
     if (task->kind == TASK_SHRINK) {
         group->candidate = shrinking_collect(group->trial->arena, &task->worker);
         if (group->attempt_count == 0)
@@ -216,8 +258,9 @@ static Error *finish_task(Campaign *campaign, Task *task)
     return done.kind == TASK_SEARCH ? finish_seed(campaign, done.trial, done.position) : NULL;
 }
 
-static void abandon_task(Task *task)
+static void abandon_task(const Campaign *campaign, Task *task)
 {
+    stop_worker(campaign, task);
     worker_close(&task->worker);
     if (task->kind == TASK_CONFIRM)
         task->group->stage = GROUP_TO_CONFIRM;
@@ -230,13 +273,13 @@ static Error *tend_task(Campaign *campaign, Task *task)
     if (task->kind == TASK_SHRINK &&
         (campaign->signal_count > 0 ||
          clock_real_time() > task->shrinking.deadline + SHRINKER_GRACE))
-        worker_stop(&task->worker);
+        stop_worker(campaign, task);
     if (worker_has_ended(&task->worker))
         return finish_task(campaign, task);
 
     if (task->group ? task->kind == TASK_CONFIRM && !is_worth_confirming(campaign, task->group)
                     : is_search_called_off(campaign))
-        abandon_task(task);
+        abandon_task(campaign, task);
     return NULL;
 }
 
@@ -319,8 +362,14 @@ Error *campaign_run(Arena *arena, const CampaignPlan *plan, CampaignReport **rep
     plan->voice.print(plan->voice.context,
                       arena_format(arena, "fuzzing from --seed %" PRIu64 "\n", plan->first_seed));
     Error *error = run_tasks(&campaign);
-    EACH_TASK(task, &campaign)
+    EACH_TASK(task, &campaign) {
+        stop_worker(&campaign, task);
         worker_close(&task->worker);
+    }
+    if (!error && has_lost_target(&campaign))
+        error = error_new(arena, SQLSTATE_CONNECTION_FAILURE,
+                          "the target did not come back within %u s",
+                          plan->remote->target.timeout_seconds);
 
     ledger_print_runs(campaign.ledger, UINT64_MAX);
     *report = ledger_report(arena, campaign.ledger,

@@ -52,16 +52,19 @@ static void hold_line(Ledger *ledger, const Trial *trial, uint64_t position)
     const Tally *tally = &trial->run.tally;
     const ClientCounts *clients = &tally->clients;
     RunLine line = {position, arena_create_child(ledger->arena), NULL};
-    line.text = arena_format(
-        line.arena,
-        "%-4s %-6s seed=%" PRIu64 " nodes=%u level=%-5s trace=%016" PRIx64 " statements=%" PRIu64
-        " commits=%" PRIu64 " writes=%" PRIu64 " aborts=%" PRIu64 " unknown=%" PRIu64
-        " faults=%" PRIu64 "%s%s\n",
-        trial->failure ? "FAIL" : "ok", scenario->workload ? scenario->workload : "?", trial->seed,
-        scenario->node_count, fault_level_names().items[scenario->faults], tally->trace_hash,
-        tally->checked.statements, clients->commits, clients->writes, clients->aborts,
-        clients->unknown, tally->faults, trial->failure ? " signature=" : "",
-        trial->failure ? signature_text(line.arena, trial->signature) : "");
+    Buffer text = {.arena = line.arena};
+    buffer_format(&text, "%-4s %-6s seed=%" PRIu64, trial->failure ? "FAIL" : "ok",
+                  scenario->workload ? scenario->workload : "?", trial->seed);
+    if (!ledger->plan->remote)
+        buffer_format(&text, " nodes=%u level=%-5s trace=%016" PRIx64, scenario->node_count,
+                      fault_level_names().items[scenario->faults], tally->trace_hash);
+    buffer_format(&text,
+                  " statements=%" PRIu64 " commits=%" PRIu64 " writes=%" PRIu64 " aborts=%" PRIu64
+                  " unknown=%" PRIu64 " faults=%" PRIu64 "%s%s\n",
+                  tally->checked.statements, clients->commits, clients->writes, clients->aborts,
+                  clients->unknown, tally->faults, trial->failure ? " signature=" : "",
+                  trial->failure ? signature_text(line.arena, trial->signature) : "");
+    line.text = buffer_text(&text);
 
     APPEND(ledger->arena, &ledger->held_lines, line);
     RunLine *place = &LAST(ledger->held_lines);
@@ -125,6 +128,17 @@ static void put_counts(CampaignReport *report, const Ledger *ledger)
     report_put_seconds(report, "cpu_seconds", clock_cpu_seconds());
 }
 
+/* ENGINE-9 */
+static void put_rulings(CampaignReport *report, const RulingCounts *rulings)
+{
+    json_t *target = report_part(report, "target");
+    report_put_count(target, "compared", rulings->checked);
+    report_put_count(target, "undecided", ruling_counts_undecided(rulings));
+    for (Reason reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
+        report_put_count(report_part(target, "undecided_by_reason"), reason_name(reason),
+                         rulings->undecided[reason]);
+}
+
 /* FUZZ-17 */
 static void put_reach(Arena *arena, CampaignReport *report, const ReachCounts *reach)
 {
@@ -186,7 +200,10 @@ CampaignReport *ledger_report(Arena *arena, const Ledger *ledger, const char *st
         if ((*group)->count > 0)
             put_group(arena, report, *group);
     }
-    put_reach(arena, report, &ledger->reach);
+    if (plan->remote)
+        put_rulings(report, &ledger->total.rulings);
+    else
+        put_reach(arena, report, &ledger->reach);
     report_conclude(report);
     return report;
 }

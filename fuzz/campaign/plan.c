@@ -6,6 +6,8 @@ const char *plan_scenario_options(Arena *arena, const CampaignPlan *plan)
 {
     const ScenarioOptions *options = &plan->scenario;
     Buffer text = {.arena = arena};
+    if (plan->remote)
+        buffer_append_text(&text, " on a target");
     if (options->has_workload)
         buffer_format(&text, " --workload %s",
                       scenario_workload_names(arena).items[options->workload]);

@@ -17,6 +17,7 @@ typedef struct CampaignVoice {
 } CampaignVoice;
 
 typedef struct CampaignPlan {
+    struct Remote *remote; /* open, with a berth for each job; or NULL for the simulator */
     ScenarioGenerator *generate;
     ScenarioOptions scenario;
     TextList bugs;

@@ -11,6 +11,7 @@
 #define OPENING "# Saved by orrery "
 #define SIGNATURE_KEY ", signature: "
 #define COMMAND "# Repeat: orrery test "
+#define COMMAND_FOR_TARGET "# Repeat: orrery conform "
 
 Bytes saved_file_draft(Arena *arena, Bytes text)
 {
@@ -27,13 +28,17 @@ Bytes saved_file_contents(Arena *arena, const SavedRun *run, const char *name)
                       run->trace_hash);
     if (run->signature)
         buffer_format(&text, SIGNATURE_KEY "%s", run->signature);
-    buffer_append_text(&text, "\n" COMMAND);
+    if (run->url)
+        buffer_format(&text, "\n" COMMAND_FOR_TARGET "%s ", run->url);
+    else
+        buffer_append_text(&text, "\n" COMMAND);
     append_shell_word(&text, name);
+    buffer_append_text(&text, run->url ? run->options : "");
     EACH(bug, run->bugs)
         buffer_format(&text, " --bug %s", *bug);
     if (run->other_seeds_tried > 0) /* SHRINK-4 */
-        buffer_format(&text, "  # %zu of %zu other seeds fail too", run->other_seeds_failing,
-                      run->other_seeds_tried);
+        buffer_format(&text, "  # %zu of %zu other %s fail too", run->other_seeds_failing,
+                      run->other_seeds_tried, run->url ? "runs" : "seeds");
     buffer_append_byte(&text, '\n');
 
     buffer_append(&text, run->text);
@@ -53,19 +58,29 @@ bool saved_file_is_failure(Arena *arena, Bytes contents)
            strstr(bytes_to_text(arena, line), SIGNATURE_KEY);
 }
 
+static size_t end_of_shell_word(Bytes text, size_t end)
+{
+    for (bool is_quoted = false; end < text.size && text.data[end] != '\n'; end++) {
+        if (text.data[end] <= ' ' && !is_quoted)
+            break;
+        is_quoted ^= text.data[end] == '\'' && (is_quoted || text.data[end - 1] != '\\');
+    }
+    return end;
+}
+
 static Bytes with_name(Arena *arena, Bytes contents, const char *name)
 {
     Bytes rest = contents;
     (void)take_line(&rest);
-    if (!bytes_start_with(rest, bytes_of_text(COMMAND)))
+    size_t start = contents.size - rest.size;
+    if (bytes_start_with(rest, bytes_of_text(COMMAND)))
+        start += strlen(COMMAND);
+    else if (bytes_start_with(rest, bytes_of_text(COMMAND_FOR_TARGET)))
+        start =
+            MIN(end_of_shell_word(contents, start + strlen(COMMAND_FOR_TARGET)) + 1, contents.size);
+    else
         return contents;
-    size_t start = contents.size - rest.size + strlen(COMMAND);
-    size_t end = start;
-    for (bool is_quoted = false; end < contents.size && contents.data[end] != '\n'; end++) {
-        if (contents.data[end] <= ' ' && !is_quoted)
-            break;
-        is_quoted ^= contents.data[end] == '\'' && (is_quoted || contents.data[end - 1] != '\\');
-    }
+    size_t end = end_of_shell_word(contents, start);
     Buffer named = {.arena = arena};
     buffer_append(&named, (Bytes){contents.data, start});
     append_shell_word(&named, name);

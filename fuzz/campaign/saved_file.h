@@ -9,8 +9,10 @@ typedef struct SavedRun {
     const char *origin;    /* such as "seed 7 --nodes 5", or the file that it was shrunk from */
     const char *signature; /* NULL if it passes */
     TextList bugs;
-    uint64_t trace_hash;      /* 0 if it has not run */
-    bool is_hash_partial;     /* the run ended at its failure, where `orrery test` goes on */
+    const char *url;      /* of the target, as a word for the shell; or NULL for the simulator */
+    const char *options;  /* with a URL: for `orrery conform`, each after a space */
+    uint64_t trace_hash;  /* 0 if it has not run */
+    bool is_hash_partial; /* the run ended at its failure, where `orrery test` goes on */
     size_t other_seeds_tried; /* by the shrinker; may be 0 */
     size_t other_seeds_failing;
     Bytes account; /* for comments at the end; may be empty */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "fuzz/campaign/clock.h"
+#include "fuzz/shrink/remote_shrink.h"
 
 typedef struct Offer {
     Shrunk shrunk; /* whose pointers mean nothing to the parent */
@@ -28,6 +29,15 @@ static void take_improvement(void *context, const Shrunk *shrunk)
     atomic_store(&notes->standing, next);
 }
 
+static void shrink_in_berth(const Shrinking *shrinking, const ShrinkOptions *options)
+{
+    const Trial *trial = shrinking->trial;
+    SectionList sections = script_sections(trial->arena, &trial->script);
+    Comparer *comparer = berth_enter(trial->arena, shrinking->berth, LAST(sections));
+    shrink_on_target(trial->arena, comparer, trial->signature.symptom, options);
+    berth_leave(shrinking->berth, comparer);
+}
+
 static void perform(void *context, const Worker *worker)
 {
     const Shrinking *shrinking = context;
@@ -42,7 +52,9 @@ static void perform(void *context, const Worker *worker)
                              .take_improvement = take_improvement,
                              .context = worker->shared};
     Shrunk shrunk = {0};
-    if (!shrink(trial->arena, &options, &shrunk))
+    if (shrinking->berth)
+        shrink_in_berth(shrinking, &options);
+    else if (!shrink(trial->arena, &options, &shrunk))
         take_improvement(worker->shared, &shrunk);
 }
 

@@ -8,6 +8,7 @@ typedef struct Shrinking {
     const Trial *trial;   /* that has failed */
     Nanoseconds deadline; /* in real time */
     size_t job_count;
+    Berth *berth; /* if the plan has a remote */
 } Shrinking;
 
 Error *shrinking_start(Arena *arena, Shrinking *shrinking, Worker *worker,

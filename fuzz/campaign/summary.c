@@ -50,15 +50,15 @@ static TextList counts_of(Arena *arena, json_t *counts)
 /* FUZZ-6 */
 static void format_work(Buffer *out, const CampaignReport *report)
 {
-    uint64_t runs = report_count(report, "runs");
     uint64_t statements = report_count(report, "statements");
     double cpu_seconds = report_seconds(report, "cpu_seconds");
     format_list(out,
                 "workloads:", counts_of(out->arena, json_object_get(report, "runs_by_workload")));
-    buffer_format(out,
-                  "statements:   %" PRIu64 " checked, %.0f a CPU second; %" PRIu64 " distributed\n",
-                  statements, (double)statements / MAX(cpu_seconds, 0.001),
-                  report_count(report, "distributed"));
+    buffer_format(out, "statements:   %" PRIu64 " checked, %.0f a CPU second", statements,
+                  (double)statements / MAX(cpu_seconds, 0.001));
+    if (!json_object_get(report, "target"))
+        buffer_format(out, "; %" PRIu64 " distributed", report_count(report, "distributed"));
+    buffer_append_byte(out, '\n');
     uint64_t queries = report_count(report, "queries");
     if (queries > 0)
         buffer_format(out, "queries:      %" PRIu64 ", %.1f%% valid, %.1f%% with rows\n", queries,
@@ -70,6 +70,22 @@ static void format_work(Buffer *out, const CampaignReport *report)
                   report_count(report, "commits"), report_count(report, "writes"),
                   report_count(report, "aborts"), report_count(report, "rollbacks"),
                   report_count(report, "unknown"));
+}
+
+/* ENGINE-9 */
+static void format_rulings(Buffer *out, const json_t *target)
+{
+    buffer_format(out, "compared:     %" PRIu64 " queries; %" PRIu64 " undecided\n",
+                  report_count(target, "compared"), report_count(target, "undecided"));
+    if (report_count(target, "undecided") > 0)
+        format_list(out, "  by reason:",
+                    counts_of(out->arena, json_object_get(target, "undecided_by_reason")));
+}
+
+static void format_simulation(Buffer *out, const CampaignReport *report)
+{
+    uint64_t runs = report_count(report, "runs");
+    double cpu_seconds = report_seconds(report, "cpu_seconds");
     buffer_format(out, "real work:    %.1f%% of runs committed %d or more writing transactions\n",
                   percent(report_count(report, "working_runs"), runs), REAL_WORK_WRITES);
     buffer_format(out, "faults:       %" PRIu64 "\n", report_count(report, "faults"));
@@ -154,7 +170,12 @@ void summary_format(Buffer *out, const CampaignReport *report, bool is_verbose)
 {
     buffer_append_byte(out, '\n');
     format_work(out, report);
-    format_reach(out, report, is_verbose);
+    if (json_object_get(report, "target")) {
+        format_rulings(out, json_object_get(report, "target"));
+    } else {
+        format_simulation(out, report);
+        format_reach(out, report, is_verbose);
+    }
     size_t group_count = json_array_size(json_object_get(report, "groups"));
     buffer_append_text(out, group_count > 0 ? "\n" : "");
     EACH_ITEM(group, report, "groups")

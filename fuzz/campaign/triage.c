@@ -67,7 +67,10 @@ static const char *origin_of(Arena *arena, const CampaignPlan *plan, uint64_t se
 
 static SavedRun saved_run_of(const Trial *trial)
 {
+    const Remote *remote = trial->plan->remote;
     return (SavedRun){.text = trial->scenario.text,
+                      .url = remote ? remote_printable_url(trial->arena, remote) : NULL,
+                      .options = remote ? remote_conform_options(trial->arena, remote) : NULL,
                       .origin = origin_of(trial->arena, trial->plan, trial->seed),
                       .bugs = trial->plan->bugs,
                       .trace_hash = trial->run.tally.trace_hash};
@@ -117,7 +120,7 @@ static Error *save(Triage *triage, Group *group, Trial *trial)
     run.other_seeds_failing = group->candidate.other_seeds_failing;
     run.is_hash_partial =
         trial->is_repeatable && trial->given_text.size == 0 && !trial->run.has_crashed;
-    if (!group->is_shrunk)
+    if (!group->is_shrunk || run.url)
         run.account = bytes_of_text(arena_format(trial->arena, "%s\n%.*s", group->summary,
                                                  BYTES_ARGUMENTS(judgement->details)));
     TRY(saved_file_write(triage->arena, &group->file, group->signature,
@@ -166,6 +169,13 @@ static bool wants_another_failure(const Triage *triage, const Group *group)
            group->attempt_count < triage->plan->shrink_attempts;
 }
 
+/* ENGINE-14 */
+static bool has_only_flukes(const Triage *triage, const Group *group)
+{
+    return group->stage == GROUP_SETTLED && !group->is_shrunk && group->fluke_count > 0 &&
+           group->fluke_count < triage->plan->shrink_attempts;
+}
+
 bool triage_is_content(const Triage *triage)
 {
     EACH(group, triage->groups) {
@@ -184,7 +194,8 @@ Error *triage_add(Triage *triage, Trial *trial, Milestone milestone)
         group = precedent->group;
     if (group)
         count_in(group, 1, milestone);
-    if (group && trial->is_repeatable && wants_another_failure(triage, group)) {
+    if (group && trial->is_repeatable &&
+        (wants_another_failure(triage, group) || has_only_flukes(triage, group))) {
         group->trial = trial;
         group->stage = GROUP_TO_SHRINK;
         return NULL;
@@ -388,6 +399,7 @@ Error *triage_confirm(Triage *triage, Group *group, Trial *trial)
     } else {
         group->account = arena_format(triage->arena, "%s%s did not fail so when it ran again\n\n",
                                       group->account, group->file.path);
+        group->fluke_count += triage->plan->shrink_limit > 0;
         triage_settle(triage, group);
     }
     arena_destroy(trial->arena);

@@ -36,6 +36,7 @@ typedef struct Group {
     bool is_cut_short;      /* its shrinking was */
     double share;           /* of other seeds, under which its file fails alike */
     uint64_t attempt_count; /* of its failures that have been shrunk and confirmed */
+    uint64_t fluke_count;   /* of those that did not fail again */
 
     GroupStage stage;
     Trial *trial;           /* the failure in hand, until the group is settled */

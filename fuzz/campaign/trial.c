@@ -72,6 +72,19 @@ static Error *parse(Trial *trial, Bytes text)
                         saved_file_draft(arena, text), DEFAULT_NODE_COUNT, &trial->script);
 }
 
+static void compare_on_target(Trial *trial, const Worker *worker)
+{
+    Tally *tally = worker->shared;
+    SectionList sections = script_sections(trial->arena, &trial->script);
+    const Section *section = LAST(sections);
+    Comparer *comparer = berth_enter(trial->arena, trial->berth, section);
+    Difference difference = comparer_run(comparer, trial->arena, section, tally);
+    tally->failed = difference.finding.record != NULL;
+    if (difference.finding.record)
+        test_run_send_finding(worker, &difference.finding);
+    berth_leave(trial->berth, comparer);
+}
+
 static void perform(void *context, const Worker *worker)
 {
     Trial *trial = context;
@@ -82,7 +95,10 @@ static void perform(void *context, const Worker *worker)
 
     test_run_limit(MAX(plan->run_limit, LEAST_TIME_TO_GENERATE));
     Scenario scenario = {.workload = "", .text = trial->given_text};
-    if (scenario.text.size == 0)
+    if (scenario.text.size == 0 && plan->remote)
+        scenario = portable_scenario(trial->arena, &plan->remote->repertoire, &plan->scenario,
+                                     trial->seed);
+    else if (scenario.text.size == 0)
         scenario = plan->generate(trial->arena, &plan->scenario, trial->seed);
     ASSERT(scenario.text.size <= sizeof notes->text);
     memcpy(notes->text, scenario.text.data, scenario.text.size);
@@ -94,6 +110,10 @@ static void perform(void *context, const Worker *worker)
         _exit(EXIT_FAILURE);
     }
     notes->records = trial->script.records.items;
+    if (plan->remote) {
+        compare_on_target(trial, worker);
+        return;
+    }
 
     TestRun run = {.script = &trial->script,
                    .options = {.seed = trial->script.states_seed ? trial->script.seed : trial->seed,

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "fuzz/campaign/plan.h"
+#include "fuzz/campaign/remote.h"
 #include "harness/script/signature.h"
 #include "harness/script/test_run.h"
 
@@ -19,6 +20,7 @@ typedef struct Trial {
     Bytes given_text;     /* to run to its end, in place of the seed's; or empty */
     Recording *recording; /* or NULL */
     bool is_repeat;
+    Berth *berth; /* where it runs, if the plan has a remote */
     Nanoseconds started;
 
     /* What came of it. */

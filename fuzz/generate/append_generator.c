@@ -32,6 +32,7 @@ typedef enum Shape {
 } Shape;
 
 typedef struct Lists {
+    const char *table;
     int key_count;
     Origin origins[MOST_KEYS + 1];
     int new_row_count; /* whose keys follow the others */
@@ -51,7 +52,7 @@ static void write_first_rows(Draft *draft, Lists *lists)
         else
             buffer_format(&rows, "%s(%d, %d, 1, '0')", rows.size > 0 ? ", " : "", key, key);
     }
-    draft_statement(draft, "INSERT INTO lists VALUES %s", buffer_text(&rows));
+    draft_statement(draft, "INSERT INTO %s VALUES %s", lists->table, buffer_text(&rows));
 }
 
 static Tables write_tables(Draft *draft, int transaction_count)
@@ -60,15 +61,15 @@ static Tables write_tables(Draft *draft, int transaction_count)
     static const int key_counts[] = {3, 4, 6, 8, 12, 16, MOST_KEYS};
     Lists *lists = NEW(draft->text.arena, Lists);
     *lists = (Lists){.action_weights = {6, 3, 1, 4, 4}, .shape_weights = {3, 4, 1, 3}};
+    lists->table = arena_format(draft->text.arena, "%slists", draft->name_prefix);
     lists->key_count = DRAW_FROM(draft, key_counts);
     draw_emphasis(draft, lists->action_weights, ACTION_COUNT);
     draw_emphasis(draft, lists->shape_weights, SHAPE_COUNT);
 
-    draft_statement(draft,
-                    "CREATE TABLE lists (id int PRIMARY KEY, twin int%s, size int, items text)",
-                    draw_chance(draft, 15) ? " UNIQUE" : "");
+    draft_statement(draft, "CREATE TABLE %s (id int PRIMARY KEY, twin int%s, size int, items text)",
+                    lists->table, draw_chance(draft, 15) ? " UNIQUE" : "");
     write_first_rows(draft, lists);
-    draft_layout(draft, "lists", lists->key_count);
+    draft_layout(draft, lists->table, lists->key_count);
     return (Tables){lists, .last_key = lists->key_count};
 }
 
@@ -101,7 +102,7 @@ static const char *draw_wide_condition(Draft *draft, const Lists *lists)
 
 static void write_update(Draft *draft, Lists *lists, const char *condition, bool returns_rows)
 {
-    draft_line(draft, "UPDATE lists SET items = items || ' %d', size = size + 1%s%s",
+    draft_line(draft, "UPDATE %s SET items = items || ' %d', size = size + 1%s%s", lists->table,
                ++lists->last_element, condition, returns_rows ? " RETURNING id, items" : "");
 }
 
@@ -109,7 +110,7 @@ static void write_new_row(Draft *draft, void *state)
 {
     Lists *lists = state;
     int key = ++lists->new_row_count + lists->key_count;
-    draft_line(draft, "INSERT INTO lists VALUES (%d, %d, 1, '%d')", key, key,
+    draft_line(draft, "INSERT INTO %s VALUES (%d, %d, 1, '%d')", lists->table, key, key,
                ++lists->last_element);
 }
 
@@ -124,12 +125,12 @@ static bool write_insert(Draft *draft, Lists *lists)
     int element = ++lists->last_element;
     if (lists->origins[key] == ORIGIN_RACE) {
         draft_line(draft,
-                   "INSERT INTO lists SELECT %d, %d, 1, '%d' "
-                   "WHERE NOT EXISTS (SELECT 1 FROM lists WHERE id = %d)",
-                   key, key, element, key);
+                   "INSERT INTO %s SELECT %d, %d, 1, '%d' "
+                   "WHERE NOT EXISTS (SELECT 1 FROM %s WHERE id = %d)",
+                   lists->table, key, key, element, lists->table, key);
         return true;
     }
-    draft_line(draft, "INSERT INTO lists VALUES (%d, %d, 1, '%d')", key, key, element);
+    draft_line(draft, "INSERT INTO %s VALUES (%d, %d, 1, '%d')", lists->table, key, key, element);
     lists->origins[key] = ORIGIN_SETTLED;
     return true;
 }
@@ -145,7 +146,7 @@ static void write_action(Draft *draft, Lists *lists, Action action)
     if (action < ACTION_READ_KEY)
         write_update(draft, lists, condition, is_wide || is_adorned);
     else
-        draft_line(draft, "SELECT id, items FROM lists%s%s", condition,
+        draft_line(draft, "SELECT id, items FROM %s%s%s", lists->table, condition,
                    is_wide && is_adorned ? " ORDER BY id" : "");
 }
 

@@ -7,8 +7,10 @@ enum {
 
 Draft draft_start(Arena *arena, uint64_t seed)
 {
-    return (Draft){
-        .random = {.seed = seed}, .text = {.arena = arena}, .cluster_arguments = {.arena = arena}};
+    return (Draft){.random = {.seed = seed},
+                   .text = {.arena = arena},
+                   .name_prefix = "",
+                   .cluster_arguments = {.arena = arena}};
 }
 
 int draw(Draft *draft, int least, int most)
@@ -74,7 +76,7 @@ void draft_statement(Draft *draft, const char *format, ...)
 
 void draft_layout(Draft *draft, const char *table, int last_key)
 {
-    if (last_key < 2 || draw_chance(draft, 50))
+    if (last_key < 2 || draft->node_count == 0 || draw_chance(draft, 50))
         return;
     Buffer splits = {.arena = draft->text.arena};
     Buffer nodes = {.arena = draft->text.arena};

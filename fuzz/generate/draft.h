@@ -10,8 +10,9 @@
 
 typedef struct Draft {
     RandomStream random;
-    Buffer text; /* the records after `cluster` */
-    uint32_t node_count;
+    Buffer text;             /* the records after `cluster` */
+    const char *name_prefix; /* of the tables of generated SQL, and of `lists` */
+    uint32_t node_count;     /* 0 for another engine */
     FaultLevel faults;
     bool bars_faults; /* the user has asked for none, so not even a directive may strike */
     Buffer cluster_arguments;

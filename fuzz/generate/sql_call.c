@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fuzz/generate/sql_value.h"
+#include "harness/script/words.h"
 #include "sql/expr/function_table.h"
 #include "sql/expr/identifier.h"
 #include "sql/expr/set_function.h"
@@ -89,14 +90,9 @@ static const char *draw_argument(SqlDraft *sql, const SqlScope *scope, const Fun
     return sql_draw_expression(sql, scope, type, depth);
 }
 
-static const char *draw_call_of(SqlDraft *sql, const SqlScope *scope, const Function *function,
-                                TypeId element, int depth)
+static const char *spell_call(const SqlDraft *sql, const Function *function, TextList arguments)
 {
-    size_t count =
-        function->parameter_count + (function->is_variadic && draw_chance(sql->draft, 60));
-    TextList arguments = {0};
-    for (size_t i = 0; i < count; i++)
-        APPEND(sql->arena, &arguments, draw_argument(sql, scope, function, i, element, depth));
+    size_t count = arguments.count;
     if (is_operator(function) && count > 0)
         return SQL_FORMAT(sql, "(%s%s%s %s)", count > 1 ? arguments.items[0] : "",
                           count > 1 ? " " : "", function->name, LAST(arguments));
@@ -107,24 +103,70 @@ static const char *draw_call_of(SqlDraft *sql, const SqlScope *scope, const Func
     return buffer_text(&call);
 }
 
-static bool is_catalog_type(TypeId type)
+const char *sql_call_on_nulls(Arena *arena, const Function *function)
 {
-    return type >= TYPE_OID && type < TYPE_ID_COUNT;
+    const SqlDraft *sql = &(SqlDraft){.arena = arena};
+    TextList arguments = {0};
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        TypeId declared = function->parameters[i];
+        TypeId type = declared == TYPE_ANY ? TYPE_INTEGER : type_instance(declared, TYPE_INTEGER);
+        APPEND(arena, &arguments, SQL_FORMAT(sql, "NULL::%s", sql_type_name(sql, type)));
+    }
+    return spell_call(sql, function, arguments);
 }
 
-/* No values of those types are drawn. */
-static bool uses_catalog_type(const Function *function)
+static const char *draw_call_of(SqlDraft *sql, const SqlScope *scope, const Function *function,
+                                TypeId element, int depth)
+{
+    size_t count =
+        function->parameter_count + (function->is_variadic && draw_chance(sql->draft, 60));
+    TextList arguments = {0};
+    for (size_t i = 0; i < count; i++)
+        APPEND(sql->arena, &arguments, draw_argument(sql, scope, function, i, element, depth));
+    return spell_call(sql, function, arguments);
+}
+
+/* No values of the catalog's types are drawn. */
+static bool is_out_of_reach(const SqlLimits *limits, TypeId declared)
+{
+    TypeId type = type_instance(declared, TYPE_INTEGER);
+    return type < TYPE_ID_COUNT && (type >= TYPE_OID || limits->lacks_type[type]);
+}
+
+/* Every engine has conditions and counts, so a result may have the type `implied` all the same. */
+static bool has_types_for(const SqlLimits *limits, const Function *function, TypeId implied)
 {
     for (size_t i = 0; i < function->parameter_count; i++) {
-        if (is_catalog_type(function->parameters[i]))
-            return true;
+        if (is_out_of_reach(limits, function->parameters[i]))
+            return false;
     }
-    return is_catalog_type(function->result);
+    return function->result == implied || !is_out_of_reach(limits, function->result);
+}
+
+/* ENGINE-10: Orrery's own name, and the functions that stand for keywords. */
+static bool is_orrerys_own(const Function *function)
+{
+    static const char *const names[] = {"version", "current_date", "current_timestamp", "localtime",
+                                        "localtimestamp"};
+    return texts_include(NAMES_OF(names), function->name);
+}
+
+bool sql_may_call(const SqlLimits *limits, const Function *function)
+{
+    if (function->is_internal || function->needs_session ||
+        !has_types_for(limits, function, TYPE_BOOLEAN) ||
+        (limits->is_foreign && function->volatility != IMMUTABLE && is_orrerys_own(function)))
+        return false;
+    EACH(lacking, limits->lacking_functions) {
+        if (*lacking == function)
+            return false;
+    }
+    return true;
 }
 
 static bool is_callable(const SqlDraft *sql, const Function *function)
 {
-    if (function->is_internal || function->needs_session || uses_catalog_type(function))
+    if (!sql_may_call(&sql->limits, function))
         return false;
     return function->volatility == IMMUTABLE ||
            (!sql->statement.is_exact && sql_allows(sql, FEATURE_OPEN_CHOICES));
@@ -159,8 +201,10 @@ static TypeId draw_element(SqlDraft *sql)
 TypeId sql_draw_result_type(SqlDraft *sql)
 {
     const Function *function = draw_function(sql, TYPE_UNKNOWN);
-    TypeId type = type_instance(function->result, draw_element(sql));
-    return sql->statement.is_exact && !sql_type_is_exact(type) ? TYPE_TEXT : type;
+    TypeId type = function ? type_instance(function->result, draw_element(sql)) : TYPE_TEXT;
+    bool is_unfit =
+        sql->limits.lacks_type[type] || (sql->statement.is_exact && !sql_type_is_exact(type));
+    return is_unfit ? TYPE_TEXT : type;
 }
 
 /* STORY-4 */
@@ -178,7 +222,8 @@ static const Function *draw_set_function(SqlDraft *sql)
     FunctionList functions = {0};
     for (size_t i = 0; i < set_function_count; i++) {
         bool lists_keywords = i >= SET_FUNCTION_KEYWORDS && i < SET_FUNCTION_INTEGERS;
-        if (!lists_keywords && !uses_catalog_type(&set_functions[i].signature))
+        if (!lists_keywords &&
+            has_types_for(&sql->limits, &set_functions[i].signature, TYPE_UNKNOWN))
             APPEND(sql->arena, &functions, &set_functions[i].signature);
     }
     return functions.items[draw(sql->draft, 0, (int)functions.count - 1)];
@@ -241,7 +286,7 @@ static AggregateCall draw_aggregate_call(SqlDraft *sql, const SqlScope *scope, S
     FunctionList all = aggregate_overloads(sql->arena, call.kind);
     FunctionList overloads = {0};
     EACH(overload, all)
-        if (!uses_catalog_type(*overload))
+        if (has_types_for(&sql->limits, *overload, TYPE_BIGINT))
             APPEND(sql->arena, &overloads, *overload);
     if (overloads.count == 0 || !aggregate_named(aggregate_name(call.kind), &call.kind) ||
         (call.kind == AGGREGATE_ARRAY_AGG && type_is_array(subject.type)))

@@ -4,6 +4,12 @@
 #include "fuzz/generate/sql_expression.h"
 #include "sql/expr/function.h"
 
+/* Whether calls of the scalar function or operator may be drawn within the limits. */
+bool sql_may_call(const SqlLimits *limits, const Function *function);
+
+/* As in `abs(NULL::int)`, to see whether an engine has it. */
+const char *sql_call_on_nulls(Arena *arena, const Function *function);
+
 /* The type that some function gives, whether or not any column has it. */
 TypeId sql_draw_result_type(SqlDraft *sql);
 

@@ -41,6 +41,13 @@ SqlDraft *sql_draft_create(Draft *draft)
     return sql;
 }
 
+void sql_keep_within(SqlDraft *sql, const SqlLimits *limits)
+{
+    sql->limits = *limits;
+    for (TypeId type = TYPE_BOOLEAN; type < TYPE_ID_COUNT; type++)
+        sql->type_weights[type] *= !limits->lacks_type[type];
+}
+
 void sql_shift_emphasis(SqlDraft *sql)
 {
     draw_features(sql, FIRST_STATEMENT_FEATURE, FEATURE_COUNT);
@@ -53,7 +60,7 @@ bool sql_allows(const SqlDraft *sql, SqlFeature feature)
 
 int sql_weigh(const SqlDraft *sql, SqlFeature feature, int weight)
 {
-    return sql->is_barred[feature] ? 0 : weight * sql->emphasis[feature];
+    return sql->limits.is_barred[feature] ? 0 : weight * sql->emphasis[feature];
 }
 
 bool sql_wants(SqlDraft *sql, SqlFeature feature, int percent)
@@ -78,7 +85,7 @@ void sql_start_statement(SqlDraft *sql, bool must_be_exact)
 
 const char *sql_new_name(SqlDraft *sql, const char *prefix)
 {
-    return SQL_FORMAT(sql, "%s%d", prefix, ++sql->name_count);
+    return SQL_FORMAT(sql, "%s%s%d", sql->draft->name_prefix, prefix, ++sql->name_count);
 }
 
 const char *sql_new_alias(SqlDraft *sql, const char *prefix)

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "fuzz/generate/template.h"
+#include "sql/expr/function.h"
 #include "sql/types/batch.h"
 
 typedef enum SqlFeature {
@@ -127,12 +128,20 @@ typedef struct SqlStatement {
     SqlTermList parameters; /* what $1, $2 and so on are compared with */
 } SqlStatement;
 
+/* What another engine does not have. Zeroes bar nothing. */
+typedef struct SqlLimits {
+    bool is_foreign; /* it is not Orrery */
+    bool is_barred[FEATURE_COUNT];
+    bool lacks_type[TYPE_ID_COUNT]; /* never `integer` or `text` */
+    FunctionList lacking_functions;
+    bool lacks_rows; /* comparisons of them */
+} SqlLimits;
+
 typedef struct SqlDraft {
     Draft *draft;
     Arena *arena;
 
-    /* A caller may set these, to keep within what another engine has. */
-    bool is_barred[FEATURE_COUNT];
+    SqlLimits limits;
     int type_weights[TYPE_ID_COUNT]; /* that of `integer` must stay positive */
 
     int emphasis[FEATURE_COUNT]; /* a factor of each feature's chances, so 0 is off */
@@ -147,6 +156,9 @@ typedef struct SqlDraft {
 
 /* Draws the features and the types. It has no tables yet: see sql_schema.h. */
 SqlDraft *sql_draft_create(Draft *draft);
+
+/* Before anything is drawn. Some clauses are of no feature: see portable.h for those. */
+void sql_keep_within(SqlDraft *sql, const SqlLimits *limits);
 
 /* Draws anew which features of statements are off, and which are stressed. */
 void sql_shift_emphasis(SqlDraft *sql);

@@ -1,5 +1,7 @@
 #include "fuzz/generate/sql_expression.h"
 
+#include <string.h>
+
 #include "fuzz/generate/sql_call.h"
 #include "fuzz/generate/sql_query.h"
 #include "fuzz/generate/sql_value.h"
@@ -73,6 +75,8 @@ static const Form value_forms[] = {
     {FEATURE_SCALAR_SUBQUERIES, 12, "($s)", sql_type_is_exact},
 };
 
+#define ROW_COMPARISON "(($k, $k) $o ($l, $j))"
+
 static const Form condition_forms[] = {
     {FEATURE_BASIC, 12, .template = "($k $o $l)"},
     {FEATURE_BASIC, 2, .template = "{($k $o $m);($m $o $k)}"},
@@ -85,8 +89,7 @@ static const Form condition_forms[] = {
     {FEATURE_CONNECTIVES, 12, .template = "($b {AND;OR;OR} $b)"},
     {FEATURE_CONNECTIVES, 3, .template = "{(NOT $b);(NOT $b);($b IS {;NOT }{TRUE;FALSE;UNKNOWN})}"},
     {FEATURE_CONNECTIVES, 1, .template = "($k IS NOT NULL AND $b OR $k IS NOT NULL AND $b)"},
-    {FEATURE_CONNECTIVES, 1,
-     .template = "{(($k, $k) $o ($l, $j));($b {AND;OR} {true;false;NULL})}"},
+    {FEATURE_CONNECTIVES, 1, .template = "{" ROW_COMPARISON ";($b {AND;OR} {true;false;NULL})}"},
     {FEATURE_ARITHMETIC, 4, "($z $o $z)", is_number},
     {FEATURE_FUNCTIONS, 8, .template = "{$f;($z $o $z);($z $o $z)}"},
     {FEATURE_CONDITIONALS, 2, .template = "CASE WHEN $b THEN $b ELSE $b END"},
@@ -309,6 +312,8 @@ static int weight_of(const Filling *filling, const Form *form, int depth)
     bool nests_conditions = feature == FEATURE_CONNECTIVES || feature == FEATURE_CONDITIONALS;
     if (form->suits && !form->suits(is_condition ? filling->subject.type : filling->type))
         return 0;
+    if (filling->sql->limits.lacks_rows && strstr(form->template, ROW_COMPARISON))
+        return 0;
     if (has_query && (scope->bars_subqueries || filling->sql->statement.fuel <= 0 ||
                       sql_scope_work(scope) > MOST_WORK_AROUND_SUBQUERY))
         return 0;
@@ -351,7 +356,7 @@ SqlTerm sql_draw_operand(SqlDraft *sql, const SqlScope *scope, TypeId like)
     TypeId type = term.type;
     if (!like && sql_wants(sql, FEATURE_FUNCTIONS, 20))
         type = sql_draw_result_type(sql);
-    else if (!like && draw_chance(sql->draft, 15))
+    else if (!like && !sql->limits.lacks_type[TYPE_BOOLEAN] && draw_chance(sql->draft, 15))
         type = TYPE_BOOLEAN;
     return (SqlTerm){.text = sql_draw_expression(sql, scope, type, draw_depth(sql)), .type = type};
 }

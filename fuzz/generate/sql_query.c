@@ -59,12 +59,31 @@ static void draw_where(SqlDraft *sql, Select *select)
     }
 }
 
+static bool reads_any(SqlTerm key, SqlTermList columns)
+{
+    EACH(column, columns) {
+        if (strstr(key.text, column->text))
+            return true;
+    }
+    return false;
+}
+
+/* ENGINE-10 */
+static bool may_form_sets(const SqlDraft *sql, const SqlScope *scope, SqlTermList keys)
+{
+    EACH(key, keys) {
+        if (sql->limits.is_foreign && !reads_any(*key, scope->terms))
+            return false;
+    }
+    return true;
+}
+
 /* Gives the keys, and grouping() where that tells rows apart. */
 static SqlTermList draw_group_by(SqlDraft *sql, Select *select)
 {
     SqlTermList keys = sql_draw_keys(sql, &select->scope);
     const char *list = sql_term_list(sql, keys);
-    if (!sql_wants(sql, FEATURE_GROUPING_SETS, 8)) {
+    if (!sql_wants(sql, FEATURE_GROUPING_SETS, 8) || !may_form_sets(sql, &select->scope, keys)) {
         buffer_format(&select->clauses, " GROUP BY %s", list);
         return keys;
     }

@@ -183,11 +183,12 @@ static const char *name_for_table(SqlDraft *sql)
 {
     static const char *const names[] = {"t", "u", "v", "w"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *name = SQL_FORMAT(sql, "%s%s", sql->draft->name_prefix, names[i]);
         bool is_taken = false;
         EACH(table, sql->schema.tables)
-            is_taken |= strcmp((*table)->name, names[i]) == 0;
+            is_taken |= strcmp((*table)->name, name) == 0;
         if (!is_taken)
-            return names[i];
+            return name;
     }
     return sql_new_name(sql, "t");
 }

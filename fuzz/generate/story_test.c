@@ -114,7 +114,7 @@ static void a_barred_feature_is_never_drawn(void **state)
         Draft draft = draft_start(*state, seed);
         SqlDraft *sql = sql_draft_create(&draft);
         for (SqlFeature feature = FEATURE_BASIC + 1; feature < FEATURE_COUNT; feature++)
-            sql->is_barred[feature] = true;
+            sql->limits.is_barred[feature] = true;
         (void)sql_draw_schema(sql);
         for (int left = 50; left > 0; left--) {
             const char *query = sql_draw_query_statement(sql);

@@ -102,7 +102,7 @@ static Error *read_operands(Arena *arena, unsigned timeout_seconds, ConformOptio
 }
 
 /* ISOLATION-4 */
-static void ask_for_isolation(Arena *arena, Isolation isolation, Target *target)
+void conform_ask_for_isolation(Arena *arena, Isolation isolation, Target *target)
 {
     char *setting =
         arena_format(arena, ISOLATION_SETTING "=%s", isolation_names().items[isolation]);
@@ -142,7 +142,7 @@ Error *conform_options_parse(Arena *arena, const Invocation *invocation, Conform
         return NULL;
     TRY(read_operands(arena, (unsigned)timeout_seconds, options));
     options->kit.isolation = (Isolation)isolation;
-    ask_for_isolation(arena, options->kit.isolation, &options->target);
+    conform_ask_for_isolation(arena, options->kit.isolation, &options->target);
     TRY(read_levels(arena, levels, &options->kit));
     return read_profile(arena, layout, options);
 }

@@ -25,3 +25,6 @@ Error *conform_options_parse(Arena *arena, const Invocation *invocation, Conform
 /* The command that runs a file again, or with a result only that case of it. */
 const char *conform_options_repeat(Arena *arena, const ConformOptions *options, const char *path,
                                    const CaseResult *result);
+
+/* Makes the level the default of the target's sessions. */
+void conform_ask_for_isolation(Arena *arena, Isolation isolation, Target *target);

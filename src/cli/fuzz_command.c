@@ -8,9 +8,13 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/directory.h"
 #include "fuzz/campaign/summary.h"
+#include "harness/conform/example.h"
+#include "harness/conform/interrupt.h"
+#include "harness/script/words.h"
 
 const char fuzz_command_help[] =
     "Usage: orrery fuzz [OPTION...]\n"
+    "       orrery fuzz --target URL [OPTION...]\n"
     "       orrery fuzz --merge DIR... [--out DIR] [--known DIR] [--junit FILE] [--json]\n"
     "\n"
     "Turns each seed into a test file, runs it on a simulated cluster under faults, and has the\n"
@@ -29,6 +33,13 @@ const char fuzz_command_help[] =
     "  --repeat PERCENT    the share of seeds to run twice, to check determinism (default 2)\n"
     "  --run-limit 20s     the CPU time after which a run counts as hung (default 20s)\n"
     "  -j, --jobs J        runs at a time (default: one for each core)\n"
+    "\n"
+    "Another engine, in place of the simulator (its workloads are queries, writes and append):\n"
+    "  --target URL        a libpq connection string; \"orrery conform URL FILE\" repeats a "
+    "finding\n"
+    "  --isolation LEVEL   what it claims: serializable (default), repeatable-read, "
+    "read-committed\n"
+    "  --timeout S         seconds to wait for a statement, or for a restart (default 10)\n"
     "\n"
     "Failures:\n"
     "  --out DIR           where to save files and the report (default fuzz-failures)\n"
@@ -59,6 +70,7 @@ const char fuzz_command_help[] =
 
 typedef struct Console {
     TestOptions test_options; /* as for a saved file */
+    const Remote *remote;     /* or NULL */
     Progress progress;
     Nanoseconds next_log_line;
 } Console;
@@ -82,11 +94,61 @@ static void show_progress(void *context, Nanoseconds elapsed, const char *line)
     console->next_log_line += MIN(console->next_log_line, LONGEST_SILENCE);
 }
 
+static void describe_difference(const Console *console, Buffer *out, const Script *script,
+                                const Finding *failure)
+{
+    Arena *arena = out->arena;
+    Buffer command = {.arena = arena};
+    append_shell_word(&command, console->test_options.program);
+    buffer_format(&command, " conform %s %s", remote_printable_url(arena, console->remote),
+                  script->path[0] == '-' ? "./" : "");
+    append_shell_word(&command, script->path);
+    buffer_append_text(&command, remote_conform_options(arena, console->remote));
+    Buffer account = {.arena = arena};
+    report_failure_with(&account, script, failure, buffer_text(&command));
+    buffer_append_text(out, text_for_report(arena, buffer_text(&account)));
+}
+
 static void describe(void *context, Buffer *out, const Script *script, const Finding *failure)
 {
     const Console *console = context;
+    if (console->remote) {
+        describe_difference(console, out, script, failure);
+        return;
+    }
     TestRun run = test_options_run(&console->test_options, script, script->seed);
     report_failure(out, &console->test_options, &run, failure);
+}
+
+static Error *run_on_open_target(Arena *arena, const CampaignPlan *plan, CampaignReport **report)
+{
+    plan->voice.print(plan->voice.context, remote_description(arena, plan->remote));
+    const char *workload = scenario_workload_names(arena).items[plan->scenario.workload];
+    const char *obstacle = repertoire_obstacle(arena, &plan->remote->repertoire, workload);
+    if (plan->scenario.has_workload && obstacle)
+        return WRONG_CALL(arena, "--workload %s cannot run: %s", workload, obstacle);
+    TRY(campaign_run(arena, plan, report));
+    if (report_count(*report, "runs") > 0 && report_count(*report, "statements") == 0 &&
+        report_count(*report, "failures") == 0)
+        return WRONG_CALL(arena, "nothing was compared: the target refused every statement");
+    return NULL;
+}
+
+/* ENGINE-2: a signal from before or after the campaign ends the process once the target is clear.
+ */
+static Error *run_on_target(Arena *arena, const CampaignPlan *plan, CampaignReport **report)
+{
+    interrupts_defer();
+    Error *error = remote_open(arena, plan->remote, plan->job_count);
+    if (!error && !interrupt_is_pending())
+        error = run_on_open_target(arena, plan, report);
+    const Error *leftovers = remote_close(arena, plan->remote);
+    if (leftovers)
+        (void)fprintf(stderr, "orrery: %s\n", text_for_report(arena, leftovers->message));
+    interrupts_resume();
+    if (error)
+        error->message = text_for_report(arena, error->message);
+    return error;
 }
 
 static Error *run_campaign(Arena *arena, CampaignPlan *plan, Console *console,
@@ -95,7 +157,7 @@ static Error *run_campaign(Arena *arena, CampaignPlan *plan, Console *console,
     if (plan->needs_report)
         TRY(directory_prepare(arena, plan->directory));
     plan->voice = (CampaignVoice){print, show_progress, describe, console};
-    return campaign_run(arena, plan, report);
+    return plan->remote ? run_on_target(arena, plan, report) : campaign_run(arena, plan, report);
 }
 
 /* FUZZ-22 */
@@ -124,6 +186,7 @@ static Error *fuzz(Arena *arena, const Invocation *invocation, FuzzOptions *opti
 {
     Console console = {
         .test_options = {.program = invocation->program, .bugs = options->campaign.bugs},
+        .remote = options->campaign.remote,
         .progress = progress_start(),
         .next_log_line = FIRST_LOG_LINE};
     Error *error = options->merges ? reports_merge(arena, &options->merge, report)

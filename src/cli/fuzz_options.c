@@ -1,7 +1,9 @@
 #include "cli/fuzz_options.h"
 
+#include <string.h>
 #include <sys/random.h>
 
+#include "cli/conform_options.h"
 #include "cli/options.h"
 #include "cli/test_options.h"
 #include "harness/script/files.h"
@@ -13,7 +15,10 @@ enum {
     MOST_SHRINK_ATTEMPTS = 1000,
     DEFAULT_REPEAT_PERCENT = 2,
     MOST_SHARDS = 1000 * 1000,
-    OPTIONS_OF_MERGING = 7, /* which come first in the table */
+    DEFAULT_TIMEOUT_SECONDS = 10,
+    LONGEST_TIMEOUT_SECONDS = 24 * 60 * 60,
+    MOST_DEFAULT_JOBS_ON_TARGET = 8, /* each has up to six connections */
+    OPTIONS_OF_MERGING = 7,          /* which come first in the table */
 };
 
 /* What is given in another form than a plan has it. A text is NULL if it is not given. */
@@ -29,6 +34,10 @@ typedef struct GivenOptions {
     const char *shrink_limit;
     const char *shard;
     const char *directory;
+    const char *url;
+    bool has_jobs;
+    uint64_t isolation;
+    uint64_t timeout_seconds;
     TextList operands;
 } GivenOptions;
 
@@ -57,8 +66,44 @@ static Error *read_shard(Arena *arena, const char *text, CampaignPlan *plan)
     return NULL;
 }
 
+static bool is_given(const Invocation *invocation, const char *name)
+{
+    for (int i = 1; i < invocation->argument_count; i++) {
+        Bytes argument = bytes_of_text(invocation->arguments[i]);
+        if (bytes_are_text(take_until(&argument, '='), name))
+            return true;
+    }
+    return false;
+}
+
+/* ENGINE-1 */
+static Error *plan_target(Arena *arena, const Invocation *invocation, const GivenOptions *given,
+                          CampaignPlan *plan)
+{
+    static const char *const of_simulator[] = {"--nodes", "--faults", "--bug", "--repeat"};
+    static const char *const of_target[] = {"--isolation", "--timeout"};
+    TextList misplaced = given->url ? NAMES_OF(of_simulator) : NAMES_OF(of_target);
+    EACH(name, misplaced) {
+        if (is_given(invocation, *name))
+            return WRONG_CALL(arena, "%s %s --target", *name,
+                              given->url ? "does not go with" : "needs");
+    }
+    if (!given->url)
+        return NULL;
+    Remote *remote = plan->remote = NEW(arena, Remote);
+    remote->isolation = (Isolation)given->isolation;
+    TRY(target_parse(arena, given->url, (unsigned)given->timeout_seconds, &remote->target));
+    conform_ask_for_isolation(arena, remote->isolation, &remote->target);
+    plan->repeat_percent = 0;
+    if (!given->has_jobs)
+        plan->job_count = MIN(plan->job_count, MOST_DEFAULT_JOBS_ON_TARGET);
+    return NULL;
+}
+
 static Error *plan_campaign(Arena *arena, const GivenOptions *given, CampaignPlan *plan)
 {
+    if (given->operands.count > 0 && (given->url || strpbrk(given->operands.items[0], "=@")))
+        return WRONG_CALL(arena, "fuzz takes only options; a URL follows --target, in quotes");
     if (given->operands.count > 0)
         return WRONG_CALL(arena, "fuzz takes only options, not \"%s\"; \"orrery test\" runs files",
                           given->operands.items[0]);
@@ -81,16 +126,6 @@ static Error *plan_campaign(Arena *arena, const GivenOptions *given, CampaignPla
     return given->has_seed ? NULL : pick_seed(arena, &plan->first_seed);
 }
 
-static Error *refuse_with_merge(Arena *arena, const Invocation *invocation, const Option *option)
-{
-    for (int i = 1; i < invocation->argument_count; i++) {
-        Bytes argument = bytes_of_text(invocation->arguments[i]);
-        if (bytes_are_text(take_until(&argument, '='), option->name))
-            return WRONG_CALL(arena, "--merge runs nothing, so it takes no %s", option->name);
-    }
-    return NULL;
-}
-
 Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOptions *options)
 {
     *options = (FuzzOptions){.campaign = {.generate = scenario_generate,
@@ -100,7 +135,8 @@ Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOption
                                           .shrink_attempts = DEFAULT_SHRINK_ATTEMPTS,
                                           .job_count = usable_cores()}};
     CampaignPlan *plan = &options->campaign;
-    GivenOptions given = {.run_limit = "20s", .shrink_limit = "60s"};
+    GivenOptions given = {
+        .run_limit = "20s", .shrink_limit = "60s", .timeout_seconds = DEFAULT_TIMEOUT_SECONDS};
     const Option table[] = {
         {"--merge", .is_given = &options->merges},
         {"--out", .text = &given.directory},
@@ -121,21 +157,28 @@ Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOption
         {"--no-shrink", .is_given = &given.skips_shrinking},
         {"--stop-at-first", .is_given = &plan->stops_at_first},
         {"--repeat", .number = &plan->repeat_percent, 0, 100},
-        {"--jobs", 'j', .number = &plan->job_count, 1, MOST_WORKERS},
+        {"--jobs", 'j', .is_given = &given.has_jobs, .number = &plan->job_count, 1, MOST_WORKERS},
         {"--nodes", .number = &given.node_count, 1, MOST_NODES},
         {"--faults", .is_given = &plan->scenario.has_faults, .number = &given.faults,
          .choices = fault_level_names()},
         {"--bug", .texts = &plan->bugs},
         {"--save-all", .is_given = &plan->saves_all},
+        {"--target", .text = &given.url},
+        {"--isolation", .number = &given.isolation, .choices = isolation_names()},
+        {"--timeout", .number = &given.timeout_seconds, 1, LONGEST_TIMEOUT_SECONDS},
     };
     TRY(options_parse(arena, invocation, table, COUNT_OF(table), &given.operands));
     if (given.directory && !*given.directory)
         return WRONG_CALL(arena, "--out needs the name of a directory");
-    if (!options->merges || options->wants_help)
-        return plan_campaign(arena, &given, plan);
+    if (!options->merges || options->wants_help) {
+        TRY(plan_campaign(arena, &given, plan));
+        return plan_target(arena, invocation, &given, plan);
+    }
 
-    for (size_t i = OPTIONS_OF_MERGING; i < COUNT_OF(table); i++)
-        TRY(refuse_with_merge(arena, invocation, &table[i]));
+    for (size_t i = OPTIONS_OF_MERGING; i < COUNT_OF(table); i++) {
+        if (is_given(invocation, table[i].name))
+            return WRONG_CALL(arena, "--merge runs nothing, so it takes no %s", table[i].name);
+    }
     options->merge = (MergePlan){given.operands, plan->known_directories, given.directory};
     return given.operands.count > 0 ? NULL : WRONG_CALL(arena, "--merge needs directories");
 }

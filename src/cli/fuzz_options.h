@@ -4,9 +4,10 @@
 #include "cli/command.h"
 #include "fuzz/campaign/merge.h"
 #include "fuzz/campaign/plan.h"
+#include "fuzz/campaign/remote.h"
 
 typedef struct FuzzOptions {
-    CampaignPlan campaign; /* without a voice */
+    CampaignPlan campaign; /* without a voice, and with a remote that is yet to be opened */
     bool merges;
     MergePlan merge;
     const char *junit_path; /* or NULL */

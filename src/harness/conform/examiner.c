@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/conform/comparer.h"
 #include "harness/conform/interrupt.h"
 #include "harness/script/session_directives.h"
 
@@ -212,6 +213,30 @@ static Examination examine(Examiner *examiner, const Section *section)
     return examine_records(examiner, first + set_up_count, first + section->records.count, false);
 }
 
+/* ENGINE-17 */
+static Examination ask_oracles(Examiner *examiner, const Section *section)
+{
+    Tally tally = {0};
+    examiner_close(examiner);
+    (void)site_clear(examiner->site, examiner->scratch);
+    Comparer *comparer = comparer_create(examiner->scratch, examiner->site, examiner->isolation);
+    Difference difference = comparer_run(comparer, examiner->scratch, section, &tally);
+    (void)comparer_close(comparer);
+    if (comparer_has_lost_target(comparer))
+        examiner->loss =
+            error_copy(examiner->arena, site_recover(examiner->site, examiner->scratch));
+    const Judgement *judgement = &difference.finding.judgement;
+    if (difference.finding.record)
+        return (Examination){VERDICT_FAIL, bytes_to_text(examiner->arena, judgement->summary),
+                             bytes_to_text(examiner->arena, judgement->details),
+                             difference.finding.record, .is_incident = difference.is_incident};
+    if (tally.rulings.undecided[REASON_REFUSAL] > 0)
+        return (Examination){VERDICT_UNSUPPORTED, .reason = "a query was refused"};
+    if (ruling_counts_undecided(&tally.rulings) > 0 || tally.checked.statements == 0)
+        return (Examination){VERDICT_NOT_APPLICABLE, .reason = "the model cannot decide"};
+    return (Examination){0};
+}
+
 Examination examiner_run(Examiner *examiner, const Section *section)
 {
     if (examiner->loss)
@@ -219,6 +244,8 @@ Examination examiner_run(Examiner *examiner, const Section *section)
     if (section->group && section->group == examiner->refused_group)
         return examiner->refusal;
     arena_reset(examiner->scratch);
+    if (section->asks_oracles)
+        return ask_oracles(examiner, section);
     Examination found = examine(examiner, section);
 
     bool is_intact = examiner->run && !found.is_incident &&

@@ -238,3 +238,9 @@ Outcome remote_session_outcome(const RemoteSession *session, Arena *arena, const
         outcome.result.rows_written = strtoull(PQcmdTuples(session->result), NULL, 10);
     return outcome;
 }
+
+RemoteEnding remote_session_ending(const RemoteSession *session)
+{
+    return (RemoteEnding){session->error, session->result,
+                          PQtransactionStatus(session->connection)};
+}

@@ -31,3 +31,12 @@ bool remote_session_is_blocked(const RemoteSession *session);
 
 /* Of the statement that has ended. `types` are the letters of a query's record, or NULL. */
 Outcome remote_session_outcome(const RemoteSession *session, Arena *arena, const char *types);
+
+/* The same as libpq has it. It lasts until the next statement. */
+typedef struct RemoteEnding {
+    const Error *error;
+    PGresult *result;
+    PGTransactionStatusType status;
+} RemoteEnding;
+
+RemoteEnding remote_session_ending(const RemoteSession *session);

@@ -201,7 +201,8 @@ static void find_setting_sql(Site *site, Arena *arena)
         const char *sql = arena_format(site->arena, "SET %s = '%s'", name, value);
         const char *show = arena_format(arena, "SHOW %s", name);
         TextList shown = {0};
-        if (text_has_word(site->target.own_options, name))
+        if (text_has_word(site->target.own_options, name) ||
+            text_has_word(site->target.own_options, arena_format(arena, "-c%s", name)))
             continue;
         (void)target_execute(arena, &site->target, site->keeper, show, &shown);
         if (keeper_execute(site, arena, sql))
@@ -346,6 +347,22 @@ Error *site_clear(Site *site, Arena *arena)
     site->expected = (CaseObjectList){0};
     arena_reset(site->expected_arena);
     return error;
+}
+
+void site_abandon(Site *site)
+{
+    EACH(object, site->expected)
+        APPEND(site->arena, &site->leftovers,
+               {object->kind, arena_copy_text(site->arena, object->name)});
+    if (site->expected.count > 0)
+        choose_prefix(site);
+    site->expected = (CaseObjectList){0};
+    arena_reset(site->expected_arena);
+}
+
+void site_hang_up(Site *site)
+{
+    dismiss_keeper(site);
 }
 
 /* KIT-5: a target that keeps its data in memory comes back without the room. */

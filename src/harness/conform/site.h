@@ -46,5 +46,11 @@ void site_expect(Site *site, CaseObject object);
  */
 Error *site_clear(Site *site, Arena *arena);
 
+/* The same with no word to the target: they stay until the site is closed. */
+void site_abandon(Site *site);
+
 /* After a hang or a lost connection: waits up to the timeout for the target to take sessions. */
 Error *site_recover(Site *site, Arena *arena);
+
+/* Ends its own connection until that is next needed, so that a forked process can use the site. */
+void site_hang_up(Site *site);

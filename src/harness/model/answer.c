@@ -43,6 +43,8 @@ Excerpt answer_compute(Trial *trial)
     meaning_of_definition(trial);
     if (!query->relation || (trial->statement->kind == BOUND_DDL && !trial->statement->write))
         return (Excerpt){0};
+    if (trial->is_foreign && trial->keeps_ghosts)
+        fold_constants(trial);
     Excerpt answer = excerpt_of_query(trial);
     if (answer.failure)
         trial_must_raise(trial, answer.failure->error);

@@ -205,6 +205,19 @@ void check_constraint(Trial *trial, const TableDescriptor *table, const Constrai
     }
 }
 
+/* MODEL-34: an engine that checks row by row meets keys that are yet to move away. */
+static void check_on_the_way(Trial *trial, const IndexDescriptor *index, RowChangeList changes)
+{
+    EACH(mover, changes) {
+        EACH(other, changes) {
+            if (other != mover && mover->new.cells &&
+                other->old.cells &&rows_collide(trial, index, mover->new, other->old))
+                trial_may_raise(trial, error_new(trial->arena, SQLSTATE_UNIQUE_VIOLATION,
+                                                 "keys collide on the way"));
+        }
+    }
+}
+
 /* WRITE-4 */
 void change_rows(Trial *trial, const TableDescriptor *table, RowChangeList changes)
 {
@@ -225,8 +238,12 @@ void change_rows(Trial *trial, const TableDescriptor *table, RowChangeList chang
     for (size_t i = 0; i < before.count; i++)
         if (!is_gone[i])
             rows_add(trial, &rows, before.items[i]);
-    for (size_t i = table_has_hidden_key(table) ? 1 : 0; i < table->indexes.count; i++)
-        check_unique(trial, &table->indexes.items[i], fresh, rows);
+    for (size_t i = table_has_hidden_key(table) ? 1 : 0; i < table->indexes.count; i++) {
+        const IndexDescriptor *index = &table->indexes.items[i];
+        check_unique(trial, index, fresh, rows);
+        if (trial->is_foreign && index->is_unique && rows.count < before.count)
+            check_on_the_way(trial, index, changes);
+    }
     rows_add_all(trial, &rows, fresh);
     database_entry(trial->after, table->id)->rows = rows;
     APPEND(trial->arena, &trial->log, {table, changes});

@@ -128,6 +128,18 @@ static size_t multiplicity(const Relation *relation, size_t left, size_t right)
     return relation->is_all ? left - MIN(left, right) : right == 0;
 }
 
+/* MODEL-8: an engine that counts equal rows shows one of them so many times. */
+static Rows copies_among(Trial *trial, Rows spellings, size_t width, size_t count)
+{
+    if (count < 2 || rows_are_identical(trial, spellings, width) || trial_choose(trial, 2) == 0)
+        return count == spellings.count ? spellings : rows_choose(trial, spellings, width, count);
+    Row one = any_one(trial, spellings, width);
+    Rows copies = {0};
+    while (copies.count < count)
+        rows_add(trial, &copies, one);
+    return copies;
+}
+
 static Rows intersect_or_except(Trial *trial, const Relation *relation, Rows left, Rows right)
 {
     size_t width = relation->columns.count;
@@ -147,9 +159,7 @@ static Rows intersect_or_except(Trial *trial, const Relation *relation, Rows lef
         if (intersects && others)
             rows_add_all(trial, &spellings, *others);
         size_t count = multiplicity(relation, group->count, others ? others->count : 0);
-        rows_add_all(trial, &rows,
-                     count == spellings.count ? spellings
-                                              : rows_choose(trial, spellings, width, count));
+        rows_add_all(trial, &rows, copies_among(trial, spellings, width, count));
         if (doubtful || trial->keeps_ghosts)
             rows_add(trial, &rows,
                      row_doubted(group->items[0], doubtful ? doubtful->doubt : &absent_cell));

@@ -43,6 +43,12 @@ Cell *meaning_of_condition(const Environment *environment, const Expr *condition
 
 Rows meaning_of_subquery(const Environment *environment, const Expr *call);
 
+/* departures.c: whether PostgreSQL is known to answer this call on constants otherwise. */
+bool call_is_departure(const Expr *call, const Error *error);
+
+/* folding.c: notes the errors that the statement's constant parts may raise. */
+void fold_constants(Trial *trial);
+
 /* relation.c. The list is not to be changed. */
 typedef Rows Meaning(const Environment *environment, const Relation *relation);
 Meaning meaning_of_relation;

@@ -18,6 +18,11 @@ void model_set_adrift(Model *model)
     model->is_adrift = true;
 }
 
+void model_judge_another_engine(Model *model)
+{
+    model->is_foreign = true;
+}
+
 void model_set_contended(Model *model, bool is_contended)
 {
     model->is_contended = is_contended;
@@ -303,7 +308,12 @@ static Ruling judge_text(Step step, Runtime *runtime, const char *sql, Report re
     const Error *error = parse_sql(runtime, step.tree_arena, sql, &statements);
     bool is_interrupted = is_interruption(report.error);
     if (error) {
+        Model *model = step.session->model;
         end_statement(&step, true, true);
+        if (model->is_foreign && error_is_refusal(error)) { /* MODEL-32 */
+            model->is_adrift = !report.error;
+            return ruling_undecided(REASON_REFUSAL);
+        }
         return is_interrupted
                    ? ruling_undecided(REASON_FAULT)
                    : judge_sole_outcome(step.arena, error, (Observed){.error = report.error});

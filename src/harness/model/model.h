@@ -41,6 +41,9 @@ void model_follow_status(ModelSession *session, TransactionStatus status);
 /* Says that statements have run which the model was not told of. It decides nothing after that. */
 void model_set_adrift(Model *model);
 
+/* MODEL-32: the outcomes will be those of an engine that may have more, and plan otherwise. */
+void model_judge_another_engine(Model *model);
+
 /* While sessions run at the same time, what sequences give them is unknown. */
 void model_set_contended(Model *model, bool is_contended);
 

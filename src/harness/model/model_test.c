@@ -360,6 +360,38 @@ static void follows_settings_and_prepared_statements(void **state)
     assert_permitted("EXECUTE p (3)", "error 42P01");
 }
 
+/* MODEL-8 */
+static void lets_a_set_operation_repeat_one_spelling(void **state)
+{
+    Bench bench = open_bench(*state);
+    const char *sql = "SELECT n FROM t WHERE g = 1 EXCEPT ALL SELECT 5";
+    assert_permitted(sql, "numeric: 1.0; 1.00");
+    assert_permitted(sql, "numeric: 1.00; 1.00");
+    assert_wrong(sql, "numeric: 1; 1");
+    assert_wrong("SELECT n FROM t WHERE g = 1 UNION ALL SELECT 5", "numeric: 1.0; 1.0; 5");
+}
+
+/* MODEL-32, MODEL-33, MODEL-34 */
+static void permits_another_engine_its_own_ways(void **state)
+{
+    Bench bench = open_bench(*state);
+    for (int is_foreign = 0; is_foreign <= 1; is_foreign++) {
+        const char *ruling = is_foreign ? "permitted" : "wrong";
+        assert_ruling("SELECT CASE WHEN k > 9 THEN k + 1 / 0 END FROM t", "error 22012", ruling);
+        assert_ruling("SELECT COALESCE(k, 1 / z) FROM t, (SELECT 0 AS z) q", "error 22012", ruling);
+        assert_wrong("SELECT CASE WHEN k > 9 THEN k / 0 END FROM t", "error 22012");
+        assert_wrong("SELECT CASE WHEN false THEN 1 / 0 END FROM t", "error 22012");
+        assert_wrong("SELECT COALESCE(k, 1, 1 / 0) FROM t", "error 22012");
+        assert_ruling("UPDATE t SET k = k + 1", "error 23505", ruling);
+        assert_wrong("UPDATE t SET k = k + 4", "error 23505");
+        assert_wrong("UPDATE t SET k = k", "error 23505");
+        model_judge_another_engine(bench.model);
+    }
+    assert_ruling("SELECT array_agg(ARRAY[1])", "_int4: {1}", "refusal");
+    assert_wrong("SELECT k FROM t", "int4: 1");
+    assert_ruling("SELECT k FROM t TABLESAMPLE SYSTEM (0)", "int4:", "refusal");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -373,6 +405,8 @@ int main(void)
         ARENA_TEST(knows_the_draws_of_a_failure_only_for_one_row),
         ARENA_TEST(lets_errors_come_and_go_with_the_plan),
         ARENA_TEST(enforces_constraints),
+        ARENA_TEST(lets_a_set_operation_repeat_one_spelling),
+        ARENA_TEST(permits_another_engine_its_own_ways),
         ARENA_TEST(loses_a_table_to_an_open_write),
         ARENA_TEST(follows_transactions),
         ARENA_TEST(follows_settings_and_prepared_statements),

@@ -18,6 +18,7 @@ static const struct {
     [REASON_REFUSAL] = {"refusal", "the engine has met one of its limits"},
     [REASON_FAULT] = {"fault", "a fault or another transaction has ended it"},
     [REASON_ADRIFT] = {"adrift", "the model no longer knows the state of the database"},
+    [REASON_DEPARTURE] = {"departure", "Orrery departs from PostgreSQL there on purpose"},
 };
 
 bool error_is_refusal(const Error *error)

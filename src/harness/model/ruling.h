@@ -17,6 +17,7 @@ typedef enum Reason {
     REASON_REFUSAL,
     REASON_FAULT,
     REASON_ADRIFT,
+    REASON_DEPARTURE,
     REASON_COUNT,
 } Reason;
 

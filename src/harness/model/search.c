@@ -123,6 +123,8 @@ static Finding try_script(Search *search, Picks script)
     if (!finding.fits && !search->doubt)
         search->doubt = doubt;
 
+    if (trial->is_foreign && error_is_refusal(trial->failure) && !search->doubt) /* MODEL-32 */
+        search->doubt = REASON_REFUSAL;
     search->has_failed |= trial->errors.count > 0;
     search->has_rival |= finding.fits && search->witness && finding.digest != search->digest;
     if (finding.fits && !search->witness) {

@@ -11,6 +11,7 @@ struct Model {
     DrawnList counters;
     bool is_adrift;
     bool is_contended;
+    bool is_foreign; /* the engine is not Orrery */
     bool seeks_leeway;
 };
 

@@ -66,6 +66,7 @@ static Trial trial_to_come(const Step *step, const BoundStatement *bound)
                    .identity = &session->settings.identity,
                    .is_read_only = session->is_read_only,
                    .statement = bound,
+                   .is_foreign = session->model->is_foreign,
                    .seeks_leeway = session->model->seeks_leeway,
                    .before = session_database(session),
                    .sequences = session->sequences};
@@ -119,7 +120,12 @@ static Error *bind_in(Step *step, Arena *arena, const Statement *statement, Para
 /* If the engine has gone on all the same, there is no telling what it has changed. */
 static Ruling judge_failure(const Step *step, const Error *error)
 {
-    step->session->model->is_adrift |= !step->observed.error;
+    Model *model = step->session->model;
+    bool only_reads =
+        step->statement->kind == STATEMENT_SELECT && !statement_writes(step->statement);
+    model->is_adrift |= !step->observed.error && !(model->is_foreign && only_reads);
+    if (model->is_foreign && error_is_refusal(error))
+        return ruling_undecided(REASON_REFUSAL);
     Ruling ruling = step->reason ? ruling_undecided(step->reason)
                                  : judge_sole_outcome(step->arena, error, step->observed);
     ruling.is_bound_otherwise = true;

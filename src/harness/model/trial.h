@@ -59,6 +59,7 @@ struct Trial {
     bool keeps_ghosts;     /* so that it finds every error that some plan can raise */
     bool may_choose_again; /* see rows_choose */
     bool seeks_leeway;
+    bool is_foreign; /* as the model is */
     StandIn stand_in;
     uint64_t *budget;
     jmp_buf *escape;

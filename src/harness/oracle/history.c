@@ -116,15 +116,51 @@ static const Anomaly *explain_cycle(Arena *arena, const Versions *versions, Step
                        steps.count, buffer_text(&text));
 }
 
-static const Anomaly *find_anomaly(Arena *arena, History history)
+static bool is_miss(DependencyKind kind)
+{
+    return kind == DEPENDENCY_ITEM_MISSED || kind == DEPENDENCY_MATCH_MISSED;
+}
+
+/*
+ * HISTORY-25: snapshots permit just the cycles that have two misses in a row. So a miss leads to a
+ * double of its transaction, from which no miss leads on.
+ */
+static IndexList find_cycle_despite_snapshots(Arena *arena, const Dependencies *dependencies)
+{
+    const Graph *plain = &dependencies->graph;
+    uint32_t doubles = plain->vertex_count;
+    Graph graph = {plain->principal_count, .vertex_count = doubles + plain->principal_count};
+    IndexList origins = {0};
+    for (uint32_t i = 0; i < plain->edges.count; i++) {
+        Edge edge = plain->edges.items[i];
+        bool misses = is_miss(dependencies->reasons.items[i].kind);
+        edge.to += misses && edge.to < plain->principal_count ? doubles : 0;
+        APPEND(arena, &graph.edges, edge);
+        APPEND(arena, &origins, i);
+        if (misses || edge.from >= plain->principal_count)
+            continue;
+        APPEND(arena, &graph.edges, {edge.from + doubles, edge.to});
+        APPEND(arena, &origins, i);
+    }
+    IndexList cycle = graph_find_shortest_cycle(arena, &graph);
+    EACH(position, cycle)
+        *position = origins.items[*position];
+    return cycle;
+}
+
+static const Anomaly *find_anomaly(Arena *arena, History history, Promise promise)
 {
     Versions versions;
     RULE_OUT(versions_infer(arena, history, &versions));
 
     Dependencies dependencies = {.versions = &versions};
     for (DependencyKind kind = 0; kind < DEPENDENCY_KIND_COUNT; kind++) {
+        if (promise == PROMISE_COMMITTED_READS && is_miss(kind))
+            break;
         dependencies_add(&dependencies, kind);
-        IndexList cycle = graph_find_shortest_cycle(arena, &dependencies.graph);
+        IndexList cycle = promise == PROMISE_SNAPSHOTS
+                              ? find_cycle_despite_snapshots(arena, &dependencies)
+                              : graph_find_shortest_cycle(arena, &dependencies.graph);
         if (cycle.count > 0)
             return explain_cycle(arena, &versions, steps_of(arena, &dependencies, cycle));
     }
@@ -133,11 +169,16 @@ static const Anomaly *find_anomaly(Arena *arena, History history)
 
 const Anomaly *history_check(Arena *arena, History history)
 {
+    return history_check_for(arena, history, PROMISE_SERIAL_ORDER);
+}
+
+const Anomaly *history_check_for(Arena *arena, History history, Promise promise)
+{
     ASSERT(history.count > 0 && history.count < UINT32_MAX);
     ASSERT(LAST(history).operations.count == 1 && !LAST(history).operations.items[0].is_append);
 
     Arena *scratch = arena_create_child(arena);
-    const Anomaly *anomaly = find_anomaly(scratch, history);
+    const Anomaly *anomaly = find_anomaly(scratch, history, promise);
     if (anomaly)
         anomaly = anomaly_new(arena, anomaly->name, "%s", anomaly->explanation);
     arena_destroy(scratch);

@@ -42,3 +42,12 @@ typedef LIST(ListTransaction) History;
 
 /* The first anomaly, in `arena`, or NULL if there is none. */
 const Anomaly *history_check(Arena *arena, History history);
+
+/* What an engine may promise of its transactions, from the most. */
+typedef enum Promise {
+    PROMISE_SERIAL_ORDER, /* that respects their times, as above */
+    PROMISE_SNAPSHOTS,
+    PROMISE_COMMITTED_READS,
+} Promise;
+
+const Anomaly *history_check_for(Arena *arena, History history, Promise promise);

@@ -86,7 +86,7 @@ static void add_final_read(Arena *arena, History *history, ListRowList rows)
     APPEND(arena, history, final);
 }
 
-static const Anomaly *check(Arena *arena, const char *text)
+static History history_of(Arena *arena, const char *text)
 {
     History history = {0};
     while (strchr(text, '\n')) {
@@ -105,7 +105,12 @@ static const Anomaly *check(Arena *arena, const char *text)
     }
     add_final_read(arena, &history, take_rows(arena, &text));
     assert_string_equal(text, "");
-    return history_check(arena, history);
+    return history;
+}
+
+static const Anomaly *check(Arena *arena, const char *text)
+{
+    return history_check(arena, history_of(arena, text));
 }
 
 static const char *verdict(Arena *arena, const char *text)
@@ -329,6 +334,44 @@ static void large_history_takes_little_time(void **state)
     assert_in_range(clock() - start, 0, 10 * CLOCKS_PER_SEC);
 }
 
+static const char *name_under(Arena *arena, Promise promise, const char *text)
+{
+    const Anomaly *anomaly = history_check_for(arena, history_of(arena, text), promise);
+    return anomaly ? anomaly->name : "none";
+}
+
+/* HISTORY-25 */
+static void weaker_levels_permit_just_their_own_cycles(void **state)
+{
+#define WRITE_SKEW "0-9 ok 1= 2+1\n0-9 ok 2= 1+2\n"
+    static const struct {
+        const char *history;
+        const char *with_snapshots;
+        const char *with_committed_reads;
+    } cases[] = {
+        {WRITE_SKEW "1=2;2=1", "none", "none"},
+        {"0-9 ok 1..2{} 2+1\n0-9 ok 1..2{} 1+2\n1=2;2=1", "none", "none"},
+        {"0-9 ok 1= 1+1\n0-9 ok 1+2\n1=2,1", "lost update (G-single)", "none"},
+        {"0-9 ok 1..2{} 1=2\n0-9 ok 1+2\n1=2", "phantom (G2)", "none"},
+        /* A shorter cycle that is permitted hides nothing. */
+        {WRITE_SKEW "0-9 ok 3= 5=5\n0-9 ok 3+3 4+4\n0-9 ok 4=4 5+5\n1=2;2=1;3=3;4=4;5=5",
+         "read skew (G-single)", "none"},
+        /* Two readers see two writers in opposite orders. */
+        {"0-9 ok 1+1\n0-9 ok 2+2\n0-9 ok 1=1 2=\n0-9 ok 2=2 1=\n1=1;2=2", "write skew (G2-item)",
+         "none"},
+        {"0-9 ok 1+1 2=2\n0-9 ok 2+2 1=1\n1=1;2=2", "circular information flow (G1c)",
+         "circular information flow (G1c)"},
+        {"0-9 no 1+1\n0-9 ok 1=1\n", "aborted read (G1a)", "aborted read (G1a)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_non_null(check(*state, cases[i].history));
+        assert_string_equal(name_under(*state, PROMISE_SNAPSHOTS, cases[i].history),
+                            cases[i].with_snapshots);
+        assert_string_equal(name_under(*state, PROMISE_COMMITTED_READS, cases[i].history),
+                            cases[i].with_committed_reads);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -343,6 +386,7 @@ int main(void)
         ARENA_TEST(missed_appends_form_no_cycle),
         ARENA_TEST(phantoms_show),
         ARENA_TEST(real_time_is_kept),
+        ARENA_TEST(weaker_levels_permit_just_their_own_cycles),
         ARENA_TEST(shortest_cycle_is_shown),
         ARENA_TEST(large_history_takes_little_time),
     };

@@ -3,8 +3,12 @@
 
 #include "harness/oracle/history.h"
 #include "harness/script/arguments.h"
+#include "harness/script/case_objects.h"
 
-#define CENSUS "SELECT id, items FROM lists"
+#define TABLE "lists"
+#define TABLE_OF_CASE CASE_PREFIX TABLE
+#define READ "SELECT id, items FROM "
+#define CENSUS READ TABLE
 
 typedef enum Verb {
     VERB_NONE, /* it touches no list */
@@ -55,46 +59,51 @@ static bool is_of_one_key(const Meaning *meaning)
     return meaning->predicate.first_key == meaning->predicate.last_key;
 }
 
-static bool take_insert(const char **sql, Meaning *meaning)
+static bool take_insert(const char **sql, const char *table, Meaning *meaning)
 {
     int64_t numbers[4] = {0};
-    bool is_guarded = take_pattern(
-        sql, "SELECT #, #, 1, '#' WHERE NOT EXISTS (SELECT 1 FROM lists WHERE id = #)", numbers);
-    if (!is_guarded && !take_pattern(sql, "VALUES (#, #, 1, '#')", numbers))
+    bool is_guarded =
+        take_pattern(sql, " SELECT #, #, 1, '#' WHERE NOT EXISTS (SELECT 1 FROM ", numbers);
+    if (is_guarded
+            ? !take_pattern(sql, table, NULL) || !take_pattern(sql, " WHERE id = #)", &numbers[3])
+            : !take_pattern(sql, " VALUES (#, #, 1, '#')", numbers))
         return false;
     *meaning = (Meaning){VERB_INSERT, {numbers[0], numbers[0], 1}, numbers[2]};
     return numbers[1] == numbers[0] && (!is_guarded || numbers[3] == numbers[0]);
 }
 
-static bool take_statement(const char **sql, Meaning *meaning)
+static bool take_statement(const char **sql, const char *table, Meaning *meaning)
 {
-    if (take_pattern(sql, "INSERT INTO lists ", NULL))
-        return take_insert(sql, meaning);
-    if (take_pattern(sql, "UPDATE lists SET items = items || ' #', size = size + 1",
-                     &meaning->element)) {
+    if (take_pattern(sql, "INSERT INTO ", NULL))
+        return take_pattern(sql, table, NULL) && take_insert(sql, table, meaning);
+    if (take_pattern(sql, "UPDATE ", NULL)) {
         meaning->verb = VERB_UPDATE;
-        return take_condition(sql, &meaning->predicate) &&
+        return take_pattern(sql, table, NULL) &&
+               take_pattern(sql, " SET items = items || ' #', size = size + 1",
+                            &meaning->element) &&
+               take_condition(sql, &meaning->predicate) &&
                (take_pattern(sql, " RETURNING id, items", NULL) || is_of_one_key(meaning));
     }
     meaning->verb = VERB_SELECT;
-    if (!take_pattern(sql, CENSUS, NULL) || !take_condition(sql, &meaning->predicate))
+    if (!take_pattern(sql, READ, NULL) || !take_pattern(sql, table, NULL) ||
+        !take_condition(sql, &meaning->predicate))
         return false;
     (void)take_pattern(sql, " ORDER BY id", NULL);
     return true;
 }
 
 /* CLIENT-9 */
-static bool understand(const char *sql, Meaning *meaning)
+static bool understand(const char *sql, const char *table, Meaning *meaning)
 {
     *meaning = (Meaning){0};
     return sql_starts_with_any(sql, "CREATE DROP ALTER ANALYZE SET RESET") ||
-           (take_statement(&sql, meaning) && !*sql);
+           (take_statement(&sql, table, meaning) && !*sql);
 }
 
-static Error *vet(Arena *arena, const char *sql)
+static Error *vet_for(Arena *arena, const char *sql, const char *table)
 {
     Meaning meaning;
-    if (understand(sql, &meaning))
+    if (understand(sql, table, &meaning))
         return NULL;
     return MALFORMED(
         arena,
@@ -106,11 +115,24 @@ static Error *vet(Arena *arena, const char *sql)
         "  INSERT INTO lists SELECT K, K, 1, 'E' WHERE NOT EXISTS (SELECT 1 FROM lists WHERE id = "
         "K)\n"
         "where C is id = K, id BETWEEN K AND K, the same of twin, or size >= N, or several with "
-        "AND");
+        "AND. In a case the table is " TABLE_OF_CASE);
+}
+
+static Error *vet(Arena *arena, const char *sql)
+{
+    return vet_for(arena, sql, TABLE);
+}
+
+static Error *vet_in_case(Arena *arena, const char *sql)
+{
+    return vet_for(arena, sql, TABLE_OF_CASE);
 }
 
 static const Anomaly *read_rows(Arena *arena, size_t line, const Batch *batch, ListRowList *rows)
 {
+    if (batch->column_count != 2)
+        return anomaly_new(arena, "unreadable value", "Line %zu read %zu columns.", line,
+                           batch->column_count);
     for (size_t i = 0; i < batch->row_count; i++) {
         ListRow row = {0};
         RULE_OUT(cell_integer(arena, line, batch, i, 0, &row.key));
@@ -180,7 +202,8 @@ static const Anomaly *add_exchange(Arena *arena, ListTransaction *transaction,
                                    const Exchange *exchange, ListRowList final_rows)
 {
     Meaning meaning;
-    bool is_understood = understand(exchange->sql, &meaning);
+    bool is_understood = understand(exchange->sql, TABLE, &meaning) ||
+                         understand(exchange->sql, TABLE_OF_CASE, &meaning);
     ASSERT(is_understood);
     if (meaning.verb == VERB_NONE || (meaning.verb == VERB_SELECT && !exchange->has_result))
         return NULL;
@@ -229,7 +252,8 @@ static const Anomaly *judge(Arena *arena, const ClientLog *log)
         .episode = {log->line, UINT64_MAX, UINT64_MAX, .ending = ENDED_COMMITTED}};
     add_read(arena, &final, EVERY_LIST, final_rows);
     APPEND(arena, &history, final);
-    return history_check(arena, history);
+    return history_check_for(arena, history, log->promise);
 }
 
 const Workload append_workload = {"append", CENSUS, vet, judge};
+const Workload case_append_workload = {"append", READ TABLE_OF_CASE, vet_in_case, judge};

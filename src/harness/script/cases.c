@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "harness/script/arguments.h"
+#include "harness/script/check_record.h"
+#include "harness/script/client_plans.h"
 #include "harness/script/driver.h"
 #include "harness/script/record_types.h"
 #include "harness/script/sql_records.h"
@@ -138,6 +140,23 @@ Error *section_perform(Driver *driver, Arena *arena, const Record *record, Outco
     return had_wires ? driver_settle(driver, arena) : NULL;
 }
 
+static bool asks_oracle(const Record *record)
+{
+    return record->expectation.kind == EXPECT_MODEL || record->type->perform == check_perform;
+}
+
+/* ENGINE-17 */
+static bool suits_oracles(const Section *section, const Record *record)
+{
+    if (section->kind != SECTION_CASE || record->is_skipped || record->session)
+        return false;
+    if (record->type->perform == check_perform)
+        return ((const CheckPlan *)record->details)->workload == &case_append_workload;
+    if (record_is_directive(record))
+        return record->type->perform == client_perform;
+    return asks_oracle(record) || record->expectation.kind == EXPECT_SUCCESS;
+}
+
 static Error *check_record(Arena *arena, const Section *section, const Record *record)
 {
     const Expectation *expectation = &record->expectation;
@@ -147,8 +166,10 @@ static Error *check_record(Arena *arena, const Section *section, const Record *r
         return MALFORMED(arena, "a group's set-up holds only \"statement ok\"; start a case first");
     if (record->type->perform == section_perform)
         return MALFORMED(arena, "a condition cannot govern \"%s\"", record->type->name);
-    if (expectation->kind == EXPECT_MODEL)
-        return MALFORMED(arena, "a case must state what it expects");
+    if (section->asks_oracles && !suits_oracles(section, record))
+        return MALFORMED(arena, "only a case may ask the model or a checker, and then holds just "
+                                "\"statement ok\", \"statement model\", \"query model\", "
+                                "\"client\" and \"check append\"");
     if (expectation->kind == EXPECT_ERROR && !expectation->sqlstate)
         return MALFORMED(arena, "in a case, an error needs its SQLSTATE");
     return NULL;
@@ -166,6 +187,8 @@ static Error *study_section(Arena *arena, Section *section, Map *names, size_t *
 
     bool has_database = texts_include(section->needs, "database");
     section->only_reads = section->keeps_session = true;
+    EACH(record, section->records)
+        section->asks_oracles |= asks_oracle(record);
     EACH(record, section->records) {
         *line = record->line;
         TRY(check_record(arena, section, record));

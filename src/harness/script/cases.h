@@ -39,6 +39,7 @@ typedef struct Section {
     CaseObjectList objects;  /* that its records may make */
     bool only_reads;         /* so it leaves the database and the session as they were */
     bool keeps_session;      /* it leaves the session as it was */
+    bool asks_oracles;       /* it states no results, and has the model or a checker judge */
     RecordList housekeeping; /* what the simulator runs first, so that the section stands alone */
 } Section;
 

@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "harness/script/arguments.h"
+#include "harness/script/cases.h"
 #include "harness/script/words.h"
 
 #define GUARD "-- or roll back"
@@ -184,6 +185,9 @@ Error *check_read(Arena *arena, Script *script, Bytes rest, Record *record)
 
     CheckPlan *plan = record->details = NEW(arena, CheckPlan);
     plan->workload = workloads[position];
+    if (plan->workload == &append_workload && script->records.count > 0 &&
+        record_section(script->records.items))
+        plan->workload = &case_append_workload;
     record->subject = plan->workload->name;
     script->oracles |= plan->workload == &model_workload ? ORACLE_MODEL : 0;
     return NULL;

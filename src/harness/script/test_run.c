@@ -50,6 +50,11 @@ static void send_finding(void *file, const Finding *finding)
         write_bytes(file, *texts[i]);
 }
 
+void test_run_send_finding(const Worker *worker, const Finding *finding)
+{
+    send_finding(worker->streams[WORKER_RESULTS], finding);
+}
+
 /* False at the end, and for a finding that a crash cut short. */
 static bool receive_finding(Arena *arena, FILE *file, Finding *finding)
 {

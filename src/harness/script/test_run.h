@@ -37,3 +37,6 @@ Error *test_runs_perform(Arena *arena, TestRun *runs, size_t count, size_t paral
 
 /* The first, from which later ones mostly follow; or NULL. */
 const Finding *test_run_failure(const TestRun *run);
+
+/* For a worker that runs the file in some other way, and counts the finding in its Tally. */
+void test_run_send_finding(const Worker *worker, const Finding *finding);

@@ -1,7 +1,7 @@
 /* Turns what concurrent clients sent and got into a history, and has a checker judge it. */
 #pragma once
 
-#include "harness/oracle/episode.h"
+#include "harness/oracle/history.h"
 #include "server/session/session.h"
 
 /* A statement of a client, other than BEGIN, COMMIT and ROLLBACK. */
@@ -36,6 +36,7 @@ typedef struct ClientLog {
     StatementResult closing;
     TextList users; /* of each client; NULL for the superuser */
     bool may_limit_memory;
+    Promise promise; /* that lists are held to */
 } ClientLog;
 
 typedef struct Workload {
@@ -51,6 +52,7 @@ typedef struct Workload {
 } Workload;
 
 extern const Workload append_workload;
+extern const Workload case_append_workload; /* whose table has the prefix of a case's names */
 extern const Workload bank_workload;
 extern const Workload model_workload;
 
