@@ -1,4 +1,4 @@
-"""End-to-end tests of `orrery fuzz --target`, on a PostgreSQL and a node that they start."""
+"""End-to-end tests of `orrery fuzz --target`, on a PostgreSQL, a node and a demo that they start."""
 
 import json
 import os
@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import unittest
+from urllib.parse import urlsplit
 
 from conform_test import ORRERY, URL, WITH_POSTGRES, psql, start
 from kit_test import EVERYTHING, KitTest
@@ -155,6 +156,24 @@ class DifferenceTest(TargetTest):
 
         self.fuzz(url, "queries", self.groups[signature]["seed"], "--known", "out")
         self.assertTrue(self.groups[signature]["is_known"])
+
+    def demo(self, *options):
+        """Gives a URL with a password in it."""
+        process = self.enterContext(start(ORRERY, "demo", "--listen", "127.0.0.1:0", *options))
+        self.addCleanup(process.kill)
+        return process.stdout.readline().removeprefix("ready: ").strip()
+
+    # ENGINE-6, ENGINE-15
+    def test_a_bug_planted_in_the_demo_is_caught(self):
+        url = self.demo("--bug", "K07")
+        self.fuzz(url, "queries", 50, "--stop-at-first", status=1)
+        (signature,) = self.groups
+        self.assertRegex(signature, "^wrong-result.*offset")
+        self.assertLess(len(self.records(signature)), 12, self.saved(signature))
+        self.assertNotIn(urlsplit(url).password, self.output + self.saved(signature))
+        path = self.groups[signature]["file"]
+        self.assertEqual(self.conform(path, url=url, status=1), {"generated": "fail"})
+        self.assertEqual(self.conform(path, url=self.demo()), {"generated": "pass"})
 
     # ENGINE-6, ENGINE-7, ENGINE-8, ENGINE-11, ENGINE-17
     def test_what_a_case_may_be_answered(self):
