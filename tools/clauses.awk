@@ -46,7 +46,10 @@ is_open && /^ +[^ ]/ {
 END {
     for (i = 1; i <= total; i++) {
         family = substr(names[i], 1, index(names[i], "-") - 1)
+        is_required = (family in required) && !(names[i] in excepted)
+        if (is_required) # CASE-9
+            sub(/ (In Orrery|Unlike in PostgreSQL),.*/, "", texts[i])
         printf "{\"%s\", \"%s\", %s, %s},\n", names[i], pages[i], literal(texts[i]),
-            (family in required) && !(names[i] in excepted) ? "true" : "false"
+            is_required ? "true" : "false"
     }
 }

@@ -103,6 +103,12 @@ class VerdictTest(KitTest):
         self.assertIn("INSERT INTO test_t", self.cases["wrong"]["example"])
         self.assertNotIn("test_u", self.cases["wrong"]["example"])
 
+    # CASE-9
+    def test_a_remark_on_orrery_is_not_shown_as_required(self):
+        self.conform(self.write(GROUP + case("a spec=SAVEPOINT-1,SESSION-9", result="2")), status=1)
+        self.assertEqual([each["text"].split()[-1] for each in self.report["clauses"]],
+                         ["`BEGIN`.", "25006."])
+
     # KIT-7
     def test_claims(self):
         path = self.write(self.MIXED)
@@ -219,6 +225,9 @@ class RoomTest(KitTest):
         self.conform(url=self.proxy(ALL_LIMITS))
         self.assertIn("a random prefix", self.report["target"])
         self.assertGreaterEqual(self.report["totals"]["pass"], 300)
+        self.assertEqual(self.report["totals"]["fail"], 0)
+        self.assertGreaterEqual(len(self.report["cases"]), 2000)
+        self.assertEqual(len({each["level"] for each in self.report["cases"]}), 8)
         for need in ("extended", "binary", "numeric", "boolean", "schema", "pg-catalog"):
             self.assertIs(self.report["needs"][need], False, need)
 
