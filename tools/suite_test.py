@@ -1,4 +1,4 @@
-"""The conformance suite must catch bugs that are planted in `orrery demo`, and name their clauses."""
+"""The conformance suite must catch bugs planted in `orrery demo`, and name their clauses."""
 
 import json
 import subprocess
@@ -15,9 +15,9 @@ PARTS = SUITE / "queries/parts.test"
 class PlantedBugTest(unittest.TestCase):
     def conform(self, demo_options, *arguments):
         """Gives the clauses that failed, once the status and the terminal's report agree."""
-        with subprocess.Popen([ORRERY, "demo", "--listen", "127.0.0.1:0", *demo_options],
-                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as demo, \
-                tempfile.NamedTemporaryFile() as file:
+        command = [ORRERY, "demo", "--listen", "127.0.0.1:0", *demo_options]
+        with (subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo,
+              tempfile.NamedTemporaryFile() as file):
             try:
                 url = demo.stdout.readline().split()[1]
                 result = subprocess.run([ORRERY, "conform", url, "--json", file.name, *arguments],
