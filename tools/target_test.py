@@ -1,4 +1,4 @@
-"""End-to-end tests of `orrery fuzz --target`, on a PostgreSQL, a node and a demo that they start."""
+"""End-to-end tests of `orrery fuzz --target`, on servers that they start."""
 
 import json
 import os
@@ -242,7 +242,8 @@ class IncidentTest(TargetTest):
                 return None
             return sql
 
-        self.fuzz(self.proxy(intercept=hang), "queries", 2, "--timeout", "2", "--no-shrink", status=1)
+        self.fuzz(self.proxy(intercept=hang), "queries", 2, "--timeout", "2", "--no-shrink",
+                  status=1)
         self.assertEqual((self.result["runs"], self.result["failures"]), (2, 1))
         self.assertEqual(list(self.groups), ["target-hung"])
 

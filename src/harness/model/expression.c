@@ -23,6 +23,8 @@ static Cell *call_at(Trial *trial, const Expr *call, bool is_later)
         evaluate_scalar(&(Evaluator){.arena = trial->arena, .context = &context}, call, &value);
     if (trial->is_foreign && call_is_departure(call, error))
         return cell_unknown(trial, REASON_DEPARTURE);
+    if (trial->is_foreign && error_is_refusal(error)) /* MODEL-32 */
+        return cell_unknown(trial, REASON_REFUSAL);
     if (error && call->kind == EXPR_CAST)
         return cell_of_failed_cast(trial, call->type.id, error);
     return cell_or_failure(trial, call->type.id, &value, error);

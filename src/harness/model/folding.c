@@ -11,34 +11,46 @@ static bool is_constant(const Cell *cell)
     return cell->kind == CELL_VALUE;
 }
 
-/* Only a guard that is itself constant keeps an arm from being folded. */
+/* An engine may fold what reads a constant column or a setting, but it need not. */
+static bool surely_folds(const Expr *expr)
+{
+    return expr->volatility == IMMUTABLE && !expr_contains(expr, EXPR_COLUMN);
+}
+
+/* Only a guard that surely folds keeps an arm from being folded. */
 static Cell *fold_case(const Environment *environment, const Expr *expr)
 {
-    bool is_open = false;
+    Cell *result = NULL;
     size_t arm = 0;
     for (; arm + 1 < expr->arguments.count; arm += 2) {
         const Cell *guard = fold(environment, expr->arguments.items[arm]);
-        if (is_constant(guard) && cell_is_truth(guard, true))
-            break;
-        if (!is_constant(guard)) {
-            (void)fold(environment, expr->arguments.items[arm + 1]);
-            is_open = true;
-        }
+        bool is_sure = is_constant(guard) && surely_folds(expr->arguments.items[arm]);
+        bool may_hold = !is_constant(guard) || cell_is_truth(guard, true);
+        if (is_sure && !may_hold)
+            continue;
+        Cell *cell = fold(environment, expr->arguments.items[arm + 1]);
+        if (may_hold && !result)
+            result = is_constant(guard) ? cell : &absent_cell;
+        if (is_sure)
+            return result;
     }
-    Cell *last = fold(environment, expr->arguments.items[MIN(arm + 1, expr->arguments.count - 1)]);
-    return is_open ? &absent_cell : last;
+    Cell *last = fold(environment, LAST(expr->arguments));
+    return result ? result : last;
 }
 
 static Cell *fold_coalesce(const Environment *environment, const Expr *expr)
 {
-    bool is_open = false;
+    Cell *result = NULL;
     EACH(argument, expr->arguments) {
         Cell *cell = fold(environment, *argument);
-        if (is_constant(cell) && !cell_is_null(cell))
-            return is_open ? &absent_cell : cell;
-        is_open |= !is_constant(cell);
+        if (is_constant(cell) && cell_is_null(cell))
+            continue;
+        if (!result)
+            result = is_constant(cell) ? cell : &absent_cell;
+        if (is_constant(cell) && surely_folds(*argument))
+            break;
     }
-    return is_open ? &absent_cell : &null_cell;
+    return result ? result : &null_cell;
 }
 
 /* On its constant operands, which may decide it alone, as a null does a strict function. */
@@ -87,16 +99,45 @@ static void fold_row(const Environment *environment, ExprList row, const ColumnI
     }
 }
 
-static void fold_relation(const Environment *environment, const Relation *relation)
+/* AGG-10: the binder projects a FILTER, and a CASE on it for each input. That guards nothing here.
+ */
+static void fold_past_filters(const Environment *environment, ExprList row)
+{
+    EACH(input, row) {
+        if ((*input)->kind != EXPR_CASE)
+            continue;
+        EACH(filter, row) {
+            if (expr_equal(*filter, (*input)->arguments.items[0]))
+                (void)fold(environment, (*input)->arguments.items[1]);
+        }
+    }
+}
+
+static bool has_filtered_call(const Relation *relation)
+{
+    bool has_one = false;
+    EACH(aggregate, relation->aggregates)
+        has_one |= aggregate->has_filter;
+    if (relation->window)
+        EACH(call, relation->window->calls)
+            has_one |= call->call.has_filter;
+    return has_one;
+}
+
+static void fold_relation(const Environment *environment, const Relation *relation,
+                          bool feeds_filter)
 {
     if (!relation)
         return;
-    fold_relation(environment, relation->input);
-    fold_relation(environment, relation->right);
+    feeds_filter |= has_filtered_call(relation);
+    fold_relation(environment, relation->input, feeds_filter);
+    fold_relation(environment, relation->right, feeds_filter);
     EACH(branch, relation->branches)
-        fold_relation(environment, *branch);
+        fold_relation(environment, *branch, feeds_filter);
     if (relation->condition)
         (void)fold(environment, relation->condition);
+    if (feeds_filter)
+        fold_past_filters(environment, relation->expressions);
     const ColumnId *columns = relation->columns.items;
     fold_row(environment, relation->expressions,
              relation->kind == RELATION_PROJECT ? columns : NULL);
@@ -110,7 +151,7 @@ void fold_constants(Trial *trial)
     Environment environment = environment_of_query(trial);
     EACH(subquery, query->subqueries) {
         if (!subquery->is_inlined)
-            fold_relation(&environment, subquery->relation);
+            fold_relation(&environment, subquery->relation, false);
     }
-    fold_relation(&environment, query->relation);
+    fold_relation(&environment, query->relation, false);
 }

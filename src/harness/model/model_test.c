@@ -379,6 +379,14 @@ static void permits_another_engine_its_own_ways(void **state)
         const char *ruling = is_foreign ? "permitted" : "wrong";
         assert_ruling("SELECT CASE WHEN k > 9 THEN k + 1 / 0 END FROM t", "error 22012", ruling);
         assert_ruling("SELECT COALESCE(k, 1 / z) FROM t, (SELECT 0 AS z) q", "error 22012", ruling);
+        assert_ruling("SELECT sum(1 / 0) FILTER (WHERE false) FROM t", "error 22012", ruling);
+        assert_ruling("SELECT sum(1 / 0) FILTER (WHERE false) OVER () FROM t", "error 22012",
+                      ruling);
+        assert_ruling("SELECT sum(1 / 0) FILTER (WHERE false) FROM t GROUP BY CUBE (g)",
+                      "error 22012", ruling);
+        assert_ruling("SELECT CASE WHEN z > 0 THEN 1 / 0 END FROM (SELECT 0 AS z) q", "error 22012",
+                      ruling);
+        assert_wrong("SELECT sum(k / 0) FILTER (WHERE false) FROM t", "error 22012");
         assert_wrong("SELECT CASE WHEN k > 9 THEN k / 0 END FROM t", "error 22012");
         assert_wrong("SELECT CASE WHEN false THEN 1 / 0 END FROM t", "error 22012");
         assert_wrong("SELECT COALESCE(k, 1, 1 / 0) FROM t", "error 22012");
@@ -388,6 +396,7 @@ static void permits_another_engine_its_own_ways(void **state)
         model_judge_another_engine(bench.model);
     }
     assert_ruling("SELECT array_agg(ARRAY[1])", "_int4: {1}", "refusal");
+    assert_ruling("SELECT to_char('3 days'::interval, 'J')", "text: 1721031", "refusal");
     assert_wrong("SELECT k FROM t", "int4: 1");
     assert_ruling("SELECT k FROM t TABLESAMPLE SYSTEM (0)", "int4:", "refusal");
 }

@@ -24,13 +24,12 @@ Error *bind_filter(Scope *scope, const Syntax *call, const Expr **filter)
     Position earlier_aggregate = scope->grouping.first_aggregate;
     Position earlier_window = scope->windowing.first_call;
     Position earlier_set = scope->sets.latest;
-    TRY(bind_condition(scope, scope->clause, "FILTER", call->filter, filter));
+    const char *clause = scope->clause;
+    TRY(bind_condition(scope, "FILTER", "FILTER", call->filter, filter));
+    scope->clause = clause;
     if (scope->sets.latest != earlier_set)
         return FAIL_AT(scope->binder, scope->sets.latest, SQLSTATE_FEATURE_NOT_SUPPORTED,
                        "set-returning functions are not allowed in FILTER");
-    if (scope->grouping.first_aggregate)
-        return report_misplaced_aggregate(scope->binder, scope->grouping.first_aggregate, "FILTER");
-    TRY(forbid_window_call(scope->binder, scope->windowing.first_call, "FILTER"));
     scope->grouping.first_aggregate = earlier_aggregate;
     scope->windowing.first_call = earlier_window;
     return NULL;
@@ -141,7 +140,8 @@ static Error *bind_sort_key(Scope *scope, const Syntax *syntax, const Syntax *va
     bool is_argument = false;
     for (size_t i = 0; i < written.count && !is_argument; i++) {
         const Expr *argument = call->arguments.items[i].expr;
-        is_argument = expr_equal(key.expr, written.items[i]) || expr_equal(key.expr, argument);
+        is_argument = expr_equal_as_written(binder->arena, key.expr, written.items[i]) ||
+                      expr_equal_as_written(binder->arena, key.expr, argument);
         key.expr = is_argument ? argument : key.expr;
     }
     if (syntax->is_distinct && !is_argument)
