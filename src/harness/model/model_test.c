@@ -396,6 +396,8 @@ static void permits_another_engine_its_own_ways(void **state)
         model_judge_another_engine(bench.model);
     }
     assert_ruling("SELECT array_agg(ARRAY[1])", "_int4: {1}", "refusal");
+    assert_ruling("SELECT 1 GROUP BY CUBE (1)", "int4: 1; 1", "departure"); /* ENGINE-10 */
+    assert_wrong("SELECT g FROM t GROUP BY CUBE (1)", "int4: 1; 1");
     assert_ruling("SELECT to_char('3 days'::interval, 'J')", "text: 1721031", "refusal");
     assert_wrong("SELECT k FROM t", "int4: 1");
     assert_ruling("SELECT k FROM t TABLESAMPLE SYSTEM (0)", "int4:", "refusal");

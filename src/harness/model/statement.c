@@ -82,6 +82,8 @@ Ruling step_bound(Step *step, const BoundStatement *bound)
     Trial start = trial_to_come(step, bound);
     if (bound->query.reads_clock)
         step->reason = REASON_VOLATILE;
+    if (bound->query.has_constant_set_key && start.is_foreign) /* ENGINE-10 */
+        step->reason = REASON_DEPARTURE;
     const Trial *witness = NULL;
     Ruling ruling = step->reason ? ruling_undecided(step->reason)
                                  : search_trials(&start, step->observed, &witness);

@@ -152,7 +152,8 @@ typedef struct BoundQuery {
     bool reads_clock; /* a literal such as 'today' has been read, so it must be bound anew each time
                        */
     bool has_recursion;
-    bool reads_settings; /* current_setting or set_config became a constant */
+    bool has_constant_set_key; /* a key of a grouping set reads no column */
+    bool reads_settings;       /* current_setting or set_config became a constant */
 } BoundQuery;
 
 typedef enum BoundKind {

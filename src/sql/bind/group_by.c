@@ -87,6 +87,17 @@ static KeySets without_repeats(Arena *arena, KeySets sets)
     return distinct;
 }
 
+static bool has_constant_key(const Grouping *grouping)
+{
+    const Projection *inputs = &grouping->inputs;
+    for (size_t i = 0; i < inputs->columns.count; i++) {
+        if (bitset_contains(grouping->key_set, inputs->columns.items[i]) &&
+            !expr_contains(inputs->expressions.members.items[i], EXPR_COLUMN))
+            return true;
+    }
+    return false;
+}
+
 Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets)
 {
     Grouping *grouping = &scope->grouping;
@@ -113,8 +124,10 @@ Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets)
         *set = bitset_union(expander.arena, *set, common);
     grouping->sets = select->has_distinct_sets ? without_repeats(expander.arena, sets) : sets;
     grouping->written_key_count = grouping->keys.count;
-    if (grouping->sets.count > 1)
+    if (grouping->sets.count > 1) {
         grouping->key_outputs = columns_like(scope->binder, grouping->keys);
+        scope->binder->query->has_constant_set_key |= has_constant_key(grouping);
+    }
     return NULL;
 }
 

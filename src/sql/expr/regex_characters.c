@@ -43,8 +43,11 @@ static bool read_code(Bytes *rest, uint64_t *code)
         return take_number(rest, 16, 4, UINT32_MAX, code) == 4;
     case 'U':
         return take_number(rest, 16, 8, UINT32_MAX, code) == 8;
-    case 'x':
-        return take_number(rest, 16, UINT8_MAX, UINT64_C(1) << 40, code) > 0;
+    case 'x': { /* PostgreSQL keeps the last eight digits */
+        size_t count = take_number(rest, 16, UINT8_MAX, UINT64_MAX, code);
+        *code &= UINT32_MAX;
+        return count > 0;
+    }
     default:
         return letter || !is_letter(*character.data);
     }
