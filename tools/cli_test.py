@@ -149,13 +149,13 @@ class Calls(ProgramTest):
 
     # CLI-2
     def test_directories(self) -> None:
-        names = ["d/B.test", "d/a.test", "d/sub dir/c.test", "d/z.test"]
+        names = ["d/B.test", "d/a.test", "d/sub dir/c.test", "d/z.slt"]
         for name in reversed(names):
             self.write(name, GOOD)
         for name in ["d/notes.txt", "d/.hidden.test", "empty/notes.txt"]:
             self.write(name, "not a test")
         self.assertEqual(re.findall(r"ok   (.*) seed=", self.orrery("test", "d/").stdout), names)
-        self.assert_refused(["test", "empty"], "no *.test file")
+        self.assert_refused(["test", "empty"], "no *.test or *.slt file")
 
     # CLI-3, TEST-23
     def test_input_is_checked_before_anything_runs(self) -> None:
@@ -167,10 +167,28 @@ class Calls(ProgramTest):
                             "absent.test: cannot read: No such file",
                             "load.test:7: rows.csv: line 3: the row has 1 field")
 
+    # TEST-92
+    def test_utf16_is_named(self) -> None:
+        (Path(self.directory) / "wide.txt").write_text("{}\n", encoding="utf-16")
+        conform = ["conform", f"host={self.directory}", "good.test"]
+        for call in [["test"], ["trace", "diff", "wide.txt"], [*conform, "--known"],
+                     [*conform, "--profile"]]:
+            self.assert_refused([*call, "./wide.txt"], "wide.txt:1: the file is in UTF-16")
+
+    # TEST-94
+    def test_a_shrunk_file_keeps_the_sort_mode(self) -> None:
+        self.write("a.slt", "control sortmode rowsort\n\nquery I\nVALUES (2), (1)\n----\n1\n3\n")
+        self.orrery("shrink", "a.slt", "--out", "small.test")
+        self.assertIn("query I rowsort\n", self.read("small.test"))
+
     # CLI-7
     def test_checking_nothing_is_an_error(self) -> None:
         self.write("skipped.test", "skipif orrery\nstatement ok\nSELECT 1\n")
         self.assertIn("no record", self.orrery("test", "skipped.test", status=2).stderr)
+        self.write("idle.test", "session a\nsleep 1s\n\n" + self.read("skipped.test"))
+        self.write("unbuilt.test", "statement error\nCREATE EXTENSION x\n")
+        for command, name in [("test", "idle"), ("replay", "idle"), ("explore", "unbuilt")]:
+            self.assertIn("no record", self.orrery(command, f"{name}.test", status=2).stderr)
         self.assertIn("3 passed, 0 failed, 1 skipped",
                       self.orrery("test", "skipped.test", "good.test").stdout)
 

@@ -235,6 +235,10 @@ static Error *run_as_it_is(Explorer *explorer)
     TRY(prepare_run(explorer, explorer->arena, NULL, &run));
     TRY(test_runs_perform(explorer->arena, &run, 1, 1));
     const Finding *failure = test_run_failure(&run);
+    if (!failure && tally_checked_count(&run.tally) == 0) /* CLI-7 */
+        return error_new(explorer->arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "%s: no record was checked, so there is nothing to explore",
+                         explorer->original->path);
     explorer->coverage->fails_as_it_is = failure != NULL;
     if (failure)
         explorer->options->take_failure(explorer->options->context, &run, failure);

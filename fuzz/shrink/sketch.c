@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/script/client_plans.h"
+#include "harness/script/record_types.h"
 #include "harness/script/words.h"
 
 static const char *without_notes(Arena *arena, Bytes line)
@@ -39,6 +40,21 @@ static const char *address_of(Arena *arena, const Record *record)
                         record->time_limit / MICROSECONDS);
 }
 
+/* TEST-94: a sketch has no `control` line, so each query names its own sort mode. */
+static const char *header_of(Arena *arena, const Record *record)
+{
+    const Expectation *expectation = &record->expectation;
+    if (record_is_directive(record))
+        return without_notes(arena, record->source.header);
+    if (expectation->kind != EXPECT_ROWS || expectation->sort == SORT_TIES ||
+        (expectation->sort == SORT_NONE && !expectation->label))
+        return bytes_to_text(arena, record->source.header);
+    return arena_format(
+        arena, "query %s %s%s%s%s", expectation->types, header_sort_mode_name(expectation->sort),
+        expectation->has_column_names ? ",colnames" : "", expectation->label ? " " : "",
+        expectation->label ? expectation->label : "");
+}
+
 static Block block_of(Arena *arena, const Record *record)
 {
     Buffer expected = {.arena = arena};
@@ -46,11 +62,9 @@ static Block block_of(Arena *arena, const Record *record)
         buffer_append_text(&expected, "----");
         join_parts(&expected, split_lines(arena, record->source.block), "\n");
     }
-    Bytes header = record->source.header;
     return (Block){
         .address = address_of(arena, record),
-        .header = record_is_directive(record) ? without_notes(arena, header)
-                                              : bytes_to_text(arena, header),
+        .header = header_of(arena, record),
         .sql = record->is_awaited ? "" : arena_copy_text(arena, record->sql),
         .expected = buffer_text(&expected),
     };

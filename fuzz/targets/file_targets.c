@@ -106,7 +106,7 @@ static void write_row(Buffer *out, BytesList fields)
 static Error *copy_rows(Arena *arena, const char *path, Buffer *out)
 {
     CsvReader *reader = NULL;
-    TRY(csv_reader_open(arena, path, &reader));
+    TRY(csv_reader_open(arena, path, (CsvHabits){.empty_rows = EMPTY_ROWS_KEPT}, &reader));
     for (size_t i = 0; i < csv_reader_columns(reader).count; i++)
         buffer_append_text(out, i > 0 ? ",name" : "name");
     buffer_append_byte(out, '\n');

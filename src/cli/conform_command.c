@@ -108,7 +108,7 @@ static void note_file(Arena *arena, Check *check, const Script *script, const Co
     check->total.passed += file->passed;
     check->total.failed += result.is_known ? 0 : file->failed;
     check->total.skipped += file->skipped + (result.is_known ? file->failed : 0);
-    check->has_run_any |= file->passed + file->failed > 0;
+    check->has_run_any |= file->passed + file->failed > file->arranged;
 }
 
 static Error *run_whole_files(Arena *arena, Check *check)

@@ -211,7 +211,7 @@ static Error *tell(Arena *arena, const Invocation *invocation, Telling *telling)
         replay_trap_at(arena, telling->replay, breakpoint->event->id);
     }
     const Tally *tally = &telling->replay->run.tally;
-    return report_expect_checked(arena, tally->passed + tally->failed);
+    return report_expect_checked(arena, tally_checked_count(tally));
 }
 
 ExitStatus replay_command_run(Arena *arena, const Invocation *invocation)

@@ -117,12 +117,12 @@ const char *report_grade(uint64_t passed, uint64_t failed)
     return passed > 0 ? "ok" : "skip";
 }
 
-Error *report_totals(Arena *arena, uint64_t passed, uint64_t failed, uint64_t skipped)
+Error *report_totals(Arena *arena, const Tally *total)
 {
-    (void)printf("%" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " skipped\n", passed, failed,
-                 skipped);
+    (void)printf("%" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " skipped\n", total->passed,
+                 total->failed, total->skipped);
     (void)fflush(stdout);
-    return report_expect_checked(arena, passed + failed);
+    return report_expect_checked(arena, tally_checked_count(total));
 }
 
 /* CLI-7 */
@@ -130,8 +130,9 @@ Error *report_expect_checked(Arena *arena, uint64_t checked_count)
 {
     if (checked_count > 0)
         return NULL;
-    return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
-                     "no record was checked: each was skipped, or came after a halt");
+    return error_new(
+        arena, SQLSTATE_INVALID_PARAMETER_VALUE,
+        "no record was checked: each was skipped, came after a halt or only prepares for others");
 }
 
 /* CLI-4 */

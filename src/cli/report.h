@@ -28,7 +28,7 @@ void report_failure_with(Buffer *out, const Script *script, const Finding *findi
 const char *report_grade(uint64_t passed, uint64_t failed);
 
 /* Prints the last line, which counts records. Fails if none was checked. */
-Error *report_totals(Arena *arena, uint64_t passed, uint64_t failed, uint64_t skipped);
+Error *report_totals(Arena *arena, const Tally *total);
 
 Error *report_expect_checked(Arena *arena, uint64_t checked_count);
 

@@ -119,7 +119,7 @@ static Error *save(Shrinker *shrinker, const Shrunk *shrunk)
         return path_replace(arena, shrinker->out_path,
                             saved_file_contents(arena, &run, path_name(shrinker->out_path)));
     }
-    size_t length = strlen(name) - (path_is_test_file(name) ? strlen(".test") : 0);
+    size_t length = test_file_stem_size(name);
     return saved_file_write(arena, &shrinker->file,
                             arena_format(arena, "%.*s.shrunk", (int)length, name),
                             saved_file_contents(arena, &run, "-"));

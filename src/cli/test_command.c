@@ -227,7 +227,7 @@ static Error *run_suite(Suite *suite)
         (void)fputs(report_faults(suite->arena, total), stdout);
     if (total->has_model)
         (void)fputs(report_rulings(suite->arena, total), stdout);
-    return report_totals(suite->arena, total->passed, total->failed, total->skipped);
+    return report_totals(suite->arena, total);
 }
 
 ExitStatus test_command_run(Arena *arena, const Invocation *invocation)

@@ -37,7 +37,7 @@ static Error *load_trace(Arena *arena, const char *path, const EventFilter *filt
     trace->name = is_standard ? "standard input" : path;
     Bytes text = {0};
     TRY(is_standard ? file_read_rest(arena, trace->name, stdin, &text)
-                    : file_read(arena, path, &text));
+                    : file_read_text(arena, path, &text));
     EventList events = {0};
     TRY(trace_read(arena, trace->name, text, &events));
     LIST(Event) admitted = {0};

@@ -6,6 +6,7 @@
 
 typedef struct Conformance {
     uint64_t passed;
+    uint64_t arranged; /* of those, the records that only arrange */
     uint64_t failed;
     uint64_t skipped;
     uint64_t passed_over; /* directives about Orrery itself */

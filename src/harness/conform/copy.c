@@ -4,6 +4,7 @@
 
 #include "harness/script/csv_reader.h"
 #include "harness/script/words.h"
+#include "sql/types/catalog_types.h"
 
 /* TEST-21: a header may spell a column in any case. */
 static const char *column_named(Arena *arena, TextList columns, Bytes heading)
@@ -19,21 +20,31 @@ static const char *column_named(Arena *arena, TextList columns, Bytes heading)
 }
 
 static Error *start_copy(Arena *arena, const Target *target, PGconn *connection, const char *table,
-                         BytesList header)
+                         CsvReader *csv)
 {
     PGresult *shape = NULL;
     target_send(target, connection, arena_format(arena, "SELECT * FROM %s LIMIT 0", table));
     TRY(target_await(arena, target, connection, &shape));
     TextList columns = {0};
-    for (int column = 0; column < PQnfields(shape); column++)
+    TypeIdList table_types = {0};
+    for (int column = 0; column < PQnfields(shape); column++) {
         APPEND(arena, &columns, arena_copy_text(arena, PQfname(shape, column)));
+        APPEND(arena, &table_types, type_with_oid(PQftype(shape, column)));
+    }
     PQclear(shape);
 
     Buffer sql = {.arena = arena};
     buffer_format(&sql, "COPY %s (", table);
-    EACH(heading, header)
-        buffer_format(&sql, "%s%s", heading == header.items ? "" : ", ",
-                      quoted_name(arena, column_named(arena, columns, *heading)));
+    BytesList header = csv_reader_columns(csv);
+    TypeIdList types = {0};
+    EACH(heading, header) {
+        const char *name = column_named(arena, columns, *heading);
+        size_t position = word_position(bytes_of_text(name), columns);
+        APPEND(arena, &types,
+               position < table_types.count ? table_types.items[position] : TYPE_UNKNOWN);
+        buffer_format(&sql, "%s%s", heading == header.items ? "" : ", ", quoted_name(arena, name));
+    }
+    csv_reader_describe(csv, types);
     buffer_append_text(&sql, ") FROM STDIN (FORMAT csv)");
     return target_execute(arena, target, connection, buffer_text(&sql), NULL);
 }
@@ -59,12 +70,11 @@ static Error *send_rows(Arena *arena, PGconn *connection, CsvReader *csv)
 }
 
 Error *copy_send(Arena *arena, const Target *target, PGconn *connection, const char *table,
-                 const char *csv_path)
+                 const char *csv_path, CsvHabits habits)
 {
     CsvReader *csv = NULL;
-    TRY(csv_reader_open(arena, csv_path, &csv));
-    Error *error =
-        start_copy(arena, target, connection, quoted_name(arena, table), csv_reader_columns(csv));
+    TRY(csv_reader_open(arena, csv_path, habits, &csv));
+    Error *error = start_copy(arena, target, connection, quoted_name(arena, table), csv);
     if (!error) {
         error = send_rows(arena, connection, csv);
         PQputCopyEnd(connection, error ? error->message : NULL);

@@ -12,7 +12,7 @@ const char *case_id(Arena *arena, const Script *script, const Section *section)
 {
     const char *slash = strrchr(script->path, '/');
     const char *file = slash ? slash + 1 : script->path;
-    size_t size = strlen(file) - (path_is_test_file(file) ? strlen(".test") : 0);
+    size_t size = test_file_stem_size(file);
     if (section->kind == SECTION_NEED)
         return arena_format(arena, "needs/%s", section->name);
     return arena_format(arena, "%s/%.*s/%s", level_names().items[section->level], (int)size, file,

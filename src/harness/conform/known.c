@@ -20,8 +20,8 @@ static Bytes id_on(Bytes line)
 Error *known_read(Arena *arena, const char *path, Map *known)
 {
     Bytes text = {0};
-    TRY(file_read(arena, path, &text));
-    BytesList lines = split_lines(arena, without_byte_order_mark(text));
+    TRY(file_read_text(arena, path, &text));
+    BytesList lines = split_lines(arena, text);
     EACH(line, lines) {
         *line = without_trailing_blanks(without_leading_blanks(*line));
         if (id_on(*line).size > 0)

@@ -60,8 +60,7 @@ Error *profile_read(Arena *arena, const char *path, Profile *profile)
 {
     Bytes text = {0};
     json_error_t complaint;
-    TRY(file_read(arena, path, &text));
-    text = without_byte_order_mark(text);
+    TRY(file_read_text(arena, path, &text));
     json_t *document = json_loadb(text.size > 0 ? (const char *)text.data : "", text.size,
                                   JSON_REJECT_DUPLICATES, &complaint);
     if (!document)

@@ -82,7 +82,8 @@ static Outcome perform_sql(RemoteRun *run, Arena *arena, Record *record)
 
 static Outcome perform_load(RemoteRun *run, Arena *arena, Record *record)
 {
-    remote_session_start_load(session_of(run, record), record->subject, record->load_path);
+    remote_session_start_load(session_of(run, record), record->subject, record->load_path,
+                              record->load_habits);
     return await_outcome(run, arena, record);
 }
 

@@ -115,12 +115,14 @@ void remote_session_start_copy(RemoteSession *session, const char *sql, Bytes in
     session->copy_input = input;
 }
 
-void remote_session_start_load(RemoteSession *session, const char *table, const char *csv_path)
+void remote_session_start_load(RemoteSession *session, const char *table, const char *csv_path,
+                               CsvHabits habits)
 {
     if (!prepare(session))
         return;
-    session->error = copy_send(session->arena, session->venue->target, session->connection,
-                               venue_disguise(session->venue, session->arena, table), csv_path);
+    session->error =
+        copy_send(session->arena, session->venue->target, session->connection,
+                  venue_disguise(session->venue, session->arena, table), csv_path, habits);
     session->is_busy = PQtransactionStatus(session->connection) == PQTRANS_ACTIVE;
 }
 
@@ -208,8 +210,11 @@ static Error *read_rows(const RemoteSession *session, Arena *arena, const char *
 {
     const PGresult *result = session->result;
     TypeIdList types = {0};
-    for (int column = 0; column < PQnfields(result); column++)
+    for (int column = 0; column < PQnfields(result); column++) {
         APPEND(arena, &types, column_type(PQftype(result, column), *letters ? *letters++ : 'T'));
+        APPEND(arena, &out->column_names,
+               venue_reveal(session->venue, arena, PQfname(result, column)));
+    }
 
     Batch *rows = batch_create(arena, types, (size_t)PQntuples(result));
     out->rows = rows;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/conform/venue.h"
+#include "harness/script/csv_values.h"
 #include "harness/script/outcome.h"
 
 typedef struct RemoteSession RemoteSession;
@@ -20,7 +21,8 @@ bool remote_session_is_in_transaction(const RemoteSession *session);
 /* Each sends and returns. Whatever goes wrong is the statement's outcome. */
 void remote_session_start(RemoteSession *session, const char *sql);
 void remote_session_start_copy(RemoteSession *session, const char *sql, Bytes input);
-void remote_session_start_load(RemoteSession *session, const char *table, const char *csv_path);
+void remote_session_start_load(RemoteSession *session, const char *table, const char *csv_path,
+                               CsvHabits habits);
 
 /* Takes in what the server has sent, waiting a moment if that is nothing. */
 void remote_session_poll(RemoteSession *session);

@@ -36,6 +36,11 @@ static bool read_rows(const Step *step, const Load *load, const TableDescriptor 
     size_t width = table_visible_column_count(table);
     if (step->observed.rows_written * width > MODEL_BUDGET / 32)
         return false;
+    TypeIdList types = {0};
+    EACH(name, load->columns)
+        APPEND(arena, &types, table->columns.items[find_column(arena, table, *name)].type.id);
+    if (load->describe)
+        load->describe(load->context, types);
     for (BytesList fields = {0};; fields = (BytesList){0}) {
         if (load->read(load->context, arena, &fields, &(size_t){0}))
             return false;

@@ -7,6 +7,7 @@
 
 #include "harness/script/files.h"
 #include "harness/script/words.h"
+#include "sql/types/text.h"
 
 enum {
     FIELD_GROWTH_BYTES = 64 * 1024,
@@ -22,6 +23,9 @@ struct CsvReader {
     Bytes unread; /* of the chunk, which holds many lines if they end in CR alone */
     size_t line;
     BytesList columns;
+    TypeIdList types; /* of the columns; none until they are described */
+    CsvHabits habits;
+    uint8_t delimiter; /* 0 until a line has said */
 
     Arena *row_arena;
     BytesList fields;
@@ -55,22 +59,42 @@ static Error *malformed(Arena *arena, size_t line, const char *cause)
     return error_new(arena, SQLSTATE_BAD_COPY_FILE_FORMAT, "line %zu: %s", line, cause);
 }
 
-static Error *check_header_line(const CsvReader *reader, Arena *arena, Bytes line)
+static void use_delimiter(CsvReader *reader, uint8_t delimiter)
 {
-    static const struct {
-        char byte;
-        const char *name;
-    } delimiters[] = {{';', "semicolons"}, {'\t', "tabs"}, {'|', "vertical bars"}};
+    reader->delimiter = delimiter;
+    csv_set_delim(&reader->parser, delimiter);
+}
 
-    if (memchr(line.data, 0, line.size))
-        return malformed(arena, reader->line, "a zero byte; save the file as CSV in UTF-8");
-    for (size_t i = 0; i < COUNT_OF(delimiters) && !memchr(line.data, ',', line.size); i++) {
-        if (memchr(line.data, delimiters[i].byte, line.size))
-            return malformed(arena, reader->line,
-                             arena_format(arena, "the header is separated by %s, not commas",
-                                          delimiters[i].name));
+/* Excel's `sep=;`, above the header. */
+static bool names_delimiter(Bytes line)
+{
+    Bytes key = bytes_of_text("sep=");
+    return line.size == key.size + 1 && bytes_start_with(line, key) && line.data[key.size] != '"';
+}
+
+/* The first of these that stands outside quotes. */
+static uint8_t delimiter_of_header(Bytes line)
+{
+    for (const char *candidate = ",;\t|"; *candidate; candidate++) {
+        bool is_quoted = false;
+        for (size_t i = 0; i < line.size; i++) {
+            is_quoted ^= line.data[i] == '"';
+            if (!is_quoted && line.data[i] == (uint8_t)*candidate)
+                return line.data[i];
+        }
     }
-    return NULL;
+    return ',';
+}
+
+/* TEST-92 */
+static Error *check_encoding(const CsvReader *reader, Arena *arena, Bytes line)
+{
+    const char *cause = reader->line == 1 ? why_not_text(line) : NULL;
+    if (!cause && text_validate(arena, line))
+        cause = bytes_hold(line, 0) ? ZERO_BYTE_CAUSE
+                                    : "the text is not UTF-8, but perhaps Windows-1252; save the "
+                                      "file as \"CSV UTF-8\"";
+    return cause ? malformed(arena, reader->line, cause) : NULL;
 }
 
 static Error *parse_line(CsvReader *reader, Arena *arena)
@@ -78,10 +102,16 @@ static Error *parse_line(CsvReader *reader, Arena *arena)
     const uint8_t *start = reader->unread.data;
     Bytes line = take_line(&reader->unread);
     reader->line++;
+    TRY(check_encoding(reader, arena, line));
 
+    if (!reader->delimiter && names_delimiter(line)) {
+        use_delimiter(reader, line.data[line.size - 1]);
+        return NULL;
+    }
     if (reader->row_line == 0) {
         /* With one column, a blank line is how COPY and spreadsheets write a null. */
-        if (without_leading_blanks(line).size == 0 && reader->columns.count != 1)
+        bool has_fields = reader->columns.count > 0 && bytes_hold(line, reader->delimiter);
+        if (without_leading_blanks(line).size == 0 && reader->columns.count != 1 && !has_fields)
             return NULL;
         reader->row_line = reader->line;
         if (line.size == 0) {
@@ -89,8 +119,8 @@ static Error *parse_line(CsvReader *reader, Arena *arena)
             end_row(CSV_LF, reader);
             return NULL;
         }
-        if (reader->columns.count == 0)
-            TRY(check_header_line(reader, arena, line));
+        if (!reader->delimiter)
+            use_delimiter(reader, delimiter_of_header(line));
     }
 
     size_t size = (size_t)(reader->unread.data - start);
@@ -142,7 +172,7 @@ static Error *check_column_name(const CsvReader *reader, Arena *arena, Bytes nam
     if (name.size > 0 && !byte_is_blank(name.data[0]))
         return NULL;
     const char *cause = name.size == 0 ? "has no name; the first line must name every column"
-                                       : "starts with a blank; remove the blanks after commas";
+                                       : "starts with a blank; remove the blanks between fields";
     return malformed(
         arena, reader->row_line,
         arena_format(arena, "column %zu of the header %s", reader->columns.count + 1, cause));
@@ -162,10 +192,11 @@ static Error *read_header(CsvReader *reader, Arena *arena)
     return NULL;
 }
 
-Error *csv_reader_open(Arena *arena, const char *path, CsvReader **reader)
+Error *csv_reader_open(Arena *arena, const char *path, CsvHabits habits, CsvReader **reader)
 {
     CsvReader *opened = NEW(arena, CsvReader);
     opened->path = path;
+    opened->habits = habits;
     opened->file = fopen(path, "rb");
     if (!opened->file)
         return file_error(arena, path, "read");
@@ -196,26 +227,73 @@ BytesList csv_reader_columns(const CsvReader *reader)
     return reader->columns;
 }
 
+void csv_reader_describe(void *context, TypeIdList types)
+{
+    CsvReader *reader = context;
+    ASSERT(types.count == reader->columns.count);
+    reader->types = types;
+}
+
+static bool row_is_empty(const CsvReader *reader)
+{
+    EACH(field, reader->fields) {
+        if (field->data)
+            return false;
+    }
+    return reader->fields.count > 0;
+}
+
+/* TEST-99: a spreadsheet writes a row that was cleared just as COPY writes one of nulls. */
+static Error *read_wanted_row(CsvReader *reader, Arena *arena)
+{
+    do {
+        TRY(read_row(reader, arena));
+    } while (row_is_empty(reader) && reader->habits.empty_rows == EMPTY_ROWS_SKIPPED);
+    if (row_is_empty(reader) && reader->habits.empty_rows == EMPTY_ROWS_UNSTATED)
+        return malformed(arena, reader->row_line,
+                         "the row has no value; give the load empty-rows=skip, or empty-rows=keep "
+                         "for a row of nulls");
+    return NULL;
+}
+
+static Error *respell_fields(CsvReader *reader, Arena *arena)
+{
+    for (size_t i = 0; i < MIN(reader->types.count, reader->fields.count); i++) {
+        Bytes *field = &reader->fields.items[i];
+        const char *doubt =
+            field->data ? csv_value_respell(reader->row_arena, reader->habits, reader->delimiter,
+                                            reader->types.items[i], field)
+                        : NULL;
+        if (doubt)
+            return error_new(arena, SQLSTATE_BAD_COPY_FILE_FORMAT,
+                             "line %zu, column %.*s: \"%.*s\" %s", reader->row_line,
+                             BYTES_ARGUMENTS(reader->columns.items[i]), BYTES_ARGUMENTS(*field),
+                             doubt);
+    }
+    return NULL;
+}
+
 /* TEST-21, TEST-22 */
 Error *csv_reader_next(void *context, Arena *arena, BytesList *fields, size_t *line)
 {
     CsvReader *reader = context;
-    TRY(read_row(reader, arena));
+    TRY(read_wanted_row(reader, arena));
 
     size_t count = reader->fields.count;
     if (count > 0 && count != reader->columns.count)
         return malformed(arena, reader->row_line,
                          arena_format(arena, "the row has %zu field%s, but the header has %zu",
                                       count, count == 1 ? "" : "s", reader->columns.count));
+    TRY(respell_fields(reader, arena));
     *fields = reader->fields;
     *line = reader->row_line;
     return NULL;
 }
 
-Error *csv_file_measure(Arena *arena, const char *path, size_t *value_bytes)
+Error *csv_file_measure(Arena *arena, const char *path, CsvHabits habits, size_t *value_bytes)
 {
     CsvReader *reader = NULL;
-    TRY(csv_reader_open(arena, path, &reader));
+    TRY(csv_reader_open(arena, path, habits, &reader));
     ASSERT(reader);
 
     Error *error = NULL;

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
+#include "harness/script/words.h"
 
 enum {
     READ_CHUNK_BYTES = 16 * 1024,
@@ -29,7 +29,12 @@ static bool has_extension(const char *path, const char *wanted)
 
 bool path_is_test_file(const char *path)
 {
-    return has_extension(path, ".test");
+    return has_extension(path, ".test") || has_extension(path, ".slt");
+}
+
+size_t test_file_stem_size(const char *name)
+{
+    return path_is_test_file(name) ? (size_t)(strrchr(name, '.') - name) : strlen(name);
 }
 
 bool paths_are_one_file(const char *left, const char *right)
@@ -45,6 +50,11 @@ static int compare_names(const FTSENT **left, const FTSENT **right)
     return strcmp((*left)->fts_name, (*right)->fts_name);
 }
 
+static bool is_wanted(const char *name, const char *extension)
+{
+    return extension ? has_extension(name, extension) : path_is_test_file(name);
+}
+
 static Error *collect_files(Arena *arena, FTS *walk, const char *extension, TextList *paths)
 {
     for (FTSENT *entry = fts_read(walk); entry; entry = fts_read(walk)) {
@@ -55,7 +65,7 @@ static Error *collect_files(Arena *arena, FTS *walk, const char *extension, Text
         } else if (entry->fts_errno != 0) {
             errno = entry->fts_errno;
             return file_error(arena, entry->fts_path, "read");
-        } else if (!is_directory && (is_named || has_extension(entry->fts_name, extension))) {
+        } else if (!is_directory && (is_named || is_wanted(entry->fts_name, extension))) {
             APPEND(arena, paths, arena_copy_text(arena, entry->fts_path));
         }
     }
@@ -78,10 +88,10 @@ Error *files_find(Arena *arena, const char *path, const char *extension, TextLis
 Error *files_find_tests(Arena *arena, const char *path, TextList *paths)
 {
     size_t count_before = paths->count;
-    TRY(files_find(arena, path, ".test", paths));
+    TRY(files_find(arena, path, NULL, paths));
     if (paths->count == count_before)
-        return error_new(arena, SQLSTATE_UNDEFINED_FILE, "%s: the directory holds no *.test file",
-                         path);
+        return error_new(arena, SQLSTATE_UNDEFINED_FILE,
+                         "%s: the directory holds no *.test or *.slt file", path);
     return NULL;
 }
 
@@ -113,6 +123,16 @@ Error *file_read(Arena *arena, const char *path, Bytes *contents)
     Error *error = file_read_rest(arena, path, file, contents);
     (void)fclose(file);
     return error;
+}
+
+Error *file_read_text(Arena *arena, const char *path, Bytes *text)
+{
+    TRY(file_read(arena, path, text));
+    const char *cause = why_not_text(*text);
+    if (cause)
+        return error_new(arena, SQLSTATE_SYNTAX_ERROR, "%s:1: %s", path, cause);
+    *text = without_byte_order_mark(*text);
+    return NULL;
 }
 
 bool descriptor_write(int descriptor, Bytes contents)

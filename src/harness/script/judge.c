@@ -1,12 +1,15 @@
 #include "harness/script/judge.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "harness/script/cases.h"
 #include "harness/script/diff.h"
 #include "harness/script/judge_rows.h"
+#include "harness/script/message_pattern.h"
 #include "harness/script/words.h"
+#include "sql/types/text.h"
 
 static const Judgement passed = {.grade = GRADE_PASSED};
 
@@ -130,6 +133,46 @@ static const char *position_text(Arena *arena, const Record *record, uint32_t po
     return record->expectation.position && position ? arena_format(arena, " at=%u", position) : "";
 }
 
+/* Its first line, which is all that a record's header can hold. */
+static const char *mended_pattern(Arena *arena, const char *pattern, const Error *error)
+{
+    if (message_matches(error->message, pattern))
+        return pattern;
+    Bytes message = bytes_of_text(error->message);
+    Bytes first_line = take_line(&message);
+    return arena_format(arena, "%.*s%.*s", (int)pattern_prefix_size(pattern), pattern,
+                        BYTES_ARGUMENTS(first_line));
+}
+
+/* TEST-33: a code keeps its spelling, and a message its place unless the code changes too. */
+static void mend_error(Arena *arena, const Record *record, const Error *error, Judgement *judgement)
+{
+    const Expectation *expectation = &record->expectation;
+    const char *pattern =
+        expectation->pattern ? mended_pattern(arena, expectation->pattern, error) : "";
+    if (expectation->lines.count > 0 && !expectation->position &&
+        (!expectation->sqlstate || error_is(error, expectation->sqlstate))) {
+        judgement->remedy = REMEDY_BLOCK;
+        judgement->replacement = bytes_of_text(pattern);
+        return;
+    }
+    Buffer header = {.arena = arena};
+    buffer_format(&header, "%s error", record->type->name);
+    BytesList words = split_words(arena, record->source.header);
+    if (expectation->sqlstate && words.items[2].data[0] == '(')
+        buffer_format(&header, " (%s)", error->sqlstate);
+    else if (expectation->sqlstate && bytes_are_text(words.items[2], "pgcode"))
+        buffer_format(&header, " pgcode %s", error->sqlstate);
+    else if (expectation->sqlstate || !islower((unsigned char)pattern[0])) /* else taken for one */
+        buffer_format(&header, " %s", error->sqlstate);
+    Bytes lines = bytes_of_text(pattern);
+    Bytes first_line = take_line(&lines);
+    buffer_format(&header, "%s %.*s", position_text(arena, record, error->position),
+                  BYTES_ARGUMENTS(first_line));
+    judgement->remedy = REMEDY_HEADER;
+    judgement->replacement = without_trailing_blanks(buffer_bytes(&header));
+}
+
 static Judgement judge_error(Arena *arena, const Record *record, const Error *error)
 {
     const char *sqlstate = record->expectation.sqlstate;
@@ -153,16 +196,11 @@ static Judgement judge_error(Arena *arena, const Record *record, const Error *er
     if (!error)
         return text_mismatch(arena, "unexpected success", expected, "ok");
 
-    Bytes message = bytes_of_text(error->message);
-    Bytes first_line = pattern ? take_line(&message) : (Bytes){0};
     const char *found_position = position_text(arena, record, error->position);
     const char *actual =
         arena_format(arena, "error %s%s: %s", error->sqlstate, found_position, error->message);
     Judgement judgement = text_mismatch(arena, "wrong error", expected, actual);
-    judgement.remedy = REMEDY_HEADER;
-    judgement.replacement = without_trailing_blanks(
-        bytes_of_text(arena_format(arena, "%s error %s%s %.*s", record->type->name, error->sqlstate,
-                                   found_position, BYTES_ARGUMENTS(first_line))));
+    mend_error(arena, record, error, &judgement);
     return judgement;
 }
 
@@ -268,11 +306,26 @@ static const char *hint_at_divider(Arena *arena, const Record *record)
     return "";
 }
 
+/* TEST-92: the file is not refused for it, since a record may be about such bytes. */
+static const char *hint_at_encoding(Arena *arena, const Record *record)
+{
+    const RecordSource *source = &record->source;
+    if (!source->header.data || !source->block.data)
+        return "";
+    Bytes text = {source->header.data,
+                  (size_t)(source->block.data - source->header.data) + source->block.size};
+    return text_validate(arena, text)
+               ? "  hint: this record is not in UTF-8; save the file in that encoding\n"
+               : "";
+}
+
 Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const Outcome *outcome)
 {
     Judgement judgement = judge_against_expectation(arena, labels, record, outcome);
-    if (judgement.grade == GRADE_FAILED)
-        judgement.details =
-            bytes_join(arena, judgement.details, bytes_of_text(hint_at_divider(arena, record)));
+    if (judgement.grade != GRADE_FAILED)
+        return judgement;
+    const char *hints = arena_format(arena, "%s%s", hint_at_divider(arena, record),
+                                     hint_at_encoding(arena, record));
+    judgement.details = bytes_join(arena, judgement.details, bytes_of_text(hints));
     return judgement;
 }

@@ -18,6 +18,12 @@ typedef struct Sides {
     TextTable actual;
 } Sides;
 
+/* A result as a file would hold it. */
+typedef struct Written {
+    BytesList names; /* of its columns, if the record asks for them */
+    BytesList literals;
+} Written;
+
 typedef struct LabelledResult {
     Bytes hash;
     size_t line;
@@ -35,10 +41,13 @@ BytesList rows_for_reading(Arena *arena, const Expectation *expectation,
     if (rows->column_count == 0)
         return (BytesList){0};
 
-    const char *types = expectation->types;
-    if (!types || strlen(types) != rows->column_count)
-        types = memset(arena_allocate(arena, rows->column_count + 1), 'T', rows->column_count);
-    BytesList values = result_values(arena, result, types, expectation->sort);
+    Expectation shape = *expectation;
+    if (!shape.types || strlen(shape.types) != rows->column_count) {
+        shape.types =
+            memset(arena_allocate(arena, rows->column_count + 1), 'T', rows->column_count);
+        shape.tie_columns = (IndexList){0};
+    }
+    BytesList values = result_values(arena, result, &shape, SPELLING_SQLITE);
     return aligned_rows(arena, result_literals(arena, values), rows->column_count);
 }
 
@@ -50,35 +59,97 @@ static TextTable words_by_line(Arena *arena, BytesList lines)
     return table;
 }
 
+/* TEST-9: where a value has blanks, a line cannot say which word is under which letter. */
+static void round_floats(Arena *arena, TextTable table, const char *types)
+{
+    EACH(row, table) {
+        if (row->count != strlen(types))
+            continue;
+        *row = LIST_COPY(arena, *row);
+        for (size_t i = 0; i < row->count; i++)
+            row->items[i] = types[i] == 'F' ? result_rounded(arena, row->items[i]) : row->items[i];
+    }
+}
+
 /* TEST-10: a line cannot say where a value with spaces ends, so rows on lines compare by word. */
-static Sides sides_in_form(Arena *arena, const Expectation *expectation, BytesList literals,
-                           Form form)
+static TextTable side_in_form(Arena *arena, const Expectation *expectation, BytesList lines,
+                              Written actual, Form form)
 {
     size_t width = strlen(expectation->types);
+    TextTable table =
+        form == FORM_ROW_LINES ? words_by_line(arena, lines) : text_table_of(arena, lines, width);
+    TextTable side = {0};
+    if (expectation->has_column_names && table.count > 0) {
+        APPEND(arena, &side, table.items[0]);
+        table = (TextTable){.items = table.items + 1, .count = table.count - 1};
+    }
+    if (expectation->sort == SORT_VALUES)
+        table = text_table_of(arena, text_table_cells(arena, table), 1);
+    if (strchr(expectation->types, 'F'))
+        round_floats(arena, table, expectation->types);
+    if (expectation->sort != SORT_NONE)
+        text_table_sort_ties(arena, table, text_table_of(arena, actual.literals, width),
+                             expectation->tie_columns);
+    EACH(row, table)
+        APPEND(arena, &side, *row);
+    return side;
+}
+
+static BytesList lines_in_form(Arena *arena, const Expectation *expectation, Written actual,
+                               Form form)
+{
+    if (form == FORM_VALUE_LINES)
+        return actual.literals;
+    BytesList cells = LIST_COPY(arena, actual.names);
+    EACH(literal, actual.literals)
+        APPEND(arena, &cells, *literal);
+    return aligned_rows(arena, cells, strlen(expectation->types));
+}
+
+static Sides sides_in_form(Arena *arena, const Expectation *expectation, Written actual, Form form)
+{
     Sides sides;
-    if (form == FORM_ROW_LINES) {
-        sides.expected = words_by_line(arena, expectation->lines);
-        sides.actual = words_by_line(arena, aligned_rows(arena, literals, width));
-    } else {
-        width = expectation->sort == SORT_VALUES ? 1 : width;
-        sides.expected = text_table_of(arena, expectation->lines, width);
-        sides.actual = text_table_of(arena, literals, width);
-    }
-    if (expectation->sort != SORT_NONE) {
-        text_table_sort(arena, sides.expected);
-        text_table_sort(arena, sides.actual);
-    }
+    sides.expected = side_in_form(arena, expectation, expectation->lines, actual, form);
+    sides.actual = side_in_form(arena, expectation, lines_in_form(arena, expectation, actual, form),
+                                actual, form);
     return sides;
 }
 
-static bool matches_in_form(Arena *arena, const Expectation *expectation, BytesList literals,
-                            Form form)
+static bool matches_in_form(Arena *arena, const Expectation *expectation, Written actual, Form form)
 {
     size_t values_per_line = form == FORM_ROW_LINES ? strlen(expectation->types) : 1;
-    if (expectation->lines.count * values_per_line != literals.count)
+    if (expectation->lines.count * values_per_line != actual.names.count + actual.literals.count)
         return false;
-    Sides sides = sides_in_form(arena, expectation, literals, form);
+    Sides sides = sides_in_form(arena, expectation, actual, form);
     return text_tables_equal(sides.expected, sides.actual);
+}
+
+static bool matches(Arena *arena, const Expectation *expectation, Written actual)
+{
+    if (expectation->has_column_names)
+        return matches_in_form(arena, expectation, actual, FORM_ROW_LINES);
+    return matches_in_form(arena, expectation, actual, FORM_VALUE_LINES) ||
+           (strlen(expectation->types) > 1 &&
+            matches_in_form(arena, expectation, actual, FORM_ROW_LINES));
+}
+
+/* Only for showing and rewriting a result that matches in no spelling. */
+static Spelling likely_spelling(Arena *arena, const Expectation *expectation,
+                                const Written spellings[SPELLING_COUNT])
+{
+    Map words = {.arena = arena};
+    BytesList cells = text_table_cells(arena, words_by_line(arena, expectation->lines));
+    EACH(cell, cells)
+        map_put(&words, *cell, cell);
+
+    size_t shared[SPELLING_COUNT] = {0};
+    Spelling best = SPELLING_SQLITE;
+    for (Spelling spelling = 0; spelling < SPELLING_COUNT; spelling++) {
+        EACH(literal, spellings[spelling].literals)
+            shared[spelling] += map_get(&words, *literal) != NULL;
+        best = shared[spelling] > shared[best] ? spelling : best;
+    }
+    return best;
 }
 
 /* Only for showing and rewriting a result that matches in neither form. */
@@ -92,7 +163,7 @@ static Form likely_form(Arena *arena, const Expectation *expectation, BytesList 
         full_lines += !is_one_value && split_words(arena, lines.items[i]).count >= column_count;
     }
     bool holds_rows = column_count > 1 && 2 * full_lines > lines.count;
-    return holds_rows ? FORM_ROW_LINES : FORM_VALUE_LINES;
+    return holds_rows || expectation->has_column_names ? FORM_ROW_LINES : FORM_VALUE_LINES;
 }
 
 static Judgement wrong_result(const Buffer *details, Bytes replacement)
@@ -104,35 +175,44 @@ static Judgement wrong_result(const Buffer *details, Bytes replacement)
                        .replacement = replacement};
 }
 
-/* TEST-33: in the form that the record already has. */
-static Bytes literal_block(Arena *arena, const Expectation *expectation, BytesList literals,
-                           Form form)
+static Judgement literal_mismatch(Arena *arena, const Expectation *expectation, Written actual)
 {
-    Buffer block = {.arena = arena};
-    if (form == FORM_ROW_LINES)
-        literals = aligned_rows(arena, literals, strlen(expectation->types));
-    join_parts(&block, literals, "\n");
-    return buffer_bytes(&block);
-}
-
-static Judgement judge_literals(Arena *arena, const Expectation *expectation, BytesList values)
-{
-    BytesList literals = result_literals(arena, values);
-    if (matches_in_form(arena, expectation, literals, FORM_VALUE_LINES) ||
-        (strlen(expectation->types) > 1 &&
-         matches_in_form(arena, expectation, literals, FORM_ROW_LINES)))
-        return (Judgement){.grade = GRADE_PASSED};
-
-    Form form = likely_form(arena, expectation, literals);
-    Sides sides = sides_in_form(arena, expectation, literals, form);
+    Form form = likely_form(arena, expectation, actual.literals);
+    Sides sides = sides_in_form(arena, expectation, actual, form);
     Buffer details = {.arena = arena};
     diff_format(&details, text_table_align(arena, sides.expected, sides.actual),
                 text_table_align(arena, sides.actual, sides.expected));
 
+    Buffer block = {.arena = arena}; /* TEST-33: in the form that the record already has */
+    join_parts(&block, lines_in_form(arena, expectation, actual, form), "\n");
+    return wrong_result(&details, buffer_bytes(&block));
+}
+
+/* `values` are in SQLite's spelling. */
+static Judgement judge_literals(Arena *arena, const Expectation *expectation,
+                                const StatementResult *result, BytesList values)
+{
+    BytesList names = {0};
+    for (size_t i = 0; expectation->has_column_names && i < result->column_names.count; i++)
+        APPEND(arena, &names, bytes_of_text(result->column_names.items[i]));
+
+    Written spellings[SPELLING_COUNT];
+    for (Spelling spelling = 0; spelling < SPELLING_COUNT; spelling++) {
+        BytesList spelled = spelling == SPELLING_SQLITE
+                                ? values
+                                : result_values(arena, result, expectation, spelling);
+        spellings[spelling].names = result_literals(arena, names);
+        spellings[spelling].literals = result_literals(arena, spelled);
+        if (matches(arena, expectation, spellings[spelling]))
+            return (Judgement){.grade = GRADE_PASSED};
+    }
+    Judgement judgement = literal_mismatch(
+        arena, expectation, spellings[likely_spelling(arena, expectation, spellings)]);
     uint64_t threshold = expectation->hash_threshold;
-    if (expectation->lines.count == 0 && threshold > 0 && values.count > threshold)
-        return wrong_result(&details, result_hash(arena, values));
-    return wrong_result(&details, literal_block(arena, expectation, literals, form));
+    if (expectation->lines.count == 0 && names.count == 0 && threshold > 0 &&
+        values.count > threshold)
+        judgement.replacement = result_hash(arena, values);
+    return judgement;
 }
 
 static void show_actual_rows(Buffer *details, const Expectation *expectation, BytesList values)
@@ -184,11 +264,14 @@ static Judgement judge_label(Arena *arena, Map *labels, const Record *record, By
 Judgement judge_rows(Arena *arena, Map *labels, const Record *record, const StatementResult *result)
 {
     const Expectation *expectation = &record->expectation;
-    BytesList values = result_values(arena, result, expectation->types, expectation->sort);
-    bool is_hashed =
-        expectation->lines.count == 1 && line_is_result_hash(expectation->lines.items[0]);
+    BytesList values = result_values(arena, result, expectation, SPELLING_SQLITE);
+    if (expectation->is_only_compared)
+        return judge_label(arena, labels, record, values);
+
+    bool is_hashed = !expectation->has_column_names && expectation->lines.count == 1 &&
+                     line_is_result_hash(expectation->lines.items[0]);
     Judgement own = is_hashed ? judge_hash(arena, expectation, values)
-                              : judge_literals(arena, expectation, values);
+                              : judge_literals(arena, expectation, result, values);
     if (!expectation->label)
         return own;
 

@@ -48,6 +48,12 @@ static void judges_errors(void **state)
         {"statement error 42703", NULL, "42883", GRADE_FAILED},
         {"statement error 42883 ^f\\(", NULL, "42883", GRADE_FAILED},
         {"statement error 42883 at=8", NULL, "42883", GRADE_FAILED},
+        {"statement error (?i)FUNCTION \\w\\(\\D+?\\)", NULL, "42883", GRADE_PASSED},
+        {"statement error ^pq: function", NULL, "42883", GRADE_PASSED},
+        {"statement error ^pq: does", NULL, "42883", GRADE_FAILED},
+        {"statement error", "db error: ERROR: function f(integer)", "42883", GRADE_PASSED},
+        {"statement error ERROR", NULL, "42883", GRADE_FAILED},
+        {"query error retry 3 backoff 5s", "does not", "42883", GRADE_PASSED},
         {"statement error g(", NULL, "42883", GRADE_FAILED},
         {"statement error", NULL, "0A000", GRADE_SKIPPED},
         {"statement error 0A000", NULL, "0A000", GRADE_PASSED},
@@ -64,7 +70,7 @@ static void judges_errors(void **state)
     }
 }
 
-/* TEST-9, TEST-10, TEST-11, TEST-12 */
+/* TEST-9, TEST-10, TEST-11, TEST-12, TEST-93, TEST-96 */
 static void judges_rows(void **state)
 {
     static const struct {
@@ -92,6 +98,24 @@ static void judges_rows(void **state)
         {"II rowsort", "2,1;10,3", "10\n1\n2\n3", TYPE_INTEGER, GRADE_FAILED},
         {"I rowsort", "1;1;2", "1\n2\n2", TYPE_INTEGER, GRADE_FAILED},
         {"II valuesort", "2,1;10,3", "1\n10\n2\n3", TYPE_INTEGER, GRADE_PASSED},
+        {"II valuesort", "2,1;10,3", "3 10\n2 1", TYPE_INTEGER, GRADE_PASSED},
+        {"II valuesort", "2,1;10,3", "3 10\n2 2", TYPE_INTEGER, GRADE_FAILED},
+        {"II partialsort(1)", "2,1;2,3;1,4", "2 3\n2 1\n1 4", TYPE_INTEGER, GRADE_PASSED},
+        {"II partialsort(1)", "2,1;2,3;1,4", "1 4\n2 1\n2 3", TYPE_INTEGER, GRADE_FAILED},
+        {"II partialsort(1,2),retry", "2,1;2,3", "2 3\n2 1", TYPE_INTEGER, GRADE_FAILED},
+        {"II partialsort(1)", "2,1", "2\n1\n3\n4\n5", TYPE_INTEGER, GRADE_FAILED},
+        {"I rowsort retry 3 backoff 5s", "2;1", "1\n2", TYPE_INTEGER, GRADE_PASSED},
+        {"I label-1", "2;1", "1\n2", TYPE_INTEGER, GRADE_FAILED},
+        {"BB", "t,f", "true false", TYPE_BOOLEAN, GRADE_PASSED},
+        {"BB", "t,f", "t f", TYPE_BOOLEAN, GRADE_PASSED},
+        {"BB", "t,f", "true true", TYPE_BOOLEAN, GRADE_FAILED},
+        {"R", "2.5", "2.5", TYPE_NUMERIC, GRADE_PASSED},
+        {"R", "2.5001", "2.5", TYPE_NUMERIC, GRADE_FAILED},
+        {"RR", "2.5,2.5", "2.5 2.500", TYPE_NUMERIC, GRADE_FAILED},
+        {"FF", "0.30000000000000004,1e6", "0.3 1e+06", TYPE_DOUBLE, GRADE_PASSED},
+        {"F", "0.30000000000004", "0.3", TYPE_DOUBLE, GRADE_FAILED},
+        {"T?", "a,", "a ·", TYPE_TEXT, GRADE_PASSED},
+        {"T", "~", "·", TYPE_TEXT, GRADE_FAILED},
         {"TT", "a b,c", "a b  c", TYPE_TEXT, GRADE_PASSED},
         {"T", "a  b", "a b", TYPE_TEXT, GRADE_FAILED},
         {"T", " a", "a", TYPE_TEXT, GRADE_FAILED},
@@ -116,6 +140,45 @@ static void judges_rows(void **state)
         if (judge(*state, header, cases[i].block, outcome).grade != cases[i].grade)
             fail_msg("%s, given %s", header, cases[i].rows);
     }
+}
+
+/* TEST-93 */
+static void judges_column_names(void **state)
+{
+    Arena *arena = *state;
+    const char *header = "query II colnames,rowsort";
+    Outcome rows = outcome_of_rows(arena, TYPE_INTEGER, 2, "3,4;1,2");
+    APPEND(arena, &rows.result.column_names, "key");
+    APPEND(arena, &rows.result.column_names, "v");
+    assert_int_equal(judge(arena, header, "key v\n1 2\n3 4", rows).grade, GRADE_PASSED);
+    assert_int_equal(judge(arena, header, "1 2\nkey v\n3 4", rows).grade, GRADE_FAILED);
+    assert_int_equal(judge(arena, header, "1 2\n3 4", rows).grade, GRADE_FAILED);
+    assert_bytes(judge(arena, header, "key w\n1 2\n3 4", rows).replacement,
+                 "key  v\n1    2\n3    4");
+}
+
+/* TEST-13 */
+static void compares_queries_without_results(void **state)
+{
+    Arena *arena = *state;
+    Script script = script_of(arena, "query I x\nA\n\nquery I x\nB\n\nquery I x\nC\n\n"
+                                     "query I alone\nD\n");
+    static const char *const values[] = {"1", "1", "2", "1"};
+    static const Grade grades[] = {GRADE_PASSED, GRADE_PASSED, GRADE_FAILED, GRADE_FAILED};
+    Map labels = {.arena = arena};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        Outcome outcome = outcome_of_rows(arena, TYPE_INTEGER, 1, values[i]);
+        assert_int_equal(judge_outcome(arena, &labels, &script.records.items[i], &outcome).grade,
+                         grades[i]);
+    }
+}
+
+/* TEST-92 */
+static void hints_at_the_encoding(void **state)
+{
+    Outcome rows = outcome_of_rows(*state, TYPE_TEXT, 1, "é");
+    assert_contains(bytes_to_text(*state, judge(*state, "query T", "\xe9", rows).details),
+                    "hint: this record is not in UTF-8");
 }
 
 /* TEST-8 */
@@ -201,6 +264,9 @@ int main(void)
         ARENA_TEST(judges_statements),
         ARENA_TEST(judges_errors),
         ARENA_TEST(judges_rows),
+        ARENA_TEST(judges_column_names),
+        ARENA_TEST(compares_queries_without_results),
+        ARENA_TEST(hints_at_the_encoding),
         ARENA_TEST(counts_columns),
         ARENA_TEST(holds_labelled_queries_to_one_result),
         ARENA_TEST(shows_rows_aligned),

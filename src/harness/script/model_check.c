@@ -76,10 +76,11 @@ static void follow_load(ModelCheck *check, Arena *arena, const Record *record, R
     CsvReader *csv = NULL;
     if (report.error) {
         model_follow_load(session, arena, NULL, report);
-    } else if (csv_reader_open(arena, record->load_path, &csv)) {
+    } else if (csv_reader_open(arena, record->load_path, record->load_habits, &csv)) {
         model_set_adrift(check->model);
     } else {
-        Load load = {record->subject, csv_reader_columns(csv), csv_reader_next, csv};
+        Load load = {record->subject, csv_reader_columns(csv), csv_reader_next, csv,
+                     csv_reader_describe};
         model_follow_load(session, arena, &load, report);
         csv_reader_close(csv);
     }

@@ -6,6 +6,7 @@
 #include "harness/script/arguments.h"
 #include "harness/script/cases.h"
 #include "harness/script/client_plans.h"
+#include "harness/script/dialect.h"
 #include "harness/script/files.h"
 #include "harness/script/oversight.h"
 #include "harness/script/pins.h"
@@ -27,11 +28,13 @@ typedef enum Control {
     CONTROL_HALT,
     CONTROL_HASH_THRESHOLD,
     CONTROL_CLUSTER,
+    CONTROL_MODE,
+    CONTROL_SUBTEST,
     CONTROL_COUNT,
 } Control;
 
 static const char *const control_names[CONTROL_COUNT] = {
-    "skipif", "onlyif", "on", "await", "halt", "hash-threshold", "cluster"};
+    "skipif", "onlyif", "on", "await", "halt", "hash-threshold", "cluster", "control", "subtest"};
 
 /* An `on` or an `await`, which governs the next item. */
 typedef struct Address {
@@ -54,6 +57,7 @@ typedef struct Reader {
     bool has_cluster;
     bool has_halted;
     uint64_t hash_threshold;
+    SortMode sort;   /* of a query that names none */
     Map occurrences; /* of each request, as a uint64_t */
 } Reader;
 
@@ -103,7 +107,7 @@ static bool starts_next_record(Bytes line)
     if (bytes_are_text(name, "query") && bytes_are_text(word, "model"))
         return true;
     for (size_t i = 0; i < word.size; i++) {
-        if (!strchr("IRT", word.data[i]))
+        if (!strchr(COLUMN_LETTERS, word.data[i]))
             return false;
     }
     return bytes_are_text(name, "query") && word.size > 0;
@@ -147,6 +151,35 @@ static Error *read_doubled_block(Reader *reader, BytesList *lines)
     return NULL;
 }
 
+static TextList item_names(Arena *arena)
+{
+    TextList names = LIST_COPY(arena, NAMES_OF(control_names));
+    record_types_append_names(arena, &names);
+    return names;
+}
+
+/* Even if mistyped, but "Caused by:" is no misspelling of `case`. */
+static bool may_start_item(Arena *arena, Bytes line)
+{
+    bool is_heading = line.data[line.size - 1] == ':';
+    Bytes name = take_word(&line);
+    return is_comment(name) || dialect_refuse_unread(arena, PLACE_DIRECTIVE, name) ||
+           (!is_heading && *word_suggestion(arena, name, item_names(arena)));
+}
+
+/* TEST-6: sqllogictest-rs lets a message hold single blank lines, and ends it with two. */
+static void read_later_paragraphs(Reader *reader, BytesList *lines)
+{
+    size_t count = 0;
+    for (; line_ahead(reader, count).size > 0 || line_ahead(reader, count + 1).size > 0; count++) {
+        if (line_ahead(reader, count).size == 0 &&
+            may_start_item(reader->arena, line_ahead(reader, count + 1)))
+            return;
+    }
+    for (; count > 0; count--, reader->position++)
+        APPEND(reader->arena, lines, line_ahead(reader, 0));
+}
+
 static Error *read_block(Reader *reader, Record *record)
 {
     const uint8_t *start = read_so_far(reader);
@@ -161,6 +194,8 @@ static Error *read_block(Reader *reader, Record *record)
     } else if (has_divider) {
         for (; line_ahead(reader, 0).size > 0; reader->position++)
             APPEND(reader->arena, lines, line_ahead(reader, 0));
+        if (record->expectation.kind == EXPECT_ERROR && lines->count > 0)
+            read_later_paragraphs(reader, lines);
     }
     record->source.block = read_since(reader, start);
     return NULL;
@@ -241,6 +276,7 @@ static Error *read_record(Reader *reader, const RecordType *type, Bytes header, 
         .is_awaited = reader->address.awaits,
         .time_limit = reader->address.time_limit,
         .expectation.hash_threshold = reader->hash_threshold,
+        .expectation.sort = reader->sort,
         .source.header = header,
     };
     record.is_optional = take_optional(reader->arena, type, &rest);
@@ -338,8 +374,25 @@ static Error *read_cluster(Arena *arena, Script *script, Bytes rest)
     return argument_number(&arguments, "seed", 0, UINT64_MAX, &script->seed);
 }
 
+/* TEST-94: both forms of a result are always read, so `resultmode` has nothing to choose. */
+static Error *read_mode(Reader *reader, Bytes rest)
+{
+    Bytes mode = take_word(&rest);
+    Bytes value = take_word(&rest);
+    if (bytes_are_text(mode, "sortmode"))
+        return header_read_sort_mode(reader->arena, value, &reader->sort);
+    if (bytes_are_text(mode, "resultmode") ||
+        (bytes_are_text(mode, "substitution") && bytes_are_text(value, "off")))
+        return NULL;
+    return MALFORMED(reader->arena, "\"control\" takes sortmode, resultmode or substitution off");
+}
+
 static Error *read_setting(Reader *reader, Control control, Bytes rest)
 {
+    if (control == CONTROL_SUBTEST)
+        return NULL;
+    if (control == CONTROL_MODE)
+        return read_mode(reader, rest);
     if (control == CONTROL_HALT) {
         reader->has_halted = true;
         return NULL;
@@ -357,10 +410,8 @@ static Error *read_setting(Reader *reader, Control control, Bytes rest)
 
 static Error *unknown_name(Arena *arena, Bytes name)
 {
-    TextList names = LIST_COPY(arena, NAMES_OF(control_names));
-    record_types_append_names(arena, &names);
-
-    const char *hint = word_suggestion(arena, name, names);
+    TRY(dialect_refuse_unread(arena, PLACE_DIRECTIVE, name));
+    const char *hint = word_suggestion(arena, name, item_names(arena));
     if (!*hint)
         hint = "; a record starts with a word such as statement or query, and a blank line ends it";
     name.size = MIN(name.size, LONGEST_QUOTED_WORD);
@@ -393,22 +444,44 @@ static Error *read_item(Reader *reader, Bytes header)
     return NULL;
 }
 
-static Error *check_for_zero_bytes(Reader *reader)
+static Error *check_is_text(Reader *reader)
 {
+    const char *cause = why_not_text(reader->script->text);
+    if (cause)
+        return MALFORMED(reader->arena, "%s", cause);
     for (size_t i = 0; i < reader->lines.count; i++) {
-        if (memchr(reader->lines.items[i].data, 0, reader->lines.items[i].size)) {
+        if (bytes_hold(reader->lines.items[i], 0)) {
             reader->item_line = i + 1;
-            return MALFORMED(reader->arena, "a zero byte; save the file as text in UTF-8");
+            return MALFORMED(reader->arena, ZERO_BYTE_CAUSE);
         }
     }
     return NULL;
 }
 
+/* TEST-13: alone with its label, a query without `----` would check nothing. */
+static void find_compared_queries(Arena *arena, Script *script)
+{
+    Map firsts = {.arena = arena};
+    EACH(record, script->records) {
+        if (!record->expectation.label)
+            continue;
+        MapEntry *entry = map_entry(&firsts, bytes_of_text(record->expectation.label));
+        Record *first = entry->value;
+        if (first) {
+            first->expectation.is_only_compared = first->source.divider.size == 0;
+            record->expectation.is_only_compared = record->source.divider.size == 0;
+        } else {
+            entry->value = record;
+        }
+    }
+}
+
 static Error *read_items(Reader *reader)
 {
-    TRY(check_for_zero_bytes(reader));
+    TRY(check_is_text(reader));
     while (!is_at_end(reader) && !reader->has_halted) {
-        Bytes line = without_leading_blanks(line_ahead(reader, 0));
+        /* Files that were joined have a mark at each seam. */
+        Bytes line = without_leading_blanks(without_byte_order_mark(line_ahead(reader, 0)));
         reader->position++;
         if (line.size == 0 || is_comment(line))
             continue;
@@ -421,6 +494,7 @@ static Error *read_items(Reader *reader)
         return MALFORMED(reader->arena, "no record follows this condition");
     if (reader->script->records.count == 0 && !reader->has_halted)
         return MALFORMED(reader->arena, "the file holds no record");
+    find_compared_queries(reader->occurrences.arena, reader->script);
     TRY(clients_expect_checked(reader->arena, reader->script, &reader->item_line));
     TRY(sessions_check_all_awaited(reader->arena, reader->script, &reader->item_line));
     return sections_finish(reader->arena, reader->script, &reader->item_line);

@@ -61,7 +61,17 @@ static const char *const refusals[][2] = {
     {"statement error\nSELECT 1\nquery I\nSELECT 2", "3: a blank line must come before"},
     {"query\nSELECT 1", "1: \"query\" must be followed by"},
     {"query IX\nSELECT 1", "1: \"query\" must be followed by"},
-    {"query I rowsrot\nSELECT 1", "1: the sort mode is nosort, rowsort or valuesort, not"},
+    {"query I rowsrot\nSELECT 1", "1: unknown option \"rowsrot\"; did you mean \"rowsort\"?"},
+    {"query I rowsort,fast\nSELECT 1", "1: unknown option \"fast\"; a query takes nosort,"},
+    {"query I partialsort(2)\nSELECT 1", "1: partialsort takes the query's columns"},
+    {"query I partialsort\nSELECT 1", "1: partialsort takes the query's columns"},
+    {"query I kvtrace\nSELECT 1", "1: \"kvtrace\" of CockroachDB's logic tests is not read;"},
+    {"statement notice a\nSELECT 1", "1: \"notice\" of CockroachDB's logic tests is not read;"},
+    {"system ok\nls", "1: \"system\" of sqllogictest-rs is not read;"},
+    {"control substitution on", "1: \"control\" takes"},
+    {"control sortmode colnames", "1: the sort mode is nosort, rowsort or valuesort, not"},
+    {"statement error\nA\n----\na\n\nstatment ok\nB\n", "6: unknown directive \"statment\""},
+    {"load t a.csv dates=ymd", "1: dates= takes dmy or mdy"},
     {"skipif\nhalt", "1: \"skipif\" needs the name"},
     {"onlyif mysql\n", "1: no record follows"},
     {"hash-threshold many", "1: \"hash-threshold\" needs a number"},
@@ -130,7 +140,7 @@ static const char *const refusals[][2] = {
     {"load t absent.csv", "1: absent.csv: cannot read: No such file"},
 };
 
-/* TEST-2, TEST-14, TEST-15, TEST-36, TEST-38, TEST-51, TEST-55 */
+/* TEST-2, TEST-14, TEST-15, TEST-36, TEST-38, TEST-51, TEST-55, TEST-92, TEST-95 */
 static void names_the_line_and_the_cause(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(refusals); i++) {
@@ -142,7 +152,9 @@ static void names_the_line_and_the_cause(void **state)
     Script script;
     Bytes utf16 = {(const uint8_t *)"\xff\xfeh\0a\0", 6};
     const Error *error = script_parse(*state, "a.test", utf16, 3, &script);
-    assert_string_equal(error->message, "a.test:1: a zero byte; save the file as text in UTF-8");
+    assert_string_equal(error->message, "a.test:1: the file is in UTF-16; save it in UTF-8");
+    error = script_parse(*state, "a.test", (Bytes){(const uint8_t *)"#\n\0", 3}, 3, &script);
+    assert_string_equal(error->message, "a.test:2: a zero byte; save the file as text in UTF-8");
 }
 
 /* TEST-3 */
@@ -153,6 +165,7 @@ static void reads_files_as_people_save_them(void **state)
         "statement ok\nSELECT 1\n\nquery T\nSELECT\n'é'\n----\né\n",
         "statement ok\nSELECT 1\n\nquery T\nSELECT\n'é'\n----\né",
         "\xef\xbb\xbfstatement ok\r\nSELECT 1\r\n\r\nquery T\r\nSELECT\r\n'é'\r\n----\r\né\r\n",
+        "statement ok\nSELECT 1\n\n\xef\xbb\xbfquery T\nSELECT\n'é'\n----\né\n",
         "statement ok\rSELECT 1\r\rquery T\rSELECT\r'é'\r----\ré\r",
         "statement ok \nSELECT 1\t\n  \nquery T \nSELECT \n'é' \n---- \né \n \n",
     };
@@ -167,6 +180,16 @@ static void reads_files_as_people_save_them(void **state)
         assert_int_equal(query->expectation.lines.count, 1);
         assert_bytes(query->expectation.lines.items[0], "é");
     }
+}
+
+/* TEST-6 */
+static void reads_a_message_of_several_paragraphs(void **state)
+{
+    Script script = script_of(*state, "query error\nA\n----\none\n\nCaused by:\n  two\n\n\n"
+                                      "query error\nB\n----\nthree\n\nstatement ok\nC\n");
+    assert_int_equal(script.records.count, 3);
+    assert_string_equal(script.records.items[0].expectation.pattern, "one\n\nCaused by:\n  two");
+    assert_string_equal(script.records.items[1].expectation.pattern, "three");
 }
 
 /* TEST-4 */
@@ -232,7 +255,8 @@ static void finds_the_first_keyword(void **state)
 static const char *csv_rows(Arena *arena, const char *contents)
 {
     CsvReader *reader = NULL;
-    Error *error = csv_reader_open(arena, scratch_file(arena, "rows.csv", contents), &reader);
+    Error *error = csv_reader_open(arena, scratch_file(arena, "rows.csv", contents),
+                                   CSV_HABITS_UNSTATED, &reader);
     if (error)
         return error->message;
 
@@ -250,7 +274,7 @@ static const char *csv_rows(Arena *arena, const char *contents)
     return error ? error->message : buffer_text(&rows);
 }
 
-/* TEST-21, TEST-22 */
+/* TEST-21, TEST-22, TEST-92, TEST-99 */
 static void reads_csv(void **state)
 {
     static const char *const cases[][2] = {
@@ -259,23 +283,94 @@ static void reads_csv(void **state)
         {"a ,b \n \t\n1,2\n", "0:a|b 3:1|2 "},
         {"a,b\r1,2\r3,4\r", "0:a|b 2:1|2 3:3|4 "},
         {"a,b\n\"x,\n\n\"\"y\",2\n3,4", "0:a|b 2:x,\n\n\"y|2 5:3|4 "},
-        {"a\r\n1\r\n\r\n2\r\n", "0:a 2:1 3:~ 4:2 "},
         {"a,b\n1,2\n3\n", "line 3: the row has 1 field, but the header has 2"},
         {"a,b\n1,2,3\n", "line 2: the row has 3 fields, but the header has 2"},
         {"a,b\n1,\"2\n3,4\n", "line 2: a quoted field is never closed"},
         {"a,b\n1,\"2\n3,\"4\"\n", "line 2: a quoted field runs on to a stray quote on line 3"},
         {"a,b\n1,5\" pipe\n",
          "line 2: a stray quote; put the whole field in quotes and double those inside it"},
-        {"\"a\";\"b\"\n1;2\n", "line 1: the header is separated by semicolons, not commas"},
-        {"a\tb\n1\t2\n", "line 1: the header is separated by tabs, not commas"},
+        {"\"a,\";\"b\"\n1,5;2\n", "0:a,|b 2:1,5|2 "},
+        {"a\tb\n1\t\n", "0:a|b 2:1|~ "},
+        {"a|b,c\n1|2,3\n", "0:a|b|c 2:1|2|3 "},
+        {"\xef\xbb\xbfsep=;\r\na,x;b\r\n1;2\r\n", "0:a,x|b 3:1|2 "},
+        {"a\tb\n1\t2\n\t\n", "line 3: the row has no value; give the load empty-rows=skip, or "
+                             "empty-rows=keep for a row of nulls"},
+        {"a,b\n1,caf\xe9\n", "line 2: the text is not UTF-8, but perhaps Windows-1252; save the "
+                             "file as \"CSV UTF-8\""},
+        {"\xfe\xff", "line 1: the file is in UTF-16; save it in UTF-8"},
+        {"PK\3\4", "line 1: the file is a workbook or a zip archive; save it as text in UTF-8"},
         {"a,,c\n",
          "line 1: column 2 of the header has no name; the first line must name every column"},
         {"a, b\n1, 2\n",
-         "line 1: column 2 of the header starts with a blank; remove the blanks after commas"},
+         "line 1: column 2 of the header starts with a blank; remove the blanks between fields"},
         {"\n", "line 1: the file is empty, but needs a header that names the columns"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(csv_rows(*state, cases[i][0]), cases[i][1]);
+}
+
+/* The new spelling, ~ for a null, or ? if the field is refused. */
+static const char *respelled(Arena *arena, CsvHabits habits, char delimiter, TypeId type,
+                             const char *text)
+{
+    Bytes field = bytes_of_text(text);
+    if (csv_value_respell(arena, habits, (uint8_t)delimiter, type, &field))
+        return "?";
+    return field.data ? bytes_to_text(arena, field) : "~";
+}
+
+/* TEST-97 */
+static void respells_numbers(void **state)
+{
+    /* Then under decimal=point and decimal=comma, and unstated with commas and with semicolons. */
+    static const char *const cases[][5] = {
+        {"12", "12", "12", "12", "12"},
+        {"2.5", "2.5", "?", "2.5", "2.5"},
+        {"0.125", "0.125", "?", "0.125", "0.125"},
+        {"1.234", "1.234", "1234", "1.234", "?"},
+        {"1,234", "1234", "1.234", "?", "?"},
+        {"-2,5", "-2,5", "-2.5", "?", "?"},
+        {"1,234.5", "1234.5", "?", "?", "?"},
+        {"1.234.567,5", "1.234.567,5", "1234567.5", "?", "?"},
+        {"1\xc2\xa0"
+         "234,5",
+         "1\xc2\xa0"
+         "234,5",
+         "1234.5", "?", "?"},
+        {"1,5E+03", "1,5E+03", "1.5E+03", "?", "?"},
+        {"NaN", "NaN", "NaN", "NaN", "NaN"},
+        {"", "~", "~", "~", "~"},
+    };
+    const CsvHabits habits[] = {{.decimal = DECIMAL_POINT},
+                                {.decimal = DECIMAL_COMMA},
+                                {.decimal = DECIMAL_UNSTATED},
+                                {.decimal = DECIMAL_UNSTATED}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (size_t j = 0; j < COUNT_OF(habits); j++) {
+            assert_string_equal(respelled(*state, habits[j], ";;,;"[j], TYPE_NUMERIC, cases[i][0]),
+                                cases[i][j + 1]);
+            assert_string_equal(respelled(*state, habits[j], ';', TYPE_TEXT, cases[i][0]),
+                                cases[i][0]);
+        }
+    }
+}
+
+/* TEST-98 */
+static void respells_dates(void **state)
+{
+    static const char *const cases[][4] = {
+        {"1/2/2024", "2024-02-01", "2024-01-02", "?"},
+        {"01.02.69 10:30", "2069-02-01 10:30", "2069-01-02 10:30", "?"},
+        {"12-11-70", "1970-11-12", "1970-12-11", "?"},
+        {"2024-01-02", "2024-01-02", "2024-01-02", "2024-01-02"},
+        {"2-Jan-2024", "2-Jan-2024", "2-Jan-2024", "2-Jan-2024"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (DayOrder order = DAY_FIRST; order <= DAY_ORDER_UNSTATED; order++)
+            assert_string_equal(
+                respelled(*state, (CsvHabits){.days = order}, ',', TYPE_TIMESTAMP, cases[i][0]),
+                cases[i][order + 1]);
+    }
 }
 
 /* TEST-21, TEST-23 */
@@ -307,11 +402,14 @@ int main(void)
         ARENA_TEST(reads_records),
         ARENA_TEST(names_the_line_and_the_cause),
         ARENA_TEST(reads_files_as_people_save_them),
+        ARENA_TEST(reads_a_message_of_several_paragraphs),
         ARENA_TEST(obeys_conditions),
         ARENA_TEST(reads_directives),
         ARENA_TEST(labels_hang_on_text_and_occurrence),
         ARENA_TEST(finds_the_first_keyword),
         ARENA_TEST(reads_csv),
+        ARENA_TEST(respells_numbers),
+        ARENA_TEST(respells_dates),
         ARENA_TEST(checks_load_files_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

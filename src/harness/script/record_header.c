@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/script/arguments.h"
+#include "harness/script/dialect.h"
 #include "harness/script/words.h"
 
 static const char *const outcome_names[] = {
@@ -13,10 +14,20 @@ static const char *const outcome_names[] = {
     [EXPECT_MODEL] = "model",
 };
 
-static const char *const sort_names[] = {
+/* The sort modes come first. */
+enum {
+    OPTION_COLUMN_NAMES = SORT_TIES + 1,
+    OPTION_RETRY,
+    OPTION_COUNT,
+};
+
+static const char *const option_names[OPTION_COUNT] = {
     [SORT_NONE] = "nosort",
     [SORT_ROWS] = "rowsort",
     [SORT_VALUES] = "valuesort",
+    [SORT_TIES] = "partialsort",
+    [OPTION_COLUMN_NAMES] = "colnames",
+    [OPTION_RETRY] = "retry",
 };
 
 static Error *expect_end(Arena *arena, Bytes rest)
@@ -25,6 +36,21 @@ static Error *expect_end(Arena *arena, Bytes rest)
         return MALFORMED(arena, "unexpected \"%.*s\" at the end of the line",
                          BYTES_ARGUMENTS(rest));
     return NULL;
+}
+
+/* TEST-93: `retry N backoff DURATION`. Nothing here is true only eventually, so once will do. */
+static Bytes without_retry_clause(Arena *arena, Bytes rest)
+{
+    BytesList words = split_words(arena, rest);
+    uint64_t attempts = 0;
+    for (size_t i = 0; i + 4 <= words.count; i++) {
+        const Bytes *clause = &words.items[i];
+        if (bytes_are_text(clause[0], "retry") && word_to_number(clause[1], &attempts) &&
+            bytes_are_text(clause[2], "backoff") &&
+            (i + 4 == words.count || clause[4].data[0] == '#'))
+            return without_trailing_blanks((Bytes){rest.data, (size_t)(clause->data - rest.data)});
+    }
+    return rest;
 }
 
 /* `42P01` or `(42P01)`, else NULL. The digit tells a code from a message's first word. */
@@ -67,9 +93,6 @@ static Error *read_error(Arena *arena, Bytes rest, Expectation *expectation)
         return MALFORMED(arena, "pgcode needs a SQLSTATE, such as 42P01");
 
     TRY(read_position(arena, &rest, expectation));
-    Bytes driver_prefix = bytes_of_text("pq: ");
-    if (bytes_start_with(rest, driver_prefix))
-        rest = bytes_after(rest, driver_prefix.size);
     expectation->pattern = rest.size > 0 ? bytes_to_text(arena, rest) : NULL;
     return NULL;
 }
@@ -77,7 +100,9 @@ static Error *read_error(Arena *arena, Bytes rest, Expectation *expectation)
 Error *header_read_statement(Arena *arena, Script *script, Bytes rest, Record *record)
 {
     Expectation *expectation = &record->expectation;
+    rest = without_retry_clause(arena, rest);
     Bytes word = take_word(&rest);
+    TRY(dialect_refuse_unread(arena, PLACE_OPTION, word));
     size_t outcome = word_position(word, NAMES_OF(outcome_names));
     if (outcome == COUNT_OF(outcome_names))
         return MALFORMED(arena, "\"statement\" must be followed by ok, error, count or model%s",
@@ -98,31 +123,99 @@ static Bytes take_option(Bytes *rest)
     return bytes_start_with(*rest, bytes_of_text("#")) ? (Bytes){0} : take_word(rest);
 }
 
-/* `TYPES [SORT [LABEL]]` */
+Error *header_read_sort_mode(Arena *arena, Bytes word, SortMode *sort)
+{
+    size_t mode = word_position(word, NAMES_OF(option_names));
+    if (mode >= SORT_TIES)
+        return MALFORMED(arena, "the sort mode is nosort, rowsort or valuesort, not \"%.*s\"",
+                         BYTES_ARGUMENTS(word));
+    *sort = (SortMode)mode;
+    return NULL;
+}
+
+const char *header_sort_mode_name(SortMode sort)
+{
+    return option_names[sort];
+}
+
+/* `(1,2)` */
+static Error *take_tie_columns(Arena *arena, Bytes *options, Expectation *expectation)
+{
+    bool is_bracketed = take_until(options, '(').size == 0 && bytes_hold(*options, ')');
+    Bytes numbers = take_until(options, ')');
+    do {
+        uint64_t column = 0;
+        if (!is_bracketed || !word_to_number(take_until(&numbers, ','), &column) || column < 1 ||
+            column > strlen(expectation->types))
+            return MALFORMED(arena, "partialsort takes the query's columns, as partialsort(1,2)");
+        APPEND(arena, &expectation->tie_columns, (uint32_t)column - 1);
+    } while (numbers.size > 0);
+    return NULL;
+}
+
+static Bytes option_name(Bytes options)
+{
+    Bytes name = take_until(&options, ',');
+    name = take_until(&name, '(');
+    return take_until(&name, '=');
+}
+
+/* TEST-93: with commas between them */
+static Error *read_options(Arena *arena, Bytes options, Expectation *expectation)
+{
+    while (options.size > 0) {
+        Bytes name = option_name(options);
+        size_t option = word_position(name, NAMES_OF(option_names));
+        options = bytes_after(options, name.size);
+        if (option == OPTION_COUNT) {
+            TRY(dialect_refuse_unread(arena, PLACE_OPTION, name));
+            const char *hint = word_suggestion(arena, name, NAMES_OF(option_names));
+            if (!*hint)
+                hint = arena_format(arena, "; a query takes %s",
+                                    names_as_choice(arena, NAMES_OF(option_names)));
+            return MALFORMED(arena, "unknown option \"%.*s\"%s", BYTES_ARGUMENTS(name), hint);
+        }
+        if (option <= SORT_TIES) {
+            expectation->sort = (SortMode)option;
+            expectation->tie_columns = (IndexList){0};
+        }
+        if (option == SORT_TIES)
+            TRY(take_tie_columns(arena, &options, expectation));
+        expectation->has_column_names |= option == OPTION_COLUMN_NAMES;
+        TRY(expect_end(arena, take_until(&options, ',')));
+    }
+    return NULL;
+}
+
+/* A label may stand alone, unless it could be a mistyped option. */
+static bool is_lone_label(Arena *arena, Bytes word, Bytes rest)
+{
+    return take_option(&rest).size == 0 && option_name(word).size == word.size &&
+           !*word_suggestion(arena, word, NAMES_OF(option_names)) &&
+           !dialect_refuse_unread(arena, PLACE_OPTION, word);
+}
+
+/* `TYPES [OPTIONS] [LABEL]` */
 Error *header_read_query(Arena *arena, Script *script, Bytes rest, Record *record)
 {
     Expectation *expectation = &record->expectation;
     Bytes whole = rest;
+    rest = without_retry_clause(arena, rest);
     Bytes types = take_word(&rest);
-    if (bytes_are_text(types, "model"))
+    if (bytes_are_text(types, "model") || bytes_are_text(types, "error"))
         return header_read_statement(arena, script, whole, record);
-    if (bytes_are_text(types, "error"))
-        return read_error(arena, rest, expectation);
 
     expectation->kind = EXPECT_ROWS;
     expectation->types = bytes_to_text(arena, types);
-    if (types.size == 0 || strspn(expectation->types, "IRT") != types.size)
-        return MALFORMED(arena, "\"query\" must be followed by error, or by one of the letters I, "
-                                "R and T for each column");
+    if (types.size == 0 || strspn(expectation->types, COLUMN_LETTERS) != types.size)
+        return MALFORMED(arena, "\"query\" must be followed by error, or by a letter such as I, "
+                                "R or T for each column");
 
-    Bytes sort = take_option(&rest);
-    size_t mode = sort.size > 0 ? word_position(sort, NAMES_OF(sort_names)) : SORT_NONE;
-    if (mode == COUNT_OF(sort_names))
-        return MALFORMED(arena, "the sort mode is nosort, rowsort or valuesort, not \"%.*s\"%s",
-                         BYTES_ARGUMENTS(sort), word_suggestion(arena, sort, NAMES_OF(sort_names)));
-    expectation->sort = (SortMode)mode;
-
-    Bytes label = take_option(&rest);
-    expectation->label = label.size > 0 ? bytes_to_text(arena, label) : NULL;
+    Bytes word = take_option(&rest);
+    if (!is_lone_label(arena, word, rest)) {
+        TRY(read_options(arena, word, expectation));
+        word = take_option(&rest);
+    }
+    expectation->label = word.size > 0 ? bytes_to_text(arena, word) : NULL;
     return expect_end(arena, rest);
 }

@@ -36,9 +36,9 @@ static const RecordType types[] = {
     {"copy", copy_record_read, copy_perform, .has_sql = true, .effect = EFFECT_RUNS_SQL,
      .finish = copy_record_finish},
 
-    {"group", section_read, section_perform, .variant = SECTION_GROUP},
-    {"case", section_read, section_perform, .variant = SECTION_CASE},
-    {"need", section_read, section_perform, .variant = SECTION_NEED},
+    {"group", section_read, section_perform, .variant = SECTION_GROUP, .only_arranges = true},
+    {"case", section_read, section_perform, .variant = SECTION_CASE, .only_arranges = true},
+    {"need", section_read, section_perform, .variant = SECTION_NEED, .only_arranges = true},
 
     {STAGE_TYPE("parse", STAGE_PARSE)},
     {STAGE_TYPE("bind", STAGE_BIND)},
@@ -50,7 +50,7 @@ static const RecordType types[] = {
     {"flow", sql_directive_read, flow_perform, .has_sql = true, .effect = EFFECT_RUNS_SQL,
      .tolerance = BEARS_FAULT_POINTS},
 
-    {"session", session_read, .perform = session_perform},
+    {"session", session_read, .perform = session_perform, .only_arranges = true},
     {"start", start_read, start_perform, .has_sql = true, .effect = EFFECT_CONCURRENT,
      .finish = start_note},
     {"cache", cache_read, cache_perform, .has_sql = true, .effect = EFFECT_RUNS_SQL},
@@ -95,14 +95,14 @@ static const RecordType types[] = {
     {"restart", restart_read, restart_perform, DISTURBANCE},
     {"heal", heal_read, heal_perform, DISTURBANCE},
 
-    {"watch", watch_read, watch_perform, .tolerance = BEARS_NO_FAULT},
+    {"watch", watch_read, watch_perform, .tolerance = BEARS_NO_FAULT, .only_arranges = true},
     {"events", events_read, .perform = events_perform},
 
     {"flow-version", flow_version_read, flow_version_perform, DISTURBANCE},
-    {"knob", knob_read, knob_perform, .may_be_optional = true},
-    {"sleep", sleep_read, .perform = sleep_perform},
-    {"settle", settle_read, .perform = settle_perform},
-    {"calm", settle_read, .perform = calm_perform},
+    {"knob", knob_read, knob_perform, .may_be_optional = true, .only_arranges = true},
+    {"sleep", sleep_read, .perform = sleep_perform, .only_arranges = true},
+    {"settle", settle_read, .perform = settle_perform, .only_arranges = true},
+    {"calm", settle_read, .perform = calm_perform, .only_arranges = true},
 };
 
 const RecordType *record_type_find(Bytes name)

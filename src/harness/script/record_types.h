@@ -11,3 +11,10 @@ void record_types_append_names(Arena *arena, TextList *names);
 /* The first lines of sqllogictest's own records. */
 HeaderReader header_read_statement;
 HeaderReader header_read_query;
+
+/* TEST-9 */
+#define COLUMN_LETTERS "IRTBFODP?"
+
+/* `nosort`, `rowsort` or `valuesort` */
+Error *header_read_sort_mode(Arena *arena, Bytes word, SortMode *sort);
+const char *header_sort_mode_name(SortMode sort);

@@ -27,7 +27,8 @@ static const char *truncate_numeric(Arena *arena, const char *text)
 /* A value that is no number stays as it is, so that no letter can hide a wrong one. */
 static const char *apply_letter(Arena *arena, char letter, TypeId type, const char *text)
 {
-    if (letter == 'T' || (letter == 'I' && type_representation(type) == AS_INTEGER))
+    if ((letter != 'I' && letter != 'R') ||
+        (letter == 'I' && type_representation(type) == AS_INTEGER))
         return text;
     if (letter == 'I' && type == TYPE_NUMERIC)
         return truncate_numeric(arena, text);
@@ -40,39 +41,47 @@ static const char *apply_letter(Arena *arena, char letter, TypeId type, const ch
                          : arena_format(arena, "%.3f", number);
 }
 
-/* TEST-9 */
-static Bytes format_value(Buffer *scratch, const Conventions *conventions, char letter, TypeId type,
-                          Value value)
+Bytes result_rounded(Arena *arena, Bytes value)
+{
+    double number = 0;
+    if (!text_to_number(bytes_to_text(arena, value), &number) || !isfinite(number))
+        return value;
+    return bytes_of_text(arena_format(arena, "%.15g", number));
+}
+
+/* TEST-9, TEST-96 */
+static Bytes format_value(Buffer *scratch, const Conventions *conventions, Spelling spelling,
+                          char letter, TypeId type, Value value)
 {
     if (value.is_null)
         return bytes_of_text("NULL");
 
+    bool is_number = spelling == SPELLING_SQLITE && (letter == 'I' || letter == 'R');
     scratch->size = 0;
-    value_output(scratch, conventions, type == TYPE_BOOLEAN && letter != 'T' ? TYPE_INTEGER : type,
+    value_output(scratch, conventions, type == TYPE_BOOLEAN && is_number ? TYPE_INTEGER : type,
                  &value);
     if (scratch->size == 0)
-        return bytes_of_text(EMPTY_TEXT);
-    const char *text = apply_letter(scratch->arena, letter, type, buffer_text(scratch));
+        return bytes_of_text(spelling == SPELLING_COCKROACH ? "·" : EMPTY_TEXT);
+    const char *text = buffer_text(scratch);
+    if (type == TYPE_BOOLEAN && letter == 'B' && spelling != SPELLING_SERVER)
+        return bytes_of_text(text[0] == 't' ? "true" : "false");
+    text = is_number ? apply_letter(scratch->arena, letter, type, text) : text;
     return bytes_copy(scratch->arena, bytes_of_text(text));
 }
 
-static BytesList sort_values(Arena *arena, BytesList values, size_t row_width)
+static BytesList sort_values(Arena *arena, BytesList values, const Expectation *expectation)
 {
-    TextTable table = text_table_of(arena, values, row_width);
-    text_table_sort(arena, table);
-
-    BytesList sorted = {0};
-    EACH(row, table) {
-        EACH(value, *row)
-            APPEND(arena, &sorted, *value);
-    }
-    return sorted;
+    size_t width = expectation->sort == SORT_VALUES ? 1 : strlen(expectation->types);
+    TextTable table = text_table_of(arena, values, width);
+    text_table_sort_ties(arena, table, table, expectation->tie_columns);
+    return text_table_cells(arena, table);
 }
 
-BytesList result_values(Arena *arena, const StatementResult *result, const char *types,
-                        SortMode sort)
+BytesList result_values(Arena *arena, const StatementResult *result, const Expectation *expectation,
+                        Spelling spelling)
 {
     const Batch *rows = result->rows;
+    const char *types = expectation->types;
     ASSERT(strlen(types) == rows->column_count);
     Buffer scratch = {.arena = arena};
     BytesList values = {0};
@@ -80,13 +89,11 @@ BytesList result_values(Arena *arena, const StatementResult *result, const char 
         for (size_t column = 0; column < rows->column_count; column++) {
             const Vector *vector = &rows->columns[column];
             APPEND(arena, &values,
-                   format_value(&scratch, &result->conventions, types[column], vector->type,
-                                vector_get(vector, row)));
+                   format_value(&scratch, &result->conventions, spelling, types[column],
+                                vector->type, vector_get(vector, row)));
         }
     }
-    if (sort == SORT_NONE)
-        return values;
-    return sort_values(arena, values, sort == SORT_ROWS ? rows->column_count : 1);
+    return expectation->sort == SORT_NONE ? values : sort_values(arena, values, expectation);
 }
 
 /* TEST-12 */

@@ -3,9 +3,20 @@
 
 #include "harness/script/script.h"
 
-/* Every value, row after row, formatted by its column's letter in `types`, and sorted. */
-BytesList result_values(Arena *arena, const StatementResult *result, const char *types,
-                        SortMode sort);
+/* How a runner writes values. TEST-96 */
+typedef enum Spelling {
+    SPELLING_SQLITE,    /* each by its column's letter */
+    SPELLING_SERVER,    /* in the server's text form, as sqllogictest-rs has them */
+    SPELLING_COCKROACH, /* likewise, but for booleans and the empty string */
+    SPELLING_COUNT,
+} Spelling;
+
+/* Every value, row after row, formatted and sorted as `expectation` says. */
+BytesList result_values(Arena *arena, const StatementResult *result, const Expectation *expectation,
+                        Spelling spelling);
+
+/* The number to 15 digits, which is all that the letter F compares; other text as it is. */
+Bytes result_rounded(Arena *arena, Bytes value);
 
 /* "N values hashing to H" */
 Bytes result_hash(Arena *arena, BytesList values);

@@ -72,7 +72,13 @@ static void rewrites_counts_errors_and_output(void **state)
     assert_rewrite((Outcome){.result.rows_written = 3}, "statement count 10 # of 12\nS\n",
                    "statement count 3 # of 12\nS\n");
     assert_rewrite(error, "statement error 22012\nS\n", "statement error 42883\nS\n");
-    assert_rewrite(error, "query error\nS\n----\nother\n\n", "query error 42883 no f(x)\nS\n\n");
+    assert_rewrite(error, "query error\nS\n----\nother\n\n", "query error\nS\n----\nno f(x)\n\n");
+    assert_rewrite(error, "query error pq: other\nS\n", "query error pq: no f(x)\nS\n");
+    assert_rewrite(error, "query error (22012)\nS\n", "query error (42883)\nS\n");
+    assert_rewrite(error, "query error pgcode 22012 no .*\nS\n",
+                   "query error pgcode 42883 no .*\nS\n");
+    assert_rewrite(outcome_of_rows(*state, TYPE_NUMERIC, 1, "1.5;2.5"),
+                   "query R\nQ\n----\n1.5\n9\n", "query R\nQ\n----\n1.5\n2.5\n");
     assert_rewrite(error, "bind\nS\n----\nx\n", "bind\nS\n----\nerror 42883: no f(x)\n");
     assert_rewrite(outcome_of_output("a \n\nb\n"), "plan\nS\n----\nx\n",
                    "plan\nS\n----\n----\na\n\nb\n----\n----\n");

@@ -20,6 +20,7 @@ void tally_abandon(Tally *tally, const Script *script)
 void tally_add(Tally *total, const Tally *tally)
 {
     total->passed += tally->passed;
+    total->arranged += tally->arranged;
     total->failed += tally->failed;
     total->skipped += tally->skipped;
     total->queries += tally->queries;
@@ -52,6 +53,7 @@ static void report(const Runner *runner, const Finding *finding)
 {
     Grade grade = finding->judgement.grade;
     runner->tally->passed += grade == GRADE_PASSED;
+    runner->tally->arranged += grade == GRADE_PASSED && finding->record->type->only_arranges;
     runner->tally->failed += grade == GRADE_FAILED;
     runner->tally->skipped += grade == GRADE_SKIPPED;
     if (grade != GRADE_PASSED || runner->options->reports_every_record)

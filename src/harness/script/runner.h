@@ -39,6 +39,7 @@ typedef struct RunOptions {
 typedef struct Tally {
     const Record *current; /* NULL before the first and after the last */
     uint64_t passed;
+    uint64_t arranged; /* of those, the records that only arrange */
     uint64_t failed;
     uint64_t skipped;
     uint64_t queries;
@@ -55,6 +56,12 @@ typedef struct Tally {
 } Tally;
 
 void script_run(Arena *arena, const Script *script, const RunOptions *options, Tally *tally);
+
+/* CLI-7 */
+static inline uint64_t tally_checked_count(const Tally *tally)
+{
+    return tally->passed + tally->failed - tally->arranged;
+}
 
 /* Adds to `total` all but the record and the hash. */
 void tally_add(Tally *total, const Tally *tally);

@@ -1,10 +1,10 @@
 #include "harness/script/script.h"
 
 #include <ctype.h>
-#include <regex.h>
 #include <string.h>
 
 #include "base/random.h"
+#include "harness/script/message_pattern.h"
 #include "harness/script/words.h"
 
 TextList fault_level_names(void)
@@ -44,18 +44,6 @@ bool script_mentions(const Script *script, const char *word)
 bool record_is_directive(const Record *record)
 {
     return record->type->kind == RECORD_DIRECTIVE;
-}
-
-bool message_matches(const char *message, const char *pattern)
-{
-    if (strstr(message, pattern))
-        return true;
-    regex_t expression;
-    if (regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
-        return false;
-    bool matches = regexec(&expression, message, 0, NULL, 0) == 0;
-    regfree(&expression);
-    return matches;
 }
 
 bool record_names_error(const Record *record, const Error *error)

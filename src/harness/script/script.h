@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "harness/script/csv_values.h"
 #include "harness/script/oracle_set.h"
 #include "harness/script/outcome.h"
 #include "host/sim/simulator.h"
@@ -30,6 +31,7 @@ typedef enum SortMode {
     SORT_NONE,
     SORT_ROWS,
     SORT_VALUES,
+    SORT_TIES, /* the rows that follow each other and agree in some columns */
 } SortMode;
 
 /* What a record should do. Only record_names_error lets any of it reach the cluster. */
@@ -41,7 +43,10 @@ typedef struct Expectation {
     uint32_t position;    /* of an error, or 0 for any */
     const char *types;    /* a letter for each column */
     SortMode sort;
+    IndexList tie_columns;   /* from 0; none unless under SORT_TIES */
+    bool has_column_names;   /* on the first of its lines */
     const char *label;       /* shared by queries that must agree, or NULL */
+    bool is_only_compared;   /* with the others of its label */
     uint64_t hash_threshold; /* only says how a rewrite fills in an empty result */
     BytesList lines;         /* what stands under `----` */
 } Expectation;
@@ -101,6 +106,7 @@ typedef struct RecordType {
     RecordKind kind;
     bool has_sql;
     bool may_be_optional;
+    bool only_arranges; /* so that a run of such records alone has checked nothing */
     Tolerance tolerance;
     RecordFinisher *finish; /* once all of its lines are read; may be NULL */
     Effect effect;
@@ -121,7 +127,8 @@ struct Record {
     Nanoseconds time_limit; /* from `within=`, or 0 */
     NodeId gateway;         /* that a directive names, or 0 */
     const char *load_path;  /* of a `load` */
-    void *details;          /* its type's own */
+    CsvHabits load_habits;
+    void *details; /* its type's own */
     Expectation expectation;
     RecordSource source;
 };
@@ -184,9 +191,6 @@ bool record_is_directive(const Record *record);
 
 /* Whether the record expects this very error, by its code or its message. */
 bool record_names_error(const Record *record, const Error *error);
-
-/* TEST-6: as plain text first, so that brackets in a message need no escaping. */
-bool message_matches(const char *message, const char *pattern);
 
 /* Whether the first word of the record's SQL is `keyword`, in any case and after any comment. */
 bool record_starts_with(const Record *record, const char *keyword);

@@ -36,10 +36,26 @@ static const char *path_beside(Arena *arena, const char *test_path, const char *
     return arena_format(arena, "%.*s/%s", (int)(last_slash - test_path), test_path, path);
 }
 
+static Error *read_habits(const Arguments *arguments, CsvHabits *habits)
+{
+    static const char *const marks[] = {[DECIMAL_POINT] = "point", [DECIMAL_COMMA] = "comma"};
+    static const char *const orders[] = {[DAY_FIRST] = "dmy", [MONTH_FIRST] = "mdy"};
+    static const char *const fates[] = {[EMPTY_ROWS_SKIPPED] = "skip", [EMPTY_ROWS_KEPT] = "keep"};
+    size_t decimal = DECIMAL_UNSTATED;
+    size_t days = DAY_ORDER_UNSTATED;
+    size_t empty_rows = EMPTY_ROWS_UNSTATED;
+    TRY(argument_choice(arguments, "decimal", NAMES_OF(marks), &decimal));
+    TRY(argument_choice(arguments, "dates", NAMES_OF(orders), &days));
+    TRY(argument_choice(arguments, "empty-rows", NAMES_OF(fates), &empty_rows));
+    *habits = (CsvHabits){(DecimalMark)decimal, (DayOrder)days, (EmptyRows)empty_rows};
+    return NULL;
+}
+
 Error *load_read(Arena *arena, Script *script, Bytes rest, Record *record)
 {
     Arguments arguments;
-    TRY(arguments_read(arena, script, rest, "gateway", &arguments));
+    TRY(arguments_read(arena, script, rest, "gateway decimal dates empty-rows", &arguments));
+    TRY(read_habits(&arguments, &record->load_habits));
     BytesList words = arguments.words;
     if (words.count < 2)
         return MALFORMED(arena, "expected \"load TABLE FILE\"");
@@ -54,7 +70,8 @@ Error *load_read(Arena *arena, Script *script, Bytes rest, Record *record)
 /* TEST-23: a load that states its output may be testing a malformed file. */
 Error *load_measure(Arena *arena, Script *script, Record *record)
 {
-    Error *error = csv_file_measure(arena, record->load_path, &script->data_bytes);
+    Error *error =
+        csv_file_measure(arena, record->load_path, record->load_habits, &script->data_bytes);
     if (!error_is(error, SQLSTATE_BAD_COPY_FILE_FORMAT))
         return error;
     if (record->expectation.lines.count > 0)
@@ -137,10 +154,11 @@ static Error *load_rows(Gateway gateway, Arena *arena, const void *load, Outcome
 static Outcome send_load(Client *client, Arena *arena, const Record *record, uint64_t label)
 {
     CsvReader *csv = NULL;
-    Error *error = csv_reader_open(arena, record->load_path, &csv);
+    Error *error = csv_reader_open(arena, record->load_path, record->load_habits, &csv);
     if (error)
         return (Outcome){.error = error};
-    Load load = {record->subject, csv_reader_columns(csv), csv_reader_next, csv};
+    Load load = {record->subject, csv_reader_columns(csv), csv_reader_next, csv,
+                 csv_reader_describe};
     start_errand(client, arena, label, (Errand){record, load_rows, &load});
     Outcome outcome = client_await(client, arena);
     csv_reader_close(csv);

@@ -38,6 +38,35 @@ void text_table_sort(Arena *arena, TextTable table)
     SORT(arena, table, compare_rows, NULL);
 }
 
+static bool rows_tie(BytesList left, BytesList right, IndexList columns)
+{
+    EACH(column, columns) {
+        if (!bytes_equal(left.items[*column], right.items[*column]))
+            return false;
+    }
+    return true;
+}
+
+void text_table_sort_ties(Arena *arena, TextTable table, TextTable guide, IndexList columns)
+{
+    for (size_t start = 0, end = 0; start < table.count; start = end) {
+        while (end < table.count &&
+               (end >= guide.count || rows_tie(guide.items[start], guide.items[end], columns)))
+            end++;
+        text_table_sort(arena, (TextTable){.items = table.items + start, .count = end - start});
+    }
+}
+
+BytesList text_table_cells(Arena *arena, TextTable table)
+{
+    BytesList cells = {0};
+    EACH(row, table) {
+        EACH(cell, *row)
+            APPEND(arena, &cells, *cell);
+    }
+    return cells;
+}
+
 bool text_tables_equal(TextTable left, TextTable right)
 {
     if (left.count != right.count)

@@ -23,6 +23,11 @@ bool bytes_are_text(Bytes bytes, const char *text)
     return bytes_equal(bytes, bytes_of_text(text));
 }
 
+bool bytes_hold(Bytes bytes, uint8_t byte)
+{
+    return bytes.size > 0 && memchr(bytes.data, byte, bytes.size);
+}
+
 Bytes without_leading_blanks(Bytes text)
 {
     while (text.size > 0 && byte_is_blank(text.data[0]))
@@ -41,6 +46,17 @@ Bytes without_byte_order_mark(Bytes text)
 {
     Bytes mark = bytes_of_text("\xef\xbb\xbf");
     return bytes_start_with(text, mark) ? bytes_after(text, mark.size) : text;
+}
+
+/* TEST-92 */
+const char *why_not_text(Bytes start)
+{
+    if (bytes_start_with(start, bytes_of_text("\xff\xfe")) ||
+        bytes_start_with(start, bytes_of_text("\xfe\xff")))
+        return "the file is in UTF-16; save it in UTF-8";
+    if (bytes_start_with(start, bytes_of_text("PK\3\4")))
+        return "the file is a workbook or a zip archive; save it as text in UTF-8";
+    return bytes_hold(take_line(&start), 0) ? ZERO_BYTE_CAUSE : NULL;
 }
 
 Bytes take_line(Bytes *text)

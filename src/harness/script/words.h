@@ -5,16 +5,21 @@
 
 #define DIGITS "0123456789"
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define ZERO_BYTE_CAUSE "a zero byte; save the file as text in UTF-8"
 
 /* Spaces and tabs. */
 bool byte_is_blank(uint8_t byte);
 
 Bytes bytes_after(Bytes bytes, size_t count);
 bool bytes_are_text(Bytes bytes, const char *text);
+bool bytes_hold(Bytes bytes, uint8_t byte);
 
 Bytes without_leading_blanks(Bytes text);
 Bytes without_trailing_blanks(Bytes text);
 Bytes without_byte_order_mark(Bytes text);
+
+/* Why a file that starts so is no text in UTF-8, and what to do about it; or else NULL. */
+const char *why_not_text(Bytes start);
 
 /* Removes a line and its LF, CRLF or CR from the front of `text`, and returns the line. */
 Bytes take_line(Bytes *text);

@@ -110,6 +110,11 @@ static Error *load_rows(Execution *execution, void *load)
     ASSERT(loading.feed.table);
     EACH(column, loading.load->columns)
         TRY(find_target(&loading, *column));
+    TypeIdList types = {0};
+    EACH(target, loading.feed.targets)
+        APPEND(execution->arena, &types, loading.feed.table->columns.items[*target].type.id);
+    if (loading.load->describe)
+        loading.load->describe(loading.load->context, types);
     return loader_run(execution, &loading.feed);
 }
 

@@ -106,11 +106,15 @@ Error *session_show(Session *session, Arena *arena, Stage stage, const char *sql
  */
 typedef Error *LoadReader(void *context, Arena *arena, BytesList *fields, size_t *line);
 
+/* Told the type of each column, before any row is read. The list outlasts the reading. */
+typedef void LoadDescriber(void *context, TypeIdList types);
+
 typedef struct Load {
     const char *table;
     BytesList columns; /* by name; those left out take their defaults */
     LoadReader *read;
     void *context;
+    LoadDescriber *describe; /* may be NULL */
 } Load;
 
 /* Inserts every row or none. An error about a row starts with "line N". */
