@@ -118,8 +118,7 @@ static Error *admit_ungrouped(Scope *scope, const Expr **expr, bool is_outer_val
                    table->name, name);
 }
 
-/* Each mention of a volatile function is an expression of its own, but names a key all the same. */
-static bool find_key_as_written(const Scope *scope, const Expr *expr, uint32_t *position)
+bool grouping_find_key_as_written(const Scope *scope, const Expr *expr, uint32_t *position)
 {
     const Grouping *grouping = &scope->grouping;
     if (grouping_find_key(grouping, expr, position))
@@ -141,7 +140,7 @@ static Error *rewrite(Scope *scope, const Expr **expr, bool is_outer_value)
     uint32_t key = 0;
     if (old->kind == EXPR_CONSTANT || old->kind == EXPR_OUTER)
         return NULL;
-    if (find_key_as_written(scope, old, &key)) {
+    if (grouping_find_key_as_written(scope, old, &key)) {
         *expr = binder_column(scope->binder, scope->grouping.key_outputs.items[key]);
         return NULL;
     }

@@ -13,6 +13,9 @@ const Expr *grouping_add_aggregate(Scope *scope, Aggregate aggregate, TypeId typ
 uint32_t grouping_add_key(Scope *scope, const Expr *key, const char *name);
 bool grouping_find_key(const Grouping *grouping, const Expr *expr, uint32_t *position);
 
+/* Each mention of a volatile function is an expression of its own, but names a key all the same. */
+bool grouping_find_key_as_written(const Scope *scope, const Expr *expr, uint32_t *position);
+
 /* Makes `*expr` read the grouping's output. 42803 if it needs a column that is not there. */
 Error *grouping_rewrite(Scope *scope, const Expr **expr);
 

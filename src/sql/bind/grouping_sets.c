@@ -166,7 +166,7 @@ static Error *compute_key_test(const Scope *scope, const KeyTest *test, const Ex
     for (size_t i = 0; i < test->arguments.count; i++) {
         Term argument = test->arguments.items[i];
         uint32_t key = 0;
-        if (!grouping_find_key(&scope->grouping, argument.expr, &key) ||
+        if (!grouping_find_key_as_written(scope, argument.expr, &key) ||
             key >= scope->grouping.written_key_count)
             return FAIL_AT(binder, argument.position, SQLSTATE_GROUPING_ERROR,
                            "arguments to GROUPING must be grouping expressions of the associated "
