@@ -35,7 +35,7 @@ static const char *read_rows(Arena *arena, const Venue *venue, const PGresult *r
     Batch *rows = batch_create(arena, types, (size_t)PQntuples(result));
     Buffer scratch = {.arena = arena};
     for (int row = 0; row < PQntuples(result); row++) {
-        for (int column = 0; column < PQnfields(result); column++) {
+        for (int column = 0; column < (int)types.count; column++) {
             const char *text = venue_reveal(venue, arena, PQgetvalue(result, row, column));
             Value value = NULL_VALUE;
             const char *flaw = PQgetisnull(result, row, column)
