@@ -161,7 +161,7 @@ static TextList item_names(Arena *arena)
 /* Even if mistyped, but "Caused by:" is no misspelling of `case`. */
 static bool may_start_item(Arena *arena, Bytes line)
 {
-    bool is_heading = line.data[line.size - 1] == ':';
+    bool is_heading = line.size > 0 && line.data[line.size - 1] == ':';
     Bytes name = take_word(&line);
     return is_comment(name) || dialect_refuse_unread(arena, PLACE_DIRECTIVE, name) ||
            (!is_heading && *word_suggestion(arena, name, item_names(arena)));
