@@ -13,6 +13,7 @@
 #include "cli/start_command.h"
 #include "cli/test_command.h"
 #include "cli/trace_command.h"
+#include "cli/vectors_command.h"
 #include "harness/script/words.h"
 
 static const char help[] =
@@ -27,8 +28,10 @@ static const char help[] =
     "  explore      try every delay and every single fault in a small test file\n"
     "  replay       run one file or seed again, and explain its failure\n"
     "  trace diff   find the first event at which two traces differ\n"
+    "  trace check  hold another engine's events to the invariants\n"
     "  conform      run test files on PostgreSQL, or on another server that speaks its protocol\n"
     "  demo         serve a simulated cluster to PostgreSQL's clients, and record what they do\n"
+    "  vectors      check another engine's planner, routers and processors, through an adapter\n"
     "  start        run a real node, which PostgreSQL's clients connect to\n"
     "  list         name the events, knobs, faults, rules, planted bugs and probes\n"
     "\n"
@@ -67,6 +70,7 @@ static const Command commands[] = {
     {"trace", trace_command_run, trace_command_help},
     {"conform", conform_command_run, conform_command_help},
     {"demo", demo_command_run, demo_command_help},
+    {"vectors", vectors_command_run, vectors_command_help},
     {"start", start_command_run, start_command_help},
     {"list", list_command_run, list_command_help},
     {"help", show_help, NULL},

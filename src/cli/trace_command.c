@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/filter_options.h"
+#include "cli/trace_check_command.h"
 #include "harness/script/files.h"
 #include "harness/script/words.h"
 #include "harness/trace/difference.h"
@@ -10,11 +11,20 @@
 
 const char trace_command_help[] =
     "Usage: orrery trace diff A B [OPTION...]\n"
+    "       orrery trace check FILE... [OPTION...]\n"
     "\n"
-    "Shows the first event at which two traces differ. Each is a file written by --trace or\n"
+    "diff shows the first event at which two traces differ. Each is a file written by --trace or\n"
     "--jsonl, or - for standard input.\n"
     "\n"
-    "Options:\n"
+    "check holds the events of one run, of Orrery or of another engine, to the invariants. They "
+    "are\n"
+    "JSON Lines, as spec/trace-check.md describes them.\n"
+    "\n"
+    "Options of check:\n"
+    "  --require LIST   fail if one of these invariants lacks the data, as in 1-8,11\n"
+    "  --unfinished     the trace stops before the cluster is at rest\n"
+    "\n"
+    "Options of diff:\n"
     "  --by node|flow   compare each node's or each flow's own sequence, without times and ids\n"
     "  --ignore FIELD   leave a field out of the comparison\n"
     "  --node N         compare only the events of this node\n"
@@ -23,7 +33,8 @@ const char trace_command_help[] =
     "\n"
     "All but --by may be repeated, or take several values with commas between them.\n"
     "\n"
-    "Exit status: 0 the same, 1 different, 2 wrong call or unreadable input.\n"
+    "Exit status: 0 the same, or no violation; 1 different, or a violation; 2 wrong call,\n"
+    "unreadable input, or nothing to check.\n"
     "\n"
     "Example: where does line 12 go otherwise under a seed that passes?\n"
     "  orrery replay a.test --seed 7 --line 12 --trace bad.txt\n"
@@ -126,15 +137,19 @@ ExitStatus trace_command_run(Arena *arena, const Invocation *invocation)
     static const struct {
         const char *name;
         ExitStatus (*run)(Arena *arena, const Invocation *invocation);
-    } verbs[] = {{"diff", run_diff}, {"--help", show_help}, {"-h", show_help}};
+    } verbs[] = {{"diff", run_diff},
+                 {"check", trace_check_command_run},
+                 {"--help", show_help},
+                 {"-h", show_help}};
 
     if (invocation->argument_count < 2)
-        return refuse_call(arena, WRONG_CALL(arena, "trace needs a verb: diff"));
+        return refuse_call(arena, WRONG_CALL(arena, "trace needs a verb: diff or check"));
     Invocation rest = {invocation->program, invocation->argument_count - 1,
                        invocation->arguments + 1};
     for (size_t i = 0; i < COUNT_OF(verbs); i++) {
         if (strcmp(rest.arguments[0], verbs[i].name) == 0)
             return verbs[i].run(arena, &rest);
     }
-    return refuse_call(arena, WRONG_CALL(arena, "trace knows diff, not \"%s\"", rest.arguments[0]));
+    return refuse_call(
+        arena, WRONG_CALL(arena, "trace knows diff and check, not \"%s\"", rest.arguments[0]));
 }

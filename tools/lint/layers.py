@@ -16,8 +16,8 @@ GROUPS: list[tuple[str, list[str], list[str]]] = [
     ("dist", ["flow", "exec", "plan"], ["sql", "kv"]),
     ("server", ["catalog", "system", "session", "pgwire", "node"], ["dist"]),
     ("host", ["os", "sim"], ["runtime"]),
-    ("harness", ["trace", "model", "oracle", "wire", "script", "replay", "conform", "demo"],
-     ["server", "host"]),
+    ("harness", ["trace", "model", "oracle", "wire", "script", "replay", "vectors", "conform",
+                 "demo"], ["server", "host"]),
     ("fuzz", ["generate", "shrink", "campaign", "explore", "targets"], ["harness"]),
     ("cli", [], ["fuzz"]),
 ]

@@ -25,6 +25,7 @@ CITING_PARTS = {
     ".py": f"({SCRIPT_COMMENT})",
     ".sh": f"({SCRIPT_COMMENT})",
     ".test": r"(^#.*|^onlyif .*|\bspec=(?:\(.*?\)|\S+))",
+    ".vectors": r'("spec": "[^"]*")',
     ".md": r"^```(?s:.*?)^```|`[^`\n]*`|([^`\n]+)",
 }
 
@@ -62,7 +63,8 @@ def clause_problems() -> Iterator[str]:
                 yield f"{place}: {clause} is already defined at {defined[clause]}"
 
     paths = files(["spec", "src", "fuzz", "testdata", "tools"], CITING_PARTS)
-    tests = [path for path in paths if path.suffix == ".test" or path.stem.endswith("_test")]
+    tests = [path for path in paths if path.suffix in (".test", ".vectors")
+             or path.stem.endswith("_test")]
     yield from missing_from(citations(tests), defined, "is cited by no test")
     yield from missing_from(defined, citations(paths), "is not a clause")
 

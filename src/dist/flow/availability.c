@@ -1,4 +1,6 @@
 /* Which flows a node takes: its versions, and its drain. */
+#include "dist/flow/availability.h"
+
 #include "dist/flow/protocol.h"
 #include "dist/flow/service.h"
 #include "runtime/event.h"
@@ -12,16 +14,15 @@ NodeTraits service_traits(const FlowService *service)
     return kv_traits_of(service->kv, runtime_node(service->runtime));
 }
 
-/* PLAN-19 */
+bool peer_takes_flows(NodeTraits gateway, bool is_live, NodeTraits peer)
+{
+    return is_live && !peer.is_draining && traits_admit_version(peer, gateway.flow_version);
+}
+
 bool flow_can_run_on(const Kv *kv, NodeId gateway, NodeId node)
 {
-    if (node == gateway)
-        return true;
-    if (!kv_is_live(kv, node))
-        return false;
-    NodeTraits traits = kv_traits_of(kv, node);
-    return !traits.is_draining &&
-           traits_admit_version(traits, kv_traits_of(kv, gateway).flow_version);
+    return node == gateway || peer_takes_flows(kv_traits_of(kv, gateway), kv_is_live(kv, node),
+                                               kv_traits_of(kv, node));
 }
 
 void flow_service_set_versions(FlowService *service, uint32_t oldest, uint32_t newest)

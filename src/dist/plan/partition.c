@@ -14,15 +14,6 @@ static SpanList *spans_of_node(Arena *arena, PartitionList *partitions, NodeId n
     return &LAST(*partitions).spans;
 }
 
-/* PLAN-19 */
-static NodeId reader_of(Runtime *gateway, const Kv *kv, NodeId leaseholder)
-{
-    if (!flow_can_run_on(kv, runtime_node(gateway), leaseholder) ||
-        fault_fires(gateway, "planner/read-on-gateway"))
-        return runtime_node(gateway);
-    return leaseholder;
-}
-
 /* The part of a span that lies in one range. */
 typedef struct Piece {
     Span span;
@@ -32,11 +23,11 @@ typedef struct Piece {
 
 typedef LIST(Piece) PieceList;
 
-static Error *cut_span(Kv *kv, Arena *arena, Span rest, PieceList *pieces)
+static Error *cut_span(ClusterView view, Arena *arena, Span rest, PieceList *pieces)
 {
     for (bool is_first = true; !span_is_empty(rest); is_first = false) {
         RangeLocation range;
-        TRY(kv_locate(kv, arena, rest.start, &range));
+        TRY(view.locate(view.context, arena, rest.start, &range));
         ASSERT(span_contains(range.span, rest.start));
         APPEND(arena, pieces, {span_intersection(rest, range.span), range.leaseholder, is_first});
         rest.start = LAST(*pieces).span.end;
@@ -61,17 +52,16 @@ static void note_partitions(Runtime *gateway, const Kv *kv, SpanList spans,
 }
 
 /* PLAN-4: readers are chosen after the last look-up, so that all rest on one view of the nodes. */
-Error *partition_spans(Runtime *gateway, Kv *kv, Arena *arena, SpanList spans,
-                       PartitionList *partitions)
+Error *partition_by_view(ClusterView view, Arena *arena, SpanList spans, PartitionList *partitions)
 {
     PieceList pieces = {0};
     EACH(span, spans)
-        TRY(cut_span(kv, arena, *span, &pieces));
+        TRY(cut_span(view, arena, *span, &pieces));
 
     *partitions = (PartitionList){0};
     NodeId previous_node = 0;
     EACH(piece, pieces) {
-        NodeId node = reader_of(gateway, kv, piece->leaseholder);
+        NodeId node = view.choose_reader(view.context, piece->leaseholder);
         SpanList *own = spans_of_node(arena, partitions, node);
         if (!piece->is_first && node == previous_node && own->count > 0)
             LAST(*own).end = piece->span.end;
@@ -79,6 +69,35 @@ Error *partition_spans(Runtime *gateway, Kv *kv, Arena *arena, SpanList spans,
             APPEND(arena, own, piece->span);
         previous_node = node;
     }
+    return NULL;
+}
+
+typedef struct OwnView {
+    Runtime *gateway;
+    Kv *kv;
+} OwnView;
+
+static Error *locate(void *context, Arena *arena, Bytes key, RangeLocation *range)
+{
+    return kv_locate(((const OwnView *)context)->kv, arena, key, range);
+}
+
+/* PLAN-19 */
+static NodeId choose_reader(void *context, NodeId leaseholder)
+{
+    const OwnView *view = context;
+    NodeId gateway = runtime_node(view->gateway);
+    if (!flow_can_run_on(view->kv, gateway, leaseholder) ||
+        fault_fires(view->gateway, "planner/read-on-gateway"))
+        return gateway;
+    return leaseholder;
+}
+
+Error *partition_spans(Runtime *gateway, Kv *kv, Arena *arena, SpanList spans,
+                       PartitionList *partitions)
+{
+    OwnView own = {gateway, kv};
+    TRY(partition_by_view((ClusterView){locate, choose_reader, &own}, arena, spans, partitions));
     note_partitions(gateway, kv, spans, *partitions);
     return NULL;
 }

@@ -188,7 +188,7 @@ const char *distribution_mode_name(DistributionMode mode)
     return names[mode];
 }
 
-static const char *verdict_name(Verdict verdict)
+const char *distribution_verdict_name(Verdict verdict)
 {
     static const char *const names[] = {"can", "should", "should-not", "cannot"};
     return names[verdict];
@@ -199,7 +199,7 @@ static void format_tree(Buffer *out, const Judge *judge, const PlanNode *node, D
 {
     if (!node)
         return;
-    buffer_format(out, "%-12s", verdict_name(judge_node(judge, node, demand).verdict));
+    buffer_format(out, "%-12s", distribution_verdict_name(judge_node(judge, node, demand).verdict));
     buffer_indent(out, depth);
     plan_node_format(out, judge->query, node);
     buffer_append_byte(out, '\n');
@@ -214,7 +214,8 @@ void decision_format(Buffer *out, const QueryPlan *query, DistributionMode mode,
     buffer_format(out, "%s%s under distsql = %s: %s (%s), decided by ",
                   reading_part(query->root) == query->root ? "" : "reading is ",
                   verdict_distributes(main.verdict, mode) ? "distributed" : "local",
-                  distribution_mode_name(mode), verdict_name(main.verdict), main.reason);
+                  distribution_mode_name(mode), distribution_verdict_name(main.verdict),
+                  main.reason);
     plan_node_format(out, query, main.node);
     buffer_append_byte(out, '\n');
 }

@@ -36,6 +36,7 @@ Recommendation recommend(Arena *arena, const QueryPlan *query, bool is_classic);
 
 bool verdict_distributes(Verdict verdict, DistributionMode mode);
 
+const char *distribution_verdict_name(Verdict verdict);
 const char *distribution_mode_name(DistributionMode mode);
 
 /* One line: the decision, and the node that decided it. */

@@ -7,7 +7,6 @@
 #include "harness/oracle/seen_log.h"
 
 enum {
-    MOST_VOTERS = 8,
     REMEMBERED_READS = 256, /* of a node; one that so many have overtaken goes unchecked */
 };
 
@@ -117,9 +116,14 @@ static bool is_committed(const SeenRange *range, int64_t index, int64_t term)
 static int64_t committed_part(const SeenRange *range, const SeenLog *log)
 {
     int64_t index = MIN(log->last, commit_index(range));
-    while (index > seen_log_base(log) && !is_committed(range, index, seen_log_term(log, index)))
-        index--;
-    return index;
+    int64_t agreed = MIN(seen_log_base(log), index);
+    for (int64_t probe = index; agreed < index; probe = index - (index - agreed) / 2) {
+        if (is_committed(range, probe, seen_log_term(log, probe)))
+            agreed = probe;
+        else
+            index = probe - 1;
+    }
+    return agreed;
 }
 
 /* Elections. */
@@ -134,7 +138,7 @@ void see_vote(const Sighting *sighting)
     MapEntry *entry = map_entry(&range->votes, KEY_OF(term, node));
     const SeenVote *earlier = entry->value;
     if (earlier && earlier->member == vote.member) {
-        require(sighting, earlier->candidate == vote.candidate, 20,
+        require(sighting, earlier->candidate == vote.candidate, PART_ELECTIONS,
                 "a member votes for two candidates in one term");
         return;
     }
@@ -162,7 +166,7 @@ static void note_leader(const Sighting *sighting, SeenRange *range, const SeenLo
     int64_t agreed = MIN(committed_part(range, log), first - 1);
     SeenLog *own = NEW(arena, SeenLog);
     seen_log_restart(own, arena, agreed, seen_log_term(log, agreed));
-    for (int64_t index = agreed + 1; index < first; index++)
+    for (int64_t index = agreed + 1; index < first; index = seen_log_next_term(log, index))
         seen_log_store(own, arena, index, index, seen_log_term(log, index));
     seen_log_store(own, arena, first, INT64_MAX, term);
     map_put(&range->leaders, KEY_OF(term), own);
@@ -173,15 +177,16 @@ void see_leader_elected(const Sighting *sighting)
     SeenRange *range = sighted_range(sighting);
     const SeenLog *log = &range->replicas[sighting->event->node].log;
     int64_t term = sighted_number(sighting, "term");
-    require(sighting, !map_get(&range->leaders, KEY_OF(term)), 20,
+    require(sighting, !map_get(&range->leaders, KEY_OF(term)), PART_ELECTIONS,
             "the term has had a leader already");
-    require(sighting, has_won(sighting, range, term), 20, "a leader lacks the votes of a majority");
+    require(sighting, has_won(sighting, range, term), PART_ELECTIONS,
+            "a leader lacks the votes of a majority");
 
     /* Votes may arrive so late that a later term has committed meanwhile. */
     require(sighting,
             term < range->committing_term ||
                 seen_log_holds(log, commit_index(range), LAST(range->commits).term),
-            21, "a leader lacks an entry that an earlier term has committed");
+            PART_LEADER_LOG, "a leader lacks an entry that an earlier term has committed");
 
     note_leader(sighting, range, log, sighted_number(sighting, "index"));
 }
@@ -197,7 +202,7 @@ static int64_t owed_index(const SeenRange *range, const SeenReplica *replica)
 static void require_kept(const Sighting *sighting, const SeenRange *range, const SeenLog *log,
                          int64_t owed)
 {
-    require(sighting, seen_log_holds(log, owed, range->commits.items[owed].term), 24,
+    require(sighting, seen_log_holds(log, owed, range->commits.items[owed].term), PART_DURABILITY,
             "a member loses a committed entry that it has acknowledged");
 }
 
@@ -205,7 +210,7 @@ static void restart_log(const Sighting *sighting, const SeenRange *range, SeenLo
 {
     int64_t index = sighted_number(sighting, "index");
     int64_t term = sighted_number(sighting, "term");
-    require(sighting, is_committed(range, index, term), 25,
+    require(sighting, is_committed(range, index, term), PART_APPLYING,
             "a replica starts from an entry that is not committed");
     seen_log_restart(log, sighting->invariants->arena, index, term);
 }
@@ -262,7 +267,7 @@ static void extend_log(const Sighting *sighting, SeenRange *range, SeenLog *log)
     if (require(sighting,
                 leader && first > seen_log_base(log) && seen_log_term(leader, first) == term &&
                     seen_log_term(leader, first - 1) == seen_log_term(log, first - 1),
-                22, "entries follow another entry than in their leader's log"))
+                PART_LOG_MATCHING, "entries follow another entry than in their leader's log"))
         seen_log_store(log, sighting->invariants->arena, first, sighted_number(sighting, "last"),
                        term);
 }
@@ -279,7 +284,8 @@ void see_entries_stored(const Sighting *sighting)
     int64_t owed = owed_index(range, replica);
     extend_log(sighting, range, &replica->log);
     require_kept(sighting, range, &replica->log, owed);
-    replica->acknowledged = MIN(replica->acknowledged, sighted_number(sighting, "first") - 1);
+    replica->acknowledged =
+        MIN(replica->acknowledged, MAX(sighted_number(sighting, "first") - 1, 0));
 }
 
 void see_entries_acknowledged(const Sighting *sighting)
@@ -293,7 +299,8 @@ void see_entries_acknowledged(const Sighting *sighting)
     require(sighting,
             index <= committed_part(range, &replica->log) ||
                 (leader && term > 0 && term == seen_log_term(leader, index)),
-            22, "a follower acknowledges an entry of the leader's that it has not stored");
+            PART_LOG_MATCHING,
+            "a follower acknowledges an entry of the leader's that it has not stored");
     replica->acknowledged = MAX(replica->acknowledged, index);
 }
 
@@ -320,9 +327,9 @@ static void require_safe(const Sighting *sighting, const SeenRange *range, int64
         else
             has_rival |= count_electors(range, &voters, log) > voters.count / 2;
     }
-    require(sighting, holders > voters.count / 2, 23,
+    require(sighting, holders > voters.count / 2, PART_COMMITTING,
             "a leader commits an entry that no majority has stored");
-    require(sighting, !has_rival, 23,
+    require(sighting, !has_rival, PART_COMMITTING,
             "a leader commits an entry that a voter who could still be elected lacks");
 }
 
@@ -332,11 +339,11 @@ void see_entries_committed(const Sighting *sighting)
     int64_t index = sighted_number(sighting, "index");
     int64_t term = sighted_number(sighting, "term");
     const SeenLog *leader = map_get(&range->leaders, KEY_OF(term));
-    if (!require(sighting, leader, 20, "a member commits in a term that has no leader"))
+    if (!require(sighting, leader, PART_ELECTIONS, "a member commits in a term that has no leader"))
         return;
     int64_t known = MIN(index, commit_index(range));
-    require(sighting, seen_log_holds(leader, known, range->commits.items[known].term), 25,
-            "a leader commits another entry at an index that is committed");
+    require(sighting, seen_log_holds(leader, known, range->commits.items[known].term),
+            PART_APPLYING, "a leader commits another entry at an index that is committed");
     if (index == known)
         return;
     require_safe(sighting, range, index, seen_log_term(leader, index));
@@ -352,8 +359,8 @@ void see_commit_learned(const Sighting *sighting)
 {
     int64_t index = sighted_number(sighting, "index");
     require(sighting,
-            is_committed(sighted_range(sighting), index, sighted_number(sighting, "term")), 25,
-            "a follower takes an entry for committed that is not");
+            is_committed(sighted_range(sighting), index, sighted_number(sighting, "term")),
+            PART_APPLYING, "a follower takes an entry for committed that is not");
 }
 
 /* A node's commands reach a log in the order in which it made them. */
@@ -365,7 +372,7 @@ static void note_first_application(const Sighting *sighting, SeenRange *range, S
     if (applied.proposer == 0)
         return;
     SeenReplica *proposer = &range->replicas[applied.proposer];
-    require(sighting, applied.command > proposer->last_command, 26,
+    require(sighting, applied.command > proposer->last_command, PART_COMMANDS,
             "a command is applied again, or after a later one of its proposer");
     proposer->last_command = applied.command;
 }
@@ -376,8 +383,8 @@ void see_entry_applied(const Sighting *sighting)
     int64_t index = sighted_number(sighting, "index");
     SeenCommit applied = {.proposer = sighted_number(sighting, "proposer"),
                           .command = sighted_number(sighting, "command")};
-    if (!require(sighting, is_committed(range, index, sighted_number(sighting, "term")), 25,
-                 "a replica applies an entry that is not committed"))
+    if (!require(sighting, is_committed(range, index, sighted_number(sighting, "term")),
+                 PART_APPLYING, "a replica applies an entry that is not committed"))
         return;
     if (index == range->applied + 1)
         note_first_application(sighting, range, applied);
@@ -385,7 +392,7 @@ void see_entry_applied(const Sighting *sighting)
     require(sighting,
             index <= range->applied && commit->proposer == applied.proposer &&
                 commit->command == applied.command,
-            25, "replicas apply different commands at one index");
+            PART_APPLYING, "replicas apply different commands at one index");
 }
 
 /* Reads. */
@@ -405,16 +412,15 @@ void see_read_served(const Sighting *sighting)
 {
     const SeenRange *range = sighted_range(sighting);
     int64_t index = sighted_number(sighting, "index");
-    if (index >= commit_index(range))
-        return;
-    const SeenCommit *missed = &range->commits.items[index + 1];
+    const SeenCommit *missed =
+        index < commit_index(range) ? &range->commits.items[index + 1] : NULL;
     const SeenRead *read = sighted_read(sighting);
     int64_t timestamp = sighted_number(sighting, "timestamp");
     if (timestamp > 0)
-        require(sighting, missed->newest_timestamp >= timestamp, 27,
+        require(sighting, !missed || missed->newest_timestamp >= timestamp, PART_READS,
                 "a read misses an entry that was committed before its snapshot existed");
     else if (read->number == sighted_number(sighting, "read"))
-        require(sighting, missed->event > read->event, 27,
+        require(sighting, !missed || missed->event > read->event, PART_READS,
                 "a read misses an entry that was committed before it arrived");
 }
 
@@ -427,7 +433,7 @@ void see_timestamp_given(const Sighting *sighting)
     if (term < replication->oracle_term)
         return;
     bool must_be_new = bytes_equal(sighted_bytes(sighting, "for"), bytes_of_text("commit"));
-    require(sighting, timestamp >= replication->newest_timestamp + must_be_new, 28,
+    require(sighting, timestamp - must_be_new >= replication->newest_timestamp, PART_TIMESTAMPS,
             "the oracle's timestamps go back");
     replication->newest_timestamp = timestamp;
     replication->oracle_term = term;

@@ -4,12 +4,6 @@
 #include "dist/flow/key_sample.h"
 #include "harness/oracle/invariant_state.h"
 
-static MapEntry *entry_of_pair(Map *map, uint64_t first, uint64_t second)
-{
-    uint64_t key[] = {first, second};
-    return map_entry(map, (Bytes){(const uint8_t *)key, sizeof key});
-}
-
 /* INVARIANT-12 */
 void see_rows_merged(const Sighting *sighting)
 {
@@ -22,7 +16,7 @@ void see_rows_merged(const Sighting *sighting)
 
     Bytes keys = sighted_bytes(sighting, "keys");
     for (size_t at = 0; at + SAMPLED_KEY_BYTES <= keys.size; at += SAMPLED_KEY_BYTES) {
-        require(sighting, memcmp(last->value, keys.data + at, SAMPLED_KEY_BYTES) <= 0, 12,
+        require(sighting, memcmp(last->value, keys.data + at, SAMPLED_KEY_BYTES) <= 0, PART_MERGING,
                 input > 0 ? "an input is out of order" : "the output is out of order");
         memcpy(last->value, keys.data + at, SAMPLED_KEY_BYTES);
     }
@@ -40,7 +34,7 @@ static void check_keys(const Sighting *sighting, HashedKeys keys)
         uint64_t digest = 0;
         memcpy(&digest, keys.digests.data + at, SAMPLED_DIGEST_BYTES);
         MapEntry *entry = entry_of_pair(&plan->consumers_of_keys, stage, digest);
-        require(sighting, !entry->value || entry->value == consumer, 13,
+        require(sighting, !entry->value || entry->value == consumer, PART_HASHING,
                 "equal keys have gone to two processors of one stage");
         entry->value = consumer;
     }
@@ -68,15 +62,15 @@ void see_rows_hashed(const Sighting *sighting)
 
 void see_router_blocked(const Sighting *sighting)
 {
-    require(sighting, sighted_number(sighting, "fewest") >= sighted_number(sighting, "depth"), 14,
-            "an output has room");
+    require(sighting, sighted_number(sighting, "fewest") >= sighted_number(sighting, "depth"),
+            PART_WAITING, "an output has room");
 }
 
 static SeenProcessor *unfinished_processor(const Sighting *sighting)
 {
     SeenProcessor *processor =
         plan_processor(sighting->plan, sighted_number(sighting, "processor"));
-    require(sighting, !processor->has_finished, 10, "the processor has finished");
+    require(sighting, !processor->has_finished, PART_PROCESSOR_END, "the processor has finished");
     return processor;
 }
 
@@ -89,16 +83,19 @@ void see_processor_started(const Sighting *sighting)
 void see_input_finished(const Sighting *sighting)
 {
     SeenPlan *plan = sighting->plan;
-    const SeenProcessor *processor = unfinished_processor(sighting);
-    if (!sighted_success(sighting))
+    unfinished_processor(sighting);
+    int64_t processor = sighted_number(sighting, "processor");
+    IndexList *streams =
+        entry_of_pair(&plan->streams_of_inputs, processor, sighted_number(sighting, "input"))
+            ->value;
+    if (!streams || !sighted_success(sighting))
         return;
-    EACH(input, processor->inputs) {
-        if (input->input != sighted_number(sighting, "input"))
-            continue;
-        uint32_t producer = plan_stream(plan, input->stream)->producer.processor;
-        require(sighting, plan_processor(plan, producer)->gave_all_rows, 17,
+    EACH(stream, *streams) {
+        uint32_t producer = plan_stream(plan, *stream)->producer.processor;
+        require(sighting, plan_processor(plan, producer)->gave_all_rows, PART_ROWS_SUCCESS,
                 "a producer of the input has failed, was closed, or still runs");
     }
+    streams->count = 0;
 }
 
 void see_processor_finished(const Sighting *sighting)
@@ -109,6 +106,7 @@ void see_processor_finished(const Sighting *sighting)
     processor->has_finished = true;
     processor->gave_all_rows = bytes_equal(outcome, bytes_of_text("ended")) ||
                                bytes_equal(outcome, bytes_of_text("satisfied"));
-    require(sighting, limit < 0 || sighted_number(sighting, "rows") <= limit, 15,
-            "the processor gave more rows than its limit");
+    if (limit >= 0)
+        require(sighting, sighted_number(sighting, "rows") <= limit, PART_LIMIT,
+                "the processor gave more rows than its limit");
 }

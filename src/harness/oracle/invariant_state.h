@@ -3,6 +3,7 @@
 
 #include "base/literal_cache.h"
 #include "base/map.h"
+#include "harness/oracle/flow_set.h"
 #include "harness/oracle/invariants.h"
 
 typedef struct SeenEnd {
@@ -28,14 +29,9 @@ typedef struct SeenStream {
     size_t batches_received;
 } SeenStream;
 
-typedef struct SeenInput {
-    uint32_t input;
-    uint32_t stream;
-} SeenInput;
-
 typedef struct SeenProcessor {
     NodeId node; /* 0 if there is no such processor */
-    LIST(SeenInput) inputs;
+    IndexList input_streams;
     bool has_finished;
     bool gave_all_rows;
 } SeenProcessor;
@@ -45,6 +41,7 @@ typedef struct SeenRemote {
     bool is_requested;
     bool has_started;
     bool is_accepted;
+    bool has_finished;
     bool has_sent_report;
     bool has_received_report;
 } SeenRemote;
@@ -68,6 +65,7 @@ typedef struct SeenPlan {
     LIST(SeenStream *) streams;       /* by id */
     LIST(SeenProcessor *) processors; /* by id */
     const SeenStream *result;
+    Map streams_of_inputs;           /* an IndexList of those yet to end, by processor and input */
     Map last_merged_keys;            /* by synchronizer and input */
     Map consumers_of_keys;           /* by stage and digest */
     LIST(HashedKeys) unchecked_keys; /* whose consumers may not be wired yet */
@@ -88,14 +86,18 @@ typedef struct SeenPiece {
     NodeId reader;
 } SeenPiece;
 
-typedef LIST(int64_t) FlowIdList;
-
 typedef struct SeenNode {
-    FlowIdList queued;
-    FlowIdList admitted;
-    FlowIdList built; /* and not finished */
-    FlowIdList started;
-    SeenPeer *peers; /* by node */
+    FlowSet queued;
+    FlowSet admitted;
+    FlowSet built; /* and not finished */
+    FlowSet started;
+    FlowSet open_plans; /* of which it is the gateway */
+    SeenPeer *peers;    /* by node */
+
+    /* Of the partitioning that is being told. */
+    Arena *span_arena;
+    SpanList requested_spans;
+    LIST(SeenPiece) pieces;
 } SeenNode;
 
 typedef struct SeenReplication SeenReplication;
@@ -106,16 +108,15 @@ struct Invariants {
     Map checks; /* by the kind of event */
     LiteralCache recent_checks;
     SeenNode *nodes;
-    LIST(SeenPlan *) plans; /* oldest first */
+    FlowSet plans;         /* each with its SeenPlan */
+    FlowSet settled_plans; /* that were over, with no flow open */
     SeenReplication *replication;
-
-    /* Of the partitioning that is being told. */
-    Arena *span_arena;
-    SpanList requested_spans;
-    LIST(SeenPiece) pieces;
 
     const Error *violation;
     bool is_fatal;
+    bool is_survey;
+    bool is_excused[PART_COUNT];
+    InvariantTally tallies[LAST_INVARIANT + 1];
 };
 
 /* One event, with what it refers to. */
@@ -128,13 +129,22 @@ typedef struct Sighting {
 
 typedef void InvariantCheck(const Sighting *sighting);
 
-/* Unless `holds`, records a violation of the numbered invariant. Returns `holds`. */
-bool require(const Sighting *sighting, bool holds, int invariant, const char *what);
+/* Unless `holds`, records a violation of the part's invariant. Returns `holds`. */
+bool require(const Sighting *sighting, bool holds, Part part, const char *what);
 
 /* The event must have the field. */
 int64_t sighted_number(const Sighting *sighting, const char *field);
 Bytes sighted_bytes(const Sighting *sighting, const char *field);
 bool sighted_success(const Sighting *sighting);
+
+/* NULL if it is long over, or never started. */
+SeenPlan *find_plan(const Invariants *invariants, int64_t id);
+
+/* Both let the plan be forgotten in time, if nothing else of it is open. */
+void plan_end(Invariants *invariants, SeenPlan *plan);
+void plan_close_flow(Invariants *invariants, SeenPlan *plan);
+
+MapEntry *entry_of_pair(Map *map, uint64_t first, uint64_t second);
 
 /* Both add what they do not find. */
 SeenStream *plan_stream(SeenPlan *plan, int64_t id);

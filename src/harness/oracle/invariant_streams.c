@@ -10,15 +10,15 @@ static SeenStream *sighted_stream(const Sighting *sighting)
 static SeenStream *stream_being_sent(const Sighting *sighting)
 {
     SeenStream *stream = sighted_stream(sighting);
-    require(sighting, stream->is_opened, 7, "no header came first");
-    require(sighting, !stream->has_sent_end, 10, "the producer has sent its end");
+    require(sighting, stream->is_opened, PART_HEADER, "no header came first");
+    require(sighting, !stream->has_sent_end, PART_STREAM_END, "the producer has sent its end");
     return stream;
 }
 
 static SeenStream *stream_being_received(const Sighting *sighting)
 {
     SeenStream *stream = sighted_stream(sighting);
-    require(sighting, stream->is_attached && !stream->has_received_end, 7,
+    require(sighting, stream->is_attached && !stream->has_received_end, PART_ATTACHING,
             "the stream is not attached");
     return stream;
 }
@@ -26,7 +26,7 @@ static SeenStream *stream_being_received(const Sighting *sighting)
 void see_stream_opened(const Sighting *sighting)
 {
     SeenStream *stream = sighted_stream(sighting);
-    require(sighting, !stream->is_opened, 7, "a second header");
+    require(sighting, !stream->is_opened, PART_HEADER, "a second header");
     stream->is_opened = true;
 }
 
@@ -35,22 +35,24 @@ void see_handshake(const Sighting *sighting)
     SeenStream *stream = sighted_stream(sighting);
     bool is_scheduled = sighted_number(sighting, "scheduled");
     int handshakes = is_scheduled ? 2 : 1;
-    require(sighting, stream->handshakes < handshakes, 8, "a handshake repeats, or goes back");
-    require(sighting, !is_scheduled || stream->is_attached, 8, "the stream is not attached");
+    require(sighting, stream->handshakes < handshakes, PART_HANDSHAKES,
+            "a handshake repeats, or goes back");
+    require(sighting, !is_scheduled || stream->is_attached, PART_HANDSHAKES,
+            "the stream is not attached");
     stream->handshakes = handshakes;
 }
 
 void see_batch_sent(const Sighting *sighting)
 {
     SeenStream *stream = stream_being_sent(sighting);
-    require(sighting, !stream->is_drained, 9, "the producer has seen a drain");
+    require(sighting, !stream->is_drained, PART_DRAIN, "the producer has seen a drain");
     APPEND(sighting->plan->arena, &stream->digests_sent, sighted_number(sighting, "digest"));
 }
 
 void see_stream_drained(const Sighting *sighting)
 {
     SeenStream *stream = stream_being_sent(sighting);
-    require(sighting, !stream->is_drained, 9, "a second drain");
+    require(sighting, !stream->is_drained, PART_DRAIN, "a second drain");
     stream->is_drained = true;
 }
 
@@ -64,15 +66,15 @@ void see_stream_sent(const Sighting *sighting)
 void see_stream_timed_out(const Sighting *sighting)
 {
     SeenStream *stream = sighted_stream(sighting);
-    require(sighting, !stream->is_attached, 7, "the stream came in time");
+    require(sighting, !stream->is_attached, PART_ATTACHING, "the stream came in time");
     stream->has_timed_out = true;
 }
 
 void see_stream_attached(const Sighting *sighting)
 {
     SeenStream *stream = sighted_stream(sighting);
-    require(sighting, stream->is_opened, 7, "no header came first");
-    require(sighting, !stream->is_attached && !stream->has_timed_out, 7,
+    require(sighting, stream->is_opened, PART_HEADER, "no header came first");
+    require(sighting, !stream->is_attached && !stream->has_timed_out, PART_ATTACHING,
             "the stream has attached before, or has timed out");
     stream->is_attached = true;
 }
@@ -84,7 +86,7 @@ void see_batch_received(const Sighting *sighting)
     require(sighting,
             position < stream->digests_sent.count &&
                 stream->digests_sent.items[position] == sighted_number(sighting, "digest"),
-            11, "this is not the batch that was sent next");
+            PART_BATCHES, "this is not the batch that was sent next");
 }
 
 void see_stream_received(const Sighting *sighting)
@@ -93,7 +95,8 @@ void see_stream_received(const Sighting *sighting)
     stream->has_received_end = true;
     if (!sighted_success(sighting))
         return;
-    require(sighting, stream->has_sent_success, 17, "the producer did not end in success");
-    require(sighting, stream->batches_received == stream->digests_sent.count, 11,
+    require(sighting, stream->has_sent_success, PART_STREAM_SUCCESS,
+            "the producer did not end in success");
+    require(sighting, stream->batches_received == stream->digests_sent.count, PART_BATCHES,
             "a batch is missing");
 }

@@ -3,11 +3,6 @@
 
 #include "harness/oracle/invariant_state.h"
 
-enum {
-    FIRST_OF_REPLICATION = 20,
-    LAST_OF_REPLICATION = 28,
-};
-
 typedef struct EventChecks {
     const char *kind;
     InvariantCheck *of_node; /* either may be NULL */
@@ -76,30 +71,58 @@ Invariants *invariants_create(Arena *arena, uint32_t node_count)
                                .node_count = node_count,
                                .checks = {.arena = arena},
                                .nodes = NEW_ARRAY(arena, SeenNode, node_count + 1),
-                               .replication = seen_replication_create(arena, node_count),
-                               .span_arena = arena_create_child(arena)};
-    for (NodeId node = 1; node <= node_count; node++)
-        invariants->nodes[node].peers = NEW_ARRAY(arena, SeenPeer, node_count + 1);
+                               .replication = seen_replication_create(arena, node_count)};
+    /* Node 0 stands for one that another engine's event fails to name. */
+    for (NodeId node = 0; node <= node_count; node++)
+        invariants->nodes[node] = (SeenNode){.peers = NEW_ARRAY(arena, SeenPeer, node_count + 1),
+                                             .span_arena = arena_create_child(arena)};
     for (size_t i = 0; i < COUNT_OF(event_checks); i++)
         map_put(&invariants->checks, bytes_of_text(event_checks[i].kind), (void *)&event_checks[i]);
     return invariants;
 }
 
-bool require(const Sighting *sighting, bool holds, int invariant, const char *what)
+const InvariantTally *invariants_survey(Invariants *invariants, const bool is_excused[PART_COUNT])
+{
+    invariants->is_survey = true;
+    memcpy(invariants->is_excused, is_excused, sizeof invariants->is_excused);
+    return invariants->tallies;
+}
+
+static void tally_check(const Sighting *sighting, bool holds, int invariant, const char *what)
+{
+    InvariantTally *tally = &sighting->invariants->tallies[invariant];
+    uint64_t event = sighting->event ? sighting->event->id : 0;
+    tally->event_count += event > tally->last_event;
+    tally->last_event = MAX(event, tally->last_event);
+    if (holds || tally->violation)
+        return;
+    tally->violation = what;
+    tally->violating_event = event;
+    tally->violating_node = (NodeId)(sighting->node - sighting->invariants->nodes);
+}
+
+static void fail_run(const Sighting *sighting, int invariant, const char *what)
 {
     Invariants *invariants = sighting->invariants;
     const Event *event = sighting->event;
-    if (holds || invariants->violation)
-        return holds;
     Arena *arena = invariants->arena;
     const char *where =
         event ? arena_format(arena, "event %" PRIu64 ", %s on n%u", event->id, event->kind,
                              event->node)
               : arena_format(arena, "rest, on n%td", sighting->node - invariants->nodes);
-    invariants->is_fatal = invariant >= FIRST_OF_REPLICATION && invariant <= LAST_OF_REPLICATION;
+    invariants->is_fatal = invariant >= FIRST_OF_REPLICATION;
     invariants->violation = error_new(arena, SQLSTATE_INTERNAL_ERROR,
                                       "INVARIANT-%d is broken at %s: %s", invariant, where, what);
-    return false;
+}
+
+bool require(const Sighting *sighting, bool holds, Part part, const char *what)
+{
+    const Invariants *invariants = sighting->invariants;
+    if (invariants->is_survey && !invariants->is_excused[part])
+        tally_check(sighting, holds, part_definitions[part].invariant, what);
+    if (!holds && !invariants->is_survey && !invariants->violation)
+        fail_run(sighting, part_definitions[part].invariant, what);
+    return holds;
 }
 
 static const EventField *sighted_field(const Sighting *sighting, const char *name)
@@ -138,13 +161,16 @@ SeenProcessor *plan_processor(SeenPlan *plan, int64_t id)
     return plan->processors.items[id];
 }
 
-static SeenPlan *find_plan(const Invariants *invariants, int64_t id)
+SeenPlan *find_plan(const Invariants *invariants, int64_t id)
 {
-    for (size_t i = invariants->plans.count; i-- > 0;) {
-        if (invariants->plans.items[i]->id == id)
-            return invariants->plans.items[i];
-    }
-    return NULL;
+    const FlowMember *member = flow_set_find(&invariants->plans, id);
+    return member ? member->value : NULL;
+}
+
+MapEntry *entry_of_pair(Map *map, uint64_t first, uint64_t second)
+{
+    uint64_t key[] = {first, second};
+    return map_entry(map, (Bytes){(const uint8_t *)key, sizeof key});
 }
 
 void invariants_observe(Invariants *invariants, const Event *event)

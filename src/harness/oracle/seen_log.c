@@ -20,13 +20,31 @@ int64_t seen_log_base(const SeenLog *log)
     return log->terms.count > 0 ? log->terms.items[0].first : 0;
 }
 
+static size_t count_terms_up_to(const SeenLog *log, int64_t index)
+{
+    size_t low = 0;
+    for (size_t high = log->terms.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (log->terms.items[middle].first <= index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 int64_t seen_log_term(const SeenLog *log, int64_t index)
 {
-    for (size_t i = log->terms.count; i-- > 0 && index <= log->last;) {
-        if (log->terms.items[i].first <= index)
-            return log->terms.items[i].term;
-    }
-    return 0;
+    size_t count = index <= log->last ? count_terms_up_to(log, index) : 0;
+    return count > 0 ? log->terms.items[count - 1].term : 0;
+}
+
+int64_t seen_log_next_term(const SeenLog *log, int64_t index)
+{
+    if (index > log->last)
+        return INT64_MAX;
+    size_t count = count_terms_up_to(log, index);
+    return count < log->terms.count ? log->terms.items[count].first : log->last + 1;
 }
 
 bool seen_log_holds(const SeenLog *log, int64_t index, int64_t term)

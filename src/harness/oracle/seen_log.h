@@ -25,6 +25,9 @@ int64_t seen_log_base(const SeenLog *log);
 /* 0 before the base and after the last entry. */
 int64_t seen_log_term(const SeenLog *log, int64_t index);
 
+/* The next index at which seen_log_term may change, or INT64_MAX. The log has an end. */
+int64_t seen_log_next_term(const SeenLog *log, int64_t index);
+
 /* What lies before the base is taken to be held, since only committed entries get there. */
 bool seen_log_holds(const SeenLog *log, int64_t index, int64_t term);
 

@@ -1,11 +1,10 @@
 #include "harness/trace/json_lines.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/trace/display.h"
+#include "harness/trace/json_stream.h"
 
 #define GREATEST_EXACT_INTEGER ((INT64_C(1) << 53) - 1)
 #define NOT_AN_EVENT(arena, ...) error_new(arena, SQLSTATE_SYNTAX_ERROR, __VA_ARGS__)
@@ -58,15 +57,6 @@ void json_lines_write(Arena *arena, FILE *file, EntryList entries)
     arena_destroy(scratch);
 }
 
-static bool read_hex(Arena *arena, const char *digits, Bytes *bytes)
-{
-    Buffer read = {.arena = arena};
-    for (; isxdigit((unsigned char)digits[0]) && isxdigit((unsigned char)digits[1]); digits += 2)
-        buffer_append_byte(&read, (uint8_t)strtoul((char[]){digits[0], digits[1], 0}, NULL, 16));
-    *bytes = buffer_bytes(&read);
-    return !*digits;
-}
-
 static bool read_value(Arena *arena, const json_t *value, Bytes *bytes)
 {
     const char *hex = json_string_value(json_object_get(value, "hex"));
@@ -76,7 +66,7 @@ static bool read_value(Arena *arena, const json_t *value, Bytes *bytes)
         *bytes = bytes_copy(
             arena, (Bytes){(const uint8_t *)json_string_value(value), json_string_length(value)});
     else
-        return hex && read_hex(arena, hex, bytes);
+        return hex && json_hex_read(arena, hex, bytes);
     return true;
 }
 
