@@ -2,11 +2,13 @@
 # make run     runs an example
 # make test    runs every test
 # make lint    checks style, layers, determinism and the specification
+# make install, make uninstall [PREFIX=/usr/local] [DESTDIR=]
+# make deb     builds a Debian package
 # make bench [ROWS='NAME...']    measures Orrery against PostgreSQL
 # make fuzz-targets [SECONDS=N] [TARGETS='NAME...']    runs the libFuzzer targets
 #
-# All but the first install any missing Debian packages. VARIANT=sanitize, clang or fuzzer builds in
-# a folder of that name under build/. See spec/development.md.
+# All but make and make install first install any missing Debian packages. VARIANT=sanitize, clang or
+# fuzzer builds in a folder of that name under build/. See spec/development.md.
 
 VARIANT ?= $(or $(filter coverage,$(MAKECMDGOALS)),$(if $(filter fuzz-targets,$(MAKECMDGOALS)),fuzzer),release)
 MAKEFLAGS += --jobs=$(shell nproc) --no-builtin-rules --no-print-directory
@@ -49,6 +51,8 @@ endif
 # Under the sanitizers a run takes several times as long.
 TEST_SEEDS := $(if $(SANITIZERS),1,3)
 
+PREFIX ?= /usr/local
+DEB_FOLDER ?= build
 GENERATED := build/generated
 TZDATA ?= /usr/share/zoneinfo/tzdata.zi
 
@@ -83,7 +87,7 @@ NODE_POSTGRES := build/drivers/node_modules/.package-lock.json
 
 # Goals
 
-.PHONY: all objects run test bench coverage fuzz-targets lint clean packages
+.PHONY: all objects run test install uninstall deb bench coverage fuzz-targets lint clean packages
 all: $(BUILD)/orrery
 objects: $(OBJECTS) $(FIXTURES) $(GENERATED)/libdb.a
 
@@ -95,6 +99,17 @@ test: $(BUILD)/orrery $(UNIT_TESTS) $(NODE_POSTGRES)
 	    tools/run_tests.py '$< test testdata --seeds $(TEST_SEEDS) --model --placement' \
 	    $(patsubst %,'python3 %',$(wildcard tools/*_test.py)) \
 	    $(patsubst %,'bash %',$(wildcard tools/*_test.sh)) $(UNIT_TESTS)
+
+# Through the environment, so that the path may hold any character. Not every shell expands PREFIX=~.
+install uninstall: export INSTALL_UNDER = $(DESTDIR)$(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ~,$(HOME),$(PREFIX)),$(PREFIX))
+install: $(BUILD)/orrery
+	@tools/install/install.sh install "$$INSTALL_UNDER" $<
+
+uninstall:
+	@tools/install/install.sh uninstall "$$INSTALL_UNDER"
+
+deb: $(BUILD)/orrery
+	@tools/install/deb.sh $< $(DEB_FOLDER)
 
 bench: $(BUILD)/orrery
 	@ORRERY=$(abspath $<) PYTHONPATH=tools python3 -m bench $(ROWS) \
@@ -116,6 +131,8 @@ ifneq ($(filter lint fuzz-targets,$(MAKECMDGOALS)),)
 	@tools/packages.sh install lint
 else ifneq ($(filter test bench,$(MAKECMDGOALS)),)
 	@tools/packages.sh install test
+else ifneq ($(filter deb,$(MAKECMDGOALS)),)
+	@tools/packages.sh install deb
 else ifneq ($(filter run,$(MAKECMDGOALS)),)
 	@tools/packages.sh install build
 else

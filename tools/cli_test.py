@@ -415,6 +415,25 @@ class Workers(ProgramTest):
             self.assertEqual(program.wait(PATIENCE_SECONDS), -fatal)
             self.wait_until(lambda: has_ended(worker))
 
+    # CLI-40
+    def test_colour_only_on_a_terminal_that_wants_it(self) -> None:
+        def shown(**variables: str) -> bytes:
+            screen, terminal = pty.openpty()
+            self.addCleanup(os.close, screen)
+            self.addCleanup(os.close, terminal)
+            subprocess.run([ORRERY, "test", "bad.test"], cwd=self.directory, stdout=terminal,
+                           env={"TERM": "xterm", **variables}, timeout=PATIENCE_SECONDS)
+            text = b""
+            while b" skipped" not in text:
+                text += os.read(screen, 65536)
+            return text
+
+        self.assertIn(b"\033[31mFAIL \033[0mbad.test", shown())
+        self.assertIn(b"\033[32m  + ", shown(NO_COLOR=""))
+        self.assertNotIn(b"\033", shown(NO_COLOR="1"))
+        self.assertNotIn(b"\033", shown(TERM="dumb"))
+        self.assertNotIn("\033", self.orrery("test", "bad.test", status=1).stdout)
+
     # CLI-9
     def test_progress_on_a_terminal(self) -> None:
         screen, terminal = pty.openpty()

@@ -2,8 +2,8 @@
 # Checks for, or installs, the Debian packages that packages.txt lists for a goal.
 set -euo pipefail
 
-if [[ $# != 2 || ! $1 =~ ^(check|install)$ || ! $2 =~ ^(build|test|lint)$ ]]; then
-    echo "usage: $0 check|install build|test|lint" >&2
+if [[ $# != 2 || ! $1 =~ ^(check|install)$ || ! $2 =~ ^(build|deb|test|lint)$ ]]; then
+    echo "usage: $0 check|install build|deb|test|lint" >&2
     exit 2
 fi
 action=$1

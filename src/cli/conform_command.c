@@ -6,6 +6,7 @@
 #include "cli/conform_report.h"
 #include "cli/options.h"
 #include "cli/report.h"
+#include "cli/terminal.h"
 #include "cli/test_files.h"
 #include "harness/conform/conform.h"
 #include "harness/conform/example.h"
@@ -59,12 +60,6 @@ typedef struct Check {
     bool has_lost_target;
 } Check;
 
-static void print(const Buffer *out)
-{
-    (void)fwrite(out->data, 1, out->size, stdout);
-    (void)fflush(stdout);
-}
-
 /* CLI-19 */
 static Buffer describe_file(Arena *arena, const Check *check, const Script *script,
                             const Conformance *file)
@@ -103,8 +98,7 @@ static void note_file(Arena *arena, Check *check, const Script *script, const Co
         result.reason = "none of the file's records is for another engine";
     }
     APPEND(check->kit.arena, &check->kit.results, result);
-    (void)fputs(text_for_report(arena, buffer_text(&out)), stdout);
-    (void)fflush(stdout);
+    terminal_print(bytes_of_text(text_for_report(arena, buffer_text(&out))));
     check->total.passed += file->passed;
     check->total.failed += result.is_known ? 0 : file->failed;
     check->total.skipped += file->skipped + (result.is_known ? file->failed : 0);
@@ -159,7 +153,7 @@ static Error *examine(Arena *arena, Check *check)
     buffer_format(&out, "target: %s\n", check->summary.target);
     conform_report_needs(&out, &kit->needs, check->options.is_verbose);
     for (size_t i = 0; i < check->case_files.count && !interrupt_is_pending(); i++) {
-        print(&out);
+        terminal_print(buffer_bytes(&out));
         out.size = 0;
         first = kit->results.count;
         TRY(kit_run(kit, &check->case_files.items[i]));
@@ -169,7 +163,7 @@ static Error *examine(Arena *arena, Check *check)
             conform_report_file(&out, &file, check->options.is_verbose);
     }
     if (!interrupt_is_pending())
-        print(&out);
+        terminal_print(buffer_bytes(&out));
     return NULL;
 }
 
@@ -299,7 +293,7 @@ static Error *report(Arena *arena, Check *check)
     conform_report_summary(&out, &check->summary);
     buffer_format(&out, "%" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " skipped\n",
                   check->total.passed, check->total.failed, check->total.skipped);
-    print(&out);
+    terminal_print(buffer_bytes(&out));
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         if (check->outputs[i].file)
             writers[i](arena, &check->summary, check->outputs[i].file);

@@ -6,6 +6,7 @@
 
 #include "cli/progress.h"
 #include "cli/report.h"
+#include "cli/terminal.h"
 #include "fuzz/campaign/clock.h"
 #include "fuzz/campaign/saved_file.h"
 #include "fuzz/explore/explore.h"
@@ -31,8 +32,9 @@ const char explore_command_help[] =
     "  --out DIR      where to save files (default explore-failures)\n"
     "  -j, --jobs J   runs at a time (default: one for each core)\n"
     "  -h, --help     show this help\n"
-    "The options of \"orrery test\" that decide a run apply too, such as --seed, --nodes and "
-    "--bug.\n"
+    "\n"
+    "It also takes --seed, --nodes, --faults, --schedule, --knob, --bug, --model, --placement and\n"
+    "--oracles, as \"orrery test\" does.\n"
     "\n"
     "Exit status: 0 all that ran held, 1 something failed, 2 wrong call or unreadable input.\n"
     "\n"
@@ -94,7 +96,7 @@ static void take_failure(void *context, const TestRun *run, const Finding *failu
         &out, &saved, failure,
         test_options_repeat(arena, &exploration->test_options, &saved, run->options.seed));
     progress_clear(&exploration->progress);
-    (void)fputs(buffer_text(&out), stdout);
+    terminal_print(buffer_bytes(&out));
 }
 
 static void add_row(Arena *arena, TextTable *table, const char *name, DeviationCounts counts,

@@ -5,6 +5,7 @@
 #include "cli/outputs.h"
 #include "cli/progress.h"
 #include "cli/report.h"
+#include "cli/terminal.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/directory.h"
 #include "fuzz/campaign/summary.h"
@@ -79,8 +80,7 @@ static void print(void *context, const char *lines)
 {
     Console *console = context;
     progress_clear(&console->progress);
-    (void)fputs(lines, stdout);
-    (void)fflush(stdout);
+    terminal_print(bytes_of_text(lines));
 }
 
 /* FUZZ-11 */

@@ -1,10 +1,10 @@
 #include "cli/progress.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "cli/terminal.h"
 
 #define ERASE_LINE "\r\033[K"
 
@@ -15,9 +15,7 @@ enum {
 /* CLI-9 */
 Progress progress_start(void)
 {
-    const char *terminal = getenv("TERM");
-    bool is_dumb = terminal && strcmp(terminal, "dumb") == 0;
-    return (Progress){.is_enabled = isatty(STDERR_FILENO) && !is_dumb};
+    return (Progress){.is_enabled = terminal_is_capable(STDERR_FILENO)};
 }
 
 void progress_show(Progress *progress, const char *text)

@@ -5,6 +5,7 @@
 #include "cli/debugger.h"
 #include "cli/replay_options.h"
 #include "cli/report.h"
+#include "cli/terminal.h"
 #include "harness/replay/account.h"
 #include "harness/script/words.h"
 #include "harness/trace/event_text.h"
@@ -200,8 +201,7 @@ static Error *tell(Arena *arena, const Invocation *invocation, Telling *telling)
         return debugger_start(arena, invocation);
 
     give_account(arena, telling, invocation);
-    (void)fwrite(telling->account.data, 1, telling->account.size, stdout);
-    (void)fflush(stdout);
+    terminal_print(telling->account);
     write_exports(arena, telling);
     TRY(outputs_close(arena, options->outputs, EXPORT_COUNT));
     if (breakpoint) {

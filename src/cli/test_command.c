@@ -5,6 +5,7 @@
 #include "cli/junit.h"
 #include "cli/progress.h"
 #include "cli/report.h"
+#include "cli/terminal.h"
 #include "cli/test_files.h"
 #include "harness/script/rewrite.h"
 
@@ -183,8 +184,7 @@ static void report_pending(Suite *suite, const char *closing_line)
     buffer_append_text(&out, closing_line);
 
     progress_clear(&suite->progress);
-    (void)fwrite(out.data, 1, out.size, stdout);
-    (void)fflush(stdout);
+    terminal_print(buffer_bytes(&out));
     arena_reset(suite->pending_arena);
     suite->pending = (TestRunList){0};
 }
