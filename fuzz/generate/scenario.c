@@ -12,7 +12,7 @@ enum {
 static const Workload *const workloads[] = {
     &bank_scenarios,    &append_scenarios,   &replication_scenarios, &growth_scenarios,
     &queries_scenarios, &writes_scenarios,   &schema_scenarios,      &movement_scenarios,
-    &mixed_scenarios,   &language_scenarios, &concurrent_scenarios,
+    &mixed_scenarios,   &protocol_scenarios, &language_scenarios,    &concurrent_scenarios,
 };
 
 TextList scenario_workload_names(Arena *arena)

@@ -194,6 +194,13 @@ const char *sql_draw_literal_near(SqlDraft *sql, TypeId type, int rank)
     return literal_of(sql, type, draw_value_near(sql, type, rank));
 }
 
+const char *sql_draw_awkward_value(SqlDraft *sql, TypeId type)
+{
+    if (type_is_array(type) || draw_chance(sql->draft, 40))
+        return draw_value_near(sql, type, draw(sql->draft, 0, sql->ranks));
+    return draw_text(sql->draft, values[type].extremes);
+}
+
 const char *sql_draw_literal_for(SqlDraft *sql, SqlTerm term)
 {
     int rank = draw(sql->draft, 0, (term.ranks > 0 ? term.ranks : sql->ranks) - 1);

@@ -34,6 +34,9 @@ const char *sql_literal_of_rank(const SqlDraft *sql, TypeId type, int rank);
 /* The same, but now and then an extreme, or a value near or equal to that of the rank. */
 const char *sql_draw_literal_near(SqlDraft *sql, TypeId type, int rank);
 
+/* The same as text, without quotes, and with extremes far more often. */
+const char *sql_draw_awkward_value(SqlDraft *sql, TypeId type);
+
 /* A literal to compare with the term. */
 const char *sql_draw_literal_for(SqlDraft *sql, SqlTerm term);
 

@@ -52,6 +52,10 @@ Episode episode_timeout;
 Episode episode_knob;
 Episode episode_placement;
 
+/* These are in story_dialogues.c. The model cannot follow what comes after them. */
+Episode episode_dialogue;
+Episode episode_catalog_dialogue;
+
 /* These are in story_sessions.c. */
 Episode episode_habits;     /* repeats statements, before and after a change that concerns them */
 Episode episode_snapshot;   /* reads in one transaction, before and after others have written */

@@ -47,7 +47,7 @@ static void queries_are_varied(void **state)
                      "distsql_exchange|knob batch-rows 1|placement");
 }
 
-/* STORY-6, STORY-7, STORY-9, STORY-11, STORY-12 */
+/* STORY-6, STORY-7, STORY-9, STORY-11, STORY-12, STORY-14 */
 static void so_is_all_else(void **state)
 {
     assert_some_have(*state, "writes",
@@ -55,6 +55,8 @@ static void so_is_all_else(void **state)
     assert_some_have(*state, "schema", "EXECUTE|$1|user=ann|REVOKE|SET ROLE|DROP INDEX| TYPE ");
     assert_some_have(*state, "movement", "\nmerge |\nlayout |\ncancel at=|\ncrash |_timeout");
     assert_some_have(*state, "language", "CREATE DATABASE|ON COMMIT|\nmemo optional|{0,2}");
+    assert_some_have(*state, "protocol",
+                     "\nEcho|\nCopyFail|\nCancel|\nReset|\nStopReading|Bind portal=b|COMMENT ON");
     assert_some_have(*state, "mixed", "\n  UPDATE |pause=10ms\nCREATE INDEX");
 }
 

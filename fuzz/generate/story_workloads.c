@@ -8,6 +8,8 @@ enum {
     STATEMENTS_IN_CHAPTER = 25, /* after which other features are stressed */
     WEIGHT_OF_STAPLE = 40,      /* from which an episode is never left out */
     FINALE_PERCENT = 15,        /* for each episode that is too costly to come twice */
+    FEWEST_DIALOGUES = 6,
+    MOST_DIALOGUES = 40,
 };
 
 typedef enum Genre {
@@ -128,6 +130,8 @@ static void tell_story(Draft *draft, Genre genre)
         episode_clients(&story);
     EACH(table, story.sql->schema.tables)
         story_say(&story, NULL, SQL_FORMAT(story.sql, "SELECT * FROM %s", (*table)->name));
+    if (genre == GENRE_SCHEMA && draw_chance(draft, FINALE_PERCENT))
+        episode_catalog_dialogue(&story);
     if (genre == GENRE_LANGUAGE)
         story_say_all(&story, sql_draw_last_corner(story.sql, story_draw_table(&story)));
 }
@@ -177,9 +181,28 @@ static void write_language(Draft *draft)
     tell_story(draft, GENRE_LANGUAGE);
 }
 
+/* STORY-14 */
+static void write_protocol(Draft *draft)
+{
+    Story story;
+    start_story(&story, draft, GENRE_MIXED);
+    story.disturbance_percent *= 3; /* a dialogue is many statements */
+    story.disturbance_weights[DISTURBANCE_CANCEL] = 0;
+    story.disturbance_weights[DISTURBANCE_LOSS] += 4;
+    int count = draw(draft, MOST_DIALOGUES / 2, MOST_DIALOGUES);
+    for (int left = MAX(count / cost_of_faults[draft->faults], FEWEST_DIALOGUES); left > 0;
+         left--) {
+        if (draw_chance(draft, 15))
+            (draw_chance(draft, 50) ? episode_knob : episode_placement)(&story);
+        sql_shift_emphasis(story.sql);
+        episode_dialogue(&story);
+    }
+}
+
 const Workload queries_scenarios = {"queries", 22, shape_cluster, write_queries};
 const Workload writes_scenarios = {"writes", 6, shape_cluster, write_writes};
 const Workload schema_scenarios = {"schema", 10, shape_cluster, write_schema};
 const Workload movement_scenarios = {"movement", 13, shape_cluster, write_movement};
-const Workload mixed_scenarios = {"mixed", 5, shape_cluster, write_mixed};
-const Workload language_scenarios = {"language", 5, shape_small_cluster, write_language};
+const Workload mixed_scenarios = {"mixed", 4, shape_cluster, write_mixed};
+const Workload protocol_scenarios = {"protocol", 3, shape_cluster, write_protocol};
+const Workload language_scenarios = {"language", 3, shape_small_cluster, write_language};

@@ -24,4 +24,5 @@ extern const Workload writes_scenarios;
 extern const Workload schema_scenarios;
 extern const Workload movement_scenarios;
 extern const Workload mixed_scenarios;
+extern const Workload protocol_scenarios;
 extern const Workload language_scenarios;

@@ -96,6 +96,13 @@ static void a_node_that_joins_becomes_a_founder(void **state)
         "cluster nodes=2\n\nadd-node via=n2\n");
 }
 
+/* DIALOGUE-5 */
+static void a_dialogue_that_loses_a_line_claims_less(void **state)
+{
+    assert_contains(proposals_of(*state, drop_messages, "dialogue\nSame\nFlush\nSame\nSync\n"),
+                    "dialogue errors=(any, 57)\nSync\n");
+}
+
 static void a_dropped_statement_leaves_its_turn_to_the_next(void **state)
 {
     assert_contains(proposals_of(*state, drop_statements,
@@ -167,6 +174,7 @@ int main(void)
         ARENA_TEST(a_column_goes_with_its_values),
         ARENA_TEST(nodes_are_renumbered),
         ARENA_TEST(a_node_that_joins_becomes_a_founder),
+        ARENA_TEST(a_dialogue_that_loses_a_line_claims_less),
         ARENA_TEST(a_dropped_statement_leaves_its_turn_to_the_next),
         ARENA_TEST(nothing_is_left_to_wait_for_ever),
         ARENA_TEST(a_table_stays_while_it_is_used),

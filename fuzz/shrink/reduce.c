@@ -55,6 +55,7 @@ static const Pass passes[] = {
     {"growth", drop_growth, REDUCE_CONTENTS, FREE_TO_DROP_WHOLE, CARE_USUAL},
     {"nodes", drop_nodes, REDUCE_CONTENTS, FREE_TO_DROP_WHOLE, CARE_USUAL},
     {"statements", drop_statements, REDUCE_CONTENTS, FREE_TO_DROP_PARTS, CARE_USUAL},
+    {"messages", drop_messages, REDUCE_CONTENTS, FREE_TO_DROP_WHOLE, CARE_USUAL},
     {"inserts", merge_inserts, REDUCE_CONTENTS, FREE_TO_DROP_WHOLE, CARE_USUAL},
     {"syntax", drop_syntax, REDUCE_CONTENTS, FREE_TO_EDIT, CARE_USUAL},
     {"rows", drop_rows, REDUCE_CONTENTS, FREE_TO_DROP_WHOLE, CARE_USUAL},

@@ -10,6 +10,7 @@ Reduction drop_records;      /* runs of them */
 Reduction drop_sessions;     /* with their records; and transactions, and their brackets */
 Reduction drop_transactions; /* of clients, whole */
 Reduction drop_statements;   /* inside the transactions of clients */
+Reduction drop_messages;     /* of dialogues */
 Reduction simplify_checks;
 Reduction drop_faults; /* from the list of those that are seeded */
 Reduction drop_growth; /* but not the nodes that it adds */

@@ -217,7 +217,7 @@ SiteList sketch_sites(Arena *arena, const Sketch *sketch)
         const Block *block = &sketch->blocks.items[i];
         if (phrase_is(block->header, "client"))
             add_client_sites(arena, sketch, i, &sites);
-        else if (*block->sql && !*block->expected)
+        else if (*block->sql && !*block->expected && !phrase_is(block->header, "dialogue"))
             APPEND(arena, &sites, {i, 0, block->sql});
     }
     return sites;

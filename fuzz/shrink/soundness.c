@@ -106,7 +106,7 @@ typedef struct Exposure {
 
 static bool is_awaited_here(const Block *block)
 {
-    return block_is_statement(block) || phrase_is(block->header, "check settle layout");
+    return block_is_statement(block) || phrase_is(block->header, "check dialogue settle layout");
 }
 
 static bool is_endless_fault(Arena *arena, const Block *block)

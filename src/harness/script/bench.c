@@ -82,5 +82,6 @@ Assessment bench_judge(Bench *bench, Arena *arena, const Record *record, const O
     }
     assessment.counts.statements = (assessment.rulings.checked > 0 || assessment.compared) &&
                                    !sql_is_transaction_control(record->sql);
+    assessment.counts.statements += outcome->compared_results;
     return assessment;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/script/check_record.h"
+#include "harness/script/dialogue.h"
 
 /* SIM-40 */
 #define SPIN_BUDGET_PER_NODE UINT64_C(50000)
@@ -291,7 +292,8 @@ static Error *follow_up(Driver *driver, Arena *arena)
 /* Whether it is what the optional directives before it were meant for. */
 static bool is_a_turn(const Record *record)
 {
-    return !record_is_directive(record) || record->type->perform == check_perform;
+    return !record_is_directive(record) || record->type->perform == check_perform ||
+           record->type->perform == dialogue_perform;
 }
 
 void driver_note_changes(const Driver *driver, const Record *record, const StatementResult *result)

@@ -16,6 +16,7 @@ typedef struct Outcome {
     TransactionId commit;        /* after 40003: if this has committed, `result` holds */
     ClientCounts clients;        /* of a `check` */
     const struct ClientLog *log; /* likewise */
+    uint64_t compared_results;   /* of a `dialogue` */
     const Anomaly *anomaly;
 } Outcome;
 

@@ -3,6 +3,7 @@
 #include "harness/script/check_record.h"
 #include "harness/script/client_plans.h"
 #include "harness/script/copy_record.h"
+#include "harness/script/dialogue.h"
 
 #include "harness/script/event_directives.h"
 #include "harness/script/fault_directives.h"
@@ -60,6 +61,8 @@ static const RecordType types[] = {
      .tolerance = BEARS_NO_FAULT, .finish = interleave_read_steps, .effect = EFFECT_HIDDEN},
     {"wire", wire_read, wire_perform, .has_sql = true, .tolerance = BEARS_NO_FAULT,
      .finish = wire_read_steps, .effect = EFFECT_HIDDEN},
+    {"dialogue", dialogue_read, dialogue_perform, .has_sql = true, .finish = dialogue_read_lines,
+     .effect = EFFECT_HIDDEN},
     {"send", traffic_read, traffic_perform, .has_sql = true, .finish = traffic_read_steps,
      .effect = EFFECT_HIDDEN},
     {"receive", traffic_read, traffic_perform, .effect = EFFECT_HIDDEN},

@@ -47,18 +47,24 @@ Error *wire_read(Arena *arena, Script *script, Bytes rest, Record *record)
     return NULL;
 }
 
+Error *wire_step_read(Arena *arena, Script *script, Bytes line, WireStep *step)
+{
+    *step = (WireStep){.action = (WireAction)word_position(line, NAMES_OF(action_names))};
+    Buffer message = {.arena = arena};
+    if (step->action == WIRE_SEND)
+        TRY(notation_read_request(arena, line, &message));
+    step->bytes = buffer_bytes(&message);
+    script->data_bytes += step->bytes.size;
+    return NULL;
+}
+
 Error *wire_read_steps(Arena *arena, Script *script, Record *record)
 {
     WireExchange *exchange = record->details;
     Buffer sent = {.arena = arena};
     for (Bytes text = bytes_of_text(record->sql); text.size > 0;) {
-        Bytes line = without_leading_blanks(take_line(&text));
-        WireStep step = {.action = (WireAction)word_position(line, NAMES_OF(action_names))};
-        Buffer message = {.arena = arena};
-        if (step.action == WIRE_SEND)
-            TRY(notation_read_request(arena, line, &message));
-        step.bytes = buffer_bytes(&message);
-        script->data_bytes += step.bytes.size;
+        WireStep step;
+        TRY(wire_step_read(arena, script, without_leading_blanks(take_line(&text)), &step));
         APPEND(arena, &exchange->steps, step);
         for (size_t i = HEADER_BYTES; i <= step.bytes.size; i++)
             buffer_append_byte(&sent, i < step.bytes.size && step.bytes.data[i] ? step.bytes.data[i]
@@ -97,9 +103,9 @@ static Error *open_connection(Driver *driver, Arena *arena, const Record *record
 }
 
 /* Through the next node, as a client behind a load balancer might. */
-static Error *cancel(Driver *driver, Arena *arena, const Record *record, const WireClient *client)
+static Error *cancel(Driver *driver, Arena *arena, const Record *record, const WireClient *client,
+                     NodeId gateway)
 {
-    NodeId gateway = ((const WireExchange *)record->details)->connection->gateway;
     NodeId node = cluster_gateway_from(driver->cluster, gateway, 1);
     WireClient *canceller = connect_to(driver, arena, node, ~record->label);
     Error *error = wire_client_say(
@@ -111,11 +117,11 @@ static Error *cancel(Driver *driver, Arena *arena, const Record *record, const W
     return error;
 }
 
-static Error *take_step(Driver *driver, Arena *arena, const Record *record, WireClient *client,
-                        WireStep step)
+Error *wire_step_take(Driver *driver, Arena *arena, const Record *record, WireClient *client,
+                      NodeId gateway, WireStep step)
 {
     if (step.action == WIRE_CANCEL)
-        return cancel(driver, arena, record, client);
+        return cancel(driver, arena, record, client, gateway);
     if (step.action == WIRE_SEND)
         wire_client_send(client, step.bytes);
     if (step.action == WIRE_HANG_UP)
@@ -135,7 +141,7 @@ Error *wire_perform(Driver *driver, Arena *arena, const Record *record, Outcome 
     WireClient *client = driver->wires.items[exchange->connection->number];
     scatterer_note_schema_change(driver->scatterer);
     EACH(step, exchange->steps)
-        TRY(take_step(driver, arena, record, client, *step));
+        TRY(wire_step_take(driver, arena, record, client, exchange->connection->gateway, *step));
     if (exchange->wait > 0)
         return simulator_run_for(driver->simulator, arena, exchange->wait);
 

@@ -40,6 +40,11 @@ HeaderReader wire_read;
 RecordFinisher wire_read_steps;
 Performer wire_perform;
 
+/* One line. `client` is connected to `gateway`. */
+Error *wire_step_read(Arena *arena, Script *script, Bytes line, WireStep *step);
+Error *wire_step_take(Driver *driver, Arena *arena, const Record *record, WireClient *client,
+                      NodeId gateway, WireStep step);
+
 /* The connections of one run, by their numbers. */
 typedef LIST(WireClient *) WireClientList;
 
