@@ -61,6 +61,16 @@ GRANT SELECT ON spenders TO PUBLIC;
 GRANT USAGE ON tickets TO clerks;
 '''
 
+CONSTRAINED = '''
+CREATE TABLE parents (id int PRIMARY KEY, "Name" text NOT NULL, size int CHECK (size > 0));
+CREATE UNIQUE INDEX ON parents ("Name", size DESC);
+CREATE TABLE "Back office".children (parent bigint REFERENCES parents DEFERRABLE);
+INSERT INTO parents VALUES (1, 'x', 5), (2, 'w', NULL);
+INSERT INTO "Back office".children VALUES (1);
+SET CONSTRAINTS ALL IMMEDIATE;
+GRANT INSERT, UPDATE, DELETE ON parents TO clerks;
+'''
+
 LISTS = [r"\l orrery", r"\l archive", r"\d", r"\dt", r'\dt "Back office".*', r"\dt nothing", r"\di",
          r"\dv", r"\ds", r"\dn", r'\dn+ "Back"*', r"\du (cl|ch|orr)*", r'\du "Ann"*', r"\dp",
          r"\dp *.spenders", r"\df", r"\dT", r"\dm", r"\ddp"]
@@ -119,6 +129,54 @@ class PsqlTest(unittest.TestCase):
         self.assert_same("BEGIN", "ALTER TABLE customers RENAME COLUMN credit TO \"Limit\"",
                          "ALTER SEQUENCE customers_id_seq RENAME TO numbers", "DROP VIEW spenders",
                          r"\d", r"\d customers", "ROLLBACK")
+
+    def assert_same_errors(self, *statements, role="orrery"):
+        def fields(url, statement):
+            said = psql(url, r"\set VERBOSITY verbose", "BEGIN", CONSTRAINED, f"SET ROLE {role}",
+                        statement)
+            return [line for line in said.splitlines() if not line.startswith("LOCATION")]
+
+        for statement in statements:
+            with self.subTest(statement=statement):
+                expected = fields(self.postgres, statement)
+                self.assertRegex(expected[0], "^ERROR:  23")
+                self.assertEqual(fields(self.orrery, statement), expected)
+
+    # VIOLATION-1
+    def test_broken_constraints_are_named(self):
+        self.assert_same_errors(
+            "INSERT INTO parents VALUES (1, 'y')", "INSERT INTO parents VALUES (3, 'x', 5)",
+            "UPDATE parents SET \"Name\" = 'x', size = 5", "INSERT INTO parents VALUES (3, NULL)",
+            "INSERT INTO parents VALUES (3, repeat('\u00e9', 50), -1)",
+            "UPDATE parents SET size = 0",
+            "INSERT INTO parents VALUES (1, 'z') ON CONFLICT (id) DO UPDATE SET id = 2",
+            "WITH w AS (INSERT INTO parents VALUES (1, 'y') RETURNING id) SELECT * FROM w",
+            'INSERT INTO "Back office".children VALUES (7)', "DELETE FROM parents",
+            'SET CONSTRAINTS ALL DEFERRED; INSERT INTO "Back office".children VALUES (7); COMMIT',
+            "ALTER TABLE parents ALTER size SET NOT NULL",
+            "ALTER TABLE parents ADD CHECK (size > 5)")
+
+    # VIOLATION-2
+    def test_values_are_shown_only_to_those_who_may_read_them(self):
+        self.assert_same_errors("INSERT INTO parents VALUES (1, 'y')", role="clerks")
+        for statement in "UPDATE parents SET size = 0", "DELETE FROM parents":
+            said = psql(self.orrery, "BEGIN", CONSTRAINED, "SET ROLE clerks", statement)
+            self.assertIn("violates", said)
+            self.assertNotIn("DETAIL", said)
+
+    # SYSTEM-17: an index has its columns in both its keys and its values.
+    def test_sizes(self):
+        sizes = ("SELECT pg_table_size('s') / 1000, pg_relation_size('s_v_key') / 1000, "
+                 "pg_table_size('s_pkey'), pg_indexes_size('s') = pg_table_size('s_v_key'), "
+                 "pg_total_relation_size('s') = pg_table_size('s') + pg_indexes_size('s'), "
+                 "pg_table_size('spenders'), pg_table_size('pg_class'), pg_table_size(7) IS NULL")
+        said = psql(self.orrery, "BEGIN",
+                    "CREATE TABLE s (k int PRIMARY KEY, v text UNIQUE, w text)",
+                    "INSERT INTO s SELECT k, repeat(k::text, 1000), repeat('w', 10000) "
+                    "FROM generate_series(1, 3) k", r"\a", r"\t", sizes,
+                    r"\dt+ s", r"\di+ s_v_key")
+        self.assertRegex(said, r"^33\|6\|0\|t\|t\|0\|0\|t\n"
+                               r"public\|s\|table\|.*\|32 kB\|\n.*s_v_key.*\|6\d\d\d bytes\|\n$")
 
     # SYSTEM-8
     def test_every_system_relation_can_be_read_and_has_postgresqls_columns(self):

@@ -148,6 +148,22 @@ class Node:
             self.send(signal.SIGKILL)
             self.wait()
 
+    def statistics(self) -> list[str]:
+        """The fields of /proc/PID/stat, from the third."""
+        assert self.process
+        return Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+
+    def cpu_seconds(self) -> float:
+        return sum(map(int, self.statistics()[11:13])) / os.sysconf("SC_CLK_TCK")
+
+    def resident_bytes(self) -> int:
+        return int(self.statistics()[21]) * os.sysconf("SC_PAGE_SIZE")
+
+    def is_idle(self) -> bool:
+        before = self.cpu_seconds()
+        time.sleep(0.5)
+        return self.cpu_seconds() - before < 0.03
+
     def log(self) -> str:
         """Of all its runs."""
         return self.log_path.read_text(errors="replace")

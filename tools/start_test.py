@@ -8,7 +8,6 @@ import stat
 import struct
 import subprocess
 import threading
-import time
 import unittest
 
 from servers import ORRERY, PASSWORD, Cluster, Session, SqlError, wait_until
@@ -27,12 +26,6 @@ def start(*options, environment=None):
 
 def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def cpu_seconds(node):
-    with open(f"/proc/{node.process.pid}/stat") as status:
-        fields = status.read().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 class NodeTest(unittest.TestCase):
@@ -240,24 +233,19 @@ class LoadTest(NodeTest):
     def test_a_long_query_starves_nobody_and_ends_with_its_client(self):
         """SERVER-13"""
         self.node.start().sql(TABLE)
-        idle_seconds = cpu_seconds(self.node)
+        idle_seconds = self.node.cpu_seconds()
         hog = subprocess.Popen(["/usr/lib/postgresql/15/bin/psql", "-X", self.node.url, "-c",
                                 ENDLESS_QUERY])
         self.addCleanup(hog.wait)
         self.addCleanup(hog.kill)
-        wait_until(lambda: cpu_seconds(self.node) > idle_seconds + 0.2, "the query to run")
+        wait_until(lambda: self.node.cpu_seconds() > idle_seconds + 0.2, "the query to run")
         with self.node.connect() as session:
             for key in range(20):
                 session.query(f"INSERT INTO t VALUES ({key})")
         self.assertIsNone(hog.poll())
-        self.assertLess(cpu_seconds(self.node), idle_seconds + 10)
+        self.assertLess(self.node.cpu_seconds(), idle_seconds + 10)
         hog.kill()
-        wait_until(self.is_idle, "the query to end")
-
-    def is_idle(self):
-        before = cpu_seconds(self.node)
-        time.sleep(0.5)
-        return cpu_seconds(self.node) - before < 0.03
+        wait_until(self.node.is_idle, "the query to end")
 
     def test_running_out_of_descriptors_harms_no_session(self):
         """SERVER-14"""
@@ -271,7 +259,7 @@ class LoadTest(NodeTest):
         for key in range(10):
             session.query(f"INSERT INTO t VALUES ({key}, repeat('x', 2000000))")
         self.assertTrue(set((self.node.store / "data").glob("log.*")) - logs_before)
-        wait_until(self.is_idle, "the node to rest")
+        wait_until(self.node.is_idle, "the node to rest")
         self.assertEqual(self.node.sql("SELECT count(*) FROM t"), "10")
 
     def test_the_number_of_clients_can_be_limited(self):

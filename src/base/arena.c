@@ -56,15 +56,38 @@ Arena *arena_create(Heap *heap)
     return arena;
 }
 
-Arena *arena_create_child(Arena *parent)
+static Arena *link_child(Arena *parent, Arena *child)
 {
-    Arena *child = arena_create_lasting(parent->heap);
     child->link = &parent->first_child;
     child->next_sibling = parent->first_child;
     if (child->next_sibling)
         child->next_sibling->link = &child->next_sibling;
     parent->first_child = child;
     return child;
+}
+
+Arena *arena_create_child(Arena *parent)
+{
+    return link_child(parent, arena_create_lasting(parent->heap));
+}
+
+Arena *arena_create_apart(void)
+{
+    return arena_create_lasting(heap_create());
+}
+
+static void move_to_heap(Arena *arena, Heap *heap)
+{
+    arena->heap = heap;
+    for (Arena *child = arena->first_child; child; child = child->next_sibling)
+        move_to_heap(child, heap);
+}
+
+void arena_adopt(Arena *parent, Arena *apart)
+{
+    heap_absorb(parent->heap, apart->heap);
+    move_to_heap(apart, parent->heap);
+    link_child(parent, apart);
 }
 
 void arena_add_cleanup(Arena *arena, CleanupFunction *function, void *subject)

@@ -19,6 +19,12 @@ Arena *arena_create_lasting(Heap *heap);
 /* An arena that ends with its parent's next reset, unless it is destroyed before. */
 Arena *arena_create_child(Arena *parent);
 
+/* An arena that shares nothing with others, so that another thread may fill it, until adopted. */
+Arena *arena_create_apart(void);
+
+/* Makes such an arena a child of `parent`. */
+void arena_adopt(Arena *parent, Arena *apart);
+
 void arena_destroy(Arena *arena);
 
 /* Frees everything allocated so far, children too, and keeps one block for reuse. */

@@ -29,14 +29,30 @@ Error *error_unsupported(Arena *arena, const char *what_format, ...)
     return error_new(arena, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not supported", what);
 }
 
+static const char *copy_if_any(Arena *arena, const char *text)
+{
+    return text ? arena_copy_text(arena, text) : NULL;
+}
+
+Error *error_with_violation(Arena *arena, Violation violation, Error *error)
+{
+    violation.schema = copy_if_any(arena, violation.schema);
+    violation.table = copy_if_any(arena, violation.table);
+    violation.column = copy_if_any(arena, violation.column);
+    violation.constraint = copy_if_any(arena, violation.constraint);
+    violation.values = copy_if_any(arena, violation.values);
+    error->violation = arena_copy(arena, &violation, sizeof violation);
+    return error;
+}
+
 Error *error_copy(Arena *arena, const Error *error)
 {
     if (!error)
         return NULL;
     Error *copy = arena_copy(arena, error, sizeof *error);
     copy->message = arena_copy_text(arena, error->message);
-    copy->context = error->context ? arena_copy_text(arena, error->context) : NULL;
-    return copy;
+    copy->context = copy_if_any(arena, error->context);
+    return error->violation ? error_with_violation(arena, *error->violation, copy) : copy;
 }
 
 bool error_is(const Error *error, const char *sqlstate)

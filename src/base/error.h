@@ -7,11 +7,26 @@
 #include "base/arena.h"
 #include "base/sqlstate.h"
 
+/* The constraint that a row has broken. What does not apply is NULL. */
+typedef struct Violation {
+    uint32_t table_id;
+    const char *schema;
+    const char *table;
+    const char *column;
+    const char *constraint;
+
+    /* A sentence with values of the table `source_id`, which not everybody may be told. */
+    const char *values;
+    uint32_t source_id;
+    bool may_show_values;
+} Violation;
+
 typedef struct Error {
     char sqlstate[6];
     const char *message;
-    uint32_t position;   /* in characters of the SQL text, from 1; 0 if there is none */
-    const char *context; /* where in its input a COPY was, or NULL */
+    uint32_t position;    /* in characters of the SQL text, from 1; 0 if there is none */
+    const char *context;  /* where in its input a COPY was, or NULL */
+    Violation *violation; /* or NULL; it stays on the gateway, where all rows are written */
 } Error;
 
 /* Returns from the calling function if `call` fails. */
@@ -28,6 +43,9 @@ Error *error_new(Arena *arena, const char *sqlstate, const char *format, ...) PR
 /* 0A000, with the message "WHAT is not supported". */
 Error *error_unsupported(Arena *arena, const char *what_format, ...) PRINTF_LIKE(2)
     __attribute__((returns_nonnull, warn_unused_result));
+
+/* Gives the error, with a copy of the violation. */
+Error *error_with_violation(Arena *arena, Violation violation, Error *error);
 
 /* For an error that must outlive its arena. Both accept NULL. */
 Error *error_copy(Arena *arena, const Error *error);

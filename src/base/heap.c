@@ -11,6 +11,7 @@ typedef struct Allocation {
 struct Heap {
     Allocation ring;
     size_t live_bytes;
+    uint64_t taken_bytes;
     size_t passing_arenas;
 };
 
@@ -48,6 +49,7 @@ void *heap_allocate(Heap *heap, size_t size)
     allocation->next->previous = allocation;
     heap->ring.next = allocation;
     heap->live_bytes += size;
+    heap->taken_bytes += size;
     return allocation + 1;
 }
 
@@ -60,6 +62,27 @@ void heap_free(Heap *heap, void *memory)
     allocation->next->previous = allocation->previous;
     heap->live_bytes -= allocation->size;
     free(allocation);
+}
+
+void heap_absorb(Heap *heap, Heap *other)
+{
+    Allocation *first = other->ring.next;
+    Allocation *last = other->ring.previous;
+    if (first != &other->ring) {
+        last->next = heap->ring.next;
+        last->next->previous = last;
+        first->previous = &heap->ring;
+        heap->ring.next = first;
+    }
+    heap->live_bytes += other->live_bytes;
+    heap->taken_bytes += other->taken_bytes;
+    heap->passing_arenas += other->passing_arenas;
+    free(other);
+}
+
+uint64_t heap_taken_bytes(const Heap *heap)
+{
+    return heap->taken_bytes;
 }
 
 size_t heap_live_bytes(const Heap *heap)

@@ -19,7 +19,13 @@ void *heap_allocate(Heap *heap, size_t size);
 /* Accepts NULL. */
 void heap_free(Heap *heap, void *memory);
 
+/* Takes over all that is allocated from `other`, and frees that heap. */
+void heap_absorb(Heap *heap, Heap *other);
+
 size_t heap_live_bytes(const Heap *heap);
+
+/* All that was ever allocated, whether or not it has been freed. */
+uint64_t heap_taken_bytes(const Heap *heap);
 
 /* Where arena.c counts the heap's arenas that are neither lasting nor children. */
 size_t *heap_passing_arenas(Heap *heap);

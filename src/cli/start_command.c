@@ -33,6 +33,7 @@ const char start_command_help[] =
     "  --tls-cert FILE         the certificate that clients see (default: a self-signed one)\n"
     "  --tls-key FILE          its key\n"
     "  --max-connections N     clients at a time (default 500)\n"
+    "  --max-memory SIZE       for all sessions and queries, as 4GB (default: half the machine's)\n"
     "  --drain-timeout TIME    how long SIGTERM waits for open transactions (default 10s)\n"
     "  -h, --help              show this help\n"
     "\n"
@@ -149,6 +150,7 @@ static Error *prepare(RealNode *real, Arena *arena)
     if (identity->run >= MOST_RUNS)
         return WRONG_CALL(arena, "a store can be started only %d times", MOST_RUNS);
     real->settings.run_number = ++identity->run;
+    real->settings.memory_limit = real->options->memory_limit;
     real->settings.data_folder = store_folder_data(real->folder);
     TRY(store_folder_save_identity(real->folder, arena));
 

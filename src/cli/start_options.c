@@ -1,6 +1,8 @@
 #include "cli/start_options.h"
 
 #include <stdlib.h>
+#include <strings.h>
+#include <uv.h>
 
 #include "host/os/address.h"
 #include "host/os/files.h"
@@ -8,7 +10,9 @@
 #define DEFAULT_DRAIN_TIMEOUT (10 * SECONDS)
 
 enum {
-    MOST_CONNECTIONS = 10000
+    MOST_CONNECTIONS = 10000,
+    LEAST_MEGABYTES = 64,
+    MOST_MEGABYTES = 1 << 30,
 };
 
 static Error *check_address(Arena *arena, const char *option, const char *text,
@@ -62,6 +66,32 @@ Error *start_options_read_certificate(Arena *arena, const char *certificate_path
     return certificate_path ? client_tls_load(arena, certificate_path, key_path, tls) : NULL;
 }
 
+/* Half of what the machine has, or of what a control group leaves the process. */
+static uint64_t default_memory_limit(void)
+{
+    uint64_t total = uv_get_total_memory();
+    uint64_t allowed = uv_get_constrained_memory();
+    return (allowed > 0 ? MIN(allowed, total) : total) / 2;
+}
+
+static Error *read_memory_limit(Arena *arena, const char *text, uint64_t *limit)
+{
+    char *unit = NULL;
+    double megabytes = strtod(text, &unit);
+    unit += strspn(unit, " ");
+    if (strcasecmp(unit, "GB") == 0 || strcasecmp(unit, "GiB") == 0 || strcasecmp(unit, "G") == 0)
+        megabytes *= 1024;
+    else if (strcasecmp(unit, "MB") != 0 && strcasecmp(unit, "MiB") != 0 &&
+             strcasecmp(unit, "M") != 0)
+        megabytes = 0;
+    if (!(megabytes >= LEAST_MEGABYTES && megabytes <= MOST_MEGABYTES))
+        return WRONG_CALL(arena,
+                          "--max-memory needs a size of at least %dMB, such as 4GB, not \"%s\"",
+                          LEAST_MEGABYTES, text);
+    *limit = (uint64_t)megabytes << 20;
+    return NULL;
+}
+
 typedef struct SecretPaths {
     const char *cluster_key;
     const char *certificate;
@@ -82,10 +112,12 @@ static Error *read_secrets(Arena *arena, SecretPaths paths, StartOptions *option
 
 Error *start_options_parse(Arena *arena, const Invocation *invocation, StartOptions *options)
 {
-    *options = (StartOptions){.drain_timeout = DEFAULT_DRAIN_TIMEOUT};
+    *options = (StartOptions){.memory_limit = default_memory_limit(),
+                              .drain_timeout = DEFAULT_DRAIN_TIMEOUT};
     TextList joins = {0};
     SecretPaths paths = {0};
     const char *drain_timeout = NULL;
+    const char *memory_limit = NULL;
     const Option table[] = {
         {"--store", .text = &options->store},
         {"--listen", .text = &options->listen},
@@ -95,6 +127,7 @@ Error *start_options_parse(Arena *arena, const Invocation *invocation, StartOpti
         {"--tls-cert", .text = &paths.certificate},
         {"--tls-key", .text = &paths.certificate_key},
         {"--max-connections", .number = &options->most_connections, 1, MOST_CONNECTIONS},
+        {"--max-memory", .text = &memory_limit},
         {"--drain-timeout", .text = &drain_timeout},
         {"--help", 'h', .is_given = &options->wants_help},
     };
@@ -108,6 +141,8 @@ Error *start_options_parse(Arena *arena, const Invocation *invocation, StartOpti
         return WRONG_CALL(arena, "start needs --store DIR, the folder for the node's data");
     if (drain_timeout)
         TRY(option_read_duration(arena, "--drain-timeout", drain_timeout, &options->drain_timeout));
+    if (memory_limit)
+        TRY(read_memory_limit(arena, memory_limit, &options->memory_limit));
     TRY(read_addresses(arena, joins, options));
     return read_secrets(arena, paths, options);
 }

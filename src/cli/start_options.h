@@ -20,6 +20,7 @@ typedef struct StartOptions {
     Bytes cluster_key_text;
     ClientTls client_tls;
     uint64_t most_connections;
+    uint64_t memory_limit; /* in bytes, and never 0 */
     Nanoseconds drain_timeout;
 } StartOptions;
 

@@ -35,6 +35,7 @@ struct Fiber {
     Alarm alarm;
     Lineage lineage;
     Nanoseconds uncharged_work;
+    uint64_t overdraft;
 
     const char *waits_for;
     Condition *condition; /* that the fiber is queued on, or NULL */
@@ -98,7 +99,9 @@ static void take_turn(void *context)
     runtime_enter(runtime, &fiber->lineage);
     runtime->running = fiber;
     runtime->innermost = &fiber->coroutine;
+    overdraft_start_turn(runtime, &fiber->overdraft);
     coroutine_resume(&fiber->coroutine);
+    overdraft_end_turn(runtime);
     runtime->innermost = NULL;
     runtime->running = NULL;
     runtime_leave(runtime);

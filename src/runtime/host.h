@@ -11,6 +11,7 @@
 #include "runtime/fiber.h"
 #include "runtime/knob.h"
 #include "runtime/reach.h"
+#include "runtime/sharing.h"
 
 typedef struct Host Host;
 typedef struct HostFile HostFile;
@@ -111,6 +112,9 @@ typedef struct HostOperations {
     /* Gives the event its id and time. */
     void (*record_event)(Host *host, Event *event);
 
+    /* Has the running fiber wait while a thread makes the call. False if none can. May be NULL. */
+    bool (*compute_apart)(Host *host, const Computation *computation);
+
     const HostDisk *disk;
     const HostMemory *memory;
 } HostOperations;
@@ -124,6 +128,10 @@ struct Host {
     ReachCounts *reach;    /* NULL unless the host keeps count */
     uint32_t run_number;
     int64_t calendar_origin_us; /* when `now` was 0, since 1970 in UTC */
+
+    /* See sharing.h. A simulator leaves both alone. */
+    size_t memory_limit; /* 0 for none */
+    atomic_bool is_turn_over;
 };
 
 /* What a host calls, never from inside a fiber. */

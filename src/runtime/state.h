@@ -33,6 +33,10 @@ struct Runtime {
     Lineage host_lineage; /* never has a cause: what the host does of itself starts a new chain */
     const void *exhibit;  /* for the next event */
 
+    uint64_t *overdraft;        /* what the running fiber took while the node had little left */
+    uint64_t taken_before_turn; /* from the heap */
+    size_t outside_bytes;       /* that computations may take outside it */
+
     RpcEndpoint *rpc;
     SocketHandler *client_handler; /* NULL until the node serves clients */
     void *client_service;
@@ -47,6 +51,10 @@ void runtime_leave(Runtime *runtime);
 
 /* The key of the running fiber's next decision at `site`. */
 uint64_t runtime_next_key(Runtime *runtime, const char *site);
+
+/* These enclose each turn of a fiber, and keep its count. */
+void overdraft_start_turn(Runtime *runtime, uint64_t *overdraft);
+void overdraft_end_turn(Runtime *runtime);
 
 /* All but the exhibit. */
 EventOrigin fiber_origin(const Runtime *runtime);

@@ -6,6 +6,7 @@
 #include "runtime/fiber.h"
 #include "runtime/knob.h"
 #include "runtime/progress.h"
+#include "runtime/sharing.h"
 
 enum {
     ROW_COST_NANOSECONDS = 50
@@ -149,6 +150,7 @@ Error *processor_next(Processor *processor, const Batch **batch)
             break;
         const Batch *rows = take_pending(processor);
         processor_charge(processor, rows->row_count);
+        TRY(fiber_check_memory(processor->scope.flow->arena, 0));
         TRY(post_process_apply(processor, rows, batch));
     }
     return NULL;
@@ -170,6 +172,7 @@ static Error *read_input(Processor *processor, size_t input, const Batch **batch
 
     const FlowContext *flow = processor->scope.flow;
     TRY(flow->cancellation);
+    TRY(fiber_check_memory(flow->arena, 0));
     Error *error = from->source->next(from->source, batch);
     if (!error && *batch)
         processor_charge(processor, (*batch)->row_count);

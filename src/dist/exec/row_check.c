@@ -1,5 +1,6 @@
 #include "dist/exec/row_check.h"
 
+#include "dist/exec/violation.h"
 #include "sql/expr/evaluate.h"
 
 /* GENERATED-2 */
@@ -24,18 +25,41 @@ Error *rows_find_breach(Arena *arena, const EvaluationContext *evaluation, const
     return NULL;
 }
 
-static Error *check_nulls(Arena *arena, const TableDescriptor *table, const Batch *rows,
-                          size_t *row)
+static Error *report_null(Arena *arena, const TableDescriptor *table,
+                          const ColumnDescriptor *column, const char *values)
+{
+    Violation violation = violation_in(table, NULL);
+    violation.column = column->name;
+    violation.values = values;
+    return error_with_violation(
+        arena, violation,
+        error_new(arena, SQLSTATE_NOT_NULL_VIOLATION,
+                  "null value in column \"%s\" of relation \"%s\" violates not-null constraint",
+                  column->name, table->name));
+}
+
+static Error *report_breach(Arena *arena, const TableDescriptor *table, const Constraint *check,
+                            const char *values)
+{
+    Violation violation = violation_in(table, check->name);
+    violation.values = values;
+    return error_with_violation(
+        arena, violation,
+        error_new(arena, SQLSTATE_CHECK_VIOLATION,
+                  "new row for relation \"%s\" violates check constraint \"%s\"", table->name,
+                  check->name));
+}
+
+static Error *check_nulls(Arena *arena, const EvaluationContext *evaluation,
+                          const TableDescriptor *table, const Batch *rows, size_t *row)
 {
     size_t column_count = table_visible_column_count(table);
     for (*row = 0; *row < rows->row_count; ++*row) {
         for (size_t i = 0; i < column_count; i++) {
             const ColumnDescriptor *column = &table->columns.items[i];
             if (column->not_null && rows->columns[i].nulls[*row])
-                return error_new(
-                    arena, SQLSTATE_NOT_NULL_VIOLATION,
-                    "null value in column \"%s\" of relation \"%s\" violates not-null constraint",
-                    column->name, table->name);
+                return report_null(arena, table, column,
+                                   describe_failing_row(arena, evaluation, table, rows, *row));
         }
     }
     return NULL;
@@ -53,9 +77,8 @@ static Error *check_conditions(Arena *arena, const EvaluationContext *evaluation
         TRY(rows_find_breach(arena, evaluation, check, batch_slice(arena, rows, 0, *sound_count),
                              &row));
         if (row < *sound_count)
-            *breach = error_new(arena, SQLSTATE_CHECK_VIOLATION,
-                                "new row for relation \"%s\" violates check constraint \"%s\"",
-                                table->name, check->name);
+            *breach = report_breach(arena, table, check,
+                                    describe_failing_row(arena, evaluation, table, rows, row));
         *sound_count = row;
     }
     return NULL;
@@ -65,7 +88,7 @@ static Error *check_conditions(Arena *arena, const EvaluationContext *evaluation
 Error *rows_check(Arena *arena, const EvaluationContext *evaluation, const TableDescriptor *table,
                   const Batch *rows, size_t *sound_count)
 {
-    Error *fault = check_nulls(arena, table, rows, sound_count);
+    Error *fault = check_nulls(arena, evaluation, table, rows, sound_count);
     size_t count = *sound_count;
     if (!check_conditions(arena, evaluation, table, rows, sound_count, &fault))
         return fault;

@@ -2,12 +2,14 @@
 
 #include "dist/exec/columns.h"
 #include "dist/exec/row_check.h"
+#include "dist/exec/violation.h"
 #include "sql/catalog/keys.h"
 #include "sql/catalog/row_format.h"
 
 typedef struct Origin {
     size_t row;
     const IndexDescriptor *index;
+    Bytes key;
 } Origin;
 
 /* Index entries on their way to the transaction. */
@@ -66,7 +68,7 @@ static Error *add_entry(Entries *entries, const TableDescriptor *table, const Ro
     TRY(encode_entry(&entries->scratch, format, rows, row, &entry));
     if (may_conflict(table, format->index)) {
         APPEND(arena, &entries->checked, entry);
-        APPEND(arena, &entries->origins, {row, format->index});
+        APPEND(arena, &entries->origins, {row, format->index, entry.key});
     } else {
         APPEND(arena, &entries->unchecked, entry);
     }
@@ -109,11 +111,18 @@ Error *table_add_hidden_keys(Transaction *transaction, Arena *arena, const Table
     return NULL;
 }
 
-static Error *report_duplicate(Arena *arena, const Origin *conflict)
+static Error *report_duplicate(WriteContext context, Arena *arena, const TableDescriptor *table,
+                               const Origin *conflict)
 {
-    return error_new(arena, SQLSTATE_UNIQUE_VIOLATION,
-                     "duplicate key value violates unique constraint \"%s\"",
-                     conflict->index->name);
+    const IndexDescriptor *index = conflict->index;
+    Violation violation = violation_in(table, index->name);
+    violation.values =
+        arena_format(arena, "%s already exists.",
+                     describe_index_key(arena, context.evaluation, table, index, conflict->key));
+    return error_with_violation(arena, violation,
+                                error_new(arena, SQLSTATE_UNIQUE_VIOLATION,
+                                          "duplicate key value violates unique constraint \"%s\"",
+                                          index->name));
 }
 
 /* Stops at the first row that is at fault by itself, and leaves `*row` there. */
@@ -146,7 +155,7 @@ static Error *insert_rows(WriteContext context, Arena *arena, const TableDescrip
     Error *error = write_entries(context.transaction, &entries, &conflict);
     if (conflict) {
         *bad_row = conflict->row;
-        return report_duplicate(arena, conflict);
+        return report_duplicate(context, arena, table, conflict);
     }
     TRY(error);
     if (refusal)
@@ -291,5 +300,7 @@ Error *table_update_finish(TableUpdate *update)
 {
     const Origin *conflict = NULL;
     Error *error = write_entries(update->context.transaction, &update->moved, &conflict);
-    return conflict ? report_duplicate(update->batch_arena, conflict) : error;
+    return conflict
+               ? report_duplicate(update->context, update->batch_arena, update->table, conflict)
+               : error;
 }

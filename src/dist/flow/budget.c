@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/knob.h"
+#include "runtime/sharing.h"
 
 enum {
     DEFAULT_LIMIT_BYTES = 256 * 1024 * 1024,
@@ -90,7 +91,7 @@ MemoryAccount *account_open(Budget *budget, Arena *arena)
 uint64_t account_allowance(const MemoryAccount *account)
 {
     uint64_t size = budget_size(account->budget);
-    uint64_t shared = size / 4 * 3;
+    uint64_t shared = runtime_is_short_of_memory(account->budget->runtime) ? 0 : size / 4 * 3;
     uint64_t others = account->budget->held - account->bytes;
     return MAX(size / ASSURED_SHARES, (shared - MIN(shared, others)) / 3 * 2);
 }

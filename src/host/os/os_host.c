@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "host/os/computing.h"
 #include "host/os/door.h"
 #include "host/os/event_log.h"
 #include "host/os/peer_links.h"
@@ -126,6 +127,7 @@ static const HostOperations operations = {
     .knob_value = production_knob_value,
     .reach_fault_point = NULL,
     .record_event = record_event,
+    .compute_apart = compute_on_thread,
     .disk = &real_disk,
     .memory = &pooled_memory,
 };
@@ -162,6 +164,7 @@ static void run_slice(uv_prepare_t *handle)
     Nanoseconds now = os_host_now(host);
     Nanoseconds end = now + SLICE;
     while (!host->stop_reason && now < end && agenda_next_time(&host->agenda) <= now) {
+        atomic_store_explicit(&host->host.is_turn_over, false, memory_order_relaxed);
         agenda_ring_next(&host->agenda);
         now = os_host_now(host);
     }
@@ -175,9 +178,12 @@ const Error *os_host_run(OsHost *host, const OsHostSettings *settings, FiberFunc
 {
     host->settings = *settings;
     host->host.run_number = settings->run_number;
+    host->host.memory_limit = settings->memory_limit;
     runtime_spawn(host->runtime, 0, "main", main, argument);
     (void)uv_prepare_start(&host->before_poll, run_slice);
+    computing_start(host);
     (void)uv_run(&host->loop, UV_RUN_DEFAULT);
+    computing_stop(host);
     return host->stop_reason;
 }
 

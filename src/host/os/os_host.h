@@ -26,6 +26,7 @@ typedef Error *Admitter(void *context, Arena *arena, const char *token, const ch
 typedef struct OsHostSettings {
     int data_folder;
     uint32_t run_number;
+    size_t memory_limit; /* in bytes; 0 for none */
     const char *address; /* at which peers reach the node */
     const ClusterKey *cluster_key;
     const ClientTls *client_tls;

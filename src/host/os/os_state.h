@@ -6,6 +6,7 @@
 #include "host/os/os_host.h"
 
 typedef struct Door Door;
+typedef struct Helper Helper;
 typedef struct PeerLinks PeerLinks;
 
 enum {
@@ -38,6 +39,7 @@ struct OsHost {
     Admitter *admit; /* NULL until the node is open */
     void *admit_context;
 
+    LIST_HEAD(, Helper) helpers; /* threads that compute */
     LIST_HEAD(, HostFile) files;
     size_t file_count;
     size_t file_allowance; /* with so many open, a temporary file is refused */

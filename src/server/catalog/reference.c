@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "dist/exec/columns.h"
 #include "dist/exec/processors.h"
+#include "dist/exec/violation.h"
 #include "sql/catalog/keys.h"
 #include "sql/expr/evaluate.h"
 
@@ -233,19 +234,29 @@ Error *reference_visit_children(const Reference *reference, Arena *arena, const 
     return NULL;
 }
 
-static Error *report_orphan(const Reference *reference, Arena *arena)
+static Error *report_orphan(const Reference *reference, Arena *arena, const Batch *children,
+                            size_t row)
 {
-    return error_new(arena, SQLSTATE_FOREIGN_KEY_VIOLATION,
-                     "insert or update on table \"%s\" violates foreign key constraint \"%s\"",
-                     reference->child->name, reference->constraint->name);
+    Violation violation = violation_in(reference->child, reference->constraint->name);
+    violation.values =
+        count_nulls(children, reference->child_columns, row) > 0
+            ? "MATCH FULL does not allow mixing of null and nonnull key values."
+            : arena_format(arena, "%s is not present in table \"%s\".",
+                           describe_key(arena, reference->evaluation, reference->child,
+                                        reference->child_columns, children, row),
+                           reference->parent->name);
+    Error *error =
+        error_new(arena, SQLSTATE_FOREIGN_KEY_VIOLATION,
+                  "insert or update on table \"%s\" violates foreign key constraint \"%s\"",
+                  reference->child->name, reference->constraint->name);
+    return error_with_violation(arena, violation, error);
 }
 
 static Error *refuse_orphans(void *reference, Arena *arena, const Batch *children,
                              IndexList parents)
 {
-    (void)children;
     (void)parents;
-    return report_orphan(reference, arena);
+    return report_orphan(reference, arena, children, 0);
 }
 
 /* FOREIGN-3. An action may have changed or deleted an orphan since it was written. */
@@ -263,7 +274,7 @@ Error *reference_check_children(const Reference *reference, Arena *arena, const 
                              ? null_count == reference->child_columns.count
                              : null_count > 0;
         if (!is_exempt && !keys[row].data)
-            return report_orphan(reference, arena);
+            return report_orphan(reference, arena, children, row);
         if (!is_present[row])
             APPEND(arena, &missing, row);
     }

@@ -3,6 +3,7 @@
 #include "dist/exec/columns.h"
 #include "dist/exec/row_check.h"
 #include "dist/exec/table_write.h"
+#include "dist/exec/violation.h"
 #include "server/catalog/reference.h"
 #include "server/catalog/row_reader.h"
 #include "sql/catalog/keys.h"
@@ -90,14 +91,22 @@ static Error *convert_rows(const Pass *pass, Arena *arena, const Batch **rows)
                               : table_add_hidden_keys(pass->transaction, arena, pass->table, rows);
 }
 
+static Error *report_null(Arena *arena, const TableDescriptor *table, const char *column)
+{
+    Violation violation = violation_in(table, NULL);
+    violation.column = column;
+    return error_with_violation(arena, violation,
+                                error_new(arena, SQLSTATE_NOT_NULL_VIOLATION,
+                                          "column \"%s\" of relation \"%s\" contains null values",
+                                          column, table->name));
+}
+
 static Error *check_nulls(const Pass *pass, Arena *arena, const Batch *rows)
 {
     for (size_t row = 0; row < rows->row_count; row++)
         EACH(column, pass->unproven_columns)
             if (rows->columns[*column].nulls[row])
-                return error_new(arena, SQLSTATE_NOT_NULL_VIOLATION,
-                                 "column \"%s\" of relation \"%s\" contains null values",
-                                 pass->table->columns.items[*column].name, pass->table->name);
+                return report_null(arena, pass->table, pass->table->columns.items[*column].name);
     return NULL;
 }
 
@@ -113,8 +122,9 @@ Error *fill_index(Transaction *transaction, Arena *arena, const IndexDescriptor 
     Error *error = transaction_insert(transaction, arena, entries, &conflict);
     if (!error_is(error, SQLSTATE_UNIQUE_VIOLATION))
         return error;
-    return error_new(arena, SQLSTATE_UNIQUE_VIOLATION, "could not create unique index \"%s\"",
-                     index->name);
+    return error_with_violation(arena, (Violation){.constraint = index->name},
+                                error_new(arena, SQLSTATE_UNIQUE_VIOLATION,
+                                          "could not create unique index \"%s\"", index->name));
 }
 
 /* DDL-12. The scan does not see what this statement writes. */
@@ -154,9 +164,11 @@ static Error *prove_page(void *context, Arena *arena, const RowPage *page)
     TRY(rows_find_breach(arena, proof->evaluation, proof->constraint, page->rows, &breach));
     if (breach == page->rows->row_count)
         return NULL;
-    return error_new(arena, SQLSTATE_CHECK_VIOLATION,
-                     "check constraint \"%s\" of relation \"%s\" is violated by some row",
-                     proof->constraint->name, proof->table->name);
+    return error_with_violation(
+        arena, violation_in(proof->table, proof->constraint->name),
+        error_new(arena, SQLSTATE_CHECK_VIOLATION,
+                  "check constraint \"%s\" of relation \"%s\" is violated by some row",
+                  proof->constraint->name, proof->table->name));
 }
 
 /* DDL-16 */

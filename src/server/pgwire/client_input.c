@@ -1,5 +1,7 @@
 #include "server/pgwire/client_input.h"
 
+#include "runtime/sharing.h"
+
 enum {
     USUAL_CAPACITY = 16 * 1024,
     BYTES_READ_PER_NANOSECOND = 4,
@@ -41,6 +43,8 @@ static Error *await_bytes(ClientInput *input, Arena *arena, Nanoseconds deadline
 {
     while (waiting_size(input) < wanted) {
         size_t size = 0;
+        if (wanted > USUAL_CAPACITY && waiting_size(input) == input->capacity)
+            TRY(fiber_check_memory(arena, MIN(2 * input->capacity, wanted)));
         make_room(input, wanted);
         TRY(socket_read(input->socket, arena, deadline, input->data + input->end,
                         input->capacity - input->end, &size));

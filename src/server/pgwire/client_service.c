@@ -11,6 +11,10 @@
 #define FAREWELL_PATIENCE (1 * SECONDS)
 #define DRAIN_OVERTIME (5 * SECONDS)
 
+enum {
+    RESERVED_CONNECTIONS = 3
+};
+
 static const ClientLimits default_limits = {
     .connections = 500,
     .starting_connections = 250,
@@ -174,6 +178,16 @@ Error *client_service_admit(ClientService *service, Arena *arena, Connection *co
         (uint32_t)runtime_choose(connection->runtime, "cancel-key", UINT64_C(1) << 32);
     move_to_set(connection, &service->admitted);
     return NULL;
+}
+
+/* GUARD-8 */
+Error *client_service_check_reserve(const ClientService *service, Arena *arena)
+{
+    size_t most = service->limits.connections;
+    if (service->admitted.count <= most - MIN(RESERVED_CONNECTIONS, most / 4))
+        return NULL;
+    return error_new(arena, SQLSTATE_TOO_MANY_CONNECTIONS,
+                     "remaining connection slots are reserved for superuser connections");
 }
 
 static Error *cancel_here(void *context, Arena *arena, const void *message, void *response)

@@ -82,6 +82,9 @@ static inline Buffer *connection_output(Connection *connection)
 Error *client_service_check_open(const ClientService *service, Arena *arena);
 Error *client_service_admit(ClientService *service, Arena *arena, Connection *connection);
 
+/* 53300 for an admitted connection of an ordinary role, if it has a place kept for superusers. */
+Error *client_service_check_reserve(const ClientService *service, Arena *arena);
+
 /* Returns once the node that serves the process has heard, or cannot be reached. */
 void client_service_cancel(ClientService *service, Arena *arena, uint32_t process, uint32_t secret);
 

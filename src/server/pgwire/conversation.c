@@ -1,5 +1,6 @@
 #include "server/pgwire/conversation.h"
 
+#include "runtime/sharing.h"
 #include "server/pgwire/extended.h"
 #include "server/pgwire/results.h"
 #include "server/session/portal.h"
@@ -154,6 +155,7 @@ static Error *await_message(Conversation *conversation, Message *message)
         connection_set_timeout(connection, session_idle_timeout(connection->session),
                                connection->is_idle ? &idle_too_long
                                                    : &idle_too_long_in_transaction);
+    fiber_forgive_memory(connection->runtime);
     Error *error = connection_receive(connection, conversation->arena, PHASE_QUERIES, message);
     connection_set_timeout(connection, 0, NULL);
     connection->is_idle = false;

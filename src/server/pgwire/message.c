@@ -106,6 +106,23 @@ static void put_field(Buffer *out, char code, const char *text)
     message_put_text(out, text);
 }
 
+/* VIOLATION-1 */
+static void put_violation(Buffer *out, const Violation *violation)
+{
+    const struct {
+        uint8_t code;
+        const char *text;
+    } fields[] = {{'D', violation->may_show_values ? violation->values : NULL},
+                  {'s', violation->schema},
+                  {'t', violation->table},
+                  {'c', violation->column},
+                  {'n', violation->constraint}};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        if (fields[i].text)
+            put_field(out, fields[i].code, fields[i].text);
+    }
+}
+
 void message_put_report(Buffer *out, BackendKind kind, const char *severity, const Error *error)
 {
     size_t start = message_begin(out, kind);
@@ -113,6 +130,8 @@ void message_put_report(Buffer *out, BackendKind kind, const char *severity, con
     put_field(out, 'V', severity);
     put_field(out, 'C', error->sqlstate);
     put_field(out, 'M', error->message);
+    if (error->violation)
+        put_violation(out, error->violation);
     if (error->context)
         put_field(out, 'W', error->context);
     if (error->position > 0)

@@ -1,5 +1,6 @@
 #include "server/pgwire/results.h"
 
+#include "runtime/sharing.h"
 #include "server/system/inventory.h"
 #include "sql/types/catalog_types.h"
 #include "sql/types/value_binary.h"
@@ -80,6 +81,14 @@ static Error *refuse_long_row(Arena *arena)
                      "row is too long to send: the maximum is %d bytes", ROW_MAX_BYTES);
 }
 
+/* The buffer may double for the next value. */
+static Error *check_row_size(Arena *arena, size_t size)
+{
+    if (size > ROW_MAX_BYTES)
+        return refuse_long_row(arena);
+    return size > OUTPUT_HELD_BYTES ? fiber_check_memory(arena, size) : NULL;
+}
+
 static Error *put_row(const ResultWriter *writer, Arena *arena, const Batch *rows, size_t row)
 {
     Buffer *out = connection_output(writer->connection);
@@ -89,9 +98,10 @@ static Error *put_row(const ResultWriter *writer, Arena *arena, const Batch *row
     for (size_t column = 0; column < rows->column_count; column++) {
         Value value = vector_get(&rows->columns[column], row);
         put_value(writer, out, column, rows->columns[column].type, &value);
-        if (out->size - start > ROW_MAX_BYTES) {
+        Error *error = check_row_size(arena, out->size - start);
+        if (error) {
             out->size = size_before;
-            return refuse_long_row(arena);
+            return error;
         }
     }
     message_end(out, start);
@@ -206,8 +216,7 @@ static Error *start_copy_out(Recipient *recipient, Arena *arena, size_t column_c
 static Error *write_copy(Recipient *recipient, Arena *arena, Bytes row)
 {
     TRY(connection_relieve(writer_of(recipient)->connection, arena));
-    if (row.size > ROW_MAX_BYTES)
-        return refuse_long_row(arena);
+    TRY(check_row_size(arena, row.size));
     Buffer *out = output_of(recipient);
     size_t start = message_begin(out, BACKEND_COPY_DATA);
     buffer_append(out, row);

@@ -202,6 +202,8 @@ static Error *log_in(StartUp *start_up)
     TRY(authenticate(connection, arena));
     TRY(client_service_admit(connection->service, arena, connection));
     TRY(session_log_in(connection->session, arena, connection->user, connection->database));
+    if (session_is_ordinary(connection->session))
+        TRY(client_service_check_reserve(connection->service, arena));
     if (!connection->service->has_swept) {
         connection->service->has_swept = true;
         fiber_spawn(connection->runtime, "sweeper", sweep, connection->service);

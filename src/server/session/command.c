@@ -3,10 +3,12 @@
 #include "runtime/bug.h"
 #include "runtime/fault.h"
 #include "runtime/progress.h"
+#include "runtime/sharing.h"
 #include "server/session/analyze.h"
 #include "server/session/block.h"
 #include "server/session/definition.h"
 #include "server/session/delivery.h"
+#include "server/session/disclosure.h"
 #include "server/session/overseer.h"
 #include "server/session/portal_set.h"
 #include "server/session/retry.h"
@@ -113,6 +115,8 @@ static Error *attempt(const Sequence *sequence, Execution *execution)
     TRY(command_check_status(sequence->session, execution->arena, command->access));
     if (command->access != ACCESS_ENDING)
         TRY(fiber_check_interruption(sequence->retry.runtime, execution->arena));
+    if (command->access >= ACCESS_READ && sequence->session->is_ordinary)
+        TRY(runtime_check_memory(sequence->retry.runtime, execution->arena));
     if (command->access >= ACCESS_READ)
         TRY(block_enter(execution, command->access == ACCESS_READ && is_last &&
                                        block->status == TRANSACTION_IDLE));
@@ -121,7 +125,7 @@ static Error *attempt(const Sequence *sequence, Execution *execution)
     sequence->session->has_given_order = false;
     Error *error = command->work(execution, command->context);
     execution->is_unrepeatable |= sequence->session->has_given_order;
-    TRY(error);
+    TRY(disclose_violation(execution, error));
     if (settings_hide_warnings(&block->settings))
         execution->result->warning = NULL;
 

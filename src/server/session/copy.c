@@ -118,8 +118,9 @@ Error *copy_run(Execution *execution, void *context)
 Error *session_copy(Session *session, Arena *arena, const char *sql, Recipient *recipient,
                     StatementResult *result)
 {
-    CommandList commands = {0};
-    Error *error = statement_parse_commands(session, arena, sql, &commands);
+    StatementList statements = {0};
+    Error *error = execution_parse(session, arena, sql, &statements);
+    CommandList commands = statement_commands(arena, statements);
     if (!error && (commands.count != 1 || commands.items[0].work != copy_run))
         error = error_new(arena, SQLSTATE_SYNTAX_ERROR, "expected one COPY statement");
     if (!error)

@@ -2,6 +2,7 @@
 
 #include "server/catalog/schema_change.h"
 #include "server/session/block.h"
+#include "server/session/disclosure.h"
 
 typedef struct Breach {
     ObjectId table;
@@ -96,7 +97,9 @@ static Error *prove_due_keys(const Execution *execution, bool commits)
 
 Error *deferral_before_commit(const Execution *execution)
 {
-    return execution->session->deferrals ? prove_due_keys(execution, true) : NULL;
+    return execution->session->deferrals
+               ? disclose_violation(execution, prove_due_keys(execution, true))
+               : NULL;
 }
 
 /* FOREIGN-11 */

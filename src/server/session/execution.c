@@ -159,7 +159,7 @@ Error *execution_find(const Execution *execution, const char *name, FoundRelatio
 Error *execution_parse(Session *session, Arena *arena, const char *sql, StatementList *statements)
 {
     start_phase(session->services->runtime, "parse", sql);
-    return parse_sql(session->services->runtime, arena, sql, statements);
+    return parse_sql_yielding(session->services->runtime, arena, sql, statements);
 }
 
 Error *execution_bind(const Execution *execution, const Statement *statement, BoundStatement *bound)

@@ -4,6 +4,7 @@
 #include "dist/exec/columns.h"
 #include "dist/exec/row_check.h"
 #include "dist/exec/table_write.h"
+#include "dist/exec/violation.h"
 #include "server/catalog/reference.h"
 #include "server/session/deferral.h"
 #include "server/session/definition.h"
@@ -56,12 +57,22 @@ static bool has_changed(Arena *arena, Changed rows, IndexList columns, size_t ro
 static Error *refuse_children(void *context, Arena *arena, const Batch *children, IndexList parents)
 {
     const Reference *reference = context;
-    (void)children;
     (void)parents;
-    return error_new(
+    Violation violation = violation_in(reference->child, reference->constraint->name);
+    violation.source_id = reference->parent->id;
+    Batch *keys = batch_of_fillers(arena, reference->parent->columns.count, children->row_count);
+    for (size_t i = 0; i < reference->parent_columns.count; i++)
+        keys->columns[reference->parent_columns.items[i]] =
+            children->columns[reference->child_columns.items[i]];
+    violation.values = arena_format(arena, "%s is still referenced from table \"%s\".",
+                                    describe_key(arena, reference->evaluation, reference->parent,
+                                                 reference->parent_columns, keys, 0),
+                                    reference->child->name);
+    Error *error = error_new(
         arena, SQLSTATE_FOREIGN_KEY_VIOLATION,
         "update or delete on table \"%s\" violates foreign key constraint \"%s\" on table \"%s\"",
         reference->parent->name, reference->constraint->name, reference->child->name);
+    return error_with_violation(arena, violation, error);
 }
 
 /* FOREIGN-4: another row may have taken over a key. */

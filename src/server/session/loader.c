@@ -2,6 +2,7 @@
 
 #include "dist/exec/row_check.h"
 #include "dist/exec/table_write.h"
+#include "runtime/sharing.h"
 #include "server/session/foreign_keys.h"
 #include "sql/expr/evaluate.h"
 
@@ -73,6 +74,7 @@ static Error *write_batch(Loader *loader)
     if (loader->batch->row_count == 0)
         return NULL;
     TRY(fiber_check_interruption(execution->services->runtime, loader->scratch));
+    TRY(fiber_check_memory(loader->scratch, 0));
     TRY(complete_batch(loader));
     size_t bad_row = SIZE_MAX;
     WriteContext context = {execution->transaction, &execution->evaluation, &loader->log};

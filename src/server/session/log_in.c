@@ -7,6 +7,7 @@ typedef struct LogIn {
     const char *user;
     const char *database;
     Identity identity;
+    bool is_superuser;
 } LogIn;
 
 /* ROLE-6 */
@@ -27,6 +28,7 @@ static Error *admit(Execution *execution, void *context)
                          log_in->database);
 
     const Authority *authority = NULL;
+    log_in->is_superuser = role->attributes & ROLE_SUPERUSER;
     log_in->identity = identity_of(role->id, database->id);
     lookup->identity = &log_in->identity;
     TRY(lookup_authority(lookup, role->id, &authority));
@@ -43,5 +45,11 @@ Error *session_log_in(Session *session, Arena *arena, const char *user, const ch
     TRY(execution_transact(&outer, admit, &log_in));
     block_start_as(session, &log_in.identity);
     session->activity.is_listed = true;
+    session->is_ordinary = !log_in.is_superuser;
     return NULL;
+}
+
+bool session_is_ordinary(const Session *session)
+{
+    return session->is_ordinary;
 }

@@ -9,3 +9,6 @@
  * may not connect to it.
  */
 Error *session_log_in(Session *session, Arena *arena, const char *user, const char *database);
+
+/* Whether it has logged in as a role that was no superuser then. */
+bool session_is_ordinary(const Session *session);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/session/session.h"
+#include "sql/expr/function_session.h"
 
 typedef struct Layout {
     const char *name; /* as in Placeable */
@@ -66,3 +67,7 @@ Error *placement_scatter(Session *session, Arena *arena, const Placeable *index,
  */
 Error *placement_spread(Session *session, Arena *arena, uint32_t table_id, int64_t piece_count,
                         int64_t *index_count);
+
+/* Splits, merges or moves a range of the index. */
+Error *placement_obey(Session *session, Arena *arena, const TableDescriptor *table,
+                      const IndexDescriptor *index, RangeOrder order);

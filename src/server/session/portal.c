@@ -20,12 +20,26 @@ void session_fail(Session *session)
     command_fail(session, &(Error){.sqlstate = SQLSTATE_PROTOCOL_VIOLATION, .message = ""});
 }
 
+/* GUARD-3 */
+static Error *parse_cancellably(Session *session, Arena *arena, const char *sql,
+                                StatementList *statements)
+{
+    Runtime *runtime = session->services->runtime;
+    cancellation_arm(&session->cancellation, runtime);
+    Error *error = execution_parse(session, arena, sql, statements);
+    if (!error)
+        error = fiber_check_interruption(runtime, arena);
+    cancellation_disarm(&session->cancellation);
+    return error;
+}
+
 Error *session_query(Session *session, Arena *arena, const char *sql, Recipient *recipient)
 {
     session_close_portal(session, "");
     session_close_statement(session, "");
-    CommandList commands = {0};
-    TRY(fail_on(session, statement_parse_commands(session, arena, sql, &commands)));
+    StatementList statements = {0};
+    TRY(fail_on(session, parse_cancellably(session, arena, sql, &statements)));
+    CommandList commands = statement_commands(arena, statements);
     if (commands.count > 0)
         return command_run_call(session, arena, &(Call){commands, recipient, .commits = true},
                                 &(StatementResult){0});
@@ -62,7 +76,7 @@ static Error *parse_and_describe(Session *session, Arena *arena, Arena *own, con
                                  Parsing *parsing)
 {
     StatementList statements = {0};
-    TRY(error_copy(arena, execution_parse(session, own, sql, &statements)));
+    TRY(error_copy(arena, parse_cancellably(session, own, sql, &statements)));
     if (statements.count > 1)
         return error_new(arena, SQLSTATE_SYNTAX_ERROR,
                          "cannot insert multiple commands into a prepared statement");

@@ -91,12 +91,12 @@ void session_set_default_distribution(Session *session, DistributionMode mode)
 
 Error *session_execute(Session *session, Arena *arena, const char *sql, StatementResult *result)
 {
-    CommandList commands = {0};
-    Error *error = statement_parse_commands(session, arena, sql, &commands);
+    StatementList statements = {0};
+    Error *error = execution_parse(session, arena, sql, &statements);
     if (error) {
         *result = (StatementResult){0};
         command_fail(session, error);
         return error;
     }
-    return command_run_all(session, arena, commands, result);
+    return command_run_all(session, arena, statement_commands(arena, statements), result);
 }

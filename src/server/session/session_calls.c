@@ -182,6 +182,22 @@ static Error *sleep_for(void *session, Arena *arena, int64_t duration_us)
     return fiber_check_interruption(runtime, arena);
 }
 
+/* PLACE-6 */
+static Error *order_range(void *session, Arena *arena, RangeOrder order)
+{
+    Lookup *lookup = open_lookup(session, arena);
+    TableName name;
+    FoundRelation found = {0};
+    TRY(check_attribute(lookup, ROLE_SUPERUSER, "must be superuser to place ranges"));
+    TRY(find_by_spelling(lookup, order.index, &found, &name));
+    if (found.kind != OBJECT_TABLE && found.kind != OBJECT_INDEX)
+        return report_other_kind(arena, name.name, OBJECT_TABLE);
+    const TableDescriptor *table = found.object->table;
+    const IndexDescriptor *index = found.kind == OBJECT_INDEX ? table_find_index(table, name.name)
+                                                              : table_primary_index(table);
+    return placement_obey(session, arena, table, index, order);
+}
+
 SessionCalls session_calls_of(Session *session)
 {
     return (SessionCalls){find_sequence,
@@ -196,5 +212,6 @@ SessionCalls session_calls_of(Session *session)
                           .scatter_table = scatter_table,
                           .give_order = give_order,
                           .sleep = sleep_for,
+                          .order_range = order_range,
                           .session = session};
 }

@@ -43,6 +43,7 @@ struct Session {
     const Services *services;
     Arena *arena;
     DistributionMode default_distribution;
+    bool is_ordinary; /* it has logged in as a role that was no superuser */
     CommitObserver *observer;
     void *observer_context;
     struct Recipient *recipient; /* of the running call; NULL if that gives its result whole */

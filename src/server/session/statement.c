@@ -109,14 +109,12 @@ Command statement_command(const Statement *statement)
                      statement};
 }
 
-Error *statement_parse_commands(Session *session, Arena *arena, const char *sql,
-                                CommandList *commands)
+CommandList statement_commands(Arena *arena, StatementList statements)
 {
-    StatementList statements = {0};
-    TRY(execution_parse(session, arena, sql, &statements));
+    CommandList commands = {0};
     EACH(statement, statements)
-        APPEND(arena, commands, statement_command(*statement));
-    return NULL;
+        APPEND(arena, &commands, statement_command(*statement));
+    return commands;
 }
 
 bool statement_must_be_alone(const Statement *statement)

@@ -6,9 +6,7 @@
 /* The command borrows the statement. */
 Command statement_command(const Statement *statement);
 
-/* A command for each statement of the text. */
-Error *statement_parse_commands(Session *session, Arena *arena, const char *sql,
-                                CommandList *commands);
+CommandList statement_commands(Arena *arena, StatementList statements);
 
 /* Whether it is 25001 in a transaction block. */
 bool statement_must_be_alone(const Statement *statement);

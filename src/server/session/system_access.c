@@ -3,6 +3,11 @@
 #include "server/session/state.h"
 #include "server/system/families.h"
 #include "server/system/inquiry.h"
+#include "sql/catalog/keys.h"
+
+enum {
+    MEASURED_PAGE_ROWS = 4096
+};
 
 static const SystemFamily *const families[] = {
     &relation_catalogs,       &cluster_catalogs,
@@ -70,10 +75,48 @@ static Error *borrow_inventory(SystemAccess *access, Arena *arena, Inventory *in
     return NULL;
 }
 
+static Error *add_stored_bytes(Transaction *transaction, Arena *arena, Span span, int64_t *bytes)
+{
+    Arena *scan_arena = arena_create_child(arena);
+    Scan *scan = transaction_scan(transaction, scan_arena, (SpanList){.items = &span, .count = 1});
+    Arena *page_arena = arena_create_child(scan_arena);
+    KeyValueList page = {0};
+    do {
+        arena_reset(page_arena);
+        TRY(scan_next_page(scan, page_arena, MEASURED_PAGE_ROWS, &page));
+        EACH(entry, page)
+            *bytes += (int64_t)(entry->key.size + entry->value.size);
+    } while (page.count > 0);
+    arena_destroy(scan_arena);
+    return NULL;
+}
+
+/* SYSTEM-17: a table's rows are in its primary index, which so has no size of its own. */
+static Error *answer_size(const Session *session, const Inventory *inventory,
+                          const Inquiry *inquiry, Value *answer)
+{
+    const Class *class = NULL;
+    TRY(inquiry_class(inventory, inquiry, 0, &class));
+    *answer = class ? number_value(0) : NULL_VALUE;
+    const TableDescriptor *table = class ? class->object->table : NULL;
+    for (size_t i = 0; table && i < table->indexes.count; i++) {
+        const IndexDescriptor *index = &table->indexes.items[i];
+        bool is_own = class->index ? i > 0 && index->id == class->index->id : i == 0;
+        bool is_attached = !class->index && i > 0;
+        if ((is_own && inquiry->kind != INQUIRY_INDEXES_SIZE) ||
+            (is_attached && inquiry->kind != INQUIRY_OWN_SIZE))
+            TRY(add_stored_bytes(session->transaction, inventory->arena,
+                                 index_span(inventory->arena, table, index), &answer->integer));
+    }
+    return NULL;
+}
+
 static Error *inquire(void *access, Arena *arena, const Inquiry *inquiry, Value *answer)
 {
     Inventory inventory;
     TRY(borrow_inventory(access, arena, &inventory));
+    if (inquiry->kind >= INQUIRY_OWN_SIZE && inquiry->kind <= INQUIRY_TOTAL_SIZE)
+        return answer_size(((SystemAccess *)access)->session, &inventory, inquiry, answer);
     return inquiry_answer(&inventory, inquiry, answer);
 }
 

@@ -7,6 +7,7 @@
 /* The value is null unless it is set. */
 typedef Error *Answerer(const Inventory *inventory, const Inquiry *inquiry, Value *answer);
 
+/* Not for sizes, which take a transaction. */
 Answerer inquiry_answer;
 
 /* inquiry_privileges.c */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/sharing.h"
 #include "sql/bind/parameter.h"
 #include "sql/bind/set_call.h"
 
@@ -241,6 +242,7 @@ static const Expr *number_mention(Binder *binder, const Expr *expr)
 
 Error *bind_term(Scope *scope, const Syntax *syntax, Term *term)
 {
+    TRY(fiber_checkpoint(scope->binder->arena));
     term->position = syntax->start;
     SyntaxBinder *bind_as_row = row_binder(syntax);
     Position earlier_set = scope->sets.latest;

@@ -106,7 +106,9 @@ static Error *evaluate_call_or_cast(const Evaluation *evaluation, const Expr *ex
         .selection = selection,
         .type = expr->type,
         .clips = expr->clips,
+        .needs_checkpoint = fiber_checkpoint_flag(),
     };
+    TRY(kernel_checkpoint(&call));
     if (expr->kind == EXPR_CALL)
         return run_kernel(evaluation, expr->function, expr->function->kernel, &call, result);
 
@@ -368,6 +370,7 @@ static Error *evaluate_in_slices(const Evaluator *evaluator, const Expr *expr, c
     for (size_t first = 0; first < batch->row_count; first += slice_rows) {
         size_t count = MIN(slice_rows, batch->row_count - first);
         Vector slice = {0};
+        TRY(fiber_checkpoint(evaluator->arena));
         TRY(evaluate_whole(&scratch, expr, batch_slice(scratch.arena, batch, first, count),
                            &slice));
         for (size_t i = 0; i < count; i++)

@@ -1,4 +1,7 @@
-/* Evaluates expressions over batches. Nothing is computed or raised for an unselected row. */
+/*
+ * Evaluates expressions over batches. Nothing is computed or raised for an unselected row. On a
+ * real node any call may yield, and fail for an interruption or for memory.
+ */
 #pragma once
 
 #include "sql/expr/context.h"

@@ -41,6 +41,9 @@ INQUIRY(others_temporary, OTHERS_TEMPORARY)
 INQUIRY(find_comment, COMMENT)
 INQUIRY(find_shared_comment, SHARED_COMMENT)
 INQUIRY(find_column_comment, COLUMN_COMMENT)
+INQUIRY(own_size, OWN_SIZE)
+INQUIRY(indexes_size, INDEXES_SIZE)
+INQUIRY(total_size, TOTAL_SIZE)
 INQUIRY(on_database, ON_DATABASE)
 INQUIRY(on_schema, ON_SCHEMA)
 INQUIRY(on_table, ON_TABLE)
@@ -106,10 +109,14 @@ static const Function functions[] = {
     MAYBE_PRETTY("pg_get_viewdef", show_view, TYPE_TEXT),
     OF_ANY_ROLE("pg_has_role", on_role, TYPE_NAME),
     OF_ANY_ROLE("pg_has_role", on_role, TYPE_OID),
+    ASKS("pg_indexes_size", BIGINT, indexes_size, TYPE_REGCLASS),
     ASKS("pg_is_other_temp_schema", BOOLEAN, others_temporary, TYPE_OID),
     NULLARY("pg_my_temp_schema", OID, own_temporary, .volatility = STABLE, .needs_session = true),
     ASKS("pg_relation_is_publishable", BOOLEAN, is_publishable, TYPE_REGCLASS),
+    ASKS("pg_relation_size", BIGINT, own_size, TYPE_REGCLASS),
     ASKS("pg_table_is_visible", BOOLEAN, class_is_visible, TYPE_OID),
+    ASKS("pg_table_size", BIGINT, own_size, TYPE_REGCLASS),
+    ASKS("pg_total_relation_size", BIGINT, total_size, TYPE_REGCLASS),
     ASKS("pg_type_is_visible", BOOLEAN, type_is_visible, TYPE_OID),
     ASKS("shobj_description", TEXT, find_shared_comment, TYPE_OID, TYPE_NAME),
 };

@@ -18,6 +18,9 @@ typedef enum InquiryKind {
     INQUIRY_COMMENT,
     INQUIRY_SHARED_COMMENT,
     INQUIRY_COLUMN_COMMENT,
+    INQUIRY_OWN_SIZE, /* these three read rows too */
+    INQUIRY_INDEXES_SIZE,
+    INQUIRY_TOTAL_SIZE,
     INQUIRY_ON_DATABASE, /* the rest ask about privileges */
     INQUIRY_ON_SCHEMA,
     INQUIRY_ON_TABLE,

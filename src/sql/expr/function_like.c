@@ -27,12 +27,12 @@ static bool match_step(TypeId type, Match *match)
  * On a mismatch only the latest % takes one more character: whatever an earlier one could gain by
  * taking more, the latest can too. So the time is at most the product of the two lengths.
  */
-static Error *like(Arena *arena, TypeId type, Match match, int64_t *is_match)
+static Error *like(const KernelCall *call, TypeId type, Match match, int64_t *is_match)
 {
     Match retry = {0};
     while (match.text.size > 0) {
         if (match.pattern.size == 1 && starts_with_byte(match.pattern, '\\'))
-            return error_new(arena, SQLSTATE_INVALID_ESCAPE_SEQUENCE,
+            return error_new(call->arena, SQLSTATE_INVALID_ESCAPE_SEQUENCE,
                              "LIKE pattern must not end with escape character");
         if (starts_with_byte(match.pattern, '%')) {
             match.pattern = bytes_from(match.pattern, 1);
@@ -40,6 +40,7 @@ static Error *like(Arena *arena, TypeId type, Match match, int64_t *is_match)
         } else if (!match_step(type, &match)) {
             if (retry.text.size == 0)
                 break;
+            TRY(kernel_checkpoint(call));
             take_unit(type, &retry.text);
             match = retry;
         }
@@ -53,7 +54,7 @@ static Error *like(Arena *arena, TypeId type, Match match, int64_t *is_match)
 LOCAL_KERNEL(match_like)
 {
     Match match = {ARGUMENT(0, strings), ARGUMENT(1, strings)};
-    return like(call->arena, argument_type(call, 0), match, &RESULT(integers));
+    return like(call, argument_type(call, 0), match, &RESULT(integers));
 }
 
 LOCAL_KERNEL(match_ilike)
@@ -61,7 +62,7 @@ LOCAL_KERNEL(match_ilike)
     Match match = {0};
     match.text = text_in_lower_case(call->arena, ARGUMENT(0, strings));
     match.pattern = text_in_lower_case(call->arena, ARGUMENT(1, strings));
-    return like(call->arena, TYPE_TEXT, match, &RESULT(integers));
+    return like(call, TYPE_TEXT, match, &RESULT(integers));
 }
 
 static Error *match_not_like(const KernelCall *call)

@@ -169,6 +169,31 @@ LOCAL_KERNEL(sleep_for)
                         (int64_t)(MIN(seconds, longest_seconds) * MICROSECONDS_PER_SECOND));
 }
 
+static Error *order_range(const KernelCall *call, uint32_t row, RangeOrderKind action)
+{
+    const SessionCalls *calls = NULL;
+    TRY(find_session(call, &calls));
+    RESULT(integers) = true;
+    return calls->order_range(calls->session, call->arena,
+                              (RangeOrder){action, ARGUMENT(0, strings), ARGUMENT(1, strings),
+                                           optional_integer(call, 2, row, 0)});
+}
+
+LOCAL_KERNEL(split_range)
+{
+    return order_range(call, row, ORDER_TO_SPLIT);
+}
+
+LOCAL_KERNEL(merge_range)
+{
+    return order_range(call, row, ORDER_TO_MERGE);
+}
+
+LOCAL_KERNEL(move_range)
+{
+    return order_range(call, row, ORDER_TO_MOVE);
+}
+
 #define OF_SESSION .volatility = VOLATILE, .needs_session = true
 #define INTERNAL OF_SESSION, .is_internal = true
 
@@ -183,7 +208,10 @@ static const Function functions[] = {
     UNARY("nextval", TEXT, BIGINT, next_value, OF_SESSION),
     UNARY("nextval", REGCLASS, BIGINT, next_value, OF_SESSION),
     UNARY("nextval", BIGINT, BIGINT, next_value, INTERNAL),
+    BINARY("orrery_merge", TEXT, TEXT, BOOLEAN, merge_range, OF_SESSION),
+    TERNARY("orrery_move", TEXT, TEXT, INTEGER, BOOLEAN, move_range, OF_SESSION),
     BINARY("orrery_scatter", TEXT, INTEGER, INTEGER, scatter_table, OF_SESSION),
+    BINARY("orrery_split", TEXT, TEXT, BOOLEAN, split_range, OF_SESSION),
     NULLARY("pg_backend_pid", INTEGER, find_own_process, .volatility = STABLE,
             .needs_session = true),
     UNARY("pg_cancel_backend", INTEGER, BOOLEAN, cancel_statement, OF_SESSION),

@@ -38,6 +38,19 @@ typedef struct ClusterOrder {
     int64_t duration_us; /* 0 lasts until it is healed */
 } ClusterOrder;
 
+typedef enum RangeOrderKind {
+    ORDER_TO_SPLIT,
+    ORDER_TO_MERGE,
+    ORDER_TO_MOVE,
+} RangeOrderKind;
+
+typedef struct RangeOrder {
+    RangeOrderKind action;
+    Bytes index;  /* its name, or a table's for the primary one */
+    Bytes value;  /* of its first key column, as text */
+    int64_t node; /* to move to */
+} RangeOrder;
+
 /* Each may yield. A sequence is given by its id, and a name as SQL would spell it. */
 struct SessionCalls {
     Error *(*find_sequence)(void *session, Arena *arena, Bytes name, uint32_t *sequence);
@@ -66,6 +79,7 @@ struct SessionCalls {
     /* Gives the number of indexes that it has placed. */
     Error *(*scatter_table)(void *session, Arena *arena, Bytes table, int64_t piece_count,
                             int64_t *index_count);
+    Error *(*order_range)(void *session, Arena *arena, RangeOrder order);
 
     void *session;
 

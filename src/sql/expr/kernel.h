@@ -1,6 +1,7 @@
 /* What a kernel is given, and the kernels that the tables of functions and casts refer to. */
 #pragma once
 
+#include "runtime/sharing.h"
 #include "sql/expr/context.h"
 #include "sql/expr/function.h"
 #include "sql/expr/operand.h"
@@ -14,7 +15,15 @@ struct KernelCall {
     Type type;           /* of the result */
     bool clips;          /* of a cast */
     Vector result;
+    const atomic_bool *needs_checkpoint; /* from fiber_checkpoint_flag */
 };
+
+/* For each row, and for each step of a row that can take long. May yield. */
+static inline Error *kernel_checkpoint(const KernelCall *call)
+{
+    bool is_due = atomic_load_explicit(call->needs_checkpoint, memory_order_relaxed);
+    return __builtin_expect(is_due, false) ? fiber_checkpoint(call->arena) : NULL;
+}
 
 /*
  * Defines a kernel by a body that computes one `row` of the `call`, and returns an error or NULL.
@@ -24,8 +33,10 @@ struct KernelCall {
     static inline Error *name##_row(const KernelCall *call, uint32_t row);                         \
     Error *name(const KernelCall *call)                                                            \
     {                                                                                              \
-        EACH_ROW(row, call->selection)                                                             \
+        EACH_ROW(row, call->selection) {                                                           \
+            TRY(kernel_checkpoint(call));                                                          \
             TRY(name##_row(call, row));                                                            \
+        }                                                                                          \
         return NULL;                                                                               \
     }                                                                                              \
     static inline Error *name##_row(const KernelCall *call, uint32_t row)

@@ -3,10 +3,14 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "runtime/sharing.h"
 #include "sql/expr/strings.h"
 
+#define CHECKPOINT "(?C255)"
+
 enum {
-    CALLOUT_AT_END = 1, /* the others count turns of loops */
+    CALLOUT_AT_END = 1,
+    CALLOUT_AT_CHECKPOINT = 255, /* the others count turns of loops */
     CALLOUT_GO_ON = 0,
     CALLOUT_TRY_ANOTHER_WAY = 1,
     FIRST_WORKSPACE_SIZE = 1024,
@@ -33,6 +37,7 @@ typedef struct Run {
     size_t first_end;
     Preference preference;
     Extent best;
+    Error *stop; /* from a checkpoint */
 } Run;
 
 static void *allocate(PCRE2_SIZE size, void *arena)
@@ -89,8 +94,9 @@ Error *regex_prepare(Regex *regex)
     if (!regex->tree.has_reference)
         pcre2_set_match_limit(machine->matching, UINT32_MAX);
     regex->machine = machine;
-    return compile(regex, "", regex->tree.root, regex->tree.has_reference ? "(?C1)" : "",
-                   &regex->finder);
+    if (regex->tree.has_reference)
+        return compile(regex, "", regex->tree.root, "(?C1)", &regex->finder);
+    return compile(regex, CHECKPOINT, regex->tree.root, "", &regex->finder);
 }
 
 static bool spend_step(const Run *run)
@@ -101,10 +107,21 @@ static bool spend_step(const Run *run)
     return true;
 }
 
+/* All that PCRE2 holds is in the regex's arena, so the fiber may yield inside it. */
+static bool passes_checkpoint(Run *run)
+{
+    run->stop = fiber_checkpoint(run->search->regex->arena);
+    return !run->stop;
+}
+
 static int note_end(pcre2_callout_block *block, void *context)
 {
-    const Run *run = context;
+    Run *run = context;
     Regex *regex = run->search->regex;
+    if (!passes_checkpoint(run))
+        return PCRE2_ERROR_CALLOUT;
+    if (block->callout_number == CALLOUT_AT_CHECKPOINT)
+        return CALLOUT_GO_ON;
     if (!spend_step(run))
         return PCRE2_ERROR_CALLOUT;
     if (block->callout_number != CALLOUT_AT_END)
@@ -133,6 +150,7 @@ static Error *run_automaton(Run *run, const RegexProgram *program, size_t start,
         int outcome = pcre2_dfa_match(
             program->code, subject_of(run->search), size, start, options | PCRE2_NO_UTF_CHECK,
             machine->data, machine->matching, machine->workspace, machine->workspace_size);
+        TRY(run->stop);
         *is_found = outcome >= 0;
         if (*is_found || outcome == PCRE2_ERROR_NOMATCH)
             return NULL;
@@ -160,7 +178,7 @@ Error *regex_run_sweep(RegexSearch *search, bool *is_found)
 {
     Regex *regex = search->regex;
     if (!regex->sweep)
-        TRY(compile(regex, ".*", regex->tree.root, "", &regex->sweep));
+        TRY(compile(regex, "(?:." CHECKPOINT ")*", regex->tree.root, "", &regex->sweep));
     Run run = {.search = search};
     return run_automaton(&run, regex->sweep, search->next_start, search->text.size,
                          PCRE2_ANCHORED | PCRE2_DFA_SHORTEST, is_found);
@@ -206,7 +224,7 @@ static int note_way(pcre2_callout_block *block, void *context)
     Regex *regex = run->search->regex;
     if (run->best.is_set && block->start_match != run->best.start)
         return PCRE2_ERROR_NOMATCH;
-    if (!spend_step(run))
+    if (!passes_checkpoint(run) || !spend_step(run))
         return PCRE2_ERROR_CALLOUT;
     if (block->callout_number != CALLOUT_AT_END)
         return CALLOUT_GO_ON;
@@ -230,6 +248,7 @@ Error *regex_run_backtracking(RegexSearch *search, Preference preference, Extent
     int outcome =
         pcre2_match(regex->finder->code, subject_of(search), search->text.size, search->next_start,
                     PCRE2_NO_UTF_CHECK, regex->machine->data, regex->machine->matching);
+    TRY(run.stop);
     *match = run.best;
     return outcome == PCRE2_ERROR_NOMATCH ? NULL : too_complex(regex->arena);
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/sharing.h"
 #include "sql/types/scan.h"
 
 enum {
@@ -90,7 +91,7 @@ Error *check_result_size(Arena *arena, uint64_t size)
         return error_new(arena, SQLSTATE_OUT_OF_MEMORY,
                          "out of memory: the values for one batch of rows take more than %d bytes",
                          MOST_BYTES_IN_A_BATCH);
-    return NULL;
+    return size > LARGE_RESULT_BYTES ? fiber_check_memory(arena, size) : NULL;
 }
 
 Error *result_append(Buffer *result, Bytes bytes)

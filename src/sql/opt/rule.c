@@ -1,5 +1,6 @@
 #include "sql/opt/rule.h"
 
+#include "runtime/sharing.h"
 #include "sql/opt/columns.h"
 
 /* clang-format off */
@@ -86,8 +87,15 @@ static void note_fired(Memo *memo, const char *name)
         APPEND(memo->arena, &memo->fired_rules, name);
 }
 
+/* No rule can fail, so optimizing only lets others run. What would stop it stops the next phase. */
+static void let_others_run(const Memo *memo)
+{
+    (void)fiber_checkpoint(memo->arena);
+}
+
 const Expr *simplify_top(Memo *memo, const Expr *expr)
 {
+    let_others_run(memo);
     if (expr->arguments.count == 0)
         return expr;
     EACH_RULE(rule, scalar_families) {
@@ -119,6 +127,7 @@ const Expr *simplify(Memo *memo, const Expr *expr)
 
 Group *normalize(Memo *memo, const Operator *shape)
 {
+    let_others_run(memo);
     EACH_RULE(rule, normalization_families) {
         Group *group = APPLIES(memo, rule, shape->kind) ? rule->apply(memo, shape) : NULL;
         if (group) {
@@ -190,6 +199,7 @@ ColumnId normalize_computed_column(Memo *memo, Group **group, const char *name, 
 
 static void explore_member(Memo *memo, Group *group, const Operator *member)
 {
+    let_others_run(memo);
     EACH_RULE(rule, exploration_families) {
         size_t known_count = group->members.count;
         if (APPLIES(memo, rule, member->kind))

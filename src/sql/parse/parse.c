@@ -7,9 +7,10 @@
 
 #include <pg_query.h>
 
-#include "runtime/fiber.h"
+#include "runtime/sharing.h"
 #include "sql/parse/convert.h"
 #include "sql/parse/copy.h"
+#include "sql/types/scan.h"
 #include "sql/types/text.h"
 
 _Static_assert(PG_VERSION_NUM == 150001, "the hooks lean on the insides of libpg_query 15-4.0");
@@ -18,6 +19,10 @@ enum {
     /* The library recurses without a check, as deeply as 1+1+1+... is long. */
     STACK_BYTES_PER_SQL_BYTE = 64,
     STACK_BYTES_BASE = 2 << 20,
+
+    LONG_SQL_BYTES = 64 << 10, /* a shorter text is parsed within a few dozen milliseconds */
+    MEMORY_PER_TOKEN = 1024,   /* for the library's two trees and ours */
+    MEMORY_PER_SQL_BYTE = 8,
 };
 
 typedef struct Parse {
@@ -108,23 +113,65 @@ static void call_library(void *argument)
     pg_query_free_protobuf_parse_result(result);
 }
 
-Error *parse_sql(Runtime *runtime, Arena *arena, const char *sql, StatementList *statements)
+static Error *start_parse(Arena *arena, Bytes source, Parse *parse)
 {
-    Bytes source = bytes_of_text(sql);
     if (source.size > MAX_SQL_BYTES)
         return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                          "SQL text is longer than the limit of %d bytes", MAX_SQL_BYTES);
     TRY(text_validate(arena, source));
-
     source.data = (const uint8_t *)bytes_to_text(arena, source);
-    Parse parse = {.converter = {.arena = arena, .source = source}};
+    *parse = (Parse){.converter = {.arena = arena, .source = source}};
+    return NULL;
+}
+
+static size_t stack_bytes_for(Bytes source)
+{
+    return STACK_BYTES_BASE + STACK_BYTES_PER_SQL_BYTE * source.size;
+}
+
+Error *parse_sql(Runtime *runtime, Arena *arena, const char *sql, StatementList *statements)
+{
+    Bytes source = bytes_of_text(sql);
+    Parse parse;
+    TRY(start_parse(arena, source, &parse));
     if (source.size <= SHORT_SQL_BYTES)
         call_library(&parse);
     else
-        fiber_call_with_stack(runtime, STACK_BYTES_BASE + STACK_BYTES_PER_SQL_BYTE * source.size,
-                              call_library, &parse);
+        fiber_call_with_stack(runtime, stack_bytes_for(source), call_library, &parse);
     *statements = parse.statements;
     return parse.error;
+}
+
+/* Counts each word and each sign, even within a string, where only a lexer would know better. */
+static size_t memory_bytes_for(Bytes source)
+{
+    size_t token_count = 0;
+    bool was_in_word = false;
+    for (size_t i = 0; i < source.size; i++) {
+        uint8_t byte = source.data[i];
+        bool is_in_word = is_letter(byte) || is_digit(byte) || byte == '_' || byte >= 0x80;
+        token_count += is_in_word ? !was_in_word : !is_space(byte);
+        was_in_word = is_in_word;
+    }
+    return MEMORY_PER_TOKEN * token_count + MEMORY_PER_SQL_BYTE * source.size;
+}
+
+/* GUARD-2 */
+Error *parse_sql_yielding(Runtime *runtime, Arena *arena, const char *sql,
+                          StatementList *statements)
+{
+    Bytes source = bytes_of_text(sql);
+    if (source.size < LONG_SQL_BYTES)
+        return parse_sql(runtime, arena, sql, statements);
+    Parse parse;
+    TRY(start_parse(arena, source, &parse));
+    parse.converter.arena = arena_create_apart();
+    Computation computation = {call_library, &parse, stack_bytes_for(source),
+                               memory_bytes_for(source)};
+    Error *refusal = fiber_compute_apart(runtime, arena, &computation);
+    arena_adopt(arena, parse.converter.arena);
+    *statements = parse.statements;
+    return refusal ? refusal : parse.error;
 }
 
 const Statement *parse_again(Runtime *runtime, Arena *arena, Bytes text)

@@ -24,6 +24,10 @@ typedef LIST(const Statement *) StatementList;
  */
 Error *parse_sql(Runtime *runtime, Arena *arena, const char *sql, StatementList *statements);
 
+/* The same from a fiber. Others run while a long text is parsed, which may also be 53200. */
+Error *parse_sql_yielding(Runtime *runtime, Arena *arena, const char *sql,
+                          StatementList *statements);
+
 /* A new tree from a statement's own `text`. That of a PREPARE gives the statement inside it. */
 const Statement *parse_again(Runtime *runtime, Arena *arena, Bytes text);
 
