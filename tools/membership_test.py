@@ -110,6 +110,23 @@ class MembershipTest(unittest.TestCase):
         self.assert_all_serve()
         third.sql("CREATE TABLE t (k int)")
 
+    def test_a_node_that_listens_everywhere_is_known_as_it_advertises(self):
+        """SERVER-19"""
+        with socket.create_server(("127.0.0.1", 0)) as placeholder:
+            port = placeholder.getsockname()[1]
+        cluster = self.enterContext(Cluster(0))
+        first, second = cluster.outsider("first", password=None), cluster.outsider("second")
+        first.start("--listen", f"0.0.0.0:{port}", "--advertise", f"127.0.0.2:{port}")
+        self.assertEqual(first.address, f"localhost:{port}")
+        second.start(*first.joining())
+        first.kill()
+        first.start()
+        self.assertEqual(first.sql("SELECT address, is_live FROM orrery_nodes ORDER BY node_id"),
+                         f"127.0.0.2:{port}|t\n{second.address}|t")
+        verified = first.psql("-c", "SELECT 1", url=first.url.replace("localhost", "127.0.0.2") +
+                              f"?sslmode=verify-full&sslrootcert={first.store}/tls.crt")
+        self.assertEqual(verified.stdout, "1\n", verified.stderr)
+
     def test_an_old_copy_of_a_store_is_refused(self):
         """SERVER-22: whichever of the two calls."""
         second, copy = self.cluster.grow(), self.cluster.outsider("copy")
