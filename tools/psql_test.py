@@ -156,6 +156,18 @@ class PsqlTest(unittest.TestCase):
             "ALTER TABLE parents ALTER size SET NOT NULL",
             "ALTER TABLE parents ADD CHECK (size > 5)")
 
+    # WIRE-13
+    def test_common_mistakes_get_hints(self):
+        def hints(url):
+            said = psql(url, "SELECT nothing(1)", "SELECT 1 + true", "SELECT '1' + '2'",
+                        "SELECT to_char('1', '2')", "UPDATE customers SET credit = true",
+                        "DROP TABLE customers", "SELECT 1 / 0")
+            return [line for line in said.splitlines() if line.startswith("HINT")]
+
+        expected = hints(self.postgres)
+        self.assertEqual(len(expected), 6)
+        self.assertEqual(hints(self.orrery), expected)
+
     # VIOLATION-2
     def test_values_are_shown_only_to_those_who_may_read_them(self):
         self.assert_same_errors("INSERT INTO parents VALUES (1, 'y')", role="clerks")

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "server/pgwire/hint.h"
 #include "server/session/prepare.h"
 
 Bytes message_take_bytes(Message *message, size_t size)
@@ -132,6 +133,9 @@ void message_put_report(Buffer *out, BackendKind kind, const char *severity, con
     put_field(out, 'M', error->message);
     if (error->violation)
         put_violation(out, error->violation);
+    const char *hint = hint_for(error);
+    if (hint)
+        put_field(out, 'H', hint);
     if (error->context)
         put_field(out, 'W', error->context);
     if (error->position > 0)
