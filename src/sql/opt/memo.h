@@ -40,6 +40,7 @@ typedef struct Conjunct {
     Traits traits;
     Bitset rejects_null;       /* it is not true if any of these columns is null */
     bool awaits_join;          /* it can fail, and reads some of the memo's `unasked` columns */
+    bool has_been_split;       /* it is an OR, and what it implies of each side is tested below */
     bool is_range;             /* it only compares one column with constants */
     bool is_equality;          /* it is `a = b`, and not volatile */
     Bitset operand_columns[2]; /* of an equality */

@@ -44,6 +44,7 @@ static const struct {
     {join_order_rules, SWITCHED_BY_SEED},
     {hash_join_rules, SWITCHED_BY_SEED},
     {lookup_join_rules, SWITCHED_BY_SEED},
+    {grouping_rules, SWITCHED_BY_SEED},
     {order_rules, SWITCHED_BY_SEED},
 };
 /* clang-format on */

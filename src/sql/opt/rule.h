@@ -60,6 +60,7 @@ extern const ExplorationRule index_rules[];
 extern const ExplorationRule join_order_rules[];
 extern const ExplorationRule hash_join_rules[];
 extern const ExplorationRule lookup_join_rules[];
+extern const ExplorationRule grouping_rules[];
 extern const ExplorationRule order_rules[];
 
 /* Who may turn the rules of a family off. Each allows those before it. */
