@@ -68,8 +68,9 @@ static void over_spans(Evaluation *evaluation, const RangeDescriptor *range, Spa
     Span bounds = range_span(range);
     for (size_t i = 0; i < evaluation->request->n_spans && findings->resume_key.len == 0; i++) {
         Span span = kv_span_of(evaluation->request->spans[i]);
-        if (!span_is_empty(span_intersection(span, bounds)))
-            work(evaluation, span_intersection(span, bounds));
+        Span held = span_intersection(span, bounds);
+        if (!span_is_empty(held))
+            work(evaluation, held);
         if (findings->resume_key.len == 0 && bytes_compare(span.end, bounds.end) > 0)
             findings->resume_key = bytes_to_field(bytes_copy(evaluation->writer.arena, bounds.end));
     }

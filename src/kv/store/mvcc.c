@@ -32,18 +32,6 @@ Span kv_span_of(const KvSpan *span)
     return (Span){bytes_of_field(span->start), bytes_of_field(span->end)};
 }
 
-Bytes kv_row_value(const KvRow *row)
-{
-    if (row->is_absent)
-        return (Bytes){0};
-    return row->value.len > 0 ? bytes_of_field(row->value) : bytes_of_text("");
-}
-
-size_t kv_row_bytes(const KvRow *row)
-{
-    return row->key.len + row->value.len;
-}
-
 Timestamp transaction_snapshot_of(Bytes id)
 {
     ASSERT(id.size >= sizeof(Timestamp));
@@ -87,7 +75,7 @@ typedef struct Reader {
     Timestamp timestamp;
     Findings *findings;
     PageRoom *room;
-    Bytes decided_key; /* whose older versions are hidden; NULL data at first */
+    Bytes decided_key; /* whose older versions are hidden; empty at first */
     Buffer skipped_key;
 } Reader;
 
@@ -113,7 +101,8 @@ static const KvRow *own_write(const Intent *intent, uint64_t read_sequence)
 }
 
 /* MVCC-1, MVCC-2, MVCC-3 */
-static Sight look_at(const Reader *reader, const Version *version, Bytes *value, Intent **intent)
+static inline Sight look_at(const Reader *reader, const Version *version, Bytes *value,
+                            Intent **intent)
 {
     const View *view = reader->view;
     if (version->timestamp != INTENT_TIMESTAMP) {
@@ -163,40 +152,60 @@ static void skip_key(Reader *reader, Bytes key)
     reader->decided_key = buffer_bytes(&reader->skipped_key);
 }
 
-/* Adds a row, or a conflict if there is one. False if the page is full. Keeps the key. */
-static bool add_to_page(const Reader *reader, Bytes key, Bytes value, const Intent *conflict)
+/* The row, its key and its value share one allocation. */
+static inline KvRow *copy_as_row(Arena *arena, Bytes key, Bytes value)
 {
-    Arena *arena = reader->arena;
+    KvRow *row = arena_allocate_uninitialized(arena, sizeof *row + key.size + value.size);
+    uint8_t *data = (uint8_t *)(row + 1);
+    *row = (KvRow)KV_ROW__INIT;
+    row->key = (ProtobufCBinaryData){key.size, memcpy(data, key.data, key.size)};
+    row->value = (ProtobufCBinaryData){value.size, data + key.size};
+    if (value.size > 0)
+        memcpy(row->value.data, value.data, value.size);
+    return row;
+}
+
+/* Adds a row, or a conflict if there is one, which decides the key. False if the page is full. */
+static inline bool add_to_page(Reader *reader, Bytes key, Bytes value, const Intent *conflict)
+{
     PageRoom *room = reader->room;
     if (room->rows == 0 || room->bytes == 0)
         return false;
     room->rows--;
     room->bytes -= MIN(room->bytes, key.size + value.size);
-    if (conflict)
-        findings_add_conflict(reader->findings, arena, key, conflict);
-    else
-        MESSAGE_APPEND(arena, reader->findings, rows,
-                       kv_row_new(arena, (Version){key, .value = bytes_copy(arena, value)}));
+    if (conflict) {
+        findings_add_conflict(reader->findings, reader->arena, key, conflict);
+        skip_key(reader, key);
+        return true;
+    }
+    KvRow *row = copy_as_row(reader->arena, key, value);
+    MESSAGE_APPEND(reader->arena, reader->findings, rows, row);
+    reader->decided_key = bytes_of_field(row->key);
     return true;
+}
+
+/* Neighbouring keys mostly differ in their last byte. */
+static bool is_decided(const Reader *reader, Bytes key)
+{
+    Bytes decided = reader->decided_key;
+    return key.size == decided.size && key.data[key.size - 1] == decided.data[key.size - 1] &&
+           bytes_equal(key, decided);
 }
 
 static bool scan_version(void *context, const Version *version)
 {
     Reader *reader = context;
-    if (reader->decided_key.data && bytes_equal(version->key, reader->decided_key))
+    if (is_decided(reader, version->key))
         return true;
     Bytes value = {0};
     Intent *intent = NULL;
     Sight sight = look_at(reader, version, &value, &intent);
     if (sight == SIGHT_TOMBSTONE)
         skip_key(reader, version->key);
-    if (sight == SIGHT_NOTHING || sight == SIGHT_TOMBSTONE)
+    if (sight == SIGHT_NOTHING || sight == SIGHT_TOMBSTONE ||
+        add_to_page(reader, version->key, value, sight == SIGHT_CONFLICT ? intent : NULL))
         return true;
-
-    Bytes key = reader->decided_key = bytes_copy(reader->arena, version->key);
-    if (add_to_page(reader, key, value, sight == SIGHT_CONFLICT ? intent : NULL))
-        return true;
-    reader->findings->resume_key = bytes_to_field(key);
+    reader->findings->resume_key = bytes_to_field(bytes_copy(reader->arena, version->key));
     return false;
 }
 
@@ -224,8 +233,8 @@ static bool finish_key(ReverseReader *reverse)
     reverse->sight = SIGHT_NOTHING;
     if (sight == SIGHT_NOTHING || sight == SIGHT_TOMBSTONE)
         return true;
-    const Reader *reader = &reverse->reader;
-    Bytes key = bytes_copy(reader->arena, buffer_bytes(&reverse->key));
+    Reader *reader = &reverse->reader;
+    Bytes key = buffer_bytes(&reverse->key);
     if (add_to_page(reader, key, buffer_bytes(&reverse->value),
                     sight == SIGHT_CONFLICT ? reverse->intent : NULL))
         return true;
@@ -255,7 +264,8 @@ static bool scan_version_in_reverse(void *context, const Version *version)
 void mvcc_scan_in_reverse(Area area, Arena *arena, const View *view, Span span, PageRoom *room,
                           Findings *findings)
 {
-    ReverseReader reverse = {.reader = {arena, view, .findings = findings, .room = room},
+    ReverseReader reverse = {.reader = {arena, view, .findings = findings, .room = room,
+                                        .skipped_key = {.arena = arena}},
                              .key = {.arena = arena},
                              .value = {.arena = arena}};
     store_walk_in_reverse(area, span, scan_version_in_reverse, &reverse);

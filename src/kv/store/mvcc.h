@@ -48,6 +48,14 @@ Version kv_row_version(const KvRow *row);
 Span kv_span_of(const KvSpan *span);
 
 /* NULL data if, and only if, the row is absent. */
-Bytes kv_row_value(const KvRow *row);
+static inline Bytes kv_row_value(const KvRow *row)
+{
+    if (row->is_absent)
+        return (Bytes){0};
+    return row->value.len > 0 ? bytes_of_field(row->value) : bytes_of_text("");
+}
 
-size_t kv_row_bytes(const KvRow *row);
+static inline size_t kv_row_bytes(const KvRow *row)
+{
+    return row->key.len + row->value.len;
+}

@@ -18,6 +18,14 @@ typedef struct Change {
     bool is_removal;
 } Change;
 
+/* STORE-20: the rest of the block in which the last walk ended, still in the scratch for data. */
+typedef struct RecentBlock {
+    uint64_t area;
+    Bytes versions; /* none once the scratch is used again, or the tree changes */
+    Scratch last_key;
+    size_t last_key_size;
+} RecentBlock;
+
 struct Store {
     Runtime *runtime;
     Arena *arena;
@@ -31,6 +39,7 @@ struct Store {
     Arena *stretch_arena;
     Scratch key;
     Scratch data;
+    RecentBlock recent;
     uint32_t cache_bytes;
     bool is_syncing;
 };

@@ -239,6 +239,38 @@ static void packs_a_load_tightly(void **state)
     simulator_destroy(table.rig->simulator);
 }
 
+static Error *look_up_between_changes(Runtime *runtime, void *argument)
+{
+    (void)runtime;
+    const Table *table = argument;
+    Arena *arena = table->rig->arena;
+    Area area = {table->rig->store, 1};
+    for (size_t i = 0; i < table->row_count; i++) {
+        Version wanted = short_row(arena, i);
+        if (i % 7 == 3) {
+            wanted.value = bytes_of_text("changed");
+            store_put(area, wanted);
+        }
+        if (i % 11 == 5) {
+            store_erase(area, (Span){wanted.key, bytes_successor(arena, wanted.key)});
+            wanted.value = (Bytes){0};
+        }
+        if (i % 13 == 6)
+            assert_null(store_get((Area){area.store, 2}, arena, wanted.key, 1).data);
+        assert_true(bytes_equal(store_get(area, arena, wanted.key, 1), wanted.value));
+    }
+    return NULL;
+}
+
+/* STORE-20 */
+static void look_ups_in_order_see_every_change(void **state)
+{
+    Table table = {open_rig(*state), short_row, 500, .rows_per_commit = 500};
+    assert_runs(table.rig->simulator, 1, load_in_order, &table);
+    assert_runs(table.rig->simulator, 1, look_up_between_changes, &table);
+    simulator_destroy(table.rig->simulator);
+}
+
 static void change_and_commit(void *argument)
 {
     const Rig *rig = argument;
@@ -319,6 +351,7 @@ int main(void)
         ARENA_TEST(walk_leaves_a_long_neighbour_alone),
         ARENA_TEST(reuses_its_space),
         ARENA_TEST(packs_a_load_tightly),
+        ARENA_TEST(look_ups_in_order_see_every_change),
         ARENA_TEST(syncs_once_and_lets_others_run),
         ARENA_TEST(repeats_its_io_after_any_other_run),
         ARENA_TEST(ignores_the_real_directory),

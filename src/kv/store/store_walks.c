@@ -3,9 +3,8 @@
 #include "kv/store/store_state.h"
 
 enum {
-    SINGLE_READS = 4, /* which together cost about as much as the first read in bulk */
-    FIRST_READ_BYTES = 4 * STORE_PAGE_BYTES,
-    STEADY_READ_BYTES = 64 << 10,
+    SINGLE_READS = 4, /* which together cost about as much as a read in bulk */
+    BULK_READ_BYTES = 4 * STORE_PAGE_BYTES,
     MOST_BLOCK_VERSIONS = LARGE_BLOCK_BYTES / sizeof(VersionHeader),
 };
 
@@ -16,28 +15,66 @@ typedef struct Walk {
     Bytes end;
     VersionVisitor *visit;
     void *context;
+    size_t small_blocks; /* that it has met since the last large one */
     bool is_reverse;
     bool has_started; /* going forwards, it has come past the versions before its start */
 } Walk;
 
-static Walk open_walk(Area area, Version start, Bytes end, VersionVisitor *visit, void *context)
+static Walk new_walk(Area area, Version start, Bytes end, VersionVisitor *visit, void *context)
 {
     store_write_waiting(area.store);
-    return (Walk){area, store_open_cursor(area.store), start, end, visit, .context = context};
+    return (Walk){area, NULL, start, end, visit, .context = context};
 }
 
-static bool visit_forwards(Walk *walk, Version last, Bytes block)
+static Bytes versions_from(Bytes block, const Version *start)
 {
-    bool may_end = !is_before_end(last.key, walk->end);
-    for (Version version; block_take_version(&block, &version);) {
-        if (!walk->has_started && version_compare(&version, &walk->start) < 0)
-            continue;
-        walk->has_started = true;
+    Bytes rest = block;
+    for (Version version;
+         block_take_version(&rest, &version) && version_compare(&version, start) < 0;)
+        block = rest;
+    return block;
+}
+
+static bool visit_versions(const Walk *walk, Bytes versions, bool may_end)
+{
+    for (Version version; block_take_version(&versions, &version);) {
         if ((may_end && !is_before_end(version.key, walk->end)) ||
             !walk->visit(walk->context, &version))
             return false;
     }
     return true;
+}
+
+static void keep_as_recent(Area area, Bytes versions, Bytes last_key)
+{
+    RecentBlock *recent = &area.store->recent;
+    recent->area = area.id;
+    recent->versions = versions;
+    recent->last_key_size = last_key.size;
+    memcpy(store_reserve(area.store, &recent->last_key, last_key.size), last_key.data,
+           last_key.size);
+}
+
+/* STORE-20 */
+static bool lies_within_recent(const Walk *walk)
+{
+    const RecentBlock *recent = &walk->area.store->recent;
+    Bytes versions = recent->versions;
+    Version first;
+    return recent->area == walk->area.id && block_take_version(&versions, &first) &&
+           !is_before_end((Bytes){recent->last_key.data, recent->last_key_size}, walk->end) &&
+           version_compare(&first, &walk->start) <= 0;
+}
+
+static bool visit_forwards(Walk *walk, Version last, Bytes block)
+{
+    if (!walk->has_started)
+        block = versions_from(block, &walk->start);
+    walk->has_started = true;
+    if (visit_versions(walk, block, !is_before_end(last.key, walk->end)))
+        return true;
+    keep_as_recent(walk->area, block, last.key);
+    return false;
 }
 
 static bool visit_in_reverse(const Walk *walk, Bytes block)
@@ -61,6 +98,7 @@ static bool visit_record(Walk *walk, const DBT *key, const DBT *data)
     Bytes block = {data->data, data->size};
     if (record_area(key) != walk->area.id)
         return false;
+    walk->small_blocks = block.size > LARGE_BLOCK_BYTES / 2 ? 0 : walk->small_blocks + 1;
     return walk->is_reverse ? visit_in_reverse(walk, block)
                             : visit_forwards(walk, record_last_version(key), block);
 }
@@ -96,11 +134,11 @@ static bool visit_one_record(Walk *walk, DBT sought, uint32_t step)
     return store_has_found(store, status) && visit_record(walk, &key, &data);
 }
 
-static bool visit_next_records(Walk *walk, size_t size)
+static bool visit_next_records(Walk *walk)
 {
     Store *store = walk->area.store;
     DBT key = {0};
-    DBT records = space_for_data(store, size);
+    DBT records = space_for_data(store, BULK_READ_BYTES);
     int status = walk->cursor->get(walk->cursor, &key, &records, DB_NEXT | DB_MULTIPLE_KEY);
     if (status == DB_BUFFER_SMALL)
         return visit_one_record(walk, (DBT){0}, DB_NEXT);
@@ -119,16 +157,22 @@ static bool visit_next_records(Walk *walk, size_t size)
     }
 }
 
-/* Single records first, since most walks want only a few; then in bulk, and more each time. */
+/* Only a run of small blocks is read in bulk: most walks want few, and large ones gain nothing. */
 void store_walk_from(Area area, Version start, Bytes end, VersionVisitor *visit, void *context)
 {
-    Walk walk = open_walk(area, start, end, visit, context);
+    Walk walk = new_walk(area, start, end, visit, context);
+    if (lies_within_recent(&walk)) {
+        RecentBlock *recent = &area.store->recent;
+        recent->versions = versions_from(recent->versions, &start);
+        visit_versions(&walk, recent->versions, true);
+        return;
+    }
+    walk.cursor = store_open_cursor(area.store);
     bool goes_on =
         visit_one_record(&walk, record_key(area, start.key, start.timestamp), DB_SET_RANGE);
-    for (size_t i = 1; goes_on && i < SINGLE_READS; i++)
-        goes_on = visit_one_record(&walk, (DBT){0}, DB_NEXT);
-    for (size_t size = FIRST_READ_BYTES; goes_on; size = MIN(2 * size, STEADY_READ_BYTES))
-        goes_on = visit_next_records(&walk, size);
+    while (goes_on)
+        goes_on = walk.small_blocks < SINGLE_READS ? visit_one_record(&walk, (DBT){0}, DB_NEXT)
+                                                   : visit_next_records(&walk);
     store_check(area.store, walk.cursor->close(walk.cursor));
 }
 
@@ -147,7 +191,8 @@ void store_walk_in_reverse(Area area, Span span, VersionVisitor *visit, void *co
 {
     ASSERT(span.end.size > 0);
     Store *store = area.store;
-    Walk walk = open_walk(area, first_in(span), span.end, visit, context);
+    Walk walk = new_walk(area, first_in(span), span.end, visit, context);
+    walk.cursor = store_open_cursor(store);
     walk.is_reverse = true;
     DBT key = record_key(area, span.end, NEWEST_TIMESTAMP);
     DBT data = space_for_data(store, LARGE_BLOCK_BYTES + 1);

@@ -128,7 +128,8 @@ static void accept_page(Scan *scan, Arena *arena, const RangeRequest *request,
         transaction_note_read(scan->transaction,
                               span_intersection(kv_span_of(request->spans[i]), reached));
 
-    *page = (KeyValueList){NEW_ARRAY(arena, KeyValue, findings->n_rows), .count = findings->n_rows};
+    *page = (KeyValueList){arena_allocate_uninitialized(arena, findings->n_rows * sizeof(KeyValue)),
+                           .count = findings->n_rows};
     for (size_t i = 0; i < page->count; i++)
         page->items[i] =
             (KeyValue){bytes_of_field(findings->rows[i]->key), kv_row_value(findings->rows[i])};
