@@ -74,7 +74,8 @@ def loading(options: Options) -> Iterator[Line]:
                 seconds.append([load(url, workload) for url in urls])
                 if ours.query(counts) != theirs.query(counts):
                     raise BenchError("the two servers have loaded different numbers of rows")
-    yield Line("TPC-H at 0.1, loading with COPY", "s", *map(median, zip(*seconds)), at_most=2)
+    yield Line("TPC-H at 0.1, loading with COPY", "s", median(pair[0] for pair in seconds),
+               median(pair[1] for pair in seconds), at_most=2)
 
 
 def answer(session: Session, query: Path, repeats: int) -> tuple[list[list[str]], float]:

@@ -6,6 +6,10 @@
 #include "sql/catalog/row_format.h"
 #include "sql/types/encoding.h"
 
+enum {
+    STRIP_ROWS = 64 /* few enough to stay in the nearest cache while their columns are taken */
+};
+
 FetchSpec *fetch_spec_for(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index,
                           IndexList columns)
 {
@@ -44,13 +48,20 @@ Error *fetch_from_spec(Arena *arena, const FetchSpec *spec, Fetch *fetch)
     return NULL;
 }
 
-/* `columns` has a vector at each stored position that is fetched. */
-static bool decode_row(const Fetch *fetch, Bytes bytes, Vector *columns, size_t row)
+/*
+ * Decodes the rows from `first` column by column, so that no step waits for the one before it.
+ * `columns` has a vector at each stored position that is fetched.
+ */
+static bool decode_strip(const Fetch *fetch, KeyValueList rows, size_t first, Vector *columns)
 {
+    Bytes unread[STRIP_ROWS];
+    size_t count = MIN(rows.count - first, STRIP_ROWS);
+    for (size_t i = 0; i < count; i++)
+        unread[i] = rows.items[first + i].value;
     for (size_t i = 0; i < fetch->stored_types.count; i++) {
         bool is_well_formed = fetch->is_fetched[i]
-                                  ? vector_decode_row(&bytes, &columns[i], row)
-                                  : value_skip(&bytes, fetch->stored_types.items[i]);
+                                  ? vector_decode_rows(unread, count, &columns[i], first)
+                                  : values_skip(unread, count);
         if (!is_well_formed)
             return false;
     }
@@ -64,8 +75,8 @@ Error *fetch_rows(Arena *arena, const Fetch *fetch, KeyValueList rows, const Bat
         if (fetch->is_fetched[i])
             columns[i] = vector_create(arena, fetch->stored_types.items[i], rows.count);
     }
-    for (size_t row = 0; row < rows.count; row++) {
-        if (!decode_row(fetch, rows.items[row].value, columns, row))
+    for (size_t first = 0; first < rows.count; first += STRIP_ROWS) {
+        if (!decode_strip(fetch, rows, first, columns))
             return error_new(arena, SQLSTATE_DATA_CORRUPTED, "a stored row is malformed");
     }
     Batch stored = {rows.count, fetch->stored_types.count, columns};

@@ -10,11 +10,15 @@ enum {
     ROW_TABLE_ENTRY_BYTES = 16 /* what a budget counts for a row, besides its values */
 };
 
+typedef struct RowSlot {
+    uint32_t hash;
+    uint32_t count; /* the row's number plus one, or 0 if the slot is free */
+} RowSlot;
+
 typedef struct RowTable {
     uint64_t bytes;    /* as a budget counts them */
     BatchBuilder rows; /* a copy of the first row with each number */
-    LIST(uint32_t) hashes;
-    uint32_t *slots; /* a row's number plus one, or 0 if free */
+    RowSlot *slots;
     size_t slot_count;
     IndexList columns; /* all of them, as hashing and comparing take them */
     Ordering ordering;

@@ -62,9 +62,13 @@ Error *accumulator_add(Accumulator *accumulator, const Vector *arguments, Select
 {
     reserve_groups(accumulator, group_count);
     const Fold *fold = &accumulator->fold;
-    EACH_ROW(row, selection) {
-        if (fold_skips(fold, arguments, row))
+    for (size_t i = 0; i < selection.count; i++) {
+        if (fold->method->add_many)
+            i += fold->method->add_many(fold, accumulator->states, groups, arguments,
+                                        (Selection){selection.rows + i, selection.count - i});
+        if (i == selection.count || fold_skips(fold, arguments, selection.rows[i]))
             continue;
+        uint32_t row = selection.rows[i];
         TRY(fold->method->add(fold, state_of(accumulator, groups[row]), arguments, row));
         if (fold->method->relocate)
             drop_replaced_values(accumulator);

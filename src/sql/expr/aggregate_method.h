@@ -24,6 +24,13 @@ struct AggregateMethod {
 
     Error *(*add)(const Fold *fold, void *state, const Vector *arguments, size_t row);
 
+    /*
+     * Optional: `add` for the selected rows in turn, each to the state of its group, until one
+     * could fail or take memory. Returns how many it dealt with, those that are skipped included.
+     */
+    size_t (*add_many)(const Fold *fold, void *states, const uint32_t *groups,
+                       const Vector *arguments, Selection selection);
+
     /* Optional: adds the rows of `later`. Both states have some. */
     Error *(*merge)(const Fold *fold, void *state, const void *later);
 

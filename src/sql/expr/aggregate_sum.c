@@ -1,6 +1,7 @@
 /* Counts, sums and averages. */
 #include "sql/expr/aggregate_method.h"
 #include "sql/expr/kernel.h"
+#include "sql/types/numeric_word.h"
 
 static Error *count_row(const Fold *fold, void *state, const Vector *arguments, size_t row)
 {
@@ -9,6 +10,15 @@ static Error *count_row(const Fold *fold, void *state, const Vector *arguments, 
     (void)row;
     ++*(int64_t *)state;
     return NULL;
+}
+
+static size_t count_many(const Fold *fold, void *states, const uint32_t *groups,
+                         const Vector *arguments, Selection selection)
+{
+    int64_t *counts = states;
+    EACH_ROW(row, selection)
+        counts[groups[row]] += !fold_skips(fold, arguments, row);
+    return selection.count;
 }
 
 static Error *merge_counts(const Fold *fold, void *state, const void *later)
@@ -28,6 +38,7 @@ static Error *finish_count(const Fold *fold, const void *state, Value *result)
 static const AggregateMethod counting = {
     .state_size = sizeof(int64_t),
     .add = count_row,
+    .add_many = count_many,
     .merge = merge_counts,
     .finish = finish_count,
 };
@@ -45,6 +56,16 @@ static Error *add_integer(const Fold *fold, void *state, const Vector *arguments
     sum->count++;
     sum->total += arguments->integers[row];
     return NULL;
+}
+
+static size_t add_many_integers(const Fold *fold, void *states, const uint32_t *groups,
+                                const Vector *arguments, Selection selection)
+{
+    EACH_ROW(row, selection) {
+        if (!arguments->nulls[row])
+            add_integer(fold, (IntegerSum *)states + groups[row], arguments, row);
+    }
+    return selection.count;
 }
 
 static Error *merge_integer_sums(const Fold *fold, void *state, const void *later)
@@ -86,6 +107,7 @@ static Error *finish_integer_sum(const Fold *fold, const void *state, Value *res
 static const AggregateMethod adding_integers = {
     .state_size = sizeof(IntegerSum),
     .add = add_integer,
+    .add_many = add_many_integers,
     .merge = merge_integer_sums,
     .finish = finish_integer_sum,
 };
@@ -123,6 +145,23 @@ static Error *add_value(const Fold *fold, void *state, const Vector *arguments, 
     return NULL;
 }
 
+static size_t add_many_numerics(const Fold *fold, void *states, const uint32_t *groups,
+                                const Vector *arguments, Selection selection)
+{
+    (void)fold;
+    Vector numbers = *arguments;
+    for (size_t i = 0; i < selection.count; i++) {
+        uint32_t row = selection.rows[i];
+        if (numbers.nulls[row])
+            continue;
+        Sum *sum = (Sum *)states + groups[row];
+        if (!numeric_words_add(&sum->total.numeric, 1, &numbers.numerics[row], &sum->total.numeric))
+            return i;
+        sum->count++;
+    }
+    return selection.count;
+}
+
 static Error *merge_sums(const Fold *fold, void *state, const void *later)
 {
     Sum *sum = state;
@@ -152,6 +191,15 @@ static const AggregateMethod adding = {
     .relocate = relocate_sum,
 };
 
+static const AggregateMethod adding_numerics = {
+    .state_size = sizeof(Sum),
+    .add = add_value,
+    .add_many = add_many_numerics,
+    .merge = merge_sums,
+    .finish = finish_sum,
+    .relocate = relocate_sum,
+};
+
 const AggregateOverload sum_overloads[] = {
     {.kind = AGGREGATE_COUNT_ROWS, .result = TYPE_BIGINT, .method = &counting},
     OF_ONE(COUNT, ANY, BIGINT, counting),
@@ -159,7 +207,7 @@ const AggregateOverload sum_overloads[] = {
     OF_ONE(SUM, SMALLINT, BIGINT, adding_integers),
     OF_ONE(SUM, INTEGER, BIGINT, adding_integers),
     OF_ONE(SUM, BIGINT, NUMERIC, adding_integers),
-    OF_ONE(SUM, NUMERIC, NUMERIC, adding),
+    OF_ONE(SUM, NUMERIC, NUMERIC, adding_numerics),
     OF_ONE(SUM, REAL, REAL, adding),
     OF_ONE(SUM, DOUBLE, DOUBLE, adding),
     OF_ONE(SUM, INTERVAL, INTERVAL, adding),
@@ -167,7 +215,7 @@ const AggregateOverload sum_overloads[] = {
     OF_ONE(AVG, SMALLINT, NUMERIC, adding_integers),
     OF_ONE(AVG, INTEGER, NUMERIC, adding_integers),
     OF_ONE(AVG, BIGINT, NUMERIC, adding_integers),
-    OF_ONE(AVG, NUMERIC, NUMERIC, adding),
+    OF_ONE(AVG, NUMERIC, NUMERIC, adding_numerics),
     OF_ONE(AVG, REAL, DOUBLE, adding),
     OF_ONE(AVG, DOUBLE, DOUBLE, adding),
     OF_ONE(AVG, INTERVAL, INTERVAL, adding),

@@ -401,9 +401,11 @@ Error *evaluate(const Evaluator *evaluator, const Expr *expr, const Batch *batch
 static Selection true_rows(Arena *arena, const Operand *condition, Selection selection)
 {
     Rows passed = {arena_allocate_uninitialized(arena, selection.count * sizeof(uint32_t)), 0};
-    EACH_ROW(row, selection) {
-        if (operand_is_true(condition, row))
-            passed.rows[passed.count++] = row;
+    Operand truths = *condition;
+    EACH_ROW(row, selection) { /* with no branch, which the data would make hard to predict */
+        passed.rows[passed.count] = row;
+        passed.count +=
+            !OPERAND_AT(&truths, nulls, row) & (OPERAND_AT(&truths, integers, row) != 0);
     }
     return selection_of(passed);
 }

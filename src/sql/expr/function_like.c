@@ -23,6 +23,17 @@ static bool match_step(TypeId type, Match *match)
     return true;
 }
 
+/* After a %, moves the text to where the pattern could match, if that goes on with a literal. */
+static void skip_to_literal(Match *match)
+{
+    uint8_t next = match->pattern.size > 0 ? match->pattern.data[0] : '%';
+    if (next == '%' || next == '_' || next == '\\' || match->text.size == 0)
+        return;
+    const uint8_t *found = memchr(match->text.data, next, match->text.size);
+    match->text =
+        bytes_from(match->text, found ? (size_t)(found - match->text.data) : match->text.size);
+}
+
 /*
  * On a mismatch only the latest % takes one more character: whatever an earlier one could gain by
  * taking more, the latest can too. So the time is at most the product of the two lengths.
@@ -36,12 +47,16 @@ static Error *like(const KernelCall *call, TypeId type, Match match, int64_t *is
                              "LIKE pattern must not end with escape character");
         if (starts_with_byte(match.pattern, '%')) {
             match.pattern = bytes_from(match.pattern, 1);
+            if (match.pattern.size == 0)
+                match.text.size = 0;
+            skip_to_literal(&match);
             retry = match;
         } else if (!match_step(type, &match)) {
             if (retry.text.size == 0)
                 break;
             TRY(kernel_checkpoint(call));
             take_unit(type, &retry.text);
+            skip_to_literal(&retry);
             match = retry;
         }
     }

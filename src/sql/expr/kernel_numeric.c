@@ -1,14 +1,19 @@
 /* Arithmetic on numerics (EXPR-21). */
 #include "sql/expr/kernel.h"
+#include "sql/types/numeric_word.h"
 
 KERNEL(add_numerics)
 {
+    if (numeric_words_add(&ARGUMENT(0, numerics), 1, &ARGUMENT(1, numerics), &RESULT(numerics)))
+        return NULL;
     return numeric_add(call->arena, ARGUMENT(0, numerics), ARGUMENT(1, numerics),
                        &RESULT(numerics));
 }
 
 KERNEL(subtract_numerics)
 {
+    if (numeric_words_add(&ARGUMENT(0, numerics), -1, &ARGUMENT(1, numerics), &RESULT(numerics)))
+        return NULL;
     return numeric_subtract(call->arena, ARGUMENT(0, numerics), ARGUMENT(1, numerics),
                             &RESULT(numerics));
 }

@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "base/sort.h"
 #include "sql/types/batch.h"
+#include "sql/types/text.h"
 
 /* value_compare, without first copying the two values out. */
 static int compare_values(const Vector *left, size_t left_row, const Vector *right,
@@ -40,13 +41,23 @@ int batch_compare_rows(Ordering ordering, const Batch *left, size_t left_row, co
     return 0;
 }
 
-/* value_hash, which for the commonest types needs no copy of the value. */
-static uint64_t hash_row(const Vector *vector, size_t row)
+/* Mixes in value_hash, which for the commonest types needs no copy of the value. */
+static void hash_column(Vector column, size_t row_count, uint64_t *hashes)
 {
-    if (type_representation(vector->type) == AS_INTEGER && !vector->nulls[row])
-        return (uint64_t)vector->integers[row];
-    Value value = vector_get(vector, row);
-    return value_hash(vector->type, &value);
+    Representation representation = type_representation(column.type);
+    bool is_string = representation == AS_BYTES && !type_is_array(column.type);
+    for (size_t row = 0; row < row_count; row++) {
+        uint64_t hash = 0;
+        if (representation == AS_INTEGER && !column.nulls[row]) {
+            hash = (uint64_t)column.integers[row];
+        } else if (is_string && !column.nulls[row]) {
+            hash = bytes_hash(text_significant(column.type, column.strings[row]), 0);
+        } else {
+            Value value = vector_get(&column, row);
+            hash = value_hash(column.type, &value);
+        }
+        hashes[row] = random_mix(hashes[row], hash);
+    }
 }
 
 uint64_t *batch_hash_rows(Arena *arena, const Batch *batch, IndexList columns)
@@ -54,8 +65,7 @@ uint64_t *batch_hash_rows(Arena *arena, const Batch *batch, IndexList columns)
     uint64_t *hashes = NEW_ARRAY(arena, uint64_t, batch->row_count);
     EACH(column, columns) {
         ASSERT(*column < batch->column_count);
-        for (size_t row = 0; row < batch->row_count; row++)
-            hashes[row] = random_mix(hashes[row], hash_row(&batch->columns[*column], row));
+        hash_column(batch->columns[*column], batch->row_count, hashes);
     }
     return hashes;
 }

@@ -30,6 +30,10 @@ bool value_skip(Bytes *bytes, TypeId type);
 /* value_decode, straight into a row of a vector. */
 bool vector_decode_row(Bytes *bytes, Vector *vector, size_t row);
 
+/* Both take one value from the front of each source. Those of the first go to rows from `first`. */
+bool vector_decode_rows(Bytes *sources, size_t count, Vector *vector, size_t first);
+bool values_skip(Bytes *sources, size_t count);
+
 Bytes batch_encode(Arena *arena, const Batch *batch);
 
 /* The batch borrows from `bytes`. 08P01 if they are malformed. */

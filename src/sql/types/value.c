@@ -18,6 +18,9 @@ int value_compare_bytes(TypeId type, Bytes left, Bytes right)
 {
     if (type_is_array(type))
         return array_compare(type_element(type), left, right);
+    if (left.size > 0 && right.size > 0 && left.data[0] != right.data[0] &&
+        MIN(left.data[0], right.data[0]) > ' ') /* most differ at once, and not in padding */
+        return THREE_WAY(left.data[0], right.data[0]);
     return bytes_compare(text_significant(type, left), text_significant(type, right));
 }
 

@@ -2,6 +2,7 @@
  * Exact values and batches as bytes. spec/types.md gives the format: each value is a header that
  * holds its size, and then a payload, so skipping one costs the same whatever its type.
  */
+#include <endian.h>
 #include <string.h>
 
 #include "sql/types/array.h"
@@ -170,6 +171,11 @@ Bytes batch_encode(Arena *arena, const Batch *batch)
 
 static inline bool take_varint(Bytes *bytes, uint64_t *number)
 {
+    if (bytes->size > 0 && bytes->data[0] < VARINT_CONTINUES) {
+        *number = *bytes->data++;
+        bytes->size--;
+        return true;
+    }
     *number = 0;
     for (unsigned shift = 0; shift < 7 * VARINT_MAX_BYTES && bytes->size > 0; shift += 7) {
         uint8_t byte = *bytes->data++;
@@ -187,7 +193,7 @@ static inline bool take_payload(Bytes *bytes, bool *is_null, Bytes *payload)
     if (!take_varint(bytes, &header) || header > bytes->size + 1)
         return false;
     *is_null = header == HEADER_NULL;
-    *payload = (Bytes){bytes->data, *is_null ? 0 : header - 1};
+    *payload = (Bytes){bytes->data, header - !*is_null};
     bytes->data += payload->size;
     bytes->size -= payload->size;
     return true;
@@ -201,11 +207,21 @@ static inline uint64_t little_endian(const uint8_t *data, size_t size)
     return bits;
 }
 
-static inline bool decode_integer(Bytes payload, TypeId type, int64_t *integer)
+/* The same, with no branch on the size, if `spare` more bytes can be read after the payload. */
+static inline uint64_t little_endian_word(Bytes payload, size_t spare)
+{
+    uint64_t word = 0;
+    if (payload.size >= sizeof word || spare < sizeof word)
+        return little_endian(payload.data, payload.size);
+    memcpy(&word, payload.data, sizeof word);
+    return le64toh(word) & ((UINT64_C(1) << 8 * payload.size) - 1);
+}
+
+static inline bool decode_integer(Bytes payload, size_t spare, TypeId type, int64_t *integer)
 {
     if (payload.size > sizeof *integer)
         return false;
-    uint64_t zigzag = little_endian(payload.data, payload.size);
+    uint64_t zigzag = little_endian_word(payload, spare);
     *integer = (int64_t)(zigzag & 1 ? ~(zigzag >> 1) : zigzag >> 1);
     return value_is_in_range(type, *integer);
 }
@@ -218,7 +234,7 @@ static bool decode_floating(Bytes payload, TypeId type, double *floating)
     return type == TYPE_DOUBLE || floating_compare((float)*floating, *floating) == 0;
 }
 
-static inline bool decode_numeric(Bytes payload, Numeric *number)
+static bool decode_any_numeric(Bytes payload, Numeric *number)
 {
     uint64_t scale_and_sign = 0;
     if (!take_varint(&payload, &scale_and_sign) || scale_and_sign / 2 > SPECIAL_SCALE)
@@ -241,6 +257,18 @@ static inline bool decode_numeric(Bytes payload, Numeric *number)
     return true;
 }
 
+/* Most have a scale of one byte and a magnitude of less than a word. */
+static inline bool decode_numeric(Bytes payload, size_t spare, Numeric *number)
+{
+    if (payload.size == 0 || payload.size > sizeof(int64_t) || payload.data[0] >= VARINT_CONTINUES)
+        return decode_any_numeric(payload, number);
+    uint8_t scale_and_sign = payload.data[0];
+    int64_t magnitude = (int64_t)(little_endian_word(payload, spare) >> 8);
+    *number = (Numeric){.coefficient = scale_and_sign % 2 == 1 ? -magnitude : magnitude,
+                        .scale = scale_and_sign / 2};
+    return true;
+}
+
 static bool decode_interval(Bytes payload, Interval *interval)
 {
     if (payload.size != INTERVAL_BYTES)
@@ -258,7 +286,9 @@ static inline bool bytes_are_well_formed(TypeId type, Bytes bytes)
     return value_may_have_size(type, bytes.size);
 }
 
-bool vector_decode_row(Bytes *bytes, Vector *vector, size_t row)
+/* Inlined with a constant representation, it has no switch. */
+__attribute__((always_inline)) static inline bool
+take_value(Bytes *bytes, const Vector *vector, Representation representation, size_t row)
 {
     Bytes payload;
     if (!take_payload(bytes, &vector->nulls[row], &payload))
@@ -266,13 +296,13 @@ bool vector_decode_row(Bytes *bytes, Vector *vector, size_t row)
     if (vector->nulls[row])
         return true;
 
-    switch (type_representation(vector->type)) {
+    switch (representation) {
     case AS_INTEGER:
-        return decode_integer(payload, vector->type, &vector->integers[row]);
+        return decode_integer(payload, bytes->size, vector->type, &vector->integers[row]);
     case AS_FLOAT:
         return decode_floating(payload, vector->type, &vector->floats[row]);
     case AS_NUMERIC:
-        return decode_numeric(payload, &vector->numerics[row]);
+        return decode_numeric(payload, bytes->size, &vector->numerics[row]);
     case AS_BYTES:
         vector->strings[row] = payload;
         return bytes_are_well_formed(vector->type, payload);
@@ -280,6 +310,48 @@ bool vector_decode_row(Bytes *bytes, Vector *vector, size_t row)
         return decode_interval(payload, &vector->intervals[row]);
     }
     UNREACHABLE();
+}
+
+bool vector_decode_row(Bytes *bytes, Vector *vector, size_t row)
+{
+    return take_value(bytes, vector, type_representation(vector->type), row);
+}
+
+__attribute__((always_inline)) static inline bool take_one_of_each(Bytes *sources, size_t count,
+                                                                   Vector vector,
+                                                                   Representation representation,
+                                                                   size_t first)
+{
+    for (size_t i = 0; i < count; i++) {
+        Bytes source = sources[i];
+        if (!take_value(&source, &vector, representation, first + i))
+            return false;
+        sources[i] = source;
+    }
+    return true;
+}
+
+bool vector_decode_rows(Bytes *sources, size_t count, Vector *vector, size_t first)
+{
+    Representation representation = type_representation(vector->type);
+    if (representation == AS_INTEGER)
+        return take_one_of_each(sources, count, *vector, AS_INTEGER, first);
+    if (representation == AS_NUMERIC)
+        return take_one_of_each(sources, count, *vector, AS_NUMERIC, first);
+    return take_one_of_each(sources, count, *vector, representation, first);
+}
+
+bool values_skip(Bytes *sources, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        Bytes source = sources[i];
+        bool is_null = false;
+        Bytes payload;
+        if (!take_payload(&source, &is_null, &payload))
+            return false;
+        sources[i] = source;
+    }
+    return true;
 }
 
 bool value_decode(Bytes *bytes, TypeId type, Value *value)
