@@ -1,6 +1,5 @@
 """Data and queries derived from TPC-H, at scale factor 0.1."""
 
-import json
 import lzma
 import re
 import shutil
@@ -12,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
-from bench.measure import CLIENT_CORES, SERVER_CORES, BenchError, pinned, run
+from bench.measure import CLIENT_CORES, CORES, SERVER_CORES, BenchError, pinned, run
 from bench.peer import postgres
 from bench.rows import Line, Options, mean_of
 from servers import ORRERY, POSTGRES_BIN, Cluster, Session, SqlError
@@ -150,15 +149,17 @@ def script_for(workload: Workload, nodes: int) -> str:
 
 
 def virtual_milliseconds(workload: Workload, nodes: int) -> list[float]:
-    """For each query. The run checks its result."""
-    with tempfile.TemporaryDirectory() as folder:
-        script, listing = Path(folder) / "tpch.test", Path(folder) / "events.jsonl"
-        script.write_text(script_for(workload, nodes))
-        run(SERVER_CORES, ORRERY, "replay", script, "--kind", "record-started,record-finished",
-            "--jsonl", listing)
-        times = [json.loads(event)["time_ns"] for event in listing.read_text().splitlines()]
-    times = times[-2 * len(workload.queries):]
-    return [(end - start) / 1e6 for start, end in zip(times[::2], times[1::2])]
+    """For each query. The run checks its result. Its whole trace would be too long to keep."""
+    command = '"$0" test "$1" --trace /dev/stdout | grep -aE "^[^#]| record-(started|finished) "'
+    with tempfile.NamedTemporaryFile("w", suffix=".test") as script:
+        script.write(script_for(workload, nodes))
+        script.flush()
+        output = run(CORES, "bash", "-o", "pipefail", "-c", command, ORRERY, script.name).output
+    spans = re.findall(r"([\d.]+)s n\d+ record-started record=query .*\n"
+                       r"#\d+ ([\d.]+)s n\d+ record-finished ", output)
+    if len(spans) != len(workload.queries):
+        raise BenchError(f"the trace has {len(spans)} of {len(workload.queries)} queries")
+    return [1000 * (float(end) - float(start)) for start, end in spans]
 
 
 def on_eight_nodes(options: Options) -> Iterator[Line]:
