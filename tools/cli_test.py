@@ -367,6 +367,15 @@ class Rewriting(ProgramTest):
         self.assertIn("a.test:37: not rewritten", result.stdout)
         self.assertEqual(self.read("a.test"), text)
 
+    # CLI-33
+    def test_a_record_that_lacks_its_blank_line_is_kept(self) -> None:
+        for following in ("statement ok\nSELECT 2\n", "plan\nSELECT 2\n----\n"):
+            text = "query I\nSELECT 1\n----\n1\n" + following
+            self.write("a.test", text)
+            result = self.orrery("test", "a.test", "--rewrite", status=1)
+            self.assertIn("a blank line must come before it", result.stdout)
+            self.assertEqual(self.read("a.test"), text)
+
     # TEST-35
     def test_varying_output_is_refused(self) -> None:
         text = BAD + "query I\nSELECT k FROM t\n"
@@ -383,12 +392,12 @@ class Workers(ProgramTest):
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.05)
 
-    def start_endless(self, *arguments: str,
+    def start_endless(self, *arguments: str, command: str = "test",
                       stderr: int = subprocess.STDOUT) -> tuple[subprocess.Popen[str], int]:
         """Returns the program, and its worker once that is in the endless query."""
         self.write("endless.test", ENDLESS)
         program = self.enterContext(subprocess.Popen(
-            [ORRERY, "test", "endless.test", *arguments], cwd=self.directory, text=True,
+            [ORRERY, command, "endless.test", *arguments], cwd=self.directory, text=True,
             stdout=subprocess.PIPE, stderr=stderr, env={**os.environ, "TERM": "xterm"},
             preexec_fn=prepare_child))
         self.addCleanup(program.kill)
@@ -436,12 +445,14 @@ class Workers(ProgramTest):
 
     # CLI-9
     def test_progress_on_a_terminal(self) -> None:
-        screen, terminal = pty.openpty()
-        self.addCleanup(os.close, screen)
-        self.addCleanup(os.close, terminal)
-        self.start_endless(stderr=terminal)
-        os.set_blocking(screen, False)
-        self.assertIn(b"run 1 of 1, record 3 of 4: endless.test", os.read(screen, 65536))
+        for command, start in (("test", b"run 1 of 1, "), ("replay", b"\033[K")):
+            screen, terminal = pty.openpty()
+            self.addCleanup(os.close, screen)
+            self.addCleanup(os.close, terminal)
+            program, _ = self.start_endless(command=command, stderr=terminal)
+            os.set_blocking(screen, False)
+            self.assertIn(start + b"record 3 of 4: endless.test", os.read(screen, 65536))
+            program.kill()
 
 
 if __name__ == "__main__":

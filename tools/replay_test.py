@@ -71,9 +71,11 @@ class Runs(ReplayTest):
         options = ["--workload", "bank", "--nodes", "3", "--faults", "none"]
         self.orrery("fuzz", "--seed", "7", "--runs", "1", "--save-all", "--out", "out", *options)
         saved = next((self.directory / "out").glob("*.test"))
-        replayed = self.orrery("replay", "7", *options, "--scenario", "drawn")
+        replayed = self.orrery("replay", "7", *options, "--scenario", "drawn.test")
         self.assertIn(f"trace={hashes(replayed)[0]}", saved.read_text())
-        self.assertEqual(self.read("drawn").splitlines()[2:], saved.read_text().splitlines()[2:])
+        self.assert_refused(["replay", "8", "--scenario", "drawn.test"], "a *.test file")
+        self.assertEqual(self.read("drawn.test").splitlines()[2:],
+                         saved.read_text().splitlines()[2:])
         self.assertNotIn("note:", self.orrery("replay", str(saved)).stdout)
         self.assertIn("note: the file was saved with the hash " + hashes(replayed)[0],
                       self.orrery("replay", str(saved), "--seed", "8").stdout)

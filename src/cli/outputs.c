@@ -37,7 +37,8 @@ static Error *protect_inputs(Arena *arena, ScriptList inputs, const Output *outp
     bool is_input = false;
     EACH(script, inputs)
         is_input |= script_reads(script, output->path);
-    if (is_input || leads_to_test_file(output->path))
+    bool is_new_test_file = output->is_test_file && access(output->path, F_OK) != 0;
+    if (is_input || (leads_to_test_file(output->path) && !is_new_test_file))
         return WRONG_CALL(arena, "%s: %s will not write over %s; give it a file of its own",
                           output->path, output->option, is_input ? "an input" : "a *.test file");
     return NULL;

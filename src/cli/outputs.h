@@ -9,8 +9,9 @@ typedef LIST(Script) ScriptList;
 
 typedef struct Output {
     const char *option;
-    const char *path; /* NULL if it is not wanted, and "-" for standard output */
-    FILE *file;       /* NULL unless it is open */
+    const char *path;  /* NULL if it is not wanted, and "-" for standard output */
+    FILE *file;        /* NULL unless it is open */
+    bool is_test_file; /* so a new file may be named like one */
 } Output;
 
 /*

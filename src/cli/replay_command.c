@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/debugger.h"
+#include "cli/progress.h"
 #include "cli/replay_options.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
@@ -57,7 +58,18 @@ typedef struct Telling {
     const Finding *failure; /* or NULL */
     Focus focus;
     Bytes account;
+    Progress progress;
+    Arena *progress_arena;
 } Telling;
+
+/* CLI-9 */
+static void show_progress(void *context, size_t reached, const Script *script)
+{
+    Telling *telling = context;
+    arena_reset(telling->progress_arena);
+    progress_show(&telling->progress, arena_format(telling->progress_arena, "record %zu of %zu: %s",
+                                                   reached, script->records.count, script->path));
+}
 
 /* A campaign's run ends at its first failure, and then only such a run can be compared. */
 static uint64_t hash_up_to_failure(Arena *arena, const TestRun *whole)
@@ -194,7 +206,9 @@ static Error *tell(Arena *arena, const Invocation *invocation, Telling *telling)
     ScriptList inputs = {.items = (Script *)run.script, .count = !options->is_generated};
     if (!needs_debugger)
         TRY(outputs_open(arena, inputs, options->outputs, EXPORT_COUNT));
-    TRY(replay_perform(arena, run, &telling->replay));
+    Error *error = replay_perform(arena, run, show_progress, telling, &telling->replay);
+    progress_clear(&telling->progress);
+    TRY(error);
     const Entry *breakpoint = NULL;
     TRY(find_breakpoint(arena, telling, &breakpoint));
     if (needs_debugger)
@@ -216,7 +230,7 @@ static Error *tell(Arena *arena, const Invocation *invocation, Telling *telling)
 
 ExitStatus replay_command_run(Arena *arena, const Invocation *invocation)
 {
-    Telling telling = {0};
+    Telling telling = {.progress = progress_start(), .progress_arena = arena_create_child(arena)};
     Error *error = replay_options_parse(arena, invocation, &telling.options);
     if (error)
         return command_refuse(

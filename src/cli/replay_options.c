@@ -39,11 +39,12 @@ static Error *read_subject(Arena *arena, ReplayOptions *options)
 
 Error *replay_options_parse(Arena *arena, const Invocation *invocation, ReplayOptions *options)
 {
-    *options = (ReplayOptions){.outputs = {[EXPORT_TEXT] = {.option = "--trace"},
-                                           [EXPORT_JSON_LINES] = {.option = "--jsonl"},
-                                           [EXPORT_PERFETTO] = {.option = "--perfetto"},
-                                           [EXPORT_PAGE] = {.option = "--html"},
-                                           [EXPORT_SCENARIO] = {.option = "--scenario"}}};
+    *options =
+        (ReplayOptions){.outputs = {[EXPORT_TEXT] = {.option = "--trace"},
+                                    [EXPORT_JSON_LINES] = {.option = "--jsonl"},
+                                    [EXPORT_PERFETTO] = {.option = "--perfetto"},
+                                    [EXPORT_PAGE] = {.option = "--html"},
+                                    [EXPORT_SCENARIO] = {"--scenario", .is_test_file = true}}};
     Output *outputs = options->outputs;
     FilterOptions filter = {0};
     const char *run_limit = NULL;

@@ -93,12 +93,11 @@ static void show_progress(void *context, const Worker *worker)
 {
     Suite *suite = context;
     const Script *script = run_of_job(suite, worker->job).script;
-    const Record *current = ((const volatile Tally *)worker->shared)->current;
-    ptrdiff_t position = current ? current - script->records.items + 1 : 0;
+    size_t position = test_run_records_reached(script, worker);
 
     Arena *scratch = arena_create_child(suite->arena);
     progress_show(&suite->progress,
-                  arena_format(scratch, "run %" PRIu64 " of %" PRIu64 ", record %td of %zu: %s",
+                  arena_format(scratch, "run %" PRIu64 " of %" PRIu64 ", record %zu of %zu: %s",
                                worker->job + 1, job_count(suite), position, script->records.count,
                                script->path));
     arena_destroy(scratch);

@@ -11,6 +11,8 @@ typedef struct Recorder {
     Arena *scratch;
     Rerun *replay;
     const Tally *tally; /* the worker's */
+    ReplayWatcher *watcher;
+    void *watcher_context;
 } Recorder;
 
 static void take_note(void *context, const Event *event)
@@ -38,23 +40,33 @@ static void collect(void *context, const Worker *worker)
     test_run_collect(recorder->arena, worker, &recorder->replay->run);
 }
 
+static void watch(void *context, const Worker *worker)
+{
+    const Recorder *recorder = context;
+    const Script *script = recorder->replay->run.script;
+    recorder->watcher(recorder->watcher_context, test_run_records_reached(script, worker), script);
+}
+
 static void destroy_notebook(void *notebook)
 {
     notebook_destroy(notebook);
 }
 
-Error *replay_perform(Arena *arena, TestRun run, Rerun **replay)
+Error *replay_perform(Arena *arena, TestRun run, ReplayWatcher *watcher, void *context,
+                      Rerun **replay)
 {
     Rerun *made = *replay = NEW(arena, Rerun);
     *made = (Rerun){.run = run, .notebook = notebook_create()};
     arena_add_cleanup(arena, destroy_notebook, &made->notebook);
 
-    Recorder recorder = {arena, arena_create_child(arena), .replay = made};
+    Recorder recorder = {arena, arena_create_child(arena), .replay = made, .watcher = watcher,
+                         .watcher_context = context};
     WorkerPlan plan = {.job_count = 1,
                        .parallelism = 1,
                        .shared_bytes = sizeof(Tally),
                        .work = perform,
                        .collect = collect,
+                       .watch = watch,
                        .context = &recorder};
     TRY(workers_run(arena, &plan));
     made->chronicle = chronicle_read(arena, &made->notebook, script_most_nodes(run.script));

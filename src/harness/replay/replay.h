@@ -10,8 +10,12 @@ typedef struct Rerun {
     Chronicle chronicle;
 } Rerun;
 
+/* Is told, a few times a second, how many records the run has reached. */
+typedef void ReplayWatcher(void *context, size_t reached, const Script *script);
+
 /* Performs `run` in a worker. The replay lasts as long as `arena`. */
-Error *replay_perform(Arena *arena, TestRun run, Rerun **replay);
+Error *replay_perform(Arena *arena, TestRun run, ReplayWatcher *watcher, void *context,
+                      Rerun **replay);
 
 /* `#1234`, or a pattern as after `at=`. */
 Error *replay_find_event(Arena *arena, const Rerun *replay, const char *name, const Entry **found);

@@ -8,6 +8,7 @@
 #include "harness/script/diff.h"
 #include "harness/script/judge_rows.h"
 #include "harness/script/message_pattern.h"
+#include "harness/script/reader.h"
 #include "harness/script/words.h"
 #include "sql/types/text.h"
 
@@ -319,6 +320,16 @@ static const char *hint_at_encoding(Arena *arena, const Record *record)
                : "";
 }
 
+/* CLI-33: the file is not refused for it, since a value may be any text. */
+static bool expects_next_record(const Record *record)
+{
+    EACH(line, record->expectation.lines) {
+        if (line_starts_record(*line) || bytes_are_text(*line, "----"))
+            return true;
+    }
+    return false;
+}
+
 Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const Outcome *outcome)
 {
     Judgement judgement = judge_against_expectation(arena, labels, record, outcome);
@@ -327,5 +338,12 @@ Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const O
     const char *hints = arena_format(arena, "%s%s", hint_at_divider(arena, record),
                                      hint_at_encoding(arena, record));
     judgement.details = bytes_join(arena, judgement.details, bytes_of_text(hints));
+    if (expects_next_record(record)) {
+        judgement.remedy = REMEDY_NONE; /* a rewrite would delete that record */
+        judgement.details = bytes_join(
+            arena, judgement.details,
+            bytes_of_text("  hint: the next record was read as part of this result; a blank line "
+                          "must come before it\n"));
+    }
     return judgement;
 }

@@ -96,8 +96,7 @@ static Bytes read_since(const Reader *reader, const uint8_t *start)
     return (Bytes){start, (size_t)(read_so_far(reader) - start)};
 }
 
-/* Swallowed as SQL, such a line would be a syntax error, and satisfy a `statement error`. */
-static bool starts_next_record(Bytes line)
+bool line_starts_record(Bytes line)
 {
     Bytes name = take_word(&line);
     Bytes word = take_word(&line);
@@ -118,7 +117,8 @@ static Error *read_sql(Reader *reader, Record *record)
     Buffer sql = {.arena = reader->arena};
     for (Bytes line; (line = line_ahead(reader, 0)).size > 0 && !is_divider(line);) {
         reader->position++;
-        if (starts_next_record(line)) {
+        /* As SQL, it would be a syntax error, and satisfy a `statement error`. */
+        if (line_starts_record(line)) {
             reader->item_line = reader->position;
             return MALFORMED(reader->arena, "a blank line must come before this record");
         }

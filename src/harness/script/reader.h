@@ -16,3 +16,6 @@ ScriptReader script_read_for_target;
 /* As script_read, for text in memory, which the script borrows. */
 Error *script_parse(Arena *arena, const char *path, Bytes text, uint32_t node_count,
                     Script *script);
+
+/* Whether it looks like the first line of a statement or a query. */
+bool line_starts_record(Bytes line);

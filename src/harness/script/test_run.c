@@ -171,6 +171,12 @@ void test_run_collect(Arena *arena, const Worker *worker, TestRun *run)
     }
 }
 
+size_t test_run_records_reached(const Script *script, const Worker *worker)
+{
+    const Record *current = ((const volatile Tally *)worker->shared)->current;
+    return current ? (size_t)(current - script->records.items) + 1 : 0;
+}
+
 typedef struct RunBatch {
     Arena *arena;
     TestRun *runs;

@@ -23,6 +23,9 @@ typedef struct TestRun {
 /* In the worker, whose shared memory is a Tally. */
 void test_run_perform(Arena *arena, const TestRun *run, const Worker *worker);
 
+/* In the parent, while the worker runs `script`: counts up to the record that is under way. */
+size_t test_run_records_reached(const Script *script, const Worker *worker);
+
 /* In the parent: fills in what came of the run. */
 void test_run_collect(Arena *arena, const Worker *worker, TestRun *run);
 
