@@ -18,6 +18,20 @@ TOOLS = Path(__file__).resolve().parent
 VECTORS = TOOLS.parent / "testdata/vectors"
 FAMILIES = ("recommendation", "partitions", "routers", "processors")
 OWN = (ORRERY, "vectors", "--answer")
+EXAMPLE = TOOLS / "example_adapter"
+# For each family, a file of the example adapter, a piece of it, and a slip in its place.
+MISTAKES = {
+    # An offset alone is taken for a limit.
+    "recommendation": ("recommendation.py", 'above.limited or "limit" in node', "True"),
+    # A node that drains is given work.
+    "partitions": ("partitions.py", '== "up"', 'in ("up", "draining")'),
+    # The text is hashed, so 1.0 and 1.00 part.
+    "routers": ("routers.py", "encode_key(row, ascending(columns))",
+                "str([row[column] for column in columns]).encode()"),
+    # Null keys match.
+    "processors": ("joins.py", 'compare("=", left[first], right[second])',
+                   "left[first] == right[second]"),
+}
 SCAN = {"family": "recommendation", "distsql": "auto", "plan": {"node": "scan"}}
 
 
@@ -155,6 +169,36 @@ class Vectors(unittest.TestCase):
             for i, vector in enumerate(vectors)))
         self.assertIn(f"\n{len(vectors)} passed, 0 failed, 0 skipped",
                       self.orrery("a.vectors", "--strict", "--", *adapter("replay", "answers")))
+
+    def test_the_example_adapter_passes(self):
+        # VECTOR-10. With -S, Python finds no installed package.
+        output = self.orrery("--strict", "--", sys.executable, "-S", EXAMPLE)
+        count = len(list(read_vectors()))
+        self.assertTrue(output.endswith(f"\n{count} passed, 0 failed, 0 skipped\n"), output)
+
+    def test_a_mistake_in_the_example_adapter_fails_just_its_family(self):
+        for family, (name, right, wrong) in MISTAKES.items():
+            with self.subTest(family):
+                copy = shutil.copytree(EXAMPLE, self.directory / family)
+                text = (copy / name).read_text()
+                self.assertEqual(text.count(right), 1)
+                (copy / name).write_text(text.replace(right, wrong))
+                failures = [result for result in
+                            self.results("--", sys.executable, copy, status=1)
+                            if result["verdict"] == "fail"]
+                self.assertEqual({result["family"] for result in failures}, {family})
+                # Wrong answers, and not crashes.
+                self.assertTrue(all("answer" in result for result in failures), failures)
+
+    def test_the_example_adapter_refuses_what_it_does_not_know(self):
+        # VECTOR-2
+        unknowns = [{"protocol": 2}, {"family": "joins"}, {"distsql": "sometimes"}, {"hint": 1},
+                    {"plan": {"node": "zigzag"}}, {"plan": {"node": "scan", "reverse": True}}]
+        lines = [json.dumps({"id": 1, "protocol": 1, **SCAN, **each}) for each in unknowns]
+        output = subprocess.check_output([sys.executable, EXAMPLE], input="\n".join(lines),
+                                         text=True)
+        self.assertEqual([set(json.loads(line)) for line in output.splitlines()],
+                         [{"id", "unsupported"}] * len(unknowns))
 
     def test_every_vector_can_fail(self):
         results = self.results("--strict", "--", *adapter("spoil", "add"), status=1)
