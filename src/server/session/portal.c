@@ -6,6 +6,7 @@
 #include "server/session/portal_set.h"
 #include "server/session/statement.h"
 #include "server/session/temporary.h"
+#include "sql/parse/copy.h"
 #include "sql/types/encoding.h"
 
 static Error *fail_on(Session *session, Error *error)
@@ -245,6 +246,8 @@ static Error *run_portal(Session *session, Arena *arena, Fetch fetch, Recipient 
         if (!statement)
             return fail_on(session, recipient->operations->complete(recipient, arena, NULL));
         fetching->statement = statement_command(statement);
+        if (statement->kind == STATEMENT_COPY && statement->copy->is_from)
+            call.commits = false; /* WIRE-17: it ignores the Sync that follows */
         call.commits |= statement_must_be_alone(statement); /* PORTAL-8 */
     }
     if (fetching->statement.refine)
