@@ -53,17 +53,21 @@ Error *directory_finish_creation(const Logs *logs)
     return check(logs, disk_remove(logs->runtime, UNFINISHED_NAME));
 }
 
-/* Recovery takes the pages that it finds for durable, though a process that died left them. */
+/* STORE-6: a write that ran out of room may have left part of a page, which the log has too. */
 static Error *check_and_sync_tree(const Logs *logs)
 {
     DiskFile *file = NULL;
     TRY(check(logs, disk_open(logs->runtime, TREE_NAME, DISK_OPEN_EXISTING, &file)));
     uint64_t size = disk_size(logs->runtime, file);
-    DiskStatus status = disk_sync(logs->runtime, file);
-    disk_close(logs->runtime, file);
-    if (size / STORE_PAGE_BYTES < logs->mark.page_count || size % STORE_PAGE_BYTES != 0)
+    if (size / STORE_PAGE_BYTES < logs->mark.page_count)
         return store_damage(logs->runtime, logs->arena, TREE_NAME " is cut short");
-    return check(logs, status);
+    if (size % STORE_PAGE_BYTES != 0)
+        TRY(check(logs, disk_truncate(logs->runtime, file, size - size % STORE_PAGE_BYTES)));
+
+    /* Recovery takes the pages that it finds for durable, though a process that died left them. */
+    TRY(check(logs, disk_sync(logs->runtime, file)));
+    disk_close(logs->runtime, file);
+    return NULL;
 }
 
 /* STORE-11 */

@@ -150,6 +150,27 @@ static void stops_on_a_full_disk_and_recovers(void **state)
     check_recovery_from(*state, FAULT_DISK_FULL, 120);
 }
 
+/* STORE-6: on a real disk, a write that runs out of room leaves its first part behind. */
+static void recovers_from_part_of_a_new_page(void **state)
+{
+    for (uint64_t seed = 1; seed <= 20; seed++) {
+        Rig *rig = create_rig(*state, seed);
+        assert_ok(store_rig_run(rig, live));
+        crash(rig, any_unsynced(rig));
+
+        Runtime *runtime = simulator_runtime(rig->simulator, 1);
+        Bytes tree = rig_read_file(rig, TREE);
+        Bytes part = {tree.data, 1 + below(rig, BLOCK_BYTES - 1)};
+        DiskFile *file = NULL;
+        assert_int_equal(disk_open(runtime, TREE, DISK_OPEN_EXISTING, &file), DISK_OK);
+        assert_int_equal(disk_write(runtime, file, tree.size, part), DISK_OK);
+        disk_close(runtime, file);
+
+        assert_ok(store_rig_run(rig, live));
+        destroy_rig(rig);
+    }
+}
+
 typedef enum Damage {
     FLIPPED_BIT,
     ZEROED_BLOCK,
@@ -300,6 +321,7 @@ int main(void)
         ARENA_TEST(recovers_from_a_tear_in_each_write),
         ARENA_TEST(stops_on_a_failed_disk_and_recovers),
         ARENA_TEST(stops_on_a_full_disk_and_recovers),
+        ARENA_TEST(recovers_from_part_of_a_new_page),
         ARENA_TEST(stops_rather_than_forget),
         ARENA_TEST(damage_at_the_tail_leaves_no_half_unit),
         ARENA_TEST(stops_at_a_page_damaged_while_it_runs),

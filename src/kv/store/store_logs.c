@@ -46,14 +46,14 @@ void logs_owe(Logs *logs)
     logs->owed_bytes = logs->records.whole_bytes;
 }
 
-Error *logs_pay(Logs *logs)
+static Error *pay(Logs *logs)
 {
     return logs->owed_bytes > logs->mark.log_bytes ? sync_now(logs) : NULL;
 }
 
 Error *logs_secure(Logs *logs, LogPlace record)
 {
-    TRY(logs_pay(logs));
+    TRY(pay(logs));
     bool is_covered = record.log < logs->mark.last_log || record.offset < logs->secured_bytes;
     return is_covered || logs->secured_bytes == logs->mark.log_bytes ? NULL : sync_now(logs);
 }
@@ -98,7 +98,7 @@ static Error *add_log(Logs *logs, Arena *scratch)
                  .last_log = logs->mark.last_log + 1,
                  .page_count = logs->mark.page_count};
     DiskFile *file = NULL;
-    TRY(logs_pay(logs));
+    TRY(pay(logs));
     TRY(check(logs, disk_open(runtime, NEXT_LOG_NAME, DISK_OPEN_OR_CREATE, &file)));
     TRY(check(logs, disk_truncate(runtime, file, MARKS_BYTES)));
     TRY(check(logs, mark_write(runtime, file, mark)));
@@ -132,7 +132,7 @@ static Error *remove_logs(Logs *logs, uint32_t first, uint32_t end)
 Error *logs_promise(Logs *logs, uint32_t first_log, uint32_t page_count)
 {
     /* A crash could keep the mark and lose the checkpoint's record, if one sync had both. */
-    TRY(logs_pay(logs));
+    TRY(pay(logs));
     uint32_t oldest = logs->mark.first_log;
     logs->mark.first_log = first_log;
     logs->mark.page_count = page_count;

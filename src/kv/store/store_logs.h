@@ -43,13 +43,11 @@ Error *logs_append(Logs *logs, uint64_t offset, Bytes bytes);
 /* Notes that the library has asked to sync the last file. */
 void logs_owe(Logs *logs);
 
-Error *logs_pay(Logs *logs);
-
 /*
- * Pays, and sees that a durable mark covers the record. A change to the tree must wait for this,
- * or else damage that passed for a torn tail would leave a change that nothing undoes.
+ * Pays the debt, and sees that a durable mark covers the record. A change to the tree must wait for
+ * this, or else damage that passed for a torn tail would leave a change that nothing undoes.
  */
 Error *logs_secure(Logs *logs, LogPlace record);
 
-/* Meanwhile, others may call any of the above. */
+/* Pays the debt. Meanwhile, others may call any of the above. */
 Error *logs_pay_yielding(Logs *logs);
