@@ -147,6 +147,16 @@ class CallTest(NodeTest):
                             environment={"ORRERY_PASSWORD": ""})
         self.assertFalse(self.node.store.exists())
 
+    def test_closed_streams_stay_apart_from_the_store(self):
+        """SERVER-24"""
+        self.node.start().stop()
+        self.node.launch(prefix=["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh"])
+        wait_until(lambda: self.node.psql("-c", TABLE).returncode == 0, "the node to serve")
+        for stream in range(3):
+            self.assertEqual(os.readlink(f"/proc/{self.node.process.pid}/fd/{stream}"), "/dev/null")
+        self.assertEqual(self.node.stop(), 2)  # it could not print "ready"
+        self.assertEqual(self.node.start().sql("SELECT count(*) FROM t"), "0")
+
     def test_a_port_in_use_is_named(self):
         """SERVER-7"""
         self.node.start()

@@ -119,9 +119,21 @@ static DiskStatus truncate_file(HostFile *file, uint64_t size)
     return check("resize", ftruncate(file->descriptor, (off_t)size) == 0);
 }
 
+/*
+ * SERVER-6: Linux marks the pages that it has failed to write as clean, and reports that once. If
+ * they stayed in its cache, the next run would read them, sync nothing, and take them for durable.
+ */
+static DiskStatus finish_sync(const HostFile *file, int failure)
+{
+    if (failure == 0)
+        return DISK_OK;
+    (void)posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    return report_failure("sync", failure);
+}
+
 static DiskStatus sync_file(HostFile *file)
 {
-    return check("sync", fdatasync(file->descriptor) == 0);
+    return finish_sync(file, fdatasync(file->descriptor) == 0 ? 0 : errno);
 }
 
 /* On its fiber's stack, which lasts until the loop has nothing left to do. */
@@ -147,7 +159,7 @@ static DiskStatus sync_file_yielding(Runtime *runtime, HostFile *file)
     condition_wait(runtime, &sync.finished, "the disk");
     status = (int)sync.request.result;
     uv_fs_req_cleanup(&sync.request);
-    return status == 0 ? DISK_OK : report_failure("sync", -status);
+    return finish_sync(file, -status);
 }
 
 static DiskStatus rename_file(Host *host, const char *from, const char *to)

@@ -207,13 +207,16 @@ static Error *check_format(const StoreFolder *folder, Arena *arena)
     return NULL;
 }
 
-/* Half a store must never pass for a new one. */
+/*
+ * Half a store must never pass for a new one. The sync is for a process that died between naming a
+ * file and syncing the folder.
+ */
 static Error *open_data(StoreFolder *folder, Arena *arena)
 {
     const char *path = store_folder_path(folder, arena, DATA_NAME);
     TextList names = {0};
     if (!make_folder(arena, path) || (folder->data = open_folder(AT_FDCWD, path)) < 0 ||
-        !files_list(arena, folder->data, &names))
+        fsync(folder->data) != 0 || !files_list(arena, folder->data, &names))
         return report_failure(arena, "open", path);
     if (names.count > 0 || store_folder_has(folder, IDENTITY_NAME))
         TRY(read_identity(folder, arena));

@@ -220,6 +220,7 @@ static void decrypt(TcpConnection *connection)
 {
     uint8_t record[TLS_RECORD_BYTES];
     int size = 0;
+    ERR_clear_error(); /* SSL_get_error would blame this connection for anybody's error */
     while ((size = SSL_read(connection->tls, record, sizeof record)) > 0)
         byte_queue_append(&connection->input, (Bytes){record, (size_t)size});
 
