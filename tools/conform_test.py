@@ -191,6 +191,17 @@ SELECT 1
         self.assertIn("no answer within 2 s", output)
         self.assertIn("1 passed, 2 failed, 1 skipped\n", output)
 
+    # CONFORM-10
+    def test_a_server_that_stops_reading_is_a_failure(self):
+        (self.directory / "rows.csv").write_text("v\n" + f"{'x' * 1000}\n" * 16000)
+        output = self.conform("""\
+statement ok
+CREATE TABLE t (v text CHECK (pg_sleep(600)::text <> v))
+
+load t rows.csv
+""", "--timeout", "2", status=1)
+        self.assertIn("no answer within 2 s", output)
+
     # CONFORM-4
     def test_an_interrupt_removes_only_what_the_file_made(self):
         process = self.start("statement ok\nCREATE ROLE ann\n\nstatement ok\nSELECT pg_sleep(60)\n")

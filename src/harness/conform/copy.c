@@ -6,6 +6,10 @@
 #include "harness/script/words.h"
 #include "sql/types/catalog_types.h"
 
+enum {
+    PIECE_BYTES = 64 * 1024
+};
+
 /* TEST-21: a header may spell a column in any case. */
 static const char *column_named(Arena *arena, TextList columns, Bytes heading)
 {
@@ -49,24 +53,28 @@ static Error *start_copy(Arena *arena, const Target *target, PGconn *connection,
     return target_execute(arena, target, connection, buffer_text(&sql), NULL);
 }
 
-/* A failure to send shows in COPY's result. */
-static Error *send_rows(Arena *arena, PGconn *connection, CsvReader *csv)
+static void append_row(Buffer *rows, BytesList fields)
 {
-    Buffer row = {.arena = arena};
-    for (;;) {
-        BytesList fields = {0};
-        size_t line = 0;
-        TRY(csv_reader_next(csv, arena, &fields, &line));
-        if (fields.count == 0)
-            return NULL;
-        row.size = 0;
-        EACH(field, fields) {
-            if (field->data)
-                buffer_append_quoted(&row, *field, '"');
-            buffer_append_byte(&row, field == &LAST(fields) ? '\n' : ',');
-        }
-        PQputCopyData(connection, (const char *)row.data, (int)row.size);
+    EACH(field, fields) {
+        if (field->data)
+            buffer_append_quoted(rows, *field, '"');
+        buffer_append_byte(rows, field == &LAST(fields) ? '\n' : ',');
     }
+}
+
+static Error *send_rows(Arena *arena, const Target *target, PGconn *connection, CsvReader *csv)
+{
+    Buffer rows = {.arena = arena};
+    BytesList fields = {0};
+    do {
+        TRY(csv_reader_next(csv, arena, &fields, &(size_t){0}));
+        append_row(&rows, fields);
+        if (fields.count == 0 || rows.size >= PIECE_BYTES) {
+            TRY(target_send_copy_data(arena, target, connection, buffer_bytes(&rows)));
+            rows.size = 0;
+        }
+    } while (fields.count > 0);
+    return NULL;
 }
 
 Error *copy_send(Arena *arena, const Target *target, PGconn *connection, const char *table,
@@ -76,7 +84,7 @@ Error *copy_send(Arena *arena, const Target *target, PGconn *connection, const c
     TRY(csv_reader_open(arena, csv_path, habits, &csv));
     Error *error = start_copy(arena, target, connection, quoted_name(arena, table), csv);
     if (!error) {
-        error = send_rows(arena, connection, csv);
+        error = send_rows(arena, target, connection, csv);
         PQputCopyEnd(connection, error ? error->message : NULL);
     }
     csv_reader_close(csv);

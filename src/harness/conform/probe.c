@@ -175,12 +175,6 @@ const Need *needs_probe(Needs *needs, Site *site, Examiner *examiner, TextList n
     return lacking;
 }
 
-void needs_probe_all(Needs *needs, Site *site, Examiner *examiner)
-{
-    EACH(need, needs->all)
-        probe(needs, site, examiner, *need);
-}
-
 bool needs_are_met(const Needs *needs, const char *name)
 {
     const Need *need = map_get(&needs->by_name, bytes_of_text(name));

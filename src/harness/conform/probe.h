@@ -31,8 +31,5 @@ Error *needs_check(const Needs *needs, Arena *arena, const Script *script);
 /* Probes those of the names that are not probed yet. Gives the first that is lacking, or NULL. */
 const Need *needs_probe(Needs *needs, Site *site, Examiner *examiner, TextList names);
 
-/* The same for every need. */
-void needs_probe_all(Needs *needs, Site *site, Examiner *examiner);
-
 /* False unless it was probed and found. */
 bool needs_are_met(const Needs *needs, const char *name);

@@ -1,6 +1,5 @@
 #include "harness/conform/remote_session.h"
 
-#include <poll.h>
 #include <stdlib.h>
 
 #include "harness/conform/copy.h"
@@ -170,11 +169,8 @@ void remote_session_poll(RemoteSession *session)
     if (!session->is_busy)
         return;
     PGconn *connection = session->connection;
-    if (!is_result_ready(session)) {
-        struct pollfd socket = {.fd = PQsocket(connection), .events = POLLIN};
-        poll(&socket, 1, POLL_MILLISECONDS);
-        PQconsumeInput(connection); /* a failure comes back as a result */
-    }
+    if (!is_result_ready(session))
+        target_transfer(connection, POLL_MILLISECONDS);
     while (session->is_busy && is_result_ready(session)) {
         PGresult *result = PQgetResult(connection);
         session->is_busy = result;

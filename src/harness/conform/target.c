@@ -149,6 +149,7 @@ Error *target_connect(Arena *arena, const Target *target, Credentials credential
     *connection = PQconnectdbParams(all.keywords.items, all.values.items, false);
     if (PQstatus(*connection) == CONNECTION_OK) {
         PQsetNoticeProcessor(*connection, ignore_notice, NULL);
+        PQsetnonblocking(*connection, true); /* or sending would wait for ever on a hung server */
         return NULL;
     }
     Error *error = login_error(arena, *connection);
@@ -205,13 +206,25 @@ bool target_send(const Target *target, PGconn *connection, const char *sql)
                                   : PQsendQuery(connection, sql);
 }
 
+void target_transfer(PGconn *connection, int milliseconds)
+{
+    bool has_unsent = PQflush(connection) > 0;
+    poll(&(struct pollfd){PQsocket(connection), .events = POLLIN | (has_unsent ? POLLOUT : 0)}, 1,
+         milliseconds);
+    PQconsumeInput(connection); /* which sends too; a failure comes back as a result */
+}
+
+static uint64_t deadline_from_now(const Target *target)
+{
+    return milliseconds_now() + target->timeout_seconds * UINT64_C(1000);
+}
+
 static bool await_result(PGconn *connection, uint64_t deadline_ms)
 {
     while (PQisBusy(connection)) {
         if (milliseconds_now() > deadline_ms)
             return false;
-        poll(&(struct pollfd){PQsocket(connection), .events = POLLIN}, 1, POLL_MILLISECONDS);
-        PQconsumeInput(connection); /* a failure comes back as a result */
+        target_transfer(connection, POLL_MILLISECONDS);
     }
     return true;
 }
@@ -224,6 +237,20 @@ static void abandon(PGconn *connection)
         continue;
 }
 
+Error *target_send_copy_data(Arena *arena, const Target *target, PGconn *connection, Bytes data)
+{
+    uint64_t deadline_ms = deadline_from_now(target);
+    PQputCopyData(connection, (const char *)data.data, (int)data.size);
+    while (PQstatus(connection) == CONNECTION_OK && PQflush(connection) > 0) {
+        if (milliseconds_now() > deadline_ms) {
+            abandon(connection);
+            return target_silence_error(arena, target);
+        }
+        target_transfer(connection, POLL_MILLISECONDS);
+    }
+    return NULL;
+}
+
 static bool starts_copy(const PGresult *result)
 {
     ExecStatusType status = PQresultStatus(result);
@@ -232,7 +259,7 @@ static bool starts_copy(const PGresult *result)
 
 Error *target_await(Arena *arena, const Target *target, PGconn *connection, PGresult **result)
 {
-    uint64_t deadline_ms = milliseconds_now() + target->timeout_seconds * UINT64_C(1000);
+    uint64_t deadline_ms = deadline_from_now(target);
     Error *error = NULL;
     *result = NULL;
     while (!starts_copy(*result)) {

@@ -3,6 +3,7 @@
 
 #include <postgresql/libpq-fe.h>
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/list.h"
 
@@ -37,8 +38,14 @@ Error *target_connect(Arena *arena, const Target *target, Credentials credential
 /* The error that `result` holds, or else NULL. No result at all is the connection's failure. */
 Error *target_error(Arena *arena, const PGconn *connection, const PGresult *result);
 
-/* False if the connection has failed. */
+/* False if the connection has failed. It does not wait: target_transfer sends what is left. */
 bool target_send(const Target *target, PGconn *connection, const char *sql);
+
+/* Sends and receives what it can, having waited at most so long for the socket. */
+void target_transfer(PGconn *connection, int milliseconds);
+
+/* Waits until the data has left, or breaks the connection. Other failures show in COPY's result. */
+Error *target_send_copy_data(Arena *arena, const Target *target, PGconn *connection, Bytes data);
 
 /*
  * Waits for the end of what was sent. On success the caller must PQclear `*result`, the last one.
