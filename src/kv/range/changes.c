@@ -10,10 +10,6 @@
 
 #define RANGE_COUNTER_KEY COUNTER_PREFIX "ranges"
 
-enum {
-    NEARNESS_BYTES = 16
-};
-
 bool change_is_pending(const Replica *replica)
 {
     return raft_is_leader(replica->raft) && replica->last_change.term == raft_term(replica->raft) &&
@@ -111,25 +107,13 @@ bool change_absorb(Replica *replica, Arena *arena, RangeImage *image)
     return propose_change(replica, arena, &command);
 }
 
-/* There is no greatest key below another, but hardly a range starts above this one and below it. */
-static Bytes key_just_before(Arena *arena, Bytes key)
-{
-    Buffer before = {.arena = arena};
-    buffer_append(&before, key);
-    if (before.data[before.size - 1]-- == 0)
-        before.size--;
-    else
-        memset(buffer_extend(&before, NEARNESS_BYTES), UINT8_MAX, NEARNESS_BYTES);
-    return buffer_bytes(&before);
-}
-
 bool change_hand_over(Replica *replica, Arena *arena)
 {
     Router *router = replica->ranges->router;
     RangeImage *image = image_take(replica, arena);
     const RangeDescriptor *range = image->state->range;
     Bytes start = bytes_of_field(range->start);
-    Bytes key = key_just_before(arena, start);
+    Bytes key = key_shortly_before(arena, start);
     RangeDescriptor *left = router_poll(router, arena, key);
     while (left && bytes_compare(bytes_of_field(left->end), start) < 0) {
         PROBE("range/merge-neighbour-split");

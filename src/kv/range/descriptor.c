@@ -6,6 +6,7 @@ enum {
     NODE_BITS = 8,
     STORE_BITS = 24,
     REPLICA_COUNT = 3,
+    NEARNESS_BYTES = 16,
 };
 
 RaftId member_new(uint64_t generation, uint32_t store, NodeId node)
@@ -104,29 +105,33 @@ bool key_has_address(Bytes key)
     return bytes_compare(key, bytes_of_text(ADDRESS_PREFIX)) >= 0;
 }
 
+Bytes key_shortly_before(Arena *arena, Bytes key)
+{
+    Buffer before = {.arena = arena};
+    buffer_append(&before, key);
+    if (before.data[before.size - 1]-- == 0)
+        before.size--;
+    else
+        memset(buffer_extend(&before, NEARNESS_BYTES), UINT8_MAX, NEARNESS_BYTES);
+    return buffer_bytes(&before);
+}
+
 static Bytes address_prefix(Bytes key)
 {
     bool is_address = bytes_start_with(key, bytes_of_text(ADDRESS_PREFIX));
     return bytes_of_text(is_address ? FIRST_ADDRESS_PREFIX : ADDRESS_PREFIX);
 }
 
-static Bytes joined(Arena *arena, Bytes first, Bytes second)
-{
-    Buffer both = {.arena = arena};
-    buffer_append(&both, first);
-    buffer_append(&both, second);
-    return buffer_bytes(&both);
-}
-
 Bytes range_address_key(Arena *arena, const RangeDescriptor *range)
 {
-    return joined(arena, address_prefix(bytes_of_field(range->start)), bytes_of_field(range->end));
+    return bytes_join(arena, address_prefix(bytes_of_field(range->start)),
+                      bytes_of_field(range->end));
 }
 
 Span range_addresses_from(Arena *arena, Bytes key)
 {
     Bytes prefix = address_prefix(key);
-    return (Span){bytes_successor(arena, joined(arena, prefix, key)),
+    return (Span){bytes_successor(arena, bytes_join(arena, prefix, key)),
                   bytes_prefix_end(arena, prefix)};
 }
 

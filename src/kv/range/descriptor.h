@@ -42,6 +42,9 @@ bool range_can_merge(const RangeDescriptor *range);
 /* Whether the range that holds `key` has an address. The root range does not. */
 bool key_has_address(Bytes key);
 
+/* A key so little below `key` that hardly a range starts in between. */
+Bytes key_shortly_before(Arena *arena, Bytes key);
+
 Bytes range_address_key(Arena *arena, const RangeDescriptor *range);
 
 /* The addresses of the range that holds `key`, and of the later ones of its level. */

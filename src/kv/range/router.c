@@ -144,18 +144,6 @@ Error *router_locate(Router *router, Arena *arena, Bytes key, Route *route)
     return locate(router, arena, &patience, key, route);
 }
 
-/* A key a little below `end`. No key is the greatest below it, unless it ends in a zero. */
-static Bytes key_shortly_before(Arena *arena, Bytes end)
-{
-    Buffer key = {.arena = arena};
-    buffer_append(&key, (Bytes){end.data, end.size - 1});
-    if (end.data[end.size - 1] > 0) {
-        buffer_append_byte(&key, end.data[end.size - 1] - 1);
-        buffer_append_big_endian(&key, UINT64_MAX, sizeof(uint64_t));
-    }
-    return buffer_bytes(&key);
-}
-
 /* RANGE-19: a reverse scan is anchored afresh for each attempt, since its range may have split. */
 static Error *locate_request(Router *router, Arena *arena, Patience *patience,
                              RangeRequest *request, Route *route)
