@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from bench import campaign, corpus, simulator, tpch
+from bench import campaign, corpus, pgbench, simulator, tpch
 from bench.measure import CORES, BenchError
 from bench.rows import HEADING, Options, Row
 
@@ -17,6 +17,7 @@ ROWS: dict[str, Row] = {
     "tpch": tpch.against_postgres,
     "tpch-load": tpch.loading,
     "tpch-nodes": tpch.on_eight_nodes,
+    "pgbench": pgbench.against_postgres,
     "simulator": simulator.fixed_costs,
 }
 

@@ -5,23 +5,36 @@
 #include "runtime/bug.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
+#include "runtime/reach.h"
+#include "server/session/retry.h"
 #include "server/session/system_access.h"
+#include "sql/opt/generic_plan.h"
 #include "sql/opt/optimize.h"
 #include "sql/types/encoding.h"
 
-/* CACHE-1. Empty if it is too long. */
-static Bytes fingerprint_of(Arena *arena, const Invocation *invocation)
+/* CACHE-1. Both are empty if the statement is too long. */
+typedef struct Fingerprints {
+    Bytes generic; /* without the values */
+    Bytes exact;
+} Fingerprints;
+
+static Fingerprints fingerprints_of(Arena *arena, const Invocation *invocation)
 {
     const Parameters *parameters = &invocation->parameters;
     if (invocation->statement->text.size > CACHE_MAX_FINGERPRINT_BYTES)
-        return (Bytes){0};
-    Buffer fingerprint = {.arena = arena};
-    statement_format(&fingerprint, invocation->statement);
+        return (Fingerprints){0};
+    Buffer out = {.arena = arena};
+    statement_format(&out, invocation->statement);
+    EACH(type, parameters->types)
+        buffer_append_big_endian(&out, *type, 2);
+    size_t generic_size = out.size;
     for (size_t i = 0; i < parameters->types.count; i++) {
-        buffer_append_big_endian(&fingerprint, parameters->types.items[i], 2);
-        value_encode(&fingerprint, parameters->types.items[i], &parameters->values[i]);
+        buffer_append_byte(&out, UINT8_MAX); /* which no type starts with */
+        value_encode(&out, parameters->types.items[i], &parameters->values[i]);
     }
-    return fingerprint.size > CACHE_MAX_FINGERPRINT_BYTES ? (Bytes){0} : buffer_bytes(&fingerprint);
+    if (out.size > CACHE_MAX_FINGERPRINT_BYTES)
+        return (Fingerprints){0};
+    return (Fingerprints){{out.data, generic_size}, buffer_bytes(&out)};
 }
 
 /* CACHE-4. A session never changes its database. */
@@ -56,27 +69,20 @@ static unsigned overlooked_changes(const Execution *execution, const Invocation 
     return overlooked;
 }
 
-/* Gives an entry only for a hit. */
-static Error *consult(const Execution *execution, const Invocation *invocation, Bytes fingerprint,
-                      CacheOutcome *outcome, const CacheEntry **found)
+static CacheEntry *find_entry(const Execution *execution, Bytes fingerprint)
 {
     QueryCache *cache = execution->session->cache;
-    if (fingerprint.size == 0 || transaction_changes_catalog(execution->transaction)) {
-        *outcome = fingerprint.size == 0 ? MISS_TOO_LARGE : MISS_OWN_DDL; /* CACHE-7 */
-        return NULL;
-    }
     CacheEntry *entry = query_cache_find(cache, fingerprint);
-    if (entry && fault_fires(execution->services->runtime, "query-cache/forget")) {
-        query_cache_empty(cache);
-        entry = NULL;
-    }
-    if (!entry) {
-        bool keeps_at_once = overlooked_changes(execution, invocation, UINT64_MAX) != 0;
-        *outcome =
-            query_cache_has_seen(cache, fingerprint) || keeps_at_once ? MISS_NO_PLAN : MISS_NEW;
-        return NULL;
-    }
+    if (!entry || !fault_fires(execution->services->runtime, "query-cache/forget"))
+        return entry;
+    query_cache_empty(cache);
+    return NULL;
+}
 
+/* Removes it unless it is a hit. */
+static Error *judge_entry(const Execution *execution, const Invocation *invocation,
+                          CacheEntry *entry, CacheOutcome *outcome)
+{
     *outcome = compare_settings(execution, entry);
     unsigned overlooked =
         overlooked_changes(execution, invocation, entry->dependencies.catalog_version);
@@ -84,10 +90,29 @@ static Error *consult(const Execution *execution, const Invocation *invocation, 
         TRY(dependencies_check(&entry->dependencies, execution->arena, execution->services->catalog,
                                execution->transaction, overlooked, outcome));
     entry->hit_count += *outcome == CACHE_HIT;
+    if (*outcome != CACHE_HIT)
+        query_cache_remove(execution->session->cache, entry);
+    return NULL;
+}
+
+/* Gives an entry only for a hit. */
+static Error *consult(const Execution *execution, const Invocation *invocation, Bytes fingerprint,
+                      CacheOutcome *outcome, const CacheEntry **found)
+{
+    if (fingerprint.size == 0 || transaction_changes_catalog(execution->transaction)) {
+        *outcome = fingerprint.size == 0 ? MISS_TOO_LARGE : MISS_OWN_DDL; /* CACHE-7 */
+        return NULL;
+    }
+    CacheEntry *entry = find_entry(execution, fingerprint);
+    if (!entry) {
+        bool keeps_at_once = overlooked_changes(execution, invocation, UINT64_MAX) != 0;
+        bool has_seen = query_cache_has_seen(execution->session->cache, fingerprint);
+        *outcome = has_seen || keeps_at_once ? MISS_NO_PLAN : MISS_NEW;
+        return NULL;
+    }
+    TRY(judge_entry(execution, invocation, entry, outcome));
     if (*outcome == CACHE_HIT)
         *found = entry;
-    else
-        query_cache_remove(cache, entry);
     return NULL;
 }
 
@@ -95,7 +120,8 @@ static Error *consult(const Execution *execution, const Invocation *invocation, 
 static Error *build(const Execution *execution, const Invocation *invocation, Lookup *lookup,
                     Compiled *compiled)
 {
-    TRY(invocation_bind(execution, invocation, lookup, true, &compiled->bound));
+    bool will_run = !invocation->parameters.is_generic; /* which may yet be thrown away */
+    TRY(invocation_bind(execution, invocation, lookup, will_run, &compiled->bound));
     Execution optimizing = *execution;
     optimizing.arena = lookup->arena;
     return execution_optimize(&optimizing, &compiled->bound.query, &compiled->plan);
@@ -109,7 +135,7 @@ static Invocation copy_invocation(Runtime *runtime, Arena *arena, const Invocati
     for (size_t i = 0; i < parameters->types.count; i++)
         values[i] = value_copy(arena, parameters->types.items[i], parameters->values[i]);
     return (Invocation){parse_again(runtime, arena, invocation->statement->text),
-                        {parameters->types, values},
+                        {parameters->types, values, parameters->is_generic},
                         invocation->prepared};
 }
 
@@ -161,6 +187,51 @@ static Error *build_for_once(const Execution *execution, const Invocation *invoc
     return build(execution, invocation, execution_lookup(execution), fresh);
 }
 
+/* CACHE-10. An error of the statement's own is left to the plan that is made instead. */
+static Error *build_generic(const Execution *execution, const Invocation *invocation,
+                            Bytes fingerprint, const CacheEntry **kept)
+{
+    QueryCache *cache = execution->session->cache;
+    Invocation generic = *invocation;
+    generic.parameters.is_generic = true;
+    CacheEntry *entry = query_cache_draft(cache, fingerprint);
+    Error *error = fill_entry(execution, &generic, entry);
+    if (error)
+        return error_may_be_retried(error) || error_is(error, SQLSTATE_QUERY_CANCELED) ? error
+                                                                                       : NULL;
+    const BoundQuery *query = &entry->compiled.bound.query;
+    if (!query->reads_clock && !query->reads_settings &&
+        generic_plan_suits_any_values(&entry->compiled.plan) && query_cache_keep_draft(cache))
+        *kept = entry;
+    return NULL;
+}
+
+/* CACHE-11. Leaves `*compiled` NULL if the values need a plan of their own. */
+static Error *compile_generic(const Execution *execution, const Invocation *invocation,
+                              Bytes fingerprint, CacheOutcome *outcome, const Compiled **compiled)
+{
+    if (invocation->parameters.types.count == 0 || fingerprint.size == 0 ||
+        transaction_changes_catalog(execution->transaction))
+        return NULL;
+    CacheEntry *found = find_entry(execution, fingerprint);
+    *outcome = MISS_NO_PLAN;
+    if (found)
+        TRY(judge_entry(execution, invocation, found, outcome));
+    const CacheEntry *entry = *outcome == CACHE_HIT ? found : NULL;
+    if (!entry && (found || query_cache_wants_generic(execution->session->cache, fingerprint) ||
+                   fault_fires(execution->services->runtime, "query-cache/early-generic")))
+        TRY(build_generic(execution, invocation, fingerprint, &entry));
+    if (!entry)
+        return NULL;
+
+    Compiled *filled = arena_copy(execution->arena, &entry->compiled, sizeof *filled);
+    if (generic_plan_fill_in(execution->arena, &entry->compiled.plan, invocation->parameters.values,
+                             &filled->plan))
+        *compiled = filled;
+    PROBE_IF(*compiled && *outcome == CACHE_HIT, "query-cache/generic-hit");
+    return NULL;
+}
+
 static void report(const Execution *execution, CacheOutcome outcome)
 {
     Runtime *runtime = execution->services->runtime;
@@ -171,9 +242,9 @@ static void report(const Execution *execution, CacheOutcome outcome)
         EVENT(runtime, "query-cache-miss", TEXT_FIELD("cause", cache_miss_cause(outcome)));
 }
 
-Error *compile(const Execution *execution, const Invocation *invocation, const Compiled **compiled)
+static Error *compile_exact(const Execution *execution, const Invocation *invocation,
+                            Bytes fingerprint, const Compiled **compiled)
 {
-    Bytes fingerprint = fingerprint_of(execution->arena, invocation);
     CacheOutcome outcome = CACHE_UNUSED;
     const CacheEntry *entry = NULL;
     TRY(consult(execution, invocation, fingerprint, &outcome, &entry));
@@ -186,7 +257,19 @@ Error *compile(const Execution *execution, const Invocation *invocation, const C
     else
         error = build_and_keep(execution, invocation, fingerprint, &outcome, compiled);
     report(execution, outcome);
-    TRY(error);
+    return error;
+}
+
+Error *compile(const Execution *execution, const Invocation *invocation, const Compiled **compiled)
+{
+    Fingerprints fingerprints = fingerprints_of(execution->arena, invocation);
+    CacheOutcome outcome = CACHE_UNUSED;
+    *compiled = NULL;
+    TRY(compile_generic(execution, invocation, fingerprints.generic, &outcome, compiled));
+    if (*compiled)
+        report(execution, outcome);
+    else
+        TRY(compile_exact(execution, invocation, fingerprints.exact, compiled));
     return invocation_check_result(invocation, execution->arena, &(*compiled)->bound.query);
 }
 

@@ -67,7 +67,7 @@ Invocation portal_invocation(const Session *session, const Portal *portal)
 {
     const Prepared *prepared = portal->prepared;
     return (Invocation){prepared_statement(session->services->runtime, prepared),
-                        {prepared->parameter_types, portal->values},
+                        {prepared->parameter_types, .values = portal->values},
                         prepared};
 }
 

@@ -6,13 +6,25 @@ typedef struct Slot {
     CacheEntry *entry;
 } Slot;
 
-/* Both lists are short enough to search from end to end. */
+enum {
+    TALLY_COUNT = 256,
+    RUNS_BETWEEN_TRIES = 64,
+};
+
+typedef struct Tally {
+    uint64_t hash;
+    uint64_t run_count;
+} Tally;
+
+/* Its lists are short enough to search from end to end. */
 struct QueryCache {
     Arena *arena;
     LIST(Slot) slots; /* the least recently used first */
     size_t size;
     LIST(uint64_t) sightings; /* hashes of fingerprints; once full, a ring */
     size_t oldest_sighting;
+    LIST(Tally) tallies; /* likewise */
+    size_t oldest_tally;
     CacheEntry *draft;
 };
 
@@ -111,6 +123,29 @@ bool query_cache_has_seen(QueryCache *cache, Bytes fingerprint)
         cache->oldest_sighting = (cache->oldest_sighting + 1) % CACHE_MAX_SIGHTINGS;
     }
     return false;
+}
+
+static Tally *tally_of(QueryCache *cache, uint64_t hash)
+{
+    EACH(tally, cache->tallies) {
+        if (tally->hash == hash)
+            return tally;
+    }
+    if (cache->tallies.count < TALLY_COUNT) {
+        APPEND(cache->arena, &cache->tallies, {.hash = hash});
+        return &LAST(cache->tallies);
+    }
+    Tally *oldest = &cache->tallies.items[cache->oldest_tally];
+    cache->oldest_tally = (cache->oldest_tally + 1) % TALLY_COUNT;
+    *oldest = (Tally){.hash = hash};
+    return oldest;
+}
+
+/* CACHE-11 */
+bool query_cache_wants_generic(QueryCache *cache, Bytes fingerprint)
+{
+    Tally *tally = tally_of(cache, bytes_hash(fingerprint, 0));
+    return tally->run_count++ % RUNS_BETWEEN_TRIES == CACHE_RUNS_BEFORE_GENERIC;
 }
 
 CacheEntry *query_cache_draft(QueryCache *cache, Bytes fingerprint)

@@ -12,6 +12,7 @@ enum {
     CACHE_MAX_PLAN_BYTES = 2 << 20,
     CACHE_MAX_FINGERPRINT_BYTES = 32 << 10,
     CACHE_MAX_SIGHTINGS = 1024,
+    CACHE_RUNS_BEFORE_GENERIC = 5,
 };
 
 /* A query or a write, ready for the physical planner. Running it changes nothing here. */
@@ -51,6 +52,9 @@ CacheEntryList query_cache_list(const QueryCache *cache, Arena *arena);
 
 /* Notes a statement that has no plan, and tells whether it was noted lately. */
 bool query_cache_has_seen(QueryCache *cache, Bytes fingerprint);
+
+/* Counts a run without a generic plan, and tells whether it is time to try for one. */
+bool query_cache_wants_generic(QueryCache *cache, Bytes fingerprint);
 
 /* An empty entry to fill. Unless it is kept, it ends with the next draft, or when dropped. */
 CacheEntry *query_cache_draft(QueryCache *cache, Bytes fingerprint);

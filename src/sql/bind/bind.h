@@ -31,6 +31,7 @@ enum {
 typedef struct Parameters {
     TypeIdList types;
     const Value *values;
+    bool is_generic; /* each is bound to a placeholder, and not to its value */
 } Parameters;
 
 /* How current_setting and set_config reach the session. A NULL value stands for the default. */

@@ -4,11 +4,14 @@
  */
 #include "sql/bind/parameter.h"
 
+#include "sql/expr/placeholder.h"
 #include "sql/types/scan.h"
 
 static const Expr *constant_for(const Binder *binder, uint32_t number, TypeId type)
 {
     const Value *values = binder->inputs.parameters->values;
+    if (binder->inputs.parameters->is_generic)
+        return expr_placeholder(binder->arena, type, number);
     return expr_new(binder->arena, (Expr){.kind = EXPR_CONSTANT,
                                           .type = type_of(type),
                                           .index = number,

@@ -1,5 +1,6 @@
 /* Exploration of the indexes that a table can be read through. */
 #include "sql/catalog/keys.h"
+#include "sql/expr/placeholder.h"
 #include "sql/opt/columns.h"
 #include "sql/opt/conjunct.h"
 #include "sql/opt/estimate.h"
@@ -84,6 +85,48 @@ static bool constrain(Memo *memo, Operator *scan, ConjunctList *conjuncts)
     return true;
 }
 
+/* The placeholder or the constant, not null, that the conjunct equates with the column; or NULL. */
+static const Expr *value_of_key(const Conjunct *conjunct, ColumnId column)
+{
+    for (size_t side = 0; conjunct->is_equality && side < SIDE_COUNT; side++) {
+        const Expr *key = conjunct->expr->arguments.items[side];
+        const Expr *value = conjunct->expr->arguments.items[!side];
+        if (key->kind == EXPR_COLUMN && key->index == column &&
+            (placeholder_number(value) || (value->kind == EXPR_CONSTANT && !value->value.is_null)))
+            return value;
+    }
+    return NULL;
+}
+
+/* OPT-72: as `constrain`, for a whole unique key that has a placeholder among its values. */
+static bool constrain_by_placeholders(Memo *memo, Operator *scan, ConjunctList *conjuncts)
+{
+    if (!scan->index->is_unique)
+        return false;
+    ExprList values = {0};
+    ConjunctList rest = LIST_COPY(memo->arena, *conjuncts);
+    bool has_placeholder = false;
+    EACH(key, scan->index->keys) {
+        const Expr *value = NULL;
+        size_t tried = 0;
+        while (!value && tried < rest.count)
+            value = value_of_key(rest.items[tried++], scan->table_ids.items[key->column]);
+        if (!value)
+            return false;
+        REMOVE_AT(rest, tried - 1);
+        APPEND(memo->arena, &values, value);
+        has_placeholder |= placeholder_number(value) > 0;
+    }
+    if (!has_placeholder)
+        return false;
+    APPEND(memo->arena, &scan->spans, index_span(memo->arena, scan->table, scan->index));
+    scan->span_selectivity = 1 / MAX(estimate_table_rows(memo, scan->table), 1);
+    scan->fixed_key_count = values.count;
+    scan->expressions = values;
+    *conjuncts = rest;
+    return true;
+}
+
 /*
  * OPT-32: the scan if its index holds all its columns, else an index join over it. That takes the
  * conjuncts that can be tested first out of the list.
@@ -138,7 +181,8 @@ static void constrain_scan(Memo *memo, Group *group, const Operator *filter)
         Operator scan = *whole;
         Operator narrowed = *filter;
         scan.index = index;
-        if (!constrain(memo, &scan, &narrowed.conjuncts))
+        if (!constrain_by_placeholders(memo, &scan, &narrowed.conjuncts) &&
+            !constrain(memo, &scan, &narrowed.conjuncts))
             continue;
         Operator fetch = scan.spans.count > 0 ? fetch_through_index(memo, scan, &narrowed.conjuncts)
                                               : (Operator){PLAN_VALUES, .columns = whole->columns};

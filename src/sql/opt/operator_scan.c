@@ -11,6 +11,8 @@ static void fingerprint_scan(Buffer *out, const Operator *scan)
 {
     fingerprint_number(out, scan->table_ids.items[0]);
     fingerprint_number(out, scan->index->id);
+    EACH(value, scan->expressions)
+        fingerprint_number(out, expr_hash(*value));
     EACH(span, scan->spans) {
         fingerprint_number(out, span->start.size);
         buffer_append(out, span->start);
@@ -115,6 +117,7 @@ static void extract_scan(const Memo *memo, const Winner *winner, Bitset needed, 
     extract_fetch(memo, winner->member, needed, node);
     node->columns = node->fetched;
     node->spans = winner->member->spans;
+    node->expressions = winner->member->expressions; /* OPT-72 */
     node->is_reverse = !index_gives(memo, winner->member, false, winner->required.ordering);
     node->is_constrained = node->spans.count > 0;
     if (!node->is_constrained)

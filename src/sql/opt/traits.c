@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/expr/placeholder.h"
 #include "sql/opt/dependencies.h"
 
 void traits_add(Arena *arena, Traits *traits, Traits more)
@@ -26,6 +27,8 @@ static Risk risk_of_call(const Expr *call)
         {"!~~", RISK_OVERFLOW}, {"length", RISK_NONE},       {"lower", RISK_NONE},
         {"upper", RISK_NONE},   {"system_value", RISK_NONE}, {"system_row_count", RISK_NONE},
     };
+    if (placeholder_number(call))
+        return RISK_NONE;
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (strcmp(call->function->name, known[i].name) == 0)
             return known[i].risk;
