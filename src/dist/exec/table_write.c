@@ -18,6 +18,7 @@ typedef struct Entries {
     KeyValueList checked; /* whose keys might be taken, which costs a read to find out */
     LIST(Origin) origins; /* of those */
     KeyValueList unchecked;
+    Backlog *backlog; /* or NULL */
 } Entries;
 
 static bool may_conflict(const TableDescriptor *table, const IndexDescriptor *index)
@@ -69,6 +70,8 @@ static Error *add_entry(Entries *entries, const TableDescriptor *table, const Ro
     if (may_conflict(table, format->index)) {
         APPEND(arena, &entries->checked, entry);
         APPEND(arena, &entries->origins, {row, format->index, entry.key});
+    } else if (entries->backlog && !format->index->is_unique) {
+        backlog_add(entries->backlog, entry);
     } else {
         APPEND(arena, &entries->unchecked, entry);
     }
@@ -146,7 +149,7 @@ static Error *insert_rows(WriteContext context, Arena *arena, const TableDescrip
 {
     if (LAST(table->columns).is_hidden)
         TRY(table_add_hidden_keys(context.transaction, arena, table, &rows));
-    Entries entries = {.scratch = {.arena = arena}};
+    Entries entries = {.scratch = {.arena = arena}, .backlog = context.backlog};
     size_t refused_row = 0;
     Error *refusal = add_rows(&entries, context, arena, table, rows, &refused_row);
 

@@ -1,6 +1,7 @@
 /* Writes rows to a table's indexes, holding them to its constraints. */
 #pragma once
 
+#include "dist/exec/backlog.h"
 #include "dist/exec/write_log.h"
 #include "kv/txn/transaction.h"
 #include "sql/expr/context.h"
@@ -11,6 +12,7 @@ typedef struct WriteContext {
     Transaction *transaction;
     const EvaluationContext *evaluation;
     WriteLog *log;
+    Backlog *backlog; /* if set, table_insert leaves the entries of non-unique indexes there */
 } WriteContext;
 
 /*

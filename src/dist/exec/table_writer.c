@@ -117,7 +117,7 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
 static WriteContext context_of(const Processor *processor)
 {
     const FlowContext *flow = processor->scope.flow;
-    return (WriteContext){flow->transaction, flow->evaluation, flow->writes};
+    return (WriteContext){flow->transaction, flow->evaluation, .log = flow->writes};
 }
 
 static Error *start(Processor *processor)

@@ -158,7 +158,7 @@ static Error *act(Enforcer *enforcer, Action *action, Arena *arena, IndexList go
 {
     const Reference *reference = action->reference;
     WriteLog log = {.arena = enforcer->queue.arena};
-    action->writing = (WriteContext){reference->transaction, reference->evaluation, &log};
+    action->writing = (WriteContext){reference->transaction, reference->evaluation, .log = &log};
     if (action->kind != KEY_CASCADE || action->parents.new)
         action->update = table_update_start(action->writing, arena, reference->child);
     if (action->kind == KEY_CASCADE && action->parents.new)

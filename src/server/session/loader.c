@@ -2,6 +2,7 @@
 
 #include "dist/exec/row_check.h"
 #include "dist/exec/table_write.h"
+#include "runtime/knob.h"
 #include "runtime/sharing.h"
 #include "server/session/foreign_keys.h"
 #include "sql/expr/evaluate.h"
@@ -18,6 +19,7 @@ typedef struct Loader {
     TypeIdList types;  /* of the visible columns */
     ExprList defaults; /* for each of those; NULL if it is a target */
     WriteLog log;
+    Backlog backlog;
     bool has_ended;
 
     Arena *scratch; /* holds the rest, and an error */
@@ -77,7 +79,8 @@ static Error *write_batch(Loader *loader)
     TRY(fiber_check_memory(loader->scratch, 0));
     TRY(complete_batch(loader));
     size_t bad_row = SIZE_MAX;
-    WriteContext context = {execution->transaction, &execution->evaluation, &loader->log};
+    WriteContext context = {execution->transaction, &execution->evaluation, &loader->log,
+                            &loader->backlog};
     Error *error = table_insert(context, loader->scratch, feed->table, loader->batch, &bad_row);
     if (!error)
         execution->result->rows_written += loader->batch->row_count;
@@ -101,6 +104,7 @@ Error *loader_run(Execution *execution, const RowFeed *feed)
 {
     Arena *arena = execution->arena;
     Loader loader = {execution, feed, .log = {.arena = arena},
+                     .backlog = {.arena = arena_create_child(arena)},
                      .scratch = arena_create_child(arena)};
     for (uint32_t i = 0; i < table_visible_column_count(feed->table); i++) {
         const ColumnDescriptor *column = &feed->table->columns.items[i];
@@ -110,8 +114,13 @@ Error *loader_run(Execution *execution, const RowFeed *feed)
     }
     execution->is_unrepeatable = true;
     execution->result->written_table_id = feed->table->id;
-    while (!loader.has_ended)
+    size_t budget = knob_value(execution->services->runtime, KNOB_MEMORY_BUDGET);
+    while (!loader.has_ended) {
         TRY(load_batch(&loader));
+        if (loader.has_ended || loader.backlog.bytes > budget / 2) /* BULK-10 */
+            TRY(backlog_write(&loader.backlog, execution->transaction, arena));
+    }
+    arena_destroy(loader.backlog.arena);
     arena_destroy(loader.scratch);
     return foreign_keys_enforce(execution, &loader.log);
 }

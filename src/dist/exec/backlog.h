@@ -1,0 +1,20 @@
+/*
+ * Index entries that a load holds back, to write them in key order. They come in no order, and
+ * written as they come, each would cost a search and a block of its own.
+ */
+#pragma once
+
+#include "kv/txn/transaction.h"
+
+/* Start with `{.arena = arena}`, of an arena that is the backlog's alone. */
+typedef struct Backlog {
+    Arena *arena;
+    KeyValueList entries;
+    size_t bytes; /* logical ones */
+} Backlog;
+
+/* Copies the entry. */
+void backlog_add(Backlog *backlog, KeyValue entry);
+
+/* Puts the entries, and is then empty. Errors are in `arena`. */
+Error *backlog_write(Backlog *backlog, Transaction *transaction, Arena *arena);
