@@ -26,6 +26,10 @@ bool fault_fires(Runtime *runtime, const char *point)
 
 void fault_delay(Runtime *runtime, const char *point)
 {
+    if (!runtime->operations->reach_fault_point) {
+        fiber_work(runtime, SHORTEST_DELAY); /* so a loop around it still lets others run */
+        return;
+    }
     if (!fault_fires(runtime, point)) {
         fiber_yield(runtime);
         return;

@@ -9,5 +9,6 @@
  */
 bool fault_fires(Runtime *runtime, const char *point);
 
-/* A yield point that, when its fault fires, also sleeps for a time that the host chooses. */
+/* A yield point that, when its fault fires, also sleeps for a time that the host chooses. On a host
+ * without fault points it only counts as a little work. */
 void fault_delay(Runtime *runtime, const char *point);

@@ -12,6 +12,10 @@
 /* Work is charged in lumps of at least this much, since each costs a switch. */
 #define WORK_QUANTUM (10 * MICROSECONDS)
 
+/* In real time nothing is charged, and a switch only lets others run. A short statement needs none.
+ */
+#define REAL_WORK_QUANTUM (200 * MICROSECONDS)
+
 /* A time that has passed on every clock. */
 #define AT_ONCE 0
 
@@ -183,9 +187,10 @@ void fiber_work(Runtime *runtime, Nanoseconds cost)
 {
     Fiber *fiber = running_fiber(runtime);
     fiber->uncharged_work += cost;
-    if (fiber->uncharged_work < WORK_QUANTUM)
+    bool has_virtual_time = runtime->host->has_virtual_time;
+    if (fiber->uncharged_work < (has_virtual_time ? WORK_QUANTUM : REAL_WORK_QUANTUM))
         return;
-    Nanoseconds duration = runtime->host->has_virtual_time ? fiber->uncharged_work : 0;
+    Nanoseconds duration = has_virtual_time ? fiber->uncharged_work : 0;
     fiber->uncharged_work = 0;
     park(fiber, "its work to end", runtime_now(runtime) + duration);
 }

@@ -18,9 +18,10 @@ SECONDS = 5
 
 @contextmanager
 def real_node() -> Iterator[str]:
-    """Gives its URL."""
+    """Gives its URL. The peer offers no TLS, so the node's is not used."""
     with Cluster(0) as cluster:
-        yield cluster.outsider("n1").launch(prefix=pinned(SERVER_CORES)).await_ready().url
+        node = cluster.outsider("n1").launch(prefix=pinned(SERVER_CORES)).await_ready()
+        yield node.url + "?sslmode=disable"
 
 
 def rate(url: str, *options: str) -> float:

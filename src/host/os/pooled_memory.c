@@ -18,6 +18,9 @@
 /* What opening a store touches of its region. One call is cheaper than a fault for each page. */
 #define EMPTY_STORE_BYTES ((size_t)160 << 10)
 
+/* Only a real node's cache gets past this. Its pages are found faster through huge ones. */
+#define SMALL_REGION_BYTES ((size_t)16 << 20)
+
 typedef LIST(Mapping) Pool;
 
 static Arena *pool_arena;
@@ -83,6 +86,8 @@ static Mapping acquire_region(void)
     uint8_t *start = map_lazily(REGION_BYTES + REGION_ALIGNMENT);
     size_t skipped = round_up((uintptr_t)start, REGION_ALIGNMENT) - (uintptr_t)start;
     (void)madvise(start + skipped, EMPTY_STORE_BYTES, MADV_POPULATE_WRITE);
+    (void)madvise(start + skipped + SMALL_REGION_BYTES, REGION_BYTES - SMALL_REGION_BYTES,
+                  MADV_HUGEPAGE);
     return (Mapping){start + skipped, REGION_BYTES};
 }
 

@@ -221,12 +221,15 @@ static void decrypt(TcpConnection *connection)
     uint8_t record[TLS_RECORD_BYTES];
     int size = 0;
     ERR_clear_error(); /* SSL_get_error would blame this connection for anybody's error */
-    while ((size = SSL_read(connection->tls, record, sizeof record)) > 0)
+    while ((size = SSL_read(connection->tls, record, sizeof record)) > 0) {
         byte_queue_append(&connection->input, (Bytes){record, (size_t)size});
+        if (!SSL_has_pending(connection->tls) && BIO_pending(SSL_get_rbio(connection->tls)) == 0)
+            break;
+    }
 
     int outcome = SSL_get_error(connection->tls, size);
     connection->has_input_ended |= outcome == SSL_ERROR_ZERO_RETURN;
-    if (outcome == SSL_ERROR_WANT_READ || outcome == SSL_ERROR_ZERO_RETURN) {
+    if (size > 0 || outcome == SSL_ERROR_WANT_READ || outcome == SSL_ERROR_ZERO_RETURN) {
         tcp_flush(connection);
         return;
     }

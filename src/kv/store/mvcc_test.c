@@ -221,7 +221,7 @@ static void a_write_of_many_rows_finds_every_key_that_is_taken(Runtime *runtime)
     for (unsigned taken = 0; taken < 1U << COUNT_OF(keys); taken++) {
         writer.area.id++;
         writer.usage = NEW_MESSAGE(writer.arena, usage);
-        for (Timestamp timestamp = 2; timestamp < 2 + taken % 7; timestamp++)
+        for (Timestamp timestamp = 2; timestamp < 2 + taken % 7 * 8; timestamp++)
             commit(writer, "ca", "between", timestamp);
         KvRow *rows[COUNT_OF(keys)];
         for (size_t i = 0; i < COUNT_OF(keys); i++) {

@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 
 enum {
-    STEPS_WORTH_A_SEARCH = 3
+    STEPS_WORTH_A_SEARCH = 32
 };
 
 static uint64_t size_of(Bytes key, size_t value_size)
@@ -239,37 +239,19 @@ static bool is_new_key(Buffer *last, Bytes key)
 typedef struct Collector {
     Writer writer;
     Timestamp timestamp;
-    Buffer last_key;      /* that has a version at or below the timestamp */
-    Buffer kept_key;      /* the last that keeps some version */
-    LIST(Version) hidden; /* of keys that keep others */
-    SpanList dead;        /* runs of keys that keep none */
-    bool is_in_run;
+    Buffer last_key; /* that has a version at or below the timestamp */
+    LIST(Version) hidden;
 } Collector;
-
-static void note_dead_key(Collector *collector, Bytes key)
-{
-    Arena *arena = collector->writer.arena;
-    if (!collector->is_in_run)
-        APPEND(arena, &collector->dead, {.start = bytes_copy(arena, key)});
-    LAST(collector->dead).end = bytes_successor(arena, key);
-    collector->is_in_run = true;
-}
 
 static bool note_if_hidden(void *context, const Version *version)
 {
     Collector *collector = context;
     if (version->timestamp > collector->timestamp ||
-        (is_new_key(&collector->last_key, version->key) && !version->is_tombstone)) {
-        is_new_key(&collector->kept_key, version->key);
-        collector->is_in_run = false;
+        (is_new_key(&collector->last_key, version->key) && !version->is_tombstone))
         return true;
-    }
     Writer writer = collector->writer;
-    if (bytes_equal(buffer_bytes(&collector->kept_key), version->key))
-        APPEND(writer.arena, &collector->hidden,
-               {bytes_copy(writer.arena, version->key), .timestamp = version->timestamp});
-    else
-        note_dead_key(collector, version->key);
+    APPEND(writer.arena, &collector->hidden,
+           {bytes_copy(writer.arena, version->key), .timestamp = version->timestamp});
     writer.usage->bytes -= size_of(version->key, version->value.size);
     writer.usage->garbage--;
     return true;
@@ -278,13 +260,10 @@ static bool note_if_hidden(void *context, const Version *version)
 /* MVCC-8 */
 void mvcc_collect(Writer writer, Span span, Timestamp timestamp)
 {
-    Collector collector = {writer, timestamp, .last_key = {.arena = writer.arena},
-                           .kept_key = {.arena = writer.arena}};
+    Collector collector = {writer, timestamp, .last_key = {.arena = writer.arena}};
     store_walk(writer.area, span, note_if_hidden, &collector);
     EACH(version, collector.hidden)
         store_remove(writer.area, version->key, version->timestamp);
-    EACH(run, collector.dead)
-        store_erase(writer.area, *run);
 }
 
 typedef struct Gauge {

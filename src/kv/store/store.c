@@ -58,6 +58,8 @@ static void open_environment(Store *store, bool is_new)
     uint32_t flags = DB_PRIVATE | DB_CREATE | DB_INIT_MPOOL | DB_INIT_LOG | DB_INIT_TXN;
     environment->set_errcall(environment, ignore_complaint);
     store_check(store, environment->set_cachesize(environment, 0, store->cache_bytes, 1));
+    store_check(store,
+                environment->set_mp_tablesize(environment, store->cache_bytes / STORE_PAGE_BYTES));
     store_check(store, environment->set_lg_max(environment, store->cache_bytes / 2));
     store_check(store, environment->set_tmp_dir(environment, "."));
     store_check(store, environment->set_flags(environment, DB_NOMMAP | DB_TXN_NOSYNC, 1));

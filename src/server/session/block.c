@@ -58,7 +58,8 @@ static void become_idle(Session *session)
     block->savepoint = NULL;
     block->is_lost = false;
     block->characteristics = block->settings_after_rollback.characteristics;
-    block->settings = block->settings_after_commit = block->settings_after_rollback;
+    settings_copy(&block->settings, &block->settings_after_rollback);
+    settings_copy(&block->settings_after_commit, &block->settings_after_rollback);
     block->start = session->text_start;
 }
 
@@ -76,10 +77,18 @@ void block_drop_snapshot(Execution *execution)
     execution->transaction = NULL;
 }
 
+void block_copy(Block *to, const Block *from)
+{
+    memcpy(to, from, offsetof(Block, settings));
+    settings_copy(&to->settings, &from->settings);
+    settings_copy(&to->settings_after_commit, &from->settings_after_commit);
+    settings_copy(&to->settings_after_rollback, &from->settings_after_rollback);
+}
+
 void block_rewind(Session *session, const Block *earlier)
 {
     abandon_transaction(session);
-    session->block = *earlier;
+    block_copy(&session->block, earlier);
 }
 
 /* SESSION-11 */
@@ -105,7 +114,8 @@ Error *block_commit(const Execution *execution)
     Session *session = execution->session;
     Error *error = session->transaction ? commit_transaction(execution) : NULL;
     if (!error)
-        session->block.settings_after_rollback = session->block.settings_after_commit;
+        settings_copy(&session->block.settings_after_rollback,
+                      &session->block.settings_after_commit);
     block_roll_back(session);
     return error;
 }
@@ -203,15 +213,16 @@ Error *block_run_end(const Execution *execution, const Statement *statement)
 {
     Session *session = execution->session;
     StatementResult *result = execution->result;
-    Block ending = session->block;
-    if (ending.status == TRANSACTION_IDLE && statement->is_chained)
+    TransactionStatus status = session->block.status;
+    Characteristics characteristics = session->block.characteristics;
+    if (status == TRANSACTION_IDLE && statement->is_chained)
         return report_no_block(execution,
                                arena_format(execution->arena, "%s AND CHAIN", result->command));
-    if (ending.status == TRANSACTION_IDLE)
+    if (status == TRANSACTION_IDLE)
         result->warning = error_new(execution->arena, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
                                     "there is no transaction in progress");
 
-    if (statement->kind == STATEMENT_COMMIT && ending.status != TRANSACTION_FAILED) {
+    if (statement->kind == STATEMENT_COMMIT && status != TRANSACTION_FAILED) {
         TRY(block_commit(execution));
     } else {
         block_roll_back(session);
@@ -219,7 +230,7 @@ Error *block_run_end(const Execution *execution, const Statement *statement)
     }
     if (statement->is_chained) {
         session->block.status = TRANSACTION_OPEN;
-        session->block.characteristics = ending.characteristics;
+        session->block.characteristics = characteristics;
     }
     return NULL;
 }

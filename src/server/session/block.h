@@ -22,6 +22,9 @@ void block_roll_back(Session *session);
 void block_fail(Session *session);
 void block_lose(Session *session);
 
+/* As an assignment, by settings_copy. */
+void block_copy(Block *to, const Block *from);
+
 /* Rolls back to a moment at which the session's transaction had not begun. */
 void block_rewind(Session *session, const Block *earlier);
 

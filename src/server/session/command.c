@@ -19,7 +19,6 @@
 typedef struct Restart {
     Arena *arena; /* of all that has run since; NULL if there is no such moment */
     size_t position;
-    Block block;
     const StatementResult *previous;
     uint64_t sequence_moment;
     uint64_t output_mark;
@@ -35,6 +34,7 @@ typedef struct Sequence {
     const StatementResult *previous;
     StatementResult *result;
     Restart restart;
+    Block *restart_block; /* as it was then */
     Retry retry;
     uint64_t sequence_moment; /* of the session's SequenceMemory, when this attempt started */
     uint64_t output_mark;     /* of the recipient, likewise */
@@ -55,12 +55,10 @@ static void mark_restart(Sequence *sequence)
 {
     Session *session = sequence->session;
     prepared_set_settle(session->prepared);
-    sequence->restart = (Restart){arena_create_child(sequence->arena),
-                                  sequence->position,
-                                  session->block,
-                                  sequence->previous,
-                                  sequence_memory_now(session->sequences),
-                                  mark_output(session)};
+    block_copy(sequence->restart_block, &session->block);
+    sequence->restart =
+        (Restart){arena_create_child(sequence->arena), sequence->position, sequence->previous,
+                  sequence_memory_now(session->sequences), mark_output(session)};
 }
 
 static Arena *current_arena(const Sequence *sequence)
@@ -169,7 +167,7 @@ static bool prepare_retry(Sequence *sequence, const Execution *failed, const Err
         return false;
 
     if (restart->arena) {
-        block_rewind(sequence->session, &restart->block);
+        block_rewind(sequence->session, sequence->restart_block);
         prepared_set_rewind(sequence->session->prepared);
         sequence->position = restart->position;
         sequence->previous = restart->previous;
@@ -263,7 +261,10 @@ static Error *conclude(Sequence *sequence, const Execution *execution)
 static Error *run_sequence(Session *session, Arena *arena, const Call *call,
                            StatementResult *result)
 {
-    Sequence sequence = {session, arena, call->commands, call->commits, .result = result};
+    Block restart_block; /* too large to clear for each call */
+    Sequence sequence = {session,          arena,
+                         call->commands,   call->commits,
+                         .result = result, .restart_block = &restart_block};
     session->text_start = context_read_clock(session->services->runtime);
     if (session->block.status == TRANSACTION_IDLE && !session->block.is_pipelined)
         session->block.start = session->text_start;

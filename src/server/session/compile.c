@@ -124,6 +124,7 @@ static Error *build(const Execution *execution, const Invocation *invocation, Lo
     TRY(invocation_bind(execution, invocation, lookup, will_run, &compiled->bound));
     Execution optimizing = *execution;
     optimizing.arena = lookup->arena;
+    optimizing.shows_plan |= invocation->parameters.is_generic; /* a whim would seldom suit */
     return execution_optimize(&optimizing, &compiled->bound.query, &compiled->plan);
 }
 

@@ -11,6 +11,14 @@ static const char *after(const char *text)
 #define EACH_TEXT(name, settings)                                                                  \
     for (const char *(name) = (settings)->texts; *(name); (name) = after(after(name)))
 
+void settings_copy(Settings *to, const Settings *from)
+{
+    const char *end = from->texts;
+    while (*end)
+        end = after(after(end));
+    memcpy(to, from, offsetof(Settings, texts) + (size_t)(end - from->texts) + 1);
+}
+
 const char *settings_text(const Settings *settings, const char *name)
 {
     EACH_TEXT(kept, settings)

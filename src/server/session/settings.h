@@ -30,8 +30,11 @@ typedef struct Settings {
     MemorySettings memory;
     Characteristics characteristics; /* that each transaction starts with */
     Conventions conventions;
-    char texts[SETTING_TEXT_BYTES]; /* names and values in turn, each ending with a zero */
+    char texts[SETTING_TEXT_BYTES]; /* names and values in turn, each ending with a zero. Last */
 } Settings;
+
+/* As an assignment, but it leaves out the unused room for texts, which is most of them. */
+void settings_copy(Settings *to, const Settings *from);
 
 /* For a setting that is kept as text. Names ignore case. NULL stands for no value. */
 const char *settings_text(const Settings *settings, const char *name);

@@ -14,14 +14,16 @@ typedef struct FreshTable FreshTable;
 typedef struct Block {
     TransactionStatus status;
     Characteristics characteristics;
-    Settings settings;
-    Settings settings_after_commit; /* which SET LOCAL leaves alone */
-    Settings settings_after_rollback;
     int64_t start;        /* a timestamptz, as is `text_start` */
     bool is_pipelined;    /* a portal has run in it, so it is under way even without BEGIN */
     Savepoint *savepoint; /* the innermost, or NULL */
     bool is_lost;         /* it has failed in a way that no savepoint can undo */
     const FreshTable *fresh_tables; /* that it has created or truncated */
+
+    /* These come last, for block_copy. */
+    Settings settings;
+    Settings settings_after_commit; /* which SET LOCAL leaves alone */
+    Settings settings_after_rollback;
 } Block;
 
 enum {
