@@ -55,6 +55,8 @@ static void end_round(void *context)
     membership_end_round(ranges);
     EACH_REPLICA(replica, ranges) {
         replica->chores.seeded_nodes = 0;
+        if (worker_should_drop_log(replica))
+            replica_schedule(replica);
         chores_consider(replica);
     }
     condition_broadcast(ranges->runtime, &ranges->round_ended);

@@ -99,6 +99,8 @@ Replica *replica_load(Ranges *ranges, Arena *arena, const ReplicaRecord *record)
     if (setup.vote.term < setup.base.term)
         setup.vote = (RaftVote){.term = setup.base.term};
     replica->stored_index = setup.base.index + setup.entries.count;
+    EACH(entry, setup.entries)
+        replica->log_bytes += (*entry)->index <= setup.applied ? (*entry)->data.len : 0;
     replica->raft = raft_create(heap, &setup);
     testify_loaded(replica, &setup);
     replica_refresh_reach(replica);

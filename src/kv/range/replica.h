@@ -63,7 +63,7 @@ typedef struct Replica {
     uint64_t applied_index;
     RaftPosition base;
     uint64_t stored_index; /* of the log's last entry */
-    size_t log_bytes;      /* applied since the log was last truncated */
+    size_t log_bytes;      /* applied since the log was last emptied */
 
     Condition changed; /* after each of its turns with the worker */
     Proposal *proposals;

@@ -12,11 +12,14 @@
 #include "runtime/fault.h"
 #include "runtime/knob.h"
 #include "runtime/lineage.h"
+#include "runtime/reach.h"
 
 #define TICK_TIME (100 * MILLISECONDS)
 
 enum {
-    MOST_LOG_BYTES = 4 << 20
+    MOST_LOG_BYTES = 4 << 20,
+    MOST_IDLE_LOG_BYTES = 16 << 10,
+    IDLE_ROUNDS = 2,
 };
 
 typedef struct Turn {
@@ -69,20 +72,28 @@ static void store_work(Replica *replica, Arena *arena, const RaftWork *work)
     }
 }
 
+/* REPLICA-9 */
+bool worker_should_drop_log(const Replica *replica)
+{
+    uint64_t idle = liveness_round(replica->ranges->liveness) - replica->chores.applied_round;
+    return replica->log_bytes > (idle >= IDLE_ROUNDS ? MOST_IDLE_LOG_BYTES : MOST_LOG_BYTES);
+}
+
 /* REPLICA-5: what a slow follower still needs is kept, unless that is much. */
 static void truncate_log(Replica *replica, Arena *arena)
 {
     size_t most = knob_value(replica->ranges->runtime, KNOB_LOG_ENTRIES);
     uint64_t index = replica->applied_index;
-    if (index - replica->base.index <= most && replica->log_bytes <= MOST_LOG_BYTES)
+    if (worker_should_drop_log(replica))
+        replica->log_bytes = 0;
+    else if (index - replica->base.index <= most)
         return;
-    if (replica->log_bytes <= MOST_LOG_BYTES)
+    else
         index = MAX(index - most / 2, MIN(index, raft_shared_index(replica->raft)));
     uint64_t first = replica->base.index + 1;
     replica->base = raft_compact(replica->raft, index);
     records_erase_entries(replica->ranges->records, arena, replica->range_id, first,
                           replica->base.index);
-    replica->log_bytes = 0;
 }
 
 /* K20: an entry of a term that has ended is taken for refused, though this batch has applied it. */
@@ -138,9 +149,14 @@ static void finish_work(Replica *replica, Arena *arena, const RaftWork *work)
     }
 }
 
-static void end_turn(Replica *replica)
+static void end_turn(Replica *replica, Arena *arena)
 {
     Ranges *ranges = replica->ranges;
+    if (worker_should_drop_log(replica)) {
+        PROBE("range/idle-log-dropped");
+        truncate_log(replica, arena);
+        replica_save(replica, arena);
+    }
     chores_consider(replica);
     if (raft_has_work(replica->raft))
         replica_schedule(replica);
@@ -256,7 +272,7 @@ static void run_pass(Ranges *ranges, Arena *arena)
         if (turn->has_work)
             finish_work(replica, arena, &turn->work);
         if (!replica->tombstone)
-            end_turn(replica);
+            end_turn(replica, arena);
         else if (!replica->is_destroyed)
             transport_retire(replica, arena);
         replica_unpin(replica);

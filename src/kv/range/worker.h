@@ -7,3 +7,6 @@
 #include "kv/range/replica.h"
 
 void worker_start(Ranges *ranges);
+
+/* Whether its next turn will rid the replica of all the entries that it has applied. */
+bool worker_should_drop_log(const Replica *replica);

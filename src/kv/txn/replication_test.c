@@ -126,6 +126,23 @@ static void a_follower_that_missed_a_split_catches_up(void **state)
     }
 }
 
+/* REPLICA-9: the follower needs a snapshot only if the leader's log is gone. */
+static void an_idle_range_keeps_only_a_short_log(void **state)
+{
+    for (size_t key_count = KEYS; key_count <= 25 * KEYS; key_count *= 25) {
+        KvRig *rig = kv_rig_start(*state, 1, 3, FAULTS_NONE, key_count);
+        kv_rig_settle(rig);
+        Injection *crash = kv_rig_inject(rig, FAULT_CRASH, ONLY_NODE(3));
+        kv_rig_run(rig, 1, write_every_key);
+        kv_rig_wait(rig, 5 * SECONDS);
+        injection_end(crash);
+        kv_rig_wait(rig, 2 * SECONDS);
+        assert_int_equal(kv_rig_events(rig, "snapshot-installed"), key_count > KEYS);
+        kv_rig_run(rig, 3, check_every_key);
+        kv_rig_stop(rig);
+    }
+}
+
 static void try_to_rearrange(const KvSite *site)
 {
     Bytes key = numbered_key(site->arena, MIDDLE);
@@ -202,6 +219,7 @@ int main(void)
         ARENA_TEST(dead_nodes_are_replaced_one_by_one),
         ARENA_TEST(every_disk_can_be_lost_in_turn),
         ARENA_TEST(a_follower_that_missed_a_split_catches_up),
+        ARENA_TEST(an_idle_range_keeps_only_a_short_log),
         ARENA_TEST(a_fault_at_any_step_of_a_change_loses_nothing),
         ARENA_TEST(a_leader_that_was_replaced_serves_no_new_read),
     };
