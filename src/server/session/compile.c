@@ -188,7 +188,7 @@ static Error *build_for_once(const Execution *execution, const Invocation *invoc
     return build(execution, invocation, execution_lookup(execution), fresh);
 }
 
-/* CACHE-10. An error of the statement's own is left to the plan that is made instead. */
+/* CACHE-20. An error of the statement's own is left to the plan that is made instead. */
 static Error *build_generic(const Execution *execution, const Invocation *invocation,
                             Bytes fingerprint, const CacheEntry **kept)
 {
@@ -207,7 +207,7 @@ static Error *build_generic(const Execution *execution, const Invocation *invoca
     return NULL;
 }
 
-/* CACHE-11. Leaves `*compiled` NULL if the values need a plan of their own. */
+/* CACHE-21. Leaves `*compiled` NULL if the values need a plan of their own. */
 static Error *compile_generic(const Execution *execution, const Invocation *invocation,
                               Bytes fingerprint, CacheOutcome *outcome, const Compiled **compiled)
 {

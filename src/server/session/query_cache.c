@@ -141,7 +141,7 @@ static Tally *tally_of(QueryCache *cache, uint64_t hash)
     return oldest;
 }
 
-/* CACHE-11 */
+/* CACHE-21 */
 bool query_cache_wants_generic(QueryCache *cache, Bytes fingerprint)
 {
     Tally *tally = tally_of(cache, bytes_hash(fingerprint, 0));

@@ -23,7 +23,7 @@ static bool node_suits_any_values(const PlanNode *node)
     }
 }
 
-/* CACHE-10 */
+/* CACHE-20 */
 bool generic_plan_suits_any_values(const QueryPlan *plan)
 {
     return plan->subqueries.count == 0 && node_suits_any_values(plan->root);
