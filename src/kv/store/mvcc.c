@@ -1,7 +1,12 @@
 #include "kv/store/mvcc.h"
 
 #include "base/buffer.h"
+#include "runtime/reach.h"
 #include "runtime/wire.h"
+
+enum {
+    VERSIONS_WORTH_A_SEARCH = 16
+};
 
 KvRow *kv_row_new(Arena *arena, Version version)
 {
@@ -77,7 +82,39 @@ typedef struct Reader {
     PageRoom *room;
     Bytes decided_key; /* whose older versions are hidden; empty at first */
     Buffer skipped_key;
+    Timestamp last_passed;
+    size_t passed_count; /* in a row, each older than the last, as the versions of one key are */
+    Version leap;        /* where the walk is to go on; no key if it is not */
 } Reader;
+
+/* MVCC-10: a visitor's answer for a version that it has no use for. */
+static bool pass_over(Reader *reader, const Version *version)
+{
+    reader->passed_count = version->timestamp < reader->last_passed ? reader->passed_count + 1 : 0;
+    reader->last_passed = version->timestamp;
+    if (reader->passed_count < VERSIONS_WORTH_A_SEARCH)
+        return true;
+    PROBE("store/versions-skipped");
+    if (version->timestamp > reader->timestamp)
+        reader->leap =
+            (Version){bytes_copy(reader->arena, version->key), .timestamp = reader->timestamp};
+    else
+        reader->leap =
+            (Version){bytes_successor(reader->arena, version->key), .timestamp = NEWEST_TIMESTAMP};
+    return false;
+}
+
+/* Visits at least each key's intent, and its newest version up to the reader's timestamp. */
+static void walk_and_leap(Area area, Span span, VersionVisitor *visit, Reader *reader)
+{
+    Version start = {span.start, .timestamp = NEWEST_TIMESTAMP};
+    do {
+        reader->leap = (Version){0};
+        reader->passed_count = 0;
+        store_walk_from(area, start, span.end, visit, reader);
+        start = reader->leap;
+    } while (start.key.size > 0);
+}
 
 typedef enum Sight {
     SIGHT_NOTHING, /* look at the next older version */
@@ -123,7 +160,7 @@ static inline Sight look_at(const Reader *reader, const Version *version, Bytes 
 
 static bool get_version(void *context, const Version *version)
 {
-    const Reader *reader = context;
+    Reader *reader = context;
     Findings *findings = reader->findings;
     Bytes value = {0};
     Intent *intent = NULL;
@@ -135,14 +172,14 @@ static bool get_version(void *context, const Version *version)
         row->is_absent = false;
         row->value = bytes_to_field(bytes_copy(reader->arena, value));
     }
-    return sight == SIGHT_NOTHING;
+    return sight == SIGHT_NOTHING && pass_over(reader, version);
 }
 
 void mvcc_get(Area area, Arena *arena, const View *view, Bytes key, Findings *findings)
 {
     MESSAGE_APPEND(arena, findings, rows, kv_row_new(arena, (Version){.is_tombstone = true}));
-    Reader reader = {arena, view, .findings = findings};
-    store_walk(area, (Span){key, bytes_successor(arena, key)}, get_version, &reader);
+    Reader reader = {arena, view, view->timestamp, .findings = findings};
+    walk_and_leap(area, (Span){key, bytes_successor(arena, key)}, get_version, &reader);
 }
 
 static void skip_key(Reader *reader, Bytes key)
@@ -196,14 +233,15 @@ static bool scan_version(void *context, const Version *version)
 {
     Reader *reader = context;
     if (is_decided(reader, version->key))
-        return true;
+        return pass_over(reader, version);
     Bytes value = {0};
     Intent *intent = NULL;
     Sight sight = look_at(reader, version, &value, &intent);
     if (sight == SIGHT_TOMBSTONE)
         skip_key(reader, version->key);
-    if (sight == SIGHT_NOTHING || sight == SIGHT_TOMBSTONE ||
-        add_to_page(reader, version->key, value, sight == SIGHT_CONFLICT ? intent : NULL))
+    if (sight == SIGHT_NOTHING || sight == SIGHT_TOMBSTONE)
+        return pass_over(reader, version);
+    if (add_to_page(reader, version->key, value, sight == SIGHT_CONFLICT ? intent : NULL))
         return true;
     reader->findings->resume_key = bytes_to_field(bytes_copy(reader->arena, version->key));
     return false;
@@ -212,16 +250,16 @@ static bool scan_version(void *context, const Version *version)
 void mvcc_scan(Area area, Arena *arena, const View *view, Span span, PageRoom *room,
                Findings *findings)
 {
-    Reader reader = {arena, view, .findings = findings, .room = room,
-                     .skipped_key = {.arena = arena}};
-    store_walk(area, span, scan_version, &reader);
+    Reader reader = {arena, view, view->timestamp, findings, room, .skipped_key = {.arena = arena}};
+    walk_and_leap(area, span, scan_version, &reader);
 }
 
 /* A key's versions come oldest first, so what is seen of it is known only once it has gone by. */
 typedef struct ReverseReader {
-    Reader reader;
+    Reader reader; /* first, so that a visitor of either can be given the other */
     Buffer key;
-    Sight sight; /* of the newest version so far that shows anything */
+    size_t version_count; /* of the key, so far */
+    Sight sight;          /* of the newest version so far that shows anything */
     Buffer value;
     Intent *intent;
 } ReverseReader;
@@ -242,6 +280,19 @@ static bool finish_key(ReverseReader *reverse)
     return false;
 }
 
+/* Whether the version shows anything. */
+static bool take_sight(ReverseReader *reverse, const Version *version)
+{
+    Bytes value = {0};
+    Sight sight = look_at(&reverse->reader, version, &value, &reverse->intent);
+    if (sight == SIGHT_NOTHING)
+        return false;
+    reverse->sight = sight;
+    reverse->value.size = 0;
+    buffer_append(&reverse->value, value);
+    return true;
+}
+
 static bool scan_version_in_reverse(void *context, const Version *version)
 {
     ReverseReader *reverse = context;
@@ -250,25 +301,34 @@ static bool scan_version_in_reverse(void *context, const Version *version)
             return false;
         reverse->key.size = 0;
         buffer_append(&reverse->key, version->key);
+        reverse->version_count = 0;
     }
-    Bytes value = {0};
-    Sight sight = look_at(&reverse->reader, version, &value, &reverse->intent);
-    if (sight != SIGHT_NOTHING) {
-        reverse->sight = sight;
-        reverse->value.size = 0;
-        buffer_append(&reverse->value, value);
-    }
-    return true;
+    take_sight(reverse, version);
+    return ++reverse->version_count < VERSIONS_WORTH_A_SEARCH;
 }
 
+static bool seek_sight(void *context, const Version *version)
+{
+    return !take_sight(context, version) && pass_over(context, version);
+}
+
+/* MVCC-10: a key with many versions is read forwards, and the scan goes on below it. */
 void mvcc_scan_in_reverse(Area area, Arena *arena, const View *view, Span span, PageRoom *room,
                           Findings *findings)
 {
-    ReverseReader reverse = {.reader = {arena, view, .findings = findings, .room = room,
+    ReverseReader reverse = {.reader = {arena, view, view->timestamp, findings, room,
                                         .skipped_key = {.arena = arena}},
                              .key = {.arena = arena},
                              .value = {.arena = arena}};
-    store_walk_in_reverse(area, span, scan_version_in_reverse, &reverse);
+    do {
+        reverse.version_count = 0;
+        store_walk_in_reverse(area, span, scan_version_in_reverse, &reverse);
+        if (reverse.version_count < VERSIONS_WORTH_A_SEARCH)
+            break;
+        span.end = bytes_copy(arena, buffer_bytes(&reverse.key));
+        walk_and_leap(area, (Span){span.end, bytes_successor(arena, span.end)}, seek_sight,
+                      &reverse.reader);
+    } while (!span_is_empty(span));
     finish_key(&reverse);
 }
 
@@ -284,7 +344,7 @@ static bool is_stored_by(const View *view, Bytes stored)
 /* MVCC-4 */
 static bool validate_version(void *context, const Version *version)
 {
-    const Reader *reader = context;
+    Reader *reader = context;
     const View *view = reader->view;
     if (version->timestamp == INTENT_TIMESTAMP) {
         if (is_stored_by(view, version->value))
@@ -295,14 +355,14 @@ static bool validate_version(void *context, const Version *version)
     } else if (version->timestamp > view->timestamp && version->timestamp <= reader->timestamp) {
         reader->findings->is_outdated = true;
     }
-    return !reader->findings->is_outdated;
+    return !reader->findings->is_outdated && pass_over(reader, version);
 }
 
 void mvcc_validate(Area area, Arena *arena, const View *view, Span span, Timestamp timestamp,
                    Findings *findings)
 {
-    store_walk(area, span, validate_version,
-               &(Reader){arena, view, timestamp, .findings = findings});
+    walk_and_leap(area, span, validate_version,
+                  &(Reader){arena, view, timestamp, .findings = findings});
 }
 
 static bool find_intent(void *context, const Version *version)

@@ -2,6 +2,8 @@
 
 #include "base/buffer.h"
 #include "host/sim/simulator_fixture.h"
+#include "runtime/host.h"
+#include "runtime/reach.h"
 
 #define EVERYTHING ((Span){bytes_of_text("a"), bytes_of_text("z")})
 
@@ -240,6 +242,55 @@ static void a_write_of_many_rows_finds_every_key_that_is_taken(Runtime *runtime)
     }
 }
 
+static void check_reverse_scan(Writer writer, const View *view)
+{
+    Findings forwards = FINDINGS__INIT;
+    Findings backwards = FINDINGS__INIT;
+    mvcc_scan(writer.area, writer.arena, view, EVERYTHING, &(PageRoom){9, SIZE_MAX}, &forwards);
+    mvcc_scan_in_reverse(writer.area, writer.arena, view, EVERYTHING, &(PageRoom){9, SIZE_MAX},
+                         &backwards);
+    assert_int_equal(backwards.n_conflicts, forwards.n_conflicts);
+    assert_int_equal(backwards.n_rows, forwards.n_rows);
+    for (size_t i = 0; i < forwards.n_rows; i++)
+        assert_true(bytes_equal(kv_row_value(forwards.rows[i]),
+                                kv_row_value(backwards.rows[forwards.n_rows - 1 - i])));
+}
+
+static bool has_changed_between(Writer writer, Timestamp snapshot, Timestamp timestamp)
+{
+    Findings findings = FINDINGS__INIT;
+    mvcc_validate(writer.area, writer.arena, view_at(writer, snapshot, 'v'), EVERYTHING, timestamp,
+                  &findings);
+    return findings.is_outdated;
+}
+
+/* MVCC-10 */
+static void reads_search_past_a_long_history(Runtime *runtime)
+{
+    Writer writer = writer_in(runtime);
+    const char *keys[] = {"a", "b", "ba"};
+    for (size_t round = 1; round <= 60; round++)
+        for (size_t i = 0; i < COUNT_OF(keys); i++)
+            commit(writer, keys[i], arena_format(writer.arena, "%zu", round), 10 * round + 2 * i);
+    put(writer, view_at(writer, 605, 'w'), 1, "b", "open");
+
+    ReachCounts *reach = runtime_host(runtime)->reach = NEW(writer.arena, ReachCounts);
+    assert_string_equal(seen_at(writer, 9), "");
+    assert_string_equal(seen_at(writer, 606), "a=60 ba=60 ?b");
+    check_reverse_scan(writer, view_at(writer, 9, 'r'));
+    check_reverse_scan(writer, view_at(writer, 606, 'r'));
+    for (size_t round = 2; round <= 60; round++) {
+        Timestamp now = 10 * round + 2;
+        assert_string_equal(seen_at(writer, now), arena_format(writer.arena, "a=%zu b=%zu ba=%zu",
+                                                               round, round, round - 1));
+        check_reverse_scan(writer, view_at(writer, now, 'r'));
+        assert_false(has_changed_between(writer, now, now + 1));
+        assert_true(has_changed_between(writer, now, now + 2));
+    }
+    assert_true(reach_count(reach, MARK_PROBE, "store/versions-skipped") > 0);
+    runtime_host(runtime)->reach = NULL;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -249,6 +300,7 @@ int main(void)
         FIBER_TEST(an_intent_is_in_the_way_of_others),
         FIBER_TEST(a_write_of_many_rows_finds_every_key_that_is_taken),
         FIBER_TEST(validation_looks_between_two_timestamps),
+        FIBER_TEST(reads_search_past_a_long_history),
         FIBER_TEST(a_collection_keeps_what_can_be_seen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
