@@ -5,12 +5,17 @@
 #include "runtime/event.h"
 #include "runtime/fault.h"
 
+enum {
+    INTENTS_PER_PAGE = 4096
+};
+
 typedef struct Evaluation {
     const RangeRequest *request;
     const View *view;
     Writer writer;
     Findings *findings;
     PageRoom room;
+    KvRowList intents; /* the keys that a resolution or a revert acts on */
 } Evaluation;
 
 bool range_holds_request(const RangeDescriptor *range, const RangeRequest *request)
@@ -56,7 +61,7 @@ static Evaluation evaluation_of(const Replica *replica, Arena *arena, const Rang
                         request->view ? request->view : &of_single_values,
                         {replica->area, replica->state->usage, arena},
                         NEW_MESSAGE(arena, findings),
-                        {request->amount, MESSAGE_BYTES}};
+                        .room = {request->amount, MESSAGE_BYTES}};
 }
 
 typedef void SpanWork(Evaluation *evaluation, Span span);
@@ -168,15 +173,33 @@ static void raise_fence(Replica *replica, Arena *arena, ProtobufCBinaryData fenc
     replica_set_state(replica, &state);
 }
 
+static void list_intents_in_span(Evaluation *evaluation, Span span)
+{
+    evaluation->findings->resume_key = bytes_to_field(
+        mvcc_list_intents(evaluation->writer, span, bytes_of_field(evaluation->view->transaction),
+                          INTENTS_PER_PAGE, &evaluation->intents));
+}
+
+/* TXN-30: the request's rows, or else a page of the transaction's intents in its span. */
+static KvRowList intents_meant(const Replica *replica, Evaluation *evaluation)
+{
+    const RangeRequest *request = evaluation->request;
+    if (request->n_rows > 0)
+        return (KvRowList){request->rows, .count = request->n_rows};
+    over_spans(evaluation, replica_range(replica), list_intents_in_span);
+    return evaluation->intents;
+}
+
 /* TXN-20, TXN-22 */
 static void revert(Replica *replica, Evaluation *evaluation)
 {
     const RangeRequest *request = evaluation->request;
     Bytes transaction = bytes_of_field(request->view->transaction);
     evaluation->findings->is_outdated = is_outdated(replica->state, request->view);
-    for (size_t i = 0; i < request->n_rows; i++)
-        mvcc_revert(evaluation->writer, bytes_of_field(request->rows[i]->key), transaction,
-                    request->amount, request->sequence);
+    KvRowList rows = intents_meant(replica, evaluation);
+    EACH(row, rows)
+        mvcc_revert(evaluation->writer, bytes_of_field((*row)->key), transaction, request->amount,
+                    request->sequence);
     if (!request->fences)
         return;
     Buffer fence = {.arena = evaluation->writer.arena};
@@ -189,8 +212,10 @@ static void resolve(Replica *replica, Evaluation *evaluation)
 {
     const RangeRequest *request = evaluation->request;
     ProtobufCBinaryData transaction = request->view->transaction;
-    bool has_resolved = mvcc_resolve(evaluation->writer, request->rows, request->n_rows,
-                                     bytes_of_field(transaction), request->timestamp);
+    KvRowList rows = intents_meant(replica, evaluation);
+    bool has_resolved =
+        rows.count > 0 && mvcc_resolve(evaluation->writer, rows.items, rows.count,
+                                       bytes_of_field(transaction), request->timestamp);
     if (has_resolved && request->fences)
         raise_fence(replica, evaluation->writer.arena, transaction);
 }

@@ -255,6 +255,11 @@ static bool has_rows_in_order(const RangeRequest *request)
     return request->n_rows > 0;
 }
 
+static bool names_transaction(const RangeRequest *request)
+{
+    return request->view && request->view->transaction.len >= sizeof(Timestamp);
+}
+
 /* RANGE-17 */
 static bool is_well_formed(const Ranges *ranges, const RangeRequest *request, bool is_alone)
 {
@@ -268,10 +273,11 @@ static bool is_well_formed(const Ranges *ranges, const RangeRequest *request, bo
         return request->n_spans > 0 && request->n_rows == 0 && request->view;
     case RANGE_OPERATION__RANGE_PUT:
     case RANGE_OPERATION__RANGE_INSERT:
+        return has_rows_in_order(request) && names_transaction(request);
     case RANGE_OPERATION__RANGE_RESOLVE:
     case RANGE_OPERATION__RANGE_REVERT:
-        return has_rows_in_order(request) && request->view &&
-               request->view->transaction.len >= sizeof(Timestamp);
+        return (request->n_rows > 0 ? has_rows_in_order(request) : request->n_spans == 1) &&
+               names_transaction(request);
     case RANGE_OPERATION__RANGE_DESCRIBE:
         return request->n_rows == 1 && is_alone;
     case RANGE_OPERATION__RANGE_ABSORB:

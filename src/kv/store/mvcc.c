@@ -332,13 +332,12 @@ void mvcc_scan_in_reverse(Area area, Arena *arena, const View *view, Span span, 
     finish_key(&reverse);
 }
 
-/* Without decoding the row: a validator may pass a million of its own. */
-static bool is_stored_by(const View *view, Bytes stored)
+Bytes intent_transaction(Bytes stored)
 {
     WireField first;
     bool has_field = wire_take_field(&stored, &first);
     ASSERT(has_field && first.number == 1);
-    return bytes_equal(bytes_of_field(view->transaction), first.bytes);
+    return first.bytes;
 }
 
 /* MVCC-4 */
@@ -347,7 +346,7 @@ static bool validate_version(void *context, const Version *version)
     Reader *reader = context;
     const View *view = reader->view;
     if (version->timestamp == INTENT_TIMESTAMP) {
-        if (is_stored_by(view, version->value))
+        if (bytes_equal(intent_transaction(version->value), bytes_of_field(view->transaction)))
             return true;
         const Intent *intent = intent_decode(reader->arena, version->value);
         if (may_commit_by(view, intent, reader->timestamp))

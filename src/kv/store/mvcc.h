@@ -39,6 +39,10 @@ void mvcc_find_intents(Area area, Arena *arena, Span span, Timestamp timestamp, 
 Timestamp transaction_snapshot_of(Bytes id);
 
 Intent *intent_decode(Arena *arena, Bytes stored);
+
+/* Borrowed, and found without decoding the row: a walk may pass a million. */
+Bytes intent_transaction(Bytes stored);
+
 void findings_add_conflict(Findings *findings, Arena *arena, Bytes key, const Intent *intent);
 
 /* These borrow the keys and the value. */

@@ -191,6 +191,37 @@ bool mvcc_resolve(Writer writer, KvRow *const *rows, size_t count, Bytes transac
     return has_resolved;
 }
 
+typedef struct IntentSearch {
+    Arena *arena;
+    Bytes transaction;
+    size_t most;
+    KvRowList *rows;
+    Bytes resume_key;
+} IntentSearch;
+
+static bool list_if_own(void *context, const Version *version)
+{
+    IntentSearch *search = context;
+    if (version->timestamp != INTENT_TIMESTAMP ||
+        !bytes_equal(intent_transaction(version->value), search->transaction))
+        return true;
+    Bytes key = bytes_copy(search->arena, version->key);
+    if (search->rows->count == search->most) {
+        search->resume_key = key;
+        return false;
+    }
+    APPEND(search->arena, search->rows, kv_row_new(search->arena, (Version){.key = key}));
+    return true;
+}
+
+Bytes mvcc_list_intents(Writer writer, Span span, Bytes transaction, size_t most, KvRowList *rows)
+{
+    IntentSearch search = {writer.arena, transaction, most, .rows = rows};
+    if (writer.usage->intents > 0)
+        store_walk(writer.area, span, list_if_own, &search);
+    return search.resume_key;
+}
+
 /* MVCC-9 */
 void mvcc_revert(Writer writer, Bytes key, Bytes transaction, uint64_t savepoint, uint64_t sequence)
 {

@@ -44,3 +44,11 @@ void usage_add(Usage *total, const Usage *part, int sign);
 
 /* The first key with at least `bytes` of the span before it, or else the last; never the first. */
 Bytes mvcc_key_after(Area area, Arena *arena, Span span, uint64_t bytes);
+
+typedef LIST(KvRow *) KvRowList;
+
+/*
+ * Lists the keys of the transaction's intents, until there are `most`. Returns the key from which
+ * to go on, or an empty one.
+ */
+Bytes mvcc_list_intents(Writer writer, Span span, Bytes transaction, size_t most, KvRowList *rows);

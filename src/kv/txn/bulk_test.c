@@ -1,4 +1,5 @@
 #include "kv/txn/collection.h"
+#include "kv/txn/coordinator.h"
 #include "kv/txn/kv_fixture.h"
 
 enum {
@@ -94,12 +95,72 @@ static void large_ranges_are_collected_one_after_another(void **state)
     kv_rig_stop(rig);
 }
 
+static void commit_unlisted_keys(const KvSite *site)
+{
+    KeyValueList rows = {0};
+    for (size_t i = 0; i < MANY_KEYS; i++)
+        APPEND(site->arena, &rows,
+               {numbered_key(site->arena, i), site->rig->model[i] = bytes_of_text("new")});
+    Transaction *transaction = site_begin(site);
+    transaction->coordinator->room_for_keys = 100;
+    assert_ok(transaction_put(transaction, site->arena, rows));
+    assert_in_range(transaction->coordinator->written.count, 1, 3);
+    assert_ok(transaction_commit(transaction, site->arena));
+}
+
+/* TXN-30: sooner than the janitor would come. */
+static void intents_that_were_not_listed_are_resolved(void **state)
+{
+    KvRig *rig = kv_rig_start(*state, 1, 3, FAULTS_NONE, MANY_KEYS);
+    kv_rig_run(rig, 1, cut_in_three);
+    kv_rig_run(rig, 2, commit_unlisted_keys);
+    kv_rig_wait(rig, 500 * MILLISECONDS);
+    ReplicaReportList replicas = kv_rig_replicas(rig, 1);
+    EACH(replica, replicas)
+        assert_int_equal(replica->intent_count, 0);
+    kv_rig_run(rig, 3, check_every_key);
+    kv_rig_stop(rig);
+}
+
+static Error *put_one(const KvSite *site, Transaction *transaction, size_t number)
+{
+    KeyValue row = {numbered_key(site->arena, number), bytes_of_text("new")};
+    assert_ok(transaction_put(transaction, site->arena, (KeyValueList){&row, .count = 1}));
+    return transaction_commit(transaction, site->arena);
+}
+
+static void race_unlisted_reads(const KvSite *site)
+{
+    for (size_t written = 0; written < 8; written++) {
+        Transaction *reader = site_begin(site);
+        reader->room_for_reads = 0;
+        Bytes keys[] = {numbered_key(site->arena, 4), numbered_key(site->arena, 2),
+                        numbered_key(site->arena, 6)};
+        Bytes values[COUNT_OF(keys)];
+        assert_ok(transaction_get(reader, site->arena, keys, COUNT_OF(keys), values));
+        assert_int_equal(reader->reads.count, 0);
+        assert_ok(put_one(site, site_begin(site), written));
+        assert_int_equal(error_is(put_one(site, reader, 8), SQLSTATE_SERIALIZATION_FAILURE),
+                         written >= 2 && written <= 6);
+    }
+}
+
+/* TXN-30 */
+static void reads_that_were_not_listed_are_validated(void **state)
+{
+    KvRig *rig = kv_rig_start(*state, 1, 1, FAULTS_NONE, 9);
+    kv_rig_run(rig, 1, race_unlisted_reads);
+    kv_rig_stop(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(many_abandoned_intents_are_found_later),
         ARENA_TEST(a_collection_can_be_asked_for),
         ARENA_TEST(large_ranges_are_collected_one_after_another),
+        ARENA_TEST(intents_that_were_not_listed_are_resolved),
+        ARENA_TEST(reads_that_were_not_listed_are_validated),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

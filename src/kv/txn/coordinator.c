@@ -22,11 +22,16 @@ static void hold_horizon(const Kv *kv)
     liveness_hold(kv->liveness, kv->oldest ? kv->oldest->floor : NEWEST_TIMESTAMP);
 }
 
-Coordinator *coordinator_open(Kv *kv)
+Coordinator *coordinator_open(Kv *kv, size_t room_for_keys)
 {
     Arena *arena = arena_create(runtime_heap(kv->runtime));
     Coordinator *coordinator = NEW(arena, Coordinator);
-    *coordinator = (Coordinator){kv, arena, .floor = liveness_newest(kv->liveness), .pins = 1,
+    *coordinator = (Coordinator){kv,
+                                 arena,
+                                 .floor = liveness_newest(kv->liveness),
+                                 .room_for_keys = room_for_keys,
+                                 .unlisted = hull_new(arena),
+                                 .pins = 1,
                                  .older = kv->youngest};
     *(kv->youngest ? &kv->youngest->younger : &kv->oldest) = coordinator;
     kv->youngest = coordinator;
@@ -60,9 +65,28 @@ void coordinator_enter(Coordinator *coordinator, Phase phase, Timestamp commit_t
     condition_broadcast(coordinator->kv->runtime, &coordinator->changed);
 }
 
+/* TXN-30 */
+void coordinator_note_writes(Coordinator *coordinator, Arena *scratch, const RangeRequest *request)
+{
+    coordinator->key_count += request->n_rows;
+    for (size_t i = 0; i < request->n_rows; i++) {
+        Bytes key = bytes_of_field(request->rows[i]->key);
+        if (!room_take(&coordinator->room_for_keys, key.size)) {
+            Bytes last = bytes_of_field(request->rows[request->n_rows - 1]->key);
+            hull_widen(&coordinator->unlisted, (Span){key, bytes_successor(scratch, last)});
+            return;
+        }
+        APPEND(coordinator->arena, &coordinator->written, bytes_copy(coordinator->arena, key));
+    }
+}
+
 void coordinator_note_revert(Coordinator *coordinator, size_t key_count)
 {
-    coordinator->written.count = key_count;
+    coordinator->key_count = key_count;
+    if (key_count <= coordinator->written.count) {
+        coordinator->written.count = key_count;
+        hull_clear(&coordinator->unlisted);
+    }
     coordinator->reverts++;
     condition_broadcast(coordinator->kv->runtime, &coordinator->changed);
 }
@@ -122,15 +146,17 @@ static void clean_up(void *argument)
     bool is_known =
         coordinator->phase == PHASE_ENDED || !record_decide(kv, coordinator->arena, id, 0, &fate);
     PROBE_IF(!is_known, "transaction/fate-stays-unknown");
-    if (is_known && !fault_fires(kv->runtime, "transaction/abandon-intents"))
+    if (is_known && !fault_fires(kv->runtime, "transaction/abandon-intents")) {
         resolve_intents(kv, coordinator->arena, id, coordinator->written, fate);
+        resolve_intents_within(kv, coordinator->arena, id, hull_span(&coordinator->unlisted), fate);
+    }
     unlist(coordinator);
 }
 
 void coordinator_close(Coordinator *coordinator)
 {
     ASSERT(coordinator->phase >= PHASE_ENDED);
-    if (coordinator->written.count > 0)
+    if (coordinator->key_count > 0)
         fiber_spawn(coordinator->kv->runtime, "transaction-clean-up", clean_up, coordinator);
     else
         unlist(coordinator);

@@ -22,7 +22,10 @@ struct Coordinator {
     Timestamp floor; /* its snapshot is no older */
     Phase phase;
     Timestamp commit_timestamp; /* 0 once it is aborted */
-    BytesList written;
+    size_t key_count;           /* written, counting repeats */
+    BytesList written;          /* the first of them */
+    size_t room_for_keys;       /* in bytes */
+    Hull unlisted;              /* covers the others */
     uint64_t reverts;
 
     Arena *waits_arena;
@@ -41,11 +44,14 @@ extern const RpcMethod status_method;
 void coordinators_start(Kv *kv);
 
 /* Open it before asking for the snapshot, so that no collection passes that meanwhile. */
-Coordinator *coordinator_open(Kv *kv);
+Coordinator *coordinator_open(Kv *kv, size_t room_for_keys);
 TransactionId coordinator_take_id(Coordinator *coordinator, Timestamp snapshot);
 NodeId gateway_of(Bytes id);
 
 void coordinator_enter(Coordinator *coordinator, Phase phase, Timestamp commit_timestamp);
+
+/* Copies what it keeps of the request's keys. Uses `scratch` only meanwhile. */
+void coordinator_note_writes(Coordinator *coordinator, Arena *scratch, const RangeRequest *request);
 
 /* Forgets all written keys but the first `key_count`, and has waiting writers look again. */
 void coordinator_note_revert(Coordinator *coordinator, size_t key_count);

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "kv/range/ranges.h"
+#include "kv/txn/hull.h"
 #include "kv/txn/kv.h"
 
 typedef struct Coordinator Coordinator;
@@ -50,6 +51,8 @@ struct Transaction {
     IdList ignored;      /* transactions that cannot commit by its snapshot */
     bool has_met_intent; /* in a read of the present statement */
     SpanList reads;
+    size_t room_for_reads; /* in bytes */
+    Hull unlisted_reads;
     Map catalog_reads;
 };
 

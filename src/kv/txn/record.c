@@ -43,15 +43,20 @@ static int compare_keys(const void *left, const void *right, void *context)
     return bytes_compare(*(const Bytes *)left, *(const Bytes *)right);
 }
 
-static Error *resolve_slice(Kv *kv, Arena *arena, Bytes id, BytesList keys, Fate fate)
+static RangeRequest resolution(Arena *arena, Bytes id, Fate fate)
 {
-    View view = VIEW__INIT;
-    view.transaction = bytes_to_field(id);
     RangeRequest request = RANGE_REQUEST__INIT;
     request.operation = RANGE_OPERATION__RANGE_RESOLVE;
-    request.view = &view;
+    request.view = NEW_MESSAGE(arena, view);
+    request.view->transaction = bytes_to_field(id);
     request.timestamp = fate.commit_timestamp;
     request.fences = fate.may_be_running;
+    return request;
+}
+
+static Error *resolve_slice(Kv *kv, Arena *arena, Bytes id, BytesList keys, Fate fate)
+{
+    RangeRequest request = resolution(arena, id, fate);
     SORT(arena, keys, compare_keys, NULL);
     EACH(key, keys)
         MESSAGE_APPEND(arena, &request, rows, kv_row_new(arena, (Version){.key = *key}));
@@ -71,4 +76,30 @@ Error *resolve_intents(Kv *kv, Arena *arena, Bytes id, BytesList keys, Fate fate
         arena_destroy(scratch);
     }
     return error;
+}
+
+/* TXN-30 */
+Error *sweep_intents(Kv *kv, Arena *arena, const RangeRequest *request, Span span,
+                     bool *is_outdated)
+{
+    Error *error = NULL;
+    while (span.start.size > 0 && !error) {
+        Arena *scratch = arena_create_child(arena);
+        RangeRequest page = *request;
+        MESSAGE_APPEND(scratch, &page, spans, kv_span_new(scratch, span));
+        RangeResponse *response = NULL;
+        error = error_copy(arena, router_ask(kv->router, scratch, &page, &response));
+        if (!error) {
+            *is_outdated |= response->findings->is_outdated;
+            span.start = bytes_copy(arena, bytes_of_field(response->findings->resume_key));
+        }
+        arena_destroy(scratch);
+    }
+    return error;
+}
+
+Error *resolve_intents_within(Kv *kv, Arena *arena, Bytes id, Span span, Fate fate)
+{
+    RangeRequest request = resolution(arena, id, fate);
+    return sweep_intents(kv, arena, &request, span, &(bool){false});
 }

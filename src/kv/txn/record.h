@@ -21,3 +21,13 @@ Span records_below(Arena *arena, Timestamp timestamp);
 
 /* Sorts the keys. Those that hold no intent of the transaction are left alone. */
 Error *resolve_intents(Kv *kv, Arena *arena, Bytes id, BytesList keys, Fate fate);
+
+/* Likewise for all the transaction's intents in a span, which may be empty. */
+Error *resolve_intents_within(Kv *kv, Arena *arena, Bytes id, Span span, Fate fate);
+
+/*
+ * Has a resolution or a revert, with no rows, act on its transaction's intents in the span. Sets
+ * `*is_outdated` if a range says so.
+ */
+Error *sweep_intents(Kv *kv, Arena *arena, const RangeRequest *request, Span span,
+                     bool *is_outdated);

@@ -1,7 +1,9 @@
 /* A transaction's savepoints, and how it takes back the writes that came after one. */
 #include "kv/txn/coordinator.h"
 #include "kv/txn/keyed_rows.h"
+#include "kv/txn/record.h"
 #include "runtime/event.h"
+#include "runtime/reach.h"
 
 enum {
     SAVEPOINTS_IN_A_VIEW = 8 /* so that a write costs no more for deep nesting */
@@ -10,7 +12,7 @@ enum {
 void transaction_add_savepoint(Transaction *transaction)
 {
     APPEND(transaction->arena, &transaction->savepoints,
-           {transaction->write_sequence, transaction->coordinator->written.count,
+           {transaction->write_sequence, transaction->coordinator->key_count,
             transaction->written_bytes, transaction->has_written, transaction->changes_catalog});
 }
 
@@ -59,6 +61,19 @@ static void add_keys(Transaction *transaction, Arena *arena, size_t first, Range
     keyed_rows_sort(request, arena);
 }
 
+/* TXN-30: writes from before the savepoint may lie there too, and a revert leaves those alone. */
+static Error *revert_unlisted(Transaction *transaction, Arena *arena, const RangeRequest *request)
+{
+    if (hull_is_empty(&transaction->coordinator->unlisted))
+        return NULL;
+    PROBE("transaction/unlisted-reverted");
+    Span span = hull_span(&transaction->coordinator->unlisted);
+    transaction_note_read(transaction, span);
+    bool is_outdated = false;
+    TRY(sweep_intents(transaction->kv, arena, request, span, &is_outdated));
+    return is_outdated ? transaction_outdated(arena) : NULL;
+}
+
 static Error *revert_intents(Transaction *transaction, Arena *arena, WriteMark mark)
 {
     RangeRequest request = RANGE_REQUEST__INIT;
@@ -67,6 +82,7 @@ static Error *revert_intents(Transaction *transaction, Arena *arena, WriteMark m
     request.amount = mark.sequence;
     request.sequence = ++transaction->write_sequence;
     request.fences = transaction->stray_sequence > mark.sequence; /* TXN-22 */
+    TRY(revert_unlisted(transaction, arena, &request));
     add_keys(transaction, arena, mark.key_count, &request);
 
     Findings *findings = NULL;
@@ -74,8 +90,9 @@ static Error *revert_intents(Transaction *transaction, Arena *arena, WriteMark m
     if (findings->is_outdated)
         return transaction_outdated(arena);
     transaction->stray_sequence = MIN(transaction->stray_sequence, mark.sequence);
+    size_t reverted_count = transaction->coordinator->key_count - mark.key_count;
     coordinator_note_revert(transaction->coordinator, mark.key_count);
-    EVENT(transaction->kv->runtime, "writes-reverted", NUMBER_FIELD("writes", request.n_rows));
+    EVENT(transaction->kv->runtime, "writes-reverted", NUMBER_FIELD("writes", reverted_count));
     return NULL;
 }
 
@@ -84,7 +101,7 @@ Error *transaction_revert(Transaction *transaction, Arena *arena, size_t savepoi
 {
     transaction_release_savepoints(transaction, savepoint + 1);
     WriteMark mark = LAST(transaction->savepoints);
-    if (transaction->coordinator->written.count > mark.key_count) {
+    if (transaction->coordinator->key_count > mark.key_count) {
         Arena *scratch = arena_create_child(arena);
         Error *error = error_copy(arena, revert_intents(transaction, scratch, mark));
         arena_destroy(scratch);

@@ -1,7 +1,7 @@
 #include "kv/txn/kv_fixture.h"
 
+#include "kv/txn/coordinator.h"
 #include "kv/txn/keyed_rows.h"
-#include "kv/txn/kv_parts.h"
 
 enum {
     KEYS = 6,
@@ -24,10 +24,9 @@ static void put(const KvSite *site, Transaction *transaction, size_t number, Byt
 }
 
 /* Savepoints are added more often than they end, and so nest deeper than a write can name. */
-static void wander(const KvSite *site)
+static void wander_in(const KvSite *site, Transaction *transaction)
 {
     KvRig *rig = site->rig;
-    Transaction *transaction = site_begin(site);
     Bytes *model = copy_model(site->arena, rig->model);
     LIST(Bytes *) saved = {0};
     for (size_t step = 0; step < STEPS; step++) {
@@ -57,6 +56,18 @@ static void wander(const KvSite *site)
     check_every_key(site);
 }
 
+static void wander(const KvSite *site)
+{
+    wander_in(site, site_begin(site));
+}
+
+static void wander_with_little_room(const KvSite *site)
+{
+    Transaction *transaction = site_begin(site);
+    transaction->coordinator->room_for_keys = kv_rig_below(site->rig, 300);
+    wander_in(site, transaction);
+}
+
 static void spread(const KvSite *site)
 {
     site_split(site, 2);
@@ -64,13 +75,14 @@ static void spread(const KvSite *site)
     write_every_key(site);
 }
 
-/* TXN-20 */
+/* TXN-20 TXN-30 */
 static void a_revert_brings_back_what_the_savepoint_saw(void **state)
 {
     for (uint64_t seed = 1; seed <= 5; seed++) {
         KvRig *rig = kv_rig_start(*state, seed, 3, FAULTS_NONE, KEYS);
         kv_rig_run(rig, 1, spread);
         kv_rig_run(rig, kv_rig_any_node(rig), wander);
+        kv_rig_run(rig, kv_rig_any_node(rig), wander_with_little_room);
         kv_rig_stop(rig);
     }
 }
@@ -131,17 +143,27 @@ static void deliver_copy_after_revert(const KvSite *site)
     check_every_key(site);
 }
 
-/* TXN-22 */
+static void take_away_room(const KvSite *site)
+{
+    ((Transaction *)site->rig->context)->coordinator->room_for_keys = 0;
+}
+
+/* TXN-22 TXN-30 */
 static void a_late_copy_of_a_reverted_write_is_dropped(void **state)
 {
-    KvRig *rig = kv_rig_start(*state, 1, OUTSIDER, FAULTS_NONE, KEYS);
-    kv_rig_run(rig, 1, write_every_key);
-    kv_rig_settle(rig);
-    kv_rig_run(rig, OUTSIDER, begin_with_savepoint);
-    simulator_inject(rig->simulator, &(Fault){FAULT_LOST_REPLY, .nodes = ONLY_NODE(OUTSIDER) - 1,
-                                              .peers = ONLY_NODE(OUTSIDER), .name = "range-batch"});
-    kv_rig_run(rig, OUTSIDER, deliver_copy_after_revert);
-    kv_rig_stop(rig);
+    for (int has_room = 0; has_room <= 1; has_room++) {
+        KvRig *rig = kv_rig_start(*state, 1, OUTSIDER, FAULTS_NONE, KEYS);
+        kv_rig_run(rig, 1, write_every_key);
+        kv_rig_settle(rig);
+        kv_rig_run(rig, OUTSIDER, begin_with_savepoint);
+        if (!has_room)
+            kv_rig_run(rig, OUTSIDER, take_away_room);
+        simulator_inject(rig->simulator,
+                         &(Fault){FAULT_LOST_REPLY, .nodes = ONLY_NODE(OUTSIDER) - 1,
+                                  .peers = ONLY_NODE(OUTSIDER), .name = "range-batch"});
+        kv_rig_run(rig, OUTSIDER, deliver_copy_after_revert);
+        kv_rig_stop(rig);
+    }
 }
 
 int main(void)

@@ -14,14 +14,20 @@
 #define K22_LEASE (3 * SECONDS)
 
 enum {
-    SPANS_PER_VALIDATION = 1024
+    SPANS_PER_VALIDATION = 1024,
+    ROOM_BYTES = 48 << 20, /* for the list of its reads, and again for that of its writes */
+    LITTLE_ROOM_BYTES = 256,
 };
 
 static Transaction *transaction_new(Kv *kv, Arena *arena)
 {
     Transaction *transaction = NEW(arena, Transaction);
-    *transaction =
-        (Transaction){kv, arena, .tracks_reads = true, .catalog_reads = {.arena = arena}};
+    *transaction = (Transaction){kv,
+                                 arena,
+                                 .tracks_reads = true,
+                                 .room_for_reads = ROOM_BYTES,
+                                 .unlisted_reads = hull_new(arena),
+                                 .catalog_reads = {.arena = arena}};
     return transaction;
 }
 
@@ -58,7 +64,11 @@ static void end(Transaction *transaction, Phase phase, Timestamp commit_timestam
 Error *transaction_begin(Kv *kv, Arena *arena, Transaction **transaction)
 {
     Transaction *begun = transaction_new(kv, arena);
-    begun->coordinator = coordinator_open(kv);
+    size_t room = fault_fires(kv->runtime, "transaction/little-room")
+                      ? runtime_choose(kv->runtime, "room", LITTLE_ROOM_BYTES)
+                      : ROOM_BYTES;
+    begun->room_for_reads = room;
+    begun->coordinator = coordinator_open(kv, room);
     RangeResponse *now = NULL;
     Error *error = ask_oracle(kv, arena, NULL, &now);
     if (error) {
@@ -149,11 +159,15 @@ bool transaction_tracks_reads(const Transaction *transaction)
     return transaction->tracks_reads;
 }
 
-/* A scan's pages follow one another, and become one span. */
+/* A scan's pages follow one another, and become one span. TXN-30 */
 void transaction_note_read(Transaction *transaction, Span span)
 {
     if (!transaction->tracks_reads || span_is_empty(span))
         return;
+    if (!room_take(&transaction->room_for_reads, span.start.size + span.end.size)) {
+        hull_widen(&transaction->unlisted_reads, span);
+        return;
+    }
     SpanList *reads = &transaction->reads;
     Bytes end = bytes_copy(transaction->arena, span.end);
     if (reads->count > 0 && bytes_equal(LAST(*reads).end, span.start))
@@ -164,10 +178,20 @@ void transaction_note_read(Transaction *transaction, Span span)
         APPEND(transaction->arena, reads, {bytes_copy(transaction->arena, span.start), end});
 }
 
+/* The list is new, and the keys are borrowed. */
+static SpanList all_reads(const Transaction *transaction, Arena *arena)
+{
+    SpanList spans = LIST_COPY(arena, transaction->reads);
+    if (!hull_is_empty(&transaction->unlisted_reads))
+        APPEND(arena, &spans, hull_span(&transaction->unlisted_reads));
+    return spans;
+}
+
 LeafReads *transaction_export_reads(const Transaction *leaf, Arena *arena)
 {
     LeafReads *reads = NEW_MESSAGE(arena, leaf_reads);
-    EACH(span, leaf->reads)
+    SpanList spans = all_reads(leaf, arena);
+    EACH(span, spans)
         MESSAGE_APPEND(arena, reads, spans, kv_span_new(arena, *span));
     return reads;
 }
@@ -216,7 +240,7 @@ static int compare_starts(const void *left, const void *right, void *context)
 /* Sorted and disjoint. */
 static SpanList spans_to_validate(const Transaction *transaction, Arena *arena, bool with_catalog)
 {
-    SpanList spans = LIST_COPY(arena, transaction->reads);
+    SpanList spans = all_reads(transaction, arena);
     EACH(entry, transaction->catalog_reads.entries) {
         if (with_catalog)
             APPEND(arena, &spans, {entry->key, bytes_successor(arena, entry->key)});
@@ -293,6 +317,8 @@ static bool writes_one_range(const Transaction *transaction, Arena *arena)
 {
     BytesList keys = transaction->coordinator->written;
     Route route;
+    if (keys.count < transaction->coordinator->key_count)
+        return false;
     if (!router_cached_route(transaction->kv->router, arena, keys.items[0], &route))
         return keys.count == 1;
     EACH(key, keys)
@@ -328,7 +354,7 @@ static Error *commit_writes(Transaction *transaction, Arena *arena)
                          "the transaction was aborted while its gateway could not be reached");
     }
     EVENT(kv->runtime, "transaction-committed", NUMBER_FIELD("timestamp", fate.commit_timestamp),
-          NUMBER_FIELD("writes", transaction->coordinator->written.count));
+          NUMBER_FIELD("writes", transaction->coordinator->key_count));
     bool is_taken_for_conflict = bug_is_on(kv->runtime, "K14") && fate.is_repeat &&
                                  transaction->purpose == PURPOSE_LONE_WRITE &&
                                  writes_one_range(transaction, arena);
@@ -355,6 +381,6 @@ void transaction_roll_back(Transaction *transaction)
         return;
     if (transaction_has_written(transaction))
         EVENT(transaction->kv->runtime, "transaction-aborted",
-              NUMBER_FIELD("writes", transaction->coordinator->written.count));
+              NUMBER_FIELD("writes", transaction->coordinator->key_count));
     end(transaction, PHASE_ENDED, 0);
 }

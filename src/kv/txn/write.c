@@ -76,9 +76,7 @@ static Error *lay_intents(Transaction *transaction, Arena *arena, RangeRequest *
 {
     Coordinator *coordinator = transaction->coordinator;
     ASSERT(coordinator && transaction->tracks_reads);
-    for (size_t i = 0; i < request->n_rows; i++)
-        APPEND(coordinator->arena, &coordinator->written,
-               bytes_copy(coordinator->arena, bytes_of_field(request->rows[i]->key)));
+    coordinator_note_writes(coordinator, arena, request);
     request->view = transaction_view(transaction, arena, (IdList){0});
     request->sequence = ++transaction->write_sequence;
     transaction->has_written = true;
