@@ -12,7 +12,7 @@
 
 static const char *const portals[] = {
     "errors=any\nBEGIN\nSame\n$q\nSame\n" PIECES("$q") END,
-    "errors=any\nBEGIN\nSame\n$q\nSame\n$q\nSame\nPREPARE p AS $q\nEXECUTE p\n" END,
+    ("errors=any\nBEGIN\nSame\n$q\nSame\n$q\nSame\nPREPARE p AS $q\nEXECUTE p\n" END),
 
     /* PORTAL-11 */
     ("errors=any\nBEGIN\n{;$w\n}Same\nSELECT * FROM $t\nSame\nDECLARE c CURSOR FOR SELECT * FROM $t\n"
@@ -41,11 +41,11 @@ static const char *const portals[] = {
 };
 
 static const char *const values[] = {
-    "\nSame\nSELECT $v::$y\nSame\nParse \"SELECT $1::$y\"\nBind values=($x)\nExecute\n"
-    "Same\nBind values=($z) formats=(binary)\nExecute\nSync",
+    ("\nSame\nSELECT $v::$y\nSame\nParse \"SELECT $1::$y\"\nBind values=($x)\nExecute\n"
+     "Same\nBind values=($z) formats=(binary)\nExecute\nSync"),
 
-    "\nSame\nParse \"SELECT $1::$y, NULL::$y\"\nDescribe S\nBind values=($x) results=(binary)\nExecute\n"
-    "Same\nBind values=($z) formats=(binary) results=(binary)\nDescribe P\nExecute\nSync",
+    ("\nSame\nParse \"SELECT $1::$y, NULL::$y\"\nDescribe S\nBind values=($x) results=(binary)\nExecute\n"
+     "Same\nBind values=($z) formats=(binary) results=(binary)\nDescribe P\nExecute\nSync"),
 
     ("\nBEGIN\nSame\nVALUES ($v::$y), ($v), (NULL)\nSame\nCREATE TABLE $n (v $y)\n"
      "Parse name=s \"INSERT INTO $n VALUES ($1), ($2), ($3)\"\n"
@@ -88,7 +88,7 @@ static const char *const copies[] = {
 #define PUBLIC "relnamespace = 'public'::regnamespace"
 
 static const char *const catalogs[] = {
-    "\nBEGIN\nSame\nTABLE $s\nSame\n" PIECES("TABLE $s"),
+    ("\nBEGIN\nSame\nTABLE $s\nSame\n" PIECES("TABLE $s")),
     "\nParse \"TABLE $s\"\nBind results=(binary)\nDescribe P\nExecute\nSync",
 
     ("\nBEGIN\nSame\nSELECT relname, attname, attnum, attnotnull FROM pg_class c JOIN pg_attribute ON attrelid = c.oid "
@@ -142,7 +142,7 @@ static const char *const sessions[] = {
      "Same\nSELECT setting FROM pg_settings WHERE name = 'application_name'"),
     ("errors=any\nStartup version={3.0;3.0;3.0;2.0} ({user nobody;database orrery;user orrery database none;"
      "user orrery replication true;user orrery {TimeZone;client_encoding;x;options} x})"),
-    "errors=any\n{;BEGIN\n;BEGIN\n}LOCK {;TABLE }$t{; IN {ACCESS SHARE;ROW EXCLUSIVE;SHARE;EXCLUSIVE} MODE}{; NOWAIT}\n$w\n" END,
+    ("errors=any\n{;BEGIN\n;BEGIN\n}LOCK {;TABLE }$t{; IN {ACCESS SHARE;ROW EXCLUSIVE;SHARE;EXCLUSIVE} MODE}{; NOWAIT}\n$w\n" END),
     "errors=any\nQuery \"{SELECT 1;BEGIN;DROP TABLE IF EXISTS $n}\\x3b TABLE $t\\x3b {COMMIT;SELECT 1 / 0;VACUUM;}\"\n{VACUUM{; ANALYZE} $t;DISCARD ALL}",
     ("errors=any\nCREATE TEMP TABLE $n AS TABLE $t\nSame\nTABLE $n\nSame\nSELECT * FROM pg_temp.$n\n"
      "Aside\n{;DISCARD TEMP;$e}"),
@@ -151,12 +151,12 @@ static const char *const sessions[] = {
 };
 
 static const char *const interruptions[] = {
-    "errors=any\n{;BEGIN\n}{$q;$w;$w}\n$e\n{$q;$w}\n" END,
-    "errors=any\nBEGIN\nSame\n$q\nSame\nDECLARE c CURSOR FOR $q\nFETCH c\n{;Wait\n}$e\nFETCH ALL FROM c\n{;$e\n}" END,
+    ("errors=any\n{;BEGIN\n}{$q;$w;$w}\n$e\n{$q;$w}\n" END),
+    ("errors=any\nBEGIN\nSame\n$q\nSame\nDECLARE c CURSOR FOR $q\nFETCH c\n{;Wait\n}$e\nFETCH ALL FROM c\n{;$e\n}" END),
     ("errors=any\nBEGIN\nWait\nStopReading\n"
      "{SELECT repeat('x', 30000), generate_series(1, 5);COPY (SELECT repeat('x', 30000), generate_series(1, 5)) TO STDOUT}\n"
      "Sleep {50ms;2s;2s;70s}\n{;$e\n}StartReading\n" END),
-    "errors=(any, 57014)\nSET statement_timeout = " SOME "\n{;BEGIN\n}{$q;$w;SELECT pg_sleep(1)}\n$q\n" END,
+    ("errors=(any, 57014)\nSET statement_timeout = " SOME "\n{;BEGIN\n}{$q;$w;SELECT pg_sleep(1)}\n$q\n" END),
 };
 
 /* clang-format on */
