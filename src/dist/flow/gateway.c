@@ -153,8 +153,11 @@ static Error *deliver(const Flow *flow, const FlowRun *run)
         if (!batch)
             return NULL;
         TRY(run->sink(run->sink_context, batch));
-        if (run->has_enough && *run->has_enough)
+        if (run->has_enough && *run->has_enough) {
+            EVENT(flow->context.runtime, "plan-satisfied",
+                  NUMBER_FIELD("flow", flow->context.flow_id));
             return NULL;
+        }
     }
     return flow->context.cancellation;
 }

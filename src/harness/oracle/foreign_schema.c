@@ -49,6 +49,7 @@ const EventSchema event_schemas[] = {
     {"misplanned-received", {FIELD(from, NODE)}},
     {"report-sent", {OF_FLOW}},
     {"report-received", {OF_FLOW, FIELD(from, NODE)}},
+    {"plan-satisfied", {OF_FLOW}},
     {"plan-finished", {OF_FLOW, FIELD(sqlstate, TEXT)}},
     {"vote-stored", {OF_RANGE, COUNT(term), FIELD(for, NODE_OR_ZERO)}},
     {"vote-granted", {OF_RANGE, COUNT(term), FIELD(for, NODE_OR_ZERO)}},

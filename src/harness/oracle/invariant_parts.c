@@ -41,7 +41,7 @@ const PartDefinition part_definitions[PART_COUNT] = {
     [PART_POSTS] = {16, "misplanned-sent:to misplanned-received:from connection-lost?:peer"},
     [PART_STREAM_SUCCESS] = {17, "plan-started stream-sent:sqlstate stream-received:sqlstate"},
     [PART_ROWS_SUCCESS] = {17, WIRING " processor-finished:outcome input-finished?:input,sqlstate "
-                                      "plan-finished?:sqlstate"},
+                                      "plan-satisfied? plan-finished?:sqlstate"},
     [PART_FLOW_END] = {18, "flow-set-up flow-finished"},
     [PART_AFTER_PROCESSORS] = {18, "plan-started flow-finished stream-wired processor-finished"},
     [PART_AFTER_STREAMS] = {18, "plan-started flow-finished stream-wired:input stream-attached "

@@ -229,6 +229,11 @@ void see_report_received(const Sighting *sighting)
     remote->has_received_report = true;
 }
 
+void see_plan_satisfied(const Sighting *sighting)
+{
+    sighting->plan->is_satisfied = true;
+}
+
 void see_plan_finished(const Sighting *sighting)
 {
     SeenPlan *plan = sighting->plan;
@@ -238,7 +243,8 @@ void see_plan_finished(const Sighting *sighting)
         return;
     require(sighting,
             plan->has_started && plan->result &&
-                plan_processor(plan, plan->result->producer.processor)->gave_all_rows,
+                (plan->is_satisfied ||
+                 plan_processor(plan, plan->result->producer.processor)->gave_all_rows),
             PART_ROWS_SUCCESS, "the plan succeeds without its last row");
     for (NodeId node = 1; plan->needs_reports && node <= sighting->invariants->node_count; node++)
         require(sighting,

@@ -58,8 +58,9 @@ typedef struct SeenPlan {
     NodeId gateway;
     int64_t flow_count;
     bool needs_reports;
-    bool has_started; /* on the gateway, and so every stream is wired */
-    bool is_over;     /* on the gateway */
+    bool has_started;  /* on the gateway, and so every stream is wired */
+    bool is_over;      /* on the gateway */
+    bool is_satisfied; /* its client wants no more rows */
     size_t open_flows;
     SeenRemote *remotes;              /* by node */
     LIST(SeenStream *) streams;       /* by id */
@@ -159,7 +160,7 @@ InvariantCheck see_peer_down, see_peer_up, see_peer_changed, see_connection_lost
 /* invariant_plans.c: 2, 3, 4, 16, 17 and 18. */
 InvariantCheck see_plan_started, see_flow_requested, see_flow_accepted, see_stream_wired,
     see_flow_set_up, see_flow_started, see_flow_finished, see_report_sent, see_report_received,
-    see_plan_finished;
+    see_plan_satisfied, see_plan_finished;
 
 /* invariant_streams.c: 7 to 11, and 17. */
 InvariantCheck see_stream_opened, see_handshake, see_batch_sent, see_stream_drained,

@@ -48,6 +48,7 @@ static const EventChecks event_checks[] = {
     {"misplanned-received", see_misplanned_received, NULL},
     {"report-sent", NULL, see_report_sent},
     {"report-received", NULL, see_report_received},
+    {"plan-satisfied", NULL, see_plan_satisfied},
     {"plan-finished", NULL, see_plan_finished},
     {"vote-stored", see_vote, NULL},
     {"vote-granted", see_vote, NULL},

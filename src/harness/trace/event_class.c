@@ -49,6 +49,7 @@ static const EventClass classes[] = {
     {"stream-attached", LAYER_FLOW, WEIGHT_ROUTINE},
     {"stream-received", LAYER_FLOW, WEIGHT_ROUTINE},
     {"router-blocked", LAYER_FLOW, WEIGHT_ROUTINE},
+    {"plan-satisfied", LAYER_FLOW, WEIGHT_STEP},
     {"plan-finished", LAYER_FLOW, WEIGHT_NOISE},
     {"batch-sent", LAYER_FLOW, WEIGHT_ROUTINE},
     {"plan-started", LAYER_FLOW, WEIGHT_STEP},
