@@ -115,6 +115,15 @@ class Shrink(ProgramTest):
             "\ncluster nodes=2 knobs=(batch-rows=5) seed=1\n\n"
             + TABLE + "query I\nSELECT count(*) FROM t\n----\n7\n"), self.read("a.test"))
 
+    def test_a_dialogue_loses_lines_and_keeps_its_errors(self) -> None:
+        """DIALOGUE-5"""
+        self.write("a.test", TABLE + 'dialogue\nQuery "SELECT 1"\n\ndialogue errors=any\n'
+                   'Query "TABLE t"\nQuery "SELECT pg_terminate_backend(pg_backend_pid())"\n')
+        self.orrery("shrink", "a.test")
+        text = (self.directory / "a.shrunk.test").read_text()
+        self.assertRegex(text, r'\n\ndialogue errors=any\nQuery "SELECT pg_terminate.*\n\Z')
+        self.assertNotIn("TABLE", text)
+
     def test_scripted_faults_still_fire_and_end(self) -> None:
         """SHRINK-8"""
         self.shrink(str(BUGS / "K12.test"), "--bug", "K12", "--out", "b.test")

@@ -135,7 +135,8 @@ static bool is_stall_under_fault(const Finding *finding)
 static bool is_literal_failure(const Finding *failure, const char *symptom)
 {
     const Record *record = failure->record;
-    if (!record || record->expectation.kind == EXPECT_MODEL || !strcmp(record->type->name, "check"))
+    if (!record || record->expectation.kind == EXPECT_MODEL ||
+        phrase_is(record->type->name, "check dialogue"))
         return false;
     return phrase_is(symptom, "wrong-result wrong-output missing-error") ||
            bytes_start_with(bytes_of_text(symptom), bytes_of_text("unexpected-error"));

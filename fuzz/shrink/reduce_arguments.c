@@ -82,7 +82,8 @@ void drop_arguments(Proposals *proposals)
             continue;
         TextList words = phrase_words(arena, base->header);
         for (size_t i = words.count; i-- > 1;) {
-            if (strchr(words.items[i], '='))
+            /* Without its `errors=`, a dialogue may fail on a correct engine. */
+            if (strchr(words.items[i], '=') && strncmp(words.items[i], "errors=", 7) != 0)
                 propose_header(proposals, block,
                                texts_join(arena, texts_without(arena, words, i, 1), " "), 2);
         }
