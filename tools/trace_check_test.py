@@ -278,6 +278,23 @@ class TraceCheck(unittest.TestCase):
         self.assertIn("--require takes", self.check("", "-", "--require", "19", status=2))
 
 
+def proto_numbers(text):
+    """A line for each message and enum, with its numbered fields or values."""
+    members, scopes = {}, []
+    for words, end in re.findall(r"([^{};]*)([{};])", re.sub(r"//.*", "", text)):
+        words = words.replace("=", " = ").split()
+        if end == "{":
+            scopes.append(None if words[0] == "oneof" else words[1])
+        elif end == "}":
+            scopes.pop()
+        elif scopes and "=" in words:
+            place = words.index("=")
+            members.setdefault(".".join(filter(None, scopes)), []).append(
+                (int(words[place + 1]), " ".join(words[:place])))
+    return [f"{name}: " + ", ".join(f"{number} {member}" for number, member in sorted(numbered))
+            for name, numbered in members.items()]
+
+
 class Contracts(unittest.TestCase):
     page = (ROOT / "spec/contracts.md").read_text()
 
@@ -308,6 +325,14 @@ class Contracts(unittest.TestCase):
             names = re.findall(r"^    [A-Z]+_(\w+),", body, re.M)[:-1]
             self.assertEqual(numbers,
                              ", ".join(f"{i} `{name.lower()}`" for i, name in enumerate(names)))
+
+    def test_field_numbers(self):
+        # CONTRACT-5
+        self.maxDiff = None
+        lines = [line for path in (ROOT / "spec/proto").glob("*.proto")
+                 for line in proto_numbers(path.read_text())]
+        pinned = (ROOT / "testdata/proto_numbers.txt").read_text()
+        self.assertEqual(sorted(lines), pinned.splitlines())
 
     def test_events(self):
         # CONTRACT-4
