@@ -262,6 +262,19 @@ class Shards(CampaignTest):
         for key in whole.keys() - {"campaigns", "cpu_seconds"}:
             self.assertEqual(merged[key], whole[key], key)
 
+    # FUZZ-28
+    def test_a_group_keeps_its_lowest_seeds(self) -> None:
+        campaign = ["--seed", "1", "--runs", "10", "--workload", "bank", "--nodes", "64",
+                    "--run-limit", "10ms", "--no-shrink"]
+        for shard, seeds in ("1/2", [2, 4, 6, 8, 10]), ("2/2", [1, 3, 5, 7, 9]):
+            report = self.fuzz(*campaign, "--shard", shard, "--out", "night", status=1)
+            self.assertEqual(groups(report)["hang"]["seeds"], seeds)
+        hang = groups(self.fuzz("--merge", "night", status=1))["hang"]
+        self.assertEqual(hang["seeds"], list(range(1, 9)))
+        others = " ".join(str(seed) for seed in hang["seeds"] if seed != hang["seed"])
+        self.assertIn(f"10 runs, first at seed {hang['seed']}, also at {others}\n",
+                      self.orrery("fuzz", "--merge", "night", status=1).stdout)
+
     # FUZZ-12, FUZZ-19, FUZZ-21
     def test_a_killed_campaign_keeps_its_findings(self) -> None:
         process = self.start(*FINDS_K04)

@@ -154,8 +154,19 @@ class DifferenceTest(TargetTest):
         self.assertEqual(self.conform(self.groups[signature]["file"]), {"generated": "pass"})
         self.assert_passes_on_orrery(signature)
 
-        self.fuzz(url, "queries", self.groups[signature]["seed"], "--known", "out")
+        alone = ["--seed", str(self.groups[signature]["seed"])]
+        self.fuzz(url, "queries", 1, *alone, "--known", "out")
         self.assertTrue(self.groups[signature]["is_known"])
+
+        # ENGINE-18: known differences with traits that the statement has only by chance.
+        self.assertIn("+outer-join", signature)
+        (self.directory / "known").mkdir()
+        for trait in {"order-by", "compare", "grouping", "or", "count", "case", "limit", "is-null",
+                      "subquery"} - set(re.split("[.+]", signature)):
+            (self.directory / f"known/wrong-result+{trait}.test").touch()
+        self.fuzz(url, "queries", 1, *alone, "--known", "known", "--no-shrink")
+        self.fuzz(url, "queries", 1, *alone, "--known", "known", status=1)
+        self.assertEqual(list(self.groups), [signature])
 
     def demo(self, *options):
         """Gives a URL with a password in it."""
@@ -228,9 +239,10 @@ class IncidentTest(TargetTest):
 
         self.fuzz(self.proxy(intercept=crash), "queries", 4, "--jobs", "2", status=1)
         self.assertEqual(self.result["runs"], 4)
-        self.assertEqual(list(self.groups), ["connection-lost"])
-        self.assertLess(len(self.records("connection-lost")), 10)
-        self.assertIn("dropped the connection", self.repeat("connection-lost")[1])
+        signature = "connection-lost+join+outer-join"
+        self.assertEqual(list(self.groups), [signature])
+        self.assertLess(len(self.records(signature)), 10)
+        self.assertIn("dropped the connection", self.repeat(signature)[1])
 
     # ENGINE-14
     def test_so_is_a_hang(self):

@@ -27,12 +27,6 @@ const char *directory_path(Arena *arena, const char *directory, const char *name
                         directory[strlen(directory) - 1] == '/' ? "" : "/", name);
 }
 
-const char *path_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool path_holds(Arena *arena, const char *path, Bytes contents)
 {
     Bytes existing = {0};

@@ -9,9 +9,6 @@ Error *directory_prepare(Arena *arena, const char *directory);
 
 const char *directory_path(Arena *arena, const char *directory, const char *name);
 
-/* What follows the last slash. */
-const char *path_name(const char *path);
-
 /* Whether the file is there, with just these contents. */
 bool path_holds(Arena *arena, const char *path, Bytes contents);
 

@@ -6,6 +6,7 @@
 #include "base/version.h"
 #include "fuzz/campaign/clock.h"
 #include "fuzz/campaign/directory.h"
+#include "harness/script/files.h"
 #include "harness/script/glossary.h"
 #include "harness/script/words.h"
 
@@ -169,6 +170,7 @@ static void put_group(Arena *arena, CampaignReport *report, const Group *group)
     report_put_count(entry, "count", group->count);
     report_put_flag(entry, "is_known", group->is_known);
     report_put_count(entry, "seed", group->first.seed);
+    report_put_seeds(entry, group->seeds);
     report_put_count(entry, "found_at_run", group->first.runs);
     report_put_seconds(entry, "found_at_cpu_seconds", group->first.cpu_seconds);
     report_put_file(arena, entry, group->file.path, group->file.contents);

@@ -6,6 +6,7 @@
 #include "fuzz/campaign/saved_file.h"
 #include "fuzz/campaign/signed_files.h"
 #include "harness/script/files.h"
+#include "harness/script/signature.h"
 #include "harness/script/words.h"
 
 /* Reports, by the name that their campaign gave them. A copy of one counts once. */
@@ -67,6 +68,9 @@ static void count_in(json_t *group, const json_t *before, const json_t *more)
         (void)json_object_set(group, sighting[i],
                               json_object_get(is_quicker ? more : before, sighting[i]));
     report_put_count(group, "count", count + report_count(more, "count"));
+    SeedSample seeds = report_seeds(before);
+    seed_sample_add_all(&seeds, report_seeds(more));
+    report_put_seeds(group, seeds);
 }
 
 /* The account is that of the smallest file. */
@@ -101,8 +105,9 @@ static bool is_fully_shrunk(const json_t *group)
 /* As one campaign would have had it, by FUZZ-13, FUZZ-15 and FUZZ-23. */
 static bool is_case_of(Arena *arena, const json_t *group, const json_t *other)
 {
-    return texts_include(report_texts(arena, group, "covered_by"),
-                         report_text(other, "signature")) ||
+    return signature_covers(report_text(other, "signature"),
+                            report_texts(arena, group, "covered_by"),
+                            signature_words(arena, report_text(group, "signature"))) ||
            (!is_fully_shrunk(group) && texts_include(report_texts(arena, other, "shrunk_from"),
                                                      report_text(group, "signature")));
 }

@@ -35,12 +35,23 @@ static void put(json_t *object, const char *key, json_t *value)
     ASSERT(is_put);
 }
 
-uint64_t report_count(const json_t *object, const char *key)
+/* Only a seed can be too large for Jansson's integers. */
+static json_t *json_of_count(uint64_t count)
+{
+    return count <= INT64_MAX ? json_integer((json_int_t)count) : json_sprintf("%" PRIu64, count);
+}
+
+static uint64_t count_of_json(const json_t *value)
 {
     uint64_t count = 0;
-    if (word_to_number(bytes_of_text(report_text(object, key)), &count))
+    if (json_is_string(value) && word_to_number(bytes_of_text(json_string_value(value)), &count))
         return count;
-    return (uint64_t)json_integer_value(json_object_get(object, key));
+    return (uint64_t)json_integer_value(value);
+}
+
+uint64_t report_count(const json_t *object, const char *key)
+{
+    return count_of_json(json_object_get(object, key));
 }
 
 double report_seconds(const json_t *object, const char *key)
@@ -59,11 +70,9 @@ const char *report_text(const json_t *object, const char *key)
     return text ? text : "";
 }
 
-/* Only a seed can be too large for Jansson's integers. */
 void report_put_count(json_t *object, const char *key, uint64_t count)
 {
-    put(object, key,
-        count <= INT64_MAX ? json_integer((json_int_t)count) : json_sprintf("%" PRIu64, count));
+    put(object, key, json_of_count(count));
 }
 
 void report_put_seconds(json_t *object, const char *key, double seconds)
@@ -88,6 +97,22 @@ void report_put_text(json_t *object, const char *key, const char *text)
         value = json_stringn(plain, size);
     }
     put(object, key, value);
+}
+
+SeedSample report_seeds(const json_t *group)
+{
+    SeedSample seeds = {0};
+    EACH_ITEM(seed, group, "seeds")
+        seed_sample_add(&seeds, count_of_json(seed));
+    return seeds;
+}
+
+void report_put_seeds(json_t *group, SeedSample seeds)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < seeds.count; i++)
+        (void)json_array_append_new(array, json_of_count(seeds.items[i]));
+    put(group, "seeds", array);
 }
 
 void report_put_file(Arena *arena, json_t *group, const char *path, Bytes contents)
@@ -119,6 +144,7 @@ json_t *report_add_item(json_t *object, const char *key)
     return item;
 }
 
+/* FUZZ-17 */
 static json_t *names_at_zero(json_t *counts)
 {
     json_t *names = json_array();
@@ -131,7 +157,6 @@ static json_t *names_at_zero(json_t *counts)
     return names;
 }
 
-/* FUZZ-17 */
 TextList report_texts(Arena *arena, const json_t *object, const char *key)
 {
     TextList texts = {0};

@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "fuzz/campaign/seed_sample.h"
 
 #define REPORT_PREFIX "report-" /* of the name of a campaign's own */
 #define REPORT_FORMAT_KEY "orrery_report"
@@ -48,6 +49,10 @@ void report_put_seconds(json_t *object, const char *key, double seconds);
 void report_put_flag(json_t *object, const char *key, bool flag);
 void report_put_text(json_t *object, const char *key, const char *text);
 void report_put_texts(json_t *object, const char *key, TextList texts);
+
+/* A group's `seeds`. */
+SeedSample report_seeds(const json_t *group);
+void report_put_seeds(json_t *group, SeedSample seeds);
 
 /* A group's `file`, `lines` and `bytes`. */
 void report_put_file(Arena *arena, json_t *group, const char *path, Bytes contents);

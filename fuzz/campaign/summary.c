@@ -137,6 +137,19 @@ static const char *state_of(const json_t *group)
     return report_flag(group, "is_cut_short") ? ", partly shrunk" : "";
 }
 
+/* FUZZ-28 */
+static void format_other_seeds(Buffer *out, const json_t *group)
+{
+    SeedSample seeds = report_seeds(group);
+    const char *separator = ", also at ";
+    for (size_t i = 0; i < seeds.count; i++) {
+        if (seeds.items[i] == report_count(group, "seed"))
+            continue;
+        buffer_format(out, "%s%" PRIu64, separator, seeds.items[i]);
+        separator = " ";
+    }
+}
+
 static void format_group(Buffer *out, const json_t *group)
 {
     uint64_t count = report_count(group, "count");
@@ -145,6 +158,7 @@ static void format_group(Buffer *out, const json_t *group)
                   count, plural(count));
     if (json_object_get(group, "seed"))
         buffer_format(out, ", first at seed %" PRIu64, report_count(group, "seed"));
+    format_other_seeds(out, group);
     if (*report_text(group, "file"))
         buffer_format(out, "\n      %s (%" PRIu64 " lines%s)\n", report_text(group, "file"),
                       report_count(group, "lines"), state_of(group));

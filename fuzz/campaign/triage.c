@@ -41,7 +41,14 @@ static void say(const Triage *triage, const char *lines)
 static bool covers(const Group *group, const Trial *trial)
 {
     return trial->is_repeatable &&
-           texts_include(signatures_covering(trial->arena, trial->failure), group->signature);
+           signature_covers(group->signature, signatures_covering(trial->arena, trial->failure),
+                            trial->words);
+}
+
+/* ENGINE-18: it is shrunk only to see whether a known signature is right to cover it. */
+static bool is_second_look(const Group *group)
+{
+    return group->presumed && group->presumed->is_known && group->trial->plan->remote;
 }
 
 /* FUZZ-13: the one with its very signature, or else the first that covers it. */
@@ -50,7 +57,7 @@ static Group *group_for(const Triage *triage, const Trial *trial, const Group *e
     const char *signature = signature_text(trial->arena, trial->signature);
     Group *covering = NULL;
     EACH(group, triage->groups) {
-        if (*group == excluded)
+        if (*group == excluded || is_second_look(*group))
             continue;
         if (strcmp((*group)->signature, signature) == 0)
             return *group;
@@ -135,6 +142,7 @@ static void count_in(Group *group, uint64_t count, Milestone first)
     if (group->count == 0 || first.runs < group->first.runs)
         group->first = first;
     group->count += count;
+    seed_sample_add(&group->seeds, first.seed);
 }
 
 static Bytes precedent_key(const Trial *trial)
@@ -154,7 +162,7 @@ static bool is_doubted(Precedent *precedent)
 static void note_precedent(Triage *triage, const Trial *original, Group *group)
 {
     Bytes key = precedent_key(original);
-    if (covers(group, original) || map_get(&triage->precedents, key))
+    if (triage->plan->remote || covers(group, original) || map_get(&triage->precedents, key))
         return;
     Precedent *precedent = NEW(triage->arena, Precedent);
     *precedent = (Precedent){.group = group, .next_doubted = 1};
@@ -179,10 +187,23 @@ static bool has_only_flukes(const Triage *triage, const Group *group)
 bool triage_is_content(const Triage *triage)
 {
     EACH(group, triage->groups) {
-        if (!(*group)->is_known && !wants_another_failure(triage, *group))
+        if (!(*group)->is_known && !is_second_look(*group) &&
+            !wants_another_failure(triage, *group))
             return true;
     }
     return triage->attempt_count >= MAX(triage->plan->shrink_attempts, 1);
+}
+
+/* ENGINE-18: they are few at a time, or an engine that fails each run would fill the folder. */
+static bool deserves_second_look(const Triage *triage, const Group *group, const Trial *trial)
+{
+    if (!triage->plan->remote || triage->plan->shrink_limit == 0 || !group->is_known ||
+        !trial->is_repeatable || !trial->failure->record || !*trial->failure->record->sql)
+        return false;
+    uint64_t waiting = 0;
+    EACH(other, triage->groups)
+        waiting += is_second_look(*other);
+    return waiting < triage->plan->shrink_attempts;
 }
 
 /* FUZZ-12 */
@@ -190,8 +211,13 @@ Error *triage_add(Triage *triage, Trial *trial, Milestone milestone)
 {
     Group *group = group_for(triage, trial, NULL);
     Precedent *precedent = map_get(&triage->precedents, precedent_key(trial));
-    if (!group && precedent && !is_doubted(precedent))
-        group = precedent->group;
+    Group *presumed = precedent ? precedent->group : NULL;
+    if (!group && precedent && !is_doubted(precedent)) {
+        group = presumed;
+    } else if (group && deserves_second_look(triage, group, trial)) {
+        presumed = group;
+        group = NULL;
+    }
     if (group)
         count_in(group, 1, milestone);
     if (group && trial->is_repeatable &&
@@ -208,14 +234,16 @@ Error *triage_add(Triage *triage, Trial *trial, Milestone milestone)
     group = NEW(triage->arena, Group);
     *group = (Group){.count = 1,
                      .first = milestone,
+                     .seeds = {{milestone.seed}, 1},
                      .file = {.directory = triage->plan->directory},
                      .stage = triage->plan->shrink_limit > 0 ? GROUP_TO_SHRINK : GROUP_TO_CONFIRM,
                      .trial = trial,
-                     .presumed = precedent ? precedent->group : NULL};
+                     .presumed = presumed};
     TRY(save(triage, group, trial));
     APPEND(triage->arena, &triage->groups, group);
-    say(triage, arena_format(trial->arena, "found %s at seed %" PRIu64 ", saved as %s\n",
-                             group->signature, trial->seed, group->file.path));
+    if (!is_second_look(group))
+        say(triage, arena_format(trial->arena, "found %s at seed %" PRIu64 ", saved as %s\n",
+                                 group->signature, trial->seed, group->file.path));
     if (!trial->is_repeatable)
         triage_settle(triage, group);
     return NULL;
@@ -259,7 +287,7 @@ size_t triage_count_new(const Triage *triage)
 {
     size_t count = 0;
     EACH(group, triage->groups)
-        count += !(*group)->is_known;
+        count += !(*group)->is_known && !is_second_look(*group);
     return count;
 }
 
@@ -289,6 +317,7 @@ static void absorb(Triage *triage, Group *group, Group *absorbed)
     say(triage, arena_format(scratch, "seed %" PRIu64 " is a case of %s\n", absorbed->first.seed,
                              group->signature));
     count_in(group, absorbed->count, absorbed->first);
+    seed_sample_add_all(&group->seeds, absorbed->seeds);
     saved_file_remove(scratch, &absorbed->file);
     drop_trial(absorbed);
     triage->has_news = true;
@@ -359,6 +388,7 @@ static Error *accept_confirmed(Triage *triage, Group *group, Trial *trial)
         absorb(triage, group, other); /* to free the name */
     group->share = share_of(&group->candidate);
     group->attempt_count = group->is_shrunk;
+    group->presumed = NULL;
     TRY(save(triage, group, trial));
     note_precedent(triage, group->trial, group);
     close_group(triage, group);
@@ -385,7 +415,9 @@ static Error *accept_if_better(Triage *triage, Group *group, Trial *trial)
 Error *triage_confirm(Triage *triage, Group *group, Trial *trial)
 {
     Error *error = NULL;
-    triage->attempt_count += group->candidate.text.size > 0;
+    triage->attempt_count += group->candidate.text.size > 0 && !is_second_look(group);
+    if (group->candidate.text.size > 0)
+        trial_sign_finely(trial);
     if (trial->is_repeatable &&
         strcmp(trial->signature.symptom, group->trial->signature.symptom) == 0) {
         error =

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fuzz/campaign/saved_file.h"
+#include "fuzz/campaign/seed_sample.h"
 #include "fuzz/campaign/signed_files.h"
 #include "fuzz/campaign/trial.h"
 #include "fuzz/shrink/shrink.h"
@@ -28,6 +29,7 @@ typedef struct Group {
     TextList shrunk_from; /* those that it does not cover, but which have shrunk into it */
     uint64_t count;       /* of failed runs; 0 for a known one that has not been met */
     Milestone first;
+    SeedSample seeds;
     bool is_known;
     SavedFile file;
     const char *summary;

@@ -138,12 +138,45 @@ static void fail_outside_file(Trial *trial, const char *symptom, Judgement judge
     Finding *failure = NEW(trial->arena, Finding);
     failure->judgement = judgement;
     trial->failure = failure;
-    trial->signature = (Signature){symptom, ""};
+    trial->signature = (Signature){symptom, .construct = ""};
 }
 
 static const Record *own_record(const Trial *trial, const TrialNotes *notes, const Record *record)
 {
     return record ? &trial->script.records.items[record - notes->records] : NULL;
+}
+
+/* SIGNATURE-9: a wrong write shows only in a later query. */
+static TextList traits_of_failure(const Trial *trial)
+{
+    const Record *failing = trial->failure->record;
+    TextList texts = {0};
+    for (const Record *record = trial->script.records.items; failing && record <= failing;
+         record++) {
+        if (*failing->sql && (record == failing || record->type->kind != RECORD_QUERY))
+            APPEND(trial->arena, &texts, record->sql);
+    }
+    return trait_names_of(trial->arena, texts);
+}
+
+static TextList words_of_failure(const Trial *trial)
+{
+    Arena *arena = trial->arena;
+    TextList words = traits_of_failure(trial);
+    TextList covering = signatures_covering(arena, trial->failure);
+    EACH(signature, covering) {
+        TextList more = signature_words(arena, *signature);
+        EACH(word, more)
+            APPEND(arena, &words, *word);
+    }
+    return words;
+}
+
+void trial_sign_finely(Trial *trial)
+{
+    if (trial->plan->remote && trial->is_repeatable)
+        trial->signature =
+            signature_with_traits(trial->arena, trial->signature, traits_of_failure(trial));
 }
 
 /* The worker's records have gone with it, so the text is parsed again. */
@@ -161,6 +194,8 @@ static void collect_failure(Trial *trial, const Worker *worker, TrialNotes *note
     trial->failure = test_run_failure(run);
     trial->signature = signature_of(trial->arena, trial->failure);
     trial->is_repeatable = true;
+    if (trial->plan->remote)
+        trial->words = words_of_failure(trial);
 }
 
 /* FUZZ-10 */

@@ -30,6 +30,7 @@ typedef struct Trial {
     Script script;
     const Finding *failure; /* or NULL */
     Signature signature;
+    TextList words;     /* of a failure on a target: its symptom, constructs and traits */
     bool is_repeatable; /* `orrery test` can show the failure, and so a shrinker can keep it */
 } Trial;
 
@@ -42,6 +43,10 @@ Error *trial_start(Trial *trial, Worker *worker, const WorkerSignals *signals);
 
 /* Once the worker has ended. Adds what it reached to `reach`, unless that is NULL. */
 void trial_collect(Trial *trial, const Worker *worker, ReachCounts *reach);
+
+/* Adds the traits to the signature of a failure on a target. They mean little until it is shrunk.
+ */
+void trial_sign_finely(Trial *trial);
 
 /* Gives the first of two recorded trials a failure if the second went otherwise. */
 void trial_compare(Trial *first, const Trial *second);

@@ -49,7 +49,7 @@ static Error *find_profile(Arena *arena, const char *given, const char **path)
     TRY(installed_find(arena, "conformance", &suite));
     TRY(files_find(arena, arena_format(arena, "%s/profiles", suite), ".json", &paths));
     EACH(other, paths) {
-        const char *file = strrchr(*other, '/') + 1;
+        const char *file = path_name(*other);
         APPEND(arena, &names, arena_format(arena, "%.*s", (int)strcspn(file, "."), file));
         *path = *other;
         if (strcmp(LAST(names), given) == 0)

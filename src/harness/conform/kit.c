@@ -10,8 +10,7 @@
 
 const char *case_id(Arena *arena, const Script *script, const Section *section)
 {
-    const char *slash = strrchr(script->path, '/');
-    const char *file = slash ? slash + 1 : script->path;
+    const char *file = path_name(script->path);
     size_t size = test_file_stem_size(file);
     if (section->kind == SECTION_NEED)
         return arena_format(arena, "needs/%s", section->name);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "harness/oracle/trait.h"
 #include "sql/expr/aggregate.h"
 #include "sql/parse/ddl.h"
 #include "sql/parse/parse.h"
@@ -22,6 +23,7 @@ typedef struct Survey {
     ConstructSet found;
     Map views; /* both of ConstructSet, by name */
     Map prepared;
+    Traits *traits; /* or NULL */
 } Survey;
 
 static void survey_syntax(Survey *survey, const Syntax *syntax);
@@ -60,6 +62,8 @@ static void survey_syntax(Survey *survey, const Syntax *syntax)
 {
     if (!syntax)
         return;
+    if (survey->traits)
+        traits_note_syntax(survey->traits, syntax);
     AggregateKind kind;
     bool is_aggregate = syntax->kind == SYNTAX_CALL && aggregate_named(syntax->text, &kind);
     const Syntax *negated = syntax->kind == SYNTAX_NOT ? syntax->operands.items[0] : NULL;
@@ -77,6 +81,8 @@ static void survey_source(Survey *survey, const FromItem *item)
 {
     if (!item)
         return;
+    if (survey->traits)
+        traits_note_source(survey->traits, item);
     if (item->kind == FROM_TABLE)
         note_use(survey, &survey->views, item->table.name);
     note(survey, CONSTRUCT_JOIN, item->kind == FROM_JOIN);
@@ -101,6 +107,8 @@ static void survey_select(Survey *survey, const Select *select)
 {
     if (!select)
         return;
+    if (survey->traits)
+        traits_note_select(survey->traits, select);
     note(survey, CONSTRUCT_SET_OPERATION, select->operands.count > 0);
     note(survey, CONSTRUCT_JOIN, select->from.count > 1);
     note(survey, CONSTRUCT_GROUPING,
@@ -124,6 +132,8 @@ static void survey_select(Survey *survey, const Select *select)
 
 static void survey_statement(Survey *survey, const Statement *statement)
 {
+    if (survey->traits)
+        traits_note_statement(survey->traits, statement);
     if (statement->kind == STATEMENT_EXECUTE)
         note_use(survey, &survey->prepared, statement->name);
     if (statement->inner)
@@ -179,4 +189,19 @@ ConstructSet constructs_of(Arena *arena, const char *sql, TextList earlier)
             survey_text(&survey, *text);
     }
     return survey_text(&survey, sql);
+}
+
+/* Nearly every file has a write, so only its kind tells anything. */
+TextList trait_names_of(Arena *arena, TextList texts)
+{
+    Traits traits = {.arena = arena};
+    Survey survey = {arena, .views = {.arena = arena}, .prepared = {.arena = arena}, &traits};
+    ConstructSet constructs = 0;
+    EACH(text, texts)
+        constructs |= survey_text(&survey, *text);
+    for (Construct construct = 0; construct < CONSTRUCT_COUNT; construct++) {
+        if (construct != CONSTRUCT_WRITE && (constructs & ONLY_CONSTRUCT(construct)))
+            traits_note(&traits, names[construct]);
+    }
+    return traits.names;
 }

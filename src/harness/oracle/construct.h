@@ -39,3 +39,6 @@ ConstructSet constructs_of_expression(const Syntax *syntax);
  * sought in the `earlier` texts. A text that is long or does not parse has none.
  */
 ConstructSet constructs_of(Arena *arena, const char *sql, TextList earlier);
+
+/* SIGNATURE-9: the names of the texts' constructs and of their finer traits, sorted. */
+TextList trait_names_of(Arena *arena, TextList texts);

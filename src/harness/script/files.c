@@ -21,6 +21,12 @@ Error *file_error(Arena *arena, const char *path, const char *action)
     return error_new(arena, sqlstate, "%s: cannot %s: %s", path, action, strerror(errno));
 }
 
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 static bool has_extension(const char *path, const char *wanted)
 {
     const char *extension = strrchr(path, '.');

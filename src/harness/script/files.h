@@ -13,6 +13,9 @@ enum {
 /* "PATH: cannot ACTION: REASON", with the reason taken from errno. */
 Error *file_error(Arena *arena, const char *path, const char *action);
 
+/* What follows the last slash. */
+const char *path_name(const char *path);
+
 /* By its extension, .test or .slt. */
 bool path_is_test_file(const char *path);
 

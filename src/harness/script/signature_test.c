@@ -168,6 +168,46 @@ static void a_known_construct_covers_statements_that_have_it(void **state)
     assert_string_equal(names_as_choice(arena, signatures_covering(arena, &hang)), "hang");
 }
 
+/* SIGNATURE-9 */
+static void traits_tell_apart_what_a_construct_does_not(void **state)
+{
+    static const char *const cases[][2] = {
+        {"SELECT DISTINCT k FROM t WHERE k = 1 GROUP BY ROLLUP (k)",
+         "wrong-result.grouping+distinct+grouping-sets"},
+        {"SELECT k FROM t GROUP BY k HAVING k < 2", "wrong-result.grouping+compare+having"},
+        {"SELECT width_bucket(1e-20, '6'::numeric, 0, k::int)",
+         "wrong-result+to-int4+width-bucket"},
+        {"SELECT \"../X y\"(1), \"../X y\"(2)", "wrong-result+---x-y"},
+        {"UPDATE t SET k = k / 2", "wrong-result.write+divide+update"},
+        {"SELECT 1 FROM t RIGHT JOIN u ON a = b LIMIT 1", "wrong-result.join+limit+outer-join"},
+        {"SELECT 1 EXCEPT SELECT 2", "wrong-result.set-operation+except"},
+        {"SELECT k FROM t", "wrong-result"},
+    };
+    Arena *arena = *state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *sql = cases[i][0];
+        Finding failure = wrong_result_of(arena, sql);
+        TextList traits = trait_names_of(arena, (TextList){.items = &sql, .count = 1});
+        Signature signature = signature_with_traits(arena, signature_of(arena, &failure), traits);
+        assert_string_equal(signature_text(arena, signature), cases[i][1]);
+        signature = signature_from_name(arena, arena_format(arena, "%s.2.test", cases[i][1]));
+        assert_string_equal(signature_text(arena, signature), cases[i][1]);
+    }
+}
+
+/* SIGNATURE-10 */
+static void a_signature_with_traits_covers_only_what_has_them_all(void **state)
+{
+    TextList words = signature_words(*state, "wrong-result.grouping+distinct+grouping-sets+md5");
+    TextList none = {0};
+    assert_true(signature_covers("wrong-result.grouping+distinct+grouping-sets", none, words));
+    assert_true(signature_covers("wrong-result+md5", none, words));
+    assert_false(signature_covers("wrong-result.grouping+distinct+having", none, words));
+    assert_false(signature_covers("wrong-result.join+md5", none, words));
+    assert_false(signature_covers("missing-error+md5", none, words));
+    assert_false(signature_covers("wrong-result", none, words));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +219,8 @@ int main(void)
         ARENA_TEST(a_commit_that_is_run_again_in_vain_is_still_blamed),
         ARENA_TEST(a_file_gives_its_signature),
         ARENA_TEST(a_known_construct_covers_statements_that_have_it),
+        ARENA_TEST(traits_tell_apart_what_a_construct_does_not),
+        ARENA_TEST(a_signature_with_traits_covers_only_what_has_them_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@
 #include "harness/script/copy_record.h"
 #include "harness/script/csv_reader.h"
 #include "harness/script/driver.h"
+#include "harness/script/files.h"
 #include "harness/script/words.h"
 #include "runtime/lineage.h"
 
@@ -30,10 +31,8 @@ Error *sql_directive_read(Arena *arena, Script *script, Bytes rest, Record *reco
 
 static const char *path_beside(Arena *arena, const char *test_path, const char *path)
 {
-    const char *last_slash = strrchr(test_path, '/');
-    if (path[0] == '/' || !last_slash)
-        return path;
-    return arena_format(arena, "%.*s/%s", (int)(last_slash - test_path), test_path, path);
+    int folder_size = path[0] == '/' ? 0 : (int)(path_name(test_path) - test_path);
+    return arena_format(arena, "%.*s%s", folder_size, test_path, path);
 }
 
 static Error *read_habits(const Arguments *arguments, CsvHabits *habits)
