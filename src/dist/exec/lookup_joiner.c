@@ -5,17 +5,23 @@
 #include "dist/exec/lookup.h"
 #include "dist/exec/spec_check.h"
 
+enum {
+    MOST_GATHERED_BATCHES = 64 /* so that rows which are few and far between still come out */
+};
+
 typedef struct LookupJoinerPlan {
     JoinPlan join;
     Lookup lookup;
     IndexList key_columns;
     bool goes_to_primary;
     Lookup primary;
+    bool gathers_input;
 } LookupJoinerPlan;
 
 typedef struct LookupJoinerState {
     Pairing pairing;
-    Arena *arena; /* lasts for one input batch */
+    Arena *arena; /* lasts for one look-up */
+    bool has_input_ended;
 } LookupJoinerState;
 
 /* An input row whose key has no null. */
@@ -33,6 +39,7 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
     TRY(lookup_prepare(processor, spec->lookup, processor->inputs.items[0].types, &plan->lookup));
     EACH(key, plan->lookup.key)
         APPEND(processor->plan_arena, &plan->key_columns, key->column);
+    plan->gathers_input = spec->gathers_input;
     plan->goes_to_primary = spec->primary != NULL;
     if (plan->goes_to_primary)
         TRY(lookup_prepare(processor, spec->primary, plan->lookup.fetch.types, &plan->primary));
@@ -132,15 +139,46 @@ static Error *look_up(Processor *processor, Arena *arena, const Batch *input)
     return NULL;
 }
 
+static bool is_worth_a_look_up(const Processor *processor, const Batch *rows)
+{
+    const LookupJoinerPlan *plan = processor->plan;
+    return !plan->gathers_input || 2 * rows->row_count >= processor->batch_rows;
+}
+
+/* EXEC-90. Gives NULL at the end. */
+static Error *gather_input(Processor *processor, const Batch **rows)
+{
+    LookupJoinerState *state = processor->run.state;
+    *rows = NULL;
+    if (!state->has_input_ended)
+        TRY(processor_read(processor, 0, rows));
+    if (!*rows || is_worth_a_look_up(processor, *rows))
+        return NULL;
+
+    BatchBuilder *gathered = NEW(state->arena, BatchBuilder);
+    *gathered = batch_builder_create(state->arena, processor->inputs.items[0].types);
+    batch_builder_append(gathered, *rows);
+    *rows = &gathered->batch;
+    for (size_t i = 1; i < MOST_GATHERED_BATCHES && !is_worth_a_look_up(processor, *rows); i++) {
+        const Batch *more = NULL;
+        TRY(processor_read(processor, 0, &more));
+        state->has_input_ended = !more;
+        if (!more)
+            break;
+        batch_builder_append(gathered, more);
+    }
+    return NULL;
+}
+
 static Error *next(Processor *processor, const Batch **batch)
 {
     LookupJoinerState *state = processor->run.state;
     if (!joiner_has_left_rows(processor)) {
         const Batch *input = NULL;
-        TRY(processor_read(processor, 0, &input));
+        arena_reset(state->arena);
+        TRY(gather_input(processor, &input));
         if (!input)
             return NULL;
-        arena_reset(state->arena);
         TRY(look_up(processor, state->arena, input));
     }
     return joiner_next(processor, batch);

@@ -293,6 +293,7 @@ static void write_lookup_joiner(const PhysicalPlan *plan, const Processor *proce
     const TableDescriptor *table = join->table;
     LookupJoinerSpec *joiner = core->lookup_joiner = NEW_MESSAGE(plan->arena, lookup_joiner_spec);
     joiner->join = keyless_join_spec_of(plan, processor, join->fetched);
+    joiner->gathers_input = !processor->stage->is_limited;
 
     IndexList from_index = join->table_columns;
     if (!index_holds_columns(table, join->index, from_index)) {

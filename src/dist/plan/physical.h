@@ -33,6 +33,7 @@ struct PlanStage {
     LIST(Subplan) subplans; /* of an apply */
     uint32_t replayed;      /* of a replay: which input of the apply */
     uint64_t limit_hint;    /* of a table reader, or 0 */
+    bool is_limited;        /* of a lookup joiner: a limit may leave its input unread */
 
     /* The post-process, over the core's columns. */
     const Expr *filter;
