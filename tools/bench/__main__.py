@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from bench import campaign, corpus, pgbench, simulator, tpch
+from bench import campaign, corpus, pgbench, simulator, table_growth, tpch
 from bench.measure import CORES, BenchError
 from bench.rows import HEADING, Options, Row
 
@@ -18,6 +18,7 @@ ROWS: dict[str, Row] = {
     "tpch-load": tpch.loading,
     "tpch-nodes": tpch.on_eight_nodes,
     "pgbench": pgbench.against_postgres,
+    "table-growth": table_growth.tenfold,
     "simulator": simulator.fixed_costs,
 }
 

@@ -6,7 +6,7 @@
 #include "sql/catalog/keys.h"
 
 enum {
-    FILL_BYTES = 1 << 20 /* of rows in one step; its last page may go past this */
+    FILL_BYTES = 16 << 20 /* of rows in one step; its last page may go past this */
 };
 
 static const RpcMethod status_method = {"index-build-status", &build_status_request__descriptor,
@@ -101,11 +101,9 @@ bool build_has_indexes(const IndexBuild *build, const Object *table)
 }
 
 /* Writers have made some of the entries. Any other value under a key is another row's. */
-static Error *fill_missing(Transaction *transaction, Arena *arena, const TableDescriptor *table,
-                           const IndexDescriptor *index, const Batch *rows)
+static Error *fill_missing(Transaction *transaction, Arena *arena, const IndexDescriptor *index,
+                           KeyValueList entries)
 {
-    KeyValueList entries = {0};
-    TRY(entries_of_rows(arena, table, index, rows, &entries));
     if (!index->is_unique)
         return fill_index(transaction, arena, index, entries);
     Bytes *stored = NULL;
@@ -117,7 +115,22 @@ static Error *fill_missing(Transaction *transaction, Arena *arena, const TableDe
     return fill_index(transaction, arena, index, missing);
 }
 
-/* BUILD-2 */
+/* `entries` has a list for each write-only index. */
+static Error *add_entries(const IndexBuild *build, Arena *arena, const TableDescriptor *table,
+                          const Batch *rows, KeyValueList *entries)
+{
+    for (size_t i = 0; i < table->write_only_indexes.count; i++) {
+        const IndexDescriptor *index = &table->write_only_indexes.items[i];
+        KeyValueList more = {0};
+        if (belongs_to(index, build))
+            TRY(entries_of_rows(arena, table, index, rows, &more));
+        EACH(entry, more)
+            APPEND(arena, &entries[i], *entry);
+    }
+    return NULL;
+}
+
+/* BUILD-2: an index's entries are written at once, which puts them in its own order. */
 Error *build_fill(const IndexBuild *build, Transaction *transaction, Arena *arena,
                   const Object *table, size_t max_rows, Bytes *from)
 {
@@ -126,21 +139,25 @@ Error *build_fill(const IndexBuild *build, Transaction *transaction, Arena *aren
     rest.start = from->size > 0 ? *from : rest.start;
     RowReader reader;
     TRY(row_reader_open(transaction, arena, descriptor, rest, &reader));
-    for (size_t rows = 0, bytes = 0; rows < max_rows && bytes < FILL_BYTES;) {
+    IndexDescriptorList indexes = descriptor->write_only_indexes;
+    KeyValueList *entries = NEW_ARRAY(arena, KeyValueList, indexes.count);
+    Arena *scratch = arena_create_child(arena);
+    for (size_t rows = 0, bytes = 0; rows < max_rows && bytes < FILL_BYTES; arena_reset(scratch)) {
         RowPage page;
-        TRY(row_reader_next(&reader, arena, max_rows - rows, &page));
+        TRY(row_reader_next(&reader, scratch, max_rows - rows, &page));
         if (page.stored.count == 0) {
             *from = (Bytes){0};
             break;
         }
-        EACH(index, descriptor->write_only_indexes)
-            if (belongs_to(index, build))
-                TRY(fill_missing(transaction, arena, descriptor, index, page.rows));
+        TRY(add_entries(build, arena, descriptor, page.rows, entries));
         EACH(row, page.stored)
             bytes += row->key.size + row->value.size;
         rows += page.stored.count;
         *from = bytes_successor(arena, LAST(page.stored).key);
     }
+    for (size_t i = 0; i < indexes.count; i++)
+        if (entries[i].count > 0)
+            TRY(fill_missing(transaction, arena, &indexes.items[i], entries[i]));
     return NULL;
 }
 

@@ -6,7 +6,8 @@
 #include "server/catalog/schema_change.h"
 
 enum {
-    MOST_ROWS_PER_STEP = 4096
+    MOST_ROWS_PER_STEP = 128 << 10, /* so that many of its entries fall into each block */
+    MOST_ROWS_UNDER_LOCK = 4096,
 };
 
 struct OnlineBuild {
@@ -45,6 +46,7 @@ static Error *run_step(const Execution *outer, BuildStep *step)
     if (!error_is(error, SQLSTATE_SERIALIZATION_FAILURE))
         return error;
     step->is_locked = true;
+    step->max_rows = MIN(step->max_rows, MOST_ROWS_UNDER_LOCK);
     locks_acquire(locks, (ObjectIdList){&step->online->build.table, .count = 1});
     error = execution_transact(outer, attempt_step, step);
     locks_release(locks, false);
