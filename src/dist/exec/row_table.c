@@ -3,7 +3,8 @@
 #include "dist/flow/budget.h"
 
 enum {
-    FIRST_SLOT_COUNT = 16
+    FIRST_SLOT_COUNT = 16,
+    ROWS_AHEAD = 16,
 };
 
 RowTable row_table_create(Arena *arena, TypeIdList types)
@@ -63,6 +64,14 @@ static inline RowSlot *find_slot(const RowTable *table, uint32_t hash, const Bat
     }
 }
 
+/* A large table's slots are in no cache, so that of a later row is sent for in good time. */
+__attribute__((always_inline)) static inline void
+prefetch_slot(const RowTable *table, const uint64_t *hashes, size_t row, size_t count)
+{
+    uint32_t hash = high_half(hashes[MIN(row + ROWS_AHEAD, count - 1)]);
+    __builtin_prefetch(&table->slots[hash & (table->slot_count - 1)]);
+}
+
 static void grow(RowTable *table)
 {
     ASSERT(table->slot_count < UINT32_MAX);
@@ -88,6 +97,7 @@ uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch)
     for (size_t row = 0; row < batch->row_count; row++) {
         if (2 * row_table_count(table) >= table->slot_count)
             grow(table);
+        prefetch_slot(table, hashes, row, batch->row_count);
         RowSlot *slot = find_slot(table, high_half(hashes[row]), batch, row);
         if (slot->count == 0) {
             batch_builder_append_row(&table->rows, batch, row);
@@ -105,6 +115,7 @@ uint32_t *row_table_find(const RowTable *table, Arena *scratch, const Batch *bat
     const uint64_t *hashes = batch_hash_rows(scratch, batch, table->columns);
     uint32_t *numbers = NEW_ARRAY(scratch, uint32_t, batch->row_count);
     for (size_t row = 0; row < batch->row_count; row++) {
+        prefetch_slot(table, hashes, row, batch->row_count);
         uint32_t count = find_slot(table, high_half(hashes[row]), batch, row)->count;
         numbers[row] = count == 0 ? NULL_ROW : count - 1;
     }
