@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "server/pgwire/hint.h"
-#include "server/session/prepare.h"
+#include "server/session/portal.h"
 
 Bytes message_take_bytes(Message *message, size_t size)
 {

@@ -2,6 +2,7 @@
 
 #include "runtime/event.h"
 #include "server/catalog/row_reader.h"
+#include "server/session/phases.h"
 #include "sql/catalog/survey.h"
 
 enum {
@@ -35,6 +36,15 @@ Error *analyze_tables(const Execution *execution, ObjectList tables)
     EACH(table, tables)
         TRY(analyze_table(execution, (*table)->table));
     return NULL;
+}
+
+Error *analyze_run(const Execution *execution, const Statement *statement)
+{
+    BoundStatement bound;
+    TRY(execution_check_writable(execution));
+    TRY(execution_bind(execution, statement, &bound));
+    execution->result->warning = bound.warning;
+    return analyze_tables(execution, bound.tables);
 }
 
 void analyze_note_changes(Session *session, uint32_t table, uint64_t rows)
@@ -75,13 +85,12 @@ static void refresh_stale_tables(Session *session, Arena *arena)
 {
     for (; session->stale_table_count > 0; session->stale_table_count--) {
         Refresh refresh = {.table = session->stale_tables[session->stale_table_count - 1]};
-        StatementResult unused = {0};
-        Execution execution = execution_create(session, arena_create_child(arena), &unused);
-        Error *error = execution_transact(&execution, refresh_if_stale, &refresh);
+        Arena *scratch = arena_create_child(arena);
+        Error *error = session_transact(session, scratch, refresh_if_stale, &refresh);
         if (error)
             EVENT(session->services->runtime, "statistics-left-stale",
                   NUMBER_FIELD("table", refresh.table), TEXT_FIELD("sqlstate", error->sqlstate));
-        arena_destroy(execution.arena);
+        arena_destroy(scratch);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "server/session/execution.h"
 
+Error *analyze_run(const Execution *execution, const Statement *statement);
 Error *analyze_tables(const Execution *execution, ObjectList tables);
 
 /* For each statement that succeeds, with the table that it wrote. Does not yield. */

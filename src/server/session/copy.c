@@ -6,6 +6,7 @@
 #include "server/session/definition.h"
 #include "server/session/delivery.h"
 #include "server/session/loader.h"
+#include "server/session/phases.h"
 #include "server/session/query.h"
 #include "server/session/statement.h"
 

@@ -6,6 +6,7 @@
 #include "server/session/delivery.h"
 #include "server/session/online_build.h"
 #include "server/session/password.h"
+#include "server/session/phases.h"
 #include "server/session/temporary.h"
 #include "sql/parse/ddl.h"
 

@@ -94,7 +94,7 @@ Error *delivery_take(const Execution *execution, const Batch *rows)
     return error;
 }
 
-void delivery_warn(const Execution *execution, const Error *warning)
+static void warn(const Execution *execution, const Error *warning)
 {
     Recipient *recipient = execution->session->recipient;
     if (warning && recipient && !settings_hide_warnings(&execution->session->block.settings))
@@ -143,7 +143,7 @@ Error *delivery_finish(const Execution *execution)
     if (!execution->delivery->recipient)
         return NULL;
     Runtime *runtime = execution->services->runtime;
-    delivery_warn(execution, execution->result->warning);
+    warn(execution, execution->result->warning);
     Interruption *interruption = fiber_swap_interruption(runtime, NULL);
     Error *error = send_rest(execution);
     fiber_swap_interruption(runtime, interruption);

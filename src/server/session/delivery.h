@@ -30,8 +30,7 @@ ColumnInfoList delivery_columns(const Execution *execution);
 Error *delivery_start(const Execution *execution, ColumnInfoList columns);
 Error *delivery_take(const Execution *execution, const Batch *rows);
 
-/* Each does nothing if `client_min_messages` hides it. The first accepts NULL. */
-void delivery_warn(const Execution *execution, const Error *warning);
+/* Does nothing if `client_min_messages` hides it. */
 void delivery_notify(const Execution *execution, const Error *notice);
 
 /* Sends what is left of a result, once the statement has succeeded and any commit has too. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "server/session/phases.h"
 #include "server/session/portal_set.h"
 #include "server/session/query.h"
 #include "server/session/set.h"

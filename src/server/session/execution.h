@@ -49,31 +49,17 @@ Execution execution_create(Session *session, Arena *arena, StatementResult *resu
  */
 Error *execution_transact(const Execution *outer, Work *work, void *context);
 
+/* The same, for work that is no part of a statement. */
+Error *session_transact(Session *session, Arena *arena, Work *work, void *context);
+
 Error *execution_commit(const Execution *execution, Transaction *transaction);
 
 /* 25006 in a transaction that is READ ONLY. */
 Error *execution_check_writable(const Execution *execution);
 
-/* The catalog as the execution's transaction and the session's identity see it. */
+/* The catalog as the transaction and the session's identity see it. */
+Lookup *session_lookup(const Session *session, Transaction *transaction, Arena *arena);
 Lookup *execution_lookup(const Execution *execution);
 
 /* For a name that is not SQL: one on the search path, or else "schema.name". */
 Error *execution_find(const Execution *execution, const char *name, FoundRelation *found);
-
-void execution_start_phase(const Execution *execution, const char *phase);
-
-/* The phases, in order, past the query cache. An EXECUTE is bound as its prepared statement. */
-Error *execution_parse(Session *session, Arena *arena, const char *sql, StatementList *statements);
-Error *execution_bind(const Execution *execution, const Statement *statement,
-                      BoundStatement *bound);
-Error *execution_optimize(const Execution *execution, const BoundQuery *query, QueryPlan *plan);
-Error *execution_plan(const Execution *execution, const QueryPlan *plan, StepList *steps);
-
-/* Plans and runs. */
-Error *execution_run_plan(const Execution *execution, const QueryPlan *plan, const Batch **rows);
-
-/* Optimizes first. */
-Error *execution_run_query(const Execution *execution, const BoundQuery *query, const Batch **rows);
-
-/* By the session's settings, with no whim. */
-PlannerOptions execution_planner_options(const Execution *execution);

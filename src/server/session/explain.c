@@ -1,6 +1,7 @@
 #include "server/session/explain.h"
 
 #include "dist/plan/plan_text.h"
+#include "server/session/phases.h"
 #include "server/session/query.h"
 
 /* The text ends with a newline. */

@@ -41,8 +41,7 @@ static Error *admit(Execution *execution, void *context)
 Error *session_log_in(Session *session, Arena *arena, const char *user, const char *database)
 {
     LogIn log_in = {.user = user ? user : FIRST_NAME, .database = database ? database : FIRST_NAME};
-    Execution outer = execution_create(session, arena, &(StatementResult){0});
-    TRY(execution_transact(&outer, admit, &log_in));
+    TRY(session_transact(session, arena, admit, &log_in));
     block_start_as(session, &log_in.identity);
     session->activity.is_listed = true;
     session->is_ordinary = !log_in.is_superuser;

@@ -4,6 +4,7 @@
 #include "runtime/fault.h"
 #include "runtime/knob.h"
 #include "server/catalog/schema_change.h"
+#include "server/session/phases.h"
 
 enum {
     MOST_ROWS_PER_STEP = 128 << 10, /* so that many of its entries fall into each block */

@@ -31,8 +31,7 @@ Error *session_find_verifier(Session *session, Arena *arena, const char *user,
                              ScramVerifier *verifier)
 {
     VerifierSearch search = {.user = user, .arena = arena};
-    Execution outer = execution_create(session, arena, &(StatementResult){0});
-    TRY(execution_transact(&outer, search_roles, &search));
+    TRY(session_transact(session, arena, search_roles, &search));
     if (!scram_verifier_parse(arena, search.found, verifier))
         *verifier = scram_decoy(arena, user, &search.secret);
     return NULL;

@@ -8,7 +8,6 @@
 #include "server/session/execution.h"
 #include "sql/catalog/keys.h"
 #include "sql/catalog/row_format.h"
-#include "sql/types/encoding.h"
 
 enum {
     KEYS_PER_PAGE = 1024,
@@ -108,61 +107,10 @@ static Error *place_pieces(const Placing *placing, IndexList nodes)
     return NULL;
 }
 
-static IndexKeys keys_of(const Placing *placing)
-{
-    ASSERT(placing->index);
-    IndexKeys keys = {.span = placing->span};
-    EACH(key, placing->index->keys)
-        APPEND(placing->execution->arena, &keys.columns,
-               {*key, placing->table->columns.items[key->column].type});
-    return keys;
-}
-
-Error *index_keys_encode(Arena *arena, const IndexKeys *keys, BytesList texts, Bytes *key)
-{
-    if (texts.count > keys->columns.count)
-        return error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
-                         "the key has %zu values, and the index only %zu", texts.count,
-                         keys->columns.count);
-    Buffer encoded = {.arena = arena};
-    buffer_append(&encoded, keys->span.start);
-    for (size_t i = 0; i < texts.count; i++) {
-        KeyColumn column = keys->columns.items[i];
-        Value value;
-        TRY(value_parse(arena, column.type, texts.items[i], &value));
-        key_encode(&encoded, column.type.id, &value, column.order.descending,
-                   column.order.nulls_first);
-    }
-    *key = buffer_bytes(&encoded);
-    return NULL;
-}
-
-/* The values of up to `most` leading columns, with commas between them. */
-static const char *decode_columns(Arena *arena, const IndexKeys *keys, Bytes key, size_t most)
-{
-    ASSERT(span_contains(keys->span, key));
-    Bytes rest = {key.data + keys->span.start.size, key.size - keys->span.start.size};
-    Buffer text = {.arena = arena};
-    for (size_t i = 0; i < MIN(most, keys->columns.count); i++) {
-        KeyColumn column = keys->columns.items[i];
-        Value value;
-        if (!key_decode(arena, &rest, column.type.id, column.order.descending, &value))
-            break;
-        buffer_append_text(&text, i > 0 ? ", " : "");
-        value_format_literal(&text, column.type.id, &value);
-    }
-    return text.size > 0 ? buffer_text(&text) : "?";
-}
-
-const char *index_keys_decode(Arena *arena, const IndexKeys *keys, Bytes key)
-{
-    return decode_columns(arena, keys, key, 1);
-}
-
 static Error *cut_at_value(Placing *placing, Bytes text)
 {
     Arena *arena = placing->execution->arena;
-    IndexKeys keys = keys_of(placing);
+    IndexKeys keys = index_keys_of(arena, placing->table, placing->index);
     Bytes cut = {0};
     TRY(index_keys_encode(arena, &keys, (BytesList){.items = &text, .count = 1}, &cut));
     if (placing->cuts.count > 0 && bytes_compare(LAST(placing->cuts), cut) >= 0)
@@ -171,12 +119,6 @@ static Error *cut_at_value(Placing *placing, Bytes text)
                          BYTES_ARGUMENTS(text));
     APPEND(arena, &placing->cuts, cut);
     return NULL;
-}
-
-static Error *transact(Session *session, Arena *arena, Work *work, void *context)
-{
-    Execution outer = execution_create(session, arena, &(StatementResult){0});
-    return execution_transact(&outer, work, context);
 }
 
 typedef struct KeySearch {
@@ -189,13 +131,13 @@ static Error *find_keys(Execution *execution, void *context)
     const KeySearch *search = context;
     Placing placing = {.execution = execution};
     TRY(find_named_index(&placing, search->name));
-    *search->keys = keys_of(&placing);
+    *search->keys = index_keys_of(execution->arena, placing.table, placing.index);
     return NULL;
 }
 
 Error *placement_find(Session *session, Arena *arena, const char *name, IndexKeys *keys)
 {
-    return transact(session, arena, find_keys, &(KeySearch){name, keys});
+    return session_transact(session, arena, find_keys, &(KeySearch){name, keys});
 }
 
 /* PLACE-1 */
@@ -214,7 +156,7 @@ static Error *apply_layout(Execution *execution, void *context)
 
 Error *placement_apply(Session *session, Arena *arena, const Layout *layout)
 {
-    return transact(session, arena, apply_layout, (void *)layout);
+    return session_transact(session, arena, apply_layout, (void *)layout);
 }
 
 typedef LIST(uint64_t) PositionList;
@@ -269,7 +211,7 @@ typedef struct Scatter {
 static void announce_scatter(const Placing *placing, const Scatter *scatter)
 {
     Arena *arena = placing->execution->arena;
-    IndexKeys keys = keys_of(placing);
+    IndexKeys keys = index_keys_of(arena, placing->table, placing->index);
     Buffer splits = {.arena = arena};
     Buffer nodes = {.arena = arena};
     const char *previous = "";
@@ -288,7 +230,7 @@ static void announce_scatter(const Placing *placing, const Scatter *scatter)
     for (size_t i = 0; keys.columns.count > 1 && i < placing->cuts.count; i++)
         EVENT(placing->execution->services->runtime, "index-cut",
               TEXT_FIELD("index", scatter->index->name),
-              TEXT_FIELD("key", decode_columns(arena, &keys, placing->cuts.items[i], SIZE_MAX)),
+              TEXT_FIELD("key", index_keys_decode_all(arena, &keys, placing->cuts.items[i])),
               NUMBER_FIELD("to", scatter->nodes.items[i + 1]));
 }
 
@@ -312,12 +254,12 @@ Error *placement_scatter(Session *session, Arena *arena, const Placeable *index,
                          bool is_even)
 {
     ASSERT(nodes.count > 0);
-    return transact(session, arena, apply_scatter, &(Scatter){index, nodes, is_even});
+    return session_transact(session, arena, apply_scatter, &(Scatter){index, nodes, is_even});
 }
 
 Error *placement_list(Session *session, Arena *arena, Listing *listing)
 {
-    return transact(session, arena, refresh_listing, listing);
+    return session_transact(session, arena, refresh_listing, listing);
 }
 
 static bool is_bound_of_any(PlaceableList indexes, Bytes key)

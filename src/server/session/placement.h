@@ -1,6 +1,7 @@
 /* Puts a table's ranges on chosen nodes. Other nodes' caches learn of it only as they read. */
 #pragma once
 
+#include "server/session/index_keys.h"
 #include "server/session/session.h"
 #include "sql/expr/function_session.h"
 
@@ -12,25 +13,8 @@ typedef struct Layout {
 
 Error *placement_apply(Session *session, Arena *arena, const Layout *layout);
 
-typedef struct KeyColumn {
-    SortKey order;
-    Type type;
-} KeyColumn;
-
-/* Where an index's keys are, and what they are made of. */
-typedef struct IndexKeys {
-    Span span;
-    LIST(KeyColumn) columns;
-} IndexKeys;
-
 /* `name` is as in a Layout. */
 Error *placement_find(Session *session, Arena *arena, const char *name, IndexKeys *keys);
-
-/* The least key whose first columns have these values. 22023 if there are too many. */
-Error *index_keys_encode(Arena *arena, const IndexKeys *keys, BytesList texts, Bytes *key);
-
-/* The value of the first column, for any key of the span. */
-const char *index_keys_decode(Arena *arena, const IndexKeys *keys, Bytes key);
 
 /*
  * A readable index. A primary one goes by its table's name. Outside a new cluster's schema the name

@@ -3,9 +3,9 @@
 #include "server/session/block.h"
 #include "server/session/delivery.h"
 #include "server/session/describe.h"
+#include "server/session/phases.h"
 #include "server/session/portal_set.h"
 #include "server/session/statement.h"
-#include "server/session/temporary.h"
 #include "sql/parse/copy.h"
 #include "sql/types/encoding.h"
 
@@ -311,33 +311,4 @@ Error *session_sync(Session *session, Arena *arena)
                                &(StatementResult){0});
     portals_discard(session);
     return NULL;
-}
-
-static Error *drop_temporary(Execution *execution, void *context)
-{
-    (void)context;
-    return temporary_discard(execution);
-}
-
-/* TEMP-5 */
-void session_disconnect(Session *session)
-{
-    Runtime *runtime = session->services->runtime;
-    block_roll_back(session);
-    if (session->block.settings.identity.temporary_schema != NO_OBJECT) {
-        Interruption *interruption = fiber_swap_interruption(runtime, NULL);
-        session->block.settings.statement_timeout = 0;
-        command_run_one(session, session->arena,
-                        (Command){"DISCARD TEMP", ACCESS_NONE, .work = drop_temporary},
-                        &(StatementResult){0});
-        fiber_swap_interruption(runtime, interruption);
-    }
-    session_close(session);
-}
-
-Error *session_drop_leftovers(Session *session, Arena *arena)
-{
-    StatementResult unused = {0};
-    Execution outer = execution_create(session, arena, &unused);
-    return execution_transact(&outer, temporary_drop_leftovers, NULL);
 }

@@ -6,6 +6,9 @@
 
 #include "server/session/recipient.h"
 
+/* Of the 0A000 that asks a driver to prepare a statement again. */
+#define CHANGED_RESULT_MESSAGE "cached plan must not change result type"
+
 /* The simple query: as session_execute, but each statement's result goes to the recipient. */
 Error *session_query(Session *session, Arena *arena, const char *sql, Recipient *recipient);
 

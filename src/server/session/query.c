@@ -3,6 +3,7 @@
 #include "server/session/compile.h"
 #include "server/session/definition.h"
 #include "server/session/delivery.h"
+#include "server/session/phases.h"
 
 ColumnInfoList query_columns(Arena *arena, const BoundQuery *query)
 {

@@ -1,6 +1,7 @@
 #include "server/session/recheck.h"
 
 #include "server/session/command.h"
+#include "server/session/phases.h"
 #include "server/session/query.h"
 
 typedef struct Errand {

@@ -3,6 +3,7 @@
 #include "runtime/event.h"
 #include "server/session/compile.h"
 #include "server/session/delivery.h"
+#include "server/session/phases.h"
 #include "server/session/query.h"
 
 /* One execution of the plan, by the stream's fiber. */

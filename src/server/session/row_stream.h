@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "server/session/prepare.h"
+#include "server/session/invocation.h"
 
 typedef struct RowStream RowStream;
 

@@ -1,6 +1,7 @@
 #include "server/session/session.h"
 
 #include "server/session/block.h"
+#include "server/session/phases.h"
 #include "server/session/session_calls.h"
 #include "server/session/statement.h"
 

@@ -6,16 +6,13 @@
 #include "server/session/execution.h"
 #include "server/session/overseer.h"
 #include "server/session/placement.h"
-#include "server/session/system_access.h"
 #include "sql/catalog/privileges.h"
 
 /* Several fibers may be in a call at once, so each has its own. */
 static Lookup *open_lookup(const Session *session, Arena *arena)
 {
     ASSERT(session->transaction);
-    const Identity *identity = &session->block.settings.identity;
-    Resolver stored = catalog_resolver(session->services->catalog, session->transaction, arena);
-    return lookup_create(arena, with_system_schemas(arena, identity, stored), identity);
+    return session_lookup(session, session->transaction, arena);
 }
 
 static Error *find_by_spelling(Lookup *lookup, Bytes spelling, FoundRelation *found,

@@ -7,6 +7,7 @@
 #include "server/session/deferral.h"
 #include "server/session/definition.h"
 #include "server/session/explain.h"
+#include "server/session/invocation.h"
 #include "server/session/lock.h"
 #include "server/session/prepare.h"
 #include "server/session/query.h"
@@ -19,15 +20,6 @@ static Error *run_definition(const Execution *execution, const Statement *statem
 {
     Execution own = *execution; /* whose transaction may be replaced */
     return definition_run(&own, statement);
-}
-
-static Error *run_analyze(const Execution *execution, const Statement *statement)
-{
-    BoundStatement bound;
-    TRY(execution_check_writable(execution));
-    TRY(execution_bind(execution, statement, &bound));
-    execution->result->warning = bound.warning;
-    return analyze_tables(execution, bound.tables);
 }
 
 static const struct {
@@ -51,7 +43,7 @@ static const struct {
     [STATEMENT_SET_CHARACTERISTICS] = {"SET", ACCESS_NONE, block_run_set_characteristics},
     [STATEMENT_SET] = {"SET", ACCESS_NONE, set_run},
     [STATEMENT_DDL] = {NULL, ACCESS_WRITE, run_definition},
-    [STATEMENT_ANALYZE] = {"ANALYZE", ACCESS_WRITE, run_analyze},
+    [STATEMENT_ANALYZE] = {"ANALYZE", ACCESS_WRITE, analyze_run},
     [STATEMENT_VACUUM] = {"VACUUM", ACCESS_WRITE, vacuum_run},
     [STATEMENT_RESET_ALL] = {"RESET", ACCESS_NONE, set_run_reset_all},
     [STATEMENT_SHOW] = {"SHOW", ACCESS_NONE, set_run_show},

@@ -2,6 +2,8 @@
 
 #include "server/catalog/schema_change.h"
 #include "server/session/block.h"
+#include "server/session/command.h"
+#include "server/session/portal.h"
 #include "sql/catalog/keys.h"
 
 static Error *drop(const Execution *execution, Lookup *lookup, ObjectList objects)
@@ -58,6 +60,28 @@ Error *temporary_discard(const Execution *execution)
     return schema ? drop_schema(&entered, lookup, schema) : NULL;
 }
 
+static Error *drop_temporary(Execution *execution, void *context)
+{
+    (void)context;
+    return temporary_discard(execution);
+}
+
+/* TEMP-5 */
+void session_disconnect(Session *session)
+{
+    Runtime *runtime = session->services->runtime;
+    block_roll_back(session);
+    if (session->block.settings.identity.temporary_schema != NO_OBJECT) {
+        Interruption *interruption = fiber_swap_interruption(runtime, NULL);
+        session->block.settings.statement_timeout = 0;
+        command_run_one(session, session->arena,
+                        (Command){"DISCARD TEMP", ACCESS_NONE, .work = drop_temporary},
+                        &(StatementResult){0});
+        fiber_swap_interruption(runtime, interruption);
+    }
+    session_close(session);
+}
+
 static Error *find_stale_claims(const Execution *execution, BytesList *keys)
 {
     enum {
@@ -84,7 +108,7 @@ static Error *find_stale_claims(const Execution *execution, BytesList *keys)
 }
 
 /* TEMP-6 */
-Error *temporary_drop_leftovers(Execution *execution, void *unused)
+static Error *drop_leftovers(Execution *execution, void *unused)
 {
     (void)unused;
     BytesList keys = {0};
@@ -102,6 +126,11 @@ Error *temporary_drop_leftovers(Execution *execution, void *unused)
     }
     TRY(drop(execution, lookup, schemas));
     return transaction_delete(execution->transaction, execution->arena, keys);
+}
+
+Error *session_drop_leftovers(Session *session, Arena *arena)
+{
+    return session_transact(session, arena, drop_leftovers, NULL);
 }
 
 static Error *delete_rows(const Execution *execution, Lookup *lookup, const TableDescriptor *table)

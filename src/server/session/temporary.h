@@ -11,6 +11,3 @@ Error *temporary_discard(const Execution *execution);
 
 /* Carries out ON COMMIT, as the transaction's last work. */
 Error *temporary_before_commit(const Execution *execution);
-
-/* Drops the temporary schemas that earlier runs of this node have left. */
-Error *temporary_drop_leftovers(Execution *execution, void *unused);

@@ -2,6 +2,7 @@
 
 #include "kv/txn/collection.h"
 #include "server/session/analyze.h"
+#include "server/session/phases.h"
 #include "sql/catalog/keys.h"
 
 /* BULK-2 */

@@ -2,6 +2,7 @@
 #include "dist/plan/plan_text.h"
 #include "server/session/command.h"
 #include "server/session/explain.h"
+#include "server/session/phases.h"
 #include "server/session/statement.h"
 #include "sql/opt/memo_format.h"
 
