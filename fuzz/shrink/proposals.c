@@ -11,7 +11,8 @@ size_t chunk_largest(size_t count)
     return count;
 }
 
-bool proposal_is_wanted(Proposals *proposals, size_t size)
+/* Counts an edit, and says whether to build it. The size is in whatever units the pass likes. */
+static bool proposal_is_wanted(Proposals *proposals, size_t size)
 {
     size = MAX(size, 1);
     proposals->largest_size = MAX(proposals->largest_size, size);
@@ -20,7 +21,8 @@ bool proposal_is_wanted(Proposals *proposals, size_t size)
     return proposals->met++ >= proposals->first && proposals->made.count < proposals->most;
 }
 
-Sketch *proposal_add(Proposals *proposals)
+/* A copy of the base, for the edit that was last found wanted. */
+static Sketch *proposal_add(Proposals *proposals)
 {
     Sketch *sketch = sketch_copy(proposals->arena, proposals->base);
     APPEND(proposals->arena, &proposals->made, sketch);

@@ -25,13 +25,7 @@ typedef struct Proposals {
     IndexList numbers; /* of those made, among the edits of the grain */
 } Proposals;
 
-/* Counts an edit, and says whether to build it. The size is in whatever units the pass likes. */
-bool proposal_is_wanted(Proposals *proposals, size_t size);
-
-/* A copy of the base, for the edit that was last found wanted. */
-Sketch *proposal_add(Proposals *proposals);
-
-/* Does both, and returns NULL if the edit is not wanted. */
+/* Counts an edit of that size, in any unit, and gives a copy of the base for it if it is wanted. */
 Sketch *propose(Proposals *proposals, size_t size);
 
 /* Proposes other SQL for the site if that is wanted, and unless the edit makes it fail to parse. */

@@ -138,9 +138,10 @@ static char letters[] = "abcdefg";
 static void send_letters(void *argument)
 {
     Scene *scene = argument;
-    for (char *letter = letters; *letter && channel_send(scene->channel, letter, "room"); letter++)
+    for (char *letter = letters; *letter; letter++) {
+        channel_send(scene->channel, letter, "room");
         scene->started++;
-    channel_close(scene->channel);
+    }
 }
 
 /* RUN-6 */
@@ -150,44 +151,10 @@ static void channel_is_ordered_and_bounded(Runtime *runtime)
     spawn(&scene, send_letters);
     let_others_block(&scene);
     assert_int_equal(scene.started, 3);
-    assert_true(channel_is_full(scene.channel));
 
     for (size_t i = 0; i < strlen(letters); i++)
         assert_ptr_equal(channel_receive(scene.channel, "a letter"), &letters[i]);
-    assert_null(channel_receive(scene.channel, "the end"));
     join(&scene);
-}
-
-/* RUN-7 */
-static void closing_stops_the_sender(Runtime *runtime)
-{
-    Scene scene = scene_with_channel(runtime, 1);
-    spawn(&scene, send_letters);
-    let_others_block(&scene);
-    channel_close(scene.channel);
-    join(&scene);
-    assert_int_equal(scene.started, 1);
-    assert_ptr_equal(channel_receive(scene.channel, "a letter"), letters);
-    assert_null(channel_receive(scene.channel, "the end"));
-}
-
-static void receive_nothing(void *argument)
-{
-    Scene *scene = argument;
-    assert_null(channel_receive(scene->channel, "the end"));
-    scene->finished++;
-}
-
-/* RUN-7 */
-static void closing_wakes_every_receiver(Runtime *runtime)
-{
-    Scene scene = scene_with_channel(runtime, 1);
-    spawn(&scene, receive_nothing);
-    spawn(&scene, receive_nothing);
-    let_others_block(&scene);
-    channel_close(scene.channel);
-    join(&scene);
-    assert_int_equal(scene.finished, 2);
 }
 
 static void wait_for_an_hour(void *argument)
@@ -244,8 +211,6 @@ int main(void)
         FIBER_TEST(work_takes_time),
         FIBER_TEST(deep_call_gets_a_stack),
         FIBER_TEST(channel_is_ordered_and_bounded),
-        FIBER_TEST(closing_stops_the_sender),
-        FIBER_TEST(closing_wakes_every_receiver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include "sql/expr/identifier.h"
 #include "sql/expr/strings.h"
 #include "sql/types/encoding.h"
+#include "sql/types/text.h"
 
 enum {
     SHOWN_COLUMN_BYTES = 64,
@@ -36,9 +37,7 @@ static void add_value(ShownValues *list, TypeId type, Value value)
         value_output(out, &list->evaluation->conventions, type, &value);
     if (out->size <= end)
         return;
-    while ((out->data[end] & 0xc0) == 0x80)
-        end--;
-    out->size = end;
+    out->size = text_clip(buffer_bytes(out), end).size;
     buffer_append_text(out, "...");
 }
 

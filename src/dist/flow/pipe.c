@@ -44,7 +44,7 @@ static void announce(Pipe *pipe)
 {
     condition_broadcast(pipe->flow->runtime, &pipe->has_answer);
     if (pipe->ready)
-        (void)channel_send(pipe->ready, pipe, "a synchronizer's attention");
+        channel_send(pipe->ready, pipe, "a synchronizer's attention");
 }
 
 static void take_back_lent(Pipe *pipe)

@@ -1,5 +1,6 @@
 /* Physical plans in Graphviz's language (EXPLAIN-9). */
 #include "dist/plan/plan_printer.h"
+#include "sql/types/text.h"
 
 enum {
     SHORT_LINE = 64, /* characters, after which a line ends at the next blank */
@@ -29,7 +30,7 @@ static void append_label(Buffer *out, Bytes text)
     size_t width = 0;
     for (size_t i = 0; i < text.size; i++) {
         uint8_t byte = text.data[i];
-        bool starts_character = (byte & 0xc0) != 0x80;
+        bool starts_character = !continues_character(byte);
         bool is_full = width >= (byte == ' ' ? SHORT_LINE : LONGEST_LINE);
         if (byte == '\n' || (starts_character && is_full)) {
             buffer_append_text(out, i + 1 == text.size && byte == '\n' ? "\\l" : "\\l\" + \"");

@@ -113,8 +113,8 @@ static Error *bind_in(Step *step, Arena *arena, const Statement *statement, Para
     SessionCalls calls = sequences_calls(&trial);
     context.session = &calls;
     Error *error =
-        bind_statement_with(&context, open_lookup(step, arena),
-                            (BindInputs){parameters, step_setting_access(step)}, statement, bound);
+        bind_statement(&context, open_lookup(step, arena),
+                       (BindInputs){parameters, step_setting_access(step)}, statement, bound);
     step->reason = trial.unknown ? trial.unknown : step->reason;
     return error;
 }

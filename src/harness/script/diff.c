@@ -1,5 +1,7 @@
 #include "harness/script/diff.h"
 
+#include "sql/types/text.h"
+
 enum {
     CONTEXT_LINES = 3,
     MOST_CHANGES = 40,
@@ -17,12 +19,10 @@ typedef LIST(DiffLine) DiffLineList;
 
 static void append_line(Buffer *out, const char *prefix, Bytes line)
 {
-    size_t size = MIN(line.size, LONGEST_LINE_BYTES);
-    while (size > 0 && size < line.size && (line.data[size] & 0xc0) == 0x80)
-        size--;
+    Bytes shown = text_clip(line, LONGEST_LINE_BYTES);
     buffer_append_text(out, prefix);
-    buffer_append(out, (Bytes){line.data, size});
-    buffer_append_text(out, size < line.size ? "...\n" : "\n");
+    buffer_append(out, shown);
+    buffer_append_text(out, shown.size < line.size ? "...\n" : "\n");
 }
 
 void excerpt_format(Buffer *out, const char *prefix, BytesList lines)

@@ -63,7 +63,7 @@ TextList anomaly_names(void)
     return NAMES_OF(anomalies);
 }
 
-bool isolation_allows(Isolation isolation, const char *anomaly)
+static bool isolation_allows(Isolation isolation, const char *anomaly)
 {
     return word_position(bytes_of_text(anomaly), anomaly_names()) >=
            word_position(bytes_of_text(worst_allowed[isolation]), anomaly_names());

@@ -15,7 +15,6 @@ TextList isolation_names(void);
 
 /* From the worst. */
 TextList anomaly_names(void);
-bool isolation_allows(Isolation isolation, const char *anomaly);
 
 /* The clause that says which levels allow it. */
 const char *anomaly_clause(Arena *arena, const char *anomaly);

@@ -40,7 +40,7 @@ static Construct construct_named(Bytes name)
 }
 
 /* SIGNATURE-7 */
-Signature signature_from_name(Arena *arena, const char *name)
+static Signature signature_from_name(Arena *arena, const char *name)
 {
     name = path_name(name);
     while (isupper((unsigned char)*name) && name[strcspn(name, "-.")] == '-')

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/sort.h"
+#include "sql/types/text.h"
 
 enum {
     COLUMN_GAP = 2,
@@ -33,7 +34,8 @@ static int compare_rows(const void *left_row, const void *right_row, void *conte
     return THREE_WAY(left->count, right->count);
 }
 
-void text_table_sort(Arena *arena, TextTable table)
+/* Bytewise, column by column. */
+static void text_table_sort(Arena *arena, TextTable table)
 {
     SORT(arena, table, compare_rows, NULL);
 }
@@ -83,7 +85,7 @@ static uint32_t cell_width(Bytes cell)
 {
     uint32_t width = 0;
     for (size_t i = 0; i < cell.size && width < WIDEST_COLUMN; i++)
-        width += (cell.data[i] & 0xc0) != 0x80;
+        width += !continues_character(cell.data[i]);
     return width;
 }
 

@@ -8,9 +8,6 @@ typedef LIST(BytesList) TextTable;
 /* Views of `cells`, `width` to a row. The last row may be short. */
 TextTable text_table_of(Arena *arena, BytesList cells, size_t width);
 
-/* Bytewise, column by column. */
-void text_table_sort(Arena *arena, TextTable table);
-
 /*
  * Sorts each stretch of `table` in which the rows of `guide`, which may be the same table, agree
  * in `columns`. With no columns that is all of it.

@@ -27,7 +27,7 @@ bool filter_admits_event(const EventFilter *filter, const Event *event)
            (filter->to == 0 || event->time <= filter->to);
 }
 
-bool filter_admits(const EventFilter *filter, const Entry *entry)
+static bool filter_admits(const EventFilter *filter, const Entry *entry)
 {
     return is_among((uint64_t)entry->flow, filter->flows) &&
            is_among(entry->task ? entry->task->line : 0, filter->lines) &&

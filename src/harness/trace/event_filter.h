@@ -20,5 +20,4 @@ bool filter_is_empty(const EventFilter *filter);
 /* Takes no account of flows and lines, which an event alone does not tell. */
 bool filter_admits_event(const EventFilter *filter, const Event *event);
 
-bool filter_admits(const EventFilter *filter, const Entry *entry);
 EntryList filter_apply(Arena *arena, const EventFilter *filter, const Chronicle *chronicle);

@@ -155,14 +155,3 @@ const char *fault_kind_name(FaultKind kind)
 {
     return fault_traits(kind)->name;
 }
-
-bool fault_kind_find(const char *name, FaultKind *kind)
-{
-    for (FaultKind candidate = 0; candidate < FAULT_KIND_COUNT; candidate++) {
-        if (strcmp(fault_kind_name(candidate), name) == 0) {
-            *kind = candidate;
-            return true;
-        }
-    }
-    return false;
-}

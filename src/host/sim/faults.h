@@ -45,9 +45,6 @@ typedef enum FaultKind {
 /* Such as "lost-reply". */
 const char *fault_kind_name(FaultKind kind);
 
-/* False if no kind has that name. */
-bool fault_kind_find(const char *name, FaultKind *kind);
-
 /* What a crash does to each write since its file's last sync. */
 typedef enum Unsynced {
     UNSYNCED_MIXED, /* the seed chooses among the next three, write by write */

@@ -48,18 +48,6 @@ static void trigger_fires_once_at_the_event_that_matches(void **state)
     simulator_destroy(simulator);
 }
 
-/* FAULT-1 */
-static void kinds_are_found_by_name(void **state)
-{
-    (void)state;
-    FaultKind found = FAULT_KIND_COUNT;
-    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
-        assert_true(fault_kind_find(fault_kind_name(kind), &found));
-        assert_int_equal(found, kind);
-    }
-    assert_false(fault_kind_find("flood", &found));
-}
-
 /* All that a node can do for others to see, straight after an event. */
 static Error *tick_and_act(Runtime *runtime, void *lab)
 {
@@ -261,7 +249,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(trigger_fires_once_at_the_event_that_matches),
-        cmocka_unit_test(kinds_are_found_by_name),
         ARENA_TEST(node_that_crashes_at_its_event_does_nothing_more),
         ARENA_TEST(node_is_down_until_its_last_crash_ends),
         ARENA_TEST(paused_node_is_not_heard_from_and_loses_nothing),

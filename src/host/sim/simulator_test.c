@@ -397,7 +397,7 @@ static void ping_and_send(void *argument)
     World *world = argument;
     assert_ok(call_ping(world, 2));
     mark("sending");
-    assert_true(channel_send(world->channel, world, "room"));
+    channel_send(world->channel, world, "room");
 }
 
 static void receive_late(void *argument)

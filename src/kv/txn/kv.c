@@ -64,14 +64,6 @@ Error *kv_commit_timestamp(Kv *kv, Arena *arena, TransactionId id, uint64_t *tim
     return NULL;
 }
 
-Error *kv_outcome(Kv *kv, Arena *arena, TransactionId id, bool *has_committed)
-{
-    uint64_t timestamp = 0;
-    TRY(kv_commit_timestamp(kv, arena, id, &timestamp));
-    *has_committed = timestamp != 0;
-    return NULL;
-}
-
 Span kv_key_space(void)
 {
     return (Span){bytes_of_text(KV_FIRST_KEY), bytes_of_text(KV_END_KEY)};

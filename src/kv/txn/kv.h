@@ -36,9 +36,6 @@ void kv_announce(Kv *kv, NodeTraits traits);
 /* Whether it leads a range whose lease another could take, as they do once it is leaving. */
 bool kv_has_lease_to_give(const Kv *kv);
 
-/* How a transaction ended. One that has not is aborted. 40003 if that is no longer known. */
-Error *kv_outcome(Kv *kv, Arena *arena, TransactionId id, bool *has_committed);
-
 typedef struct RangeLocation {
     Span span;
     NodeId leaseholder; /* a node that is believed live */

@@ -9,5 +9,5 @@ uint64_t transaction_snapshot(const Transaction *transaction);
 /* 0 unless it has written, and is known to have committed. */
 uint64_t transaction_commit_timestamp(const Transaction *transaction);
 
-/* As kv_outcome. The timestamp is 0 for a transaction that has not committed. */
+/* 0 unless it has committed. One that has not ended is aborted. 40003 if it is no longer known. */
 Error *kv_commit_timestamp(Kv *kv, Arena *arena, TransactionId id, uint64_t *timestamp);

@@ -36,7 +36,7 @@ typedef LIST(KeyValue) KeyValueList;
 /* The transaction lives in `arena`. It must be ended, by a commit or a rollback. */
 Error *transaction_begin(Kv *kv, Arena *arena, Transaction **transaction);
 
-/* Fails only with 40001, which did not happen, or with 40003, of which kv_outcome can tell. */
+/* Fails only with 40001, which did not happen, or with 40003: see kv_commit_timestamp. */
 Error *transaction_commit(Transaction *transaction, Arena *arena);
 
 /* Does not yield. */

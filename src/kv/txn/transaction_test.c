@@ -1,6 +1,7 @@
 #include "kv/txn/kv_fixture.h"
 
 #include "kv/txn/kv_parts.h"
+#include "kv/txn/timing.h"
 #include "runtime/fiber.h"
 
 enum {
@@ -336,8 +337,9 @@ static void a_writer_waits_for_an_open_transaction(void **state)
 
 static void learn_the_outcome(const KvSite *site)
 {
-    bool has_committed = false;
-    assert_ok(kv_outcome(site->kv, site->arena, notes_of(site)->id, &has_committed));
+    uint64_t timestamp = 0;
+    assert_ok(kv_commit_timestamp(site->kv, site->arena, notes_of(site)->id, &timestamp));
+    bool has_committed = timestamp != 0;
     if (has_committed)
         site->rig->model[1] = site->rig->model[2] = bytes_of_text("open");
     notes_of(site)->number = has_committed;
@@ -403,7 +405,8 @@ static void a_transaction_that_was_given_up_reads_nothing_wrong(void **state)
 
 static void expect_to_be_forgotten(const KvSite *site)
 {
-    assert_sqlstate(kv_outcome(site->kv, site->arena, notes_of(site)->id, &(bool){0}), "40003");
+    assert_sqlstate(kv_commit_timestamp(site->kv, site->arena, notes_of(site)->id, &(uint64_t){0}),
+                    "40003");
 }
 
 static uint64_t stored_bytes(KvRig *rig)

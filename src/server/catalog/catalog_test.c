@@ -53,7 +53,8 @@ static const Object *define(const KvSite *site, const char *sql)
     EACH(statement, statements) {
         Transaction *transaction = site_begin(site);
         assert_ok(bind_statement(&(EvaluationContext){.runtime = site->runtime},
-                                 lookup_in(site, transaction), *statement, &bound));
+                                 lookup_in(site, transaction), (BindInputs){0}, *statement,
+                                 &bound));
         assert_ok(catalog_store(catalog_of(site), transaction, site->arena, bound.changes));
         assert_ok(transaction_commit(transaction, site->arena));
         catalog_announce(catalog_of(site), transaction_catalog_version(transaction));

@@ -52,21 +52,6 @@ static Error *check_page(void *context, Arena *arena, const RowPage *page)
     return NULL;
 }
 
-static Error *count_entries(Transaction *transaction, Arena *arena, SpanList spans, uint64_t *count)
-{
-    Scan *scan = transaction_scan(transaction, arena, spans);
-    Arena *scratch = arena_create_child(arena);
-    KeyValueList page = {0};
-    *count = 0;
-    do {
-        arena_reset(scratch);
-        TRY(scan_next_page(scan, scratch, READER_PAGE_ROWS, &page));
-        *count += page.count;
-    } while (page.count > 0);
-    arena_destroy(scratch);
-    return NULL;
-}
-
 /* Each row has an entry of its own, so equal counts leave room for no other. */
 static Error *check_table(Transaction *transaction, Arena *arena, const TableDescriptor *table)
 {
@@ -75,13 +60,13 @@ static Error *check_table(Transaction *transaction, Arena *arena, const TableDes
     for (size_t i = 1; i < table->indexes.count; i++) {
         const IndexDescriptor *index = &table->indexes.items[i];
         Span span = index_span(arena, table, index);
-        uint64_t count = 0;
-        TRY(count_entries(transaction, arena, (SpanList){&span, .count = 1}, &count));
-        if (count != check.row_count)
+        SpanSize size;
+        TRY(measure_spans(transaction, arena, (SpanList){&span, .count = 1}, &size));
+        if (size.entries != check.row_count)
             return error_new(arena, SQLSTATE_INDEX_CORRUPTED,
                              "index \"%s\" has %" PRIu64 " entries, but table \"%s\" has %" PRIu64
                              " rows",
-                             index->name, count, table->name, check.row_count);
+                             index->name, size.entries, table->name, check.row_count);
     }
     return NULL;
 }
@@ -117,10 +102,10 @@ Error *check_stored_indexes(Transaction *transaction, Arena *arena, TableList ta
 {
     EACH(table, tables)
         TRY(check_table(transaction, arena, *table));
-    uint64_t strays = 0;
-    TRY(count_entries(transaction, arena, spans_between_indexes(arena, tables), &strays));
-    if (strays > 0)
+    SpanSize strays;
+    TRY(measure_spans(transaction, arena, spans_between_indexes(arena, tables), &strays));
+    if (strays.entries > 0)
         return error_new(arena, SQLSTATE_INDEX_CORRUPTED,
-                         "%" PRIu64 " stored entries belong to no index", strays);
+                         "%" PRIu64 " stored entries belong to no index", strays.entries);
     return NULL;
 }

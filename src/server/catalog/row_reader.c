@@ -64,3 +64,21 @@ Error *read_entries(Transaction *transaction, Arena *arena, KeyValueList entries
     *values = NEW_ARRAY(arena, Bytes, entries.count);
     return transaction_get(transaction, arena, keys, entries.count, *values);
 }
+
+Error *measure_spans(Transaction *transaction, Arena *arena, SpanList spans, SpanSize *size)
+{
+    Arena *scan_arena = arena_create_child(arena);
+    Scan *scan = transaction_scan(transaction, scan_arena, spans);
+    Arena *page_arena = arena_create_child(scan_arena);
+    KeyValueList page = {0};
+    *size = (SpanSize){0};
+    do {
+        arena_reset(page_arena);
+        TRY(scan_next_page(scan, page_arena, READER_PAGE_ROWS, &page));
+        size->entries += page.count;
+        EACH(entry, page)
+            size->bytes += entry->key.size + entry->value.size;
+    } while (page.count > 0);
+    arena_destroy(scan_arena);
+    return NULL;
+}

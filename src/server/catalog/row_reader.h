@@ -34,3 +34,11 @@ Error *entries_of_rows(Arena *arena, const TableDescriptor *table, const IndexDe
 
 /* What is now stored under each entry's key, with NULL data for nothing. */
 Error *read_entries(Transaction *transaction, Arena *arena, KeyValueList entries, Bytes **values);
+
+typedef struct SpanSize {
+    uint64_t entries;
+    uint64_t bytes; /* of their keys and values */
+} SpanSize;
+
+/* Reads all that the transaction sees there, a page at a time. */
+Error *measure_spans(Transaction *transaction, Arena *arena, SpanList spans, SpanSize *size);

@@ -4,6 +4,7 @@
 
 #include "server/session/block.h"
 #include "sql/parse/ddl.h"
+#include "sql/types/text.h"
 
 enum {
     SERIAL_BITS = 20,
@@ -75,10 +76,7 @@ static Bytes shown_part(Bytes text)
         text = (Bytes){text.data + 1, text.size - 1};
     while (text.size > 0 && text.data[text.size - 1] <= ' ')
         text.size--;
-    size_t size = MIN(text.size, SHOWN_STATEMENT_BYTES);
-    while (size < text.size && (text.data[size] & 0xc0) == 0x80)
-        size--;
-    return (Bytes){text.data, size};
+    return text_clip(text, SHOWN_STATEMENT_BYTES);
 }
 
 /* ACTIVITY-6: a password is never copied here, so no reader can be shown it. */

@@ -16,7 +16,7 @@ ActivityRequest *census_request(Arena *arena, const Session *viewer, const Autho
     ActivityRequest *request = NEW_MESSAGE(arena, activity_request);
     request->viewer_process = viewer->activity.client.process;
     request->viewer_role = authority->role->id;
-    request->is_superuser = authority->role->attributes & ROLE_SUPERUSER;
+    request->is_superuser = authority_is_superuser(authority);
     return request;
 }
 
@@ -92,8 +92,7 @@ static Error *check_may_signal(Lookup *lookup, const Authority *authority, Objec
     const char *deed = terminates ? "terminate" : "cancel";
     const Object *role = NULL;
     TRY(lookup_id(lookup, user, &role));
-    if (role && (role->attributes & ROLE_SUPERUSER) &&
-        !(authority->role->attributes & ROLE_SUPERUSER))
+    if (role && (role->attributes & ROLE_SUPERUSER) && !authority_is_superuser(authority))
         return error_new(lookup->arena, SQLSTATE_INSUFFICIENT_PRIVILEGE,
                          "must be a superuser to %s superuser %s", deed,
                          terminates ? "process" : "query");

@@ -92,7 +92,7 @@ static Error *list_indexes(const SystemScan *scan, StoredIndexList *indexes)
             continue;
         TRY(lookup_reference(inventory->lookup, (*object)->parent, &schema));
         if (schema->parent != inventory->database->id &&
-            !(inventory->authority->role->attributes & ROLE_SUPERUSER))
+            !authority_is_superuser(inventory->authority))
             continue;
         EACH(index, table->indexes)
             APPEND(scan->arena, indexes, {*object, index, index_span(scan->arena, table, index)});

@@ -2,6 +2,7 @@
 
 #include "server/session/copy_fields.h"
 #include "sql/bind/bind.h"
+#include "sql/types/text.h"
 #include "sql/types/value_binary.h"
 
 enum {
@@ -28,9 +29,7 @@ static Error *locate(const CopyReader *reader, Arena *arena, Error *error, size_
     buffer_format(&context, "COPY %s, line %zu", reader->copy->table->name, line);
     if (column)
         buffer_format(&context, ", column %s", column->name);
-    Bytes shown = {text.data, MIN(text.size, EXCERPT_BYTES)};
-    while (shown.size < text.size && (text.data[shown.size] & 0xc0) == 0x80)
-        shown.size--;
+    Bytes shown = text_clip(text, EXCERPT_BYTES);
     if (text.data)
         buffer_format(&context, ": \"%.*s%s\"", BYTES_ARGUMENTS(shown),
                       shown.size < text.size ? "..." : "");

@@ -19,9 +19,9 @@ static Error *bind_once(const Execution *execution, const Statement *statement,
                         Parameters *parameters, BoundStatement *bound)
 {
     execution_start_phase(execution, "bind");
-    return bind_statement_with(&execution->evaluation, execution_lookup(execution),
-                               (BindInputs){parameters, setting_access(execution, false)},
-                               statement, bound);
+    return bind_statement(&execution->evaluation, execution_lookup(execution),
+                          (BindInputs){parameters, setting_access(execution, false)}, statement,
+                          bound);
 }
 
 static size_t count_known(TypeIdList types)

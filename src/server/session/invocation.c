@@ -48,7 +48,7 @@ Error *invocation_bind(const Execution *execution, const Invocation *invocation,
     BindInputs inputs = {parameters.values ? &parameters : NULL,
                          setting_access(execution, will_run)};
     Error *error =
-        bind_statement_with(&execution->evaluation, lookup, inputs, invocation->statement, bound);
+        bind_statement(&execution->evaluation, lookup, inputs, invocation->statement, bound);
     if (error && invocation->prepared)
         error->position = 0; /* which counts in another text than the client has just sent */
     return error;

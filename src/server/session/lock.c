@@ -30,7 +30,6 @@ static Privileges privileges_for(LockMode mode)
 static Error *find_table(Lookup *lookup, TableName name, LockMode mode, ObjectId *table)
 {
     FoundRelation found = {0};
-    const Authority *authority = NULL;
     TRY(require_relation(lookup, name, &found));
     if (found.kind == OBJECT_VIEW)
         return error_unsupported(lookup->arena, "LOCK of a view");
@@ -38,10 +37,7 @@ static Error *find_table(Lookup *lookup, TableName name, LockMode mode, ObjectId
         return error_new(lookup->arena, SQLSTATE_WRONG_OBJECT_TYPE, "cannot lock relation \"%s\"",
                          name.name);
     *table = found.object->id;
-    TRY(lookup_authority(lookup, lookup->identity->role, &authority));
-    if (privileges_held(authority, found.object) & privileges_for(mode))
-        return NULL;
-    return check_privileges(lookup, lookup->identity->role, found.object, privileges_for(mode));
+    return check_any_privilege(lookup, found.object, privileges_for(mode));
 }
 
 static Error *find_tables(const Execution *execution, const Statement *statement,

@@ -31,7 +31,7 @@ Error *overseer_give_order(Session *session, Lookup *lookup, ClusterOrder order,
                          "%s works only on a simulated cluster", order.function);
     const Authority *authority = NULL;
     TRY(lookup_authority(lookup, lookup->identity->role, &authority));
-    if (!(authority->role->attributes & ROLE_SUPERUSER))
+    if (!authority_is_superuser(authority))
         return error_new(lookup->arena, SQLSTATE_INSUFFICIENT_PRIVILEGE,
                          "permission denied for function %s", order.function);
     session->has_given_order = true;

@@ -2,8 +2,8 @@
  * Runs one client's statements and transactions. Call from a fiber of the session's node, one call
  * at a time. Results and errors go to the arena given.
  *
- * 40001 means that the transaction did not happen, and 40003 that kv_outcome must be asked. Faults
- * cause no other error.
+ * 40001 means that the transaction did not happen, and 40003 that kv_commit_timestamp must be
+ * asked. Faults cause no other error.
  */
 #pragma once
 

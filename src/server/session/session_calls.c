@@ -37,15 +37,9 @@ static Error *open_sequence(const Session *session, Arena *arena, ObjectId id, P
                             SequenceAccess *access)
 {
     Lookup *lookup = open_lookup(session, arena);
-    const Authority *authority = NULL;
     *access = (SequenceAccess){session->sequences, session->transaction, .arena = arena};
     TRY(lookup_reference(lookup, id, &access->sequence));
-    if (!any_of)
-        return NULL;
-    TRY(lookup_authority(lookup, lookup->identity->role, &authority));
-    if (privileges_held(authority, access->sequence) & any_of)
-        return NULL;
-    return check_privileges(lookup, lookup->identity->role, access->sequence, any_of);
+    return any_of ? check_any_privilege(lookup, access->sequence, any_of) : NULL;
 }
 
 static Error *check_may_change(const Session *session, SequenceAccess access, const char *function)

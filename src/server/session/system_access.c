@@ -1,13 +1,10 @@
 #include "server/session/system_access.h"
 
+#include "server/catalog/row_reader.h"
 #include "server/session/state.h"
 #include "server/system/families.h"
 #include "server/system/inquiry.h"
 #include "sql/catalog/keys.h"
-
-enum {
-    MEASURED_PAGE_ROWS = 4096
-};
 
 static const SystemFamily *const families[] = {
     &relation_catalogs,       &cluster_catalogs,
@@ -77,17 +74,9 @@ static Error *borrow_inventory(SystemAccess *access, Arena *arena, Inventory *in
 
 static Error *add_stored_bytes(Transaction *transaction, Arena *arena, Span span, int64_t *bytes)
 {
-    Arena *scan_arena = arena_create_child(arena);
-    Scan *scan = transaction_scan(transaction, scan_arena, (SpanList){.items = &span, .count = 1});
-    Arena *page_arena = arena_create_child(scan_arena);
-    KeyValueList page = {0};
-    do {
-        arena_reset(page_arena);
-        TRY(scan_next_page(scan, page_arena, MEASURED_PAGE_ROWS, &page));
-        EACH(entry, page)
-            *bytes += (int64_t)(entry->key.size + entry->value.size);
-    } while (page.count > 0);
-    arena_destroy(scan_arena);
+    SpanSize size;
+    TRY(measure_spans(transaction, arena, (SpanList){.items = &span, .count = 1}, &size));
+    *bytes += (int64_t)size.bytes;
     return NULL;
 }
 

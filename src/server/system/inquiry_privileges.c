@@ -198,7 +198,7 @@ Error *answer_role(const Inventory *inventory, const Inquiry *inquiry, Value *an
         TRY(find_membership(inventory->lookup, authority->role->id, group, &is_member, &is_admin));
     bool inherits = group != PUBLIC_ROLE && authority_includes(authority, group);
 
-    bool has = authority->role->attributes & ROLE_SUPERUSER;
+    bool has = authority_is_superuser(authority);
     WordList words = split_words(inventory->arena, inquiry->arguments[inquiry->count - 1].bytes);
     EACH(word, words) {
         bool asks_member = is_word(word->keyword, "MEMBER");

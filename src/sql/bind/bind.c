@@ -125,14 +125,8 @@ static Binder binder_create(const EvaluationContext *evaluation, Lookup *lookup,
     };
 }
 
-Error *bind_statement(const EvaluationContext *evaluation, Lookup *lookup,
+Error *bind_statement(const EvaluationContext *evaluation, Lookup *lookup, BindInputs inputs,
                       const Statement *statement, BoundStatement *bound)
-{
-    return bind_statement_with(evaluation, lookup, (BindInputs){0}, statement, bound);
-}
-
-Error *bind_statement_with(const EvaluationContext *evaluation, Lookup *lookup, BindInputs inputs,
-                           const Statement *statement, BoundStatement *bound)
 {
     Binder binder = binder_create(evaluation, lookup, inputs, statement, bound);
     Error *error = bind_within_with(&(Scope){.binder = &binder}, statement, bound);

@@ -48,16 +48,12 @@ typedef struct BindInputs {
 } BindInputs;
 
 /*
- * Checks privileges too. The result is in the lookup's arena, and borrows from the statement. After
- * DDL the lookup shows the changes, and is of no more use. Literals are read under the context's
- * conventions.
+ * Checks privileges too. The result is in the lookup's arena, and borrows from the statement and
+ * the parameters' values. After DDL the lookup shows the changes, and is of no more use. Literals
+ * are read under the context's conventions.
  */
-Error *bind_statement(const EvaluationContext *evaluation, Lookup *lookup,
+Error *bind_statement(const EvaluationContext *evaluation, Lookup *lookup, BindInputs inputs,
                       const Statement *statement, BoundStatement *bound);
-
-/* The same with a session's inputs. The result borrows from the parameters' values too. */
-Error *bind_statement_with(const EvaluationContext *evaluation, Lookup *lookup, BindInputs inputs,
-                           const Statement *statement, BoundStatement *bound);
 
 /* Gives the parameters, whose types are known, the values of an EXECUTE's arguments. */
 Error *bind_execute(const EvaluationContext *evaluation, Lookup *lookup, SettingAccess settings,

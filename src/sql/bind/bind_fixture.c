@@ -80,7 +80,7 @@ Error *test_catalog_bind(TestCatalog *catalog, const char *sql, BoundStatement *
     TRY(parse_sql(catalog->runtime, catalog->arena, sql, &statements));
     EACH(statement, statements) {
         TRY(bind_statement(&(EvaluationContext){.runtime = catalog->runtime}, new_lookup(catalog),
-                           *statement, bound));
+                           (BindInputs){0}, *statement, bound));
         EACH(change, bound->changes) {
             if (change->before)
                 point_at(catalog, change->before, NULL);

@@ -84,7 +84,7 @@ static Error *find_grantees(const Draft *draft, const Ddl *ddl, ObjectIdList *gr
 /* GRANT-4: of the roles that the current one acts as, the first that can grant the most. */
 static Grant choose_grantor(const Authority *authority, const Object *object, Privileges wanted)
 {
-    if (authority->role->attributes & ROLE_SUPERUSER)
+    if (authority_is_superuser(authority))
         return (Grant){.grantor = object->owner, .privileges = wanted};
     Grant best = {.grantor = authority->role->id};
     EACH(entry, authority->roles.entries) {

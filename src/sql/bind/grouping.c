@@ -50,7 +50,7 @@ uint32_t grouping_add_key(Scope *scope, const Expr *key, const char *name)
     return position;
 }
 
-bool grouping_find_key(const Grouping *grouping, const Expr *expr, uint32_t *position)
+static bool grouping_find_key(const Grouping *grouping, const Expr *expr, uint32_t *position)
 {
     uint32_t input = 0;
     return expr->size <= grouping->largest_key_size &&

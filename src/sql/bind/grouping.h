@@ -9,9 +9,8 @@
 /* The result column of an aggregate whose columns are among the grouping's inputs. */
 const Expr *grouping_add_aggregate(Scope *scope, Aggregate aggregate, TypeId type);
 
-/* Both give a position among the keys. */
+/* Gives its position among the keys. */
 uint32_t grouping_add_key(Scope *scope, const Expr *key, const char *name);
-bool grouping_find_key(const Grouping *grouping, const Expr *expr, uint32_t *position);
 
 /* Each mention of a volatile function is an expression of its own, but names a key all the same. */
 bool grouping_find_key_as_written(const Scope *scope, const Expr *expr, uint32_t *position);

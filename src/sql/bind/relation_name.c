@@ -6,6 +6,7 @@
 #include "sql/catalog/system.h"
 #include "sql/parse/diagnostic.h"
 #include "sql/parse/parse.h"
+#include "sql/types/text.h"
 
 Error *find_schema(Lookup *lookup, const char *name, const Object **schema)
 {
@@ -197,11 +198,7 @@ Error *describe_relation(Lookup *lookup, const Object *relation, const char *nam
 
 const char *clip_name(Arena *arena, const char *name, size_t size)
 {
-    Bytes clipped = bytes_of_text(name);
-    clipped.size = MIN(clipped.size, size);
-    while (clipped.size > 0 && (clipped.data[clipped.size] & 0xc0) == 0x80)
-        clipped.size--;
-    return bytes_to_text(arena, clipped);
+    return bytes_to_text(arena, text_clip(bytes_of_text(name), size));
 }
 
 static const char *after_blanks(const char *text)

@@ -2,7 +2,7 @@
 
 #include "sql/catalog/system.h"
 
-static bool is_superuser(const Authority *authority)
+bool authority_is_superuser(const Authority *authority)
 {
     return authority->role->attributes & ROLE_SUPERUSER;
 }
@@ -29,7 +29,7 @@ static Error *find_authority(Lookup *lookup, ObjectId role, Authority *authority
     TRY(lookup_role(lookup, role, &authority->role));
     authority->roles.arena = lookup->arena;
     map_put(&authority->roles, object_id_bytes(&role), (void *)authority->role);
-    if (is_superuser(authority))
+    if (authority_is_superuser(authority))
         return NULL;
     TRY(add_groups(lookup, &authority->roles, true));
 
@@ -56,14 +56,14 @@ Error *lookup_authority(Lookup *lookup, ObjectId role, const Authority **authori
 
 bool authority_includes(const Authority *authority, ObjectId role)
 {
-    return is_superuser(authority) || role == PUBLIC_ROLE ||
+    return authority_is_superuser(authority) || role == PUBLIC_ROLE ||
            map_get(&authority->roles, object_id_bytes(&role));
 }
 
 /* GRANT-2 */
 Privileges privileges_held(const Authority *authority, const Object *object)
 {
-    Privileges held = is_superuser(authority) ? privileges_of_kind(object->kind) : 0;
+    Privileges held = authority_is_superuser(authority) ? privileges_of_kind(object->kind) : 0;
     EACH(grant, object->grants)
         held |= authority_includes(authority, grant->grantee) ? grant->privileges : 0;
     return held;
@@ -95,6 +95,15 @@ Error *check_privileges(Lookup *lookup, ObjectId role, const Object *object, Pri
         return NULL;
     return error_new(lookup->arena, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for %s %s",
                      object_kind_name(object->kind), object->name);
+}
+
+Error *check_any_privilege(Lookup *lookup, const Object *object, Privileges any_of)
+{
+    const Authority *authority = NULL;
+    TRY(lookup_authority(lookup, lookup->identity->role, &authority));
+    if (privileges_held(authority, object) & any_of)
+        return NULL;
+    return check_privileges(lookup, lookup->identity->role, object, any_of);
 }
 
 Error *current_role_has(Lookup *lookup, RoleAttribute attribute, bool *has)

@@ -10,6 +10,8 @@ typedef struct Authority {
 
 Error *lookup_authority(Lookup *lookup, ObjectId role, const Authority **authority);
 
+bool authority_is_superuser(const Authority *authority);
+
 /* Whether it acts as that role, as a superuser does for every role. */
 bool authority_includes(const Authority *authority, ObjectId role);
 
@@ -25,6 +27,7 @@ Error *check_privileges(Lookup *lookup, ObjectId role, const Object *object, Pri
 /* The rest are about the current role. A superuser has every attribute and every membership. */
 Error *current_role_has(Lookup *lookup, RoleAttribute attribute, bool *has);
 Error *current_role_owns(Lookup *lookup, const Object *object, bool *owns);
+Error *check_any_privilege(Lookup *lookup, const Object *object, Privileges any_of);
 Error *check_attribute(Lookup *lookup, RoleAttribute attribute, const char *message);
 Error *check_ownership(Lookup *lookup, const Object *object);
 Error *check_membership(Lookup *lookup, const Object *group);

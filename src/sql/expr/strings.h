@@ -31,11 +31,6 @@ static inline bool starts_with_byte(Bytes bytes, uint8_t byte)
     return bytes.size > 0 && bytes.data[0] == byte;
 }
 
-static inline bool continues_character(uint8_t byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
 /* Takes the first character, or for a bytea the first byte. Empty if there is none. */
 static inline Bytes take_unit(TypeId type, Bytes *string)
 {

@@ -55,8 +55,9 @@ void dependencies_add_equalities(Arena *arena, Dependencies *dependencies, Conju
     }
 }
 
-Bitset dependencies_closure(Arena *arena, const Dependencies *dependencies, Bitset columns,
-                            Bitset not_null)
+/* All that `columns` determine, among rows that have no null in `not_null`. */
+static Bitset dependencies_closure(Arena *arena, const Dependencies *dependencies, Bitset columns,
+                                   Bitset not_null)
 {
     for (bool has_grown = true; has_grown;) {
         has_grown = false;

@@ -28,10 +28,6 @@ void dependencies_append(Arena *arena, Dependencies *dependencies, Dependency de
 /* What follows from the equalities among the conjuncts being true. */
 void dependencies_add_equalities(Arena *arena, Dependencies *dependencies, ConjunctList conjuncts);
 
-/* All that `columns` determine, among rows that have no null in `not_null`. */
-Bitset dependencies_closure(Arena *arena, const Dependencies *dependencies, Bitset columns,
-                            Bitset not_null);
-
 /* Whether no two such rows agree on `columns`. */
 bool dependencies_make_key(Arena *arena, const Dependencies *dependencies, Bitset columns,
                            Bitset not_null);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sql/types/scan.h"
+#include "sql/types/text.h"
 
 /* The parts of a modifier. */
 enum {
@@ -113,12 +114,7 @@ Error *oid_parse(Arena *arena, TypeId type, Bytes text, int64_t *oid)
 
 Bytes name_fit(Bytes text)
 {
-    if (text.size <= NAME_MAX_SIZE)
-        return text;
-    text.size = NAME_MAX_SIZE;
-    while (text.size > 0 && (text.data[text.size] & 0xc0) == 0x80)
-        text.size--;
-    return text;
+    return text_clip(text, NAME_MAX_SIZE);
 }
 
 static bool is_octal_escape(Bytes text)

@@ -193,11 +193,6 @@ static const Setting *find_setting(const char *name)
     return NULL;
 }
 
-bool conventions_have_setting(const char *name)
-{
-    return find_setting(name) != NULL;
-}
-
 Error *conventions_set(Conventions *conventions, Arena *arena, const char *name, TextList values)
 {
     const Setting *setting = find_setting(name);

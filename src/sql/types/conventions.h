@@ -44,10 +44,8 @@ static inline int conventions_extra_float_digits(const Conventions *conventions)
 /* Whether a statement that was bound under the one is also right under the other. */
 bool conventions_equal(const Conventions *left, const Conventions *right);
 
-/* Whether the setting is one of these. Names ignore case. */
-bool conventions_have_setting(const char *name);
-
-/* For such a setting. No values means the default. 22023 changes nothing. */
+/* For a setting that is one of these; names ignore case. No values means the default. 22023 changes
+ * nothing. */
 Error *conventions_set(Conventions *conventions, Arena *arena, const char *name, TextList values);
 
 /* As SHOW gives it. May borrow from the conventions. */

@@ -23,9 +23,8 @@ bool key_starts_with_null(Bytes key);
 /* The exact value, null included. */
 void value_encode(Buffer *out, TypeId type, const Value *value);
 
-/* Both take one value from the front of `*bytes`, which it borrows from. False if malformed. */
+/* Takes one value from the front of `*bytes`, which it borrows from. False if malformed. */
 bool value_decode(Bytes *bytes, TypeId type, Value *value);
-bool value_skip(Bytes *bytes, TypeId type);
 
 /* value_decode, straight into a row of a vector. */
 bool vector_decode_row(Bytes *bytes, Vector *vector, size_t row);

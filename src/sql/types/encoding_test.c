@@ -262,11 +262,9 @@ static void values_and_batches_decode_exactly(void **state)
         for (size_t row = 0; row < batch->row_count; row++) {
             Value value = vector_get(&batch->columns[type], row);
             Bytes to_decode = encoding_of(*state, type, value);
-            Bytes to_skip = to_decode;
             Value read = {0};
             assert_true(value_decode(&to_decode, type, &read) && to_decode.size == 0);
             assert_true(value_is_identical(type, &value, &read));
-            assert_true(value_skip(&to_skip, type) && to_skip.size == 0);
         }
     }
 
@@ -292,10 +290,8 @@ static void cut_input_is_refused(void **state)
         Bytes encoding = encoding_of(*state, type, value);
         key = prefix_of(*state, key, random_below(&random, key.size));
         encoding = prefix_of(*state, encoding, random_below(&random, encoding.size));
-        Bytes to_skip = encoding;
         assert_false(key_decode(*state, &key, type, false, &value));
         assert_false(value_decode(&encoding, type, &value));
-        assert_false(value_skip(&to_skip, type));
     }
 
     Batch *batch = random_batch(*state, 5, 2);

@@ -13,18 +13,13 @@ static const struct Sequence {
     {0xf1, 0xf3, 0x80, 0xbf, 4}, {0xf4, 0xf4, 0x80, 0x8f, 4},
 };
 
-static bool is_continuation(uint8_t byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
 static bool matches_sequence(const struct Sequence *sequence, const uint8_t *data, size_t size)
 {
     if (size < sequence->size || data[0] < sequence->first_low || data[0] > sequence->first_high ||
         data[1] < sequence->second_low || data[1] > sequence->second_high)
         return false;
     for (size_t i = 2; i < sequence->size; i++) {
-        if (!is_continuation(data[i]))
+        if (!continues_character(data[i]))
             return false;
     }
     return true;
@@ -72,7 +67,7 @@ size_t text_length(Bytes text)
 {
     size_t length = 0;
     for (size_t i = 0; i < text.size; i++)
-        length += !is_continuation(text.data[i]);
+        length += !continues_character(text.data[i]);
     return length;
 }
 
@@ -81,10 +76,19 @@ size_t text_offset(Bytes text, size_t count)
     if (count >= text.size)
         return text.size;
     for (size_t offset = 0; offset < text.size; offset++) {
-        if (!is_continuation(text.data[offset]) && count-- == 0)
+        if (!continues_character(text.data[offset]) && count-- == 0)
             return offset;
     }
     return text.size;
+}
+
+Bytes text_clip(Bytes text, size_t size)
+{
+    if (size >= text.size)
+        return text;
+    while (size > 0 && continues_character(text.data[size]))
+        size--;
+    return (Bytes){text.data, size};
 }
 
 static Bytes with_spaces(Arena *arena, Bytes text, size_t count)

@@ -13,10 +13,18 @@ enum {
 /* Fails with 22021 unless the text is UTF-8 without a zero byte. */
 Error *text_validate(Arena *arena, Bytes text);
 
+static inline bool continues_character(uint8_t byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
 size_t text_length(Bytes text);
 
 /* The size in bytes of the first `count` characters, or of all if there are fewer. */
 size_t text_offset(Bytes text, size_t count);
+
+/* As many whole characters from the start as fit in `size` bytes. */
+Bytes text_clip(Bytes text, size_t size);
 
 /* Without its trailing spaces: what a char(n) compares as, and casts to other text types as. */
 static inline Bytes text_unpadded(Bytes text)

@@ -361,14 +361,6 @@ bool value_decode(Bytes *bytes, TypeId type, Value *value)
     return vector_decode_row(bytes, &vector, 0);
 }
 
-bool value_skip(Bytes *bytes, TypeId type)
-{
-    (void)type; /* every value starts with its size */
-    bool is_null = false;
-    Bytes payload;
-    return take_payload(bytes, &is_null, &payload);
-}
-
 /* Every value takes a byte, so a short message cannot ask for a large batch. */
 static bool take_row_count(Bytes *bytes, size_t expected_columns, uint64_t *row_count)
 {
