@@ -81,7 +81,8 @@ void flow_service_drain(FlowService *service)
         return;
 
     service->is_out_of_time = true;
-    for (Flow *flow = service->registry.flows; flow; flow = flow->next_registered)
+    Flow *flow = NULL;
+    LIST_FOREACH(flow, &service->registry.flows, registered)
         service_cancel_if_straggler(service, flow);
     if (await_deadline_or_idleness(service, NO_DEADLINE, true))
         EVENT(runtime, "drain-finished", NUMBER_FIELD("cancelled", service->straggler_count));

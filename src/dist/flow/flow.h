@@ -1,6 +1,8 @@
 /* A flow as a FlowSpec describes it: processors and streams, and the fibers that run them. */
 #pragma once
 
+#include <sys/queue.h>
+
 #include "dist/flow/inbox.h"
 #include "dist/flow/meter.h"
 #include "dist/flow/outbox.h"
@@ -22,7 +24,7 @@ struct Flow {
     Interruption interruption; /* that all its work is under */
     Meters *meters;            /* or NULL */
     Source *result;            /* on the gateway only */
-    Flow *next_registered;
+    LIST_ENTRY(Flow) registered;
 };
 
 /* The flow lives in the context's arena and borrows the spec. Does not yield. */

@@ -56,7 +56,7 @@ Error *service_start_flow(FlowService *service, FlowContext context, const FlowS
 void service_finish_flow(FlowService *service, Flow *flow)
 {
     fiber_group_wait(service->runtime, &flow->fibers, "a flow's routers and streams");
-    registry_remove(&service->registry, flow);
+    registry_remove(flow);
     const Budget *budget = flow->context.budget;
     if (budget->peak > 0)
         EVENT(service->runtime, "memory-used", NUMBER_FIELD("flow", flow->context.flow_id),

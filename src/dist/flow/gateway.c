@@ -42,7 +42,8 @@ static uint64_t next_flow_id(FlowService *service)
 FlowSummaryList flow_service_list(const FlowService *service, Arena *arena)
 {
     FlowSummaryList summaries = {0};
-    for (const Flow *flow = service->registry.flows; flow; flow = flow->next_registered) {
+    const Flow *flow = NULL;
+    LIST_FOREACH(flow, &service->registry.flows, registered) {
         const FlowContext *context = &flow->context;
         APPEND(arena, &summaries,
                {context->flow_id, (NodeId)(context->flow_id / FLOW_IDS_PER_RUN % MOST_NODES),

@@ -2,16 +2,7 @@
 
 #include <string.h>
 
-#include "sql/types/encoding.h"
-
-void row_key_encode(Buffer *out, const Batch *batch, size_t row, Ordering columns)
-{
-    EACH(key, columns) {
-        const Vector *vector = &batch->columns[key->column];
-        Value value = vector_get(vector, row);
-        key_encode(out, vector->type, &value, key->descending, key->nulls_first);
-    }
-}
+#include "sql/catalog/row_format.h"
 
 typedef void KeyWriter(Buffer *out, Bytes key);
 
@@ -22,7 +13,8 @@ static Bytes sample(Arena *arena, const Batch *batch, Ordering columns, KeyWrite
     size_t count = MIN(batch->row_count, MOST_SAMPLED_ROWS);
     for (size_t i = 0; i < count; i++) {
         key.size = 0;
-        row_key_encode(&key, batch, i == 0 ? 0 : i * (batch->row_count - 1) / (count - 1), columns);
+        row_encode_key_columns(&key, columns, batch,
+                               i == 0 ? 0 : i * (batch->row_count - 1) / (count - 1));
         write(&samples, buffer_bytes(&key));
     }
     return buffer_bytes(&samples);

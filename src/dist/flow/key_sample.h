@@ -9,9 +9,6 @@ enum {
     SAMPLED_DIGEST_BYTES = 8,
 };
 
-/* Appends the key encoding of each of the columns. */
-void row_key_encode(Buffer *out, const Batch *batch, size_t row, Ordering columns);
-
 /* Of rows spread from the first to the last, each key cut or padded to SAMPLED_KEY_BYTES. */
 Bytes sample_keys(Arena *arena, const Batch *batch, Ordering ordering);
 

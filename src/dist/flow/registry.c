@@ -8,10 +8,12 @@
 
 static Flow *find_flow(const Registry *registry, uint64_t flow_id)
 {
-    Flow *flow = registry->flows;
-    while (flow && flow->context.flow_id != flow_id)
-        flow = flow->next_registered;
-    return flow;
+    Flow *flow = NULL;
+    LIST_FOREACH(flow, &registry->flows, registered) {
+        if (flow->context.flow_id == flow_id)
+            return flow;
+    }
+    return NULL;
 }
 
 /* FLOW-5 */
@@ -81,24 +83,21 @@ Error *registry_add(Registry *registry, Flow *flow)
     if (find_flow(registry, flow->context.flow_id))
         return error_new(flow->context.arena, SQLSTATE_PROTOCOL_VIOLATION,
                          "flow %" PRIu64 " is already running", flow->context.flow_id);
-    flow->next_registered = registry->flows;
-    registry->flows = flow;
+    LIST_INSERT_HEAD(&registry->flows, flow, registered);
     condition_broadcast(registry->runtime, &registry->has_new_flow);
     return NULL;
 }
 
-void registry_remove(Registry *registry, Flow *flow)
+void registry_remove(Flow *flow)
 {
-    Flow **link = &registry->flows;
-    while (*link != flow)
-        link = &(*link)->next_registered;
-    *link = flow->next_registered;
+    LIST_REMOVE(flow, registered);
 }
 
 size_t registry_count(const Registry *registry)
 {
     size_t count = registry->waiting_streams;
-    for (const Flow *flow = registry->flows; flow; flow = flow->next_registered)
+    const Flow *flow = NULL;
+    LIST_FOREACH(flow, &registry->flows, registered)
         count++;
     return count;
 }

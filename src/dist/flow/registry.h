@@ -5,7 +5,7 @@
 
 typedef struct Registry {
     Runtime *runtime;
-    Flow *flows;
+    LIST_HEAD(, Flow) flows;
     Condition has_new_flow;
     size_t waiting_streams;
 } Registry;
@@ -17,7 +17,7 @@ void registry_start(Registry *registry, Runtime *runtime);
 Error *registry_add(Registry *registry, Flow *flow);
 
 /* Only once every inbox of the flow has ended. */
-void registry_remove(Registry *registry, Flow *flow);
+void registry_remove(Flow *flow);
 
 /* Flows, and streams that wait for one. */
 size_t registry_count(const Registry *registry);

@@ -5,6 +5,7 @@
 #include "dist/flow/protocol.h"
 #include "runtime/message.h"
 #include "runtime/reach.h"
+#include "sql/catalog/row_format.h"
 #include "sql/types/encoding.h"
 
 static Error *check_range_table(Arena *arena, const RangeTable *table, size_t output_count)
@@ -83,7 +84,7 @@ static Error *share_by_range(const Routing *routing, Arena *arena, const Batch *
     buffer_append(&key, prefix);
     for (uint32_t row = 0; row < batch->row_count; row++) {
         key.size = prefix.size;
-        row_key_encode(&key, batch, row, routing->key_columns);
+        row_encode_key_columns(&key, routing->key_columns, batch, row);
         uint32_t slot = slot_of_key(routing->range_table, buffer_bytes(&key));
         if (slot == 0)
             return error_of_malformed_flow(arena, "a range router has no route for a row");
@@ -97,7 +98,7 @@ static bool is_hot(const Routing *routing, Buffer *key, const Batch *batch, uint
     if (!has_hot_keys(routing->kind))
         return false;
     key->size = 0;
-    row_key_encode(key, batch, row, routing->key_columns);
+    row_encode_key_columns(key, routing->key_columns, batch, row);
     return map_get(&routing->hot_keys, buffer_bytes(key)) != NULL;
 }
 

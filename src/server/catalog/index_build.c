@@ -15,7 +15,7 @@ static const RpcMethod status_method = {"index-build-status", &build_status_requ
 struct BuildRegister {
     Runtime *runtime;
     uint64_t last_number;
-    IndexBuild *running;
+    LIST_HEAD(, IndexBuild) running;
 };
 
 static Error *serve_status(void *service, Arena *arena, const void *request, void *response)
@@ -23,7 +23,8 @@ static Error *serve_status(void *service, Arena *arena, const void *request, voi
     const BuildRegister *builds = service;
     uint64_t number = ((const BuildStatusRequest *)request)->number;
     (void)arena;
-    for (const IndexBuild *build = builds->running; build; build = build->next)
+    const IndexBuild *build = NULL;
+    LIST_FOREACH(build, &builds->running, registered)
         ((BuildStatusResponse *)response)->is_running |= build->id.number == number;
     return NULL;
 }
@@ -39,16 +40,12 @@ BuildRegister *build_register_start(Runtime *runtime, Arena *arena)
 void build_begin(BuildRegister *builds, IndexBuild *build)
 {
     build->id = (BuildId){runtime_node(builds->runtime), ++builds->last_number};
-    build->next = builds->running;
-    builds->running = build;
+    LIST_INSERT_HEAD(&builds->running, build, registered);
 }
 
-void build_end(BuildRegister *builds, const IndexBuild *build)
+void build_end(IndexBuild *build)
 {
-    IndexBuild **link = &builds->running;
-    while (*link != build)
-        link = &(*link)->next;
-    *link = build->next;
+    LIST_REMOVE(build, registered);
 }
 
 static bool belongs_to(const IndexDescriptor *index, const IndexBuild *build)

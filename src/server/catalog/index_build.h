@@ -1,6 +1,8 @@
 /* The steps of building indexes beside running writers, and a node's register of its builds. */
 #pragma once
 
+#include <sys/queue.h>
+
 #include "server/catalog/catalog.h"
 
 typedef struct BuildRegister BuildRegister;
@@ -9,7 +11,7 @@ typedef struct BuildRegister BuildRegister;
 typedef struct IndexBuild {
     BuildId id;
     ObjectId table;
-    struct IndexBuild *next; /* the register's */
+    LIST_ENTRY(IndexBuild) registered;
 } IndexBuild;
 
 /* It lives in `arena`, until the node ends. */
@@ -17,7 +19,7 @@ BuildRegister *build_register_start(Runtime *runtime, Arena *arena);
 
 /* Between these two the build is running, and the register borrows it. Neither yields. */
 void build_begin(BuildRegister *builds, IndexBuild *build);
-void build_end(BuildRegister *builds, const IndexBuild *build);
+void build_end(IndexBuild *build);
 
 /* Whether all that the change does to rows can be done by a build. */
 bool change_suits_build(const CatalogChange *change);

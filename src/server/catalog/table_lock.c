@@ -1,5 +1,7 @@
 #include "server/catalog/table_lock.h"
 
+#include <sys/queue.h>
+
 #include "base/map.h"
 #include "runtime/event.h"
 #include "runtime/fiber.h"
@@ -16,15 +18,17 @@ typedef struct Claim {
     NodeId node;
     uint64_t session;
     Map tables; /* of ObjectId, by id */
-    struct Claim *next;
+    LIST_ENTRY(Claim) siblings;
 } Claim;
+
+typedef LIST_HEAD(, Claim) Claims;
 
 struct LockTable {
     Runtime *runtime;
     Kv *kv;
     uint64_t last_session;
-    Claim *writers; /* of this node's sessions */
-    Claim *lockers; /* of any node's */
+    Claims writers; /* of this node's sessions */
+    Claims lockers; /* of any node's */
     Condition released;
 };
 
@@ -48,9 +52,10 @@ static void add_table(Map *tables, ObjectId table)
     map_put(tables, object_id_bytes(&table), arena_copy(tables->arena, &table, sizeof table));
 }
 
-static bool is_claimed_by_another(const Claim *claims, const Claim *own, ObjectId table)
+static bool is_claimed_by_another(const Claims *claims, const Claim *own, ObjectId table)
 {
-    for (const Claim *claim = claims; claim; claim = claim->next) {
+    const Claim *claim = NULL;
+    LIST_FOREACH(claim, claims, siblings) {
         bool is_own = claim->node == own->node && claim->session == own->session;
         if (!is_own && has_table(&claim->tables, table))
             return true;
@@ -58,25 +63,17 @@ static bool is_claimed_by_another(const Claim *claims, const Claim *own, ObjectI
     return false;
 }
 
-static void link_claim(Claim **claims, Claim *claim)
+static void release_claim(LockTable *locks, Claim *claim)
 {
-    claim->next = *claims;
-    *claims = claim;
-}
-
-static void unlink_claim(LockTable *locks, Claim **claims, const Claim *claim)
-{
-    while (*claims != claim)
-        claims = &(*claims)->next;
-    *claims = claim->next;
+    LIST_REMOVE(claim, siblings);
     condition_broadcast(locks->runtime, &locks->released);
 }
 
 /* False if the deadline passed first, or the fiber was interrupted. */
-static bool await_release(LockTable *locks, Claim *const *claims, const Claim *own, ObjectId table,
+static bool await_release(LockTable *locks, const Claims *claims, const Claim *own, ObjectId table,
                           Nanoseconds deadline)
 {
-    while (is_claimed_by_another(*claims, own, table))
+    while (is_claimed_by_another(claims, own, table))
         if (!condition_wait_interruptibly(locks->runtime, &locks->released, "a table's lock",
                                           deadline))
             return false;
@@ -95,7 +92,7 @@ static Error *serve_lock(void *service, Arena *arena, RpcStream *stream)
     Claim claim = {request->node, request->session, .tables = {.arena = arena}};
     for (size_t i = 0; i < request->n_tables; i++)
         add_table(&claim.tables, request->tables[i]);
-    link_claim(&locks->lockers, &claim);
+    LIST_INSERT_HEAD(&locks->lockers, &claim, siblings);
 
     Nanoseconds deadline = runtime_now(locks->runtime) + LOCK_PATIENCE;
     for (size_t i = 0; i < request->n_tables; i++)
@@ -103,7 +100,7 @@ static Error *serve_lock(void *service, Arena *arena, RpcStream *stream)
             break;
     rpc_stream_send(stream, NEW_MESSAGE(arena, lock_response));
     Error *error = rpc_stream_receive(stream, arena, &message);
-    unlink_claim(locks, &locks->lockers, &claim);
+    release_claim(locks, &claim);
     return error;
 }
 
@@ -117,7 +114,7 @@ LockTable *lock_table_start(Runtime *runtime, Arena *arena, Kv *kv)
 
 bool lock_table_is_empty(const LockTable *locks)
 {
-    return !locks->writers && !locks->lockers;
+    return LIST_EMPTY(&locks->writers) && LIST_EMPTY(&locks->lockers);
 }
 
 static void clear_holder(LockHolder *holder)
@@ -148,7 +145,7 @@ Error *locks_admit_writer(LockHolder *holder, Arena *arena, ObjectId table, bool
     *has_waited = false;
     if (has_table(&writes->tables, table))
         return NULL;
-    if (is_claimed_by_another(locks->lockers, writes, table)) {
+    if (is_claimed_by_another(&locks->lockers, writes, table)) {
         EVENT(locks->runtime, "writer-held-back", NUMBER_FIELD("table", table));
         bool may_be_awaited = has_written || holder->streams.count > 0;
         Nanoseconds deadline =
@@ -161,7 +158,7 @@ Error *locks_admit_writer(LockHolder *holder, Arena *arena, ObjectId table, bool
                              "could not serialize access: a schema change has locked the table");
     }
     if (writes->tables.entries.count == 0)
-        link_claim(&locks->writers, writes);
+        LIST_INSERT_HEAD(&locks->writers, writes, siblings);
     add_table(&writes->tables, table);
     return NULL;
 }
@@ -207,7 +204,7 @@ void locks_release(LockHolder *holder, bool came_too_late)
     EACH(stream, holder->streams)
         rpc_stream_close(*stream);
     if (holder->writes.tables.entries.count > 0)
-        unlink_claim(locks, &locks->writers, &holder->writes);
+        release_claim(locks, &holder->writes);
     clear_holder(holder);
 }
 
@@ -236,10 +233,10 @@ void locks_release_since(LockHolder *holder, LockMark mark)
     keep_first_tables(&holder->locked, mark.locked_count);
     if (holder->writes.tables.entries.count <= mark.written_count)
         return;
-    unlink_claim(locks, &locks->writers, &holder->writes);
+    release_claim(locks, &holder->writes);
     keep_first_tables(&holder->writes.tables, mark.written_count);
     if (mark.written_count > 0)
-        link_claim(&locks->writers, &holder->writes);
+        LIST_INSERT_HEAD(&locks->writers, &holder->writes, siblings);
 }
 
 void locks_acquire_remembered(LockHolder *holder)

@@ -15,8 +15,7 @@ struct SessionRegister {
     const Services *services;
     int64_t started;
     uint32_t last_serial;
-    Session *oldest;
-    Session *newest;
+    TAILQ_HEAD(, Session) open; /* oldest first */
 };
 
 const RpcMethod activity_method = {"report-activity", &activity_request__descriptor,
@@ -29,10 +28,12 @@ static const Error terminated = {.sqlstate = SQLSTATE_ADMIN_SHUTDOWN,
 
 static Session *find_process(const SessionRegister *sessions, uint32_t process)
 {
-    Session *session = sessions->oldest;
-    while (session && session->activity.client.process != process)
-        session = session->activity.newer;
-    return session;
+    Session *session = NULL;
+    TAILQ_FOREACH(session, &sessions->open, activity.siblings) {
+        if (session->activity.client.process == process)
+            return session;
+    }
+    return NULL;
 }
 
 /* ACTIVITY-7 */
@@ -55,18 +56,14 @@ void activity_open(Session *session, SessionClient client)
 {
     SessionRegister *sessions = session->services->sessions;
     int64_t now = context_read_clock(session->services->runtime);
-    session->activity = (Activity){client, .is_listed = !client.end, .started = now,
-                                   .call_ended = now, .older = sessions->newest};
-    *(sessions->newest ? &sessions->newest->activity.newer : &sessions->oldest) = session;
-    sessions->newest = session;
+    session->activity =
+        (Activity){client, .is_listed = !client.end, .started = now, .call_ended = now};
+    TAILQ_INSERT_TAIL(&sessions->open, session, activity.siblings);
 }
 
 void activity_close(Session *session)
 {
-    SessionRegister *sessions = session->services->sessions;
-    const Activity *activity = &session->activity;
-    *(activity->older ? &activity->older->activity.newer : &sessions->oldest) = activity->newer;
-    *(activity->newer ? &activity->newer->activity.older : &sessions->newest) = activity->older;
+    TAILQ_REMOVE(&session->services->sessions->open, session, activity.siblings);
 }
 
 /* Its start, with no blanks around it and no character cut in two. */
@@ -247,7 +244,8 @@ static Error *serve_activity(void *service, Arena *arena, RpcStream *stream)
     rpc_stream_send(stream, own);
 
     Arena *scratch = arena_create_child(arena);
-    for (const Session *session = sessions->oldest; session; session = session->activity.newer) {
+    const Session *session = NULL;
+    TAILQ_FOREACH(session, &sessions->open, activity.siblings) {
         if (!is_shown(session) ||
             (request->process != 0 && request->process != session->activity.client.process))
             continue;
@@ -263,6 +261,7 @@ SessionRegister *session_register_start(const Services *services, Arena *arena)
 {
     SessionRegister *sessions = NEW(arena, SessionRegister);
     *sessions = (SessionRegister){services, .started = context_read_clock(services->runtime)};
+    TAILQ_INIT(&sessions->open);
     rpc_serve_stream(services->runtime, &activity_method, serve_activity, sessions);
     rpc_serve(services->runtime, &signal_method, serve_signal, sessions);
     return sessions;

@@ -1,6 +1,8 @@
 /* A node's register of its sessions: their numbers, what each is doing, and how to stop one. */
 #pragma once
 
+#include <sys/queue.h>
+
 #include "proto/activity.pb-c.h"
 #include "runtime/rpc.h"
 #include "server/session/services.h"
@@ -37,8 +39,7 @@ typedef struct Activity {
     int64_t statement_started;
     int64_t call_ended;
     char statement[SHOWN_STATEMENT_BYTES + 1];
-    Session *older;
-    Session *newer;
+    TAILQ_ENTRY(Session) siblings;
 } Activity;
 
 /* From an ActivityRequest to ActivityReports, and from a SignalRequest to a SignalResponse. */

@@ -187,7 +187,7 @@ void online_build_end(Session *session, const Error *error)
     if (!online)
         return;
     session->build = NULL;
-    build_end(session->services->builds, &online->build);
+    build_end(&online->build);
     bool met_fault = error_is(error, SQLSTATE_SERIALIZATION_FAILURE) ||
                      error_is(error, SQLSTATE_STATEMENT_COMPLETION_UNKNOWN);
     if (error ? !met_fault : !online->is_adopted) {
