@@ -10,8 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ORRERY = os.environ.get("ORRERY", str(ROOT / "build/orrery"))
-COMMANDS = ["test", "fuzz", "shrink", "explore", "replay", "trace", "conform", "demo", "start",
-            "list"]
+COMMANDS = ["test", "fuzz", "shrink", "explore", "replay", "trace", "conform", "demo", "vectors",
+            "start", "list"]
 
 
 def run(*command, cwd=None, env=None):
@@ -57,6 +57,9 @@ class InstallTest(ScratchTest):
         self.assertEqual(files_under(prefix / "share/orrery/proto"),
                          files_under(ROOT / "spec/proto"))
         self.assert_works(prefix)
+        adapter = prefix / "share/doc/orrery/tools/example_adapter"
+        self.assertIn(" 0 failed", run(prefix / "bin/orrery", "vectors", "--family", "partitions",
+                                       "--", "python3", "-B", adapter, cwd=self.scratch))
 
     # INSTALL-2
     def test_only_what_was_installed_is_removed(self):

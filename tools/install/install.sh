@@ -25,11 +25,12 @@ uninstall() {
 
 stage() {
     local program=$1 root=$2
-    mkdir -p "$root"/{bin,share/{orrery,doc/orrery,man/man1,bash-completion/completions}}
+    mkdir -p "$root"/{bin,share/{orrery,doc/orrery/tools/example_adapter,man/man1,bash-completion/completions}}
     cp "$program" "$root/bin/orrery"
     "$checkout/tools/install/manual.sh" "$program" >"$root/share/man/man1/orrery.1"
     cp "$checkout/tools/install/completion.sh" "$root/share/bash-completion/completions/orrery"
     cp -R "$checkout"/{README.md,spec} "$root/share/doc/orrery"
+    cp "$checkout"/tools/example_adapter/*.py "$root/share/doc/orrery/tools/example_adapter"
     cp -R "$checkout"/{spec/proto,testdata/{examples,conformance,vectors}} "$root/share/orrery"
 }
 
