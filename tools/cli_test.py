@@ -121,6 +121,8 @@ class Calls(ProgramTest):
     def test_wrong_calls(self) -> None:
         self.assert_refused([], "Usage:")
         self.assert_refused(["tset"], 'did you mean "test"?')
+        self.assert_refused(["help", "vector"], 'did you mean "vectors"?')
+        self.assert_refused(["shrink"], 'Try "orrery shrink --help"')
         self.assert_refused(["test"], "needs a file")
         for options, cause in [("--ndoes 3", 'did you mean "--nodes"?'),
                                ("--nodes 0", "from 1 to 128"),

@@ -3,10 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "fuzz/campaign/clock.h"
 #include "fuzz/campaign/ledger.h"
 #include "fuzz/campaign/shrinking.h"
 #include "harness/conform/remote_answer.h"
+#include "harness/script/clock.h"
+#include "harness/script/words.h"
 
 #define PROGRESS_PERIOD (200 * MILLISECONDS)
 #define REPORT_PERIOD (2 * SECONDS)
@@ -302,7 +303,7 @@ static void show_progress(const Campaign *campaign, Nanoseconds elapsed)
     buffer_format(&line, "%" PRId64 " s: %" PRIu64 " runs, %" PRIu64 " failed", elapsed / SECONDS,
                   ledger->runs, ledger->failures);
     if (ledger->failures > 0)
-        buffer_format(&line, " (%zu new signature%s)", group_count, group_count == 1 ? "" : "s");
+        buffer_format(&line, " (%zu new signature%s)", group_count, plural(group_count));
     EACH_TASK(task, campaign) {
         if (task->group)
             buffer_format(&line, "; shrinking %s", task->group->signature);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/version.h"
-#include "fuzz/campaign/clock.h"
 #include "fuzz/campaign/directory.h"
+#include "harness/script/clock.h"
 #include "harness/script/files.h"
 #include "harness/script/glossary.h"
 #include "harness/script/words.h"

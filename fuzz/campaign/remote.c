@@ -9,6 +9,7 @@
 #include "harness/conform/interrupt.h"
 #include "harness/conform/probe.h"
 #include "harness/conform/remote_answer.h"
+#include "harness/script/clock.h"
 #include "harness/script/words.h"
 #include "sql/expr/function_table.h"
 
@@ -194,8 +195,8 @@ void berth_evict(Worker *worker)
 {
     if (!worker_has_ended(worker))
         (void)kill(worker->process, SIGTERM);
-    uint64_t deadline_ms = milliseconds_now() + EVICTION_MILLISECONDS;
-    while (!worker_has_ended(worker) && milliseconds_now() < deadline_ms)
+    uint64_t deadline_ms = clock_real_milliseconds() + EVICTION_MILLISECONDS;
+    while (!worker_has_ended(worker) && clock_real_milliseconds() < deadline_ms)
         poll(NULL, 0, EVICTION_STEP_MILLISECONDS);
     worker_stop(worker);
 }

@@ -3,8 +3,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "fuzz/campaign/clock.h"
 #include "fuzz/shrink/remote_shrink.h"
+#include "harness/script/clock.h"
 
 typedef struct Offer {
     Shrunk shrunk; /* whose pointers mean nothing to the parent */

@@ -3,16 +3,13 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "harness/script/words.h"
+
 enum {
     LABEL_COLUMNS = 14,
     LINE_COLUMNS = 100,
     MOST_NAMES_SHOWN = 12,
 };
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 static double percent(uint64_t part, uint64_t whole)
 {

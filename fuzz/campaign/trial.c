@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "fuzz/campaign/clock.h"
 #include "fuzz/campaign/saved_file.h"
+#include "harness/script/clock.h"
 #include "harness/script/reader.h"
 #include "harness/trace/difference.h"
 

@@ -2,9 +2,8 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <time.h>
 
+#include "harness/script/clock.h"
 #include "harness/script/reader.h"
 #include "harness/script/test_run.h"
 #include "harness/script/words.h"
@@ -20,26 +19,6 @@ enum {
     GUESS_WEIGHT = 2,      /* in seeds */
 };
 
-static Nanoseconds real_time(void)
-{
-    struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * SECONDS + now.tv_nsec;
-}
-
-static Nanoseconds cpu_time_of(int who)
-{
-    struct rusage usage;
-    (void)getrusage(who, &usage);
-    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECONDS +
-           (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * MICROSECONDS;
-}
-
-static Nanoseconds cpu_time(void)
-{
-    return cpu_time_of(RUSAGE_SELF) + cpu_time_of(RUSAGE_CHILDREN);
-}
-
 Lab lab_create(Arena *arena, const ShrinkOptions *options)
 {
     return (Lab){.arena = arena,
@@ -47,8 +26,8 @@ Lab lab_create(Arena *arena, const ShrinkOptions *options)
                  .evidence = {.arena = arena},
                  .accepts_literal_failures = true,
                  .run_limit = options->run_limit,
-                 .started_at = real_time(),
-                 .cpu_time_at_start = cpu_time(),
+                 .started_at = clock_real_time(),
+                 .cpu_time_at_start = clock_cpu_time(),
                  .allowance = 1};
 }
 
@@ -59,8 +38,8 @@ static double share_of(Nanoseconds spent, Nanoseconds limit)
 
 double lab_time_spent(const Lab *lab)
 {
-    double by_clock = share_of(real_time() - lab->started_at, lab->options->time_limit);
-    double by_cpu = share_of(cpu_time() - lab->cpu_time_at_start, lab->options->cpu_limit);
+    double by_clock = share_of(clock_real_time() - lab->started_at, lab->options->time_limit);
+    double by_cpu = share_of(clock_cpu_time() - lab->cpu_time_at_start, lab->options->cpu_limit);
     return MAX(by_clock, by_cpu);
 }
 
@@ -263,10 +242,10 @@ void lab_perform(Lab *lab, Experiment *experiments, size_t count)
                             .recording = experiments[i].recording,
                             .cpu_limit = lab->run_limit};
     }
-    Nanoseconds before = cpu_time();
+    Nanoseconds before = clock_cpu_time();
     lab->error =
         error_copy(lab->arena, test_runs_perform(scratch, runs, count, lab->options->job_count));
-    Nanoseconds cost = (cpu_time() - before) / (Nanoseconds)count;
+    Nanoseconds cost = (clock_cpu_time() - before) / (Nanoseconds)count;
     lab->run_cost = lab->run_count > 0 ? (7 * lab->run_cost + cost) / 8 : cost;
 
     /* A signal ends the workers, whose runs would then seem to have passed. */

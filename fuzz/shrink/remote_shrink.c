@@ -6,6 +6,7 @@
 #include "fuzz/shrink/orphans.h"
 #include "fuzz/shrink/reductions.h"
 #include "harness/conform/interrupt.h"
+#include "harness/script/clock.h"
 #include "harness/script/reader.h"
 
 #define END_OF_REDUCING 0.9 /* as a share of the time */
@@ -44,7 +45,7 @@ typedef struct Attempt {
 
 static bool is_closed(const Workshop *workshop)
 {
-    return milliseconds_now() >= workshop->deadline_ms || interrupt_is_pending() ||
+    return clock_real_milliseconds() >= workshop->deadline_ms || interrupt_is_pending() ||
            comparer_is_stuck(workshop->comparer);
 }
 
@@ -242,7 +243,7 @@ static void count_other_runs(Workshop *workshop, Arena *arena)
 void shrink_on_target(Arena *arena, Comparer *comparer, const char *symptom,
                       const ShrinkOptions *options)
 {
-    uint64_t start_ms = milliseconds_now();
+    uint64_t start_ms = clock_real_milliseconds();
     uint64_t time_ms = (uint64_t)(options->time_limit / MILLISECONDS);
     Workshop workshop = {comparer,
                          symptom,

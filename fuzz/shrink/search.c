@@ -151,7 +151,8 @@ size_t search_best(const Search *search)
     return best;
 }
 
-Bytes text_with_seed(Arena *arena, Bytes text, uint64_t seed)
+/* States the seed at the end of the first line. */
+static Bytes text_with_seed(Arena *arena, Bytes text, uint64_t seed)
 {
     Bytes cluster = take_line(&text);
     return bytes_of_text(arena_format(arena, "%.*s seed=%" PRIu64 "\n%.*s",

@@ -58,9 +58,6 @@ size_t search_best(const Search *search);
 
 Shrunk search_result(const Search *search, Arena *arena, size_t milestone);
 
-/* States the seed at the end of the first line. */
-Bytes text_with_seed(Arena *arena, Bytes text, uint64_t seed);
-
 /* Tells the caller if there is a new best file. */
 void search_announce(Search *search);
 

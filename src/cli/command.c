@@ -29,7 +29,7 @@ static const char help[] =
     "  replay       run one file or seed again, and explain its failure\n"
     "  trace diff   find the first event at which two traces differ\n"
     "  trace check  hold another engine's events to the invariants\n"
-    "  conform      run test files on PostgreSQL, or on another server that speaks its protocol\n"
+    "  conform      say, clause by clause, where another SQL engine differs\n"
     "  demo         serve a simulated cluster to PostgreSQL's clients, and record what they do\n"
     "  vectors      check another engine's planner, routers and processors, through an adapter\n"
     "  start        run a real node, which PostgreSQL's clients connect to\n"
@@ -79,23 +79,40 @@ static const Command commands[] = {
     {"--version", show_version, NULL},
 };
 
-static ExitStatus show_help(Arena *arena, const Invocation *invocation)
-{
-    (void)arena;
-    const char *topic = invocation->argument_count > 1 ? invocation->arguments[1] : "";
-    const char *text = help;
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (commands[i].help && strcmp(topic, commands[i].name) == 0)
-            text = commands[i].help;
-    }
-    (void)fputs(text, stdout);
-    return STATUS_ALL_HELD;
-}
-
 ExitStatus command_refuse(const Error *error)
 {
     (void)fprintf(stderr, "orrery: %s\n", error->message);
     return STATUS_WRONG_CALL;
+}
+
+ExitStatus command_refuse_call(const char *command, const Error *error)
+{
+    (void)fprintf(stderr, "orrery: %s\nTry \"orrery %s --help\".\n", error->message, command);
+    return STATUS_WRONG_CALL;
+}
+
+static Error *find_command(Arena *arena, const char *name, const Command **command)
+{
+    TextList names = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        APPEND(arena, &names, commands[i].name);
+    *command = &commands[word_position(bytes_of_text(name), names)];
+    if (texts_include(names, name))
+        return NULL;
+    return error_new(arena, SQLSTATE_SYNTAX_ERROR,
+                     "unknown command \"%s\"%s\nTry \"orrery --help\".", name,
+                     word_suggestion(arena, bytes_of_text(name), names));
+}
+
+static ExitStatus show_help(Arena *arena, const Invocation *invocation)
+{
+    const Command *topic = NULL;
+    const Error *error =
+        find_command(arena, invocation->arguments[invocation->argument_count > 1], &topic);
+    if (error)
+        return command_refuse(error);
+    (void)fputs(topic->help ? topic->help : help, stdout);
+    return STATUS_ALL_HELD;
 }
 
 /* CLI-1 */
@@ -105,17 +122,9 @@ static ExitStatus dispatch(Arena *arena, const Invocation *invocation)
         (void)fputs(help, stderr);
         return STATUS_WRONG_CALL;
     }
-
-    const char *name = invocation->arguments[0];
-    TextList names = {0};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(name, commands[i].name) == 0)
-            return commands[i].run(arena, invocation);
-        APPEND(arena, &names, commands[i].name);
-    }
-    return command_refuse(error_new(arena, SQLSTATE_SYNTAX_ERROR,
-                                    "unknown command \"%s\"%s\nTry \"orrery --help\".", name,
-                                    word_suggestion(arena, bytes_of_text(name), names)));
+    const Command *command = NULL;
+    const Error *error = find_command(arena, invocation->arguments[0], &command);
+    return error ? command_refuse(error) : command->run(arena, invocation);
 }
 
 ExitStatus command_run(int argument_count, char **arguments)

@@ -20,3 +20,6 @@ ExitStatus command_run(int argument_count, char **arguments);
 
 /* Prints the error's message on standard error, and returns STATUS_WRONG_CALL. */
 ExitStatus command_refuse(const Error *error);
+
+/* The same for wrong arguments, which also points to the command's help. */
+ExitStatus command_refuse_call(const char *command, const Error *error);

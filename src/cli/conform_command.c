@@ -333,8 +333,7 @@ ExitStatus conform_command_run(Arena *arena, const Invocation *invocation)
     Check check = {.known = {.arena = arena}};
     const Error *error = conform_options_parse(arena, invocation, &check.options);
     if (error)
-        return command_refuse(error_new(arena, error->sqlstate,
-                                        "%s\nTry \"orrery conform --help\".", error->message));
+        return command_refuse_call("conform", error);
     if (check.options.wants_help) {
         (void)fputs(conform_command_help, stdout);
         return STATUS_ALL_HELD;

@@ -122,7 +122,7 @@ ExitStatus demo_command_run(Arena *arena, const Invocation *invocation)
     Showing showing = {.arena = arena};
     const Error *error = read_options(&showing, invocation);
     if (error)
-        return command_refuse(WRONG_CALL(arena, "%s\nTry \"orrery demo --help\".", error->message));
+        return command_refuse_call("demo", error);
     if (showing.test.wants_help) {
         (void)fputs(demo_command_help, stdout);
         return STATUS_ALL_HELD;

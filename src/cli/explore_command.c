@@ -7,9 +7,9 @@
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
-#include "fuzz/campaign/clock.h"
 #include "fuzz/campaign/saved_file.h"
 #include "fuzz/explore/explore.h"
+#include "harness/script/clock.h"
 #include "harness/script/reader.h"
 #include "harness/script/signature.h"
 #include "harness/script/table.h"
@@ -140,7 +140,7 @@ static void print_coverage(Arena *arena, const ExploreOptions *options, const Co
                  coverage->events);
     if (coverage->exhausted_bound > 0)
         (void)printf("Exhausted: every run with up to %zu deviation%s.\n",
-                     coverage->exhausted_bound, coverage->exhausted_bound == 1 ? "" : "s");
+                     coverage->exhausted_bound, plural(coverage->exhausted_bound));
     if (coverage->exhausted_bound < options->bound)
         (void)printf("NOT exhausted: stopped among the runs with %zu. Give it more --time, or "
                      "choose a record with --line.\n",
@@ -226,8 +226,7 @@ ExitStatus explore_command_run(Arena *arena, const Invocation *invocation)
     ExploreOptions options = {0};
     Error *error = read_arguments(&exploration, invocation, &options);
     if (error)
-        return command_refuse(error_new(arena, error->sqlstate,
-                                        "%s\nTry \"orrery explore --help\".", error->message));
+        return command_refuse_call("explore", error);
     if (exploration.test_options.wants_help) {
         (void)fputs(explore_command_help, stdout);
         return STATUS_ALL_HELD;

@@ -209,8 +209,7 @@ ExitStatus fuzz_command_run(Arena *arena, const Invocation *invocation)
     FuzzOptions options;
     Error *error = fuzz_options_parse(arena, invocation, &options);
     if (error)
-        return command_refuse(
-            error_new(arena, error->sqlstate, "%s\nTry \"orrery fuzz --help\".", error->message));
+        return command_refuse_call("fuzz", error);
     if (options.wants_help) {
         (void)fputs(fuzz_command_help, stdout);
         return STATUS_ALL_HELD;

@@ -233,8 +233,7 @@ ExitStatus replay_command_run(Arena *arena, const Invocation *invocation)
     Telling telling = {.progress = progress_start(), .progress_arena = arena_create_child(arena)};
     Error *error = replay_options_parse(arena, invocation, &telling.options);
     if (error)
-        return command_refuse(
-            WRONG_CALL(arena, "%s\nTry \"orrery replay --help\".", error->message));
+        return command_refuse_call("replay", error);
     if (telling.options.test.wants_help) {
         (void)fputs(replay_command_help, stdout);
         return STATUS_ALL_HELD;

@@ -7,10 +7,10 @@
 
 #include "cli/progress.h"
 #include "cli/report.h"
-#include "fuzz/campaign/clock.h"
 #include "fuzz/campaign/directory.h"
 #include "fuzz/campaign/saved_file.h"
 #include "fuzz/shrink/shrink.h"
+#include "harness/script/clock.h"
 #include "harness/script/files.h"
 #include "harness/script/reader.h"
 #include "harness/script/words.h"
@@ -241,11 +241,14 @@ ExitStatus shrink_command_run(Arena *arena, const Invocation *invocation)
     Script script;
     Shrunk shrunk;
     const Error *error = read_options(&shrinker, invocation);
-    if (!error && shrinker.test.wants_help) {
+    if (error)
+        return command_refuse_call("shrink", error);
+    if (shrinker.test.wants_help) {
         (void)fputs(shrink_command_help, stdout);
         return STATUS_ALL_HELD;
     }
-    if (error || (error = prepare(&shrinker, &script)))
+    error = prepare(&shrinker, &script);
+    if (error)
         return command_refuse(error);
 
     if (signal(SIGINT, note_interrupt) == SIG_IGN)

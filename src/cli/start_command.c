@@ -164,8 +164,7 @@ ExitStatus start_command_run(Arena *arena, const Invocation *invocation)
     StartOptions options;
     const Error *error = start_options_parse(arena, invocation, &options);
     if (error)
-        return command_refuse(
-            error_new(arena, error->sqlstate, "%s\nTry \"orrery start --help\".", error->message));
+        return command_refuse_call("start", error);
     if (options.wants_help) {
         (void)fputs(start_command_help, stdout);
         return STATUS_ALL_HELD;

@@ -8,6 +8,7 @@
 #include "cli/terminal.h"
 #include "cli/test_files.h"
 #include "harness/script/rewrite.h"
+#include "harness/script/words.h"
 
 const char test_command_help[] =
     "Usage: orrery test PATH... [OPTION...]\n"
@@ -167,7 +168,7 @@ static const char *rewrite_pending(Suite *suite)
     if (error)
         return arena_format(arena, "%s\n", error->message);
     return arena_format(arena, "%s: rewrote %" PRIu64 " expectation%s\n", script->path, failed,
-                        failed == 1 ? "" : "s");
+                        plural(failed));
 }
 
 static void report_pending(Suite *suite, const char *closing_line)
@@ -237,8 +238,7 @@ ExitStatus test_command_run(Arena *arena, const Invocation *invocation)
                    .junit = {.cases = {.arena = arena}}};
     Error *error = test_options_parse(arena, invocation, &suite.options);
     if (error)
-        return command_refuse(
-            error_new(arena, error->sqlstate, "%s\nTry \"orrery test --help\".", error->message));
+        return command_refuse_call("test", error);
     if (suite.options.wants_help) {
         (void)fputs(test_command_help, stdout);
         return STATUS_ALL_HELD;

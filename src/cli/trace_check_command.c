@@ -81,7 +81,7 @@ static void print_verdict(const InvariantVerdict *verdict, bool is_required)
         (void)fputs(is_required ? "is required, and lacks the data" : "lacks the data", stdout);
     else
         (void)printf("held on %" PRIu64 " event%s%s", verdict->event_count,
-                     verdict->event_count == 1 ? "" : "s",
+                     plural(verdict->event_count),
                      verdict->lacks.count > 0 ? ", and a part of it lacks the data" : "");
     EACH(lack, verdict->lacks)
         (void)printf("%s %s", lack == verdict->lacks.items ? ":" : ";", *lack);
@@ -122,8 +122,7 @@ ExitStatus trace_check_command_run(Arena *arena, const Invocation *invocation)
     CheckOptions options = {0};
     const Error *error = parse(arena, invocation, &options);
     if (error)
-        return command_refuse(
-            WRONG_CALL(arena, "%s\nTry \"orrery trace --help\".", error->message));
+        return command_refuse_call("trace", error);
     if (options.wants_help) {
         (void)fputs(trace_command_help, stdout);
         return STATUS_ALL_HELD;

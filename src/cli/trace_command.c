@@ -102,18 +102,13 @@ static ExitStatus show_help(Arena *arena, const Invocation *invocation)
     return STATUS_ALL_HELD;
 }
 
-static ExitStatus refuse_call(Arena *arena, const Error *error)
-{
-    return command_refuse(WRONG_CALL(arena, "%s\nTry \"orrery trace --help\".", error->message));
-}
-
 /* TRACE-1 */
 static ExitStatus run_diff(Arena *arena, const Invocation *invocation)
 {
     DiffOptions options = {0};
     Error *error = parse_diff(arena, invocation, &options);
     if (error)
-        return refuse_call(arena, error);
+        return command_refuse_call("trace", error);
     if (options.wants_help)
         return show_help(arena, invocation);
 
@@ -143,13 +138,13 @@ ExitStatus trace_command_run(Arena *arena, const Invocation *invocation)
                  {"-h", show_help}};
 
     if (invocation->argument_count < 2)
-        return refuse_call(arena, WRONG_CALL(arena, "trace needs a verb: diff or check"));
+        return command_refuse_call("trace", WRONG_CALL(arena, "trace needs a verb: diff or check"));
     Invocation rest = {invocation->program, invocation->argument_count - 1,
                        invocation->arguments + 1};
     for (size_t i = 0; i < COUNT_OF(verbs); i++) {
         if (strcmp(rest.arguments[0], verbs[i].name) == 0)
             return verbs[i].run(arena, &rest);
     }
-    return refuse_call(
-        arena, WRONG_CALL(arena, "trace knows diff and check, not \"%s\"", rest.arguments[0]));
+    return command_refuse_call(
+        "trace", WRONG_CALL(arena, "trace knows diff and check, not \"%s\"", rest.arguments[0]));
 }

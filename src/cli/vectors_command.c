@@ -181,8 +181,7 @@ ExitStatus vectors_command_run(Arena *arena, const Invocation *invocation)
                              .outputs = {{.option = "--junit"}, {.option = "--json"}}};
     const Error *error = parse(arena, *invocation, &options);
     if (error)
-        return command_refuse(
-            WRONG_CALL(arena, "%s\nTry \"orrery vectors --help\".", error->message));
+        return command_refuse_call("vectors", error);
     if (options.wants_help) {
         (void)fputs(vectors_command_help, stdout);
         return STATUS_ALL_HELD;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/conform/interrupt.h"
+#include "harness/script/clock.h"
 #include "harness/script/words.h"
 #include "sql/types/catalog_types.h"
 
@@ -75,8 +76,8 @@ RemoteAnswer remote_answer_read(Arena *arena, const Venue *venue, const RemoteSe
 
 bool remote_answer_comes_within(RemoteSession *session, uint64_t milliseconds)
 {
-    uint64_t deadline_ms = milliseconds_now() + milliseconds;
-    while (remote_session_is_busy(session) && milliseconds_now() <= deadline_ms &&
+    uint64_t deadline_ms = clock_real_milliseconds() + milliseconds;
+    while (remote_session_is_busy(session) && clock_real_milliseconds() <= deadline_ms &&
            !interrupt_is_pending())
         remote_session_poll(session);
     return !remote_session_is_busy(session);

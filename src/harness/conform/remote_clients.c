@@ -6,6 +6,7 @@
 #include "harness/conform/interrupt.h"
 #include "harness/conform/remote_answer.h"
 #include "harness/script/client_plans.h"
+#include "harness/script/clock.h"
 
 #define DEADLOCK_DETECTED "40P01" /* which only other engines raise */
 
@@ -52,7 +53,7 @@ static bool may_speak(const Scene *scene, const Speaker *speaker)
             !remote_session_is_blocked(other->session))
             return false;
     }
-    return milliseconds_now() - scene->began_ms >= (uint64_t)(timing.delay / MILLISECONDS);
+    return clock_real_milliseconds() - scene->began_ms >= (uint64_t)(timing.delay / MILLISECONDS);
 }
 
 static void speak(Scene *scene, Speaker *speaker)
@@ -128,7 +129,7 @@ static void hear(Scene *scene, Speaker *speaker)
     Outcome *outcome = &scene->round.outcome;
     RemoteAnswer answer = remote_answer_read(scene->arena, scene->venue, speaker->session);
     speaker->is_awaiting = false;
-    scene->last_news_ms = milliseconds_now();
+    scene->last_news_ms = clock_real_milliseconds();
     if (answer.incident) {
         scene->round.incident = answer.incident;
         outcome->error = answer.error;
@@ -169,7 +170,7 @@ static bool take_turns(Scene *scene)
     }
     if (!is_any_awaiting && is_any_left) { /* for a time to come */
         poll(NULL, 0, 1);
-        scene->last_news_ms = milliseconds_now();
+        scene->last_news_ms = clock_real_milliseconds();
     }
     EACH(speaker, scene->speakers) {
         remote_session_poll(speaker->session);
@@ -186,10 +187,10 @@ static void run_clients(Scene *scene, const CheckPlan *plan)
                {*client, .session = remote_session_create(scene->arena, scene->venue,
                                                           (*client)->user, NULL)});
     const Target *target = scene->venue->target;
-    scene->began_ms = scene->last_news_ms = milliseconds_now();
+    scene->began_ms = scene->last_news_ms = clock_real_milliseconds();
     while (!has_failed(scene) && take_turns(scene)) {
-        if (interrupt_is_pending() ||
-            milliseconds_now() - scene->last_news_ms > target->timeout_seconds * UINT64_C(1000)) {
+        if (interrupt_is_pending() || clock_real_milliseconds() - scene->last_news_ms >
+                                          target->timeout_seconds * UINT64_C(1000)) {
             scene->round.outcome.error = target_silence_error(scene->arena, target);
             scene->round.incident = TARGET_HUNG;
         }

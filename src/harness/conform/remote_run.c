@@ -5,6 +5,7 @@
 #include "harness/conform/interrupt.h"
 #include "harness/conform/remote_session.h"
 #include "harness/conform/remote_wire.h"
+#include "harness/script/clock.h"
 #include "harness/script/copy_record.h"
 #include "harness/script/judge_rows.h"
 #include "harness/script/session_directives.h"
@@ -41,13 +42,13 @@ static bool is_any_running(const RemoteRun *run)
 
 static uint64_t deadline_from_now(const RemoteRun *run)
 {
-    return milliseconds_now() + run->venue->target->timeout_seconds * UINT64_C(1000);
+    return clock_real_milliseconds() + run->venue->target->timeout_seconds * UINT64_C(1000);
 }
 
 /* CONFORM-10 */
 static Error *poll_sessions(RemoteRun *run, Arena *arena, uint64_t deadline_ms)
 {
-    run->has_stalled |= milliseconds_now() > deadline_ms || interrupt_is_pending();
+    run->has_stalled |= clock_real_milliseconds() > deadline_ms || interrupt_is_pending();
     if (run->has_stalled)
         return target_silence_error(arena, run->venue->target);
     EACH(session, run->sessions)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "harness/conform/copy.h"
+#include "harness/script/clock.h"
 
 enum {
     POLL_MILLISECONDS = 5,
@@ -79,7 +80,7 @@ static bool prepare(RemoteSession *session)
     session->error = NULL;
     session->attempts_left = 0;
     session->is_copying_out = false;
-    session->start_ms = milliseconds_now();
+    session->start_ms = clock_real_milliseconds();
     session->copy_input = (Bytes){0};
     session->copy_output = (Buffer){.arena = session->arena};
     if (PQstatus(session->connection) != CONNECTION_OK) { /* CONFORM-10 */
@@ -190,7 +191,7 @@ bool remote_session_is_blocked(const RemoteSession *session)
 {
     return session->is_busy &&
            session->venue->sees_blocked(session->venue, session->arena, session->connection,
-                                        milliseconds_now() - session->start_ms);
+                                        clock_real_milliseconds() - session->start_ms);
 }
 
 /* Values stay the server's text, so that Orrery's own input and output vouch for nothing. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/conform/interrupt.h"
+#include "harness/script/clock.h"
 #include "harness/script/words.h"
 
 enum {
@@ -368,13 +369,14 @@ void site_hang_up(Site *site)
 /* KIT-5: a target that keeps its data in memory comes back without the room. */
 Error *site_recover(Site *site, Arena *arena)
 {
-    uint64_t deadline_ms = milliseconds_now() + site->target.timeout_seconds * UINT64_C(1000);
+    uint64_t deadline_ms =
+        clock_real_milliseconds() + site->target.timeout_seconds * UINT64_C(1000);
     for (;;) {
         dismiss_keeper(site);
         Error *error = keeper_execute(site, arena, "SELECT 1");
         if (error_is(error, SQLSTATE_INVALID_CATALOG_NAME) || (!error && site->kind == SITE_SCHEMA))
             (void)create_room(site, arena);
-        if (!error || milliseconds_now() > deadline_ms || interrupt_is_pending())
+        if (!error || clock_real_milliseconds() > deadline_ms || interrupt_is_pending())
             return error;
         poll(NULL, 0, RETRY_MILLISECONDS);
     }

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "harness/script/clock.h"
 #include "harness/script/words.h"
 
 enum {
@@ -19,13 +19,6 @@ enum {
 static const char *const first_settings[] = {"TimeZone=UTC", "DateStyle=ISO,MDY",
                                              "IntervalStyle=postgres",
                                              (ISOLATION_SETTING "=serializable")};
-
-uint64_t milliseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / (1000 * 1000);
-}
 
 static void append_pair(Buffer *out, const char *keyword, const char *value)
 {
@@ -216,13 +209,13 @@ void target_transfer(PGconn *connection, int milliseconds)
 
 static uint64_t deadline_from_now(const Target *target)
 {
-    return milliseconds_now() + target->timeout_seconds * UINT64_C(1000);
+    return clock_real_milliseconds() + target->timeout_seconds * UINT64_C(1000);
 }
 
 static bool await_result(PGconn *connection, uint64_t deadline_ms)
 {
     while (PQisBusy(connection)) {
-        if (milliseconds_now() > deadline_ms)
+        if (clock_real_milliseconds() > deadline_ms)
             return false;
         target_transfer(connection, POLL_MILLISECONDS);
     }
@@ -242,7 +235,7 @@ Error *target_send_copy_data(Arena *arena, const Target *target, PGconn *connect
     uint64_t deadline_ms = deadline_from_now(target);
     PQputCopyData(connection, (const char *)data.data, (int)data.size);
     while (PQstatus(connection) == CONNECTION_OK && PQflush(connection) > 0) {
-        if (milliseconds_now() > deadline_ms) {
+        if (clock_real_milliseconds() > deadline_ms) {
             abandon(connection);
             return target_silence_error(arena, target);
         }

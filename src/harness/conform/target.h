@@ -66,7 +66,4 @@ Error *target_sees_blocked(Arena *arena, const Target *target, PGconn *watcher,
 
 Error *target_silence_error(Arena *arena, const Target *target);
 
-/* Of a clock that never goes back. */
-uint64_t milliseconds_now(void);
-
 const char *quoted_name(Arena *arena, const char *name);

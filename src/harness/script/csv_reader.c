@@ -283,7 +283,7 @@ Error *csv_reader_next(void *context, Arena *arena, BytesList *fields, size_t *l
     if (count > 0 && count != reader->columns.count)
         return malformed(arena, reader->row_line,
                          arena_format(arena, "the row has %zu field%s, but the header has %zu",
-                                      count, count == 1 ? "" : "s", reader->columns.count));
+                                      count, plural(count), reader->columns.count));
     TRY(respell_fields(reader, arena));
     *fields = reader->fields;
     *line = reader->row_line;

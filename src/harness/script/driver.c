@@ -139,7 +139,8 @@ bool driver_has_directed_fault(const Driver *driver)
            (driver->script->tolerance == BEARS_NO_FAULT && !cluster_is_whole(driver->cluster));
 }
 
-bool driver_has_something_under_way(const Driver *driver)
+/* A transaction, a started statement, a directed fault, a directive that waits, or a connection. */
+static bool driver_has_something_under_way(const Driver *driver)
 {
     return traffic_has_connections(driver->traffic) || driver_has_work_of_own(driver);
 }

@@ -63,9 +63,6 @@ Error *driver_finish(Driver *driver, Arena *arena);
 NodeId driver_choose_gateway(const Driver *driver, const Record *record);
 DistributionMode driver_choose_distribution(const Driver *driver, const Record *record);
 
-/* A transaction, a started statement, a directed fault, a directive that waits, or a connection. */
-bool driver_has_something_under_way(const Driver *driver);
-
 /* The same, but for the connections of `send` records. */
 bool driver_has_work_of_own(const Driver *driver);
 

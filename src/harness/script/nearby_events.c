@@ -105,5 +105,5 @@ void nearby_events_format(Buffer *out, NearbyEvents *nearby)
                                                 : "; no event followed it\n");
     EACH(sighting, sightings)
         buffer_format(out, "  %.*s (%" PRIu64 " time%s)\n", BYTES_ARGUMENTS(sighting->text),
-                      sighting->count, sighting->count == 1 ? "" : "s");
+                      sighting->count, plural(sighting->count));
 }

@@ -45,6 +45,12 @@ bool word_is_near(Bytes word, const char *name);
 /* `; did you mean "NAME"?` for the nearest of `names`, or nothing if none is near. */
 const char *word_suggestion(Arena *arena, Bytes word, TextList names);
 
+/* What follows a regular noun after that count. */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* "a, b or c" */
 const char *names_as_choice(Arena *arena, TextList names);
 

@@ -1,10 +1,9 @@
 #include "harness/script/workers.h"
 
-#include <time.h>
+#include "harness/script/clock.h"
 
 enum {
     WATCHES_PER_SECOND = 5,
-    WATCH_PERIOD_NANOSECONDS = 1000 * 1000 * 1000 / WATCHES_PER_SECOND,
 };
 
 typedef struct Pool {
@@ -48,9 +47,7 @@ static bool can_start(const Pool *pool)
 
 static void watch_if_due(Pool *pool)
 {
-    struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    int64_t period = now.tv_sec * WATCHES_PER_SECOND + now.tv_nsec / WATCH_PERIOD_NANOSECONDS;
+    int64_t period = clock_real_time() / (SECONDS / WATCHES_PER_SECOND);
     if (period != pool->watched_period && pool->plan->watch)
         pool->plan->watch(pool->plan->context, worker_of(pool, pool->collected));
     pool->watched_period = period;

@@ -6,9 +6,9 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "harness/script/clock.h"
 #include "harness/script/files.h"
 #include "harness/trace/display.h"
 #include "harness/trace/json_stream.h"
@@ -38,13 +38,6 @@ static void handle_signals(void)
             (void)signal(endings[i], SIG_IGN);
     }
     (void)signal(SIGPIPE, SIG_IGN);
-}
-
-static Nanoseconds now(void)
-{
-    struct timespec time;
-    (void)clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * SECONDS + time.tv_nsec;
 }
 
 /* Returns an errno. */
@@ -100,11 +93,11 @@ static siginfo_t stop(Adapter *adapter, Nanoseconds grace)
 {
     (void)close(adapter->input);
     siginfo_t ending = {0};
-    Nanoseconds deadline = now() + grace;
+    Nanoseconds deadline = clock_real_time() + grace;
 
     /* It is reaped last, so that the number of its group cannot be given to another meanwhile. */
     while (waitid(P_PID, adapter->process, &ending, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-           ending.si_pid == 0 && now() < deadline)
+           ending.si_pid == 0 && clock_real_time() < deadline)
         (void)poll(NULL, 0, 1);
     (void)kill(-adapter->process, SIGKILL);
     running_group = 0;
@@ -173,10 +166,10 @@ static bool exchange(Adapter *adapter, Bytes *unsent, Nanoseconds wait)
 Error *adapter_ask(Adapter *adapter, Arena *arena, const char *request, Bytes *answer)
 {
     Bytes unsent = bytes_of_text(arena_format(arena, "%s\n", request));
-    Nanoseconds deadline = now() + adapter->patience;
+    Nanoseconds deadline = clock_real_time() + adapter->patience;
     for (size_t searched = 0; !take_answer(&adapter->unread, arena, searched, answer);) {
         searched = adapter->unread.size;
-        Nanoseconds left = deadline - now();
+        Nanoseconds left = deadline - clock_real_time();
         if (searched > (size_t)LONGEST_JSON_LINE_MEBIBYTES << 20) {
             adapter_stop(adapter, 0);
             return MISBEHAVED(arena, "the adapter wrote a line of over %d MiB",
