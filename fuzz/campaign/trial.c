@@ -54,6 +54,7 @@ void trial_record(Trial *trial)
  */
 static void stir_memory(Arena *arena)
 {
+    heaps_stop_reusing();
     (void)mallopt(M_PERTURB, FRESH_MEMORY_PATTERN);
     RandomStream random = {0};
     Arena *holes = arena_create_child(arena);

@@ -1,5 +1,7 @@
 #include "base/base_fixture.h"
 
+#include <malloc.h>
+
 #include "base/bitset.h"
 #include "base/buffer.h"
 #include "base/map.h"
@@ -155,9 +157,45 @@ static void an_error_can_outlive_its_arena(void **state)
     assert_false(error_is_about_data(error_new(*state, SQLSTATE_QUERY_CANCELED, "no")));
 }
 
+/* Each is filled, so two that overlap would show. Freeing every other one mixes new and reused. */
+static void heap_blocks_hold_their_size(void **state)
+{
+    (void)state;
+    Heap *heap = heap_create();
+    uint8_t *kept = NULL;
+    size_t kept_size = 0;
+    for (size_t size = 1; size < 300000; size += 1 + size / 50) {
+        heap_free(heap, memset(heap_allocate(heap, size), 1, size));
+        uint8_t *block = memset(heap_allocate(heap, size + 1), 2, size + 1);
+        assert_int_equal((uintptr_t)block % 16, 0);
+        assert_true(!kept || (kept[0] == 3 && kept[kept_size - 1] == 3));
+        heap_free(heap, kept);
+        kept_size = size + 1;
+        kept = memset(block, 3, kept_size);
+        assert_int_equal(heap_live_bytes(heap), kept_size);
+    }
+    heap_destroy(heap);
+}
+
+static void an_absorbed_heap_leaves_no_freed_block_behind(void **state)
+{
+    (void)state;
+    Heap *heap = heap_create();
+    size_t before = mallinfo2().uordblks;
+    for (size_t i = 0; i < 100; i++) {
+        Heap *other = heap_create();
+        heap_free(other, heap_allocate(other, 50000));
+        heap_absorb(heap, other);
+    }
+    assert_in_range(mallinfo2().uordblks, 0, before + 50000);
+    heap_destroy(heap);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(heap_blocks_hold_their_size),
+        cmocka_unit_test(an_absorbed_heap_leaves_no_freed_block_behind),
         ARENA_TEST(an_arena_gives_back_its_children_and_blocks),
         ARENA_TEST(a_reused_arena_is_zeroed),
         ARENA_TEST(a_copied_list_grows_apart),

@@ -22,6 +22,9 @@ void heap_free(Heap *heap, void *memory);
 /* Takes over all that is allocated from `other`, and frees that heap. */
 void heap_absorb(Heap *heap, Heap *other);
 
+/* From now on every block of the process comes fresh from malloc, and goes straight back. */
+void heaps_stop_reusing(void);
+
 size_t heap_live_bytes(const Heap *heap);
 
 /* All that was ever allocated, whether or not it has been freed. */
