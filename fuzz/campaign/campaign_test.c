@@ -16,6 +16,7 @@
 #include "fuzz/campaign/ledger.h"
 #include "fuzz/campaign/merge.h"
 #include "harness/script/files.h"
+#include "host/sim/fault_points.h"
 
 #define TABLE                                                                                      \
     "statement ok\nCREATE TABLE t (k int PRIMARY KEY)\n\n"                                         \
@@ -429,6 +430,7 @@ static void a_repeat_names_the_first_event_that_differs(void **state)
     CampaignPlan plan = plan_for(*state, files, COUNT_OF(files));
     plan.repeat_percent = 100;
     assert_int_equal(fiu_init(0), 0);
+    fault_points_always_ask();
     assert_int_equal(fiu_enable_external("session/slow-phase", 1, NULL, 0, fire_once), 0);
     CampaignReport *report = run(*state, &plan);
     assert_int_equal(fiu_disable("session/slow-phase"), 0);

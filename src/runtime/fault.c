@@ -16,8 +16,7 @@ bool fault_fires(Runtime *runtime, const char *point)
     if (!runtime->operations->reach_fault_point)
         return false; /* SERVER-9: whatever else in the process may have told libfiu */
     reach_note(runtime, MARK_FAULT_POINT, point);
-    runtime->operations->reach_fault_point(runtime->host, point);
-    if (!fiu_fail(point))
+    if (!runtime->operations->reach_fault_point(runtime->host, point) || !fiu_fail(point))
         return false;
     reach_note(runtime, MARK_FIRED_POINT, point);
     EVENT(runtime, "fault-fired", TEXT_FIELD("point", point));

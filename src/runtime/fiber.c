@@ -58,7 +58,7 @@ static bool has_started(const Fiber *fiber)
 static void schedule(Fiber *fiber, Nanoseconds time)
 {
     Runtime *runtime = fiber->runtime;
-    uint64_t key = choice_next_key(&fiber->lineage.chooser, "schedule");
+    uint64_t key = choice_next_key(&fiber->lineage.chooser, runtime->schedule_site);
     runtime->operations->set_alarm(runtime->host, &fiber->alarm, time, key);
 }
 

@@ -104,10 +104,10 @@ typedef struct HostOperations {
     size_t (*knob_value)(const Host *host, Knob knob);
 
     /*
-     * Comes before each question to libfiu, so that the host can enable the point by its name. If
-     * it is NULL, libfiu is never asked and no point fires.
+     * Whether to ask libfiu, which is slow. A host that wants the point to fire first enables it by
+     * its name. If this is NULL, libfiu is never asked and no point fires.
      */
-    void (*reach_fault_point)(Host *host, const char *point);
+    bool (*reach_fault_point)(Host *host, const char *point);
 
     /* Gives the event its id and time. */
     void (*record_event)(Host *host, Event *event);

@@ -13,6 +13,7 @@ Runtime *runtime_create(Host *host)
         .host = host,
         .operations = host->operations,
         .heap = heap,
+        .schedule_site = choice_site("schedule"),
         .lineage = &runtime->host_lineage,
     };
     TAILQ_INIT(&runtime->fibers);
@@ -84,7 +85,7 @@ int64_t runtime_calendar_us(const Runtime *runtime)
 
 uint64_t runtime_next_key(Runtime *runtime, const char *site)
 {
-    return choice_next_key(&runtime->lineage->chooser, site);
+    return choice_next_key(&runtime->lineage->chooser, choice_site(site));
 }
 
 uint64_t runtime_choose(Runtime *runtime, const char *site, uint64_t bound)

@@ -26,6 +26,7 @@ struct Runtime {
     TAILQ_HEAD(, Fiber) fibers; /* oldest first */
     size_t worker_count;        /* fibers that are not daemons */
     uint64_t spawn_count;
+    uint64_t schedule_site; /* of the decision that every turn takes */
     Effort effort;
     Fiber *running;       /* NULL wherever yielding is not allowed */
     Coroutine *innermost; /* whose stack is in use, or NULL for the host's */

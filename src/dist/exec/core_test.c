@@ -2,6 +2,7 @@
 #include <fiu-control.h>
 
 #include "dist/exec/exec_fixture.h"
+#include "host/sim/fault_points.h"
 
 static TestInput *ten_rows(Bench *bench)
 {
@@ -133,6 +134,7 @@ static void streaming_takes_time_but_no_more_memory(Bench *bench)
 static void faults_leave_the_rows_unchanged(Bench *bench)
 {
     const char *expected = run(bench, noop(bench), ten_rows(bench), NULL);
+    fault_points_always_ask();
     fiu_enable("processor/slow-start", 1, NULL, 0);
     fiu_enable("processor/small-batches", 1, NULL, 0);
     bench->batch_rows = (bench->batch_rows + 2) / 3;

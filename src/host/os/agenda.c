@@ -1,8 +1,14 @@
 #include "host/os/agenda.h"
 
+/* One number, so that a comparison needs no branch: its outcome cannot be foreseen. */
+static __int128 rank_of(const Appointment *appointment)
+{
+    return (__int128)appointment->time << 64 | appointment->sequence;
+}
+
 static bool is_earlier(const Appointment *left, const Appointment *right)
 {
-    return left->time != right->time ? left->time < right->time : left->sequence < right->sequence;
+    return rank_of(left) < rank_of(right);
 }
 
 /* Positions count from 1, so that the children of p are 2p and 2p + 1. */
@@ -18,14 +24,15 @@ static void put(Agenda *agenda, size_t position, Appointment appointment)
 }
 
 /* Moves the hole up or down to where the appointment belongs, and puts it there. */
-static void fill_hole(Agenda *agenda, size_t hole, Appointment appointment)
+__attribute__((always_inline)) static inline void fill_hole(Agenda *agenda, size_t hole,
+                                                            Appointment appointment)
 {
     for (; hole > 1 && is_earlier(&appointment, at(agenda, hole / 2)); hole /= 2)
         put(agenda, hole, *at(agenda, hole / 2));
 
     for (size_t child = 2 * hole; child <= agenda->heap.count; child = 2 * hole) {
-        if (child < agenda->heap.count && is_earlier(at(agenda, child + 1), at(agenda, child)))
-            child++;
+        if (child < agenda->heap.count)
+            child += is_earlier(at(agenda, child + 1), at(agenda, child));
         if (!is_earlier(at(agenda, child), &appointment))
             break;
         put(agenda, hole, *at(agenda, child));

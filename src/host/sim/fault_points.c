@@ -23,9 +23,16 @@ typedef struct FaultPoint {
     const char *name;
     uint64_t period; /* the seed fires it one time in so many; 0 if never */
     bool is_spared;
-    bool is_forced; /* for the question that is about to be asked */
     bool is_registered;
 } FaultPoint;
+
+static bool always_asks;
+static bool is_about_to_fire; /* the answer to the question that libfiu is about to be asked */
+
+void fault_points_always_ask(void)
+{
+    always_asks = true;
+}
 
 static bool seed_may_fire(const Simulator *simulator, const FaultPoint *point)
 {
@@ -34,27 +41,16 @@ static bool seed_may_fire(const Simulator *simulator, const FaultPoint *point)
 }
 
 /* libfiu calls this with no context of ours, and must not be called from it. */
-static int decide(const char *name, int *failure_number, void **failure_information,
+static int answer(const char *name, int *failure_number, void **failure_information,
                   unsigned int *flags)
 {
+    (void)name;
     *failure_number = 1;
     *failure_information = NULL;
     *flags = 0;
-
-    Runtime *runtime = runtime_current();
-    if (!runtime)
-        return false;
-    Simulator *simulator = machine_of(runtime_host(runtime))->simulator;
-    const LiteralSlot *slot = literal_slot(&simulator->recent_points, name);
-    FaultPoint *point = slot->literal == name
-                            ? slot->value
-                            : map_get(&simulator->fault_points, bytes_of_text(name));
-    if (point && point->is_forced) {
-        point->is_forced = false;
-        return true;
-    }
-    return point && seed_may_fire(simulator, point) &&
-           runtime_choose(runtime, name, point->period) == 0;
+    bool fires = is_about_to_fire;
+    is_about_to_fire = false;
+    return fires;
 }
 
 bool focus_includes(const FaultFocus *focus, const char *name)
@@ -102,11 +98,11 @@ void fault_points_start(Simulator *simulator)
     }
 }
 
-void fault_points_reach(Host *host, const char *name)
+bool fault_points_reach(Host *host, const char *name)
 {
     Simulator *simulator = machine_of(host)->simulator;
     if (simulator->options.faults == FAULTS_NONE && !faults_are_in_force(simulator))
-        return;
+        return always_asks;
     Injection *injection = injection_strike(simulator, (Target){FAULT_POINT, host->node, 0, name});
     if (injection && ++injection->firing_count >= injection->fault.amount)
         injection_end(injection);
@@ -115,11 +111,14 @@ void fault_points_reach(Host *host, const char *name)
     if (slot->literal != name)
         *slot = (LiteralSlot){name, point_named(simulator, name)};
     FaultPoint *point = slot->value;
-    point->is_forced = injection != NULL;
-    if (!point->is_registered && (point->is_forced || point->period > 0)) {
-        point->is_registered = fiu_enable_external(name, 1, NULL, 0, decide) == 0;
+    is_about_to_fire =
+        injection || (seed_may_fire(simulator, point) &&
+                      runtime_choose(machine_of(host)->runtime, name, point->period) == 0);
+    if (is_about_to_fire && !point->is_registered) {
+        point->is_registered = fiu_enable_external(name, 1, NULL, 0, answer) == 0;
         ASSERT(point->is_registered);
     }
+    return is_about_to_fire || always_asks;
 }
 
 void simulator_spare_point(Simulator *simulator, const char *point, bool is_spared)

@@ -6,7 +6,10 @@
 void fault_points_start(Simulator *simulator);
 
 /* The host's `reach_fault_point`. */
-void fault_points_reach(Host *host, const char *name);
+bool fault_points_reach(Host *host, const char *name);
+
+/* For a test that enables points itself: from now on, this process asks libfiu at every point. */
+void fault_points_always_ask(void);
 
 /* Leaves libfiu, whose table is the process's, as it was. */
 void fault_points_stop(Simulator *simulator);

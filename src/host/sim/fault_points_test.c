@@ -4,6 +4,7 @@
 #include <fiu-control.h>
 #include <string.h>
 
+#include "host/sim/fault_points.h"
 #include "runtime/fault.h"
 
 enum {
@@ -156,6 +157,7 @@ static void forced_point_is_counted_and_traced(void **state)
     int event_count = 0;
     Simulator *simulator = simulator_create(&(SimulatorOptions){
         .node_count = 1, .observer = count_fault_events, .observer_context = &event_count});
+    fault_points_always_ask();
     assert_int_equal(fiu_enable("test/delay", 1, NULL, 0), 0);
     assert_runs(simulator, 1, pass_delay_points, NULL);
     assert_int_equal(fiu_disable("test/delay"), 0);

@@ -39,10 +39,21 @@ static bool starts_before(const RangeMapEntry *entry, Bytes key)
     return entry && bytes_compare(bytes_of_field(entry->item.range.start), key) < 0;
 }
 
+static bool holds(const RangeMapEntry *entry, Bytes key)
+{
+    return entry && bytes_compare(key, bytes_of_field(entry->item.range.end)) < 0 &&
+           bytes_compare(bytes_of_field(entry->item.range.start), key) <= 0;
+}
+
 RangeItem *range_map_find(RangeMap *map, Bytes key)
 {
-    RangeMapEntry *entry = *path_to(map, key).links[0];
-    return entry && span_contains(range_span(&entry->item.range), key) ? &entry->item : NULL;
+    if (!holds(map->last_found, key)) {
+        RangeMapEntry *entry = *path_to(map, key).links[0];
+        if (!holds(entry, key))
+            return NULL;
+        map->last_found = entry;
+    }
+    return &map->last_found->item;
 }
 
 /* The path then leads to the gap that is left. */
@@ -52,6 +63,7 @@ static void remove_up_to(RangeMap *map, const Path *path, Bytes end)
         RangeMapEntry *entry = *path->links[0];
         for (size_t level = 0; level < RANGE_MAP_LEVELS && *path->links[level] == entry; level++)
             *path->links[level] = entry->next[level];
+        map->last_found = NULL;
         heap_free(map->heap, entry);
     }
 }

@@ -22,6 +22,7 @@ typedef struct RangeMapEntry RangeMapEntry;
 typedef struct RangeMap {
     Heap *heap;
     RangeMapEntry *first[RANGE_MAP_LEVELS];
+    RangeMapEntry *last_found; /* or NULL; the next key is mostly in the same range */
 } RangeMap;
 
 /* The item that holds `key`, or NULL. */
