@@ -32,8 +32,6 @@ bool store_has_found(Store *store, int status)
 uint8_t *store_reserve(Store *store, Scratch *scratch, size_t size)
 {
     ASSERT(size < INT32_MAX);
-    if (scratch == &store->data)
-        store->recent.versions.size = 0;
     if (scratch->capacity < size) {
         Heap *heap = runtime_heap(store->runtime);
         heap_free(heap, scratch->data);
@@ -122,7 +120,6 @@ Store *store_open(Runtime *runtime, Arena *arena)
 
 DB_TXN *store_changes(Store *store)
 {
-    store->recent.versions.size = 0;
     DB_ENV *environment = store->environment;
     if (!store->changes)
         store_check(store, environment->txn_begin(environment, NULL, &store->changes, 0));

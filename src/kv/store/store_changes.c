@@ -28,6 +28,7 @@ typedef struct Stretch {
     Arena *arena;
     VersionList old_ends; /* the last version of each of those blocks */
     VersionList versions;
+    DBC *cursor; /* on the last of those blocks, which saves a search; or NULL */
 } Stretch;
 
 /* `key` is for DB_SET_RANGE. */
@@ -89,14 +90,19 @@ static void remove_block(Area area, const Version *last)
     store_check(store, store->tree->del(store->tree, store_changes(store), &key, 0));
 }
 
-static void put_block(Area area, const Version *first, const Version *last, size_t size)
+static void put_block(const Stretch *stretch, const Version *first, const Version *last,
+                      size_t size)
 {
-    Store *store = area.store;
-    DBT key = record_key(area, last->key, last->timestamp);
+    Store *store = stretch->area.store;
+    DBC *cursor = stretch->cursor;
+    bool is_under_cursor = cursor && version_compare(last, &LAST(stretch->old_ends)) == 0;
+    DBT key = record_key(stretch->area, last->key, last->timestamp);
     DBT data = {.data = store_reserve(store, &store->data, size), .size = (uint32_t)size};
     for (uint8_t *place = data.data; first <= last; first++)
         place = block_write_version(place, first);
-    store_check(store, store->tree->put(store->tree, store_changes(store), &key, &data, 0));
+    store_check(store, is_under_cursor
+                           ? cursor->put(cursor, &key, &data, DB_CURRENT)
+                           : store->tree->put(store->tree, store_changes(store), &key, &data, 0));
 }
 
 /* Small blocks are cut evenly, so that each has room to grow. */
@@ -129,7 +135,7 @@ static void write_stretch(const Stretch *stretch, size_t most_bytes)
             if (version_compare(&old_ends.items[old], last) < 0)
                 remove_block(stretch->area, &old_ends.items[old]);
         }
-        put_block(stretch->area, first, last, size);
+        put_block(stretch, first, last, size);
     }
     for (; old < old_ends.count; old++)
         remove_block(stretch->area, &old_ends.items[old]);
@@ -159,6 +165,8 @@ static bool is_touched(const Block *block, const Change *last)
 static const Change *rewrite_stretch(Store *store, Arena *arena, const Change *first)
 {
     Stretch stretch = {{store, first->area}, .arena = arena};
+    recent_forget(stretch.area);
+    store_changes(store);
     DBC *cursor = store_open_cursor(store);
     DBT start = record_key(stretch.area, first->version.key, first->version.timestamp);
     Block block = read_block(stretch.area, cursor, start, DB_SET_RANGE);
@@ -168,13 +176,15 @@ static const Change *rewrite_stretch(Store *store, Arena *arena, const Change *f
         bool goes_on = takes_block && end - next >= CHANGES_TO_GO_ON;
         merge(&stretch, takes_block ? take_in(&stretch, &block) : (Bytes){0}, next, end);
         next = end;
-        if (!goes_on)
+        if (!goes_on) {
+            stretch.cursor = takes_block ? cursor : NULL;
             break;
+        }
         block = read_block(stretch.area, cursor, (DBT){0}, DB_NEXT);
     }
-    store_check(store, cursor->close(cursor));
     write_stretch(&stretch,
                   next - first >= CHANGES_FOR_LARGE_BLOCKS ? LARGE_BLOCK_BYTES : SMALL_BLOCK_BYTES);
+    store_check(store, cursor->close(cursor));
     return next;
 }
 
@@ -232,6 +242,7 @@ void store_erase(Area area, Span span)
 {
     Store *store = area.store;
     store_write_waiting(store);
+    recent_forget(area);
     store_changes(store);
     Stretch kept = {area, .arena = store->stretch_arena};
     DBC *cursor = store_open_cursor(store);

@@ -5,6 +5,7 @@
 
 #include "kv/store/sandbox.h"
 #include "kv/store/store.h"
+#include "kv/store/store_recent.h"
 
 /* Memory that is used again and again, and only grows. */
 typedef struct Scratch {
@@ -18,14 +19,6 @@ typedef struct Change {
     bool is_removal;
 } Change;
 
-/* STORE-20: the rest of the block in which the last walk ended, still in the scratch for data. */
-typedef struct RecentBlock {
-    uint64_t area;
-    Bytes versions; /* none once the scratch is used again, or the tree changes */
-    Scratch last_key;
-    size_t last_key_size;
-} RecentBlock;
-
 struct Store {
     Runtime *runtime;
     Arena *arena;
@@ -37,9 +30,9 @@ struct Store {
     bool is_waiting_out_of_order;
     Arena *waiting_arena; /* of their keys and values */
     Arena *stretch_arena;
+    RecentBlocks recent;
     Scratch key;
     Scratch data;
-    RecentBlock recent;
     uint32_t cache_bytes;
     bool is_syncing;
 };

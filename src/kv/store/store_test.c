@@ -181,6 +181,35 @@ static void walk_leaves_a_long_neighbour_alone(void **state)
     }
 }
 
+static Error *come_back_to_a_row(Runtime *runtime, void *argument)
+{
+    Table *table = argument;
+    Rig *rig = table->rig;
+    Area area = {rig->store, 1};
+    Version first = plain_row(rig->arena, 0);
+    TRY(check_table(runtime, table)); /* which drives the first row's page from the cache */
+    Trigger *reads = counter_of(rig, "disk-read");
+    assert_true(bytes_equal(store_get(area, rig->arena, first.key, 1), first.value));
+    assert_int_equal(trigger_match_count(reads), 0);
+
+    first.value = bytes_of_text("changed");
+    store_put(area, first);
+    assert_true(bytes_equal(store_get(area, rig->arena, first.key, 1), first.value));
+    assert_true(trigger_match_count(reads) > 0);
+    store_erase(area, (Span){0});
+    assert_null(store_get(area, rig->arena, first.key, 1).data);
+    return NULL;
+}
+
+/* STORE-20 */
+static void keeps_a_recent_block_until_it_changes(void **state)
+{
+    Table table = {open_rig(*state), plain_row, ROW_COUNT, .rows_per_commit = 100};
+    assert_runs(table.rig->simulator, 1, load_table, &table);
+    assert_runs(table.rig->simulator, 1, come_back_to_a_row, &table);
+    simulator_destroy(table.rig->simulator);
+}
+
 static Error *run_a_queue(Runtime *runtime, void *argument)
 {
     const Rig *rig = argument;
@@ -349,6 +378,7 @@ int main(void)
         ARENA_TEST(agrees_with_a_model_through_restarts),
         ARENA_TEST(holds_more_than_its_cache),
         ARENA_TEST(walk_leaves_a_long_neighbour_alone),
+        ARENA_TEST(keeps_a_recent_block_until_it_changes),
         ARENA_TEST(reuses_its_space),
         ARENA_TEST(packs_a_load_tightly),
         ARENA_TEST(look_ups_in_order_see_every_change),

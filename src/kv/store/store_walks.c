@@ -10,14 +10,13 @@ enum {
 
 typedef struct Walk {
     Area area;
-    DBC *cursor;
+    DBC *cursor;   /* NULL until it needs the tree */
     Version start; /* the first that it could visit, if it went forwards */
     Bytes end;
     VersionVisitor *visit;
     void *context;
     size_t small_blocks; /* that it has met since the last large one */
     bool is_reverse;
-    bool has_started; /* going forwards, it has come past the versions before its start */
 } Walk;
 
 static Walk new_walk(Area area, Version start, Bytes end, VersionVisitor *visit, void *context)
@@ -26,55 +25,15 @@ static Walk new_walk(Area area, Version start, Bytes end, VersionVisitor *visit,
     return (Walk){area, NULL, start, end, visit, .context = context};
 }
 
-static Bytes versions_from(Bytes block, const Version *start)
+static bool visit_forwards(const Walk *walk, Version last, Bytes versions)
 {
-    Bytes rest = block;
-    for (Version version;
-         block_take_version(&rest, &version) && version_compare(&version, start) < 0;)
-        block = rest;
-    return block;
-}
-
-static bool visit_versions(const Walk *walk, Bytes versions, bool may_end)
-{
+    bool may_end = !is_before_end(last.key, walk->end);
     for (Version version; block_take_version(&versions, &version);) {
         if ((may_end && !is_before_end(version.key, walk->end)) ||
             !walk->visit(walk->context, &version))
             return false;
     }
     return true;
-}
-
-static void keep_as_recent(Area area, Bytes versions, Bytes last_key)
-{
-    RecentBlock *recent = &area.store->recent;
-    recent->area = area.id;
-    recent->versions = versions;
-    recent->last_key_size = last_key.size;
-    memcpy(store_reserve(area.store, &recent->last_key, last_key.size), last_key.data,
-           last_key.size);
-}
-
-/* STORE-20 */
-static bool lies_within_recent(const Walk *walk)
-{
-    const RecentBlock *recent = &walk->area.store->recent;
-    Bytes versions = recent->versions;
-    Version first;
-    return recent->area == walk->area.id && block_take_version(&versions, &first) &&
-           !is_before_end((Bytes){recent->last_key.data, recent->last_key_size}, walk->end) &&
-           version_compare(&first, &walk->start) <= 0;
-}
-
-static bool visit_forwards(Walk *walk, Version last, Bytes block)
-{
-    if (!walk->has_started)
-        block = versions_from(block, &walk->start);
-    walk->has_started = true;
-    if (visit_versions(walk, block, !is_before_end(last.key, walk->end)))
-        return true;
-    keep_as_recent(walk->area, block, last.key);
-    return false;
 }
 
 static bool visit_in_reverse(const Walk *walk, Bytes block)
@@ -93,6 +52,11 @@ static bool visit_in_reverse(const Walk *walk, Bytes block)
 }
 
 /* Each of these returns whether to go on. */
+static bool visit_recent(const Walk *walk, RecentBlock *block)
+{
+    return visit_forwards(walk, block->last, recent_versions_from(block, &walk->start));
+}
+
 static bool visit_record(Walk *walk, const DBT *key, const DBT *data)
 {
     Bytes block = {data->data, data->size};
@@ -131,7 +95,12 @@ static bool visit_one_record(Walk *walk, DBT sought, uint32_t step)
         data = space_for_data(store, data.size);
         status = walk->cursor->get(walk->cursor, &key, &data, step);
     }
-    return store_has_found(store, status) && visit_record(walk, &key, &data);
+    if (!store_has_found(store, status) || record_area(&key) != walk->area.id)
+        return false;
+    if (step != DB_SET_RANGE || data.size > LARGE_BLOCK_BYTES)
+        return visit_record(walk, &key, &data); /* none of it comes before the start */
+    return visit_recent(
+        walk, recent_add(walk->area, record_last_version(&key), (Bytes){data.data, data.size}));
 }
 
 static bool visit_next_records(Walk *walk)
@@ -161,15 +130,13 @@ static bool visit_next_records(Walk *walk)
 void store_walk_from(Area area, Version start, Bytes end, VersionVisitor *visit, void *context)
 {
     Walk walk = new_walk(area, start, end, visit, context);
-    if (lies_within_recent(&walk)) {
-        RecentBlock *recent = &area.store->recent;
-        recent->versions = versions_from(recent->versions, &start);
-        visit_versions(&walk, recent->versions, true);
+    RecentBlock *recent = recent_find(area, &start);
+    if (recent && !visit_recent(&walk, recent))
         return;
-    }
+    DBT sought = recent ? record_key_after(area, &recent->last)
+                        : record_key(area, start.key, start.timestamp);
     walk.cursor = store_open_cursor(area.store);
-    bool goes_on =
-        visit_one_record(&walk, record_key(area, start.key, start.timestamp), DB_SET_RANGE);
+    bool goes_on = visit_one_record(&walk, sought, DB_SET_RANGE);
     while (goes_on)
         goes_on = walk.small_blocks < SINGLE_READS ? visit_one_record(&walk, (DBT){0}, DB_NEXT)
                                                    : visit_next_records(&walk);
