@@ -123,8 +123,8 @@ DistributionMode driver_choose_distribution(const Driver *driver, const Record *
 
 bool driver_has_busy_session(const Driver *driver)
 {
-    EACH(named, driver->named) {
-        if (client_is_busy(named->client))
+    EACH(client, driver->maybe_busy) {
+        if (client_is_busy(*client))
             return true;
     }
     return false;
@@ -150,8 +150,8 @@ bool driver_has_work_of_own(const Driver *driver)
     if (driver_has_directed_fault(driver) || driver_has_busy_session(driver) ||
         cluster_has_applicant(driver->cluster) || wire_clients_are_connected(driver->wires))
         return true;
-    EACH(named, driver->named) {
-        if (client_status(named->client) != TRANSACTION_IDLE)
+    for (size_t i = driver->maybe_open.count; i-- > 0;) {
+        if (client_status(driver->maybe_open.items[i]) != TRANSACTION_IDLE)
             return true;
     }
     return client_status(unnamed_session_client(driver->unnamed)) != TRANSACTION_IDLE;

@@ -36,6 +36,8 @@ struct Driver {
     Scatterer *scatterer;
     UnnamedSession *unnamed;
     NamedClientList named;
+    LIST(Client *) maybe_busy; /* among those, so that a record need not ask them all */
+    LIST(Client *) maybe_open; /* likewise, in a transaction; one may be listed twice */
     WireClientList wires;
     Traffic *traffic; /* NULL until the first `send` or `receive` */
     Oversight *oversight;

@@ -167,6 +167,8 @@ static Error *start_in_session(Driver *driver, Arena *arena, const Record *recor
     arena_reset(named->arena);
     client_set_default_distribution(named->client, driver_choose_distribution(driver, record));
     record_start(named->client, named->arena, record, record->label);
+    APPEND(driver->arena, &driver->maybe_busy, named->client);
+    APPEND(driver->arena, &driver->maybe_open, named->client);
     return error;
 }
 
@@ -279,18 +281,28 @@ Error *cache_perform(Driver *driver, Arena *arena, const Record *record, Outcome
     return driver_perform_plainly(driver, arena, record, print_cache, outcome);
 }
 
+static void strike_off_idle(Driver *driver)
+{
+    size_t busy_count = 0;
+    EACH(client, driver->maybe_busy) {
+        if (client_is_busy(*client))
+            driver->maybe_busy.items[busy_count++] = *client;
+    }
+    driver->maybe_busy.count = busy_count;
+    while (driver->maybe_open.count > 0 && !client_is_busy(LAST(driver->maybe_open)) &&
+           client_status(LAST(driver->maybe_open)) == TRANSACTION_IDLE)
+        driver->maybe_open.count--;
+}
+
 /* TEST-39: one that ends may have let another go on, which then gets its own while. */
 Error *named_sessions_advance(Driver *driver, Arena *arena)
 {
     for (size_t last_count = SIZE_MAX;;) {
-        LIST(Client *) busy = {0};
-        EACH(named, driver->named) {
-            if (client_is_busy(named->client))
-                APPEND(arena, &busy, named->client);
-        }
-        if (busy.count == 0 || busy.count == last_count)
+        strike_off_idle(driver);
+        size_t busy_count = driver->maybe_busy.count;
+        if (busy_count == 0 || busy_count == last_count)
             return NULL;
-        last_count = busy.count;
-        TRY(clients_await_any(busy.items, busy.count, arena, BLOCKED_AFTER));
+        last_count = busy_count;
+        TRY(clients_await_any(driver->maybe_busy.items, busy_count, arena, BLOCKED_AFTER));
     }
 }
