@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from bench import campaign, corpus, pgbench, simulator, table_growth, tpch
+from bench import campaign, corpus, growth, pgbench, simulator, table_growth, tpch
 from bench.measure import CORES, BenchError
 from bench.rows import HEADING, Options, Row
 
@@ -20,6 +20,7 @@ ROWS: dict[str, Row] = {
     "pgbench": pgbench.against_postgres,
     "table-growth": table_growth.tenfold,
     "simulator": simulator.fixed_costs,
+    "growth": growth.tenfold,
 }
 
 

@@ -1,5 +1,6 @@
 """The default campaign: against sqlsmith on PostgreSQL, and on two cores against one."""
 
+import functools
 import json
 import shutil
 import tempfile
@@ -10,7 +11,8 @@ from bench.peer import Postgres, postgres
 from bench.rows import Line, Options
 from servers import ORRERY, Session
 
-RUNS = 600
+RUNS = 400
+MOST_MEGABYTES = 200
 SQLSMITH_SEEDS = (1, 2, 3)
 SQLSMITH_QUERIES = 1000
 
@@ -33,6 +35,12 @@ def campaign(cores: Sequence[int]) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         return run(cores, ORRERY, "fuzz", "--seed", 1, "--runs", RUNS, "--jobs", len(cores),
                    "--out", folder, "--json")
+
+
+@functools.cache
+def on_one_core(repeats: int) -> Run:
+    """Both rows want it."""
+    return median_run(repeats, lambda: campaign(SERVER_CORES))
 
 
 def statements_of(ran: Run) -> int:
@@ -67,16 +75,19 @@ def sqlsmith_rates() -> tuple[float, float]:
 
 def against_sqlsmith(options: Options) -> Iterator[Line]:
     in_wall_time, in_cpu_time = sqlsmith_rates()
-    ours = median_run(options.repeats, lambda: campaign(SERVER_CORES))
+    ours = on_one_core(options.repeats)
     rate = statements_of(ours) / ours.cpu_seconds
     yield Line("checked statements, against sqlsmith's queries", "/s", rate, in_wall_time,
                at_least=15)
     yield Line("  the same with sqlsmith in CPU time", "/s", rate, in_cpu_time)
+    yield Line("  its largest process, against the limit", "MB", ours.megabytes, MOST_MEGABYTES,
+               at_most=1.0)
 
 
 def on_two_cores(options: Options) -> Iterator[Line]:
     if len(CORES) < 2:
         raise BenchError("there is only one core")
-    two, one = (median_run(options.repeats, lambda: campaign(CORES[-count:])) for count in (2, 1))
+    one = on_one_core(options.repeats)
+    two = median_run(options.repeats, lambda: campaign(CORES[-2:]))
     yield Line("checked statements, on two cores against one", "/s",
                statements_of(two) / two.seconds, statements_of(one) / one.seconds, at_least=1.8)

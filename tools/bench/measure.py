@@ -1,8 +1,8 @@
 """Runs commands on chosen cores, and times them."""
 
 import os
-import resource
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ class BenchError(Exception):
 class Run:
     seconds: float
     cpu_seconds: float  # user and system time, of all its processes
+    megabytes: float  # the most that any one of them had resident
     output: str
 
 
@@ -29,21 +30,23 @@ def pinned(cores: Sequence[int]) -> list[str]:
     return ["taskset", "--cpu-list", ",".join(map(str, cores))]
 
 
-def cpu_seconds_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def run(cores: Sequence[int], *command: str | int | Path) -> Run:
     """A command that fails is no benchmark."""
-    cpu_before, before = cpu_seconds_of_children(), time.perf_counter()
-    ended = subprocess.run([*pinned(cores), *map(str, command)], stdin=subprocess.DEVNULL,
-                           capture_output=True, text=True, errors="replace", check=False)
-    seconds = time.perf_counter() - before
-    if ended.returncode != 0:
-        raise BenchError(f"{command[0]} ended with status {ended.returncode}\n"
-                         + (ended.stdout + ended.stderr)[-2000:])
-    return Run(seconds, cpu_seconds_of_children() - cpu_before, ended.stdout)
+    with tempfile.TemporaryFile("w+", errors="replace") as complaints:
+        before = time.perf_counter()
+        with subprocess.Popen([*pinned(cores), *map(str, command)], stdin=subprocess.DEVNULL,
+                              stdout=subprocess.PIPE, stderr=complaints, text=True,
+                              errors="replace") as process:
+            assert process.stdout
+            output = process.stdout.read()
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+        seconds = time.perf_counter() - before
+        if process.returncode != 0:
+            complaints.seek(0)
+            raise BenchError(f"{command[0]} ended with status {process.returncode}\n"
+                             + (output + complaints.read())[-2000:])
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, output)
 
 
 def median_run(repeats: int, measure: Callable[[], Run]) -> Run:
