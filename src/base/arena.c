@@ -145,7 +145,19 @@ size_t arena_size(const Arena *arena)
     return size;
 }
 
-__attribute__((cold)) static void add_block(Arena *arena, size_t needed)
+static inline void *carve(Arena *arena, size_t size, size_t needed)
+{
+    void *memory = arena->free;
+    arena->free += needed;
+    arena->free_bytes -= needed;
+    arena->requested += size;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
+}
+
+/* Apart, so that the common case saves no registers. */
+__attribute__((noinline)) static void *carve_from_new_block(Arena *arena, size_t size,
+                                                            size_t needed)
 {
     size_t capacity = arena->block ? 2 * arena->block->capacity : FIRST_BLOCK_BYTES;
     capacity = MAX(MIN(capacity, LARGEST_BLOCK_BYTES), needed);
@@ -154,21 +166,15 @@ __attribute__((cold)) static void add_block(Arena *arena, size_t needed)
     block->older = arena->block;
     block->capacity = capacity;
     begin_block(arena, block);
+    return carve(arena, size, needed);
 }
 
 void *arena_allocate_uninitialized(Arena *arena, size_t size)
 {
     ASSERT(size < SIZE_MAX / 4);
     size_t needed = (size + GAP_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (!arena->block || arena->free_bytes < needed)
-        add_block(arena, needed);
-
-    void *memory = arena->free;
-    arena->free += needed;
-    arena->free_bytes -= needed;
-    arena->requested += size;
-    ASAN_UNPOISON_MEMORY_REGION(memory, size);
-    return memory;
+    return arena->block && needed <= arena->free_bytes ? carve(arena, size, needed)
+                                                       : carve_from_new_block(arena, size, needed);
 }
 
 void *arena_allocate_array(Arena *arena, size_t count, size_t item_size)
