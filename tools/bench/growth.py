@@ -8,6 +8,7 @@ from bench.simulator import NODES, layout, run_records
 FACTOR = 10
 MOST_GROWTH = 12
 CLIENTS = 4
+ROWS_IN_RANGE = 10
 
 
 def statement(sql: str) -> str:
@@ -32,8 +33,9 @@ def rows(count: int) -> str:
 
 
 def ranges(count: int) -> str:
-    return (TABLE + layout(count) + fill(count) + statement("UPDATE t SET v = 1")
-            + expect("SELECT sum(v) FROM t", count) + "sleep 10s\n")
+    return (TABLE + fill(count * ROWS_IN_RANGE) + layout(count, ROWS_IN_RANGE)
+            + statement("UPDATE t SET v = 1")
+            + expect("SELECT sum(v) FROM t", count * ROWS_IN_RANGE) + "sleep 10s\n")
 
 
 def statements(count: int) -> str:

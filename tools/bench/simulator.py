@@ -21,8 +21,8 @@ def run_records(options: Options, records: str, seeds: int = 1) -> Run:
             SERVER_CORES, ORRERY, "test", "--nodes", NODES, "--seeds", seeds, "--jobs", 1, path))
 
 
-def layout(ranges: int) -> str:
-    splits = ", ".join(str(key) for key in range(1, ranges))
+def layout(ranges: int, keys_in_each: int = 1) -> str:
+    splits = ", ".join(str(key * keys_in_each) for key in range(1, ranges))
     nodes = ", ".join(str(1 + number % NODES) for number in range(ranges))
     return f"layout t split=({splits}) nodes=({nodes})\n\n"
 

@@ -10,6 +10,7 @@
 #include "sql/catalog/row_format.h"
 
 enum {
+    MOST_SPLITS_IN_ORDER = 16,
     KEYS_PER_PAGE = 1024,
     MOST_PIECES = 1024,
 };
@@ -90,6 +91,20 @@ static Error *find_named_index(Placing *placing, const char *name)
                      name);
 }
 
+/* A split measures all that lies to its right, so many are made by halves. The keys rise. */
+static Error *split_at_each(Kv *kv, Arena *arena, const Bytes *keys, size_t count)
+{
+    if (count > MOST_SPLITS_IN_ORDER) {
+        size_t half = count / 2;
+        TRY(kv_split(kv, arena, keys[half]));
+        TRY(split_at_each(kv, arena, keys, half));
+        return split_at_each(kv, arena, keys + half + 1, count - half - 1);
+    }
+    for (size_t i = 0; i < count; i++)
+        TRY(kv_split(kv, arena, keys[i]));
+    return NULL;
+}
+
 static Error *place_pieces(const Placing *placing, IndexList nodes)
 {
     Kv *kv = placing->execution->services->kv;
@@ -97,8 +112,7 @@ static Error *place_pieces(const Placing *placing, IndexList nodes)
     BytesList ends = LIST_COPY(arena, placing->cuts);
     APPEND(arena, &ends, placing->span.end);
     TRY(kv_split(kv, arena, placing->span.start));
-    EACH(end, ends)
-        TRY(kv_split(kv, arena, *end));
+    TRY(split_at_each(kv, arena, ends.items, ends.count));
 
     for (size_t i = 0; i < ends.count; i++) {
         Span piece = {i == 0 ? placing->span.start : ends.items[i - 1], ends.items[i]};
