@@ -6,6 +6,7 @@
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/reach.h"
+#include "server/session/phases.h"
 #include "server/session/retry.h"
 #include "server/session/system_access.h"
 #include "sql/opt/generic_plan.h"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "server/session/invocation.h"
-#include "server/session/phases.h"
 
 /* The result is valid until the session compiles again, or its text has run. */
 Error *compile(const Execution *execution, const Invocation *invocation, const Compiled **compiled);
