@@ -7,7 +7,8 @@
 
 typedef void CoreWriter(const PhysicalPlan *plan, const Processor *processor, CoreSpec *core);
 
-IndexList positions_of(const PhysicalPlan *plan, ColumnList columns, ColumnList wanted)
+/* Where each of `wanted` is among `columns`. */
+static IndexList positions_of(const PhysicalPlan *plan, ColumnList columns, ColumnList wanted)
 {
     IndexList positions = LIST_COPY(plan->arena, wanted);
     EACH(position, positions)

@@ -15,7 +15,5 @@
 CoreSpec *core_spec_of(const PhysicalPlan *plan, const Processor *processor);
 PostProcessSpec *post_process_spec_of(const PhysicalPlan *plan, const PlanStage *stage);
 
-/* Where each of `wanted` is among `columns`. */
-IndexList positions_of(const PhysicalPlan *plan, ColumnList columns, ColumnList wanted);
 SortKeySpec **ordering_spec_of(const PhysicalPlan *plan, ColumnList columns, Ordering ordering);
 IndexList type_ids_of(const PhysicalPlan *plan, ColumnList columns);

@@ -17,7 +17,8 @@ void visitor_send(Visitor *visitor, const Buffer *bytes)
     byte_queue_append(&visitor->connection->output, buffer_bytes(bytes));
 }
 
-void visitor_dismiss(Visitor *visitor, const Error *reason)
+/* Closes the connection, after a FATAL if there is a reason. */
+static void visitor_dismiss(Visitor *visitor, const Error *reason)
 {
     if (reason) {
         Buffer farewell = {.arena = visitor->arena};

@@ -51,9 +51,6 @@ struct Reception {
 /* Queues the bytes for the client. */
 void visitor_send(Visitor *visitor, const Buffer *bytes);
 
-/* Closes the connection, after a FATAL if there is a reason. */
-void visitor_dismiss(Visitor *visitor, const Error *reason);
-
 /* Each takes a whole message, and appends any steps to `lines`, whose arena is for scratch. */
 Error *visitor_log_in(Visitor *visitor, Bytes bytes, Buffer *lines);
 void visitor_relay(Visitor *visitor, Bytes bytes, Buffer *lines);

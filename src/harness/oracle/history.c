@@ -167,12 +167,7 @@ static const Anomaly *find_anomaly(Arena *arena, History history, Promise promis
     return NULL;
 }
 
-const Anomaly *history_check(Arena *arena, History history)
-{
-    return history_check_for(arena, history, PROMISE_SERIAL_ORDER);
-}
-
-const Anomaly *history_check_for(Arena *arena, History history, Promise promise)
+const Anomaly *history_check(Arena *arena, History history, Promise promise)
 {
     ASSERT(history.count > 0 && history.count < UINT32_MAX);
     ASSERT(LAST(history).operations.count == 1 && !LAST(history).operations.items[0].is_append);

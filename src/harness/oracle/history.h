@@ -40,9 +40,6 @@ typedef struct ListTransaction {
 /* The last is the final read: it committed, began after all others, and only read EVERY_LIST. */
 typedef LIST(ListTransaction) History;
 
-/* The first anomaly, in `arena`, or NULL if there is none. */
-const Anomaly *history_check(Arena *arena, History history);
-
 /* What an engine may promise of its transactions, from the most. */
 typedef enum Promise {
     PROMISE_SERIAL_ORDER, /* that respects their times, as above */
@@ -50,4 +47,5 @@ typedef enum Promise {
     PROMISE_COMMITTED_READS,
 } Promise;
 
-const Anomaly *history_check_for(Arena *arena, History history, Promise promise);
+/* The first anomaly, in `arena`, or NULL if there is none. */
+const Anomaly *history_check(Arena *arena, History history, Promise promise);

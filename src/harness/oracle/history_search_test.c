@@ -212,7 +212,7 @@ static void checker_agrees_with_exhaustive_search(void **state)
     for (uint64_t seed = 0; seed < HISTORY_COUNT; seed++) {
         arena_reset(scratch);
         History history = forge_history(scratch, seed);
-        const Anomaly *anomaly = history_check(scratch, history);
+        const Anomaly *anomaly = history_check(scratch, history, PROMISE_SERIAL_ORDER);
         if (has_serial_order(scratch, history, 0, &(Database){0}, 0) != !anomaly)
             fail_msg("history %zu: %s", (size_t)seed, anomaly ? anomaly->explanation : "passed");
         if (anomaly)

@@ -110,7 +110,7 @@ static History history_of(Arena *arena, const char *text)
 
 static const Anomaly *check(Arena *arena, const char *text)
 {
-    return history_check(arena, history_of(arena, text));
+    return history_check(arena, history_of(arena, text), PROMISE_SERIAL_ORDER);
 }
 
 static const char *verdict(Arena *arena, const char *text)
@@ -328,15 +328,15 @@ static void large_history_takes_little_time(void **state)
     add_final_read(arena, &history, rows);
 
     clock_t start = clock();
-    assert_null(history_check(arena, history));
+    assert_null(history_check(arena, history, PROMISE_SERIAL_ORDER));
     history.items[HALF + 7].episode = (Episode){.ending = ENDED_COMMITTED};
-    assert_string_equal(history_check(arena, history)->name, "stale read");
+    assert_string_equal(history_check(arena, history, PROMISE_SERIAL_ORDER)->name, "stale read");
     assert_in_range(clock() - start, 0, 10 * CLOCKS_PER_SEC);
 }
 
 static const char *name_under(Arena *arena, Promise promise, const char *text)
 {
-    const Anomaly *anomaly = history_check_for(arena, history_of(arena, text), promise);
+    const Anomaly *anomaly = history_check(arena, history_of(arena, text), promise);
     return anomaly ? anomaly->name : "none";
 }
 

@@ -252,7 +252,7 @@ static const Anomaly *judge(Arena *arena, const ClientLog *log)
         .episode = {log->line, UINT64_MAX, UINT64_MAX, .ending = ENDED_COMMITTED}};
     add_read(arena, &final, EVERY_LIST, final_rows);
     APPEND(arena, &history, final);
-    return history_check_for(arena, history, log->promise);
+    return history_check(arena, history, log->promise);
 }
 
 const Workload append_workload = {"append", CENSUS, vet, judge};
