@@ -5,12 +5,12 @@
 #include <sys/mman.h>
 
 #include "fuzz/generate/sql_call.h"
-#include "harness/conform/example.h"
 #include "harness/conform/interrupt.h"
 #include "harness/conform/probe.h"
 #include "harness/conform/remote_answer.h"
 #include "harness/script/clock.h"
 #include "harness/script/words.h"
+#include "harness/trace/display.h"
 #include "sql/expr/function_table.h"
 
 enum {

@@ -9,11 +9,11 @@
 #include "cli/terminal.h"
 #include "cli/test_files.h"
 #include "harness/conform/conform.h"
-#include "harness/conform/example.h"
 #include "harness/conform/interrupt.h"
 #include "harness/conform/known.h"
 #include "harness/script/files.h"
 #include "harness/script/words.h"
+#include "harness/trace/display.h"
 
 const char conform_command_help[] =
     "Usage: orrery conform URL [PATH...] [OPTION...]\n"

@@ -5,8 +5,8 @@
 
 #include "cli/junit.h"
 #include "cli/report.h"
-#include "harness/conform/example.h"
 #include "harness/script/words.h"
+#include "harness/trace/display.h"
 
 enum {
     LINE_WIDTH = 100,

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/sort.h"
-#include "harness/conform/example.h"
 #include "harness/script/words.h"
+#include "harness/trace/display.h"
 
 /* New failures come before known ones, and those before any other difference. */
 static int gravity_of(const CaseResult *result)

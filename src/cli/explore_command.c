@@ -1,9 +1,9 @@
 #include "cli/explore_command.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <string.h>
 
+#include "cli/ctrl_c.h"
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
@@ -54,14 +54,6 @@ typedef struct Exploration {
     Error *error;        /* of saving */
 } Exploration;
 
-static volatile sig_atomic_t is_interrupted;
-
-static void note_interrupt(int signal_number)
-{
-    (void)signal_number;
-    is_interrupted = true;
-}
-
 static bool should_stop(void *context, const Coverage *coverage)
 {
     Exploration *exploration = context;
@@ -71,7 +63,7 @@ static bool should_stop(void *context, const Coverage *coverage)
                   arena_format(scratch, "depth %zu: %" PRIu64 " runs, %" PRIu64 " failed",
                                coverage->exhausted_bound + 1, total.tried, total.failed));
     arena_destroy(scratch);
-    return is_interrupted || exploration->error || clock_real_time() >= exploration->deadline;
+    return ctrl_c_was_pressed() || exploration->error || clock_real_time() >= exploration->deadline;
 }
 
 /* EXPLORE-5 */
@@ -209,8 +201,7 @@ static Error *run_exploration(Exploration *exploration, ExploreOptions *options)
         test_options_run(test_options, script, test_options_first_seed(test_options, script));
     options->run.cpu_limit = RUN_LIMIT;
 
-    if (signal(SIGINT, note_interrupt) == SIG_IGN)
-        (void)signal(SIGINT, SIG_IGN);
+    ctrl_c_catch();
     Coverage coverage;
     Error *error = explore_file(arena, options, &coverage);
     progress_clear(&exploration->progress);

@@ -9,9 +9,9 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/directory.h"
 #include "fuzz/campaign/summary.h"
-#include "harness/conform/example.h"
 #include "harness/conform/interrupt.h"
 #include "harness/script/words.h"
+#include "harness/trace/display.h"
 
 const char fuzz_command_help[] =
     "Usage: orrery fuzz [OPTION...]\n"

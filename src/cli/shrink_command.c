@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 #include <libgen.h>
-#include <signal.h>
 #include <string.h>
 
+#include "cli/ctrl_c.h"
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "fuzz/campaign/directory.h"
@@ -53,17 +53,9 @@ typedef struct Shrinker {
     Progress progress;
 } Shrinker;
 
-static volatile sig_atomic_t is_interrupted;
-
-static void note_interrupt(int signal_number)
-{
-    (void)signal_number;
-    is_interrupted = true;
-}
-
 static bool should_stop(void *context)
 {
-    return is_interrupted || ((const Shrinker *)context)->error;
+    return ctrl_c_was_pressed() || ((const Shrinker *)context)->error;
 }
 
 static const char *directory_of(Arena *arena, const char *path)
@@ -251,11 +243,9 @@ ExitStatus shrink_command_run(Arena *arena, const Invocation *invocation)
     if (error)
         return command_refuse(error);
 
-    if (signal(SIGINT, note_interrupt) == SIG_IGN)
-        (void)signal(SIGINT, SIG_IGN);
+    ctrl_c_catch();
     error = shrink(arena, &shrinker.options, &shrunk);
-    if (signal(SIGINT, SIG_DFL) == SIG_IGN)
-        (void)signal(SIGINT, SIG_IGN);
+    ctrl_c_release();
     progress_clear(&shrinker.progress);
     if (error || (error = shrinker.error) || (error = save(&shrinker, &shrunk)))
         return command_refuse(error);

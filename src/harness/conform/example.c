@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "harness/script/words.h"
-#include "sql/types/text.h"
 
 static void append_record(Buffer *out, const Record *record)
 {
@@ -79,33 +78,4 @@ const char *example_of(Arena *arena, const Section *section, const Record *last)
     buffer_format(&example, "%s%s", example.size > 0 && own.size > 0 ? "\n" : "",
                   buffer_text(&own));
     return buffer_text(&example);
-}
-
-/* 0 if the first character is a control character, or no character. */
-static size_t printable_size(Arena *arena, Bytes text)
-{
-    uint8_t first = text.data[0];
-    if (first < 0x80)
-        return (first >= ' ' && first != 0x7f) || first == '\n';
-    size_t size = 2 + (first >= 0xe0) + (first >= 0xf0);
-    if (size > text.size || text_validate(arena, (Bytes){text.data, size}))
-        return 0;
-    return first == 0xc2 && text.data[1] < 0xa0 ? 0 : size;
-}
-
-/* KIT-10 */
-const char *text_for_report(Arena *arena, const char *text)
-{
-    if (!text)
-        return NULL;
-    Buffer out = {.arena = arena};
-    for (Bytes rest = bytes_of_text(text); rest.size > 0;) {
-        size_t size = printable_size(arena, rest);
-        if (size > 0)
-            buffer_append(&out, (Bytes){rest.data, size});
-        else
-            buffer_format(&out, "\\x%02x", rest.data[0]);
-        rest = bytes_after(rest, MAX(size, 1));
-    }
-    return buffer_text(&out);
 }

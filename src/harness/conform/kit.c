@@ -7,6 +7,7 @@
 #include "harness/conform/interrupt.h"
 #include "harness/script/files.h"
 #include "harness/script/words.h"
+#include "harness/trace/display.h"
 
 const char *case_id(Arena *arena, const Script *script, const Section *section)
 {

@@ -45,6 +45,12 @@ const char *display_text(Arena *arena, Bytes bytes)
     return display(arena, bytes, false, SIZE_MAX);
 }
 
+/* KIT-10 */
+const char *text_for_report(Arena *arena, const char *text)
+{
+    return text ? display_text(arena, bytes_of_text(text)) : NULL;
+}
+
 const char *display_line(Arena *arena, Bytes bytes, size_t width)
 {
     return display(arena, bytes, true, width);

@@ -7,6 +7,9 @@
 /* A byte that is not UTF-8, or is a control character but a tab or a line break, becomes \xHH. */
 const char *display_text(Arena *arena, Bytes bytes);
 
+/* The same for a string. Accepts NULL. */
+const char *text_for_report(Arena *arena, const char *text);
+
 /* The same on one line, cut with "..." after so many characters. */
 const char *display_line(Arena *arena, Bytes bytes, size_t width);
 
