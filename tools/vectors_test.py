@@ -308,6 +308,27 @@ class Vectors(unittest.TestCase):
                          ["3", "1", "1"])
         self.assertIn("<can>", suite.find("testcase/failure").text)
 
+    def test_known_differences(self):
+        # VECTOR-11
+        known = Path(self.enterContext(tempfile.TemporaryDirectory())) / "known.txt"
+
+        def run(adapter, *options, status=0):
+            result = subprocess.run([ORRERY, "vectors", "--family", "partitions", *options, "--",
+                                     *adapter], capture_output=True, text=True)
+            self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+            return result.stdout + result.stderr
+
+        run(["cat"], "--write-known", known, status=1)
+        self.assertIn(" 0 failed", run(["cat"], "--known", known))
+        heading, first, *others = known.read_text().splitlines(keepends=True)
+        self.assertRegex(first, r"^partitions/[\w-]+/[\w-]+  # [A-Z]+-\d+$")
+        known.write_text("".join(others))
+        self.assertIn(" 1 failed", run(["cat"], "--known", known, status=1))
+        self.assertIn("will not write over", run(OWN, "--known", known, "--json", known, status=2))
+        self.assertIn("known, but passes now: " + others[0].split()[0],
+                      run(OWN, "--known", known, "--write-known", known))
+        self.assertEqual(known.read_text(), heading)
+
     def test_wrong_calls(self):
         path = self.write(({"distsql": "sometimes"}, {"x": 1}))
         for arguments, message in [

@@ -264,28 +264,6 @@ static Error *sort_files(Arena *arena, Check *check, ScriptList scripts)
     return check_ids(arena, check);
 }
 
-/* The file of known differences is only replaced at the end, so that a run cut short loses none. */
-static Error *prepare_known(Arena *arena, Check *check)
-{
-    const char *old_path = check->options.known_path;
-    const char *path = check->options.next_known_path;
-    if (old_path)
-        TRY(known_read(arena, old_path, &check->known));
-    if (path && path_is_test_file(path))
-        return WRONG_CALL(arena, "%s: --write-known will not write over a *.test file", path);
-    FILE *file = path ? fopen(path, "a") : NULL;
-    if (path && (!file || fclose(file) != 0))
-        return file_error(arena, path, "write");
-    for (size_t i = 0; i < COUNT_OF(check->outputs); i++) {
-        const Output *output = &check->outputs[i];
-        if (output->path && ((old_path && paths_are_one_file(output->path, old_path)) ||
-                             (path && paths_are_one_file(output->path, path))))
-            return WRONG_CALL(arena, "%s: %s will not write over the known differences",
-                              output->path, output->option);
-    }
-    return NULL;
-}
-
 static Error *report(Arena *arena, Check *check)
 {
     Buffer out = {.arena = arena};
@@ -301,9 +279,9 @@ static Error *report(Arena *arena, Check *check)
     if (!check->has_run_any) /* KIT-2 */
         return WRONG_CALL(arena, "no record was checked: each was skipped, unsupported or not "
                                  "applicable, which --verbose explains");
-    if (check->options.next_known_path)
-        TRY(file_replace(arena, check->options.next_known_path,
-                         known_text(arena, &check->known, check->kit.results)));
+    if (check->options.known.next_path)
+        TRY(file_replace(arena, check->options.known.next_path,
+                         known_text(arena, "conform", &check->known, check->kit.results)));
     return expect_layouts_used(arena, &check->kit.options.profile);
 }
 
@@ -319,7 +297,8 @@ static Error *run_check(Arena *arena, Check *check)
     check->outputs[2] = (Output){"--html", .path = options->html_path};
     TRY(scripts_read(arena, options->paths, script_read_for_target, DEFAULT_NODE_COUNT, &scripts));
     TRY(sort_files(arena, check, scripts));
-    TRY(prepare_known(arena, check));
+    TRY(known_files_open(arena, options->known, check->outputs, COUNT_OF(check->outputs),
+                         &check->known));
     TRY(outputs_open(arena, scripts, check->outputs, COUNT_OF(check->outputs)));
     if (check->whole_files.count > 0)
         TRY(run_whole_files(arena, check));

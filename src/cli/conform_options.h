@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "cli/known_files.h"
 #include "harness/conform/kit.h"
 
 typedef struct ConformOptions {
@@ -10,8 +11,7 @@ typedef struct ConformOptions {
     TextList paths; /* the installed suite's, if none is given */
     KitOptions kit;
     const char *profile; /* as it was given, or NULL */
-    const char *known_path;
-    const char *next_known_path;
+    KnownFiles known;
     const char *junit_path;
     const char *json_path;
     const char *html_path;

@@ -2,12 +2,15 @@
 
 #include <fnmatch.h>
 
+#include "cli/known_files.h"
 #include "cli/options.h"
 #include "cli/outputs.h"
 #include "cli/vectors_report.h"
+#include "harness/conform/known.h"
 #include "harness/script/files.h"
 #include "harness/script/installed.h"
 #include "harness/script/words.h"
+#include "harness/trace/display.h"
 #include "harness/trace/json_stream.h"
 #include "harness/vectors/own_adapter.h"
 
@@ -23,6 +26,8 @@ const char vectors_command_help[] =
     "  --family NAME    only recommendation, partitions, routers or processors\n"
     "  --name PATTERN   only the vectors of this name, which may have a *\n"
     "  --strict         require Orrery's own choices too\n"
+    "  --known FILE     vectors whose failure does not fail the run\n"
+    "  --write-known FILE  write such a file\n"
     "  --timeout TIME   for each answer (default 10s)\n"
     "  --junit FILE     write a JUnit report\n"
     "  --json FILE      write a report in JSON\n"
@@ -51,6 +56,7 @@ typedef struct VectorOptions {
     Nanoseconds patience;
     uint64_t seed;
     Output outputs[REPORT_COUNT];
+    KnownFiles known;
     bool is_strict;
     bool is_verbose;
     bool answers;
@@ -72,6 +78,8 @@ static Error *parse(Arena *arena, Invocation invocation, VectorOptions *options)
         {"--family", .number = &options->family, .choices = NAMES_OF(family_names)},
         {"--name", .text = &options->name},
         {"--strict", .is_given = &options->is_strict},
+        {"--known", .text = &options->known.path},
+        {"--write-known", .text = &options->known.next_path},
         {"--timeout", .text = &options->timeout},
         {"--junit", .text = &options->outputs[REPORT_JUNIT].path},
         {"--json", .text = &options->outputs[REPORT_JSON].path},
@@ -137,6 +145,8 @@ static Error *load(Arena *arena, VectorOptions *options, TestVectorList *chosen)
         TRY(files_find(arena, *path, VECTOR_EXTENSION, &files));
     for (size_t i = 0; i < REPORT_COUNT; i++)
         TRY(protect_vectors(arena, files, &options->outputs[i]));
+    TRY(protect_vectors(arena, files,
+                        &(Output){"--write-known", .path = options->known.next_path}));
     TestVectorList vectors = {0};
     EACH(file, files)
         TRY(vector_file_read(arena, *file, &vectors));
@@ -149,19 +159,45 @@ static Error *load(Arena *arena, VectorOptions *options, TestVectorList *chosen)
     return chosen->count > 0 ? NULL : WRONG_CALL(arena, "the paths and options leave no vector");
 }
 
+/* VECTOR-11: excuses a known failure, and gives what the next file of known ones is made from. */
+static CaseResult consult_known(Arena *arena, const Map *known, Graded *graded)
+{
+    const TestVector *vector = graded->vector;
+    const char *file = path_name(vector->path);
+    const char *id = arena_format(arena, "%s/%.*s/%s", family_names[vector->family],
+                                  (int)strcspn(file, "."), file, vector->name);
+    CaseResult result = {text_for_report(arena, id),
+                         .verdict = graded->grade == GRADE_PASS ? VERDICT_PASS : VERDICT_FAIL,
+                         .reason = vector->clause, .is_against = graded->grade == GRADE_FAIL};
+    result.is_known = map_get(known, bytes_of_text(result.id));
+    if (result.is_known && result.is_against) {
+        graded->grade = GRADE_DIFFERS;
+        graded->reason = arena_format(arena, "known: %s", graded->reason);
+    }
+    return result;
+}
+
 static Error *examine(VectorOptions *options, Grader *grader, VectorReport *report)
 {
     Arena *arena = report->arena;
     TestVectorList vectors = {0};
     TRY(load(arena, options, &vectors));
+    Map known = {.arena = arena};
+    CaseResultList results = {0};
+    TRY(known_files_open(arena, options->known, options->outputs, REPORT_COUNT, &known));
     TRY(adapter_start(&grader->adapter, arena));
     TRY(outputs_open(arena, (ScriptList){0}, options->outputs, REPORT_COUNT));
     EACH(vector, vectors) {
         Graded graded;
         TRY(grader_ask(grader, arena, vector, &graded));
+        APPEND(arena, &results, consult_known(arena, &known, &graded));
         vector_report_add(report, graded);
     }
     adapter_stop(&grader->adapter, SECONDS);
+    EACH(result, results) {
+        if (result->is_known && result->verdict == VERDICT_PASS)
+            (void)printf("known, but passes now: %s\n", result->id);
+    }
     vector_report_print_summary(report);
     if (options->outputs[REPORT_JUNIT].file)
         vector_report_write_junit(report, options->outputs[REPORT_JUNIT].file);
@@ -170,7 +206,8 @@ static Error *examine(VectorOptions *options, Grader *grader, VectorReport *repo
     if (vector_report_total(report, GRADE_UNSUPPORTED) == vectors.count)
         return WRONG_CALL(arena,
                           "the adapter supports none of the vectors, so nothing was checked");
-    return NULL;
+    const char *path = options->known.next_path;
+    return path ? file_replace(arena, path, known_text(arena, "vectors", &known, results)) : NULL;
 }
 
 ExitStatus vectors_command_run(Arena *arena, const Invocation *invocation)

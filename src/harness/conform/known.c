@@ -36,7 +36,7 @@ static int compare_lines(const void *left, const void *right, void *context)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-Bytes known_text(Arena *arena, const Map *known, CaseResultList results)
+Bytes known_text(Arena *arena, const char *command, const Map *known, CaseResultList results)
 {
     Map next = {.arena = arena};
     EACH(entry, known->entries)
@@ -55,7 +55,7 @@ Bytes known_text(Arena *arena, const Map *known, CaseResultList results)
     }
     SORT(arena, lines, compare_lines, NULL);
     Buffer text = {.arena = arena};
-    buffer_append_text(&text, "# Known differences, for: orrery conform --known FILE\n");
+    buffer_format(&text, "# Known differences, for: orrery %s --known FILE\n", command);
     EACH(line, lines)
         buffer_format(&text, "%s\n", *line);
     return buffer_bytes(&text);

@@ -1,4 +1,5 @@
-/* A file of known differences: the ids of cases, one on a line. See spec/conformance.md. */
+/* A file of known differences: the ids of cases or of vectors, one on a line. See
+ * spec/conformance.md. */
 #pragma once
 
 #include "harness/conform/kit.h"
@@ -7,4 +8,4 @@
 Error *known_read(Arena *arena, const char *path, Map *known);
 
 /* The next file: what is against the target now, and what was known and has not been run. */
-Bytes known_text(Arena *arena, const Map *known, CaseResultList results);
+Bytes known_text(Arena *arena, const char *command, const Map *known, CaseResultList results);
