@@ -40,7 +40,7 @@ static Construct construct_named(Bytes name)
 }
 
 /* SIGNATURE-7 */
-static Signature signature_from_name(Arena *arena, const char *name)
+Signature signature_from_name(Arena *arena, const char *name)
 {
     name = path_name(name);
     while (isupper((unsigned char)*name) && name[strcspn(name, "-.")] == '-')

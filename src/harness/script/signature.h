@@ -21,6 +21,9 @@ Signature signature_of(Arena *arena, const Finding *failure);
 /* As in "wrong-result.grouping+rollup", which is the stem of a saved file's name. */
 const char *signature_text(Arena *arena, Signature signature);
 
+/* Reads a file's name, with or without folders and further suffixes. */
+Signature signature_from_name(Arena *arena, const char *name);
+
 /* Prefers a `signature: X` in the leading comments of the file's text. */
 Signature signature_from_file(Arena *arena, const char *name, Bytes text);
 
