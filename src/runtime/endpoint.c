@@ -173,8 +173,8 @@ static void take_post(Runtime *runtime, NodeId from, const RpcFrame *frame)
     Post post = {map_get(&endpoint->servers, bytes_of_text(frame->method)), endpoint->incoming,
                  .from = from};
     if (post.server && post.server->listener)
-        post.message = message_unpack_borrowing(post.arena, post.server->method->request,
-                                                bytes_of_field(frame->message));
+        post.message = message_unpack(post.arena, post.server->method->request,
+                                      bytes_of_field(frame->message));
     if (!post.message) {
         reset_connection(runtime, from);
         return;
@@ -197,7 +197,7 @@ static void take_frame(Runtime *runtime, NodeId from, const RpcFrame *frame)
 bool runtime_receive(Runtime *runtime, NodeId from, Bytes frame)
 {
     Arena *scratch = runtime->rpc->incoming;
-    const RpcFrame *unpacked = message_unpack_borrowing(scratch, &rpc_frame__descriptor, frame);
+    const RpcFrame *unpacked = message_unpack(scratch, &rpc_frame__descriptor, frame);
     bool is_well_formed = unpacked && (size_t)unpacked->kind < COUNT_OF(traits_by_kind);
     if (is_well_formed)
         take_frame(runtime, from, unpacked);

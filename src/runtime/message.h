@@ -20,23 +20,12 @@
     } while (0)
 
 void *message_new(Arena *arena, const ProtobufCMessageDescriptor *descriptor);
-
-/* A repeated field has no room to note its capacity, so that is the next power of two. */
-static inline void *message_make_room(Arena *arena, void *items, size_t count, size_t item_size)
-{
-    bool is_full = count == 0 || (count >= 4 && (count & (count - 1)) == 0);
-    size_t capacity = 0;
-    return is_full ? list_grow(arena, items, count, &capacity, item_size) : items;
-}
+void *message_make_room(Arena *arena, void *items, size_t count, size_t item_size);
 
 Bytes message_pack(Arena *arena, const ProtobufCMessage *message);
 
 /* A message that shares nothing with `bytes`, or NULL if they are malformed. */
 void *message_unpack(Arena *arena, const ProtobufCMessageDescriptor *descriptor, Bytes bytes);
-
-/* The same, but its fields of bytes point into `bytes`. */
-void *message_unpack_borrowing(Arena *arena, const ProtobufCMessageDescriptor *descriptor,
-                               Bytes bytes);
 
 static inline ProtobufCBinaryData bytes_to_field(Bytes bytes)
 {
