@@ -316,10 +316,10 @@ static bool seek_sight(void *context, const Version *version)
 void mvcc_scan_in_reverse(Area area, Arena *arena, const View *view, Span span, PageRoom *room,
                           Findings *findings)
 {
-    ReverseReader reverse = {.reader = {arena, view, view->timestamp, findings, room,
-                                        .skipped_key = {.arena = arena}},
-                             .key = {.arena = arena},
-                             .value = {.arena = arena}};
+    ReverseReader reverse = {
+        .reader = {arena, view, view->timestamp, findings, room, .skipped_key = {.arena = arena}},
+        .key = {.arena = arena},
+        .value = {.arena = arena}};
     do {
         reverse.version_count = 0;
         store_walk_in_reverse(area, span, scan_version_in_reverse, &reverse);
