@@ -293,7 +293,8 @@ class Differences(ProgramTest):
         for text, cause in [
                 ("", "b: it holds no events"), (FIRST[:-2], "b:5: the trace is cut short"),
                 (FIRST + "hello\n", "b:6: not an event"), ("#1 0.0s n1 e\n", "b:1: not an event"),
-                ('#1 0.000000001s n1 e v="a\\\n', "b:1: not an event"), ("\0\1\2\n", "b:1: not an"),
+                ('#1 0.000000001s n1 e v="a\\\n', "b:1: not an event"),
+                ("\0\1\2\n", "b:1: a zero byte"), ("\1\2\n", "b:1: not an event"),
                 ('{"id":1,"time_ns":', "b:1: not JSON"), ('{"id":1}\n', "time_ns"),
                 ('{"id":1,"time_ns":1,"node":1,"kind":"e","fields":{"v":[]}}', "the field v")]:
             self.assertIn(cause, self.diff(FIRST, text, status=2))

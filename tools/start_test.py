@@ -266,11 +266,13 @@ class LoadTest(NodeTest):
             self.dial().sendall(greeting)
         self.node.await_log("out of file descriptors")
         logs_before = set((self.node.store / "data").glob("log.*"))
-        for key in range(10):
-            session.query(f"INSERT INTO t VALUES ({key}, repeat('x', 2000000))")
-        self.assertTrue(set((self.node.store / "data").glob("log.*")) - logs_before)
+        rows = 0
+        while set((self.node.store / "data").glob("log.*")) <= logs_before:
+            self.assertLess(rows, 100, "the store never needed a new file")
+            session.query(f"INSERT INTO t VALUES ({rows}, repeat('x', 2000000))")
+            rows += 1
         wait_until(self.node.is_idle, "the node to rest")
-        self.assertEqual(self.node.sql("SELECT count(*) FROM t"), "10")
+        self.assertEqual(self.node.sql("SELECT count(*) FROM t"), str(rows))
 
     def test_the_number_of_clients_can_be_limited(self):
         """SERVER-14"""

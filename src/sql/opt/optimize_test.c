@@ -122,6 +122,7 @@ static const char *const queries[] = {
     "SELECT (SELECT max(p) FROM (VALUES ((SELECT a + x FROM u))) v (p)) FROM t",
     "SELECT 1 FROM t JOIN u ON a < (SELECT sum(w.y) FROM u w WHERE w.x < u.x)",
     "SELECT y FROM t LEFT JOIN LATERAL (SELECT y FROM u WHERE x = a ORDER BY y LIMIT 2) s ON y > b",
+    "SELECT 1 FROM t JOIN u ON c = u.k WHERE a = 1 AND x = 2 OR a = 3 AND x = 4",
 };
 
 static void check_plan(Arena *arena, const QueryPlan *plan)
