@@ -123,6 +123,7 @@ static const char *const queries[] = {
     "SELECT 1 FROM t JOIN u ON a < (SELECT sum(w.y) FROM u w WHERE w.x < u.x)",
     "SELECT y FROM t LEFT JOIN LATERAL (SELECT y FROM u WHERE x = a ORDER BY y LIMIT 2) s ON y > b",
     "SELECT 1 FROM t JOIN u ON c = u.k WHERE a = 1 AND x = 2 OR a = 3 AND x = 4",
+    "SELECT s FROM u JOIN (SELECT a, sum(c) s FROM t GROUP BY a) g ON a = x WHERE u.k = 1",
 };
 
 static void check_plan(Arena *arena, const QueryPlan *plan)
