@@ -156,6 +156,18 @@ class PsqlTest(unittest.TestCase):
             "ALTER TABLE parents ALTER size SET NOT NULL",
             "ALTER TABLE parents ADD CHECK (size > 5)")
 
+    # VIOLATION-1: outside a block an index is built in transactions of its own.
+    def test_a_failed_index_build_is_named(self):
+        def fields(url, statement):
+            said = psql(url, r"\set VERBOSITY verbose", "CREATE TABLE twice (v int)",
+                        "INSERT INTO twice VALUES (1), (1)", statement, "DROP TABLE twice")
+            return [line for line in said.splitlines() if " NAME:" in line]
+
+        for statement in "ALTER TABLE twice ADD UNIQUE (v)", "CREATE UNIQUE INDEX ON twice (v)":
+            expected = fields(self.postgres, statement)
+            self.assertEqual(len(expected), 3)
+            self.assertEqual(fields(self.orrery, statement), expected)
+
     # WIRE-13
     def test_common_mistakes_get_hints(self):
         def hints(url):

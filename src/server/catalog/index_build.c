@@ -98,18 +98,18 @@ bool build_has_indexes(const IndexBuild *build, const Object *table)
 }
 
 /* Writers have made some of the entries. Any other value under a key is another row's. */
-static Error *fill_missing(Transaction *transaction, Arena *arena, const IndexDescriptor *index,
-                           KeyValueList entries)
+static Error *fill_missing(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                           const IndexDescriptor *index, KeyValueList entries)
 {
     if (!index->is_unique)
-        return fill_index(transaction, arena, index, entries);
+        return fill_index(transaction, arena, table, index, entries);
     Bytes *stored = NULL;
     KeyValueList missing = {0};
     TRY(read_entries(transaction, arena, entries, &stored));
     for (size_t i = 0; i < entries.count; i++)
         if (!stored[i].data || !bytes_equal(stored[i], entries.items[i].value))
             APPEND(arena, &missing, entries.items[i]);
-    return fill_index(transaction, arena, index, missing);
+    return fill_index(transaction, arena, table, index, missing);
 }
 
 /* `entries` has a list for each write-only index. */
@@ -154,7 +154,7 @@ Error *build_fill(const IndexBuild *build, Transaction *transaction, Arena *aren
     }
     for (size_t i = 0; i < indexes.count; i++)
         if (entries[i].count > 0)
-            TRY(fill_missing(transaction, arena, &indexes.items[i], entries[i]));
+            TRY(fill_missing(transaction, arena, descriptor, &indexes.items[i], entries[i]));
     return NULL;
 }
 

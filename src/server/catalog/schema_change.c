@@ -111,8 +111,8 @@ static Error *check_nulls(const Pass *pass, Arena *arena, const Batch *rows)
 }
 
 /* ROW-12 */
-Error *fill_index(Transaction *transaction, Arena *arena, const IndexDescriptor *index,
-                  KeyValueList entries)
+Error *fill_index(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                  const IndexDescriptor *index, KeyValueList entries)
 {
     if (entries.count == 0)
         return NULL;
@@ -122,7 +122,7 @@ Error *fill_index(Transaction *transaction, Arena *arena, const IndexDescriptor 
     Error *error = transaction_insert(transaction, arena, entries, &conflict);
     if (!error_is(error, SQLSTATE_UNIQUE_VIOLATION))
         return error;
-    return error_with_violation(arena, (Violation){.constraint = index->name},
+    return error_with_violation(arena, violation_in(table, index->name),
                                 error_new(arena, SQLSTATE_UNIQUE_VIOLATION,
                                           "could not create unique index \"%s\"", index->name));
 }
@@ -142,7 +142,7 @@ static Error *pass_over_page(void *context, Arena *arena, const RowPage *page)
     }
     EACH(index, pass->new_indexes) {
         TRY(entries_of_rows(arena, pass->table, index, rows, &entries));
-        TRY(fill_index(pass->transaction, arena, index, entries));
+        TRY(fill_index(pass->transaction, arena, pass->table, index, entries));
     }
     return NULL;
 }

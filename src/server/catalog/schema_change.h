@@ -17,5 +17,5 @@ Error *schema_prove(Catalog *catalog, Transaction *transaction, const Evaluation
                     Arena *arena, const TableDescriptor *table, const Constraint *constraint);
 
 /* Adds entries that the index lacks. 23505 if it is unique and they are not new. */
-Error *fill_index(Transaction *transaction, Arena *arena, const IndexDescriptor *index,
-                  KeyValueList entries);
+Error *fill_index(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                  const IndexDescriptor *index, KeyValueList entries);

@@ -22,10 +22,27 @@ static Error *disclose(Lookup *lookup, Violation *violation)
     return NULL;
 }
 
-/* Where the catalog cannot be read, the client is only told less. */
+static Error *disclose_apart(Execution *execution, void *violation)
+{
+    return disclose(execution_lookup(execution), violation);
+}
+
+/*
+ * A statement that defines or locks may have replaced the transaction that `execution` began with,
+ * and an index build that fails leaves none. COMMIT begins with none, and has disclosed by now.
+ * Where the catalog cannot be read, the client is only told less.
+ */
 Error *disclose_violation(const Execution *execution, Error *outcome)
 {
-    if (outcome && outcome->violation && execution->session->recipient && execution->transaction)
-        (void)disclose(execution_lookup(execution), outcome->violation);
+    Session *session = execution->session;
+    if (!outcome || !outcome->violation || !session->recipient || !execution->transaction)
+        return outcome;
+    Violation told = *outcome->violation;
+    Arena *arena = execution->arena;
+    const Error *error = session->transaction
+                             ? disclose(session_lookup(session, session->transaction, arena), &told)
+                             : session_transact(session, arena, disclose_apart, &told);
+    if (!error)
+        *outcome->violation = told;
     return outcome;
 }
