@@ -1,14 +1,18 @@
 """End-to-end tests of COPY and of pgbench's initialization, on a real node."""
 
+import os
 import re
 import subprocess
 import unittest
+from unittest import mock
 
 from servers import PATIENCE_SECONDS, POSTGRES_BIN, Cluster, wait_until
 
 
 class BulkTest(unittest.TestCase):
     def setUp(self):
+        # Or else a sanitized node would hold 256 MiB that it has freed.
+        self.enterContext(mock.patch.dict(os.environ, ASAN_OPTIONS="quarantine_size_mb=8"))
         self.cluster = self.enterContext(Cluster(1))
         self.node = self.cluster.nodes[0]
 

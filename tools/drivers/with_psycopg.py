@@ -168,8 +168,7 @@ class WithPsycopg(unittest.TestCase):
             pipeline.sync()
             with self.assertRaises(errors.UniqueViolation):
                 self.add(3)
-                self.add(1)
-                self.add(4)
+                self.add(1)  # last, since psycopg may raise its error early and then one more
                 pipeline.sync()
         self.assertEqual(self.ids(), [1, 2])
 
