@@ -181,8 +181,8 @@ static const char *refusal_of(const Database *database, const char *rows)
     Transaction *transaction = database->bench->flow.transaction;
     const Batch *batch = batch_from_text(database->arena, "itn", rows);
     size_t bad_row = SIZE_MAX;
-    const Error *error = table_insert((WriteContext){.transaction = transaction}, database->arena,
-                                      database->table, batch, &bad_row);
+    const Error *error = table_insert((WriteContext){transaction, .evaluation = &default_context},
+                                      database->arena, database->table, batch, &bad_row);
     transaction_roll_back(transaction);
     begin(database);
     return error ? arena_format(database->arena, "%zu %s %s", bad_row, error->sqlstate,
