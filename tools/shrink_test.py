@@ -115,6 +115,13 @@ class Shrink(ProgramTest):
             "\ncluster nodes=2 knobs=(batch-rows=5) seed=1\n\n"
             + TABLE + "query I\nSELECT count(*) FROM t\n----\n7\n"), self.read("a.test"))
 
+    def test_a_query_that_gives_an_order_stays(self) -> None:
+        """SHRINK-7"""
+        self.write("a.test", TABLE + "statement ok\nSELECT orrery_split('t', '5')\n\n"
+                   "ranges t show=replicas\n----\n[start, 5)  replicas=3\n[5, end)    replicas=2\n")
+        self.orrery("shrink", "a.test")
+        self.assertIn("orrery_split", self.read("a.shrunk.test"))
+
     def test_a_dialogue_loses_lines_and_keeps_its_errors(self) -> None:
         """DIALOGUE-5"""
         self.write("a.test", TABLE + 'dialogue\nQuery "SELECT 1"\n\ndialogue errors=any\n'

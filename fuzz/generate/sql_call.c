@@ -226,6 +226,7 @@ static const Function *draw_set_function(SqlDraft *sql)
             has_types_for(&sql->limits, &set_functions[i].signature, TYPE_UNKNOWN))
             APPEND(sql->arena, &functions, &set_functions[i].signature);
     }
+    ASSERT(functions.count > 0);
     return functions.items[draw(sql->draft, 0, (int)functions.count - 1)];
 }
 

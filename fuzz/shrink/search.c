@@ -166,8 +166,8 @@ Shrunk search_result(const Search *search, Arena *arena, size_t milestone)
     return (Shrunk){
         .text = text_with_seed(arena, search->milestones.items[milestone].text, seed),
         .seed = seed,
-        .signature = {arena_copy_text(arena, evidence->signature.symptom),
-                      arena_copy_text(arena, evidence->signature.construct)},
+        .signature = {.symptom = arena_copy_text(arena, evidence->signature.symptom),
+                      .construct = arena_copy_text(arena, evidence->signature.construct)},
         .trace_hash = evidence->trace_hash,
         .run_count = search->lab.run_count,
     };

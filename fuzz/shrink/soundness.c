@@ -58,8 +58,8 @@ static bool closes_transaction(const Block *block)
 /* A function might draw from a sequence or change a setting, and a label ties it to others. */
 static bool is_plain_query(Arena *arena, const Block *block)
 {
-    static const char *const effects[] = {"nextval",  "setval", "set_config",
-                                          "_backend", " INTO ", ";"};
+    static const char *const effects[] = {"nextval", "setval",    "set_config", "_backend",
+                                          "orrery_", "advisory_", " INTO ",     ";"};
     for (size_t i = 0; i < COUNT_OF(effects); i++) {
         if (strcasestr(block->sql, effects[i]))
             return false;

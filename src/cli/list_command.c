@@ -16,7 +16,7 @@ const char list_command_help[] =
     "Topics:\n"
     "  events   what a trace holds, and what at= and until= can wait for\n"
     "  knobs    sizes that the seed varies, and that the knob directive sets\n"
-    "  faults   the fault directives, and the points that the fault directive turns on\n"
+    "  faults   the fault directives, and the points that the point directive turns on\n"
     "  rules    the optimizer's rules, which SET disabled_rules turns off\n"
     "  bugs     the planted bugs, which --bug turns on\n"
     "  probes   the rare paths that a campaign tries to reach\n"

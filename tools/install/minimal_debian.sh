@@ -22,7 +22,7 @@ debootstrap --variant=minbase bookworm "$folder/bare"
 # As in a container: a package's services are not started.
 printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$folder/bare/usr/sbin/policy-rc.d"
 cp -a "$folder/bare" "$folder/builder"
-git clone --bare --no-hardlinks "$checkout" "$folder/builder/orrery.git"
+git clone --bare --no-local "$checkout" "$folder/builder/orrery.git"
 
 inside "$folder/builder" 'apt-get update; apt-get install --yes git make
     git clone file:///orrery.git /root/orrery; cd /root/orrery; make run; make deb'

@@ -218,8 +218,10 @@ static Error *delete_rows(Processor *processor, const Batch *rows)
     const Batch *old_rows = batch_project(processor->batch_arena, rows, plan->old_row);
     batch_builder_append(&deletion->held, old_rows);
     deletion->held_bytes += batch_bytes(old_rows);
+    uint64_t room =
+        MIN(account_allowance(state->account), memory_limit(state->account->budget->settings));
     bool may_wait = deletion->held.batch.row_count < deletion->written_rows &&
-                    deletion->held_bytes < account_allowance(state->account) / HELD_SHARE_OF_MEMORY;
+                    deletion->held_bytes < room / HELD_SHARE_OF_MEMORY;
     return may_wait ? NULL : delete_held_rows(processor);
 }
 

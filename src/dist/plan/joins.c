@@ -121,7 +121,8 @@ Error *plan_lookup(Planner *planner, const PlanNode *join, Streams *streams)
     bool is_index_join = join->kind == PLAN_INDEX_JOIN;
     PlanStage *stage = stage_of_node(
         plan, is_index_join ? CORE_SPEC__CORE_INDEX_JOINER : CORE_SPEC__CORE_LOOKUP_JOINER, join);
-    stage->is_limited = planner->demand.is_limited; /* PLAN-90 */
+    /* PLAN-90. An endless recursion may never give the rows that gathering would wait for. */
+    stage->is_limited = planner->demand.is_limited || plan->query.has_recursion;
     LookupPlace place = planner->options.lookup_place;
     if (!planner->is_distributed || place == LOOKUP_AT_INDEX ||
         (place == LOOKUP_AUTO && planner->options.is_classic)) {

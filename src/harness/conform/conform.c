@@ -6,7 +6,8 @@
 static void note(Arena *arena, Conformance *conformance, const Record *record, Judgement judgement)
 {
     conformance->passed += judgement.grade == GRADE_PASSED;
-    conformance->arranged += judgement.grade == GRADE_PASSED && record->type->only_arranges;
+    conformance->arranged +=
+        judgement.grade == GRADE_PASSED && record && record->type->only_arranges;
     conformance->failed += judgement.grade == GRADE_FAILED;
     conformance->skipped += judgement.grade == GRADE_SKIPPED;
     if (judgement.grade == GRADE_PASSED)

@@ -102,7 +102,7 @@ static void choose_prefix(Site *site)
 {
     Arena *arena = site->arena;
     site->venue.stand_in =
-        arena_format(arena, "%s%s%s_", random_text(arena, SMALL_LETTERS + 6, 1),
+        arena_format(arena, "%s%s%s_", random_text(arena, strchr(SMALL_LETTERS, 'g'), 1),
                      random_text(arena, DIGITS, 1), random_text(arena, SMALL_LETTERS, 2));
 }
 

@@ -73,5 +73,7 @@ Error *convert_explain(Converter *converter, const PgQuery__ExplainStmt *node, S
     statement->explain = explain;
     TRY(convert_statement(converter, node->query, explained));
     TRY(convert_options(converter, node, explain));
+    TRY(refuse_if(converter, explained->kind == STATEMENT_EXECUTE, "EXPLAIN EXECUTE"));
+    TRY(refuse_if(converter, explained->kind == STATEMENT_DECLARE, "EXPLAIN DECLARE"));
     return refuse_if(converter, explained->kind == STATEMENT_DDL, "EXPLAIN of a definition");
 }
