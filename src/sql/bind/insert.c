@@ -125,7 +125,7 @@ static const Relation *complete_rows(const Insert *insert, const BoundSelect *so
     TextList names = {0};
     for (size_t i = 0; i < table_visible_column_count(insert->table); i++) {
         const ColumnDescriptor *column = &insert->table->columns.items[i];
-        APPEND(binder->arena, &values, column_default(binder->arena, column));
+        APPEND(binder->arena, &values, mention_default(binder, column));
         APPEND(binder->arena, &names, column->name);
     }
     ASSERT(source->output.count <= values.count);

@@ -99,7 +99,7 @@ static Error *assign_column(Scope *scope, const Relation *scan, uint32_t positio
             *assigned ? *assigned : binder_column(binder, scan->columns.items[position]);
         return bind_array_store(scope, item.name, array, item.subscripts, item.value, assigned);
     }
-    TRY(assign_term(binder, &scan->table->columns.items[position], &item.value));
+    TRY(assign_term(scope->binder, &scan->table->columns.items[position], &item.value));
     *assigned = item.value.expr;
     return NULL;
 }

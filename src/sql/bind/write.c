@@ -29,11 +29,39 @@ Error *find_assigned_column(const Binder *binder, const TableDescriptor *table, 
     return NULL;
 }
 
+typedef struct Renumbering {
+    Binder *binder;
+    Map mentions; /* by their old numbers, as a tree may hold one many times */
+} Renumbering;
+
+static const Expr *renumber_mention(void *context, const Expr *expr)
+{
+    Renumbering *renumbering = context;
+    if (expr->kind != EXPR_CALL || expr->index == 0)
+        return expr;
+
+    Bytes number = {(const uint8_t *)&expr->index, sizeof expr->index};
+    Expr *shape = map_get(&renumbering->mentions, number);
+    if (!shape) {
+        shape = arena_copy(renumbering->binder->arena, expr, sizeof *expr);
+        shape->index = ++renumbering->binder->mention_count;
+        map_put(&renumbering->mentions, number, shape);
+    }
+    return expr_new(renumbering->binder->arena, *shape);
+}
+
+/* FUNC-62: its mentions were numbered by another statement, and would equal some of this one's. */
+const Expr *mention_default(Binder *binder, const ColumnDescriptor *column)
+{
+    return expr_rewrite(binder->arena, column_default(binder->arena, column), renumber_mention,
+                        &(Renumbering){binder, {.arena = binder->arena}});
+}
+
 /* BIND-23 */
-Error *assign_term(const Binder *binder, const ColumnDescriptor *column, Term *value)
+Error *assign_term(Binder *binder, const ColumnDescriptor *column, Term *value)
 {
     if (!value->expr)
-        value->expr = column_default(binder->arena, column);
+        value->expr = mention_default(binder, column);
     if (!can_coerce(term_type(*value), column->type.id, CAST_ASSIGNMENT))
         return FAIL_AT(binder, value->position, SQLSTATE_DATATYPE_MISMATCH,
                        "column \"%s\" is of type %s but expression is of type %s", column->name,

@@ -12,8 +12,11 @@ Error *bind_target_rows(Scope *scope, const Statement *statement, const Relation
 Error *find_assigned_column(const Binder *binder, const TableDescriptor *table, Name name,
                             uint32_t *position);
 
+/* The column's default, whose volatile calls equal no others of the statement. */
+const Expr *mention_default(Binder *binder, const ColumnDescriptor *column);
+
 /* Gives the value the exact type of its column. One with no expression becomes the default. */
-Error *assign_term(const Binder *binder, const ColumnDescriptor *column, Term *value);
+Error *assign_term(Binder *binder, const ColumnDescriptor *column, Term *value);
 
 /* Over the target's columns as they were scanned. */
 Error *bind_returning(Scope *scope, const Statement *statement, TargetList *returning);
