@@ -49,6 +49,9 @@ typedef struct Binder {
     size_t volatile_count;         /* of the whole expressions so far that are volatile */
     uint32_t mention_count;        /* of volatile functions */
     uint32_t work_table_count;
+
+    struct Literals *literals;  /* if the text is bound only to learn what those mean; or NULL */
+    IndexList called_sequences; /* of the check that is being bound again */
 } Binder;
 
 /* A privilege that the current role needs, which is checked once all else is bound. */

@@ -1,5 +1,6 @@
 #include "sql/bind/coerce.h"
 
+#include "sql/bind/literals.h"
 #include "sql/bind/parameter.h"
 
 bool can_coerce(TypeId from, TypeId to, CastContext context)
@@ -32,6 +33,7 @@ static Error *read_literal(const Binder *binder, Term *term, Type type)
         TRY(error_at(term->position,
                      value_input(binder->arena, &context->conventions, context->transaction_start,
                                  type, term->expr->value.bytes, &value)));
+        literals_note_value(binder, term->expr->value.bytes, type, value);
     }
     term->expr = expr_constant(binder->arena, type, value);
     return NULL;

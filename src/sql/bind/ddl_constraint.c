@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "sql/bind/expression.h"
+#include "sql/bind/literals.h"
 #include "sql/bind/table_edit.h"
+#include "sql/expr/function_session.h"
 
 Error *report_taken_constraint(const Draft *draft, const char *name, const char *table)
 {
@@ -39,12 +41,47 @@ Error *draft_prove(Draft *draft, const Object *table, const Constraint *constrai
     return NULL;
 }
 
-static Error *bind_check(const TableEdit *edit, const char *table, NamedValueList columns,
+static Error *bind_check(Binder *binder, const char *table, NamedValueList columns,
                          const Syntax *syntax, const Expr **condition)
 {
-    Scope scope = scope_of_row(edit->draft->binder, table, columns);
+    Scope scope = scope_of_row(binder, table, columns);
     scope.lone_expression = "check constraint";
     return bind_condition(&scope, "check constraints", "CHECK", syntax, condition);
+}
+
+static const char query_start[] = "SELECT WHERE ";
+
+static const char *source_as_query(Arena *arena, const CheckSource *source)
+{
+    return arena_format(arena, "%s%s", query_start, source->text);
+}
+
+static Error *bind_source(Binder *binder, const CheckSource *source, NamedValueList columns,
+                          const Expr **condition)
+{
+    StatementList query = {0};
+    Error *error = parse_sql(binder->evaluation->runtime, binder->arena,
+                             source_as_query(binder->arena, source), &query);
+    if (!error)
+        error =
+            bind_check(binder, source->table, columns, query.items[0]->select->where, condition);
+    if (error)
+        error->position = 0; /* which counts in the constraint's text */
+    return error;
+}
+
+/* CHECK-3 */
+static Error *fix_literals(const TableEdit *edit, CheckSource *source)
+{
+    if (!strchr(source->text, '\''))
+        return NULL;
+    Binder *binder = literals_start(edit->draft->binder);
+    const char *query = source_as_query(binder->arena, source);
+    TRY(bind_source(binder, source, columns_of_row(binder->arena, edit->table),
+                    &(const Expr *){0}));
+    TRY(literals_respell(binder, RESPELL_CHECK, query, &query));
+    source->text = query + strlen(query_start);
+    return NULL;
 }
 
 /* CHECK-1 */
@@ -58,8 +95,9 @@ static Error *add_check(TableEdit *edit, const ConstraintDefinition *definition)
                         .name = definition->name,
                         .is_valid = !definition->is_not_valid || !edit->old,
                         .source = {.text = buffer_text(&text), .table = table->name}};
-    TRY(bind_check(edit, table->name, columns_of_row(draft->arena, table), definition->condition,
-                   &check.condition));
+    TRY(bind_check(draft->binder, table->name, columns_of_row(draft->arena, table),
+                   definition->condition, &check.condition));
+    TRY(fix_literals(edit, &check.source));
     Bitset read = expr_columns(draft->arena, check.condition);
     EACH_BIT(position, read) {
         APPEND(draft->arena, &check.columns, table->columns.items[position].id);
@@ -95,15 +133,11 @@ static Error *renew_check(TableEdit *edit, Constraint *check)
         APPEND(
             draft->arena, &columns,
             {.name = check->source.columns.items[i], .value = all.items[positions.items[i]].value});
-    StatementList query = {0};
-    TRY(parse_sql(draft->binder->evaluation->runtime, draft->arena,
-                  arena_format(draft->arena, "SELECT WHERE %s", check->source.text), &query));
-    Error *error = bind_check(edit, check->source.table, columns, query.items[0]->select->where,
-                              &check->condition);
-    if (!error)
-        return draft_prove(draft, edit->object, check);
-    error->position = 0; /* which counts in the constraint's text */
-    return error;
+    Binder *binder = draft->binder;
+    expr_add_sequences(draft->arena, check->condition, &binder->called_sequences);
+    Error *error = bind_source(binder, &check->source, columns, &check->condition);
+    binder->called_sequences = (IndexList){0};
+    return error ? error : draft_prove(draft, edit->object, check);
 }
 
 Error *table_edit_renew_constraints(TableEdit *edit, uint32_t column_id)

@@ -1,8 +1,35 @@
 /* CREATE VIEW. A view keeps its query as text, with a record of what each name in it meant. */
 #include <string.h>
 
+#include "sql/bind/literals.h"
 #include "sql/bind/select.h"
 #include "sql/bind/table_edit.h"
+
+static Error *check_query_size(const Draft *draft, const char *query)
+{
+    if (strlen(query) > MAX_SQL_BYTES)
+        return REFUSE(draft, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                      "the view's query is longer than the limit of %d bytes", MAX_SQL_BYTES);
+    return NULL;
+}
+
+/* VIEW-7 */
+static Error *fix_literals(const Draft *draft, const char **query)
+{
+    if (!strchr(*query, '\''))
+        return NULL;
+    Scope scope = {.binder = literals_start(draft->binder)};
+    StatementList parsed = {0};
+    Error *error = parse_sql(draft->binder->evaluation->runtime, draft->arena, *query, &parsed);
+    if (!error)
+        error = bind_select(&scope, parsed.items[0]->select, (TypeIdList){0}, &(BoundSelect){0});
+    if (error) {
+        error->position = 0; /* which counts in the view's text */
+        return error;
+    }
+    TRY(literals_respell(scope.binder, RESPELL_VIEW, *query, query));
+    return check_query_size(draft, *query);
+}
 
 static Error *define_view(Draft *draft, const Ddl *ddl, ViewDefinition *view)
 {
@@ -23,9 +50,8 @@ static Error *define_view(Draft *draft, const Ddl *ddl, ViewDefinition *view)
     EACH(source, binder->sources)
         APPEND(draft->arena, &view->sources, **source);
     view->query = view_query_text(draft->arena, ddl);
-    if (strlen(view->query) > MAX_SQL_BYTES)
-        return REFUSE(draft, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                      "the view's query is longer than the limit of %d bytes", MAX_SQL_BYTES);
+    TRY(check_query_size(draft, view->query));
+    TRY(fix_literals(draft, &view->query));
     return check_column_count(draft, view->columns.count);
 }
 

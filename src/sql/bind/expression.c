@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/sharing.h"
+#include "sql/bind/literals.h"
 #include "sql/bind/parameter.h"
 #include "sql/bind/set_call.h"
 
@@ -20,6 +21,7 @@ static Error *bind_unknown(Scope *scope, const Syntax *syntax, const Expr **resu
 {
     Value value = syntax->text ? (Value){.bytes = bytes_of_text(syntax->text)} : NULL_VALUE;
     *result = expr_constant(scope->binder->arena, type_of(TYPE_UNKNOWN), value);
+    literals_note(scope->binder, syntax);
     return NULL;
 }
 

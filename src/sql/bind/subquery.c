@@ -220,8 +220,9 @@ Error *bind_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
     Buffer text = {.arena = scope->binder->arena};
     syntax_format(&text, syntax);
     *result = map_get(known, buffer_bytes(&text));
-    if (*result)
-        return NULL;
+    if (*result) /* each repetition has literals of its own to note */
+        return scope->binder->literals ? bind_new_subquery(scope, syntax, &(const Expr *){0})
+                                       : NULL;
 
     /* An aggregate or a window call of this query must be checked wherever it is written. */
     size_t calls_before = scope->grouping.aggregate_call_count + scope->windowing.call_count;

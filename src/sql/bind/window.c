@@ -29,15 +29,18 @@ static Error *add_definition(Scope *scope, const WindowSyntax *syntax, WindowDef
     windowing->by_text.arena = arena;
     MapEntry *entry = map_entry(&windowing->by_text, buffer_bytes(&text));
     *added = entry->value;
-    if (*added && !syntax->name)
+    bool is_repeated = *added && !syntax->name;
+    bool notes_literals = scope->binder->literals; /* of which each repetition has its own */
+    if (is_repeated && !notes_literals)
         return NULL;
-    if (windowing->definitions.count == MAX_QUERY_WINDOWS)
+    if (windowing->definitions.count == MAX_QUERY_WINDOWS && !notes_literals)
         return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                          "a query can have at most %d windows", MAX_QUERY_WINDOWS);
 
-    *added = NEW(arena, WindowDefinition);
-    **added = (WindowDefinition){.syntax = syntax, .results = {.arena = arena}};
-    APPEND(arena, &windowing->definitions, *added);
+    WindowDefinition *definition = NEW(arena, WindowDefinition);
+    *definition = (WindowDefinition){.syntax = syntax, .results = {.arena = arena}};
+    APPEND(arena, &windowing->definitions, definition);
+    *added = is_repeated ? *added : definition;
     entry->value = entry->value ? entry->value : *added;
     return NULL;
 }
