@@ -143,8 +143,10 @@ static IndexList find_cycle_despite_snapshots(Arena *arena, const Dependencies *
         APPEND(arena, &origins, i);
     }
     IndexList cycle = graph_find_shortest_cycle(arena, &graph);
-    EACH(position, cycle)
+    EACH(position, cycle) {
+        ASSERT(*position < origins.count);
         *position = origins.items[*position];
+    }
     return cycle;
 }
 

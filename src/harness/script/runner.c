@@ -53,7 +53,8 @@ static void report(const Runner *runner, const Finding *finding)
 {
     Grade grade = finding->judgement.grade;
     runner->tally->passed += grade == GRADE_PASSED;
-    runner->tally->arranged += grade == GRADE_PASSED && finding->record->type->only_arranges;
+    runner->tally->arranged +=
+        grade == GRADE_PASSED && finding->record && finding->record->type->only_arranges;
     runner->tally->failed += grade == GRADE_FAILED;
     runner->tally->skipped += grade == GRADE_SKIPPED;
     if (grade != GRADE_PASSED || runner->options->reports_every_record)
