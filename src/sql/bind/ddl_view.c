@@ -99,6 +99,17 @@ static Error *replace_view(Draft *draft, const Object *old, const ViewDefinition
     return check_distinct_names(draft, view, old->name);
 }
 
+/* A sequence is among a view's sources also when the view only calls a function on it. */
+static bool is_read_as_table(const Binder *binder, const Object *source)
+{
+    if (source->kind != OBJECT_SEQUENCE)
+        return true;
+    EACH(column, binder->query->columns)
+        if (column->origin.relation == source->id)
+            return true;
+    return false;
+}
+
 /* TEMP-2 */
 static Error *find_persistence(const Draft *draft, const ViewDefinition *view,
                                Persistence *persistence)
@@ -109,7 +120,7 @@ static Error *find_persistence(const Draft *draft, const ViewDefinition *view,
     EACH(source, view->sources) {
         const Object *read = NULL;
         TRY(lookup_reference(draft->lookup, source->id, &read));
-        if (read->persistence == PERSISTENCE_TEMPORARY && read->kind != OBJECT_SEQUENCE)
+        if (read->persistence == PERSISTENCE_TEMPORARY && is_read_as_table(draft->binder, read))
             *persistence = PERSISTENCE_TEMPORARY;
     }
     return NULL;
