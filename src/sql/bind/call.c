@@ -37,7 +37,7 @@ Error *report_no_overload(const Binder *binder, const Syntax *syntax, TermList a
                           bool is_ambiguous)
 {
     bool is_call = syntax->kind == SYNTAX_CALL;
-    if (is_unbuilt_function(syntax->text) && !(is_call && is_ambiguous))
+    if (is_unbuilt_function(binder->arena, syntax->text) && !(is_call && is_ambiguous))
         return error_at(syntax->position,
                         error_unsupported(binder->arena, "%s %s", is_call ? "function" : "operator",
                                           syntax->text));

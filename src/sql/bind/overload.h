@@ -13,5 +13,5 @@ FunctionList best_overloads(Arena *arena, FunctionList candidates, TypeIdList ar
  */
 Error *coerce_to_parameters(const Binder *binder, const Function *function, TermList arguments);
 
-/* Whether PostgreSQL has a function or an operator of this name and Orrery has none. */
-bool is_unbuilt_function(const char *name);
+/* Whether PostgreSQL has a function or an operator of this name that Orrery lacks. */
+bool is_unbuilt_function(Arena *arena, const char *name);

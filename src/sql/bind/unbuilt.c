@@ -1,15 +1,14 @@
 /* The names in PostgreSQL 15's catalog that Orrery lacks, which get 0A000 and not 42883. */
+#include <string.h>
+
 #include "sql/bind/overload.h"
+#include "sql/expr/set_function.h"
 #include "sql/parse/diagnostic.h"
 
 static const char *const unbuilt_names[] = {
     /* Operators. */
     "!! ## #- #> #>> &< &<| &> *< *<= *<> *= *> *>= -> ->> -|- <-> <<= <<| <^ >>= >^ ? ?# ?& ?-",
     "?-| ?| ?|| @-@ @? @@ @@@ |&> |>> ~=",
-    /* Orrery has this one, but not the overload that gives a time with a zone. */
-    "timezone",
-    /* And this one only for smallint. */
-    "_pg_expandarray",
     /* Functions, but for those that SQL cannot call. */
     "abbrev aclcontains acldefault aclexplode aclinsert aclitemeq aclitemin aclitemout aclremove",
     "amvalidate any_in any_out anyarray_in anyarray_out anyarray_send anycompatible_in",
@@ -71,8 +70,8 @@ static const char *const unbuilt_names[] = {
     "float8_stddev_pop float8_stddev_samp float8_var_pop float8_var_samp float8abs float8div",
     "float8eq float8ge float8gt float8in float8larger float8le float8lt float8mi float8mul",
     "float8ne float8out float8pl float8smaller float8um float8up flt4_mul_cash",
-    "flt8_mul_cash fmgr_c_validator fmgr_internal_validator fmgr_sql_validator format_type",
-    "get_current_ts_config getdatabaseencoding getpgusername gin_clean_pending_list",
+    "flt8_mul_cash fmgr_c_validator fmgr_internal_validator fmgr_sql_validator",
+    "get_current_ts_config getpgusername gin_clean_pending_list",
     "gin_cmp_tslexeme gin_compare_jsonb gtsvectorin gtsvectorout hash_aclitem",
     "hash_aclitem_extended hash_array hash_array_extended hash_multirange hash_multirange_extended",
     "hash_numeric hash_numeric_extended hash_range hash_range_extended hash_record",
@@ -190,9 +189,9 @@ static const char *const unbuilt_names[] = {
     "timestamptztypmodout timetypmodin timetypmodout timetz timetz_cmp timetz_eq timetz_ge",
     "timetz_gt timetz_hash timetz_hash_extended timetz_in timetz_larger timetz_le timetz_lt",
     "timetz_mi_interval timetz_ne timetz_out timetz_pl_interval timetz_send timetz_smaller",
-    "timetzdate_pl timetztypmodin timetztypmodout to_ascii to_json to_jsonb to_regclass",
-    "to_regcollation to_regnamespace to_regoper to_regoperator to_regproc to_regprocedure",
-    "to_regrole to_regtype to_tsquery to_tsvector trigger_out tsm_handler_in tsm_handler_out",
+    "timetzdate_pl timetztypmodin timetztypmodout to_ascii to_json to_jsonb",
+    "to_regcollation to_regoper to_regoperator to_regprocedure",
+    "to_tsquery to_tsvector trigger_out tsm_handler_in tsm_handler_out",
     "tsmultirange tsq_mcontained tsq_mcontains tsquery_and tsquery_cmp tsquery_eq tsquery_ge",
     "tsquery_gt tsquery_le tsquery_lt tsquery_ne tsquery_not tsquery_or tsquery_phrase tsqueryin",
     "tsqueryout tsquerysend tsrange tsrange_subdiff tstzmultirange tstzrange tstzrange_subdiff",
@@ -213,8 +212,20 @@ static const char *const unbuilt_prefixes[] = {
     "binary_upgrade_", "enum_", "has_", "inet_", "json_", "jsonb_", "lo_", "pg_", "ts_", "txid_",
 };
 
-bool is_unbuilt_function(const char *name)
+/* Orrery lacks an overload of each. */
+static const char partly_built_names[] = "_pg_expandarray pg_get_viewdef pg_relation_size timezone";
+
+static bool is_built(Arena *arena, const char *name)
 {
+    return function_overloads(arena, name).count > 0 ||
+           set_function_overloads(arena, name).count > 0 ||
+           strcmp(name, "pg_typeof") == 0; /* which is bound as a cast is */
+}
+
+bool is_unbuilt_function(Arena *arena, const char *name)
+{
+    if (is_built(arena, name))
+        return is_among_words(name, partly_built_names);
     for (size_t i = 0; i < COUNT_OF(unbuilt_names); i++)
         if (is_among_words(name, unbuilt_names[i]))
             return true;
