@@ -86,7 +86,7 @@ static void roll_back(ModelSession *session)
 {
     session->status = TRANSACTION_IDLE;
     session->snapshot = session->own = NULL;
-    session->savepoints.count = 0;
+    session->savepoints.count = session->cursor_sequences.count = 0;
     session->settings = session->settings_after_commit = session->settings_after_rollback;
     session->is_read_only = session->settings.starts_read_only;
 }
@@ -179,13 +179,10 @@ static Ruling step_end(Step *step)
     return judge_sole_outcome(step->arena, NULL, step->observed);
 }
 
-/* EXPLAIN ANALYZE does not show what it has written. */
 static Ruling step_unmodelled(Step *step)
 {
     if (step->statement->kind != STATEMENT_SHOW)
         session_database(step->session);
-    if (step->statement->kind == STATEMENT_EXPLAIN && step->statement->explain->runs)
-        step->session->model->is_adrift |= statement_writes(step->statement->explain->statement);
     return ruling_undecided(REASON_UNMODELLED);
 }
 
@@ -209,11 +206,11 @@ static StepFunction *const steps[] = {
     [STATEMENT_ANALYZE] = step_definition,
     [STATEMENT_VACUUM] = step_definition,
     [STATEMENT_COPY] = step_query,
-    [STATEMENT_EXPLAIN] = step_unmodelled,
+    [STATEMENT_EXPLAIN] = step_explain,
     [STATEMENT_SHOW] = step_unmodelled,
-    [STATEMENT_DECLARE] = step_unmodelled,
-    [STATEMENT_FETCH] = step_unmodelled,
-    [STATEMENT_MOVE] = step_unmodelled,
+    [STATEMENT_DECLARE] = step_cursor,
+    [STATEMENT_FETCH] = step_cursor,
+    [STATEMENT_MOVE] = step_cursor,
     [STATEMENT_CLOSE] = step_unmodelled,
     [STATEMENT_SET_CONSTRAINTS] = step_unmodelled,
     [STATEMENT_SET] = step_set,
@@ -351,6 +348,18 @@ Ruling model_judge(ModelSession *session, Runtime *runtime, Arena *arena, const 
         ruling = worse(ruling, ruling_wrong("the transaction is left in another state\n"));
     model_follow_status(session, report.status);
     return ruling;
+}
+
+void model_follow_plan(ModelSession *session, Runtime *runtime, Arena *arena, const char *sql)
+{
+    StatementList statements = {0};
+    if (session->model->is_adrift || session->status == TRANSACTION_FAILED ||
+        parse_sql(runtime, arena, sql, &statements))
+        return;
+    EACH(statement, statements) {
+        if ((*statement)->kind == STATEMENT_EXPLAIN && (*statement)->explain->runs)
+            step_explain(&(Step){.session = session, .arena = arena, .statement = *statement});
+    }
 }
 
 void model_follow_load(ModelSession *session, Arena *arena, const Load *load, Report report)

@@ -35,6 +35,9 @@ Ruling model_judge(ModelSession *session, Runtime *runtime, Arena *arena, const 
 /* Takes on the effects of a session_load. It reads the rows only if that has succeeded. */
 void model_follow_load(ModelSession *session, Arena *arena, const Load *load, Report report);
 
+/* Takes on the effects of each EXPLAIN ANALYZE that a session_show of STAGE_PLAN has run. */
+void model_follow_plan(ModelSession *session, Runtime *runtime, Arena *arena, const char *sql);
+
 /* For what the engine has only bound or planned. */
 void model_follow_status(ModelSession *session, TransactionStatus status);
 

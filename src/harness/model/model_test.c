@@ -221,6 +221,26 @@ static void knows_the_draws_of_a_failure_only_for_one_row(void **state)
     assert_ruling("SELECT nextval('s_id_seq')", "int8: 21", "volatile");
 }
 
+/* MODEL-11 */
+static void forgets_only_the_sequences_of_unseen_draws(void **state)
+{
+    Bench bench = open_bench(*state);
+    assert_permitted("CREATE SEQUENCE s", "0");
+    assert_permitted("CREATE SEQUENCE other", "0");
+    assert_ruling("EXPLAIN SELECT nextval('s')", "0", "unmodelled");
+    assert_permitted("SELECT nextval('s')", "int8: 1");
+    assert_ruling("EXPLAIN ANALYZE SELECT nextval('s')", "0", "unmodelled");
+    assert_ruling("SELECT nextval('s')", "int8: 3", "volatile");
+
+    bench.status = TRANSACTION_OPEN;
+    assert_permitted("BEGIN", "0");
+    assert_ruling("DECLARE c CURSOR FOR SELECT nextval('s') FROM t", "0", "unmodelled");
+    assert_permitted("SELECT setval('s', 10)", "int8: 10");
+    assert_ruling("FETCH c", "int8: 11", "unmodelled");
+    assert_ruling("SELECT nextval('s')", "int8: 12", "volatile");
+    assert_wrong("SELECT nextval('other')", "int8: 2");
+}
+
 /* MODEL-13, MODEL-14 */
 static void lets_errors_come_and_go_with_the_plan(void **state)
 {
@@ -414,6 +434,7 @@ int main(void)
         ARENA_TEST(bounds_the_rounding_of_floats),
         ARENA_TEST(knows_sequences_but_not_chance),
         ARENA_TEST(knows_the_draws_of_a_failure_only_for_one_row),
+        ARENA_TEST(forgets_only_the_sequences_of_unseen_draws),
         ARENA_TEST(lets_errors_come_and_go_with_the_plan),
         ARENA_TEST(enforces_constraints),
         ARENA_TEST(lets_a_set_operation_repeat_one_spelling),

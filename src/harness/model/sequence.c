@@ -30,6 +30,11 @@ static Drawn *counter_of(Arena *arena, Sequences *sequences, const Object *seque
         (Drawn){sequence->sequence.state_id, .state.last_value = sequence->sequence.first});
 }
 
+bool changes_sequence(const char *function)
+{
+    return strncmp(function, "next", strlen("next")) == 0 || strcmp(function, "setval") == 0;
+}
+
 /* The calls of a statement that draw from a sequence or set it. */
 typedef struct Survey {
     Arena *arena;
@@ -45,8 +50,7 @@ static void survey_expression(Survey *survey, const Expr *expr, bool is_conditio
     if (!expr || expr->volatility != VOLATILE)
         return;
     bool is_call = expr->kind == EXPR_CALL;
-    if (is_call && (strncmp(expr->function->name, "next", strlen("next")) == 0 ||
-                    strcmp(expr->function->name, "setval") == 0)) {
+    if (is_call && changes_sequence(expr->function->name)) {
         const Expr *sequence = expr->arguments.items[0];
         survey->is_conditional |= is_conditional;
         if (sequence->type.id == TYPE_BIGINT)
@@ -117,14 +121,24 @@ bool sequences_outlast(Arena *arena, const Trial *trial, const Error *error)
            (trial->sequences.change_count == 1 && is_one_row && breaks_constraint);
 }
 
-void sequences_open(Arena *arena, Sequences *sequences, const Database *database,
-                    const BoundStatement *bound)
+IndexList sequences_reached(Arena *arena, const Database *database, const BoundStatement *bound)
 {
-    Survey survey = survey_statement(arena, bound);
+    Survey survey = bound ? survey_statement(arena, bound) : (Survey){.has_computed_name = true};
+    IndexList ids = {0};
     EACH(entry, database->entries) {
         const Object *object = entry->object;
-        if (object->kind != OBJECT_SEQUENCE ||
-            !(survey.has_computed_name || list_has_index(survey.sequences, object->id)))
+        if (object->kind == OBJECT_SEQUENCE &&
+            (survey.has_computed_name || list_has_index(survey.sequences, object->id)))
+            APPEND(arena, &ids, object->id);
+    }
+    return ids;
+}
+
+void sequences_open(Arena *arena, Sequences *sequences, const Database *database, IndexList ids)
+{
+    EACH(entry, database->entries) {
+        const Object *object = entry->object;
+        if (!list_has_index(ids, object->id))
             continue;
         counter_of(arena, sequences, object)->is_open = true;
         put_drawn(arena, &sequences->current, (Drawn){.id = object->id})->is_open = true;

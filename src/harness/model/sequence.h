@@ -35,6 +35,11 @@ SessionCalls sequences_calls(Trial *trial);
 /* Whether a statement that met this error has made just the changes that its trial made. */
 bool sequences_outlast(Arena *arena, const Trial *trial, const Error *error);
 
-/* Opens all that the statement may have changed. */
-void sequences_open(Arena *arena, Sequences *sequences, const Database *database,
-                    const BoundStatement *bound);
+/* The ids of all that the statement may change. One that is NULL may change any. */
+IndexList sequences_reached(Arena *arena, const Database *database, const BoundStatement *bound);
+
+/* Makes their values unknown. */
+void sequences_open(Arena *arena, Sequences *sequences, const Database *database, IndexList ids);
+
+/* Whether a function of this name draws from a sequence or sets it. */
+bool changes_sequence(const char *function);

@@ -54,7 +54,8 @@ struct ModelSession {
     LIST(ModelSavepoint) savepoints;
 
     LIST(PreparedStatement) prepared;
-    Sequences sequences; /* without the counters */
+    Sequences sequences;        /* without the counters */
+    IndexList cursor_sequences; /* those that the transaction's cursors may change */
 };
 
 /* One statement on its way through the model. */
@@ -77,6 +78,7 @@ typedef Ruling StepFunction(Step *step);
 
 /* statement.c */
 StepFunction step_query, step_definition, step_prepare, step_deallocate, step_discard;
+StepFunction step_explain, step_cursor;
 
 /* Takes the transaction's snapshot if it has none. */
 const Database *session_database(ModelSession *session);

@@ -49,13 +49,24 @@ static void follow_sequences(const Step *step, const BoundStatement *bound, cons
     if (is_known)
         sequences = witness->sequences;
     else
-        sequences_open(step->arena, &sequences, session->own, bound);
+        sequences_open(step->arena, &sequences, session->own,
+                       sequences_reached(step->arena, session->own, bound));
     session->model->counters.count = session->sequences.current.count = 0;
     EACH(counter, sequences.counters)
         APPEND(lasting, &session->model->counters, *counter);
     EACH(current, sequences.current)
         APPEND(lasting, &session->sequences.current, *current);
     session->sequences.latest = sequences.latest;
+}
+
+/* MODEL-11: for draws that no trial follows. */
+static void open_sequences(ModelSession *session, IndexList ids)
+{
+    Model *model = session->model;
+    session->sequences.counters = model->counters;
+    sequences_open(model->arena, &session->sequences, session_database(session), ids);
+    model->counters = session->sequences.counters;
+    session->sequences.counters = (DrawnList){0};
 }
 
 static Trial trial_to_come(const Step *step, const BoundStatement *bound)
@@ -96,6 +107,8 @@ Ruling step_bound(Step *step, const BoundStatement *bound)
             assume_changes(step, bound);
     }
     follow_sequences(step, bound, witness, sequences_draft(step->arena, &start.sequences, bound));
+    if (session->cursor_sequences.count > 0) /* a cursor may run ahead of its reader */
+        open_sequences(session, session->cursor_sequences);
     return ruling;
 }
 
@@ -179,6 +192,17 @@ static bool calls_volatile(Arena *arena, SyntaxList list)
     return false;
 }
 
+static bool calls_sequence(SyntaxList list)
+{
+    EACH(item, list) {
+        const Syntax *syntax = *item;
+        if (syntax && ((syntax->kind == SYNTAX_CALL && changes_sequence(syntax->text)) ||
+                       calls_sequence(syntax->operands)))
+            return true;
+    }
+    return false;
+}
+
 /* Where the values cannot be known, the statement is bound with nulls, to see what it writes. */
 static Error *leave_arguments_unknown(Step *step, Parameters *parameters, Reason reason)
 {
@@ -194,6 +218,9 @@ static Error *bind_arguments(Step *step, Parameters *parameters)
 {
     size_t count = parameters->types.count;
     Parameters at[2] = {*parameters, *parameters};
+    if (calls_sequence(step->statement->arguments))
+        open_sequences(step->session,
+                       sequences_reached(step->arena, session_database(step->session), NULL));
     if (calls_volatile(step->arena, step->statement->arguments))
         return leave_arguments_unknown(step, parameters, REASON_VOLATILE);
     Trial trial = trial_to_come(step, &(BoundStatement){0});
@@ -257,6 +284,42 @@ Ruling step_query(Step *step)
     if (step->statement->kind == STATEMENT_COPY) /* whose rows have gone to the client as text */
         step->reason = REASON_UNMODELLED;
     return step_bound(step, &bound);
+}
+
+/* The sequences that a statement within the step's may change when it runs. */
+static IndexList reached_by_inner(Step *step, const Statement *inner)
+{
+    BoundStatement bound = {0};
+    const Error *error = bind_in(step, step->arena, inner, NULL, &bound);
+    if (error && step->observed.error)
+        return (IndexList){0};
+    return sequences_reached(step->arena, session_database(step->session), error ? NULL : &bound);
+}
+
+/* EXPLAIN ANALYZE shows neither what it has written nor what it has drawn. */
+Ruling step_explain(Step *step)
+{
+    const Explain *explain = step->statement->explain;
+    session_database(step->session);
+    if (explain->runs && statement_writes(explain->statement))
+        step->session->model->is_adrift = true;
+    else if (explain->runs)
+        open_sequences(step->session, reached_by_inner(step, explain->statement));
+    return ruling_undecided(REASON_UNMODELLED);
+}
+
+/* A cursor draws as its rows are made, which may be after a later setval. */
+Ruling step_cursor(Step *step)
+{
+    ModelSession *session = step->session;
+    if (step->statement->kind == STATEMENT_DECLARE) {
+        IndexList reached = reached_by_inner(step, step->statement->inner);
+        EACH(id, reached)
+            if (!list_has_index(session->cursor_sequences, *id))
+                APPEND(session->model->arena, &session->cursor_sequences, *id);
+    }
+    open_sequences(session, session->cursor_sequences);
+    return ruling_undecided(REASON_UNMODELLED);
 }
 
 static Error *bind_definition(Step *step, BoundStatement *bound)

@@ -9,6 +9,7 @@
 #include "harness/script/cross_check.h"
 #include "harness/script/csv_reader.h"
 #include "harness/script/retry.h"
+#include "harness/script/sql_records.h"
 
 /* ORACLE-14. A step of the model is about a value, or 16 bytes of one. */
 enum {
@@ -196,6 +197,9 @@ Ruling model_check_record(ModelCheck *check, Arena *arena, const Record *record,
     }
     Followed *followed = named ? &check->named.items[named->number] : &check->unnamed;
     Effect effect = record->type->effect;
+    if (record->type->perform == stage_perform && record->type->variant == STAGE_PLAN)
+        model_follow_plan(followed->session, simulator_runtime(driver->simulator, 1), arena,
+                          record->sql);
     if (effect == EFFECT_CONCURRENT && named)
         followed->started = record;
     else if (record->load_path)
