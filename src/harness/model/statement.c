@@ -420,8 +420,12 @@ static Error *discard(Step *step, DiscardKind kind)
         Lookup *lookup = open_lookup(step, step->tree_arena);
         const Object *schema = NULL;
         TRY(lookup_temporary_schema(lookup, &schema));
-        TRY(bind_forced_drop(lookup, (ObjectList){.items = &schema, .count = schema != NULL},
-                             &bound.changes));
+        ObjectList dropped = {.items = &schema, .count = schema != NULL};
+        if (schema && !step->is_alone) {
+            dropped = (ObjectList){0};
+            TRY(lookup_dependents(lookup, schema->id, &dropped));
+        }
+        TRY(bind_forced_drop(lookup, dropped, &bound.changes));
     }
     if (bound.changes.count > 0) {
         *step->keeps_trees = true;

@@ -10,6 +10,7 @@
 typedef struct BlockStep {
     Request request;
     char sqlstate[6]; /* empty for success */
+    bool is_data_error;
     uint64_t row_count;
 } BlockStep;
 
@@ -51,7 +52,8 @@ static Outcome send_request(const UnnamedSession *session, Arena *arena, Request
 
 static BlockStep step_of(Request request, const Outcome *outcome)
 {
-    BlockStep step = {.request = request};
+    BlockStep step = {.request = request,
+                      .is_data_error = outcome->error && error_is_about_data(outcome->error)};
     if (outcome->error)
         memcpy(step.sqlstate, outcome->error->sqlstate, sizeof step.sqlstate);
     else
@@ -81,6 +83,8 @@ static Error *replay_step(const UnnamedSession *session, Arena *arena, const Blo
     BlockStep again = step_of(step->request, &outcome);
     if (strcmp(again.sqlstate, step->sqlstate) == 0 && again.row_count == step->row_count)
         return NULL;
+    if (again.is_data_error && step->is_data_error)
+        return NULL; /* which of several comes first is up to the plan and the order of rows */
     if (error_is_transient(outcome.error) || error_is_internal(outcome.error))
         return outcome.error;
     if (error_is(outcome.error, SQLSTATE_QUERY_CANCELED))

@@ -90,7 +90,7 @@ Command statement_command(const Statement *statement)
 {
     if (statement->kind == STATEMENT_COPY)
         return (Command){"COPY", statement_writes(statement) ? ACCESS_WRITE : ACCESS_READ, copy_run,
-                         .context = (void *)statement};
+                         .context = (void *)statement, .statement = statement};
     ASSERT(statement->kind < COUNT_OF(kinds) && kinds[statement->kind].run);
     const char *tag = statement->ddl ? statement->ddl->tag : kinds[statement->kind].tag;
     return (Command){tag,

@@ -57,7 +57,14 @@ Error *temporary_discard(const Execution *execution)
     TRY(block_enter(&entered, false));
     Lookup *lookup = execution_lookup(&entered);
     TRY(lookup_temporary_schema(lookup, &schema));
-    return schema ? drop_schema(&entered, lookup, schema) : NULL;
+    if (!schema)
+        return NULL;
+    if (execution->is_alone)
+        return drop_schema(&entered, lookup, schema);
+    /* A later statement would make another schema, and a rollback then lose this one. */
+    ObjectList contents = {0};
+    TRY(lookup_dependents(lookup, schema->id, &contents));
+    return contents.count > 0 ? drop(&entered, lookup, contents) : NULL;
 }
 
 static Error *drop_temporary(Execution *execution, void *context)
