@@ -32,4 +32,6 @@ inside "$folder/bare" 'apt-get update; apt-get install --yes /orrery.deb; cd /tm
     export ORRERY_PASSWORD=secret PGPASSWORD=secret
     coproc NODE { exec orrery start --store store --listen 127.0.0.1:0; }
     trap "kill $NODE_PID" EXIT; read -r _ url <&"${NODE[0]}"; orrery conform "$url"'
-inside "$folder/builder" 'cd /root/orrery; make test'
+# npm trusts what this machine does, which matters behind a proxy.
+cp /etc/ssl/certs/ca-certificates.crt "$folder/builder/host.crt"
+inside "$folder/builder" 'cd /root/orrery; NODE_EXTRA_CA_CERTS=/host.crt make test'
