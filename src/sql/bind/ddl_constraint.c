@@ -84,19 +84,41 @@ static Error *fix_literals(const TableEdit *edit, CheckSource *source)
     return NULL;
 }
 
+/* A condition is kept as text, and must still bind once its table is in another schema. */
+static Error *drop_own_schema(const TableEdit *edit, const Syntax **syntax)
+{
+    if (!*syntax)
+        return NULL;
+    Arena *arena = edit->draft->arena;
+    Syntax *copy = arena_copy(arena, *syntax, sizeof *copy);
+    *syntax = copy;
+    if (copy->kind == SYNTAX_COLUMN && copy->schema) {
+        const Object *schema = NULL;
+        TRY(lookup_id(edit->draft->lookup, edit->object->parent, &schema));
+        if (schema && strcmp(copy->schema, schema->name) == 0)
+            copy->schema = NULL;
+    }
+    copy->operands = LIST_COPY(arena, copy->operands);
+    for (size_t i = 0; i < copy->operands.count; i++)
+        TRY(drop_own_schema(edit, &copy->operands.items[i]));
+    return NULL;
+}
+
 /* CHECK-1 */
 static Error *add_check(TableEdit *edit, const ConstraintDefinition *definition)
 {
     Draft *draft = edit->draft;
     TableDescriptor *table = edit->table;
+    const Syntax *condition = definition->condition;
+    TRY(drop_own_schema(edit, &condition));
     Buffer text = {.arena = draft->arena};
-    syntax_format(&text, definition->condition);
+    syntax_format(&text, condition);
     Constraint check = {.kind = CONSTRAINT_CHECK,
                         .name = definition->name,
                         .is_valid = !definition->is_not_valid || !edit->old,
                         .source = {.text = buffer_text(&text), .table = table->name}};
-    TRY(bind_check(draft->binder, table->name, columns_of_row(draft->arena, table),
-                   definition->condition, &check.condition));
+    TRY(bind_check(draft->binder, table->name, columns_of_row(draft->arena, table), condition,
+                   &check.condition));
     TRY(fix_literals(edit, &check.source));
     Bitset read = expr_columns(draft->arena, check.condition);
     EACH_BIT(position, read) {

@@ -3,6 +3,7 @@
 
 #include "sql/bind/subquery.h"
 #include "sql/bind/tables.h"
+#include "sql/parse/ddl.h"
 
 Error *common_table_name_columns(CommonTable *table, TextList names)
 {
@@ -18,11 +19,13 @@ Error *common_table_name_columns(CommonTable *table, TextList names)
     return NULL;
 }
 
-static bool is_at_top_level(const CommonTable *table)
+static const With *with_of(const Statement *statement)
 {
-    const Statement *statement = table->scope->binder->statement;
-    const With *with =
-        statement->kind == STATEMENT_SELECT ? &statement->select->with : &statement->with;
+    return statement->kind == STATEMENT_SELECT ? &statement->select->with : &statement->with;
+}
+
+static bool is_item_of(const CommonTable *table, const With *with)
+{
     EACH(item, with->items) {
         if (item == table->item)
             return true;
@@ -30,14 +33,37 @@ static bool is_at_top_level(const CommonTable *table)
     return false;
 }
 
+/* The command that the write stands directly under, if PostgreSQL allows it there; or NULL. */
+static const char *enclosing_command(const CommonTable *table, const Statement *statement)
+{
+    if (statement->kind == STATEMENT_EXPLAIN)
+        return is_item_of(table, with_of(statement->explain->statement)) ? "EXPLAIN" : NULL;
+    if (statement->kind == STATEMENT_COPY && statement->inner)
+        return is_item_of(table, with_of(statement->inner)) ? "COPY" : NULL;
+    if (statement->kind == STATEMENT_DDL && statement->ddl->kind == DDL_CREATE_TABLE_AS)
+        return is_item_of(table, &statement->ddl->select->with) ? "CREATE TABLE AS" : NULL;
+    return NULL;
+}
+
+static Error *check_at_top_level(const CommonTable *table)
+{
+    const Binder *binder = table->scope->binder;
+    if (is_item_of(table, with_of(binder->statement)))
+        return NULL;
+    Position position = table->item->name.position;
+    const char *command = enclosing_command(table, binder->statement);
+    if (command)
+        return error_at(position,
+                        error_unsupported(binder->arena, "a write within WITH under %s", command));
+    return FAIL_AT(binder, position, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                   "WITH clause containing a data-modifying statement must be at the top level");
+}
+
 /* WRITE-9 */
 static Error *define_write(CommonTable *table)
 {
     Binder *binder = table->scope->binder;
-    if (!is_at_top_level(table))
-        return FAIL_AT(
-            binder, table->item->name.position, SQLSTATE_FEATURE_NOT_SUPPORTED,
-            "WITH clause containing a data-modifying statement must be at the top level");
+    TRY(check_at_top_level(table));
     Scope closed = {.binder = binder, .parent = table->scope, .defines = table};
     const FromItem *outer_target = binder->target;
     BoundStatement bound = {0};
