@@ -53,6 +53,8 @@ Error *dialogue_read(Arena *arena, Script *script, Bytes rest, Record *record)
 
 Error *dialogue_read_lines(Arena *arena, Script *script, Record *record)
 {
+    if (record->source.divider.size > 0)
+        return MALFORMED(arena, "a dialogue has no results; to compare replies, use \"wire\"");
     Dialogue *dialogue = record->details;
     for (Bytes text = bytes_of_text(record->sql); text.size > 0;) {
         Bytes whole = without_leading_blanks(take_line(&text));

@@ -57,6 +57,7 @@ static const char *const refusals[][2] = {
     {"statement error pgcode x\nSELECT 1", "1: pgcode needs a SQLSTATE"},
     {"statement error a\nSELECT 1\n----\nb", "1: the message is given both"},
     {"statement ok\n\nSELECT 1", "1: \"statement\" needs SQL"},
+    {"dialogue\nSync\n----\nReadyForQuery", "1: a dialogue has no results"},
     {"statement ok\nSELECT 1\n----\n1", "1: a statement has no results"},
     {"statement error\nSELECT 1\nquery I\nSELECT 2", "3: a blank line must come before"},
     {"query\nSELECT 1", "1: \"query\" must be followed by"},
