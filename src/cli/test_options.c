@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/script/glossary.h"
+#include "harness/script/pins.h"
 #include "harness/script/words.h"
 #include "harness/script/workers.h"
 
@@ -20,18 +21,9 @@ static Error *read_knob(Arena *arena, const char *text, TestOptions *options)
     Bytes name = {(const uint8_t *)text, strcspn(text, "=")};
     if (!text[name.size])
         return WRONG_CALL(arena, "--knob takes NAME=VALUE, not \"%s\"", text);
-    const Term *term = NULL;
-    TRY(glossary_find(arena, TOPIC_KNOBS, name, &term));
     Knob knob = KNOB_COUNT;
-    bool is_known = knob_find(term->name, &knob);
-    ASSERT(is_known);
-
-    const KnobDefinition *definition = knob_definition(knob);
     uint64_t value = 0;
-    if (!word_to_number(bytes_of_text(text + name.size + 1), &value) || value < definition->least ||
-        value > definition->most)
-        return WRONG_CALL(arena, "%s takes a whole number from %zu to %zu", definition->name,
-                          definition->least, definition->most);
+    TRY(words_read_knob(arena, name, bytes_of_text(text + name.size + 1), &knob, &value));
     options->knobs[knob] = value;
     return NULL;
 }

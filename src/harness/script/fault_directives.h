@@ -1,4 +1,4 @@
-/* The directives that cause and end faults, set versions and knobs, and let time pass. */
+/* The directives that cause and end faults, and set versions. */
 #pragma once
 
 #include "harness/script/script.h"
@@ -16,16 +16,6 @@ Performer heal_perform;
 
 HeaderReader flow_version_read;
 Performer flow_version_perform;
-
-HeaderReader knob_read;
-Performer knob_perform;
-
-HeaderReader sleep_read;
-Performer sleep_perform;
-
-HeaderReader settle_read;
-Performer settle_perform;
-Performer calm_perform;
 
 /* What `restart` and `heal` do. Neither runs the cluster. */
 void driver_restart(Driver *driver, NodeSet nodes);

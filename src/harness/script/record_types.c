@@ -9,6 +9,7 @@
 #include "harness/script/fault_directives.h"
 #include "harness/script/growth_directive.h"
 #include "harness/script/interleaving.h"
+#include "harness/script/pace_directives.h"
 #include "harness/script/range_directives.h"
 #include "harness/script/session_directives.h"
 #include "harness/script/sql_records.h"

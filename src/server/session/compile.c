@@ -96,12 +96,18 @@ static Error *judge_entry(const Execution *execution, const Invocation *invocati
     return NULL;
 }
 
+/* CACHE-7 */
+static bool may_use_cache(const Execution *execution, Bytes fingerprint)
+{
+    return fingerprint.size > 0 && !transaction_changes_catalog(execution->transaction);
+}
+
 /* Gives an entry only for a hit. */
 static Error *consult(const Execution *execution, const Invocation *invocation, Bytes fingerprint,
                       CacheOutcome *outcome, const CacheEntry **found)
 {
-    if (fingerprint.size == 0 || transaction_changes_catalog(execution->transaction)) {
-        *outcome = fingerprint.size == 0 ? MISS_TOO_LARGE : MISS_OWN_DDL; /* CACHE-7 */
+    if (!may_use_cache(execution, fingerprint)) {
+        *outcome = fingerprint.size == 0 ? MISS_TOO_LARGE : MISS_OWN_DDL;
         return NULL;
     }
     CacheEntry *entry = find_entry(execution, fingerprint);
@@ -212,8 +218,7 @@ static Error *build_generic(const Execution *execution, const Invocation *invoca
 static Error *compile_generic(const Execution *execution, const Invocation *invocation,
                               Bytes fingerprint, CacheOutcome *outcome, const Compiled **compiled)
 {
-    if (invocation->parameters.types.count == 0 || fingerprint.size == 0 ||
-        transaction_changes_catalog(execution->transaction))
+    if (invocation->parameters.types.count == 0 || !may_use_cache(execution, fingerprint))
         return NULL;
     CacheEntry *found = find_entry(execution, fingerprint);
     *outcome = MISS_NO_PLAN;
