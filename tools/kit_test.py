@@ -107,7 +107,7 @@ class VerdictTest(KitTest):
     def test_a_remark_on_orrery_is_not_shown_as_required(self):
         self.conform(self.write(GROUP + case("a spec=SAVEPOINT-1,SESSION-9", result="2")), status=1)
         self.assertEqual([each["text"].split()[-1] for each in self.report["clauses"]],
-                         ["`BEGIN`.", "25006."])
+                         ["`BEGIN`.", "tables."])
 
     # KIT-7
     def test_claims(self):

@@ -39,6 +39,8 @@ struct SpilledJoin {
     bool has_left_ended;
     Error *left_error;
     TapeReader finishing; /* goes over the right rows at the very end */
+    Arena *withheld_arena;
+    const Batch *withheld; /* a single join's output for the open left row, or NULL */
 };
 
 SpilledJoin *spilled_join_create(Processor *processor, Tape *right)
@@ -48,6 +50,7 @@ SpilledJoin *spilled_join_create(Processor *processor, Tape *right)
     SpilledJoin *join = NEW(arena, SpilledJoin);
     *join = (SpilledJoin){.processor = processor, .right = right};
     join->round_arena = arena_create_child(arena);
+    join->withheld_arena = arena_create_child(arena);
     join->finishing = tape_reader(right, arena);
     if (!join_follows_left(plan->kind)) {
         size_t size = right->row_count / 8 + 1;
@@ -260,6 +263,27 @@ static Error *finish_right(SpilledJoin *join, const Batch **batch)
     return NULL;
 }
 
+/* EXEC-13: a later piece may hold a second match for the open left row, so its output waits. */
+static const Batch *withhold_open_row(SpilledJoin *join, const Batch *output)
+{
+    const Processor *processor = join->processor;
+    bool is_open = !joiner_has_left_rows(processor) && join->round.has_matched;
+    if (!is_open && !join->withheld)
+        return output;
+    Arena *arena = processor->batch_arena;
+    BatchBuilder *rows = NEW(arena, BatchBuilder);
+    *rows = batch_builder_create(arena, processor->core_types);
+    if (join->withheld)
+        batch_builder_append(rows, join->withheld);
+    batch_builder_append(rows, output);
+    arena_reset(join->withheld_arena);
+    size_t count = rows->batch.row_count - is_open;
+    join->withheld =
+        is_open ? batch_copy(join->withheld_arena, batch_slice(arena, &rows->batch, count, 1))
+                : NULL;
+    return batch_slice(arena, &rows->batch, 0, count);
+}
+
 Error *spilled_join_next(SpilledJoin *join, const Batch **batch)
 {
     Processor *processor = join->processor;
@@ -276,6 +300,9 @@ Error *spilled_join_next(SpilledJoin *join, const Batch **batch)
     TRY(joiner_next(processor, batch));
     if (!joiner_has_left_rows(processor))
         end_piece(join);
+    const JoinPlan *plan = processor->plan;
+    if (plan->kind == JOIN_SINGLE)
+        *batch = withhold_open_row(join, *batch);
     return NULL;
 }
 

@@ -128,7 +128,8 @@ Bytes like_prefix(const Expr *condition, SortKey key)
     if (condition->kind != EXPR_CALL || strcmp(condition->function->name, "~~") != 0)
         return (Bytes){0};
     const Expr *text = condition->arguments.items[0];
-    if (text->kind == EXPR_CAST && text->type.length == 0)
+    /* A cast to bytea reads escapes, and so changes the prefix. */
+    if (text->kind == EXPR_CAST && text->type.length == 0 && text->type.id != TYPE_BYTEA)
         text = text->arguments.items[0];
     const Expr *pattern = condition->arguments.items[1];
     if (!is_key(text, key) || !types_are_comparable(text->type.id, TYPE_TEXT) ||

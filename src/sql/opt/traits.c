@@ -195,8 +195,9 @@ bool is_never_null(const Expr *expr, Bitset not_null_columns)
         return !expr->value.is_null;
     case EXPR_COLUMN:
         return bitset_contains(not_null_columns, expr->index);
-    case EXPR_CAST:
-        return is_never_null(expr->arguments.items[0], not_null_columns);
+    case EXPR_CAST: /* an infinite timestamp has no time of day */
+        return expr->type.id != TYPE_TIME &&
+               is_never_null(expr->arguments.items[0], not_null_columns);
     case EXPR_COALESCE:
         return is_never_null(LAST(expr->arguments), not_null_columns);
     default:

@@ -119,7 +119,8 @@ static Verdict parse_clock(const Reader *reader, const Token *token, Int128 *mic
     Clock clock;
     READ(clock_parse(reader->arena, token->text, reader->is_minute_to_second, &clock));
     *microseconds = clock_microseconds(clock);
-    return in_range_if(*microseconds <= INT64_MAX);
+    /* PostgreSQL prints the least interval so, and cannot read it back. We can. */
+    return in_range_if(*microseconds <= (Int128)INT64_MAX + is_negative(reader, token));
 }
 
 /* As in PostgreSQL, it replaces any time that a fraction to its right has spilled. */
