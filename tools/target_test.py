@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import signal
 import sys
 import threading
@@ -243,6 +244,11 @@ class IncidentTest(TargetTest):
         self.assertEqual(list(self.groups), [signature])
         self.assertLess(len(self.records(signature)), 10)
         self.assertIn("dropped the connection", self.repeat(signature)[1])
+
+        # This seed's set-up shrinks to a failing statement, which must not become `statement ok`.
+        shutil.rmtree(self.directory / "out")
+        self.fuzz(self.proxy(intercept=crash), "queries", 1, "--seed", "2", status=1)
+        self.assertEqual(list(self.groups), [signature])
 
     # ENGINE-14
     def test_so_is_a_hang(self):

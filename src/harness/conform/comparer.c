@@ -208,13 +208,14 @@ static RecordReferences records_of(Arena *arena, const Section *section)
     return records;
 }
 
+/* A set-up that has passed may fail once its records expect more, so the hash covers that. */
 static size_t count_set_up(RecordReferences records, uint64_t *hash)
 {
     while (records.count > 0 && record_only_reads(LAST(records)))
         records.count--;
     *hash = 1;
     EACH(record, records)
-        *hash = bytes_hash(bytes_of_text((*record)->sql), *hash);
+        *hash = bytes_hash(bytes_of_text((*record)->sql), *hash + (*record)->expectation.kind);
     return records.count;
 }
 
