@@ -32,9 +32,12 @@ def pinned(cores: Sequence[int]) -> list[str]:
 
 def run(cores: Sequence[int], *command: str | int | Path) -> Run:
     """A command that fails is no benchmark."""
-    with tempfile.TemporaryFile("w+", errors="replace") as complaints:
+    with (tempfile.TemporaryFile("w+", errors="replace") as complaints,
+          tempfile.NamedTemporaryFile("r") as peak):
+        # A child of this process would count this one's peak of memory as its own.
+        watched = ["time", "--format=%M", f"--output={peak.name}", *map(str, command)]
         before = time.perf_counter()
-        with subprocess.Popen([*pinned(cores), *map(str, command)], stdin=subprocess.DEVNULL,
+        with subprocess.Popen([*pinned(cores), *watched], stdin=subprocess.DEVNULL,
                               stdout=subprocess.PIPE, stderr=complaints, text=True,
                               errors="replace") as process:
             assert process.stdout
@@ -46,7 +49,8 @@ def run(cores: Sequence[int], *command: str | int | Path) -> Run:
             complaints.seek(0)
             raise BenchError(f"{command[0]} ended with status {process.returncode}\n"
                              + (output + complaints.read())[-2000:])
-    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, output)
+        megabytes = int(peak.read()) * 1024 / 1e6
+    return Run(seconds, usage.ru_utime + usage.ru_stime, megabytes, output)
 
 
 def median_run(repeats: int, measure: Callable[[], Run]) -> Run:
