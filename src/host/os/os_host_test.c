@@ -1,5 +1,6 @@
 #include "base/base_fixture.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <fiu-control.h>
 #include <fiu.h>
@@ -86,6 +87,65 @@ static void use_files(OsHost *host, Arena *arena)
 static void files_behave_as_the_contract_says(void **state)
 {
     run_on_host(*state, use_files);
+}
+
+static atomic_int next_sync_failure;
+static atomic_int cache_drop_count;
+
+/* These two stand in for libc's, with its parameters' names. Linux reports a failure only once. */
+int fdatasync(int fildes)
+{
+    int failure = atomic_exchange(&next_sync_failure, 0);
+    if (failure == 0)
+        return fsync(fildes);
+    errno = failure;
+    return -1;
+}
+
+int posix_fadvise(int fd, off_t offset, off_t len, int advise)
+{
+    cache_drop_count += fd >= 0 && offset == 0 && len == 0 && advise == POSIX_FADV_DONTNEED;
+    return 0;
+}
+
+static DiskFile *open_nameless(Runtime *runtime)
+{
+    DiskFile *file = NULL;
+    assert_int_equal(disk_open(runtime, "a", DISK_OPEN_OR_CREATE, &file), DISK_OK);
+    assert_int_equal(disk_remove(runtime, "a"), DISK_OK);
+    return file;
+}
+
+static void find_disk_full(void *file)
+{
+    assert_int_equal(disk_sync_yielding(runtime_current(), file), DISK_FULL);
+}
+
+static void fail_syncs(OsHost *host, Arena *arena)
+{
+    (void)arena;
+    Runtime *runtime = host->runtime;
+    DiskFile *file = open_nameless(runtime);
+    next_sync_failure = EIO;
+    assert_int_equal(disk_sync(runtime, file), DISK_FAILED);
+    assert_int_equal(cache_drop_count, 1);
+
+    /* The pool's thread gets the one report, and the node syncs again before it has heard. */
+    file = open_nameless(runtime);
+    next_sync_failure = ENOSPC;
+    FiberGroup group = {0};
+    fiber_group_spawn(runtime, &group, "syncer", find_disk_full, file);
+    while (next_sync_failure != 0)
+        fiber_yield(runtime);
+    assert_int_equal(disk_sync(runtime, file), DISK_FULL);
+    fiber_group_wait(runtime, &group, "the syncer");
+    assert_int_equal(cache_drop_count, 2);
+}
+
+/* SERVER-6 */
+static void no_sync_succeeds_after_one_has_failed(void **state)
+{
+    run_on_host(*state, fail_syncs);
 }
 
 static void use_up_files(OsHost *host, Arena *arena)
@@ -182,6 +242,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(libfiu_turns_on_no_fault_and_no_bug),
         ARENA_TEST(files_behave_as_the_contract_says),
+        ARENA_TEST(no_sync_succeeds_after_one_has_failed),
         ARENA_TEST(temporary_files_leave_descriptors_for_the_store),
         ARENA_TEST(busy_fibers_starve_neither_timers_nor_input),
         ARENA_TEST(a_client_from_elsewhere_must_use_tls),

@@ -10,6 +10,8 @@
 
 struct HostFile {
     int descriptor;
+    uv_mutex_t sync_turn;
+    int sync_failure; /* an errno, or 0; under that mutex */
     LIST_ENTRY(HostFile) siblings;
 };
 
@@ -69,7 +71,9 @@ static DiskStatus open_file(Host *host, const char *name, DiskOpenMode mode, Hos
         return status;
     }
     *file = heap_allocate(os_host_of(host)->heap, sizeof **file);
-    (*file)->descriptor = descriptor;
+    **file = (HostFile){.descriptor = descriptor};
+    bool has_mutex = uv_mutex_init(&(*file)->sync_turn) == 0;
+    ASSERT(has_mutex);
     LIST_INSERT_HEAD(&os_host_of(host)->files, *file, siblings);
     os_host_of(host)->file_count++;
     return DISK_OK;
@@ -78,6 +82,7 @@ static DiskStatus open_file(Host *host, const char *name, DiskOpenMode mode, Hos
 static void close_file(Host *host, HostFile *file)
 {
     (void)close(file->descriptor);
+    uv_mutex_destroy(&file->sync_turn);
     LIST_REMOVE(file, siblings);
     os_host_of(host)->file_count--;
     heap_free(os_host_of(host)->heap, file);
@@ -120,31 +125,51 @@ static DiskStatus truncate_file(HostFile *file, uint64_t size)
 }
 
 /*
- * SERVER-6: Linux marks the pages that it has failed to write as clean, and reports that once. If
- * they stayed in its cache, the next run would read them, sync nothing, and take them for durable.
+ * SERVER-6: Linux marks the pages that it has failed to write as clean, and reports that once. So
+ * syncs of a file take turns, and none succeeds after a failure. If those pages stayed in the
+ * cache, the next run would read them, sync nothing, and take them for durable. Any thread may call
+ * this.
  */
-static DiskStatus finish_sync(const HostFile *file, int failure)
+static int sync_in_turn(HostFile *file)
 {
-    if (failure == 0)
-        return DISK_OK;
-    (void)posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_DONTNEED);
-    return report_failure("sync", failure);
+    uv_mutex_lock(&file->sync_turn);
+    if (file->sync_failure == 0 && fdatasync(file->descriptor) != 0) {
+        file->sync_failure = errno;
+        (void)posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    }
+    int failure = file->sync_failure;
+    uv_mutex_unlock(&file->sync_turn);
+    return failure;
+}
+
+static DiskStatus finish_sync(int failure)
+{
+    return failure == 0 ? DISK_OK : report_failure("sync", failure);
 }
 
 static DiskStatus sync_file(HostFile *file)
 {
-    return finish_sync(file, fdatasync(file->descriptor) == 0 ? 0 : errno);
+    return finish_sync(sync_in_turn(file));
 }
 
 /* On its fiber's stack, which lasts until the loop has nothing left to do. */
 typedef struct Sync {
-    uv_fs_t request;
+    uv_work_t request;
     Runtime *runtime;
+    HostFile *file;
+    int failure;
     Condition finished;
 } Sync;
 
-static void on_synced(uv_fs_t *request)
+static void sync_on_pool(uv_work_t *request)
 {
+    Sync *sync = (Sync *)request;
+    sync->failure = sync_in_turn(sync->file);
+}
+
+static void on_synced(uv_work_t *request, int status)
+{
+    ASSERT(status == 0); /* nobody cancels it */
     Sync *sync = (Sync *)request;
     condition_broadcast(sync->runtime, &sync->finished);
 }
@@ -152,14 +177,12 @@ static void on_synced(uv_fs_t *request)
 /* What commits while a thread of the pool waits for the disk shares the next sync. */
 static DiskStatus sync_file_yielding(Runtime *runtime, HostFile *file)
 {
-    Sync sync = {.runtime = runtime};
+    Sync sync = {.runtime = runtime, .file = file};
     uv_loop_t *loop = &os_host_of(runtime_host(runtime))->loop;
-    int status = uv_fs_fdatasync(loop, &sync.request, file->descriptor, on_synced);
+    int status = uv_queue_work(loop, &sync.request, sync_on_pool, on_synced);
     ASSERT(status == 0);
     condition_wait(runtime, &sync.finished, "the disk");
-    status = (int)sync.request.result;
-    uv_fs_req_cleanup(&sync.request);
-    return finish_sync(file, -status);
+    return finish_sync(sync.failure);
 }
 
 static DiskStatus rename_file(Host *host, const char *from, const char *to)
