@@ -63,6 +63,10 @@ static RaftId wanted_newcomer(const Replica *replica, size_t wanted)
     const Liveness *liveness = replica->ranges->liveness;
     const RangeDescriptor *range = replica_range(replica);
     const RaftMembers *members = range->members;
+    /* RANGE-13: a home that keeps changing would always want one more before any could go. */
+    if (members->n_voters >= MOST_RANGE_VOTERS)
+        return 0;
+
     size_t sound = 0;
     for (size_t i = 0; i < members->n_voters; i++)
         sound += !liveness_is_dead(liveness, member_node(members->voters[i]));

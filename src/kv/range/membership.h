@@ -7,6 +7,10 @@
 
 #include "kv/range/replica.h"
 
+enum {
+    MOST_RANGE_VOTERS = 7
+};
+
 typedef enum MemberStepKind {
     MEMBER_STEP_NONE,
     MEMBER_STEP_WAIT, /* for a member to catch up, or for its turn to be added */

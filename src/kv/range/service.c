@@ -263,6 +263,8 @@ static bool names_transaction(const RangeRequest *request)
 /* RANGE-17 */
 static bool is_well_formed(const Ranges *ranges, const RangeRequest *request, bool is_alone)
 {
+    if (request->is_reverse && request->operation != RANGE_OPERATION__RANGE_SCAN)
+        return false;
     switch (request->operation) {
     case RANGE_OPERATION__RANGE_SCAN:
     case RANGE_OPERATION__RANGE_FIND_INTENTS:

@@ -1,10 +1,11 @@
 #include "kv/range/testimony.h"
 
+#include "kv/range/membership.h"
 #include "kv/range/proposal.h"
 #include "runtime/event.h"
 
 enum {
-    VOTERS_TEXT_BYTES = 32
+    VOTERS_TEXT_BYTES = MOST_RANGE_VOTERS * sizeof "255" + 1
 };
 
 #define RANGE_FIELD(replica) NUMBER_FIELD("range", (replica)->range_id)
@@ -43,7 +44,7 @@ static const char *format_voters(const Replica *replica, char text[VOTERS_TEXT_B
     const RaftMembers *members = raft_members(replica->raft);
     char *start = &text[VOTERS_TEXT_BYTES - 1];
     *start = '\0';
-    ASSERT(members->n_voters * sizeof "255" < VOTERS_TEXT_BYTES);
+    ASSERT(members->n_voters <= MOST_RANGE_VOTERS);
     for (size_t i = members->n_voters; i-- > 0; *--start = ',') {
         for (NodeId rest = member_node(members->voters[i]); rest > 0; rest /= 10)
             *--start = (char)('0' + rest % 10);

@@ -25,9 +25,9 @@ void testify_committed(const Replica *replica, uint64_t old_index);
 void testify_learned(const Replica *replica, const RaftWork *work);
 
 void testify_proposed(const Replica *replica, const RangeCommand *command, uint64_t index);
+void testify_solo_write(const Replica *replica, const RangeRequest *request);
 
 /* `command` is NULL for the entry that opens a term. */
-void testify_solo_write(const Replica *replica, const RangeRequest *request);
 void testify_applied(const Replica *replica, const RaftEntry *entry, const RangeCommand *command);
 
 /* A read has arrived, which is any request that the log does not carry. Returns its number. */

@@ -8,7 +8,7 @@
 #include "kv/txn/kv.h"
 
 enum {
-    KV_RIG_MOST_NODES = 5
+    KV_RIG_MOST_NODES = 12
 };
 
 typedef struct KvRig {

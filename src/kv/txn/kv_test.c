@@ -117,6 +117,13 @@ static void ask_the_impossible(const KvSite *site)
     assert_sqlstate(rpc_call(site->runtime, arena, 1, &range_batch_method, &batch, &(void *){0}),
                     "08P01");
 
+    /* Only a scan goes in reverse. */
+    batch.requests[0] = request_for_key(arena, RANGE_OPERATION__RANGE_GET, numbered_key(arena, 0));
+    batch.requests[0]->is_reverse = true;
+    batch.requests[0]->anchor = batch.requests[0]->rows[0]->key;
+    assert_sqlstate(rpc_call(site->runtime, arena, 1, &range_batch_method, &batch, &(void *){0}),
+                    "08P01");
+
     /* A request to describe a range must come alone. */
     batch.requests[0] =
         request_for_key(arena, RANGE_OPERATION__RANGE_DESCRIBE, numbered_key(arena, 0));
@@ -196,6 +203,31 @@ static void requests_survive_splits_merges_moves_and_faults(void **state)
     }
     for (size_t i = 0; i < COUNT_OF(points); i++)
         assert_true(fired[i] > 0);
+}
+
+static void pull_range_here(const KvSite *site)
+{
+    Error *error =
+        kv_move(site->kv, site->arena, numbered_key(site->arena, 0), runtime_node(site->runtime));
+    assert_true(!error || error_is(error, SQLSTATE_CONNECTION_FAILURE));
+}
+
+/* RANGE-13: each new home brings a new member before any old one has gone. */
+static void rival_moves_do_not_pile_up_members(void **state)
+{
+    KvRig *rig = kv_rig_start(*state, 1, KV_RIG_MOST_NODES, FAULTS_NONE, KEYS);
+    kv_rig_run(rig, 1, write_every_key);
+    Job *moves[KV_RIG_MOST_NODES];
+    for (NodeId node = 1; node <= KV_RIG_MOST_NODES; node++) {
+        size_t seeded = kv_rig_events(rig, "replica-seeded");
+        moves[node - 1] = kv_rig_spawn(rig, node, pull_range_here);
+        for (size_t i = 0; i < 500 && kv_rig_events(rig, "replica-seeded") == seeded; i++)
+            kv_rig_wait(rig, 100 * MICROSECONDS);
+    }
+    for (size_t i = 0; i < COUNT_OF(moves); i++)
+        kv_rig_await(rig, moves[i]);
+    kv_rig_run(rig, 1, check_every_key);
+    kv_rig_stop(rig);
 }
 
 /* Between any two rows, the range under the scan splits, moves, and merges with what was read. */
@@ -350,6 +382,7 @@ int main(void)
         ARENA_TEST(old_news_changes_nothing),
         ARENA_TEST(refuses_unknown_keys_and_nodes),
         ARENA_TEST(requests_survive_splits_merges_moves_and_faults),
+        ARENA_TEST(rival_moves_do_not_pile_up_members),
         ARENA_TEST(a_scan_goes_on_from_its_own_position),
         ARENA_TEST(grows_into_many_ranges_and_shrinks_again),
         ARENA_TEST(the_versions_of_a_key_stay_together),
