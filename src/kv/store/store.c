@@ -58,6 +58,7 @@ static void open_environment(Store *store, bool is_new)
     store_check(store, environment->set_cachesize(environment, 0, store->cache_bytes, 1));
     store_check(store,
                 environment->set_mp_tablesize(environment, store->cache_bytes / STORE_PAGE_BYTES));
+    /* The manual asks for four log buffers, 128 KiB. Only a simulated store has less, and works. */
     store_check(store, environment->set_lg_max(environment, store->cache_bytes / 2));
     store_check(store, environment->set_tmp_dir(environment, "."));
     store_check(store, environment->set_flags(environment, DB_NOMMAP | DB_TXN_NOSYNC, 1));

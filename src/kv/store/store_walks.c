@@ -88,12 +88,14 @@ static bool visit_one_record(Walk *walk, DBT sought, uint32_t step)
     DBT data = space_for_data(store, LARGE_BLOCK_BYTES);
     int status = walk->cursor->get(walk->cursor, &key, &data, step);
     if (status == DB_BUFFER_SMALL) {
-        store_check(store, 0);
+        /* A get that fails leaves the cursor where it was, and promises no key. */
+        key = sought;
+        DBT nothing = {.flags = DB_DBT_USERMEM | DB_DBT_PARTIAL};
+        store_check(store, walk->cursor->get(walk->cursor, &key, &nothing, step));
         if (!ends_within(walk, &key))
             return false;
-        key = sought;
         data = space_for_data(store, data.size);
-        status = walk->cursor->get(walk->cursor, &key, &data, step);
+        status = walk->cursor->get(walk->cursor, &key, &data, DB_CURRENT);
     }
     if (!store_has_found(store, status) || record_area(&key) != walk->area.id)
         return false;
