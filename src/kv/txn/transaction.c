@@ -1,7 +1,7 @@
 /* A transaction's life: its snapshot, its leaves, and its commit. */
 #include <string.h>
 
-#include "base/sort.h"
+#include "base/span_list.h"
 #include "kv/txn/conflict.h"
 #include "kv/txn/coordinator.h"
 #include "kv/txn/record.h"
@@ -231,12 +231,6 @@ Error *transaction_outdated(Arena *arena)
                      "could not serialize access due to a concurrent transaction");
 }
 
-static int compare_starts(const void *left, const void *right, void *context)
-{
-    (void)context;
-    return bytes_compare(((const Span *)left)->start, ((const Span *)right)->start);
-}
-
 /* Sorted and disjoint. */
 static SpanList spans_to_validate(const Transaction *transaction, Arena *arena, bool with_catalog)
 {
@@ -245,7 +239,7 @@ static SpanList spans_to_validate(const Transaction *transaction, Arena *arena, 
         if (with_catalog)
             APPEND(arena, &spans, {entry->key, bytes_successor(arena, entry->key)});
     }
-    SORT(arena, spans, compare_starts, NULL);
+    span_list_sort(arena, spans);
     SpanList united = {.items = spans.items};
     EACH(span, spans) {
         if (united.count == 0 || bytes_compare(LAST(united).end, span->start) < 0)

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "base/sort.h"
+#include "base/span_list.h"
 #include "server/catalog/row_reader.h"
 #include "sql/catalog/keys.h"
 
@@ -71,12 +71,6 @@ static Error *check_table(Transaction *transaction, Arena *arena, const TableDes
     return NULL;
 }
 
-static int compare_starts(const void *left, const void *right, void *context)
-{
-    (void)context;
-    return bytes_compare(((const Span *)left)->start, ((const Span *)right)->start);
-}
-
 static SpanList spans_between_indexes(Arena *arena, TableList tables)
 {
     SpanList used = {0};
@@ -85,7 +79,7 @@ static SpanList spans_between_indexes(Arena *arena, TableList tables)
         EACH(index, indexes)
             APPEND(arena, &used, index_span(arena, *table, index));
     }
-    SORT(arena, used, compare_starts, NULL);
+    span_list_sort(arena, used);
 
     Span rest = key_space_span(arena, KEY_SPACE_ROWS);
     SpanList gaps = {0};

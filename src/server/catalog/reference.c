@@ -1,7 +1,7 @@
 #include "server/catalog/reference.h"
 
 #include "base/map.h"
-#include "base/sort.h"
+#include "base/span_list.h"
 #include "dist/exec/columns.h"
 #include "dist/exec/processors.h"
 #include "dist/exec/violation.h"
@@ -151,12 +151,6 @@ static Ordering leading_keys(const Reference *reference, Arena *arena, const Ind
     return leading;
 }
 
-static int compare_spans(const void *left, const void *right, void *context)
-{
-    (void)context;
-    return bytes_compare(((const Span *)left)->start, ((const Span *)right)->start);
-}
-
 /* FOREIGN-7: the index that starts with most of the key's columns, or else all of the table. */
 static const IndexDescriptor *choose_spans(const Reference *reference, Arena *arena,
                                            const Batch *parents, IndexList sought, SpanList *spans)
@@ -176,7 +170,7 @@ static const IndexDescriptor *choose_spans(const Reference *reference, Arena *ar
         map_entry(&starts, encode_key(arena, prefix, columns, parents, *row));
     EACH(start, starts.entries)
         APPEND(arena, spans, {start->key, bytes_prefix_end(arena, start->key)});
-    SORT(arena, *spans, compare_spans, NULL);
+    span_list_sort(arena, *spans);
     return best;
 }
 
