@@ -5,10 +5,12 @@
 # make install, make uninstall [PREFIX=/usr/local] [DESTDIR=]
 # make deb     builds a Debian package
 # make bench [ROWS='NAME...']    measures Orrery against PostgreSQL
+# make coverage [FUZZ='OPTION...']    prints the lines that a campaign reaches
 # make fuzz-targets [SECONDS=N] [TARGETS='NAME...']    runs the libFuzzer targets
 #
-# All but make and make install first install any missing Debian packages. VARIANT=sanitize, clang or
-# fuzzer builds in a folder of that name under build/. See spec/development.md.
+# run, test, lint, deb, bench and fuzz-targets first install any missing Debian packages.
+# VARIANT=sanitize, clang, coverage or fuzzer builds in a folder of that name under build/.
+# See spec/development.md.
 
 VARIANT ?= $(or $(filter coverage,$(MAKECMDGOALS)),$(if $(filter fuzz-targets,$(MAKECMDGOALS)),fuzzer),release)
 MAKEFLAGS += --jobs=$(shell nproc) --no-builtin-rules --no-print-directory
@@ -98,7 +100,7 @@ test: $(BUILD)/orrery $(UNIT_TESTS) $(NODE_POSTGRES)
 	@ORRERY=$(abspath $<) TEST_SEEDS=$(TEST_SEEDS) \
 	    tools/run_tests.py '$< test testdata --seeds $(TEST_SEEDS) --model --placement' \
 	    $(patsubst %,'python3 %',$(wildcard tools/*_test.py)) \
-	    $(patsubst %,'bash %',$(wildcard tools/*_test.sh)) $(UNIT_TESTS)
+	    $(UNIT_TESTS)
 
 # Through the environment, so that the path may hold any character. Not every shell expands PREFIX=~.
 install uninstall: export INSTALL_UNDER = $(DESTDIR)$(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ~,$(HOME),$(PREFIX)),$(PREFIX))
@@ -115,7 +117,6 @@ bench: $(BUILD)/orrery
 	@ORRERY=$(abspath $<) PYTHONPATH=tools python3 -m bench $(ROWS) \
 	    --corpus '$(or $(CORPUS),../shared/corpus)' $(REPEATS:%=--repeats %)
 
-# FUZZ holds options for the campaign, as in: make coverage FUZZ='--time 10m'
 coverage: $(BUILD)/orrery
 	@tools/coverage.py $< $(FUZZ)
 

@@ -123,19 +123,19 @@ static Error *run_whole_files(Arena *arena, Check *check)
 }
 
 /* KIT-9: takes in the results from `first` on. */
-static Heap note_cases(Arena *arena, Check *check, size_t first)
+static Pile note_cases(Arena *arena, Check *check, size_t first)
 {
-    Heap heap = {0};
+    Pile pile = {0};
     for (size_t i = first; i < check->kit.results.count; i++) {
         CaseResult *result = &check->kit.results.items[i];
         result->is_known = map_get(&check->known, bytes_of_text(result->id));
-        heap_add(&heap, arena, result);
+        pile_add(&pile, arena, result);
         check->has_run_any |= result->verdict == VERDICT_PASS || result->verdict == VERDICT_FAIL;
     }
-    check->total.passed += heap.counts[VERDICT_PASS];
-    check->total.failed += heap.new_count;
-    check->total.skipped += heap.results.count - heap.counts[VERDICT_PASS] - heap.new_count;
-    return heap;
+    check->total.passed += pile.counts[VERDICT_PASS];
+    check->total.failed += pile.new_count;
+    check->total.skipped += pile.results.count - pile.counts[VERDICT_PASS] - pile.new_count;
+    return pile;
 }
 
 static Error *examine(Arena *arena, Check *check)
@@ -157,7 +157,7 @@ static Error *examine(Arena *arena, Check *check)
         out.size = 0;
         first = kit->results.count;
         TRY(kit_run(kit, &check->case_files.items[i]));
-        Heap file = note_cases(arena, check, first);
+        Pile file = note_cases(arena, check, first);
         file.name = check->case_files.items[i].path;
         if (file.results.count > 0)
             conform_report_file(&out, &file, check->options.is_verbose);

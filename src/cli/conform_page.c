@@ -104,28 +104,28 @@ static void put_clause_text(Buffer *page, Clause clause)
     put(page, " <span class=\"dim\">", clause.page, "</span></p>\n");
 }
 
-static void put_clause(Buffer *page, const ConformSummary *summary, const Heap *heap)
+static void put_clause(Buffer *page, const ConformSummary *summary, const Pile *pile)
 {
-    const char *mark = heap_mark(heap);
-    put(page, "<details id=\"", heap->name, heap->new_count > 0 ? "\" open>" : "\">");
-    put(page, "<summary><b>", heap->name, "</b>");
+    const char *mark = pile_mark(pile);
+    put(page, "<details id=\"", pile->name, pile->new_count > 0 ? "\" open>" : "\">");
+    put(page, "<summary><b>", pile->name, "</b>");
     for (CaseVerdict verdict = VERDICT_COUNT; verdict-- > 0;) {
         const char *tone = verdict == VERDICT_FAIL   ? "bad"
                            : verdict == VERDICT_PASS ? "good"
                                                      : "dim";
-        if (heap->counts[verdict] > 0)
+        if (pile->counts[verdict] > 0)
             buffer_format(page, " <span class=\"%s\">%zu %s</span> &middot;", tone,
-                          heap->counts[verdict], verdict_name(verdict));
+                          pile->counts[verdict], verdict_name(verdict));
     }
     put(page, " <span class=\"dim\">", mark ? mark : "no clause", "</span></summary>\n");
-    put_clause_text(page, clause_named(heap->name));
-    if (heap->smallest)
-        put_result(page, summary, heap->smallest, true);
+    put_clause_text(page, clause_named(pile->name));
+    if (pile->smallest)
+        put_result(page, summary, pile->smallest, true);
     TextList passed = {0};
-    EACH(result, heap->results) {
+    EACH(result, pile->results) {
         if ((*result)->verdict == VERDICT_PASS)
             APPEND(page->arena, &passed, (*result)->id);
-        else if (*result != heap->smallest)
+        else if (*result != pile->smallest)
             put_result(page, summary, *result, false);
     }
     if (passed.count > 0)
@@ -140,11 +140,11 @@ typedef enum Chapter {
     CHAPTER_COUNT,
 } Chapter;
 
-static Chapter chapter_of(const Heap *heap)
+static Chapter chapter_of(const Pile *pile)
 {
-    if (heap->new_count + heap->known_count > 0)
+    if (pile->new_count + pile->known_count > 0)
         return CHAPTER_FAILED;
-    return heap->counts[VERDICT_PASS] == heap->results.count ? CHAPTER_PASSED : CHAPTER_INCOMPLETE;
+    return pile->counts[VERDICT_PASS] == pile->results.count ? CHAPTER_PASSED : CHAPTER_INCOMPLETE;
 }
 
 void conform_write_page(Arena *arena, const ConformSummary *summary, FILE *file)
@@ -156,12 +156,12 @@ void conform_write_page(Arena *arena, const ConformSummary *summary, FILE *file)
     put_overview(&page, summary);
     for (Chapter chapter = 0; chapter < CHAPTER_COUNT; chapter++) {
         size_t count = 0;
-        EACH(heap, summary->clauses) {
-            if (chapter_of(heap) != chapter)
+        EACH(pile, summary->clauses) {
+            if (chapter_of(pile) != chapter)
                 continue;
             if (count++ == 0)
                 put(&page, "<h2>", titles[chapter], "</h2>\n");
-            put_clause(&page, summary, heap);
+            put_clause(&page, summary, pile);
         }
     }
     buffer_append_text(&page, "</html>\n");

@@ -58,7 +58,7 @@ static const char *verdict_text(const CaseResult *result)
 }
 
 /* CLI-19 */
-void conform_report_file(Buffer *out, const Heap *file, bool is_verbose)
+void conform_report_file(Buffer *out, const Pile *file, bool is_verbose)
 {
     EACH(result, file->results) {
         if (is_verbose && (*result)->verdict != VERDICT_PASS)
@@ -83,21 +83,21 @@ static void append_difference(Buffer *out, const ConformSummary *summary, const 
 }
 
 /* KIT-8 */
-static void append_clause(Buffer *out, const ConformSummary *summary, const Heap *heap)
+static void append_clause(Buffer *out, const ConformSummary *summary, const Pile *pile)
 {
-    Clause clause = clause_named(heap->name);
-    if (heap_mark(heap)) {
-        buffer_format(out, "\n%s (%s%s%s): %zu of %zu cases\n", heap->name, heap_mark(heap),
-                      *clause.page ? ", " : "", clause.page, heap->new_count, heap->results.count);
+    Clause clause = clause_named(pile->name);
+    if (pile_mark(pile)) {
+        buffer_format(out, "\n%s (%s%s%s): %zu of %zu cases\n", pile->name, pile_mark(pile),
+                      *clause.page ? ", " : "", clause.page, pile->new_count, pile->results.count);
         append_wrapped(out, "  ", clause.text);
     } else {
         buffer_append_byte(out, '\n');
     }
-    append_difference(out, summary, heap->smallest);
+    append_difference(out, summary, pile->smallest);
     size_t named_count = 0;
-    EACH(each, heap->results) {
+    EACH(each, pile->results) {
         const CaseResult *other = *each;
-        if (other->is_against && !other->is_known && other != heap->smallest &&
+        if (other->is_against && !other->is_known && other != pile->smallest &&
             named_count++ < MOST_OTHERS_NAMED)
             buffer_format(out, "  also %s: %s\n", other->id, other->reason);
     }
@@ -116,16 +116,16 @@ static void append_anomalies(Buffer *out, const ConformSummary *summary)
 }
 
 /* A file without cases has been reported in full by now. */
-static bool is_of_files(const Heap *heap)
+static bool is_of_files(const Pile *pile)
 {
-    return strcmp(heap->name, FILES_LEVEL) == 0;
+    return strcmp(pile->name, FILES_LEVEL) == 0;
 }
 
 void conform_report_summary(Buffer *out, const ConformSummary *summary)
 {
-    EACH(heap, summary->clauses) {
-        if (heap->new_count > 0 && !is_of_files(heap))
-            append_clause(out, summary, heap);
+    EACH(pile, summary->clauses) {
+        if (pile->new_count > 0 && !is_of_files(pile))
+            append_clause(out, summary, pile);
     }
     bool has_isolation = false;
     EACH(level, summary->levels) {
@@ -183,14 +183,14 @@ static json_t *json_of_texts(TextList texts)
     return array;
 }
 
-static json_t *json_of_heap(const Heap *heap)
+static json_t *json_of_pile(const Pile *pile)
 {
-    json_t *object = json_pack("{s:s*}", "name", heap->name);
+    json_t *object = json_pack("{s:s*}", "name", pile->name);
     for (CaseVerdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         json_object_set_new(object, verdict_name(verdict),
-                            json_integer((json_int_t)heap->counts[verdict]));
-    json_object_update_new(object, json_pack("{s:I, s:I}", "known", (json_int_t)heap->known_count,
-                                             "new", (json_int_t)heap->new_count));
+                            json_integer((json_int_t)pile->counts[verdict]));
+    json_object_update_new(object, json_pack("{s:I, s:I}", "known", (json_int_t)pile->known_count,
+                                             "new", (json_int_t)pile->new_count));
     return object;
 }
 
@@ -209,15 +209,15 @@ static json_t *json_of_result(Arena *arena, const ConformSummary *summary, const
 static json_t *json_of_clauses(const ConformSummary *summary)
 {
     json_t *clauses = json_array();
-    EACH(heap, summary->clauses) {
-        if (!heap_mark(heap))
+    EACH(pile, summary->clauses) {
+        if (!pile_mark(pile))
             continue;
-        Clause clause = clause_named(heap->name);
-        json_t *object = json_of_heap(heap);
+        Clause clause = clause_named(pile->name);
+        json_t *object = json_of_pile(pile);
         json_object_update_new(object,
                                json_pack("{s:b, s:s, s:s, s:s*}", "required", clause.is_required,
                                          "page", clause.page, "text", clause.text, "smallest",
-                                         heap->smallest ? heap->smallest->id : NULL));
+                                         pile->smallest ? pile->smallest->id : NULL));
         json_array_append_new(clauses, object);
     }
     return clauses;
@@ -234,7 +234,7 @@ void conform_write_json(Arena *arena, const ConformSummary *summary, FILE *file)
                                 json_boolean((*need)->finding.verdict == VERDICT_PASS));
     }
     EACH(level, summary->levels) {
-        json_t *object = json_of_heap(level);
+        json_t *object = json_of_pile(level);
         json_object_update_new(object, json_pack("{s:s*}", "claim", summary_claim(summary, level)));
         json_array_append_new(levels, object);
     }
@@ -242,7 +242,7 @@ void conform_write_json(Arena *arena, const ConformSummary *summary, FILE *file)
         json_array_append_new(cases, json_of_result(arena, summary, *result));
     json_t *report = json_pack(
         "{s:s, s:s, s:o, s:o, s:o, s:s, s:o, s:o, s:o, s:o}", "version", ORRERY_VERSION, "target",
-        summary->target, "totals", json_of_heap(&summary->all), "needs", needs, "levels", levels,
+        summary->target, "totals", json_of_pile(&summary->all), "needs", needs, "levels", levels,
         "isolation", isolation_names().items[summary->options->kit.isolation], "anomalies",
         json_of_texts(summary->anomalies), "notes", json_of_texts(summary->notes), "clauses",
         json_of_clauses(summary), "cases", cases);

@@ -5,7 +5,7 @@
 
 /* For the terminal: what the probes found; one file's cases; and all but the last line. */
 void conform_report_needs(Buffer *out, const Needs *needs, bool is_verbose);
-void conform_report_file(Buffer *out, const Heap *file, bool is_verbose);
+void conform_report_file(Buffer *out, const Pile *file, bool is_verbose);
 void conform_report_summary(Buffer *out, const ConformSummary *summary);
 
 typedef void ConformWriter(Arena *arena, const ConformSummary *summary, FILE *file);

@@ -20,36 +20,36 @@ static size_t size_of(const CaseResult *result)
 }
 
 /* KIT-8 */
-void heap_add(Heap *heap, Arena *arena, const CaseResult *result)
+void pile_add(Pile *pile, Arena *arena, const CaseResult *result)
 {
-    APPEND(arena, &heap->results, result);
-    heap->counts[result->verdict]++;
-    heap->known_count += result->is_against && result->is_known;
-    heap->new_count += result->is_against && !result->is_known;
-    int excess = gravity_of(result) - (heap->smallest ? gravity_of(heap->smallest) : 0);
-    if (excess > 0 || (excess == 0 && heap->smallest && size_of(result) < size_of(heap->smallest)))
-        heap->smallest = result;
+    APPEND(arena, &pile->results, result);
+    pile->counts[result->verdict]++;
+    pile->known_count += result->is_against && result->is_known;
+    pile->new_count += result->is_against && !result->is_known;
+    int excess = gravity_of(result) - (pile->smallest ? gravity_of(pile->smallest) : 0);
+    if (excess > 0 || (excess == 0 && pile->smallest && size_of(result) < size_of(pile->smallest)))
+        pile->smallest = result;
 }
 
-static void add_under(HeapList *heaps, Arena *arena, const char *name, const CaseResult *result)
+static void add_under(PileList *piles, Arena *arena, const char *name, const CaseResult *result)
 {
     size_t position = 0;
-    while (position < heaps->count && strcmp(heaps->items[position].name, name) != 0)
+    while (position < piles->count && strcmp(piles->items[position].name, name) != 0)
         position++;
-    if (position == heaps->count)
-        APPEND(arena, heaps, {.name = name});
-    heap_add(&heaps->items[position], arena, result);
+    if (position == piles->count)
+        APPEND(arena, piles, {.name = name});
+    pile_add(&piles->items[position], arena, result);
 }
 
 static int compare_clauses(const void *left, const void *right, void *context)
 {
     (void)context;
-    return strverscmp(((const Heap *)left)->name, ((const Heap *)right)->name);
+    return strverscmp(((const Pile *)left)->name, ((const Pile *)right)->name);
 }
 
-static size_t level_of(const Heap *heap)
+static size_t level_of(const Pile *pile)
 {
-    return word_position(bytes_of_text(heap->name), level_names());
+    return word_position(bytes_of_text(pile->name), level_names());
 }
 
 static int compare_levels(const void *left, const void *right, void *context)
@@ -62,7 +62,7 @@ void summary_count(ConformSummary *summary, Arena *arena, CaseResultList results
 {
     TextList seen = {0};
     EACH(result, results) {
-        heap_add(&summary->all, arena, result);
+        pile_add(&summary->all, arena, result);
         add_under(&summary->levels, arena, result->level, result);
         EACH(clause, result->clauses)
             add_under(&summary->clauses, arena, *clause, result);
@@ -83,7 +83,7 @@ void summary_count(ConformSummary *summary, Arena *arena, CaseResultList results
 }
 
 /* KIT-7 */
-const char *summary_claim(const ConformSummary *summary, const Heap *level)
+const char *summary_claim(const ConformSummary *summary, const Pile *level)
 {
     if (level_of(level) == LEVEL_COUNT || !summary->options->kit.claims[level_of(level)])
         return NULL;
@@ -94,11 +94,11 @@ const char *summary_claim(const ConformSummary *summary, const Heap *level)
     return level->known_count > 0 ? "met but for known differences" : "met";
 }
 
-const char *heap_mark(const Heap *heap)
+const char *pile_mark(const Pile *pile)
 {
-    if (heap->results.items[0]->clauses.count == 0)
+    if (pile->results.items[0]->clauses.count == 0)
         return NULL;
-    return clause_named(heap->name).is_required ? "required" : "Orrery's own choice";
+    return clause_named(pile->name).is_required ? "required" : "Orrery's own choice";
 }
 
 const char *result_heading(Arena *arena, const CaseResult *result)
@@ -115,7 +115,7 @@ const char *result_repeat(Arena *arena, const ConformSummary *summary, const Cas
                            conform_options_repeat(arena, summary->options, result->path, result));
 }
 
-bool level_saw_transactions(const Heap *level)
+bool level_saw_transactions(const Pile *level)
 {
     return level_of(level) == LEVEL_ISOLATION &&
            level->counts[VERDICT_PASS] + level->counts[VERDICT_FAIL] > 0;

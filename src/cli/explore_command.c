@@ -72,8 +72,7 @@ static void take_failure(void *context, const TestRun *run, const Finding *failu
     Exploration *exploration = context;
     Arena *arena = exploration->arena;
     const char *signature = signature_text(arena, signature_of(arena, failure));
-    if (word_position(bytes_of_text(signature), exploration->signatures) <
-        exploration->signatures.count)
+    if (texts_include(exploration->signatures, signature))
         return;
     APPEND(arena, &exploration->signatures, signature);
 

@@ -1,8 +1,8 @@
 #include "cli/list_command.h"
 
 #include <stdio.h>
-#include <string.h>
 
+#include "cli/options.h"
 #include "harness/script/glossary.h"
 #include "harness/script/table.h"
 #include "harness/script/words.h"
@@ -59,77 +59,61 @@ static void print_terms(Arena *arena, Topic topic)
     print_table(arena, table);
 }
 
-static void list_events(Arena *arena)
-{
-    print_terms(arena, TOPIC_EVENTS);
-}
-
-static void list_knobs(Arena *arena)
-{
-    print_terms(arena, TOPIC_KNOBS);
-}
-
-static void list_faults(Arena *arena)
-{
-    print_terms(arena, TOPIC_FAULT_DIRECTIVES);
-    (void)putchar('\n');
-    print_terms(arena, TOPIC_FAULT_POINTS);
-}
-
-static void list_rules(Arena *arena)
-{
-    print_terms(arena, TOPIC_RULES);
-}
-
-static void list_bugs(Arena *arena)
-{
-    print_terms(arena, TOPIC_BUGS);
-}
-
-static void list_probes(Arena *arena)
-{
-    print_terms(arena, TOPIC_PROBES);
-}
-
-static const struct {
+typedef struct Listing {
     const char *name;
-    void (*print)(Arena *arena);
-} listings[] = {
-    {"events", list_events}, {"knobs", list_knobs}, {"faults", list_faults},
-    {"rules", list_rules},   {"bugs", list_bugs},   {"probes", list_probes},
+    Topic topic;
+} Listing;
+
+static const Listing listings[] = {
+    {"events", TOPIC_EVENTS}, {"knobs", TOPIC_KNOBS}, {"faults", TOPIC_FAULT_DIRECTIVES},
+    {"rules", TOPIC_RULES},   {"bugs", TOPIC_BUGS},   {"probes", TOPIC_PROBES},
 };
 
-static void list_everything(Arena *arena)
+static void print_listing(Arena *arena, const Listing *listing)
+{
+    print_terms(arena, listing->topic);
+    if (listing->topic == TOPIC_FAULT_DIRECTIVES) {
+        (void)putchar('\n');
+        print_terms(arena, TOPIC_FAULT_POINTS);
+    }
+}
+
+static Error *print_chosen(Arena *arena, TextList chosen)
+{
+    TextList names = {0};
+    for (size_t i = 0; i < COUNT_OF(listings); i++)
+        APPEND(arena, &names, listings[i].name);
+    Bytes name = bytes_of_text(chosen.items[0]);
+    size_t position = word_position(name, names);
+    if (chosen.count > 1 || position == names.count)
+        return WRONG_CALL(arena, "list takes one of %s%s", names_as_choice(arena, names),
+                          chosen.count > 1 ? "" : word_suggestion(arena, name, names));
+    print_listing(arena, &listings[position]);
+    return NULL;
+}
+
+static void print_everything(Arena *arena)
 {
     for (size_t i = 0; i < COUNT_OF(listings); i++) {
         (void)printf("%s== %s\n", i > 0 ? "\n" : "", listings[i].name);
-        listings[i].print(arena);
+        print_listing(arena, &listings[i]);
     }
 }
 
 /* CLI-17 */
 ExitStatus list_command_run(Arena *arena, const Invocation *invocation)
 {
-    if (invocation->argument_count == 1) {
-        list_everything(arena);
-        return STATUS_ALL_HELD;
-    }
-    const char *topic = invocation->arguments[1];
-    if (strcmp(topic, "--help") == 0 || strcmp(topic, "-h") == 0) {
+    bool wants_help = false;
+    TextList chosen = {0};
+    const Option help = {"--help", 'h', .is_given = &wants_help};
+    const Error *error = options_parse(arena, invocation, &help, 1, &chosen);
+    if (error)
+        return command_refuse_call("list", error);
+    if (wants_help)
         (void)fputs(list_command_help, stdout);
-        return STATUS_ALL_HELD;
-    }
-
-    TextList names = {0};
-    for (size_t i = 0; i < COUNT_OF(listings); i++) {
-        if (invocation->argument_count == 2 && strcmp(topic, listings[i].name) == 0) {
-            listings[i].print(arena);
-            return STATUS_ALL_HELD;
-        }
-        APPEND(arena, &names, listings[i].name);
-    }
-    const char *hint =
-        invocation->argument_count == 2 ? word_suggestion(arena, bytes_of_text(topic), names) : "";
-    return command_refuse(error_new(arena, SQLSTATE_INVALID_PARAMETER_VALUE,
-                                    "list takes one of %s%s", names_as_choice(arena, names), hint));
+    else if (chosen.count == 0)
+        print_everything(arena);
+    else
+        error = print_chosen(arena, chosen);
+    return error ? command_refuse_call("list", error) : STATUS_ALL_HELD;
 }

@@ -7,7 +7,6 @@
 #include "cli/filter_options.h"
 #include "fuzz/campaign/saved_file.h"
 #include "fuzz/generate/scenario.h"
-#include "harness/script/arguments.h"
 #include "harness/script/reader.h"
 #include "harness/script/words.h"
 
@@ -69,12 +68,8 @@ Error *replay_options_parse(Arena *arena, const Invocation *invocation, ReplayOp
     if (options->test.wants_help)
         return NULL;
     TRY(read_subject(arena, options));
-    const Error *error = run_limit
-                             ? word_read_duration(&(Arguments){.arena = arena},
-                                                  bytes_of_text(run_limit), &options->run_limit)
-                             : NULL;
-    if (error)
-        return WRONG_CALL(arena, "--run-limit: %s", error->message);
+    if (run_limit)
+        TRY(option_read_duration(arena, "--run-limit", run_limit, &options->run_limit));
     return filter_options_read(arena, &filter, &options->filter);
 }
 
