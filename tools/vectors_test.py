@@ -361,6 +361,42 @@ class Vectors(unittest.TestCase):
         self.write(({}, {"verdict": "should"}), name="share/orrery/vectors/a.vectors")
         self.assertIn("1 passed", self.orrery("--", *OWN, program=program))
 
+    def test_members_may_be_left_out_but_not_malformed(self):
+        # VECTOR-6
+        def processor(**members):
+            return {"family": "processors",
+                    "processor": {"core": "no-op", "inputs": [table], **members}}
+
+        def routers(**members):
+            return {"family": "routers", "inputs": [table], "router": {
+                "kind": "range", "streams": 2, "ordering": [[0, "asc", "nulls-last"]], **members}}
+
+        def partitions(**members):
+            return {"family": "partitions", "gateway": 1, "ranges": [["a", "z", 1]],
+                    "nodes": [{"state": "up", "versions": [1, 1]}], **members}
+
+        table = {"types": ["text"], "rows": [["a"]]}
+        sound = [(processor(inputs=[{"types": ["text"]}]), {"rows": []}),
+                 (routers(routes=[{"end": ["b"]}]), {"streams": [[["a"]], []]}),
+                 (routers(default=1), {"streams": [[], [["a"]]]}),
+                 (partitions(), {"partitions": []})]
+        malformed = [processor(renders=7), processor(inputs=[7]),
+                     processor(core="aggregator", aggregates={"function": "count_rows"}),
+                     partitions(spans=[["c", "b"]]), partitions(spans=[["d", "e"], ["b", "c"]]),
+                     {**SCAN, "plan": {"node": "union-all"}},
+                     processor(renders=[["constant", "text", "a\0b"]])]
+
+        def answers(command, requests):
+            lines = "".join(json.dumps({"id": 1, "protocol": 1, **ask}) + "\n" for ask in requests)
+            output = subprocess.check_output(command, input=lines, text=True)
+            return [json.loads(line) for line in output.splitlines()]
+
+        for command in OWN, [sys.executable, EXAMPLE]:
+            self.assertEqual(answers(command, [ask for ask, _ in sound]),
+                             [{"id": 1, **answer} for _, answer in sound])
+        self.assertEqual([answer.get("error") for answer in answers(OWN, malformed)],
+                         ["08P01"] * len(malformed))
+
     def test_orrery_survives_malformed_requests(self):
         def variants(value):
             yield from (None, 7, [])

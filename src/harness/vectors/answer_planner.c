@@ -23,11 +23,13 @@ static const PlanNode *read_node(Question *question, QueryPlan *query, const jso
 
 static void read_inputs(Question *question, QueryPlan *query, const json_t *object, PlanNode *node)
 {
-    const json_t *inputs = json_object_get(object, "inputs");
+    const json_t *inputs = question_items(question, object, "inputs");
     EACH_ITEM(input, inputs)
         APPEND(question->arena, &node->branches, read_node(question, query, input));
-    if (node->kind == PLAN_UNION_ALL || node->kind == PLAN_SET_OPERATION)
+    if (node->kind == PLAN_UNION_ALL || node->kind == PLAN_SET_OPERATION) {
+        question_expect(question, node->branches.count >= 2, "two inputs or more", object);
         return;
+    }
     bool is_leaf =
         node->kind == PLAN_SCAN || node->kind == PLAN_VALUES || node->kind == PLAN_WORK_TABLE;
     size_t count =
@@ -42,7 +44,7 @@ static void read_subqueries(Question *question, QueryPlan *query, const json_t *
                             PlanNode *node)
 {
     Arena *arena = question->arena;
-    const json_t *subqueries = json_object_get(object, "subqueries");
+    const json_t *subqueries = question_items(question, object, "subqueries");
     EACH_ITEM(subquery, subqueries) {
         const PlanNode *root = read_node(question, query, json_object_get(subquery, "plan"));
         bool is_correlated = question_flag(question, subquery, "correlated");
@@ -173,16 +175,23 @@ Error *answer_partitions(Question *question, json_t *answer)
     const json_t *request = question->request;
     StatedCluster cluster = {0};
     SpanList spans = {0};
-    EACH_ITEM(node, question_array(question, json_object_get(request, "nodes")))
+    EACH_ITEM(node, question_items(question, request, "nodes"))
         APPEND(arena, &cluster.beliefs, read_belief(question, node));
     cluster.gateway = read_node_id(question, &cluster, json_object_get(request, "gateway"));
-    EACH_ITEM(range, question_array(question, json_object_get(request, "ranges"))) {
+    EACH_ITEM(range, question_items(question, request, "ranges")) {
         Span span = read_span(question, range);
         APPEND(arena, &cluster.ranges,
                {span, read_node_id(question, &cluster, json_array_get(range, 2))});
     }
-    EACH_ITEM(span, question_array(question, json_object_get(request, "spans")))
-        APPEND(arena, &spans, read_span(question, span));
+    EACH_ITEM(span, question_items(question, request, "spans")) {
+        Bytes lowest = spans.count > 0 ? LAST(spans).end : bytes_of_text("");
+        Span next = read_span(question, span);
+        question_expect(question,
+                        bytes_compare(lowest, next.start) <= 0 &&
+                            bytes_compare(next.start, next.end) < 0,
+                        "spans that are sorted, disjoint and not empty", span);
+        APPEND(arena, &spans, next);
+    }
     TRY(question->problem);
 
     PartitionList partitions = {0};

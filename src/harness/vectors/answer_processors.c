@@ -142,7 +142,7 @@ static void read_aggregator(const Reading *reading, CoreSpec *core)
     READ_COLUMNS(reading, object, "keys", spec, keys);
     READ_COLUMNS(reading, object, "presorted", spec, presorted);
     spec->is_streaming = question_flag(reading->question, object, "streaming");
-    EACH_ITEM(call, json_object_get(object, "aggregates"))
+    EACH_ITEM(call, question_items(reading->question, object, "aggregates"))
         MESSAGE_APPEND(reading->arena, spec, aggregates, read_call(reading, call, true));
 }
 
@@ -173,7 +173,7 @@ static void read_windower(const Reading *reading, CoreSpec *core)
     WindowerSpec *spec = core->windower = NEW_MESSAGE(reading->arena, windower_spec);
     READ_COLUMNS(reading, reading->object, "partition", spec, partition);
     READ_ORDERING(reading, reading->object, spec);
-    EACH_ITEM(object, json_object_get(reading->object, "calls")) {
+    EACH_ITEM(object, question_items(reading->question, reading->object, "calls")) {
         WindowKind kind = WINDOW_AGGREGATE;
         const char *name = question_text(reading->question, json_object_get(object, "function"));
         bool is_aggregate = !window_named(name, &kind);
@@ -223,7 +223,7 @@ static void read_post_process(const Reading *reading, TypeIdList columns, PostPr
     post->has_limit = json_object_get(object, "limit") != NULL;
     post->limit = question_count(reading->question, object, "limit");
     post->has_renders = json_object_get(object, "renders") != NULL;
-    EACH_ITEM(render, json_object_get(object, "renders"))
+    EACH_ITEM(render, question_items(reading->question, object, "renders"))
         MESSAGE_APPEND(reading->arena, post, renders, read_expression(reading, columns, render));
 }
 
@@ -235,7 +235,7 @@ static Error *build(Question *question, const FlowContext *flow, const json_t *o
         return question->problem;
     }
     Reading reading = {question, flow->arena, .object = object};
-    EACH_ITEM(input, json_object_get(object, "inputs")) {
+    EACH_ITEM(input, question_items(question, object, "inputs")) {
         TRY(build(question, flow, input, source));
         APPEND(flow->arena, &reading.inputs, *source);
     }

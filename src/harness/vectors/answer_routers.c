@@ -47,7 +47,7 @@ static RangeTable *read_range_table(Question *question, TypeIdList types, const 
     /* Past every key: one of nothing but nulls that come last has a byte less. */
     Buffer last = {.arena = arena};
     memset(buffer_extend(&last, columns.count + 1), 0xff, columns.count + 1);
-    EACH_ITEM(object, question_array(question, json_object_get(router, "routes"))) {
+    EACH_ITEM(object, question_items(question, router, "routes")) {
         RangeRoute *route = NEW_MESSAGE(arena, range_route);
         const json_t *start = json_object_get(object, "start");
         const json_t *end = json_object_get(object, "end");
@@ -55,7 +55,7 @@ static RangeTable *read_range_table(Question *question, TypeIdList types, const 
             route->start = read_key(question, types, columns, start);
         route->end =
             end ? read_key(question, types, columns, end) : bytes_to_field(buffer_bytes(&last));
-        route->slot = question_number(question, json_object_get(object, "stream")) + 1;
+        route->slot = question_count(question, object, "stream") + 1;
         MESSAGE_APPEND(arena, table, routes, route);
     }
     return table;
@@ -81,7 +81,7 @@ static RouterSpec *read_router(Question *question, TypeIdList types, const json_
         MESSAGE_APPEND(arena, spec, hash_columns, *column);
         APPEND(arena, &ascending, {.column = *column});
     }
-    EACH_ITEM(key, json_object_get(router, "hot_keys"))
+    EACH_ITEM(key, question_items(question, router, "hot_keys"))
         MESSAGE_APPEND(arena, spec, hot_keys, read_key(question, types, ascending, key));
     if (spec->kind == ROUTER_SPEC__KIND__RANGE)
         spec->range_table = read_range_table(question, types, router);

@@ -19,8 +19,9 @@ const json_t *question_array(Question *question, const json_t *value)
 
 const char *question_text(Question *question, const json_t *value)
 {
-    bool is_text = question_expect(question, json_is_string(value), "a string", value);
-    return is_text ? json_string_value(value) : "";
+    const char *text = json_string_value(value);
+    bool is_sound = text && strlen(text) == json_string_length(value);
+    return question_expect(question, is_sound, "a string without a zero byte", value) ? text : "";
 }
 
 uint32_t question_number(Question *question, const json_t *value)
@@ -70,7 +71,7 @@ uint32_t question_count(Question *question, const json_t *object, const char *na
     return value ? question_number(question, value) : 0;
 }
 
-static const json_t *optional_array(Question *question, const json_t *object, const char *name)
+const json_t *question_items(Question *question, const json_t *object, const char *name)
 {
     const json_t *value = json_object_get(object, name);
     return value ? question_array(question, value) : NULL;
@@ -79,7 +80,7 @@ static const json_t *optional_array(Question *question, const json_t *object, co
 IndexList question_columns(Question *question, const json_t *object, const char *name)
 {
     IndexList columns = {0};
-    const json_t *array = optional_array(question, object, name);
+    const json_t *array = question_items(question, object, name);
     EACH_ITEM(column, array)
         APPEND(question->arena, &columns, question_number(question, column));
     return columns;
@@ -90,7 +91,7 @@ Ordering question_ordering(Question *question, const json_t *object, const char 
     static const char *const directions[] = {"asc", "desc"};
     static const char *const places[] = {"nulls-last", "nulls-first"};
     Ordering ordering = {0};
-    const json_t *array = optional_array(question, object, name);
+    const json_t *array = question_items(question, object, name);
     EACH_ITEM(item, array) {
         SortKey key = {.column = question_number(question, json_array_get(item, 0))};
         key.descending = question_choice(question, json_array_get(item, 1), NAMES_OF(directions));

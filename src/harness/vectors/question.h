@@ -29,6 +29,7 @@ Value question_value(Question *question, TypeId type, const json_t *value);
 const Expr *question_expression(Question *question, TypeIdList columns, const json_t *value);
 
 /* These take a member of an object, which is false, 0 or empty if it is not there. */
+const json_t *question_items(Question *question, const json_t *object, const char *name);
 bool question_flag(Question *question, const json_t *object, const char *name);
 uint32_t question_count(Question *question, const json_t *object, const char *name);
 IndexList question_columns(Question *question, const json_t *object, const char *name);

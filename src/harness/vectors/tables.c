@@ -28,12 +28,12 @@ static const Error *error_of_table(Question *question, const json_t *table)
 
 Pipe *pipe_of_table(Question *question, const FlowContext *flow, const json_t *table)
 {
+    question_expect(question, json_is_object(table), "a table", table);
     TypeIdList types = {0};
-    const json_t *names = question_array(question, json_object_get(table, "types"));
+    const json_t *names = question_items(question, table, "types");
     EACH_ITEM(name, names)
         APPEND(flow->arena, &types, question_type(question, name));
-    const Batch *rows =
-        batch_of_rows(question, types, question_array(question, json_object_get(table, "rows")));
+    const Batch *rows = batch_of_rows(question, types, question_items(question, table, "rows"));
 
     Pipe *pipe = pipe_create(flow, types, NEW(flow->arena, Condition));
     for (size_t first = 0, number = 0; first < rows->row_count; number++) {
