@@ -1,5 +1,6 @@
 """End-to-end tests of the program named by $ORRERY, run as a user would run it."""
 
+import contextlib
 import os
 import pty
 import re
@@ -80,6 +81,19 @@ def prepare_child() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
+def progress_of(*arguments: str, cwd: Path) -> str:
+    """What the program shows on a terminal that is only its standard error."""
+    screen, terminal = pty.openpty()
+    with subprocess.Popen([ORRERY, *arguments], cwd=cwd, stdout=subprocess.DEVNULL, stderr=terminal,
+                          env={**os.environ, "TERM": "xterm"}), open(screen, "rb", 0) as stream:
+        os.close(terminal)
+        shown = b""
+        with contextlib.suppress(OSError):  # which is how a terminal ends
+            while more := stream.read(65536):
+                shown += more
+    return shown.decode()
+
+
 class ProgramTest(unittest.TestCase):
     """Runs the program in an empty directory of its own."""
 
@@ -146,6 +160,7 @@ class Calls(ProgramTest):
                          f"== events\n{events}\n== knobs\n{knobs}\n== faults\n{faults}\n"
                          f"== rules\n{rules}\n== bugs\n{bugs}\n== probes\n{probes}")
         self.assertEqual(self.orrery("help", "list").stdout, self.orrery("list", "-h").stdout)
+        self.assertIn("Topics:", self.orrery("list", "events", "--help").stdout)
         self.assert_refused(["list", "knbos"], 'did you mean "knobs"?')
         self.assert_refused(["list", "knobs", "events"], "one of events, knobs, faults, rules,")
 
@@ -268,6 +283,13 @@ class Output(ProgramTest):
         self.assertEqual([case.get("classname") for case in suite], ["good.test", "<odd>&.test"])
         self.assertRegex(suite[1].findtext("failure", ""), "'\ufffd \ufffd \ufffd+ é ]]> &'")
 
+    # CLI-14
+    def test_junit_keeps_a_carriage_return(self) -> None:
+        self.write("a\rb.test", GOOD)
+        self.orrery("test", "a\rb.test", "--junit", "out.xml")
+        [[case]] = ElementTree.parse(self.directory / "out.xml").getroot()
+        self.assertEqual(case.get("classname"), "a\rb.test")
+
     # CLI-15, TEST-30
     def test_trace(self) -> None:
         result = self.orrery("test", "good.test", "--seeds", "3", "--trace", "out.txt")
@@ -278,7 +300,6 @@ class Output(ProgramTest):
                          ["0", "30", "3"] * 3)
         self.assertEqual(hashes(result), hashes(self.orrery("test", "good.test", "--seeds", "3")))
 
-    # CLI-16
     # CLI-30
     def test_a_dash_is_standard_output(self) -> None:
         result = self.orrery("test", "good.test", "--trace", "-")
@@ -295,6 +316,7 @@ class Output(ProgramTest):
         self.write("a.test", GOOD.replace("----", "---"))
         self.assertIn('hint: "---" was read as SQL', self.orrery("test", "a.test", status=1).stdout)
 
+    # CLI-16
     def test_outputs_spare_inputs(self) -> None:
         self.write("load.test", TABLE + "load t rows.csv\n")
         self.write("rows.csv", "k,g\n")
@@ -455,6 +477,17 @@ class Workers(ProgramTest):
             os.set_blocking(screen, False)
             self.assertIn(start + b"record 3 of 4: endless.test", os.read(screen, 65536))
             program.kill()
+
+    # CLI-9
+    def test_progress_through_files_and_vectors(self) -> None:
+        self.write("long.test", TABLE + "statement ok\nUPDATE t SET g = g + 1\n\n" * 20)
+        for call, line in [(["replay", "long.test", "--jsonl", "a"], "1 MiB: writing a"),
+                           (["trace", "check", "a"], "1 MiB: reading a"),
+                           (["trace", "diff", "a", "a"], "reading a"),
+                           (["vectors", "--family", "partitions", "--", "cat"], "vector 2 of ")]:
+            shown = progress_of(*call, cwd=self.directory)
+            self.assertIn(f"\033[K{line}", shown)
+            self.assertTrue(shown.endswith("\r\033[K"), shown[-200:])
 
 
 if __name__ == "__main__":

@@ -68,6 +68,15 @@ class Campaigns(CampaignTest):
         self.assert_refused(["fuzz", "--merge"], "needs directories")
         self.assert_refused(["fuzz", "--merge", "."], "no campaign has left a report")
         self.assert_refused(["fuzz", "--merge", ".", "--seed=1"], "takes no --seed")
+        self.assert_refused(["fuzz", "--merge", ".", "-j2"], "takes no --jobs")
+        self.assert_refused(["fuzz", "--isol", "read-committed"], "--isolation needs --target")
+        self.assertIn("Usage:", self.orrery("fuzz", "--merge", ".", "--help").stdout)
+
+    # CLI-1
+    def test_the_help_names_every_workload(self) -> None:
+        refusal = self.orrery("fuzz", "--workload", "x", status=2).stderr
+        self.assertIn(re.search("takes (.*), not", refusal)[1] + " (",
+                      " ".join(self.orrery("fuzz", "--help").stdout.split()))
 
     # FUZZ-3
     def test_a_fresh_seed_is_printed(self) -> None:

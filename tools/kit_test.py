@@ -14,6 +14,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
+from cli_test import progress_of
 from conform_test import EVERYTHING_SHARED, ORRERY, URL, WITH_POSTGRES, DirectoryTest, psql, start
 from limited_proxy import ALL_LIMITS, HangUp, LimitedProxy
 from servers import Cluster, wait_until
@@ -148,6 +149,25 @@ class VerdictTest(KitTest):
         self.assertIn("known, but passes now: queries/a/wrong\n", self.output)
         self.assertEqual(re.findall(r"^queries/a/(\S+)", known.read_text(), re.MULTILINE),
                          ["longer-wrong", "new"])
+
+    # CLI-16
+    def test_reports_spare_inputs(self):
+        texts = {"cases": GROUP + case("a"), "profile.json": '{"layouts": [{"name": "plain"}]}'}
+        for name, text in texts.items():
+            self.write(text, name)
+        for name in texts:
+            for option in "--html", "--write-known":
+                self.conform("cases", "--profile", "profile.json", option, name, status=2)
+                self.assertIn("will not write over an input", self.output)
+                self.assertEqual((self.directory / name).read_text(), texts[name])
+
+    # CLI-9
+    def test_progress_within_a_file(self):
+        shown = progress_of("conform", URL, self.write(GROUP + case("a") + case("b")),
+                            self.write("statement ok\nSELECT 1\n\n" * 3, "b.test"),
+                            cwd=self.directory)
+        for line in "record 2 of 3: b.test", "probing: a.test", "case 2 of 2: a.test":
+            self.assertIn(f"\033[K{line}\r", shown)
 
     # KIT-10, CONFORM-2
     def test_what_the_target_says_stays_text(self):

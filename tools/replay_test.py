@@ -80,6 +80,22 @@ class Runs(ReplayTest):
         self.assertIn("note: the file was saved with the hash " + hashes(replayed)[0],
                       self.orrery("replay", str(saved), "--seed", "8").stdout)
 
+    # REPLAY-1
+    def test_the_command_that_repeats_a_seed_writes_nothing(self):
+        first = self.orrery("replay", "7", "--workload", "bank", "--nodes", "64", "--seed", "9",
+                            "--faults", "none", "--bug", "K04", "--run-limit", "10ms",
+                            "--scenario", "drawn.test", status=1).stdout
+        command = re.search(r"repeat: \S+ (.*)", first)[1]
+        self.assertEqual(command, "replay 7 --workload bank --nodes 64 --faults none --seed 9 "
+                                  "--run-limit 10ms --bug K04")
+        self.assertIn("the run hung", self.orrery(*command.split(), status=1).stdout)
+
+    # REPLAY-9
+    def test_the_scattering_of_a_table_is_nothing_unusual(self):
+        out = self.orrery("replay", "good.test", "--trace", "events").stdout
+        self.assertIn(" index-scattered ", self.read("events"))
+        self.assertNotIn("index-scattered", out)
+
     def test_wrong_calls(self):
         for arguments, cause in [
                 ([], "one seed or one file"), (["good.test", "7"], "one seed or one file"),
@@ -286,10 +302,16 @@ class Differences(ProgramTest):
         self.assertRegex(out, r"part at event 3\n--- a\n\+\+\+ b\n  #1 .*\n  #2 .*\n- #3 .*rows=1")
         self.diff(FIRST, FIRST.replace("rows=1", "rows=5"), "--ignore", "rows", status=0)
         self.diff(FIRST, FIRST.replace("rows=1", "rows=5"), "--node", "2", status=0)
+        longer = FIRST.replace("rows=1", "rows=1 mark=#").replace("reports=0", "reports=0 mark=#")
+        for pair in (FIRST, longer), (longer, FIRST):
+            self.diff(*pair, status=1)
+            self.diff(*pair, "--ignore", "mark", status=0)
+        for options in ["--node", "3"], ["--node", "2", "--by", "flow"]:
+            self.assertIn("nothing was compared", self.diff(FIRST, SECOND, *options, status=2))
 
     # TRACE-2
     def test_input(self):
-        self.diff(FIRST, "\ufeff" + FIRST.replace("\n", "\r\n"), status=0)
+        self.diff(FIRST, "\ufeff" + FIRST.replace("\n", " \r\n \r\n"), status=0)
         for text, cause in [
                 ("", "b: it holds no events"), (FIRST[:-2], "b:5: the trace is cut short"),
                 (FIRST + "hello\n", "b:6: not an event"), ("#1 0.0s n1 e\n", "b:1: not an event"),

@@ -5,6 +5,7 @@
 
 #include "cli/conform_report.h"
 #include "cli/options.h"
+#include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 #include "cli/test_files.h"
@@ -58,7 +59,15 @@ typedef struct Check {
     Conformance total; /* a case counts as one record */
     bool has_run_any;
     bool has_lost_target;
+    Progress progress;
 } Check;
+
+/* CLI-9 */
+static void show_progress(void *progress, const Script *script, const char *step, size_t number,
+                          size_t count)
+{
+    progress_show(progress, "%s %zu of %zu: %s", step, number, count, script->path);
+}
 
 /* CLI-19 */
 static Buffer describe_file(Arena *arena, const Check *check, const Script *script,
@@ -114,7 +123,9 @@ static Error *run_whole_files(Arena *arena, Check *check)
     for (size_t i = 0; i < check->whole_files.count && !error; i++) {
         arena_reset(file_arena);
         Conformance file;
-        error = conform_script(file_arena, scratch, &check->whole_files.items[i], &file);
+        error = conform_script(file_arena, scratch, &check->whole_files.items[i],
+                               check->kit.onlooker, &file);
+        progress_clear(&check->progress);
         if (!error || file.failed > 0)
             note_file(file_arena, check, &check->whole_files.items[i], &file);
     }
@@ -146,8 +157,11 @@ static Error *examine(Arena *arena, Check *check)
                             *site_version(kit->site) ? site_version(kit->site) : "unknown",
                             site_description(kit->site)));
     size_t first = kit->results.count;
-    EACH(script, check->case_files)
+    EACH(script, check->case_files) {
+        progress_show(&check->progress, "probing: %s", script->path);
         kit_probe(kit, script);
+    }
+    progress_clear(&check->progress);
     note_cases(arena, check, first);
     Buffer out = {.arena = arena};
     buffer_format(&out, "target: %s\n", check->summary.target);
@@ -156,7 +170,9 @@ static Error *examine(Arena *arena, Check *check)
         terminal_print(buffer_bytes(&out));
         out.size = 0;
         first = kit->results.count;
-        TRY(kit_run(kit, &check->case_files.items[i]));
+        Error *error = kit_run(kit, &check->case_files.items[i]);
+        progress_clear(&check->progress);
+        TRY(error);
         Pile file = note_cases(arena, check, first);
         file.name = check->case_files.items[i].path;
         if (file.results.count > 0)
@@ -289,7 +305,8 @@ static Error *run_check(Arena *arena, Check *check)
 {
     const ConformOptions *options = &check->options;
     ScriptList scripts = {0};
-    check->kit = (Kit){arena, .options = options->kit};
+    check->kit =
+        (Kit){arena, .options = options->kit, .onlooker = {show_progress, &check->progress}};
     check->summary = (ConformSummary){options, text_for_report(arena, options->target.printable),
                                       .needs = &check->kit.needs};
     check->outputs[0] = (Output){"--junit", .path = options->junit_path};
@@ -297,9 +314,12 @@ static Error *run_check(Arena *arena, Check *check)
     check->outputs[2] = (Output){"--html", .path = options->html_path};
     TRY(scripts_read(arena, options->paths, script_read_for_target, DEFAULT_NODE_COUNT, &scripts));
     TRY(sort_files(arena, check, scripts));
-    TRY(known_files_open(arena, options->known, check->outputs, COUNT_OF(check->outputs),
+    TextList inputs = paths_read_by(arena, scripts);
+    if (options->profile_path)
+        APPEND(arena, &inputs, options->profile_path);
+    TRY(known_files_open(arena, options->known, inputs, check->outputs, COUNT_OF(check->outputs),
                          &check->known));
-    TRY(outputs_open(arena, scripts, check->outputs, COUNT_OF(check->outputs)));
+    TRY(outputs_open(arena, inputs, check->outputs, COUNT_OF(check->outputs)));
     if (check->whole_files.count > 0)
         TRY(run_whole_files(arena, check));
     if (check->case_files.count > 0)
@@ -309,7 +329,7 @@ static Error *run_check(Arena *arena, Check *check)
 
 ExitStatus conform_command_run(Arena *arena, const Invocation *invocation)
 {
-    Check check = {.known = {.arena = arena}};
+    Check check = {.known = {.arena = arena}, .progress = progress_start()};
     const Error *error = conform_options_parse(arena, invocation, &check.options);
     if (error)
         return command_refuse_call("conform", error);

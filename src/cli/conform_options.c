@@ -62,11 +62,10 @@ static Error *find_profile(Arena *arena, const char *given, const char **path)
 static Error *read_profile(Arena *arena, const char *layout_name, ConformOptions *options)
 {
     Profile *profile = &options->kit.profile;
-    const char *path = NULL;
     if (!options->profile)
         return layout_name ? WRONG_CALL(arena, "--layout needs --profile") : NULL;
-    TRY(find_profile(arena, options->profile, &path));
-    TRY(profile_read(arena, path, profile));
+    TRY(find_profile(arena, options->profile, &options->profile_path));
+    TRY(profile_read(arena, options->profile_path, profile));
     if (!layout_name)
         return NULL;
     TextList names = {0};

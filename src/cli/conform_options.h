@@ -10,7 +10,8 @@ typedef struct ConformOptions {
     Target target;
     TextList paths; /* the installed suite's, if none is given */
     KitOptions kit;
-    const char *profile; /* as it was given, or NULL */
+    const char *profile;      /* as it was given, or NULL */
+    const char *profile_path; /* or NULL */
     KnownFiles known;
     const char *junit_path;
     const char *json_path;

@@ -58,11 +58,8 @@ static bool should_stop(void *context, const Coverage *coverage)
 {
     Exploration *exploration = context;
     DeviationCounts total = coverage_total(coverage);
-    Arena *scratch = arena_create_child(exploration->arena);
-    progress_show(&exploration->progress,
-                  arena_format(scratch, "depth %zu: %" PRIu64 " runs, %" PRIu64 " failed",
-                               coverage->exhausted_bound + 1, total.tried, total.failed));
-    arena_destroy(scratch);
+    progress_show(&exploration->progress, "depth %zu: %" PRIu64 " runs, %" PRIu64 " failed",
+                  coverage->exhausted_bound + 1, total.tried, total.failed);
     return ctrl_c_was_pressed() || exploration->error || clock_real_time() >= exploration->deadline;
 }
 

@@ -27,7 +27,8 @@ const char fuzz_command_help[] =
     "  --runs N            how many consecutive seeds to run, in all shards together\n"
     "  --time 60s          when to stop, shrinking included (default 60s, unless --runs is given)\n"
     "  --shard I/N         run every Nth seed; I counts from 0 to N-1, or from 1 to N\n"
-    "  --workload NAME     one kind of scenario (default: the seed picks)\n"
+    "  --workload NAME     bank, append, replication, growth, queries, writes, schema, movement,\n"
+    "                      mixed, protocol, language or concurrent (default: the seed picks)\n"
     "  --nodes N           nodes in the cluster (default: the seed picks)\n"
     "  --faults LEVEL      none, light or heavy (default: the seed picks)\n"
     "  --bug ID            turn on a planted bug; may be repeated; see \"orrery list bugs\"\n"
@@ -87,7 +88,7 @@ static void print(void *context, const char *lines)
 static void show_progress(void *context, Nanoseconds elapsed, const char *line)
 {
     Console *console = context;
-    progress_show(&console->progress, line);
+    progress_show(&console->progress, "%s", line);
     if (console->progress.is_enabled || elapsed < console->next_log_line)
         return;
     (void)fprintf(stderr, "%s\n", line);
@@ -222,7 +223,7 @@ ExitStatus fuzz_command_run(Arena *arena, const Invocation *invocation)
 
     Output junit = {.option = "--junit", .path = options.junit_path};
     CampaignReport *report = NULL;
-    error = outputs_open(arena, (ScriptList){0}, &junit, 1);
+    error = outputs_open(arena, (TextList){0}, &junit, 1);
     if (!error)
         error = fuzz(arena, invocation, &options, junit.file, &report);
     Error *unwritten = outputs_close(arena, &junit, 1);

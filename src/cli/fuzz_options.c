@@ -66,25 +66,35 @@ static Error *read_shard(Arena *arena, const char *text, CampaignPlan *plan)
     return NULL;
 }
 
-static bool is_given(const Invocation *invocation, const char *name)
+typedef LIST(Option) OptionList;
+
+/* Gives each option a flag, so that `is_given` can tell of any. */
+static OptionList flag_all(Arena *arena, Option *table, size_t count)
 {
-    for (int i = 1; i < invocation->argument_count; i++) {
-        Bytes argument = bytes_of_text(invocation->arguments[i]);
-        if (bytes_are_text(take_until(&argument, '='), name))
+    OptionList options = {.items = table, .count = count};
+    EACH(option, options)
+        option->is_given = option->is_given ? option->is_given : NEW(arena, bool);
+    return options;
+}
+
+static bool is_given(OptionList options, const char *name)
+{
+    EACH(option, options) {
+        if (*option->is_given && strcmp(option->name, name) == 0)
             return true;
     }
     return false;
 }
 
 /* ENGINE-1 */
-static Error *plan_target(Arena *arena, const Invocation *invocation, const GivenOptions *given,
+static Error *plan_target(Arena *arena, OptionList options, const GivenOptions *given,
                           CampaignPlan *plan)
 {
     static const char *const of_simulator[] = {"--nodes", "--faults", "--bug", "--repeat"};
     static const char *const of_target[] = {"--isolation", "--timeout"};
     TextList misplaced = given->url ? NAMES_OF(of_simulator) : NAMES_OF(of_target);
     EACH(name, misplaced) {
-        if (is_given(invocation, *name))
+        if (is_given(options, *name))
             return WRONG_CALL(arena, "%s %s --target", *name,
                               given->url ? "does not go with" : "needs");
     }
@@ -137,7 +147,7 @@ Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOption
     CampaignPlan *plan = &options->campaign;
     GivenOptions given = {
         .run_limit = "20s", .shrink_limit = "60s", .timeout_seconds = DEFAULT_TIMEOUT_SECONDS};
-    const Option table[] = {
+    Option table[] = {
         {"--merge", .is_given = &options->merges},
         {"--out", .text = &given.directory},
         {"--known", .texts = &plan->known_directories},
@@ -167,16 +177,19 @@ Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOption
         {"--isolation", .number = &given.isolation, .choices = isolation_names()},
         {"--timeout", .number = &given.timeout_seconds, 1, LONGEST_TIMEOUT_SECONDS},
     };
+    OptionList flagged = flag_all(arena, table, COUNT_OF(table));
     TRY(options_parse(arena, invocation, table, COUNT_OF(table), &given.operands));
+    if (options->wants_help)
+        return NULL;
     if (given.directory && !*given.directory)
         return WRONG_CALL(arena, "--out needs the name of a directory");
-    if (!options->merges || options->wants_help) {
+    if (!options->merges) {
         TRY(plan_campaign(arena, &given, plan));
-        return plan_target(arena, invocation, &given, plan);
+        return plan_target(arena, flagged, &given, plan);
     }
 
     for (size_t i = OPTIONS_OF_MERGING; i < COUNT_OF(table); i++) {
-        if (is_given(invocation, table[i].name))
+        if (*table[i].is_given)
             return WRONG_CALL(arena, "--merge runs nothing, so it takes no %s", table[i].name);
     }
     options->merge = (MergePlan){given.operands, plan->known_directories, given.directory};

@@ -8,7 +8,8 @@
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
 static const char *const entities[128] = {
-    ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\t'] = "\t", ['\n'] = "\n",
+    ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;",   ['"'] = "&quot;",
+    ['\t'] = "\t",   ['\n'] = "\n",  ['\r'] = "&#13;",
 };
 
 /* The size of the first character, or 0 if it is not UTF-8 or XML forbids it. */

@@ -1,5 +1,7 @@
 #include "cli/known_files.h"
 
+#include <string.h>
+
 #include "cli/options.h"
 #include "harness/conform/known.h"
 #include "harness/script/files.h"
@@ -10,14 +12,15 @@ static bool is_one_of(KnownFiles files, const char *path)
            (files.next_path && paths_are_one_file(path, files.next_path));
 }
 
-Error *known_files_open(Arena *arena, KnownFiles files, const Output *outputs, size_t count,
-                        Map *known)
+Error *known_files_open(Arena *arena, KnownFiles files, TextList inputs, const Output *outputs,
+                        size_t count, Map *known)
 {
     const char *path = files.next_path;
     if (files.path)
         TRY(known_read(arena, files.path, known));
-    if (path && path_is_test_file(path))
-        return WRONG_CALL(arena, "%s: --write-known will not write over a *.test file", path);
+    if (path && strcmp(path, "-") == 0)
+        return WRONG_CALL(arena, "--write-known needs a file, and not standard output");
+    TRY(output_check(arena, inputs, &(Output){"--write-known", .path = path}));
     FILE *file = path ? fopen(path, "a") : NULL;
     if (path && (!file || fclose(file) != 0))
         return file_error(arena, path, "write");

@@ -14,13 +14,17 @@ static bool is_standard(const Output *output)
     return output->path && strcmp(output->path, "-") == 0;
 }
 
-static bool script_reads(const Script *script, const char *path)
+TextList paths_read_by(Arena *arena, ScriptList scripts)
 {
-    EACH(record, script->records) {
-        if (record->load_path && paths_are_one_file(record->load_path, path))
-            return true;
+    TextList paths = {0};
+    EACH(script, scripts) {
+        APPEND(arena, &paths, script->path);
+        EACH(record, script->records) {
+            if (record->load_path)
+                APPEND(arena, &paths, record->load_path);
+        }
     }
-    return paths_are_one_file(script->path, path);
+    return paths;
 }
 
 static bool leads_to_test_file(const char *path)
@@ -30,13 +34,13 @@ static bool leads_to_test_file(const char *path)
 }
 
 /* `--junit a.test b.test` is a forgotten argument more often than a wish. */
-static Error *protect_inputs(Arena *arena, ScriptList inputs, const Output *output)
+Error *output_check(Arena *arena, TextList inputs, const Output *output)
 {
     if (!output->path || is_standard(output))
         return NULL;
     bool is_input = false;
-    EACH(script, inputs)
-        is_input |= script_reads(script, output->path);
+    EACH(input, inputs)
+        is_input |= paths_are_one_file(*input, output->path);
     bool is_new_test_file = output->is_test_file && access(output->path, F_OK) != 0;
     if (is_input || (leads_to_test_file(output->path) && !is_new_test_file))
         return WRONG_CALL(arena, "%s: %s will not write over %s; give it a file of its own",
@@ -78,10 +82,10 @@ static Error *claim(Arena *arena, const Output *output)
     return has_failed ? file_error(arena, output->path, "write") : NULL;
 }
 
-Error *outputs_open(Arena *arena, ScriptList inputs, Output *outputs, size_t count)
+Error *outputs_open(Arena *arena, TextList inputs, Output *outputs, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        TRY(protect_inputs(arena, inputs, &outputs[i]));
+        TRY(output_check(arena, inputs, &outputs[i]));
     for (size_t i = 0; i < count; i++)
         TRY(open_output(arena, outputs, &outputs[i]));
     for (size_t i = 0; i < count; i++)

@@ -14,11 +14,17 @@ typedef struct Output {
     bool is_test_file; /* so a new file may be named like one */
 } Output;
 
+/* The scripts' own files, and those that they load. */
+TextList paths_read_by(Arena *arena, ScriptList scripts);
+
+/* Refuses an output that is one of the inputs, or a test file. `outputs_open` does this too. */
+Error *output_check(Arena *arena, TextList inputs, const Output *output);
+
 /*
  * CLI-16, CLI-30: empties none unless all can be written. If one is standard output, whatever else
  * the program prints goes to standard error from then on. Close them even after an error.
  */
-Error *outputs_open(Arena *arena, ScriptList inputs, Output *outputs, size_t count);
+Error *outputs_open(Arena *arena, TextList inputs, Output *outputs, size_t count);
 
 /* Fails if anything could not be written. */
 Error *outputs_close(Arena *arena, Output *outputs, size_t count);

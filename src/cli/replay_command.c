@@ -22,7 +22,8 @@ const char replay_command_help[] =
     "\n"
     "The run:\n"
     "  --bug ID, --seed S, --nodes N, --faults LEVEL, --knob NAME=N, --schedule KIND, --model,\n"
-    "  --placement        as for \"orrery test\"\n"
+    "  --placement, --oracles LIST\n"
+    "                     as for \"orrery test\"\n"
     "  --workload NAME    for a SEED, as for \"orrery fuzz\"\n"
     "  --run-limit TIME   CPU time after which it counts as hung (default: 60s for a SEED or a\n"
     "                     saved failure, and otherwise none)\n"
@@ -32,7 +33,7 @@ const char replay_command_help[] =
     "  --trace FILE       the events, as text\n"
     "  --jsonl FILE       the events, as JSON Lines\n"
     "  --perfetto FILE    the events, for ui.perfetto.dev\n"
-    "  --scenario FILE    the text of the test file that ran\n"
+    "  --scenario FILE    the text of the test file that runs\n"
     "\n"
     "Filters, for the outputs. With no output, they list the events that they admit:\n"
     "  --node N           of this node\n"
@@ -41,6 +42,7 @@ const char replay_command_help[] =
     "  --kind KIND        of this kind, which may have a *; see \"orrery list events\"\n"
     "  --from T, --to T   within these virtual times, such as 1.25s\n"
     "\n"
+    "Other options:\n"
     "  --break-at EVENT   stop in gdb at '#1234', or at a pattern such as flow-started@n2,nth=3\n"
     "  -h, --help         show this help\n"
     "\n"
@@ -59,16 +61,14 @@ typedef struct Telling {
     Focus focus;
     Bytes account;
     Progress progress;
-    Arena *progress_arena;
 } Telling;
 
 /* CLI-9 */
 static void show_progress(void *context, size_t reached, const Script *script)
 {
     Telling *telling = context;
-    arena_reset(telling->progress_arena);
-    progress_show(&telling->progress, arena_format(telling->progress_arena, "record %zu of %zu: %s",
-                                                   reached, script->records.count, script->path));
+    progress_show(&telling->progress, "record %zu of %zu: %s", reached, script->records.count,
+                  script->path);
 }
 
 /* A campaign's run ends at its first failure, and then only such a run can be compared. */
@@ -98,21 +98,7 @@ static void tell_of_recorded_hash(Buffer *out, const TestRun *run)
                       recorded);
 }
 
-static const char *repeat_command(Arena *arena, const ReplayOptions *options, const TestRun *run,
-                                  const Invocation *invocation)
-{
-    if (!options->is_generated)
-        return test_options_repeat(arena, &options->test, run->script, run->options.seed);
-    Buffer command = {.arena = arena};
-    append_shell_word(&command, invocation->program);
-    for (int i = 0; i < invocation->argument_count; i++) {
-        buffer_append_byte(&command, ' ');
-        append_shell_word(&command, invocation->arguments[i]);
-    }
-    return buffer_text(&command);
-}
-
-static void give_account(Arena *arena, Telling *telling, const Invocation *invocation)
+static void give_account(Arena *arena, Telling *telling)
 {
     const Rerun *replay = telling->replay;
     const TestRun *run = &replay->run;
@@ -127,7 +113,7 @@ static void give_account(Arena *arena, Telling *telling, const Invocation *invoc
     if (failure) {
         buffer_append_byte(&out, '\n');
         report_failure_with(&out, run->script, failure,
-                            repeat_command(arena, &telling->options, run, invocation));
+                            replay_options_repeat(arena, &telling->options, run));
         if (run->tally.failed > 1)
             buffer_format(&out, "this is the first of %" PRIu64 " failures\n", run->tally.failed);
         telling->focus = focus_find(arena, replay, failure);
@@ -149,9 +135,11 @@ static void write_text(Arena *arena, FILE *file, EntryList entries)
     }
 }
 
-static void write_export(Arena *arena, const Telling *telling, Export export, EntryList entries)
+static void write_export(Arena *arena, Telling *telling, Export export, EntryList entries)
 {
-    FILE *file = telling->options.outputs[export].file;
+    const Output *output = &telling->options.outputs[export];
+    FILE *file = progress_stream(&telling->progress, arena, output->file, "w",
+                                 arena_format(arena, "writing %s", output->path));
     const TestRun *run = &telling->replay->run;
     const Chronicle *chronicle = &telling->replay->chronicle;
     if (export == EXPORT_TEXT) {
@@ -161,26 +149,34 @@ static void write_export(Arena *arena, const Telling *telling, Export export, En
         json_lines_write(arena, file, entries);
     } else if (export == EXPORT_PERFETTO) {
         perfetto_write(arena, file, chronicle, entries);
-    } else if (export == EXPORT_PAGE) {
+    } else {
         page_write(arena, file,
                    &(PageContents){chronicle, entries, run->script->path, telling->account,
                                    telling->failure != NULL, telling->focus.entry,
                                    telling->focus.plan});
-    } else if (run->script->text.size > 0) {
-        (void)fwrite(run->script->text.data, 1, run->script->text.size, file);
+    }
+    (void)fclose(file);
+}
+
+/* Before the run, which may never end. */
+static void write_scenario(FILE *file, Bytes text)
+{
+    if (file && text.size > 0) {
+        (void)fwrite(text.data, 1, text.size, file);
+        (void)fflush(file);
     }
 }
 
 /* REPLAY-10 */
-static void write_exports(Arena *arena, const Telling *telling)
+static void write_exports(Arena *arena, Telling *telling)
 {
     const ReplayOptions *options = &telling->options;
     EntryList entries = filter_apply(arena, &options->filter, &telling->replay->chronicle);
     bool has_export = false;
-    for (Export export = 0; export < EXPORT_COUNT; export ++) {
+    for (Export export = 0; export < EXPORT_SCENARIO; export ++) {
         if (options->outputs[export].file)
             write_export(arena, telling, export, entries);
-        has_export |= options->outputs[export].file && export != EXPORT_SCENARIO;
+        has_export |= options->outputs[export].file != NULL;
     }
     if (filter_is_empty(&options->filter))
         return;
@@ -205,7 +201,8 @@ static Error *tell(Arena *arena, const Invocation *invocation, Telling *telling)
     bool needs_debugger = options->break_at && !debugger_is_attached();
     ScriptList inputs = {.items = (Script *)run.script, .count = !options->is_generated};
     if (!needs_debugger)
-        TRY(outputs_open(arena, inputs, options->outputs, EXPORT_COUNT));
+        TRY(outputs_open(arena, paths_read_by(arena, inputs), options->outputs, EXPORT_COUNT));
+    write_scenario(options->outputs[EXPORT_SCENARIO].file, run.script->text);
     Error *error = replay_perform(arena, run, show_progress, telling, &telling->replay);
     progress_clear(&telling->progress);
     TRY(error);
@@ -214,7 +211,10 @@ static Error *tell(Arena *arena, const Invocation *invocation, Telling *telling)
     if (needs_debugger)
         return debugger_start(arena, invocation);
 
-    give_account(arena, telling, invocation);
+    progress_show(&telling->progress, "explaining %zu events",
+                  telling->replay->chronicle.entries.count);
+    give_account(arena, telling);
+    progress_clear(&telling->progress);
     terminal_print(telling->account);
     write_exports(arena, telling);
     TRY(outputs_close(arena, options->outputs, EXPORT_COUNT));
@@ -230,7 +230,7 @@ static Error *tell(Arena *arena, const Invocation *invocation, Telling *telling)
 
 ExitStatus replay_command_run(Arena *arena, const Invocation *invocation)
 {
-    Telling telling = {.progress = progress_start(), .progress_arena = arena_create_child(arena)};
+    Telling telling = {.progress = progress_start()};
     Error *error = replay_options_parse(arena, invocation, &telling.options);
     if (error)
         return command_refuse_call("replay", error);

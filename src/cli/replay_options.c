@@ -46,11 +46,10 @@ Error *replay_options_parse(Arena *arena, const Invocation *invocation, ReplayOp
                                     [EXPORT_SCENARIO] = {"--scenario", .is_test_file = true}}};
     Output *outputs = options->outputs;
     FilterOptions filter = {0};
-    const char *run_limit = NULL;
     const Option table[] = {
         {"--workload", .is_given = &options->has_workload, .number = &options->workload,
          .choices = scenario_workload_names(arena)},
-        {"--run-limit", .text = &run_limit},
+        {"--run-limit", .text = &options->run_limit_text},
         {"--jsonl", .text = &outputs[EXPORT_JSON_LINES].path},
         {"--perfetto", .text = &outputs[EXPORT_PERFETTO].path},
         {"--html", .text = &outputs[EXPORT_PAGE].path},
@@ -68,8 +67,9 @@ Error *replay_options_parse(Arena *arena, const Invocation *invocation, ReplayOp
     if (options->test.wants_help)
         return NULL;
     TRY(read_subject(arena, options));
-    if (run_limit)
-        TRY(option_read_duration(arena, "--run-limit", run_limit, &options->run_limit));
+    if (options->run_limit_text)
+        TRY(option_read_duration(arena, "--run-limit", options->run_limit_text,
+                                 &options->run_limit));
     return filter_options_read(arena, &filter, &options->filter);
 }
 
@@ -114,6 +114,30 @@ Error *replay_options_run(Arena *arena, const ReplayOptions *options, TestRun *r
     if (!run->cpu_limit && (options->is_generated || saved_file_is_failure(arena, script->text)))
         run->cpu_limit = DEFAULT_RUN_LIMIT;
     return NULL;
+}
+
+/* REPLAY-1 */
+const char *replay_options_repeat(Arena *arena, const ReplayOptions *options, const TestRun *run)
+{
+    const TestOptions *test = &options->test;
+    Buffer command = {.arena = arena};
+    if (!options->is_generated)
+        return test_options_repeat(arena, test, run->script, run->options.seed);
+    append_shell_word(&command, test->program);
+    buffer_format(&command, " replay %s", test->paths.items[0]);
+    if (options->has_workload)
+        buffer_format(&command, " --workload %s",
+                      scenario_workload_names(arena).items[options->workload]);
+    if (test->has_nodes)
+        buffer_format(&command, " --nodes %" PRIu64, test->node_count);
+    if (test->has_faults)
+        buffer_format(&command, " --faults %s", fault_level_names().items[test->faults]);
+    if (test->first_seed != strtoull(test->paths.items[0], NULL, 10))
+        buffer_format(&command, " --seed %" PRIu64, test->first_seed);
+    if (options->run_limit_text)
+        buffer_format(&command, " --run-limit %s", options->run_limit_text);
+    test_options_append_variations(&command, test, run->script);
+    return buffer_text(&command);
 }
 
 bool script_recorded_hash(Arena *arena, const Script *script, const char *key, uint64_t *hash)

@@ -140,7 +140,7 @@ static void take_step(void *context, const ShrinkStep *step)
     if (shrinker->test.is_verbose)
         (void)puts(line);
     else
-        progress_show(&shrinker->progress, line);
+        progress_show(&shrinker->progress, "%s", line);
 }
 
 static Error *prepare(Shrinker *shrinker, Script *script)

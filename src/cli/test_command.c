@@ -14,7 +14,7 @@ const char test_command_help[] =
     "Usage: orrery test PATH... [OPTION...]\n"
     "\n"
     "Runs each test file on a fresh simulated cluster, once for each seed. A directory stands\n"
-    "for every *.test file under it. One file, seed and set of options always gives one trace.\n"
+    "for every *.test and *.slt file under it. The same seed and options give the same trace.\n"
     "\n"
     "Options:\n"
     "  --nodes N        nodes in the cluster, unless the file says (default 3)\n"
@@ -96,12 +96,8 @@ static void show_progress(void *context, const Worker *worker)
     const Script *script = run_of_job(suite, worker->job).script;
     size_t position = test_run_records_reached(script, worker);
 
-    Arena *scratch = arena_create_child(suite->arena);
-    progress_show(&suite->progress,
-                  arena_format(scratch, "run %" PRIu64 " of %" PRIu64 ", record %zu of %zu: %s",
-                               worker->job + 1, job_count(suite), position, script->records.count,
-                               script->path));
-    arena_destroy(scratch);
+    progress_show(&suite->progress, "run %" PRIu64 " of %" PRIu64 ", record %zu of %zu: %s",
+                  worker->job + 1, job_count(suite), position, script->records.count, script->path);
 }
 
 static void copy_stream(FILE *from, FILE *to)

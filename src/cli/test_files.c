@@ -32,7 +32,8 @@ Error *test_files_open(Arena *arena, const TestOptions *options, TestFiles *file
     files->outputs[OUTPUT_TRACE] = (Output){"--trace", .path = options->trace_path};
     TRY(scripts_read(arena, options->paths, script_read, (uint32_t)options->node_count,
                      &files->scripts));
-    return outputs_open(arena, files->scripts, files->outputs, COUNT_OF(files->outputs));
+    return outputs_open(arena, paths_read_by(arena, files->scripts), files->outputs,
+                        COUNT_OF(files->outputs));
 }
 
 Error *test_files_close(Arena *arena, TestFiles *files)

@@ -130,6 +130,25 @@ uint64_t test_options_first_seed(const TestOptions *options, const Script *scrip
     return script->states_seed && !options->has_seed ? script->seed : options->first_seed;
 }
 
+void test_options_append_variations(Buffer *command, const TestOptions *options,
+                                    const Script *script)
+{
+    if (options->schedule != SCHEDULE_UNIFORM && !script->states_schedule)
+        buffer_format(command, " --schedule %s", schedule_names().items[options->schedule]);
+    EACH(bug, options->bugs)
+        buffer_format(command, " --bug %s", *bug);
+    OracleSet added = options->oracles & ~script->oracles;
+    if (added == ORACLE_MODEL)
+        buffer_append_text(command, " --model");
+    else if (added)
+        buffer_format(command, " --oracles %s", oracles_text(command->arena, added));
+    for (Knob knob = 0; knob < KNOB_COUNT; knob++) {
+        if (options->knobs[knob] > 0)
+            buffer_format(command, " --knob %s=%zu", knob_definition(knob)->name,
+                          options->knobs[knob]);
+    }
+}
+
 /* CLI-5 */
 const char *test_options_repeat(Arena *arena, const TestOptions *options, const Script *script,
                                 uint64_t seed)
@@ -138,20 +157,7 @@ const char *test_options_repeat(Arena *arena, const TestOptions *options, const 
     append_shell_word(&command, options->program);
     buffer_append_text(&command, script->path[0] == '-' ? " test ./" : " test ");
     append_shell_word(&command, script->path);
-    if (options->schedule != SCHEDULE_UNIFORM && !script->states_schedule)
-        buffer_format(&command, " --schedule %s", schedule_names().items[options->schedule]);
-    EACH(bug, options->bugs)
-        buffer_format(&command, " --bug %s", *bug);
-    OracleSet added = options->oracles & ~script->oracles;
-    if (added == ORACLE_MODEL)
-        buffer_append_text(&command, " --model");
-    else if (added)
-        buffer_format(&command, " --oracles %s", oracles_text(arena, added));
-    for (Knob knob = 0; knob < KNOB_COUNT; knob++) {
-        if (options->knobs[knob] > 0)
-            buffer_format(&command, " --knob %s=%zu", knob_definition(knob)->name,
-                          options->knobs[knob]);
-    }
+    test_options_append_variations(&command, options, script);
     if (script->states_nodes && script->states_faults && script->states_seed &&
         seed == script->seed)
         return buffer_text(&command);

@@ -43,3 +43,7 @@ uint64_t test_options_first_seed(const TestOptions *options, const Script *scrip
 /* The shell command that runs just this file under just this seed. */
 const char *test_options_repeat(Arena *arena, const TestOptions *options, const Script *script,
                                 uint64_t seed);
+
+/* The part of that command for --schedule, --bug, the oracles and --knob, each after a blank. */
+void test_options_append_variations(Buffer *command, const TestOptions *options,
+                                    const Script *script);

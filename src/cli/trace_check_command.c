@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/filter_options.h"
+#include "cli/progress.h"
 #include "cli/trace_command.h"
 #include "harness/oracle/invariant_parts.h"
 #include "harness/oracle/trace_check.h"
@@ -52,17 +53,28 @@ static Error *parse(Arena *arena, const Invocation *invocation, CheckOptions *op
     return NULL;
 }
 
+static Error *read_file(ForeignTrace *trace, const char *name, FILE *file)
+{
+    Arena *arena = trace->arena;
+    Progress progress = progress_start();
+    FILE *stream =
+        progress_stream(&progress, arena, file, "r", arena_format(arena, "reading %s", name));
+    Error *error = foreign_trace_read(trace, name, stream);
+    (void)fclose(stream);
+    return error;
+}
+
 static Error *load(ForeignTrace *trace, TextList paths)
 {
     EACH(path, paths) {
         if (strcmp(*path, "-") == 0) {
-            TRY(foreign_trace_read(trace, "standard input", stdin));
+            TRY(read_file(trace, "standard input", stdin));
             continue;
         }
         FILE *file = fopen(*path, "re");
         if (!file)
             return file_error(trace->arena, *path, "read");
-        Error *error = foreign_trace_read(trace, *path, file);
+        Error *error = read_file(trace, *path, file);
         (void)fclose(file);
         TRY(error);
     }
@@ -90,7 +102,10 @@ static void print_verdict(const InvariantVerdict *verdict, bool is_required)
 
 static ExitStatus report(const ForeignTrace *trace, const CheckOptions *options)
 {
+    Progress progress = progress_start();
+    progress_show(&progress, "checking %zu events", trace->known_count);
     InvariantVerdictList verdicts = trace_check(trace, !options->is_unfinished);
+    progress_clear(&progress);
     const InvariantVerdict *first = NULL;
     size_t passed = 0;
     size_t failed = 0;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/filter_options.h"
+#include "cli/progress.h"
 #include "cli/trace_check_command.h"
 #include "harness/script/files.h"
 #include "harness/script/words.h"
@@ -36,7 +37,10 @@ const char trace_command_help[] =
     "Exit status: 0 the same, or no violation; 1 different, or a violation; 2 wrong call,\n"
     "unreadable input, or nothing to check.\n"
     "\n"
-    "Example: where does line 12 go otherwise under a seed that passes?\n"
+    "Examples:\n"
+    "  orrery trace check n1.jsonl n2.jsonl n3.jsonl --require 1-8,11\n"
+    "\n"
+    "Where does line 12 go otherwise under a seed that passes?\n"
     "  orrery replay a.test --seed 7 --line 12 --trace bad.txt\n"
     "  orrery replay a.test --seed 8 --line 12 --trace good.txt\n"
     "  orrery trace diff bad.txt good.txt --by flow\n";
@@ -50,7 +54,11 @@ static Error *load_trace(Arena *arena, const char *path, const EventFilter *filt
     TRY(is_standard ? file_read_rest(arena, trace->name, stdin, &text)
                     : file_read_text(arena, path, &text));
     EventList events = {0};
-    TRY(trace_read(arena, trace->name, text, &events));
+    Progress progress = progress_start();
+    progress_show(&progress, "reading %s", trace->name);
+    Error *error = trace_read(arena, trace->name, text, &events);
+    progress_clear(&progress);
+    TRY(error);
     LIST(Event) admitted = {0};
     EACH(event, events) {
         if (filter_admits_event(filter, event))
@@ -118,6 +126,10 @@ static ExitStatus run_diff(Arena *arena, const Invocation *invocation)
         if (error)
             return command_refuse(error);
     }
+    if (!trace_is_compared(traces[0], options.comparison) &&
+        !trace_is_compared(traces[1], options.comparison))
+        return command_refuse(
+            WRONG_CALL(arena, "nothing was compared: the options leave no event of either trace"));
     const char *difference = trace_difference_by(arena, traces[0], traces[1], options.comparison);
     if (difference)
         (void)fputs(difference, stdout);

@@ -5,6 +5,7 @@
 #include "cli/known_files.h"
 #include "cli/options.h"
 #include "cli/outputs.h"
+#include "cli/progress.h"
 #include "cli/vectors_report.h"
 #include "harness/conform/known.h"
 #include "harness/script/files.h"
@@ -38,8 +39,9 @@ const char vectors_command_help[] =
     "\n"
     "Exit status: 0 none failed, 1 one failed, 2 wrong call, unreadable input or nothing checked.\n"
     "\n"
-    "Example:\n"
-    "  orrery vectors --strict -- orrery vectors --answer\n";
+    "Examples:\n"
+    "  orrery vectors --family routers -- ./my-adapter     check your engine's routers\n"
+    "  orrery vectors --strict -- orrery vectors --answer  and Orrery's own code\n";
 
 enum {
     REPORT_JUNIT,
@@ -122,33 +124,29 @@ static ExitStatus answer_requests(Arena *arena, uint64_t seed)
     }
 }
 
-static Error *protect_vectors(Arena *arena, TextList files, const Output *output)
+/* Also those that this run does not read. */
+static Error *protect_vectors(Arena *arena, const Output *output)
 {
     const char *extension = output->path ? strrchr(output->path, '.') : NULL;
-    bool is_input = extension && strcmp(extension, VECTOR_EXTENSION) == 0;
-    EACH(file, files)
-        is_input |= output->path && paths_are_one_file(*file, output->path);
-    return is_input
-               ? WRONG_CALL(arena, "%s: %s will not write over vectors; give it a file of its own",
-                            output->path, output->option)
-               : NULL;
+    if (!extension || strcmp(extension, VECTOR_EXTENSION) != 0)
+        return NULL;
+    return WRONG_CALL(arena, "%s: %s will not write over vectors; give it a file of its own",
+                      output->path, output->option);
 }
 
-static Error *load(Arena *arena, VectorOptions *options, TestVectorList *chosen)
+static Error *load(Arena *arena, VectorOptions *options, TextList *files, TestVectorList *chosen)
 {
     if (options->paths.count == 0) {
         APPEND(arena, &options->paths, NULL);
         TRY(installed_find(arena, "vectors", &LAST(options->paths)));
     }
-    TextList files = {0};
     EACH(path, options->paths)
-        TRY(files_find(arena, *path, VECTOR_EXTENSION, &files));
+        TRY(files_find(arena, *path, VECTOR_EXTENSION, files));
     for (size_t i = 0; i < REPORT_COUNT; i++)
-        TRY(protect_vectors(arena, files, &options->outputs[i]));
-    TRY(protect_vectors(arena, files,
-                        &(Output){"--write-known", .path = options->known.next_path}));
+        TRY(protect_vectors(arena, &options->outputs[i]));
+    TRY(protect_vectors(arena, &(Output){"--write-known", .path = options->known.next_path}));
     TestVectorList vectors = {0};
-    EACH(file, files)
+    EACH(file, *files)
         TRY(vector_file_read(arena, *file, &vectors));
     EACH(vector, vectors) {
         if ((options->family == FAMILY_COUNT || options->family == vector->family) &&
@@ -181,15 +179,21 @@ static Error *examine(VectorOptions *options, Grader *grader, VectorReport *repo
 {
     Arena *arena = report->arena;
     TestVectorList vectors = {0};
-    TRY(load(arena, options, &vectors));
+    TextList files = {0};
+    TRY(load(arena, options, &files, &vectors));
     Map known = {.arena = arena};
     CaseResultList results = {0};
-    TRY(known_files_open(arena, options->known, options->outputs, REPORT_COUNT, &known));
+    TRY(known_files_open(arena, options->known, files, options->outputs, REPORT_COUNT, &known));
     TRY(adapter_start(&grader->adapter, arena));
-    TRY(outputs_open(arena, (ScriptList){0}, options->outputs, REPORT_COUNT));
+    TRY(outputs_open(arena, files, options->outputs, REPORT_COUNT));
+    Progress progress = progress_start();
     EACH(vector, vectors) {
+        progress_show(&progress, "vector %td of %zu: %s", vector - vectors.items + 1, vectors.count,
+                      vector->path);
         Graded graded;
-        TRY(grader_ask(grader, arena, vector, &graded));
+        Error *error = grader_ask(grader, arena, vector, &graded);
+        progress_clear(&progress);
+        TRY(error);
         APPEND(arena, &results, consult_known(arena, &known, &graded));
         vector_report_add(report, graded);
     }

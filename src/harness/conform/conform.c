@@ -18,13 +18,16 @@ static void note(Arena *arena, Conformance *conformance, const Record *record, J
     APPEND(arena, &conformance->findings, {record, .judgement = kept});
 }
 
-static void run_records(Arena *arena, Venue *venue, const Script *script, Conformance *conformance)
+static void run_records(Arena *arena, Venue *venue, const Script *script, Onlooker onlooker,
+                        Conformance *conformance)
 {
     RemoteRun *run = remote_run_create(arena, venue, (RunRules){0});
     Arena *record_arena = arena_create_child(arena);
     EACH(record, script->records) {
         Outcome outcome;
         arena_reset(record_arena);
+        onlooker.tell(onlooker.context, script, "record",
+                      (size_t)(record - script->records.items) + 1, script->records.count);
         if (!remote_run_performs(record))
             conformance->passed_over++;
         else if (remote_run_has_stalled(run))
@@ -35,7 +38,7 @@ static void run_records(Arena *arena, Venue *venue, const Script *script, Confor
     remote_run_destroy(run);
 }
 
-Error *conform_script(Arena *arena, Scratch *scratch, const Script *script,
+Error *conform_script(Arena *arena, Scratch *scratch, const Script *script, Onlooker onlooker,
                       Conformance *conformance)
 {
     *conformance = (Conformance){0};
@@ -50,7 +53,7 @@ Error *conform_script(Arena *arena, Scratch *scratch, const Script *script,
     interrupts_defer();
     error = scratch_create(scratch, arena);
     if (!error)
-        run_records(arena, scratch_venue(scratch), script, conformance);
+        run_records(arena, scratch_venue(scratch), script, onlooker, conformance);
     Error *removal_error = scratch_remove(scratch, arena, script);
     interrupts_resume();
     return error ? error : removal_error;

@@ -1,6 +1,7 @@
 /* A test file without cases on the target, with every record judged as `orrery test` judges it. */
 #pragma once
 
+#include "harness/conform/onlooker.h"
 #include "harness/conform/scratch.h"
 #include "harness/script/runner.h"
 
@@ -17,5 +18,5 @@ typedef struct Conformance {
  * Runs a script that script_read_for_target has read, and leaves the server as it was. An error
  * means that no further file can run. After a signal, that is delivered instead of returning.
  */
-Error *conform_script(Arena *arena, Scratch *scratch, const Script *script,
+Error *conform_script(Arena *arena, Scratch *scratch, const Script *script, Onlooker onlooker,
                       Conformance *conformance);

@@ -184,8 +184,10 @@ Error *kit_run(Kit *kit, const Script *script)
         TargetLayout *layout = profile->layouts.count > 0 ? &profile->layouts.items[turn] : NULL;
         if (layout && !interrupt_is_pending())
             TRY(examiner_use_layout(kit->examiner, kit->arena, layout));
-        for (size_t i = 0; i < chosen.count && !interrupt_is_pending(); i++)
+        for (size_t i = 0; i < chosen.count && !interrupt_is_pending(); i++) {
+            kit->onlooker.tell(kit->onlooker.context, script, "case", i + 1, chosen.count);
             run_under(kit, layout, chosen.items[i], &standings[i]);
+        }
     }
     for (size_t i = 0; i < chosen.count && !interrupt_is_pending(); i++) {
         CaseResult result = conclude(kit, script, chosen.items[i], standings[i].worst);

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "harness/conform/onlooker.h"
 #include "harness/conform/probe.h"
 
 #define FILES_LEVEL "files"
@@ -37,6 +38,7 @@ typedef struct KitOptions {
 typedef struct Kit {
     Arena *arena;
     KitOptions options;
+    Onlooker onlooker;
     Needs needs;
     Site *site; /* these two while it is open */
     Examiner *examiner;

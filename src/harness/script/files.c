@@ -108,8 +108,7 @@ Error *file_read_rest(Arena *arena, const char *path, FILE *file, Bytes *content
     while (!feof(file) && !ferror(file)) {
         if (text.size > (size_t)LARGEST_FILE_MEBIBYTES << 20)
             return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                             "%s: a test file may hold at most %d MiB", path,
-                             LARGEST_FILE_MEBIBYTES);
+                             "%s: a file may hold at most %d MiB", path, LARGEST_FILE_MEBIBYTES);
         size_t size = fread(buffer_extend(&text, READ_CHUNK_BYTES), 1, READ_CHUNK_BYTES, file);
         text.size -= READ_CHUNK_BYTES - size;
     }

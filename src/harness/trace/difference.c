@@ -39,25 +39,44 @@ static bool is_ignored(const TraceComparison *comparison, const char *field)
     return comparison->sequencing != SEQUENCE_OF_RUN && strcmp(field, "flow") == 0;
 }
 
+static bool has_fields_of(const TraceComparison *comparison, const Event *event, const Event *model)
+{
+    for (const EventField *field = model->fields; field < model->fields + model->field_count;
+         field++) {
+        const EventField *own = event_field(event, field->name);
+        if (!is_ignored(comparison, field->name) &&
+            (!own || field->number != own->number || !bytes_equal(field->bytes, own->bytes)))
+            return false;
+    }
+    return true;
+}
+
 static bool items_equal(const TraceComparison *comparison, Item left_item, Item right_item)
 {
     const Event *left = left_item.event;
     const Event *right = right_item.event;
     bool is_timed_alike =
         left->id == right->id && left->cause == right->cause && left->time == right->time;
-    if ((comparison->sequencing == SEQUENCE_OF_RUN && !is_timed_alike) ||
-        left_item.flow_number != right_item.flow_number || left->node != right->node ||
-        left->field_count != right->field_count || !event_is(left, right->kind))
-        return false;
-    for (const EventField *field = left->fields; field < left->fields + left->field_count;
-         field++) {
-        const EventField *other = event_field(right, field->name);
-        if (!other ||
-            (!is_ignored(comparison, field->name) &&
-             (field->number != other->number || !bytes_equal(field->bytes, other->bytes))))
-            return false;
+    return (is_timed_alike || comparison->sequencing != SEQUENCE_OF_RUN) &&
+           left_item.flow_number == right_item.flow_number && left->node == right->node &&
+           event_is(left, right->kind) && has_fields_of(comparison, left, right) &&
+           has_fields_of(comparison, right, left);
+}
+
+static bool is_compared(Sequencing sequencing, const Event *event)
+{
+    if (sequencing == SEQUENCES_OF_FLOWS)
+        return event_field(event, "flow");
+    return sequencing == SEQUENCE_OF_RUN || !event_is_heartbeat(event);
+}
+
+bool trace_is_compared(NamedTrace trace, TraceComparison comparison)
+{
+    EACH(event, trace.events) {
+        if (is_compared(comparison.sequencing, event))
+            return true;
     }
-    return true;
+    return false;
 }
 
 static const char *part_name(Arena *arena, const Event *event, const char *part)
@@ -66,16 +85,13 @@ static const char *part_name(Arena *arena, const Event *event, const char *part)
     return field ? arena_format(arena, ", %s %s", part, display_field(arena, field)) : NULL;
 }
 
-/* NULL for an event that is left out. */
 static const char *sequence_name(Arena *arena, Sequencing sequencing, Item item)
 {
     const Event *event = item.event;
     if (sequencing == SEQUENCE_OF_RUN)
         return "";
     if (sequencing == SEQUENCES_OF_NODES)
-        return event_is_heartbeat(event) ? NULL : arena_format(arena, "n%u", event->node);
-    if (item.flow_number == 0)
-        return NULL;
+        return arena_format(arena, "n%u", event->node);
     const char *part = part_name(arena, event, "stream");
     part = part ? part : part_name(arena, event, "processor");
     return arena_format(arena, "flow %zu on n%u%s", item.flow_number, event->node,
@@ -97,11 +113,11 @@ static void sort_into_sequences(Map *sequences, Sequencing sequencing, EventList
     Arena *arena = sequences->arena;
     Map flow_numbers = {.arena = arena};
     EACH(event, events) {
+        if (!is_compared(sequencing, event))
+            continue;
         Item item = {event, sequencing == SEQUENCE_OF_RUN ? 0 : number_flow(&flow_numbers, event),
                      (size_t)(event - events.items)};
         const char *name = sequence_name(arena, sequencing, item);
-        if (!name)
-            continue;
         MapEntry *entry = map_entry(sequences, bytes_of_text(name));
         if (!entry->value)
             entry->value = arena_copy(arena, &(Sequence){.name = name}, sizeof(Sequence));

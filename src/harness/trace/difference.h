@@ -31,3 +31,6 @@ typedef struct TraceComparison {
  */
 const char *trace_difference_by(Arena *arena, NamedTrace left, NamedTrace right,
                                 TraceComparison comparison);
+
+/* Whether that would look at any of its events. */
+bool trace_is_compared(NamedTrace trace, TraceComparison comparison);

@@ -50,9 +50,12 @@ static void note_plan(const Notebook *notebook, Arena *arena, const Event *event
         NOTE(notebook, event, "processor", NUMBER_FIELD("processor", processor->id),
              NUMBER_FIELD("node", processor->node), NUMBER_FIELD("stage", stage_number),
              BYTES_FIELD("text", buffer_bytes(&text)));
-        EACH(stream, processor->outputs)
+    }
+    /* Last, so that a worker which dies in here leaves no stream without its two ends. */
+    EACH(item, step->plan.processors) {
+        EACH(stream, (*item)->outputs)
             NOTE(notebook, event, "stream", NUMBER_FIELD("stream", (*stream)->id),
-                 NUMBER_FIELD("from", processor->id), NUMBER_FIELD("to", (*stream)->to->id));
+                 NUMBER_FIELD("from", (*item)->id), NUMBER_FIELD("to", (*stream)->to->id));
     }
 }
 

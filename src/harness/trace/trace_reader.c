@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "harness/trace/json_lines.h"
+#include "harness/trace/json_stream.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_"
 
 /* Each of these takes something from the front of a line, and is false if it is not there. */
@@ -85,7 +85,8 @@ static Error *text_line_read(Arena *arena, Bytes line, Event *event)
     const char *rest = start;
     LIST(EventField) fields = {0};
     bool is_sound = take_heading(arena, &rest, event);
-    while (is_sound && *rest && !take(&rest, " cause=#")) {
+    bool has_cause = false;
+    while (is_sound && *rest && !(has_cause = take(&rest, " cause=#"))) {
         EventField field = {.kind = EVENT_FIELD_TEXT};
         is_sound = take(&rest, " ") && take_name(arena, &rest, &field.name) && take(&rest, "=") &&
                    take_value(arena, &rest, &field.bytes);
@@ -93,7 +94,7 @@ static Error *text_line_read(Arena *arena, Bytes line, Event *event)
     }
     event->fields = fields.items;
     event->field_count = fields.count;
-    if (is_sound && rest[-1] == '#' && rest[-2] == '=')
+    if (has_cause)
         is_sound = take_digits(&rest, 1, 18, &event->cause);
     if (is_sound && rest == start + line.size)
         return NULL;
@@ -117,13 +118,13 @@ Error *trace_read(Arena *arena, const char *name, Bytes text, EventList *events)
 {
     LIST(Event) read = {0};
     bool has_heading = false;
-    size_t at =
-        bytes_start_with(text, bytes_of_text(BYTE_ORDER_MARK)) ? strlen(BYTE_ORDER_MARK) : 0;
-    for (size_t number = 1; at < text.size; number++) {
+    for (size_t at = 0, number = 1; at < text.size; number++) {
         const uint8_t *end = memchr(text.data + at, '\n', text.size - at);
         Bytes line = {text.data + at, end ? (size_t)(end - text.data) - at : text.size - at};
         at += line.size + 1;
-        line.size -= line.size > 0 && line.data[line.size - 1] == '\r';
+        line = json_skip_space(line);
+        while (line.size > 0 && isspace(line.data[line.size - 1]))
+            line.size--;
         bool is_heading = bytes_start_with(line, bytes_of_text("== "));
         has_heading |= is_heading;
         if (line.size == 0 || is_heading)
