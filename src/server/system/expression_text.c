@@ -1,3 +1,7 @@
+/*
+ * Clients parse and compare this text, so its parentheses, casts and spellings are PostgreSQL's.
+ * Plans have rules of their own for each of those, in sql/expr/expr_format.c.
+ */
 #include "server/system/expression_text.h"
 
 #include <string.h>
@@ -5,6 +9,7 @@
 #include "server/system/definition_text.h"
 #include "sql/expr/function_session.h"
 #include "sql/expr/identifier.h"
+#include "sql/expr/strings.h"
 #include "sql/parse/diagnostic.h"
 
 enum {
@@ -248,11 +253,7 @@ static void print_test(Printer *printer, const Expr *test, bool is_negated)
 
 static void print_capitals(const Printer *printer, Bytes word)
 {
-    for (size_t i = 0; i < word.size; i++) {
-        uint8_t letter = word.data[i];
-        buffer_append_byte(printer->out,
-                           letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
-    }
+    buffer_append(printer->out, text_in_upper_case(printer->out->arena, word));
 }
 
 static void print_sequence_call(Printer *printer, const Expr *call)

@@ -1,6 +1,5 @@
 /* Between characters, bytes and their codes, and digests (FUNC-10 to FUNC-12). */
 #include <inttypes.h>
-#include <math.h>
 #include <md5.h>
 #include <sha2.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 #include "sql/expr/function_table.h"
 #include "sql/expr/strings.h"
 #include "sql/types/scan.h"
+#include "sql/types/value_binary.h"
 
 enum {
     BASE64_BYTES_PER_LINE = 57,
@@ -112,6 +112,7 @@ static void base64_format(Buffer *out, Bytes bytes)
     }
 }
 
+/* The libraries' decoders refuse what PostgreSQL reads: spare bits, and digits after padding. */
 static Error *base64_parse(Arena *arena, Bytes text, Bytes *result)
 {
     Buffer bytes = {.arena = arena};
@@ -211,7 +212,6 @@ LOCAL_KERNEL(decode)
     return codec->parse(call->arena, ARGUMENT(0, strings), &RESULT(strings));
 }
 
-/* Either way, since text is held as UTF-8. */
 /* The second argument names the encoding of the first. */
 static Error *check_encoded(const KernelCall *call, uint32_t row)
 {
@@ -221,6 +221,7 @@ static Error *check_encoded(const KernelCall *call, uint32_t row)
     return text_validate(call->arena, ARGUMENT(0, strings));
 }
 
+/* Either way, since text is held as UTF-8. */
 LOCAL_KERNEL(convert_encoding)
 {
     RESULT(strings) = ARGUMENT(0, strings);
@@ -284,25 +285,10 @@ LOCAL_KERNEL(count_set_bits)
     return NULL;
 }
 
-/* As PostgreSQL's protocol sends it. Processors differ in the NaNs that they make. */
 LOCAL_KERNEL(float_to_bytes)
 {
-    double number = isnan(ARGUMENT(0, floats)) ? NAN : ARGUMENT(0, floats);
-    union {
-        float real;
-        uint32_t bits;
-    } narrow = {0};
-    union {
-        double real;
-        uint64_t bits;
-    } wide = {number};
     Buffer bytes = {.arena = call->arena};
-    if (argument_type(call, 0) == TYPE_REAL) {
-        narrow.real = (float)number;
-        buffer_append_big_endian(&bytes, narrow.bits, sizeof narrow);
-    } else {
-        buffer_append_big_endian(&bytes, wide.bits, sizeof wide);
-    }
+    value_send(&bytes, argument_type(call, 0), &(Value){.floating = ARGUMENT(0, floats)});
     RESULT(strings) = buffer_bytes(&bytes);
     return NULL;
 }

@@ -1,5 +1,4 @@
 /* Looking for elements in arrays (EXPR-64 to EXPR-66). */
-#include "base/sort.h"
 #include "sql/expr/kernel_array.h"
 
 /* Here a null matches a null. */
@@ -86,18 +85,10 @@ static bool refresh(const KernelCall *call, size_t position, uint32_t row, Eleme
     return true;
 }
 
-static int compare_positions(const void *left, const void *right, void *vector)
-{
-    Batch batch = {.column_count = 1, .columns = vector};
-    return batch_compare_rows((Ordering){&(SortKey){0}, 1, 1}, &batch, *(const uint32_t *)left,
-                              &batch, *(const uint32_t *)right);
-}
-
 static void sort_elements(Arena *arena, Elements *elements)
 {
-    Selection order = selection_of_range(arena, 0, elements->count);
-    sort_stable(arena, (void *)order.rows, order.count, sizeof *order.rows, compare_positions,
-                &elements->vector);
+    Batch column = {.row_count = elements->count, .column_count = 1, .columns = &elements->vector};
+    Selection order = batch_sort(arena, &column, (Ordering){&(SortKey){0}, 1, 1});
     elements->vector = vector_gather(arena, &elements->vector, order);
 }
 

@@ -5,29 +5,17 @@
 #include "sql/opt/rule.h"
 #include "sql/opt/traits.h"
 
-typedef struct Renaming {
-    ColumnList from;
-    ExprList to;
-} Renaming;
-
-static const Expr *rename_column(void *context, const Expr *expr)
-{
-    const Renaming *renaming = context;
-    if (expr->kind != EXPR_COLUMN)
-        return expr;
-    return expression_for(renaming->from, renaming->to, expr->index);
-}
-
 static Group *filter_branch(Memo *memo, const Operator *operation, size_t branch,
                             ConjunctList conjuncts)
 {
-    Renaming renaming = {.from = operation->columns};
+    ExprList own_columns = {0};
     EACH(column, operation->branch_columns.items[branch])
-        APPEND(memo->arena, &renaming.to, memo_column_expr(memo, *column));
+        APPEND(memo->arena, &own_columns, memo_column_expr(memo, *column));
     ConjunctList renamed = {0};
     EACH(conjunct, conjuncts)
-        conjuncts_add(memo, &renamed,
-                      expr_rewrite(memo->arena, (*conjunct)->expr, rename_column, &renaming));
+        conjuncts_add(
+            memo, &renamed,
+            expr_over_input(memo->arena, (*conjunct)->expr, operation->columns, own_columns));
     return normalize_filter(memo, operation->branches.items[branch], renamed);
 }
 

@@ -265,10 +265,7 @@ Bytes reference_create(Arena *arena, uint32_t oid, const char *name)
 uint32_t reference_oid(Bytes reference)
 {
     ASSERT(reference.size >= OID_BYTES);
-    uint32_t oid = 0;
-    for (size_t i = 0; i < OID_BYTES; i++)
-        oid = oid << 8 | reference.data[i];
-    return oid;
+    return (uint32_t)big_endian_read(reference.data, OID_BYTES);
 }
 
 void reference_format(Buffer *out, Bytes reference)

@@ -1,6 +1,7 @@
 #include "sql/types/value_binary.h"
 
 #include "sql/types/array.h"
+#include "sql/types/calendar.h"
 #include "sql/types/catalog_types.h"
 #include "sql/types/coefficient.h"
 
@@ -52,7 +53,7 @@ static void put_numeric_header(Buffer *out, int64_t group_count, int64_t weight,
 /* The weight of the group that holds the digit for 10^power. */
 static int64_t weight_of(int64_t power)
 {
-    return power >= 0 ? power / GROUP_DIGITS : -((GROUP_DIGITS - 1 - power) / GROUP_DIGITS);
+    return floor_divide(power, GROUP_DIGITS);
 }
 
 static void send_numeric(Buffer *out, Numeric number)

@@ -199,9 +199,7 @@ static void text_forms_read_back(void **state)
     for (TypeId type = 0; type < TYPE_ID_COUNT; type++) {
         for (int i = 0; i < 1000 && type_representation(type) != AS_BYTES; i++) {
             Value value = test_random_value(*state, &random, type);
-            /* PostgreSQL too cannot read the least time of an interval as it writes it. */
-            if (value.is_null ||
-                (type == TYPE_INTERVAL && value.interval.microseconds == INT64_MIN))
+            if (value.is_null)
                 continue;
             const char *text = test_outcome(*state, NULL, type, &value);
             Value read = test_value(*state, type, text);
