@@ -276,6 +276,26 @@ static void limits_concatenation(void **state)
                     SQLSTATE_PROGRAM_LIMIT_EXCEEDED);
 }
 
+/* MEMORY-18: the gibibyte is never touched, so it takes no real memory. */
+static void limits_the_casts_and_arrays_of_a_batch(void **state)
+{
+    const Expr *long_text = repeated_letter(*state, 20000);
+    const Expr *exprs[] = {
+        expr_cast(*state, tree(*state, "1"), (Type){TYPE_CHAR, 20000, 0}, true),
+        expr_call(*state, function_find(FUNCTION_ARRAY, &(TypeId){TYPE_ANYNONARRAY}, 1),
+                  (ExprList){.items = &long_text, .count = 1}),
+    };
+    Evaluator evaluator = {.arena = arena_create_child(*state)};
+    Value value = {0};
+    for (size_t i = 0; i < COUNT_OF(exprs); i++)
+        assert_ok(evaluate_scalar(&evaluator, exprs[i], &value));
+    for (int row = 0; row < 16; row++)
+        arena_allocate_uninitialized(evaluator.arena, VALUE_MAX_BYTES);
+    for (size_t i = 0; i < COUNT_OF(exprs); i++)
+        assert_sqlstate(evaluate_scalar(&evaluator, exprs[i], &value), SQLSTATE_OUT_OF_MEMORY);
+    arena_destroy(evaluator.arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,6 +314,7 @@ int main(void)
         ARENA_TEST(runs_a_subquery_only_when_needed),
         ARENA_TEST(like_is_not_exponential),
         ARENA_TEST(limits_concatenation),
+        ARENA_TEST(limits_the_casts_and_arrays_of_a_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -144,8 +144,11 @@ static Error *take_piece(RegexSearch *search, Bytes *piece)
 
 static Error *give(const Request *request, Value value)
 {
-    set_result(request->call, request->row, value);
-    return NULL;
+    const KernelCall *call = request->call;
+    set_result(call, request->row, value);
+    return type_is_array(call->type.id) && !value.is_null
+               ? check_built_size(call->arena, value.bytes.size)
+               : NULL;
 }
 
 static Error *answer_whether(Request *request)

@@ -5,6 +5,7 @@
 #include "sql/expr/context.h"
 #include "sql/expr/function.h"
 #include "sql/expr/operand.h"
+#include "sql/expr/strings.h"
 
 struct KernelCall {
     Arena *arena;
@@ -27,15 +28,19 @@ static inline Error *kernel_checkpoint(const KernelCall *call)
 
 /*
  * Defines a kernel by a body that computes one `row` of the `call`, and returns an error or NULL.
- * The compiler inlines the body into the loop over the selection.
+ * The compiler inlines the body into the loop over the selection. A string or an array is held to
+ * the limits once it is built, so a body checks sooner only if it could build far too much.
  */
 #define KERNEL(name)                                                                               \
     static inline Error *name##_row(const KernelCall *call, uint32_t row);                         \
     Error *name(const KernelCall *call)                                                            \
     {                                                                                              \
+        bool gives_bytes = type_representation(call->type.id) == AS_BYTES;                         \
         EACH_ROW(row, call->selection) {                                                           \
             TRY(kernel_checkpoint(call));                                                          \
             TRY(name##_row(call, row));                                                            \
+            if (gives_bytes)                                                                       \
+                TRY(check_built_size(call->arena, call->result.strings[row].size));                \
         }                                                                                          \
         return NULL;                                                                               \
     }                                                                                              \

@@ -81,17 +81,30 @@ enum {
     MOST_BYTES_IN_A_BATCH = 1024 * 1024 * 1024,
 };
 
-Error *check_result_size(Arena *arena, uint64_t size)
+static Error *check_limits(Arena *arena, uint64_t size, uint64_t bytes_to_come)
 {
     if (size > VALUE_MAX_BYTES)
         return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                          "the result would be longer than %d bytes", VALUE_MAX_BYTES);
     /* MEMORY-18: each row of a batch may have such a value, and no processor sees them before. */
-    if (size > LARGE_RESULT_BYTES && arena_size(arena) + size > MOST_BYTES_IN_A_BATCH)
+    if (arena_size(arena) + bytes_to_come > MOST_BYTES_IN_A_BATCH)
         return error_new(arena, SQLSTATE_OUT_OF_MEMORY,
                          "out of memory: the values for one batch of rows take more than %d bytes",
                          MOST_BYTES_IN_A_BATCH);
-    return size > LARGE_RESULT_BYTES ? fiber_check_memory(arena, size) : NULL;
+    return NULL;
+}
+
+Error *check_result_size(Arena *arena, uint64_t size)
+{
+    if (size <= LARGE_RESULT_BYTES)
+        return NULL;
+    TRY(check_limits(arena, size, size));
+    return fiber_check_memory(arena, size);
+}
+
+Error *check_built_size(Arena *arena, uint64_t size)
+{
+    return size > LARGE_RESULT_BYTES ? check_limits(arena, size, 0) : NULL;
 }
 
 Error *result_append(Buffer *result, Bytes bytes)

@@ -65,10 +65,14 @@ bool bytes_find(Bytes bytes, Bytes part, size_t *offset);
 Bytes text_in_lower_case(Arena *arena, Bytes text);
 Bytes text_in_upper_case(Arena *arena, Bytes text);
 
-/* FUNC-2: 54000 for a result of more than VALUE_MAX_BYTES. */
+/*
+ * FUNC-2, MEMORY-18: 54000 for a result of more than VALUE_MAX_BYTES, and 53200 for a large one in
+ * an arena that holds too much. The first is for one that is yet to be built.
+ */
 Error *check_result_size(Arena *arena, uint64_t size);
+Error *check_built_size(Arena *arena, uint64_t size);
 
-/* Both check that first. */
+/* Both call check_result_size first. */
 Error *result_append(Buffer *result, Bytes bytes);
 Error *result_append_spaces(Buffer *result, uint64_t count);
 

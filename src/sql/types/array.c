@@ -4,7 +4,9 @@
 #include "sql/types/encoding.h"
 
 enum {
-    END_BYTES = 4
+    END_BYTES = 4,
+    /* 1e-16383 takes a few bytes here and 16 KiB as text. Other decimals take a byte for three. */
+    MOST_DECIMALS = 4 * VALUE_MAX_BYTES,
 };
 
 /* The last element ends where the offsets start. */
@@ -84,7 +86,7 @@ bool array_is_well_formed(TypeId element_type, Bytes array)
 ArrayBuilder array_builder_create(Arena *arena, TypeId element_type)
 {
     ASSERT(type_array(element_type) != TYPE_UNKNOWN);
-    return (ArrayBuilder){element_type, {.arena = arena}, {.arena = arena}};
+    return (ArrayBuilder){element_type, .elements = {.arena = arena}, .ends = {.arena = arena}};
 }
 
 static Error *too_large(const ArrayBuilder *builder)
@@ -95,12 +97,21 @@ static Error *too_large(const ArrayBuilder *builder)
 
 static Error *check_size(const ArrayBuilder *builder)
 {
+    if (builder->decimals > MOST_DECIMALS)
+        return error_new(builder->elements.arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "the numerics of an array have more than %d decimals", MOST_DECIMALS);
     return builder->elements.size + builder->ends.size > VALUE_MAX_BYTES ? too_large(builder)
                                                                          : NULL;
 }
 
+static size_t decimals_of(TypeId type, Value element)
+{
+    return type == TYPE_NUMERIC && !element.is_null ? (size_t)element.numeric.scale : 0;
+}
+
 Error *array_builder_append(ArrayBuilder *builder, Value element)
 {
+    builder->decimals += decimals_of(builder->element_type, element);
     value_encode(&builder->elements, builder->element_type, &element);
     buffer_append_big_endian(&builder->ends, builder->elements.size, END_BYTES);
     return check_size(builder);
@@ -120,6 +131,8 @@ Error *array_builder_append_slice(ArrayBuilder *builder, Bytes array, size_t fir
     if (count == 0)
         return NULL;
     ASSERT(first + count <= array_count(array));
+    for (size_t i = first; builder->element_type == TYPE_NUMERIC && i < first + count; i++)
+        builder->decimals += decimals_of(TYPE_NUMERIC, array_get(TYPE_NUMERIC, array, i));
     size_t start = start_of(array, first);
     for (size_t i = first + 1; i <= first + count; i++)
         buffer_append_big_endian(&builder->ends,

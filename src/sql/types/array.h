@@ -29,11 +29,12 @@ typedef struct ArrayBuilder {
     TypeId element_type;
     Buffer elements;
     Buffer ends;
+    size_t decimals; /* the sum of the scales of numerics */
 } ArrayBuilder;
 
 ArrayBuilder array_builder_create(Arena *arena, TypeId element_type);
 
-/* These copy what they add. 54000 once the array has more than VALUE_MAX_BYTES. */
+/* These copy what they add. 54000 once the array is past a limit of spec/types.md. */
 Error *array_builder_append(ArrayBuilder *builder, Value element);
 Error *array_builder_repeat(ArrayBuilder *builder, Value element, size_t count);
 Error *array_builder_append_slice(ArrayBuilder *builder, Bytes array, size_t first, size_t count);

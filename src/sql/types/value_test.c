@@ -1,5 +1,6 @@
 #include "base/base_fixture.h"
 
+#include "sql/types/array.h"
 #include "sql/types/types_fixture.h"
 
 /* Expected results, other than 0A000, are PostgreSQL 15's. */
@@ -209,6 +210,20 @@ static void text_forms_read_back(void **state)
     }
 }
 
+/* FUNC-2: so few bytes would otherwise be gigabytes of text. */
+static void an_array_has_a_limit_on_its_decimals(void **state)
+{
+    Value tiny = test_value(*state, TYPE_NUMERIC, "1e-16383");
+    ArrayBuilder builder = array_builder_create(*state, TYPE_NUMERIC);
+    assert_ok(array_builder_repeat(&builder, tiny, 16385));
+    Bytes fullest = array_builder_finish(&builder);
+    assert_sqlstate(array_builder_append(&builder, tiny), "54000");
+
+    builder = array_builder_create(*state, TYPE_NUMERIC);
+    assert_ok(array_builder_append_slice(&builder, fullest, 0, array_count(fullest)));
+    assert_sqlstate(array_builder_append_slice(&builder, fullest, 7, 1), "54000");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +236,7 @@ int main(void)
         ARENA_TEST(floats_are_written_shortest),
         ARENA_TEST(float_casts_check_their_range),
         ARENA_TEST(text_forms_read_back),
+        ARENA_TEST(an_array_has_a_limit_on_its_decimals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
