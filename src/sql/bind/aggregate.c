@@ -122,6 +122,10 @@ static Error *choose_ordered_set(const Binder *binder, const Syntax *syntax, Agg
     if (type_is_array(term_type(LAST(all))))
         return error_at(syntax->position,
                         error_unsupported(binder->arena, "%s of arrays", syntax->text));
+    if (type_array(term_type(LAST(all))) == TYPE_UNKNOWN)
+        return error_at(syntax->position,
+                        error_unsupported(binder->arena, "%s of type %s", syntax->text,
+                                          type_name(term_type(LAST(all)))));
 
     call->kind = AGGREGATE_ARRAY_AGG;
     call->final = ((const OrderedSetOverload *)chosen)->final;

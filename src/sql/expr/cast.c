@@ -48,8 +48,8 @@ KERNEL(anything_to_string)
     TypeId from = call->arguments[0].vector.type;
     Value value = operand_get(&call->arguments[0], row);
     Bytes text = from == call->type.id ? value.bytes : cast_to_text(call, from, value);
-    if (call->type.id == TYPE_NAME)
-        text = name_fit(text);
+    if (call->type.id == TYPE_NAME) /* PostgreSQL goes by the text form here: t, not true */
+        text = name_fit(from == TYPE_BOOLEAN ? bytes_before(text, 1) : text);
     if (!call->clips)
         return text_fit(call->arena, call->type, text, &RESULT(strings));
     RESULT(strings) = text_fit_explicitly(call->arena, call->type, text);

@@ -1,4 +1,6 @@
 /* The present, and dates and times made from numbers (FUNC-40, FUNC-45). */
+#include <string.h>
+
 #include "sql/expr/function_table.h"
 #include "sql/expr/template.h"
 #include "sql/types/calendar.h"
@@ -92,7 +94,8 @@ static Error *zone_of_arguments(const KernelCall *call, uint32_t row, TimeZone *
         return error_new(call->arena, SQLSTATE_INVALID_PARAMETER_VALUE,
                          "invalid input syntax for type numeric time zone: \"%.*s\"",
                          BYTES_ARGUMENTS(name));
-    if (!scan_byte(&rest, '+') && !scan_byte(&rest, '-'))
+    bool has_sign = scan_byte(&rest, '+') || scan_byte(&rest, '-');
+    if (!has_sign || strspn(bytes_to_text(call->arena, rest), "0123456789:") < rest.size)
         return optional_zone(call, 6, row, zone);
 
     int64_t midnight = 0;

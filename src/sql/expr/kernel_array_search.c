@@ -141,6 +141,7 @@ Error *arrays_overlap(const KernelCall *call)
 typedef struct Test {
     const Function *function;
     Comparison comparison;
+    bool deciding; /* the outcome that settles it: true for ANY, false for ALL */
 } Test;
 
 static Error *find_test(const KernelCall *call, Test *test)
@@ -160,6 +161,7 @@ static Error *find_test(const KernelCall *call, Test *test)
                      "malformed expression: an array is tested by no operator");
 }
 
+/* A function can fail, so it sees no element after the first that decides. */
 static Error *apply_test(const KernelCall *call, Test test, Value value, const Elements *elements,
                          Vector *truths)
 {
@@ -175,13 +177,20 @@ static Error *apply_test(const KernelCall *call, Test test, Value value, const E
         return NULL;
     }
     skip_null_rows(&inner);
-    return inner.selection.count > 0 ? test.function->kernel(&inner) : NULL;
+    Selection present = inner.selection;
+    EACH_ROW(element, present) {
+        inner.selection = (Selection){&element, 1};
+        TRY(test.function->kernel(&inner));
+        if (!truths->nulls[element] && truths->integers[element] == test.deciding)
+            break;
+    }
+    return NULL;
 }
 
 /* An OR over the elements, which true decides, or an AND, which false decides. */
 static Error *test_elements(const KernelCall *call, bool deciding)
 {
-    Test test = {0};
+    Test test = {.deciding = deciding};
     Elements elements = {0};
     TRY(find_test(call, &test));
     KernelCall scratch = *call;

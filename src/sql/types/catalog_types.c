@@ -1,5 +1,6 @@
 #include "sql/types/catalog_types.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -180,6 +181,12 @@ static const char *plain_spelling(Arena *arena, Bytes text, bool *is_array)
         needs_space = false;
         buffer_append_byte(&plain, is_quoted ? byte : lower_case(byte));
     }
+    Bytes suffix = bytes_of_text(" array");
+    if (plain.size > suffix.size &&
+        memcmp(plain.data + plain.size - suffix.size, suffix.data, suffix.size) == 0) {
+        plain.size -= suffix.size;
+        *is_array = true;
+    }
     return depth == 0 && !is_quoted ? buffer_text(&plain) : "";
 }
 
@@ -201,8 +208,18 @@ static TypeId type_spelled(Arena *arena, const char *spelling)
         const char *spelling;
         TypeId id;
     } aliases[] = {
-        {"char", TYPE_CHAR},       {"char varying", TYPE_VARCHAR}, {"dec", TYPE_NUMERIC},
-        {"decimal", TYPE_NUMERIC}, {"float", TYPE_DOUBLE},         {"int", TYPE_INTEGER},
+        {"char", TYPE_CHAR},
+        {"char varying", TYPE_VARCHAR},
+        {"dec", TYPE_NUMERIC},
+        {"decimal", TYPE_NUMERIC},
+        {"float", TYPE_DOUBLE},
+        {"int", TYPE_INTEGER},
+        {"national char", TYPE_CHAR},
+        {"national character", TYPE_CHAR},
+        {"nchar", TYPE_CHAR},
+        {"national char varying", TYPE_VARCHAR},
+        {"national character varying", TYPE_VARCHAR},
+        {"nchar varying", TYPE_VARCHAR},
     };
     const char *name = after_prefix(spelling, "pg_catalog.");
     name = name ? name : after_prefix(spelling, "\"pg_catalog\".");
@@ -219,6 +236,18 @@ static TypeId type_spelled(Arena *arena, const char *spelling)
     return after_prefix(spelling, "interval ") ? TYPE_INTERVAL : type_in_catalog(arena, spelling);
 }
 
+/* float(1) to float(24): the one modifier that changes the type. */
+static bool spells_narrow_float(Bytes text)
+{
+    scan_spaces(&text);
+    bool is_float = word_is(scan_letters(&text), "float");
+    scan_spaces(&text);
+    if (!is_float || !scan_byte(&text, '('))
+        return false;
+    scan_spaces(&text);
+    return digits_value(scan_digits(&text)) <= FLT_MANT_DIG;
+}
+
 Error *regtype_parse(Arena *arena, Bytes text, int64_t *oid)
 {
     if (spells_oid(text))
@@ -229,6 +258,8 @@ Error *regtype_parse(Arena *arena, Bytes text, int64_t *oid)
         return error_new(arena, SQLSTATE_SYNTAX_ERROR, "invalid type name \"%.*s\"",
                          BYTES_ARGUMENTS(text));
     TypeId id = type_spelled(arena, spelling);
+    if (id == TYPE_DOUBLE && spells_narrow_float(text))
+        id = TYPE_REAL;
     id = is_array ? type_array(id) : id;
     *oid = type_traits[id].oid;
     if (id != TYPE_UNKNOWN || (!is_array && strcmp(spelling, type_name(id)) == 0))
