@@ -56,6 +56,7 @@ KERNEL(anything_to_string)
     return NULL;
 }
 
+/* One at a time, so that elements that grow meet the array's limit before all are built. */
 static Error *cast_elements(const KernelCall *call, TypeId from, Bytes array, Bytes *result)
 {
     Operand elements = operand_of_vector(array_elements(call->arena, from, array));
@@ -63,15 +64,17 @@ static Error *cast_elements(const KernelCall *call, TypeId from, Bytes array, By
     KernelCall inner = *call;
     inner.type = type_scalar(call->type);
     inner.arguments = &elements;
-    inner.selection = selection_of_range(call->arena, 0, count);
     inner.result = vector_create(call->arena, inner.type.id, count);
-    Kernel *kernel = cast_kernel(from, inner.type);
-    skip_null_rows(&inner);
-    TRY(kernel ? kernel(&inner) : copy_argument(&inner));
 
+    Kernel *kernel = cast_kernel(from, inner.type);
     ArrayBuilder builder = array_builder_create(call->arena, inner.type.id);
-    for (size_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        inner.selection = (Selection){&i, 1};
+        inner.result.nulls[i] = elements.vector.nulls[i];
+        if (!elements.vector.nulls[i])
+            TRY(kernel ? kernel(&inner) : copy_argument(&inner));
         TRY(array_builder_append(&builder, vector_get(&inner.result, i)));
+    }
     *result = array_builder_finish(&builder);
     return NULL;
 }

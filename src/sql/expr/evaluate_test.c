@@ -296,6 +296,21 @@ static void limits_the_casts_and_arrays_of_a_batch(void **state)
     arena_destroy(evaluator.arena);
 }
 
+/* FUNC-2 */
+static void limits_the_cast_of_an_array(void **state)
+{
+    Buffer literal = {.arena = *state};
+    for (int i = 0; i < 200; i++) /* two gibibytes, once padded */
+        buffer_append_text(&literal, i == 0 ? "{a" : ",a");
+    buffer_append_byte(&literal, '}');
+    const Expr *text =
+        expr_constant(*state, type_of(TYPE_TEXT), (Value){.bytes = buffer_bytes(&literal)});
+    const Expr *cast =
+        expr_cast(*state, text, (Type){TYPE_CHAR_ARRAY, TEXT_MAX_DECLARED_LENGTH, 0}, true);
+    assert_sqlstate(evaluate_scalar(&(Evaluator){.arena = *state}, cast, &(Value){0}),
+                    SQLSTATE_PROGRAM_LIMIT_EXCEEDED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -314,6 +329,7 @@ int main(void)
         ARENA_TEST(runs_a_subquery_only_when_needed),
         ARENA_TEST(like_is_not_exponential),
         ARENA_TEST(limits_concatenation),
+        ARENA_TEST(limits_the_cast_of_an_array),
         ARENA_TEST(limits_the_casts_and_arrays_of_a_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
