@@ -54,7 +54,8 @@ class Campaigns(CampaignTest):
     # CLI-1
     def test_wrong_calls(self) -> None:
         self.assertIn("--workload NAME", self.orrery("fuzz", "--help").stdout)
-        self.assert_refused(["fuzz", "--workload", "banks"], "bank", "append")
+        self.assert_refused(["fuzz", "--workload", "banks"], "append", 'did you mean "bank"?')
+        self.assert_refused(["fuzz", "--bug", "k7"], 'did you mean "K07"?')
         self.assert_refused(["fuzz", "--time", "soon"], "--time")
         self.assert_refused(["fuzz", "--runs", "0"], "--runs")
         self.assert_refused(["fuzz", "--sed", "1"], 'did you mean "--seed"')

@@ -41,8 +41,9 @@ static Error *read_choice(Arena *arena, const Option *option, const char *value)
     *option->number = word_position(bytes_of_text(value), option->choices);
     if (*option->number < option->choices.count)
         return NULL;
-    return WRONG_CALL(arena, "%s takes %s, not \"%s\"", option->name,
-                      names_as_choice(arena, option->choices), value);
+    return WRONG_CALL(arena, "%s takes %s, not \"%s\"%s", option->name,
+                      names_as_choice(arena, option->choices), value,
+                      word_suggestion(arena, bytes_of_text(value), option->choices));
 }
 
 static Error *apply_option(Arena *arena, const Option *option, const char *value)

@@ -126,6 +126,11 @@ bool word_to_number(Bytes word, uint64_t *number)
     return word.size > 0;
 }
 
+static bool are_alike(uint8_t typed, char meant)
+{
+    return tolower(typed) == tolower((unsigned char)meant);
+}
+
 /* Levenshtein's distance, ignoring case, with a swap of two neighbours as one edit. */
 static size_t edit_distance(Bytes word, const char *name)
 {
@@ -140,10 +145,10 @@ static size_t edit_distance(Bytes word, const char *name)
                 edits[i][j] = i + j;
                 continue;
             }
-            size_t least = edits[i - 1][j - 1] + (tolower(word.data[i - 1]) != name[j - 1]);
+            size_t least = edits[i - 1][j - 1] + !are_alike(word.data[i - 1], name[j - 1]);
             least = MIN(least, MIN(edits[i - 1][j], edits[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && word.data[i - 1] == (uint8_t)name[j - 2] &&
-                word.data[i - 2] == (uint8_t)name[j - 1])
+            if (i > 1 && j > 1 && are_alike(word.data[i - 1], name[j - 2]) &&
+                are_alike(word.data[i - 2], name[j - 1]))
                 least = MIN(least, edits[i - 2][j - 2] + 1);
             edits[i][j] = least;
         }
