@@ -209,6 +209,7 @@ static Trial *failed_trial(Arena *arena, const CampaignPlan *plan, ConstructSet 
     failure->judgement =
         (Judgement){.symptom = symptom_named("wrong-result"), .constructs = constructs};
     trial->failure = failure;
+    trial->scenario.text = bytes_of_text(PASSING);
     trial->signature = signature_of(trial->arena, failure);
     trial->is_repeatable = true;
     return trial;
@@ -228,7 +229,9 @@ static void shrink_next_to(Triage *triage, ConstructSet constructs)
     Group *group = triage_next(triage, GROUP_TO_SHRINK);
     group->candidate.text = bytes_of_text("shorter");
     group->stage = GROUP_CONFIRMING;
-    assert_ok(triage_confirm(triage, group, failed_trial(triage->arena, triage->plan, constructs)));
+    Trial *trial = failed_trial(triage->arena, triage->plan, constructs);
+    trial->scenario.text = group->candidate.text;
+    assert_ok(triage_confirm(triage, group, trial));
 }
 
 /* FUZZ-15 */
@@ -365,6 +368,24 @@ static void merging_groups_failures_as_one_campaign_does(void **state)
     assert_string_equal(report_text(group_at(report, 0), "signature"), "wrong-result.offset");
 }
 
+/* FUZZ-25 */
+static void a_shrunk_file_does_not_give_way_to_a_whole_one(void **state)
+{
+    Arena *arena = *state;
+    const ConstructSet aggregate = ONLY_CONSTRUCT(CONSTRUCT_AGGREGATE);
+    const ConstructSet distinct = ONLY_CONSTRUCT(CONSTRUCT_DISTINCT_AGGREGATE) | aggregate;
+    MergePlan merge = {0};
+    add_shard(arena, &merge, aggregate, NULL);
+    add_shard(arena, &merge, distinct, &distinct);
+    CampaignPlan out = plan_for(arena, NULL, 0);
+    merge.out = out.directory;
+    CampaignReport *report = NULL;
+    assert_ok(reports_merge(arena, &merge, &report));
+    assert_string_equal(outline(arena, &out, report),
+                        "wrong-result.aggregate*1 wrong-result.distinct-aggregate*1 | "
+                        "wrong-result.aggregate.test wrong-result.distinct-aggregate.test");
+}
+
 /* FUZZ-9 */
 static void an_edited_file_is_left_alone(void **state)
 {
@@ -450,6 +471,7 @@ int main(void)
         ARENA_TEST(a_rare_file_gives_way_to_a_surer_one),
         ARENA_TEST(what_keeps_shrinking_to_one_group_is_seldom_shrunk),
         ARENA_TEST(merging_groups_failures_as_one_campaign_does),
+        ARENA_TEST(a_shrunk_file_does_not_give_way_to_a_whole_one),
         ARENA_TEST(an_edited_file_is_left_alone),
         ARENA_TEST(a_campaign_outlives_its_generator),
         ARENA_TEST(a_slow_run_holds_up_no_other),

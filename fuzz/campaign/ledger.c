@@ -74,7 +74,6 @@ static void hold_line(Ledger *ledger, const Trial *trial, uint64_t position)
     *place = line;
 }
 
-/* FUZZ-4 */
 void ledger_print_runs(Ledger *ledger, uint64_t position)
 {
     const CampaignVoice *voice = &ledger->plan->voice;

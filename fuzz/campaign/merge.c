@@ -112,11 +112,19 @@ static bool is_case_of(Arena *arena, const json_t *group, const json_t *other)
                                                      report_text(group, "signature")));
 }
 
+/* Such a group may be named for a construct that plays no part, and is no reason to lose a file. */
+static bool is_less_shrunk(const json_t *other, const json_t *group)
+{
+    return !report_flag(other, "is_known") && !is_fully_shrunk(other) &&
+           report_flag(group, "is_shrunk") &&
+           report_count(other, "bytes") > report_count(group, "bytes");
+}
+
 /* Of two that cover each other, the known one stays, or else the one with the smaller file. */
 static json_t *wider_group(Arena *arena, const CampaignReport *report, const json_t *group)
 {
     EACH_ITEM(other, report, "groups") {
-        if (other != group && is_case_of(arena, group, other) &&
+        if (other != group && is_case_of(arena, group, other) && !is_less_shrunk(other, group) &&
             (!is_case_of(arena, other, group) ||
              report_count(other, "bytes") <= report_count(group, "bytes")))
             return other;
