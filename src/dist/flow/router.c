@@ -84,12 +84,13 @@ static Error *push_shares(RowRouter *router, Arena *scratch, const Batch *batch)
         const RouterOutput *output = &router->outputs.items[i];
         const Batch *share =
             batch_gather(scratch, batch, (Selection){shares[i].items, shares[i].count});
-        if (router->routing.kind == ROUTER_SPEC__KIND__HASH)
+        const Batch *hashed = routing_hashed_rows(&router->routing, scratch, share);
+        if (hashed)
             EVENT(flow->runtime, "rows-hashed", NUMBER_FIELD("flow", flow->flow_id),
                   NUMBER_FIELD("router", router_name(router)),
                   NUMBER_FIELD("stream", output->stream),
                   BYTES_FIELD("keys",
-                              sample_key_digests(scratch, share, router->routing.key_columns)));
+                              sample_key_digests(scratch, hashed, router->routing.key_columns)));
         while (pipe_takes_rows(output->pipe) && pipe_is_full(output->pipe) &&
                router->routing.kind == ROUTER_SPEC__KIND__HASH && bug_is_on(flow->runtime, "K01"))
             condition_wait(flow->runtime, &router->has_room, "room in a router's output");

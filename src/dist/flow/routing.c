@@ -102,6 +102,19 @@ static bool is_hot(const Routing *routing, Buffer *key, const Batch *batch, uint
     return map_get(&routing->hot_keys, buffer_bytes(key)) != NULL;
 }
 
+const Batch *routing_hashed_rows(const Routing *routing, Arena *arena, const Batch *batch)
+{
+    if (!has_hot_keys(routing->kind))
+        return routing->kind == ROUTER_SPEC__KIND__HASH ? batch : NULL;
+    IndexList rows = {0};
+    Buffer key = {.arena = arena};
+    for (uint32_t row = 0; row < batch->row_count; row++) {
+        if (!is_hot(routing, &key, batch, row))
+            APPEND(arena, &rows, row);
+    }
+    return rows.count > 0 ? batch_gather(arena, batch, (Selection){rows.items, rows.count}) : NULL;
+}
+
 /* FLOW-10, PLAN-45 */
 static void share_by_hash(const Routing *routing, Arena *arena, const Batch *batch,
                           IndexList *shares)

@@ -19,6 +19,9 @@ typedef struct Routing {
 Error *routing_from_spec(Arena *arena, const RouterSpec *spec, size_t column_count,
                          Routing *routing);
 
+/* The rows of the batch that go by their hash: none has a hot key. NULL if there is no such row. */
+const Batch *routing_hashed_rows(const Routing *routing, Arena *arena, const Batch *batch);
+
 /* For all but a pass-through or a mirror router: the rows that each output gets, in order. */
 Error *routing_share_out(const Routing *routing, Arena *arena, const Batch *batch,
                          IndexList **shares);

@@ -68,6 +68,13 @@ static bool accepts_any(const BoundStatement *statement)
     return !statement->query.reads_settings;
 }
 
+/* A view or a prepared statement could hide the call. */
+static bool mentions_sequence(const Script *script)
+{
+    return script_mentions(script, "nextval") || script_mentions(script, "setval") ||
+           script_mentions(script, "currval") || script_mentions(script, "lastval");
+}
+
 /* With the record's own label, the statement meets the same whims. */
 static bool is_right_when_repeated(Bench *bench, Arena *arena, const Record *record,
                                    const Outcome *outcome)
@@ -75,8 +82,8 @@ static bool is_right_when_repeated(Bench *bench, Arena *arena, const Record *rec
     Driver *driver = bench->driver;
     const StatementResult *result = &outcome->result;
     bool is_kept = statement_was_kept(record->sql, result);
-    if ((is_kept && (result->may_write || result->previous)) ||
-        script_mentions(driver->script, "val(") || !record_can_be_rechecked(driver, record))
+    if ((is_kept && (result->may_write || result->previous)) || mentions_sequence(driver->script) ||
+        !record_can_be_rechecked(driver, record))
         return false;
     Outcome again = is_kept
                         ? record_resend(driver, arena, record)

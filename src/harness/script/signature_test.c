@@ -136,6 +136,39 @@ static void a_commit_that_is_run_again_in_vain_is_still_blamed(void **state)
     assert_string_equal(signature_of(*state, &failure).symptom, APPLIED_TWICE);
 }
 
+static const char *signature_with_bug(Arena *arena, const char *bug, const char *text)
+{
+    DriverOptions options = {.seed = 1, .bugs = {.items = &bug, .count = 1}};
+    Finding failure = script_first_failure(arena, text, options);
+    return signature_text(arena, signature_of(arena, &failure));
+}
+
+/* SIGNATURE-6: a function whose name ends like a sequence's does not stand in the way. */
+static void a_query_that_is_right_when_repeated_is_a_race(void **state)
+{
+    const char *text = "cluster nodes=3 gateway=2 distsql=off\n\n"
+                       "statement ok\nCREATE TABLE t (k int PRIMARY KEY)\n\n"
+                       "statement ok\nINSERT INTO t VALUES (1), (2), (11)\n\n"
+                       "layout t nodes=(3)\n"
+                       "hold message=range-batch from=n2 to=n3 until=range-split@n3\n"
+                       "split t key=10 at=fault-struck\n\n"
+                       "query model\nSELECT count(*), make_interval(1) FROM t\n";
+    assert_string_equal(signature_with_bug(*state, "K12", text), "wrong-result.race");
+}
+
+/* INVARIANT-13 */
+static void routers_with_hot_keys_are_held_to_one_hash_too(void **state)
+{
+    const char *text =
+        "cluster nodes=3 gateway=1 distsql=always\n\n"
+        "statement ok\nCREATE TABLE t (k int PRIMARY KEY, narrow int, wide bigint)\n\n"
+        "statement ok\nINSERT INTO t SELECT k, k, k FROM generate_series(1, 9) k\n\n"
+        "layout t split=(4, 7) nodes=(1, 2, 3)\n\n"
+        "statement ok\nSET distsql_exchange = skew\n\n"
+        "query model\nSELECT 1 FROM t a JOIN t b ON a.narrow = b.wide\n";
+    assert_string_equal(signature_with_bug(*state, "K09", text), "invariant-13");
+}
+
 /* SIGNATURE-7 */
 static void a_file_gives_its_signature(void **state)
 {
@@ -217,6 +250,8 @@ int main(void)
         ARENA_TEST(a_crash_is_named_by_its_function_or_signal),
         ARENA_TEST(the_most_telling_construct_is_shown),
         ARENA_TEST(a_commit_that_is_run_again_in_vain_is_still_blamed),
+        ARENA_TEST(a_query_that_is_right_when_repeated_is_a_race),
+        ARENA_TEST(routers_with_hot_keys_are_held_to_one_hash_too),
         ARENA_TEST(a_file_gives_its_signature),
         ARENA_TEST(a_known_construct_covers_statements_that_have_it),
         ARENA_TEST(traits_tell_apart_what_a_construct_does_not),
