@@ -167,6 +167,13 @@ class Accounts(ReplayTest):
         self.assertRegex(account, rf"(?s)events of range \d+:.*leader-elected.*#{event} .*\n$")
 
     # REPLAY-4
+    def test_rows_do_not_mislead_the_account(self):
+        text = (BUGS / "K12.test").read_text().partition("query I")[0]
+        text += "query model\nSELECT k, 'broken at event 5, it waits for range 2' FROM t\n"
+        self.assertRegex(self.account(text, "--bug", "K12"),
+                         r"(?s)what led to.*record-finished rows=2")
+
+    # REPLAY-4
     def test_an_anomaly(self):
         self.assertRegex(self.account_of_bug("K15"),
                          r"the transactions:\n.*BEGIN.*\n.*UPDATE.*\n.*COMMIT => 40001 commit@")

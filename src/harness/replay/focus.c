@@ -218,12 +218,21 @@ static const Entry *start_of(const Chronicle *chronicle, const Focus *focus)
     return start;
 }
 
+/* Rows and SQL can say anything, so such a text is not searched for events, ranges or waits. */
+static bool may_show_rows(const Judgement *judgement, const char *details)
+{
+    static const char *const of_outcomes[] = {WRONG_RESULT,     MISSING_ERROR, STALE_PLAN,
+                                              NOT_SERIALIZABLE, APPLIED_TWICE, COMMIT_MISREPORTED};
+    return texts_include(NAMES_OF(of_outcomes), judgement->symptom.name) ||
+           strstr(details, "--- expected") || strstr(details, "model: rows");
+}
+
 Focus focus_find(Arena *arena, const Rerun *replay, const Finding *failure)
 {
     const Chronicle *chronicle = &replay->chronicle;
     const Record *record = failure->record;
     const char *text = bytes_to_text(arena, failure->judgement.details);
-    bool is_verdict = !strstr(text, "--- expected"); /* and so holds no rows that could mislead */
+    bool is_verdict = !may_show_rows(&failure->judgement, text);
     NumberList events = numbers_after(arena, is_verdict ? text : "", "broken at event");
     NumberList ranges = numbers_after(arena, is_verdict ? text : "", "range");
     Focus focus = {.kind = record ? FOCUS_RECORD : FOCUS_AUDIT,
