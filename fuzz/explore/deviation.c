@@ -1,11 +1,10 @@
 #include "fuzz/explore/deviation.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/map.h"
 #include "harness/script/glossary.h"
-#include "harness/script/words.h"
+#include "harness/trace/event_class.h"
 
 /* Time for the rest of a statement to get as far as it can, and far too little for a time-out. */
 #define DELAY "50ms"
@@ -18,20 +17,9 @@ const char inert_directive[] = "suspend at=(knob-set, knob=none) optional";
 /* The directive without its at=, or NULL if the kind has nothing to try at this event. */
 typedef const char *Proposer(Arena *arena, const Event *event);
 
-static bool is_kind(const Event *event, const char *kind)
-{
-    return strcmp(event->kind, kind) == 0;
-}
-
-static bool has_text(const Event *event, const char *name, const char *value)
-{
-    const EventField *field = event_field(event, name);
-    return field && bytes_are_text(field->bytes, value);
-}
-
 static bool goes_to_a_peer(const Event *event)
 {
-    return is_kind(event, "message-sent") && event_field(event, "to")->number != event->node;
+    return event_is(event, "message-sent") && event_field(event, "to")->number != event->node;
 }
 
 static const char *link_of(Arena *arena, const Event *event)
@@ -45,7 +33,7 @@ static const char *link_of(Arena *arena, const Event *event)
 static const char *propose_suspend(Arena *arena, const Event *event)
 {
     (void)arena;
-    return is_kind(event, "message-received") ? NULL : "suspend for=" DELAY;
+    return event_is(event, "message-received") ? NULL : "suspend for=" DELAY;
 }
 
 static const char *propose_hold(Arena *arena, const Event *event)
@@ -58,8 +46,8 @@ static const char *propose_hold(Arena *arena, const Event *event)
 static const char *propose_crash(Arena *arena, const Event *event)
 {
     (void)arena;
-    bool is_seen = goes_to_a_peer(event) || is_kind(event, "disk-write") ||
-                   is_kind(event, "disk-sync") || is_kind(event, "record-finished");
+    bool is_seen = goes_to_a_peer(event) || event_is(event, "disk-write") ||
+                   event_is(event, "disk-sync") || event_is(event, "record-finished");
     return is_seen ? "crash restart-after=" OUTAGE : NULL;
 }
 
@@ -72,7 +60,7 @@ static const char *propose_reset(Arena *arena, const Event *event)
 
 static const char *propose_lost_reply(Arena *arena, const Event *event)
 {
-    return goes_to_a_peer(event) && has_text(event, "frame", "reply")
+    return goes_to_a_peer(event) && event_says(event, "frame", "reply")
                ? arena_format(arena, "lost-reply %s", link_of(arena, event))
                : NULL;
 }
@@ -86,7 +74,7 @@ static const char *propose_partition(Arena *arena, const Event *event)
 static const char *propose_disk_error(Arena *arena, const Event *event)
 {
     (void)arena;
-    return is_kind(event, "disk-write") ? "disk-error for=" OUTAGE : NULL;
+    return event_is(event, "disk-write") ? "disk-error for=" OUTAGE : NULL;
 }
 
 static const struct {
@@ -123,7 +111,7 @@ bool deviation_is_fault(DeviationKind kind)
 static const char *name_of(Arena *arena, const Event *event)
 {
     const EventField *method = event_field(event, "method");
-    if (!is_kind(event, "message-sent"))
+    if (!event_is(event, "message-sent"))
         return arena_format(arena, "%s@n%u", event->kind, event->node);
     return arena_format(arena, "%s@n%u, method=%.*s, to=%" PRId64, event->kind, event->node,
                         BYTES_ARGUMENTS(method->bytes), event_field(event, "to")->number);
@@ -132,8 +120,8 @@ static const char *name_of(Arena *arena, const Event *event)
 /* Heartbeats go on whatever a record does, and the others are the simulator's own. */
 static bool is_background(const Event *event)
 {
-    return has_text(event, "method", "heartbeat") || is_kind(event, "fault-struck") ||
-           is_kind(event, "fault-ended") || is_kind(event, "knob-set");
+    return event_says(event, "method", "heartbeat") || event_is(event, "fault-struck") ||
+           event_is(event, "fault-ended") || event_is(event, "knob-set");
 }
 
 static DeviationList list_points(Arena *arena, uint32_t node_count)

@@ -42,7 +42,7 @@ void generator_shape_cluster(Draft *draft)
 
 static const char *draw_index_key(Draft *draft, const Generator *generator)
 {
-    return generator->index_keys.items[draw(draft, 0, (int)generator->index_keys.count - 1)];
+    return DRAW_ITEM(draft, generator->index_keys);
 }
 
 static void write_indexes(Draft *draft, const Generator *generator)

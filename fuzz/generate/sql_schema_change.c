@@ -5,6 +5,7 @@
 #include "fuzz/generate/sql_schema.h"
 #include "fuzz/generate/sql_value.h"
 #include "fuzz/generate/sql_write.h"
+#include "harness/script/words.h"
 
 enum {
     MOST_TABLES = 5,
@@ -34,21 +35,13 @@ static void drop_views(Change *change)
         SAY(change, "DROP VIEW %s", LAST(*views)->name);
 }
 
-static bool index_has(const SqlIndex *index, const char *name)
-{
-    EACH(column, index->columns) {
-        if (strcmp(*column, name) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* A generated column reads the first, and a foreign key the primary key. */
 static bool is_column_free(const Change *change)
 {
     const SqlTable *table = change->table;
     return change->column != table->columns.items &&
-           !(table->has_primary_key && index_has(table->indexes.items, change->column->name));
+           !(table->has_primary_key &&
+             texts_include(table->indexes.items[0].columns, change->column->name));
 }
 
 static void add_index(Change *change)
@@ -79,7 +72,7 @@ static void drop_column(Change *change)
     drop_views(change);
     SAY(change, "ALTER TABLE %s DROP %s", table->name, change->column->name);
     for (size_t i = table->indexes.count; i-- > 0;) {
-        if (index_has(&table->indexes.items[i], change->column->name))
+        if (texts_include(table->indexes.items[i].columns, change->column->name))
             REMOVE_AT(table->indexes, i);
     }
     REMOVE_AT(table->columns, (size_t)(change->column - table->columns.items));
