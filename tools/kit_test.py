@@ -386,7 +386,9 @@ class FormatTest(DirectoryTest):
     def test_malformed_cases_are_refused(self):
         foreign = ["CREATE TABLE t (k int)", "DROP TABLE IF EXISTS test_a, t", "DELETE FROM t",
                    "INSERT INTO t VALUES (1)", "UPDATE t AS u SET k = 1", "TRUNCATE t",
-                   "ALTER TABLE test_a RENAME TO t", "SELECT 1 INTO t", "ALTER ROLE t LOGIN"]
+                   "ALTER TABLE test_a RENAME TO t", "SELECT 1 INTO t", "ALTER ROLE t LOGIN",
+                   "SELECT E'\\''; DROP TABLE t", "SELECT $x$'$x$; DROP TABLE t",
+                   "/* /* */ ' */ DROP TABLE t", "DO $$BEGIN DROP TABLE t; END$$"]
         for text, complaint in {
                 case("a spec=BIND-10"): "must follow",
                 "group queries\n" + case("a"): "must cite a clause",

@@ -1,19 +1,6 @@
 #include "fuzz/shrink/client_lines.h"
 
-#include <string.h>
-
 #include <inttypes.h>
-
-static bool begins(const ClientLine *line)
-{
-    return sql_starts_with_any(line->statement, "BEGIN");
-}
-
-static bool ends(const ClientLine *line)
-{
-    return sql_starts_with_any(line->statement, "COMMIT ROLLBACK") &&
-           !strcasestr(line->statement, " TO ");
-}
 
 ClientLineList client_lines_read(Arena *arena, const Block *block)
 {
@@ -34,7 +21,7 @@ void client_lines_write(Arena *arena, Block *block, ClientLineList lines)
     uint64_t turn = 0;
     bool is_in_transaction = false;
     EACH(line, lines) {
-        is_in_transaction &= !ends(line);
+        is_in_transaction &= !sql_closes_transaction(line->statement);
         buffer_format(&sql, "%s%s", sql.size > 0 ? "\n" : "", is_in_transaction ? "  " : "");
         if (line->timing.turn > turn)
             buffer_format(&sql, "%" PRIu64 ": ", turn = line->timing.turn);
@@ -43,7 +30,7 @@ void client_lines_write(Arena *arena, Block *block, ClientLineList lines)
         else if (line->timing.delay >= MICROSECONDS)
             buffer_format(&sql, "%" PRId64 "us: ", line->timing.delay / MICROSECONDS);
         buffer_append_text(&sql, line->statement);
-        is_in_transaction |= begins(line);
+        is_in_transaction |= sql_opens_transaction(line->statement);
     }
     block->sql = buffer_text(&sql);
 }
@@ -52,8 +39,9 @@ StretchList client_transactions(Arena *arena, ClientLineList lines)
 {
     StretchList transactions = {0};
     for (size_t start = 0, end = 0; start < lines.count; start = end) {
-        for (end = start + 1; begins(&lines.items[start]) && end < lines.count; end++) {
-            if (ends(&lines.items[end - 1]))
+        bool is_block = sql_opens_transaction(lines.items[start].statement);
+        for (end = start + 1; is_block && end < lines.count; end++) {
+            if (sql_closes_transaction(lines.items[end - 1].statement))
                 break;
         }
         APPEND(arena, &transactions, {start, end});

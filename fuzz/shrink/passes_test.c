@@ -58,6 +58,7 @@ static void syntax_is_dropped_hoisted_and_made_constant(void **state)
         {"SELECT 2 * coalesce(t.a, b + 1)", "SELECT 2 * b + 1"},
         {"SELECT CASE WHEN a THEN 'x, y' ELSE 'it''s' END", "SELECT 'it''s'"},
         {"SELECT a FROM t WHERE lower(b) IS DISTINCT FROM c", "SELECT a FROM t WHERE true"},
+        {"SELECT $x$(, 1$x$, a+-- (\nb /* /* ( */ */", "SELECT $x$(, 1$x$"},
         {"SELECT 1 UNION ALL SELECT 2", "SELECT 2"},
         {"CREATE TABLE t (a int NOT NULL CHECK (a > 0))", "CREATE TABLE t (a int NOT NULL)"},
     };
@@ -130,6 +131,10 @@ static void nothing_is_left_to_wait_for_ever(void **state)
         may_block(arena, "pause n2 for=1s\n" READ, "cluster nodes=2\npause n2 for=1s\n" READ));
     assert_true(
         may_block(arena, WRITE_IN_A "on a\nstatement ok\nCOMMIT\n\n" READ, WRITE_IN_A READ));
+    assert_true(may_block(arena, WRITE_IN_A "on a\nstatement ok\n-- and so to bed\nEND\n\n" READ,
+                          WRITE_IN_A READ));
+    assert_true(may_block(arena, WRITE_IN_A "on a\nstatement ok\nCOMMIT AND NO CHAIN\n\n" READ,
+                          WRITE_IN_A "on a\nstatement ok\nROLLBACK\nTO x\n\n" READ));
 }
 
 #define CREATE "statement ok\nCREATE TABLE t (k int)\n\n"

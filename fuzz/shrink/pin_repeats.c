@@ -25,7 +25,8 @@ static const char *with_new_identities(Arena *arena, const char *sql, uint64_t o
         const Token *token = &tokens.items[i];
         if (!is_identity(tokens, i))
             continue;
-        const char *digits = (const char *)token->text.data + (token->kind == TOKEN_STRING ? 2 : 0);
+        const char *digits =
+            (const char *)token->text.data + (token->kind == LEXEME_STRING ? 2 : 0);
         char *end = NULL;
         uint64_t number = strtoull(digits, &end, 10);
         if (end > digits)

@@ -53,14 +53,13 @@ static size_t find_partner(Arena *arena, const Sketch *sketch, size_t opener)
     const Block *blocks = sketch->blocks.items;
     if (sql_starts_with_any(blocks[opener].sql, "SAVEPOINT"))
         return find_end_of_savepoint(arena, sketch, opener);
-    bool begins = sql_starts_with_any(blocks[opener].sql, "BEGIN START");
+    bool begins = sql_opens_transaction(blocks[opener].sql);
     if (!begins && !phrase_is(blocks[opener].header, "start"))
         return 0;
     const char *session = block_session(arena, &blocks[opener]);
     for (size_t i = opener + 1; i < sketch->blocks.count; i++) {
-        bool closes = begins ? sql_starts_with_any(blocks[i].sql, "COMMIT END ROLLBACK ABORT") &&
-                                   !strcasestr(blocks[i].sql, " TO ")
-                             : phrase_is(blocks[i].address, "await");
+        bool closes =
+            begins ? sql_closes_transaction(blocks[i].sql) : phrase_is(blocks[i].address, "await");
         if (closes && is_of(arena, &blocks[i], session))
             return i;
     }

@@ -112,7 +112,7 @@ static void walk_brackets(const Walk *walk, Stretch stretch, Surroundings around
         const Token *token = &tokens.items[i];
         if (token->next == i + 1 || around.depth > DEEPEST_BRACKET)
             continue;
-        bool is_call = i > stretch.start && !token->follows_blank && token[-1].kind == TOKEN_WORD;
+        bool is_call = i > stretch.start && !token->follows_blank && token[-1].kind == LEXEME_WORD;
         around.bracket = (Stretch){i - is_call, token->next};
         if (i > stretch.start && !is_call)
             replace(walk, around.bracket, ""); /* such as a list of columns */
@@ -126,7 +126,8 @@ static bool may_be_constant(const Walk *walk, Stretch stretch)
     TokenList tokens = walk->tokens;
     return stretch.start > 0 &&
            !tokens_match_any(tokens, stretch.start - 1, "AS | :: | JOIN | IS") &&
-           (stretch.end - stretch.start > 1 || tokens.items[stretch.start].kind == TOKEN_WORD);
+           (stretch.end - stretch.start > 1 ||
+            tokens.items[stretch.start].kind <= LEXEME_PARAMETER);
 }
 
 static void simplify_expression(const Walk *walk, Stretch stretch, Surroundings around)

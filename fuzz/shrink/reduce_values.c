@@ -28,12 +28,12 @@ static void replace_literal(Proposals *proposals, SiteList sites, Bytes literal,
     }
 }
 
-static const char *unused_literal(Arena *arena, const Map *literals, TokenKind kind)
+static const char *unused_literal(Arena *arena, const Map *literals, LexemeKind kind)
 {
     for (unsigned i = 0;; i++) {
-        const char *text = kind == TOKEN_NUMBER ? arena_format(arena, "%u", i + 1)
-                           : i < LETTERS        ? arena_format(arena, "'%c'", 'a' + i)
-                                                : arena_format(arena, "'%u'", i);
+        const char *text = kind == LEXEME_NUMBER ? arena_format(arena, "%u", i + 1)
+                           : i < LETTERS         ? arena_format(arena, "'%c'", 'a' + i)
+                                                 : arena_format(arena, "'%u'", i);
         if (!map_get(literals, bytes_of_text(text)))
             return text;
     }
@@ -47,19 +47,19 @@ void simplify_values(Proposals *proposals)
     EACH(site, sites) {
         TokenList tokens = tokens_of(arena, site->sql);
         for (size_t i = 0; i < tokens.count; i++) {
-            if (tokens.items[i].kind == TOKEN_NUMBER || tokens.items[i].kind == TOKEN_STRING)
+            if (tokens.items[i].kind == LEXEME_NUMBER || tokens.items[i].kind == LEXEME_STRING)
                 map_put(&literals, tokens.items[i].text, &tokens.items[i]);
             Stretch type = {i, tokens_match_any(tokens, i, long_types)};
             propose_splice(proposals, site, tokens, (Splice){type, "int"});
             propose_splice(proposals, site, tokens, (Splice){type, "text"});
         }
     }
-    const char *number = unused_literal(arena, &literals, TOKEN_NUMBER);
-    const char *string = unused_literal(arena, &literals, TOKEN_STRING);
+    const char *number = unused_literal(arena, &literals, LEXEME_NUMBER);
+    const char *string = unused_literal(arena, &literals, LEXEME_STRING);
     EACH(entry, literals.entries) {
         const Token *token = entry->value;
         if (token->text.size > LONGEST_PLAIN_LITERAL)
             replace_literal(proposals, sites, token->text,
-                            token->kind == TOKEN_NUMBER ? number : string);
+                            token->kind == LEXEME_NUMBER ? number : string);
     }
 }

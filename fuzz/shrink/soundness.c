@@ -44,17 +44,6 @@ static bool blocks_equal(const Block *left, const Block *right)
            !strcmp(left->sql, right->sql) && !strcmp(left->expected, right->expected);
 }
 
-static bool opens_transaction(const Block *block)
-{
-    return sql_starts_with_any(block->sql, "BEGIN START");
-}
-
-static bool closes_transaction(const Block *block)
-{
-    return sql_starts_with_any(block->sql, "COMMIT END ROLLBACK ABORT") &&
-           !strcasestr(block->sql, " TO ") && !strcasestr(block->sql, " CHAIN");
-}
-
 /* A function might draw from a sequence or change a setting, and a label ties it to others. */
 static bool is_plain_query(Arena *arena, const Block *block)
 {
@@ -91,8 +80,8 @@ bool sketch_only_narrows(Arena *arena, const Sketch *original, const Sketch *edi
         else if (is_in_transaction || !is_plain_query(arena, block))
             return false;
         if (!*block->address)
-            is_in_transaction =
-                opens_transaction(block) || (is_in_transaction && !closes_transaction(block));
+            is_in_transaction = sql_opens_transaction(block->sql) ||
+                                (is_in_transaction && !sql_closes_transaction(block->sql));
     }
     return kept == edited->blocks.count;
 }
@@ -118,9 +107,9 @@ static bool is_endless_fault(Arena *arena, const Block *block)
 
 static bool removes_obstacle(Arena *arena, const Block *obstacle, const Block *block)
 {
-    if (!opens_transaction(obstacle))
+    if (!sql_opens_transaction(obstacle->sql))
         return phrase_is(block->header, "heal restart");
-    return closes_transaction(block) &&
+    return sql_closes_transaction(block->sql) &&
            strcmp(block_session(arena, block), block_session(arena, obstacle)) == 0;
 }
 
@@ -132,7 +121,7 @@ static Exposure exposure_of(Arena *arena, const Sketch *sketch)
         exposure.of_last = is_awaited_here(block) ? 0 : exposure.of_last;
         for (size_t i = obstacles.count; i-- > 0;) {
             const Block *obstacle = obstacles.items[i];
-            bool is_fault = !opens_transaction(obstacle);
+            bool is_fault = !sql_opens_transaction(obstacle->sql);
             bool is_exposed =
                 is_awaited_here(block) && (is_fault || strcmp(block_session(arena, block),
                                                               block_session(arena, obstacle)) != 0);
@@ -144,7 +133,7 @@ static Exposure exposure_of(Arena *arena, const Sketch *sketch)
                 REMOVE_AT(obstacles, i);
         }
         if (is_endless_fault(arena, block) ||
-            (opens_transaction(block) && block_is_statement(block)))
+            (sql_opens_transaction(block->sql) && block_is_statement(block)))
             APPEND(arena, &obstacles, block);
     }
     return exposure;

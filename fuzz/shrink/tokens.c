@@ -5,82 +5,23 @@
 #include <strings.h>
 
 #include "harness/script/words.h"
-
-#define OPERATOR_CHARACTERS "+-*/<>=~!@#%^&|`?"
+#include "sql/types/scan.h"
 
 static bool is_word_byte(char byte)
 {
     return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || (byte & 0x80);
 }
 
-static const char *after_blanks_and_comments(const char *sql)
-{
-    for (;;) {
-        sql += strspn(sql, " \t\r\n");
-        if (strncmp(sql, "--", 2) == 0)
-            sql += strcspn(sql, "\n");
-        else if (strncmp(sql, "/*", 2) == 0 && strstr(sql + 2, "*/"))
-            sql = strstr(sql + 2, "*/") + 2;
-        else
-            return sql;
-    }
-}
-
-static const char *after_quoted(const char *sql, bool has_escapes)
-{
-    char quote = *sql++;
-    while (*sql && (*sql != quote || sql[1] == quote))
-        sql += (*sql == quote || (has_escapes && *sql == '\\')) && sql[1] ? 2 : 1;
-    return sql + (*sql != 0);
-}
-
-static const char *after_number(const char *sql)
-{
-    sql += strspn(sql, DIGITS ".");
-    if (tolower((unsigned char)*sql) != 'e')
-        return sql;
-    const char *exponent = sql + 1 + (sql[1] == '+' || sql[1] == '-');
-    return isdigit((unsigned char)*exponent) ? exponent + strspn(exponent, DIGITS) : sql;
-}
-
-/* Returns the token's end. */
-static const char *scan(const char *sql, TokenKind *kind)
-{
-    *kind = TOKEN_STRING;
-    if (*sql == '\'')
-        return after_quoted(sql, false);
-    if (strchr("eEbBxX", *sql) && sql[1] == '\'')
-        return after_quoted(sql + 1, true);
-    if (strncmp(sql, "$$", 2) == 0 && strstr(sql + 2, "$$"))
-        return strstr(sql + 2, "$$") + 2;
-    *kind = TOKEN_NUMBER;
-    if (isdigit((unsigned char)sql[*sql == '.']))
-        return after_number(sql);
-    *kind = TOKEN_OPERATOR;
-    if (strchr(OPERATOR_CHARACTERS, *sql))
-        return sql + strspn(sql, OPERATOR_CHARACTERS);
-    *kind = TOKEN_WORD;
-    if (*sql == '"')
-        return after_quoted(sql, false);
-    if (is_word_byte(*sql)) {
-        while (is_word_byte(*sql))
-            sql++;
-        return sql;
-    }
-    *kind = TOKEN_PUNCTUATION;
-    return sql + (strncmp(sql, "::", 2) == 0 ? 2 : 1);
-}
-
 TokenList tokens_of(Arena *arena, const char *sql)
 {
     TokenList tokens = {0};
     LIST(size_t) open = {0};
-    for (const char *start; *(start = after_blanks_and_comments(sql));) {
-        Token token = {.follows_blank = start > sql, .next = tokens.count + 1};
-        sql = scan(start, &token.kind);
-        token.text = (Bytes){(const uint8_t *)start, (size_t)(sql - start)};
-        APPEND(arena, &tokens, token);
-
+    for (Bytes rest = bytes_of_text(sql);;) {
+        const uint8_t *gap = rest.data;
+        Lexeme next = take_lexeme(&rest);
+        if (next.kind == LEXEME_END)
+            break;
+        APPEND(arena, &tokens, {next.kind, next.text, next.text.data > gap, tokens.count + 1});
         size_t position = tokens.count - 1;
         if (tokens_match_any(tokens, position, "( | [ | CASE"))
             APPEND(arena, &open, position);
@@ -98,7 +39,7 @@ static size_t match_part(TokenList tokens, size_t position, Bytes part)
     if (bytes_are_text(part, "()"))
         return bytes_are_text(token->text, "(") && token->next > position + 1 ? token->next : 0;
     if (bytes_are_text(part, "_"))
-        return token->kind <= TOKEN_STRING ? position + 1 : 0;
+        return token->kind <= LEXEME_STRING ? position + 1 : 0;
     bool is_same = part.size == token->text.size &&
                    !strncasecmp((const char *)part.data, (const char *)token->text.data, part.size);
     return is_same ? position + 1 : 0;
@@ -167,6 +108,23 @@ StretchList tokens_rows(Arena *arena, TokenList tokens)
         return (StretchList){0};
     size_t end = tokens_find(tokens, (Stretch){values, tokens.count}, "ON | RETURNING | ;");
     return tokens_items(arena, tokens, (Stretch){values + 1, end});
+}
+
+bool sql_opens_transaction(const char *sql)
+{
+    Bytes rest = bytes_of_text(sql);
+    return word_is_among(take_lexeme(&rest).text, "begin start");
+}
+
+bool sql_closes_transaction(const char *sql)
+{
+    Bytes rest = bytes_of_text(sql);
+    if (!word_is_among(take_lexeme(&rest).text, "commit end rollback abort"))
+        return false;
+    Bytes word = take_lexeme(&rest).text;
+    while (word_is_among(word, "work transaction and"))
+        word = take_lexeme(&rest).text;
+    return !word_is_among(word, "to chain");
 }
 
 /* A blank stays where there was one, and comes where two tokens would otherwise fuse. */

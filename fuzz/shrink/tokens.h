@@ -2,17 +2,10 @@
 #pragma once
 
 #include "base/buffer.h"
-
-typedef enum TokenKind {
-    TOKEN_WORD, /* a keyword or a name, quoted or not */
-    TOKEN_NUMBER,
-    TOKEN_STRING,
-    TOKEN_OPERATOR,
-    TOKEN_PUNCTUATION,
-} TokenKind;
+#include "harness/script/sql_lexer.h"
 
 typedef struct Token {
-    TokenKind kind;
+    LexemeKind kind;
     Bytes text;
     bool follows_blank;
     size_t next; /* the token after it; or if it opens a bracket or a CASE, after that closes */
@@ -55,6 +48,10 @@ Stretch tokens_inside(TokenList tokens, size_t position);
 
 /* The rows of `INSERT ... VALUES`, and none for any other statement. */
 StretchList tokens_rows(Arena *arena, TokenList tokens);
+
+/* By its first words, after any comments. With TO or AND CHAIN, a transaction stays open. */
+bool sql_opens_transaction(const char *sql);
+bool sql_closes_transaction(const char *sql);
 
 /* Text to put in the place of a stretch. */
 typedef struct Splice {

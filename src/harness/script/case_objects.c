@@ -1,11 +1,12 @@
 #include "harness/script/case_objects.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "harness/script/arguments.h"
+#include "harness/script/sql_lexer.h"
 #include "harness/script/wire_directive.h"
 #include "harness/script/words.h"
+#include "sql/types/scan.h"
 
 static const struct {
     const char *noun;
@@ -30,10 +31,10 @@ typedef struct Scan {
     CaseObjectList *objects;
 } Scan;
 
-static bool is_in_name(char character)
+/* Only a word's token starts so. */
+static bool is_name(const char *token)
 {
-    return isalnum((unsigned char)character) || character & 0x80 || character == '_' ||
-           character == '$' || character == '.' || character == '"';
+    return is_letter((uint8_t)*token) || *token & 0x80 || *token == '_' || *token == '"';
 }
 
 static const char *past(const char *text, const char *closing)
@@ -42,43 +43,41 @@ static const char *past(const char *text, const char *closing)
     return found ? found + strlen(closing) : text + strlen(text);
 }
 
-/* A name with its qualifiers, a string, a comment, or else one character. */
-static const char *token_end(const char *sql)
+/* Goes on from the first part of a name, and gives the whole with its qualifiers. */
+static const char *take_qualified(Arena *arena, Bytes first, Bytes *sql)
 {
-    if (*sql == '\'')
-        return past(sql + 1, "'");
-    if (strncmp(sql, "--", 2) == 0)
-        return past(sql, "\n");
-    if (strncmp(sql, "/*", 2) == 0)
-        return past(sql, "*/");
-    if (!is_in_name(*sql))
-        return sql + 1;
-    while (is_in_name(*sql))
-        sql = *sql == '"' ? past(sql + 1, "\"") : sql + 1;
-    return sql;
+    Buffer name = {.arena = arena};
+    buffer_append(&name, first);
+    for (Bytes ahead = *sql; bytes_are_text(take_lexeme(&ahead).text, "."); *sql = ahead) {
+        Lexeme part = take_lexeme(&ahead);
+        if (part.kind != LEXEME_WORD)
+            break;
+        buffer_format(&name, ".%.*s", BYTES_ARGUMENTS(part.text));
+    }
+    return buffer_text(&name);
 }
 
-static TextList tokens_of(Arena *arena, const char *sql)
+/* A string is just a quote. One in dollars may be the body of a DO, so its words count too. */
+static void add_tokens(Arena *arena, Bytes sql, bool is_body, TextList *tokens)
 {
-    TextList tokens = {0};
-    for (const char *end; *sql; sql = end) {
-        end = token_end(sql);
-        bool is_comment = end - sql > 1 && (*sql == '-' || *sql == '/');
-        if (!isspace((unsigned char)*sql) && !is_comment)
-            APPEND(arena, &tokens, arena_format(arena, "%.*s", (int)(end - sql), sql));
+    for (Lexeme next; (next = take_lexeme(&sql)).kind != LEXEME_END;) {
+        const char *token = next.kind == LEXEME_WORD     ? take_qualified(arena, next.text, &sql)
+                            : next.kind == LEXEME_STRING ? "'"
+                                                         : bytes_to_text(arena, next.text);
+        APPEND(arena, tokens, token);
+        if (next.kind == LEXEME_STRING && !is_body && scan_byte(&next.text, '$')) {
+            const uint8_t *tag = next.text.data;
+            (void)take_until(&next.text, '$');
+            size_t closing_size = (size_t)(next.text.data - tag) + 1;
+            next.text.size -= MIN(closing_size, next.text.size);
+            add_tokens(arena, next.text, true, tokens);
+        }
     }
-    return tokens;
 }
 
 static bool is_among(const char *token, const char *words)
 {
-    for (Bytes rest = bytes_of_text(words); rest.size > 0;) {
-        Bytes word = take_word(&rest);
-        if (strlen(token) == word.size &&
-            strncasecmp(token, (const char *)word.data, word.size) == 0)
-            return true;
-    }
-    return false;
+    return word_is_among(bytes_of_text(token), words);
 }
 
 static const char *peek(const Scan *scan, size_t distance)
@@ -125,7 +124,7 @@ static Error *take_name(Scan *scan, CaseObjectKind kind, bool is_made)
 {
     skip(scan, "concurrently if not exists only authorization");
     const char *name = peek(scan, 0);
-    if (kind == CASE_OBJECT_KIND_COUNT || !is_in_name(*name) || is_among(name, "on"))
+    if (kind == CASE_OBJECT_KIND_COUNT || !is_name(name) || is_among(name, "on"))
         return NULL;
     scan->next++;
     bool is_shared = kind == CASE_DATABASE || kind == CASE_ROLE;
@@ -160,7 +159,7 @@ static bool is_at_updated_table(const Scan *scan)
     for (size_t distance = 0; distance < 5; distance++) {
         if (is_among(peek(scan, distance), "set"))
             return distance > 0;
-        if (!is_in_name(*peek(scan, distance)) || is_among(peek(scan, distance), "on"))
+        if (!is_name(peek(scan, distance)) || is_among(peek(scan, distance), "on"))
             return false;
     }
     return false;
@@ -177,7 +176,7 @@ static Error *take_phrase(Scan *scan)
         return take_alteration(scan);
     if (take(scan, "truncate")) {
         take(scan, "table");
-        return take_names(scan, is_in_name(*peek(scan, 0)) ? CASE_TABLE : CASE_OBJECT_KIND_COUNT);
+        return take_names(scan, is_name(peek(scan, 0)) ? CASE_TABLE : CASE_OBJECT_KIND_COUNT);
     }
     if (take(scan, "insert delete"))
         return take(scan, "into from") ? take_name(scan, CASE_TABLE, false) : NULL;
@@ -197,9 +196,10 @@ Error *case_objects_find(Arena *arena, const Record *record, bool has_database,
                          CaseObjectList *objects)
 {
     const WireExchange *exchange = record->type->perform == wire_perform ? record->details : NULL;
-    Scan scan = {arena, tokens_of(arena, exchange ? exchange->sent_text : record->sql),
-                 .has_database = has_database, .objects = objects,
+    Scan scan = {arena, .has_database = has_database, .objects = objects,
                  .must_fail = record->expectation.kind == EXPECT_ERROR};
+    add_tokens(arena, bytes_of_text(exchange ? exchange->sent_text : record->sql), false,
+               &scan.tokens);
     while (scan.next < scan.tokens.count)
         TRY(take_phrase(&scan));
     return NULL;

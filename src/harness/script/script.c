@@ -1,10 +1,10 @@
 #include "harness/script/script.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/random.h"
 #include "harness/script/message_pattern.h"
+#include "harness/script/sql_lexer.h"
 #include "harness/script/words.h"
 
 TextList fault_level_names(void)
@@ -59,26 +59,12 @@ bool record_names_error(const Record *record, const Error *error)
     return expectation->pattern && message_matches(error->message, expectation->pattern);
 }
 
-static const char *after_comments(const char *sql)
-{
-    for (;;) {
-        sql += strspn(sql, " \t\n(");
-        const char *closing = NULL;
-        if (strncmp(sql, "--", 2) == 0)
-            closing = "\n";
-        else if (strncmp(sql, "/*", 2) == 0)
-            closing = "*/";
-
-        const char *end = closing ? strstr(sql + 2, closing) : NULL;
-        if (!end)
-            return sql;
-        sql = end + strlen(closing);
-    }
-}
-
 bool record_starts_with(const Record *record, const char *keyword)
 {
-    const char *sql = after_comments(record->sql);
-    size_t length = strlen(keyword);
-    return strncasecmp(sql, keyword, length) == 0 && !isalnum((unsigned char)sql[length]);
+    Bytes sql = bytes_of_text(record->sql);
+    Bytes first = take_lexeme(&sql).text;
+    while (bytes_are_text(first, "("))
+        first = take_lexeme(&sql).text;
+    return first.size == strlen(keyword) &&
+           strncasecmp((const char *)first.data, keyword, first.size) == 0;
 }
