@@ -1,6 +1,7 @@
 #include "harness/conform/remote_run.h"
 
 #include <string.h>
+#include <time.h>
 
 #include "harness/conform/interrupt.h"
 #include "harness/conform/remote_session.h"
@@ -265,7 +266,7 @@ static bool prints_error(Arena *arena, const Expectation *expectation, const Err
     return false;
 }
 
-Judgement remote_run_judge(RemoteRun *run, Arena *arena, const Record *record, Outcome *outcome)
+static Judgement judge_attempt(RemoteRun *run, Arena *arena, const Record *record, Outcome *outcome)
 {
     *outcome = (Outcome){0};
     if (record->is_skipped)
@@ -286,6 +287,25 @@ Judgement remote_run_judge(RemoteRun *run, Arena *arena, const Record *record, O
             return (Judgement){.grade = GRADE_PASSED};
     }
     return judge_outcome(arena, &run->labels, &portable, outcome);
+}
+
+/* False if a signal has asked the run to end. */
+static bool pause_for(Nanoseconds pause)
+{
+    if (!interrupt_is_pending())
+        (void)nanosleep(&(struct timespec){pause / SECONDS, pause % SECONDS}, NULL);
+    return !interrupt_is_pending();
+}
+
+/* TEST-100 */
+Judgement remote_run_judge(RemoteRun *run, Arena *arena, const Record *record, Outcome *outcome)
+{
+    for (uint64_t repeats = 0;; repeats++) {
+        Judgement judgement = judge_attempt(run, arena, record, outcome);
+        if (run->has_stalled || !record_should_repeat(record, repeats, outcome, &judgement) ||
+            !pause_for(record->expectation.repetition.pause))
+            return judgement;
+    }
 }
 
 Outcome remote_run_execute(RemoteRun *run, Arena *arena, const char *sql, const char *types)

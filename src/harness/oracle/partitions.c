@@ -5,6 +5,7 @@
 #include "harness/oracle/construct.h"
 #include "harness/oracle/placement.h"
 #include "sql/expr/aggregate.h"
+#include "sql/expr/set_function.h"
 #include "sql/parse/parse.h"
 
 static const Syntax true_literal = {.kind = SYNTAX_BOOLEAN, .text = "true"};
@@ -57,9 +58,24 @@ static bool has_plain_keys(const Select *select)
     return true;
 }
 
+static bool calls_set_function(Arena *arena, const Syntax *syntax)
+{
+    if (!syntax)
+        return false;
+    bool calls =
+        syntax->kind == SYNTAX_CALL && set_function_overloads(arena, syntax->text).count > 0;
+    EACH(operand, syntax->operands)
+        calls = calls || calls_set_function(arena, *operand);
+    return calls;
+}
+
 /* With a subquery inside, a call need not be an aggregate of this query. */
 static bool list_aggregates(Arena *arena, const Select *select, IndexList *kinds)
 {
+    EACH(key, select->order_by) {
+        if (calls_set_function(arena, key->value))
+            return false; /* which repeats the one row */
+    }
     EACH(item, select->items) {
         const Syntax *call = item->value;
         AggregateKind kind = AGGREGATE_AVG;

@@ -18,6 +18,8 @@ struct Actor {
     size_t number;
     size_t transaction; /* by position in the plan */
     size_t statement;
+    size_t statements_before; /* in the plan's earlier transactions */
+    Arena *working_arena;     /* of the statement that runs */
     bool is_awaiting;
     Nanoseconds due_time;
     Nanoseconds wake_time;
@@ -72,6 +74,7 @@ Actor *actor_create(Play *play, const ClientPlan *plan)
     Actor *actor = NEW(play->arena, Actor);
     Login login = {.gateway = plan->gateway, .user = plan->user};
     *actor = (Actor){play, plan, .client = client_open(play->driver->cluster, play->arena, login)};
+    actor->working_arena = arena_create_child(play->arena);
     actor->number = play->log.users.count;
     APPEND(play->arena, &play->log.users, plan->user);
     pause_before_statement(actor);
@@ -161,9 +164,7 @@ static bool connect_to_gateway(Actor *actor)
 /* PIN-7 */
 static void announce_statement(const Actor *actor)
 {
-    size_t position = actor->statement;
-    for (size_t i = 0; i < actor->transaction; i++)
-        position += actor->plan->transactions.items[i].count;
+    size_t position = actor->statements_before + actor->statement;
     Runtime *gateway =
         simulator_runtime(actor->play->driver->simulator, client_gateway(actor->client));
     EVENT(gateway, "client-spoke", NUMBER_FIELD("client", actor->number + 1),
@@ -205,13 +206,14 @@ void actor_speak(Actor *actor, bool is_impatient)
                                     driver_choose_distribution(play->driver, record));
     if (!actor->is_giving_up)
         announce_statement(actor);
-    record_start(actor->client, play->arena, record, statement.label);
+    record_start(actor->client, actor->working_arena, record, statement.label);
     actor->is_awaiting = true;
     actor->wake_time = now;
 }
 
 static void turn_to_next_transaction(Actor *actor)
 {
+    actor->statements_before += transaction_of(actor)->count;
     actor->transaction++;
     actor->statement = 0;
     actor->is_giving_up = false;
@@ -312,13 +314,26 @@ static const Anomaly *unexpected_error(const Actor *actor, const Error *error)
     return anomaly;
 }
 
+/* CLIENT-22: the history keeps what a statement gave, and not what it took to find that. */
+static Outcome take_outcome(Actor *actor)
+{
+    Outcome outcome = client_outcome(actor->client);
+    outcome.error = error_copy(actor->play->arena, outcome.error);
+    outcome.result = result_copy(actor->play->arena, &outcome.result);
+    if (outcome.result.previous) /* which the copy borrows */
+        actor->working_arena = arena_create_child(actor->play->arena);
+    else
+        arena_reset(actor->working_arena);
+    return outcome;
+}
+
 void actor_listen(Actor *actor)
 {
     if (!actor->is_awaiting || client_is_busy(actor->client))
         return;
     actor->is_awaiting = false;
 
-    Outcome outcome = client_outcome(actor->client);
+    Outcome outcome = take_outcome(actor);
     if (!actor->is_giving_up)
         log_outcome(actor, &outcome);
     if (outcome.error && !is_excusable(actor, &outcome))

@@ -2,6 +2,7 @@
 #include "harness/script/cluster_fixture.h"
 
 #include "harness/script/audit.h"
+#include "harness/script/retry.h"
 #include "harness/script/script_fixture.h"
 #include "kv/range/replica.h"
 #include "kv/txn/kv_parts.h"
@@ -173,12 +174,41 @@ static void looks_on_the_way(void **state)
     assert_int_equal(finder_among(*state, empty_index, "DROP TABLE t", 50000), 0);
 }
 
+static Error *empty_index_as_chore(Gateway gateway, Arena *arena, const void *argument,
+                                   Outcome *outcome)
+{
+    (void)argument;
+    (void)outcome;
+    return empty_index(gateway, arena, NULL);
+}
+
+/* ORACLE-7, TEST-31 */
+static void a_session_exists_though_damage_is_found_before_it(void **state)
+{
+    Arena *arena = *state;
+    Script script =
+        script_of(arena, "statement ok\nCREATE TABLE t (v int); CREATE INDEX by_v ON t (v);\n"
+                         "INSERT INTO t VALUES (1)\n\nsession a\n\non a\nstatement ok\nSELECT 1\n");
+    const Record *records = script.records.items;
+    Driver *driver = NULL;
+    assert_ok(driver_start(arena, &script, &(DriverOptions){.seed = 1}, &driver));
+    assert_ok(driver_perform(driver, arena, &records[0]).error);
+    assert_ok(retry_chore(driver->cluster, arena, (Chore){.task = empty_index_as_chore}).error);
+    driver->audit.record_count = 15;
+    assert_sqlstate(driver_perform(driver, arena, &records[1]).error, SQLSTATE_INDEX_CORRUPTED);
+    assert_ok(driver_perform(driver, arena, &records[2]).error);
+    cluster_stop(driver->cluster);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(finds_damaged_data), ARENA_TEST(finds_a_missing_replica),
-        ARENA_TEST(finds_leaks),        ARENA_TEST(finds_a_flow_that_never_ends),
+        ARENA_TEST(finds_damaged_data),
+        ARENA_TEST(finds_a_missing_replica),
+        ARENA_TEST(finds_leaks),
+        ARENA_TEST(finds_a_flow_that_never_ends),
         ARENA_TEST(looks_on_the_way),
+        ARENA_TEST(a_session_exists_though_damage_is_found_before_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -105,6 +105,7 @@ static void partitions_add_up_in_each_form(void **state)
         "SELECT k FROM t",
         "SELECT k FROM t WHERE v = 1 ORDER BY k LIMIT 1",
         "SELECT count(*) + 1 FROM t WHERE v = 1",
+        "SELECT count(*) FROM t WHERE v = 1 ORDER BY 1 + generate_series(1, 2)",
         "SELECT count(DISTINCT v) FROM t WHERE k < 2",
         "SELECT v, count(*) FROM t WHERE k < 2 GROUP BY v",
         "SELECT rank() OVER (ORDER BY k) FROM t WHERE v = 5",

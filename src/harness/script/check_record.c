@@ -7,8 +7,6 @@
 
 #define PATIENCE (5 * 60 * SECONDS)
 
-#define BLOCKED_AFTER SECONDS
-
 /* TXN-13 promises 300 rounds, and a fast clock shortens those. */
 #define SHORTEST_MEMORY (4 * 60 * SECONDS)
 
@@ -192,7 +190,7 @@ Error *check_perform(Driver *driver, Arena *arena, const Record *record, Outcome
 
     Play play = {driver, arena, record->label, .expects_any_error = !plan->workload->judge,
                  .log.line = record->line};
-    play.log.may_limit_memory = script_mentions(driver->script, "memory_limit");
+    play.log.may_limit_memory = driver->may_limit_memory;
     play.began = simulator_now(driver->simulator);
     Cast cast = {.play = &play};
     Error *error = gather_history(&cast, plan);

@@ -69,16 +69,10 @@ static Run run_passing(Arena *arena, const char *text, uint64_t seed)
     return run;
 }
 
-static void assert_holds(const char *text, const char *part)
-{
-    if (!strstr(text, part))
-        fail_msg("\"%s\" is not in:\n%s", part, text);
-}
-
 static void assert_fails(Arena *arena, const char *text, const char *finding)
 {
     Run run = run_text(arena, text, 1);
-    assert_holds(buffer_text(&run.findings), finding);
+    assert_contains(buffer_text(&run.findings), finding);
     assert_int_equal(run.tally.failed, 1);
 }
 
@@ -105,7 +99,7 @@ static void malformed_clients_are_refused_with_their_line(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Script script;
         const Error *error = script_parse(*state, "a.test", bytes_of_text(cases[i][0]), 3, &script);
-        assert_holds(error ? error->message : "no error", cases[i][1]);
+        assert_contains(error ? error->message : "no error", cases[i][1]);
     }
     (void)script_of(*state, "client\nSELECT ':a; --', 1::int - 1\n" CHECK);
 }
@@ -115,9 +109,10 @@ static void client_fills_in_variables_and_rolls_back(void **state)
 {
     Run run = run_passing(
         *state, BANK "client gateway=2\n" TRANSFER(1) TRANSFER(2) TRANSFER(3) AUDIT CHECK, 1);
-    assert_holds(buffer_text(&run.statements),
-                 "n2 record-started record=client subject=\"UPDATE accounts SET balance = 30 - 20");
-    assert_holds(buffer_text(&run.statements), "subject=ROLLBACK");
+    assert_contains(
+        buffer_text(&run.statements),
+        "n2 record-started record=client subject=\"UPDATE accounts SET balance = 30 - 20");
+    assert_contains(buffer_text(&run.statements), "subject=ROLLBACK");
     assert_int_equal(run.tally.clients.commits, 3);
     assert_int_equal(run.tally.clients.writes, 2);
     assert_int_equal(run.tally.clients.rollbacks, 1);
@@ -235,6 +230,30 @@ static void trace_ignores_lines_and_comments(void **state)
     assert_int_not_equal(plain.tally.faults, 0);
 }
 
+/* CLIENT-22 */
+static void a_check_keeps_little_of_each_statement(void **state)
+{
+    enum {
+        STATEMENTS = 200,
+        MOST_BYTES_FOR_EACH = 8 * 1024
+    };
+    Buffer text = {.arena = *state};
+    buffer_append_text(&text, BANK "client\n");
+    for (int i = 0; i < STATEMENTS; i++)
+        buffer_append_text(&text, AUDIT);
+    buffer_append_text(&text, CHECK);
+    Script script = script_of(*state, buffer_text(&text));
+    Driver *driver = NULL;
+    assert_ok(driver_start(*state, &script, &(DriverOptions){.seed = 1}, &driver));
+    Arena *arena = arena_create_child(*state);
+    EACH(record, script.records) {
+        arena_reset(arena);
+        assert_ok(driver_perform(driver, arena, record).error);
+    }
+    assert_in_range(arena_size(arena), STATEMENTS, STATEMENTS * MOST_BYTES_FOR_EACH);
+    cluster_stop(driver->cluster);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -248,6 +267,7 @@ int main(void)
         ARENA_TEST(client_that_cannot_end_fails_the_check),
         ARENA_TEST(anomaly_fails_the_check),
         ARENA_TEST(trace_ignores_lines_and_comments),
+        ARENA_TEST(a_check_keeps_little_of_each_statement),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

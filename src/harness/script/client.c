@@ -125,10 +125,10 @@ void client_set_default_distribution(Client *client, DistributionMode mode)
     client->default_distribution = mode;
 }
 
-/* All but `previous`, which is sound only if the commit has succeeded. */
-static StatementResult copy_result(Arena *arena, const StatementResult *result)
+StatementResult result_copy(Arena *arena, const StatementResult *result)
 {
     StatementResult copy = *result;
+    copy.command = result->command ? arena_copy_text(arena, result->command) : NULL;
     copy.rows = result->rows ? batch_copy(arena, result->rows) : NULL;
     copy.column_names = (TextList){0};
     EACH(name, result->column_names)
@@ -158,7 +158,7 @@ static void note_commit(void *context, TransactionId id, const StatementResult *
     note_refusal(client, result, true);
     call->outcome.has_tried_commit = true;
     call->outcome.commit = id;
-    call->result_if_committed = copy_result(call->arena, result);
+    call->result_if_committed = result_copy(call->arena, result);
 }
 
 static Error *open_session(Client *client, Node *node)
@@ -260,17 +260,15 @@ static Circumstances take_stock(Client *client, bool was_lost)
     stretch->may_write |= outcome->result.may_write;
     stretch->writing_calls += stretch->may_write;
     journal->writing_calls += stretch->may_write;
-    return (Circumstances){
-        .met_fault = fault_is_near(journal->fault_time, stretch->began) ||
-                     simulator_has_fault_in_force(cluster_simulator(client->cluster)) ||
-                     !cluster_is_whole(client->cluster),
-        .met_fault_point = fault_is_near(journal->fault_point_time, stretch->began),
-        .has_lost_gateway = was_lost || client->call.has_found_no_gateway,
-        .had_rival = stretch->may_write && (journal->active_clients > 1 ||
-                                            journal->writing_calls > stretch->writing_calls),
-        .was_cancelled = outcome->result.was_cancelled,
-        .has_tried_commit = outcome->has_tried_commit,
-    };
+
+    Circumstances circumstances = cluster_circumstances_since(client->cluster, stretch->began);
+    circumstances.has_lost_gateway = was_lost || client->call.has_found_no_gateway;
+    circumstances.had_rival =
+        stretch->may_write &&
+        (journal->active_clients > 1 || journal->writing_calls > stretch->writing_calls);
+    circumstances.was_cancelled = outcome->result.was_cancelled;
+    circumstances.has_tried_commit = outcome->has_tried_commit;
+    return circumstances;
 }
 
 /* TEST-42: a call can return and still be lost, and has then changed nothing unless it committed.

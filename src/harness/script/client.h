@@ -12,6 +12,9 @@
 #include "harness/script/cluster.h"
 #include "harness/script/outcome.h"
 
+/* A statement that takes this long, with no fault to delay it, is waiting for something. */
+#define BLOCKED_AFTER (1 * SECONDS)
+
 typedef struct Client Client;
 
 /* Where and as whom. NULL stands for the superuser, and for the first database. */
@@ -72,6 +75,9 @@ bool client_has_tried_commit(const Client *client);
 
 /* Of what it last started, once it is no longer busy. */
 Outcome client_outcome(const Client *client);
+
+/* It still borrows `previous`, which during a commit is sound only if that succeeds. */
+StatementResult result_copy(Arena *arena, const StatementResult *result);
 
 /* Runs the cluster until the client is no longer busy. A stall becomes the outcome's error. */
 Outcome client_await(Client *client, Arena *arena);

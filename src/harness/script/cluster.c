@@ -235,6 +235,16 @@ Journal *cluster_journal(Cluster *cluster)
     return &cluster->journal;
 }
 
+/* ORACLE-13 */
+Circumstances cluster_circumstances_since(const Cluster *cluster, Nanoseconds began)
+{
+    return (Circumstances){
+        .met_fault = fault_is_near(cluster->journal.fault_time, began) ||
+                     simulator_has_fault_in_force(cluster->simulator) || !cluster_is_whole(cluster),
+        .met_fault_point = fault_is_near(cluster->journal.fault_point_time, began),
+    };
+}
+
 void cluster_suspend_faults(Cluster *cluster)
 {
     cluster->suspensions++;

@@ -71,6 +71,9 @@ RetryCounts *cluster_retry_counts(Cluster *cluster);
 /* For its clients to keep. */
 Journal *cluster_journal(Cluster *cluster);
 
+/* The faults that work which began then may have met. The other circumstances are left false. */
+Circumstances cluster_circumstances_since(const Cluster *cluster, Nanoseconds began);
+
 /* Heals what the seed has done, and lets it do nothing until as many resumes have followed. */
 void cluster_suspend_faults(Cluster *cluster);
 void cluster_resume_faults(Cluster *cluster);

@@ -240,7 +240,7 @@ static void check_fresh(Inquiry *inquiry)
     const Record *record = inquiry->record;
     const Script *script = inquiry->driver->script;
     const Outcome *kept = inquiry->outcome;
-    if (!statement_was_kept(record->sql, &kept->result) || script_mentions(script, "set_config"))
+    if (!statement_was_kept(record->sql, &kept->result) || inquiry->driver->may_call_set_config)
         return;
     Outcome fresh =
         ask(inquiry, record->sql, (Recheck){RECHECK_AS_USUAL, statement_is_determinate});

@@ -177,18 +177,14 @@ static Error *play_all(Talk *talk, const Record *record)
 static Circumstances circumstances_of(const Talk *talk)
 {
     Cluster *cluster = talk->driver->cluster;
-    const Journal *journal = cluster_journal(cluster);
-    return (Circumstances){
-        .met_fault = fault_is_near(journal->fault_time, talk->began) ||
-                     simulator_has_fault_in_force(talk->driver->simulator) ||
-                     !cluster_is_whole(cluster),
-        .met_fault_point = fault_is_near(journal->fault_point_time, talk->began),
-        .has_lost_gateway = !talk->client->service || !cluster_node(cluster, talk->gateway) ||
-                            cluster_downfall_count(cluster, talk->gateway) != talk->downfalls,
-        .had_rival = journal->active_clients > 0 || talk->driver->has_commit_in_doubt,
-        .was_cancelled = talk->may_be_cancelled,
-        .has_tried_commit = true,
-    };
+    Circumstances circumstances = cluster_circumstances_since(cluster, talk->began);
+    circumstances.has_lost_gateway =
+        !talk->client->service || !cluster_node(cluster, talk->gateway) ||
+        cluster_downfall_count(cluster, talk->gateway) != talk->downfalls;
+    circumstances.had_rival =
+        cluster_journal(cluster)->active_clients > 0 || talk->driver->has_commit_in_doubt;
+    circumstances.has_tried_commit = true;
+    return circumstances;
 }
 
 /* DIALOGUE-3. `is_excused` holds for errors that are the doing of the messages themselves. */

@@ -4,6 +4,7 @@
 
 #include "harness/script/check_record.h"
 #include "harness/script/dialogue.h"
+#include "harness/script/growth_directive.h"
 
 /* SIM-40 */
 #define SPIN_BUDGET_PER_NODE UINT64_C(50000)
@@ -49,6 +50,8 @@ Error *driver_start(Arena *arena, const Script *script, const DriverOptions *opt
     Driver *started = NEW(arena, Driver);
     *started =
         (Driver){.arena = arena, .script = script, .options = *options, .cues = cues_create(arena)};
+    started->may_limit_memory = script_mentions(script, "memory_limit");
+    started->may_call_set_config = script_mentions(script, "set_config");
     *driver = started;
 
     uint64_t spins_per_node = SPIN_BUDGET_PER_NODE / (options->is_impatient ? 10 : 1);
@@ -177,11 +180,8 @@ Error *driver_settle(Driver *driver, Arena *arena)
 /* TEST-26 */
 Error *driver_prepare_tables(Driver *driver, Arena *arena, const Record *record)
 {
-    static const char *const readers[] = {"SELECT", "UPDATE",  "DELETE", "BEGIN",
-                                          "START",  "EXECUTE", "COPY"};
-    bool reads = record->type->kind == RECORD_QUERY;
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        reads = reads || record_starts_with(record, readers[i]);
+    bool reads = record->type->kind == RECORD_QUERY ||
+                 record_starts_with(record, "SELECT UPDATE DELETE BEGIN START EXECUTE COPY");
     return reads ? driver_scatter(driver, arena, record) : NULL;
 }
 
@@ -301,9 +301,15 @@ void driver_note_changes(const Driver *driver, const Record *record, const State
 {
     if (result)
         scatterer_note_write(driver->scatterer, result->written_table_id, result->rows_written);
-    if (record_starts_with(record, "CREATE") || record_starts_with(record, "ALTER") ||
-        record_starts_with(record, "TRUNCATE") || record_starts_with(record, "DROP"))
+    if (record_starts_with(record, "CREATE ALTER TRUNCATE DROP"))
         scatterer_note_schema_change(driver->scatterer);
+}
+
+/* Later records take for granted that its session, connection or node exists. */
+static bool declares_something(const Record *record)
+{
+    Performer *perform = record->type->perform;
+    return perform == session_perform || perform == wire_perform || perform == add_node_perform;
 }
 
 Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
@@ -315,6 +321,8 @@ Outcome driver_perform(Driver *driver, Arena *arena, const Record *record)
         error = audit_before(&driver->audit, arena, record);
     if (!error)
         error = record->type->perform(driver, arena, record, &outcome);
+    else if (declares_something(record) && !simulator_has_stalled(driver->simulator))
+        (void)record->type->perform(driver, arena, record, &outcome);
     if (record->is_optional && !error_is_internal(error))
         error = NULL; /* TEST-70 */
     if (is_a_turn(record))

@@ -31,6 +31,8 @@ struct Driver {
     Arena *arena; /* lasts for the run */
     const Script *script;
     DriverOptions options;
+    bool may_limit_memory; /* these two by the words of the script's SQL */
+    bool may_call_set_config;
     Cluster *cluster;
     Simulator *simulator;
     Scatterer *scatterer;
@@ -65,7 +67,10 @@ Error *driver_finish(Driver *driver, Arena *arena);
 NodeId driver_choose_gateway(const Driver *driver, const Record *record);
 DistributionMode driver_choose_distribution(const Driver *driver, const Record *record);
 
-/* The same, but for the connections of `send` records. */
+/*
+ * Whether a transaction, a started statement, a directed fault, a directive that waits, a node that
+ * joins or a connection of `wire` is under way. The connections of `send` records do not count.
+ */
 bool driver_has_work_of_own(const Driver *driver);
 
 /* Tells the scatterer what the record's SQL may have changed. `result` is NULL after an error. */

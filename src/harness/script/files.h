@@ -37,6 +37,7 @@ Error *file_read(Arena *arena, const char *path, Bytes *contents);
 /* Without any byte-order mark. Refuses UTF-16 and its like. */
 Error *file_read_text(Arena *arena, const char *path, Bytes *text);
 
+/* From where the file stands. `path` only names it in an error. */
 Error *file_read_rest(Arena *arena, const char *path, FILE *file, Bytes *contents);
 
 /* False, with errno set, unless all of it is written. */

@@ -11,7 +11,6 @@
 #define NO_ANOMALY "serial"
 #define LAST_PLAYER "end"
 #define DEADLOCK_DETECTED "40P01" /* which only other engines raise */
-#define BLOCKED_AFTER (1 * SECONDS)
 
 enum {
     FIRST_ANOMALY_CLAUSE = 5,

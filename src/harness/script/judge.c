@@ -170,8 +170,11 @@ static void mend_error(Arena *arena, const Record *record, const Error *error, J
     Bytes first_line = take_line(&lines);
     buffer_format(&header, "%s %.*s", position_text(arena, record, error->position),
                   BYTES_ARGUMENTS(first_line));
+    header.size = without_trailing_blanks(buffer_bytes(&header)).size;
+    if (expectation->repetition.clause.size > 0)
+        buffer_format(&header, " %.*s", BYTES_ARGUMENTS(expectation->repetition.clause));
     judgement->remedy = REMEDY_HEADER;
-    judgement->replacement = without_trailing_blanks(buffer_bytes(&header));
+    judgement->replacement = buffer_bytes(&header);
 }
 
 static Judgement judge_error(Arena *arena, const Record *record, const Error *error)
@@ -346,4 +349,11 @@ Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const O
                           "must come before it\n"));
     }
     return judgement;
+}
+
+bool record_should_repeat(const Record *record, uint64_t repeats, const Outcome *outcome,
+                          const Judgement *judgement)
+{
+    return repeats < record->expectation.repetition.repeats && judgement->grade == GRADE_FAILED &&
+           !outcome->anomaly && !error_is_internal(outcome->error);
 }

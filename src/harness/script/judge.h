@@ -36,6 +36,10 @@ typedef struct Judgement {
 /* `labels` remembers the results of a run's labelled queries. The rest goes to `arena`. */
 Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const Outcome *outcome);
 
+/* TEST-100: whether the record, so judged after that many repeats, is to be sent once more. */
+bool record_should_repeat(const Record *record, uint64_t repeats, const Outcome *outcome,
+                          const Judgement *judgement);
+
 /* Failures that no expectation can excuse. Their explanations are shown in full. */
 Judgement judge_beyond_remedy(Arena *arena, const char *summary, Bytes explanation);
 Judgement judge_internal_error(Arena *arena, const Error *error);

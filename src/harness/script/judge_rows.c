@@ -7,6 +7,8 @@
 #include "harness/script/table.h"
 #include "harness/script/words.h"
 
+#define WILDCARD "<slt:ignore>"
+
 typedef enum Form {
     FORM_VALUE_LINES,
     FORM_ROW_LINES,
@@ -115,8 +117,47 @@ static Sides sides_in_form(Arena *arena, const Expectation *expectation, Written
     return sides;
 }
 
+/* With one blank between words. */
+static char *text_of_lines(Arena *arena, BytesList lines)
+{
+    Buffer text = {.arena = arena};
+    EACH(line, lines) {
+        join_parts(&text, split_words(arena, *line), " ");
+        buffer_append_byte(&text, '\n');
+    }
+    return arena_copy_text(arena, buffer_text(&text));
+}
+
+static bool has_wildcard(BytesList lines)
+{
+    EACH(line, lines) {
+        if (line->size > 0 && memmem(line->data, line->size, WILDCARD, strlen(WILDCARD)))
+            return true;
+    }
+    return false;
+}
+
+/* TEST-101: the first piece starts the text, the last ends it, and the others come in order. */
+static bool fits_around_wildcards(char *pattern, const char *text)
+{
+    const char *first = pattern;
+    for (char *end; (end = strstr(pattern, WILDCARD)); pattern = end + strlen(WILDCARD)) {
+        *end = '\0';
+        const char *found = strstr(text, pattern);
+        if (!found || (pattern == first && found != text))
+            return false;
+        text = found + strlen(pattern);
+    }
+    size_t size = strlen(text);
+    return size >= strlen(pattern) && strcmp(text + size - strlen(pattern), pattern) == 0;
+}
+
 static bool matches_in_form(Arena *arena, const Expectation *expectation, Written actual, Form form)
 {
+    if (has_wildcard(expectation->lines))
+        return fits_around_wildcards(
+            text_of_lines(arena, expectation->lines),
+            text_of_lines(arena, lines_in_form(arena, expectation, actual, form)));
     size_t values_per_line = form == FORM_ROW_LINES ? strlen(expectation->types) : 1;
     if (expectation->lines.count * values_per_line != actual.names.count + actual.literals.count)
         return false;
@@ -236,12 +277,12 @@ static Judgement judge_hash(Arena *arena, const Expectation *expectation, BytesL
     return wrong_result(&details, hash);
 }
 
-/* TEST-13: the first query with a label speaks for all of them. */
+/* TEST-13: the first query with a label speaks for all of them, by its last attempt. */
 static Judgement judge_label(Arena *arena, Map *labels, const Record *record, BytesList values)
 {
     Bytes hash = result_hash(arena, values);
     MapEntry *entry = map_entry(labels, bytes_of_text(record->expectation.label));
-    if (!entry->value) {
+    if (!entry->value || ((const LabelledResult *)entry->value)->line == record->line) {
         LabelledResult first = {bytes_copy(labels->arena, hash), record->line};
         entry->value = arena_copy(labels->arena, &first, sizeof first);
     }

@@ -70,7 +70,7 @@ static void judges_errors(void **state)
     }
 }
 
-/* TEST-9, TEST-10, TEST-11, TEST-12, TEST-93, TEST-96 */
+/* TEST-9, TEST-10, TEST-11, TEST-12, TEST-93, TEST-96, TEST-101 */
 static void judges_rows(void **state)
 {
     static const struct {
@@ -105,6 +105,13 @@ static void judges_rows(void **state)
         {"II partialsort(1,2),retry", "2,1;2,3", "2 3\n2 1", TYPE_INTEGER, GRADE_FAILED},
         {"II partialsort(1)", "2,1", "2\n1\n3\n4\n5", TYPE_INTEGER, GRADE_FAILED},
         {"I rowsort retry 3 backoff 5s", "2;1", "1\n2", TYPE_INTEGER, GRADE_PASSED},
+        {"TT", "took 5 ms,b;c,d", "took <slt:ignore> ms  b\nc d", TYPE_TEXT, GRADE_PASSED},
+        {"TT", "a,b;c,d", "a\n<slt:ignore>\nd", TYPE_TEXT, GRADE_PASSED},
+        {"T rowsort", "b1;a2", "a<slt:ignore>\nb<slt:ignore>", TYPE_TEXT, GRADE_PASSED},
+        {"T", "xab", "a<slt:ignore>b", TYPE_TEXT, GRADE_FAILED},
+        {"T", "abx", "a<slt:ignore>b", TYPE_TEXT, GRADE_FAILED},
+        {"T", "aba", "ab<slt:ignore>ba", TYPE_TEXT, GRADE_FAILED},
+        {"T", "acb", "<slt:ignore>b<slt:ignore>c<slt:ignore>", TYPE_TEXT, GRADE_FAILED},
         {"I label-1", "2;1", "1\n2", TYPE_INTEGER, GRADE_FAILED},
         {"BB", "t,f", "true false", TYPE_BOOLEAN, GRADE_PASSED},
         {"BB", "t,f", "t f", TYPE_BOOLEAN, GRADE_PASSED},

@@ -47,7 +47,6 @@ struct ModelCheck {
     Followed unnamed;
     LIST(Followed) named;
     LIST(Stamped) history;
-    bool may_limit_memory;
 };
 
 static void note_version(ModelCheck *check, uint64_t timestamp)
@@ -64,7 +63,6 @@ ModelCheck *model_check_create(const Driver *driver)
     check->model = model_create(driver->arena);
     check->unnamed = (Followed){model_open_session(check->model, NULL, NULL),
                                 .client = unnamed_session_client(driver->unnamed)};
-    check->may_limit_memory = script_mentions(driver->script, "memory_limit");
     if (driver->script->records.count > 0 && record_section(driver->script->records.items))
         model_seek_leeway(check->model);
     note_version(check, 0);
@@ -129,7 +127,7 @@ static void judge_ended(ModelCheck *check, Arena *arena, const Ended *ended, boo
         model_judge(ended->followed->session, simulator_runtime(check->driver->simulator, 1), arena,
                     ended->sql, report);
     *ended->ruling =
-        ruling_on_refusal(arena, ruling, ended->sql, report.error, check->may_limit_memory);
+        ruling_on_refusal(arena, ruling, ended->sql, report.error, check->driver->may_limit_memory);
     note_version(check, outcome->result.commit_timestamp);
 }
 

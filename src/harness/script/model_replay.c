@@ -29,6 +29,7 @@ typedef struct Stand {
     Runtime *runtime;
     Arena *arena;
     const ClientLog *log;
+    LIST(const Episode *) builds; /* that may have built a unique index */
     Replay replay;
     bool reads_at_snapshots;             /* even for commits, as under snapshot isolation */
     LIST(const ModelVersion *) versions; /* after each number of commits */
@@ -118,11 +119,19 @@ static const Anomaly *check_real_time(Arena *arena, TurnList turns)
     return NULL;
 }
 
-static bool has_met_unique_build(const ClientLog *log, const Episode *episode)
+static void list_builds(Stand *stand)
 {
-    EACH(other, log->transactions) {
-        if (other->episode.started < episode->ended && episode->started < other->episode.ended &&
-            sql_may_build_unique_index(other->calls.items[0].sql))
+    EACH(transaction, stand->log->transactions) {
+        if (transaction->calls.count > 0 &&
+            sql_may_build_unique_index(transaction->calls.items[0].sql))
+            APPEND(stand->arena, &stand->builds, &transaction->episode);
+    }
+}
+
+static bool has_met_unique_build(const Stand *stand, const Episode *episode)
+{
+    EACH(build, stand->builds) {
+        if ((*build)->started < episode->ended && episode->started < (*build)->ended)
             return true;
     }
     return false;
@@ -139,8 +148,7 @@ static Report report_of(const Stand *stand, const LoggedTransaction *transaction
         report.error = episode->answer == ENDED_COMMITTED ? NULL : &unforeseeable_error;
         report.was_in_doubt = true;
     }
-    if (error_is(call->error, SQLSTATE_UNIQUE_VIOLATION) &&
-        has_met_unique_build(stand->log, episode))
+    if (error_is(call->error, SQLSTATE_UNIQUE_VIOLATION) && has_met_unique_build(stand, episode))
         report.error = &unforeseeable_error;
     return report;
 }
@@ -175,6 +183,7 @@ static bool take_turn(Stand *stand, ModelSession *session, const Turn *turn)
 
 static bool take_turns(Stand *stand, TurnList turns)
 {
+    list_builds(stand);
     TextList users = stand->log->users;
     ModelSession **sessions = NEW_ARRAY(stand->arena, ModelSession *, users.count);
     for (size_t i = 0; i < users.count; i++)

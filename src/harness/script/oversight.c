@@ -124,11 +124,16 @@ static void note_password(void *context, const char *password, const char *verif
         listener->hear_password(listener->context, password, verifier);
 }
 
+static void note_table_change(void *context, ObjectId table)
+{
+    scatterer_note_table(((Oversight *)context)->driver->scatterer, table);
+}
+
 Oversight *oversight_start(Driver *driver)
 {
     Oversight *oversight = NEW(driver->arena, Oversight);
     *oversight = (Oversight){driver, .overseer = {carry_out, choose_distribution, note_statement,
-                                                  note_password, oversight}};
+                                                  note_password, note_table_change, oversight}};
     cluster_set_overseer(driver->cluster, &oversight->overseer);
     return oversight;
 }

@@ -100,10 +100,11 @@ bool line_starts_record(Bytes line)
 {
     Bytes name = take_word(&line);
     Bytes word = take_word(&line);
+    bool suits_both = bytes_are_text(word, "error") || bytes_are_text(word, "model");
     if (bytes_are_text(name, "statement"))
-        return bytes_are_text(word, "ok") || bytes_are_text(word, "error") ||
-               bytes_are_text(word, "model");
-    if (bytes_are_text(name, "query") && bytes_are_text(word, "model"))
+        return suits_both || bytes_are_text(word, "ok") ||
+               (bytes_are_text(word, "count") && word_to_number(take_word(&line), &(uint64_t){0}));
+    if (bytes_are_text(name, "query") && suits_both)
         return true;
     for (size_t i = 0; i < word.size; i++) {
         if (!strchr(COLUMN_LETTERS, word.data[i]))
@@ -180,6 +181,14 @@ static void read_later_paragraphs(Reader *reader, BytesList *lines)
         APPEND(reader->arena, lines, line_ahead(reader, 0));
 }
 
+/* By its first line alone, since that of a skipped record is not read. */
+static bool expects_error(const Record *record)
+{
+    Bytes header = record->source.header;
+    (void)take_word(&header);
+    return !record_is_directive(record) && bytes_are_text(take_word(&header), "error");
+}
+
 static Error *read_block(Reader *reader, Record *record)
 {
     const uint8_t *start = read_so_far(reader);
@@ -194,7 +203,7 @@ static Error *read_block(Reader *reader, Record *record)
     } else if (has_divider) {
         for (; line_ahead(reader, 0).size > 0; reader->position++)
             APPEND(reader->arena, lines, line_ahead(reader, 0));
-        if (record->expectation.kind == EXPECT_ERROR && lines->count > 0)
+        if (expects_error(record) && lines->count > 0)
             read_later_paragraphs(reader, lines);
     }
     record->source.block = read_since(reader, start);
@@ -285,6 +294,8 @@ static Error *read_record(Reader *reader, const RecordType *type, Bytes header, 
     Bytes next_line = line_ahead(reader, 0);
     if (record.is_awaited && next_line.size > 0 && !is_divider(next_line))
         return MALFORMED(reader->arena, "an awaited record has no SQL: \"start\" has given it");
+    if (record.is_awaited && record.expectation.repetition.repeats > 0)
+        return MALFORMED(reader->arena, "an awaited record cannot retry: \"start\" sends it once");
     if (type->has_sql && !record.is_awaited)
         TRY(read_sql(reader, &record));
     TRY(read_block(reader, &record));
@@ -322,7 +333,7 @@ static Error *read_condition(Reader *reader, Control control, Bytes line, Bytes 
     if (engine.size == 0 || is_comment(engine))
         return MALFORMED(reader->arena, "\"%s\" needs the name of an engine",
                          control_names[control]);
-    bool is_ours = bytes_are_text(engine, "postgresql") ||
+    bool is_ours = bytes_are_text(engine, "postgresql") || bytes_are_text(engine, "postgres") ||
                    (bytes_are_text(engine, "orrery") && !reader->is_for_target);
     if (is_ours == (control == CONTROL_SKIPIF))
         reader->ruling_condition = line;

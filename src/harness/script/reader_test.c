@@ -60,6 +60,11 @@ static const char *const refusals[][2] = {
     {"dialogue\nSync\n----\nReadyForQuery", "1: a dialogue has no results"},
     {"statement ok\nSELECT 1\n----\n1", "1: a statement has no results"},
     {"statement error\nSELECT 1\nquery I\nSELECT 2", "3: a blank line must come before"},
+    {"statement error\nSELECT 1\nquery error\nSELECT 2", "3: a blank line must come before"},
+    {"statement error\nSELECT 1\nstatement count 1\nA", "3: a blank line must come before"},
+    {"statement ok retry 0 backoff 1s\nA", "1: retry takes a number of attempts from 1 to"},
+    {"query I retry 2 backoff soon\nA", "1: a duration is"},
+    {"session a\nstart a\nA\n\nawait a\nquery I retry", "6: an awaited record cannot retry"},
     {"query\nSELECT 1", "1: \"query\" must be followed by"},
     {"query IX\nSELECT 1", "1: \"query\" must be followed by"},
     {"query I rowsrot\nSELECT 1", "1: unknown option \"rowsrot\"; did you mean \"rowsort\"?"},
@@ -191,6 +196,10 @@ static void reads_a_message_of_several_paragraphs(void **state)
     assert_int_equal(script.records.count, 3);
     assert_string_equal(script.records.items[0].expectation.pattern, "one\n\nCaused by:\n  two");
     assert_string_equal(script.records.items[1].expectation.pattern, "three");
+
+    script = script_of(*state, "skipif postgres\nquery error\nA\n----\none\n\nCaused by:\n  two\n");
+    assert_int_equal(script.records.count, 1);
+    assert_true(script.records.items[0].is_skipped);
 }
 
 /* TEST-4 */
@@ -248,6 +257,7 @@ static void finds_the_first_keyword(void **state)
 {
     (void)state;
     assert_true(record_starts_with(&(Record){.sql = "-- a\n /* b */ set distsql = on"}, "SET"));
+    assert_true(sql_starts_with_any("  /* why */ execute p", "PREPARE EXECUTE"));
     assert_false(record_starts_with(&(Record){.sql = "settle"}, "SET"));
     assert_false(record_starts_with(&(Record){.sql = "/* set"}, "SET"));
 }

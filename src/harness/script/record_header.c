@@ -1,11 +1,17 @@
 /* The first lines of sqllogictest's own records: `statement` and `query`. */
 #include "harness/script/record_types.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "harness/script/arguments.h"
 #include "harness/script/dialect.h"
 #include "harness/script/words.h"
+
+enum {
+    MOST_ATTEMPTS = 10000,
+    SECONDS_OF_BARE_RETRY = 45, /* as long as CockroachDB's runner tries */
+};
 
 static const char *const outcome_names[] = {
     [EXPECT_SUCCESS] = "ok",
@@ -38,19 +44,32 @@ static Error *expect_end(Arena *arena, Bytes rest)
     return NULL;
 }
 
-/* TEST-93: `retry N backoff DURATION`. Nothing here is true only eventually, so once will do. */
-static Bytes without_retry_clause(Arena *arena, Bytes rest)
+static Error *read_retry_clause(Arena *arena, const Bytes *words, Repetition *repetition)
 {
-    BytesList words = split_words(arena, rest);
     uint64_t attempts = 0;
+    if (!word_to_number(words[1], &attempts) || attempts < 1 || attempts > MOST_ATTEMPTS)
+        return MALFORMED(arena, "retry takes a number of attempts from 1 to %d", MOST_ATTEMPTS);
+    size_t size = (size_t)(words[3].data - words[0].data) + words[3].size;
+    *repetition = (Repetition){attempts - 1, .clause = {words[0].data, size}};
+    if (bytes_are_text(words[3], "0s") || bytes_are_text(words[3], "0ms"))
+        return NULL;
+    return word_read_duration(&(Arguments){.arena = arena}, words[3], &repetition->pause);
+}
+
+/* TEST-100: takes `retry N backoff DURATION` off the end of the line. */
+static Error *take_retry_clause(Arena *arena, Bytes *rest, Repetition *repetition)
+{
+    BytesList words = split_words(arena, *rest);
     for (size_t i = 0; i + 4 <= words.count; i++) {
         const Bytes *clause = &words.items[i];
-        if (bytes_are_text(clause[0], "retry") && word_to_number(clause[1], &attempts) &&
-            bytes_are_text(clause[2], "backoff") &&
-            (i + 4 == words.count || clause[4].data[0] == '#'))
-            return without_trailing_blanks((Bytes){rest.data, (size_t)(clause->data - rest.data)});
+        if (bytes_are_text(clause[0], "retry") && bytes_are_text(clause[2], "backoff") &&
+            isdigit(clause[1].data[0]) && (i + 4 == words.count || clause[4].data[0] == '#')) {
+            *rest =
+                without_trailing_blanks((Bytes){rest->data, (size_t)(clause->data - rest->data)});
+            return read_retry_clause(arena, clause, repetition);
+        }
     }
-    return rest;
+    return NULL;
 }
 
 /* `42P01` or `(42P01)`, else NULL. The digit tells a code from a message's first word. */
@@ -100,7 +119,7 @@ static Error *read_error(Arena *arena, Bytes rest, Expectation *expectation)
 Error *header_read_statement(Arena *arena, Script *script, Bytes rest, Record *record)
 {
     Expectation *expectation = &record->expectation;
-    rest = without_retry_clause(arena, rest);
+    TRY(take_retry_clause(arena, &rest, &expectation->repetition));
     Bytes word = take_word(&rest);
     TRY(dialect_refuse_unread(arena, PLACE_OPTION, word));
     size_t outcome = word_position(word, NAMES_OF(outcome_names));
@@ -181,6 +200,8 @@ static Error *read_options(Arena *arena, Bytes options, Expectation *expectation
         }
         if (option == SORT_TIES)
             TRY(take_tie_columns(arena, &options, expectation));
+        if (option == OPTION_RETRY && expectation->repetition.clause.size == 0)
+            expectation->repetition = (Repetition){SECONDS_OF_BARE_RETRY, .pause = SECONDS};
         expectation->has_column_names |= option == OPTION_COLUMN_NAMES;
         TRY(expect_end(arena, take_until(&options, ',')));
     }
@@ -200,7 +221,7 @@ Error *header_read_query(Arena *arena, Script *script, Bytes rest, Record *recor
 {
     Expectation *expectation = &record->expectation;
     Bytes whole = rest;
-    rest = without_retry_clause(arena, rest);
+    TRY(take_retry_clause(arena, &rest, &expectation->repetition));
     Bytes types = take_word(&rest);
     if (bytes_are_text(types, "model") || bytes_are_text(types, "error"))
         return header_read_statement(arena, script, whole, record);

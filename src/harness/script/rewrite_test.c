@@ -74,6 +74,8 @@ static void rewrites_counts_errors_and_output(void **state)
     assert_rewrite(error, "statement error 22012\nS\n", "statement error 42883\nS\n");
     assert_rewrite(error, "query error\nS\n----\nother\n\n", "query error\nS\n----\nno f(x)\n\n");
     assert_rewrite(error, "query error pq: other\nS\n", "query error pq: no f(x)\nS\n");
+    assert_rewrite(error, "query error 22012 retry 2 backoff 1s\nS\n",
+                   "query error 42883 retry 2 backoff 1s\nS\n");
     assert_rewrite(error, "query error (22012)\nS\n", "query error (42883)\nS\n");
     assert_rewrite(error, "query error pgcode 22012 no .*\nS\n",
                    "query error pgcode 42883 no .*\nS\n");
@@ -95,6 +97,8 @@ static void refuses_what_is_no_expectation(void **state)
                    NOT_MENDED "(internal error)");
     assert_rewrite(outcome_of_error(*state, "0A000", "no"), "statement ok\nS\n",
                    NOT_MENDED "(unexpected error)");
+    assert_rewrite(outcome_of_rows(*state, TYPE_INTEGER, 1, "1"),
+                   "query I\nQ\n----\n1\nstatement count 1\nS\n", NOT_MENDED "(wrong result)");
     assert_rewrite((Outcome){0}, "statement error\nS\n", NOT_MENDED "(unexpected success)");
     assert_rewrite(outcome_of_rows(*state, TYPE_INTEGER, 2, "1,2"), "query I\nQ\n",
                    NOT_MENDED "(wrong number of columns)");

@@ -61,7 +61,8 @@ static void report(const Runner *runner, const Finding *finding)
         runner->options->sink(runner->options->sink_context, finding);
 }
 
-static Outcome run_record(Runner *runner, Arena *arena, const Record *record)
+static Outcome attempt_record(Runner *runner, Arena *arena, const Record *record,
+                              Assessment *assessment)
 {
     Outcome outcome = driver_perform(runner->driver, arena, record);
     const StatementResult *result = &outcome.result;
@@ -73,10 +74,36 @@ static Outcome run_record(Runner *runner, Arena *arena, const Record *record)
     client_counts_add(&runner->tally->clients, outcome.clients);
     note_trace(runner);
 
-    Assessment assessment = bench_judge(&runner->bench, arena, record, &outcome);
-    runner->tally->compared += (assessment.compared & ORACLE_PLACEMENT) != 0;
-    ruling_counts_add(&runner->tally->rulings, &assessment.rulings);
-    check_counts_add(&runner->tally->checked, assessment.counts);
+    *assessment = bench_judge(&runner->bench, arena, record, &outcome);
+    runner->tally->compared += (assessment->compared & ORACLE_PLACEMENT) != 0;
+    ruling_counts_add(&runner->tally->rulings, &assessment->rulings);
+    check_counts_add(&runner->tally->checked, assessment->counts);
+    return outcome;
+}
+
+/* TEST-100: the oracles hear every attempt, and no later one makes up for what they object to. */
+static Outcome persist_in_record(Runner *runner, Arena *parent, const Record *record,
+                                 Assessment *assessment)
+{
+    Arena *arena = arena_create_child(parent);
+    for (uint64_t repeats = 0;; repeats++, arena_reset(arena)) {
+        Outcome outcome = attempt_record(runner, arena, record, assessment);
+        if (assessment->has_oracle_objected ||
+            !record_should_repeat(record, repeats, &outcome, &assessment->judgement))
+            return outcome;
+        Error *stall =
+            simulator_run_for(runner->simulator, arena, record->expectation.repetition.pause);
+        if (stall) {
+            assessment->judgement = judge_internal_error(arena, stall);
+            return (Outcome){.error = stall};
+        }
+    }
+}
+
+static Outcome run_record(Runner *runner, Arena *arena, const Record *record)
+{
+    Assessment assessment;
+    Outcome outcome = persist_in_record(runner, arena, record, &assessment);
     uint64_t last_event = simulator_event_count(runner->simulator);
     if (assessment.judgement.grade == GRADE_FAILED)
         diagnose(&runner->bench, arena, record, &outcome, &assessment);

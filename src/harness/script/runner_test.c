@@ -151,6 +151,31 @@ static void a_stall_ends_the_run(void **state)
         bytes_start_with(bytes_of_text(watch.findings), bytes_of_text("7: internal error")));
 }
 
+/* TEST-100 */
+static void a_record_is_sent_as_often_as_it_asks(void **state)
+{
+    static const struct {
+        const char *record;
+        size_t attempts;
+        uint64_t failed;
+    } cases[] = {
+        {"query I same retry 5 backoff 1h\nSELECT nextval('s')\n----\n3\n\n"
+         "query I same\nSELECT 3\n",
+         4, 0},
+        {"query I retry 2 backoff 0s\nSELECT nextval('s')\n----\n3\n", 2, 1},
+        {"query I retry\nSELECT 1\n----\n2\n", 46, 1},
+        {"statement error 22012 retry 9 backoff 1ms\nSELECT 1 / (4 - nextval('s'))\n", 4, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *text =
+            arena_format(*state, "cluster oracles=model\n\nstatement ok\nCREATE SEQUENCE s\n\n%s",
+                         cases[i].record);
+        Watch watch = run_watched((Watch){.arena = *state}, text, 1);
+        assert_int_equal(watch.records_started, 1 + cases[i].attempts);
+        assert_int_equal(watch.tally.failed, cases[i].failed);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +186,7 @@ int main(void)
         ARENA_TEST(earlier_runs_leave_no_trace),
         ARENA_TEST(the_cluster_must_come_to_rest),
         ARENA_TEST(a_stall_ends_the_run),
+        ARENA_TEST(a_record_is_sent_as_often_as_it_asks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

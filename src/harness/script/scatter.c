@@ -7,15 +7,10 @@
 #include "harness/script/retry.h"
 
 enum {
-    FEW_NODES_PERIOD = 8,   /* one scatter in so many may use as few as two nodes */
-    STALE_CACHE_PERIOD = 4, /* one round in so many leaves the nodes' caches as they were */
+    FEW_NODES_PERIOD = 8,       /* one scatter in so many may use as few as two nodes */
+    STALE_CACHE_PERIOD = 4,     /* one round in so many leaves the nodes' caches as they were */
+    MOST_INDEXES_TO_SCAN = 100, /* with more, it is cheaper to look up the tables that changed */
 };
-
-typedef struct TableGrowth {
-    uint64_t rows_written;
-    uint64_t rows_at_doubling;
-    uint64_t doublings;
-} TableGrowth;
 
 typedef struct IndexPlacement {
     bool is_stated;
@@ -25,11 +20,30 @@ typedef struct IndexPlacement {
     uint64_t listed_round;
 } IndexPlacement;
 
+typedef LIST(IndexPlacement *) PlacementList;
+
+typedef struct TableGrowth {
+    uint64_t rows_written;
+    uint64_t rows_at_doubling;
+    uint64_t doublings;
+    bool has_changed; /* so the scatterer lists it */
+    PlacementList placements;
+} TableGrowth;
+
+/* What one round looks at. */
+typedef struct Survey {
+    IndexList tables;         /* that have changed */
+    PlaceableList indexes;    /* that exist, of those tables or of all */
+    PlacementList placements; /* of the same tables, with those of indexes that are gone */
+} Survey;
+
 struct Scatterer {
     Arena *arena;
     Cluster *cluster;
     bool is_fixed;
     bool is_behind;
+    bool must_list_all;
+    IndexList changed_tables; /* since the last round, in definition or by a doubling */
     uint64_t round;
     Listing listing;
     Map tables;  /* of TableGrowth, by id */
@@ -54,23 +68,29 @@ Scatterer *scatterer_create(Arena *arena, Cluster *cluster, bool is_fixed)
     return scatterer;
 }
 
-static void *state_for(Map *map, uint64_t id, size_t size)
+static MapEntry *entry_for(Map *map, uint64_t id)
 {
-    MapEntry *entry = map_entry(map, (Bytes){(uint8_t *)&id, sizeof id});
-    if (!entry->value)
-        entry->value = arena_allocate(map->arena, size);
-    return entry->value;
+    return map_entry(map, (Bytes){(uint8_t *)&id, sizeof id});
 }
 
 static TableGrowth *growth_of(Scatterer *scatterer, uint32_t table_id)
 {
-    return state_for(&scatterer->tables, table_id, sizeof(TableGrowth));
+    MapEntry *entry = entry_for(&scatterer->tables, table_id);
+    if (!entry->value)
+        entry->value = NEW(scatterer->arena, TableGrowth);
+    return entry->value;
 }
 
 static IndexPlacement *placement_of(Scatterer *scatterer, const Placeable *index)
 {
-    uint64_t id = (uint64_t)index->table_id << 32 | index->index_id;
-    return state_for(&scatterer->indexes, id, sizeof(IndexPlacement));
+    MapEntry *entry =
+        entry_for(&scatterer->indexes, (uint64_t)index->table_id << 32 | index->index_id);
+    if (!entry->value) {
+        entry->value = NEW(scatterer->arena, IndexPlacement);
+        TableGrowth *growth = growth_of(scatterer, index->table_id);
+        APPEND(scatterer->arena, &growth->placements, entry->value);
+    }
+    return entry->value;
 }
 
 static void note_pinned(Scatterer *scatterer, const Placeable *index)
@@ -81,6 +101,14 @@ static void note_pinned(Scatterer *scatterer, const Placeable *index)
                        bytes_copy(scatterer->arena, index->span.end)};
 }
 
+void scatterer_note_table(Scatterer *scatterer, uint32_t table_id)
+{
+    TableGrowth *growth = growth_of(scatterer, table_id);
+    if (!growth->has_changed)
+        APPEND(scatterer->arena, &scatterer->changed_tables, table_id);
+    growth->has_changed = true;
+}
+
 /* TEST-26: scattering only at each doubling keeps its cost linear in the rows written. */
 void scatterer_note_write(Scatterer *scatterer, uint32_t table_id, uint64_t row_count)
 {
@@ -89,6 +117,7 @@ void scatterer_note_write(Scatterer *scatterer, uint32_t table_id, uint64_t row_
     if (row_count > 0 && growth->rows_written >= 2 * growth->rows_at_doubling) {
         growth->rows_at_doubling = growth->rows_written;
         growth->doublings++;
+        scatterer_note_table(scatterer, table_id);
         scatterer->is_behind = true;
     }
 }
@@ -102,7 +131,7 @@ void scatterer_start_over(Scatterer *scatterer)
 {
     EACH(entry, scatterer->indexes.entries)
         ((IndexPlacement *)entry->value)->is_scattered = false;
-    scatterer->is_behind = true;
+    scatterer->is_behind = scatterer->must_list_all = true;
 }
 
 static Error *list_in_session(Gateway gateway, Arena *arena, const void *listing, Outcome *outcome)
@@ -197,9 +226,9 @@ static Error *merge_ranges(Gateway gateway, Arena *arena, const void *span, Outc
 }
 
 /* Takes in the range that starts where the span ends, unless an index starts there. */
-static Span with_end_if_free(const Scatterer *scatterer, Arena *arena, Span span)
+static Span with_end_if_free(Arena *arena, PlaceableList indexes, Span span)
 {
-    EACH(index, scatterer->listing.indexes) {
+    EACH(index, indexes) {
         if (bytes_equal(index->span.start, span.end))
             return span;
     }
@@ -207,16 +236,17 @@ static Span with_end_if_free(const Scatterer *scatterer, Arena *arena, Span span
 }
 
 /* TEST-62: or else each fault would cost more with every table that a file has dropped. */
-static Error *merge_dropped(Scatterer *scatterer, Arena *arena, uint64_t label)
+static Error *merge_dropped(Scatterer *scatterer, Arena *arena, const Survey *survey,
+                            uint64_t label)
 {
     scatterer->round++;
-    EACH(index, scatterer->listing.indexes)
+    EACH(index, survey->indexes)
         placement_of(scatterer, index)->listed_round = scatterer->round;
-    EACH(entry, scatterer->indexes.entries) {
-        IndexPlacement *placement = entry->value;
+    EACH(entry, survey->placements) {
+        IndexPlacement *placement = *entry;
         if (placement->listed_round == scatterer->round || span_is_empty(placement->span))
             continue;
-        Span span = with_end_if_free(scatterer, arena, placement->span);
+        Span span = with_end_if_free(arena, survey->indexes, placement->span);
         placement->span = (Span){0};
         Chore chore = {merge_ranges, &span, .label = bytes_hash(span.start, label)};
         TRY(retry_chore(scatterer->cluster, arena, chore).error);
@@ -224,17 +254,59 @@ static Error *merge_dropped(Scatterer *scatterer, Arena *arena, uint64_t label)
     return NULL;
 }
 
+static IndexList take_changed_tables(Scatterer *scatterer, Arena *arena)
+{
+    IndexList tables = LIST_COPY(arena, scatterer->changed_tables);
+    EACH(table, tables)
+        growth_of(scatterer, *table)->has_changed = false;
+    scatterer->changed_tables.count = 0;
+    return tables;
+}
+
+static Error *survey_all(Scatterer *scatterer, Arena *arena, uint64_t label, Survey *survey)
+{
+    TRY(list_indexes(scatterer, arena, label));
+    survey->indexes = scatterer->listing.indexes;
+    EACH(entry, scatterer->indexes.entries)
+        APPEND(arena, &survey->placements, entry->value);
+    return NULL;
+}
+
+static Error *list_changed(Gateway gateway, Arena *arena, const void *argument, Outcome *outcome)
+{
+    (void)outcome;
+    Survey *survey = *(Survey *const *)argument;
+    return placement_list_tables(gateway.session, arena, survey->tables, &survey->indexes);
+}
+
+/* TEST-102 */
+static Error *survey_changed(Scatterer *scatterer, Arena *arena, uint64_t label, Survey *survey)
+{
+    EACH(table, survey->tables) {
+        const TableGrowth *growth = growth_of(scatterer, *table);
+        EACH(placement, growth->placements)
+            APPEND(arena, &survey->placements, *placement);
+    }
+    return retry_chore(scatterer->cluster, arena, (Chore){list_changed, &survey, .label = label})
+        .error;
+}
+
 Error *scatterer_catch_up(Scatterer *scatterer, Arena *arena, uint64_t label)
 {
     if (!scatterer->is_behind)
         return NULL;
     scatterer->is_behind = false;
+    bool lists_all =
+        scatterer->must_list_all || scatterer->indexes.entries.count <= MOST_INDEXES_TO_SCAN;
+    scatterer->must_list_all = true; /* unless this round comes to its end */
 
     label = bytes_hash(bytes_of_text("scatter"), label);
-    TRY(list_indexes(scatterer, arena, label));
-    TRY(merge_dropped(scatterer, arena, label));
-    EACH(index, scatterer->listing.indexes)
+    Survey survey = {.tables = take_changed_tables(scatterer, arena)};
+    TRY((lists_all ? survey_all : survey_changed)(scatterer, arena, label, &survey));
+    TRY(merge_dropped(scatterer, arena, &survey, label));
+    EACH(index, survey.indexes)
         TRY(scatter_if_due(scatterer, arena, index));
+    scatterer->must_list_all = false;
 
     Simulator *simulator = cluster_simulator(scatterer->cluster);
     if (simulator_choose(simulator, "stale-caches", label, STALE_CACHE_PERIOD) != 0)

@@ -12,6 +12,10 @@ Scatterer *scatterer_create(Arena *arena, Cluster *cluster, bool is_fixed);
 
 void scatterer_note_write(Scatterer *scatterer, uint32_t table_id, uint64_t row_count);
 
+/* Has it read the table's definition anew, whenever it next catches up. Does not run the cluster.
+ */
+void scatterer_note_table(Scatterer *scatterer, uint32_t table_id);
+
 /* Tells it that there may be a new index. */
 void scatterer_note_schema_change(Scatterer *scatterer);
 

@@ -59,12 +59,23 @@ bool record_names_error(const Record *record, const Error *error)
     return expectation->pattern && message_matches(error->message, expectation->pattern);
 }
 
-bool record_starts_with(const Record *record, const char *keyword)
+bool sql_starts_with_any(const char *sql, const char *keywords)
 {
-    Bytes sql = bytes_of_text(record->sql);
-    Bytes first = take_lexeme(&sql).text;
+    Bytes text = bytes_of_text(sql);
+    Bytes first = take_lexeme(&text).text;
     while (bytes_are_text(first, "("))
-        first = take_lexeme(&sql).text;
-    return first.size == strlen(keyword) &&
-           strncasecmp((const char *)first.data, keyword, first.size) == 0;
+        first = take_lexeme(&text).text;
+
+    Bytes rest = bytes_of_text(keywords);
+    for (Bytes word; (word = take_word(&rest)).size > 0;) {
+        if (first.size == word.size &&
+            strncasecmp((const char *)first.data, (const char *)word.data, word.size) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool record_starts_with(const Record *record, const char *keywords)
+{
+    return sql_starts_with_any(record->sql, keywords);
 }

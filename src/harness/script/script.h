@@ -34,7 +34,14 @@ typedef enum SortMode {
     SORT_TIES, /* the rows that follow each other and agree in some columns */
 } SortMode;
 
-/* What a record should do. Only record_names_error lets any of it reach the cluster. */
+/* TEST-100: how often a record that misses its expectation is sent again. Zeroed, never. */
+typedef struct Repetition {
+    uint64_t repeats;
+    Nanoseconds pause;
+    Bytes clause; /* `retry N backoff D`, as the first line has it; or empty */
+} Repetition;
+
+/* What a record should do. Only record_names_error and `repetition` let it reach the cluster. */
 typedef struct Expectation {
     Expected kind;
     uint64_t count;
@@ -49,6 +56,7 @@ typedef struct Expectation {
     bool is_only_compared;   /* with the others of its label */
     uint64_t hash_threshold; /* only says how a rewrite fills in an empty result */
     BytesList lines;         /* what stands under `----` */
+    Repetition repetition;
 } Expectation;
 
 /* Where a record's expectation stands. Both parts point into the script's text. */
@@ -192,5 +200,6 @@ bool record_is_directive(const Record *record);
 /* Whether the record expects this very error, by its code or its message. */
 bool record_names_error(const Record *record, const Error *error);
 
-/* Whether the first word of the record's SQL is `keyword`, in any case and after any comment. */
-bool record_starts_with(const Record *record, const char *keyword);
+/* Whether the first word, in any case and after any comment, is among the blank-separated ones. */
+bool sql_starts_with_any(const char *sql, const char *keywords);
+bool record_starts_with(const Record *record, const char *keywords);

@@ -6,9 +6,6 @@
 #include "harness/script/sql_records.h"
 #include "harness/script/words.h"
 
-/* A statement that takes this long, with no fault to delay it, is waiting for something. */
-#define BLOCKED_AFTER (1 * SECONDS)
-
 /* TEST-36 */
 Error *session_read(Arena *arena, Script *script, Bytes rest, Record *record)
 {

@@ -155,18 +155,12 @@ static void collect_case(void *context, const Worker *worker)
                 *account->failure ? account->failure : "the case crashed, or met no fault");
 }
 
-static void ignore(void *context, const Worker *worker)
-{
-    (void)context, (void)worker;
-}
-
 static void run_cases(Sweep *sweep, size_t count, WorkerFunction *collect)
 {
     WorkerPlan plan = {.job_count = count,
                        .parallelism = 1,
                        .shared_bytes = sizeof(Account),
                        .work = run_case,
-                       .watch = ignore,
                        .collect = collect,
                        .context = sweep};
     assert_ok(workers_run(sweep->arena, &plan));

@@ -32,17 +32,6 @@ bool take_pattern(const char **text, const char *pattern, int64_t *numbers)
     return true;
 }
 
-bool sql_starts_with_any(const char *sql, const char *words)
-{
-    Bytes rest = bytes_of_text(words);
-    for (Bytes word; (word = take_word(&rest)).size > 0;) {
-        if (strncasecmp(sql, (const char *)word.data, word.size) == 0 &&
-            !isalnum((unsigned char)sql[word.size]))
-            return true;
-    }
-    return false;
-}
-
 bool sql_is_transaction_control(const char *sql)
 {
     return sql_starts_with_any(sql, "BEGIN START COMMIT END ROLLBACK ABORT SAVEPOINT RELEASE");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/oracle/history.h"
+#include "harness/script/script.h"
 #include "server/session/session.h"
 
 /* A statement of a client, other than BEGIN, COMMIT and ROLLBACK. */
@@ -61,9 +62,6 @@ extern const Workload model_workload;
  * an integer, which goes to the next of `numbers`.
  */
 bool take_pattern(const char **text, const char *pattern, int64_t *numbers);
-
-/* Whether the SQL's first word is one of `words`, which have blanks between them. */
-bool sql_starts_with_any(const char *sql, const char *words);
 
 bool sql_is_transaction_control(const char *sql);
 

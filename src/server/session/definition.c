@@ -5,6 +5,7 @@
 #include "server/session/copy.h"
 #include "server/session/delivery.h"
 #include "server/session/online_build.h"
+#include "server/session/overseer.h"
 #include "server/session/password.h"
 #include "server/session/phases.h"
 #include "server/session/temporary.h"
@@ -85,6 +86,7 @@ Error *definition_run(Execution *execution, const Statement *statement)
         execution->result->written_table_id = changes.items[0].after->id;
     if (bound.temporary_schema != NO_OBJECT)
         TRY(temporary_adopt_schema(execution, bound.temporary_schema));
+    overseer_note_changes(execution->services, changes);
     TRY(schema_apply(execution->services->catalog, execution->transaction, &execution->evaluation,
                      execution->arena, changes));
     copy_note_changes(execution->session, changes);

@@ -4,6 +4,7 @@
 #include "runtime/fault.h"
 #include "runtime/knob.h"
 #include "server/catalog/schema_change.h"
+#include "server/session/overseer.h"
 #include "server/session/phases.h"
 
 enum {
@@ -56,9 +57,10 @@ static Error *run_step(const Execution *outer, BuildStep *step)
 
 static Error *apply(const Execution *execution, CatalogChange change)
 {
+    CatalogChangeList changes = {&change, .count = 1};
+    overseer_note_changes(execution->services, changes);
     return schema_apply(execution->services->catalog, execution->transaction,
-                        &execution->evaluation, execution->arena,
-                        (CatalogChangeList){&change, .count = 1});
+                        &execution->evaluation, execution->arena, changes);
 }
 
 Error *online_build_sweep(const Execution *execution, CatalogChange sweep)

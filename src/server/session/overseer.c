@@ -22,6 +22,16 @@ void overseer_note_statement(const Session *session, const StatementResult *resu
         overseer->note_statement(overseer->context, result);
 }
 
+void overseer_note_changes(const Services *services, CatalogChangeList changes)
+{
+    const Overseer *overseer = services->overseer;
+    EACH(change, changes) {
+        const Object *object = change->after ? change->after : change->before;
+        if (overseer && object->table)
+            overseer->note_table_change(overseer->context, object->id);
+    }
+}
+
 /* DEMO-12 */
 Error *overseer_give_order(Session *session, Lookup *lookup, ClusterOrder order, int64_t *answer)
 {

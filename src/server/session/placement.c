@@ -22,17 +22,35 @@ typedef struct Placing {
     BytesList cuts; /* ascending, and within the span */
 } Placing;
 
+static bool needs_qualifying(ObjectId parent)
+{
+    return parent != FIRST_SCHEMA && parent != FIRST_DATABASE && parent != ALL_DATABASES;
+}
+
 static const char *qualified_name(Arena *arena, const Map *objects, ObjectId parent,
                                   const char *name)
 {
     name = arena_copy_text(arena, name);
-    while (parent != FIRST_SCHEMA && parent != FIRST_DATABASE && parent != ALL_DATABASES) {
+    while (needs_qualifying(parent)) {
         const Object *container = map_get(objects, object_id_bytes(&parent));
         ASSERT(container);
         name = arena_format(arena, "%s.%s", container->name, name);
         parent = container->parent;
     }
     return name;
+}
+
+/* `containers` holds the object's schema and database. */
+static void list_indexes_of(Arena *arena, const Map *containers, const Object *object,
+                            PlaceableList *indexes)
+{
+    const TableDescriptor *table = object->table;
+    for (size_t i = 0; table && i < table->indexes.count; i++) {
+        const IndexDescriptor *index = &table->indexes.items[i];
+        const char *name =
+            qualified_name(arena, containers, object->parent, i == 0 ? table->name : index->name);
+        APPEND(arena, indexes, {name, table->id, index->id, index_span(arena, table, index)});
+    }
 }
 
 /* PLACE-3 */
@@ -51,17 +69,47 @@ static Error *refresh_listing(Execution *execution, void *context)
 
     arena_reset(listing->arena);
     *listing = (Listing){listing->arena, .is_filled = true, .catalog_version = version};
-    EACH(object, objects) {
-        const TableDescriptor *table = (*object)->table;
-        for (size_t i = 0; table && i < table->indexes.count; i++) {
-            const IndexDescriptor *index = &table->indexes.items[i];
-            const char *name = qualified_name(listing->arena, &by_id, (*object)->parent,
-                                              i == 0 ? table->name : index->name);
-            APPEND(listing->arena, &listing->indexes,
-                   {name, table->id, index->id, index_span(listing->arena, table, index)});
-        }
+    EACH(object, objects)
+        list_indexes_of(listing->arena, &by_id, *object, &listing->indexes);
+    return NULL;
+}
+
+typedef struct TableListing {
+    Arena *arena;
+    IndexList tables;
+    PlaceableList *indexes;
+} TableListing;
+
+static Error *add_containers(Lookup *lookup, const Object *object, Map *containers)
+{
+    while (needs_qualifying(object->parent)) {
+        TRY(lookup_reference(lookup, object->parent, &object));
+        map_put(containers, object_id_bytes(&object->id), (void *)object);
     }
     return NULL;
+}
+
+static Error *list_tables(Execution *execution, void *context)
+{
+    const TableListing *listing = context;
+    Lookup *lookup = execution_lookup(execution);
+    Map containers = {.arena = execution->arena};
+    *listing->indexes = (PlaceableList){0};
+    EACH(id, listing->tables) {
+        const Object *object = NULL;
+        TRY(lookup_id(lookup, *id, &object));
+        if (!object)
+            continue;
+        TRY(add_containers(lookup, object, &containers));
+        list_indexes_of(listing->arena, &containers, object, listing->indexes);
+    }
+    return NULL;
+}
+
+Error *placement_list_tables(Session *session, Arena *arena, IndexList tables,
+                             PlaceableList *indexes)
+{
+    return session_transact(session, arena, list_tables, &(TableListing){arena, tables, indexes});
 }
 
 /* Leaves the index NULL if it is gone. */

@@ -40,6 +40,10 @@ typedef struct Listing {
 /* Brings the listing up to date. If the catalog has not changed, that costs only a timestamp. */
 Error *placement_list(Session *session, Arena *arena, Listing *listing);
 
+/* Gives the indexes of these tables alone, in `arena`. Passes over those that are gone. */
+Error *placement_list_tables(Session *session, Arena *arena, IndexList tables,
+                             PlaceableList *indexes);
+
 /*
  * Cuts the index into a piece for each of `nodes`, or as many as its rows allow, and puts them
  * there. The pieces are even, or else cut where the host chooses. Passes over one that is gone.

@@ -3,6 +3,7 @@
 #include "server/catalog/schema_change.h"
 #include "server/session/block.h"
 #include "server/session/command.h"
+#include "server/session/overseer.h"
 #include "server/session/portal.h"
 #include "sql/catalog/keys.h"
 
@@ -10,6 +11,7 @@ static Error *drop(const Execution *execution, Lookup *lookup, ObjectList object
 {
     CatalogChangeList changes = {0};
     TRY(bind_forced_drop(lookup, objects, &changes));
+    overseer_note_changes(execution->services, changes);
     return schema_apply(execution->services->catalog, execution->transaction,
                         &execution->evaluation, execution->arena, changes);
 }
