@@ -113,6 +113,16 @@ static Opinion own_opinion(const Judge *judge, const PlanNode *node, Demand dema
     return (Opinion){VERDICT_CAN, node, "nothing to gain"};
 }
 
+static Opinion with_subqueries(const Judge *judge, const PlanNode *node, Opinion opinion)
+{
+    Bitset called = correlated_subqueries_of(judge->arena, node);
+    EACH_BIT(subquery, called)
+        opinion = compose(opinion, judge->subqueries[subquery]);
+    if (node->kind == PLAN_LATERAL)
+        opinion = compose(opinion, judge->subqueries[node->expressions.items[0]->index]);
+    return opinion;
+}
+
 static Opinion judge_node(const Judge *judge, const PlanNode *node, Demand demand)
 {
     Opinion opinion = {0};
@@ -121,12 +131,7 @@ static Opinion judge_node(const Judge *judge, const PlanNode *node, Demand deman
     Demand below = demand_on_inputs(node, demand);
     EACH_INPUT(input, node)
         opinion = compose(opinion, judge_node(judge, input, below));
-
-    Bitset called = correlated_subqueries_of(judge->arena, node);
-    EACH_BIT(subquery, called)
-        opinion = compose(opinion, judge->subqueries[subquery]);
-    if (node->kind == PLAN_LATERAL)
-        opinion = compose(opinion, judge->subqueries[node->expressions.items[0]->index]);
+    opinion = with_subqueries(judge, node, opinion);
 
     Opinion own = own_opinion(judge, node, demand);
     bool overrides = node->kind == PLAN_LOOKUP_JOIN && own.verdict == VERDICT_SHOULD &&
@@ -144,15 +149,28 @@ static const PlanNode *reading_part(const PlanNode *root)
     return root;
 }
 
-/* What follows a writer could be placed on other nodes too. */
+/* Of a node above a writer: all but the input that the writer's rows come by. */
+static Opinion judge_beside_writer(const Judge *judge, const PlanNode *node)
+{
+    Opinion opinion = own_opinion(judge, node, (Demand){0});
+    EACH_INPUT(input, node) {
+        if (input != node->input)
+            opinion = compose(opinion, judge_node(judge, input, (Demand){0}));
+    }
+    return with_subqueries(judge, node, opinion);
+}
+
+/* PLAN-35: what follows a writer could be placed on other nodes too. */
 static Opinion judge_main(const Judge *judge)
 {
     const PlanNode *root = judge->query->root;
     const PlanNode *reading = reading_part(root);
     Opinion opinion = judge_node(judge, reading, (Demand){0});
-    for (const PlanNode *node = root; node != reading; node = node->input) {
-        if (needs_session(node) && node->kind != PLAN_WRITE)
-            opinion = compose(opinion, own_opinion(judge, node, (Demand){0}));
+    for (const PlanNode *node = root; node != reading && node->kind != PLAN_WRITE;
+         node = node->input) {
+        Opinion beside = judge_beside_writer(judge, node);
+        if (beside.verdict == VERDICT_CANNOT)
+            opinion = compose(opinion, beside);
     }
     return opinion;
 }
