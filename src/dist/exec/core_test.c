@@ -84,6 +84,7 @@ static void a_satisfied_limit_closes_the_input(Bench *bench)
     input = ten_rows(bench);
     assert_string_equal(run(bench, spec, input, NULL), "");
     assert_int_equal(input->read_count, 0);
+    assert_int_equal(bench->finished_limit, 0);
 }
 
 /* EXEC-5, EXEC-6 */

@@ -12,6 +12,7 @@ static void count_finished(void *context, const Event *event)
         return;
     bench->finished_count++;
     bench->finished_rows = event->fields[2].number;
+    bench->finished_limit = event->fields[3].number;
 }
 
 typedef struct BenchRun {

@@ -13,9 +13,10 @@ typedef struct Bench {
     Arena *arena;
     FlowContext flow; /* with no transaction */
     size_t batch_rows;
-    size_t finished_count; /* of processor-finished events */
-    int64_t finished_rows; /* in the last of them */
-    size_t spill_count;    /* of spill-started events */
+    size_t finished_count;  /* of processor-finished events */
+    int64_t finished_rows;  /* in the last of them, */
+    int64_t finished_limit; /* and its limit */
+    size_t spill_count;     /* of spill-started events */
 } Bench;
 
 typedef struct BenchCase {

@@ -29,9 +29,9 @@ Error *post_process_prepare(Processor *processor, const PostProcessSpec *spec)
     if ((spec->limit > 0 && !spec->has_limit) || (spec->n_renders > 0 && !spec->has_renders))
         return bad_spec(processor, "a limit or renders are given without their flag");
 
-    post->offset = spec->offset;
-    if (spec->has_limit && spec->limit < ALL_ROWS - spec->offset)
-        post->end = spec->limit == 0 ? 0 : spec->offset + spec->limit;
+    post->offset = spec->has_limit && spec->limit == 0 ? 0 : spec->offset; /* EXEC-5 */
+    if (spec->has_limit && spec->limit < ALL_ROWS - post->offset)
+        post->end = post->offset + spec->limit;
     TRY(check_condition(processor, spec->filter, processor->core_types, &post->filter));
     if (spec->has_renders)
         TRY(prepare_renders(processor, spec));
