@@ -64,6 +64,22 @@ static bool read_rows(const Step *step, const Load *load, const TableDescriptor 
     }
 }
 
+/* GENERATED-2. The input's columns are numbered by position, as a generator reads them. */
+static const Relation *with_generated(Arena *arena, const TableDescriptor *table,
+                                      const Relation *input, BoundQuery *query)
+{
+    Relation *project = NEW(arena, Relation);
+    *project = (Relation){.kind = RELATION_PROJECT, .input = input};
+    EACH(position, input->columns) {
+        const ColumnDescriptor *column = &table->columns.items[*position];
+        APPEND(arena, &project->expressions,
+               column->generator ? column->generator : expr_column(arena, column->type, *position));
+        APPEND(arena, &project->columns, (ColumnId)query->columns.count);
+        APPEND(arena, &query->columns, {.name = column->name, .type = column->type});
+    }
+    return project;
+}
+
 Ruling step_insert(Step *step, const Object *target, const ExprRows *rows, const Expr *filter)
 {
     Relation values = {.kind = RELATION_VALUES};
@@ -75,7 +91,7 @@ Ruling step_insert(Step *step, const Object *target, const ExprRows *rows, const
         APPEND(step->arena, &bound.query.columns, {.name = column->name, .type = column->type});
         is_generated |= column->generator != NULL;
     }
-    if (rows && !is_generated) {
+    if (rows) {
         values.rows = *rows;
     } else {
         ExprList defaults = {0};
@@ -84,10 +100,12 @@ Ruling step_insert(Step *step, const Object *target, const ExprRows *rows, const
         APPEND(step->arena, &values.rows, defaults); /* so that their sequences become open */
         step->reason = step->reason ? step->reason : REASON_WORK;
     }
-    bound.write = &(Write){WRITE_INSERT, target->table, .new_row = values.columns};
     Relation filtered = {RELATION_FILTER, values.columns, &values, .condition = filter};
-    bound.query.relation = &(Relation){RELATION_WRITE, values.columns, filter ? &filtered : &values,
-                                       .write = bound.write};
+    const Relation *input = filter ? &filtered : &values;
+    if (is_generated)
+        input = with_generated(step->arena, target->table, input, &bound.query);
+    bound.write = &(Write){WRITE_INSERT, target->table, .new_row = input->columns};
+    bound.query.relation = &(Relation){RELATION_WRITE, input->columns, input, .write = bound.write};
     return step_bound(step, &bound);
 }
 

@@ -10,7 +10,8 @@ typedef struct Bench {
     Arena *arena;
     Model *model;
     ModelSession *session;
-    TransactionStatus status; /* that the next report gives */
+    TransactionStatus status; /* that the next report gives, */
+    const char *copy_input;   /* and this, if it is not NULL */
 } Bench;
 
 /* As in "int4 text: 1|a; 2|~", where ~ is null. */
@@ -43,6 +44,8 @@ static const char *rule(Bench *bench, const char *sql, const char *outcome)
     Arena *arena = bench->arena;
     StatementResult result = {.command = sql};
     Report report = {.result = &result, .status = bench->status};
+    if (bench->copy_input)
+        report.copy_input = bytes_of_text(bench->copy_input);
     if (strncmp(outcome, "error ", strlen("error ")) == 0)
         report.error = error_new(arena, outcome + strlen("error "), "made up");
     else if (strchr(outcome, ':'))
@@ -202,6 +205,21 @@ static void knows_sequences_but_not_chance(void **state)
     assert_ruling("SELECT k FROM t WHERE random() < 0.5", "int4:", "volatile");
     assert_ruling("SELECT current_date", "date: 2001-02-03", "volatile");
     assert_ruling("SELECT 'today'::date", "date: 2001-02-03", "volatile");
+
+    assert_permitted("ALTER TABLE t ADD fixed date DEFAULT '2020-01-01'", "0");
+    assert_wrong("SELECT DISTINCT fixed FROM t", "date: 2020-01-02");
+    assert_ruling("ALTER TABLE t ADD added date DEFAULT current_date", "0", "volatile");
+    assert_ruling("SELECT DISTINCT added FROM t", "date: 2020-01-02", "table");
+}
+
+/* MODEL-11, MODEL-13 */
+static void does_not_follow_a_draw_that_a_null_makes_needless(void **state)
+{
+    Bench bench = open_bench(*state);
+    assert_permitted("CREATE SEQUENCE s", "0");
+    assert_permitted("SELECT nextval('s') + 10", "int8: 11");
+    assert_permitted("SELECT nextval('s') + NULL", "int8: ~");
+    assert_ruling("SELECT nextval('s')", "int8: 2", "volatile");
 }
 
 /* MODEL-11 */
@@ -325,6 +343,17 @@ static void enforces_constraints(void **state)
     assert_wrong("UPDATE t SET k = 7 WHERE k = 3", "1");
 }
 
+/* MODEL-4, COPY-18 */
+static void computes_the_generated_columns_of_a_copy(void **state)
+{
+    Bench bench = open_bench(*state);
+    assert_permitted("CREATE TABLE c (twice int GENERATED ALWAYS AS (2 * v) STORED, v int)", "0");
+    bench.copy_input = "1\n2\n3\n";
+    assert_permitted("COPY c FROM STDIN WHERE v > 1", "2");
+    assert_permitted("SELECT twice FROM c", "int4: 4; 6");
+    assert_wrong("SELECT twice FROM c", "int4: ~; ~");
+}
+
 /* MODEL-8, MODEL-15 */
 static void loses_a_table_to_an_open_write(void **state)
 {
@@ -380,6 +409,16 @@ static void follows_settings_and_prepared_statements(void **state)
     assert_permitted("EXECUTE p (3)", "error 42P01");
 }
 
+/* MODEL-17: the last two call it while they are bound, when no trial is under way. */
+static void does_not_know_the_process_of_a_session(void **state)
+{
+    Bench bench = open_bench(*state);
+    assert_permitted("PREPARE p AS SELECT $1::int", "0");
+    assert_ruling("SELECT pg_backend_pid()", "int4: 7", "unmodelled");
+    assert_ruling("EXECUTE p (pg_backend_pid())", "int4: 7", "unmodelled");
+    assert_ruling("ALTER TABLE t ADD c int DEFAULT pg_backend_pid()", "0", "unmodelled");
+}
+
 /* MODEL-8 */
 static void lets_a_set_operation_repeat_one_spelling(void **state)
 {
@@ -433,14 +472,17 @@ int main(void)
         ARENA_TEST(collects_in_any_allowed_order),
         ARENA_TEST(bounds_the_rounding_of_floats),
         ARENA_TEST(knows_sequences_but_not_chance),
+        ARENA_TEST(does_not_follow_a_draw_that_a_null_makes_needless),
         ARENA_TEST(knows_the_draws_of_a_failure_only_for_one_row),
         ARENA_TEST(forgets_only_the_sequences_of_unseen_draws),
         ARENA_TEST(lets_errors_come_and_go_with_the_plan),
         ARENA_TEST(enforces_constraints),
+        ARENA_TEST(computes_the_generated_columns_of_a_copy),
         ARENA_TEST(lets_a_set_operation_repeat_one_spelling),
         ARENA_TEST(permits_another_engine_its_own_ways),
         ARENA_TEST(loses_a_table_to_an_open_write),
         ARENA_TEST(follows_transactions),
+        ARENA_TEST(does_not_know_the_process_of_a_session),
         ARENA_TEST(follows_settings_and_prepared_statements),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -45,12 +45,34 @@ typedef struct Survey {
     bool lists_several_rows;
 } Survey;
 
+/* False if a plan may know that it is null, and so skip the other operands of a strict function. */
+static bool cannot_fold_to_null(const Expr *expr)
+{
+    if (expr->kind == EXPR_CONSTANT)
+        return !expr->value.is_null;
+    if (expr->kind != EXPR_CAST && (expr->kind != EXPR_CALL || expr->volatility == IMMUTABLE))
+        return false;
+    EACH(argument, expr->arguments)
+        if (!cannot_fold_to_null(*argument))
+            return false;
+    return true;
+}
+
+static bool may_skip_argument(const Expr *expr, size_t position)
+{
+    if (expr->kind != EXPR_CALL)
+        return expr->kind != EXPR_CAST;
+    for (size_t i = 0; !expr->function->takes_nulls && i < expr->arguments.count; i++)
+        if (i != position && !cannot_fold_to_null(expr->arguments.items[i]))
+            return true;
+    return false;
+}
+
 static void survey_expression(Survey *survey, const Expr *expr, bool is_conditional)
 {
     if (!expr || expr->volatility != VOLATILE)
         return;
-    bool is_call = expr->kind == EXPR_CALL;
-    if (is_call && changes_sequence(expr->function->name)) {
+    if (expr->kind == EXPR_CALL && changes_sequence(expr->function->name)) {
         const Expr *sequence = expr->arguments.items[0];
         survey->is_conditional |= is_conditional;
         if (sequence->type.id == TYPE_BIGINT)
@@ -58,9 +80,10 @@ static void survey_expression(Survey *survey, const Expr *expr, bool is_conditio
         else
             survey->has_computed_name = true;
     }
-    EACH(argument, expr->arguments)
-        survey_expression(survey, *argument,
-                          is_conditional || !(is_call || expr->kind == EXPR_CAST));
+    for (size_t i = 0; i < expr->arguments.count; i++)
+        if (expr->arguments.items[i]->volatility == VOLATILE)
+            survey_expression(survey, expr->arguments.items[i],
+                              is_conditional || may_skip_argument(expr, i));
 }
 
 static void survey_relation(Survey *survey, const Relation *relation, bool is_conditional)
@@ -261,12 +284,6 @@ static Error *name_own(void *context, Arena *arena, const char *which, const cha
     return find_session_name(database_lookup(arena, trial->after, trial->identity), which, name);
 }
 
-static Error *find_own_process(void *trial, int64_t *process)
-{
-    (void)process;
-    trial_give_up(trial, REASON_UNMODELLED);
-}
-
 SessionCalls sequences_calls(Trial *trial)
 {
     SessionCalls calls = {.take_values = take_values,
@@ -274,7 +291,6 @@ SessionCalls sequences_calls(Trial *trial)
                           .set_state = set_state,
                           .read_state = read_state,
                           .name_own = name_own,
-                          .find_own_process = find_own_process,
                           .session = trial};
     leave_catalog_unmodelled(trial, &calls);
     return calls;

@@ -118,10 +118,10 @@ static Lookup *open_lookup(const Step *step, Arena *arena)
                            &step->session->settings.identity);
 }
 
-static Error *bind_in(Step *step, Arena *arena, const Statement *statement, Parameters *parameters,
-                      BoundStatement *bound)
+static Error *bind_at(Step *step, bool is_later, Arena *arena, const Statement *statement,
+                      Parameters *parameters, BoundStatement *bound)
 {
-    EvaluationContext context = context_at_any_time(&step->session->settings.conventions, false);
+    EvaluationContext context = context_at_any_time(&step->session->settings.conventions, is_later);
     Trial trial = trial_to_come(step, bound); /* through which ALTER SEQUENCE reads the counter */
     SessionCalls calls = sequences_calls(&trial);
     context.session = &calls;
@@ -130,6 +130,12 @@ static Error *bind_in(Step *step, Arena *arena, const Statement *statement, Para
                        (BindInputs){parameters, step_setting_access(step)}, statement, bound);
     step->reason = trial.unknown ? trial.unknown : step->reason;
     return error;
+}
+
+static Error *bind_in(Step *step, Arena *arena, const Statement *statement, Parameters *parameters,
+                      BoundStatement *bound)
+{
+    return bind_at(step, false, arena, statement, parameters, bound);
 }
 
 /* If the engine has gone on all the same, there is no telling what it has changed. */
@@ -353,6 +359,35 @@ static bool adds_work_to_commits(CatalogChangeList changes)
     return false;
 }
 
+/* What the binder has computed for the stored rows, such as the default of a new column. */
+static ExprList constants_for_rows(Arena *arena, CatalogChangeList changes)
+{
+    ExprList constants = {0};
+    EACH(change, changes) {
+        EACH(value, change->values)
+            if (*value && (*value)->kind == EXPR_CONSTANT)
+                APPEND(arena, &constants, *value);
+    }
+    return constants;
+}
+
+/* MODEL-12: such a constant gives itself away by differing between two instants. */
+static bool fills_rows_from_clock(Step *step, const BoundStatement *bound)
+{
+    ExprList now = constants_for_rows(step->arena, bound->changes);
+    BoundStatement again = {0};
+    if (now.count == 0)
+        return false;
+    if (bind_at(step, true, step->arena, step->statement, NULL, &again))
+        return true;
+    ExprList later = constants_for_rows(step->arena, again.changes);
+    ASSERT(later.count == now.count);
+    for (size_t i = 0; i < now.count; i++)
+        if (!expr_equal(now.items[i], later.items[i]))
+            return true;
+    return false;
+}
+
 Ruling step_definition(Step *step)
 {
     ModelSession *session = step->session;
@@ -365,6 +400,8 @@ Ruling step_definition(Step *step)
         session->settings_after_commit.identity.temporary_schema = bound.temporary_schema;
         session->settings_after_rollback.identity.temporary_schema = bound.temporary_schema;
     }
+    if (!step->reason && fills_rows_from_clock(step, &bound))
+        step->reason = REASON_VOLATILE;
     /* A definition that has read the clock holds an instant that the model cannot know. */
     session->model->is_adrift |= bound.query.reads_clock && !bound.write && !step->observed.error;
     session->model->is_adrift |= adds_work_to_commits(bound.changes) && !step->observed.error;

@@ -42,6 +42,13 @@ static Error *name_owned_sequence(void *trial, Arena *arena, Bytes table, Bytes 
     return give_up(trial, arena);
 }
 
+static Error *find_own_process(void *context, int64_t *process)
+{
+    Trial *trial = context;
+    (void)process;
+    return give_up(trial, trial->arena);
+}
+
 static Error *give_order(void *trial, Arena *arena, ClusterOrder order, int64_t *answer)
 {
     (void)order, (void)answer;
@@ -59,6 +66,7 @@ void leave_catalog_unmodelled(Trial *trial, SessionCalls *calls)
     calls->session = calls->catalog = trial;
     calls->name_owned_sequence = name_owned_sequence;
     calls->read_system_rows = read_system_rows;
+    calls->find_own_process = find_own_process;
     calls->give_order = give_order;
     calls->sleep = sleep_for;
     calls->inquire = inquire;

@@ -3,5 +3,5 @@
 
 #include "harness/model/trial.h"
 
-/* SYSTEM-6: makes each of the calls that read the catalog give the trial up. */
+/* SYSTEM-6: makes each of the calls that read the catalog or the cluster give the trial up. */
 void leave_catalog_unmodelled(Trial *trial, SessionCalls *calls);
