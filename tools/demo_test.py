@@ -137,6 +137,10 @@ class DemoTest(unittest.TestCase):
                             urlsplit(second.urls["n1"]).password)
         self.assert_refused("password authentication failed", first, password="hidden-1")
         self.assert_refused("password authentication failed", first, user="nobody")
+        long_name = "x" * 70
+        first.connect().execute(f"CREATE USER {long_name} PASSWORD 'long'")
+        self.assertEqual(row(first.connect(user=long_name, password="long"), "SELECT user"),
+                         (long_name[:63],))
         self.assertTrue(first.connect(channel_binding="require").pgconn.ssl_in_use)
         self.assertFalse(first.connect(sslmode="disable").pgconn.ssl_in_use)
 

@@ -1,5 +1,6 @@
 /* A visitor's way from its first packet to a simulated connection. */
 #include "harness/demo/visitor.h"
+#include "sql/types/catalog_types.h"
 #include "sql/types/value.h"
 
 static Error *answer_encryption_request(Visitor *visitor, Bytes packet, bool is_for_tls)
@@ -33,7 +34,7 @@ static void pass_on_cancel_request(Visitor *visitor, Message packet, Buffer *lin
     }
 }
 
-/* The node reads the packet again, and like this takes the last of several users. */
+/* The node reads the packet again, and like this takes the last user and cuts its name. */
 static Error *read_user(Visitor *visitor, Message packet)
 {
     visitor->user = "";
@@ -46,7 +47,10 @@ static Error *read_user(Visitor *visitor, Message packet)
     if (!*visitor->user)
         return error_new(visitor->arena, SQLSTATE_INVALID_AUTHORIZATION_SPECIFICATION,
                          "no user name specified in startup packet");
-    return text_validate(visitor->arena, bytes_of_text(visitor->user));
+    Bytes user = bytes_of_text(visitor->user);
+    TRY(text_validate(visitor->arena, user));
+    visitor->user = bytes_to_text(visitor->arena, text_clip(user, NAME_MAX_SIZE));
+    return NULL;
 }
 
 /* DEMO-2 */

@@ -5,6 +5,7 @@
 #include "server/session/activity.h"
 #include "server/session/log_in.h"
 #include "server/session/portal.h"
+#include "sql/types/catalog_types.h"
 #include "sql/types/scan.h"
 
 typedef LIST(ReportedSetting) SettingList;
@@ -66,12 +67,18 @@ static Error *pass_on_cancel_request(StartUp *start_up, Message *packet)
     return NULL;
 }
 
+/* WIRE-2: SQL has cut the name likewise, when it made the role or the database. */
+static const char *as_name(const StartUp *start_up, const char *text)
+{
+    return bytes_to_text(start_up->arena, text_clip(bytes_of_text(text), NAME_MAX_SIZE));
+}
+
 static Error *note_parameter(StartUp *start_up, const char *name, const char *value)
 {
     if (strcmp(name, "user") == 0)
-        start_up->connection->user = value;
+        start_up->connection->user = as_name(start_up, value);
     else if (strcmp(name, "database") == 0)
-        start_up->connection->database = value;
+        start_up->connection->database = as_name(start_up, value);
     else if (strcmp(name, "options") == 0)
         start_up->options = value;
     else if (bytes_start_with(bytes_of_text(name), bytes_of_text("_pq_.")))
