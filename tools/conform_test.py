@@ -214,6 +214,25 @@ load t rows.csv
         self.assertEqual(process.returncode, -signal.SIGINT)
         psql("DROP ROLE bystander")
 
+    # CONFORM-4, CONFORM-5
+    def test_a_name_that_the_server_cuts_is_still_known(self):
+        name = "x" * 70
+        self.conform(f"statement ok\nCREATE DATABASE {name}\n\nstatement ok\nCREATE ROLE {name}\n")
+        psql(f"CREATE ROLE {name}")
+        self.addCleanup(psql, f"DROP ROLE {name}")
+        self.assertIn("the server already has",
+                      self.conform(f"statement ok\nDROP ROLE {name}\n", status=1))
+
+    # CONFORM-1. So it is with `localhost`, if the server listens on only one of its addresses.
+    def test_a_refusal_is_not_hidden_by_an_address_that_is_deaf(self):
+        deaf = self.enterContext(socket.socket())
+        deaf.bind(("127.0.0.1", 0))
+        url = f"host=127.0.0.1,127.0.0.1 port={deaf.getsockname()[1]},{os.environ['PGPORT']}"
+        self.conform("session s database=missing\n\non s\nstatement error 3D000\nSELECT 1\n",
+                     url=url)
+        self.assertIn("authentication failed",
+                      self.conform(TABLE, url=f"{url} password=hush", status=2))
+
     # CONFORM-1, CONFORM-2
     def test_no_password_is_printed(self):
         password = os.environ["PGPASSWORD"]

@@ -4,11 +4,13 @@
 
 #include "harness/script/wire_directive.h"
 #include "harness/script/words.h"
+#include "sql/types/catalog_types.h"
 
 #define FIRST_NAME "orrery"
 
 enum {
     PASSWORD_LENGTH = 32,
+    LONGEST_CHARACTER_BYTES = 4,
     MOST_DROP_ATTEMPTS = 12,
     LEAST_KEEPER_SECONDS = 60,
     TURN_SECONDS = 24 * 60 * 60,
@@ -101,19 +103,27 @@ void scratch_close(Scratch *scratch)
     PQfinish(scratch->keeper);
 }
 
+/* The server may have cut a name of that length from a longer one. The text may be NULL. */
+static bool mentions(const char *text, const char *name)
+{
+    return text && strlen(name) > NAME_MAX_SIZE - LONGEST_CHARACTER_BYTES
+               ? strcasestr(text, name) != NULL
+               : text_has_word(text, name);
+}
+
 static bool could_act_on(const Record *record, const char *name)
 {
     static const char *const keywords[] = {"database", "role",   "user",  "group",
                                            "grant",    "revoke", "owned", "authorization"};
     const NamedSession *session = record->session;
-    if (session && (text_has_word(session->user, name) || text_has_word(session->database, name)))
+    if (session && (mentions(session->user, name) || mentions(session->database, name)))
         return true;
     const WireExchange *exchange = record->type->perform == wire_perform ? record->details : NULL;
-    if (exchange && (text_has_word(exchange->connection->user, name) ||
-                     text_has_word(exchange->connection->database, name)))
+    if (exchange && (mentions(exchange->connection->user, name) ||
+                     mentions(exchange->connection->database, name)))
         return true;
     const char *sql = exchange ? exchange->sent_text : record->sql;
-    if (!text_has_word(sql, name))
+    if (!mentions(sql, name))
         return false;
     for (size_t i = 0; i < COUNT_OF(keywords); i++) {
         if (text_has_word(sql, keywords[i]))

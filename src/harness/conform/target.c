@@ -10,6 +10,8 @@
 #include "harness/script/clock.h"
 #include "harness/script/words.h"
 
+#define REFUSAL_MARK "FATAL:  "
+
 enum {
     POLL_MILLISECONDS = 100,
     CANCEL_SECONDS = 2,
@@ -75,24 +77,33 @@ static const char *first_line(Arena *arena, const char *text)
     return arena_format(arena, "%.*s", (int)strcspn(text, "\n"), text);
 }
 
+/* libpq tells of each address that it has tried. A server's refusal counts, or else the last. */
+static const char *telling_attempt(Arena *arena, const char *account)
+{
+    static const char next_attempt[] = "\nconnection to server ";
+    const char *line = first_line(arena, account);
+    while (!strstr(line, REFUSAL_MARK) && (account = strstr(account, next_attempt)))
+        line = first_line(arena, ++account);
+    return line;
+}
+
 /*
  * libpq gives the SQLSTATE of a refused login only inside a verbose message, and only a connection
  * that exists can be made verbose. Hence the second attempt.
  */
 static Error *login_error(Arena *arena, PGconn *connection)
 {
-    static const char severity[] = "FATAL:  ";
     Error *error = error_new(arena, SQLSTATE_CONNECTION_FAILURE, "%s",
-                             first_line(arena, PQerrorMessage(connection)));
-    if (!strstr(error->message, severity))
+                             telling_attempt(arena, PQerrorMessage(connection)));
+    if (!strstr(error->message, REFUSAL_MARK))
         return error;
 
     PQsetErrorVerbosity(connection, PQERRORS_VERBOSE);
     PQreset(connection);
-    const char *verbose = strstr(PQerrorMessage(connection), severity);
+    const char *verbose = strstr(PQerrorMessage(connection), REFUSAL_MARK);
     size_t code_size = sizeof error->sqlstate - 1;
-    if (verbose && strspn(verbose + strlen(severity), DIGITS CAPITALS) == code_size)
-        memcpy(error->sqlstate, verbose + strlen(severity), code_size);
+    if (verbose && strspn(verbose + strlen(REFUSAL_MARK), DIGITS CAPITALS) == code_size)
+        memcpy(error->sqlstate, verbose + strlen(REFUSAL_MARK), code_size);
     return error;
 }
 
@@ -122,7 +133,7 @@ static const char *session_options(Arena *arena, const Target *target)
     return buffer_text(&options);
 }
 
-/* Of a repeated keyword, libpq takes the last value that is not NULL. */
+/* Of a repeated keyword, libpq takes the last value that is neither NULL nor empty. */
 Error *target_connect(Arena *arena, const Target *target, Credentials credentials,
                       PGconn **connection)
 {
