@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 #include <strings.h>
-#include <uv.h>
 
 #include "host/os/address.h"
 #include "host/os/files.h"
+#include "host/os/machine_memory.h"
 
 #define DEFAULT_DRAIN_TIMEOUT (10 * SECONDS)
 
@@ -66,14 +66,6 @@ Error *start_options_read_certificate(Arena *arena, const char *certificate_path
     return certificate_path ? client_tls_load(arena, certificate_path, key_path, tls) : NULL;
 }
 
-/* Half of what the machine has, or of what a control group leaves the process. */
-static uint64_t default_memory_limit(void)
-{
-    uint64_t total = uv_get_total_memory();
-    uint64_t allowed = uv_get_constrained_memory();
-    return (allowed > 0 ? MIN(allowed, total) : total) / 2;
-}
-
 static Error *read_memory_limit(Arena *arena, const char *text, uint64_t *limit)
 {
     char *unit = NULL;
@@ -112,7 +104,7 @@ static Error *read_secrets(Arena *arena, SecretPaths paths, StartOptions *option
 
 Error *start_options_parse(Arena *arena, const Invocation *invocation, StartOptions *options)
 {
-    *options = (StartOptions){.memory_limit = default_memory_limit(),
+    *options = (StartOptions){.memory_limit = machine_memory(arena) / 2,
                               .drain_timeout = DEFAULT_DRAIN_TIMEOUT};
     TextList joins = {0};
     SecretPaths paths = {0};
