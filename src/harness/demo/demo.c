@@ -244,14 +244,11 @@ static Bytes first_text(Arena *arena, const DemoOptions *options, const char *st
 
 /* Beginning and end. */
 
-/* DEMO-10: without its handler, the next such signal kills the process. */
 static void on_signal(uv_signal_t *handle, int number)
 {
     Demo *demo = handle->data;
     demo->wants_heal |= number == SIGUSR1;
     demo->wants_stop |= number != SIGUSR1;
-    if (number != SIGUSR1)
-        (void)uv_signal_stop(handle);
 }
 
 static void start_loop(Demo *demo)
@@ -262,7 +259,10 @@ static void start_loop(Demo *demo)
     for (size_t i = 0; i < COUNT_OF(signal_numbers); i++) {
         (void)uv_signal_init(&demo->loop, &demo->signals[i]);
         demo->signals[i].data = demo;
-        (void)uv_signal_start(&demo->signals[i], on_signal, signal_numbers[i]);
+        if (signal_numbers[i] == SIGUSR1)
+            (void)uv_signal_start(&demo->signals[i], on_signal, SIGUSR1);
+        else /* DEMO-10: the next one kills the process, even in the middle of a record */
+            (void)uv_signal_start_oneshot(&demo->signals[i], on_signal, signal_numbers[i]);
     }
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);

@@ -10,6 +10,7 @@ typedef struct ClientSocket {
     Socket socket;
     TcpConnection *connection;
     const ClientTls *tls;
+    size_t undelivered; /* when the backlog was last found full */
 } ClientSocket;
 
 static TcpConnection *connection_of(Socket *socket)
@@ -37,11 +38,25 @@ static size_t receive_bytes(Socket *socket, void *data, size_t size)
     return size;
 }
 
+/*
+ * WIRE-20: the system asks for more only once a third of its buffer is free, which is over a
+ * megabyte. So that a slow reader is not taken for one that has stopped, any reading makes room for
+ * one byte.
+ */
+static size_t room_for_output(ClientSocket *client)
+{
+    if (tcp_backlog(client->connection) < MOST_BACKLOG_BYTES)
+        return MOST_BACKLOG_BYTES;
+    size_t undelivered_before = client->undelivered;
+    client->undelivered = tcp_undelivered(client->connection);
+    return client->undelivered < undelivered_before ? 1 : 0;
+}
+
 static size_t send_bytes(Socket *socket, Bytes data)
 {
     TcpConnection *connection = connection_of(socket);
-    size_t backlog = tcp_backlog(connection);
-    data.size = backlog < MOST_BACKLOG_BYTES ? MIN(data.size, MOST_BACKLOG_BYTES) : 0;
+    size_t room = room_for_output((ClientSocket *)socket);
+    data.size = MIN(data.size, room);
     byte_queue_append(&connection->output, data);
     tcp_flush(connection);
     copy_state(socket);

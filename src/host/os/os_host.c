@@ -187,7 +187,10 @@ const Error *os_host_run(OsHost *host, const OsHostSettings *settings, FiberFunc
     return host->stop_reason;
 }
 
-/* Without handlers, the next signal kills the process even if the loop is stuck. */
+/*
+ * SERVER-16: without a handler, the next signal kills the process. The one that came has lost its
+ * handler on arrival, since a loop that is stuck never gets here.
+ */
 static void on_signal(uv_signal_t *handle, int number)
 {
     OsHost *host = handle->data;
@@ -236,7 +239,7 @@ static void start_loop(OsHost *host)
     for (size_t i = 0; i < STOP_SIGNAL_COUNT; i++) {
         (void)uv_signal_init(&host->loop, &host->signals[i]);
         host->signals[i].data = host;
-        (void)uv_signal_start(&host->signals[i], on_signal, stop_signals[i].number);
+        (void)uv_signal_start_oneshot(&host->signals[i], on_signal, stop_signals[i].number);
     }
 
     /* The call that would raise one of these fails instead. */

@@ -5,6 +5,7 @@
 #include <fiu-control.h>
 #include <fiu.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "host/os/client_socket.h"
@@ -215,6 +216,84 @@ static void busy_fibers_starve_neither_timers_nor_input(void **state)
     run_on_host(*state, wait_among_busy_fibers);
 }
 
+/* SERVER-16 */
+static void a_second_signal_kills_though_the_loop_is_stuck(void **state)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        (void)os_host_create(*state);
+        (void)raise(SIGTERM);
+        (void)raise(SIGINT);
+        (void)raise(SIGTERM);
+        _exit(0);
+    }
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFSIGNALED(status));
+    assert_int_equal(WTERMSIG(status), SIGTERM);
+}
+
+/* Both ends of a client's connection. */
+typedef struct Call {
+    Runtime *runtime;
+    Socket *socket;
+    int descriptor;
+} Call;
+
+static void answer_call(void *argument, TcpConnection *connection)
+{
+    Call *call = argument;
+    call->socket = client_socket_create(connection, NULL);
+    call->socket->runtime = call->runtime;
+}
+
+static void read_a_little(void *argument)
+{
+    static char little[4 * TCP_READ_BYTES];
+    const Call *call = argument;
+    fiber_sleep(call->runtime, 10 * MILLISECONDS);
+    assert_int_equal(recv(call->descriptor, little, sizeof little, MSG_WAITALL), sizeof little);
+}
+
+static Error *write_within(const Call *call, Arena *arena, Nanoseconds patience)
+{
+    static const uint8_t zeros[TCP_READ_BYTES];
+    return socket_write_some(call->socket, arena, runtime_now(call->runtime) + patience,
+                             &(Bytes){zeros, sizeof zeros});
+}
+
+static void write_to_slow_reader(OsHost *host, Arena *arena)
+{
+    Call call = {host->runtime, .descriptor = socket(AF_INET, SOCK_STREAM, 0)};
+    Listener *listener = NEW(arena, Listener);
+    *listener = (Listener){&host->network, answer_call, .owner = &call};
+    Address address = {"127.0.0.1", 0};
+    assert_ok(listener_open(listener, arena, &address));
+    struct sockaddr_in port = {AF_INET, htons(address.port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    int window = TCP_READ_BYTES; /* or reading would make it grow */
+    assert_int_equal(setsockopt(call.descriptor, SOL_SOCKET, SO_RCVBUF, &window, sizeof window), 0);
+    assert_int_equal(connect(call.descriptor, (struct sockaddr *)&port, sizeof port), 0);
+    while (!call.socket)
+        fiber_sleep(host->runtime, MILLISECONDS);
+    listener_close(listener);
+
+    for (int refusals = 0; refusals < 2;) /* the buffers settle during the first */
+        refusals = write_within(&call, arena, 200 * MILLISECONDS) ? refusals + 1 : 0;
+    FiberGroup reader = {0};
+    fiber_group_spawn(host->runtime, &reader, "reader", read_a_little, &call);
+    assert_ok(write_within(&call, arena, 20 * SECONDS));
+    fiber_group_wait(host->runtime, &reader, "the reader");
+
+    call.socket->operations->close(call.socket);
+    assert_int_equal(close(call.descriptor), 0);
+}
+
+/* WIRE-20 */
+static void a_client_that_reads_slowly_is_seen_to_read(void **state)
+{
+    run_on_host(*state, write_to_slow_reader);
+}
+
 /* SERVER-12 */
 static void a_client_from_elsewhere_must_use_tls(void **state)
 {
@@ -245,6 +324,8 @@ int main(void)
         ARENA_TEST(no_sync_succeeds_after_one_has_failed),
         ARENA_TEST(temporary_files_leave_descriptors_for_the_store),
         ARENA_TEST(busy_fibers_starve_neither_timers_nor_input),
+        ARENA_TEST(a_second_signal_kills_though_the_loop_is_stuck),
+        ARENA_TEST(a_client_that_reads_slowly_is_seen_to_read),
         ARENA_TEST(a_client_from_elsewhere_must_use_tls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,13 +1,16 @@
 /* TLS runs on memory: the loop feeds it what arrives, and carries away what it makes. */
 #include "host/os/tcp.h"
 
+#include <linux/sockios.h>
 #include <netinet/tcp.h>
 #include <openssl/err.h>
+#include <sys/ioctl.h>
 
 enum {
     TLS_RECORD_BYTES = 16 * 1024,
     MOST_WRITE_BYTES = 64 * 1024,
     LINGER_MS = 5000,
+    REMINDER_MS = 1000,
     KEEP_ALIVE_IDLE_SECONDS = 60,
     KEEP_ALIVE_INTERVAL_SECONDS = 10,
 };
@@ -41,6 +44,9 @@ void tcp_abort(TcpConnection *connection)
     connection->network->connection_count--;
     uv_close((uv_handle_t *)&connection->tcp, on_handle_closed);
     uv_close((uv_handle_t *)&connection->timer, on_handle_closed);
+    uv_close((uv_handle_t *)&connection->reminder, on_handle_closed);
+    if (connection->is_looking_up) /* or they would pile up while no name server answers */
+        (void)uv_cancel((uv_req_t *)&connection->look_up);
 }
 
 bool tcp_abort_lingering(TcpNetwork *network)
@@ -166,10 +172,16 @@ static void on_written(uv_write_t *request, int status)
 {
     TcpConnection *connection = request->handle->data;
     connection->is_writing = false;
+    (void)uv_timer_stop(&connection->reminder);
     byte_queue_drop(&connection->leaving, connection->leaving.size);
     if (succeeds(connection, status))
         tcp_flush(connection);
     report(connection);
+}
+
+static void on_reminder(uv_timer_t *timer)
+{
+    report(timer->data);
 }
 
 static void write_leaving(TcpConnection *connection)
@@ -184,6 +196,8 @@ static void write_leaving(TcpConnection *connection)
     if (bytes.len > 0)
         connection->is_writing =
             succeeds(connection, uv_write(&connection->write, stream, &bytes, 1, on_written));
+    if (connection->is_writing)
+        (void)uv_timer_start(&connection->reminder, on_reminder, REMINDER_MS, REMINDER_MS);
 }
 
 static bool can_write(const TcpConnection *connection)
@@ -212,6 +226,20 @@ void tcp_flush(TcpConnection *connection)
 size_t tcp_backlog(const TcpConnection *connection)
 {
     return connection->output.size + connection->leaving.size;
+}
+
+static uv_os_fd_t descriptor_of(const TcpConnection *connection)
+{
+    uv_os_fd_t descriptor = -1;
+    (void)uv_fileno((const uv_handle_t *)&connection->tcp, &descriptor);
+    return descriptor;
+}
+
+size_t tcp_undelivered(const TcpConnection *connection)
+{
+    int held = 0;
+    (void)ioctl(descriptor_of(connection), SIOCOUTQ, &held);
+    return tcp_backlog(connection) + (size_t)held;
 }
 
 /* Input. */
@@ -315,11 +343,13 @@ static TcpConnection *create(TcpNetwork *network)
         .input.heap = network->heap,
         .leaving.heap = network->heap,
         .network = network,
-        .references = 2,
+        .references = 3,
     };
     (void)uv_tcp_init(network->loop, &connection->tcp);
     (void)uv_timer_init(network->loop, &connection->timer);
-    connection->tcp.data = connection->timer.data = connection->look_up.data = connection;
+    (void)uv_timer_init(network->loop, &connection->reminder);
+    connection->tcp.data = connection->look_up.data = connection;
+    connection->timer.data = connection->reminder.data = connection;
     LIST_INSERT_HEAD(&network->connections, connection, siblings);
     network->connection_count++;
     return connection;
@@ -328,11 +358,10 @@ static TcpConnection *create(TcpNetwork *network)
 /* Probes end the connection of a machine that has vanished, and with it its locks. */
 static void keep_alive(TcpConnection *connection)
 {
-    uv_os_fd_t descriptor = -1;
     int interval = KEEP_ALIVE_INTERVAL_SECONDS;
     (void)uv_tcp_keepalive(&connection->tcp, true, KEEP_ALIVE_IDLE_SECONDS);
-    (void)uv_fileno((uv_handle_t *)&connection->tcp, &descriptor);
-    (void)setsockopt(descriptor, IPPROTO_TCP, TCP_KEEPINTVL, &interval, sizeof interval);
+    (void)setsockopt(descriptor_of(connection), IPPROTO_TCP, TCP_KEEPINTVL, &interval,
+                     sizeof interval);
 }
 
 static bool begin(TcpConnection *connection)
@@ -370,6 +399,7 @@ static void on_connected(uv_connect_t *request, int status)
 static void on_looked_up(uv_getaddrinfo_t *request, int status, struct addrinfo *answers)
 {
     TcpConnection *connection = request->data;
+    connection->is_looking_up = false;
     if (!is_aborted(connection) && succeeds(connection, status)) {
         struct sockaddr_storage endpoint = address_choose(answers, connection->dialled_port);
         (void)succeeds(connection, uv_tcp_connect(&connection->connect, &connection->tcp,
@@ -383,9 +413,10 @@ TcpConnection *tcp_dial(TcpNetwork *network, Address address)
 {
     TcpConnection *connection = create(network);
     connection->dialled_port = address.port;
-    connection->references +=
+    connection->is_looking_up =
         succeeds(connection, uv_getaddrinfo(network->loop, &connection->look_up, on_looked_up,
                                             address.host, NULL, &address_hints));
+    connection->references += connection->is_looking_up;
     return connection;
 }
 

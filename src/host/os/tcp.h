@@ -29,7 +29,10 @@ typedef struct TcpNetwork {
     char read_space[TCP_READ_BYTES];
 } TcpNetwork;
 
-/* There is input, or the backlog has shrunk, or the connection has ended. */
+/*
+ * There is input, or the backlog has shrunk, or the connection has ended. It is also called every
+ * second while the system takes no more output.
+ */
 typedef void TcpWatcher(void *owner, TcpConnection *connection);
 
 struct TcpConnection {
@@ -51,6 +54,7 @@ struct TcpConnection {
     LIST_ENTRY(TcpConnection) siblings;
     uv_tcp_t tcp;
     uv_timer_t timer;
+    uv_timer_t reminder; /* runs while it is writing */
     uv_getaddrinfo_t look_up;
     uv_connect_t connect;
     uv_write_t write;
@@ -59,6 +63,7 @@ struct TcpConnection {
     unsigned references; /* that libuv holds */
     SSL *tls;
     ByteQueue leaving; /* as it goes on the wire */
+    bool is_looking_up;
     bool is_connected;
     bool is_reading;
     bool is_writing;
@@ -90,6 +95,9 @@ void tcp_flush(TcpConnection *connection);
 
 /* Bytes that the system has not yet taken. */
 size_t tcp_backlog(const TcpConnection *connection);
+
+/* Those, and the bytes that the system has yet to deliver. It takes a system call. */
+size_t tcp_undelivered(const TcpConnection *connection);
 
 /*
  * After either, the watcher is not called again, and the memory lasts only until the loop goes on.

@@ -5,6 +5,10 @@
 #include "host/os/cluster_key.h"
 #include "host/os/listener.h"
 
+enum {
+    POOL_THREADS = 4 /* libuv's default */
+};
+
 typedef struct Pair {
     uv_loop_t loop;
     TcpNetwork network;
@@ -76,10 +80,38 @@ static void an_error_from_elsewhere_breaks_no_connection(void **state)
     close_pair(pair);
 }
 
+static void occupy_thread(uv_work_t *work)
+{
+    uv_sem_wait(work->data);
+}
+
+static void an_abort_does_not_wait_for_its_turn_to_look_up(void **state)
+{
+    Pair *pair = connect_pair(*state);
+    uv_sem_t release;
+    uv_work_t works[POOL_THREADS];
+    assert_int_equal(uv_sem_init(&release, 0), 0);
+    for (size_t i = 0; i < POOL_THREADS; i++) {
+        works[i].data = &release;
+        assert_int_equal(uv_queue_work(&pair->loop, &works[i], occupy_thread, NULL), 0);
+    }
+    size_t before = heap_live_bytes(pair->network.heap);
+    tcp_abort(tcp_dial(&pair->network, (Address){"127.0.0.1", 0}));
+    (void)uv_run(&pair->loop, UV_RUN_NOWAIT);
+    size_t after = heap_live_bytes(pair->network.heap);
+
+    for (size_t i = 0; i < POOL_THREADS; i++)
+        uv_sem_post(&release);
+    close_pair(pair);
+    uv_sem_destroy(&release);
+    assert_int_equal(after, before);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(an_error_from_elsewhere_breaks_no_connection),
+        ARENA_TEST(an_abort_does_not_wait_for_its_turn_to_look_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
