@@ -153,6 +153,47 @@ static void reads_that_were_not_listed_are_validated(void **state)
     kv_rig_stop(rig);
 }
 
+static void expect_page(const KvSite *site, Scan *scan, size_t first_key, size_t count)
+{
+    KeyValueList page;
+    assert_ok(scan_next_page(scan, site->arena, 100, &page));
+    assert_int_equal(page.count, count);
+    assert_true(bytes_equal(page.items[0].key, numbered_key(site->arena, first_key)));
+}
+
+static void scan_past_an_intent(const KvSite *site)
+{
+    Transaction *writer = site_begin(site);
+    Bytes key = numbered_key(site->arena, 3);
+    assert_ok(transaction_delete(writer, site->arena, (BytesList){&key, .count = 1}));
+    assert_ok(put_one(site, site_begin(site), 0)); /* so that readers must ask about the writer */
+    Span span = numbered_span(site->arena, 1, 9);
+    SpanList spans = {&span, .count = 1};
+
+    Transaction *reader = site_begin(site);
+    Scan *scan = transaction_scan(reader, site->arena, spans);
+    expect_page(site, scan, 1, 2);
+    expect_page(site, scan, 3, 6);
+    transaction_roll_back(reader);
+
+    reader = site_begin(site);
+    scan = transaction_scan_in_reverse(reader, site->arena, spans);
+    expect_page(site, scan, 8, 5);
+    expect_page(site, scan, 3, 3);
+    transaction_roll_back(reader);
+    transaction_roll_back(writer);
+}
+
+/* TXN-31 */
+static void a_scan_keeps_the_rows_before_an_intent(void **state)
+{
+    KvRig *rig = kv_rig_start(*state, 1, 1, FAULTS_NONE, 9);
+    kv_rig_run(rig, 1, write_every_key);
+    kv_rig_settle(rig);
+    kv_rig_run(rig, 1, scan_past_an_intent);
+    kv_rig_stop(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +202,7 @@ int main(void)
         ARENA_TEST(large_ranges_are_collected_one_after_another),
         ARENA_TEST(intents_that_were_not_listed_are_resolved),
         ARENA_TEST(reads_that_were_not_listed_are_validated),
+        ARENA_TEST(a_scan_keeps_the_rows_before_an_intent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -177,7 +177,20 @@ static void skip_right_half(Scan *scan, Arena *arena, const RangeRequest *reques
         findings->resume_key = bytes_to_field(bytes_copy(arena, old_end));
 }
 
-/* Leaves the page empty if it has met only intents, or no row. */
+/* TXN-31 */
+static void cut_before_conflicts(const Scan *scan, Arena *arena, Findings *findings)
+{
+    Bytes key = bytes_of_field(findings->conflicts[0]->key);
+    bool is_reverse = scan->cursor.is_reverse;
+    size_t count = 0;
+    while (count < findings->n_rows &&
+           (bytes_compare(bytes_of_field(findings->rows[count]->key), key) > 0) == is_reverse)
+        count++;
+    findings->n_rows = count;
+    findings->resume_key = bytes_to_field(is_reverse ? bytes_successor(arena, key) : key);
+}
+
+/* Leaves the page empty if it has met no row, or none before an intent. */
 static Error *try_page(Scan *scan, Arena *arena, size_t rows, KeyValueList *page)
 {
     Transaction *transaction = scan->transaction;
@@ -196,9 +209,11 @@ static Error *try_page(Scan *scan, Arena *arena, size_t rows, KeyValueList *page
         skip_right_half(scan, arena, request, built_for, response->findings);
     note_if_misplanned(scan, arena, request);
     TRY(get_past(transaction, arena, response->findings, &is_complete));
-    if (is_complete &&
-        !(bug_is_on(runtime, "K11") && goes_back_to_range_start(scan, arena, request)))
-        accept_page(scan, arena, request, response->findings, page);
+    if (!is_complete)
+        cut_before_conflicts(scan, arena, response->findings);
+    else if (bug_is_on(runtime, "K11") && goes_back_to_range_start(scan, arena, request))
+        return NULL;
+    accept_page(scan, arena, request, response->findings, page);
     return NULL;
 }
 
