@@ -21,15 +21,22 @@ static int compare_keys(const void *left, const void *right, void *context)
     return bytes_compare(((const KeyValue *)left)->key, ((const KeyValue *)right)->key);
 }
 
+KeyValueList backlog_take(Backlog *backlog)
+{
+    size_t first = backlog->taken_count;
+    size_t count = MIN(backlog->entries.count - first, ENTRIES_PER_WRITE);
+    if (count == 0)
+        return (KeyValueList){0};
+    if (first == 0)
+        SORT(backlog->arena, backlog->entries, compare_keys, NULL);
+    backlog->taken_count += count;
+    return (KeyValueList){backlog->entries.items + first, .count = count};
+}
+
 Error *backlog_write(Backlog *backlog, Transaction *transaction, Arena *arena)
 {
-    KeyValueList entries = backlog->entries;
-    SORT(backlog->arena, entries, compare_keys, NULL);
-    for (size_t first = 0; first < entries.count; first += ENTRIES_PER_WRITE) {
-        size_t count = MIN(entries.count - first, ENTRIES_PER_WRITE);
-        TRY(transaction_put(transaction, arena,
-                            (KeyValueList){entries.items + first, .count = count}));
-    }
+    for (KeyValueList entries; (entries = backlog_take(backlog)).count > 0;)
+        TRY(transaction_put(transaction, arena, entries));
     arena_reset(backlog->arena);
     *backlog = (Backlog){.arena = backlog->arena};
     return NULL;

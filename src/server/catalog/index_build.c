@@ -1,12 +1,16 @@
 #include "server/catalog/index_build.h"
 
+#include "dist/exec/backlog.h"
 #include "runtime/rpc.h"
 #include "server/catalog/row_reader.h"
 #include "server/catalog/schema_change.h"
 #include "sql/catalog/keys.h"
 
+/* The bounds of one step. Its last page may go past them. */
 enum {
-    FILL_BYTES = 16 << 20 /* of rows in one step; its last page may go past this */
+    MOST_ENTRY_BYTES = 32 << 20,
+    ASSURED_ROW_BYTES = 16 << 20,
+    BYTES_FOR_EACH_ROW = 4096, /* that it may take, if that is more */
 };
 
 static const RpcMethod status_method = {"index-build-status", &build_status_request__descriptor,
@@ -112,49 +116,71 @@ static Error *fill_missing(Transaction *transaction, Arena *arena, const TableDe
     return fill_index(transaction, arena, table, index, missing);
 }
 
-/* `entries` has a list for each write-only index. */
-static Error *add_entries(const IndexBuild *build, Arena *arena, const TableDescriptor *table,
-                          const Batch *rows, KeyValueList *entries)
+/* `backlogs` has one for each write-only index. Adds what they grow by to `*bytes`. */
+static Error *add_entries(const IndexBuild *build, Arena *scratch, const TableDescriptor *table,
+                          const Batch *rows, Backlog *backlogs, size_t *bytes)
 {
     for (size_t i = 0; i < table->write_only_indexes.count; i++) {
         const IndexDescriptor *index = &table->write_only_indexes.items[i];
-        KeyValueList more = {0};
+        KeyValueList entries = {0};
+        size_t before = backlogs[i].bytes;
         if (belongs_to(index, build))
-            TRY(entries_of_rows(arena, table, index, rows, &more));
-        EACH(entry, more)
-            APPEND(arena, &entries[i], *entry);
+            TRY(entries_of_rows(scratch, table, index, rows, &entries));
+        EACH(entry, entries)
+            backlog_add(&backlogs[i], *entry);
+        *bytes += backlogs[i].bytes - before;
     }
     return NULL;
 }
 
-/* BUILD-2: an index's entries are written at once, which puts them in its own order. */
-Error *build_fill(const IndexBuild *build, Transaction *transaction, Arena *arena,
-                  const Object *table, size_t max_rows, Bytes *from)
+/* The other arguments are build_fill's. */
+static Error *gather_entries(const IndexBuild *build, Transaction *transaction, Arena *arena,
+                             const TableDescriptor *table, size_t max_rows, Bytes *from,
+                             Backlog *backlogs)
 {
-    const TableDescriptor *descriptor = table->table;
-    Span rest = index_span(arena, descriptor, table_primary_index(descriptor));
+    Span rest = index_span(arena, table, table_primary_index(table));
     rest.start = from->size > 0 ? *from : rest.start;
     RowReader reader;
-    TRY(row_reader_open(transaction, arena, descriptor, rest, &reader));
-    IndexDescriptorList indexes = descriptor->write_only_indexes;
-    KeyValueList *entries = NEW_ARRAY(arena, KeyValueList, indexes.count);
+    TRY(row_reader_open(transaction, arena, table, rest, &reader));
+    size_t most_row_bytes = MAX(ASSURED_ROW_BYTES, max_rows * BYTES_FOR_EACH_ROW);
+    size_t rows = 0;
+    size_t row_bytes = 0;
+    size_t entry_bytes = 0;
     Arena *scratch = arena_create_child(arena);
-    for (size_t rows = 0, bytes = 0; rows < max_rows && bytes < FILL_BYTES; arena_reset(scratch)) {
+    while (rows < max_rows && row_bytes < most_row_bytes && entry_bytes < MOST_ENTRY_BYTES) {
         RowPage page;
         TRY(row_reader_next(&reader, scratch, max_rows - rows, &page));
         if (page.stored.count == 0) {
             *from = (Bytes){0};
             break;
         }
-        TRY(add_entries(build, arena, descriptor, page.rows, entries));
+        TRY(add_entries(build, scratch, table, page.rows, backlogs, &entry_bytes));
         EACH(row, page.stored)
-            bytes += row->key.size + row->value.size;
+            row_bytes += row->key.size + row->value.size;
         rows += page.stored.count;
         *from = bytes_successor(arena, LAST(page.stored).key);
+        arena_reset(scratch);
     }
+    return NULL;
+}
+
+/* BUILD-2: each step may rewrite all of an index, so it takes as many rows as it can. */
+Error *build_fill(const IndexBuild *build, Transaction *transaction, Arena *arena,
+                  const Object *table, size_t max_rows, Bytes *from)
+{
+    IndexDescriptorList indexes = table->table->write_only_indexes;
+    Backlog *backlogs = NEW_ARRAY(arena, Backlog, indexes.count);
     for (size_t i = 0; i < indexes.count; i++)
-        if (entries[i].count > 0)
-            TRY(fill_missing(transaction, arena, descriptor, &indexes.items[i], entries[i]));
+        backlogs[i].arena = arena_create_child(arena);
+    TRY(gather_entries(build, transaction, arena, table->table, max_rows, from, backlogs));
+    Arena *scratch = arena_create_child(arena);
+    for (size_t i = 0; i < indexes.count; i++) {
+        for (KeyValueList entries; (entries = backlog_take(&backlogs[i])).count > 0;) {
+            TRY(fill_missing(transaction, scratch, table->table, &indexes.items[i], entries));
+            arena_reset(scratch);
+        }
+        arena_destroy(backlogs[i].arena);
+    }
     return NULL;
 }
 

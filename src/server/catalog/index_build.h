@@ -34,7 +34,8 @@ bool build_has_indexes(const IndexBuild *build, const Object *table);
 /*
  * Gives up to `max_rows` rows, from the primary key `*from` on, their entries in the build's
  * indexes. Moves `*from` past them, or gives it NULL data if none is left; an empty one is the
- * start. 23505 or 54000 if a row does not suit an index.
+ * start. Takes fewer if they or their entries are too large. 23505 or 54000 if a row does not suit
+ * an index.
  */
 Error *build_fill(const IndexBuild *build, Transaction *transaction, Arena *arena,
                   const Object *table, size_t max_rows, Bytes *from);

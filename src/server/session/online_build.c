@@ -8,7 +8,7 @@
 #include "server/session/phases.h"
 
 enum {
-    MOST_ROWS_PER_STEP = 128 << 10, /* so that many of its entries fall into each block */
+    MOST_ROWS_PER_STEP = 512 << 10, /* so that many of its entries fall into each block */
     MOST_ROWS_UNDER_LOCK = 4096,
 };
 
