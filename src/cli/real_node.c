@@ -1,5 +1,6 @@
 #include "cli/real_node.h"
 
+#include <malloc.h>
 #include <stdio.h>
 
 #include "host/os/log.h"
@@ -19,6 +20,8 @@
 enum {
     PASSWORD_BYTES = 16,
     FIRST_REDUNDANT_NODE = 3,
+    LARGEST_REUSED_BLOCK_BYTES = 32 << 20,
+    MOST_IDLE_HEAP_BYTES = 64 << 20,
 };
 
 static const Error signalled = {.sqlstate = SQLSTATE_ADMIN_SHUTDOWN, .message = "signalled"};
@@ -235,8 +238,16 @@ static void live(void *argument)
     runtime_stop(runtime_of(real), &signalled);
 }
 
+/* Or else each query of some megabytes gives its pages back, and the next one faults them in. */
+static void keep_freed_memory(void)
+{
+    (void)mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED_BLOCK_BYTES);
+    (void)mallopt(M_TRIM_THRESHOLD, MOST_IDLE_HEAP_BYTES);
+}
+
 const Error *real_node_run(RealNode *real)
 {
+    keep_freed_memory();
     const Error *reason = os_host_run(real->host, &real->settings, live, real);
     return error_is(reason, signalled.sqlstate) ? NULL : reason;
 }
