@@ -46,6 +46,11 @@ def statements(count: int) -> str:
                            for key in range(count // 4))
 
 
+def planned_statements(count: int) -> str:
+    """The seed may otherwise have a statement about one row scan the whole table."""
+    return "knob best-plan-percent 100\n\n" + statements(count)
+
+
 def sessions(count: int) -> str:
     """Each has a transaction open at the same time."""
     declared = "".join(f"session s{key} gateway={1 + key % NODES}\n\n" for key in range(count))
@@ -71,6 +76,7 @@ FILES: list[tuple[str, int, Callable[[int], str]]] = [
     ("rows", 2000, rows),
     ("ranges", 100, ranges),
     ("statements", 1000, statements),
+    ("statements with the cheapest plans", 1000, planned_statements),
     ("sessions", 200, sessions),
     ("transactions in a history", 600, lambda count: history(count, "append")),
 ]

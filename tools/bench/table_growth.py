@@ -1,20 +1,24 @@
-"""How the time of statements on one real node grows when their table has ten times the rows."""
+"""How the CPU time of statements on one real node grows with ten times the rows."""
 
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from bench.measure import SERVER_CORES, BenchError, pinned
 from bench.rows import Line, Options
 from bench.tpch import psql_seconds
-from servers import Cluster, Session
+from servers import Cluster, Node, Session
 
 FEWER_ROWS = 50_000
 FACTOR = 10
 MOST_GROWTH = 12
 STRIDE = 7919  # a prime, so that `shuffled` has each key once, in another order
+ROWS_FOR_EACH_READ = 5_000_000  # so a small table is read more often
+QUIET_SECONDS = 0.2
+MOST_QUIET_CPU_SECONDS = 0.001
 
 COUNT = "SELECT count(*) FROM t"
 READS = {
@@ -24,40 +28,63 @@ READS = {
 }
 
 
-def seconds_to_count(session: Session, statements: str, expected: int) -> float:
-    before = time.perf_counter()
-    rows = session.query(statements)
-    seconds = time.perf_counter() - before
+def cpu_seconds(node: Node) -> float:
+    """Of the thread that runs the engine and of those that sync, to the nanosecond."""
+    assert node.process
+    return sum(int(path.read_text().split()[0])
+               for path in Path(f"/proc/{node.process.pid}/task").glob("*/schedstat")) / 1e9
+
+
+def cpu_seconds_when_idle(node: Node) -> float:
+    while True:
+        before = cpu_seconds(node)
+        time.sleep(QUIET_SECONDS)
+        if cpu_seconds(node) - before < MOST_QUIET_CPU_SECONDS:
+            return before
+
+
+def check_count(session: Session, query: str, expected: int) -> None:
+    rows = session.query(query)
     if rows != [[str(expected)]]:
-        raise BenchError(f"{statements} gave {rows} instead of {expected}")
-    return seconds
+        raise BenchError(f"{query} gave {rows} instead of {expected}")
 
 
-def seconds_to_write(session: Session, statement: str, rows_left: int) -> float:
-    """With a count, which has to get past whatever the commit left to be done."""
-    before = time.perf_counter()
-    session.query(statement)
-    return time.perf_counter() - before + seconds_to_count(session, COUNT, rows_left)
+def seconds_to_read(node: Node, session: Session, query: str, expected: int, times: int) -> float:
+    before = cpu_seconds_when_idle(node)
+    for _ in range(times):
+        check_count(session, query, expected)
+    return (cpu_seconds_when_idle(node) - before) / times
+
+
+def seconds_to_write(node: Node, session: Session, write: Callable[[], object],
+                     rows_left: int) -> float:
+    """With a count right after it, and with whatever the commit left to be done."""
+    before = cpu_seconds_when_idle(node)
+    write()
+    check_count(session, COUNT, rows_left)
+    return cpu_seconds_when_idle(node) - before
 
 
 def seconds_by_step(row_count: int) -> dict[str, float]:
     with Cluster(0) as cluster, tempfile.TemporaryDirectory() as folder:
-        url = cluster.outsider("node").launch(prefix=pinned(SERVER_CORES)).await_ready().url
+        node = cluster.outsider("node").launch(prefix=pinned(SERVER_CORES)).await_ready()
         data = Path(folder) / "t.csv"
         data.write_text("".join(f"{k},{k * STRIDE % row_count},row {k}\n"
                                 for k in range(row_count)))
-        with Session(url) as session:
+        with node.connect() as session:
             session.query("CREATE TABLE t (k int PRIMARY KEY, shuffled int, note text)")
-            copying = psql_seconds(url, f"--command=\\copy t from '{data}' csv")
-            seconds = {"load": copying + seconds_to_count(session, COUNT, row_count)}
+            copy = partial(psql_seconds, node.url, f"--command=\\copy t from '{data}' csv")
+            seconds = {"load": seconds_to_write(node, session, copy, row_count)}
             session.query("VACUUM ANALYZE")
             for step, query in READS.items():
-                expected = row_count - (step == "sort")
-                seconds[step] = median(seconds_to_count(session, query, expected) for _ in range(3))
-            seconds["index build"] = seconds_to_write(session, "CREATE INDEX ON t (shuffled)",
-                                                      row_count)
-            session.query("VACUUM")
-            seconds["delete"] = seconds_to_write(session, "DELETE FROM t", 0)
+                seconds[step] = seconds_to_read(node, session, query, row_count - (step == "sort"),
+                                                ROWS_FOR_EACH_READ // row_count)
+            for step, statement, rows_left in (
+                    ("index build", "CREATE INDEX ON t (shuffled)", row_count),
+                    ("delete", "DELETE FROM t", 0)):
+                session.query("VACUUM")
+                seconds[step] = seconds_to_write(node, session, partial(session.query, statement),
+                                                 rows_left)
             return seconds
 
 
