@@ -4,7 +4,6 @@
 #include "dist/exec/row_check.h"
 #include "dist/exec/violation.h"
 #include "sql/catalog/keys.h"
-#include "sql/catalog/row_format.h"
 
 typedef struct Origin {
     size_t row;
@@ -139,7 +138,6 @@ static Error *add_rows(Entries *entries, WriteContext context, Arena *arena,
         EACH(format, formats)
             TRY(add_entry(entries, table, format, rows, *row));
     }
-    write_log_add(context.log, table, NULL, rows);
     return fault;
 }
 
@@ -161,8 +159,9 @@ static Error *insert_rows(WriteContext context, Arena *arena, const TableDescrip
         return report_duplicate(context, arena, table, conflict);
     }
     TRY(error);
-    if (refusal)
-        *bad_row = refused_row;
+    if (!refusal)
+        return write_log_add(context.log, table, (Changed){.new = rows});
+    *bad_row = refused_row;
     return refusal;
 }
 
@@ -228,8 +227,17 @@ Error *table_delete(WriteContext context, Arena *arena, const TableDescriptor *t
         for (size_t row = 0; row < rows->row_count; row++)
             TRY(add_removal(&removals, format, rows, row));
     }
-    write_log_add(context.log, table, rows, NULL);
+    TRY(write_log_add(context.log, table, (Changed){.old = rows}));
     return remove_entries(context.transaction, &removals);
+}
+
+Error *table_delete_entries(Transaction *transaction, Arena *arena, const RowFormat *format,
+                            const Batch *rows)
+{
+    Removals removals = {.scratch.arena = arena};
+    for (size_t row = 0; row < rows->row_count; row++)
+        TRY(add_removal(&removals, format, rows, row));
+    return remove_entries(transaction, &removals);
 }
 
 struct TableUpdate {
@@ -279,7 +287,7 @@ Error *table_update_rows(TableUpdate *update, const Batch *old_rows, const Batch
     Changes changes = {.scratch.arena = arena, .removed.scratch.arena = arena};
     arena_reset(arena);
     TRY(rows_check(arena, update->context.evaluation, update->table, new_rows, &(size_t){0}));
-    write_log_add(update->context.log, update->table, old_rows, new_rows);
+    TRY(write_log_add(update->context.log, update->table, (Changed){old_rows, new_rows}));
     for (size_t row = 0; row < new_rows->row_count; row++) {
         EACH(format, update->formats)
             TRY(change_entry(update, &changes, format, old_rows, new_rows, row));
@@ -295,7 +303,8 @@ Error *table_update_add_rows(TableUpdate *update, const Batch *rows)
     arena_reset(arena);
     if (rows->row_count > 0 && table_has_hidden_key(update->table))
         TRY(table_add_hidden_keys(update->context.transaction, arena, update->table, &rows));
-    return add_rows(&update->moved, update->context, arena, update->table, rows, &(size_t){0});
+    TRY(add_rows(&update->moved, update->context, arena, update->table, rows, &(size_t){0}));
+    return write_log_add(update->context.log, update->table, (Changed){.new = rows});
 }
 
 /* WRITE-4 */

@@ -4,6 +4,7 @@
 #include "dist/exec/backlog.h"
 #include "dist/exec/write_log.h"
 #include "kv/txn/transaction.h"
+#include "sql/catalog/row_format.h"
 #include "sql/expr/context.h"
 
 /* Foreign keys are not checked here: whoever owns the log does that once the statement has ended.
@@ -29,6 +30,10 @@ Error *table_add_hidden_keys(Transaction *transaction, Arena *arena, const Table
 /* The rows have the table's columns, of which only the table_key_columns are read. */
 Error *table_delete(WriteContext context, Arena *arena, const TableDescriptor *table,
                     const Batch *rows);
+
+/* A part of that: it deletes from one index, reads only that one's full key, and logs nothing. */
+Error *table_delete_entries(Transaction *transaction, Arena *arena, const RowFormat *format,
+                            const Batch *rows);
 
 /*
  * One statement's changes to rows, each of which it changes once. Keys need to be unique only when

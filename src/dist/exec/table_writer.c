@@ -1,6 +1,7 @@
 /* Writes the rows of its input to a table, and passes on those that it has written. */
 #include "dist/exec/arbiter.h"
 #include "dist/exec/columns.h"
+#include "dist/exec/deletion.h"
 #include "dist/exec/row_table.h"
 #include "dist/exec/spec_check.h"
 #include "dist/exec/table_write.h"
@@ -21,21 +22,10 @@ typedef struct WriterPlan {
     IndexList arbiters;
 } WriterPlan;
 
-/* EXEC-91: a row that is written takes many times the memory of its key columns. */
-enum {
-    HELD_SHARE_OF_MEMORY = 32
-};
-
-typedef struct Deletion {
-    BatchBuilder held; /* the `old_row` of each; its arena has nothing else */
-    uint64_t held_bytes;
-    uint64_t written_rows;
-} Deletion;
-
 typedef struct WriterState {
     RowTable written_keys; /* if rows may repeat */
     TableUpdate *update;
-    Deletion deletion;
+    Deletion *deletion;
     Arbiter *arbiter;
     MemoryAccount *account;
 } WriterState;
@@ -144,8 +134,7 @@ static Error *start(Processor *processor)
     if (plan->spec->kind == KIND(UPDATE) || plan->spec->kind == KIND(UPSERT))
         state->update = table_update_start(context_of(processor), arena, plan->table);
     if (plan->spec->kind == KIND(DELETE))
-        state->deletion.held = batch_builder_create(
-            arena_create_child(arena), types_project(arena, processor->core_types, plan->old_row));
+        state->deletion = deletion_start(processor, context_of(processor), plan->table);
     if (plan->arbiters.count > 0)
         state->arbiter = arbiter_create(context_of(processor), arena, plan->table, plan->arbiters);
     return NULL;
@@ -191,40 +180,6 @@ static Error *settle_conflicts(Processor *processor, const Batch **rows)
     return NULL;
 }
 
-static Error *delete_held_rows(Processor *processor)
-{
-    const WriterPlan *plan = processor->plan;
-    Deletion *deletion = &((WriterState *)processor->run.state)->deletion;
-    Arena *arena = processor->batch_arena;
-    const Batch *rows = &deletion->held.batch;
-    if (rows->row_count == 0)
-        return NULL;
-    TRY(table_delete(context_of(processor), arena, plan->table,
-                     batch_spread(arena, rows, plan->old_positions, plan->table->columns.count)));
-    deletion->written_rows += rows->row_count;
-    deletion->held_bytes = 0;
-    arena_reset(deletion->held.arena);
-    deletion->held = batch_builder_create(
-        deletion->held.arena, types_project(arena, processor->core_types, plan->old_row));
-    return NULL;
-}
-
-/* EXEC-91 */
-static Error *delete_rows(Processor *processor, const Batch *rows)
-{
-    const WriterPlan *plan = processor->plan;
-    WriterState *state = processor->run.state;
-    Deletion *deletion = &state->deletion;
-    const Batch *old_rows = batch_project(processor->batch_arena, rows, plan->old_row);
-    batch_builder_append(&deletion->held, old_rows);
-    deletion->held_bytes += batch_bytes(old_rows);
-    uint64_t room =
-        MIN(account_allowance(state->account), memory_limit(state->account->budget->settings));
-    bool may_wait = deletion->held.batch.row_count < deletion->written_rows &&
-                    deletion->held_bytes < room / HELD_SHARE_OF_MEMORY;
-    return may_wait ? NULL : delete_held_rows(processor);
-}
-
 static Error *write_rows(Processor *processor, const Batch *rows)
 {
     const WriterPlan *plan = processor->plan;
@@ -235,7 +190,14 @@ static Error *write_rows(Processor *processor, const Batch *rows)
         return table_insert(context_of(processor), arena, plan->table, new_rows, &(size_t){0});
     if (plan->spec->kind == KIND(UPDATE))
         return table_update_rows(state->update, old_rows_of(arena, plan, rows), new_rows);
-    return delete_rows(processor, rows);
+    return deletion_add_rows(state->deletion, old_rows_of(arena, plan, rows));
+}
+
+static Error *finish(const WriterState *state)
+{
+    if (state->update)
+        return table_update_finish(state->update);
+    return state->deletion ? deletion_flush(state->deletion) : NULL;
 }
 
 /* EXEC-23 */
@@ -247,7 +209,7 @@ static Error *next(Processor *processor, const Batch **batch)
                         "what a write keeps of its rows"));
     TRY(processor_read(processor, 0, batch));
     if (!*batch)
-        return state->update ? table_update_finish(state->update) : delete_held_rows(processor);
+        return finish(state);
     if (plan->spec->may_repeat_rows)
         *batch = drop_repeats(processor, *batch);
     fault_delay(processor->scope.flow->runtime, "processor/slow-write");

@@ -15,6 +15,7 @@ typedef struct Runner {
     QueryOutcome *outcome;
     MemorySettings memory;
     uint64_t *collected_bytes; /* by all the steps */
+    WriteLog *writes;
 } Runner;
 
 typedef struct Collector {
@@ -51,7 +52,7 @@ static Error *run_step(const Runner *runner, const Step *step, const ResultSink 
         .flows = flow_specs_of(&step->plan),
         .transaction = runner->transaction,
         .evaluation = runner->evaluation,
-        .writes = &runner->outcome->writes,
+        .writes = runner->writes,
         .sink = sink->take,
         .statistics = step->statistics,
         .sink_context = sink->context,
@@ -106,7 +107,7 @@ static Error *run_subquery(const Runner *runner, const Step *step)
 
 Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationContext *evaluation,
                  MemorySettings memory, Arena *arena, StepList steps, const ResultSink *sink,
-                 QueryOutcome *outcome)
+                 WriteLog *writes, QueryOutcome *outcome)
 {
     const Step *main_query = &LAST(steps);
     size_t subquery_count = main_query->plan.query.subqueries.count;
@@ -117,8 +118,9 @@ Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationC
                      NEW_ARRAY(arena, SubqueryResult *, subquery_count),
                      outcome,
                      memory,
-                     NEW(arena, uint64_t)};
-    *outcome = (QueryOutcome){.writes.arena = arena};
+                     NEW(arena, uint64_t),
+                     writes};
+    *outcome = (QueryOutcome){0};
     for (const Step *step = steps.items; step != main_query; step++)
         TRY(run_subquery(&runner, step));
     return run_step(&runner, main_query, sink, &outcome->rows);

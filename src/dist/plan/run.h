@@ -8,7 +8,6 @@
 typedef struct QueryOutcome {
     const Batch *rows;    /* of the main query */
     bool was_distributed; /* some step had flows on two or more nodes; set on failure too */
-    WriteLog writes;
 } QueryOutcome;
 
 /* As in a FlowRun. */
@@ -18,7 +17,10 @@ typedef struct ResultSink {
     const bool *has_enough;
 } ResultSink;
 
-/* With a `sink`, the main query's rows go there as they come, and the outcome has none. */
+/*
+ * With a `sink`, the main query's rows go there as they come, and the outcome has none. `writes`
+ * may be NULL if no step writes.
+ */
 Error *run_steps(FlowService *flows, Transaction *transaction, const EvaluationContext *evaluation,
                  MemorySettings memory, Arena *arena, StepList steps, const ResultSink *sink,
-                 QueryOutcome *outcome);
+                 WriteLog *writes, QueryOutcome *outcome);

@@ -14,25 +14,25 @@
 typedef struct Enforcer {
     const Execution *execution;
     Lookup *lookup;
-    WriteLog queue; /* the statement's changes, and then those of each action */
-    Map admitted;   /* the ids of the tables that an action may write */
-    Map moves;      /* each change of a key that has cascaded, with its foreign key */
+    WriteLog *log; /* the statement's changes, and then those of each action */
+    Map admitted;  /* the ids of the tables that an action may write */
+    Map moves; /* each change of a key that has cascaded, with its foreign key; has its own arena */
 } Enforcer;
 
-/* The rows of a RowChanges, with their table's columns. Either batch may be NULL. */
-typedef struct Changed {
-    const Batch *old;
-    const Batch *new;
-} Changed;
+/* What one end of a foreign key does about some changes, a part of them at a time. */
+typedef struct Duty {
+    Enforcer *enforcer;
+    Reference reference;
+    bool is_of_parent;
 
-/* What one foreign key does about some changed parents. */
-typedef struct Action {
-    const Reference *reference;
-    KeyAction kind;
-    Changed parents;
-    WriteContext writing;
-    TableUpdate *update; /* NULL if the children are deleted */
-} Action;
+    /* The rest is for a parent. */
+    KeyAction action;
+    Changed parents;     /* the present part */
+    Arena *action_arena; /* NULL until it has to write children */
+    TableUpdate *update; /* NULL if they are deleted */
+} Duty;
+
+typedef LIST(Duty) DutyList;
 
 static void append_values(Buffer *out, const Batch *rows, IndexList columns, size_t row)
 {
@@ -75,33 +75,54 @@ static Error *refuse_children(void *context, Arena *arena, const Batch *children
     return error_with_violation(arena, violation, error);
 }
 
-/* FOREIGN-4: another row may have taken over a key. */
-static Error *check_no_action(const Reference *reference, Arena *arena, const Batch *parents,
-                              IndexList gone)
+/* The rows whose key is no longer what children may have. */
+static IndexList gone_parents(const Reference *reference, Arena *arena, Changed parents)
 {
+    IndexList gone = {0};
+    ASSERT(parents.old);
+    for (uint32_t row = 0; row < parents.old->row_count; row++) {
+        if (has_changed(arena, parents, reference->parent_columns, row) &&
+            reference_parent_key(reference, arena, parents.old, row).data)
+            APPEND(arena, &gone, row);
+    }
+    return gone;
+}
+
+/* FOREIGN-4 */
+static Error *check_restrict(void *reference, Arena *arena, Changed parents)
+{
+    return reference_visit_children(reference, arena, parents.old,
+                                    gone_parents(reference, arena, parents), refuse_children,
+                                    reference);
+}
+
+/* FOREIGN-4: another row may have taken over a key. */
+static Error *check_no_action(void *reference, Arena *arena, Changed parents)
+{
+    IndexList gone = gone_parents(reference, arena, parents);
     BytesList keys = {0};
     bool *is_present = NULL;
     EACH(row, gone)
-        APPEND(arena, &keys, reference_parent_key(reference, arena, parents, *row));
+        APPEND(arena, &keys, reference_parent_key(reference, arena, parents.old, *row));
     TRY(reference_find_parents(reference, arena, keys.items, keys.count, &is_present));
     IndexList absent = {0};
     for (size_t i = 0; i < gone.count; i++) {
         if (!is_present[i])
             APPEND(arena, &absent, gone.items[i]);
     }
-    return reference_visit_children(reference, arena, parents, absent, refuse_children,
-                                    (void *)reference);
+    return reference_visit_children(reference, arena, parents.old, absent, refuse_children,
+                                    reference);
 }
 
 /* What a column of the key becomes, from a parent's new row if there is one. */
-static const Expr *replacement(const Action *action, Arena *arena, size_t pair)
+static const Expr *replacement(const Duty *duty, Arena *arena, size_t pair)
 {
-    const Reference *reference = action->reference;
+    const Reference *reference = &duty->reference;
     const ColumnDescriptor *column =
         &reference->child->columns.items[reference->child_columns.items[pair]];
-    if (action->kind == KEY_SET_NULL)
+    if (duty->action == KEY_SET_NULL)
         return expr_constant(arena, column->type, NULL_VALUE);
-    if (action->kind == KEY_SET_DEFAULT)
+    if (duty->action == KEY_SET_DEFAULT)
         return column_default(arena, column);
     uint32_t source = reference->parent_columns.items[pair];
     const Expr *value = expr_column(arena, reference->parent->columns.items[source].type, source);
@@ -109,70 +130,65 @@ static const Expr *replacement(const Action *action, Arena *arena, size_t pair)
                                                  : expr_cast(arena, value, column->type, false);
 }
 
+static WriteContext context_of(const Duty *duty)
+{
+    return (WriteContext){duty->reference.transaction, duty->reference.evaluation,
+                          .log = duty->enforcer->log};
+}
+
+/* MEMORY-20 */
+static Error *check_memory(const Duty *duty, Arena *arena)
+{
+    const Enforcer *enforcer = duty->enforcer;
+    return memory_check_limit(arena, enforcer->log->memory,
+                              arena_size(duty->action_arena) + arena_size(enforcer->moves.arena),
+                              "what a foreign key's action keeps of its rows");
+}
+
 static Error *change_children(void *context, Arena *arena, const Batch *children, IndexList parents)
 {
-    const Action *action = context;
-    const Reference *reference = action->reference;
+    const Duty *duty = context;
+    const Reference *reference = &duty->reference;
     const Constraint *constraint = reference->constraint;
-    if (!action->update)
-        return table_delete(action->writing, arena, reference->child, children);
+    if (!duty->update)
+        return table_delete(context_of(duty), arena, reference->child, children);
 
+    TRY(check_memory(duty, arena));
     Batch *sources = batch_of_fillers(arena, reference->parent->columns.count, parents.count);
-    if (action->parents.new) {
+    if (duty->parents.new) {
         EACH(column, reference->parent_columns)
-            sources->columns[*column] = vector_gather(arena, &action->parents.new->columns[*column],
+            sources->columns[*column] = vector_gather(arena, &duty->parents.new->columns[*column],
                                                       (Selection){parents.items, parents.count});
     }
     Batch *changed = batch_slice(arena, children, 0, children->row_count);
     for (size_t i = 0; i < constraint->columns.count; i++) {
-        if (action->parents.new ||
+        if (duty->parents.new ||
             list_has_index(constraint->cleared_columns, constraint->columns.items[i]))
             TRY(evaluate(&(Evaluator){.arena = arena, .context = reference->evaluation},
-                         replacement(action, arena, i), sources,
+                         replacement(duty, arena, i), sources,
                          &changed->columns[reference->child_columns.items[i]]));
     }
     TRY(rows_generate(arena, reference->child, changed));
-    return table_update_rows(action->update, children, changed);
+    return table_update_rows(duty->update, children, changed);
 }
 
 /* FOREIGN-6: keys that refer to each other could otherwise be swapped for ever. */
-static Error *check_ends(Enforcer *enforcer, const Action *action, Arena *arena, IndexList moved)
+static Error *check_ends(const Duty *duty, Arena *arena, IndexList moved)
 {
-    const Reference *reference = action->reference;
+    const Reference *reference = &duty->reference;
+    Enforcer *enforcer = duty->enforcer;
     EACH(row, moved) {
         Buffer move = {.arena = arena};
         buffer_append_big_endian(&move, reference->constraint->birth, sizeof(uint32_t));
-        append_values(&move, action->parents.old, reference->parent_columns, *row);
-        append_values(&move, action->parents.new, reference->parent_columns, *row);
+        append_values(&move, duty->parents.old, reference->parent_columns, *row);
+        append_values(&move, duty->parents.new, reference->parent_columns, *row);
         if (map_get(&enforcer->moves, buffer_bytes(&move)))
             return error_new(arena, SQLSTATE_TRIGGERED_DATA_CHANGE_VIOLATION,
                              "the updates that foreign key constraint \"%s\" cascades do not end",
                              reference->constraint->name);
         map_put(&enforcer->moves, buffer_bytes(&move), enforcer);
     }
-    return NULL;
-}
-
-/* FOREIGN-5 */
-static Error *act(Enforcer *enforcer, Action *action, Arena *arena, IndexList gone)
-{
-    const Reference *reference = action->reference;
-    WriteLog log = {.arena = enforcer->queue.arena};
-    action->writing = (WriteContext){reference->transaction, reference->evaluation, .log = &log};
-    if (action->kind != KEY_CASCADE || action->parents.new)
-        action->update = table_update_start(action->writing, arena, reference->child);
-    if (action->kind == KEY_CASCADE && action->parents.new)
-        TRY(check_ends(enforcer, action, arena, gone));
-    TRY(reference_visit_children(reference, arena, action->parents.old, gone, change_children,
-                                 action));
-    if (action->update)
-        TRY(table_update_finish(action->update));
-    transaction_next_statement(reference->transaction);
-    EACH(changes, log.changes)
-        APPEND(log.arena, &enforcer->queue.changes, *changes);
-    return action->kind == KEY_SET_DEFAULT
-               ? check_no_action(reference, arena, action->parents.old, gone)
-               : NULL;
+    return check_memory(duty, arena);
 }
 
 /* Gives the table as it is to be written. */
@@ -192,34 +208,51 @@ static Error *admit(Enforcer *enforcer, const TableDescriptor **table)
     return NULL;
 }
 
-static Error *enforce_on_parents(Enforcer *enforcer, Reference *reference, Arena *arena,
-                                 Changed parents)
+static Error *start_action(Duty *duty, bool has_new_parents)
 {
-    const Constraint *constraint = reference->constraint;
-    Action action = {reference, parents.new ? constraint->on_update : constraint->on_delete,
-                     .parents = parents};
-    IndexList gone = {0};
-    ASSERT(parents.old);
-    for (uint32_t row = 0; row < parents.old->row_count; row++) {
-        if (has_changed(arena, parents, reference->parent_columns, row) &&
-            reference_parent_key(reference, arena, parents.old, row).data)
-            APPEND(arena, &gone, row);
-    }
-    if (gone.count == 0)
-        return NULL;
-    if (action.kind == KEY_NO_ACTION)
-        return deferral_excuse(enforcer->execution, reference->child->id, constraint,
-                               check_no_action(reference, arena, parents.old, gone));
-    if (action.kind == KEY_RESTRICT)
-        return reference_visit_children(reference, arena, parents.old, gone, refuse_children,
-                                        reference);
-    TRY(admit(enforcer, &reference->child));
-    return act(enforcer, &action, arena, gone);
+    TRY(admit(duty->enforcer, &duty->reference.child));
+    duty->action_arena = arena_create_child(duty->enforcer->log->arena);
+    if (duty->action != KEY_CASCADE || has_new_parents)
+        duty->update =
+            table_update_start(context_of(duty), duty->action_arena, duty->reference.child);
+    return NULL;
 }
 
-static Error *enforce_on_children(const Enforcer *enforcer, const Reference *reference,
-                                  Arena *arena, Changed children)
+static Error *act_on_part(void *context, Arena *arena, Changed parents)
 {
+    Duty *duty = context;
+    IndexList gone = gone_parents(&duty->reference, arena, parents);
+    if (gone.count == 0)
+        return NULL;
+    if (!duty->action_arena)
+        TRY(start_action(duty, parents.new != NULL));
+    duty->parents = parents;
+    if (duty->action == KEY_CASCADE && parents.new)
+        TRY(check_ends(duty, arena, gone));
+    return reference_visit_children(&duty->reference, arena, parents.old, gone, change_children,
+                                    duty);
+}
+
+/* FOREIGN-5, FOREIGN-6: no part sees what was written for another, so each child changes once. */
+static Error *act(Duty *duty, const RowChanges *changes)
+{
+    WriteLog *log = duty->enforcer->log;
+    TRY(write_log_visit(log, changes, act_on_part, duty));
+    if (!duty->action_arena)
+        return NULL;
+    if (duty->update)
+        TRY(table_update_finish(duty->update));
+    arena_destroy(duty->action_arena);
+    transaction_next_statement(duty->reference.transaction);
+    write_log_seal(log);
+    return duty->action == KEY_SET_DEFAULT
+               ? write_log_visit(log, changes, check_no_action, &duty->reference)
+               : NULL;
+}
+
+static Error *check_children(void *context, Arena *arena, Changed children)
+{
+    const Reference *reference = context;
     IndexList changed = {0};
     ASSERT(children.new);
     for (uint32_t row = 0; row < children.new->row_count; row++) {
@@ -228,17 +261,21 @@ static Error *enforce_on_children(const Enforcer *enforcer, const Reference *ref
     }
     const Batch *rows =
         batch_gather(arena, children.new, (Selection){changed.items, changed.count});
-    return deferral_excuse(enforcer->execution, reference->child->id, reference->constraint,
-                           reference_check_children(reference, arena, rows));
+    return reference_check_children(reference, arena, rows);
 }
 
-/* One end of a foreign key. */
-typedef struct Duty {
-    Reference reference;
-    bool is_of_parent;
-} Duty;
-
-typedef LIST(Duty) DutyList;
+static Error *fulfil(Duty *duty, const RowChanges *changes)
+{
+    Reference *reference = &duty->reference;
+    const WriteLog *log = duty->enforcer->log;
+    if (duty->is_of_parent && duty->action == KEY_RESTRICT)
+        return write_log_visit(log, changes, check_restrict, reference);
+    if (duty->is_of_parent && duty->action != KEY_NO_ACTION)
+        return act(duty, changes);
+    PartVisitor *check = duty->is_of_parent ? check_no_action : check_children;
+    return deferral_excuse(duty->enforcer->execution, reference->child->id, reference->constraint,
+                           write_log_visit(log, changes, check, reference));
+}
 
 static int compare_duties(const void *left, const void *right, void *context)
 {
@@ -248,29 +285,32 @@ static int compare_duties(const void *left, const void *right, void *context)
     return (first > second) - (first < second);
 }
 
-static Error *find_duties(const Enforcer *enforcer, Arena *arena, const TableDescriptor *table,
-                          Changed rows, DutyList *duties)
+static Error *find_duties(Enforcer *enforcer, Arena *arena, const TableDescriptor *table,
+                          const RowChanges *changes, DutyList *duties)
 {
     const Execution *execution = enforcer->execution;
     const Object *other = NULL;
-    for (size_t i = 0; rows.old && i < table->referrers.count; i++) {
+    for (size_t i = 0; changes->has_old_rows && i < table->referrers.count; i++) {
         TRY(lookup_reference(enforcer->lookup, table->referrers.items[i], &other));
         EACH(key, other->table->constraints) {
             if (key->referenced_table == table->id)
                 APPEND(arena, duties,
-                       {reference_of(execution->transaction, &execution->evaluation, arena,
+                       {enforcer,
+                        reference_of(execution->transaction, &execution->evaluation, arena,
                                      other->table, key, table),
-                        true});
+                        .is_of_parent = true,
+                        .action = changes->has_new_rows ? key->on_update : key->on_delete});
         }
     }
     EACH(key, table->constraints) {
-        if (!rows.new || key->kind != CONSTRAINT_FOREIGN_KEY)
+        if (!changes->has_new_rows || key->kind != CONSTRAINT_FOREIGN_KEY)
             continue;
         TRY(lookup_reference(enforcer->lookup, key->referenced_table, &other));
         APPEND(arena, duties,
-               {reference_of(execution->transaction, &execution->evaluation, arena, table, key,
+               {enforcer,
+                reference_of(execution->transaction, &execution->evaluation, arena, table, key,
                              other->table),
-                false});
+                .is_of_parent = false});
     }
     SORT(arena, *duties, compare_duties, NULL);
     return NULL;
@@ -280,38 +320,27 @@ static Error *enforce_changes(Enforcer *enforcer, Arena *arena, const RowChanges
 {
     const Object *object = NULL;
     TRY(lookup_reference(enforcer->lookup, changes->table, &object));
-    size_t width = object->table->columns.count;
-    Changed rows = {0};
-    if (changes->has_old_rows)
-        rows.old = batch_spread(arena, &changes->old_rows.batch, changes->columns, width);
-    if (changes->has_new_rows)
-        rows.new = batch_spread(arena, &changes->new_rows.batch, changes->columns, width);
     DutyList duties = {0};
-    TRY(find_duties(enforcer, arena, object->table, rows, &duties));
+    TRY(find_duties(enforcer, arena, object->table, changes, &duties));
     EACH(duty, duties)
-        TRY(duty->is_of_parent ? enforce_on_parents(enforcer, &duty->reference, arena, rows)
-                               : enforce_on_children(enforcer, &duty->reference, arena, rows));
+        TRY(fulfil(duty, changes));
     return NULL;
 }
 
 /* FOREIGN-6 */
-Error *foreign_keys_enforce(const Execution *execution, const WriteLog *log)
+Error *foreign_keys_enforce(const Execution *execution, WriteLog *log)
 {
     if (log->changes.count == 0)
         return NULL;
     Arena *arena = execution->arena;
-    Enforcer enforcer = {execution,
-                         execution_lookup(execution),
-                         {.arena = arena},
-                         {.arena = arena},
-                         {.arena = arena}};
-    EACH(changes, log->changes)
-        APPEND(arena, &enforcer.queue.changes, *changes);
+    Enforcer enforcer = {execution, execution_lookup(execution), log, .admitted = {.arena = arena},
+                         .moves = {.arena = arena_create_child(arena)}};
     transaction_next_statement(execution->transaction);
+    write_log_seal(log);
     Arena *scratch = arena_create_child(arena);
-    for (size_t i = 0; i < enforcer.queue.changes.count; i++) {
-        TRY(enforce_changes(&enforcer, scratch, enforcer.queue.changes.items[i]));
-        arena_reset(scratch);
+    for (size_t i = 0; i < log->changes.count; i++, arena_reset(scratch)) {
+        TRY(enforce_changes(&enforcer, scratch, log->changes.items[i]));
+        write_log_release(log, log->changes.items[i]);
     }
     return NULL;
 }

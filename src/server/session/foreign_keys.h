@@ -4,5 +4,8 @@
 #include "dist/exec/write_log.h"
 #include "server/session/execution.h"
 
-/* Call once nothing of the statement reads any more: from here on its writes are visible. */
-Error *foreign_keys_enforce(const Execution *execution, const WriteLog *log);
+/*
+ * Call once nothing of the statement reads any more: from here on its writes are visible. Uses up
+ * the log.
+ */
+Error *foreign_keys_enforce(const Execution *execution, WriteLog *log);

@@ -103,7 +103,9 @@ static Error *load_batch(Loader *loader)
 Error *loader_run(Execution *execution, const RowFeed *feed)
 {
     Arena *arena = execution->arena;
-    Loader loader = {execution, feed, .log = {.arena = arena},
+    Loader loader = {execution, feed,
+                     .log = {execution->services->runtime, arena,
+                             .memory = execution->session->block.settings.memory},
                      .backlog = {.arena = arena_create_child(arena)},
                      .scratch = arena_create_child(arena)};
     for (uint32_t i = 0; i < table_visible_column_count(feed->table); i++) {

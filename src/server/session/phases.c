@@ -145,16 +145,18 @@ static Error *plan_and_run(const Execution *execution, const QueryPlan *plan, co
             step->statistics = NEW_MESSAGE(execution->arena, flow_statistics);
     }
     execution_start_phase(execution, "execute");
+    MemorySettings memory = execution->session->block.settings.memory;
+    WriteLog writes = {execution->services->runtime, execution->arena, .memory = memory};
     QueryOutcome outcome;
-    Error *error = run_steps(execution->services->flows, execution->transaction,
-                             &execution->evaluation, execution->session->block.settings.memory,
-                             execution->arena, steps, execution->sink, &outcome);
+    Error *error =
+        run_steps(execution->services->flows, execution->transaction, &execution->evaluation,
+                  memory, execution->arena, steps, execution->sink, &writes, &outcome);
     execution->result->was_distributed |= outcome.was_distributed;
     *rows = outcome.rows;
     Execution checking = *execution;
     checking.analysis = NULL;
     checking.sink = NULL;
-    return error ? error : foreign_keys_enforce(&checking, &outcome.writes);
+    return error ? error : foreign_keys_enforce(&checking, &writes);
 }
 
 /* SESSION-21 */

@@ -129,7 +129,7 @@ static void produce(void *argument)
     Interruption *outer = fiber_swap_interruption(stream->runtime, &run->interruption);
     run->error =
         run_steps(stream->flows, stream->leaf, &stream->evaluation, stream->memory, run->arena,
-                  run->steps, &(ResultSink){offer, stream, &run->has_enough}, &run->outcome);
+                  run->steps, &(ResultSink){offer, stream, &run->has_enough}, NULL, &run->outcome);
     fiber_swap_interruption(stream->runtime, outer);
     run->has_ended = true;
     condition_broadcast(stream->runtime, &stream->changed);
