@@ -17,12 +17,21 @@ typedef struct Survey {
     CandidateList candidates;
 } Survey;
 
-static const Candidate *cheapest(CandidateList candidates, unsigned strategy)
+/* PLAN-91: `on` and `always` ask for work to be spread, and a guess could gather any amount. */
+static double whole_cost(const Planner *planner, const Candidate *candidate)
+{
+    bool counts_round = candidate->adds_round && planner->options.mode == DISTRIBUTION_AUTO &&
+                        sizes_are_known(&planner->plan->query);
+    return candidate->cost + (counts_round ? ROUND_COST : 0);
+}
+
+static const Candidate *cheapest(const Planner *planner, CandidateList candidates,
+                                 unsigned strategy)
 {
     const Candidate *best = NULL;
     EACH(candidate, candidates) {
         if ((strategy == 0 || candidate->strategy == strategy) &&
-            (!best || candidate->cost < best->cost))
+            (!best || whole_cost(planner, candidate) < whole_cost(planner, best)))
             best = candidate;
     }
     return best;
@@ -31,8 +40,8 @@ static const Candidate *cheapest(CandidateList candidates, unsigned strategy)
 /* PLAN-46, PLAN-47 */
 Placement choose_placement(Planner *planner, CandidateList candidates, unsigned strategy)
 {
-    const Candidate *forced = strategy != 0 ? cheapest(candidates, strategy) : NULL;
-    const Candidate *best = forced ? forced : cheapest(candidates, 0);
+    const Candidate *forced = strategy != 0 ? cheapest(planner, candidates, strategy) : NULL;
+    const Candidate *best = forced ? forced : cheapest(planner, candidates, 0);
     ASSERT(best);
     if (forced || planner->options.whim == 0)
         return best->placement;
@@ -97,7 +106,8 @@ static void propose(Survey *survey, Exchange strategy, Placement placement)
         cost += traffic_of_dispatch(plan, input, dispatch, nodes) +
                 traffic_of_streams(plan, input) * busiest_share(survey, dispatch, nodes.count);
     }
-    APPEND(survey->arena, &survey->candidates, {strategy, placement, cost});
+    bool adds_round = survey->meeting.input_count == 1 && remote_count > 0;
+    APPEND(survey->arena, &survey->candidates, {strategy, placement, cost, adds_round});
 }
 
 static NodeList nodes_of(const Survey *survey, size_t input)
@@ -269,7 +279,7 @@ Streams plan_meeting(Planner *planner, PlanStage *stage, Meeting meeting)
     propose_all(&survey, planner->options.is_classic);
     Exchange strategy = planner->options.exchange;
     if (planner->options.is_classic &&
-        (strategy == EXCHANGE_AUTO || !cheapest(survey.candidates, strategy)))
+        (strategy == EXCHANGE_AUTO || !cheapest(planner, survey.candidates, strategy)))
         strategy =
             meeting.keys[0].count == 0 || meeting.classic_gathers ? EXCHANGE_GATHER : EXCHANGE_HASH;
     return plan_placed_stage(plan, stage, meeting.inputs, meeting.input_count,

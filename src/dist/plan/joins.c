@@ -102,15 +102,15 @@ static CandidateList lookup_candidates(const Planner *planner, const PlanNode *j
     CandidateList candidates = {0};
     APPEND(arena, &candidates,
            {LOOKUP_AT_INDEX, at_index,
-            fetched * traffic_share_moved(plan, input, to_owners, at_owners.nodes)});
+            .cost = fetched * traffic_share_moved(plan, input, to_owners, at_owners.nodes)});
     APPEND(arena, &candidates,
            {LOOKUP_AT_GATEWAY, at_gateway,
-            traffic_of_dispatch(plan, input, (Dispatch){0}, at_gateway.nodes) +
-                fetched * remote_from_gateway});
+            .cost = traffic_of_dispatch(plan, input, (Dispatch){0}, at_gateway.nodes) +
+                    fetched * remote_from_gateway});
     APPEND(arena, &candidates,
            {LOOKUP_AT_OWNER, at_owners,
-            traffic_of_dispatch(plan, input, to_owners, at_owners.nodes) +
-                (double)at_owners.nodes.count * STREAM_COST});
+            .cost = traffic_of_dispatch(plan, input, to_owners, at_owners.nodes) +
+                    (double)at_owners.nodes.count * STREAM_COST});
     return candidates;
 }
 

@@ -175,12 +175,19 @@ static Opinion judge_main(const Judge *judge)
     return opinion;
 }
 
+bool sizes_are_known(const QueryPlan *query)
+{
+    EACH(use, query->statistics) {
+        if (use->version == 0)
+            return false;
+    }
+    return query->statistics.count > 0;
+}
+
 static Judge judge_subqueries(Arena *arena, const QueryPlan *query, bool is_classic)
 {
-    Judge judge = {arena, query, !is_classic && query->statistics.count > 0,
+    Judge judge = {arena, query, !is_classic && sizes_are_known(query),
                    NEW_ARRAY(arena, Opinion, query->subqueries.count)};
-    EACH(use, query->statistics)
-        judge.weighs_sizes &= use->version != 0;
     for (size_t i = 0; i < query->subqueries.count; i++)
         judge.subqueries[i] = judge_node(&judge, query->subqueries.items[i].root, (Demand){0});
     return judge;

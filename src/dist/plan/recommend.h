@@ -31,6 +31,9 @@ typedef struct Recommendation {
     Opinion *subqueries; /* one for each of the query's */
 } Recommendation;
 
+/* Whether every table that it reads has statistics, so that its estimates are more than guesses. */
+bool sizes_are_known(const QueryPlan *query);
+
 /* The classic planner's takes no account of sizes. */
 Recommendation recommend(Arena *arena, const QueryPlan *query, bool is_classic);
 

@@ -3,9 +3,9 @@
 
 #include "dist/plan/physical.h"
 
-/* Opening and ending a stream between nodes, with no row in it. */
 enum {
-    STREAM_COST = 256
+    STREAM_COST = 256,      /* opening and ending a stream between nodes, with no row in it */
+    ROUND_COST = 256 * 1024 /* what a node could take in while a round crosses the network */
 };
 
 double traffic_of_row(const PhysicalPlan *plan, ColumnList columns);
