@@ -77,28 +77,14 @@ static ProbeList sorted_probes(Arena *arena, const LookupJoinerPlan *plan, const
 }
 
 /* Each key is read once, however many rows have it. */
-static Error *read_index(const Processor *processor, Arena *arena, ProbeList probes,
-                         KeyValueList *found)
+static SpanList spans_of_probes(Arena *arena, ProbeList probes)
 {
     SpanList spans = {0};
     EACH(probe, probes) {
         if (spans.count == 0 || !bytes_equal(LAST(spans).start, probe->key))
             APPEND(arena, &spans, {probe->key, bytes_prefix_end(arena, probe->key)});
     }
-    Scan *scan = transaction_scan(processor->scope.flow->transaction, arena, spans);
-    MemoryAccount *account = processor_open_account(processor, arena);
-    KeyValueList page = {0};
-    do {
-        TRY(processor->scope.flow->cancellation);
-        TRY(scan_next_page(scan, arena, SIZE_MAX, &page));
-        uint64_t bytes = account->bytes;
-        EACH(row, page) {
-            APPEND(arena, found, *row);
-            bytes += row->key.size + row->value.size;
-        }
-        TRY(account_require(account, bytes, "what a lookup join finds for one batch"));
-    } while (page.count > 0);
-    return NULL;
+    return spans;
 }
 
 /* Both lists are in key order. */
@@ -125,7 +111,7 @@ static Error *look_up(Processor *processor, Arena *arena, const Batch *input)
     const LookupJoinerPlan *plan = processor->plan;
     ProbeList probes = sorted_probes(arena, plan, input);
     KeyValueList found = {0};
-    TRY(read_index(processor, arena, probes, &found));
+    TRY(lookup_spans(processor, arena, spans_of_probes(arena, probes), &found));
     const Batch *rows = NULL;
     TRY(fetch_rows(arena, &plan->lookup.fetch, found, &rows));
     if (plan->goes_to_primary)

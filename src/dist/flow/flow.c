@@ -10,7 +10,8 @@
 #include "sql/types/encoding.h"
 
 enum {
-    MAX_CHAIN_LENGTH = 5000 /* a processor calls those that feed it, so each takes some stack */
+    MAX_CHAIN_LENGTH = 5000, /* a processor calls those that feed it, so each takes some stack */
+    RUN_AHEAD_DIVISOR = 64   /* of the memory budget */
 };
 
 /* What a consumer reads a stream from. */
@@ -99,18 +100,23 @@ static Error *take_stream(Wiring *wiring, const StreamSpec *stream, TypeIdList t
     return NULL;
 }
 
-/* Taking whichever stream is ready needs each producer to run by itself, behind a pipe. */
+/* Has the producer of the stream run by itself, behind a pipe, if it does not yet. */
+static Supply set_running(Wiring *wiring, StreamSpec *const *stream, Supply supply)
+{
+    if (supply.pipe)
+        return supply;
+    Routing routing = {ROUTER_SPEC__KIND__PASS_THROUGH, .output_count = 1};
+    RowRouter *router = add_router(wiring, supply.source, routing, stream, NULL);
+    return supply_of_pipe(router->outputs.items[0].pipe);
+}
+
+/* Taking whichever stream is ready needs each producer to run by itself. */
 static Source *gather_unordered(Wiring *wiring, const InputSpec *spec, TypeIdList types,
                                 SupplyList supplies)
 {
     PipeList pipes = {0};
     for (size_t i = 0; i < supplies.count; i++) {
-        Supply supply = supplies.items[i];
-        if (!supply.pipe) {
-            Routing routing = {ROUTER_SPEC__KIND__PASS_THROUGH, .output_count = 1};
-            RowRouter *router = add_router(wiring, supply.source, routing, &spec->streams[i], NULL);
-            supply.pipe = router->outputs.items[0].pipe;
-        }
+        Supply supply = set_running(wiring, &spec->streams[i], supplies.items[i]);
         APPEND(wiring->arena, &pipes, supply.pipe);
     }
     return synchronizer_unordered(&wiring->flow->context, types, pipes);
@@ -131,7 +137,22 @@ static Source *gather(Wiring *wiring, const InputSpec *spec, TypeIdList types, S
                                 spec->streams[0]->id);
 }
 
-static Error *build_input(Wiring *wiring, const InputSpec *spec, Source **input)
+/* FLOW-31: a joiner leaves its left input idle for as long as it waits for its right. */
+static bool left_is_kept_waiting(const ProcessorSpec *spec)
+{
+    bool is_joiner = spec->core && (spec->core->core_case == CORE_SPEC__CORE_HASH_JOINER ||
+                                    spec->core->core_case == CORE_SPEC__CORE_MERGE_JOINER);
+    if (!is_joiner || spec->n_inputs < 2)
+        return false;
+    const InputSpec *right = spec->inputs[1];
+    for (size_t i = 0; i < right->n_streams; i++) {
+        if (right->streams[i]->kind == STREAM_SPEC__KIND__REMOTE)
+            return true;
+    }
+    return false;
+}
+
+static Error *build_input(Wiring *wiring, const InputSpec *spec, bool runs_ahead, Source **input)
 {
     TypeIdList types = {0};
     TRY(type_ids_from_spec(wiring->arena, spec->types, spec->n_types, &types));
@@ -147,6 +168,11 @@ static Error *build_input(Wiring *wiring, const InputSpec *spec, Source **input)
     for (size_t i = 0; i < spec->n_streams; i++) {
         Supply supply = {0};
         TRY(take_stream(wiring, spec->streams[i], types, &supply));
+        if (runs_ahead && !supply.pipe) {
+            supply = set_running(wiring, &spec->streams[i], supply);
+            pipe_make_room_for(supply.pipe,
+                               budget_size(wiring->flow->context.budget) / RUN_AHEAD_DIVISOR);
+        }
         APPEND(wiring->arena, &supplies, supply);
     }
     *input = gather(wiring, spec, types, supplies, ordering);
@@ -203,7 +229,7 @@ static Error *build_processor(Wiring *wiring, const ProcessorSpec *spec, Process
     for (size_t i = 0; i < spec->n_inputs; i++) {
         Source *input = NULL;
         wiring->input = i + 1;
-        TRY(build_input(wiring, spec->inputs[i], &input));
+        TRY(build_input(wiring, spec->inputs[i], i == 0 && left_is_kept_waiting(spec), &input));
         APPEND(wiring->arena, &inputs,
                meters ? meters_wrap(meters, input, METER_INPUT, measurement) : input);
     }

@@ -125,6 +125,7 @@ Rig *rig_start(Arena *arena, uint64_t seed, FaultLevel faults)
         .observer_context = rig,
     });
     simulator_set_knob(rig->simulator, KNOB_CHANNEL_DEPTH, 2);
+    simulator_set_knob(rig->simulator, KNOB_BATCH_ROWS, 1);     /* as a toy's batches have */
     simulator_spare_point(rig->simulator, "flow/refuse", true); /* no session would plan again */
     simulator_spare_point(rig->simulator, "spill/disk-full", true); /* nor retry */
     simulator_spare_point(rig->simulator, "spill/damaged-block", true);

@@ -8,6 +8,10 @@
 #include "runtime/knob.h"
 #include "sql/types/encoding.h"
 
+enum {
+    MOST_BATCHES_AS_ONE = 16 /* in a window, however few their rows */
+};
+
 struct Outbox {
     Flow *owner;
     const FlowContext *flow;
@@ -16,7 +20,7 @@ struct Outbox {
     const StreamSpec *spec;
     RpcStream *stream; /* while it is open */
     Arena *scratch;
-    size_t batches_in_window; /* since it last asked for a signal */
+    size_t rows_in_window; /* as counted since it last asked for a signal */
     uint64_t rows_sent;
     bool awaits_credit;
     bool is_draining;
@@ -84,18 +88,26 @@ static bool heed_signal(Outbox *outbox)
     return true;
 }
 
-/* FLOW-7 */
+/* FLOW-7: behind a filter or a router batches are small, and a round trip for a few is dear. */
+static bool fills_window(Outbox *outbox, const Batch *batch)
+{
+    size_t batch_rows = knob_value(outbox->flow->runtime, KNOB_BATCH_ROWS);
+    size_t least_rows = (batch_rows + MOST_BATCHES_AS_ONE - 1) / MOST_BATCHES_AS_ONE;
+    outbox->rows_in_window += MAX(batch->row_count, least_rows);
+    if (outbox->rows_in_window < batch_rows * knob_value(outbox->flow->runtime, KNOB_CHANNEL_DEPTH))
+        return false;
+    outbox->rows_in_window = 0;
+    return true;
+}
+
 static void send_batch(Outbox *outbox, const Batch *batch)
 {
-    size_t window = knob_value(outbox->flow->runtime, KNOB_CHANNEL_DEPTH);
     outbox->rows_sent += batch->row_count;
 
     ProducerMessage message = PRODUCER_MESSAGE__INIT;
     message.part_case = PRODUCER_MESSAGE__PART_BATCH;
     message.batch = bytes_to_field(batch_encode(outbox->scratch, batch));
-    message.awaits_signal = outbox->awaits_credit = ++outbox->batches_in_window >= window;
-    if (outbox->awaits_credit)
-        outbox->batches_in_window = 0;
+    message.awaits_signal = outbox->awaits_credit = fills_window(outbox, batch);
     EVENT(outbox->flow->runtime, "batch-sent", NUMBER_FIELD("flow", outbox->flow->flow_id),
           NUMBER_FIELD("stream", outbox->spec->id), NUMBER_FIELD("rows", batch->row_count),
           NUMBER_FIELD("bytes", message.batch.len),

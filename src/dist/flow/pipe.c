@@ -24,6 +24,7 @@ struct Pipe {
     Parcel *spare; /* a list of those that can be used again */
     size_t count;
     MemoryAccount *account;
+    uint64_t room_bytes;
     bool has_spilled;
     bool has_lost_batch;
     Arena *lent; /* of the batch that the consumer is reading */
@@ -178,6 +179,11 @@ void pipe_end(Pipe *pipe, const Error *error)
         announce(pipe);
 }
 
+void pipe_make_room_for(Pipe *pipe, uint64_t bytes)
+{
+    pipe->room_bytes = bytes;
+}
+
 size_t pipe_batch_count(const Pipe *pipe)
 {
     return pipe->count;
@@ -187,6 +193,8 @@ bool pipe_is_full(const Pipe *pipe)
 {
     if (pipe->has_lost_batch)
         return !pipe->is_closed;
+    if (pipe->account->bytes < pipe->room_bytes && !pipe->has_spilled)
+        return false;
     return pipe->count >= knob_value(pipe->flow->runtime, KNOB_CHANNEL_DEPTH);
 }
 

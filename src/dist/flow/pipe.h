@@ -26,6 +26,9 @@ void pipe_push(Pipe *pipe, Arena *arena, const Batch *batch);
 /* Called once. The consumer gets a copy of `error`, if any, after the last batch. */
 void pipe_end(Pipe *pipe, const Error *error);
 
+/* From now on it is not full before it also holds so many bytes, or has had to spill. */
+void pipe_make_room_for(Pipe *pipe, uint64_t bytes);
+
 size_t pipe_batch_count(const Pipe *pipe);
 
 /* A closed pipe is never full. */
