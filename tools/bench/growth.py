@@ -76,7 +76,7 @@ FILES: list[tuple[str, int, Callable[[int], str]]] = [
     ("rows", 2000, rows),
     ("ranges", 100, ranges),
     ("statements", 1000, statements),
-    ("statements with the cheapest plans", 1000, planned_statements),
+    ("best-plan statements", 1000, planned_statements),
     ("sessions", 200, sessions),
     ("transactions in a history", 600, lambda count: history(count, "append")),
 ]
