@@ -8,6 +8,7 @@
 #include "server/session/overseer.h"
 #include "server/session/password.h"
 #include "server/session/phases.h"
+#include "server/session/system_access.h"
 #include "server/session/temporary.h"
 #include "sql/parse/ddl.h"
 
@@ -84,6 +85,8 @@ Error *definition_run(Execution *execution, const Statement *statement)
     CatalogChangeList changes = bound.changes;
     if (changes.count == 1 && changes.items[0].after && changes.items[0].after->table)
         execution->result->written_table_id = changes.items[0].after->id;
+    if (bound.write) /* DDL-14: the query sees the catalog without the new table */
+        TRY(system_access_read_ahead(execution->evaluation.session, &bound.query));
     if (bound.temporary_schema != NO_OBJECT)
         TRY(temporary_adopt_schema(execution, bound.temporary_schema));
     overseer_note_changes(execution->services, changes);

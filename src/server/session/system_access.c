@@ -134,3 +134,11 @@ void system_access_open(Session *session, Arena *arena, SessionCalls *calls)
     calls->find_object = find_object;
     calls->name_object = name_object;
 }
+
+Error *system_access_read_ahead(const SessionCalls *calls, const BoundQuery *query)
+{
+    EACH(column, query->columns)
+        if (is_system_id(column->origin.relation))
+            return take_inventory(calls->catalog);
+    return NULL;
+}
