@@ -37,11 +37,20 @@ static const SortedItems *sort_items(Arena *arena, ExprList arguments)
     return sorted;
 }
 
+/* Joining text to another type is as stable as the cast of that one to text. */
+static Volatility call_volatility(const Expr *call)
+{
+    if (call->function->volatility != STABLE || strcmp(call->function->name, "||") != 0)
+        return call->function->volatility;
+    const Expr *other = call->arguments.items[call->function->parameters[0] == TYPE_TEXT];
+    return cast_volatility(other->type.id, TYPE_TEXT);
+}
+
 static Volatility own_volatility(const Expr *expr)
 {
     if (expr->kind == EXPR_CAST)
         return cast_volatility(expr->arguments.items[0]->type.id, expr->type.id);
-    return expr->kind == EXPR_CALL ? expr->function->volatility : IMMUTABLE;
+    return expr->kind == EXPR_CALL ? call_volatility(expr) : IMMUTABLE;
 }
 
 const Expr *expr_new(Arena *arena, Expr shape)
