@@ -178,7 +178,10 @@ static Error *bind_parts_alike(Scope *scope, const Syntax *syntax, AggregateCall
     Map subqueries = {.arena = scope->binder->arena};
     if (syntax->is_distinct && !outer_subqueries)
         scope->repeatable_subqueries = &subqueries;
+    bool sought_match = scope->seeks_match;
+    scope->seeks_match |= syntax->is_distinct;
     Error *error = bind_parts(scope, syntax, call);
+    scope->seeks_match = sought_match;
     scope->repeatable_subqueries = outer_subqueries;
     return error;
 }

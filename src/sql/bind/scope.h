@@ -152,6 +152,7 @@ typedef struct Scope {
 
     /* Subqueries by their text, where one must be recognized when it is written again. */
     Map *repeatable_subqueries;
+    bool seeks_match; /* what is being bound may repeat a target, so even volatile ones count */
 } Scope;
 
 /* The scope of the query whose FROM clause is being bound in `scope`. */

@@ -188,9 +188,21 @@ Error *bind_closed_select(Scope *scope, const Syntax *subquery, ExprSet *outer_v
     return bind_select(&inner, subquery->select, (TypeIdList){0}, bound);
 }
 
+/* FUNC-62: as a mention, it runs once for a row however many times CASE or NULLIF repeats it. */
+static const Expr *as_one_mention(const Binder *binder, const Expr *subquery)
+{
+    ExprList arguments = {0};
+    APPEND(binder->arena, &arguments, subquery);
+    const Function *once = function_find("once", &(TypeId){TYPE_ANYELEMENT}, 1);
+    Expr call = *expr_call(binder->arena, once, arguments);
+    call.type = subquery->type;
+    return expr_new(binder->arena, call);
+}
+
 static Error *bind_new_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
 {
     Binder *binder = scope->binder;
+    size_t volatile_before = binder->volatile_count;
     ExprSet outer_values = {0};
     BoundSelect bound = {0};
     TRY(bind_closed_select(scope, syntax, &outer_values, &bound));
@@ -207,28 +219,42 @@ static Error *bind_new_subquery(Scope *scope, const Syntax *syntax, const Expr *
     *result = expr_new(binder->arena, shape);
     if (syntax->kind == SYNTAX_ALL)
         *result = expr_not(binder->arena, *result);
+    if (shape.kind == EXPR_SCALAR_SUBQUERY && outer_values.members.count > 0 &&
+        binder->volatile_count > volatile_before)
+        *result = as_one_mention(binder, *result);
     return NULL;
 }
+
+typedef struct KnownSubquery {
+    const Expr *expr;
+    bool is_volatile; /* so a repetition is a new mention, unless it is to match a target */
+} KnownSubquery;
 
 /* GROUP BY and DISTINCT match expressions, and two subqueries are equal only if they are one. */
 Error *bind_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
 {
-    Map *known = scope->repeatable_subqueries;
-    if (!known)
+    Binder *binder = scope->binder;
+    Map *all_known = scope->repeatable_subqueries;
+    if (!all_known)
         return bind_new_subquery(scope, syntax, result);
 
-    Buffer text = {.arena = scope->binder->arena};
+    Buffer text = {.arena = binder->arena};
     syntax_format(&text, syntax);
-    *result = map_get(known, buffer_bytes(&text));
-    if (*result) /* each repetition has literals of its own to note */
-        return scope->binder->literals ? bind_new_subquery(scope, syntax, &(const Expr *){0})
-                                       : NULL;
+    const KnownSubquery *known = map_get(all_known, buffer_bytes(&text));
+    if (known && (!known->is_volatile || scope->seeks_match)) {
+        *result = known->expr;
+        /* Each repetition has literals of its own to note. */
+        return binder->literals ? bind_new_subquery(scope, syntax, &(const Expr *){0}) : NULL;
+    }
 
     /* An aggregate or a window call of this query must be checked wherever it is written. */
     size_t calls_before = scope->grouping.aggregate_call_count + scope->windowing.call_count;
+    size_t volatile_before = binder->volatile_count;
     TRY(bind_new_subquery(scope, syntax, result));
-    if (scope->grouping.aggregate_call_count + scope->windowing.call_count == calls_before)
-        map_put(known, buffer_bytes(&text), (void *)*result);
+    KnownSubquery first = {*result, binder->volatile_count > volatile_before};
+    if (!known &&
+        scope->grouping.aggregate_call_count + scope->windowing.call_count == calls_before)
+        map_put(all_known, buffer_bytes(&text), arena_copy(binder->arena, &first, sizeof first));
     return NULL;
 }
 

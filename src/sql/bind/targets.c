@@ -179,8 +179,10 @@ static Error *search_by_ordinal(TargetSearch *search)
 static Error *search_by_value(TargetSearch *search)
 {
     Target wanted = {0};
+    search->scope->seeks_match = true;
     TRY(bind_target(search->scope, search->is_group_by ? clause_name(search) : NULL,
                     (SelectItem){.value = search->item}, &wanted));
+    search->scope->seeks_match = false;
     EACH(target, search->targets->all) {
         search->found = target;
         if (expr_equal_as_written(search->scope->binder->arena, target->term.expr,

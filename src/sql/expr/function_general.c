@@ -28,6 +28,12 @@ LOCAL_KERNEL(pick_least)
     return NULL;
 }
 
+LOCAL_KERNEL(hand_on)
+{
+    set_result(call, row, operand_get(&call->arguments[0], row));
+    return NULL;
+}
+
 LOCAL_KERNEL(count_nulls)
 {
     for (size_t i = 0; i < call->argument_count; i++)
@@ -92,6 +98,7 @@ static const Function functions[] = {
     UNARY("num_nonnulls_variadic", ANYARRAY, INTEGER, count_other_elements, .is_internal = true),
     UNARY("num_nulls", ANY, INTEGER, count_nulls, OF_ANY_COUNT),
     UNARY("num_nulls_variadic", ANYARRAY, INTEGER, count_null_elements, .is_internal = true),
+    UNARY("once", ANYELEMENT, ANYELEMENT, hand_on, .volatility = VOLATILE, .is_internal = true),
     NULLARY("random", DOUBLE, draw_fraction, .volatility = VOLATILE),
     NULLARY("version", TEXT, describe_version, .volatility = STABLE),
 };
