@@ -13,9 +13,8 @@ Error *bind_create_database(Draft *draft, const Ddl *ddl)
 
     Object *database = NULL;
     ObjectId schema = NO_OBJECT;
-    const Resolver *resolver = &draft->lookup->resolver;
     TRY(draft_create(draft, OBJECT_DATABASE, ALL_DATABASES, name, owner->id, &database));
-    TRY(resolver->take_id(resolver->context, draft->arena, &schema));
+    TRY(draft_take_id(draft, &schema));
     draft_add(draft, object_new_public_schema(draft->arena, schema, database->id));
     return NULL;
 }

@@ -5,11 +5,6 @@
 #include "sql/opt/operator.h"
 #include "sql/opt/plan_format.h"
 
-static void fingerprint_distinct(Buffer *out, const Operator *distinct)
-{
-    fingerprint_ordering(out, distinct->ordering);
-}
-
 static double estimate_distinct_rows(const Memo *memo, const Operator *distinct)
 {
     return group_class.estimate(memo, distinct);
@@ -45,7 +40,6 @@ static void format_distinct(Buffer *out, const QueryPlan *plan, const PlanNode *
 const OperatorClass distinct_class = {
     .name = "distinct",
     .is_pipelined = true,
-    .fingerprint = fingerprint_distinct,
     .derive = derive_from_input,
     .estimate = estimate_distinct_rows,
     .provide = provide_own_ordering,
@@ -55,7 +49,6 @@ const OperatorClass distinct_class = {
 
 static void fingerprint_fetch(Buffer *out, const Operator *fetch)
 {
-    fingerprint_ordering(out, fetch->ordering);
     EACH(count, fetch->expressions)
         fingerprint_number(out, expr_hash(*count));
 }
