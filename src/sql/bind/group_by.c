@@ -16,9 +16,41 @@ typedef struct Expander {
     Arena *arena;
 } Expander;
 
-/* Adds a key, or those of a row. */
+/* Adds a key that groups as the value does, but that no mention of the value matches. */
+static void add_hidden_key(const Expander *expander, const Expr *value, Bitset *keys)
+{
+    Expr key = {.kind = EXPR_COALESCE, .type = value->type};
+    APPEND(expander->arena, &key.arguments, value);
+    uint32_t position = grouping_add_key(expander->scope, expr_new(expander->arena, key), "field");
+    *keys = bitset_with(expander->arena, *keys, position);
+}
+
+/* ROW(a, b) is one value, which groups as its fields do and shows none of them. */
+static Error *add_row_value(const Expander *expander, const Syntax *row, Bitset *keys)
+{
+    if (row->operands.count == 0)
+        add_hidden_key(expander, expr_boolean(expander->arena, true), keys);
+    EACH(field, row->operands) {
+        if ((*field)->kind == SYNTAX_ROW) {
+            TRY(add_row_value(expander, *field, keys));
+            continue;
+        }
+        Term term = {0};
+        expander->scope->allows_sets = true;
+        TRY(bind_clause(expander->scope, "GROUP BY", *field, &term));
+        expander->scope->allows_sets = false;
+        TRY(coerce_unknown(expander->scope->binder, &term));
+        add_hidden_key(expander, term.expr, keys);
+    }
+    return NULL;
+}
+
+/* Adds a key, or those of a list. Views that are stored may spell a list with ROW too. */
 static Error *add_keys(const Expander *expander, const Syntax *item, Bitset *keys)
 {
+    const Binder *binder = expander->scope->binder;
+    if (item->kind == SYNTAX_ROW && item->text && !binder->defines_view && !binder->expansion)
+        return add_row_value(expander, item, keys);
     if (item->kind == SYNTAX_ROW) {
         EACH(field, item->operands)
             TRY(add_keys(expander, *field, keys));

@@ -341,6 +341,8 @@ static Error *convert_by_kind(Converter *converter, const ParseNode *node, Synta
         return convert_extreme(converter, node->min_max_expr, syntax);
     case NODE_KIND(ROW_EXPR):
         begin(syntax, SYNTAX_ROW, node->row_expr->location);
+        if (node->row_expr->row_format == PG_QUERY__COERCION_FORM__COERCE_EXPLICIT_CALL)
+            syntax->text = "ROW";
         return convert_expressions(converter, node->row_expr->args, node->row_expr->n_args,
                                    &syntax->operands);
     case NODE_KIND(SET_TO_DEFAULT):

@@ -15,7 +15,6 @@ static const char *const keywords[] = {
     [SYNTAX_BETWEEN] = "BETWEEN",
     [SYNTAX_BETWEEN_SYMMETRIC] = "BETWEEN SYMMETRIC",
     [SYNTAX_COALESCE] = "COALESCE",
-    [SYNTAX_ROW] = "ROW",
     [SYNTAX_ARRAY_SUBQUERY] = "ARRAY",
     [SYNTAX_GROUPING] = "GROUPING",
     [SYNTAX_ROLLUP] = "ROLLUP ",
@@ -121,6 +120,8 @@ static void format_call(Buffer *out, const Syntax *syntax)
 {
     if (syntax->kind == SYNTAX_CALL)
         format_name(out, syntax);
+    else if (syntax->kind == SYNTAX_ROW) /* GROUP BY heeds whether the keyword was written */
+        buffer_append_text(out, syntax->text ? syntax->text : "");
     else
         buffer_append_text(out, keywords[syntax->kind]);
     buffer_append_text(out, syntax->is_distinct ? "(DISTINCT " : "(");

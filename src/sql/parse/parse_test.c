@@ -183,11 +183,11 @@ static const Example printed[] = {
      "2)",
      "WITH RECURSIVE r (n) AS NOT MATERIALIZED ((VALUES (1)) UNION ALL (SELECT 2) UNION ALL "
      "(SELECT * FROM r)), s AS MATERIALIZED ((SELECT 1) EXCEPT (SELECT 2)) "
-     "SELECT DISTINCT ON (a, b) (ROW(a, b) < ROW(1, 2))"},
+     "SELECT DISTINCT ON (a, b) ((a, b) < ROW(1, 2))"},
     {"select grouping(a), array(select 1) group by distinct grouping sets ((), cube (a), (a, "
      "b))",
      "SELECT GROUPING(a), ARRAY(SELECT 1) "
-     "GROUP BY DISTINCT GROUPING SETS (ROW(), CUBE (a), ROW(a, b))"},
+     "GROUP BY DISTINCT GROUPING SETS ((), CUBE (a), (a, b))"},
     {"select from f(1) with ordinality g (a) join lateral (select) q using (a) as j "
      "order by a using > offset 1 fetch first row with ties for share of g, q",
      "SELECT FROM (ROWS FROM (f(1)) WITH ORDINALITY AS g (a) JOIN LATERAL (SELECT) AS q "
