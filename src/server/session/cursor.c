@@ -23,6 +23,16 @@ Error *cursor_run_declare(const Execution *execution, const Statement *statement
     return error;
 }
 
+/* PORTAL-10: Execute has taken all the rows of its query at once, and left no stream. */
+static Error *fetch_past_end(const Execution *execution, const Statement *statement,
+                             const Portal *portal)
+{
+    if (portal->state != PORTAL_DONE || portal->prepared->columns.count == 0)
+        return portal_refuse(execution->arena, portal);
+    return statement->kind == STATEMENT_MOVE ? NULL
+                                             : delivery_start(execution, portal->prepared->columns);
+}
+
 /* PORTAL-17 */
 Error *cursor_run_fetch(const Execution *execution, const Statement *statement)
 {
@@ -31,7 +41,7 @@ Error *cursor_run_fetch(const Execution *execution, const Statement *statement)
     if (portal_awaits_stream(execution->session, portal))
         TRY(portal_open_stream(execution, portal));
     if (!portal->rows)
-        return portal_refuse(execution->arena, portal);
+        return fetch_past_end(execution, statement, portal);
 
     Taking taking = {statement->row_count, .skips = statement->kind == STATEMENT_MOVE};
     if (!taking.skips)

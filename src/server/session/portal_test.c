@@ -406,6 +406,9 @@ static void a_portal_computes_rows_as_they_are_fetched(void **state)
     EXPECT("B - - 3|E - 1|E -|B - - 1|E -|E -",
            "n: 1 ...; n: 2 3 SELECT 2; n: 1 SELECT 1; n: SELECT 0; idle");
     EXPECT("P - set jit = off|B - -|E - 1|E -", "SET; 55000; idle");
+    EXPECT("P - select 1 as n|B p -|E p|fetch p; move p",
+           "n: 1 SELECT 1; n: FETCH 0; MOVE 0; idle");
+    EXPECT("P - set jit = off|B p -|E p|fetch p", "SET; 55000; idle");
 }
 
 /* PORTAL-11 */
@@ -549,24 +552,34 @@ static Error *configure(Gateway gateway, Arena *arena, void *unused)
     (void)unused;
     assert_sqlstate(session_configure(gateway.session, arena, "nonsense", "1"),
                     SQLSTATE_UNDEFINED_OBJECT);
-    TRY(session_configure(gateway.session, arena, "datestyle", "ISO, DMY"));
+    TRY(session_configure(gateway.session, arena, "datestyle", "ISO")); /* as JDBC does */
+    TRY(session_configure(gateway.session, arena, "timezone", "3"));
+    TRY(session_configure(gateway.session, arena, "App.Tenant", "one"));
+    TRY(session_configure(gateway.session, arena, "work_mem", "1024"));
     TRY(session_configure(gateway.session, arena, "search_path", "a, b"));
     return session_configure(gateway.session, arena, "application_name", "first");
 }
 
-/* SETTING-13 */
+/* SETTING-13, SYSTEM-7 */
 static void reset_goes_back_to_the_starting_values(void **state)
 {
     (void)state;
     static const char *const resets[] = {"reset all", "discard all",
-                                         "reset search_path; set datestyle = default"};
+                                         "reset search_path; set datestyle = default;"
+                                         "reset app.tenant; reset timezone"};
     assert_ok(cluster_run(world.cluster, world.arena, 1, 0, configure, NULL));
     for (size_t i = 0; i < COUNT_OF(resets); i++) {
-        outcome_on(1, "set search_path = c; set datestyle = 'ISO, YMD'");
+        outcome_on(1, "set search_path = c; set datestyle = 'ISO, YMD'; set app.tenant = two;"
+                      "set timezone = utc");
         outcome_on(1, resets[i]);
         EXPECT("show search_path; show datestyle",
-               "search_path: 'a, b' SHOW; DateStyle: 'ISO, DMY' SHOW; idle");
+               "search_path: 'a, b' SHOW; DateStyle: 'ISO, MDY' SHOW; idle");
+        EXPECT("show app.tenant; show timezone",
+               "app.tenant: 'one' SHOW; TimeZone: '<+03>-03' SHOW; idle");
     }
+    EXPECT("set application_name = second; select concat_ws(' ', boot_val, reset_val, source) as s "
+           "from pg_settings where name in ('application_name', 'jit', 'work_mem') order by name",
+           "SET; s: ' first session' 'on on default' '4096 1024 client' SELECT 3; idle");
 }
 
 static Error *list_changes(Gateway gateway, Arena *arena, void *out)

@@ -80,22 +80,24 @@ static Error *list_settings(SystemScan *scan)
     EACH(setting, settings) {
         const char *shown = NULL;
         Value choices = {0};
-        if (setting->home >= HOME_ROLE && setting->home <= HOME_SUPERUSER)
+        if (!setting_is_listed(setting))
             continue;
         TRY(access.read(access.context, setting->name, &shown));
         TRY(list_choices(arena, setting, &choices));
-        Value initial = in_own_unit(arena, setting, setting->default_value);
-        bool is_default = strcmp(shown, setting->default_value) == 0;
+        const char *starting = setting_starting_value(&execution, setting);
+        const char *reset = starting ? starting : setting->default_value;
+        const char *source = starting ? "client" : "default";
         ADD_ROW(scan, {"name", text_value(setting->name)},
                 {"setting", in_own_unit(arena, setting, shown)},
                 {"unit", text_value(unit_of(arena, setting))},
                 {"short_desc", text_value(setting->description)},
                 {"context", text_value(setting->home == HOME_READ_ONLY ? "internal" : "user")},
                 {"vartype", text_value(kind_of(setting))},
-                {"source", text_value(is_default ? "default" : "session")},
+                {"source", text_value(strcmp(shown, reset) == 0 ? source : "session")},
                 {"min_val", number_text(arena, setting, setting->least)},
                 {"max_val", number_text(arena, setting, setting->most)}, {"enumvals", choices},
-                {"boot_val", initial}, {"reset_val", initial});
+                {"boot_val", in_own_unit(arena, setting, setting->default_value)},
+                {"reset_val", in_own_unit(arena, setting, reset)});
     }
     return NULL;
 }

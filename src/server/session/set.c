@@ -39,6 +39,29 @@ static Error *find_setting(const Execution *execution, const char *name, bool ma
                      name);
 }
 
+/* Names ignore case, and only the table's have a spelling of their own. */
+static Bytes starting_key(Arena *arena, const Setting *setting)
+{
+    Buffer key = {.arena = arena};
+    for (const char *letter = setting->name; *letter; letter++)
+        buffer_append_byte(&key, lower_case((uint8_t)*letter));
+    return buffer_bytes(&key);
+}
+
+const char *setting_starting_value(const Execution *execution, const Setting *setting)
+{
+    return map_get(&execution->session->starting_values, starting_key(execution->arena, setting));
+}
+
+/* SETTING-9: the value of SET LOCAL ends with the transaction, but a name that it made up stays. */
+static Error *outlast_transaction(const Execution *execution, const Setting *setting)
+{
+    Settings *lasting = &execution->session->block.settings_after_commit;
+    if (!setting_name_is_custom(setting->name) || settings_text(lasting, setting->name))
+        return NULL;
+    return settings_put_text(lasting, execution->arena, setting->name, "");
+}
+
 /* SETTING-1, SESSION-11 */
 static Error *change_setting(const Execution *execution, const Setting *setting, const char *value,
                              bool is_local)
@@ -46,14 +69,18 @@ static Error *change_setting(const Execution *execution, const Setting *setting,
     Block *block = &execution->session->block;
     SettingChange change = {execution, setting, NULL, NO_OBJECT};
     if (!value)
-        value = map_get(&execution->session->starting_values, bytes_of_text(setting->name));
-    if (value)
+        value = setting_starting_value(execution, setting);
+    if (value && setting->home != HOME_READ_ONLY)
         TRY(setting_normalize(execution->arena, setting, value, &change.value));
     if (value && (setting->home == HOME_ROLE || setting->home == HOME_SESSION_USER))
         TRY(find_role_to_become(execution, value, setting->home == HOME_SESSION_USER,
                                 &change.role));
     TRY(setting_store(&change, &block->settings));
-    return is_local ? NULL : setting_store(&change, &block->settings_after_commit);
+    if (is_local)
+        return outlast_transaction(execution, setting);
+    if (value && setting->form == FORM_LIST) /* half a DateStyle takes the rest from the present */
+        TRY(setting_fetch(execution, setting, &change.value));
+    return setting_store(&change, &block->settings_after_commit);
 }
 
 Error *set_run(const Execution *execution, const Statement *statement)
@@ -79,7 +106,9 @@ Error *set_starting_value(const Execution *execution, const char *name, const ch
     const Setting *setting = NULL;
     TRY(find_setting(execution, name, true, &setting));
     TRY(change_setting(execution, setting, value, false));
-    map_put(values, bytes_of_text(setting->name), arena_copy_text(values->arena, value));
+    if (setting_is_listed(setting))
+        TRY(setting_fetch(execution, setting, &value));
+    map_put(values, starting_key(execution->arena, setting), arena_copy_text(values->arena, value));
     return NULL;
 }
 
@@ -132,12 +161,6 @@ static Batch *start_result(const Execution *execution, TextList names, size_t ro
     return rows;
 }
 
-/* These three belong to the login, and PostgreSQL does not list them either. */
-static bool is_listed(const Setting *setting)
-{
-    return setting->home < HOME_ROLE;
-}
-
 static Error *show_all(const Execution *execution, TextList names)
 {
     SettingList settings = setting_list();
@@ -145,7 +168,7 @@ static Error *show_all(const Execution *execution, TextList names)
     rows->row_count = 0;
     EACH(setting, settings) {
         const char *row[] = {setting->name, NULL, setting->description};
-        if (!is_listed(setting))
+        if (!setting_is_listed(setting))
             continue;
         TRY(setting_fetch(execution, setting, &row[1]));
         for (size_t i = 0; i < COUNT_OF(row); i++)

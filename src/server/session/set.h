@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/session/execution.h"
+#include "server/session/setting_table.h"
 
 Error *set_run(const Execution *execution, const Statement *statement);
 Error *set_run_reset_all(const Execution *execution, const Statement *statement);
@@ -10,6 +11,8 @@ Error *set_run_show(const Execution *execution, const Statement *statement);
 /* Sets it, to the value that RESET goes back to from now on. */
 Error *set_starting_value(const Execution *execution, const char *name, const char *value);
 
+/* That value, as SHOW gives it if the setting is listed. NULL if the client gave none. */
+const char *setting_starting_value(const Execution *execution, const Setting *setting);
 /* Everything but the user and the role. */
 Error *set_reset_all(const Execution *execution, Settings *settings);
 

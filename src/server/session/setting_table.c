@@ -6,7 +6,7 @@
 /* A description and a home. */
 #define FIXED "Only its default is built.", HOME_FIXED
 #define INERT "Kept and shown, and changes nothing.", HOME_TEXT
-#define READ_ONLY "A fact about the server.", HOME_READ_ONLY, ANY_TEXT
+#define READ_ONLY "A fact about the server.", HOME_READ_ONLY
 
 #define MODE "A mode of the current transaction."
 #define DEFAULT_MODE "A mode that transactions start with."
@@ -24,7 +24,7 @@
 static const Setting settings[] = {
     {"application_name", "", "What the client calls itself.", HOME_TEXT, .form = FORM_LABEL},
     {"array_nulls", "on", FIXED, ON_OR_OFF},
-    {"bytea_output", "hex", "How bytea is written.", HOME_CONVENTIONS, ANY_TEXT},
+    {"bytea_output", "hex", "How bytea is written.", HOME_CONVENTIONS, ONE_OF("escape,hex")},
     {"check_function_bodies", "on", INERT, ON_OR_OFF},
     {"client_encoding", "UTF8", "The encoding of the client's texts.", HOME_TEXT,
      .form = FORM_ENCODING},
@@ -79,7 +79,7 @@ static const Setting settings[] = {
     {"escape_string_warning", "on", INERT, ON_OR_OFF},
     {"exit_on_error", "off", FIXED, ON_OR_OFF},
     {"extra_float_digits", "1", "How many digits floats are written with.", HOME_CONVENTIONS,
-     ANY_TEXT},
+     INTEGER(-15, 3)},
     {"force_parallel_mode", "off", INERT, ONE_OF("off,on,regress")},
     {"from_collapse_limit", "8", INERT, INTEGER(1, INT32_MAX)},
     {"geqo", "on", INERT, ON_OR_OFF},
@@ -89,23 +89,24 @@ static const Setting settings[] = {
      HOME_TEXT, MILLISECONDS_FROM_ZERO},
     {"idle_session_timeout", "0", "How long a client may be idle outside a transaction.", HOME_TEXT,
      MILLISECONDS_FROM_ZERO},
-    {"in_hot_standby", "off", READ_ONLY},
-    {"integer_datetimes", "on", READ_ONLY},
-    {"IntervalStyle", "postgres", "How intervals are written.", HOME_CONVENTIONS, ANY_TEXT},
+    {"in_hot_standby", "off", READ_ONLY, ON_OR_OFF},
+    {"integer_datetimes", "on", READ_ONLY, ON_OR_OFF},
+    {"IntervalStyle", "postgres", "How intervals are written.", HOME_CONVENTIONS,
+     ONE_OF("postgres,postgres_verbose,sql_standard,iso_8601")},
     {"is_superuser", NULL, "Whether the current role is a superuser.", HOME_SUPERUSER, ANY_TEXT},
     {"jit", "on", INERT, ON_OR_OFF},
     {"jit_above_cost", "100000", INERT, REAL(-1, DBL_MAX)},
     {"join_collapse_limit", "8", INERT, INTEGER(1, INT32_MAX)},
-    {"lc_collate", "C", READ_ONLY},
-    {"lc_ctype", "C", READ_ONLY},
+    {"lc_collate", "C", READ_ONLY, ANY_TEXT},
+    {"lc_ctype", "C", READ_ONLY, ANY_TEXT},
     {"lc_messages", "C", FIXED, ANY_TEXT},
     {"lc_monetary", "C", FIXED, ANY_TEXT},
     {"lc_numeric", "C", FIXED, ANY_TEXT},
     {"lc_time", "C", FIXED, ANY_TEXT},
     {"lock_timeout", "0", FIXED, MILLISECONDS_FROM_ZERO},
     {"maintenance_work_mem", "64MB", INERT, MEMORY(1024, 1024, INT32_MAX)},
-    {"max_identifier_length", "63", READ_ONLY},
-    {"max_index_keys", "32", READ_ONLY},
+    {"max_identifier_length", "63", READ_ONLY, INTEGER(63, 63)},
+    {"max_index_keys", "32", READ_ONLY, INTEGER(32, 32)},
     {"max_parallel_maintenance_workers", "2", INERT, INTEGER(0, 1024)},
     {"max_parallel_workers", "8", INERT, INTEGER(0, 1024)},
     {"max_parallel_workers_per_gather", "2", INERT, INTEGER(0, 1024)},
@@ -127,9 +128,9 @@ static const Setting settings[] = {
     {"search_path", "\"$user\", public", "The schemas in which names are looked for.",
      HOME_SEARCH_PATH, .form = FORM_NAMES},
     {"seq_page_cost", "1", INERT, REAL(0, DBL_MAX)},
-    {"server_encoding", "UTF8", READ_ONLY},
-    {"server_version", "15.0 (Orrery)", READ_ONLY},
-    {"server_version_num", "150000", READ_ONLY},
+    {"server_encoding", "UTF8", READ_ONLY, ANY_TEXT},
+    {"server_version", "15.0 (Orrery)", READ_ONLY, ANY_TEXT},
+    {"server_version_num", "150000", READ_ONLY, INTEGER(150000, 150000)},
     {"session_authorization", NULL, "The session's user.", HOME_SESSION_USER, ANY_TEXT},
     {"session_replication_role", "origin", FIXED, ONE_OF("origin,replica,local")},
     {"standard_conforming_strings", "on", FIXED, ON_OR_OFF},
@@ -150,6 +151,11 @@ static const Setting settings[] = {
 SettingList setting_list(void)
 {
     return (SettingList){.items = settings, .count = COUNT_OF(settings)};
+}
+
+bool setting_is_listed(const Setting *setting)
+{
+    return setting->home < HOME_ROLE;
 }
 
 const Setting *setting_find(const char *name)

@@ -53,6 +53,8 @@ typedef LIST(const Setting) SettingList;
 /* In order of their names. */
 SettingList setting_list(void);
 
+/* In SHOW ALL and pg_settings, which as in PostgreSQL leave out the three about roles. */
+bool setting_is_listed(const Setting *setting);
 /* Names ignore case. NULL if there is none, as for a custom setting. */
 const Setting *setting_find(const char *name);
 

@@ -113,6 +113,8 @@ static Error *normalize_choice(Arena *arena, const Setting *setting, const char 
     const char *meant = value;
     if (!value_parse(arena, type_of(TYPE_BOOLEAN), bytes_of_text(value), &truth))
         meant = truth.integer ? "on" : "off";
+    if (strcasecmp(value, "debug") == 0) /* a level of messages, by its older name */
+        meant = "debug2";
     TextList choices = setting_choices(arena, setting);
     EACH(choice, choices) {
         *normal = *choice;
@@ -125,17 +127,37 @@ static Error *normalize_choice(Arena *arena, const Setting *setting, const char 
                      "parameter \"%s\" requires a Boolean value", setting->name);
 }
 
+/* A whole number is octal after a 0, and hexadecimal after 0x. */
+static double scan_number(const Setting *setting, const char *value, char **end)
+{
+    long long whole = strtoll(value, end, 0);
+    bool is_whole = setting->form != FORM_REAL && !(**end && strchr(".eE", **end));
+    return is_whole ? (double)whole : strtod(value, end);
+}
+
+/* A fraction of one of the `units` is rounded to the next smaller one. */
+static double convert(const Setting *setting, double amount, size_t position)
+{
+    double size = (double)units[position].size;
+    if (position + 1 < COUNT_OF(units) && units[position + 1].form == setting->form) {
+        double smaller = (double)units[position + 1].size;
+        amount = rint(amount * (size / smaller));
+        size = smaller;
+    }
+    return amount * size / (double)setting->unit;
+}
+
 /* In the setting's own unit. */
 static bool read_number(const Setting *setting, const char *value, double *number)
 {
     char *end = NULL;
-    *number = strtod(value, &end);
+    *number = scan_number(setting, value, &end);
     Bytes suffix = input_trimmed(bytes_of_text(end));
     if (end == value || !isfinite(*number))
         return false;
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (units[i].form == setting->form && bytes_equal(suffix, bytes_of_text(units[i].name))) {
-            *number *= (double)units[i].size / (double)setting->unit;
+            *number = convert(setting, *number, i);
             return true;
         }
     }
