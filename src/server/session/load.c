@@ -56,7 +56,8 @@ static Error *find_table(Loading *loading)
     Lookup *lookup = execution_lookup(execution);
     bool has_changed = false;
     TRY(check_privileges(lookup, lookup->identity->role, found.object, PRIVILEGE_INSERT));
-    TRY(execution_check_writable(execution));
+    if (found.object->persistence != PERSISTENCE_TEMPORARY)
+        TRY(execution_check_writable(execution));
     TRY(definition_admit_writer(execution, found.object, &has_changed));
     if (has_changed)
         TRY(execution_find(execution, name, &found));

@@ -89,6 +89,6 @@ Error *lock_run(const Execution *execution, const Statement *statement)
         TRY(block_enter(&own, false));
         TRY(find_tables(&own, statement, &tables));
     }
-    bool may_write = transaction_tracks_reads(own.transaction);
+    bool may_write = !own.session->block.characteristics.is_read_only;
     return effects[mode].stops_its_like && may_write ? await_turn(&own, tables) : NULL;
 }

@@ -97,7 +97,7 @@ typedef enum Stage {
     STAGE_PLAN,
 } Stage;
 
-/* Takes the statement as far as `stage`, and prints what that made of it. Runs nothing. */
+/* Takes the statement as far as `stage`, and prints that. Only an EXPLAIN ANALYZE is run. */
 Error *session_show(Session *session, Arena *arena, Stage stage, const char *sql, Buffer *out);
 
 /*
