@@ -12,6 +12,7 @@
 enum {
     POLL_MILLISECONDS = 10,
     READ_BYTES = 64 * 1024,
+    TLS_WRITE_BYTES = 4 * 1024, /* fits in a socket that has reported room */
 };
 
 struct RemoteWire {
@@ -54,12 +55,29 @@ const char *remote_wire_obstacle(const RemoteWire *wire)
     return NULL;
 }
 
+/*
+ * A write that has found no room must be repeated before TLS is used for anything else
+ * (SSL_get_error(3ssl)). So if no room comes, the connection is of no more use.
+ */
+static void send_encrypted(RemoteWire *wire, SSL *tls, Bytes *unsent)
+{
+    struct pollfd socket = {PQsocket(wire->connection), .events = POLLOUT};
+    for (int polls = 0; polls < wire->most_idle_polls && !interrupt_is_pending(); polls++) {
+        size_t size = 0;
+        ERR_clear_error();
+        int status = SSL_write_ex(tls, unsent->data, MIN(unsent->size, TLS_WRITE_BYTES), &size);
+        *unsent = bytes_after(*unsent, status ? size : 0);
+        if (SSL_get_error(tls, status) != SSL_ERROR_WANT_WRITE)
+            return;
+        (void)poll(&socket, 1, POLL_MILLISECONDS);
+    }
+    wire->has_ended = true;
+}
+
 /* libpq's socket does not block. A read takes a whole record, so TLS holds nothing back. */
-static void transfer_encrypted(RemoteWire *wire, SSL *tls, Bytes *unsent)
+static void receive_encrypted(RemoteWire *wire, SSL *tls)
 {
     size_t size = 0;
-    if (unsent->size > 0 && SSL_write_ex(tls, unsent->data, MIN(unsent->size, READ_BYTES), &size))
-        *unsent = bytes_after(*unsent, size);
     ERR_clear_error();
     int status = SSL_read_ex(tls, buffer_extend(&wire->input, READ_BYTES), READ_BYTES, &size);
     wire->input.size -= READ_BYTES - (status ? size : 0);
@@ -76,7 +94,10 @@ static bool transfer(RemoteWire *wire, Bytes *unsent)
         return false;
     SSL *tls = PQsslStruct(wire->connection, "OpenSSL");
     if (tls) {
-        transfer_encrypted(wire, tls, unsent);
+        if (socket.revents & POLLOUT)
+            send_encrypted(wire, tls, unsent);
+        if (!wire->has_ended)
+            receive_encrypted(wire, tls);
         return true;
     }
     if (socket.revents & POLLOUT) {
