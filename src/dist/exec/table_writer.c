@@ -146,15 +146,8 @@ static const Batch *drop_repeats(Processor *processor, const Batch *rows)
     const WriterPlan *plan = processor->plan;
     WriterState *state = processor->run.state;
     Arena *arena = processor->batch_arena;
-    size_t next_number = row_table_count(&state->written_keys);
-    const uint32_t *numbers =
-        row_table_add(&state->written_keys, arena, batch_project(arena, rows, plan->primary_key));
-    IndexList firsts = {0};
-    for (uint32_t row = 0; row < rows->row_count; row++) {
-        if (numbers[row] == next_number + firsts.count)
-            APPEND(arena, &firsts, row);
-    }
-    return batch_gather(arena, rows, (Selection){firsts.items, firsts.count});
+    const Batch *keys = batch_project(arena, rows, plan->primary_key);
+    return batch_gather(arena, rows, row_table_add_new(&state->written_keys, arena, keys));
 }
 
 static const Batch *old_rows_of(Arena *arena, const WriterPlan *plan, const Batch *rows)
