@@ -23,7 +23,7 @@ static void reads_records(void **state)
                                      "# between lines\n"
                                      "  VALUES (1), (2)\n"
                                      "\n\n"
-                                     "query IT rowsort label-1\n"
+                                     "query IT rowsort spec=TEST-13 label-1\n"
                                      "SELECT a, b FROM t\n"
                                      "----\n"
                                      "1\n"
@@ -88,6 +88,8 @@ static const char *const refusals[][2] = {
     {"plan gateway=4\nSELECT 1", "1: there is no node \"4\""},
     {"plan gateway=1 gateway=2\nSELECT 1", "1: gateway= is given twice"},
     {"plan spec=twelve\nSELECT 1", "1: spec= takes clauses"},
+    {"query I rowsort spec=twelve\nSELECT 1", "1: spec= takes clauses"},
+    {"statement ok spec=twelve\nSELECT 1", "1: spec= takes clauses"},
     {"plan SELECT 1", "1: unexpected \"SELECT\""},
     {"plan\nSELECT 1\n----\n----\nx\n\ny\n", "1: output that opens with two lines"},
     {"layout t split=(1, 2) nodes=(1, 2)", "1: nodes= must name a node for each piece: 3, not 2"},

@@ -72,6 +72,21 @@ static Error *take_retry_clause(Arena *arena, Bytes *rest, Repetition *repetitio
     return NULL;
 }
 
+/* Takes `spec=CLAUSE` from among the words, unless it is malformed. */
+static Error *take_citation(Arena *arena, const Script *script, Bytes *rest)
+{
+    for (Bytes after = *rest; after.size > 0 && after.data[0] != '#';) {
+        Bytes word = take_word(&after);
+        if (!bytes_start_with(word, bytes_of_text("spec=")))
+            continue;
+        TRY(arguments_read(arena, script, word, "", &(Arguments){0}));
+        Bytes before = {rest->data, (size_t)(word.data - rest->data)};
+        *rest = without_trailing_blanks(bytes_join(arena, before, after));
+        break;
+    }
+    return NULL;
+}
+
 /* `42P01` or `(42P01)`, else NULL. The digit tells a code from a message's first word. */
 static const char *as_sqlstate(Arena *arena, Bytes word)
 {
@@ -119,6 +134,7 @@ static Error *read_error(Arena *arena, Bytes rest, Expectation *expectation)
 Error *header_read_statement(Arena *arena, Script *script, Bytes rest, Record *record)
 {
     Expectation *expectation = &record->expectation;
+    Error *miscitation = take_citation(arena, script, &rest);
     TRY(take_retry_clause(arena, &rest, &expectation->repetition));
     Bytes word = take_word(&rest);
     TRY(dialect_refuse_unread(arena, PLACE_OPTION, word));
@@ -130,7 +146,8 @@ Error *header_read_statement(Arena *arena, Script *script, Bytes rest, Record *r
     expectation->kind = (Expected)outcome;
     script->oracles |= expectation->kind == EXPECT_MODEL ? ORACLE_MODEL : 0;
     if (expectation->kind == EXPECT_ERROR)
-        return read_error(arena, rest, expectation);
+        return read_error(arena, rest, expectation); /* whose pattern may hold any word */
+    TRY(miscitation);
     if (expectation->kind == EXPECT_COUNT && !word_to_number(take_word(&rest), &expectation->count))
         return MALFORMED(arena, "\"statement count\" must be followed by a number of rows");
     return expect_end(arena, rest);
@@ -221,10 +238,12 @@ Error *header_read_query(Arena *arena, Script *script, Bytes rest, Record *recor
 {
     Expectation *expectation = &record->expectation;
     Bytes whole = rest;
+    Error *miscitation = take_citation(arena, script, &rest);
     TRY(take_retry_clause(arena, &rest, &expectation->repetition));
     Bytes types = take_word(&rest);
     if (bytes_are_text(types, "model") || bytes_are_text(types, "error"))
         return header_read_statement(arena, script, whole, record);
+    TRY(miscitation);
 
     expectation->kind = EXPECT_ROWS;
     expectation->types = bytes_to_text(arena, types);
