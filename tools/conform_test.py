@@ -187,7 +187,7 @@ SELECT pg_sleep(600)
 
 statement ok
 SELECT 1
-""", "--timeout", "2", status=1)
+""", "--timeout", "2s", status=1)
         self.assertIn("no answer within 2 s", output)
         self.assertIn("1 passed, 2 failed, 1 skipped\n", output)
 

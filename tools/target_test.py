@@ -286,7 +286,7 @@ class IncidentTest(TargetTest):
 
         before = psql(EVERYTHING)
         process = self.launch(self.proxy(ALL_LIMITS, hang), "--workload", "queries", "--jobs", "2",
-                              "--timeout", "60")
+                              "--timeout", "1m")
         self.assertTrue(is_stuck.wait(60))
         self.assertNotEqual(psql(EVERYTHING), before)
         process.send_signal(signal.SIGINT)

@@ -266,7 +266,7 @@ class Vectors(unittest.TestCase):
                     ({"write": "x" * 1024, "times": 17000}, "over 16 MiB")]
         good = ({"answer": {"x": 1}}, {"x": 1})
         path = self.write(*(pair for ask, _ in misdeeds for pair in ((ask, {"x": 1}), good)))
-        results = self.results(path, "--timeout", "2s", "--", *adapter("echo"), status=1)
+        results = self.results(path, "--timeout", "2", "--", *adapter("echo"), status=1)
         self.assertEqual([result["verdict"] for result in results],
                          ["fail", "pass"] * len(misdeeds))
         for (_, reason), result in zip(misdeeds, results[::2]):

@@ -35,7 +35,7 @@ const char conform_command_help[] =
     "  --known FILE        differences that do not fail the run\n"
     "  --write-known FILE  write such a file\n"
     "  --junit FILE, --json FILE, --html FILE    write a report; - is standard output\n"
-    "  --timeout S         seconds to wait for a statement, or for a restart (default 60)\n"
+    "  --timeout TIME      how long to wait for a statement, or for a restart (default 60s)\n"
     "  -v, --verbose       name all that did not pass, with the reason\n"
     "  -h, --help          show this help\n"
     "\n"

@@ -10,7 +10,6 @@
 
 enum {
     DEFAULT_TIMEOUT_SECONDS = 60,
-    LONGEST_TIMEOUT_SECONDS = 24 * 60 * 60,
 };
 
 static Error *read_level(Arena *arena, Bytes word, KitOptions *kit)
@@ -115,7 +114,7 @@ void conform_ask_for_isolation(Arena *arena, Isolation isolation, Target *target
 
 Error *conform_options_parse(Arena *arena, const Invocation *invocation, ConformOptions *options)
 {
-    uint64_t timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
+    const char *timeout = NULL;
     uint64_t isolation = ISOLATION_SERIALIZABLE;
     TextList levels = {0};
     const char *layout = NULL;
@@ -132,14 +131,17 @@ Error *conform_options_parse(Arena *arena, const Invocation *invocation, Conform
         {"--junit", .text = &options->junit_path},
         {"--json", .text = &options->json_path},
         {"--html", .text = &options->html_path},
-        {"--timeout", .number = &timeout_seconds, 1, LONGEST_TIMEOUT_SECONDS},
+        {"--timeout", .text = &timeout},
         {"--verbose", 'v', .is_given = &options->is_verbose},
         {"--help", 'h', .is_given = &options->wants_help},
     };
     TRY(options_parse(arena, invocation, table, COUNT_OF(table), &options->paths));
     if (options->wants_help)
         return NULL;
-    TRY(read_operands(arena, (unsigned)timeout_seconds, options));
+    Nanoseconds patience = DEFAULT_TIMEOUT_SECONDS * SECONDS;
+    if (timeout)
+        TRY(option_read_timeout(arena, timeout, &patience));
+    TRY(read_operands(arena, seconds_rounded_up(patience), options));
     options->kit.isolation = (Isolation)isolation;
     conform_ask_for_isolation(arena, options->kit.isolation, &options->target);
     TRY(read_levels(arena, levels, &options->kit));

@@ -41,7 +41,7 @@ const char fuzz_command_help[] =
     "finding\n"
     "  --isolation LEVEL   what it claims: serializable (default), repeatable-read, "
     "read-committed\n"
-    "  --timeout S         seconds to wait for a statement, or for a restart (default 10)\n"
+    "  --timeout TIME      how long to wait for a statement, or for a restart (default 10s)\n"
     "\n"
     "Failures:\n"
     "  --out DIR           where to save files and the report (default fuzz-failures)\n"

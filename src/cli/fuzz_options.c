@@ -15,8 +15,6 @@ enum {
     MOST_SHRINK_ATTEMPTS = 1000,
     DEFAULT_REPEAT_PERCENT = 2,
     MOST_SHARDS = 1000 * 1000,
-    DEFAULT_TIMEOUT_SECONDS = 10,
-    LONGEST_TIMEOUT_SECONDS = 24 * 60 * 60,
     MOST_DEFAULT_JOBS_ON_TARGET = 8, /* each has up to six connections */
     OPTIONS_OF_MERGING = 7,          /* which come first in the table */
 };
@@ -37,7 +35,7 @@ typedef struct GivenOptions {
     const char *url;
     bool has_jobs;
     uint64_t isolation;
-    uint64_t timeout_seconds;
+    const char *timeout;
     TextList operands;
 } GivenOptions;
 
@@ -102,7 +100,9 @@ static Error *plan_target(Arena *arena, OptionList options, const GivenOptions *
         return NULL;
     Remote *remote = plan->remote = NEW(arena, Remote);
     remote->isolation = (Isolation)given->isolation;
-    TRY(target_parse(arena, given->url, (unsigned)given->timeout_seconds, &remote->target));
+    Nanoseconds patience = 0;
+    TRY(option_read_timeout(arena, given->timeout, &patience));
+    TRY(target_parse(arena, given->url, seconds_rounded_up(patience), &remote->target));
     conform_ask_for_isolation(arena, remote->isolation, &remote->target);
     plan->repeat_percent = 0;
     if (!given->has_jobs)
@@ -145,8 +145,7 @@ Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOption
                                           .shrink_attempts = DEFAULT_SHRINK_ATTEMPTS,
                                           .job_count = usable_cores()}};
     CampaignPlan *plan = &options->campaign;
-    GivenOptions given = {
-        .run_limit = "20s", .shrink_limit = "60s", .timeout_seconds = DEFAULT_TIMEOUT_SECONDS};
+    GivenOptions given = {.run_limit = "20s", .shrink_limit = "60s", .timeout = "10s"};
     Option table[] = {
         {"--merge", .is_given = &options->merges},
         {"--out", .text = &given.directory},
@@ -175,7 +174,7 @@ Error *fuzz_options_parse(Arena *arena, const Invocation *invocation, FuzzOption
         {"--save-all", .is_given = &plan->saves_all},
         {"--target", .text = &given.url},
         {"--isolation", .number = &given.isolation, .choices = isolation_names()},
-        {"--timeout", .number = &given.timeout_seconds, 1, LONGEST_TIMEOUT_SECONDS},
+        {"--timeout", .text = &given.timeout},
     };
     OptionList flagged = flag_all(arena, table, COUNT_OF(table));
     TRY(options_parse(arena, invocation, table, COUNT_OF(table), &given.operands));

@@ -118,6 +118,18 @@ Error *option_read_duration(Arena *arena, const char *option, const char *text,
     return error ? WRONG_CALL(arena, "%s: %s", option, error->message) : NULL;
 }
 
+Error *option_read_timeout(Arena *arena, const char *text, Nanoseconds *timeout)
+{
+    bool is_bare = text[0] && !text[strspn(text, DIGITS)];
+    return option_read_duration(arena, "--timeout",
+                                is_bare ? arena_format(arena, "%ss", text) : text, timeout);
+}
+
+unsigned seconds_rounded_up(Nanoseconds duration)
+{
+    return (unsigned)((duration + SECONDS - 1) / SECONDS);
+}
+
 uint64_t usable_cores(void)
 {
     cpu_set_t cores;

@@ -24,6 +24,10 @@ typedef struct Option {
 Error *options_parse(Arena *arena, const Invocation *invocation, const Option *options,
                      size_t option_count, TextList *operands);
 
+/* Of --timeout: a duration, or a bare number of seconds. */
+Error *option_read_timeout(Arena *arena, const char *text, Nanoseconds *timeout);
+unsigned seconds_rounded_up(Nanoseconds duration);
+
 /* Of an option's value, such as "60s". */
 Error *option_read_duration(Arena *arena, const char *option, const char *text,
                             Nanoseconds *duration);

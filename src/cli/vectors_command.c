@@ -94,7 +94,7 @@ static Error *parse(Arena *arena, Invocation invocation, VectorOptions *options)
     if (options->wants_help)
         return NULL;
     if (options->timeout)
-        TRY(option_read_duration(arena, "--timeout", options->timeout, &options->patience));
+        TRY(option_read_timeout(arena, options->timeout, &options->patience));
     if (options->answers && (options->paths.count > 0 || options->command.count > 0))
         return WRONG_CALL(arena, "--answer reads standard input, and takes no path or program");
     if (!options->answers && options->has_seed)
