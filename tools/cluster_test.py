@@ -98,6 +98,7 @@ class BankTest(unittest.TestCase):
         self.bank.await_service(self.nodes)
 
     def assert_service_resumes(self, nodes):
+        """The promise is itself a time on the wall clock, so no count of work can check it."""
         self.assertLess(self.bank.await_service(nodes), RECOVERY_SECONDS)
 
     def audit(self):
