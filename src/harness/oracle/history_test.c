@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "harness/oracle/history.h"
 
@@ -306,7 +305,7 @@ static ListOperation append_to(int64_t key)
 }
 
 /* HISTORY-19: half read a wide range, and end before the other half begin to fill it. */
-static void large_history_takes_little_time(void **state)
+static void large_history_takes_few_edges(void **state)
 {
     enum {
         HALF = 30000
@@ -327,11 +326,13 @@ static void large_history_takes_little_time(void **state)
     }
     add_final_read(arena, &history, rows);
 
-    clock_t start = clock();
-    assert_null(history_check(arena, history, PROMISE_SERIAL_ORDER));
+    /* An edge for each pair would take gigabytes. The lower bound shows that edges are counted. */
+    Heap *heap = heap_create();
+    assert_null(history_check(arena_create(heap), history, PROMISE_SERIAL_ORDER));
+    assert_in_range(heap_taken_bytes(heap) / history.count, 64, 8 * 1024);
+    heap_destroy(heap);
     history.items[HALF + 7].episode = (Episode){.ending = ENDED_COMMITTED};
     assert_string_equal(history_check(arena, history, PROMISE_SERIAL_ORDER)->name, "stale read");
-    assert_in_range(clock() - start, 0, 10 * CLOCKS_PER_SEC);
 }
 
 static const char *name_under(Arena *arena, Promise promise, const char *text)
@@ -388,7 +389,7 @@ int main(void)
         ARENA_TEST(real_time_is_kept),
         ARENA_TEST(weaker_levels_permit_just_their_own_cycles),
         ARENA_TEST(shortest_cycle_is_shown),
-        ARENA_TEST(large_history_takes_little_time),
+        ARENA_TEST(large_history_takes_few_edges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
