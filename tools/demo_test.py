@@ -304,6 +304,21 @@ class DemoTest(unittest.TestCase):
         self.assertLess(demo.path.stat().st_size, 40 << 20)
         self.assertNotIn("\ncrash", demo.path.read_text())
 
+    def test_a_slow_reader_is_seen_to_read(self):
+        """DEMO-9"""
+        demo = self.start("--seed", "7")
+        client = demo.connect(1)
+        client.pgconn.send_query(b"SELECT repeat('x', 1000) FROM generate_series(1, 1000000)")
+        wait_until(lambda: "StopReading" in demo.path.read_text(), "back-pressure")
+        before = demo.path.read_text().count("ReadByte")
+
+        def is_seen():
+            client.pgconn.consume_input()
+            return demo.path.read_text().count("ReadByte") > before
+        wait_until(is_seen, "a step for the reading")
+        client.close()
+        self.assert_repeats(demo)
+
     def test_seeded_faults_repeat(self):
         demo = self.start("--faults", "heavy", "--seed", "3")
         connection = demo.connect()

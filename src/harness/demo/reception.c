@@ -127,12 +127,14 @@ static Error *take_messages(Visitor *visitor, Buffer *lines)
     return NULL;
 }
 
-/* DEMO-9 */
+/* DEMO-9. As on a real node, any reading makes room for one byte (WIRE-20). */
 static void pace_output(Visitor *visitor, Buffer *lines)
 {
     bool is_behind = tcp_backlog(visitor->connection) > MOST_BACKLOG_BYTES;
     if (is_behind != visitor->has_stopped_reading)
         add_step(visitor, is_behind ? TRAFFIC_STOP_READING : TRAFFIC_START_READING, lines);
+    if (is_behind && tcp_has_delivered_more(visitor->connection, &visitor->undelivered))
+        add_step(visitor, TRAFFIC_READ_BYTE, lines);
     visitor->has_stopped_reading = is_behind;
 }
 

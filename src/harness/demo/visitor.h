@@ -35,6 +35,7 @@ typedef struct Visitor {
     uint32_t secret;
     bool has_hung_up;
     bool has_stopped_reading;
+    size_t undelivered;           /* when it was last found behind */
     const char *secret_statement; /* the name of one whose parameters are passwords, or NULL */
 } Visitor;
 

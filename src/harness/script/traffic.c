@@ -153,6 +153,8 @@ static Error *take_step(Traffic *traffic, Arena *arena, TrafficStep step)
         simulated_socket_shut(line->client->socket);
     else if (step.action == TRAFFIC_RESET)
         simulated_socket_reset(line->client->socket);
+    else if (step.action == TRAFFIC_READ_BYTE)
+        simulated_socket_read_byte(line->client->socket);
     else
         simulated_socket_set_reading(line->client->socket, step.action == TRAFFIC_START_READING);
     return NULL;

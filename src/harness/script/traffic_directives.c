@@ -12,8 +12,9 @@ enum {
     LATEST_SECONDS = INT32_MAX,
 };
 
-static const char *const action_names[TRAFFIC_SEND] = {
-    "Identify", "Connect", "Cancel", "HangUp", "Reset", "StopReading", "StartReading", "Heal"};
+static const char *const action_names[TRAFFIC_SEND] = {"Identify",     "Connect",  "Cancel",
+                                                       "HangUp",       "Reset",    "StopReading",
+                                                       "StartReading", "ReadByte", "Heal"};
 
 static bool names_gateway(TrafficAction action)
 {

@@ -14,6 +14,7 @@ typedef enum TrafficAction {
     TRAFFIC_RESET,
     TRAFFIC_STOP_READING,
     TRAFFIC_START_READING,
+    TRAFFIC_READ_BYTE,
     TRAFFIC_HEAL,
     TRAFFIC_SEND,
 } TrafficAction;

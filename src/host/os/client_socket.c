@@ -47,9 +47,7 @@ static size_t room_for_output(ClientSocket *client)
 {
     if (tcp_backlog(client->connection) < MOST_BACKLOG_BYTES)
         return MOST_BACKLOG_BYTES;
-    size_t undelivered_before = client->undelivered;
-    client->undelivered = tcp_undelivered(client->connection);
-    return client->undelivered < undelivered_before ? 1 : 0;
+    return tcp_has_delivered_more(client->connection, &client->undelivered) ? 1 : 0;
 }
 
 static size_t send_bytes(Socket *socket, Bytes data)

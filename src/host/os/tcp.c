@@ -235,11 +235,13 @@ static uv_os_fd_t descriptor_of(const TcpConnection *connection)
     return descriptor;
 }
 
-size_t tcp_undelivered(const TcpConnection *connection)
+bool tcp_has_delivered_more(const TcpConnection *connection, size_t *undelivered)
 {
     int held = 0;
     (void)ioctl(descriptor_of(connection), SIOCOUTQ, &held);
-    return tcp_backlog(connection) + (size_t)held;
+    size_t before = *undelivered;
+    *undelivered = tcp_backlog(connection) + (size_t)held;
+    return *undelivered < before;
 }
 
 /* Input. */

@@ -96,8 +96,11 @@ void tcp_flush(TcpConnection *connection);
 /* Bytes that the system has not yet taken. */
 size_t tcp_backlog(const TcpConnection *connection);
 
-/* Those, and the bytes that the system has yet to deliver. It takes a system call. */
-size_t tcp_undelivered(const TcpConnection *connection);
+/*
+ * Whether fewer bytes are undelivered, here and in the system, than `*undelivered`, which it then
+ * updates. This shows a slow reader long before the backlog shrinks. It takes a system call.
+ */
+bool tcp_has_delivered_more(const TcpConnection *connection, size_t *undelivered);
 
 /*
  * After either, the watcher is not called again, and the memory lasts only until the loop goes on.

@@ -263,6 +263,16 @@ void simulated_socket_set_reading(SimulatedSocket *socket, bool is_reading)
     schedule(&socket->outward);
 }
 
+void simulated_socket_read_byte(SimulatedSocket *socket)
+{
+    Pipe *pipe = &socket->outward;
+    if (socket->is_reading || pipe->has_ended || size_under_way(pipe) == 0)
+        return;
+    pipe->arrived_size++;
+    pipe->traffic++;
+    wake_node(socket);
+}
+
 bool simulated_socket_has_ended(const SimulatedSocket *socket)
 {
     const Pipe *pipe = &socket->outward;

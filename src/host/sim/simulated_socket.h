@@ -40,6 +40,9 @@ void simulated_socket_reset(SimulatedSocket *socket);
 /* While the client does not read, nothing arrives, and the node soon has no room to send. */
 void simulated_socket_set_reading(SimulatedSocket *socket, bool is_reading);
 
+/* One byte that is under way arrives all the same, which makes room for another. */
+void simulated_socket_read_byte(SimulatedSocket *socket);
+
 /* Whether nothing more will arrive. */
 bool simulated_socket_has_ended(const SimulatedSocket *socket);
 
