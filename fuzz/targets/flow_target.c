@@ -156,7 +156,7 @@ static Error *run_and_roll_back(const Visit *visit)
     FlowRun run = {
         .flows = plan->flows,
         .evaluation = &evaluation,
-        .writes = &(WriteLog){.arena = arena},
+        .writes = &(WriteLog){.runtime = visit->runtime, .arena = arena},
         .subqueries = {.items = shared->subqueries, .count = shared->n_subqueries},
         .memory = {shared->memory_budget, MEMORY_LIMIT_BYTES},
         .sink = check_result,
