@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 import unittest
 from pathlib import Path
 
@@ -217,21 +216,6 @@ class PsqlTest(unittest.TestCase):
         self.assert_same("BEGIN", f"CREATE TABLE wide ({columns})",
                          "CREATE TABLE next (k serial PRIMARY KEY)", r"\d wide", r"\d next",
                          "ROLLBACK")
-
-    # SYSTEM-2
-    def test_time_grows_in_step_with_the_number_of_tables(self):
-        node = self.cluster.outsider("many").start()
-        seconds = []
-        for first, end in (0, 250), (250, 1000):
-            node.sql("".join(f"CREATE TABLE t{i} (k int PRIMARY KEY, a int DEFAULT 1 CHECK (a > 0),"
-                             f"b int UNIQUE REFERENCES t{i // 2});" for i in range(first, end)))
-            seconds.append(min(self.time_of_describing(node) for _ in range(3)))
-        self.assertLess(seconds[1], 10 * seconds[0])  # 4 times if linear, and 16 if quadratic
-
-    def time_of_describing(self, node):
-        start = time.monotonic()
-        self.assertIn("REFERENCES t0(k)", psql(node.url, r"\d t0", r"\dp"))
-        return time.monotonic() - start
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How the CPU time of statements on one real node grows with ten times the rows."""
+"""How the CPU time of statements on one real node grows with ten times the rows or tables."""
 
 import tempfile
 import time
@@ -13,6 +13,7 @@ from bench.tpch import psql_seconds
 from servers import Cluster, Node, Session
 
 FEWER_ROWS = 50_000
+FEWER_TABLES = 100
 FACTOR = 10
 MOST_GROWTH = 12
 STRIDE = 7919  # a prime, so that `shuffled` has each key once, in another order
@@ -88,6 +89,17 @@ def seconds_by_step(row_count: int) -> dict[str, float]:
             return seconds
 
 
+def seconds_to_describe(table_count: int) -> float:
+    """SYSTEM-2"""
+    with Cluster(0) as cluster:
+        node = cluster.outsider("node").launch(prefix=pinned(SERVER_CORES)).await_ready()
+        node.sql("".join(f"CREATE TABLE t{i} (k int PRIMARY KEY, a int DEFAULT 1 CHECK (a > 0),"
+                         f"b int UNIQUE REFERENCES t{i // 2});" for i in range(table_count)))
+        before = cpu_seconds_when_idle(node)
+        psql_seconds(node.url, "--command=\\d t0", "--command=\\dp")
+        return cpu_seconds_when_idle(node) - before
+
+
 def tenfold(options: Options) -> Iterator[Line]:
     """The peer is the smaller table."""
     runs = [(seconds_by_step(FACTOR * FEWER_ROWS), seconds_by_step(FEWER_ROWS))
@@ -96,3 +108,7 @@ def tenfold(options: Options) -> Iterator[Line]:
         yield Line(f"{step}, {FACTOR * FEWER_ROWS:,} rows against {FEWER_ROWS:,}", "ms",
                    1000 * median(more[step] for more, _ in runs),
                    1000 * median(fewer[step] for _, fewer in runs), at_most=MOST_GROWTH)
+    many, few = (median(seconds_to_describe(count) for _ in range(options.repeats))
+                 for count in (FACTOR * FEWER_TABLES, FEWER_TABLES))
+    yield Line(f"psql's \\d, {FACTOR * FEWER_TABLES:,} tables against {FEWER_TABLES:,}", "ms",
+               1000 * many, 1000 * few, at_most=MOST_GROWTH)
