@@ -120,6 +120,8 @@ static void client_fills_in_variables_and_rolls_back(void **state)
 
     assert_fails(*state, BANK "client\nBEGIN\nSELECT 1 AS a\nSELECT :b\nCOMMIT\n" CHECK,
                  "16: unset variable\n  Line 13 uses :b");
+    run_passing(*state,
+                BANK "client\nSELECT /* a:b */ $$c:d;--$$, E'\\':e', 1::int\n\ncheck model\n", 1);
 }
 
 /* CLIENT-2, CLIENT-4, CLIENT-11 */

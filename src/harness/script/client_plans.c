@@ -6,31 +6,40 @@
 #include "base/random.h"
 #include "harness/script/arguments.h"
 #include "harness/script/cases.h"
+#include "harness/script/sql_lexer.h"
 #include "harness/script/words.h"
 
 #define GUARD "-- or roll back"
 
 static const Workload *const workloads[] = {&append_workload, &bank_workload, &model_workload};
 
-/* The first of `characters` outside quotes, or else the end. */
-static const char *find_unquoted(const char *sql, const char *characters)
+/* Removes all up to and with the next such sign. False if there is none. */
+static bool skip_past_sign(Bytes *sql, const char *sign)
 {
-    for (char quote = 0; *sql && (quote || !strchr(characters, *sql)); sql++) {
-        if (quote ? *sql == quote : *sql == '\'' || *sql == '"')
-            quote = quote ? 0 : *sql;
+    for (Lexeme lexeme; (lexeme = take_lexeme(sql)).kind != LEXEME_END;) {
+        if (bytes_are_text(lexeme.text, sign))
+            return true;
     }
-    return sql;
+    return false;
+}
+
+/* The `--` comment that ends a line, or else its end. */
+static const char *find_last_comment(const char *line)
+{
+    const char *tail = line;
+    for (Bytes rest = bytes_of_text(line); take_lexeme(&rest).kind != LEXEME_END;)
+        tail = (const char *)rest.data;
+    const char *comment = strstr(tail, "--");
+    return comment ? comment : tail + strlen(tail);
 }
 
 Bytes sql_find_variable(const char *sql)
 {
-    while (*(sql = find_unquoted(sql, ":"))) {
-        size_t colons = strspn(sql, ":");
-        sql += colons;
-        Bytes name = {.data = (const uint8_t *)sql};
+    for (Bytes rest = bytes_of_text(sql); skip_past_sign(&rest, ":");) {
+        Bytes name = {.data = rest.data};
         while (isalnum(name.data[name.size]) || name.data[name.size] == '_')
             name.size++;
-        if (colons == 1 && name.size > 0 && !isdigit(name.data[0]))
+        if (name.size > 0 && !isdigit(name.data[0]))
             return name;
     }
     return (Bytes){0};
@@ -93,9 +102,7 @@ static Error *read_timing(Arena *arena, const ClientPlan *plan, Bytes *line, Tim
 static Error *read_statement(Arena *arena, Bytes line, PlannedStatement *statement)
 {
     const char *text = bytes_to_text(arena, line);
-    const char *comment = text;
-    while (*(comment = find_unquoted(comment, "-")) && comment[1] != '-')
-        comment++;
+    const char *comment = find_last_comment(text);
     statement->needs_row = *comment;
     if (*comment && strcmp(comment, GUARD) != 0)
         return MALFORMED(arena, "a client's statement may end in \"" GUARD "\"; any other comment "
@@ -104,7 +111,7 @@ static Error *read_statement(Arena *arena, Bytes line, PlannedStatement *stateme
     line = without_trailing_blanks((Bytes){line.data, (size_t)(comment - text)});
     line.size -= line.size > 0 && line.data[line.size - 1] == ';';
     statement->sql = bytes_to_text(arena, line);
-    if (line.size == 0 || *find_unquoted(statement->sql, ";"))
+    if (line.size == 0 || skip_past_sign(&line, ";"))
         return MALFORMED(arena, "a client has one statement on each line");
     return read_role(arena, statement);
 }

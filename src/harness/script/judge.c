@@ -9,7 +9,9 @@
 #include "harness/script/judge_rows.h"
 #include "harness/script/message_pattern.h"
 #include "harness/script/reader.h"
+#include "harness/script/sql_lexer.h"
 #include "harness/script/words.h"
+#include "sql/types/scan.h"
 #include "sql/types/text.h"
 
 static const Judgement passed = {.grade = GRADE_PASSED};
@@ -145,6 +147,21 @@ static const char *mended_pattern(Arena *arena, const char *pattern, const Error
                         BYTES_ARGUMENTS(first_line));
 }
 
+/* The word that follows `statement error` or `statement count`, where there is one. */
+static Bytes first_argument(Arena *arena, const Record *record)
+{
+    BytesList words = split_words(arena, record->source.header);
+    bool is_cited_first = bytes_equal(words.items[1], record->expectation.citation) ||
+                          bytes_equal(words.items[2], record->expectation.citation);
+    return words.items[2 + is_cited_first];
+}
+
+static void append_part(Buffer *header, Bytes part)
+{
+    if (part.size > 0)
+        buffer_format(header, " %.*s", BYTES_ARGUMENTS(part));
+}
+
 /* TEST-33: a code keeps its spelling, and a message its place unless the code changes too. */
 static void mend_error(Arena *arena, const Record *record, const Error *error, Judgement *judgement)
 {
@@ -159,20 +176,18 @@ static void mend_error(Arena *arena, const Record *record, const Error *error, J
     }
     Buffer header = {.arena = arena};
     buffer_format(&header, "%s error", record->type->name);
-    BytesList words = split_words(arena, record->source.header);
-    if (expectation->sqlstate && words.items[2].data[0] == '(')
+    Bytes spelling = expectation->sqlstate ? first_argument(arena, record) : (Bytes){0};
+    if (bytes_start_with(spelling, bytes_of_text("(")))
         buffer_format(&header, " (%s)", error->sqlstate);
-    else if (expectation->sqlstate && bytes_are_text(words.items[2], "pgcode"))
+    else if (bytes_are_text(spelling, "pgcode"))
         buffer_format(&header, " pgcode %s", error->sqlstate);
     else if (expectation->sqlstate || !islower((unsigned char)pattern[0])) /* else taken for one */
         buffer_format(&header, " %s", error->sqlstate);
+    buffer_append_text(&header, position_text(arena, record, error->position));
+    append_part(&header, expectation->citation);
     Bytes lines = bytes_of_text(pattern);
-    Bytes first_line = take_line(&lines);
-    buffer_format(&header, "%s %.*s", position_text(arena, record, error->position),
-                  BYTES_ARGUMENTS(first_line));
-    header.size = without_trailing_blanks(buffer_bytes(&header)).size;
-    if (expectation->repetition.clause.size > 0)
-        buffer_format(&header, " %.*s", BYTES_ARGUMENTS(expectation->repetition.clause));
+    append_part(&header, without_trailing_blanks(take_line(&lines)));
+    append_part(&header, expectation->repetition.clause);
     judgement->remedy = REMEDY_HEADER;
     judgement->replacement = buffer_bytes(&header);
 }
@@ -213,10 +228,11 @@ static Judgement judge_count(Arena *arena, const Record *record, uint64_t actual
     if (actual == record->expectation.count)
         return passed;
 
-    /* Only the header's first number changes, so that a comment after it stays. */
+    /* Only the number changes, so that a comment after it stays. */
     const char *header = bytes_to_text(arena, record->source.header);
-    size_t start = strcspn(header, DIGITS);
-    const char *rest = header + start + strspn(header + start, DIGITS);
+    Bytes number = first_argument(arena, record);
+    size_t start = (size_t)(number.data - record->source.header.data);
+    const char *rest = header + start + number.size;
     const char *mended = arena_format(arena, "%.*s%" PRIu64 "%s", (int)start, header, actual, rest);
 
     Judgement judgement = text_mismatch(arena, "wrong row count", header, mended);
@@ -333,6 +349,18 @@ static bool expects_next_record(const Record *record)
     return false;
 }
 
+static bool may_have_effects(const char *sql)
+{
+    Bytes rest = bytes_of_text(sql);
+    bool has_ended = false;
+    for (Lexeme lexeme; (lexeme = take_lexeme(&rest)).kind != LEXEME_END;) {
+        if (has_ended || word_is_among(lexeme.text, "into nextval setval"))
+            return true;
+        has_ended = bytes_are_text(lexeme.text, ";");
+    }
+    return !sql_starts_with_any(sql, "SELECT VALUES TABLE SHOW");
+}
+
 Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const Outcome *outcome)
 {
     Judgement judgement = judge_against_expectation(arena, labels, record, outcome);
@@ -341,6 +369,9 @@ Judgement judge_outcome(Arena *arena, Map *labels, const Record *record, const O
     const char *hints = arena_format(arena, "%s%s", hint_at_divider(arena, record),
                                      hint_at_encoding(arena, record));
     judgement.details = bytes_join(arena, judgement.details, bytes_of_text(hints));
+    /* TEST-34: later records have met the effects of every attempt, and would be fitted to them. */
+    if (record->expectation.repetition.repeats > 0 && may_have_effects(record->sql))
+        judgement.remedy = REMEDY_NONE;
     if (expects_next_record(record)) {
         judgement.remedy = REMEDY_NONE; /* a rewrite would delete that record */
         judgement.details = bytes_join(

@@ -249,6 +249,8 @@ static Judgement judge_literals(Arena *arena, const Expectation *expectation,
     }
     Judgement judgement = literal_mismatch(
         arena, expectation, spellings[likely_spelling(arena, expectation, spellings)]);
+    if (has_wildcard(expectation->lines))
+        judgement.remedy = REMEDY_NONE; /* TEST-34 */
     uint64_t threshold = expectation->hash_threshold;
     if (expectation->lines.count == 0 && names.count == 0 && threshold > 0 &&
         values.count > threshold)

@@ -44,13 +44,13 @@ static Error *expect_end(Arena *arena, Bytes rest)
     return NULL;
 }
 
-static Error *read_retry_clause(Arena *arena, const Bytes *words, Repetition *repetition)
+static Error *read_retry_clause(Arena *arena, Bytes clause, Repetition *repetition)
 {
+    const Bytes *words = split_words(arena, clause).items;
     uint64_t attempts = 0;
     if (!word_to_number(words[1], &attempts) || attempts < 1 || attempts > MOST_ATTEMPTS)
         return MALFORMED(arena, "retry takes a number of attempts from 1 to %d", MOST_ATTEMPTS);
-    size_t size = (size_t)(words[3].data - words[0].data) + words[3].size;
-    *repetition = (Repetition){attempts - 1, .clause = {words[0].data, size}};
+    *repetition = (Repetition){attempts - 1, .clause = clause};
     if (bytes_are_text(words[3], "0s") || bytes_are_text(words[3], "0ms"))
         return NULL;
     return word_read_duration(&(Arguments){.arena = arena}, words[3], &repetition->pause);
@@ -64,22 +64,24 @@ static Error *take_retry_clause(Arena *arena, Bytes *rest, Repetition *repetitio
         const Bytes *clause = &words.items[i];
         if (bytes_are_text(clause[0], "retry") && bytes_are_text(clause[2], "backoff") &&
             isdigit(clause[1].data[0]) && (i + 4 == words.count || clause[4].data[0] == '#')) {
-            *rest =
-                without_trailing_blanks((Bytes){rest->data, (size_t)(clause->data - rest->data)});
-            return read_retry_clause(arena, clause, repetition);
+            size_t start = (size_t)(clause->data - rest->data);
+            TRY(read_retry_clause(arena, bytes_after(*rest, start), repetition));
+            *rest = without_trailing_blanks((Bytes){rest->data, start});
+            break;
         }
     }
     return NULL;
 }
 
 /* Takes `spec=CLAUSE` from among the words, unless it is malformed. */
-static Error *take_citation(Arena *arena, const Script *script, Bytes *rest)
+static Error *take_citation(Arena *arena, const Script *script, Bytes *rest, Bytes *citation)
 {
     for (Bytes after = *rest; after.size > 0 && after.data[0] != '#';) {
         Bytes word = take_word(&after);
         if (!bytes_start_with(word, bytes_of_text("spec=")))
             continue;
         TRY(arguments_read(arena, script, word, "", &(Arguments){0}));
+        *citation = word;
         Bytes before = {rest->data, (size_t)(word.data - rest->data)};
         *rest = without_trailing_blanks(bytes_join(arena, before, after));
         break;
@@ -134,7 +136,7 @@ static Error *read_error(Arena *arena, Bytes rest, Expectation *expectation)
 Error *header_read_statement(Arena *arena, Script *script, Bytes rest, Record *record)
 {
     Expectation *expectation = &record->expectation;
-    Error *miscitation = take_citation(arena, script, &rest);
+    Error *miscitation = take_citation(arena, script, &rest, &expectation->citation);
     TRY(take_retry_clause(arena, &rest, &expectation->repetition));
     Bytes word = take_word(&rest);
     TRY(dialect_refuse_unread(arena, PLACE_OPTION, word));
@@ -238,7 +240,7 @@ Error *header_read_query(Arena *arena, Script *script, Bytes rest, Record *recor
 {
     Expectation *expectation = &record->expectation;
     Bytes whole = rest;
-    Error *miscitation = take_citation(arena, script, &rest);
+    Error *miscitation = take_citation(arena, script, &rest, &expectation->citation);
     TRY(take_retry_clause(arena, &rest, &expectation->repetition));
     Bytes types = take_word(&rest);
     if (bytes_are_text(types, "model") || bytes_are_text(types, "error"))

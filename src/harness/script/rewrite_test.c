@@ -74,8 +74,13 @@ static void rewrites_counts_errors_and_output(void **state)
     assert_rewrite(error, "statement error 22012\nS\n", "statement error 42883\nS\n");
     assert_rewrite(error, "query error\nS\n----\nother\n\n", "query error\nS\n----\nno f(x)\n\n");
     assert_rewrite(error, "query error pq: other\nS\n", "query error pq: no f(x)\nS\n");
-    assert_rewrite(error, "query error 22012 retry 2 backoff 1s\nS\n",
-                   "query error 42883 retry 2 backoff 1s\nS\n");
+    assert_rewrite(error, "query error 22012 retry 2 backoff 1s # why\nSELECT 1;\n",
+                   "query error 42883 retry 2 backoff 1s # why\nSELECT 1;\n");
+    assert_rewrite(error, "query error 22012 spec=A-1 no\nS\n",
+                   "query error 42883 spec=A-1 no\nS\n");
+    assert_rewrite(error, "query error spec=A-1 (22012)\nS\n", "query error (42883) spec=A-1\nS\n");
+    assert_rewrite((Outcome){.result.rows_written = 3}, "statement spec=A-1 count 10\nS\n",
+                   "statement spec=A-1 count 3\nS\n");
     assert_rewrite(error, "query error (22012)\nS\n", "query error (42883)\nS\n");
     assert_rewrite(error, "query error pgcode 22012 no .*\nS\n",
                    "query error pgcode 42883 no .*\nS\n");
@@ -102,6 +107,18 @@ static void refuses_what_is_no_expectation(void **state)
     assert_rewrite((Outcome){0}, "statement error\nS\n", NOT_MENDED "(unexpected success)");
     assert_rewrite(outcome_of_rows(*state, TYPE_INTEGER, 2, "1,2"), "query I\nQ\n",
                    NOT_MENDED "(wrong number of columns)");
+}
+
+/* TEST-34 */
+static void refuses_to_lose_a_wildcard_or_to_keep_repeated_effects(void **state)
+{
+    Outcome rows = outcome_of_rows(*state, TYPE_INTEGER, 2, "1,2");
+    assert_rewrite(rows, "query II\nQ\n----\n<slt:ignore> 3\n", NOT_MENDED "(wrong result)");
+    assert_rewrite(rows, "query II retry\nINSERT INTO t VALUES (1, 2) RETURNING *\n",
+                   NOT_MENDED "(wrong result)");
+    assert_rewrite(rows, "query II retry\nSELECT 1, NextVal('s')\n", NOT_MENDED "(wrong result)");
+    assert_rewrite(rows, "query II retry\nSELECT 1; DELETE FROM t RETURNING *\n",
+                   NOT_MENDED "(wrong result)");
 }
 
 /* TEST-35 */
@@ -144,9 +161,13 @@ static void replaces_the_file(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(keeps_the_form_of_a_result),        ARENA_TEST(keeps_every_other_byte),
-        ARENA_TEST(rewrites_counts_errors_and_output), ARENA_TEST(refuses_what_is_no_expectation),
-        ARENA_TEST(refuses_what_varies_with_the_seed), ARENA_TEST(replaces_the_file),
+        ARENA_TEST(keeps_the_form_of_a_result),
+        ARENA_TEST(keeps_every_other_byte),
+        ARENA_TEST(rewrites_counts_errors_and_output),
+        ARENA_TEST(refuses_what_is_no_expectation),
+        ARENA_TEST(refuses_what_varies_with_the_seed),
+        ARENA_TEST(replaces_the_file),
+        ARENA_TEST(refuses_to_lose_a_wildcard_or_to_keep_repeated_effects),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

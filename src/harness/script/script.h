@@ -38,7 +38,7 @@ typedef enum SortMode {
 typedef struct Repetition {
     uint64_t repeats;
     Nanoseconds pause;
-    Bytes clause; /* `retry N backoff D`, as the first line has it; or empty */
+    Bytes clause; /* `retry N backoff D` and any comment, as the first line has them; or empty */
 } Repetition;
 
 /* What a record should do. Only record_names_error and `repetition` let it reach the cluster. */
@@ -57,6 +57,7 @@ typedef struct Expectation {
     uint64_t hash_threshold; /* only says how a rewrite fills in an empty result */
     BytesList lines;         /* what stands under `----` */
     Repetition repetition;
+    Bytes citation; /* `spec=CLAUSE`, as the first line has it; or empty */
 } Expectation;
 
 /* Where a record's expectation stands. Both parts point into the script's text. */
