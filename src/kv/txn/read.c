@@ -121,7 +121,6 @@ static void note_if_misplanned(const Scan *scan, Arena *arena, const RangeReques
 static void accept_page(Scan *scan, Arena *arena, const RangeRequest *request,
                         const Findings *findings, KeyValueList *page)
 {
-    runtime_note_progress(scan->transaction->kv->runtime);
     span_cursor_advance(&scan->cursor, request, findings);
     Span reached = span_cursor_passed(&scan->cursor);
     for (size_t i = 0; i < request->n_spans; i++)
@@ -213,6 +212,8 @@ static Error *try_page(Scan *scan, Arena *arena, size_t rows, KeyValueList *page
         cut_before_conflicts(scan, arena, response->findings);
     else if (bug_is_on(runtime, "K11") && goes_back_to_range_start(scan, arena, request))
         return NULL;
+    if (is_complete || response->findings->n_rows > 0) /* SIM-40: it may meet one intent for ever */
+        runtime_note_progress(runtime);
     accept_page(scan, arena, request, response->findings, page);
     return NULL;
 }
