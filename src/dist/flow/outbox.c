@@ -9,7 +9,8 @@
 #include "sql/types/encoding.h"
 
 enum {
-    MOST_BATCHES_AS_ONE = 16 /* in a window, however few their rows */
+    MOST_BATCHES_AS_ONE = 16, /* in a window, however few their rows */
+    BYTES_AS_ONE_ROW = 32,
 };
 
 struct Outbox {
@@ -89,11 +90,12 @@ static bool heed_signal(Outbox *outbox)
 }
 
 /* FLOW-7: behind a filter or a router batches are small, and a round trip for a few is dear. */
-static bool fills_window(Outbox *outbox, const Batch *batch)
+static bool fills_window(Outbox *outbox, const Batch *batch, size_t bytes)
 {
     size_t batch_rows = knob_value(outbox->flow->runtime, KNOB_BATCH_ROWS);
     size_t least_rows = (batch_rows + MOST_BATCHES_AS_ONE - 1) / MOST_BATCHES_AS_ONE;
-    outbox->rows_in_window += MAX(batch->row_count, least_rows);
+    size_t rows_by_size = MIN(bytes / BYTES_AS_ONE_ROW, batch_rows);
+    outbox->rows_in_window += MAX(MAX(batch->row_count, least_rows), rows_by_size);
     if (outbox->rows_in_window < batch_rows * knob_value(outbox->flow->runtime, KNOB_CHANNEL_DEPTH))
         return false;
     outbox->rows_in_window = 0;
@@ -107,7 +109,7 @@ static void send_batch(Outbox *outbox, const Batch *batch)
     ProducerMessage message = PRODUCER_MESSAGE__INIT;
     message.part_case = PRODUCER_MESSAGE__PART_BATCH;
     message.batch = bytes_to_field(batch_encode(outbox->scratch, batch));
-    message.awaits_signal = outbox->awaits_credit = fills_window(outbox, batch);
+    message.awaits_signal = outbox->awaits_credit = fills_window(outbox, batch, message.batch.len);
     EVENT(outbox->flow->runtime, "batch-sent", NUMBER_FIELD("flow", outbox->flow->flow_id),
           NUMBER_FIELD("stream", outbox->spec->id), NUMBER_FIELD("rows", batch->row_count),
           NUMBER_FIELD("bytes", message.batch.len),
