@@ -1,4 +1,6 @@
 /* GROUP BY, whose ROLLUP, CUBE and GROUPING SETS become a list of sets; and GROUPING (QUERY-23). */
+#include <string.h>
+
 #include "sql/bind/expression.h"
 #include "sql/bind/grouping.h"
 #include "sql/bind/select.h"
@@ -19,7 +21,7 @@ typedef struct Expander {
 /* Adds a key that groups as the value does, but that no mention of the value matches. */
 static void add_hidden_key(const Expander *expander, const Expr *value, Bitset *keys)
 {
-    Expr key = {.kind = EXPR_COALESCE, .type = value->type};
+    Expr key = {.kind = EXPR_COALESCE, .type = value->type, .index = 1 /* as no written one has */};
     APPEND(expander->arena, &key.arguments, value);
     uint32_t position = grouping_add_key(expander->scope, expr_new(expander->arena, key), "field");
     *keys = bitset_with(expander->arena, *keys, position);
@@ -128,6 +130,38 @@ static bool has_constant_key(const Grouping *grouping)
             return true;
     }
     return false;
+}
+
+static bool names_output(Arena *arena, const Syntax *key, const SelectItem *output, size_t ordinal)
+{
+    if (key->kind == SYNTAX_INTEGER)
+        return strcmp(key->text, arena_format(arena, "%zu", ordinal)) == 0;
+    return key->kind == SYNTAX_COLUMN && output->alias && strcmp(key->text, output->alias) == 0;
+}
+
+static void format_key(Buffer *text, const Select *select, const Syntax *key)
+{
+    if (key->kind == SYNTAX_ROLLUP || key->kind == SYNTAX_CUBE ||
+        key->kind == SYNTAX_GROUPING_SETS || key->kind == SYNTAX_ROW) {
+        EACH(element, key->operands)
+            format_key(text, select, *element);
+        return;
+    }
+    for (size_t i = 0; i < select->items.count; i++) {
+        if (names_output(text->arena, key, &select->items.items[i], i + 1)) {
+            syntax_format(text, select->items.items[i].value);
+            return;
+        }
+    }
+    syntax_format(text, key);
+}
+
+Bytes group_keys_as_text(Arena *arena, const Select *select)
+{
+    Buffer text = {.arena = arena};
+    EACH(key, select->group_by)
+        format_key(&text, select, *key);
+    return buffer_bytes(&text);
 }
 
 Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets)

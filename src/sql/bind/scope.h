@@ -152,6 +152,7 @@ typedef struct Scope {
 
     /* Subqueries by their text, where one must be recognized when it is written again. */
     Map *repeatable_subqueries;
+    Bytes key_text;   /* what GROUP BY stands for, whose volatile subqueries count too */
     bool seeks_match; /* what is being bound may repeat a target, so even volatile ones count */
 } Scope;
 

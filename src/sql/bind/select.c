@@ -50,6 +50,7 @@ static Error *bind_input(Scope *scope, const Select *select, Clauses *clauses)
         (select->is_distinct && select->order_by.count > 0)) {
         scope->repeatable_subqueries = NEW(binder->arena, Map);
         scope->repeatable_subqueries->arena = binder->arena;
+        scope->key_text = group_keys_as_text(binder->arena, select);
     }
     return NULL;
 }

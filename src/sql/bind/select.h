@@ -66,6 +66,7 @@ Error *bind_functions(Scope *scope, const FromItem *item, const Relation **relat
                       NamedTable *named);
 
 /* group_by.c */
+Bytes group_keys_as_text(Arena *arena, const Select *select); /* with the outputs that they name */
 Error *bind_group_by(Scope *scope, const Select *select, TargetList *targets);
 
 /* set_operation.c. It leaves the chain's ORDER BY and LIMIT to the caller. */

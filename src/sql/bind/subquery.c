@@ -1,6 +1,8 @@
 /* Subqueries in expressions (BIND-20). */
 #include "sql/bind/subquery.h"
 
+#include <string.h>
+
 #include "sql/bind/expression.h"
 #include "sql/bind/select.h"
 #include "sql/types/array.h"
@@ -227,8 +229,15 @@ static Error *bind_new_subquery(Scope *scope, const Syntax *syntax, const Expr *
 
 typedef struct KnownSubquery {
     const Expr *expr;
-    bool is_volatile; /* so a repetition is a new mention, unless it is to match a target */
+    bool
+        is_volatile; /* so a repetition is a new mention, unless it is to match a target or a key */
 } KnownSubquery;
+
+static bool is_part_of_key(const Scope *scope, Bytes subquery)
+{
+    Bytes keys = scope->key_text;
+    return keys.size > 0 && memmem(keys.data, keys.size, subquery.data, subquery.size);
+}
 
 /* GROUP BY and DISTINCT match expressions, and two subqueries are equal only if they are one. */
 Error *bind_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
@@ -241,7 +250,8 @@ Error *bind_subquery(Scope *scope, const Syntax *syntax, const Expr **result)
     Buffer text = {.arena = binder->arena};
     syntax_format(&text, syntax);
     const KnownSubquery *known = map_get(all_known, buffer_bytes(&text));
-    if (known && (!known->is_volatile || scope->seeks_match)) {
+    if (known &&
+        (!known->is_volatile || scope->seeks_match || is_part_of_key(scope, buffer_bytes(&text)))) {
         *result = known->expr;
         /* Each repetition has literals of its own to note. */
         return binder->literals ? bind_new_subquery(scope, syntax, &(const Expr *){0}) : NULL;
