@@ -70,16 +70,29 @@ static void judges_errors(void **state)
     }
 }
 
-/* TEST-9, TEST-10, TEST-11, TEST-12, TEST-93, TEST-96, TEST-101 */
+typedef struct RowsCase {
+    const char *options;
+    const char *rows;
+    const char *block;
+    TypeId type;
+    Grade grade;
+} RowsCase;
+
+static void assert_grades(Arena *arena, const RowsCase *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *header = arena_format(arena, "query %s", cases[i].options);
+        size_t column_count = strcspn(cases[i].options, " ");
+        Outcome outcome = outcome_of_rows(arena, cases[i].type, column_count, cases[i].rows);
+        if (judge(arena, header, cases[i].block, outcome).grade != cases[i].grade)
+            fail_msg("%s, given %s", header, cases[i].rows);
+    }
+}
+
+/* TEST-9, TEST-10, TEST-11, TEST-12, TEST-93, TEST-96 */
 static void judges_rows(void **state)
 {
-    static const struct {
-        const char *options;
-        const char *rows;
-        const char *block;
-        TypeId type;
-        Grade grade;
-    } cases[] = {
+    static const RowsCase cases[] = {
         {"I", "-0.9;2.9;123456789012345678901.5", "0\n2\n123456789012345678901", TYPE_NUMERIC,
          GRADE_PASSED},
         {"IR", "-0.9,2.5;1e15,~", "0\n2.500\n1000000000000000\nNULL", TYPE_DOUBLE, GRADE_PASSED},
@@ -105,13 +118,6 @@ static void judges_rows(void **state)
         {"II partialsort(1,2),retry", "2,1;2,3", "2 3\n2 1", TYPE_INTEGER, GRADE_FAILED},
         {"II partialsort(1)", "2,1", "2\n1\n3\n4\n5", TYPE_INTEGER, GRADE_FAILED},
         {"I rowsort retry 3 backoff 5s", "2;1", "1\n2", TYPE_INTEGER, GRADE_PASSED},
-        {"TT", "took 5 ms,b;c,d", "took <slt:ignore> ms  b\nc d", TYPE_TEXT, GRADE_PASSED},
-        {"TT", "a,b;c,d", "a\n<slt:ignore>\nd", TYPE_TEXT, GRADE_PASSED},
-        {"T rowsort", "b1;a2", "a<slt:ignore>\nb<slt:ignore>", TYPE_TEXT, GRADE_PASSED},
-        {"T", "xab", "a<slt:ignore>b", TYPE_TEXT, GRADE_FAILED},
-        {"T", "abx", "a<slt:ignore>b", TYPE_TEXT, GRADE_FAILED},
-        {"T", "aba", "ab<slt:ignore>ba", TYPE_TEXT, GRADE_FAILED},
-        {"T", "acb", "<slt:ignore>b<slt:ignore>c<slt:ignore>", TYPE_TEXT, GRADE_FAILED},
         {"I label-1", "2;1", "1\n2", TYPE_INTEGER, GRADE_FAILED},
         {"BB", "t,f", "true false", TYPE_BOOLEAN, GRADE_PASSED},
         {"BB", "t,f", "t f", TYPE_BOOLEAN, GRADE_PASSED},
@@ -140,13 +146,22 @@ static void judges_rows(void **state)
          GRADE_PASSED},
         {"T", "a", "1 values hashing to 0a87ab766c9cfef25681203919c6d8d8", TYPE_CHAR, GRADE_FAILED},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const char *header = arena_format(*state, "query %s", cases[i].options);
-        size_t column_count = strcspn(cases[i].options, " ");
-        Outcome outcome = outcome_of_rows(*state, cases[i].type, column_count, cases[i].rows);
-        if (judge(*state, header, cases[i].block, outcome).grade != cases[i].grade)
-            fail_msg("%s, given %s", header, cases[i].rows);
-    }
+    assert_grades(*state, cases, COUNT_OF(cases));
+}
+
+/* TEST-101 */
+static void judges_rows_around_wildcards(void **state)
+{
+    static const RowsCase cases[] = {
+        {"TT", "took 5 ms,b;c,d", "took <slt:ignore> ms  b\nc d", TYPE_TEXT, GRADE_PASSED},
+        {"TT", "a,b;c,d", "a\n<slt:ignore>\nd", TYPE_TEXT, GRADE_PASSED},
+        {"T rowsort", "b1;a2", "a<slt:ignore>\nb<slt:ignore>", TYPE_TEXT, GRADE_PASSED},
+        {"T", "xab", "a<slt:ignore>b", TYPE_TEXT, GRADE_FAILED},
+        {"T", "abx", "a<slt:ignore>b", TYPE_TEXT, GRADE_FAILED},
+        {"T", "aba", "ab<slt:ignore>ba", TYPE_TEXT, GRADE_FAILED},
+        {"T", "acb", "<slt:ignore>b<slt:ignore>c<slt:ignore>", TYPE_TEXT, GRADE_FAILED},
+    };
+    assert_grades(*state, cases, COUNT_OF(cases));
 }
 
 /* TEST-93 */
@@ -271,6 +286,7 @@ int main(void)
         ARENA_TEST(judges_statements),
         ARENA_TEST(judges_errors),
         ARENA_TEST(judges_rows),
+        ARENA_TEST(judges_rows_around_wildcards),
         ARENA_TEST(judges_column_names),
         ARENA_TEST(compares_queries_without_results),
         ARENA_TEST(hints_at_the_encoding),
