@@ -155,21 +155,34 @@ static Error *apply_layout(Gateway gateway, Arena *arena, const void *layout, Ou
     return placement_apply(gateway.session, arena, layout);
 }
 
+typedef struct NamedIndex {
+    const char *name;
+    const Placeable **index;
+} NamedIndex;
+
+static Error *look_up(Gateway gateway, Arena *arena, const void *argument, Outcome *outcome)
+{
+    (void)outcome;
+    const NamedIndex *named = argument;
+    return placement_look_up(gateway.session, arena, named->name, named->index);
+}
+
 /* TEST-20 */
 Error *scatterer_apply_layout(Scatterer *scatterer, Arena *arena, const Record *layout)
 {
-    TRY(list_indexes(scatterer, arena, layout->label));
-    EACH(index, scatterer->listing.indexes) {
-        if (strcmp(index->name, layout->subject) == 0) {
-            Chore chore = {apply_layout, layout->details, layout->label, layout->gateway, layout};
-            TRY(retry_chore(scatterer->cluster, arena, chore).error);
-            placement_of(scatterer, index)->is_stated = true;
-            note_pinned(scatterer, index);
-            return NULL;
-        }
-    }
-    return error_new(arena, SQLSTATE_UNDEFINED_TABLE, "no table or secondary index is named \"%s\"",
-                     layout->subject);
+    const Placeable *index = NULL;
+    NamedIndex named = {layout->subject, &index};
+    Chore search = {look_up, &named, .label = bytes_hash(bytes_of_text("list"), layout->label)};
+    TRY(retry_chore(scatterer->cluster, arena, search).error);
+    if (!index)
+        return error_new(arena, SQLSTATE_UNDEFINED_TABLE,
+                         "no table or secondary index is named \"%s\"", layout->subject);
+
+    Chore chore = {apply_layout, layout->details, layout->label, layout->gateway, layout};
+    TRY(retry_chore(scatterer->cluster, arena, chore).error);
+    placement_of(scatterer, index)->is_stated = true;
+    note_pinned(scatterer, index);
+    return NULL;
 }
 
 /* TEST-25: most of the nodes as a rule, and never fewer than two where there are two. */

@@ -5,6 +5,7 @@
 #include "kv/txn/survey.h"
 #include "runtime/event.h"
 #include "server/session/execution.h"
+#include "sql/bind/relation_name.h"
 #include "sql/catalog/keys.h"
 #include "sql/catalog/row_format.h"
 
@@ -124,18 +125,79 @@ static Error *find_index(Placing *placing, const Placeable *wanted)
     return NULL;
 }
 
+typedef struct NameSearch {
+    Lookup *lookup;
+    const char *name;
+    const Placeable *found;
+} NameSearch;
+
+static Error *search_table(NameSearch *search, const Object *table)
+{
+    Arena *arena = search->lookup->arena;
+    Map containers = {.arena = arena};
+    PlaceableList indexes = {0};
+    TRY(add_containers(search->lookup, table, &containers));
+    list_indexes_of(arena, &containers, table, &indexes);
+    EACH(index, indexes) {
+        bool is_oldest = !search->found || index->table_id < search->found->table_id;
+        if (is_oldest && strcmp(index->name, search->name) == 0)
+            search->found = index;
+    }
+    return NULL;
+}
+
+/* `rest` is the end of the name. Any of its dots may belong to a name or come between two. */
+static Error *search_children(NameSearch *search, ObjectId parent, const char *rest)
+{
+    for (size_t size = 1; size <= MAX_NAME_BYTES && rest[size - 1] != '\0'; size++) {
+        if (rest[size] != '.' && rest[size] != '\0')
+            continue;
+        const char *name =
+            bytes_to_text(search->lookup->arena, (Bytes){(const uint8_t *)rest, size});
+        const Object *child = NULL;
+        TRY(lookup_name(search->lookup, parent, name, &child));
+        if (child && child->table)
+            TRY(search_table(search, child));
+        else if (child && rest[size] == '.')
+            TRY(search_children(search, child->id, rest + size + 1));
+    }
+    return NULL;
+}
+
+/* PLACE-3 */
+static Error *search_name(const Execution *execution, const char *name, const Placeable **found)
+{
+    static const ObjectId unnamed[] = {FIRST_SCHEMA, FIRST_DATABASE, ALL_DATABASES};
+    NameSearch search = {.lookup = execution_lookup(execution), .name = name};
+    for (size_t i = 0; i < COUNT_OF(unnamed); i++)
+        TRY(search_children(&search, unnamed[i], name));
+    *found = search.found;
+    return NULL;
+}
+
 static Error *find_named_index(Placing *placing, const char *name)
 {
-    Execution execution = *placing->execution;
-    Listing listing = {.arena = arena_create_child(execution.arena)};
-    TRY(refresh_listing(&execution, &listing));
-    EACH(index, listing.indexes)
-        if (!placing->index && strcmp(index->name, name) == 0)
-            TRY(find_index(placing, index));
-    if (placing->index)
-        return NULL;
-    return error_new(execution.arena, SQLSTATE_UNDEFINED_TABLE, "relation \"%s\" does not exist",
-                     name);
+    const Placeable *found = NULL;
+    TRY(search_name(placing->execution, name, &found));
+    return found ? find_index(placing, found)
+                 : error_new(placing->execution->arena, SQLSTATE_UNDEFINED_TABLE,
+                             "relation \"%s\" does not exist", name);
+}
+
+typedef struct NameQuestion {
+    const char *name;
+    const Placeable **index;
+} NameQuestion;
+
+static Error *answer_name(Execution *execution, void *context)
+{
+    const NameQuestion *question = context;
+    return search_name(execution, question->name, question->index);
+}
+
+Error *placement_look_up(Session *session, Arena *arena, const char *name, const Placeable **index)
+{
+    return session_transact(session, arena, answer_name, &(NameQuestion){name, index});
 }
 
 /* A split measures all that lies to its right, so many are made by halves. The keys rise. */

@@ -29,6 +29,9 @@ typedef struct Placeable {
 
 typedef LIST(Placeable) PlaceableList;
 
+/* Gives NULL if no index has the name. */
+Error *placement_look_up(Session *session, Arena *arena, const char *name, const Placeable **index);
+
 /* Start one with `Listing listing = {.arena = arena}`, giving it an arena of its own. */
 typedef struct Listing {
     Arena *arena;
