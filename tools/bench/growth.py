@@ -46,9 +46,12 @@ def statements(count: int) -> str:
                            for key in range(count // 4))
 
 
-def planned_statements(count: int) -> str:
-    """The seed may otherwise have a statement about one row scan the whole table."""
-    return "knob best-plan-percent 100\n\n" + statements(count)
+def tables(count: int) -> str:
+    return "".join(statement(f"CREATE TABLE t{key} (k int PRIMARY KEY, v int)")
+                   + statement(f"INSERT INTO t{key} VALUES (1, 1), (9, 9)")
+                   + f"layout t{key} split=(5) nodes=({1 + key % NODES}, 1)\n\n"
+                   + expect(f"SELECT sum(v) FROM t{key}", 10)
+                   for key in range(count))
 
 
 def sessions(count: int) -> str:
@@ -76,7 +79,7 @@ FILES: list[tuple[str, int, Callable[[int], str]]] = [
     ("rows", 2000, rows),
     ("ranges", 100, ranges),
     ("statements", 1000, statements),
-    ("best-plan statements", 1000, planned_statements),
+    ("tables", 100, tables),
     ("sessions", 200, sessions),
     ("transactions in a history", 600, lambda count: history(count, "append")),
 ]

@@ -52,6 +52,11 @@ bool change_counts_outdate(ChangeCounts *counts, uint32_t table, const TableStat
     return count->rows >= count->enough;
 }
 
+uint64_t change_counts_of(ChangeCounts *counts, uint32_t table)
+{
+    return count_of(counts, table)->rows;
+}
+
 void change_counts_reset(ChangeCounts *counts, uint32_t table)
 {
     *count_of(counts, table) = (ChangeCount){0, LEAST_STALE_ROWS};

@@ -15,4 +15,7 @@ bool change_counts_add(ChangeCounts *counts, uint32_t table, uint64_t rows);
 /* Whether they are, given what they say; NULL if it has none. */
 bool change_counts_outdate(ChangeCounts *counts, uint32_t table, const TableStatistics *statistics);
 
+/* Since the last reset. */
+uint64_t change_counts_of(ChangeCounts *counts, uint32_t table);
+
 void change_counts_reset(ChangeCounts *counts, uint32_t table);

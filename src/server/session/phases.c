@@ -18,7 +18,8 @@
 #define PHASE_COST (20 * MICROSECONDS)
 
 enum {
-    CLASSIC_WHIM_ODDS = 8
+    CLASSIC_WHIM_ODDS = 8,
+    SMALL_TABLE_ROWS = 300, /* as large as the tables that campaigns start with */
 };
 
 static void start_phase(Runtime *runtime, const char *phase, const char *sql)
@@ -58,6 +59,18 @@ static uint64_t choose_whim(const Execution *execution)
     return runtime_choose(runtime, "optimizer-whim", UINT64_MAX);
 }
 
+/* OPT-92. Estimates would not do: they take any table without statistics for a large one. */
+static bool allows_dear_plan(const Execution *execution, const QueryPlan *best)
+{
+    const Services *services = execution->services;
+    uint64_t most_rows = 0;
+    EACH(use, best->statistics)
+        most_rows =
+            MAX(most_rows, use->row_count + change_counts_of(services->changes, use->table));
+    return execution->varies_plan || most_rows <= SMALL_TABLE_ROWS ||
+           runtime_choose(services->runtime, "is-dear-plan", most_rows) < SMALL_TABLE_ROWS;
+}
+
 Error *execution_optimize(const Execution *execution, const BoundQuery *query, QueryPlan *plan)
 {
     const Services *services = execution->services;
@@ -66,11 +79,15 @@ Error *execution_optimize(const Execution *execution, const BoundQuery *query, Q
         .statistics =
             catalog_statistics(services->catalog, execution->transaction, execution->arena),
         .disabled = execution->session->block.settings.disabled_rules,
-        .whim = execution->shows_plan || query->has_recursion ? 0 : choose_whim(execution),
     };
+    uint64_t whim = execution->shows_plan || query->has_recursion ? 0 : choose_whim(execution);
     if (bug_is_on(services->runtime, "K07")) /* so that both limits reach the physical planner */
         rule_set_add(execution->arena, &options.disabled, "merge-limits");
     TRY(optimize_query(execution->arena, query, &options, plan));
+    if (whim != 0)
+        TRY(optimize_by_whim(
+            execution->arena, query, &options,
+            (PlanWhim){.bits = whim, .may_be_dear = allows_dear_plan(execution, plan)}, plan));
     EACH(rule, plan->fired_rules)
         reach_note(services->runtime, MARK_RULE, *rule);
     return NULL;

@@ -32,6 +32,7 @@ Error *statistics_decode(Arena *arena, Bytes bytes, const TableStatistics **stat
 typedef struct StatisticsUse {
     uint32_t table;
     uint64_t version; /* 0 if the table had none */
+    uint64_t row_count;
 } StatisticsUse;
 
 typedef LIST(StatisticsUse) StatisticsUseList;

@@ -69,14 +69,16 @@ static Error *optimize_in(Memo *memo, const BoundQuery *query, QueryPlan *plan)
     needed = columns_with_ordering(memo->arena, needed, query->ordering);
     Group *group = NULL;
     TRY(memo_build(memo, query, needed, &group));
-    *plan = (QueryPlan){.output = query->output, .memo = memo};
+    *plan =
+        (QueryPlan){.output = query->output, .has_recursion = query->has_recursion, .memo = memo};
     plan->root = extract_plan(memo, search(memo, group, query->ordering), needed);
     plan_subqueries(memo, query, plan);
     plan->columns = memo->columns;
     plan->fired_rules = memo->fired_rules;
     EACH(entry, memo->statistics.entries) {
         const TableStatistics *statistics = entry->value;
-        StatisticsUse use = {.version = statistics ? statistics->version : 0};
+        StatisticsUse use = {.version = statistics ? statistics->version : 0,
+                             .row_count = statistics ? statistics->row_count : 0};
         memcpy(&use.table, entry->key.data, sizeof use.table);
         APPEND(memo->arena, &plan->statistics, use);
     }
@@ -112,16 +114,21 @@ static double total_cost(const QueryPlan *plan)
 Error *optimize_query(Arena *arena, const BoundQuery *query, const OptimizerOptions *options,
                       QueryPlan *plan)
 {
-    Memo *plain = memo_for(arena, query, options, 0, SWITCHED_BY_SEED);
-    TRY(optimize_in(plain, query, plan));
-    plan->has_recursion = query->has_recursion;
-    if (options->whim == 0 || plain->condition_risk == RISK_ERROR)
+    return optimize_in(memo_for(arena, query, options, 0, SWITCHED_BY_SEED), query, plan);
+}
+
+Error *optimize_by_whim(Arena *arena, const BoundQuery *query, const OptimizerOptions *options,
+                        PlanWhim whim, QueryPlan *plan)
+{
+    const Memo *plain = plan->memo;
+    if (plain->condition_risk == RISK_ERROR)
         return NULL;
 
     Switch switched = plain->risk == RISK_ERROR ? SWITCHED_BY_SEED : SWITCHED_IF_SAFE;
     QueryPlan varied;
-    TRY(optimize_in(memo_for(arena, query, options, options->whim, switched), query, &varied));
-    if (total_cost(&varied) <= WHIM_COST_FACTOR * total_cost(plan) + WHIM_COST_ALLOWANCE)
+    TRY(optimize_in(memo_for(arena, query, options, whim.bits, switched), query, &varied));
+    double allowance = whim.may_be_dear ? WHIM_COST_ALLOWANCE : 0;
+    if (total_cost(&varied) <= WHIM_COST_FACTOR * total_cost(plan) + allowance)
         *plan = varied;
     return NULL;
 }

@@ -172,16 +172,20 @@ static void test_a_rule_that_is_off_never_fires(void **state)
 }
 
 /* How many different plans 200 whims give. None may cost much more than the best. */
-static size_t count_varied_plans(Arena *arena, const char *sql)
+static size_t count_varied_plans(Arena *arena, const char *sql, bool may_be_dear)
 {
-    TestCatalog *catalog = test_catalog_create(arena, schema);
-    double best_cost = plan_of(arena, sql).root->cost;
+    BoundStatement bound = {0};
+    assert_ok(test_catalog_bind(test_catalog_create(arena, schema), sql, &bound));
+    OptimizerOptions options = {0};
+    QueryPlan best = {0};
+    assert_ok(optimize_query(arena, &bound.query, &options, &best));
     Map seen = {.arena = arena};
     for (uint64_t whim = 1; whim <= 200; whim++) {
-        QueryPlan plan = {0};
-        assert_ok(optimize_with(arena, catalog, sql, (OptimizerOptions){.whim = whim}, &plan));
+        QueryPlan plan = best;
+        assert_ok(optimize_by_whim(arena, &bound.query, &options,
+                                   (PlanWhim){.bits = whim, .may_be_dear = may_be_dear}, &plan));
         check_plan(arena, &plan);
-        assert_true(plan.root->cost <= 2 * best_cost + 2e6);
+        assert_true(plan.root->cost <= 2 * best.root->cost + (may_be_dear ? 2e6 : 0));
         Buffer text = {.arena = arena};
         query_plan_format(&text, &plan, (PlanDetails){0});
         map_entry(&seen, buffer_bytes(&text));
@@ -193,9 +197,13 @@ static size_t count_varied_plans(Arena *arena, const char *sql)
 static void test_whims_vary_plans_within_a_bound(void **state)
 {
     const char *join = "SELECT a, count(*) FROM t, u, u w WHERE b = u.k AND u.x = w.k";
-    assert_true(count_varied_plans(*state, arena_format(*state, "%s GROUP BY a", join)) > 30);
+    const char *safe = arena_format(*state, "%s GROUP BY a", join);
+    assert_true(count_varied_plans(*state, safe, true) > 30);
+    assert_in_range(count_varied_plans(*state, safe, false), 2,
+                    count_varied_plans(*state, safe, true) - 1);
     assert_int_equal(
-        count_varied_plans(*state, arena_format(*state, "%s AND 1 / c = 1 GROUP BY a", join)), 1);
+        count_varied_plans(*state, arena_format(*state, "%s AND 1 / c = 1 GROUP BY a", join), true),
+        1);
 }
 
 /* OPT-1 */

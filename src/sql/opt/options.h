@@ -22,5 +22,4 @@ void rule_set_add(Arena *arena, RuleSet *set, const char *name);
 typedef struct OptimizerOptions {
     StatisticsSource statistics; /* with none, no table has any */
     RuleSet disabled;
-    uint64_t whim; /* unless 0, it picks more rules to turn off, and perturbs costs */
 } OptimizerOptions;
