@@ -42,16 +42,6 @@ DBT record_key(Area area, Bytes key, Timestamp timestamp)
     return (DBT){.data = data, .size = (uint32_t)size};
 }
 
-DBT record_key_after(Area area, const Version *version)
-{
-    if (version->timestamp > 0)
-        return record_key(area, version->key, version->timestamp - 1);
-    Arena *scratch = area.store->stretch_arena;
-    DBT key = record_key(area, bytes_successor(scratch, version->key), NEWEST_TIMESTAMP);
-    arena_reset(scratch);
-    return key;
-}
-
 uint64_t record_area(const DBT *key)
 {
     return read_number(key->data);

@@ -61,9 +61,6 @@ static inline bool block_take_version(Bytes *block, Version *version)
 /* In the store's scratch, until the next call. */
 DBT record_key(Area area, Bytes key, Timestamp timestamp);
 
-/* Likewise, the least that sorts after this version. */
-DBT record_key_after(Area area, const Version *version);
-
 uint64_t record_area(const DBT *key);
 
 /* It borrows the key, and has no value. */

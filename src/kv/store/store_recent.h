@@ -1,34 +1,35 @@
 /*
- * STORE-20: copies of the blocks that walks have read last. A scan comes back for its next page,
+ * STORE-20: copies of the blocks that walks have searched for. A scan comes back for its next page,
  * and a look-up for a neighbouring key, and neither need search the tree again.
  */
 #pragma once
 
 #include "kv/store/store_blocks.h"
 
-enum {
-    RECENT_BLOCK_COUNT = 8
-};
-
+/* All that an area holds from one place up to but not including another. */
 typedef struct RecentBlock {
     uint64_t area;
-    Bytes versions; /* empty if the place is vacant */
-    Version first;
-    Version last;
+    Version from;
+    Version until;  /* with an empty key, the area's end */
+    Bytes versions; /* empty only at the area's end */
     Bytes bookmark; /* those of the versions that the last walk did not skip */
-    uint8_t *copy;  /* of the versions, and of the last one's key */
+    size_t size;    /* of all this, with the keys and versions that follow it */
 } RecentBlock;
 
 typedef struct RecentBlocks {
-    RecentBlock blocks[RECENT_BLOCK_COUNT];
-    size_t added_count;
+    LIST(RecentBlock *) blocks; /* in order; each is in the node's heap */
+    size_t bytes;
+    size_t evicted_count;
 } RecentBlocks;
 
-/* The block between whose first and last version `sought` lies, or NULL. */
+/* The block that speaks for `sought`, or NULL. */
 RecentBlock *recent_find(Area area, const Version *sought);
 
-/* Copies a block that is not oversized. The copy lasts until it is replaced or forgotten. */
-RecentBlock *recent_add(Area area, Version last, Bytes versions);
+/*
+ * Copies the block, which is not oversized, that a search for `sought` has found. With no `last`,
+ * notes that the area has none from there on. The copy lasts until the next addition or change.
+ */
+RecentBlock *recent_add(Area area, Version sought, const Version *last, Bytes versions);
 
 /* Before the area's blocks change. */
 void recent_forget(Area area);

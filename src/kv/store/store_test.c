@@ -210,6 +210,53 @@ static void keeps_a_recent_block_until_it_changes(void **state)
     simulator_destroy(table.rig->simulator);
 }
 
+static bool goes_on(void *context, const Version *version)
+{
+    (void)context;
+    (void)version;
+    return true;
+}
+
+static Error *come_back_to_gaps(Runtime *runtime, void *argument)
+{
+    Table *table = argument;
+    Rig *rig = table->rig;
+    Area area = {rig->store, 1};
+    Bytes absent[] = {bytes_of_text("\xff"), {(const uint8_t *)"", 1}};
+    for (size_t i = 0; i < COUNT_OF(absent); i++)
+        assert_null(store_get(area, rig->arena, absent[i], 1).data);
+    store_walk_in_reverse(area, (Span){.end = absent[0]}, goes_on, NULL); /* through every page */
+    Trigger *reads = counter_of(rig, "disk-read");
+    for (size_t i = 0; i < COUNT_OF(absent); i++)
+        assert_null(store_get(area, rig->arena, absent[i], 1).data);
+    assert_int_equal(trigger_match_count(reads), 0);
+
+    size_t bytes_before = heap_live_bytes(runtime_heap(runtime));
+    Arena *scratch = arena_create(runtime_heap(runtime));
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        Version wanted = plain_row(scratch, i * 7 % ROW_COUNT);
+        assert_true(bytes_equal(store_get(area, scratch, wanted.key, 1), wanted.value));
+        arena_reset(scratch);
+    }
+    assert_true(heap_live_bytes(runtime_heap(runtime)) < bytes_before + CACHE_BYTES);
+
+    for (size_t i = 0; i < COUNT_OF(absent); i++) {
+        assert_null(store_get(area, rig->arena, absent[i], 1).data);
+        store_put(area, (Version){absent[i], 1, .value = absent[0]});
+        assert_true(bytes_equal(store_get(area, rig->arena, absent[i], 1), absent[0]));
+    }
+    return NULL;
+}
+
+/* STORE-20 */
+static void remembers_gaps_in_bounded_memory(void **state)
+{
+    Table table = {open_rig(*state), plain_row, ROW_COUNT, .rows_per_commit = 100};
+    assert_runs(table.rig->simulator, 1, load_table, &table);
+    assert_runs(table.rig->simulator, 1, come_back_to_gaps, &table);
+    simulator_destroy(table.rig->simulator);
+}
+
 static Error *run_a_queue(Runtime *runtime, void *argument)
 {
     const Rig *rig = argument;
@@ -379,6 +426,7 @@ int main(void)
         ARENA_TEST(holds_more_than_its_cache),
         ARENA_TEST(walk_leaves_a_long_neighbour_alone),
         ARENA_TEST(keeps_a_recent_block_until_it_changes),
+        ARENA_TEST(remembers_gaps_in_bounded_memory),
         ARENA_TEST(reuses_its_space),
         ARENA_TEST(packs_a_load_tightly),
         ARENA_TEST(look_ups_in_order_see_every_change),

@@ -10,8 +10,9 @@ enum {
 
 typedef struct Walk {
     Area area;
-    DBC *cursor;   /* NULL until it needs the tree */
-    Version start; /* the first that it could visit, if it went forwards */
+    DBC *cursor;    /* NULL until it needs the tree */
+    Version start;  /* the first that it could visit, if it went forwards */
+    Version sought; /* where the recent blocks left off */
     Bytes end;
     VersionVisitor *visit;
     void *context;
@@ -22,7 +23,7 @@ typedef struct Walk {
 static Walk new_walk(Area area, Version start, Bytes end, VersionVisitor *visit, void *context)
 {
     store_write_waiting(area.store);
-    return (Walk){area, NULL, start, end, visit, .context = context};
+    return (Walk){area, NULL, start, start, end, visit, .context = context};
 }
 
 static bool visit_forwards(const Walk *walk, Version last, Bytes versions)
@@ -54,7 +55,9 @@ static bool visit_in_reverse(const Walk *walk, Bytes block)
 /* Each of these returns whether to go on. */
 static bool visit_recent(const Walk *walk, RecentBlock *block)
 {
-    return visit_forwards(walk, block->last, recent_versions_from(block, &walk->start));
+    return block->versions.size > 0 &&
+           visit_forwards(walk, block->until, recent_versions_from(block, &walk->start)) &&
+           is_before_end(block->until.key, walk->end);
 }
 
 static bool visit_record(Walk *walk, const DBT *key, const DBT *data)
@@ -97,12 +100,16 @@ static bool visit_one_record(Walk *walk, DBT sought, uint32_t step)
         data = space_for_data(store, data.size);
         status = walk->cursor->get(walk->cursor, &key, &data, DB_CURRENT);
     }
-    if (!store_has_found(store, status) || record_area(&key) != walk->area.id)
+    bool is_in_area = store_has_found(store, status) && record_area(&key) == walk->area.id;
+    if (!is_in_area && step == DB_SET_RANGE)
+        recent_add(walk->area, walk->sought, NULL, (Bytes){0});
+    if (!is_in_area)
         return false;
     if (step != DB_SET_RANGE || data.size > LARGE_BLOCK_BYTES)
         return visit_record(walk, &key, &data); /* none of it comes before the start */
-    return visit_recent(
-        walk, recent_add(walk->area, record_last_version(&key), (Bytes){data.data, data.size}));
+    Version last = record_last_version(&key);
+    return visit_recent(walk,
+                        recent_add(walk->area, walk->sought, &last, (Bytes){data.data, data.size}));
 }
 
 static bool visit_next_records(Walk *walk)
@@ -132,11 +139,12 @@ static bool visit_next_records(Walk *walk)
 void store_walk_from(Area area, Version start, Bytes end, VersionVisitor *visit, void *context)
 {
     Walk walk = new_walk(area, start, end, visit, context);
-    RecentBlock *recent = recent_find(area, &start);
-    if (recent && !visit_recent(&walk, recent))
-        return;
-    DBT sought = recent ? record_key_after(area, &recent->last)
-                        : record_key(area, start.key, start.timestamp);
+    for (RecentBlock *recent; (recent = recent_find(area, &walk.sought));) {
+        if (!visit_recent(&walk, recent))
+            return;
+        walk.sought = recent->until;
+    }
+    DBT sought = record_key(area, walk.sought.key, walk.sought.timestamp);
     walk.cursor = store_open_cursor(area.store);
     bool goes_on = visit_one_record(&walk, sought, DB_SET_RANGE);
     while (goes_on)
