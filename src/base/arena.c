@@ -6,7 +6,8 @@
 
 enum {
     ALIGNMENT = 16,
-    FIRST_BLOCK_BYTES = 2048,
+    OWN_BYTES = 944, /* which makes a kibibyte of the arena */
+    FIRST_BLOCK_BYTES = 4096,
     LARGEST_BLOCK_BYTES = 256 * 1024,
     SHORT_TEXT_BYTES = 256, /* a longer one is formatted twice, first to measure it */
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
@@ -30,7 +31,7 @@ typedef struct Cleanup {
 
 struct Arena {
     Heap *heap;
-    Block *block;  /* the one being filled; NULL until the first allocation */
+    Block *block;  /* the one being filled, or NULL while that is `own` */
     uint8_t *free; /* its unused end */
     size_t free_bytes;
     size_t requested;
@@ -39,12 +40,21 @@ struct Arena {
     Arena **link; /* the pointer that leads here from the parent or a sibling */
     Cleanup *cleanup;
     bool is_passing;
+    _Alignas(ALIGNMENT) uint8_t own[]; /* all that most arenas need */
 };
+
+static void begin_filling(Arena *arena, uint8_t *space, size_t size)
+{
+    arena->free = space;
+    arena->free_bytes = size;
+    ASAN_POISON_MEMORY_REGION(space, size);
+}
 
 Arena *arena_create_lasting(Heap *heap)
 {
-    Arena *arena = heap_allocate(heap, sizeof *arena);
+    Arena *arena = heap_allocate(heap, sizeof *arena + OWN_BYTES);
     *arena = (Arena){.heap = heap};
+    begin_filling(arena, arena->own, OWN_BYTES);
     return arena;
 }
 
@@ -100,9 +110,7 @@ void arena_add_cleanup(Arena *arena, CleanupFunction *function, void *subject)
 static void begin_block(Arena *arena, Block *block)
 {
     arena->block = block;
-    arena->free = block->data;
-    arena->free_bytes = block->capacity;
-    ASAN_POISON_MEMORY_REGION(block->data, block->capacity);
+    begin_filling(arena, block->data, block->capacity);
 }
 
 void arena_reset(Arena *arena)
@@ -112,6 +120,8 @@ void arena_reset(Arena *arena)
     for (; arena->cleanup; arena->cleanup = arena->cleanup->older)
         arena->cleanup->function(arena->cleanup->subject);
 
+    arena->requested = 0;
+    begin_filling(arena, arena->own, OWN_BYTES);
     Block *kept = arena->block;
     if (!kept)
         return;
@@ -120,7 +130,6 @@ void arena_reset(Arena *arena)
         kept->older = older->older;
         heap_free(arena->heap, older);
     }
-    arena->requested = 0;
     begin_block(arena, kept);
 }
 
@@ -173,8 +182,8 @@ void *arena_allocate_uninitialized(Arena *arena, size_t size)
 {
     ASSERT(size < SIZE_MAX / 4);
     size_t needed = (size + GAP_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    return arena->block && needed <= arena->free_bytes ? carve(arena, size, needed)
-                                                       : carve_from_new_block(arena, size, needed);
+    return needed <= arena->free_bytes ? carve(arena, size, needed)
+                                       : carve_from_new_block(arena, size, needed);
 }
 
 void *arena_allocate_array(Arena *arena, size_t count, size_t item_size)

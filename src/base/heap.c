@@ -119,6 +119,7 @@ static Allocation *take_block(Heap *heap, size_t size_class)
     if (!allocation)
         return add_block(heap, capacity_of(size_class), size_class);
     idle->first = allocation->next_idle;
+    __builtin_prefetch(idle->first); /* or the next request would wait for its link */
     idle->bytes -= capacity_of(size_class);
     return allocation;
 }
