@@ -17,15 +17,15 @@ static NodeId member_after(const Router *router, const RangeDescriptor *range, N
     return 0;
 }
 
-bool router_cached_route(Router *router, Arena *arena, Bytes key, Route *route)
+bool router_cached_route(Router *router, Bytes key, Route *route)
 {
-    const RangeItem *item = range_map_find(&router->cache, key);
+    RangeItem *item = range_map_find(&router->cache, key);
     if (!item)
         return false;
     NodeId node = item->leader;
     if (!liveness_is_live(router->liveness, node))
         node = member_after(router, &item->range, item->range.home - 1);
-    *route = (Route){range_copy(arena, &item->range), node ? node : runtime_node(router->runtime)};
+    *route = (Route){&item->range, node ? node : runtime_node(router->runtime)};
     return true;
 }
 

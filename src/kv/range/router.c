@@ -119,18 +119,19 @@ Error *router_load_root(Router *router, Arena *arena)
 static bool find_route(Router *router, Arena *arena, Bytes key, Route *route)
 {
     bool is_data = bytes_compare(key, bytes_of_text(KV_FIRST_KEY)) >= 0;
-    if (router_cached_route(router, arena, key, route) &&
+    if (router_cached_route(router, key, route) &&
         !(is_data && fault_fires(router->runtime, "range/cache-miss")))
         return true;
     if (key_has_address(key))
         read_addresses(router, arena, key, ADDRESSES_PER_LOOKUP);
-    if (router_cached_route(router, arena, key, route))
+    if (router_cached_route(router, key, route))
         return true;
     PROBE_IF(is_data, "range/address-missing");
     router_poll(router, arena, key);
-    return router_cached_route(router, arena, key, route);
+    return router_cached_route(router, key, route);
 }
 
+/* The route is good until the next yield. */
 static Error *locate(Router *router, Arena *arena, Patience *patience, Bytes key, Route *route)
 {
     while (!find_route(router, arena, key, route))
@@ -141,7 +142,9 @@ static Error *locate(Router *router, Arena *arena, Patience *patience, Bytes key
 Error *router_locate(Router *router, Arena *arena, Bytes key, Route *route)
 {
     Patience patience = patience_for(router, REQUEST_PATIENCE);
-    return locate(router, arena, &patience, key, route);
+    TRY(locate(router, arena, &patience, key, route));
+    route->range = range_copy(arena, route->range);
+    return NULL;
 }
 
 /* RANGE-19: a reverse scan is anchored afresh for each attempt, since its range may have split. */
@@ -157,7 +160,7 @@ static Error *locate_request(Router *router, Arena *arena, Patience *patience,
         TRY(locate(router, arena, patience, key, route));
         PROBE_IF(bytes_compare(range_span(route->range).end, end) < 0,
                  "range/reverse-anchor-moved");
-        key = range_span(route->range).end;
+        key = bytes_copy(arena, range_span(route->range).end);
     } while (bytes_compare(key, end) < 0);
     return NULL;
 }

@@ -29,8 +29,9 @@ Error *router_locate(Router *router, Arena *arena, Bytes key, Route *route);
 /* The newest descriptor that any live node's replica has for `key`, or NULL. May yield. */
 RangeDescriptor *router_poll(Router *router, Arena *arena, Bytes key);
 
-/* False if the cache does not cover `key`. Does not yield. */
-bool router_cached_route(Router *router, Arena *arena, Bytes key, Route *route);
+/* False if the cache does not cover `key`. Does not yield. Borrows from the cache, until it
+ * changes. */
+bool router_cached_route(Router *router, Bytes key, Route *route);
 
 /* Neither replaces what is newer. */
 void router_remember(Router *router, const RangeDescriptor *range);

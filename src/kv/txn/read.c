@@ -101,12 +101,12 @@ void scan_list_misplanned(Scan *scan, Arena *arena, MisplannedRanges *ranges)
 }
 
 /* The request has just been served, so the cache is as right as it can be. */
-static void note_if_misplanned(const Scan *scan, Arena *arena, const RangeRequest *request)
+static void note_if_misplanned(const Scan *scan, const RangeRequest *request)
 {
     const Kv *kv = scan->transaction->kv;
     MisplannedRanges *list = scan->misplanned;
     Route route;
-    if (!list || !router_cached_route(kv->router, arena, request_first_key(request), &route) ||
+    if (!list || !router_cached_route(kv->router, request_first_key(request), &route) ||
         route.node == runtime_node(kv->runtime))
         return;
     if (list->n_ranges > 0 && list->ranges[list->n_ranges - 1]->range->id == route.range->id)
@@ -123,7 +123,7 @@ static void accept_page(Scan *scan, Arena *arena, const RangeRequest *request,
 {
     span_cursor_advance(&scan->cursor, request, findings);
     Span reached = span_cursor_passed(&scan->cursor);
-    for (size_t i = 0; i < request->n_spans; i++)
+    for (size_t i = 0; scan->transaction->tracks_reads && i < request->n_spans; i++)
         transaction_note_read(scan->transaction,
                               span_intersection(kv_span_of(request->spans[i]), reached));
 
@@ -138,10 +138,9 @@ static void accept_page(Scan *scan, Arena *arena, const RangeRequest *request,
 static Span cached_bounds(const Scan *scan, Arena *arena, const RangeRequest *request)
 {
     Route route;
-    bool is_known =
-        !request->is_reverse && router_cached_route(scan->transaction->kv->router, arena,
-                                                    request_first_key(request), &route);
-    return is_known ? range_span(route.range) : (Span){0};
+    bool is_known = !request->is_reverse && router_cached_route(scan->transaction->kv->router,
+                                                                request_first_key(request), &route);
+    return is_known ? range_span(range_copy(arena, route.range)) : (Span){0};
 }
 
 static void note_range_end(Scan *scan, Bytes end)
@@ -206,7 +205,7 @@ static Error *try_page(Scan *scan, Arena *arena, size_t rows, KeyValueList *page
     TRY(router_ask(transaction->kv->router, arena, request, &response));
     if (has_k12)
         skip_right_half(scan, arena, request, built_for, response->findings);
-    note_if_misplanned(scan, arena, request);
+    note_if_misplanned(scan, request);
     TRY(get_past(transaction, arena, response->findings, &is_complete));
     if (!is_complete)
         cut_before_conflicts(scan, arena, response->findings);

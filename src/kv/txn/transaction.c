@@ -307,13 +307,13 @@ static Error *prepare(Transaction *transaction, Arena *arena)
 }
 
 /* As far as the gateway's cache of ranges can tell. */
-static bool writes_one_range(const Transaction *transaction, Arena *arena)
+static bool writes_one_range(const Transaction *transaction)
 {
     BytesList keys = transaction->coordinator->written;
     Route route;
     if (keys.count < transaction->coordinator->key_count)
         return false;
-    if (!router_cached_route(transaction->kv->router, arena, keys.items[0], &route))
+    if (!router_cached_route(transaction->kv->router, keys.items[0], &route))
         return keys.count == 1;
     EACH(key, keys)
         if (!span_contains(range_span(route.range), *key))
@@ -339,7 +339,7 @@ static Error *commit_writes(Transaction *transaction, Arena *arena)
                          "the transaction may or may not have committed: %s",
                          error ? error->message : "its record is too old to be kept");
     }
-    if (bug_is_on(kv->runtime, "K15") && fate.is_repeat && !writes_one_range(transaction, arena) &&
+    if (bug_is_on(kv->runtime, "K15") && fate.is_repeat && !writes_one_range(transaction) &&
         liveness_newest(kv->liveness) > fate.commit_timestamp)
         fate.commit_timestamp = 0;
     if (fate.commit_timestamp == 0) {
@@ -351,7 +351,7 @@ static Error *commit_writes(Transaction *transaction, Arena *arena)
           NUMBER_FIELD("writes", transaction->coordinator->key_count));
     bool is_taken_for_conflict = bug_is_on(kv->runtime, "K14") && fate.is_repeat &&
                                  transaction->purpose == PURPOSE_LONE_WRITE &&
-                                 writes_one_range(transaction, arena);
+                                 writes_one_range(transaction);
     end(transaction, PHASE_ENDED, fate.commit_timestamp);
     return is_taken_for_conflict ? transaction_outdated(arena) : NULL;
 }
