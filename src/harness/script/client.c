@@ -14,7 +14,7 @@ typedef struct Call {
     bool has_found_no_gateway;
 
     /* What it has left in its session, once it has returned. */
-    const Settings *settings;
+    Settings *settings;
     PreparedSet *prepared; /* or NULL if that is as it was */
 } Call;
 
@@ -153,7 +153,7 @@ static void note_commit(void *context, TransactionId id, const StatementResult *
     Client *client = context;
     Call *call = &client->call;
     /* The commit may create a temporary schema, which the client's next session must know. */
-    client->settings = *session_lasting_settings(client->session);
+    settings_copy(&client->settings, session_lasting_settings(client->session));
     client->has_settings = true;
     note_refusal(client, result, true);
     call->outcome.has_tried_commit = true;
@@ -209,8 +209,8 @@ static Error *make_call(Runtime *runtime, void *argument)
     Error *error = call->task((Gateway){runtime, node, client->session}, call->arena,
                               call->argument, &call->outcome);
     client->status = session_status(client->session);
-    call->settings =
-        arena_copy(call->arena, session_lasting_settings(client->session), sizeof(Settings));
+    call->settings = arena_allocate_uninitialized(call->arena, sizeof(Settings));
+    settings_copy(call->settings, session_lasting_settings(client->session));
     const PreparedSet *prepared = session_prepared(client->session);
     if (prepared_set_version(prepared) != prepared_set_version(client->prepared))
         call->prepared = prepared_set_copy(client->arena, prepared);
@@ -277,7 +277,7 @@ static void take_over_session(Client *client, bool is_void)
 {
     const Call *call = &client->call;
     if (call->settings && !is_void) {
-        client->settings = *call->settings;
+        settings_copy(&client->settings, call->settings);
         client->has_settings = true;
     }
     if (call->prepared && is_void)

@@ -267,9 +267,9 @@ static void show_actual_rows(Buffer *details, const Expectation *expectation, By
                    aligned_rows(arena, result_literals(arena, values), strlen(expectation->types)));
 }
 
-static Judgement judge_hash(Arena *arena, const Expectation *expectation, BytesList values)
+static Judgement judge_hash(Arena *arena, const Expectation *expectation, BytesList values,
+                            Bytes hash)
 {
-    Bytes hash = result_hash(arena, values);
     if (bytes_equal(hash, expectation->lines.items[0]))
         return (Judgement){.grade = GRADE_PASSED};
 
@@ -280,9 +280,9 @@ static Judgement judge_hash(Arena *arena, const Expectation *expectation, BytesL
 }
 
 /* TEST-13: the first query with a label speaks for all of them, by its last attempt. */
-static Judgement judge_label(Arena *arena, Map *labels, const Record *record, BytesList values)
+static Judgement judge_label(Arena *arena, Map *labels, const Record *record, BytesList values,
+                             Bytes hash)
 {
-    Bytes hash = result_hash(arena, values);
     MapEntry *entry = map_entry(labels, bytes_of_text(record->expectation.label));
     if (!entry->value || ((const LabelledResult *)entry->value)->line == record->line) {
         LabelledResult first = {bytes_copy(labels->arena, hash), record->line};
@@ -309,16 +309,17 @@ Judgement judge_rows(Arena *arena, Map *labels, const Record *record, const Stat
     const Expectation *expectation = &record->expectation;
     BytesList values = result_values(arena, result, expectation, SPELLING_SQLITE);
     if (expectation->is_only_compared)
-        return judge_label(arena, labels, record, values);
+        return judge_label(arena, labels, record, values, result_hash(arena, values));
 
     bool is_hashed = !expectation->has_column_names && expectation->lines.count == 1 &&
                      line_is_result_hash(expectation->lines.items[0]);
-    Judgement own = is_hashed ? judge_hash(arena, expectation, values)
+    Bytes hash = is_hashed || expectation->label ? result_hash(arena, values) : (Bytes){0};
+    Judgement own = is_hashed ? judge_hash(arena, expectation, values, hash)
                               : judge_literals(arena, expectation, result, values);
     if (!expectation->label)
         return own;
 
-    Judgement shared = judge_label(arena, labels, record, values);
+    Judgement shared = judge_label(arena, labels, record, values, hash);
     if (own.grade == GRADE_PASSED)
         return shared;
     if (shared.grade == GRADE_FAILED)

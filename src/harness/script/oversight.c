@@ -149,6 +149,8 @@ bool oversight_has_fault_in_force(const Oversight *oversight)
 
 bool sql_gives_orders(const char *sql)
 {
+    if (!strchr(sql, '_'))
+        return false; /* which is far quicker to find out */
     return strcasestr(sql, "orrery_crash") || strcasestr(sql, "orrery_partition") ||
            strcasestr(sql, "orrery_restart");
 }

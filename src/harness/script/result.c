@@ -99,14 +99,14 @@ BytesList result_values(Arena *arena, const StatementResult *result, const Expec
 /* TEST-12 */
 Bytes result_hash(Arena *arena, BytesList values)
 {
-    MD5_CTX context;
-    MD5Init(&context);
+    Buffer lines = {.arena = arena};
+    buffer_extend(&lines, 0);
     EACH(value, values) {
-        MD5Update(&context, value->data, value->size);
-        MD5Update(&context, (const uint8_t *)"\n", 1);
+        buffer_append(&lines, *value);
+        buffer_append_byte(&lines, '\n');
     }
     char digest[MD5_DIGEST_STRING_LENGTH];
-    MD5End(&context, digest);
+    MD5Data(lines.data, lines.size, digest);
     return bytes_of_text(arena_format(arena, "%zu values hashing to %s", values.count, digest));
 }
 

@@ -132,25 +132,26 @@ static bool are_alike(uint8_t typed, char meant)
 }
 
 /* Levenshtein's distance, ignoring case, with a swap of two neighbours as one edit. */
-static size_t edit_distance(Bytes word, const char *name)
+static size_t edit_distance(Bytes word, const char *name, size_t too_far)
 {
     size_t length = strlen(name);
-    if (word.size > LONGEST_MISTYPED_WORD || length > LONGEST_MISTYPED_WORD)
-        return SIZE_MAX;
+    if (word.size > LONGEST_MISTYPED_WORD || length > LONGEST_MISTYPED_WORD ||
+        MAX(length, word.size) - MIN(length, word.size) >= too_far)
+        return too_far;
 
-    size_t edits[LONGEST_MISTYPED_WORD + 1][LONGEST_MISTYPED_WORD + 1] = {{0}};
+    uint8_t edits[LONGEST_MISTYPED_WORD + 1][LONGEST_MISTYPED_WORD + 1] = {{0}};
     for (size_t i = 0; i <= word.size; i++) {
         for (size_t j = 0; j <= length; j++) {
             if (i == 0 || j == 0) {
-                edits[i][j] = i + j;
+                edits[i][j] = (uint8_t)(i + j);
                 continue;
             }
-            size_t least = edits[i - 1][j - 1] + !are_alike(word.data[i - 1], name[j - 1]);
+            int least = edits[i - 1][j - 1] + !are_alike(word.data[i - 1], name[j - 1]);
             least = MIN(least, MIN(edits[i - 1][j], edits[i][j - 1]) + 1);
             if (i > 1 && j > 1 && are_alike(word.data[i - 1], name[j - 2]) &&
                 are_alike(word.data[i - 2], name[j - 1]))
                 least = MIN(least, edits[i - 2][j - 2] + 1);
-            edits[i][j] = least;
+            edits[i][j] = (uint8_t)least;
         }
     }
     return edits[word.size][length];
@@ -163,7 +164,7 @@ static size_t too_far_from(Bytes word)
 
 bool word_is_near(Bytes word, const char *name)
 {
-    return edit_distance(word, name) < too_far_from(word);
+    return edit_distance(word, name, too_far_from(word)) < too_far_from(word);
 }
 
 const char *word_suggestion(Arena *arena, Bytes word, TextList names)
@@ -171,7 +172,7 @@ const char *word_suggestion(Arena *arena, Bytes word, TextList names)
     const char *nearest = NULL;
     size_t too_far = too_far_from(word);
     EACH(name, names) {
-        size_t distance = edit_distance(word, *name);
+        size_t distance = edit_distance(word, *name, too_far);
         if (distance < too_far) {
             nearest = *name;
             too_far = distance;

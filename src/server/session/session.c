@@ -14,17 +14,15 @@ Session *session_open_for(const Services *services, SessionClient client)
 {
     Arena *arena = arena_create(runtime_heap(services->runtime));
     Session *session = NEW(arena, Session);
-    *session = (Session){
-        .services = services,
-        .arena = arena,
-        .default_distribution = DISTRIBUTION_AUTO,
-        .transaction_arena = arena_create_child(arena),
-        .locks = lock_holder_create(services->locks, arena),
-        .prepared = prepared_set_create(arena),
-        .starting_values = {.arena = arena},
-        .cache = query_cache_create(arena),
-        .calls = session_calls_of(session),
-    };
+    session->services = services; /* one by one, since a session is too large to clear twice */
+    session->arena = arena;
+    session->default_distribution = DISTRIBUTION_AUTO;
+    session->transaction_arena = arena_create_child(arena);
+    session->locks = lock_holder_create(services->locks, arena);
+    session->prepared = prepared_set_create(arena);
+    session->starting_values.arena = arena;
+    session->cache = query_cache_create(arena);
+    session->calls = session_calls_of(session);
     session->sequences = sequence_memory_create(arena);
     Identity first = identity_of(FIRST_SUPERUSER, FIRST_DATABASE);
     block_start_as(session, &first);
@@ -64,7 +62,7 @@ const Settings *session_lasting_settings(const Session *session)
 
 void session_adopt_settings(Session *session, const Settings *settings)
 {
-    session->block.settings_after_rollback = *settings;
+    settings_copy(&session->block.settings_after_rollback, settings);
     block_roll_back(session);
 }
 

@@ -18,19 +18,27 @@ TypeId type_instance(TypeId declared, TypeId element)
     return declared > TYPE_ANY ? element : declared;
 }
 
-/* The family's rows that have the name. */
-static FunctionFamily rows_named(const FunctionFamily *family, const char *name)
+/* Most names differ in their first byte. */
+static int compare_names(const char *left, const char *right)
 {
+    return left[0] != right[0] ? (uint8_t)left[0] - (uint8_t)right[0] : strcmp(left, right);
+}
+
+/* The family's rows that have the name. An operator sorts before all of most families. */
+static inline FunctionFamily rows_named(const FunctionFamily *family, const char *name)
+{
+    if (compare_names(name, family->functions[0].name) < 0)
+        return (FunctionFamily){0};
     size_t first = 0;
     size_t end = family->count;
     while (first < end) {
         size_t middle = (first + end) / 2;
-        if (strcmp(family->functions[middle].name, name) < 0)
+        if (compare_names(family->functions[middle].name, name) < 0)
             first = middle + 1;
         else
             end = middle;
     }
-    while (end < family->count && strcmp(family->functions[end].name, name) == 0)
+    while (end < family->count && names_equal(family->functions[end].name, name))
         end++;
     return (FunctionFamily){family->functions + first, end - first};
 }
