@@ -237,8 +237,12 @@ static Error *set_groups_aside(Processor *processor)
     return NULL;
 }
 
-static Error *group_partition(void *processor, const Partition *partition)
+static Error *group_partition(void *context, const Partition *partition)
 {
+    Processor *processor = context;
+    AggregatorState *state = processor->run.state;
+    if (partition->fits)
+        row_table_reserve(&state->groups, partition->tapes[0]->row_count);
     TRY(tape_visit(partition->tapes[0], accumulate_numbered, processor));
     return set_groups_aside(processor);
 }

@@ -2,6 +2,7 @@
  * The apply passes on its first input, to a post-process that may call correlated subqueries. It
  * keeps its other inputs, and the replays at the leaves of its subplans go over them in every run.
  */
+#include "dist/exec/columns.h"
 #include "dist/exec/spec_check.h"
 #include "dist/exec/spool.h"
 #include "dist/exec/subquery.h"
@@ -107,6 +108,24 @@ static Error *next_replayed(Processor *processor, const Batch **batch)
         *batch = plan->kept->spool.rows;
     state->has_replayed = true;
     return *batch ? NULL : plan->kept->error;
+}
+
+const Batch *replay_whole_output(const Processor *processor, Arena *arena)
+{
+    const PostProcess *post = &processor->post;
+    if (processor->core != &replay_core || post->filter || post->offset > 0 ||
+        post->end != ALL_ROWS)
+        return NULL;
+    const KeptInput *kept = ((const ReplayPlan *)processor->plan)->kept;
+    if (!kept->spool.rows || kept->error)
+        return NULL;
+    IndexList columns = {0};
+    EACH(render, post->renders) {
+        if ((*render)->kind != EXPR_COLUMN)
+            return NULL;
+        APPEND(arena, &columns, (*render)->index);
+    }
+    return post->has_renders ? batch_project(arena, kept->spool.rows, columns) : kept->spool.rows;
 }
 
 const Core replay_core = {

@@ -56,7 +56,7 @@ static Error *flush_found(Search *search)
 }
 
 /* Either a right row, or NULL_ROW and a stretch. */
-static Error *add_found(Search *search, int64_t left_number, uint32_t row, Stretch stretch)
+static inline Error *add_found(Search *search, int64_t left_number, uint32_t row, Stretch stretch)
 {
     size_t place = search->found_count++;
     search->rows[place] = row;
@@ -86,8 +86,6 @@ static Error *write_chain(Search *search, Arena *scratch, uint32_t first)
 /* Copying a long chain for each left row would put all the pairs on the disk. */
 static Error *add_chain(Search *search, Arena *scratch, int64_t left_number, uint32_t first)
 {
-    if (joiner_needs_one_candidate(search->plan))
-        return add_found(search, left_number, first, (Stretch){0});
     if (is_long(&search->chains, first)) {
         if (search->stretches[first].count == 0)
             TRY(write_chain(search, scratch, first));
@@ -103,13 +101,17 @@ static Error *probe(void *context, Arena *scratch, const Batch *left)
     Search *search = context;
     const Batch *keys = batch_project(scratch, left, search->left_keys);
     const uint32_t *firsts = key_chains_find(&search->chains, scratch, keys);
+    const int64_t *numbers = batch_numbers(left);
+    bool only_marks = joiner_only_marks(search->plan);
+    bool needs_one = joiner_needs_one_candidate(search->plan);
     for (size_t row = 0; row < left->row_count; row++) {
         uint32_t first = firsts[row];
-        bool is_repeat = first != NULL_ROW && search->stretches[first].first == UINT64_MAX;
-        if (first == NULL_ROW || is_repeat)
+        if (first == NULL_ROW || (only_marks && search->stretches[first].first == UINT64_MAX))
             continue;
-        TRY(add_chain(search, scratch, batch_numbers(left)[row], first));
-        if (joiner_only_marks(search->plan))
+        TRY(needs_one || search->chains.next[first] == NULL_ROW
+                ? add_found(search, numbers[row], first, (Stretch){0})
+                : add_chain(search, scratch, numbers[row], first));
+        if (only_marks)
             search->stretches[first].first = UINT64_MAX;
     }
     return NULL;
@@ -180,7 +182,7 @@ Error *candidates_find(const Processor *processor, Arena *arena, Tape *left_keys
         .arena = arena,
         .tape_count = SIDE_COUNT,
         .counted_tapes = 1,
-        .row_overhead = key_chains_row_bytes(search->plan->keys[RIGHT_SIDE]) + sizeof(Stretch),
+        .row_overhead = KEY_CHAINS_ROW_BYTES + sizeof(Stretch),
         .tapes = {right, left_keys},
         .keys = {search->plan->keys[RIGHT_SIDE], search->left_keys},
         .visit = search_partition,

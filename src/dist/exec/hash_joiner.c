@@ -7,6 +7,17 @@
 #include "dist/exec/key_chains.h"
 #include "dist/exec/spilled_join.h"
 #include "dist/exec/spool.h"
+#include "dist/exec/steady_side.h"
+
+enum {
+    LEFT_ROWS_WORTH_A_LOOKUP =
+        2 /* with fewer for each right row, it is quicker to probe with all */
+};
+
+typedef struct HashJoinerPlan {
+    JoinPlan join;
+    SteadySide *steady[SIDE_COUNT]; /* NULL for a side whose chains could not serve a later run */
+} HashJoinerPlan;
 
 typedef struct HashJoinerState {
     Pairing pairing;
@@ -15,11 +26,52 @@ typedef struct HashJoinerState {
     KeyChains chains;     /* once they are */
     Arena *left_arena;    /* lasts for one left batch */
     bool has_left_ended;
+    const Batch *steady_left; /* if not NULL, it stands for the left input, */
+    Selection unread_left;    /* and only these of its rows can match */
 } HashJoinerState;
 
+/* A recursion reads all of a run. Another caller may stop sooner than the left rows are chosen. */
 static Error *prepare(Processor *processor, const CoreSpec *core)
 {
-    return joiner_prepare(processor, core->hash_joiner, processor->inputs.items[RIGHT_SIDE].types);
+    HashJoinerPlan *plan = processor->plan;
+    TRY(joiner_prepare(processor, core->hash_joiner, processor->inputs.items[RIGHT_SIDE].types));
+    JoinKind kind = plan->join.kind;
+    if (processor->scope.depth > 0 && join_follows_left(kind))
+        plan->steady[RIGHT_SIDE] = NEW(processor->plan_arena, SteadySide);
+    if (processor->scope.depth > 0 && processor->scope.work_table &&
+        !join_traits[kind].keeps_unmatched[LEFT_SIDE] && plan->join.keys[LEFT_SIDE].count > 0)
+        plan->steady[LEFT_SIDE] = NEW(processor->plan_arena, SteadySide);
+    return NULL;
+}
+
+static const SteadySide *ready_side(const Processor *processor, JoinSide side)
+{
+    SteadySide *steady = ((const HashJoinerPlan *)processor->plan)->steady[side];
+    return steady && steady_side_is_ready(steady, processor, side) ? steady : NULL;
+}
+
+/* EXEC-47. A join that follows its left side never reads which right rows have matched. */
+static void use_steady_right(HashJoinerState *state, const SteadySide *right)
+{
+    state->chains = right->chains;
+    state->pairing.rows[RIGHT_SIDE] = right->rows;
+    state->pairing.is_matched[RIGHT_SIDE] = right->marks;
+    state->pairing.next_candidate = right->chains.next;
+}
+
+/* EXEC-47 */
+static void narrow_left_rows(Processor *processor)
+{
+    const JoinPlan *plan = processor->plan;
+    HashJoinerState *state = processor->run.state;
+    const Batch *right = state->right.rows;
+    const SteadySide *left = ready_side(processor, LEFT_SIDE);
+    if (!left || left->rows->row_count < LEFT_ROWS_WORTH_A_LOOKUP * right->row_count)
+        return;
+    Arena *arena = processor->run_arena;
+    state->steady_left = left->rows;
+    state->unread_left =
+        steady_side_select(left, arena, batch_project(arena, right, plan->keys[RIGHT_SIDE]));
 }
 
 static void chain_right_rows(Processor *processor)
@@ -33,15 +85,21 @@ static void chain_right_rows(Processor *processor)
 
 static Error *start(Processor *processor)
 {
-    const JoinPlan *plan = processor->plan;
     HashJoinerState *state = processor->run.state;
     state->left_arena = arena_create_child(processor->run_arena);
-    TRY(spool_input(processor, RIGHT_SIDE, processor->run_arena,
-                    key_chains_row_bytes(plan->keys[RIGHT_SIDE]), "join", &state->right));
-    if (state->right.rows)
-        chain_right_rows(processor);
-    else
+    const SteadySide *steady = ready_side(processor, RIGHT_SIDE);
+    if (steady) {
+        use_steady_right(state, steady);
+        return NULL;
+    }
+    TRY(spool_input(processor, RIGHT_SIDE, processor->run_arena, KEY_CHAINS_ROW_BYTES, "join",
+                    &state->right));
+    if (!state->right.rows) {
         state->spilled = spilled_join_create(processor, state->right.tape);
+        return NULL;
+    }
+    chain_right_rows(processor);
+    narrow_left_rows(processor);
     return NULL;
 }
 
@@ -58,12 +116,25 @@ static Error *recall_right_rows(Processor *processor)
     return NULL;
 }
 
+static Error *read_left_rows(Processor *processor, const Batch **rows)
+{
+    HashJoinerState *state = processor->run.state;
+    arena_reset(state->left_arena);
+    if (!state->steady_left)
+        return processor_read(processor, LEFT_SIDE, rows);
+    Selection *unread = &state->unread_left;
+    Selection some = {unread->rows, MIN(unread->count, processor->batch_rows)};
+    *unread = (Selection){some.rows + some.count, unread->count - some.count};
+    *rows = some.count > 0 ? batch_gather(state->left_arena, state->steady_left, some) : NULL;
+    processor_charge(processor, some.count);
+    return NULL;
+}
+
 static void look_up_left_rows(Processor *processor, const Batch *rows)
 {
     const JoinPlan *plan = processor->plan;
     HashJoinerState *state = processor->run.state;
     Arena *arena = state->left_arena;
-    arena_reset(arena);
     const Batch *keys = batch_project(arena, rows, plan->keys[LEFT_SIDE]);
     joiner_set_left(processor, arena, rows, key_chains_find(&state->chains, arena, keys));
 }
@@ -79,7 +150,7 @@ static Error *next(Processor *processor, const Batch **batch)
         return NULL;
     if (!joiner_has_left_rows(processor)) {
         const Batch *rows = NULL;
-        TRY(processor_read(processor, LEFT_SIDE, &rows));
+        TRY(read_left_rows(processor, &rows));
         if (!rows) {
             state->has_left_ended = true;
             *batch = joiner_finish_right(processor);
@@ -94,7 +165,7 @@ const Core hash_joiner_core = {
     .name = "hash joiner",
     .input_count = SIDE_COUNT,
     .keeps_inputs = true,
-    .plan_size = sizeof(JoinPlan),
+    .plan_size = sizeof(HashJoinerPlan),
     .state_size = sizeof(HashJoinerState),
     .prepare = prepare,
     .start = start,

@@ -49,11 +49,13 @@ const int64_t *batch_numbers(const Batch *batch)
     return batch->columns[batch->column_count - 1].integers;
 }
 
-static void count_row(Part *part, uint64_t hash)
+static void count_rows(Part *part, const uint64_t *hashes, Selection share)
 {
-    if (part->counted_rows++ == 0)
-        part->partition.hash = hash;
-    part->has_many_hashes |= hash != part->partition.hash;
+    if (part->counted_rows == 0 && share.count > 0)
+        part->partition.hash = hashes[share.rows[0]];
+    part->counted_rows += share.count;
+    for (size_t i = 0; i < share.count && !part->has_many_hashes; i++)
+        part->has_many_hashes = hashes[share.rows[i]] != part->partition.hash;
 }
 
 /* Each depth mixes the hash in its own way, unlike the others and unlike a hash router. */
@@ -65,19 +67,22 @@ static Error *deal_rows(void *context, Arena *scratch, const Batch *rows)
     split->next_row += (int64_t)rows->row_count;
 
     const uint64_t *hashes = batch_hash_rows(scratch, rows, split->plan->keys[split->tape]);
-    IndexList shares[PART_COUNT] = {0};
+    uint32_t *shares =
+        arena_allocate_uninitialized(scratch, PART_COUNT * rows->row_count * sizeof *shares);
+    size_t counts[PART_COUNT] = {0};
+    bool is_counted = split->tape < split->plan->counted_tapes;
+    size_t depth = split->depth;
     for (uint32_t row = 0; row < rows->row_count; row++) {
-        size_t part = random_mix(hashes[row], split->depth) % PART_COUNT;
-        if (split->tape < split->plan->counted_tapes)
-            count_row(&split->parts[part], hashes[row]);
-        if (split->parts[part].counted_rows > 0)
-            APPEND(scratch, &shares[part], row);
+        size_t part = random_mix(depth, hashes[row]) % PART_COUNT;
+        shares[part * rows->row_count + counts[part]++] = row;
     }
     for (size_t i = 0; i < PART_COUNT; i++) {
-        if (shares[i].count > 0)
-            TRY(tape_write(
-                split->parts[i].partition.tapes[split->tape],
-                batch_gather(scratch, rows, (Selection){shares[i].items, shares[i].count})));
+        Part *part = &split->parts[i];
+        Selection share = {shares + i * rows->row_count, counts[i]};
+        if (is_counted)
+            count_rows(part, hashes, share);
+        if (share.count > 0 && part->counted_rows > 0)
+            TRY(tape_write(part->partition.tapes[split->tape], batch_gather(scratch, rows, share)));
     }
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "dist/exec/tape.h"
 #include "runtime/reach.h"
+#include "sql/types/batch_assembly.h"
 
 enum {
     MOST_MERGED_RUNS = 16,
@@ -10,18 +11,16 @@ enum {
 
 typedef LIST(Tape *) TapeList;
 
-/* The first row of a run that has not been merged yet. */
+/* The rows of a run's current block that have not been merged yet. */
 typedef struct Head {
     TapeReader reader;
-    const Batch *rows;
+    const Batch *rows; /* NULL once the run has ended */
     size_t row;
 } Head;
 
 typedef struct Merge {
-    Head heads[MOST_MERGED_RUNS];  /* in the order of the runs */
-    Head *queue[MOST_MERGED_RUNS]; /* those that have rows; the least is last */
+    Head heads[MOST_MERGED_RUNS]; /* in the order of the runs */
     size_t count;
-    size_t batch_rows;
 } Merge;
 
 struct RowSorter {
@@ -33,6 +32,9 @@ struct RowSorter {
     BatchBuilder held; /* in an arena of its own; rows that tie are in their input order */
     bool has_pruned;   /* then the needed rows come first, in order, and candidates follow */
     TapeList runs;     /* in input order */
+
+    bool is_by_number; /* then it holds nothing, and rows go straight to the runs */
+    int64_t last_number;
 
     bool is_giving;
     Selection unsent; /* if there are no runs */
@@ -58,7 +60,9 @@ RowSorter *row_sorter_by_number(const Processor *processor, Arena *arena, TypeId
 {
     SortOptions options = {.types = types, .needed = ALL_ROWS};
     APPEND(arena, &options.ordering, {.column = (uint32_t)types.count - 1});
-    return row_sorter_create(processor, arena, options);
+    RowSorter *sorter = row_sorter_create(processor, arena, options);
+    sorter->is_by_number = true;
+    return sorter;
 }
 
 /* The needed ones among the held rows. */
@@ -107,10 +111,33 @@ static Error *spill_run(RowSorter *sorter)
     return tape_flush(run);
 }
 
+static Error *flush_last_run(const RowSorter *sorter)
+{
+    return sorter->runs.count > 0 ? tape_flush(sorter->runs.items[sorter->runs.count - 1]) : NULL;
+}
+
+/* MEMORY-11: a run lasts as long as the numbers do not fall. */
+static Error *add_by_number(RowSorter *sorter, const Batch *batch)
+{
+    if (batch->row_count == 0)
+        return NULL;
+    TapeList *runs = &sorter->runs;
+    const int64_t *numbers = batch->columns[batch->column_count - 1].integers;
+    if (runs->count == 0 || numbers[0] < sorter->last_number) {
+        TRY(flush_last_run(sorter));
+        APPEND(sorter->arena, runs,
+               tape_create(sorter->processor, sorter->arena, sorter->options.types));
+    }
+    sorter->last_number = numbers[batch->row_count - 1];
+    return tape_write(runs->items[runs->count - 1], batch);
+}
+
 /* EXEC-16: pruning whenever the held rows have doubled keeps the cost of a row logarithmic. */
 Error *row_sorter_add(RowSorter *sorter, const Batch *batch)
 {
     ASSERT(!sorter->is_giving);
+    if (sorter->is_by_number)
+        return add_by_number(sorter, batch);
     const Batch *held = &sorter->held.batch;
     uint64_t needed = sorter->options.needed;
     size_t old_count = held->row_count;
@@ -130,54 +157,72 @@ Error *row_sorter_add(RowSorter *sorter, const Batch *batch)
     return account_try(sorter->account, bytes) ? NULL : spill_run(sorter);
 }
 
-/* Of rows that tie, that of the earlier run comes first. */
-static bool comes_before(const RowSorter *sorter, const Head *left, const Head *right)
+static Merge *start_merge(Arena *arena, TapeList runs)
 {
-    int order = batch_compare_rows(sorter->options.ordering, left->rows, left->row, right->rows,
-                                   right->row);
-    return order != 0 ? order < 0 : left < right;
+    Merge *merge = NEW(arena, Merge);
+    for (; merge->count < runs.count; merge->count++)
+        merge->heads[merge->count].reader = tape_reader(runs.items[merge->count], arena);
+    return merge;
 }
 
-/* Puts a head in its place in the queue, unless its run has ended. */
-static Error *enqueue(const RowSorter *sorter, Merge *merge, Head *head)
+/* Whether a row of one head comes after the last of another. Of ties, the later run's does. */
+static bool is_past(const RowSorter *sorter, const Head *head, size_t row, const Head *other)
 {
-    if (!head->rows || head->row == head->rows->row_count) {
-        head->row = 0;
-        TRY(tape_read(&head->reader, &head->rows));
-        if (!head->rows)
-            return NULL;
+    int order = batch_compare_rows(sorter->options.ordering, head->rows, row, other->rows,
+                                   other->rows->row_count - 1);
+    return order != 0 ? order > 0 : head > other;
+}
+
+/* Reads on where a block is used up, and finds the head whose block ends first, or NULL. */
+static Error *find_bound(const RowSorter *sorter, Merge *merge, const Head **bound)
+{
+    *bound = NULL;
+    for (Head *head = merge->heads; head < merge->heads + merge->count; head++) {
+        if (!head->rows || head->row == head->rows->row_count) {
+            head->row = 0;
+            TRY(tape_read(&head->reader, &head->rows));
+        }
+        if (head->rows && (!*bound || !is_past(sorter, head, head->rows->row_count - 1, *bound)))
+            *bound = head;
     }
-    size_t place = merge->count++;
-    for (; place > 0 && comes_before(sorter, merge->queue[place - 1], head); place--)
-        merge->queue[place] = merge->queue[place - 1];
-    merge->queue[place] = head;
     return NULL;
 }
 
-static Error *start_merge(const RowSorter *sorter, Arena *arena, TapeList runs, Merge **merge)
+static size_t first_row_past(const RowSorter *sorter, const Head *head, const Head *bound)
 {
-    *merge = NEW(arena, Merge);
-    uint64_t widest_row = 1;
-    for (size_t i = 0; i < runs.count; i++) {
-        widest_row = MAX(widest_row, runs.items[i]->bytes / runs.items[i]->row_count);
-        (*merge)->heads[i].reader = tape_reader(runs.items[i], arena);
-        TRY(enqueue(sorter, *merge, &(*merge)->heads[i]));
+    size_t low = head->row;
+    for (size_t high = head->rows->row_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (is_past(sorter, head, middle, bound))
+            high = middle;
+        else
+            low = middle + 1;
     }
-    (*merge)->batch_rows = tape_block_bytes(sorter->processor) / widest_row + 1;
-    return NULL;
+    return low;
 }
 
+/* No unread row comes before the end of any block, so those up to the first end are sorted. */
 static Error *next_merged(const RowSorter *sorter, Merge *merge, const Batch **batch)
 {
-    arena_reset(sorter->scratch);
-    BatchBuilder *merged = NEW(sorter->scratch, BatchBuilder);
-    *merged = batch_builder_create(sorter->scratch, sorter->options.types);
-    *batch = merge->count > 0 ? &merged->batch : NULL;
-    while (merge->count > 0 && merged->batch.row_count < merge->batch_rows) {
-        Head *least = merge->queue[--merge->count];
-        batch_builder_append_row(merged, least->rows, least->row++);
-        TRY(enqueue(sorter, merge, least));
+    Arena *arena = sorter->scratch;
+    arena_reset(arena);
+    *batch = NULL;
+    const Head *bound = NULL;
+    TRY(find_bound(sorter, merge, &bound));
+    if (!bound)
+        return NULL;
+
+    const Batch *shares[MOST_MERGED_RUNS];
+    size_t share_count = 0;
+    for (Head *head = merge->heads; head < merge->heads + merge->count; head++) {
+        size_t end = head->rows ? first_row_past(sorter, head, bound) : 0;
+        if (end > head->row)
+            shares[share_count++] = batch_slice(arena, head->rows, head->row, end - head->row);
+        head->row = end;
     }
+    *batch = batch_end_to_end(arena, shares, share_count);
+    if (share_count > 1)
+        *batch = batch_gather(arena, *batch, batch_sort(arena, *batch, sorter->options.ordering));
     return NULL;
 }
 
@@ -185,12 +230,13 @@ static Error *next_merged(const RowSorter *sorter, Merge *merge, const Batch **b
 static Error *merge_into_run(const RowSorter *sorter, TapeList runs, Tape **run)
 {
     Arena *arena = arena_create_child(sorter->arena);
-    Merge *merge = NULL;
-    TRY(start_merge(sorter, arena, runs, &merge));
+    Merge *merge = start_merge(arena, runs);
     *run = tape_create(sorter->processor, sorter->arena, sorter->options.types);
-    while (merge->count > 0 && (*run)->row_count < sorter->options.needed) {
+    while ((*run)->row_count < sorter->options.needed) {
         const Batch *batch = NULL;
         TRY(next_merged(sorter, merge, &batch));
+        if (!batch)
+            break;
         TRY(tape_write(*run, batch));
     }
     arena_destroy(arena);
@@ -231,7 +277,8 @@ static Error *start_giving(RowSorter *sorter)
         TRY(spill_run(sorter));
     while (sorter->runs.count > MOST_MERGED_RUNS)
         TRY(reduce_runs(sorter));
-    return start_merge(sorter, sorter->arena, sorter->runs, &sorter->merge);
+    sorter->merge = start_merge(sorter->arena, sorter->runs);
+    return NULL;
 }
 
 Error *row_sorter_next(RowSorter *sorter, const Batch **batch)

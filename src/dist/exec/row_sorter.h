@@ -15,7 +15,7 @@ typedef struct SortOptions {
 /* It lives in `arena`, and borrows from the options. */
 RowSorter *row_sorter_create(const Processor *processor, Arena *arena, SortOptions options);
 
-/* One that puts rows back in order by their last column, which is a number. */
+/* One that puts rows back in order by their last column: a number, which falls in no batch. */
 RowSorter *row_sorter_by_number(const Processor *processor, Arena *arena, TypeIdList types);
 
 Error *row_sorter_add(RowSorter *sorter, const Batch *batch);

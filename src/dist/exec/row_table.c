@@ -1,21 +1,29 @@
 #include "dist/exec/row_table.h"
 
 #include "dist/flow/budget.h"
+#include "sql/types/batch_assembly.h"
 
 enum {
     FIRST_SLOT_COUNT = 16,
+    MOST_SHARED_SLOTS = 1024, /* more have an arena of their own, which growing frees */
     ROWS_AHEAD = 16,
+    HASHED_ROWS = 1024,
 };
 
-RowTable row_table_create(Arena *arena, TypeIdList types)
+static RowTable table_of(Arena *arena, BatchBuilder rows, size_t slot_count)
 {
-    RowTable table = {.rows = batch_builder_create(arena, types), .slot_count = FIRST_SLOT_COUNT};
-    table.slots = NEW_ARRAY(arena, RowSlot, table.slot_count);
-    for (uint32_t column = 0; column < types.count; column++) {
+    RowTable table = {.rows = rows, .slot_count = slot_count};
+    table.slots = NEW_ARRAY(arena, RowSlot, slot_count);
+    for (uint32_t column = 0; column < rows.batch.column_count; column++) {
         APPEND(arena, &table.columns, column);
         APPEND(arena, &table.ordering, {.column = column});
     }
     return table;
+}
+
+RowTable row_table_create(Arena *arena, TypeIdList types)
+{
+    return table_of(arena, batch_builder_create(arena, types), FIRST_SLOT_COUNT);
 }
 
 size_t row_table_count(const RowTable *table)
@@ -48,18 +56,38 @@ static inline bool are_plainly_equal(const Batch *left, size_t left_row, const B
     return true;
 }
 
+static inline uint32_t number_in(const RowSlot *slot)
+{
+    return slot->count == 0 ? NULL_ROW : slot->count - 1;
+}
+
+static inline RowSlot *home_slot(const RowTable *table, uint32_t hash)
+{
+    return &table->slots[(uint64_t)hash * table->slot_count >> 32];
+}
+
+static inline RowSlot *slot_after(const RowTable *table, RowSlot *slot)
+{
+    return slot + 1 < table->slots + table->slot_count ? slot + 1 : table->slots;
+}
+
+/* The first from `slot` on that is free or has the hash. */
+static inline RowSlot *skip_other_hashes(const RowTable *table, RowSlot *slot, uint32_t hash)
+{
+    while (slot->count > 0 && slot->hash != hash)
+        slot = slot_after(table, slot);
+    return slot;
+}
+
 /* The slot that holds the row, or the free one where it belongs. */
-static inline RowSlot *find_slot(const RowTable *table, uint32_t hash, const Batch *batch,
-                                 size_t row)
+__attribute__((always_inline)) static inline RowSlot *
+find_slot(const RowTable *table, uint32_t hash, const Batch *batch, size_t row)
 {
     const Batch *held = &table->rows.batch;
-    for (size_t probe = hash;; probe++) {
-        RowSlot *slot = &table->slots[probe & (table->slot_count - 1)];
-        if (slot->count == 0)
-            return slot;
-        if (slot->hash == hash &&
-            (are_plainly_equal(held, slot->count - 1, batch, row) ||
-             batch_compare_rows(table->ordering, held, slot->count - 1, batch, row) == 0))
+    for (RowSlot *slot = home_slot(table, hash);; slot = slot_after(table, slot)) {
+        slot = skip_other_hashes(table, slot, hash);
+        if (slot->count == 0 || are_plainly_equal(held, slot->count - 1, batch, row) ||
+            batch_compare_rows(table->ordering, held, slot->count - 1, batch, row) == 0)
             return slot;
     }
 }
@@ -68,25 +96,60 @@ static inline RowSlot *find_slot(const RowTable *table, uint32_t hash, const Bat
 __attribute__((always_inline)) static inline void
 prefetch_slot(const RowTable *table, const uint64_t *hashes, size_t row, size_t count)
 {
-    uint32_t hash = high_half(hashes[MIN(row + ROWS_AHEAD, count - 1)]);
-    __builtin_prefetch(&table->slots[hash & (table->slot_count - 1)]);
+    __builtin_prefetch(home_slot(table, high_half(hashes[MIN(row + ROWS_AHEAD, count - 1)])));
 }
 
-static void grow(RowTable *table)
+/* The slots are in the order of their hashes, so this reads and writes in one sweep. */
+static void grow(RowTable *table, size_t slot_count)
 {
-    ASSERT(table->slot_count < UINT32_MAX);
-    size_t slot_count = 2 * table->slot_count;
-    RowSlot *slots = NEW_ARRAY(table->rows.arena, RowSlot, slot_count);
-    for (const RowSlot *old = table->slots; old < table->slots + table->slot_count; old++) {
-        if (old->count == 0)
-            continue;
-        size_t probe = old->hash;
-        while (slots[probe & (slot_count - 1)].count > 0)
-            probe++;
-        slots[probe & (slot_count - 1)] = *old;
-    }
-    table->slots = slots;
+    ASSERT(slot_count < UINT32_MAX);
+    RowTable old = *table;
     table->slot_count = slot_count;
+    table->slot_arena =
+        table->slot_count > MOST_SHARED_SLOTS ? arena_create_child(table->rows.arena) : NULL;
+    table->slots = NEW_ARRAY(table->slot_arena ? table->slot_arena : table->rows.arena, RowSlot,
+                             table->slot_count);
+    for (const RowSlot *from = old.slots; from < old.slots + old.slot_count; from++) {
+        if (from->count == 0)
+            continue;
+        RowSlot *to = home_slot(table, from->hash);
+        while (to->count > 0)
+            to = slot_after(table, to);
+        *to = *from;
+    }
+    if (old.slot_arena)
+        arena_destroy(old.slot_arena);
+}
+
+void row_table_reserve(RowTable *table, size_t count)
+{
+    size_t slot_count = 2 * (row_table_count(table) + count);
+    if (slot_count > table->slot_count)
+        grow(table, slot_count);
+    batch_builder_reserve(&table->rows, count);
+}
+
+/* Goes from the last row to the first, so that each becomes the head of its chain. */
+RowTable row_table_over(Arena *arena, const Batch *rows, uint32_t *next_equal)
+{
+    ASSERT(rows->row_count < UINT32_MAX / 2);
+    RowTable table = table_of(arena, (BatchBuilder){.batch = *rows}, 2 * rows->row_count + 1);
+    Arena *scratch = arena_create_child(arena);
+    for (size_t end = rows->row_count; end > 0; arena_reset(scratch)) {
+        size_t first = end - MIN(end, HASHED_ROWS);
+        const uint64_t *hashes =
+            batch_hash_rows(scratch, batch_slice(scratch, rows, first, end - first), table.columns);
+        for (; end > first; end--) {
+            size_t place = end - 1 - first;
+            __builtin_prefetch(
+                home_slot(&table, high_half(hashes[place - MIN(place, ROWS_AHEAD)])));
+            RowSlot *slot = find_slot(&table, high_half(hashes[place]), rows, end - 1);
+            next_equal[end - 1] = number_in(slot);
+            *slot = (RowSlot){high_half(hashes[place]), (uint32_t)end};
+        }
+    }
+    arena_destroy(scratch);
+    return table;
 }
 
 uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch)
@@ -96,7 +159,7 @@ uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch)
     size_t old_count = row_table_count(table);
     for (size_t row = 0; row < batch->row_count; row++) {
         if (2 * row_table_count(table) >= table->slot_count)
-            grow(table);
+            grow(table, 2 * table->slot_count);
         prefetch_slot(table, hashes, row, batch->row_count);
         RowSlot *slot = find_slot(table, high_half(hashes[row]), batch, row);
         if (slot->count == 0) {
@@ -110,14 +173,20 @@ uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch)
     return numbers;
 }
 
+/* First by hash alone and then by value, so that in each loop the misses of the cache overlap. */
 uint32_t *row_table_find(const RowTable *table, Arena *scratch, const Batch *batch)
 {
     const uint64_t *hashes = batch_hash_rows(scratch, batch, table->columns);
     uint32_t *numbers = NEW_ARRAY(scratch, uint32_t, batch->row_count);
     for (size_t row = 0; row < batch->row_count; row++) {
         prefetch_slot(table, hashes, row, batch->row_count);
-        uint32_t count = find_slot(table, high_half(hashes[row]), batch, row)->count;
-        numbers[row] = count == 0 ? NULL_ROW : count - 1;
+        uint32_t hash = high_half(hashes[row]);
+        numbers[row] = number_in(skip_other_hashes(table, home_slot(table, hash), hash));
+    }
+    for (size_t row = 0; row < batch->row_count; row++) {
+        if (numbers[row] != NULL_ROW &&
+            !are_plainly_equal(&table->rows.batch, numbers[row], batch, row))
+            numbers[row] = number_in(find_slot(table, high_half(hashes[row]), batch, row));
     }
     return numbers;
 }

@@ -20,13 +20,23 @@ typedef struct RowTable {
     BatchBuilder rows; /* a copy of the first row with each number */
     RowSlot *slots;
     size_t slot_count;
+    Arena *slot_arena; /* NULL while they are in that of the rows */
     IndexList columns; /* all of them, as hashing and comparing take them */
     Ordering ordering;
 } RowTable;
 
 RowTable row_table_create(Arena *arena, TypeIdList types);
 
+/*
+ * A table that is only searched. It borrows the rows, and its numbers are their positions, of the
+ * first among equals. Sets each row's `next_equal`, which for the last is NULL_ROW.
+ */
+RowTable row_table_over(Arena *arena, const Batch *rows, uint32_t *next_equal);
+
 size_t row_table_count(const RowTable *table);
+
+/* Makes room for so many more rows at once, which is quicker than growing. */
+void row_table_reserve(RowTable *table, size_t count);
 
 /*
  * Both give the number of each row, in `scratch`. The batch's types are comparable with the

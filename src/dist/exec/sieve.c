@@ -31,6 +31,7 @@ struct Sieve {
     Tape *waiting;          /* likewise */
     Arena *round_arena;
     RowSorter *through; /* from when a round is settled until its rows are taken */
+    bool has_all_rows;  /* so that no later round needs the keys */
 
     size_t input;
     bool has_input_ended;
@@ -60,7 +61,8 @@ static const uint32_t *enter_keys(Sieve *sieve, Arena *scratch, const Batch *key
 {
     Ledger *ledger = &sieve->ledger;
     const uint32_t *numbers = row_table_add(&ledger->table, scratch, keys);
-    while (ledger->counters.count < row_table_count(&ledger->table) * sieve->options.counter_count)
+    size_t counter_count = row_table_count(&ledger->table) * sieve->options.counter_count;
+    while (ledger->counters.count < counter_count)
         APPEND(ledger->arena, &ledger->counters, 0);
     return numbers;
 }
@@ -144,9 +146,19 @@ static Error *sift_waiting(void *context, Arena *scratch, const Batch *rows)
 /* One that does not fit has a single key, or a few. */
 static Error *sift_partition(void *context, const Partition *partition)
 {
-    TRY(tape_visit(partition->tapes[0], load_keys, context));
-    TRY(tape_visit(partition->tapes[1], sift_waiting, context));
-    return store_ledger(context);
+    Sieve *sieve = context;
+    Tape *known = partition->tapes[0];
+    Tape *waiting = partition->tapes[1];
+    if (partition->fits)
+        row_table_reserve(&sieve->ledger.table,
+                          known->row_count +
+                              (sieve->rule.ignores_new_keys ? 0 : waiting->row_count));
+    TRY(tape_visit(known, load_keys, sieve));
+    TRY(tape_visit(waiting, sift_waiting, sieve));
+    if (!sieve->has_all_rows)
+        return store_ledger(sieve);
+    start_ledger(sieve);
+    return NULL;
 }
 
 static uint64_t key_overhead(const Sieve *sieve)
@@ -173,7 +185,7 @@ static Error *recall(Sieve *sieve)
     return NULL;
 }
 
-Error *sieve_settle(Sieve *sieve)
+static Error *settle_round(Sieve *sieve)
 {
     if (!sieve->waiting || sieve->waiting->row_count == 0)
         return NULL;
@@ -199,15 +211,22 @@ Error *sieve_settle(Sieve *sieve)
     return recall(sieve);
 }
 
+Error *sieve_settle(Sieve *sieve)
+{
+    sieve->has_all_rows = true;
+    return settle_round(sieve);
+}
+
 /* A round goes over all the known keys, so it waits for enough rows to be worth that. */
 Error *sieve_add(Sieve *sieve, Arena *scratch, const Batch *batch, const Batch **through)
 {
+    ASSERT(!sieve->has_all_rows);
     if (sieve->known) {
         *through = batch_slice(scratch, batch, 0, 0);
         TRY(tape_write(sieve->waiting, batch));
         bool is_due =
             sieve->waiting->row_count >= WAITING_ROWS_FOR_EACH_KEY * sieve->known->row_count;
-        return is_due ? sieve_settle(sieve) : NULL;
+        return is_due ? settle_round(sieve) : NULL;
     }
     *through = sift(sieve, scratch, batch);
     return account_try(sieve->account, ledger_bytes(sieve)) ? NULL : spill(sieve);
@@ -253,6 +272,6 @@ Error *sieve_next(Sieve *sieve, const Batch **batch)
     if (sieve->input_error && !error_is_about_data(sieve->input_error))
         return sieve->input_error;
     sieve->has_input_ended = true;
-    TRY(sieve_settle(sieve));
+    TRY(sieve->input == 0 ? sieve_settle(sieve) : settle_round(sieve));
     return sieve_next(sieve, batch);
 }

@@ -32,13 +32,13 @@ Sieve *sieve_create(Processor *processor, Arena *arena, SieveOptions options);
 /* The rows that go through at once, in `scratch`: perhaps none. Then use up sieve_take. */
 Error *sieve_add(Sieve *sieve, Arena *scratch, const Batch *batch, const Batch **through);
 
-/* Decides all the rows that were put off. Then use up sieve_take. */
+/* Once all are added: decides those that were put off. Then use up sieve_take. */
 Error *sieve_settle(Sieve *sieve);
 
 /* More of the rows that were put off and have gone through since, or NULL. */
 Error *sieve_take(Sieve *sieve, Arena *scratch, const Batch **through);
 
-/* Starts on another input of the processor, once the last has ended. */
+/* Starts on another input of the processor, once the one before has ended. The first comes last. */
 void sieve_set_input(Sieve *sieve, size_t input, SieveRule rule);
 
 /* Does all of the above for that input, or the first, as a core's `next`. */

@@ -12,6 +12,12 @@ Error *subquery_add_subplan(Processor *apply, Scope scope, const SubplanSpec *sp
 /* In apply.c: builds them all, over the inputs that the processor has beyond its core's own. */
 Error *apply_add_subplans(Processor *processor, SubplanSpec *const *subplans, size_t count);
 
+/*
+ * In apply.c: all that a processor gives in any run, as a view in `arena` of rows that last as long
+ * as the scope's memory. NULL unless it only replays columns of a kept input that is in memory.
+ */
+const Batch *replay_whole_output(const Processor *processor, Arena *arena);
+
 /* Finds the subquery that `call` names, and checks the types that go in and come out. */
 Error *subquery_check_call(Processor *processor, const Expr *call);
 

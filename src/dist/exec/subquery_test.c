@@ -1,6 +1,7 @@
 /* Subqueries, correlated and not. Every expression here calls subquery 0 of its own processor. */
 #include "dist/exec/exec_fixture.h"
 #include "sql/expr/aggregate.h"
+#include "sql/parse/join_kind.h"
 #include "sql/types/encoding.h"
 
 static SubqueryResult *give_result(Bench *bench, const char *rows)
@@ -140,6 +141,69 @@ static void applies_nest(Bench *bench)
     assert_string_equal(apply(bench, "(scalar @1)", middle, kept_rows(bench)), "0;0;1;2;4;");
 }
 
+/* Follows the links of a kept input from each node to the next, with that input on one side. */
+static ProcessorSpec *walk_of_links(Bench *bench, JoinSide kept_side)
+{
+    Arena *arena = bench->arena;
+    SubplanNodeSpec *links = replay_where(bench, "true");
+    links->post->filter = NULL;
+    SubplanNodeSpec *reached = node_of(
+        bench, spec_of(bench, CORE_SPEC__CORE_WORK_TABLE, NEW_MESSAGE(arena, work_table_spec)),
+        NULL);
+    JoinSpec *joiner = NEW_MESSAGE(arena, join_spec);
+    MESSAGE_APPEND(arena, joiner, left_keys, 0);
+    MESSAGE_APPEND(arena, joiner, right_keys, 0);
+    SubplanSpec *step = NEW_MESSAGE(arena, subplan_spec);
+    step->root = node_of(bench, spec_of(bench, CORE_SPEC__CORE_HASH_JOINER, joiner), NULL);
+    for (JoinSide side = 0; side < SIDE_COUNT; side++)
+        MESSAGE_APPEND(arena, step->root, inputs, side == kept_side ? links : reached);
+    add_render(bench, step->root->post, kept_side == LEFT_SIDE ? "@2" : "@3");
+
+    RecursionSpec *recursion = NEW_MESSAGE(arena, recursion_spec);
+    recursion->is_all = true;
+    recursion->call = NEW_MESSAGE(arena, rows_call_spec);
+    MESSAGE_APPEND(arena, recursion->call, outer_values, expression(bench, "1"));
+    MESSAGE_APPEND(arena, recursion, subplans, step);
+    return spec_of(bench, CORE_SPEC__CORE_RECURSION, recursion);
+}
+
+/* The simulated clock counts the rows that processors handle. */
+static Nanoseconds work_to_walk(Bench *bench, JoinSide kept_side, int length)
+{
+    Buffer links = {.arena = bench->arena};
+    for (int node = 0; node < length; node++)
+        buffer_format(&links, "%d,%d;", node, node + 1);
+    Nanoseconds before = runtime_now(bench->flow.runtime);
+    run(bench, walk_of_links(bench, kept_side), input_of(bench, "i", "0;"),
+        input_of(bench, "ii", buffer_text(&links)));
+    assert_int_equal(bench->finished_rows, length + 1);
+    return runtime_now(bench->flow.runtime) - before;
+}
+
+/* EXEC-47 */
+static void a_round_does_not_go_over_all_of_a_kept_input(Bench *bench)
+{
+    for (JoinSide side = 0; side < SIDE_COUNT; side++) {
+        Nanoseconds short_walk = work_to_walk(bench, side, 100);
+        assert_in_range(work_to_walk(bench, side, 1000), short_walk + 1, 12 * short_walk);
+    }
+}
+
+/* EXEC-47: under the small budget nothing is chained for later runs. */
+static void chaining_a_kept_input_keeps_the_order(Bench *bench)
+{
+    static const char *const expected[] = {"0;1;3;2;2;4;4;5;6;6;", "0;1;3;2;2;5;4;4;6;6;"};
+    for (uint64_t budget = 16; budget < 1 << 21; budget <<= 16) {
+        for (JoinSide side = 0; side < SIDE_COUNT; side++) {
+            flow_open_memory(&bench->flow, (MemorySettings){.budget = budget});
+            TestInput *links = input_of(bench, "ii", "4,6;2,4;1,3;null,9;3,5;0,1;1,2;8,8;1,2;");
+            const char *rows =
+                run(bench, walk_of_links(bench, side), input_of(bench, "i", "0;"), links);
+            assert_string_equal(rows, expected[side]);
+        }
+    }
+}
+
 static TestInput *failing_rows(Bench *bench, const char *sqlstate)
 {
     TestInput *input = kept_rows(bench);
@@ -220,6 +284,8 @@ int main(void)
         BENCH_TEST(subplans_run_for_each_row),
         BENCH_TEST(a_run_forgets_the_last),
         BENCH_TEST(applies_nest),
+        BENCH_TEST(a_round_does_not_go_over_all_of_a_kept_input),
+        BENCH_TEST(chaining_a_kept_input_keeps_the_order),
         BENCH_TEST(kept_inputs_are_read_when_first_needed),
         BENCH_TEST(memory_does_not_grow_with_the_outer_rows),
         BENCH_TEST(bad_subplans_are_refused),

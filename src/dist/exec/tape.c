@@ -1,16 +1,20 @@
 #include "dist/exec/tape.h"
 
+#include "sql/types/batch_assembly.h"
+
 enum {
     BLOCKS_IN_A_BUDGET = 256,
     SMALLEST_BLOCK_BYTES = 2048,
-    LARGEST_BLOCK_BYTES = 32 * 1024,
+    LARGEST_BLOCK_BYTES = 128 * 1024,
 };
 
 static void release_blocks(void *subject)
 {
     const Tape *tape = subject;
-    EACH(block, tape->blocks)
-        spill_file_release(tape->processor->scope.flow->spill_file, block->place);
+    const FlowContext *flow = tape->processor->scope.flow;
+    for (size_t i = 0; i < tape->block_count; i++)
+        spill_file_release(flow->spill_file, tape->blocks[i].place);
+    heap_free(runtime_heap(flow->runtime), tape->blocks);
 }
 
 Tape *tape_create(const Processor *processor, Arena *arena, TypeIdList types)
@@ -39,14 +43,37 @@ void announce_spill(const Processor *processor, const char *what)
     spill_file_announce(processor->scope.flow->spill_file, processor->scope.processor_id, what);
 }
 
+/* The list is on the heap, where unlike in an arena its growing leaves no copies behind. */
+static void list_block(Tape *tape, TapeBlock block)
+{
+    if (tape->block_count == tape->block_capacity) {
+        Heap *heap = runtime_heap(tape->processor->scope.flow->runtime);
+        TapeBlock *old = tape->blocks;
+        tape->block_capacity = 2 * tape->block_capacity + 2;
+        tape->blocks = heap_allocate(heap, tape->block_capacity * sizeof block);
+        if (old)
+            memcpy(tape->blocks, old, tape->block_count * sizeof block);
+        heap_free(heap, old);
+    }
+    tape->blocks[tape->block_count++] = block;
+}
+
+/* The rows are the last that the tape has counted. */
+static Error *write_block(Tape *tape, const Batch *rows)
+{
+    TapeBlock block = {.first_row = tape->row_count - rows->row_count};
+    TRY(spill_file_write(tape->processor->scope.flow->spill_file, rows, &block.place));
+    list_block(tape, block);
+    return NULL;
+}
+
 Error *tape_flush(Tape *tape)
 {
     BatchBuilder *unwritten = &tape->unwritten;
     if (!unwritten->arena)
         return NULL;
-    TapeBlock block = {.first_row = tape->row_count - unwritten->batch.row_count};
-    TRY(spill_file_write(tape->processor->scope.flow->spill_file, &unwritten->batch, &block.place));
-    APPEND(tape->arena, &tape->blocks, block);
+    if (unwritten->batch.row_count > 0)
+        TRY(write_block(tape, &unwritten->batch));
     arena_destroy(unwritten->arena);
     *unwritten = (BatchBuilder){0};
     account_set(tape->account, 0);
@@ -59,18 +86,28 @@ Error *tape_write(Tape *tape, const Batch *batch)
         return NULL;
     BatchBuilder *unwritten = &tape->unwritten;
     uint64_t block_bytes = tape_block_bytes(tape->processor);
-    uint64_t row_bytes = batch_bytes(batch) / batch->row_count;
+    uint64_t all_bytes = batch_bytes(batch);
+    uint64_t row_bytes = all_bytes / batch->row_count;
     for (size_t row = 0; row < batch->row_count;) {
         if (!unwritten->arena)
             *unwritten = batch_builder_create(arena_create_child(tape->arena), tape->types);
         uint64_t room = block_bytes - MIN(block_bytes, tape->account->bytes);
-        size_t count = MIN(batch->row_count - row, room / row_bytes + 1);
-        const Batch *rows = batch_slice(unwritten->arena, batch, row, count);
-        uint64_t bytes = batch_bytes(rows);
-        batch_builder_append(unwritten, rows);
+        size_t fitting_count = room / row_bytes + 1;
+        size_t count = MIN(batch->row_count - row, fitting_count);
+        bool is_all = count == batch->row_count;
+        const Batch *rows = is_all ? batch : batch_slice(unwritten->arena, batch, row, count);
+        uint64_t bytes = is_all ? all_bytes : batch_bytes(rows);
         row += count;
         tape->row_count += count;
         tape->bytes += bytes;
+        if (unwritten->batch.row_count > 0) {
+            batch_builder_append(unwritten, rows);
+        } else if (bytes < room) {
+            batch_builder_reserve(unwritten, tape->block_count > 0 ? fitting_count : count);
+            batch_builder_append(unwritten, rows);
+        } else {
+            TRY(write_block(tape, rows));
+        }
         if (bytes >= room)
             TRY(tape_flush(tape));
         else
@@ -87,11 +124,11 @@ TapeReader tape_reader(Tape *tape, Arena *arena)
 static const TapeBlock *block_with_row(const Tape *tape, uint64_t row)
 {
     size_t low = 0;
-    for (size_t high = tape->blocks.count; high - low > 1;) {
+    for (size_t high = tape->block_count; high - low > 1;) {
         size_t middle = low + (high - low) / 2;
-        *(tape->blocks.items[middle].first_row <= row ? &low : &high) = middle;
+        *(tape->blocks[middle].first_row <= row ? &low : &high) = middle;
     }
-    return &tape->blocks.items[low];
+    return &tape->blocks[low];
 }
 
 static Error *load_block(TapeReader *reader)
@@ -162,6 +199,7 @@ Error *tape_load(Tape *tape, Arena *arena, const Batch **rows)
 {
     BatchBuilder *builder = NEW(arena, BatchBuilder);
     *builder = batch_builder_create(arena, tape->types);
+    batch_builder_reserve(builder, tape->row_count);
     *rows = &builder->batch;
     return tape_visit(tape, append_rows, builder);
 }

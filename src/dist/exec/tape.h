@@ -19,7 +19,9 @@ typedef struct Tape {
 
     const Processor *processor;
     Arena *arena;
-    LIST(TapeBlock) blocks;
+    TapeBlock *blocks;
+    size_t block_count;
+    size_t block_capacity;
     BatchBuilder unwritten; /* has an arena only while it has rows */
     MemoryAccount *account;
 } Tape;

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
+#include "dist/flow/spill_block.h"
 #include "runtime/disk.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
-#include "sql/types/encoding.h"
 
 enum {
     LIMITS_IN_A_FILE = 4,
@@ -127,7 +127,7 @@ Error *spill_file_write(SpillFile *file, const Batch *batch, SpilledBlock *block
     if (!file->file)
         TRY(open_file(file));
     arena_reset(file->scratch);
-    Bytes bytes = batch_encode(file->scratch, batch);
+    Bytes bytes = spill_block_encode(file->scratch, batch);
     *block = (SpilledBlock){.size = bytes.size, .checksum = bytes_hash(bytes, 0)};
     TRY(find_place(file, bytes.size, &block->offset));
     if (file->damages_next_block)
@@ -140,14 +140,15 @@ Error *spill_file_write(SpillFile *file, const Batch *batch, SpilledBlock *block
 Error *spill_file_read(SpillFile *file, Arena *arena, SpilledBlock block, TypeIdList types,
                        const Batch **batch)
 {
-    uint8_t *data = arena_allocate_uninitialized(arena, block.size);
+    uint8_t *data = arena_allocate_uninitialized(arena, block.size + SPILL_BLOCK_SLACK_BYTES);
     Bytes bytes = {.data = data};
     TRY(check(file, disk_read(file->budget->runtime, file->file, block.offset, data, block.size,
                               &bytes.size)));
     if (bytes.size != block.size || bytes_hash(bytes, 0) != block.checksum)
         return failure(file, SQLSTATE_IO_ERROR, "a block is damaged");
     file->budget->bytes_read += block.size;
-    return error_copy(file->budget->arena, batch_decode(arena, bytes, types, (Batch **)batch));
+    *batch = spill_block_decode(arena, bytes, types);
+    return NULL;
 }
 
 void spill_file_release(SpillFile *file, SpilledBlock block)

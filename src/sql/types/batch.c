@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sql/types/batch_assembly.h"
+
 static size_t item_size(TypeId type)
 {
     static const size_t sizes[] = {
@@ -169,12 +171,30 @@ Batch *batch_copy(Arena *arena, const Batch *batch)
     return copy;
 }
 
+const Batch *batch_end_to_end(Arena *arena, const Batch *const *batches, size_t count)
+{
+    if (count == 1)
+        return batches[0];
+    size_t row_count = 0;
+    for (size_t i = 0; i < count; i++)
+        row_count += batches[i]->row_count;
+    Batch *all = batch_of_shape(arena, row_count, batches[0]->column_count);
+    for (size_t column = 0; column < all->column_count; column++) {
+        Vector *to = &all->columns[column];
+        *to = vector_uninitialized(arena, batches[0]->columns[column].type, row_count);
+        for (size_t i = 0, first = 0; i < count; first += batches[i++]->row_count)
+            copy_rows_borrowing(vector_from_row(to, first), batches[i]->columns[column],
+                                batches[i]->row_count);
+    }
+    return all;
+}
+
 BatchBuilder batch_builder_create(Arena *arena, TypeIdList types)
 {
     return (BatchBuilder){.arena = arena, .batch = *batch_create(arena, types, 0)};
 }
 
-static void make_room(BatchBuilder *builder, size_t count)
+void batch_builder_reserve(BatchBuilder *builder, size_t count)
 {
     enum {
         SMALLEST_CAPACITY = 8
@@ -192,24 +212,33 @@ static void make_room(BatchBuilder *builder, size_t count)
     }
 }
 
-static void append_rows(BatchBuilder *builder, const Batch *batch, size_t first, size_t count)
+void batch_builder_append(BatchBuilder *builder, const Batch *batch)
 {
     Batch *built = &builder->batch;
     ASSERT(batch->column_count == built->column_count);
-    make_room(builder, count);
+    batch_builder_reserve(builder, batch->row_count);
     for (size_t i = 0; i < built->column_count; i++)
         copy_rows(builder->arena, vector_from_row(&built->columns[i], built->row_count),
-                  vector_from_row(&batch->columns[i], first), count);
-    built->row_count += count;
-}
-
-void batch_builder_append(BatchBuilder *builder, const Batch *batch)
-{
-    append_rows(builder, batch, 0, batch->row_count);
+                  batch->columns[i], batch->row_count);
+    built->row_count += batch->row_count;
 }
 
 void batch_builder_append_row(BatchBuilder *builder, const Batch *batch, size_t row)
 {
-    ASSERT(row < batch->row_count);
-    append_rows(builder, batch, row, 1);
+    Batch *built = &builder->batch;
+    ASSERT(row < batch->row_count && batch->column_count == built->column_count);
+    if (built->row_count == builder->capacity)
+        batch_builder_reserve(builder, 1);
+    size_t place = built->row_count++;
+    for (size_t i = 0; i < built->column_count; i++) {
+        const Vector *from = &batch->columns[i];
+        Vector *to = &built->columns[i];
+        if (type_representation(to->type) == AS_INTEGER &&
+            type_representation(from->type) == AS_INTEGER) {
+            to->nulls[place] = from->nulls[row];
+            to->integers[place] = from->integers[row];
+        } else {
+            copy_rows(builder->arena, vector_from_row(to, place), vector_from_row(from, row), 1);
+        }
+    }
 }

@@ -1,6 +1,5 @@
 /* Comparing and hashing the rows of batches. */
 #include "base/random.h"
-#include "base/sort.h"
 #include "sql/types/batch.h"
 #include "sql/types/text.h"
 
@@ -42,7 +41,8 @@ int batch_compare_rows(Ordering ordering, const Batch *left, size_t left_row, co
 }
 
 /* Mixes in value_hash, which for the commonest types needs no copy of the value. */
-static void hash_column(Vector column, size_t row_count, uint64_t *hashes)
+__attribute__((always_inline)) static inline void hash_column(Vector column, size_t row_count,
+                                                              bool is_first, uint64_t *hashes)
 {
     Representation representation = type_representation(column.type);
     bool is_string = representation == AS_BYTES && !type_is_array(column.type);
@@ -56,7 +56,7 @@ static void hash_column(Vector column, size_t row_count, uint64_t *hashes)
             Value value = vector_get(&column, row);
             hash = value_hash(column.type, &value);
         }
-        hashes[row] = random_mix(hashes[row], hash);
+        hashes[row] = random_mix(is_first ? 0 : hashes[row], hash);
     }
 }
 
@@ -65,29 +65,10 @@ uint64_t *batch_hash_rows(Arena *arena, const Batch *batch, IndexList columns)
     uint64_t *hashes = NEW_ARRAY(arena, uint64_t, batch->row_count);
     EACH(column, columns) {
         ASSERT(*column < batch->column_count);
-        hash_column(batch->columns[*column], batch->row_count, hashes);
+        if (column == columns.items) /* half of the mixing is then a constant */
+            hash_column(batch->columns[*column], batch->row_count, true, hashes);
+        else
+            hash_column(batch->columns[*column], batch->row_count, false, hashes);
     }
     return hashes;
-}
-
-typedef struct Sorting {
-    const Batch *batch;
-    Ordering ordering;
-} Sorting;
-
-static int compare_positions(const void *left, const void *right, void *context)
-{
-    const Sorting *sorting = context;
-    return batch_compare_rows(sorting->ordering, sorting->batch, *(const uint32_t *)left,
-                              sorting->batch, *(const uint32_t *)right);
-}
-
-Selection batch_sort(Arena *arena, const Batch *batch, Ordering ordering)
-{
-    uint32_t *rows = NEW_ARRAY(arena, uint32_t, batch->row_count);
-    for (uint32_t row = 0; row < batch->row_count; row++)
-        rows[row] = row;
-    sort_stable(arena, rows, batch->row_count, sizeof *rows, compare_positions,
-                &(Sorting){batch, ordering});
-    return (Selection){rows, batch->row_count};
 }

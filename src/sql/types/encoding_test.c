@@ -359,6 +359,51 @@ static void damaged_input_is_refused_or_a_sound_value(void **state)
     }
 }
 
+static void assert_sorts(Arena *arena, const Batch *batch, Ordering ordering)
+{
+    Selection sorted = batch_sort(arena, batch, ordering);
+    assert_int_equal(sorted.count, batch->row_count);
+    for (size_t i = 1; i < sorted.count; i++) {
+        int order = batch_compare_rows(ordering, batch, sorted.rows[i - 1], batch, sorted.rows[i]);
+        assert_true(order < 0 || (order == 0 && sorted.rows[i - 1] < sorted.rows[i]));
+    }
+}
+
+/* MEMORY-10 */
+static void sorting_agrees_with_comparing(void **state)
+{
+    RandomStream random = {.seed = 8};
+    for (size_t row_count = 0; row_count < 2000; row_count = 3 * row_count + 2) {
+        Batch *batch = random_batch(*state, row_count, row_count);
+        for (uint32_t form = 0; form < 4 * TYPE_ID_COUNT; form++) {
+            SortKey keys[] = {{form / 4, form & 1, form & 2},
+                              {(uint32_t)random_below(&random, TYPE_ID_COUNT), form & 2, form & 1}};
+            assert_sorts(*state, batch, (Ordering){keys, .count = 2});
+        }
+    }
+}
+
+/* MEMORY-10: they part slowly, and some differ only in the zeros or spaces that they end in. */
+static void strings_that_are_much_alike_are_sorted(void **state)
+{
+    static const uint8_t rare_bytes[] = {0, ' ', 'b', 0xff};
+    TypeId types[] = {TYPE_BYTEA, TYPE_CHAR};
+    RandomStream random = {.seed = 9};
+    for (size_t longest = 3; longest < 400; longest *= 3) {
+        Batch *batch = batch_create(*state, (TypeIdList){types, .count = 2}, 3000);
+        for (size_t row = 0; row < batch->row_count; row++) {
+            size_t size = random_below(&random, longest);
+            uint8_t *data = memset(arena_allocate(*state, size + 1), row % 2 ? 'a' : 0, size);
+            data[random_below(&random, size + 1)] = rare_bytes[random_below(&random, 4)];
+            batch->columns[0].strings[row] = batch->columns[1].strings[row] = (Bytes){data, size};
+        }
+        for (uint32_t form = 0; form < 4; form++) {
+            SortKey keys[] = {{form / 2, .descending = form % 2}, {.column = 1 - form / 2}};
+            assert_sorts(*state, batch, (Ordering){keys, .count = 2});
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -366,6 +411,8 @@ int main(void)
         ARENA_TEST(gathers_and_slices_pick_rows),
         ARENA_TEST(copies_outlive_their_source),
         ARENA_TEST(later_keys_break_ties),
+        ARENA_TEST(sorting_agrees_with_comparing),
+        ARENA_TEST(strings_that_are_much_alike_are_sorted),
         ARENA_TEST(hashes_are_equal_exactly_for_equal_rows),
         ARENA_TEST(keys_match_the_examples),
         ARENA_TEST(keys_sort_as_their_values),

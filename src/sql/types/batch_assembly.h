@@ -1,0 +1,10 @@
+/* Puts batches together from the rows of others, with one copy of each value. */
+#pragma once
+
+#include "sql/types/batch.h"
+
+/* The rows of one or more batches of the same types. Strings and large numerics stay borrowed. */
+const Batch *batch_end_to_end(Arena *arena, const Batch *const *batches, size_t count);
+
+/* Makes room for so many more rows, so that appending those moves nothing. */
+void batch_builder_reserve(BatchBuilder *builder, size_t count);
