@@ -12,10 +12,8 @@ typedef struct Call {
     Outcome outcome;
     StatementResult result_if_committed;
     bool has_found_no_gateway;
-
-    /* What it has left in its session, once it has returned. */
-    Settings *settings;
-    PreparedSet *prepared; /* or NULL if that is as it was */
+    size_t prepared_moment; /* at its start */
+    Settings *settings;     /* that it has left in its session, or NULL until it has returned */
 } Call;
 
 /* The transaction at hand, as far as it bears on what may have disturbed it. */
@@ -35,11 +33,9 @@ struct Client {
     DistributionMode default_distribution;
     Settings settings; /* that last beyond the open transaction */
     bool has_settings;
-    Arena *arena;
-    PreparedSet *prepared; /* as of the end of its last statement */
-    PreparedSet *marked;   /* may be the same set */
+    PreparedSet *prepared;
     SequenceMemory *sequences;
-    bool rewinds; /* so its sequences settle only at a mark */
+    bool rewinds; /* so those two settle only at a mark */
     Call call;
     Stretch stretch;
 };
@@ -47,8 +43,8 @@ struct Client {
 Client *client_open(Cluster *cluster, Arena *arena, Login login)
 {
     Client *client = NEW(arena, Client);
-    *client = (Client){cluster, login, .default_distribution = DISTRIBUTION_AUTO, .arena = arena};
-    client->prepared = client->marked = prepared_set_create(arena);
+    *client = (Client){cluster, login, .default_distribution = DISTRIBUTION_AUTO};
+    client->prepared = prepared_set_create(arena);
     client->sequences = sequence_memory_create(arena);
     return client;
 }
@@ -87,25 +83,16 @@ void client_move(Client *client, NodeId gateway)
     client->login.gateway = gateway;
 }
 
-/* Frees the set that was there, unless it is the client's other one too. */
-static void replace_prepared(Client *client, PreparedSet **place, PreparedSet *set)
-{
-    PreparedSet *old = *place;
-    *place = set;
-    if (old != client->prepared && old != client->marked)
-        prepared_set_destroy(old);
-}
-
 void client_mark(Client *client)
 {
-    replace_prepared(client, &client->marked, client->prepared);
+    prepared_set_settle(client->prepared);
     sequence_memory_settle(client->sequences);
 }
 
 void client_rewind(Client *client)
 {
     ASSERT(!client->session);
-    replace_prepared(client, &client->prepared, client->marked);
+    prepared_set_rewind(client->prepared, 0);
     sequence_memory_rewind(client->sequences, 0);
     client->rewinds = true;
 }
@@ -167,10 +154,9 @@ static Error *open_session(Client *client, Node *node)
     client->session = node_open_session(node);
     client->downfall_count = cluster_downfall_count(client->cluster, login->gateway);
     session_observe_commits(client->session, note_commit, client);
-    session_borrow_sequences(client->session, client->sequences);
+    session_borrow_memories(client->session, client->prepared, client->sequences);
     if (client->has_settings) {
         session_adopt_settings(client->session, &client->settings);
-        session_adopt_prepared(client->session, client->prepared);
         return NULL;
     }
     if (!login->user && !login->database)
@@ -203,17 +189,12 @@ static Error *make_call(Runtime *runtime, void *argument)
     if (!has_session(client))
         TRY(open_session(client, node));
 
-    if (!client->rewinds)
-        sequence_memory_settle(client->sequences);
     session_set_default_distribution(client->session, client->default_distribution);
     Error *error = call->task((Gateway){runtime, node, client->session}, call->arena,
                               call->argument, &call->outcome);
     client->status = session_status(client->session);
     call->settings = arena_allocate_uninitialized(call->arena, sizeof(Settings));
     settings_copy(call->settings, session_lasting_settings(client->session));
-    const PreparedSet *prepared = session_prepared(client->session);
-    if (prepared_set_version(prepared) != prepared_set_version(client->prepared))
-        call->prepared = prepared_set_copy(client->arena, prepared);
     return error;
 }
 
@@ -232,7 +213,12 @@ void client_start_task(Client *client, Arena *arena, uint64_t label, ClientTask 
 {
     ASSERT(!client_is_busy(client));
     set_active(client, true);
-    client->call = (Call){.arena = arena, .task = task, .argument = argument};
+    if (!client->rewinds)
+        client_mark(client);
+    client->call = (Call){.arena = arena,
+                          .task = task,
+                          .argument = argument,
+                          .prepared_moment = prepared_set_now(client->prepared)};
     client->call.job = simulator_start(cluster_simulator(client->cluster), client->login.gateway,
                                        label, make_call, client);
 }
@@ -279,11 +265,9 @@ static void take_over_session(Client *client, bool is_void)
     if (call->settings && !is_void) {
         settings_copy(&client->settings, call->settings);
         client->has_settings = true;
+    } else {
+        prepared_set_rewind(client->prepared, call->prepared_moment);
     }
-    if (call->prepared && is_void)
-        prepared_set_destroy(call->prepared);
-    else if (call->prepared)
-        replace_prepared(client, &client->prepared, call->prepared);
 }
 
 /* Of a job that has ended. */

@@ -20,6 +20,7 @@ typedef struct Restart {
     Arena *arena; /* of all that has run since; NULL if there is no such moment */
     size_t position;
     const StatementResult *previous;
+    size_t prepared_moment;
     uint64_t sequence_moment;
     uint64_t output_mark;
 } Restart;
@@ -54,11 +55,13 @@ static bool retract_output(const Session *session, uint64_t mark)
 static void mark_restart(Sequence *sequence)
 {
     Session *session = sequence->session;
-    prepared_set_settle(session->prepared);
     block_copy(sequence->restart_block, &session->block);
-    sequence->restart =
-        (Restart){arena_create_child(sequence->arena), sequence->position, sequence->previous,
-                  sequence_memory_now(session->sequences), mark_output(session)};
+    sequence->restart = (Restart){arena_create_child(sequence->arena),
+                                  sequence->position,
+                                  sequence->previous,
+                                  prepared_set_now(session->prepared),
+                                  sequence_memory_now(session->sequences),
+                                  mark_output(session)};
 }
 
 static Arena *current_arena(const Sequence *sequence)
@@ -168,7 +171,7 @@ static bool prepare_retry(Sequence *sequence, const Execution *failed, const Err
 
     if (restart->arena) {
         block_rewind(sequence->session, sequence->restart_block);
-        prepared_set_rewind(sequence->session->prepared);
+        prepared_set_rewind(sequence->session->prepared, restart->prepared_moment);
         sequence->position = restart->position;
         sequence->previous = restart->previous;
     }
@@ -295,10 +298,11 @@ Error *command_run_call(Session *session, Arena *arena, const Call *call, Statem
     cancellation_disarm(&session->cancellation);
     if (!error && call->commits && session->block.status == TRANSACTION_IDLE)
         analyze_stale_tables(session, arena);
-    prepared_set_settle(session->prepared);
     savepoints_settle(session);
-    if (!session->borrows_sequences)
+    if (!session->borrows_memories) {
+        prepared_set_settle(session->prepared);
         sequence_memory_settle(session->sequences);
+    }
     query_cache_drop_draft(session->cache);
     return activity_end_call(session, arena, error);
 }

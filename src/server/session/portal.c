@@ -9,6 +9,12 @@
 #include "sql/parse/copy.h"
 #include "sql/types/encoding.h"
 
+static void settle_prepared(Session *session)
+{
+    if (!session->borrows_memories)
+        prepared_set_settle(session->prepared);
+}
+
 static Error *fail_on(Session *session, Error *error)
 {
     if (error)
@@ -106,7 +112,7 @@ Error *session_parse(Session *session, Arena *arena, const char *name, const cha
     }
     error =
         prepared_add_parsed(session->prepared, arena, &parsing.prepared, own, parsing.statement);
-    prepared_set_settle(session->prepared);
+    settle_prepared(session);
     return fail_on(session, error);
 }
 
@@ -283,7 +289,7 @@ void session_close_statement(Session *session, const char *name)
     if (!prepared_find(session->prepared, name))
         return;
     prepared_remove(session->prepared, name);
-    prepared_set_settle(session->prepared);
+    settle_prepared(session);
 }
 
 void session_close_portal(Session *session, const char *name)

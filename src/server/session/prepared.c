@@ -22,7 +22,6 @@ struct PreparedSet {
     Map entries; /* by name, in an arena of its own; NULL for one that was removed */
     size_t count;
     size_t size;
-    uint64_t version;
     Arena *edit_arena;
     LIST(Edit) edits; /* since it was settled */
 };
@@ -35,16 +34,6 @@ PreparedSet *prepared_set_create(Arena *arena)
     set->entries.arena = arena_create_child(own);
     set->edit_arena = arena_create_child(own);
     return set;
-}
-
-void prepared_set_destroy(PreparedSet *set)
-{
-    arena_destroy(set->arena);
-}
-
-uint64_t prepared_set_version(const PreparedSet *set)
-{
-    return set->version;
 }
 
 Arena *prepared_set_lend_arena(PreparedSet *set)
@@ -93,7 +82,6 @@ static void apply(PreparedSet *set, Edit edit)
     const Entry *entry = edit.added ? edit.added : edit.removed;
     ASSERT(entry);
     map_put(&set->entries, bytes_of_text(entry->prepared.name), edit.added);
-    set->version++;
     if (!is_named(entry))
         return;
     set->count = edit.added ? set->count + 1 : set->count - 1;
@@ -104,17 +92,6 @@ static void make_edit(PreparedSet *set, Edit edit)
 {
     APPEND(set->edit_arena, &set->edits, edit);
     apply(set, edit);
-}
-
-PreparedSet *prepared_set_copy(Arena *arena, const PreparedSet *set)
-{
-    PreparedSet *copy = prepared_set_create(arena);
-    EACH(item, set->entries.entries) {
-        if (item->value)
-            apply(copy, (Edit){.added = entry_create(prepared_set_lend_arena(copy), item->value)});
-    }
-    copy->version = set->version;
-    return copy;
 }
 
 const Prepared *prepared_find(const PreparedSet *set, const char *name)
@@ -227,9 +204,14 @@ void prepared_set_settle(PreparedSet *set)
         forget_removed_names(set);
 }
 
-void prepared_set_rewind(PreparedSet *set)
+size_t prepared_set_now(const PreparedSet *set)
 {
-    while (set->edits.count > 0) {
+    return set->edits.count;
+}
+
+void prepared_set_rewind(PreparedSet *set, size_t moment)
+{
+    while (set->edits.count > moment) {
         Edit edit = set->edits.items[--set->edits.count];
         apply(set, (Edit){.added = edit.removed, .removed = edit.added});
         if (edit.added)

@@ -21,15 +21,8 @@ enum {
     MAX_PREPARED_COUNT = 32768,
 };
 
-/* It lives in a child of `arena`, until that ends or the set is destroyed. */
+/* It lives in a child of `arena`. */
 PreparedSet *prepared_set_create(Arena *arena);
-void prepared_set_destroy(PreparedSet *set);
-
-/* A set that shares nothing with this one, and has the same version. */
-PreparedSet *prepared_set_copy(Arena *arena, const PreparedSet *set);
-
-/* Rises with every change. */
-uint64_t prepared_set_version(const PreparedSet *set);
 
 /* NULL if there is none. What it gives stays valid until the set is next settled or rewound. */
 const Prepared *prepared_find(const PreparedSet *set, const char *name);
@@ -65,6 +58,10 @@ Error *prepared_add_parsed(PreparedSet *set, Arena *arena, const Prepared *prepa
 /* A NULL name removes all but the unnamed one. */
 void prepared_remove(PreparedSet *set, const char *name);
 
-/* A rollback undoes no change, but a retry must: it goes back to when the set was last settled. */
+/* A rollback undoes no change, but a retry must: it goes back to a moment since the last settling.
+ */
+size_t prepared_set_now(const PreparedSet *set);
+void prepared_set_rewind(PreparedSet *set, size_t moment);
+
+/* Frees what was removed, and makes this moment 0. */
 void prepared_set_settle(PreparedSet *set);
-void prepared_set_rewind(PreparedSet *set);

@@ -68,7 +68,7 @@ static void a_rewind_brings_back_what_was_settled(void **state)
     prepared_remove(set, NULL);
     assert_ok(prepare(set, arena, "a", key(arena, 2)));
     assert_ok(prepare(set, arena, "b", key(arena, 3)));
-    prepared_set_rewind(set);
+    prepared_set_rewind(set, 0);
     assert_true(bytes_equal(prepared_find(set, "a")->text, key(arena, 1)));
     assert_null(prepared_find(set, "b"));
 }

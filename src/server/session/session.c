@@ -66,21 +66,11 @@ void session_adopt_settings(Session *session, const Settings *settings)
     block_roll_back(session);
 }
 
-const PreparedSet *session_prepared(const Session *session)
+void session_borrow_memories(Session *session, PreparedSet *prepared, SequenceMemory *sequences)
 {
-    return session->prepared;
-}
-
-void session_adopt_prepared(Session *session, const PreparedSet *prepared)
-{
-    prepared_set_destroy(session->prepared);
-    session->prepared = prepared_set_copy(session->arena, prepared);
-}
-
-void session_borrow_sequences(Session *session, SequenceMemory *memory)
-{
-    session->sequences = memory;
-    session->borrows_sequences = true;
+    session->prepared = prepared;
+    session->sequences = sequences;
+    session->borrows_memories = true;
 }
 
 void session_set_default_distribution(Session *session, DistributionMode mode)

@@ -74,15 +74,11 @@ void session_observe_commits(Session *session, CommitObserver *observer, void *c
 const Settings *session_lasting_settings(const Session *session);
 void session_adopt_settings(Session *session, const Settings *settings);
 
-/* Likewise for prepared statements, which the new session copies. */
-const PreparedSet *session_prepared(const Session *session);
-void session_adopt_prepared(Session *session, const PreparedSet *prepared);
-
 /*
- * For a client that runs work again in a new session: a memory that outlives this one and its
- * node. The client settles it, and rewinds it before such a retry.
+ * For a client that runs work again in a new session: memories that outlive this one and its
+ * node. The client settles them, and rewinds them before such a retry.
  */
-void session_borrow_sequences(Session *session, SequenceMemory *memory);
+void session_borrow_memories(Session *session, PreparedSet *prepared, SequenceMemory *sequences);
 
 /* The mode while `SET distsql` has not chosen one. It starts as auto. */
 void session_set_default_distribution(Session *session, DistributionMode mode);

@@ -64,7 +64,7 @@ struct Session {
     QueryCache *cache;
     SessionCalls calls;
     SequenceMemory *sequences;
-    bool borrows_sequences; /* so their owner says when they settle */
+    bool borrows_memories; /* of prepared statements and sequences, so their owner settles them */
     Cancellation cancellation;
     Activity activity;
     bool has_given_order; /* in the running attempt, which therefore cannot be repeated */
