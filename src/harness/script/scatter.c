@@ -7,9 +7,9 @@
 #include "harness/script/retry.h"
 
 enum {
-    FEW_NODES_PERIOD = 8,       /* one scatter in so many may use as few as two nodes */
-    STALE_CACHE_PERIOD = 4,     /* one round in so many leaves the nodes' caches as they were */
-    MOST_INDEXES_TO_SCAN = 100, /* with more, it is cheaper to look up the tables that changed */
+    FEW_NODES_PERIOD = 8,   /* one scatter in so many may use as few as two nodes */
+    STALE_CACHE_PERIOD = 4, /* one round in so many leaves the nodes' caches as they were */
+    MOST_TO_LIST = 100,     /* with more, it is cheaper to look up the tables that changed */
 };
 
 typedef struct IndexPlacement {
@@ -310,7 +310,8 @@ Error *scatterer_catch_up(Scatterer *scatterer, Arena *arena, uint64_t label)
         return NULL;
     scatterer->is_behind = false;
     bool lists_all =
-        scatterer->must_list_all || scatterer->indexes.entries.count <= MOST_INDEXES_TO_SCAN;
+        scatterer->must_list_all ||
+        MAX(scatterer->indexes.entries.count, scatterer->listing.object_count) <= MOST_TO_LIST;
     scatterer->must_list_all = true; /* unless this round comes to its end */
 
     label = bytes_hash(bytes_of_text("scatter"), label);

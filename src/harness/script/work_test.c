@@ -74,11 +74,37 @@ static void a_directive_reads_only_its_own_table(void **state)
     assert_int_equal(reads_of_directives(*state, 300), reads_of_directives(*state, 3));
 }
 
+/* Of a definition and a write, after as many of the definition as `count`. */
+static uint64_t reads_among(Arena *arena, int count, const char *kind, const char *definition)
+{
+    Buffer text = {.arena = arena};
+    buffer_append_text(&text,
+                       "cluster nodes=1\n\nknob range-bytes 67108864\n\nknob scan-page-rows 1\n\n"
+                       "statement ok\nCREATE TABLE t (k int);");
+    for (int i = 0; i < count; i++)
+        buffer_format(&text, "CREATE %s r%d %s;", kind, i, definition);
+    buffer_format(&text,
+                  "\n\nstatement ok\nSELECT 1\n\n" MARK "statement ok\nCREATE %s last %s\n\n"
+                  "statement ok\nDELETE FROM t\n",
+                  kind, definition);
+    return reads_of(arena, &text);
+}
+
+/* TEST-102, TEMP-4 */
+static void a_definition_reads_no_other_relations(void **state)
+{
+    assert_int_equal(reads_among(*state, 400, "VIEW", "AS SELECT 1"),
+                     reads_among(*state, 200, "VIEW", "AS SELECT 1"));
+    assert_int_equal(reads_among(*state, 400, "TEMP SEQUENCE", ""),
+                     reads_among(*state, 200, "TEMP SEQUENCE", ""));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(whims_read_no_more_of_a_larger_table),
         ARENA_TEST(a_directive_reads_only_its_own_table),
+        ARENA_TEST(a_definition_reads_no_other_relations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -89,6 +89,7 @@ Error *definition_run(Execution *execution, const Statement *statement)
         TRY(system_access_read_ahead(execution->evaluation.session, &bound.query));
     if (bound.temporary_schema != NO_OBJECT)
         TRY(temporary_adopt_schema(execution, bound.temporary_schema));
+    temporary_note_changes(execution->session, changes);
     overseer_note_changes(execution->services, changes);
     TRY(schema_apply(execution->services->catalog, execution->transaction, &execution->evaluation,
                      execution->arena, changes));

@@ -69,7 +69,8 @@ static Error *refresh_listing(Execution *execution, void *context)
         map_put(&by_id, object_id_bytes(&(*object)->id), (void *)*object);
 
     arena_reset(listing->arena);
-    *listing = (Listing){listing->arena, .is_filled = true, .catalog_version = version};
+    *listing = (Listing){listing->arena, .is_filled = true, .catalog_version = version,
+                         .object_count = objects.count};
     EACH(object, objects)
         list_indexes_of(listing->arena, &by_id, *object, &listing->indexes);
     return NULL;

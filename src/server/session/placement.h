@@ -37,6 +37,7 @@ typedef struct Listing {
     Arena *arena;
     bool is_filled;
     uint64_t catalog_version;
+    size_t object_count; /* of every kind, which were read to find the indexes */
     PlaceableList indexes;
 } Listing;
 

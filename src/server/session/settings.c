@@ -71,7 +71,9 @@ void settings_reset(Settings *settings, Arena *arena)
     identity.session_user = settings->identity.session_user;
     identity.role = settings->identity.role;
     identity.temporary_schema = settings->identity.temporary_schema;
-    *settings = (Settings){.identity = identity, .has_role = settings->has_role};
+    *settings = (Settings){.identity = identity,
+                           .has_role = settings->has_role,
+                           .has_commit_actions = settings->has_commit_actions};
     replace_texts(settings, &texts);
 }
 

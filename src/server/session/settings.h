@@ -22,7 +22,8 @@ enum {
 /* But for the identity, zeroed is the defaults. */
 typedef struct Settings {
     Identity identity;
-    bool has_role; /* SET ROLE has named one */
+    bool has_role;           /* SET ROLE has named one */
+    bool has_commit_actions; /* the session has made a table with ON COMMIT, which may be gone */
     bool has_distribution;
     DistributionMode distribution;
     RuleSet disabled_rules;

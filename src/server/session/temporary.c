@@ -155,11 +155,26 @@ static Error *delete_rows(const Execution *execution, Lookup *lookup, const Tabl
                                    table_span(execution->arena, table));
 }
 
-/* TEMP-4 */
+void temporary_note_changes(Session *session, CatalogChangeList changes)
+{
+    Block *block = &session->block;
+    EACH(change, changes) {
+        if (!change->after || change->after->on_commit == ON_COMMIT_PRESERVE_ROWS)
+            continue;
+        block->settings.has_commit_actions = true;
+        block->settings_after_commit.has_commit_actions = true;
+        block->settings_after_rollback.has_commit_actions = true;
+    }
+}
+
+/* TEMP-4. Most sessions have no such table, and need not read all their temporary ones to see so.
+ */
 Error *temporary_before_commit(const Execution *execution)
 {
-    ObjectId schema = execution->session->block.settings.identity.temporary_schema;
-    if (schema == NO_OBJECT || !transaction_has_written(execution->transaction))
+    const Settings *settings = &execution->session->block.settings;
+    ObjectId schema = settings->identity.temporary_schema;
+    if (!settings->has_commit_actions || schema == NO_OBJECT ||
+        !transaction_has_written(execution->transaction))
         return NULL;
     transaction_next_statement(execution->transaction);
     Lookup *lookup = execution_lookup(execution);
