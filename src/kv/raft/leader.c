@@ -106,6 +106,13 @@ static uint64_t measure_presence(const Raft *raft, const RaftPeer *peer)
     return peer->progress.silent_ticks < RAFT_QUORUM_TICKS;
 }
 
+/* RAFT-31 */
+static bool is_due_heartbeat(const Raft *raft, const RaftProgress *progress)
+{
+    return progress->ticks_since_append >= RAFT_HEARTBEAT_TICKS ||
+           progress->commit_sent < raft->commit || raft_is_confirming(raft);
+}
+
 void raft_tick_leader(Raft *raft)
 {
     /* RAFT-26: a round wakes a quiet group only if it lasts from one tick to the next. */
@@ -120,7 +127,9 @@ void raft_tick_leader(Raft *raft)
         return;
     EACH(peer, raft->peers) {
         peer->progress.silent_ticks = MIN(peer->progress.silent_ticks + 1, RAFT_QUORUM_TICKS);
-        raft_owe(peer, RAFT_OWES_HEARTBEAT);
+        peer->progress.ticks_since_append++;
+        if (is_due_heartbeat(raft, &peer->progress))
+            raft_owe(peer, RAFT_OWES_HEARTBEAT);
     }
     if (!raft_quorum_value(raft, measure_presence, true))
         raft_become_follower(raft, raft->vote.term);

@@ -8,8 +8,9 @@ enum {
     RAFT_ELECTION_TICKS = 10, /* a time-out is at least this, and less than twice this */
     RAFT_QUORUM_TICKS = 20,   /* for which a leader bears a quorum's silence */
     RAFT_TRANSFER_TICKS = 10,
-    RAFT_ATTEMPTS = 3,         /* time-outs in a row, after which a member goes quiet */
-    RAFT_RETRIES_PER_TICK = 4, /* lest a retry that fails at once be repeated without end */
+    RAFT_HEARTBEAT_TICKS = 3,
+    RAFT_ATTEMPTS = 3, /* time-outs in a row, after which a member goes quiet */
+    RAFT_RETRIES = 4,  /* lest a retry that fails at once be repeated without end */
     RAFT_WINDOW_BYTES = 4 * 1024 * 1024,
     RAFT_BATCHES_PER_WINDOW = 4,
 };
@@ -38,6 +39,7 @@ typedef struct RaftProgress {
     uint64_t commit_sent;
     uint64_t round; /* the last that it answered */
     uint32_t silent_ticks;
+    uint32_t ticks_since_append;
     bool is_probing; /* no entries are sent until it is known to hold `sent` */
     RaftDebt debt;
 } RaftProgress;
@@ -47,7 +49,8 @@ typedef struct RaftPeer {
     bool is_voter;
     bool is_leaving; /* removed by an entry that was not yet committed */
     bool has_granted;
-    uint32_t retries; /* since the last tick */
+    bool has_spoken;  /* since the last tick */
+    uint32_t retries; /* since the last tick at which it had spoken */
     RaftProgress progress;
 } RaftPeer;
 

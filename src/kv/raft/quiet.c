@@ -60,7 +60,7 @@ void raft_doubt_peer(Raft *raft, RaftPeer *peer)
 {
     raft_wake(raft);
     peer->progress.is_probing = true;
-    if (peer->retries++ < RAFT_RETRIES_PER_TICK)
+    if (peer->retries++ < RAFT_RETRIES)
         raft_owe(peer, RAFT_OWES_HEARTBEAT);
 }
 
@@ -87,7 +87,7 @@ void raft_note_loss(Raft *raft, RaftId member)
             raft_doubt_peer(raft, peer);
     } else if (!raft->leader || raft->leader == member) {
         raft_wake(raft);
-        if (raft->role != RAFT_FOLLOWER && peer && peer->retries++ < RAFT_RETRIES_PER_TICK)
+        if (raft->role != RAFT_FOLLOWER && peer && peer->retries++ < RAFT_RETRIES)
             raft_ask_for_vote(raft, peer);
     }
 }
@@ -101,6 +101,9 @@ void raft_set_reachable(Raft *raft, RaftId member, bool is_reachable)
             if (*id == member)
                 *id = LAST(raft->unreachable);
         raft->unreachable.count--;
+        RaftPeer *peer = raft_peer(raft, member);
+        if (peer)
+            peer->retries = 0;
     } else {
         APPEND(raft->arena, &raft->unreachable, member);
     }

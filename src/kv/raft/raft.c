@@ -96,16 +96,23 @@ void raft_step(Raft *raft, const RaftMessage *message)
         [RAFT_MESSAGE__KIND__TAKE_OVER] = raft_receive_take_over,
         [RAFT_MESSAGE__KIND__NUDGE] = raft_receive_nudge,
     };
-    if (message->to == raft->id && (size_t)message->kind < COUNT_OF(receivers))
-        receivers[message->kind](raft, message);
+    if (message->to != raft->id || (size_t)message->kind >= COUNT_OF(receivers))
+        return;
+    RaftPeer *peer = raft_peer(raft, message->from);
+    if (peer)
+        peer->has_spoken = true;
+    receivers[message->kind](raft, message);
 }
 
 void raft_tick(Raft *raft)
 {
     if (raft_is_quiet(raft))
         return;
-    EACH(peer, raft->peers)
-        peer->retries = 0;
+    EACH(peer, raft->peers) {
+        if (peer->has_spoken) /* RAFT-32 */
+            peer->retries = 0;
+        peer->has_spoken = false;
+    }
     if (raft_is_leader(raft))
         raft_tick_leader(raft);
     else

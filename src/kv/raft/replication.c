@@ -60,6 +60,7 @@ static RaftMessage *add_append(Raft *raft, RaftPeer *peer, Arena *arena, RaftMes
     APPEND(arena, messages, append);
 
     progress->commit_sent = raft->commit;
+    progress->ticks_since_append = 0;
     progress->debt = RAFT_OWES_NOTHING;
     return append;
 }

@@ -160,6 +160,35 @@ static void losses_are_retried_at_once_but_not_without_end(void **state)
     assert_int_equal(count_entries_in_flight(group), 0);
 }
 
+/* How many messages the leader sends in so many ticks, if a notice of loss follows each. */
+static uint64_t count_sent_to_dead_member(Group *group, int ticks)
+{
+    uint64_t count = 0;
+    for (int tick = 0; tick < ticks; tick++) {
+        raft_tick(member(group, 1));
+        for (group_work(group, 1); group->in_flight.count > 0; group_work(group, 1)) {
+            group_intercept(group, 0);
+            raft_note_loss(member(group, 1), 2);
+            count++;
+        }
+    }
+    return count;
+}
+
+/* RAFT-31, RAFT-32 */
+static void a_silent_member_gets_only_heartbeats(void **state)
+{
+    Group *group = *state;
+    group_start(group, "12", "");
+    raft_note_loss(member(group, 1), 2);
+    assert_int_equal(count_sent_to_dead_member(group, 1), 4);
+    assert_int_equal(count_sent_to_dead_member(group, 9), 3);
+
+    group_run(group, 3);
+    group_propose(group, 1, 1);
+    assert_int_equal(count_sent_to_dead_member(group, 1), 4 + 1);
+}
+
 /* RAFT-15 */
 static void a_member_that_was_paused_gets_one_snapshot(void **state)
 {
@@ -189,7 +218,8 @@ static void a_lost_snapshot_is_sent_again(void **state)
     assert_non_null(group_intercept(group, group->in_flight.count - 1)->snapshot);
     assert_int_equal(count_snapshots_until_settled(group), 0);
 
-    raft_tick(member(group, 1));
+    for (int tick = 0; tick < 3; tick++)
+        raft_tick(member(group, 1));
     assert_int_equal(count_snapshots_until_settled(group), 1);
     assert_int_equal(applied_at(group, 3), 7);
 }
@@ -287,6 +317,7 @@ int main(void)
         GROUP_TEST(a_long_mismatch_is_found_with_one_refusal),
         GROUP_TEST(a_gap_is_filled_once),
         GROUP_TEST(losses_are_retried_at_once_but_not_without_end),
+        GROUP_TEST(a_silent_member_gets_only_heartbeats),
         GROUP_TEST(a_member_that_was_paused_gets_one_snapshot),
         GROUP_TEST(a_lost_snapshot_is_sent_again),
         GROUP_TEST(a_snapshot_does_not_replace_a_log_that_leads_up_to_it),
