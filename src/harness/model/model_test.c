@@ -366,6 +366,22 @@ static void loses_a_table_to_an_open_write(void **state)
     assert_permitted("SELECT g FROM t", "int4:");
 }
 
+/* MODEL-8, MODEL-15: there are 20^20 ways to match the rows. */
+static void keeps_a_table_whose_matches_all_write_the_same(void **state)
+{
+    Bench bench = open_bench(*state);
+    assert_permitted("CREATE TABLE m (k int, v int)", "0");
+    assert_permitted("INSERT INTO m SELECT i, 0 FROM generate_series(1, 20) i", "20");
+    assert_permitted("UPDATE m SET v = m.k + u.v FROM m u", "20");
+    assert_permitted("SELECT sum(v) FROM m", "int8: 210");
+    assert_wrong("SELECT sum(v) FROM m", "int8: 0");
+    assert_permitted("UPDATE m SET v = 0 FROM m u WHERE m.k = 1 RETURNING -u.k", "int4: -7");
+    assert_permitted("SELECT sum(v) FROM m", "int8: 209");
+    assert_permitted("WITH w AS (DELETE FROM m USING m u WHERE m.k = 1 RETURNING u.k) TABLE w",
+                     "int4: 9");
+    assert_wrong("UPDATE m SET v = 0 FROM m u WHERE m.k = 2 RETURNING u.k", "int4: 1");
+}
+
 /* MODEL-3, MODEL-16 */
 static void follows_transactions(void **state)
 {
@@ -481,6 +497,7 @@ int main(void)
         ARENA_TEST(lets_a_set_operation_repeat_one_spelling),
         ARENA_TEST(permits_another_engine_its_own_ways),
         ARENA_TEST(loses_a_table_to_an_open_write),
+        ARENA_TEST(keeps_a_table_whose_matches_all_write_the_same),
         ARENA_TEST(follows_transactions),
         ARENA_TEST(does_not_know_the_process_of_a_session),
         ARENA_TEST(follows_settings_and_prepared_statements),

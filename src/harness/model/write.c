@@ -51,18 +51,59 @@ static void add_change(Writer *writer, Row input, const Row *old, Row new)
     rows_add(writer->trial, &writer->written, input);
 }
 
+static bool any_reads(ExprList expressions, ColumnId column)
+{
+    EACH(expr, expressions) {
+        if ((*expr)->kind == EXPR_COLUMN ? (*expr)->index == column
+                                         : any_reads((*expr)->arguments, column))
+            return true;
+    }
+    return false;
+}
+
+/* Whether anything reads this column of the rows written. Within WITH, it is taken to. */
+static bool may_be_returned(const Trial *trial, const Relation *write, ColumnId column)
+{
+    const BoundQuery *query = &trial->statement->query;
+    const Relation *top = query->relation;
+    if (top->kind == RELATION_PROJECT && top->input == write)
+        return any_reads(top->expressions, column);
+    return top != write || query->output.count > 0;
+}
+
+/* The columns of the input by which one could tell which of a row's matches was taken. */
+static IndexList telling_columns(const Writer *writer, const Relation *write)
+{
+    Trial *trial = writer->trial;
+    IndexList columns = LIST_COPY(trial->arena, writer->new_row);
+    for (uint32_t i = 0; i < writer->width; i++)
+        if (may_be_returned(trial, write, write->input->columns.items[i]))
+            APPEND(trial->arena, &columns, i);
+    return columns;
+}
+
+/* MODEL-8: choices that nothing shows would multiply the trials for each row. */
+static Row choose_match(const Writer *writer, Rows matches, IndexList telling)
+{
+    Trial *trial = writer->trial;
+    Rows told = {0};
+    EACH(match, matches)
+        rows_add(trial, &told, row_narrowed(trial, *match, telling));
+    bool matters = !rows_are_identical(trial, told, telling.count);
+    return matches.items[matters ? trial_choose(trial, matches.count) : 0];
+}
+
 /* WRITE-6 */
-static void update_or_delete(Writer *writer, Rows input)
+static void update_or_delete(Writer *writer, Rows input, IndexList telling)
 {
     Trial *trial = writer->trial;
     Rows *matches = NEW_ARRAY(trial->arena, Rows, writer->stored.count);
     EACH(row, input)
         rows_add(trial, &matches[find_old(writer, *row) - writer->stored.items], *row);
-    bool can_tell = writer->new_row.count > 0 || trial->statement->query.output.count > 0;
     for (size_t i = 0; i < writer->stored.count; i++) {
         if (matches[i].count == 0)
             continue;
-        Row match = rows_choose(trial, matches[i], can_tell ? writer->width : 0, 1).items[0];
+        Row match = choose_match(writer, matches[i], telling);
         add_change(writer, match, &writer->stored.items[i],
                    writer->new_row.count > 0 ? table_row(writer, match, writer->new_row)
                                              : (Row){0});
@@ -185,7 +226,7 @@ Rows meaning_of_write(const Environment *environment, const Relation *relation)
     else if (write->kind == WRITE_UPSERT)
         upsert(&writer, input);
     else
-        update_or_delete(&writer, input);
+        update_or_delete(&writer, input, telling_columns(&writer, relation));
     change_rows(trial, write->table, writer.changes);
     return writer.written;
 }
