@@ -66,7 +66,8 @@ void replica_refresh_reach(Replica *replica)
     }
 }
 
-Replica *replica_load(Ranges *ranges, Arena *arena, const ReplicaRecord *record)
+static Replica *start_replica(Ranges *ranges, const ReplicaRecord *record, RaftVote vote,
+                              RaftEntryList entries)
 {
     Heap *heap = runtime_heap(ranges->runtime);
     uint64_t round = liveness_round(ranges->liveness);
@@ -87,9 +88,9 @@ Replica *replica_load(Ranges *ranges, Arena *arena, const ReplicaRecord *record)
     RaftSetup setup = {
         .id = replica->id,
         .seed = runtime_choose(ranges->runtime, "election-seed", UINT64_MAX),
-        .vote = records_vote(ranges->records, arena, replica->range_id),
+        .vote = vote,
         .base = replica->base,
-        .entries = records_log(ranges->records, arena, replica->range_id),
+        .entries = entries,
         .applied = replica->applied_index,
         .members = replica_range(replica)->members,
         .bugs = {.acknowledges_whole_log = bug_is_on(ranges->runtime, "R01"),
@@ -110,6 +111,14 @@ Replica *replica_load(Ranges *ranges, Arena *arena, const ReplicaRecord *record)
     return replica;
 }
 
+Replica *replica_load(Ranges *ranges, Arena *arena, const ReplicaRecord *record)
+{
+    uint64_t range_id = record->state->range->id;
+    RaftVote vote = records_vote(ranges->records, arena, range_id);
+    return start_replica(ranges, record, vote, records_log(ranges->records, arena, range_id));
+}
+
+/* The vote and the log of any earlier replica of the range were buried with it. */
 Replica *replica_create(Ranges *ranges, Arena *arena, RaftId id, Area area, RangeState *state,
                         RaftPosition position)
 {
@@ -120,7 +129,7 @@ Replica *replica_create(Ranges *ranges, Arena *arena, RaftId id, Area area, Rang
     record.base_term = position.term;
     record.state = state;
     records_put_replica(ranges->records, arena, &record);
-    return replica_load(ranges, arena, &record);
+    return start_replica(ranges, &record, (RaftVote){0}, (RaftEntryList){0});
 }
 
 void replica_save(const Replica *replica, Arena *arena)
