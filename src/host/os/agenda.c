@@ -45,7 +45,10 @@ void agenda_set(Agenda *agenda, Alarm *alarm, Nanoseconds time)
 {
     ASSERT(time >= agenda->now);
     Appointment appointment = {time, agenda->appointments_made++, alarm};
-    if (alarm->position == 0) {
+    if (alarm->position == 0 && agenda->vacancy.position != 0) {
+        alarm->position = agenda->vacancy.position;
+        agenda->vacancy.position = 0;
+    } else if (alarm->position == 0) {
         APPEND(agenda->arena, &agenda->heap, appointment);
         alarm->position = agenda->heap.count;
     }
@@ -64,16 +67,26 @@ void agenda_cancel(Agenda *agenda, Alarm *alarm)
         fill_hole(agenda, hole, last);
 }
 
-Nanoseconds agenda_next_time(const Agenda *agenda)
+static Nanoseconds time_at(const Agenda *agenda, size_t position)
 {
-    return agenda->heap.count > 0 ? at(agenda, 1)->time : NO_DEADLINE;
+    return position <= agenda->heap.count ? at(agenda, position)->time : NO_DEADLINE;
 }
 
+Nanoseconds agenda_next_time(const Agenda *agenda)
+{
+    if (agenda->vacancy.position == 0)
+        return time_at(agenda, 1);
+    return MIN(time_at(agenda, 2), time_at(agenda, 3));
+}
+
+/* Most alarms set another that is due soon, which is then near its place from the start. */
 void agenda_ring_next(Agenda *agenda)
 {
-    ASSERT(agenda->heap.count > 0);
+    ASSERT(agenda->heap.count > 0 && agenda->vacancy.position == 0);
     Appointment next = *at(agenda, 1);
-    agenda_cancel(agenda, next.alarm);
+    next.alarm->position = 0;
+    put(agenda, 1, (Appointment){next.time, next.sequence, &agenda->vacancy});
     agenda->now = next.time;
     next.alarm->ring(next.alarm->context);
+    agenda_cancel(agenda, &agenda->vacancy);
 }

@@ -15,6 +15,7 @@ typedef struct Agenda {
     Nanoseconds now;
     uint64_t appointments_made;
     LIST(Appointment) heap; /* binary, earliest first */
+    Alarm vacancy;          /* keeps the first place while an alarm rings, until another takes it */
 } Agenda;
 
 /* `time` is not in the past. Replaces the alarm's earlier setting. */

@@ -7,23 +7,29 @@ enum {
     CLOCK_COUNT = 50
 };
 
+typedef struct Shop Shop;
+
 /* An alarm, and when it should ring. */
 typedef struct Clock {
     Alarm alarm;
+    Shop *shop;
     bool is_set;
     Nanoseconds time;
     int set_at_step;
 } Clock;
 
-static void ring(void *context)
-{
-    ((Clock *)context)->is_set = false;
-}
+struct Shop {
+    Agenda agenda;
+    Clock clocks[CLOCK_COUNT];
+    RandomStream random;
+    int step;
+    const Clock *rung;
+};
 
-static Clock *first_due(Clock *clocks)
+static const Clock *first_due(const Shop *shop)
 {
-    Clock *first = NULL;
-    for (Clock *clock = clocks; clock < clocks + CLOCK_COUNT; clock++) {
+    const Clock *first = NULL;
+    for (const Clock *clock = shop->clocks; clock < shop->clocks + CLOCK_COUNT; clock++) {
         if (!clock->is_set)
             continue;
         if (!first || clock->time < first->time ||
@@ -33,39 +39,48 @@ static Clock *first_due(Clock *clocks)
     return first;
 }
 
-static void check_next(Agenda *agenda, const Clock *expected)
+/* Sets or cancels a few clocks, or none. */
+static void meddle(Shop *shop)
 {
-    assert_int_equal(agenda_next_time(agenda), expected ? expected->time : NO_DEADLINE);
-    if (!expected)
-        return;
-    agenda_ring_next(agenda);
-    assert_false(expected->is_set);
-    assert_int_equal(agenda->now, expected->time);
+    for (;;) {
+        const Clock *first = first_due(shop);
+        assert_int_equal(agenda_next_time(&shop->agenda), first ? first->time : NO_DEADLINE);
+        if (random_below(&shop->random, 2) == 0)
+            return;
+        Clock *clock = &shop->clocks[random_below(&shop->random, CLOCK_COUNT)];
+        clock->is_set = random_below(&shop->random, 3) > 0;
+        clock->time = shop->agenda.now + (Nanoseconds)random_below(&shop->random, 20);
+        clock->set_at_step = shop->step++;
+        if (clock->is_set)
+            agenda_set(&shop->agenda, &clock->alarm, clock->time);
+        else
+            agenda_cancel(&shop->agenda, &clock->alarm);
+    }
+}
+
+static void ring(void *context)
+{
+    Clock *clock = context;
+    assert_int_equal(clock->shop->agenda.now, clock->time);
+    clock->is_set = false;
+    clock->shop->rung = clock;
+    meddle(clock->shop);
 }
 
 /* SIM-5 */
 static void alarms_ring_by_time_then_by_order_of_setting(void **state)
 {
-    Agenda agenda = {.arena = *state};
-    Clock clocks[CLOCK_COUNT];
-    for (size_t i = 0; i < CLOCK_COUNT; i++)
-        clocks[i] = (Clock){.alarm = {.ring = ring, .context = &clocks[i]}};
+    Shop shop = {.agenda.arena = *state, .random.seed = 1};
+    for (Clock *clock = shop.clocks; clock < shop.clocks + CLOCK_COUNT; clock++)
+        *clock = (Clock){.alarm = {.ring = ring, .context = clock}, .shop = &shop};
 
-    RandomStream random = {.seed = 1};
-    for (int step = 0; step < 20000; step++) {
-        Clock *clock = &clocks[random_below(&random, CLOCK_COUNT)];
-        uint64_t action = random_below(&random, 4);
-        if (action == 0) {
-            check_next(&agenda, first_due(clocks));
-        } else if (action == 1) {
-            clock->is_set = false;
-            agenda_cancel(&agenda, &clock->alarm);
-        } else {
-            clock->is_set = true;
-            clock->time = agenda.now + (Nanoseconds)random_below(&random, 20);
-            clock->set_at_step = step;
-            agenda_set(&agenda, &clock->alarm, clock->time);
-        }
+    while (shop.step < 20000) {
+        meddle(&shop);
+        const Clock *expected = first_due(&shop);
+        shop.rung = NULL;
+        if (expected)
+            agenda_ring_next(&shop.agenda);
+        assert_ptr_equal(shop.rung, expected);
     }
 }
 
