@@ -54,6 +54,15 @@ typedef struct KnobSetting {
     bool is_fixed; /* by simulator_set_knob and not by the seed */
 } KnobSetting;
 
+/* What is worked out once for each kind of event, and not for each of its events. */
+typedef struct KnownKind {
+    uint64_t hash;
+    bool is_counted; /* by the simulator itself */
+    bool is_awaited; /* by some trigger, now or earlier */
+    bool has_frame;
+    struct Provoker *provoker; /* the nemesis's notes on it; NULL until it has any */
+} KnownKind;
+
 struct Simulator {
     SimulatorOptions options; /* whose count of nodes grows, as that of spares shrinks */
     Supervisor supervisor;
@@ -86,6 +95,8 @@ struct Simulator {
     LiteralCache recent_points;
     KnobSetting knobs[KNOB_COUNT];
     bool is_plain;
+    Map known_kinds; /* by name */
+    LiteralCache recent_kinds;
     uint64_t event_count;
     uint64_t trace_hash;
 };

@@ -6,6 +6,8 @@
 /* The host's `record_event`. */
 void event_stream_record(Host *host, Event *event);
 
+KnownKind *known_kind(Simulator *simulator, const char *name);
+
 /* Whether the field is there and matches as in a FieldPattern. */
 bool event_has(const Event *event, const char *name, const char *value);
 

@@ -103,7 +103,9 @@ bool fault_points_reach(Host *host, const char *name)
     Simulator *simulator = machine_of(host)->simulator;
     if (simulator->options.faults == FAULTS_NONE && !faults_are_in_force(simulator))
         return always_asks;
-    Injection *injection = injection_strike(simulator, (Target){FAULT_POINT, host->node, 0, name});
+    Injection *injection = NULL;
+    if (faults_are_in_force(simulator))
+        injection = injection_strike(simulator, (Target){FAULT_POINT, host->node, 0, name});
     if (injection && ++injection->firing_count >= injection->fault.amount)
         injection_end(injection);
 

@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-#include "base/literal_cache.h"
 #include "host/sim/event_stream.h"
 #include "host/sim/fault_kinds.h"
 #include "host/sim/fault_points.h"
@@ -67,10 +66,11 @@ static const char *const ignored_kinds[] = {
     "entries-stored",  "commit-learned", "entry-applied", "read-served",    "timestamp-given",
     "check-started",   "client-spoke",   "index-cut"};
 
-typedef struct EventKind {
+/* A kind of event, as a cause of faults. */
+typedef struct Provoker {
     uint64_t count;
     uint64_t shares; /* of the wishes */
-} EventKind;
+} Provoker;
 
 struct Nemesis {
     bool was_awake;
@@ -80,8 +80,6 @@ struct Nemesis {
 
     uint64_t marks;
     uint64_t plays_since_mark;
-    Map event_kinds; /* an EventKind for each name */
-    LiteralCache recent_kinds;
     uint64_t sharing_kinds;
     bool is_wished[TRICK_COUNT];
     size_t wish_count;
@@ -294,21 +292,17 @@ static bool is_among(const char *name, const char *const *names, size_t count)
     return false;
 }
 
-static EventKind *kind_named(Simulator *simulator, const char *name)
+static Provoker *provoker_named(Simulator *simulator, const char *name)
 {
-    MapEntry *entry = map_entry(&simulator->nemesis->event_kinds, bytes_of_text(name));
-    if (!entry->value) {
-        EventKind *kind = NEW(simulator->arena, EventKind);
-        if (!is_among(name, ignored_kinds, COUNT_OF(ignored_kinds)))
-            kind->shares = is_among(name, prized_kinds, COUNT_OF(prized_kinds)) ? PRIZED_SHARES : 1;
-        simulator->nemesis->sharing_kinds += kind->shares > 0;
-        entry->value = kind;
-    }
-    return entry->value;
+    Provoker *kind = NEW(simulator->arena, Provoker);
+    if (!is_among(name, ignored_kinds, COUNT_OF(ignored_kinds)))
+        kind->shares = is_among(name, prized_kinds, COUNT_OF(prized_kinds)) ? PRIZED_SHARES : 1;
+    simulator->nemesis->sharing_kinds += kind->shares > 0;
+    return kind;
 }
 
 /* FAULT-21: a kind's shares do not depend on how often it occurs, so a rare one is often hit. */
-static uint64_t wish_period(const Nemesis *nemesis, const EventKind *kind)
+static uint64_t wish_period(const Nemesis *nemesis, const Provoker *kind)
 {
     uint64_t marks_per_share = nemesis->sharing_kinds * nemesis->marks_per_wish;
     uint64_t period = kind->count * marks_per_share / (kind->shares * (nemesis->marks + 1));
@@ -330,16 +324,15 @@ void nemesis_note_progress(Simulator *simulator)
     simulator->nemesis->plays_since_mark = 0;
 }
 
-void nemesis_offer(Machine *machine, const Event *event)
+void nemesis_offer(Machine *machine, KnownKind *known, const Event *event)
 {
     Simulator *simulator = machine->simulator;
     Nemesis *nemesis = simulator->nemesis;
-    if (nemesis->total_weight == 0 || event_has(event, "frame", "post"))
+    if (nemesis->total_weight == 0 || (known->has_frame && event_has(event, "frame", "post")))
         return;
-    LiteralSlot *slot = literal_slot(&nemesis->recent_kinds, event->kind);
-    if (slot->literal != event->kind)
-        *slot = (LiteralSlot){event->kind, kind_named(simulator, event->kind)};
-    EventKind *kind = slot->value;
+    if (!known->provoker)
+        known->provoker = provoker_named(simulator, event->kind);
+    Provoker *kind = known->provoker;
     if (kind->shares == 0)
         return;
     kind->count++;
@@ -430,7 +423,6 @@ void nemesis_start(Simulator *simulator)
 {
     Arena *arena = simulator->arena;
     Nemesis *nemesis = NEW(arena, Nemesis);
-    nemesis->event_kinds.arena = arena;
     nemesis->inspection = (Alarm){.ring = inspect, .context = simulator};
     nemesis->mendings = NEW_ARRAY(arena, Alarm, machine_count(simulator));
     for (size_t i = 0; i < machine_count(simulator); i++)

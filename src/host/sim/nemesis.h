@@ -11,7 +11,7 @@ bool nemesis_is_awake(const Simulator *simulator);
 void nemesis_reconsider(Simulator *simulator);
 
 /* While it is awake: an event of the node's own code, which is running. */
-void nemesis_offer(Machine *machine, const Event *event);
+void nemesis_offer(Machine *machine, KnownKind *known, const Event *event);
 
 /* The rest may be called at any time. */
 

@@ -59,6 +59,7 @@ Simulator *simulator_create(const SimulatorOptions *options)
         .agenda = {.arena = arena},
         .machines = NEW_ARRAY(arena, Machine, options->node_count + options->spare_count),
         .seeded = SEEDED_POINTS,
+        .known_kinds = {.arena = arena},
     };
     TAILQ_INIT(&simulator->running_jobs);
     TAILQ_INIT(&simulator->in_force);

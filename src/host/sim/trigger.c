@@ -60,6 +60,7 @@ Trigger *simulator_when(Simulator *simulator, const EventPattern *pattern, Event
     *trigger =
         (Trigger){simulator, copy_pattern(simulator->arena, pattern), action, .context = context};
     trigger_set_asleep(trigger, false);
+    known_kind(simulator, pattern->kind)->is_awaited = true;
     APPEND(simulator->arena, &simulator->triggers, trigger);
     return trigger;
 }
