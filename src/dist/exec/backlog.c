@@ -1,43 +1,115 @@
 #include "dist/exec/backlog.h"
 
-#include "base/sort.h"
+#include "dist/exec/row_sorter.h"
+#include "runtime/fiber.h"
 
 enum {
-    ENTRY_OVERHEAD_BYTES = 64,
     ENTRIES_PER_WRITE = 4096,
+    MOST_TAKEN_BYTES = 4 << 20, /* the last entry may go past it */
 };
 
-void backlog_add(Backlog *backlog, KeyValue entry)
+enum {
+    KEY_COLUMN,
+    VALUE_COLUMN,
+};
+
+struct Backlog {
+    FlowContext flow; /* the sorter finds its budget and its file in these two */
+    Processor processor;
+    TypeIdList types;
+    RowSorter *sorter;
+
+    const Transaction *writer;
+    uint64_t count; /* of the entries that it holds */
+    uint64_t added_bytes;
+
+    const Batch *sorted; /* the sorter's last */
+    size_t taken_count;  /* of those */
+};
+
+Backlog *backlog_create(Runtime *runtime, Arena *arena, MemorySettings memory,
+                        const Transaction *writer)
 {
-    Bytes both = bytes_join(backlog->arena, entry.key, entry.value);
-    APPEND(backlog->arena, &backlog->entries,
-           {{both.data, entry.key.size}, {both.data + entry.key.size, entry.value.size}});
-    backlog->bytes += both.size + ENTRY_OVERHEAD_BYTES;
+    Backlog *backlog = NEW(arena, Backlog);
+    *backlog =
+        (Backlog){.flow = {runtime, arena},
+                  .processor = {.scope.flow = &backlog->flow, .batch_rows = ENTRIES_PER_WRITE},
+                  .writer = writer};
+    memory.limit = UINT64_MAX; /* the file is smaller than what the entries become in the store */
+    flow_open_memory(&backlog->flow, memory);
+    APPEND(arena, &backlog->types, TYPE_BYTEA);
+    APPEND(arena, &backlog->types, TYPE_BYTEA);
+    SortOptions options = {backlog->types, .needed = ALL_ROWS, .what = "index"};
+    APPEND(arena, &options.ordering, {.column = KEY_COLUMN});
+    backlog->sorter = row_sorter_create(&backlog->processor, arena, options);
+    return backlog;
 }
 
-static int compare_keys(const void *left, const void *right, void *context)
+Error *backlog_add(Backlog *backlog, Arena *arena, KeyValueList entries)
 {
-    (void)context;
-    return bytes_compare(((const KeyValue *)left)->key, ((const KeyValue *)right)->key);
+    if (entries.count == 0)
+        return NULL;
+    TRY(fiber_check_interruption(backlog->flow.runtime, arena));
+    Batch *batch = batch_create(arena, backlog->types, entries.count);
+    for (size_t i = 0; i < entries.count; i++) {
+        batch->columns[KEY_COLUMN].strings[i] = entries.items[i].key;
+        batch->columns[VALUE_COLUMN].strings[i] = entries.items[i].value;
+        backlog->added_bytes += entries.items[i].key.size + entries.items[i].value.size;
+    }
+    backlog->count += entries.count;
+    if (backlog->writer)
+        TRY(transaction_check_room(backlog->writer, arena, backlog->count, backlog->added_bytes));
+    return error_copy(arena, row_sorter_add(backlog->sorter, batch));
 }
 
-KeyValueList backlog_take(Backlog *backlog)
+static void cancel(void *context, const Error *reason)
 {
-    size_t first = backlog->taken_count;
-    size_t count = MIN(backlog->entries.count - first, ENTRIES_PER_WRITE);
-    if (count == 0)
-        return (KeyValueList){0};
-    if (first == 0)
-        SORT(backlog->arena, backlog->entries, compare_keys, NULL);
-    backlog->taken_count += count;
-    return (KeyValueList){backlog->entries.items + first, .count = count};
+    FlowContext *flow = context;
+    flow->cancellation = error_copy(flow->arena, reason);
 }
 
-Error *backlog_write(Backlog *backlog, Transaction *transaction, Arena *arena)
+/* The first call may merge runs for long. */
+static Error *sort_more(Backlog *backlog, Arena *arena)
 {
-    for (KeyValueList entries; (entries = backlog_take(backlog)).count > 0;)
-        TRY(transaction_put(transaction, arena, entries));
-    arena_reset(backlog->arena);
-    *backlog = (Backlog){.arena = backlog->arena};
+    Runtime *runtime = backlog->flow.runtime;
+    TRY(fiber_check_interruption(runtime, arena));
+    fiber_listen_for_interruption(runtime, cancel, &backlog->flow);
+    Error *error = row_sorter_next(backlog->sorter, &backlog->sorted);
+    fiber_listen_for_interruption(runtime, NULL, NULL);
+    backlog->taken_count = 0;
+    return error_copy(arena, error);
+}
+
+Error *backlog_take(Backlog *backlog, Arena *arena, size_t max_count, KeyValueList *entries)
+{
+    *entries = (KeyValueList){0};
+    size_t count = MIN(max_count, backlog->count);
+    for (size_t bytes = 0; entries->count < count && bytes < MOST_TAKEN_BYTES;) {
+        while (!backlog->sorted || backlog->taken_count == backlog->sorted->row_count)
+            TRY(sort_more(backlog, arena));
+        Bytes key = backlog->sorted->columns[KEY_COLUMN].strings[backlog->taken_count];
+        Bytes value = backlog->sorted->columns[VALUE_COLUMN].strings[backlog->taken_count];
+        Bytes both = bytes_join(arena, key, value);
+        APPEND(arena, entries, {{both.data, key.size}, {both.data + key.size, value.size}});
+        bytes += both.size;
+        backlog->taken_count++;
+        backlog->count--;
+    }
+    return NULL;
+}
+
+bool backlog_is_empty(const Backlog *backlog)
+{
+    return backlog->count == 0;
+}
+
+Error *backlog_drain(Backlog *backlog, Arena *arena, EntryWriter *write, void *context)
+{
+    Arena *scratch = arena_create_child(arena);
+    for (KeyValueList entries; !backlog_is_empty(backlog); arena_reset(scratch)) {
+        TRY(backlog_take(backlog, scratch, ENTRIES_PER_WRITE, &entries));
+        TRY(write(context, scratch, entries));
+    }
+    arena_destroy(scratch);
     return NULL;
 }

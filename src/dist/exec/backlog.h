@@ -1,24 +1,34 @@
 /*
  * Index entries that a load or a build holds back, to write them in key order. They come in no
- * order, and written as they come, each would cost a search and a block of its own.
+ * order, and written as they come, each would cost a search and a block of its own. Those that pass
+ * the memory budget wait in a temporary file, so adding and taking fail as spill_file.h says.
+ * An interruption of the fiber fails them too.
  */
 #pragma once
 
+#include "dist/flow/budget.h"
 #include "kv/txn/transaction.h"
 
-/* Start with `{.arena = arena}`, of an arena that is the backlog's alone. */
-typedef struct Backlog {
-    Arena *arena;
-    KeyValueList entries;
-    size_t bytes; /* logical ones */
-    size_t taken_count;
-} Backlog;
+typedef struct Backlog Backlog;
 
-/* Copies the entry. */
-void backlog_add(Backlog *backlog, KeyValue entry);
+/*
+ * It lives in `arena`, which is of the node's heap. If one transaction is to write all the entries,
+ * name it as `writer`: more than that has room for are then refused as they are added, with 54000.
+ */
+Backlog *backlog_create(Runtime *runtime, Arena *arena, MemorySettings memory,
+                        const Transaction *writer);
 
-/* Once all are added: the next ones in key order, as many as suit one write, or none at the end. */
-KeyValueList backlog_take(Backlog *backlog);
+/* Copies the entries. An error is in `arena`. */
+Error *backlog_add(Backlog *backlog, Arena *arena, KeyValueList entries);
 
-/* Puts the entries, and is then empty. Errors are in `arena`. */
-Error *backlog_write(Backlog *backlog, Transaction *transaction, Arena *arena);
+/*
+ * Once all are added: copies of the next ones in key order, or none at the end. They are
+ * `max_count`, or fewer if they are large.
+ */
+Error *backlog_take(Backlog *backlog, Arena *arena, size_t max_count, KeyValueList *entries);
+
+bool backlog_is_empty(const Backlog *backlog);
+
+/* Takes them all, as many at a time as suit one write. `scratch` lasts for that call. */
+typedef Error *EntryWriter(void *context, Arena *scratch, KeyValueList entries);
+Error *backlog_drain(Backlog *backlog, Arena *arena, EntryWriter *write, void *context);

@@ -17,7 +17,8 @@ typedef struct Entries {
     KeyValueList checked; /* whose keys might be taken, which costs a read to find out */
     LIST(Origin) origins; /* of those */
     KeyValueList unchecked;
-    Backlog *backlog; /* or NULL */
+    bool holds_back; /* those of indexes that are not unique */
+    KeyValueList held_back;
 } Entries;
 
 static bool may_conflict(const TableDescriptor *table, const IndexDescriptor *index)
@@ -69,8 +70,8 @@ static Error *add_entry(Entries *entries, const TableDescriptor *table, const Ro
     if (may_conflict(table, format->index)) {
         APPEND(arena, &entries->checked, entry);
         APPEND(arena, &entries->origins, {row, format->index, entry.key});
-    } else if (entries->backlog && !format->index->is_unique) {
-        backlog_add(entries->backlog, entry);
+    } else if (entries->holds_back && !format->index->is_unique) {
+        APPEND(arena, &entries->held_back, entry);
     } else {
         APPEND(arena, &entries->unchecked, entry);
     }
@@ -147,7 +148,7 @@ static Error *insert_rows(WriteContext context, Arena *arena, const TableDescrip
 {
     if (LAST(table->columns).is_hidden)
         TRY(table_add_hidden_keys(context.transaction, arena, table, &rows));
-    Entries entries = {.scratch = {.arena = arena}, .backlog = context.backlog};
+    Entries entries = {.scratch = {.arena = arena}, .holds_back = context.backlog != NULL};
     size_t refused_row = 0;
     Error *refusal = add_rows(&entries, context, arena, table, rows, &refused_row);
 
@@ -159,10 +160,13 @@ static Error *insert_rows(WriteContext context, Arena *arena, const TableDescrip
         return report_duplicate(context, arena, table, conflict);
     }
     TRY(error);
-    if (!refusal)
-        return write_log_add(context.log, table, (Changed){.new = rows});
-    *bad_row = refused_row;
-    return refusal;
+    if (refusal) {
+        *bad_row = refused_row;
+        return refusal;
+    }
+    if (context.backlog)
+        TRY(backlog_add(context.backlog, arena, entries.held_back));
+    return write_log_add(context.log, table, (Changed){.new = rows});
 }
 
 Error *table_insert(WriteContext context, Arena *arena, const TableDescriptor *table,
@@ -203,7 +207,7 @@ static Error *add_removal(Removals *removals, const RowFormat *format, const Bat
     return NULL;
 }
 
-/* BUILD-4 */
+/* BUILD-4, BUILD-8 */
 static Error *remove_entries(Transaction *transaction, Removals *removals)
 {
     Arena *arena = removals->scratch.arena;
@@ -211,10 +215,16 @@ static Error *remove_entries(Transaction *transaction, Removals *removals)
     Bytes *stored = NEW_ARRAY(arena, Bytes, doubtful.count);
     if (doubtful.count > 0)
         TRY(transaction_get(transaction, arena, doubtful.items, doubtful.count, stored));
+    BytesList unbuilt = {0};
     for (size_t i = 0; i < doubtful.count; i++) {
-        if (bytes_equal(stored[i], removals->doubtful_values.items[i]))
+        if (!stored[i].data)
+            APPEND(arena, &unbuilt, doubtful.items[i]);
+        else if (bytes_equal(stored[i], removals->doubtful_values.items[i]))
             APPEND(arena, &removals->keys, doubtful.items[i]);
     }
+    /* The read has not seen what this statement has put there for other rows. */
+    if (unbuilt.count > 0)
+        TRY(transaction_touch(transaction, arena, unbuilt));
     return removals->keys.count > 0 ? transaction_delete(transaction, arena, removals->keys) : NULL;
 }
 

@@ -162,8 +162,10 @@ static void write_intents(Replica *replica, Evaluation *evaluation)
     findings->is_outdated = is_outdated(replica->state, request->view);
     if (is_stray(replica->state, request))
         return;
+    Vacancy vacancy = {request->operation == RANGE_OPERATION__RANGE_INSERT, request->timestamp,
+                       replica->state->collected};
     mvcc_write(evaluation->writer, request->view, request->sequence, request->rows, request->n_rows,
-               request->operation == RANGE_OPERATION__RANGE_INSERT, findings);
+               vacancy, findings);
 }
 
 static void raise_fence(Replica *replica, Arena *arena, ProtobufCBinaryData fence)

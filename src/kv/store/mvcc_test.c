@@ -38,8 +38,8 @@ static Findings *put(Writer writer, const View *view, uint64_t sequence, const c
 {
     Findings *findings = NEW_MESSAGE(writer.arena, findings);
     Version version = {bytes_of_text(key), 0, bytes_of_text(value ? value : ""), !value};
-    mvcc_write(writer, view, sequence, &(KvRow *){kv_row_new(writer.arena, version)}, 1, false,
-               findings);
+    mvcc_write(writer, view, sequence, &(KvRow *){kv_row_new(writer.arena, version)}, 1,
+               (Vacancy){0}, findings);
     check_usage(writer);
     return findings;
 }
@@ -234,7 +234,8 @@ static void a_write_of_many_rows_finds_every_key_that_is_taken(Runtime *runtime)
                 put(writer, view_at(writer, 15, 'o'), 1, keys[i], "other");
         }
         Findings *findings = NEW_MESSAGE(writer.arena, findings);
-        mvcc_write(writer, view_at(writer, 20, 'w'), 1, rows, COUNT_OF(rows), true, findings);
+        mvcc_write(writer, view_at(writer, 20, 'w'), 1, rows, COUNT_OF(rows),
+                   (Vacancy){.needs_no_value = true}, findings);
         check_usage(writer);
         assert_int_equal(findings->n_rows, __builtin_popcount(taken & 0x15));
         assert_int_equal(findings->n_conflicts, __builtin_popcount(taken & 0x0a));

@@ -130,9 +130,18 @@ static void lay_intent(Writer writer, const View *view, uint64_t sequence, const
     store_intent(writer, key, &intent);
 }
 
+/* TXN-15, TXN-32. An intent on the key is the writer's own. */
+static bool is_taken(const Top *top, Vacancy vacancy)
+{
+    Timestamp since = vacancy.untouched_since;
+    if (since > 0 && (top->intent || MAX(top->newest, vacancy.collected) > since))
+        return true;
+    return vacancy.needs_no_value && (top->intent ? !top->intent->row->is_absent : top->has_value);
+}
+
 /* MVCC-5, MVCC-6 */
 static void write_over(Writer writer, const View *view, uint64_t sequence, KvRow *row,
-                       bool must_be_new, const Top *top, Findings *findings)
+                       Vacancy vacancy, const Top *top, Findings *findings)
 {
     Bytes key = top->key;
     const Intent *intent = top->intent;
@@ -143,7 +152,7 @@ static void write_over(Writer writer, const View *view, uint64_t sequence, KvRow
         findings_add_conflict(findings, writer.arena, key, intent);
     else if (intent && intent->sequence >= sequence)
         return;
-    else if (must_be_new && (intent ? !intent->row->is_absent : top->has_value))
+    else if (is_taken(top, vacancy))
         MESSAGE_APPEND(writer.arena, findings, rows,
                        kv_row_new(writer.arena, (Version){.key = bytes_copy(writer.arena, key)}));
     else
@@ -151,12 +160,12 @@ static void write_over(Writer writer, const View *view, uint64_t sequence, KvRow
 }
 
 void mvcc_write(Writer writer, const View *view, uint64_t sequence, KvRow *const *rows,
-                size_t count, bool must_be_new, Findings *findings)
+                size_t count, Vacancy vacancy, Findings *findings)
 {
     const Top *tops = find_tops(writer, rows, count);
     for (size_t i = 0; i < count && !findings->is_outdated; i++)
         if (!is_repeat(tops, i))
-            write_over(writer, view, sequence, rows[i], must_be_new, &tops[i], findings);
+            write_over(writer, view, sequence, rows[i], vacancy, &tops[i], findings);
 }
 
 static void resolve_top(Writer writer, const Top *top, Timestamp timestamp)

@@ -12,13 +12,20 @@ typedef struct Writer {
     Arena *arena; /* for findings and scratch */
 } Writer;
 
+/* Which keys count as taken. Zeroed, none does. */
+typedef struct Vacancy {
+    bool needs_no_value;
+    Timestamp untouched_since; /* unless 0, those with a later version, even a tombstone */
+    Timestamp collected;       /* if that is later, any key may have had one */
+} Vacancy;
+
 /*
  * Lays each row as an intent, unless that was done before or something is found: a conflict, a
- * version newer than the view, or with `must_be_new` a value, in which case the row is added.
+ * version newer than the view, or that the key is taken, in which case the row is added.
  * There is at least one, and they are in key order.
  */
 void mvcc_write(Writer writer, const View *view, uint64_t sequence, KvRow *const *rows,
-                size_t count, bool must_be_new, Findings *findings);
+                size_t count, Vacancy vacancy, Findings *findings);
 
 /*
  * Makes the intent on each row's key a version at `timestamp`, or at 0 drops it. False if the

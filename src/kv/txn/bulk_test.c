@@ -1,6 +1,7 @@
 #include "kv/txn/collection.h"
 #include "kv/txn/coordinator.h"
 #include "kv/txn/kv_fixture.h"
+#include "runtime/progress.h"
 
 enum {
     MANY_KEYS = 5 * 2048
@@ -194,6 +195,94 @@ static void a_scan_keeps_the_rows_before_an_intent(void **state)
     kv_rig_stop(rig);
 }
 
+static void start_at_an_intent(const KvSite *site)
+{
+    Transaction *writer = site_begin(site);
+    Bytes key = numbered_key(site->arena, 3);
+    assert_ok(transaction_delete(writer, site->arena, (BytesList){&key, .count = 1}));
+    assert_ok(put_one(site, site_begin(site), 0));
+    fiber_sleep(site->runtime, 100 * MILLISECONDS); /* until that has been resolved */
+    Span span = numbered_span(site->arena, 3, 9);
+
+    Transaction *reader = site_begin(site);
+    uint64_t before = runtime_effort(site->runtime).progress;
+    size_t reads = kv_rig_events(site->rig, "read-served");
+    expect_page(site, transaction_scan(reader, site->arena, (SpanList){&span, .count = 1}), 3, 6);
+    assert_int_equal(kv_rig_events(site->rig, "read-served") - reads, 2);
+    assert_int_equal(runtime_effort(site->runtime).progress - before, 1);
+    transaction_roll_back(reader);
+    transaction_roll_back(writer);
+}
+
+/* SIM-40: or else a scan that met one intent for ever would not count as spinning. */
+static void a_scan_that_stays_at_an_intent_makes_no_progress(void **state)
+{
+    KvRig *rig = kv_rig_start(*state, 1, 1, FAULTS_NONE, 9);
+    kv_rig_run(rig, 1, write_every_key);
+    kv_rig_settle(rig);
+    kv_rig_run(rig, 1, start_at_an_intent);
+    kv_rig_stop(rig);
+}
+
+static void touch(const KvSite *site, Transaction *transaction, size_t number)
+{
+    Bytes key = numbered_key(site->arena, number);
+    assert_ok(transaction_touch(transaction, site->arena, (BytesList){&key, .count = 1}));
+}
+
+/* Of the keys 0 to 5 and then 0 again, a bit for each that is left out. It changes nothing. */
+static unsigned left_out_since(const KvSite *site, const Transaction *since)
+{
+    static const size_t numbers[] = {0, 1, 2, 3, 4, 5, 0};
+    KeyValueList rows = {0};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        APPEND(site->arena, &rows,
+               {numbered_key(site->arena, numbers[i]), {(uint8_t *)"123456", i}});
+    Transaction *transaction = site_begin(site);
+    KeyValueList left_out;
+    assert_ok(transaction_put_untouched(transaction, site->arena, rows, since, &left_out));
+    transaction_roll_back(transaction);
+    unsigned bits = 0;
+    EACH(row, left_out)
+        bits |= 1U << row->value.size;
+    return bits;
+}
+
+static void put_around_touched_keys(const KvSite *site)
+{
+    Transaction *early = site_begin(site);
+    touch(site, early, 1);
+    assert_ok(put_one(site, early, 2));
+    Transaction *since = site_begin(site);
+    assert_int_equal(left_out_since(site, since), 1 << 2 | 1 << 6);
+
+    Transaction *late = site_begin(site);
+    KeyValue own = {numbered_key(site->arena, 4), bytes_of_text("new")};
+    assert_ok(transaction_put(late, site->arena, (KeyValueList){&own, .count = 1}));
+    for (size_t number = 2; number <= 4; number++)
+        touch(site, late, number);
+    assert_ok(transaction_commit(late, site->arena));
+    site->rig->model[2] = site->rig->model[4] = own.value;
+    check_every_key(site);
+
+    fiber_sleep(site->runtime, 3 * SECONDS);
+    collect_every_key(site);
+    assert_int_equal(left_out_since(site, since), 1 << 2 | 1 << 3 | 1 << 4 | 1 << 6);
+    transaction_roll_back(since);
+    fiber_sleep(site->runtime, 3 * SECONDS);
+    collect_every_key(site);
+    assert_int_equal(left_out_since(site, since), (1 << 7) - 1);
+}
+
+/* TXN-32 */
+static void only_keys_known_to_be_untouched_are_put(void **state)
+{
+    KvRig *rig = kv_rig_start(*state, 1, 3, FAULTS_NONE, 9);
+    kv_rig_run(rig, 1, cut_in_three);
+    kv_rig_run(rig, 2, put_around_touched_keys);
+    kv_rig_stop(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +292,8 @@ int main(void)
         ARENA_TEST(intents_that_were_not_listed_are_resolved),
         ARENA_TEST(reads_that_were_not_listed_are_validated),
         ARENA_TEST(a_scan_keeps_the_rows_before_an_intent),
+        ARENA_TEST(a_scan_that_stays_at_an_intent_makes_no_progress),
+        ARENA_TEST(only_keys_known_to_be_untouched_are_put),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -144,6 +144,20 @@ Error *transaction_insert(Transaction *transaction, Arena *arena, KeyValueList r
                           size_t *conflict);
 
 /*
+ * Puts the rows whose keys have no value, and certainly have not been written since the snapshot of
+ * `since`. Gives the others, in their order. While `since` is open, few are left out in vain.
+ */
+Error *transaction_put_untouched(Transaction *transaction, Arena *arena, KeyValueList rows,
+                                 const Transaction *since, KeyValueList *left_out);
+
+/* Deletes those of the keys that have no value, even in this statement. So none is untouched. */
+Error *transaction_touch(Transaction *transaction, Arena *arena, BytesList keys);
+
+/* 54000 unless it may still put `count` rows, whose keys and values have `bytes` together. */
+Error *transaction_check_room(const Transaction *transaction, Arena *arena, uint64_t count,
+                              uint64_t bytes);
+
+/*
  * Takes `count` numbers from the counter at `key`, which starts at 1. No rollback returns them, and
  * a fault may skip some. A counter has no versions, so its key is not for use in any other way.
  */

@@ -184,6 +184,8 @@ static void write_too_much(const KvSite *site)
     }
     assert_sqlstate(transaction_put(transaction, arena, rows), "54000");
     assert_sqlstate(transaction_insert(transaction, arena, rows, &(size_t){0}), "54000");
+    assert_ok(transaction_check_room(transaction, arena, 1 << 20, 383 << 20));
+    assert_sqlstate(transaction_check_room(transaction, arena, 1 << 20, 384 << 20), "54000");
     assert_ok(put(site, transaction, 2, "what was refused does not count"));
     transaction_roll_back(transaction);
 }

@@ -2,6 +2,7 @@
 #include "kv/txn/conflict.h"
 #include "kv/txn/coordinator.h"
 #include "kv/txn/keyed_rows.h"
+#include "kv/txn/timing.h"
 
 enum {
     DELETE_PAGE_ROWS = 4096,
@@ -9,18 +10,26 @@ enum {
     BYTES_OF_AN_INTENT = 128,
 };
 
-#define NO_POSITION SIZE_MAX
+typedef LIST(size_t) PositionList;
 
 /* TXN-19 */
+Error *transaction_check_room(const Transaction *transaction, Arena *arena, uint64_t count,
+                              uint64_t bytes)
+{
+    uint64_t total = transaction->written_bytes + bytes + count * BYTES_OF_AN_INTENT;
+    if (total <= (uint64_t)MOST_WRITTEN_MEBIBYTES << 20)
+        return NULL;
+    return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                     "a transaction may write at most %d MiB", MOST_WRITTEN_MEBIBYTES);
+}
+
 static Error *count_rows(Transaction *transaction, Arena *arena, KeyValueList rows)
 {
-    uint64_t total = transaction->written_bytes;
+    uint64_t bytes = 0;
     EACH(row, rows)
-        total += row->key.size + row->value.size + BYTES_OF_AN_INTENT;
-    if (total > (uint64_t)MOST_WRITTEN_MEBIBYTES << 20)
-        return error_new(arena, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                         "a transaction may write at most %d MiB", MOST_WRITTEN_MEBIBYTES);
-    transaction->written_bytes = total;
+        bytes += row->key.size + row->value.size;
+    TRY(transaction_check_room(transaction, arena, rows.count, bytes));
+    transaction->written_bytes += bytes + rows.count * BYTES_OF_AN_INTENT;
     return NULL;
 }
 
@@ -38,10 +47,9 @@ static Error *add_rows(RangeRequest *request, Arena *arena, KeyValueList rows)
     return NULL;
 }
 
-/* Keeps the first of an insert's rows with one key, else the last. Returns the first repeat. */
-static size_t drop_repeats(RangeRequest *request)
+/* Keeps the first of an insert's rows with one key, and refuses the rest. Else keeps the last. */
+static void drop_repeats(RangeRequest *request, bool *is_refused)
 {
-    size_t first_repeat = NO_POSITION;
     size_t kept = 0;
     for (size_t i = 0; i < request->n_rows; i++) {
         KvRow *row = request->rows[i];
@@ -49,25 +57,23 @@ static size_t drop_repeats(RangeRequest *request)
             !bytes_equal(bytes_of_field(request->rows[kept - 1]->key), bytes_of_field(row->key)))
             request->rows[kept++] = row;
         else if (request->operation == RANGE_OPERATION__RANGE_INSERT)
-            first_repeat = MIN(first_repeat, keyed_row_position(row));
+            is_refused[keyed_row_position(row)] = true;
         else
             request->rows[kept - 1] = row;
     }
     request->n_rows = kept;
-    return first_repeat;
 }
 
-static size_t first_taken(const RangeRequest *request, Arena *arena, const Findings *findings)
+static void refuse_taken(const RangeRequest *request, Arena *arena, const Findings *findings,
+                         bool *is_refused)
 {
     Map taken = {.arena = arena};
     for (size_t i = 0; i < findings->n_rows; i++)
         map_put(&taken, bytes_of_field(findings->rows[i]->key), findings->rows[i]);
-    size_t first = NO_POSITION;
     for (size_t i = 0; i < request->n_rows && findings->n_rows > 0; i++) {
         if (map_get(&taken, bytes_of_field(request->rows[i]->key)))
-            first = MIN(first, keyed_row_position(request->rows[i]));
+            is_refused[keyed_row_position(request->rows[i])] = true;
     }
-    return first;
 }
 
 /* TXN-8: a repeated request changes nothing, since it has the same sequence number. */
@@ -99,21 +105,24 @@ static Error *lay_intents(Transaction *transaction, Arena *arena, RangeRequest *
     }
 }
 
-/* TXN-15 */
-static Error *send_rows(Transaction *transaction, Arena *arena, RangeRequest *request,
-                        size_t *conflict)
+/* Lists in `arena` the positions of the rows that an insert has not written, in rising order. */
+static Error *send_rows(Transaction *transaction, Arena *arena, Arena *scratch,
+                        RangeRequest *request, PositionList *refused)
 {
-    if (request->n_rows == 0)
+    size_t count = request->n_rows;
+    if (count == 0)
         return NULL;
-    keyed_rows_sort(request, arena);
-    size_t first_repeat = drop_repeats(request);
+    bool *is_refused = NEW_ARRAY(scratch, bool, count);
+    keyed_rows_sort(request, scratch);
+    drop_repeats(request, is_refused);
     Findings *findings = NULL;
-    TRY(lay_intents(transaction, arena, request, &findings));
-    size_t taken = first_taken(request, arena, findings);
-    if (MIN(first_repeat, taken) == NO_POSITION)
-        return NULL;
-    *conflict = MIN(first_repeat, taken);
-    return error_new(arena, SQLSTATE_UNIQUE_VIOLATION, "duplicate key");
+    TRY(lay_intents(transaction, scratch, request, &findings));
+    refuse_taken(request, scratch, findings, is_refused);
+    for (size_t i = 0; i < count; i++) {
+        if (is_refused[i])
+            APPEND(arena, refused, i);
+    }
+    return NULL;
 }
 
 /* Destroys an arena for passing results, and returns the error from it in `arena`. */
@@ -124,39 +133,77 @@ static Error *leave_scratch(Arena *arena, Arena *scratch, const Error *error)
     return kept;
 }
 
-static Error *write_rows(Transaction *transaction, Arena *arena, RangeOperation operation,
-                         KeyValueList rows, size_t *conflict)
+static RangeRequest request_to(RangeOperation operation)
+{
+    RangeRequest request = RANGE_REQUEST__INIT;
+    request.operation = operation;
+    return request;
+}
+
+static Error *write_rows(Transaction *transaction, Arena *arena, RangeRequest request,
+                         KeyValueList rows, PositionList *refused)
 {
     TRY(count_rows(transaction, arena, rows));
     Arena *scratch = arena_create_child(arena);
-    RangeRequest request = RANGE_REQUEST__INIT;
-    request.operation = operation;
     Error *error = add_rows(&request, scratch, rows);
     return leave_scratch(arena, scratch,
-                         error ? error : send_rows(transaction, scratch, &request, conflict));
+                         error ? error : send_rows(transaction, arena, scratch, &request, refused));
 }
 
 Error *transaction_put(Transaction *transaction, Arena *arena, KeyValueList rows)
 {
-    return write_rows(transaction, arena, RANGE_OPERATION__RANGE_PUT, rows, &(size_t){0});
+    return write_rows(transaction, arena, request_to(RANGE_OPERATION__RANGE_PUT), rows,
+                      &(PositionList){0});
 }
 
+/* TXN-15 */
 Error *transaction_insert(Transaction *transaction, Arena *arena, KeyValueList rows,
                           size_t *conflict)
 {
-    return write_rows(transaction, arena, RANGE_OPERATION__RANGE_INSERT, rows, conflict);
+    PositionList refused = {0};
+    TRY(write_rows(transaction, arena, request_to(RANGE_OPERATION__RANGE_INSERT), rows, &refused));
+    if (refused.count == 0)
+        return NULL;
+    *conflict = refused.items[0];
+    return error_new(arena, SQLSTATE_UNIQUE_VIOLATION, "duplicate key");
 }
 
-Error *transaction_delete(Transaction *transaction, Arena *arena, BytesList keys)
+/* TXN-32 */
+Error *transaction_put_untouched(Transaction *transaction, Arena *arena, KeyValueList rows,
+                                 const Transaction *since, KeyValueList *left_out)
+{
+    RangeRequest request = request_to(RANGE_OPERATION__RANGE_INSERT);
+    request.timestamp = transaction_snapshot(since);
+    ASSERT(request.timestamp > 0);
+    PositionList refused = {0};
+    TRY(write_rows(transaction, arena, request, rows, &refused));
+    *left_out = (KeyValueList){0};
+    EACH(position, refused)
+        APPEND(arena, left_out, rows.items[*position]);
+    return NULL;
+}
+
+static Error *write_tombstones(Transaction *transaction, Arena *arena, RangeRequest request,
+                               BytesList keys)
 {
     EACH(key, keys)
         TRY(kv_check_key(arena, *key));
     Arena *scratch = arena_create_child(arena);
-    RangeRequest request = RANGE_REQUEST__INIT;
-    request.operation = RANGE_OPERATION__RANGE_PUT;
     EACH(key, keys)
         keyed_rows_add(&request, scratch, *key, (Bytes){0});
-    return leave_scratch(arena, scratch, send_rows(transaction, scratch, &request, &(size_t){0}));
+    return leave_scratch(arena, scratch,
+                         send_rows(transaction, scratch, scratch, &request, &(PositionList){0}));
+}
+
+Error *transaction_delete(Transaction *transaction, Arena *arena, BytesList keys)
+{
+    return write_tombstones(transaction, arena, request_to(RANGE_OPERATION__RANGE_PUT), keys);
+}
+
+/* TXN-32 */
+Error *transaction_touch(Transaction *transaction, Arena *arena, BytesList keys)
+{
+    return write_tombstones(transaction, arena, request_to(RANGE_OPERATION__RANGE_INSERT), keys);
 }
 
 Error *transaction_delete_span(Transaction *transaction, Arena *arena, Span span)

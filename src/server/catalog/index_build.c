@@ -1,16 +1,13 @@
 #include "server/catalog/index_build.h"
 
-#include "dist/exec/backlog.h"
+#include "runtime/reach.h"
 #include "runtime/rpc.h"
 #include "server/catalog/row_reader.h"
 #include "server/catalog/schema_change.h"
-#include "sql/catalog/keys.h"
 
-/* The bounds of one step. Its last page may go past them. */
 enum {
-    MOST_ENTRY_BYTES = 32 << 20,
-    ASSURED_ROW_BYTES = 16 << 20,
-    BYTES_FOR_EACH_ROW = 4096, /* that it may take, if that is more */
+    ENTRIES_PER_WRITE = 4096,
+    ROWS_PER_READ = 64, /* which may be far larger than their entries */
 };
 
 static const RpcMethod status_method = {"index-build-status", &build_status_request__descriptor,
@@ -101,85 +98,85 @@ bool build_has_indexes(const IndexBuild *build, const Object *table)
     return false;
 }
 
-/* Writers have made some of the entries. Any other value under a key is another row's. */
-static Error *fill_missing(Transaction *transaction, Arena *arena, const TableDescriptor *table,
-                           const IndexDescriptor *index, KeyValueList entries)
+typedef struct Gathering {
+    const TableDescriptor *table;
+    IndexDescriptorList indexes;
+    Backlog *backlog;
+} Gathering;
+
+static Error *gather_page(void *context, Arena *arena, const RowPage *page)
 {
-    if (!index->is_unique)
-        return fill_index(transaction, arena, table, index, entries);
+    const Gathering *gathering = context;
+    EACH(index, gathering->indexes) {
+        KeyValueList entries = {0};
+        TRY(entries_of_rows(arena, gathering->table, index, page->rows, &entries));
+        TRY(backlog_add(gathering->backlog, arena, entries));
+    }
+    return NULL;
+}
+
+/* BUILD-2 */
+Error *build_gather(const IndexBuild *build, Transaction *reader, Arena *arena, const Object *table,
+                    Backlog *backlog)
+{
+    Gathering gathering = {table->table, .backlog = backlog};
+    EACH(index, table->table->write_only_indexes)
+        if (belongs_to(index, build))
+            APPEND(arena, &gathering.indexes, *index);
+    return visit_rows(reader, arena, table->table, gather_page, &gathering);
+}
+
+/* Keeps the entries that the index does not hold. Any other value under a key is another row's. */
+static Error *keep_missing(Transaction *transaction, Arena *arena, KeyValueList *entries)
+{
+    if (entries->count == 0)
+        return NULL;
     Bytes *stored = NULL;
     KeyValueList missing = {0};
-    TRY(read_entries(transaction, arena, entries, &stored));
-    for (size_t i = 0; i < entries.count; i++)
-        if (!stored[i].data || !bytes_equal(stored[i], entries.items[i].value))
-            APPEND(arena, &missing, entries.items[i]);
-    return fill_index(transaction, arena, table, index, missing);
+    TRY(read_entries(transaction, arena, *entries, &stored));
+    for (size_t i = 0; i < entries->count; i++)
+        if (!stored[i].data || !bytes_equal(stored[i], entries->items[i].value))
+            APPEND(arena, &missing, entries->items[i]);
+    *entries = missing;
+    return NULL;
 }
 
-/* `backlogs` has one for each write-only index. Adds what they grow by to `*bytes`. */
-static Error *add_entries(const IndexBuild *build, Arena *scratch, const TableDescriptor *table,
-                          const Batch *rows, Backlog *backlogs, size_t *bytes)
+/* Removes the first `count` of the entries, or all if they are fewer, and returns those. */
+static KeyValueList take_first(KeyValueList *entries, size_t count)
 {
-    for (size_t i = 0; i < table->write_only_indexes.count; i++) {
-        const IndexDescriptor *index = &table->write_only_indexes.items[i];
-        KeyValueList entries = {0};
-        size_t before = backlogs[i].bytes;
-        if (belongs_to(index, build))
-            TRY(entries_of_rows(scratch, table, index, rows, &entries));
-        EACH(entry, entries)
-            backlog_add(&backlogs[i], *entry);
-        *bytes += backlogs[i].bytes - before;
+    KeyValueList first = {entries->items, .count = MIN(entries->count, count)};
+    *entries = (KeyValueList){entries->items + first.count, .count = entries->count - first.count};
+    return first;
+}
+
+/* BUILD-9: a row that has changed has got its new entry from its writer, so that is not missing. */
+static Error *fill_from_rows(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                             const IndexDescriptor *index, KeyValueList doubtful)
+{
+    TRY(keep_missing(transaction, arena, &doubtful));
+    Arena *scratch = arena_create_child(arena);
+    for (KeyValueList entries; doubtful.count > 0; arena_reset(scratch)) {
+        TRY(entries_renewed(transaction, scratch, table, index,
+                            take_first(&doubtful, ROWS_PER_READ), &entries));
+        TRY(keep_missing(transaction, scratch, &entries));
+        PROBE_IF(entries.count > 0, "catalog/entry-confirmed");
+        TRY(fill_index(transaction, scratch, table, index, entries));
     }
     return NULL;
 }
 
-/* The other arguments are build_fill's. */
-static Error *gather_entries(const IndexBuild *build, Transaction *transaction, Arena *arena,
-                             const TableDescriptor *table, size_t max_rows, Bytes *from,
-                             Backlog *backlogs)
+/* BUILD-9 */
+Error *build_fill(Transaction *transaction, Arena *arena, const Object *table,
+                  const Transaction *reader, KeyValueList entries)
 {
-    Span rest = index_span(arena, table, table_primary_index(table));
-    rest.start = from->size > 0 ? *from : rest.start;
-    RowReader reader;
-    TRY(row_reader_open(transaction, arena, table, rest, &reader));
-    size_t most_row_bytes = MAX(ASSURED_ROW_BYTES, max_rows * BYTES_FOR_EACH_ROW);
-    size_t rows = 0;
-    size_t row_bytes = 0;
-    size_t entry_bytes = 0;
     Arena *scratch = arena_create_child(arena);
-    while (rows < max_rows && row_bytes < most_row_bytes && entry_bytes < MOST_ENTRY_BYTES) {
-        RowPage page;
-        TRY(row_reader_next(&reader, scratch, max_rows - rows, &page));
-        if (page.stored.count == 0) {
-            *from = (Bytes){0};
-            break;
+    EACH(index, table->table->write_only_indexes) {
+        KeyValueList rest = entries_in_index(arena, table->table, index, entries);
+        for (KeyValueList doubtful; rest.count > 0; arena_reset(scratch)) {
+            TRY(transaction_put_untouched(transaction, scratch,
+                                          take_first(&rest, ENTRIES_PER_WRITE), reader, &doubtful));
+            TRY(fill_from_rows(transaction, scratch, table->table, index, doubtful));
         }
-        TRY(add_entries(build, scratch, table, page.rows, backlogs, &entry_bytes));
-        EACH(row, page.stored)
-            row_bytes += row->key.size + row->value.size;
-        rows += page.stored.count;
-        *from = bytes_successor(arena, LAST(page.stored).key);
-        arena_reset(scratch);
-    }
-    return NULL;
-}
-
-/* BUILD-2: each step may rewrite all of an index, so it takes as many rows as it can. */
-Error *build_fill(const IndexBuild *build, Transaction *transaction, Arena *arena,
-                  const Object *table, size_t max_rows, Bytes *from)
-{
-    IndexDescriptorList indexes = table->table->write_only_indexes;
-    Backlog *backlogs = NEW_ARRAY(arena, Backlog, indexes.count);
-    for (size_t i = 0; i < indexes.count; i++)
-        backlogs[i].arena = arena_create_child(arena);
-    TRY(gather_entries(build, transaction, arena, table->table, max_rows, from, backlogs));
-    Arena *scratch = arena_create_child(arena);
-    for (size_t i = 0; i < indexes.count; i++) {
-        for (KeyValueList entries; (entries = backlog_take(&backlogs[i])).count > 0;) {
-            TRY(fill_missing(transaction, scratch, table->table, &indexes.items[i], entries));
-            arena_reset(scratch);
-        }
-        arena_destroy(backlogs[i].arena);
     }
     return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include <sys/queue.h>
 
+#include "dist/exec/backlog.h"
 #include "server/catalog/catalog.h"
 
 typedef struct BuildRegister BuildRegister;
@@ -31,14 +32,16 @@ CatalogChange build_publishing_change(Arena *arena, const IndexBuild *build,
 /* Whether the table has a write-only index of the build. Accepts NULL. */
 bool build_has_indexes(const IndexBuild *build, const Object *table);
 
+/* Adds every row's entries in the build's indexes. 54000 if one is too long. */
+Error *build_gather(const IndexBuild *build, Transaction *reader, Arena *arena, const Object *table,
+                    Backlog *backlog);
+
 /*
- * Gives up to `max_rows` rows, from the primary key `*from` on, their entries in the build's
- * indexes. Moves `*from` past them, or gives it NULL data if none is left; an empty one is the
- * start. Takes fewer if they or their entries are too large. 23505 or 54000 if a row does not suit
- * an index.
+ * Writes some of the entries that `reader` has gathered, which are in key order, as far as they are
+ * still right and are missing. 23505 if one repeats a key of a unique index.
  */
-Error *build_fill(const IndexBuild *build, Transaction *transaction, Arena *arena,
-                  const Object *table, size_t max_rows, Bytes *from);
+Error *build_fill(Transaction *transaction, Arena *arena, const Object *table,
+                  const Transaction *reader, KeyValueList entries);
 
 /* Puts the build's filled indexes in the place of the change's new ones. True if it uses them all.
  */

@@ -1,5 +1,6 @@
 #include "server/catalog/row_reader.h"
 
+#include "dist/exec/columns.h"
 #include "dist/exec/processors.h"
 #include "sql/catalog/keys.h"
 #include "sql/catalog/row_format.h"
@@ -54,6 +55,57 @@ Error *entries_of_rows(Arena *arena, const TableDescriptor *table, const IndexDe
         APPEND(arena, entries, {{copy, key_size}, {copy + key_size, both.size - key_size}});
     }
     return NULL;
+}
+
+KeyValueList entries_in_index(Arena *arena, const TableDescriptor *table,
+                              const IndexDescriptor *index, KeyValueList entries)
+{
+    Span span = index_span(arena, table, index);
+    size_t first = 0;
+    size_t end = entries.count;
+    while (first < end && bytes_compare(entries.items[first].key, span.start) < 0)
+        first++;
+    while (first < end && bytes_compare(entries.items[end - 1].key, span.end) >= 0)
+        end--;
+    return first < end ? (KeyValueList){entries.items + first, .count = end - first}
+                       : (KeyValueList){0};
+}
+
+/* The rows have every column of the table, but only those that the index stores mean anything. */
+static Error *rows_of_entries(Arena *arena, const TableDescriptor *table,
+                              const IndexDescriptor *index, KeyValueList entries,
+                              const Batch **rows)
+{
+    IndexList columns = index_stored_columns(arena, table, index);
+    Fetch fetch;
+    TRY(fetch_from_spec(arena, fetch_spec_for(arena, table, index, columns), &fetch));
+    TRY(fetch_rows(arena, &fetch, entries, rows));
+    *rows = batch_spread(arena, *rows, columns, table->columns.count);
+    return NULL;
+}
+
+Error *entries_renewed(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                       const IndexDescriptor *index, KeyValueList entries, KeyValueList *renewed)
+{
+    const IndexDescriptor *primary = table_primary_index(table);
+    RowFormat format = row_format_of(arena, table, primary);
+    const Batch *rows = NULL;
+    TRY(rows_of_entries(arena, table, index, entries, &rows));
+    Bytes *keys = NEW_ARRAY(arena, Bytes, entries.count);
+    for (size_t row = 0; row < entries.count; row++) {
+        Buffer key = {.arena = arena};
+        TRY(row_encode_key(&key, &format, rows, row));
+        keys[row] = buffer_bytes(&key);
+    }
+    Bytes *values = NEW_ARRAY(arena, Bytes, entries.count);
+    TRY(transaction_get(transaction, arena, keys, entries.count, values));
+    KeyValueList stored = {0};
+    for (size_t row = 0; row < entries.count; row++) {
+        if (values[row].data)
+            APPEND(arena, &stored, {keys[row], values[row]});
+    }
+    TRY(rows_of_entries(arena, table, primary, stored, &rows));
+    return entries_of_rows(arena, table, index, rows, renewed);
 }
 
 Error *read_entries(Transaction *transaction, Arena *arena, KeyValueList entries, Bytes **values)

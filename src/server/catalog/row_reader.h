@@ -32,6 +32,14 @@ Error *visit_rows(Transaction *transaction, Arena *arena, const TableDescriptor 
 Error *entries_of_rows(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index,
                        const Batch *rows, KeyValueList *entries);
 
+/* Those of the entries, which are in key order, that belong to the index. It borrows them. */
+KeyValueList entries_in_index(Arena *arena, const TableDescriptor *table,
+                              const IndexDescriptor *index, KeyValueList entries);
+
+/* The entries that the index should now have for the rows that had these. A row may be gone. */
+Error *entries_renewed(Transaction *transaction, Arena *arena, const TableDescriptor *table,
+                       const IndexDescriptor *index, KeyValueList entries, KeyValueList *renewed);
+
 /* What is now stored under each entry's key, with NULL data for nothing. */
 Error *read_entries(Transaction *transaction, Arena *arena, KeyValueList entries, Bytes **values);
 

@@ -18,6 +18,7 @@ typedef struct Pass {
     IndexDescriptorList new_indexes;
     bool rewrites_in_place;
     const EvaluationContext *evaluation;
+    Backlog *backlog; /* of the new indexes */
 } Pass;
 
 static bool is_known_not_null(const CatalogChange *change, uint32_t position)
@@ -142,8 +143,30 @@ static Error *pass_over_page(void *context, Arena *arena, const RowPage *page)
     }
     EACH(index, pass->new_indexes) {
         TRY(entries_of_rows(arena, pass->table, index, rows, &entries));
-        TRY(fill_index(pass->transaction, arena, pass->table, index, entries));
+        TRY(backlog_add(pass->backlog, arena, entries));
     }
+    return NULL;
+}
+
+static Error *fill_new_indexes(void *context, Arena *scratch, KeyValueList entries)
+{
+    const Pass *pass = context;
+    EACH(index, pass->new_indexes)
+        TRY(fill_index(pass->transaction, scratch, pass->table, index,
+                       entries_in_index(scratch, pass->table, index, entries)));
+    return NULL;
+}
+
+/* BUILD-7 */
+static Error *run_pass(Pass *pass, ChangeContext context, Arena *arena, const TableDescriptor *old)
+{
+    Arena *held = arena_create_child(arena);
+    pass->transaction = context.transaction;
+    pass->evaluation = context.evaluation;
+    pass->backlog = backlog_create(context.runtime, held, context.memory, context.transaction);
+    TRY(visit_rows(pass->transaction, arena, old, pass_over_page, pass));
+    TRY(backlog_drain(pass->backlog, arena, fill_new_indexes, pass));
+    arena_destroy(held);
     return NULL;
 }
 
@@ -188,24 +211,23 @@ Error *schema_prove(Catalog *catalog, Transaction *transaction, const Evaluation
 }
 
 /* The descriptors go first, so that two changes of one table queue there before any long work. */
-Error *schema_apply(Catalog *catalog, Transaction *transaction, const EvaluationContext *evaluation,
-                    Arena *arena, CatalogChangeList changes)
+Error *schema_apply(ChangeContext context, Arena *arena, CatalogChangeList changes)
 {
-    TRY(catalog_store(catalog, transaction, arena, changes));
+    Transaction *transaction = context.transaction;
+    TRY(catalog_store(context.catalog, transaction, arena, changes));
     transaction_next_statement(transaction); /* a new column may draw on a new sequence */
     EACH(change, changes) {
         Pass pass = plan_pass(arena, change);
-        pass.evaluation = evaluation;
-        pass.transaction = transaction;
         if (pass_is_needed(&pass))
-            TRY(visit_rows(transaction, arena, change->before->table, pass_over_page, &pass));
+            TRY(run_pass(&pass, context, arena, change->before->table));
         SpanList spans = spans_to_empty(arena, change);
         EACH(span, spans)
             TRY(transaction_delete_span(transaction, arena, *span));
     }
     EACH(change, changes) {
         EACH(name, change->unproven)
-            TRY(schema_prove(catalog, transaction, evaluation, arena, change->after->table,
+            TRY(schema_prove(context.catalog, transaction, context.evaluation, arena,
+                             change->after->table,
                              table_find_constraint(change->after->table, *name)));
     }
     return NULL;

@@ -63,6 +63,16 @@ static bool lock_tables(const Execution *execution, CatalogChangeList changes)
     return locks_acquire(session->locks, tables);
 }
 
+Error *definition_apply(const Execution *execution, CatalogChangeList changes)
+{
+    const Services *services = execution->services;
+    ChangeContext context = {services->runtime, services->catalog, execution->transaction,
+                             &execution->evaluation, execution->session->block.settings.memory};
+    overseer_note_changes(services, changes);
+    Arena *files = execution_open_files(execution);
+    return execution_close_files(execution, files, schema_apply(context, files, changes));
+}
+
 Error *definition_run(Execution *execution, const Statement *statement)
 {
     BoundStatement bound;
@@ -90,9 +100,7 @@ Error *definition_run(Execution *execution, const Statement *statement)
     if (bound.temporary_schema != NO_OBJECT)
         TRY(temporary_adopt_schema(execution, bound.temporary_schema));
     temporary_note_changes(execution->session, changes);
-    overseer_note_changes(execution->services, changes);
-    TRY(schema_apply(execution->services->catalog, execution->transaction, &execution->evaluation,
-                     execution->arena, changes));
+    TRY(definition_apply(execution, changes));
     copy_note_changes(execution->session, changes);
     return bound.write ? fill_new_table(execution, &bound) : NULL;
 }

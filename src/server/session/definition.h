@@ -5,6 +5,9 @@
 
 Error *definition_run(Execution *execution, const Statement *statement);
 
+/* Carries out changes that the binder has checked, in the execution's transaction. */
+Error *definition_apply(const Execution *execution, CatalogChangeList changes);
+
 /*
  * Call before writing to a table. Waits if it is locked, and clears away abandoned index builds. If
  * that `has_changed` the table, look it up again. 40001 if it has changed since the snapshot.

@@ -102,6 +102,19 @@ Error *session_transact(Session *session, Arena *arena, Work *work, void *contex
     return execution_transact(&outer, work, context);
 }
 
+/* MEMORY-5 */
+Arena *execution_open_files(const Execution *execution)
+{
+    return arena_create_child(execution->session->arena);
+}
+
+Error *execution_close_files(const Execution *execution, Arena *files, const Error *error)
+{
+    Error *kept = error_copy(execution->arena, error);
+    arena_destroy(files);
+    return kept;
+}
+
 /* SESSION-9 */
 Error *execution_check_writable(const Execution *execution)
 {

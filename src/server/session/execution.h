@@ -54,6 +54,13 @@ Error *session_transact(Session *session, Arena *arena, Work *work, void *contex
 
 Error *execution_commit(const Execution *execution, Transaction *transaction);
 
+/*
+ * An arena for work that may have a temporary file. The execution's own is the caller's, which may
+ * outlive a crash of the node. Closing destroys it, and gives a copy of the work's error.
+ */
+Arena *execution_open_files(const Execution *execution);
+Error *execution_close_files(const Execution *execution, Arena *files, const Error *error);
+
 /* 25006 in a transaction that is READ ONLY. */
 Error *execution_check_writable(const Execution *execution);
 

@@ -2,7 +2,6 @@
 
 #include "dist/exec/row_check.h"
 #include "dist/exec/table_write.h"
-#include "runtime/knob.h"
 #include "runtime/sharing.h"
 #include "server/session/foreign_keys.h"
 #include "sql/expr/evaluate.h"
@@ -19,7 +18,7 @@ typedef struct Loader {
     TypeIdList types;  /* of the visible columns */
     ExprList defaults; /* for each of those; NULL if it is a target */
     WriteLog log;
-    Backlog backlog;
+    Backlog *backlog;
     bool has_ended;
 
     Arena *scratch; /* holds the rest, and an error */
@@ -80,7 +79,7 @@ static Error *write_batch(Loader *loader)
     TRY(complete_batch(loader));
     size_t bad_row = SIZE_MAX;
     WriteContext context = {execution->transaction, &execution->evaluation, &loader->log,
-                            &loader->backlog};
+                            loader->backlog};
     Error *error = table_insert(context, loader->scratch, feed->table, loader->batch, &bad_row);
     if (!error)
         execution->result->rows_written += loader->batch->row_count;
@@ -100,13 +99,18 @@ static Error *load_batch(Loader *loader)
                                                                                     : refused;
 }
 
-Error *loader_run(Execution *execution, const RowFeed *feed)
+static Error *put_entries(void *transaction, Arena *scratch, KeyValueList entries)
 {
-    Arena *arena = execution->arena;
-    Loader loader = {execution, feed,
-                     .log = {execution->services->runtime, arena,
-                             .memory = execution->session->block.settings.memory},
-                     .backlog = {.arena = arena_create_child(arena)},
+    return transaction_put(transaction, scratch, entries);
+}
+
+static Error *load_all(Execution *execution, Arena *arena, const RowFeed *feed)
+{
+    Runtime *runtime = execution->services->runtime;
+    MemorySettings memory = execution->session->block.settings.memory;
+    Arena *held = arena_create_child(arena);
+    Loader loader = {execution, feed, .log = {runtime, arena, .memory = memory},
+                     .backlog = backlog_create(runtime, held, memory, execution->transaction),
                      .scratch = arena_create_child(arena)};
     for (uint32_t i = 0; i < table_visible_column_count(feed->table); i++) {
         const ColumnDescriptor *column = &feed->table->columns.items[i];
@@ -116,13 +120,16 @@ Error *loader_run(Execution *execution, const RowFeed *feed)
     }
     execution->is_unrepeatable = true;
     execution->result->written_table_id = feed->table->id;
-    size_t budget = knob_value(execution->services->runtime, KNOB_MEMORY_BUDGET);
-    while (!loader.has_ended) {
+    while (!loader.has_ended)
         TRY(load_batch(&loader));
-        if (loader.has_ended || loader.backlog.bytes > budget / 2) /* BULK-10 */
-            TRY(backlog_write(&loader.backlog, execution->transaction, arena));
-    }
-    arena_destroy(loader.backlog.arena);
+    TRY(backlog_drain(loader.backlog, arena, put_entries, execution->transaction)); /* BULK-10 */
+    arena_destroy(held);
     arena_destroy(loader.scratch);
     return foreign_keys_enforce(execution, &loader.log);
+}
+
+Error *loader_run(Execution *execution, const RowFeed *feed)
+{
+    Arena *files = execution_open_files(execution);
+    return execution_close_files(execution, files, load_all(execution, files, feed));
 }

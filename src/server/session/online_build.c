@@ -1,15 +1,14 @@
 #include "server/session/online_build.h"
 
+#include "kv/txn/timing.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
 #include "runtime/knob.h"
-#include "server/catalog/schema_change.h"
-#include "server/session/overseer.h"
+#include "server/session/definition.h"
 #include "server/session/phases.h"
 
 enum {
-    MOST_ROWS_PER_STEP = 512 << 10, /* so that many of its entries fall into each block */
-    MOST_ROWS_UNDER_LOCK = 4096,
+    MOST_ENTRIES_PER_STEP = 32 << 10, /* writers may have to wait for one */
 };
 
 struct OnlineBuild {
@@ -18,7 +17,6 @@ struct OnlineBuild {
     bool is_published;
     bool is_filled;
     bool is_adopted; /* by the statement's last attempt */
-    Buffer filled_to;
 };
 
 /* One transaction of a build. */
@@ -27,8 +25,9 @@ typedef struct BuildStep {
     Work *work;
     bool is_locked;
     const Statement *statement;
-    size_t max_rows;
-    Bytes next; /* as build_fill leaves it */
+    const Transaction *reader; /* which has gathered the entries */
+    KeyValueList entries;
+    bool has_lost_indexes;
 } BuildStep;
 
 static Error *attempt_step(Execution *execution, void *context)
@@ -48,7 +47,6 @@ static Error *run_step(const Execution *outer, BuildStep *step)
     if (!error_is(error, SQLSTATE_SERIALIZATION_FAILURE))
         return error;
     step->is_locked = true;
-    step->max_rows = MIN(step->max_rows, MOST_ROWS_UNDER_LOCK);
     locks_acquire(locks, (ObjectIdList){&step->online->build.table, .count = 1});
     error = execution_transact(outer, attempt_step, step);
     locks_release(locks, false);
@@ -57,10 +55,7 @@ static Error *run_step(const Execution *outer, BuildStep *step)
 
 static Error *apply(const Execution *execution, CatalogChange change)
 {
-    CatalogChangeList changes = {&change, .count = 1};
-    overseer_note_changes(execution->services, changes);
-    return schema_apply(execution->services->catalog, execution->transaction,
-                        &execution->evaluation, execution->arena, changes);
+    return definition_apply(execution, (CatalogChangeList){&change, .count = 1});
 }
 
 Error *online_build_sweep(const Execution *execution, CatalogChange sweep)
@@ -107,16 +102,13 @@ static Error *publish(Execution *execution, void *context)
 static Error *fill(Execution *execution, void *context)
 {
     BuildStep *step = context;
-    const OnlineBuild *online = step->online;
+    const IndexBuild *build = &step->online->build;
     const Object *table = NULL;
-    step->next = (Bytes){0};
-    TRY(lookup_id(execution_lookup(execution), online->build.table, &table));
-    if (!build_has_indexes(&online->build, table))
+    TRY(lookup_id(execution_lookup(execution), build->table, &table));
+    step->has_lost_indexes = !build_has_indexes(build, table);
+    if (step->has_lost_indexes)
         return NULL;
-    step->next = buffer_bytes(&online->filled_to);
-    transaction_set_purpose(execution->transaction, PURPOSE_BACKFILL);
-    return build_fill(&online->build, execution->transaction, execution->arena, table,
-                      step->max_rows, &step->next);
+    return build_fill(execution->transaction, execution->arena, table, step->reader, step->entries);
 }
 
 static Error *discard(Execution *execution, void *context)
@@ -130,23 +122,53 @@ static Error *discard(Execution *execution, void *context)
         execution, builds_sweeping_change(execution->services->builds, execution->arena, table));
 }
 
-/* Steps start small and double, so that a few rows take several and many rows take few. */
-static Error *fill_all(const Execution *execution, OnlineBuild *online)
+static Error *gather(const Execution *execution, const IndexBuild *build, Transaction *reader,
+                     Backlog *backlog)
+{
+    const Object *table = NULL;
+    execution->result->snapshot = transaction_snapshot(reader);
+    transaction_will_only_read(reader);
+    transaction_set_purpose(reader, PURPOSE_BACKFILL);
+    TRY(lookup_id(session_lookup(execution->session, reader, execution->arena), build->table,
+                  &table));
+    if (!build_has_indexes(build, table))
+        return NULL;
+    return build_gather(build, reader, execution->arena, table, backlog);
+}
+
+/* BUILD-2. Steps start small and double, so that a few rows take several and many rows take few. */
+static Error *gather_and_fill(const Execution *execution, OnlineBuild *online, Transaction *reader)
 {
     Runtime *runtime = execution->services->runtime;
-    BuildStep step = {online, fill, .max_rows = knob_value(runtime, KNOB_BATCH_ROWS)};
+    Backlog *backlog =
+        backlog_create(runtime, execution->arena, execution->session->block.settings.memory, NULL);
+    TRY(gather(execution, &online->build, reader, backlog));
+
+    BuildStep step = {online, fill, .reader = reader};
     Execution outer = *execution;
     outer.arena = arena_create_child(execution->arena);
-    for (; !online->is_filled; arena_reset(outer.arena)) {
+    for (size_t count = knob_value(runtime, KNOB_BATCH_ROWS); !online->is_filled;
+         count = MIN(2 * count, MOST_ENTRIES_PER_STEP)) {
+        arena_reset(outer.arena);
+        TRY(backlog_take(backlog, outer.arena, count, &step.entries));
         TRY(run_step(&outer, &step));
-        online->is_filled = !step.next.data;
-        online->filled_to.size = 0;
-        buffer_append(&online->filled_to, step.next);
-        step.max_rows = MIN(2 * step.max_rows, MOST_ROWS_PER_STEP);
+        online->is_filled = step.has_lost_indexes || backlog_is_empty(backlog);
         EVENT(runtime, "index-backfilled", NUMBER_FIELD("table", online->build.table),
               NUMBER_FIELD("done", online->is_filled));
     }
     return NULL;
+}
+
+/* BUILD-9, BUILD-10: the reader stays open, which keeps what writers leave from being collected. */
+static Error *fill_all(const Execution *execution, OnlineBuild *online)
+{
+    Transaction *reader = NULL;
+    TRY(transaction_begin(execution->services->kv, execution->arena, &reader));
+    Execution inner = *execution;
+    inner.arena = execution_open_files(execution);
+    Error *error = gather_and_fill(&inner, online, reader);
+    transaction_roll_back(reader);
+    return execution_close_files(execution, inner.arena, error);
 }
 
 bool online_build_is_due(const Execution *execution, CatalogChangeList changes)
@@ -162,7 +184,7 @@ Error *online_build_run(const Execution *execution, const Statement *statement, 
     if (!session->build) {
         Arena *arena = arena_create_child(session->arena);
         session->build = NEW(arena, OnlineBuild);
-        *session->build = (OnlineBuild){arena, {.table = table}, .filled_to = {.arena = arena}};
+        *session->build = (OnlineBuild){arena, .build = {.table = table}};
         build_begin(session->services->builds, &session->build->build);
     }
     OnlineBuild *online = session->build;

@@ -163,7 +163,8 @@ static Error *plan_and_run(const Execution *execution, const QueryPlan *plan, co
     }
     execution_start_phase(execution, "execute");
     MemorySettings memory = execution->session->block.settings.memory;
-    WriteLog writes = {execution->services->runtime, execution->arena, .memory = memory};
+    WriteLog writes = {execution->services->runtime, execution_open_files(execution),
+                       .memory = memory};
     QueryOutcome outcome;
     Error *error =
         run_steps(execution->services->flows, execution->transaction, &execution->evaluation,
@@ -173,7 +174,8 @@ static Error *plan_and_run(const Execution *execution, const QueryPlan *plan, co
     Execution checking = *execution;
     checking.analysis = NULL;
     checking.sink = NULL;
-    return error ? error : foreign_keys_enforce(&checking, &writes);
+    return execution_close_files(execution, writes.arena,
+                                 error ? error : foreign_keys_enforce(&checking, &writes));
 }
 
 /* SESSION-21 */

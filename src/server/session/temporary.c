@@ -1,9 +1,8 @@
 #include "server/session/temporary.h"
 
-#include "server/catalog/schema_change.h"
 #include "server/session/block.h"
 #include "server/session/command.h"
-#include "server/session/overseer.h"
+#include "server/session/definition.h"
 #include "server/session/portal.h"
 #include "sql/catalog/keys.h"
 
@@ -11,9 +10,7 @@ static Error *drop(const Execution *execution, Lookup *lookup, ObjectList object
 {
     CatalogChangeList changes = {0};
     TRY(bind_forced_drop(lookup, objects, &changes));
-    overseer_note_changes(execution->services, changes);
-    return schema_apply(execution->services->catalog, execution->transaction,
-                        &execution->evaluation, execution->arena, changes);
+    return definition_apply(execution, changes);
 }
 
 static Bytes claim_key(const Execution *execution, ObjectId schema)

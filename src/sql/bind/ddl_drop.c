@@ -241,6 +241,8 @@ static Error *mark_truncated(Draft *draft, const Object *table, ObjectList *tabl
     if (!change->truncates)
         APPEND(draft->arena, tables, table);
     change->truncates = true;
+    if (table->table->write_only_indexes.count > 0) /* BUILD-8 */
+        draft_edit(draft, table)->table->write_only_indexes.count = 0;
     return check_privileges(draft->lookup, draft->role, table, PRIVILEGE_TRUNCATE);
 }
 
