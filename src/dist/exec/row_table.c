@@ -6,6 +6,8 @@
 enum {
     FIRST_SLOT_COUNT = 16,
     MOST_SHARED_SLOTS = 1024, /* more have an arena of their own, which growing frees */
+    MOST_SPARE_SLOTS =
+        32768, /* in a sparse table, a key that is absent meets a free slot at once */
     ROWS_AHEAD = 16,
     HASHED_ROWS = 1024,
 };
@@ -132,8 +134,9 @@ void row_table_reserve(RowTable *table, size_t count)
 /* Goes from the last row to the first, so that each becomes the head of its chain. */
 RowTable row_table_over(Arena *arena, const Batch *rows, uint32_t *next_equal)
 {
-    ASSERT(rows->row_count < UINT32_MAX / 2);
-    RowTable table = table_of(arena, (BatchBuilder){.batch = *rows}, 2 * rows->row_count + 1);
+    size_t slot_count = 2 * rows->row_count + MIN(6 * rows->row_count, MOST_SPARE_SLOTS) + 1;
+    ASSERT(slot_count < UINT32_MAX);
+    RowTable table = table_of(arena, (BatchBuilder){.batch = *rows}, slot_count);
     Arena *scratch = arena_create_child(arena);
     for (size_t end = rows->row_count; end > 0; arena_reset(scratch)) {
         size_t first = end - MIN(end, HASHED_ROWS);
