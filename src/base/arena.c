@@ -168,8 +168,9 @@ static inline void *carve(Arena *arena, size_t size, size_t needed)
 __attribute__((noinline)) static void *carve_from_new_block(Arena *arena, size_t size,
                                                             size_t needed)
 {
-    size_t capacity = arena->block ? 2 * arena->block->capacity : FIRST_BLOCK_BYTES;
-    capacity = MAX(MIN(capacity, LARGEST_BLOCK_BYTES), needed);
+    /* With its header it fills one of the heap's sizes. */
+    size_t bytes = arena->block ? 2 * (sizeof(Block) + arena->block->capacity) : FIRST_BLOCK_BYTES;
+    size_t capacity = MAX(MIN(bytes, LARGEST_BLOCK_BYTES) - sizeof(Block), needed);
 
     Block *block = heap_allocate(arena->heap, sizeof *block + capacity);
     block->older = arena->block;

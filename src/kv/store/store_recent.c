@@ -37,9 +37,18 @@ static RecentBlock *block_at(Area area, size_t position)
     return block && block->area == area.id ? block : NULL;
 }
 
+static bool speaks_for(const RecentBlock *block, Area area, const Version *sought)
+{
+    return block && !ends_by(block, area, sought) && version_compare(&block->from, sought) <= 0;
+}
+
 RecentBlock *recent_find(Area area, const Version *sought)
 {
-    RecentBlock *block = block_at(area, position_for(area, sought));
+    size_t *position = &area.store->recent.last_position;
+    if (speaks_for(block_at(area, *position), area, sought))
+        return block_at(area, *position);
+    *position = position_for(area, sought);
+    RecentBlock *block = block_at(area, *position);
     return block && version_compare(&block->from, sought) <= 0 ? block : NULL;
 }
 
@@ -127,19 +136,15 @@ void recent_forget(Area area)
         remove_blocks(area.store, first, end);
 }
 
-static bool starts_after(Bytes versions, const Version *start)
-{
-    Version first;
-    return !block_take_version(&versions, &first) || version_compare(&first, start) > 0;
-}
-
 Bytes recent_versions_from(RecentBlock *block, const Version *start)
 {
-    if (starts_after(block->bookmark, start))
+    if (block->bookmark.size < block->versions.size && version_compare(&block->skipped, start) >= 0)
         block->bookmark = block->versions;
     Bytes rest = block->bookmark;
     for (Version version;
-         block_take_version(&rest, &version) && version_compare(&version, start) < 0;)
+         block_take_version(&rest, &version) && version_compare(&version, start) < 0;) {
         block->bookmark = rest;
+        block->skipped = version;
+    }
     return block->bookmark;
 }

@@ -10,16 +10,18 @@
 typedef struct RecentBlock {
     uint64_t area;
     Version from;
-    Version until;  /* with an empty key, the area's end */
-    Bytes versions; /* empty only at the area's end */
-    Bytes bookmark; /* those of the versions that the last walk did not skip */
-    size_t size;    /* of all this, with the keys and versions that follow it */
+    Version until;   /* with an empty key, the area's end */
+    Bytes versions;  /* empty only at the area's end */
+    Bytes bookmark;  /* those of the versions that the last walk did not skip */
+    Version skipped; /* the one before those, if any */
+    size_t size;     /* of all this, with the keys and versions that follow it */
 } RecentBlock;
 
 typedef struct RecentBlocks {
     LIST(RecentBlock *) blocks; /* in order; each is in the node's heap */
     size_t bytes;
     size_t evicted_count;
+    size_t last_position; /* where the last search ended, and the next one mostly will */
 } RecentBlocks;
 
 /* The block that speaks for `sought`, or NULL. */

@@ -5,8 +5,11 @@ static Span rest_of(const SpanCursor *cursor, size_t count)
 {
     Bytes position = buffer_bytes(&cursor->position);
     Span span = cursor->spans.items[cursor->is_reverse ? cursor->spans.count - 1 - count : count];
-    Span ahead = cursor->is_reverse ? (Span){span.start, position} : (Span){position, span.end};
-    return span_intersection(span, ahead);
+    if (cursor->is_reverse && bytes_compare(position, span.end) < 0)
+        span.end = position;
+    else if (!cursor->is_reverse && bytes_compare(position, span.start) > 0)
+        span.start = position;
+    return span;
 }
 
 void span_cursor_move_to(SpanCursor *cursor, Bytes key)
@@ -53,9 +56,10 @@ RangeRequest *span_cursor_request(const SpanCursor *cursor, Arena *arena, RangeO
     for (size_t i = 0; i < count; i++) {
         size_t ahead = cursor->is_reverse ? count - 1 - i : i;
         Span span = rest_of(cursor, cursor->finished + ahead);
+        Bytes *near = cursor->is_reverse ? &span.end : &span.start;
         if (ahead == 0) /* it may borrow the position, which is going to change */
-            span = (Span){bytes_copy(arena, span.start), bytes_copy(arena, span.end)};
-        if (!span_is_empty(span))
+            *near = bytes_copy(arena, *near);
+        if (ahead == 0 || !span_is_empty(span))
             MESSAGE_APPEND(arena, request, spans, kv_span_new(arena, span));
     }
     return request;

@@ -92,6 +92,8 @@ static Memo *memo_for(Arena *arena, const BoundQuery *query, const OptimizerOpti
     Memo *memo = memo_create(arena, query->columns);
     memo->whim = whim;
     memo->statistics_source = options->statistics;
+    if (whim == 0 && !memchr(options->disabled.has, true, sizeof options->disabled.has))
+        return memo;
     RuleInfoList rules = rule_list(arena);
     for (size_t i = 0; i < rules.count; i++) {
         bool is_whim = whim != 0 && rules.items[i].switched >= switched &&
