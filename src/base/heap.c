@@ -13,7 +13,7 @@ enum {
     STEP_BITS = 2, /* four classes for each doubling */
     CLASS_COUNT = ((LARGEST_CLASS_BITS - SMALLEST_CLASS_BITS) << STEP_BITS) + 1,
     NO_CLASS = CLASS_COUNT,
-    MOST_IDLE_BYTES = 512 << 10, /* in each class */
+    MOST_IDLE_BYTES = 256 << 10, /* in each class */
 };
 
 typedef struct Allocation {
