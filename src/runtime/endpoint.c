@@ -4,6 +4,9 @@
 /* A listener may read the store, and so needs as much as a fiber would. */
 #define CALLBACK_STACK_BYTES ((size_t)1 << 20)
 
+/* A tag, and a number or a length. */
+#define MOST_FIELD_BYTES 15
+
 static const FrameTraits traits_by_kind[] = {
     [RPC_FRAME__KIND__MESSAGE] = {"message", .has_message = true},
     [RPC_FRAME__KIND__OPEN] = {"open", .opens = true},
@@ -36,6 +39,19 @@ void endpoint_add_server(Runtime *runtime, Server server)
     entry->value = arena_copy(runtime->rpc->arena, &server, sizeof server);
 }
 
+/* To measure a frame would cost as much as to pack it, and most have a simple bound. */
+static Bytes pack_frame(Arena *arena, const RpcFrame *frame)
+{
+    if (frame->error)
+        return message_pack(arena, &frame->base);
+    size_t room = rpc_frame__descriptor.n_fields * MOST_FIELD_BYTES + strlen(frame->method) +
+                  frame->message.len;
+    uint8_t *data = arena_allocate_uninitialized(arena, room);
+    Bytes packed = {data, rpc_frame__pack(frame, data)};
+    ASSERT(packed.size <= room);
+    return packed;
+}
+
 void endpoint_send(Runtime *runtime, NodeId to, const char *method, RpcFrame *frame,
                    const void *message)
 {
@@ -60,7 +76,7 @@ void endpoint_send(Runtime *runtime, NodeId to, const char *method, RpcFrame *fr
     EVENT(runtime, "message-sent", TEXT_FIELD("method", method), TEXT_FIELD("frame", traits->name),
           NUMBER_FIELD("to", to), NUMBER_FIELD("bytes", frame->message.len));
     frame->cause = runtime->lineage->cause;
-    runtime->operations->send(runtime->host, &envelope, message_pack(scratch, &frame->base));
+    runtime->operations->send(runtime->host, &envelope, pack_frame(scratch, frame));
     arena_reset(scratch);
 }
 
