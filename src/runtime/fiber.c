@@ -166,9 +166,13 @@ void fiber_spawn_daemon(Runtime *runtime, const char *name, FiberFunction *funct
     runtime->worker_count--;
 }
 
+/* RUN-4: the work that has built up is charged now, which saves it a switch of its own. */
 void fiber_yield(Runtime *runtime)
 {
-    park(running_fiber(runtime), "its turn", AT_ONCE);
+    Fiber *fiber = running_fiber(runtime);
+    Nanoseconds work = runtime->host->has_virtual_time ? fiber->uncharged_work : 0;
+    fiber->uncharged_work = 0;
+    park(fiber, "its turn", work > 0 ? runtime_now(runtime) + work : AT_ONCE);
 }
 
 static Nanoseconds deadline_after(const Runtime *runtime, Nanoseconds duration)

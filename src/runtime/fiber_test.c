@@ -110,6 +110,18 @@ static void work_takes_time(Runtime *runtime)
     assert_int_equal(scene.finished, 1);
 }
 
+/* RUN-4 */
+static void yield_charges_the_work_so_far(Runtime *runtime)
+{
+    Nanoseconds start = runtime_now(runtime);
+    fiber_work(runtime, 9 * MICROSECONDS);
+    fiber_yield(runtime);
+    Nanoseconds charged = runtime_now(runtime);
+    assert_true(charged - start >= 9 * MICROSECONDS);
+    fiber_work(runtime, 9 * MICROSECONDS);
+    assert_int_equal(runtime_now(runtime), charged);
+}
+
 /* Takes a kibibyte of stack for each level, and counts the levels down to 0. */
 static void descend(void *argument)
 {
@@ -209,6 +221,7 @@ int main(void)
         FIBER_TEST(broadcast_wakes_those_still_waiting),
         FIBER_TEST(interruption_ends_the_waits_under_it),
         FIBER_TEST(work_takes_time),
+        FIBER_TEST(yield_charges_the_work_so_far),
         FIBER_TEST(deep_call_gets_a_stack),
         FIBER_TEST(channel_is_ordered_and_bounded),
     };
