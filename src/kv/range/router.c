@@ -14,7 +14,7 @@
 #define FIRST_PAUSE (2 * MILLISECONDS)
 
 enum {
-    ADDRESSES_PER_LOOKUP = 16,
+    ADDRESSES_PER_LOOKUP = 64,
     QUICK_ATTEMPTS = 3, /* enough to follow a hint or two */
     PAUSE_QUADRUPLINGS = 4,
 };
@@ -116,11 +116,49 @@ Error *router_load_root(Router *router, Arena *arena)
     return read_addresses(router, arena, bytes_of_text(ADDRESS_PREFIX), UINT32_MAX);
 }
 
+typedef struct ReadAhead {
+    Router *router;
+    Arena *arena; /* that it lives in */
+    Bytes key;
+} ReadAhead;
+
+/* If this fails, the addresses are read when they are first needed. */
+static void read_ahead(void *argument)
+{
+    const ReadAhead *ahead = argument;
+    read_addresses(ahead->router, ahead->arena, ahead->key, ADDRESSES_PER_LOOKUP);
+    arena_destroy(ahead->arena);
+}
+
+static void start_reading_ahead(Router *router, Bytes key)
+{
+    Arena *arena = arena_create(runtime_heap(router->runtime));
+    ReadAhead ahead = {router, arena, bytes_copy(arena, key)};
+    fiber_spawn(router->runtime, "addresses", read_ahead, arena_copy(arena, &ahead, sizeof ahead));
+}
+
+/* RANGE-2: no address is newer than what a range's own leader knows. */
+static bool find_own_lease(Router *router, Arena *arena, Bytes key, Route *route)
+{
+    RangeBatch batch = RANGE_BATCH__INIT;
+    MESSAGE_APPEND(arena, &batch, requests,
+                   request_for_key(arena, RANGE_OPERATION__RANGE_DESCRIBE, key));
+    RangeBatchResponse reply = RANGE_BATCH_RESPONSE__INIT;
+    NodeId self = runtime_node(router->runtime);
+    if (router->local_handler(router->local_service, arena, &batch, &reply) ||
+        !reply.responses[0]->range || reply.responses[0]->leader != self)
+        return false;
+    router_remember_route(router, (Route){reply.responses[0]->range, self});
+    start_reading_ahead(router, key);
+    return router_cached_route(router, key, route);
+}
+
 static bool find_route(Router *router, Arena *arena, Bytes key, Route *route)
 {
     bool is_data = bytes_compare(key, bytes_of_text(KV_FIRST_KEY)) >= 0;
-    if (router_cached_route(router, key, route) &&
-        !(is_data && fault_fires(router->runtime, "range/cache-miss")))
+    bool is_known = router_cached_route(router, key, route) ||
+                    (is_data && find_own_lease(router, arena, key, route));
+    if (is_known && !(is_data && fault_fires(router->runtime, "range/cache-miss")))
         return true;
     if (key_has_address(key))
         read_addresses(router, arena, key, ADDRESSES_PER_LOOKUP);
