@@ -11,7 +11,7 @@ enum {
 typedef struct Subquery {
     TypeIdList types;
 
-    Processor *subplan; /* if correlated */
+    Processor *subplan; /* if it runs in this plan */
     ExprList outer_references;
 
     const SubqueryResult *result; /* if not */
@@ -76,8 +76,11 @@ static Error *check_outer_values(const Processor *processor, const Subquery *sub
 {
     size_t first = expr_first_outer_value(call);
     size_t count = call->arguments.count - first;
-    if ((count > 0) != (subquery->subplan != NULL))
-        return bad_spec(processor, "subquery %u must have a subplan exactly if it is correlated",
+    if (count > 0 && !subquery->subplan)
+        return bad_spec(processor, "subquery %u is correlated, and has no subplan", call->index);
+    if (count == 0 && subquery->subplan && call->kind != EXPR_SCALAR_SUBQUERY)
+        return bad_spec(processor,
+                        "subquery %u has a subplan, but is neither correlated nor scalar",
                         call->index);
 
     EACH(reference, subquery->outer_references) {

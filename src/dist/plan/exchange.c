@@ -8,6 +8,11 @@ enum {
     WHIM_COST_ALLOWANCE = 256 * 1024
 };
 
+/* PLAN-91: bytes that nothing waits for still take the cluster's time from other queries. */
+enum {
+    BYTES_AS_ONE_AWAITED = 4
+};
+
 /* The placements found so far for one meeting. */
 typedef struct Survey {
     const PhysicalPlan *plan;
@@ -17,12 +22,16 @@ typedef struct Survey {
     CandidateList candidates;
 } Survey;
 
-/* PLAN-91: `on` and `always` ask for work to be spread, and a guess could gather any amount. */
+/* PLAN-91 */
 static double whole_cost(const Planner *planner, const Candidate *candidate)
 {
-    bool counts_round = candidate->adds_round && planner->options.mode == DISTRIBUTION_AUTO &&
-                        sizes_are_known(&planner->plan->query);
-    return candidate->cost + (counts_round ? ROUND_COST : 0);
+    if (!planner->counts_rounds)
+        return candidate->cost;
+    NodeList nodes = candidate->placement.nodes;
+    bool has_arrived =
+        nodes.count == 1 && nodes.items[0] == planner->plan->gateway && !planner->feeds_lookup;
+    double time = candidate->placement.delay + (has_arrived ? 0 : ROUND_COST / 2.0);
+    return time + candidate->cost / BYTES_AS_ONE_AWAITED;
 }
 
 static const Candidate *cheapest(const Planner *planner, CandidateList candidates,
@@ -103,11 +112,13 @@ static void propose(Survey *survey, Exchange strategy, Placement placement)
     for (size_t i = 0; i < survey->meeting.input_count; i++) {
         Streams input = survey->meeting.inputs[i];
         Dispatch dispatch = placement.dispatches[i];
-        cost += traffic_of_dispatch(plan, input, dispatch, nodes) +
-                traffic_of_streams(plan, input) * busiest_share(survey, dispatch, nodes.count);
+        double load =
+            traffic_of_streams(plan, input) * busiest_share(survey, dispatch, nodes.count);
+        cost += traffic_of_dispatch(plan, input, dispatch, nodes) + load;
+        placement.delay = MAX(placement.delay, traffic_delay(input, dispatch, nodes) + load);
     }
-    bool adds_round = survey->meeting.input_count == 1 && remote_count > 0;
-    APPEND(survey->arena, &survey->candidates, {strategy, placement, cost, adds_round});
+    placement.delay += survey->meeting.output_bytes / (double)nodes.count;
+    APPEND(survey->arena, &survey->candidates, {strategy, placement, cost});
 }
 
 static NodeList nodes_of(const Survey *survey, size_t input)

@@ -31,7 +31,6 @@ typedef struct Candidate {
     unsigned strategy; /* an Exchange or a LookupPlace */
     Placement placement;
     double cost;
-    bool adds_round; /* its rows cross the network once more than if they were gathered */
 } Candidate;
 
 typedef LIST(Candidate) CandidateList;

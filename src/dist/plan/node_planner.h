@@ -13,7 +13,10 @@ typedef struct Planner {
     PlannerOptions options;
     RandomStream whims;
     bool is_distributed;
+    bool counts_rounds;        /* of the network, besides its bytes */
+    Bitset inner_subqueries;   /* uncorrelated ones that are part of this plan, and no step */
     Demand demand;             /* on the node that is being placed */
+    bool feeds_lookup;         /* its rows go on to be looked up, through first inputs only */
     Bitset used_subqueries;    /* uncorrelated ones */
     StreamsList *apply_inputs; /* of the outermost apply, while its subplans are being planned */
 } Planner;
@@ -24,6 +27,9 @@ typedef Error *NodePlanner(Planner *planner, const PlanNode *node, Streams *stre
 /* For a parent's other inputs than the first. */
 Error *plan_input(Planner *planner, const PlanNode *parent, const PlanNode *input,
                   Streams *streams);
+
+/* Whether to give up some work or traffic, to have fewer rounds of the network in a row. */
+bool planner_saves_rounds(Planner *planner);
 
 /* Whether to pass over a shortcut this time, so that the longer way is tested too. */
 bool planner_has_whim(Planner *planner);
@@ -42,7 +48,10 @@ Streams plan_early_distinct(PhysicalPlan *plan, Streams input, ColumnList column
 NodePlanner plan_scan;
 
 /* joins.c */
-NodePlanner plan_join, plan_lookup;
+NodePlanner plan_join;
+
+/* lookups.c */
+NodePlanner plan_lookup;
 
 /* aggregation.c */
 NodePlanner plan_group;

@@ -32,6 +32,8 @@ typedef struct Partitioning {
     PartitioningKind kind;
     LIST(PartitionKey) keys;
     RouteList routes;
+    bool is_routed; /* to the owners of an index, from anywhere, and so not in the order of its keys
+                     */
 } Partitioning;
 
 /* Where the keys of the index are read, if its spans are shared out like this. */

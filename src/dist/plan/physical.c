@@ -140,21 +140,28 @@ Streams plan_single_stage(PhysicalPlan *plan, PlanStage *stage, const Streams *i
 {
     Streams output = {.stage = stage, .ordering = inputs[0].ordering, .rows = inputs[0].rows};
     Processor *consumer = plan_add_source(plan, &output, node);
-    for (size_t i = 0; i < input_count; i++)
+    for (size_t i = 0; i < input_count; i++) {
         connect(plan, inputs[i].processors, inputs[i].ordering, consumer);
+        output.delay = MAX(output.delay, inputs[i].delay);
+    }
     return output;
 }
 
 Streams plan_placed_stage(PhysicalPlan *plan, PlanStage *stage, const Streams *inputs,
                           size_t input_count, Placement placement)
 {
-    if (placement.nodes.count == 1)
-        return plan_single_stage(plan, stage, inputs, input_count, placement.nodes.items[0]);
+    if (placement.nodes.count == 1) {
+        Streams single =
+            plan_single_stage(plan, stage, inputs, input_count, placement.nodes.items[0]);
+        single.delay = placement.delay;
+        return single;
+    }
 
     Streams output = {.stage = stage,
                       .ordering = inputs[0].ordering,
                       .partitioning = placement.partitioning,
-                      .rows = inputs[0].rows};
+                      .rows = inputs[0].rows,
+                      .delay = placement.delay};
     for (size_t i = 0; i < input_count; i++)
         inputs[i].stage->dispatch = placement.dispatches[i];
     EACH(node, placement.nodes) {

@@ -85,7 +85,8 @@ typedef struct Streams {
     ProcessorList processors;
     Ordering ordering; /* of each */
     Partitioning partitioning;
-    double rows; /* estimated, of all together */
+    double rows;  /* estimated, of all together */
+    double delay; /* estimated, until the last has ended, in the unit of traffic.h */
 } Streams;
 
 /* Where a stage runs, and how its inputs get there. */
@@ -93,6 +94,7 @@ typedef struct Placement {
     NodeList nodes;
     Dispatch *dispatches;      /* one for each input */
     Partitioning partitioning; /* of the inputs, once they are there */
+    double delay;              /* until they are */
 } Placement;
 
 typedef LIST(Streams) StreamsList;

@@ -2,6 +2,8 @@
 
 #include "dist/plan/exchange.h"
 #include "dist/plan/subqueries.h"
+#include "dist/plan/traffic.h"
+#include "runtime/reach.h"
 
 enum {
     MOST_STAGES = 10000,
@@ -12,13 +14,24 @@ static Error *plan_node(Planner *planner, const PlanNode *node, Demand demand, S
 
 Error *plan_input(Planner *planner, const PlanNode *parent, const PlanNode *input, Streams *streams)
 {
-    return plan_node(planner, input, demand_on_inputs(parent, planner->demand), streams);
+    bool of_parent = planner->feeds_lookup;
+    planner->feeds_lookup =
+        input == parent->input && (of_parent || parent->kind == PLAN_LOOKUP_JOIN);
+    TRY(plan_node(planner, input, demand_on_inputs(parent, planner->demand), streams));
+    planner->feeds_lookup = of_parent;
+    return NULL;
 }
 
 /* PLAN-47 */
 bool planner_has_whim(Planner *planner)
 {
     return planner->options.whim != 0 && random_below(&planner->whims, WHIM_ODDS) == 0;
+}
+
+/* PLAN-47, PLAN-91 */
+bool planner_saves_rounds(Planner *planner)
+{
+    return planner->counts_rounds || (!planner->options.is_classic && planner_has_whim(planner));
 }
 
 /* PLAN-13 */
@@ -30,13 +43,15 @@ static Error *plan_values(Planner *planner, const PlanNode *values, Streams *str
 }
 
 /* PLAN-17: this part of a subplan runs once, as one more input of the apply. */
-static Error *plan_replay(Planner *planner, const PlanNode *node, Streams *streams)
+static Error *plan_replay(Planner *planner, const PlanNode *node, int64_t limit, Streams *streams)
 {
     PhysicalPlan *plan = planner->plan;
     StreamsList *apply_inputs = planner->apply_inputs;
     Streams kept = {0};
     plan->is_in_subplan = false;
     TRY(plan_node(planner, node, (Demand){0}, &kept));
+    if (limit != NO_LIMIT)
+        kept = plan_limit(plan, kept, 0, limit);
     plan->is_in_subplan = true;
     planner->apply_inputs = apply_inputs;
 
@@ -48,8 +63,18 @@ static Error *plan_replay(Planner *planner, const PlanNode *node, Streams *strea
     return NULL;
 }
 
+/* PLAN-15 */
+static int64_t rows_needed(ExprKind subquery)
+{
+    if (subquery == EXPR_EXISTS)
+        return 1;
+    return subquery == EXPR_SCALAR_SUBQUERY ? 2 : NO_LIMIT;
+}
+
 static Error *plan_subquery(Planner *planner, const SubqueryPlan *subquery, Streams *streams)
 {
+    if (planner->plan->is_in_subplan && !subquery->is_correlated) /* PLAN-93 */
+        return plan_replay(planner, subquery->root, rows_needed(subquery->kind), streams);
     TRY(plan_node(planner, subquery->root, (Demand){0}, streams));
     if (subquery->kind == EXPR_ROWS)
         *streams = plan_project(planner->plan, *streams, subquery->columns);
@@ -86,9 +111,37 @@ Error *plan_calling_stage(Planner *planner, const PlanNode *node, PlanStage *sta
     return NULL;
 }
 
+/* PLAN-93: the rows stay where they are, and each of their nodes gets those of the subqueries. */
+static Error *plan_inner_subqueries(Planner *planner, Bitset called, Streams *streams)
+{
+    PROBE("planner/inner-subquery");
+    Arena *arena = planner->arena;
+    PlanStage *stage = stage_passing(planner->plan, CORE_SPEC__CORE_APPLY, streams->stage->columns);
+    StreamsList *inputs = NEW(arena, StreamsList);
+    APPEND(arena, inputs, *streams);
+    TRY(plan_subplans(planner, called, stage, inputs));
+
+    Placement placement =
+        placement_on(arena, streams_nodes(arena, *streams, (NodeList){0}), inputs->count);
+    placement.partitioning = streams->partitioning;
+    placement.delay = streams->delay;
+    for (size_t i = 1; i < inputs->count; i++) {
+        placement.dispatches[i].kind = ROUTER_SPEC__KIND__MIRROR;
+        placement.delay =
+            MAX(placement.delay,
+                traffic_delay(inputs->items[i], placement.dispatches[i], placement.nodes));
+    }
+    *streams = plan_placed_stage(planner->plan, stage, inputs->items, inputs->count, placement);
+    return NULL;
+}
+
 /* PLAN-17: makes the last stage an apply, if the node's expressions need one. */
 static Error *plan_apply(Planner *planner, const PlanNode *node, Streams *streams)
 {
+    Bitset inner = bitset_intersection(planner->arena, planner->inner_subqueries,
+                                       uncorrelated_subqueries_of(planner->arena, node));
+    if (!bitset_is_empty(inner))
+        return plan_inner_subqueries(planner, inner, streams);
     if (bitset_is_empty(correlated_subqueries_of(planner->arena, node)))
         return NULL;
     PlanStage *stage = stage_passing(planner->plan, CORE_SPEC__CORE_APPLY, streams->stage->columns);
@@ -202,7 +255,7 @@ static NodePlanner *const node_planners[PLAN_KIND_COUNT] = {
 static Error *plan_node(Planner *planner, const PlanNode *node, Demand demand, Streams *streams)
 {
     if (planner->plan->is_in_subplan && !node->is_correlated)
-        return plan_replay(planner, node, streams);
+        return plan_replay(planner, node, NO_LIMIT, streams);
 
     *streams = (Streams){0};
     Demand of_parent = planner->demand;
@@ -224,14 +277,6 @@ static Error *plan_node(Planner *planner, const PlanNode *node, Demand demand, S
     return NULL;
 }
 
-/* PLAN-15 */
-static int64_t rows_needed(ExprKind subquery)
-{
-    if (subquery == EXPR_EXISTS)
-        return 1;
-    return subquery == EXPR_SCALAR_SUBQUERY ? 2 : NO_LIMIT;
-}
-
 /* PLAN-14 */
 static Error *plan_step(Planner planner, const QueryPlan *query, Step *step)
 {
@@ -247,15 +292,43 @@ static Error *plan_step(Planner planner, const QueryPlan *query, Step *step)
     if (!subquery)
         streams = plan_project(plan, streams, query->output);
     step->last = streams.stage;
-    step->subqueries = planner.used_subqueries;
+    step->subqueries =
+        bitset_difference(planner.arena, planner.used_subqueries, planner.inner_subqueries);
     return NULL;
+}
+
+/* PLAN-93 */
+static Bitset choose_inner_subqueries(Planner planner, const QueryPlan *query,
+                                      Recommendation verdicts)
+{
+    Bitset chosen = {0};
+    Bitset possible =
+        planner.is_distributed ? subqueries_of_one_filter(planner.arena, query) : chosen;
+    EACH_BIT(subquery, possible) {
+        if (verdict_distributes(verdicts.subqueries[subquery].verdict, planner.options.mode) &&
+            planner_saves_rounds(&planner))
+            chosen = bitset_with(planner.arena, chosen, subquery);
+    }
+    return chosen;
 }
 
 Error *plan_query(Runtime *gateway, Kv *kv, Arena *arena, const QueryPlan *query,
                   PlannerOptions options, StepList *steps)
 {
     Recommendation verdicts = recommend(arena, query, options.is_classic);
-    bool distributes = verdict_distributes(verdicts.main.verdict, options.mode);
+    Planner common = {
+        .runtime = gateway,
+        .kv = kv,
+        .arena = arena,
+        .options = options,
+        .whims = {.seed = ~options.whim},
+        .is_distributed = verdict_distributes(verdicts.main.verdict, options.mode),
+        /* PLAN-91: `on` and `always` ask for work to be spread, and a guess could gather any
+           amount. */
+        .counts_rounds =
+            options.mode == DISTRIBUTION_AUTO && !options.is_classic && sizes_are_known(query),
+    };
+    common.inner_subqueries = choose_inner_subqueries(common, query, verdicts);
     QueryPlan extended = *query;
     extended.columns = LIST_COPY(arena, query->columns);
 
@@ -263,21 +336,18 @@ Error *plan_query(Runtime *gateway, Kv *kv, Arena *arena, const QueryPlan *query
     for (uint32_t i = 0; i <= query->subqueries.count; i++) {
         bool is_main = i == query->subqueries.count;
         if (!is_main &&
-            (query->subqueries.items[i].is_correlated || !query->subqueries.items[i].root))
+            (query->subqueries.items[i].is_correlated || !query->subqueries.items[i].root ||
+             bitset_contains(common.inner_subqueries, i)))
             continue;
         Step step = {.subquery = is_main ? MAIN_QUERY : i};
         step.plan = (PhysicalPlan){.arena = arena,
                                    .runtime = gateway,
                                    .gateway = runtime_node(gateway),
                                    .query = extended};
-        Planner planner = {.runtime = gateway,
-                           .kv = kv,
-                           .arena = arena,
-                           .options = options,
-                           .whims = {.seed = options.whim + i}};
-        planner.is_distributed =
-            distributes &&
-            (is_main || verdict_distributes(verdicts.subqueries[i].verdict, options.mode));
+        Planner planner = common;
+        planner.whims.seed = options.whim + i;
+        planner.is_distributed &=
+            is_main || verdict_distributes(verdicts.subqueries[i].verdict, options.mode);
         TRY(plan_step(planner, query, &step));
         extended = step.plan.query;
         APPEND(arena, steps, step);

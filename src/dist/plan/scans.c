@@ -1,5 +1,6 @@
 /* Places table readers. */
 #include "dist/plan/node_planner.h"
+#include "dist/plan/traffic.h"
 
 enum {
     LEAST_LIMIT_HINT = 16,
@@ -47,6 +48,8 @@ Error *plan_scan(Planner *planner, const PlanNode *scan, Streams *streams)
             (uint64_t)MIN(MAX(planner->demand.rows, LEAST_LIMIT_HINT), MOST_LIMIT_HINT);
     EACH(partition, partitions)
         plan_add_source(planner->plan, streams, partition->node)->spans = partition->spans;
+    streams->delay = demand_rows_read(planner->demand, scan->estimated_rows) * READ_ROW_COST /
+                     (double)partitions.count;
     if (partitions.count > 1)
         streams->partitioning =
             partitioning_of_scan(arena, scan, routes_of_partitions(arena, scan, partitions));

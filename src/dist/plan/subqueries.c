@@ -41,6 +41,47 @@ Bitset uncorrelated_subqueries_of(Arena *arena, const PlanNode *node)
     return search_node((Search){.arena = arena}, node);
 }
 
+/* Of the calls of uncorrelated subqueries in a statement. */
+typedef struct Tally {
+    Arena *arena;
+    size_t *caller_counts; /* by subquery */
+    Bitset of_main_filters;
+    bool has_write;
+} Tally;
+
+static void tally_calls(Tally *tally, const PlanNode *node, bool is_main)
+{
+    Bitset called = uncorrelated_subqueries_of(tally->arena, node);
+    EACH_BIT(subquery, called)
+        tally->caller_counts[subquery]++;
+    if (is_main && node->kind == PLAN_FILTER &&
+        bitset_is_empty(correlated_subqueries_of(tally->arena, node)))
+        tally->of_main_filters = bitset_union(tally->arena, tally->of_main_filters, called);
+    tally->has_write |= node->kind == PLAN_WRITE;
+    EACH_INPUT(input, node)
+        tally_calls(tally, input, is_main);
+}
+
+Bitset subqueries_of_one_filter(Arena *arena, const QueryPlan *query)
+{
+    Bitset found = {0};
+    if (query->subqueries.count == 0)
+        return found;
+    Tally tally = {arena, .caller_counts = NEW_ARRAY(arena, size_t, query->subqueries.count)};
+    tally_calls(&tally, query->root, true);
+    EACH(subquery, query->subqueries) {
+        if (subquery->root)
+            tally_calls(&tally, subquery->root, false);
+    }
+    EACH_BIT(number, tally.of_main_filters) {
+        const SubqueryPlan *subquery = &query->subqueries.items[number];
+        if (!tally.has_write && tally.caller_counts[number] == 1 &&
+            subquery->kind == EXPR_SCALAR_SUBQUERY && !subquery->is_volatile)
+            found = bitset_with(arena, found, number);
+    }
+    return found;
+}
+
 bool is_volatile_in(const QueryPlan *query, const Expr *expr)
 {
     if (expr_is_correlated_subquery(expr) && query->subqueries.items[expr->index].is_volatile)

@@ -180,3 +180,12 @@ double traffic_of_dispatch(const PhysicalPlan *plan, Streams input, Dispatch dis
     return traffic_share_moved(plan, input, dispatch, nodes) * traffic_of_streams(plan, input) +
            remote_pairs(input, nodes) * STREAM_COST;
 }
+
+/* PLAN-91: a round lasts as long as its slowest stream, so one with few streams is shorter. */
+double traffic_delay(Streams input, Dispatch dispatch, NodeList nodes)
+{
+    if (stays(dispatch, nodes) || remote_pairs(input, nodes) == 0)
+        return input.delay;
+    bool is_all_to_all = input.processors.count > 1 && nodes.count > 1;
+    return input.delay + (is_all_to_all ? ROUND_COST : ROUND_COST / 2.0);
+}

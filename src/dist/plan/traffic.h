@@ -4,8 +4,9 @@
 #include "dist/plan/physical.h"
 
 enum {
-    STREAM_COST = 256,      /* opening and ending a stream between nodes, with no row in it */
-    ROUND_COST = 256 * 1024 /* what a node could take in while a round crosses the network */
+    STREAM_COST = 256,       /* opening and ending a stream between nodes, with no row in it */
+    ROUND_COST = 256 * 1024, /* what a node could take in while a round crosses the network */
+    READ_ROW_COST = 50       /* and while it reads one row from its store */
 };
 
 double traffic_of_row(const PhysicalPlan *plan, ColumnList columns);
@@ -21,6 +22,9 @@ double traffic_share_moved(const PhysicalPlan *plan, Streams input, Dispatch dis
 /* Of the rows that move, and of the streams that they move in. */
 double traffic_of_dispatch(const PhysicalPlan *plan, Streams input, Dispatch dispatch,
                            NodeList nodes);
+
+/* When the last row of `input` gets to where the dispatch sends it. */
+double traffic_delay(Streams input, Dispatch dispatch, NodeList nodes);
 
 /* The share of a column's rows that have one of the values, which are ascending keys. */
 double traffic_share_of_keys(const PhysicalPlan *plan, ColumnId column, BytesList keys);
