@@ -9,7 +9,7 @@
 
 static const FrameTraits traits_by_kind[] = {
     [RPC_FRAME__KIND__MESSAGE] = {"message", .has_message = true},
-    [RPC_FRAME__KIND__OPEN] = {"open", .opens = true},
+    [RPC_FRAME__KIND__OPEN] = {"open", .opens = true, .has_message = true},
     [RPC_FRAME__KIND__CALL] = {"call", .opens = true, .has_message = true},
     [RPC_FRAME__KIND__END] = {"end", .ends = true},
     [RPC_FRAME__KIND__REPLY] = {"reply", .has_message = true, .ends = true},

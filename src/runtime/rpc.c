@@ -200,10 +200,10 @@ static RpcStream *create_caller(Runtime *runtime, NodeId to, const RpcMethod *me
     return stream;
 }
 
-RpcStream *rpc_stream_open(Runtime *runtime, NodeId to, const RpcMethod *method)
+RpcStream *rpc_stream_open(Runtime *runtime, NodeId to, const RpcMethod *method, const void *first)
 {
     RpcStream *stream = create_caller(runtime, to, method);
-    send_frame(stream, RPC_FRAME__KIND__OPEN, NULL, NULL);
+    send_frame(stream, RPC_FRAME__KIND__OPEN, first, NULL);
     return stream;
 }
 

@@ -37,8 +37,8 @@ typedef Error *RpcStreamHandler(void *service, Arena *arena, RpcStream *stream);
 void rpc_serve_stream(Runtime *runtime, const RpcMethod *method, RpcStreamHandler *handler,
                       void *service);
 
-/* Does not yield. The caller must close the stream. */
-RpcStream *rpc_stream_open(Runtime *runtime, NodeId to, const RpcMethod *method);
+/* Sends the `first` request. Does not yield. The caller must close the stream. */
+RpcStream *rpc_stream_open(Runtime *runtime, NodeId to, const RpcMethod *method, const void *first);
 
 /* Does not yield. What is sent on a stream that has ended is dropped. */
 void rpc_stream_send(RpcStream *stream, const void *message);

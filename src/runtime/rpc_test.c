@@ -110,6 +110,14 @@ static void send_numbers(RpcStream *stream, uint32_t first, uint32_t last)
     }
 }
 
+static RpcStream *open_echo(Runtime *runtime, NodeId to, uint32_t first, uint32_t last)
+{
+    Number message = number(first);
+    RpcStream *stream = rpc_stream_open(runtime, to, &echo, &message);
+    send_numbers(stream, first + 1, last);
+    return stream;
+}
+
 static Error *receive_numbers(RpcStream *stream, Arena *arena, uint32_t first, uint32_t last)
 {
     for (uint32_t value = first; value <= last; value++) {
@@ -144,8 +152,7 @@ static void call_returns_response_or_error(void **state)
 static Error *echo_until_unlucky(Runtime *runtime, void *argument)
 {
     Cluster *cluster = argument;
-    RpcStream *stream = rpc_stream_open(runtime, 2, &echo);
-    send_numbers(stream, 1, 20);
+    RpcStream *stream = open_echo(runtime, 2, 1, 20);
     assert_false(rpc_stream_is_ready(stream));
     TRY(receive_numbers(stream, cluster->arena, 1, 12));
     assert_sqlstate(receive_numbers(stream, cluster->arena, 13, 13), SQLSTATE_QUERY_CANCELED);
@@ -161,8 +168,7 @@ static Error *echo_until_unlucky(Runtime *runtime, void *argument)
 static Error *echo_until_zero(Runtime *runtime, void *argument)
 {
     Arena *arena = ((Cluster *)argument)->arena;
-    RpcStream *stream = rpc_stream_open(runtime, 1, &echo);
-    send_numbers(stream, 5, 6);
+    RpcStream *stream = open_echo(runtime, 1, 5, 6);
     send_numbers(stream, 0, 1);
     TRY(receive_numbers(stream, arena, 5, 6));
     void *message = arena;
@@ -175,8 +181,7 @@ static Error *echo_until_zero(Runtime *runtime, void *argument)
 static Error *close_without_listening(Runtime *runtime, void *argument)
 {
     Cluster *cluster = argument;
-    RpcStream *stream = rpc_stream_open(runtime, 2, &echo);
-    send_numbers(stream, 1, 4);
+    RpcStream *stream = open_echo(runtime, 2, 1, 4);
     rpc_stream_close(stream);
     fiber_sleep(runtime, SECONDS);
     assert_int_equal(cluster->echoed, 1 + 2 + 3 + 4);
@@ -190,9 +195,9 @@ static Error *echo_on_many_streams(Runtime *runtime, void *argument)
     Arena *arena = ((Cluster *)argument)->arena;
     RpcStream *streams[300];
     for (uint32_t i = 0; i < COUNT_OF(streams); i++)
-        streams[i] = rpc_stream_open(runtime, 1 + i % 2, &echo);
+        streams[i] = open_echo(runtime, 1 + i % 2, 100 + i, 100 + i);
     for (uint32_t i = 0; i < COUNT_OF(streams); i++)
-        send_numbers(streams[i], 100 + i, 101 + i);
+        send_numbers(streams[i], 101 + i, 101 + i);
     for (uint32_t i = 0; i < COUNT_OF(streams); i++) {
         TRY(receive_numbers(streams[i], arena, 100 + i, 101 + i));
         rpc_stream_close(streams[i]);
@@ -216,8 +221,7 @@ static Error *ask_node_three(Runtime *runtime, void *argument)
     assert_sqlstate(error, SQLSTATE_CONNECTION_FAILURE);
     assert_string_equal(error->message, "n3 does not serve halve");
 
-    RpcStream *stream = rpc_stream_open(runtime, 3, &echo);
-    send_numbers(stream, 1, 3);
+    RpcStream *stream = open_echo(runtime, 3, 1, 3);
     assert_sqlstate(receive_numbers(stream, arena, 1, 1), SQLSTATE_CONNECTION_FAILURE);
     rpc_stream_close(stream);
     return NULL;
@@ -245,8 +249,7 @@ static Error *start_hanging_call(Runtime *runtime, void *argument)
 
 static Error *leave_echo_open(Runtime *runtime, void *argument)
 {
-    RpcStream *stream = rpc_stream_open(runtime, 1, &echo);
-    send_numbers(stream, 1, 1);
+    RpcStream *stream = open_echo(runtime, 1, 1, 1);
     return receive_numbers(stream, ((Cluster *)argument)->arena, 1, 1);
 }
 
@@ -318,9 +321,8 @@ static Error *abort_after_an_echo(Runtime *runtime, void *argument)
 {
     Cluster *cluster = argument;
     Condition changed = {0};
-    RpcStream *stream = rpc_stream_open(runtime, 2, &echo);
+    RpcStream *stream = open_echo(runtime, 2, 1, 1);
     rpc_stream_watch(stream, &changed);
-    send_numbers(stream, 1, 1);
     condition_wait(runtime, &changed, "the echo");
     assert_true(rpc_stream_is_ready(stream) && !rpc_stream_has_failed(stream));
 

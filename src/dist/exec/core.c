@@ -174,6 +174,7 @@ static Error *read_input(Processor *processor, size_t input, const Batch **batch
     TRY(flow->cancellation);
     TRY(fiber_check_memory(flow->arena, 0));
     Error *error = from->source->next(from->source, batch);
+    processor->run.ended_input_count += !error && !*batch;
     if (!error && *batch)
         processor_charge(processor, (*batch)->row_count);
     else

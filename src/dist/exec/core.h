@@ -88,7 +88,8 @@ typedef struct Run {
     void *state;          /* the core's own */
     const Batch *pending; /* the core's last batch, while some of it is yet to be post-processed */
     size_t pending_row;
-    uint64_t passed_rows; /* through the filter */
+    uint64_t passed_rows;     /* through the filter */
+    size_t ended_input_count; /* of those that are sources */
 
     Arena *chunk_arena; /* until the next chunk; all that a presorted core holds lives here */
     Chunk chunk;

@@ -109,7 +109,8 @@ static void close_input(Source *source)
 TestInput *input_of(Bench *bench, const char *types, const char *rows)
 {
     TestInput *input = NEW(bench->arena, TestInput);
-    input->source = (Source){types_from_text(bench->arena, types), next_input, close_input};
+    input->source =
+        (Source){types_from_text(bench->arena, types), .next = next_input, .close = close_input};
     input->rows = batch_from_text(bench->arena, types, rows);
     input->batch_arena = arena_create_child(bench->arena);
     return input;

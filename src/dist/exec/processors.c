@@ -49,6 +49,13 @@ static void begin(const ProcessorSource *self)
         processor->batch_rows = (processor->batch_rows + 2) / 3;
 }
 
+/* A table reader has no input, and a recursion may go on for ever after its own. */
+static bool has_only_held_rows(const Processor *processor)
+{
+    return processor->inputs.count > 0 && processor->core != &recursion_core &&
+           processor->run.ended_input_count == processor->inputs.count;
+}
+
 static Error *next_batch(Source *source, const Batch **batch)
 {
     ProcessorSource *self = (ProcessorSource *)source;
@@ -71,6 +78,7 @@ static Error *next_batch(Source *source, const Batch **batch)
         *batch = batch_copy(processor->output_arena, *batch);
         finish(self, "satisfied");
     }
+    source->has_all_rows = self->has_finished || has_only_held_rows(processor);
     return NULL;
 }
 
@@ -85,7 +93,7 @@ Error *processor_build(const FlowContext *flow, const ProcessorSpec *spec, Sourc
     Scope scope = {
         .flow = flow, .processor_id = spec->id, .memory = arena_create_child(flow->arena)};
     TRY(processor_create(scope, spec->core, spec->post, sources, &self->processor));
-    self->source = (Source){self->processor->post.types, next_batch, close_source};
+    self->source = (Source){self->processor->post.types, .next = next_batch, .close = close_source};
     *processor = &self->source;
     return NULL;
 }

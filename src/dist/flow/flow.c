@@ -19,6 +19,7 @@ typedef struct Supply {
     Source *source;
     Pipe *pipe;          /* NULL if `source` is the producer itself */
     size_t chain_length; /* the most processors of this flow that its rows have passed */
+    bool is_from_afar;   /* some of its rows come from another node, or wait for such rows */
 } Supply;
 
 typedef LIST(Supply) SupplyList;
@@ -31,6 +32,7 @@ typedef struct Wiring {
     uint32_t processor;  /* that is being built, */
     size_t input;        /* and which of its inputs, from 1 */
     size_t chain_length; /* of its longest input so far */
+    bool is_from_afar;   /* as for a Supply, of any of its inputs so far */
 } Wiring;
 
 static Error *malformed(const Wiring *wiring, const char *what)
@@ -85,6 +87,7 @@ static Error *take_stream(Wiring *wiring, const StreamSpec *stream, TypeIdList t
         Inbox *inbox = inbox_create(&wiring->flow->context, types, stream, &wiring->flow->pending);
         APPEND(wiring->arena, &wiring->flow->inboxes, inbox);
         *supply = supply_of_pipe(inbox->pipe);
+        wiring->is_from_afar = true;
         return NULL;
     }
 
@@ -95,6 +98,7 @@ static Error *take_stream(Wiring *wiring, const StreamSpec *stream, TypeIdList t
     end->value = NULL;
     wiring->loose_count--;
     wiring->chain_length = MAX(wiring->chain_length, supply->chain_length);
+    wiring->is_from_afar |= supply->is_from_afar;
     if (!same_types(supply->source->types, types))
         return malformed(wiring, "the ends of a stream disagree on types");
     return NULL;
@@ -138,7 +142,7 @@ static Source *gather(Wiring *wiring, const InputSpec *spec, TypeIdList types, S
 }
 
 /* FLOW-31: a joiner leaves its left input idle for as long as it waits for its right. */
-static bool left_is_kept_waiting(const ProcessorSpec *spec)
+static bool left_is_kept_waiting(Wiring *wiring, const ProcessorSpec *spec)
 {
     bool is_joiner = spec->core && (spec->core->core_case == CORE_SPEC__CORE_HASH_JOINER ||
                                     spec->core->core_case == CORE_SPEC__CORE_MERGE_JOINER);
@@ -146,7 +150,9 @@ static bool left_is_kept_waiting(const ProcessorSpec *spec)
         return false;
     const InputSpec *right = spec->inputs[1];
     for (size_t i = 0; i < right->n_streams; i++) {
-        if (right->streams[i]->kind == STREAM_SPEC__KIND__REMOTE)
+        const StreamSpec *stream = right->streams[i];
+        const Supply *local = loose_end(wiring, stream)->value;
+        if (stream->kind == STREAM_SPEC__KIND__REMOTE || (local && local->is_from_afar))
             return true;
     }
     return false;
@@ -193,6 +199,7 @@ static Error *offer_stream(Wiring *wiring, const StreamSpec *stream, Supply supp
         flow->result = supply.source;
     } else {
         supply.chain_length = wiring->chain_length + 1;
+        supply.is_from_afar = wiring->is_from_afar;
         if (supply.chain_length >= MAX_CHAIN_LENGTH)
             return malformed(wiring, "too many processors follow one another");
         /* A second producer of one stream leaves the count unbalanced, and so is refused. */
@@ -225,11 +232,13 @@ static Error *build_processor(Wiring *wiring, const ProcessorSpec *spec, Process
     Measurement *measurement = meters ? meters_add_processor(meters, spec->id) : NULL;
     wiring->processor = spec->id;
     wiring->chain_length = 0;
+    wiring->is_from_afar = false;
     SourceList inputs = {0};
     for (size_t i = 0; i < spec->n_inputs; i++) {
         Source *input = NULL;
         wiring->input = i + 1;
-        TRY(build_input(wiring, spec->inputs[i], i == 0 && left_is_kept_waiting(spec), &input));
+        TRY(build_input(wiring, spec->inputs[i], i == 0 && left_is_kept_waiting(wiring, spec),
+                        &input));
         APPEND(wiring->arena, &inputs,
                meters ? meters_wrap(meters, input, METER_INPUT, measurement) : input);
     }

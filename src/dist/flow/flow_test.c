@@ -319,8 +319,7 @@ static void a_stream_that_never_comes_is_an_error(void **state)
 static Error *set_up(Runtime *runtime, Arena *arena, const SetupFlowRequest *request)
 {
     void *response = NULL;
-    RpcStream *call = rpc_stream_open(runtime, request->flow->node, &setup_flow_method);
-    rpc_stream_send(call, request);
+    RpcStream *call = rpc_stream_open(runtime, request->flow->node, &setup_flow_method, request);
     Error *error = rpc_stream_receive(call, arena, &response);
     if (error)
         rpc_stream_close(call);
@@ -348,8 +347,7 @@ static Error *misbehave(Runtime *runtime, void *argument)
     message.part_case = PRODUCER_MESSAGE__PART_HEADER;
     message.header = NEW_MESSAGE(rig->arena, stream_header);
     message.header->stream = 1;
-    RpcStream *stream = rpc_stream_open(runtime, 2, &flow_stream_method);
-    rpc_stream_send(stream, &message);
+    RpcStream *stream = rpc_stream_open(runtime, 2, &flow_stream_method, &message);
     rpc_stream_close(stream);
     fiber_sleep(runtime, 1 * SECONDS);
     return NULL;

@@ -124,10 +124,9 @@ static Error *set_up_remote_flows(Gateway *gateway, FlowSpecList flows)
         request.flow = *flow;
         EVENT(context->runtime, "flow-requested", NUMBER_FIELD("flow", context->flow_id),
               NUMBER_FIELD("to", (*flow)->node), NUMBER_FIELD("version", request.version));
-        APPEND(context->arena, &gateway->remotes,
-               {gateway, (*flow)->node,
-                .call = rpc_stream_open(context->runtime, (*flow)->node, &setup_flow_method)});
-        rpc_stream_send(LAST(gateway->remotes).call, &request);
+        RpcStream *call =
+            rpc_stream_open(context->runtime, (*flow)->node, &setup_flow_method, &request);
+        APPEND(context->arena, &gateway->remotes, {gateway, (*flow)->node, .call = call});
     }
 
     EACH(remote, gateway->remotes)

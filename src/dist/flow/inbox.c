@@ -68,11 +68,12 @@ static Error *receive_until_end(Inbox *inbox, const Error **verdict)
         Arena *arena = arena_create_child(inbox->flow->arena);
         ProducerMessage *message = NULL;
         TRY(rpc_stream_receive(inbox->stream, arena, (void **)&message));
-        if (message && message->part_case == PRODUCER_MESSAGE__PART_END) {
-            *verdict = error_from_message(arena, message->end->error);
-            return NULL;
+        bool has_batch = message && message->part_case == PRODUCER_MESSAGE__PART_BATCH;
+        if (message && message->end) {
+            *verdict = error_from_message(inbox->flow->arena, message->end->error);
+            return has_batch ? accept_batch(inbox, arena, message) : NULL;
         }
-        if (!message || message->part_case != PRODUCER_MESSAGE__PART_BATCH)
+        if (!has_batch)
             return stream_failure(inbox, "stopped without an end"); /* FLOW-6 */
 
         bool is_awaited = message->awaits_signal;

@@ -81,6 +81,10 @@ Source *meters_wrap(const Meters *meters, Source *source, MeterPlace place,
                     Measurement *measurement)
 {
     Meter *meter = NEW(meters->flow->arena, Meter);
-    *meter = (Meter){{source->types, meter_next, meter_close}, meters, source, place, measurement};
+    *meter = (Meter){{source->types, .next = meter_next, .close = meter_close},
+                     meters,
+                     source,
+                     place,
+                     measurement};
     return &meter->source;
 }

@@ -13,6 +13,11 @@ enum {
     BYTES_AS_ONE_ROW = 32,
 };
 
+typedef struct Parcel {
+    Bytes batch; /* encoded */
+    size_t row_count;
+} Parcel;
+
 struct Outbox {
     Flow *owner;
     const FlowContext *flow;
@@ -21,6 +26,7 @@ struct Outbox {
     const StreamSpec *spec;
     RpcStream *stream; /* while it is open */
     Arena *scratch;
+    Parcel unsent;         /* in `scratch`, if it has rows */
     size_t rows_in_window; /* as counted since it last asked for a signal */
     uint64_t rows_sent;
     bool awaits_credit;
@@ -49,8 +55,7 @@ static void send_header(Outbox *outbox)
     EVENT(outbox->flow->runtime, "stream-opened", NUMBER_FIELD("flow", header.flow_id),
           NUMBER_FIELD("stream", header.stream), NUMBER_FIELD("to", outbox->spec->node));
     outbox->stream =
-        rpc_stream_open(outbox->flow->runtime, outbox->spec->node, &flow_stream_method);
-    rpc_stream_send(outbox->stream, &message);
+        rpc_stream_open(outbox->flow->runtime, outbox->spec->node, &flow_stream_method, &message);
 }
 
 /* NULL once the stream has ended. FLOW-16: a broken one is not taken for a drained one. */
@@ -90,45 +95,62 @@ static bool heed_signal(Outbox *outbox)
 }
 
 /* FLOW-7: behind a filter or a router batches are small, and a round trip for a few is dear. */
-static bool fills_window(Outbox *outbox, const Batch *batch, size_t bytes)
+static bool fills_window(Outbox *outbox, Parcel parcel)
 {
     size_t batch_rows = knob_value(outbox->flow->runtime, KNOB_BATCH_ROWS);
     size_t least_rows = (batch_rows + MOST_BATCHES_AS_ONE - 1) / MOST_BATCHES_AS_ONE;
-    size_t rows_by_size = MIN(bytes / BYTES_AS_ONE_ROW, batch_rows);
-    outbox->rows_in_window += MAX(MAX(batch->row_count, least_rows), rows_by_size);
+    size_t rows_by_size = MIN(parcel.batch.size / BYTES_AS_ONE_ROW, batch_rows);
+    outbox->rows_in_window += MAX(MAX(parcel.row_count, least_rows), rows_by_size);
     if (outbox->rows_in_window < batch_rows * knob_value(outbox->flow->runtime, KNOB_CHANNEL_DEPTH))
         return false;
     outbox->rows_in_window = 0;
     return true;
 }
 
-static void send_batch(Outbox *outbox, const Batch *batch)
+/* Moves the unsent batch into the message, which the caller must send before it yields. */
+static void take_unsent(Outbox *outbox, ProducerMessage *message)
 {
-    outbox->rows_sent += batch->row_count;
-
-    ProducerMessage message = PRODUCER_MESSAGE__INIT;
-    message.part_case = PRODUCER_MESSAGE__PART_BATCH;
-    message.batch = bytes_to_field(batch_encode(outbox->scratch, batch));
-    message.awaits_signal = outbox->awaits_credit = fills_window(outbox, batch, message.batch.len);
+    Parcel parcel = outbox->unsent;
+    outbox->unsent = (Parcel){0};
+    outbox->rows_sent += parcel.row_count;
+    message->part_case = PRODUCER_MESSAGE__PART_BATCH;
+    message->batch = bytes_to_field(parcel.batch);
     EVENT(outbox->flow->runtime, "batch-sent", NUMBER_FIELD("flow", outbox->flow->flow_id),
-          NUMBER_FIELD("stream", outbox->spec->id), NUMBER_FIELD("rows", batch->row_count),
-          NUMBER_FIELD("bytes", message.batch.len),
-          NUMBER_FIELD("digest", batch_digest(bytes_of_field(message.batch))));
+          NUMBER_FIELD("stream", outbox->spec->id), NUMBER_FIELD("rows", parcel.row_count),
+          NUMBER_FIELD("bytes", parcel.batch.size),
+          NUMBER_FIELD("digest", batch_digest(parcel.batch)));
+}
+
+static void send_unsent(Outbox *outbox)
+{
+    ProducerMessage message = PRODUCER_MESSAGE__INIT;
+    message.awaits_signal = outbox->awaits_credit = fills_window(outbox, outbox->unsent);
+    take_unsent(outbox, &message);
     rpc_stream_send(outbox->stream, &message);
     while ((outbox->awaits_credit || rpc_stream_is_ready(outbox->stream)) && heed_signal(outbox))
         continue;
     arena_reset(outbox->scratch);
 }
 
+static bool is_wanted(const Outbox *outbox)
+{
+    return !outbox->is_draining && !outbox->flow->cancellation;
+}
+
+/* FLOW-32: a batch waits to learn whether it is the last, but only if that is quick. */
 static Error *send_batches(Outbox *outbox)
 {
-    while (!outbox->is_draining && !outbox->flow->cancellation) {
+    while (is_wanted(outbox)) {
         const Batch *batch = NULL;
         TRY(outbox->input->next(outbox->input, &batch));
-        if (!batch)
+        if (batch && outbox->unsent.row_count > 0)
+            send_unsent(outbox);
+        if (!batch || !is_wanted(outbox))
             break;
         fault_delay(outbox->flow->runtime, "flow/slow-outbox");
-        send_batch(outbox, batch);
+        outbox->unsent = (Parcel){batch_encode(outbox->scratch, batch), batch->row_count};
+        if (!outbox->input->has_all_rows)
+            send_unsent(outbox);
     }
     return NULL;
 }
@@ -138,8 +160,9 @@ static void send_end(Outbox *outbox, const Error *error)
     StreamEnd end = STREAM_END__INIT;
     end.error = error_to_message(outbox->scratch, error);
     ProducerMessage message = PRODUCER_MESSAGE__INIT;
-    message.part_case = PRODUCER_MESSAGE__PART_END;
     message.end = &end;
+    if (outbox->unsent.row_count > 0)
+        take_unsent(outbox, &message);
 
     EVENT(outbox->flow->runtime, "stream-sent", NUMBER_FIELD("flow", outbox->flow->flow_id),
           NUMBER_FIELD("stream", outbox->spec->id), NUMBER_FIELD("rows", outbox->rows_sent),

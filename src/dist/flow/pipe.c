@@ -174,6 +174,7 @@ void pipe_end(Pipe *pipe, const Error *error)
 {
     ASSERT(!pipe->has_ended);
     pipe->has_ended = true;
+    pipe->source.has_all_rows = true;
     pipe->error = error_copy(pipe->flow->arena, error);
     if (!pipe->first && !pipe->is_closed)
         announce(pipe);

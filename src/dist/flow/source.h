@@ -24,6 +24,10 @@ struct Source {
      * whether or not the source was read or has ended. Does not yield.
      */
     void (*close)(Source *source);
+
+    /* Set by a source, if it likes, once its input has ended, so that `next` is sure to be quick.
+     */
+    bool has_all_rows;
 };
 
 typedef LIST(Source *) SourceList;

@@ -86,10 +86,9 @@ static Error *leak_transaction(Gateway gateway, Arena *arena, void *argument)
 
 static Error *leak_stream(Gateway gateway, Arena *arena, void *argument)
 {
-    (void)arena;
     (void)argument;
     static const RpcMethod unserved = {.name = "unserved"};
-    (void)rpc_stream_open(gateway.runtime, 1, &unserved);
+    (void)rpc_stream_open(gateway.runtime, 1, &unserved, NEW_MESSAGE(arena, error_message));
     return NULL;
 }
 

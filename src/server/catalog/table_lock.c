@@ -182,8 +182,7 @@ bool locks_acquire(LockHolder *holder, ObjectIdList tables)
         if (!kv_is_live(locks->kv, node))
             continue;
         APPEND(holder->arena, &holder->streams,
-               rpc_stream_open(locks->runtime, node, &lock_method));
-        rpc_stream_send(LAST(holder->streams), request);
+               rpc_stream_open(locks->runtime, node, &lock_method, request));
     }
     size_t granted = 0;
     for (size_t i = first; i < holder->streams.count; i++)

@@ -54,9 +54,8 @@ Error *census_take(const Services *services, Arena *arena, const ActivityRequest
         if (!kv_is_live(services->kv, node) ||
             (request->process != 0 && process_node(request->process) != node))
             continue;
-        RpcStream *stream = rpc_stream_open(runtime, node, &activity_method);
+        RpcStream *stream = rpc_stream_open(runtime, node, &activity_method, request);
         rpc_stream_watch(stream, has_news);
-        rpc_stream_send(stream, request);
         APPEND(arena, &questions, {stream, .answer.node = node});
     }
 
