@@ -59,6 +59,18 @@ class BulkTest(unittest.TestCase):
         self.node.sql(f"\\copy (SELECT * FROM t ORDER BY k) TO '{target}' CSV")
         self.assertEqual(target.read_text(), rows)
 
+    def test_the_first_duplicate_is_named_though_it_is_found_late(self):  # BULK-10
+        source = self.cluster.folder / "in.csv"
+        self.node.sql("CREATE TABLE t (v int UNIQUE NOT NULL)")
+        lines = [str(-k) for k in range(20000)]
+        lines[9000], lines[15000] = "-5000", "-6000"
+        for last in "1", "":
+            source.write_text("\n".join([*lines, last]) + "\n")
+            result = self.node.psql("-c", f"\\copy t FROM '{source}' CSV")
+            self.assertIn("Key (v)=(-5000) already exists.\nCONTEXT:  COPY t, line 9001\n",
+                          result.stderr)
+        self.assertEqual(self.node.sql("SELECT count(*) FROM t"), "0")
+
     def test_input_is_not_held(self):  # COPY-13
         self.node.sql("CREATE TABLE t (v text)")
         client = self.start_client("psql", "-Xc", "COPY t FROM STDIN WHERE v = 'kept'")

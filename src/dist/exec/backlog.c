@@ -18,24 +18,19 @@ struct Backlog {
     Processor processor;
     TypeIdList types;
     RowSorter *sorter;
-
-    const Transaction *writer;
-    uint64_t count; /* of the entries that it holds */
-    uint64_t added_bytes;
+    BacklogSize size;
 
     const Batch *sorted; /* the sorter's last */
     size_t taken_count;  /* of those */
 };
 
-Backlog *backlog_create(Runtime *runtime, Arena *arena, MemorySettings memory,
-                        const Transaction *writer)
+Backlog *backlog_create(Runtime *runtime, Arena *arena, MemorySettings memory)
 {
     Backlog *backlog = NEW(arena, Backlog);
     *backlog =
         (Backlog){.flow = {runtime, arena},
-                  .processor = {.scope.flow = &backlog->flow, .batch_rows = ENTRIES_PER_WRITE},
-                  .writer = writer};
-    memory.limit = UINT64_MAX; /* the file is smaller than what the entries become in the store */
+                  .processor = {.scope.flow = &backlog->flow, .batch_rows = ENTRIES_PER_WRITE}};
+    memory.limit = UINT64_MAX; /* MEMORY-22: the entries will take more in the store */
     flow_open_memory(&backlog->flow, memory);
     APPEND(arena, &backlog->types, TYPE_BYTEA);
     APPEND(arena, &backlog->types, TYPE_BYTEA);
@@ -54,36 +49,29 @@ Error *backlog_add(Backlog *backlog, Arena *arena, KeyValueList entries)
     for (size_t i = 0; i < entries.count; i++) {
         batch->columns[KEY_COLUMN].strings[i] = entries.items[i].key;
         batch->columns[VALUE_COLUMN].strings[i] = entries.items[i].value;
-        backlog->added_bytes += entries.items[i].key.size + entries.items[i].value.size;
+        backlog->size.bytes += entries.items[i].key.size + entries.items[i].value.size;
     }
-    backlog->count += entries.count;
-    if (backlog->writer)
-        TRY(transaction_check_room(backlog->writer, arena, backlog->count, backlog->added_bytes));
+    backlog->size.count += entries.count;
     return error_copy(arena, row_sorter_add(backlog->sorter, batch));
 }
 
-static void cancel(void *context, const Error *reason)
+void backlog_cancel(void *backlog, const Error *reason)
 {
-    FlowContext *flow = context;
+    FlowContext *flow = &((Backlog *)backlog)->flow;
     flow->cancellation = error_copy(flow->arena, reason);
 }
 
-/* The first call may merge runs for long. */
 static Error *sort_more(Backlog *backlog, Arena *arena)
 {
-    Runtime *runtime = backlog->flow.runtime;
-    TRY(fiber_check_interruption(runtime, arena));
-    fiber_listen_for_interruption(runtime, cancel, &backlog->flow);
-    Error *error = row_sorter_next(backlog->sorter, &backlog->sorted);
-    fiber_listen_for_interruption(runtime, NULL, NULL);
+    TRY(fiber_check_interruption(backlog->flow.runtime, arena));
     backlog->taken_count = 0;
-    return error_copy(arena, error);
+    return error_copy(arena, row_sorter_next(backlog->sorter, &backlog->sorted));
 }
 
 Error *backlog_take(Backlog *backlog, Arena *arena, size_t max_count, KeyValueList *entries)
 {
     *entries = (KeyValueList){0};
-    size_t count = MIN(max_count, backlog->count);
+    size_t count = MIN(max_count, backlog->size.count);
     for (size_t bytes = 0; entries->count < count && bytes < MOST_TAKEN_BYTES;) {
         while (!backlog->sorted || backlog->taken_count == backlog->sorted->row_count)
             TRY(sort_more(backlog, arena));
@@ -93,20 +81,21 @@ Error *backlog_take(Backlog *backlog, Arena *arena, size_t max_count, KeyValueLi
         APPEND(arena, entries, {{both.data, key.size}, {both.data + key.size, value.size}});
         bytes += both.size;
         backlog->taken_count++;
-        backlog->count--;
+        backlog->size.count--;
+        backlog->size.bytes -= both.size;
     }
     return NULL;
 }
 
-bool backlog_is_empty(const Backlog *backlog)
+BacklogSize backlog_size(const Backlog *backlog)
 {
-    return backlog->count == 0;
+    return backlog->size;
 }
 
 Error *backlog_drain(Backlog *backlog, Arena *arena, EntryWriter *write, void *context)
 {
     Arena *scratch = arena_create_child(arena);
-    for (KeyValueList entries; !backlog_is_empty(backlog); arena_reset(scratch)) {
+    for (KeyValueList entries; backlog->size.count > 0; arena_reset(scratch)) {
         TRY(backlog_take(backlog, scratch, ENTRIES_PER_WRITE, &entries));
         TRY(write(context, scratch, entries));
     }

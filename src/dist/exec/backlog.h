@@ -1,7 +1,7 @@
 /*
- * Index entries that a load or a build holds back, to write them in key order. They come in no
- * order, and written as they come, each would cost a search and a block of its own. Those that pass
- * the memory budget wait in a temporary file, so adding and taking fail as spill_file.h says.
+ * Index entries that an insertion or a build holds back, to write them in key order. They come in
+ * no order, and written as they come, each would cost a search and a block of its own. Those that
+ * pass the memory budget wait in a temporary file, so adding and taking fail as spill_file.h says.
  * An interruption of the fiber fails them too.
  */
 #pragma once
@@ -11,23 +11,28 @@
 
 typedef struct Backlog Backlog;
 
-/*
- * It lives in `arena`, which is of the node's heap. If one transaction is to write all the entries,
- * name it as `writer`: more than that has room for are then refused as they are added, with 54000.
- */
-Backlog *backlog_create(Runtime *runtime, Arena *arena, MemorySettings memory,
-                        const Transaction *writer);
+/* It lives in `arena`, which is of the node's heap. */
+Backlog *backlog_create(Runtime *runtime, Arena *arena, MemorySettings memory);
+
+/* Of the entries that it holds. */
+typedef struct BacklogSize {
+    uint64_t count;
+    uint64_t bytes; /* of their keys and values */
+} BacklogSize;
+
+BacklogSize backlog_size(const Backlog *backlog);
 
 /* Copies the entries. An error is in `arena`. */
 Error *backlog_add(Backlog *backlog, Arena *arena, KeyValueList entries);
 
 /*
- * Once all are added: copies of the next ones in key order, or none at the end. They are
+ * Once all are added: copies of the next ones in a stable key order, or none at the end. They are
  * `max_count`, or fewer if they are large.
  */
 Error *backlog_take(Backlog *backlog, Arena *arena, size_t max_count, KeyValueList *entries);
 
-bool backlog_is_empty(const Backlog *backlog);
+/* An InterruptionListener. The first take of gigabytes merges for long, and this alone stops it. */
+void backlog_cancel(void *backlog, const Error *reason);
 
 /* Takes them all, as many at a time as suit one write. `scratch` lasts for that call. */
 typedef Error *EntryWriter(void *context, Arena *scratch, KeyValueList entries);

@@ -6,7 +6,6 @@
 #include "sql/catalog/keys.h"
 
 typedef struct Origin {
-    size_t row;
     const IndexDescriptor *index;
     Bytes key;
 } Origin;
@@ -17,11 +16,9 @@ typedef struct Entries {
     KeyValueList checked; /* whose keys might be taken, which costs a read to find out */
     LIST(Origin) origins; /* of those */
     KeyValueList unchecked;
-    bool holds_back; /* those of indexes that are not unique */
-    KeyValueList held_back;
 } Entries;
 
-static bool may_conflict(const TableDescriptor *table, const IndexDescriptor *index)
+bool index_may_conflict(const TableDescriptor *table, const IndexDescriptor *index)
 {
     return index->is_unique && !table->columns.items[index->keys.items[0].column].is_hidden;
 }
@@ -67,11 +64,9 @@ static Error *add_entry(Entries *entries, const TableDescriptor *table, const Ro
     Arena *arena = entries->scratch.arena;
     KeyValue entry;
     TRY(encode_entry(&entries->scratch, format, rows, row, &entry));
-    if (may_conflict(table, format->index)) {
+    if (index_may_conflict(table, format->index)) {
         APPEND(arena, &entries->checked, entry);
-        APPEND(arena, &entries->origins, {row, format->index, entry.key});
-    } else if (entries->holds_back && !format->index->is_unique) {
-        APPEND(arena, &entries->held_back, entry);
+        APPEND(arena, &entries->origins, {format->index, entry.key});
     } else {
         APPEND(arena, &entries->unchecked, entry);
     }
@@ -114,71 +109,16 @@ Error *table_add_hidden_keys(Transaction *transaction, Arena *arena, const Table
     return NULL;
 }
 
-static Error *report_duplicate(WriteContext context, Arena *arena, const TableDescriptor *table,
-                               const Origin *conflict)
+Error *duplicate_key_error(Arena *arena, const EvaluationContext *evaluation,
+                           const TableDescriptor *table, const IndexDescriptor *index, Bytes key)
 {
-    const IndexDescriptor *index = conflict->index;
     Violation violation = violation_in(table, index->name);
-    violation.values =
-        arena_format(arena, "%s already exists.",
-                     describe_index_key(arena, context.evaluation, table, index, conflict->key));
+    violation.values = arena_format(arena, "%s already exists.",
+                                    describe_index_key(arena, evaluation, table, index, key));
     return error_with_violation(arena, violation,
                                 error_new(arena, SQLSTATE_UNIQUE_VIOLATION,
                                           "duplicate key value violates unique constraint \"%s\"",
                                           index->name));
-}
-
-/* Stops at the first row that is at fault by itself, and leaves `*row` there. */
-static Error *add_rows(Entries *entries, WriteContext context, Arena *arena,
-                       const TableDescriptor *table, const Batch *rows, size_t *row)
-{
-    size_t sound_count = 0;
-    Error *fault = rows_check(arena, context.evaluation, table, rows, &sound_count);
-    FormatList formats = formats_of(entries->scratch.arena, table);
-    for (*row = 0; *row < sound_count; ++*row) {
-        EACH(format, formats)
-            TRY(add_entry(entries, table, format, rows, *row));
-    }
-    return fault;
-}
-
-/* ROW-9, ROW-10 */
-static Error *insert_rows(WriteContext context, Arena *arena, const TableDescriptor *table,
-                          const Batch *rows, size_t *bad_row)
-{
-    if (LAST(table->columns).is_hidden)
-        TRY(table_add_hidden_keys(context.transaction, arena, table, &rows));
-    Entries entries = {.scratch = {.arena = arena}, .holds_back = context.backlog != NULL};
-    size_t refused_row = 0;
-    Error *refusal = add_rows(&entries, context, arena, table, rows, &refused_row);
-
-    /* The rows before a refused one are written too, since a duplicate among them comes first. */
-    const Origin *conflict = NULL;
-    Error *error = write_entries(context.transaction, &entries, &conflict);
-    if (conflict) {
-        *bad_row = conflict->row;
-        return report_duplicate(context, arena, table, conflict);
-    }
-    TRY(error);
-    if (refusal) {
-        *bad_row = refused_row;
-        return refusal;
-    }
-    if (context.backlog)
-        TRY(backlog_add(context.backlog, arena, entries.held_back));
-    return write_log_add(context.log, table, (Changed){.new = rows});
-}
-
-Error *table_insert(WriteContext context, Arena *arena, const TableDescriptor *table,
-                    const Batch *rows, size_t *bad_row)
-{
-    ASSERT(rows->column_count == table_visible_column_count(table));
-    if (rows->row_count == 0)
-        return NULL;
-    Arena *scratch = arena_create_child(arena);
-    Error *error = error_copy(arena, insert_rows(context, scratch, table, rows, bad_row));
-    arena_destroy(scratch);
-    return error;
 }
 
 /* Entries on their way out. */
@@ -313,7 +253,13 @@ Error *table_update_add_rows(TableUpdate *update, const Batch *rows)
     arena_reset(arena);
     if (rows->row_count > 0 && table_has_hidden_key(update->table))
         TRY(table_add_hidden_keys(update->context.transaction, arena, update->table, &rows));
-    TRY(add_rows(&update->moved, update->context, arena, update->table, rows, &(size_t){0}));
+    size_t sound_count = 0;
+    Error *fault = rows_check(arena, update->context.evaluation, update->table, rows, &sound_count);
+    for (size_t row = 0; row < sound_count; row++) {
+        EACH(format, update->formats)
+            TRY(add_entry(&update->moved, update->table, format, rows, row));
+    }
+    TRY(fault);
     return write_log_add(update->context.log, update->table, (Changed){.new = rows});
 }
 
@@ -322,7 +268,7 @@ Error *table_update_finish(TableUpdate *update)
 {
     const Origin *conflict = NULL;
     Error *error = write_entries(update->context.transaction, &update->moved, &conflict);
-    return conflict
-               ? report_duplicate(update->context, update->batch_arena, update->table, conflict)
-               : error;
+    return conflict ? duplicate_key_error(update->batch_arena, update->context.evaluation,
+                                          update->table, conflict->index, conflict->key)
+                    : error;
 }

@@ -1,7 +1,6 @@
-/* Writes rows to a table's indexes, holding them to its constraints. */
+/* Changes and deletes rows in a table's indexes, holding them to its constraints. */
 #pragma once
 
-#include "dist/exec/backlog.h"
 #include "dist/exec/write_log.h"
 #include "kv/txn/transaction.h"
 #include "sql/catalog/row_format.h"
@@ -13,15 +12,14 @@ typedef struct WriteContext {
     Transaction *transaction;
     const EvaluationContext *evaluation;
     WriteLog *log;
-    Backlog *backlog; /* if set, table_insert leaves the entries of non-unique indexes there */
 } WriteContext;
 
-/*
- * Inserts rows that have the table's visible columns. If one breaks a constraint or the limit on
- * keys, `*bad_row` is the first such row; it is left alone otherwise. After any failure, roll back.
- */
-Error *table_insert(WriteContext context, Arena *arena, const TableDescriptor *table,
-                    const Batch *rows, size_t *bad_row);
+/* Whether the key of a new entry might be taken, which costs a read to find out. */
+bool index_may_conflict(const TableDescriptor *table, const IndexDescriptor *index);
+
+/* The 23505 of a write whose entry has this key. */
+Error *duplicate_key_error(Arena *arena, const EvaluationContext *evaluation,
+                           const TableDescriptor *table, const IndexDescriptor *index, Bytes key);
 
 /* Gives rows that have the visible columns of a table with a hidden key a new key each. */
 Error *table_add_hidden_keys(Transaction *transaction, Arena *arena, const TableDescriptor *table,

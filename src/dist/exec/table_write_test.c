@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "dist/exec/exec_fixture.h"
+#include "dist/exec/insertion.h"
 #include "kv/txn/kv.h"
 #include "sql/catalog/catalog_fixture.h"
 #include "sql/catalog/keys.h"
@@ -175,19 +176,49 @@ static void index_joins_keep_their_order(Bench *bench)
     assert_string_equal(run(bench, spec, input_of(bench, "ti", ""), NULL), REFUSED);
 }
 
-/* The row at fault, the SQLSTATE and the message. */
-static const char *refusal_of(const Database *database, const char *rows)
+/* The row at fault, the SQLSTATE and the message, if the rows come `count` at a time. */
+static const char *refusal_in_batches(const Database *database, const Batch *rows, size_t count)
 {
-    Transaction *transaction = database->bench->flow.transaction;
-    const Batch *batch = batch_from_text(database->arena, "itn", rows);
-    size_t bad_row = SIZE_MAX;
-    const Error *error = table_insert((WriteContext){transaction, .evaluation = &default_context},
-                                      database->arena, database->table, batch, &bad_row);
-    transaction_roll_back(transaction);
+    Arena *arena = database->arena;
+    const FlowContext *flow = &database->bench->flow;
+    Insertion *insertion =
+        insertion_start((WriteContext){flow->transaction, .evaluation = &default_context},
+                        flow->runtime, arena, (MemorySettings){0}, database->table);
+    const Error *error = NULL;
+    for (size_t first = 0; first < rows->row_count && !error; first += count)
+        error = insertion_add_rows(
+            insertion, arena, batch_slice(arena, rows, first, MIN(count, rows->row_count - first)),
+            NULL);
+    error = error ? error : insertion_finish(insertion, arena);
+    transaction_roll_back(flow->transaction);
     begin(database);
-    return error ? arena_format(database->arena, "%zu %s %s", bad_row, error->sqlstate,
-                                error->message)
+    return error ? arena_format(arena, "%d %s %s", (int)insertion_bad_label(insertion) - 1,
+                                error->sqlstate, error->message)
                  : "accepted";
+}
+
+/* EXEC-93: it is the same however many entries are held back. */
+static const char *refusal_of(const Database *database, const char *text)
+{
+    const Batch *rows = batch_from_text(database->arena, "itn", text);
+    const char *refusal = refusal_in_batches(database, rows, rows->row_count);
+    for (size_t count = 1; count < rows->row_count; count++)
+        assert_string_equal(refusal_in_batches(database, rows, count), refusal);
+    return refusal;
+}
+
+static void a_duplicate_that_was_held_back_still_comes_first(Bench *bench)
+{
+    Database database = open_database(bench, false);
+    write_rows(&database, ROWS);
+    static const char *const endings[] = {"", "1,p,1;", "6,a,1;", "99,w,1;", "null,p,1;"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        const char *rows = arena_format(bench->arena, "9,z,1;8,y,1;7,w,1;7,c,1;%s", endings[i]);
+        assert_string_equal(refusal_of(&database, rows),
+                            "3 23505 duplicate key value violates unique constraint \"t_pkey\"");
+    }
+    assert_string_equal(refusal_of(&database, "9,z,1;8,y,1;7,x,1;6,w,1;"), "accepted");
+    assert_non_null(strstr(refusal_of(&database, "9,z,1;8,y,1;7,x,1;6,x,1;3,w,1;"), "3 23505"));
 }
 
 /* ROW-7, ROW-9, ROW-10 */
@@ -268,6 +299,7 @@ int main(void)
         BENCH_TEST(a_limit_shortens_the_last_page),
         BENCH_TEST(index_joins_keep_their_order),
         BENCH_TEST(the_first_row_at_fault_is_reported),
+        BENCH_TEST(a_duplicate_that_was_held_back_still_comes_first),
         BENCH_TEST(an_update_leaves_unchanged_entries_alone),
         BENCH_TEST(hidden_keys_tell_equal_rows_apart),
     };

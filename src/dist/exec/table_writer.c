@@ -2,6 +2,7 @@
 #include "dist/exec/arbiter.h"
 #include "dist/exec/columns.h"
 #include "dist/exec/deletion.h"
+#include "dist/exec/insertion.h"
 #include "dist/exec/row_table.h"
 #include "dist/exec/spec_check.h"
 #include "dist/exec/table_write.h"
@@ -24,6 +25,7 @@ typedef struct WriterPlan {
 
 typedef struct WriterState {
     RowTable written_keys; /* if rows may repeat */
+    Insertion *insertion;
     TableUpdate *update;
     Deletion *deletion;
     Arbiter *arbiter;
@@ -131,6 +133,11 @@ static Error *start(Processor *processor)
     if (plan->spec->may_repeat_rows)
         state->written_keys =
             row_table_create(arena, types_project(arena, processor->core_types, plan->primary_key));
+    const FlowContext *flow = processor->scope.flow;
+    if (plan->spec->kind == KIND(INSERT))
+        state->insertion =
+            insertion_start(context_of(processor), flow->runtime, processor->scope.memory,
+                            flow->budget->settings, plan->table);
     if (plan->spec->kind == KIND(UPDATE) || plan->spec->kind == KIND(UPSERT))
         state->update = table_update_start(context_of(processor), arena, plan->table);
     if (plan->spec->kind == KIND(DELETE))
@@ -180,14 +187,16 @@ static Error *write_rows(Processor *processor, const Batch *rows)
     Arena *arena = processor->batch_arena;
     const Batch *new_rows = batch_project(arena, rows, plan->new_row);
     if (plan->spec->kind == KIND(INSERT))
-        return table_insert(context_of(processor), arena, plan->table, new_rows, &(size_t){0});
+        return insertion_add_rows(state->insertion, arena, new_rows, NULL);
     if (plan->spec->kind == KIND(UPDATE))
         return table_update_rows(state->update, old_rows_of(arena, plan, rows), new_rows);
     return deletion_add_rows(state->deletion, old_rows_of(arena, plan, rows));
 }
 
-static Error *finish(const WriterState *state)
+static Error *finish(const WriterState *state, Arena *arena)
 {
+    if (state->insertion)
+        return insertion_finish(state->insertion, arena);
     if (state->update)
         return table_update_finish(state->update);
     return state->deletion ? deletion_flush(state->deletion) : NULL;
@@ -202,7 +211,7 @@ static Error *next(Processor *processor, const Batch **batch)
                         "what a write keeps of its rows"));
     TRY(processor_read(processor, 0, batch));
     if (!*batch)
-        return finish(state);
+        return finish(state, processor->batch_arena);
     if (plan->spec->may_repeat_rows)
         *batch = drop_repeats(processor, *batch);
     fault_delay(processor->scope.flow->runtime, "processor/slow-write");

@@ -1,6 +1,7 @@
 /* A transaction's writes, each of which is an intent by the time that it returns. */
 #include "kv/txn/conflict.h"
 #include "kv/txn/coordinator.h"
+#include "kv/txn/insert.h"
 #include "kv/txn/keyed_rows.h"
 #include "kv/txn/timing.h"
 
@@ -168,6 +169,24 @@ Error *transaction_insert(Transaction *transaction, Arena *arena, KeyValueList r
     return error_new(arena, SQLSTATE_UNIQUE_VIOLATION, "duplicate key");
 }
 
+static Error *insert_some(Transaction *transaction, Arena *arena, RangeRequest request,
+                          KeyValueList rows, KeyValueList *left_out)
+{
+    PositionList refused = {0};
+    TRY(write_rows(transaction, arena, request, rows, &refused));
+    *left_out = (KeyValueList){0};
+    EACH(position, refused)
+        APPEND(arena, left_out, rows.items[*position]);
+    return NULL;
+}
+
+Error *transaction_insert_new(Transaction *transaction, Arena *arena, KeyValueList rows,
+                              KeyValueList *left_out)
+{
+    return insert_some(transaction, arena, request_to(RANGE_OPERATION__RANGE_INSERT), rows,
+                       left_out);
+}
+
 /* TXN-32 */
 Error *transaction_put_untouched(Transaction *transaction, Arena *arena, KeyValueList rows,
                                  const Transaction *since, KeyValueList *left_out)
@@ -175,12 +194,7 @@ Error *transaction_put_untouched(Transaction *transaction, Arena *arena, KeyValu
     RangeRequest request = request_to(RANGE_OPERATION__RANGE_INSERT);
     request.timestamp = transaction_snapshot(since);
     ASSERT(request.timestamp > 0);
-    PositionList refused = {0};
-    TRY(write_rows(transaction, arena, request, rows, &refused));
-    *left_out = (KeyValueList){0};
-    EACH(position, refused)
-        APPEND(arena, left_out, rows.items[*position]);
-    return NULL;
+    return insert_some(transaction, arena, request, rows, left_out);
 }
 
 static Error *write_tombstones(Transaction *transaction, Arena *arena, RangeRequest request,

@@ -1,5 +1,6 @@
 #include "server/catalog/schema_change.h"
 
+#include "dist/exec/backlog.h"
 #include "dist/exec/columns.h"
 #include "dist/exec/row_check.h"
 #include "dist/exec/table_write.h"
@@ -145,7 +146,8 @@ static Error *pass_over_page(void *context, Arena *arena, const RowPage *page)
         TRY(entries_of_rows(arena, pass->table, index, rows, &entries));
         TRY(backlog_add(pass->backlog, arena, entries));
     }
-    return NULL;
+    BacklogSize held = backlog_size(pass->backlog);
+    return transaction_check_room(pass->transaction, arena, held.count, held.bytes);
 }
 
 static Error *fill_new_indexes(void *context, Arena *scratch, KeyValueList entries)
@@ -163,7 +165,7 @@ static Error *run_pass(Pass *pass, ChangeContext context, Arena *arena, const Ta
     Arena *held = arena_create_child(arena);
     pass->transaction = context.transaction;
     pass->evaluation = context.evaluation;
-    pass->backlog = backlog_create(context.runtime, held, context.memory, context.transaction);
+    pass->backlog = backlog_create(context.runtime, held, context.memory);
     TRY(visit_rows(pass->transaction, arena, old, pass_over_page, pass));
     TRY(backlog_drain(pass->backlog, arena, fill_new_indexes, pass));
     arena_destroy(held);

@@ -1,7 +1,7 @@
 #include "server/session/loader.h"
 
+#include "dist/exec/insertion.h"
 #include "dist/exec/row_check.h"
-#include "dist/exec/table_write.h"
 #include "runtime/sharing.h"
 #include "server/session/foreign_keys.h"
 #include "sql/expr/evaluate.h"
@@ -18,7 +18,7 @@ typedef struct Loader {
     TypeIdList types;  /* of the visible columns */
     ExprList defaults; /* for each of those; NULL if it is a target */
     WriteLog log;
-    Backlog *backlog;
+    Insertion *insertion;
     bool has_ended;
 
     Arena *scratch; /* holds the rest, and an error */
@@ -68,24 +68,35 @@ static Error *complete_batch(Loader *loader)
     return rows_generate(loader->scratch, loader->feed->table, loader->batch);
 }
 
+/* Of an error of the insertion, whose labels are lines. */
+static Error *locate(const Loader *loader, Error *error)
+{
+    RowOrigin origin = {.line = insertion_bad_label(loader->insertion)};
+    if (origin.line == 0)
+        return error;
+    for (size_t row = 0; row < loader->batch->row_count; row++) {
+        if (loader->origins[row].line == origin.line)
+            origin = loader->origins[row];
+    }
+    return loader->feed->locate(loader->feed->context, loader->scratch, error, &origin);
+}
+
 static Error *write_batch(Loader *loader)
 {
     const Execution *execution = loader->execution;
-    const RowFeed *feed = loader->feed;
     if (loader->batch->row_count == 0)
         return NULL;
     TRY(fiber_check_interruption(execution->services->runtime, loader->scratch));
     TRY(fiber_check_memory(loader->scratch, 0));
     TRY(complete_batch(loader));
-    size_t bad_row = SIZE_MAX;
-    WriteContext context = {execution->transaction, &execution->evaluation, &loader->log,
-                            loader->backlog};
-    Error *error = table_insert(context, loader->scratch, feed->table, loader->batch, &bad_row);
-    if (!error)
-        execution->result->rows_written += loader->batch->row_count;
-    if (!error || bad_row == SIZE_MAX)
-        return error;
-    return feed->locate(feed->context, loader->scratch, error, &loader->origins[bad_row]);
+    uint64_t *lines = NEW_ARRAY(loader->scratch, uint64_t, loader->batch->row_count);
+    for (size_t row = 0; row < loader->batch->row_count; row++)
+        lines[row] = loader->origins[row].line;
+    Error *error = insertion_add_rows(loader->insertion, loader->scratch, loader->batch, lines);
+    if (error)
+        return locate(loader, error);
+    execution->result->rows_written += loader->batch->row_count;
+    return NULL;
 }
 
 /* COPY-11: a row that breaks a constraint is reported before a later one that cannot be read. */
@@ -99,19 +110,15 @@ static Error *load_batch(Loader *loader)
                                                                                     : refused;
 }
 
-static Error *put_entries(void *transaction, Arena *scratch, KeyValueList entries)
-{
-    return transaction_put(transaction, scratch, entries);
-}
-
 static Error *load_all(Execution *execution, Arena *arena, const RowFeed *feed)
 {
     Runtime *runtime = execution->services->runtime;
     MemorySettings memory = execution->session->block.settings.memory;
     Arena *held = arena_create_child(arena);
     Loader loader = {execution, feed, .log = {runtime, arena, .memory = memory},
-                     .backlog = backlog_create(runtime, held, memory, execution->transaction),
                      .scratch = arena_create_child(arena)};
+    WriteContext context = {execution->transaction, &execution->evaluation, &loader.log};
+    loader.insertion = insertion_start(context, runtime, held, memory, feed->table);
     for (uint32_t i = 0; i < table_visible_column_count(feed->table); i++) {
         const ColumnDescriptor *column = &feed->table->columns.items[i];
         APPEND(arena, &loader.types, column->type.id);
@@ -122,7 +129,9 @@ static Error *load_all(Execution *execution, Arena *arena, const RowFeed *feed)
     execution->result->written_table_id = feed->table->id;
     while (!loader.has_ended)
         TRY(load_batch(&loader));
-    TRY(backlog_drain(loader.backlog, arena, put_entries, execution->transaction)); /* BULK-10 */
+    Error *error = insertion_finish(loader.insertion, loader.scratch);
+    if (error)
+        return locate(&loader, error);
     arena_destroy(held);
     arena_destroy(loader.scratch);
     return foreign_keys_enforce(execution, &loader.log);

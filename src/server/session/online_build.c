@@ -141,7 +141,7 @@ static Error *gather_and_fill(const Execution *execution, OnlineBuild *online, T
 {
     Runtime *runtime = execution->services->runtime;
     Backlog *backlog =
-        backlog_create(runtime, execution->arena, execution->session->block.settings.memory, NULL);
+        backlog_create(runtime, execution->arena, execution->session->block.settings.memory);
     TRY(gather(execution, &online->build, reader, backlog));
 
     BuildStep step = {online, fill, .reader = reader};
@@ -150,9 +150,12 @@ static Error *gather_and_fill(const Execution *execution, OnlineBuild *online, T
     for (size_t count = knob_value(runtime, KNOB_BATCH_ROWS); !online->is_filled;
          count = MIN(2 * count, MOST_ENTRIES_PER_STEP)) {
         arena_reset(outer.arena);
-        TRY(backlog_take(backlog, outer.arena, count, &step.entries));
+        fiber_listen_for_interruption(runtime, backlog_cancel, backlog);
+        Error *error = backlog_take(backlog, outer.arena, count, &step.entries);
+        fiber_listen_for_interruption(runtime, NULL, NULL);
+        TRY(error);
         TRY(run_step(&outer, &step));
-        online->is_filled = step.has_lost_indexes || backlog_is_empty(backlog);
+        online->is_filled = step.has_lost_indexes || backlog_size(backlog).count == 0;
         EVENT(runtime, "index-backfilled", NUMBER_FIELD("table", online->build.table),
               NUMBER_FIELD("done", online->is_filled));
     }

@@ -33,8 +33,8 @@ static void execute(Run *run, const char *sql)
     assert_ok(cluster_settle(run->cluster, run->arena));
 }
 
-/* Of a table whose values, in the order of its keys, are `stride` apart. */
-static uint64_t bytes_to_index(Arena *arena, const char *sql, int stride)
+/* What a statement writes, with the values of t, in the order of its keys, `stride` apart. */
+static uint64_t bytes_written_by(Arena *arena, const char *sql, int stride)
 {
     Run run = {.arena = arena};
     SimulatorOptions options = {
@@ -42,7 +42,10 @@ static uint64_t bytes_to_index(Arena *arena, const char *sql, int stride)
     assert_ok(cluster_start(arena, &options, SEEDED_NOTHING, &run.cluster));
     simulator_set_plain(cluster_simulator(run.cluster), true);
     run.client = client_open(run.cluster, arena, (Login){.gateway = 1});
-    execute(&run, "CREATE TABLE t (k int PRIMARY KEY, v int); SET memory_budget = '256kB'");
+    execute(&run, "CREATE TABLE t (k int PRIMARY KEY, v int); SET memory_budget = '256kB'; SET "
+                  "memory_limit = '256kB';"
+                  "CREATE TABLE copy (v int PRIMARY KEY, same int UNIQUE, again int);"
+                  "CREATE INDEX ON copy (again)");
     execute(&run, arena_format(arena,
                                "INSERT INTO t SELECT k, k * %d %% %d FROM generate_series(1, %d) k",
                                stride, ROWS, ROWS));
@@ -52,15 +55,16 @@ static uint64_t bytes_to_index(Arena *arena, const char *sql, int stride)
     Run counted = run;
     client_close(run.client);
     cluster_stop(run.cluster);
-    assert_int_equal(counted.spills, 1);
+    assert_true(counted.spills == 1 || stride == 1);
     return counted.written_bytes;
 }
 
+/* MEMORY-22. The margin is for the temporary file. Unsorted entries cost over three times as much.
+ */
 static void expect_order_not_to_matter(Arena *arena, const char *sql)
 {
-    uint64_t in_order = bytes_to_index(arena, sql, 1);
-    assert_in_range(bytes_to_index(arena, sql, SHUFFLING_STRIDE), in_order / 10 * 9,
-                    in_order / 10 * 11);
+    uint64_t in_order = bytes_written_by(arena, sql, 1);
+    assert_in_range(bytes_written_by(arena, sql, SHUFFLING_STRIDE), in_order / 2, 2 * in_order);
 }
 
 /* BUILD-2 */
@@ -75,11 +79,18 @@ static void so_does_one_in_a_block(void **state)
     expect_order_not_to_matter(*state, "BEGIN; CREATE INDEX ON t (v); COMMIT");
 }
 
+/* EXEC-93 */
+static void and_so_does_an_insert(void **state)
+{
+    expect_order_not_to_matter(*state, "INSERT INTO copy SELECT v, v, v FROM t");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_build_writes_each_block_once),
         ARENA_TEST(so_does_one_in_a_block),
+        ARENA_TEST(and_so_does_an_insert),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

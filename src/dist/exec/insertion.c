@@ -1,0 +1,225 @@
+#include "dist/exec/insertion.h"
+
+#include <string.h>
+
+#include "dist/exec/backlog.h"
+#include "dist/exec/row_check.h"
+#include "kv/txn/insert.h"
+
+/* Where an entry comes from. It follows the entry's value until that is written. */
+typedef struct __attribute__((packed)) Tag {
+    uint64_t label;
+    uint32_t position; /* of the index, among the targets */
+} Tag;
+
+/* An index, and whether its keys have come in order. */
+typedef struct Target {
+    RowFormat format;
+    bool may_conflict;
+    bool is_scattered;
+    Buffer last_key;
+} Target;
+
+struct Insertion {
+    WriteContext context;
+    Runtime *runtime;
+    Arena *arena;
+    MemorySettings memory;
+    const TableDescriptor *table;
+    LIST(Target) targets;
+    uint64_t row_count;
+
+    Backlog *backlog; /* NULL until an entry is held back */
+    bool may_hold_duplicate;
+
+    Tag first_fault;      /* of those found so far; the label is 0 if there is none */
+    Buffer duplicate_key; /* empty unless that is a duplicate */
+    uint64_t bad_label;   /* once that is known to be the first of all */
+};
+
+/* The tagged entries of a batch. */
+typedef struct Parted {
+    KeyValueList due;
+    KeyValueList held;
+} Parted;
+
+Insertion *insertion_start(WriteContext context, Runtime *runtime, Arena *arena,
+                           MemorySettings memory, const TableDescriptor *table)
+{
+    Insertion *insertion = NEW(arena, Insertion);
+    *insertion = (Insertion){context, runtime, arena, memory, table, .duplicate_key.arena = arena};
+    IndexDescriptorList indexes = table_written_indexes(arena, table);
+    EACH(index, indexes)
+        APPEND(arena, &insertion->targets,
+               {row_format_of(arena, table, index), index_may_conflict(table, index),
+                .last_key.arena = arena});
+    return insertion;
+}
+
+static Tag tag_after(Bytes value)
+{
+    Tag tag;
+    memcpy(&tag, value.data + value.size, sizeof tag);
+    return tag;
+}
+
+/* ROW-10 */
+static void note_fault(Insertion *insertion, Tag tag, Bytes duplicate_key)
+{
+    Tag first = insertion->first_fault;
+    if (first.label > 0 &&
+        (first.label == tag.label ? first.position < tag.position : first.label < tag.label))
+        return;
+    insertion->first_fault = tag;
+    insertion->duplicate_key.size = 0;
+    buffer_append(&insertion->duplicate_key, duplicate_key);
+}
+
+/* An EntryWriter of tagged entries. A duplicate is only noted, since an earlier may yet be found.
+ */
+static Error *write_entries(void *context, Arena *scratch, KeyValueList entries)
+{
+    Insertion *insertion = context;
+    Transaction *transaction = insertion->context.transaction;
+    KeyValueList checked = {0}; /* whose keys might be taken */
+    KeyValueList unchecked = {0};
+    EACH(entry, entries) {
+        Bytes value = {entry->value.data, entry->value.size - sizeof(Tag)};
+        bool may_conflict = insertion->targets.items[tag_after(value).position].may_conflict;
+        KeyValueList *list = may_conflict ? &checked : &unchecked;
+        APPEND(scratch, list, {entry->key, value});
+    }
+    KeyValueList duplicates = {0};
+    if (checked.count > 0)
+        TRY(transaction_insert_new(transaction, scratch, checked, &duplicates));
+    EACH(duplicate, duplicates)
+        note_fault(insertion, tag_after(duplicate->value), duplicate->key);
+    if (unchecked.count > 0 && insertion->first_fault.label == 0)
+        TRY(transaction_put(transaction, scratch, unchecked));
+    return NULL;
+}
+
+/* EXEC-93. Once true it stays so, which puts the earliest row with a key in the index first. */
+static bool is_scattered(Target *target, Bytes key)
+{
+    target->is_scattered =
+        target->is_scattered || bytes_compare(key, buffer_bytes(&target->last_key)) < 0;
+    if (!target->is_scattered) {
+        target->last_key.size = 0;
+        buffer_append(&target->last_key, key);
+    }
+    return target->is_scattered;
+}
+
+static Error *add_entry(Insertion *insertion, Buffer *scratch, const Batch *rows, size_t row,
+                        Tag tag, Parted *entries)
+{
+    Target *target = &insertion->targets.items[tag.position];
+    scratch->size = 0;
+    TRY(row_encode_key(scratch, &target->format, rows, row));
+    size_t key_size = scratch->size;
+    row_encode_value(scratch, &target->format, rows, row);
+    buffer_append(scratch, (Bytes){(const uint8_t *)&tag, sizeof tag});
+    const uint8_t *copy = arena_copy(scratch->arena, scratch->data, scratch->size);
+    KeyValue entry = {{copy, key_size}, {copy + key_size, scratch->size - key_size}};
+
+    bool is_held = insertion->row_count > 0 && is_scattered(target, entry.key);
+    insertion->may_hold_duplicate |= is_held && target->may_conflict;
+    KeyValueList *list = is_held ? &entries->held : &entries->due;
+    APPEND(scratch->arena, list, entry);
+    return NULL;
+}
+
+static Error *refuse(Insertion *insertion, Tag tag, Error *error)
+{
+    note_fault(insertion, tag, (Bytes){0});
+    return error;
+}
+
+/* Stops at the first row that is at fault by itself, and notes that. */
+static Error *add_entries(Insertion *insertion, Arena *arena, const Batch *rows,
+                          const uint64_t *labels, Parted *entries)
+{
+    size_t sound_count = 0;
+    Error *fault =
+        rows_check(arena, insertion->context.evaluation, insertion->table, rows, &sound_count);
+    Buffer scratch = {.arena = arena};
+    for (size_t row = 0; row < rows->row_count; row++) {
+        Tag tag = {.label = labels ? labels[row] : insertion->row_count + row + 1};
+        if (row == sound_count)
+            return refuse(insertion, tag, fault);
+        for (; tag.position < insertion->targets.count; tag.position++) {
+            Error *too_long = add_entry(insertion, &scratch, rows, row, tag, entries);
+            if (too_long)
+                return refuse(insertion, tag, too_long);
+        }
+    }
+    return NULL;
+}
+
+static Error *hold_back(Insertion *insertion, Arena *arena, KeyValueList entries)
+{
+    if (entries.count > 0 && !insertion->backlog)
+        insertion->backlog =
+            backlog_create(insertion->runtime, insertion->arena, insertion->memory);
+    if (!insertion->backlog)
+        return NULL;
+    TRY(backlog_add(insertion->backlog, arena, entries));
+    BacklogSize size = backlog_size(insertion->backlog);
+    return transaction_check_room(insertion->context.transaction, arena, size.count,
+                                  size.bytes - size.count * sizeof(Tag));
+}
+
+/* `refusal` is the error of a row that is at fault by itself, or NULL. */
+static Error *report_first_fault(Insertion *insertion, Arena *arena, Error *refusal)
+{
+    insertion->bad_label = insertion->first_fault.label;
+    if (insertion->duplicate_key.size == 0)
+        return refusal;
+    return duplicate_key_error(
+        arena, insertion->context.evaluation, insertion->table,
+        insertion->targets.items[insertion->first_fault.position].format.index,
+        buffer_bytes(&insertion->duplicate_key));
+}
+
+/* ROW-9, ROW-10: the rows before a faulty one are written too, in case one is a duplicate. */
+static Error *add_rows(Insertion *insertion, Arena *arena, const Batch *rows,
+                       const uint64_t *labels)
+{
+    if (table_has_hidden_key(insertion->table))
+        TRY(table_add_hidden_keys(insertion->context.transaction, arena, insertion->table, &rows));
+    Parted entries = {0};
+    Error *refusal = add_entries(insertion, arena, rows, labels, &entries);
+    insertion->row_count += rows->row_count;
+    TRY(write_entries(insertion, arena, entries.due));
+    TRY(hold_back(insertion, arena, entries.held));
+    if (insertion->first_fault.label == 0)
+        return write_log_add(insertion->context.log, insertion->table, (Changed){.new = rows});
+    if (insertion->may_hold_duplicate)
+        TRY(backlog_drain(insertion->backlog, arena, write_entries, insertion));
+    return report_first_fault(insertion, arena, refusal);
+}
+
+Error *insertion_add_rows(Insertion *insertion, Arena *arena, const Batch *rows,
+                          const uint64_t *labels)
+{
+    ASSERT(rows->column_count == table_visible_column_count(insertion->table));
+    if (rows->row_count == 0)
+        return NULL;
+    Arena *scratch = arena_create_child(arena);
+    Error *error = error_copy(arena, add_rows(insertion, scratch, rows, labels));
+    arena_destroy(scratch);
+    return error;
+}
+
+Error *insertion_finish(Insertion *insertion, Arena *arena)
+{
+    if (insertion->backlog)
+        TRY(backlog_drain(insertion->backlog, arena, write_entries, insertion));
+    return report_first_fault(insertion, arena, NULL);
+}
+
+uint64_t insertion_bad_label(const Insertion *insertion)
+{
+    return insertion->bad_label;
+}
