@@ -6,13 +6,15 @@
 /* The column in which the reader gives that of its table at `position`; if need be, a new one. */
 static ColumnId fetch_column(PhysicalPlan *plan, PlanNode *reader, uint32_t position)
 {
-    if (!list_has_index(reader->table_columns, position)) {
-        ColumnId column = plan_new_column(plan, reader->table->columns.items[position].name,
-                                          reader->table->columns.items[position].type);
-        APPEND(plan->arena, &reader->table_columns, position);
-        APPEND(plan->arena, &reader->fetched, column);
+    for (size_t i = 0; i < reader->fetched.count; i++) {
+        if (reader->table_columns.items[i] == position)
+            return reader->fetched.items[i];
     }
-    return reader->fetched.items[column_position(reader->table_columns, position)];
+    ColumnId column = plan_new_column(plan, reader->table->columns.items[position].name,
+                                      reader->table->columns.items[position].type);
+    APPEND(plan->arena, &reader->table_columns, position);
+    APPEND(plan->arena, &reader->fetched, column);
+    return column;
 }
 
 static void show_columns(Arena *arena, PlanNode *join, ColumnList right)

@@ -302,8 +302,9 @@ static Bitset choose_inner_subqueries(Planner planner, const QueryPlan *query,
                                       Recommendation verdicts)
 {
     Bitset chosen = {0};
-    Bitset possible =
-        planner.is_distributed ? subqueries_of_one_filter(planner.arena, query) : chosen;
+    if (!planner.is_distributed || kv_node_count(planner.kv) == 1)
+        return chosen;
+    Bitset possible = subqueries_of_one_filter(planner.arena, query);
     EACH_BIT(subquery, possible) {
         if (verdict_distributes(verdicts.subqueries[subquery].verdict, planner.options.mode) &&
             planner_saves_rounds(&planner))
