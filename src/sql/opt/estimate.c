@@ -1,6 +1,7 @@
 #include "sql/opt/estimate.h"
 
 #include "sql/opt/conjunct.h"
+#include "sql/opt/date_parts.h"
 #include "sql/opt/histogram.h"
 #include "sql/opt/restriction.h"
 
@@ -92,7 +93,8 @@ double estimate_expression_distinct(const Memo *memo, const Expr *expr)
     double count = 1;
     EACH(argument, expr->arguments)
         count = estimate_whole(count * estimate_expression_distinct(memo, *argument));
-    return count;
+    double most = date_part_most_values(memo, expr);
+    return most > 0 ? MIN(count, estimate_whole(most)) : count;
 }
 
 double estimate_distinct_in(const Memo *memo, const Group *group, const Expr *expr)
