@@ -169,11 +169,12 @@ Error *plan_lookup(Planner *planner, const PlanNode *join, Streams *streams)
     Placement at_owners;
     TRY(placement_at_owners(planner, join, &at_owners));
     CandidateList candidates = lookup_candidates(planner, join, *streams, at_owners);
-    if (may_change_form(planner, join) && planner_saves_rounds(planner)) {
-        if (is_sooner_scanned(planner->plan, join, *streams, candidates, at_owners.nodes))
+    if (may_change_form(planner, join)) {
+        if (is_sooner_scanned(planner->plan, join, *streams, candidates, at_owners.nodes) &&
+            planner_saves_rounds(planner))
             return plan_as_hash_join(planner, join, streams);
-        if (join->join == JOIN_INNER &&
-            !index_holds_columns(join->table, join->index, join->table_columns))
+        bool is_covered = index_holds_columns(join->table, join->index, join->table_columns);
+        if (join->join == JOIN_INNER && !is_covered && planner_saves_rounds(planner))
             return plan_in_two_steps(planner, join, streams, candidates);
     }
     *streams = plan_cheapest_place(planner, join, *streams, candidates);
