@@ -257,6 +257,14 @@ void rpc_serve_stream(Runtime *runtime, const RpcMethod *method, RpcStreamHandle
     endpoint_add_server(runtime, (Server){method, .stream_handler = handler, .service = service});
 }
 
+void rpc_stream_send_last(RpcStream *stream, const void *message)
+{
+    ASSERT(!stream->is_caller);
+    send_frame(stream, RPC_FRAME__KIND__REPLY, message, NULL);
+    if (stream->is_connected)
+        disconnect(stream, NULL);
+}
+
 /* Sets `reply` for a call, but not for a stream. */
 static Error *run_handler(RpcStream *stream, void **reply)
 {

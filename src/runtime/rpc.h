@@ -43,6 +43,10 @@ RpcStream *rpc_stream_open(Runtime *runtime, NodeId to, const RpcMethod *method,
 /* Does not yield. What is sent on a stream that has ended is dropped. */
 void rpc_stream_send(RpcStream *stream, const void *message);
 
+/* For a handler: sends its last message and ends the stream, in one frame. It must then return
+ * NULL. */
+void rpc_stream_send_last(RpcStream *stream, const void *message);
+
 /* Waits for the next message, which is NULL once the other side has ended without an error. */
 Error *rpc_stream_receive(RpcStream *stream, Arena *arena, void **message);
 

@@ -101,7 +101,7 @@ static void take_misplanned(void *argument, Arena *arena, NodeId from, const voi
     kv_learn_locations(service->kv, misplanned);
 }
 
-/* FLOW-17, FLOW-25 */
+/* FLOW-17, FLOW-25, FLOW-33 */
 static void send_report(const Flow *flow, RpcStream *call)
 {
     const FlowContext *context = &flow->context;
@@ -113,7 +113,7 @@ static void send_report(const Flow *flow, RpcStream *call)
     report->statistics = flow->meters ? flow->meters->statistics : NULL;
     fault_delay(context->runtime, "flow/slow-report");
     EVENT(context->runtime, "report-sent", NUMBER_FIELD("flow", context->flow_id));
-    rpc_stream_send(call, response);
+    rpc_stream_send_last(call, response);
 }
 
 static Error *run_admitted(FlowService *service, Arena *arena, const SetupFlowRequest *request,
