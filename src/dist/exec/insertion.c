@@ -6,6 +6,10 @@
 #include "dist/exec/row_check.h"
 #include "kv/txn/insert.h"
 
+enum {
+    MANY_ROWS = 1024 /* in a first batch, which then is likely not the last */
+};
+
 /* Where an entry comes from. It follows the entry's value until that is written. */
 typedef struct __attribute__((packed)) Tag {
     uint64_t label;
@@ -123,7 +127,8 @@ static Error *add_entry(Insertion *insertion, Buffer *scratch, const Batch *rows
     const uint8_t *copy = arena_copy(scratch->arena, scratch->data, scratch->size);
     KeyValue entry = {{copy, key_size}, {copy + key_size, scratch->size - key_size}};
 
-    bool is_held = insertion->row_count > 0 && is_scattered(target, entry.key);
+    bool is_large = insertion->row_count > 0 || rows->row_count >= MANY_ROWS;
+    bool is_held = is_large && is_scattered(target, entry.key);
     insertion->may_hold_duplicate |= is_held && target->may_conflict;
     KeyValueList *list = is_held ? &entries->held : &entries->due;
     APPEND(scratch->arena, list, entry);
@@ -170,7 +175,7 @@ static Error *hold_back(Insertion *insertion, Arena *arena, KeyValueList entries
                                   size.bytes - size.count * sizeof(Tag));
 }
 
-/* `refusal` is the error of a row that is at fault by itself, or NULL. */
+/* `refusal` stands unless the first fault is a duplicate. */
 static Error *report_first_fault(Insertion *insertion, Arena *arena, Error *refusal)
 {
     insertion->bad_label = insertion->first_fault.label;
@@ -182,6 +187,11 @@ static Error *report_first_fault(Insertion *insertion, Arena *arena, Error *refu
         buffer_bytes(&insertion->duplicate_key));
 }
 
+static bool is_out_of_room(const Error *error)
+{
+    return error_is(error, SQLSTATE_PROGRAM_LIMIT_EXCEEDED);
+}
+
 /* ROW-9, ROW-10: the rows before a faulty one are written too, in case one is a duplicate. */
 static Error *add_rows(Insertion *insertion, Arena *arena, const Batch *rows,
                        const uint64_t *labels)
@@ -191,13 +201,19 @@ static Error *add_rows(Insertion *insertion, Arena *arena, const Batch *rows,
     Parted entries = {0};
     Error *refusal = add_entries(insertion, arena, rows, labels, &entries);
     insertion->row_count += rows->row_count;
-    TRY(write_entries(insertion, arena, entries.due));
-    TRY(hold_back(insertion, arena, entries.held));
-    if (insertion->first_fault.label == 0)
+    Error *error = write_entries(insertion, arena, entries.due);
+    error = error ? error : hold_back(insertion, arena, entries.held);
+    if (!error && insertion->first_fault.label == 0)
         return write_log_add(insertion->context.log, insertion->table, (Changed){.new = rows});
-    if (insertion->may_hold_duplicate)
-        TRY(backlog_drain(insertion->backlog, arena, write_entries, insertion));
-    return report_first_fault(insertion, arena, refusal);
+
+    /* Even a transaction that is too large has room for nearly all that is held. */
+    if (insertion->backlog && insertion->may_hold_duplicate && (!error || is_out_of_room(error))) {
+        Error *later = backlog_drain(insertion->backlog, arena, write_entries, insertion);
+        error = later ? later : error;
+    }
+    if (error && !is_out_of_room(error))
+        return error;
+    return report_first_fault(insertion, arena, refusal ? refusal : error);
 }
 
 Error *insertion_add_rows(Insertion *insertion, Arena *arena, const Batch *rows,

@@ -207,6 +207,29 @@ static const char *refusal_of(const Database *database, const char *text)
     return refusal;
 }
 
+/* Of an insert of keys that fall, and come again after `period`, with room for 15,000 rows. */
+static const char *refusal_of_too_many(const Database *database, int period)
+{
+    Buffer text = {.arena = database->arena};
+    for (int i = 0; i < 20000; i++)
+        buffer_format(&text, "%d,null,1;", i == 0 ? 0 : -1 - i % period);
+    size_t entries = 15000 * database->table->indexes.count;
+    KeyValue unread = {bytes_of_text("\x20"), {text.data, (512 << 20) - entries * 160}};
+    assert_sqlstate(transaction_put(database->bench->flow.transaction, database->arena,
+                                    (KeyValueList){&unread, .count = 1}),
+                    SQLSTATE_PROGRAM_LIMIT_EXCEEDED); /* as one value, but it has counted */
+    return refusal_in_batches(database, batch_from_text(database->arena, "itn", buffer_text(&text)),
+                              1024);
+}
+
+static void a_duplicate_is_not_hidden_by_the_limit_on_writes(Bench *bench)
+{
+    Database database = open_database(bench, false);
+    assert_non_null(
+        strstr(refusal_of_too_many(&database, 20000), "-1 54000 a transaction may write"));
+    assert_non_null(strstr(refusal_of_too_many(&database, 1000), "23505"));
+}
+
 static void a_duplicate_that_was_held_back_still_comes_first(Bench *bench)
 {
     Database database = open_database(bench, false);
@@ -299,6 +322,7 @@ int main(void)
         BENCH_TEST(a_limit_shortens_the_last_page),
         BENCH_TEST(index_joins_keep_their_order),
         BENCH_TEST(the_first_row_at_fault_is_reported),
+        BENCH_TEST(a_duplicate_is_not_hidden_by_the_limit_on_writes),
         BENCH_TEST(a_duplicate_that_was_held_back_still_comes_first),
         BENCH_TEST(an_update_leaves_unchanged_entries_alone),
         BENCH_TEST(hidden_keys_tell_equal_rows_apart),

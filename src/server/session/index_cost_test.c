@@ -64,7 +64,7 @@ static uint64_t bytes_written_by(Arena *arena, const char *sql, int stride)
 static void expect_order_not_to_matter(Arena *arena, const char *sql)
 {
     uint64_t in_order = bytes_written_by(arena, sql, 1);
-    assert_in_range(bytes_written_by(arena, sql, SHUFFLING_STRIDE), in_order / 2, 2 * in_order);
+    assert_in_range(bytes_written_by(arena, sql, SHUFFLING_STRIDE), in_order / 2, in_order * 3 / 2);
 }
 
 /* BUILD-2 */
