@@ -213,8 +213,10 @@ static void sort_bucket(Sorting *sorting, Bucket bucket)
             return;
         }
         bucket.offset += sizeof(uint64_t);
-        if (spread.longest > bucket.offset)
+        if (spread.longest > bucket.offset) {
+            bucket.pass++; /* each reads all the padding of a char(n), so they must be few */
             continue;
+        }
         if (spread.shortest < spread.longest) /* they differ in how many zeros they end in */
             break;
         bucket.keys = (Ordering){bucket.keys.items + 1, .count = bucket.keys.count - 1};

@@ -404,6 +404,18 @@ static void strings_that_are_much_alike_are_sorted(void **state)
     }
 }
 
+/* MEMORY-10: to go over the padding once for each word before it would take minutes. */
+static void long_padded_strings_are_sorted(void **state)
+{
+    const size_t size = 1 << 20;
+    uint8_t *data = memset(arena_allocate(*state, size), ' ', size);
+    memset(data, 'x', size / 2);
+    Batch *batch = batch_create(*state, (TypeIdList){&(TypeId){TYPE_CHAR}, .count = 1}, 25);
+    for (size_t row = 0; row < batch->row_count; row++)
+        batch->columns[0].strings[row] = (Bytes){data + row % 3, size - row % 3};
+    assert_sorts(*state, batch, (Ordering){&(SortKey){0}, .count = 1});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -413,6 +425,7 @@ int main(void)
         ARENA_TEST(later_keys_break_ties),
         ARENA_TEST(sorting_agrees_with_comparing),
         ARENA_TEST(strings_that_are_much_alike_are_sorted),
+        ARENA_TEST(long_padded_strings_are_sorted),
         ARENA_TEST(hashes_are_equal_exactly_for_equal_rows),
         ARENA_TEST(keys_match_the_examples),
         ARENA_TEST(keys_sort_as_their_values),
