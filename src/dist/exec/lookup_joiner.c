@@ -172,7 +172,6 @@ static Error *next(Processor *processor, const Batch **batch)
 
 const Core lookup_joiner_core = {
     .name = "lookup joiner",
-    .place = ONLY_IN_FLOWS,
     .input_count = 1,
     .plan_size = sizeof(LookupJoinerPlan),
     .state_size = sizeof(LookupJoinerState),

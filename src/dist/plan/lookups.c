@@ -159,7 +159,7 @@ static Error *plan_in_two_steps(Planner *planner, const PlanNode *join, Streams 
 Error *plan_lookup(Planner *planner, const PlanNode *join, Streams *streams)
 {
     LookupPlace place = planner->options.lookup_place;
-    if (!planner->is_distributed || place == LOOKUP_AT_INDEX ||
+    if (!planner->is_distributed || planner->plan->is_in_subplan || place == LOOKUP_AT_INDEX ||
         (place == LOOKUP_AUTO && planner->options.is_classic)) {
         PlanStage *stage = lookup_stage(planner, join);
         *streams =

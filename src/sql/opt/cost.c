@@ -2,6 +2,11 @@
 
 #include "sql/catalog/keys.h"
 
+/* A guess, by which look-ups win from about the size at which a table passes the default budget. */
+enum {
+    ROUNDS_OF_RECURSION = 5000
+};
+
 double cost_of_reading(Arena *arena, const TableDescriptor *table, const IndexDescriptor *index)
 {
     bool is_primary = index == table_primary_index(table);
@@ -23,6 +28,20 @@ double cost_of_evaluating_input(const Memo *memo, const Group *group, const Oper
 {
     (void)group;
     return member->input->rows * cost_of_expressions(memo, member);
+}
+
+/* OPT-93 */
+double cost_rounds(const Group *group)
+{
+    if (!group->is_correlated)
+        return 1;
+    const Operator *form = group_normal_form(group);
+    double rounds = form->kind == PLAN_WORK_TABLE ? ROUNDS_OF_RECURSION : 1;
+    EACH_INPUT(input, form) {
+        if (rounds == 1)
+            rounds = cost_rounds(input);
+    }
+    return rounds;
 }
 
 double cost_of_sorting(double rows, double kept)

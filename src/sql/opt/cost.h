@@ -23,5 +23,8 @@ double cost_of_expressions(const Memo *memo, const Operator *member);
 /* A class's `cost`: those, for each row of the input. */
 double cost_of_evaluating_input(const Memo *memo, const Group *group, const Operator *member);
 
+/* How often its rows are computed: once, unless they come of a recursion's work table. */
+double cost_rounds(const Group *group);
+
 /* Of finding the first `kept` of `rows`, in order. */
 double cost_of_sorting(double rows, double kept);

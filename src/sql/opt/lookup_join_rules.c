@@ -1,5 +1,6 @@
 /* Exploration of joins that look each left row up in an index, instead of reading the table. */
 #include "sql/opt/conjunct.h"
+#include "sql/opt/cost.h"
 #include "sql/opt/estimate.h"
 #include "sql/opt/rule.h"
 
@@ -67,12 +68,19 @@ static void look_up_in_index(Memo *memo, Group *group, Operator lookup)
     memo_add_member(memo, group, &lookup);
 }
 
+/* OPT-93: of subplans, only a recursion's is costed for all its runs. */
+static bool may_look_up(const Group *group, const Operator *join)
+{
+    return group_runs_once(group) || (cost_rounds(join->input) > 1 && !join->right->is_correlated &&
+                                      !group->traits.is_volatile);
+}
+
 /* OPT-61 */
 static void join_by_lookup(Memo *memo, Group *group, const Operator *join)
 {
     const Operator *filter = group_normal_form(join->right);
     const Operator *scan = filter->kind == PLAN_FILTER ? group_normal_form(filter->input) : filter;
-    if (join->keys.count > 0 || !join_follows_left(join->join) || !group_runs_once(group) ||
+    if (join->keys.count > 0 || !join_follows_left(join->join) || !may_look_up(group, join) ||
         !is_whole_table_scan(scan) ||
         join->conjuncts.count + filter->conjuncts.count > MAX_LOOKUP_CONJUNCTS)
         return;

@@ -139,7 +139,7 @@ static double pairing_cost(const Memo *memo, const Group *group, const Operator 
 static double hash_join_cost(const Memo *memo, const Group *group, const Operator *join)
 {
     return join->input->rows * PROBE_COST + join->right->rows * BUILD_COST +
-           pairing_cost(memo, group, join);
+           cost_rounds(group) * pairing_cost(memo, group, join);
 }
 
 /* Fills in what all joins have, and adds what the join itself reads to `needed`. */
@@ -203,7 +203,8 @@ const OperatorClass hash_join_class = {
 
 static double merge_join_cost(const Memo *memo, const Group *group, const Operator *join)
 {
-    return (join->input->rows + join->right->rows) * COMPARE_COST + pairing_cost(memo, group, join);
+    double merging = (join->input->rows + join->right->rows) * COMPARE_COST;
+    return cost_rounds(group) * (merging + pairing_cost(memo, group, join));
 }
 
 static bool provide_merged_ordering(Memo *memo, const Operator *join, Requirement wanted,
@@ -238,7 +239,6 @@ static void fingerprint_lookup(Buffer *out, const Operator *join)
 
 static double lookup_join_cost(const Memo *memo, const Group *group, const Operator *join)
 {
-    (void)group;
     double for_each = cost_of_reading(memo->arena, join->table, join->index) + 1 +
                       cost_of_expressions(memo, join);
     bool is_covered = true;
@@ -247,8 +247,8 @@ static double lookup_join_cost(const Memo *memo, const Group *group, const Opera
             index_holds_column(join->table, join->index, memo->facts.items[*column].position);
     double found =
         join->input->rows * estimate_table_rows(memo, join->table) * join->span_selectivity;
-    return join->input->rows * LOOKUP_COST +
-           estimate_whole(found) * (for_each + (is_covered ? 0 : LOOKUP_COST));
+    double fetching = estimate_whole(found) * (for_each + (is_covered ? 0 : LOOKUP_COST));
+    return cost_rounds(group) * (join->input->rows * LOOKUP_COST + fetching);
 }
 
 static void extract_lookup_join(const Memo *memo, const Winner *winner, Bitset needed,

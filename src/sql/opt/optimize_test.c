@@ -77,7 +77,7 @@ static Bitset check_contract(Arena *arena, const PlanNode *node)
     assert_int_equal(bitset_count(columns), node->columns.count);
     assert_true(bitset_equal(columns_with_ordering(arena, columns, node->ordering), columns));
     assert_true(node->estimated_rows >= 0 && node->estimated_rows <= 1e18 && isfinite(node->cost));
-    if (node->kind == PLAN_SCAN || node->kind == PLAN_INDEX_JOIN || node->kind == PLAN_LOOKUP_JOIN)
+    if (node->kind == PLAN_SCAN || node->kind == PLAN_INDEX_JOIN)
         assert_false(node->is_correlated);
     assert_true(node->is_correlated || !node->input || !node->input->is_correlated);
     assert_true(node->is_correlated || !node->right || !node->right->is_correlated);

@@ -35,8 +35,8 @@ typedef enum PlanKind {
 
 /*
  * Only a filter, a render, a hash join, a lateral join or a recursion holds a correlated subquery.
- * Nothing that reads a table depends on an outer value, so a subquery reads its tables once however
- * often it runs.
+ * But for a lookup join in a recursion, nothing that reads a table depends on an outer value, so a
+ * subquery reads its tables once however often it runs.
  */
 typedef struct PlanNode {
     PlanKind kind;
