@@ -4,6 +4,7 @@
  */
 #include "dist/exec/columns.h"
 #include "dist/exec/partition.h"
+#include "dist/exec/room.h"
 #include "dist/exec/row_sorter.h"
 #include "dist/exec/row_table.h"
 #include "dist/exec/running_aggregate.h"
@@ -193,6 +194,7 @@ static Error *accumulate_or_overflow(void *context, Arena *scratch, const Batch 
             break;
         }
         TRY(accumulate(processor, scratch, batch_slice(scratch, rows, 0, count)));
+        make_room_for_allowance(&state->groups.rows, state->account);
         rows = batch_slice(scratch, rows, count, rows->row_count - count);
     }
     return rows->row_count > 0 ? accumulate_known_groups(processor, scratch, rows) : NULL;
@@ -262,6 +264,7 @@ static Error *group_overflow(Processor *processor)
                                         .row_overhead = ROW_TABLE_ENTRY_BYTES + state->state_bytes,
                                         .tapes = {state->overflow},
                                         .keys = {plan->keys},
+                                        .is_numbered = {true},
                                         .visit = group_partition,
                                         .context = processor}));
     tape_destroy(state->overflow);

@@ -23,46 +23,56 @@ typedef struct Search {
 
     /* Of the partition that is being visited. */
     const Partition *partition;
-    const Batch *right; /* no rows, if it does not fit */
+    Stretch whole;      /* if it does not fit: all its right rows, */
+    RowTable seen_keys; /* and the left keys so far */
+    const Batch *right; /* if it fits */
     KeyChains chains;
-    Stretch *stretches; /* by the first row of a chain; if it does not fit, just one */
-    RowTable seen_keys; /* of the left side */
+    bool *is_marked;    /* these two are by the first row of a chain; */
+    Stretch *stretches; /* NULL until one is long */
 
-    /* Found, and yet to be given to the sorter. */
+    /* Found, and yet to be given to the sorters. */
     Arena *found_arena;
     uint32_t rows[MOST_GATHERED_ROWS];
-    Stretch found_stretches[MOST_GATHERED_ROWS];
     int64_t left_numbers[MOST_GATHERED_ROWS];
-    size_t found_count;
+    size_t pair_count;
+    Batch *found_stretches; /* has room for as many */
 } Search;
 
-static Error *flush_found(Search *search)
+static Error *flush_pairs(Search *search)
 {
     Arena *arena = search->found_arena;
-    size_t count = search->found_count;
+    size_t count = search->pair_count;
+    search->pair_count = 0;
     arena_reset(arena);
-    Batch *rows = batch_gather(arena, search->right, (Selection){search->rows, count});
-    rows = batch_numbered(arena, batch_numbered(arena, rows, 0), 0);
-    Vector *added = rows->columns + search->plan->types[RIGHT_SIDE].count;
-    for (size_t i = 0; i < count; i++) {
-        Stretch stretch = search->found_stretches[i];
-        if (stretch.count > 0)
-            vector_set(&added[RIGHT_NUMBER], i, (Value){.integer = (int64_t)stretch.first});
-        added[CHAIN_LENGTH].integers[i] = (int64_t)stretch.count;
-        added[LEFT_NUMBER].integers[i] = search->left_numbers[i];
-    }
-    search->found_count = 0;
-    return row_sorter_add(search->candidates->sorted, rows);
+    const Batch *rows = batch_gather(arena, search->right, (Selection){search->rows, count});
+    Vector numbers = {TYPE_BIGINT, NEW_ARRAY(arena, bool, count), .integers = search->left_numbers};
+    return row_sorter_add(search->candidates->pairs,
+                          batch_side_by_side(arena, rows, &(Batch){count, 1, &numbers}));
 }
 
-/* Either a right row, or NULL_ROW and a stretch. */
-static inline Error *add_found(Search *search, int64_t left_number, uint32_t row, Stretch stretch)
+static inline Error *add_pair(Search *search, int64_t left_number, uint32_t row)
 {
-    size_t place = search->found_count++;
+    size_t place = search->pair_count++;
     search->rows[place] = row;
-    search->found_stretches[place] = stretch;
     search->left_numbers[place] = left_number;
-    return search->found_count == MOST_GATHERED_ROWS ? flush_found(search) : NULL;
+    return search->pair_count == MOST_GATHERED_ROWS ? flush_pairs(search) : NULL;
+}
+
+static Error *flush_stretches(Search *search)
+{
+    TRY(row_sorter_add(search->candidates->stretches, search->found_stretches));
+    search->found_stretches->row_count = 0;
+    return NULL;
+}
+
+static Error *add_stretch(Search *search, int64_t left_number, Stretch stretch)
+{
+    Batch *found = search->found_stretches;
+    size_t place = found->row_count++;
+    found->columns[STRETCH_FIRST].integers[place] = (int64_t)stretch.first;
+    found->columns[STRETCH_LENGTH].integers[place] = (int64_t)stretch.count;
+    found->columns[STRETCH_LEFT_NUMBER].integers[place] = left_number;
+    return found->row_count == MOST_GATHERED_ROWS ? flush_stretches(search) : NULL;
 }
 
 static bool is_long(const KeyChains *chains, uint32_t row)
@@ -87,12 +97,15 @@ static Error *write_chain(Search *search, Arena *scratch, uint32_t first)
 static Error *add_chain(Search *search, Arena *scratch, int64_t left_number, uint32_t first)
 {
     if (is_long(&search->chains, first)) {
+        if (!search->stretches)
+            search->stretches =
+                NEW_ARRAY(search->partition->arena, Stretch, search->right->row_count);
         if (search->stretches[first].count == 0)
             TRY(write_chain(search, scratch, first));
-        return add_found(search, left_number, NULL_ROW, search->stretches[first]);
+        return add_stretch(search, left_number, search->stretches[first]);
     }
     for (uint32_t row = first; row != NULL_ROW; row = search->chains.next[row])
-        TRY(add_found(search, left_number, row, (Stretch){0}));
+        TRY(add_pair(search, left_number, row));
     return NULL;
 }
 
@@ -106,13 +119,13 @@ static Error *probe(void *context, Arena *scratch, const Batch *left)
     bool needs_one = joiner_needs_one_candidate(search->plan);
     for (size_t row = 0; row < left->row_count; row++) {
         uint32_t first = firsts[row];
-        if (first == NULL_ROW || (only_marks && search->stretches[first].first == UINT64_MAX))
+        if (first == NULL_ROW || (only_marks && search->is_marked[first]))
             continue;
         TRY(needs_one || search->chains.next[first] == NULL_ROW
-                ? add_found(search, numbers[row], first, (Stretch){0})
+                ? add_pair(search, numbers[row], first)
                 : add_chain(search, scratch, numbers[row], first));
         if (only_marks)
-            search->stretches[first].first = UINT64_MAX;
+            search->is_marked[first] = true;
     }
     return NULL;
 }
@@ -130,7 +143,7 @@ static Error *probe_hot_key(void *context, Arena *scratch, const Batch *left)
             row_table_add_new(&search->seen_keys, scratch, batch_slice(scratch, keys, row, 1))
                     .count == 0)
             continue;
-        TRY(add_found(search, batch_numbers(left)[row], NULL_ROW, search->stretches[0]));
+        TRY(add_stretch(search, batch_numbers(left)[row], search->whole));
     }
     return NULL;
 }
@@ -147,32 +160,38 @@ static Error *search_partition(void *context, const Partition *partition)
     if (partition->fits) {
         TRY(tape_load(right, arena, &search->right));
         search->chains = key_chains_create(arena, search->right, search->plan->keys[RIGHT_SIDE]);
-        search->stretches = NEW_ARRAY(arena, Stretch, search->right->row_count);
+        search->is_marked = NEW_ARRAY(arena, bool, search->right->row_count);
+        search->stretches = NULL;
         TRY(tape_visit(left, probe, search));
+        TRY(flush_pairs(search));
     } else {
         Tape *chains = search->candidates->chains;
-        search->right = batch_create(arena, right->types, 0);
         search->seen_keys =
             row_table_create(arena, types_project(arena, left->types, search->left_keys));
-        search->stretches = NEW(arena, Stretch);
-        search->stretches[0] = (Stretch){chains->row_count, right->row_count};
+        search->whole = (Stretch){chains->row_count, right->row_count};
         TRY(tape_visit(right, tape_copy_rows, chains));
         TRY(tape_visit(left, probe_hot_key, search));
     }
-    return flush_found(search);
+    return flush_stretches(search);
 }
 
 Error *candidates_find(const Processor *processor, Arena *arena, Tape *left_keys, Tape *right,
                        Candidates *candidates)
 {
-    TypeIdList types = types_with_number(arena, right->types);
+    const JoinPlan *plan = processor->plan;
+    bool numbers_right = !join_follows_left(plan->kind);
+    TypeIdList types = numbers_right ? types_with_number(arena, right->types) : right->types;
+    TypeIdList stretch_types = {0};
+    while (stretch_types.count < STRETCH_COLUMN_COUNT)
+        APPEND(arena, &stretch_types, TYPE_BIGINT);
+    candidates->pairs = row_sorter_by_number(processor, arena, types_with_number(arena, types));
+    candidates->stretches = row_sorter_by_number(processor, arena, stretch_types);
     candidates->chains = tape_create(processor, arena, types);
-    while (types.count < right->types.count + CANDIDATE_COLUMN_COUNT)
-        types = types_with_number(arena, types);
-    candidates->sorted = row_sorter_by_number(processor, arena, types);
 
     Search *search = NEW(arena, Search);
-    search->plan = processor->plan;
+    search->plan = plan;
+    search->found_stretches = batch_create(arena, stretch_types, MOST_GATHERED_ROWS);
+    search->found_stretches->row_count = 0;
     search->candidates = candidates;
     search->found_arena = arena_create_child(arena);
     for (uint32_t column = 0; column < left_keys->types.count; column++)
@@ -185,6 +204,7 @@ Error *candidates_find(const Processor *processor, Arena *arena, Tape *left_keys
         .row_overhead = KEY_CHAINS_ROW_BYTES + sizeof(Stretch),
         .tapes = {right, left_keys},
         .keys = {search->plan->keys[RIGHT_SIDE], search->left_keys},
+        .is_numbered = {numbers_right, true},
         .visit = search_partition,
         .context = search,
     });

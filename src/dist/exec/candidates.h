@@ -4,20 +4,19 @@
 #include "dist/exec/row_sorter.h"
 #include "dist/exec/tape.h"
 
-/*
- * A candidate has the right side's columns, and then these. One whose CHAIN_LENGTH is not 0 stands
- * for so many rows of the tape of chains, from its RIGHT_NUMBER on, whose keys may yet differ.
- */
-typedef enum CandidateColumn {
-    RIGHT_NUMBER,
-    CHAIN_LENGTH,
-    LEFT_NUMBER,
-    CANDIDATE_COLUMN_COUNT,
-} CandidateColumn;
+/* A left row whose key is common has, in place of candidates, a stretch of the tape of chains. */
+typedef enum StretchColumn {
+    STRETCH_FIRST,
+    STRETCH_LENGTH,
+    STRETCH_LEFT_NUMBER,
+    STRETCH_COLUMN_COUNT,
+} StretchColumn;
 
+/* Unless the join follows its left side, a right row has its number after its own columns. */
 typedef struct Candidates {
-    RowSorter *sorted; /* by left row, and then by right row */
-    Tape *chains;      /* right rows with their RIGHT_NUMBER: those of common keys, once each */
+    RowSorter *pairs;     /* a right row, then a left one's number; by left and then right row */
+    RowSorter *stretches; /* by left row; the keys in one may yet differ from that row's */
+    Tape *chains;         /* the right rows of common keys, once each */
 } Candidates;
 
 /* For a processor whose plan is a JoinPlan. The result lives in `arena`. */

@@ -7,10 +7,10 @@
 #include "dist/exec/tape.h"
 
 enum {
-    MOST_PARTITIONED_TAPES = 2
+    MOST_PARTITIONED_TAPES = 3
 };
 
-/* Its tapes have one more column than those that were split: each row's number there, from 0. */
+/* A tape that is numbered has one more column than before the split: each row's place there. */
 typedef struct Partition {
     Tape *tapes[MOST_PARTITIONED_TAPES];
     Arena *arena; /* lasts for the visit */
@@ -28,6 +28,7 @@ typedef struct Partitioning {
     uint64_t row_overhead; /* bytes that the visitor adds for each of their rows */
     Tape *tapes[MOST_PARTITIONED_TAPES];
     IndexList keys[MOST_PARTITIONED_TAPES];
+    bool is_numbered[MOST_PARTITIONED_TAPES];
     PartitionVisitor *visit; /* for each partition with rows that count; theirs is accounted for */
     void *context;
 } Partitioning;

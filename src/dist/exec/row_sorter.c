@@ -1,11 +1,12 @@
 #include "dist/exec/row_sorter.h"
 
+#include "dist/exec/room.h"
 #include "dist/exec/tape.h"
 #include "runtime/reach.h"
 #include "sql/types/batch_assembly.h"
 
 enum {
-    MOST_MERGED_RUNS = 16,
+    MOST_OFFERED_ROWS = 256, /* few, so that a step of a merge stays in the cache */
     SPILLED_SLICE_ROWS = 256,
 };
 
@@ -16,12 +17,10 @@ typedef struct Head {
     TapeReader reader;
     const Batch *rows; /* NULL once the run has ended */
     size_t row;
+    size_t end; /* of those that it offers to the current step */
 } Head;
 
-typedef struct Merge {
-    Head heads[MOST_MERGED_RUNS]; /* in the order of the runs */
-    size_t count;
-} Merge;
+typedef LIST(Head) Merge; /* in the order of the runs */
 
 struct RowSorter {
     const Processor *processor;
@@ -154,35 +153,40 @@ Error *row_sorter_add(RowSorter *sorter, const Batch *batch)
         prune(sorter);
         bytes = batch_bytes(held);
     }
-    return account_try(sorter->account, bytes) ? NULL : spill_run(sorter);
+    if (!account_try(sorter->account, bytes))
+        return spill_run(sorter);
+    if (needed == ALL_ROWS)
+        make_room_for_allowance(&sorter->held, sorter->account);
+    return NULL;
 }
 
 static Merge *start_merge(Arena *arena, TapeList runs)
 {
     Merge *merge = NEW(arena, Merge);
-    for (; merge->count < runs.count; merge->count++)
-        merge->heads[merge->count].reader = tape_reader(runs.items[merge->count], arena);
+    EACH(run, runs)
+        APPEND(arena, merge, {.reader = tape_reader(*run, arena)});
     return merge;
 }
 
-/* Whether a row of one head comes after the last of another. Of ties, the later run's does. */
+/* Whether a row of one head comes after another's offer. Of ties, the later run's does. */
 static bool is_past(const RowSorter *sorter, const Head *head, size_t row, const Head *other)
 {
-    int order = batch_compare_rows(sorter->options.ordering, head->rows, row, other->rows,
-                                   other->rows->row_count - 1);
+    int order =
+        batch_compare_rows(sorter->options.ordering, head->rows, row, other->rows, other->end - 1);
     return order != 0 ? order > 0 : head > other;
 }
 
-/* Reads on where a block is used up, and finds the head whose block ends first, or NULL. */
+/* Reads on where a block is used up, and finds the head whose offer ends first, or NULL. */
 static Error *find_bound(const RowSorter *sorter, Merge *merge, const Head **bound)
 {
     *bound = NULL;
-    for (Head *head = merge->heads; head < merge->heads + merge->count; head++) {
+    EACH(head, *merge) {
         if (!head->rows || head->row == head->rows->row_count) {
             head->row = 0;
             TRY(tape_read(&head->reader, &head->rows));
         }
-        if (head->rows && (!*bound || !is_past(sorter, head, head->rows->row_count - 1, *bound)))
+        head->end = head->rows ? MIN(head->row + MOST_OFFERED_ROWS, head->rows->row_count) : 0;
+        if (head->rows && (!*bound || !is_past(sorter, head, head->end - 1, *bound)))
             *bound = head;
     }
     return NULL;
@@ -191,7 +195,9 @@ static Error *find_bound(const RowSorter *sorter, Merge *merge, const Head **bou
 static size_t first_row_past(const RowSorter *sorter, const Head *head, const Head *bound)
 {
     size_t low = head->row;
-    for (size_t high = head->rows->row_count; low < high;) {
+    if (low == head->end || is_past(sorter, head, low, bound))
+        return low;
+    for (size_t high = head->end; low < high;) {
         size_t middle = low + (high - low) / 2;
         if (is_past(sorter, head, middle, bound))
             high = middle;
@@ -201,7 +207,7 @@ static size_t first_row_past(const RowSorter *sorter, const Head *head, const He
     return low;
 }
 
-/* No unread row comes before the end of any block, so those up to the first end are sorted. */
+/* No run's later rows come before the end of its offer, so all up to the first end are here. */
 static Error *next_merged(const RowSorter *sorter, Merge *merge, const Batch **batch)
 {
     Arena *arena = sorter->scratch;
@@ -212,10 +218,10 @@ static Error *next_merged(const RowSorter *sorter, Merge *merge, const Batch **b
     if (!bound)
         return NULL;
 
-    const Batch *shares[MOST_MERGED_RUNS];
+    const Batch *shares[WIDEST_FAN];
     size_t share_count = 0;
-    for (Head *head = merge->heads; head < merge->heads + merge->count; head++) {
-        size_t end = head->rows ? first_row_past(sorter, head, bound) : 0;
+    EACH(head, *merge) {
+        size_t end = first_row_past(sorter, head, bound);
         if (end > head->row)
             shares[share_count++] = batch_slice(arena, head->rows, head->row, end - head->row);
         head->row = end;
@@ -250,12 +256,12 @@ static Error *reduce_runs(RowSorter *sorter)
 {
     PROBE("spill/sort-many-passes");
     TapeList runs = sorter->runs;
+    size_t fan = tape_fan(sorter->processor);
     size_t count = 0;
     for (size_t first = 0; first < runs.count; count++) {
         size_t left = runs.count - first;
-        size_t excess = count + left - MIN(count + left, MOST_MERGED_RUNS);
-        TapeList group = {.items = runs.items + first,
-                          .count = MIN(MIN(left, MOST_MERGED_RUNS), excess + 1)};
+        size_t excess = count + left - MIN(count + left, fan);
+        TapeList group = {.items = runs.items + first, .count = MIN(MIN(left, fan), excess + 1)};
         Tape *run = group.items[0];
         if (group.count > 1)
             TRY(merge_into_run(sorter, group, &run));
@@ -275,7 +281,7 @@ static Error *start_giving(RowSorter *sorter)
     }
     if (sorter->held.batch.row_count > 0)
         TRY(spill_run(sorter));
-    while (sorter->runs.count > MOST_MERGED_RUNS)
+    while (sorter->runs.count > tape_fan(sorter->processor))
         TRY(reduce_runs(sorter));
     sorter->merge = start_merge(sorter->arena, sorter->runs);
     return NULL;

@@ -8,7 +8,8 @@ enum {
     MOST_SHARED_SLOTS = 1024, /* more have an arena of their own, which growing frees */
     MOST_SPARE_SLOTS =
         32768, /* in a sparse table, a key that is absent meets a free slot at once */
-    ROWS_AHEAD = 16,
+    FEWEST_DENSE_SLOTS = 1 << 20,
+    ROWS_AHEAD = 32,
     HASHED_ROWS = 1024,
 };
 
@@ -155,13 +156,19 @@ RowTable row_table_over(Arena *arena, const Batch *rows, uint32_t *next_equal)
     return table;
 }
 
+/* A large one fills further, which keeps it near the ROW_TABLE_ENTRY_BYTES that a row counts. */
+static size_t most_rows(size_t slot_count)
+{
+    return slot_count < FEWEST_DENSE_SLOTS ? slot_count / 2 : slot_count / 3 * 2;
+}
+
 uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch)
 {
     const uint64_t *hashes = batch_hash_rows(scratch, batch, table->columns);
     uint32_t *numbers = NEW_ARRAY(scratch, uint32_t, batch->row_count);
     size_t old_count = row_table_count(table);
     for (size_t row = 0; row < batch->row_count; row++) {
-        if (2 * row_table_count(table) >= table->slot_count)
+        if (row_table_count(table) >= most_rows(table->slot_count))
             grow(table, 2 * table->slot_count);
         prefetch_slot(table, hashes, row, batch->row_count);
         RowSlot *slot = find_slot(table, high_half(hashes[row]), batch, row);

@@ -46,9 +46,9 @@ typedef struct SetState {
     Sieve *sieve;
 } SetState;
 
-/* What the sieve counts for each distinct row. EXCEPT needs only the first. */
+/* What the sieve counts for each distinct row. Only INTERSECT ALL needs more than the first. */
 typedef enum Counter {
-    COPIES,  /* for EXCEPT, that are yet to be matched; for INTERSECT, that this stage has passed */
+    COPIES,  /* for EXCEPT, that are yet to be matched; for INTERSECT ALL, that this stage passed */
     ALLOWED, /* that the stage before it passed */
     STAGE,
     COUNTER_COUNT,
@@ -90,9 +90,12 @@ static bool passes_stage(int64_t *counters, int64_t stage)
     return passes;
 }
 
+/* Without ALL each passes one copy at most, so the number passed tells the last stage to do so. */
 static bool passes_stage_first(int64_t *counters, int64_t stage)
 {
-    return passes_stage(counters, stage) && counters[COPIES] == 1;
+    bool passes = counters[COPIES] == stage - 1;
+    counters[COPIES] += passes;
+    return passes;
 }
 
 /* The first input is read last. */
@@ -116,7 +119,7 @@ static Error *start_set_operation(Processor *processor)
     const SetPlan *plan = processor->plan;
     SetState *state = processor->run.state;
     SieveOptions options = {processor->core_types, plan->columns,
-                            plan->is_except ? 1 : COUNTER_COUNT, "set"};
+                            plan->is_all && !plan->is_except ? COUNTER_COUNT : 1, "set"};
     state->sieve = sieve_create(processor, processor->run_arena, options);
     for (size_t input = 1; input < processor->inputs.count; input++) {
         sieve_set_input(state->sieve, input, rule_for(processor, input));

@@ -2,6 +2,7 @@
 
 #include "dist/exec/columns.h"
 #include "dist/exec/partition.h"
+#include "dist/exec/room.h"
 #include "dist/exec/row_sorter.h"
 #include "dist/exec/row_table.h"
 
@@ -9,6 +10,14 @@ enum {
     WAITING_ROWS_FOR_EACH_KEY = 4,
     MOST_COUNTERS = 4,
 };
+
+/* What a sieve has once its keys have spilled, in the order in which a round goes over them. */
+typedef enum SieveTape {
+    KNOWN,     /* keys, then their counters */
+    UNCOUNTED, /* rows of an input that has ended, which wait for the round of a later one */
+    WAITING,   /* rows of the current input */
+    SIEVE_TAPE_COUNT,
+} SieveTape;
 
 /* Keys in memory, each with its counters. */
 typedef struct Ledger {
@@ -26,9 +35,9 @@ struct Sieve {
     MemoryAccount *account;
     Ledger ledger; /* all the keys, or once they have spilled, those of a partition */
 
-    TypeIdList known_types; /* the keys, then the counters */
-    Tape *known;            /* NULL unless the keys have spilled */
-    Tape *waiting;          /* likewise */
+    TypeIdList known_types;
+    Tape *tapes[SIEVE_TAPE_COUNT]; /* NULL unless the keys have spilled */
+    SieveRule uncounted_rule;
     Arena *round_arena;
     RowSorter *through; /* from when a round is settled until its rows are taken */
     bool has_all_rows;  /* so that no later round needs the keys */
@@ -72,9 +81,8 @@ static int64_t *counters_of(const Sieve *sieve, size_t key)
     return sieve->ledger.counters.items + key * sieve->options.counter_count;
 }
 
-static const Batch *sift(Sieve *sieve, Arena *scratch, const Batch *batch)
+static const Batch *sift(Sieve *sieve, SieveRule rule, Arena *scratch, const Batch *batch)
 {
-    SieveRule rule = sieve->rule;
     const Batch *keys = batch_project(scratch, batch, sieve->options.keys);
     if (!rule.test)
         return batch_gather(scratch, batch, row_table_add_new(&sieve->ledger.table, scratch, keys));
@@ -92,7 +100,7 @@ static const Batch *sift(Sieve *sieve, Arena *scratch, const Batch *batch)
     return batch_gather(scratch, batch, (Selection){through.items, through.count});
 }
 
-/* Moves the ledger's keys to the end of `known`. */
+/* Moves the ledger's keys to the end of the known ones. */
 static Error *store_ledger(Sieve *sieve)
 {
     const Ledger *ledger = &sieve->ledger;
@@ -104,7 +112,7 @@ static Error *store_ledger(Sieve *sieve)
         for (size_t key = 0; key < keys->row_count; key++)
             counters->columns[i].integers[key] = counters_of(sieve, key)[i];
     }
-    TRY(tape_write(sieve->known, batch_side_by_side(ledger->arena, keys, counters)));
+    TRY(tape_write(sieve->tapes[KNOWN], batch_side_by_side(ledger->arena, keys, counters)));
     start_ledger(sieve);
     return NULL;
 }
@@ -122,6 +130,21 @@ static Error *load_keys(void *context, Arena *scratch, const Batch *rows)
     return NULL;
 }
 
+static void create_tapes(Sieve *sieve)
+{
+    for (SieveTape tape = 0; tape < SIEVE_TAPE_COUNT; tape++)
+        sieve->tapes[tape] = tape_create(sieve->processor, sieve->arena,
+                                         tape == KNOWN ? sieve->known_types : sieve->options.types);
+}
+
+static void destroy_tapes(Tape **tapes)
+{
+    for (SieveTape tape = 0; tape < SIEVE_TAPE_COUNT; tape++) {
+        tape_destroy(tapes[tape]);
+        tapes[tape] = NULL;
+    }
+}
+
 static Error *spill(Sieve *sieve)
 {
     if (!sieve->round_arena) {
@@ -131,30 +154,41 @@ static Error *spill(Sieve *sieve)
         for (size_t i = 0; i < sieve->options.counter_count; i++)
             sieve->known_types = types_with_number(sieve->arena, sieve->known_types);
     }
-    sieve->known = tape_create(sieve->processor, sieve->arena, sieve->known_types);
-    sieve->waiting = tape_create(sieve->processor, sieve->arena, sieve->options.types);
+    create_tapes(sieve);
     account_set(sieve->account, 0);
     return store_ledger(sieve);
+}
+
+static Error *sift_uncounted(void *context, Arena *scratch, const Batch *rows)
+{
+    Sieve *sieve = context;
+    sift(sieve, sieve->uncounted_rule, scratch, rows);
+    return NULL;
 }
 
 static Error *sift_waiting(void *context, Arena *scratch, const Batch *rows)
 {
     Sieve *sieve = context;
-    return row_sorter_add(sieve->through, sift(sieve, scratch, rows));
+    return row_sorter_add(sieve->through, sift(sieve, sieve->rule, scratch, rows));
+}
+
+static uint64_t most_keys_before_waiting(Tape *const *tapes)
+{
+    return tapes[KNOWN]->row_count + tapes[UNCOUNTED]->row_count;
 }
 
 /* One that does not fit has a single key, or a few. */
 static Error *sift_partition(void *context, const Partition *partition)
 {
     Sieve *sieve = context;
-    Tape *known = partition->tapes[0];
-    Tape *waiting = partition->tapes[1];
+    Tape *const *tapes = partition->tapes;
     if (partition->fits)
         row_table_reserve(&sieve->ledger.table,
-                          known->row_count +
-                              (sieve->rule.ignores_new_keys ? 0 : waiting->row_count));
-    TRY(tape_visit(known, load_keys, sieve));
-    TRY(tape_visit(waiting, sift_waiting, sieve));
+                          most_keys_before_waiting(tapes) +
+                              (sieve->rule.ignores_new_keys ? 0 : tapes[WAITING]->row_count));
+    TRY(tape_visit(tapes[KNOWN], load_keys, sieve));
+    TRY(tape_visit(tapes[UNCOUNTED], sift_uncounted, sieve));
+    TRY(tape_visit(tapes[WAITING], sift_waiting, sieve));
     if (!sieve->has_all_rows)
         return store_ledger(sieve);
     start_ledger(sieve);
@@ -174,41 +208,56 @@ static uint64_t ledger_bytes(const Sieve *sieve)
 /* Goes back to memory if the keys have room to double there. */
 static Error *recall(Sieve *sieve)
 {
-    uint64_t bytes = sieve->known->bytes + sieve->known->row_count * key_overhead(sieve);
+    Tape *known = sieve->tapes[KNOWN];
+    uint64_t bytes = known->bytes + known->row_count * key_overhead(sieve);
     if (2 * bytes > account_allowance(sieve->account))
-        return tape_flush(sieve->known);
-    TRY(tape_visit(sieve->known, load_keys, sieve));
+        return tape_flush(known);
+    TRY(tape_visit(known, load_keys, sieve));
     account_set(sieve->account, ledger_bytes(sieve));
-    tape_destroy(sieve->known);
-    tape_destroy(sieve->waiting);
-    sieve->known = sieve->waiting = NULL;
+    destroy_tapes(sieve->tapes);
     return NULL;
+}
+
+static bool has_rows_on(const Sieve *sieve, SieveTape tape)
+{
+    return sieve->tapes[tape] && sieve->tapes[tape]->row_count > 0;
 }
 
 static Error *settle_round(Sieve *sieve)
 {
-    if (!sieve->waiting || sieve->waiting->row_count == 0)
+    if (!has_rows_on(sieve, WAITING))
         return NULL;
     ASSERT(!sieve->through);
     Arena *arena = sieve->round_arena;
+    IndexList keys = sieve->options.keys;
     Partitioning round = {.processor = sieve->processor,
                           .arena = arena,
-                          .tape_count = 2,
-                          .counted_tapes = 2,
+                          .tape_count = SIEVE_TAPE_COUNT,
+                          .counted_tapes = SIEVE_TAPE_COUNT,
                           .row_overhead = key_overhead(sieve),
-                          .tapes = {sieve->known, sieve->waiting},
-                          .keys = {sieve->ledger.table.columns, sieve->options.keys},
+                          .keys = {LIST_COPY(arena, sieve->ledger.table.columns), keys, keys},
+                          .is_numbered = {[WAITING] = !sieve->rule.only_counts},
                           .visit = sift_partition,
                           .context = sieve};
-    round.keys[0] = LIST_COPY(arena, round.keys[0]);
+    memcpy(round.tapes, sieve->tapes, sizeof sieve->tapes);
     sieve->through = row_sorter_by_number(sieve->processor, arena,
                                           types_with_number(arena, sieve->options.types));
-    sieve->known = tape_create(sieve->processor, sieve->arena, sieve->known_types);
-    sieve->waiting = tape_create(sieve->processor, sieve->arena, sieve->options.types);
+    create_tapes(sieve);
     TRY(partition_tapes(&round));
-    tape_destroy(round.tapes[0]);
-    tape_destroy(round.tapes[1]);
+    destroy_tapes(round.tapes);
     return recall(sieve);
+}
+
+/* MEMORY-14: no row of such an input goes through, so it needs no round of its own. */
+static Error *end_counted_input(Sieve *sieve)
+{
+    if (!has_rows_on(sieve, WAITING) || has_rows_on(sieve, UNCOUNTED))
+        return settle_round(sieve);
+    Tape *empty = sieve->tapes[UNCOUNTED];
+    sieve->tapes[UNCOUNTED] = sieve->tapes[WAITING];
+    sieve->tapes[WAITING] = empty;
+    sieve->uncounted_rule = sieve->rule;
+    return tape_flush(sieve->tapes[UNCOUNTED]);
 }
 
 Error *sieve_settle(Sieve *sieve)
@@ -221,15 +270,19 @@ Error *sieve_settle(Sieve *sieve)
 Error *sieve_add(Sieve *sieve, Arena *scratch, const Batch *batch, const Batch **through)
 {
     ASSERT(!sieve->has_all_rows);
-    if (sieve->known) {
+    Tape *waiting = sieve->tapes[WAITING];
+    if (waiting) {
         *through = batch_slice(scratch, batch, 0, 0);
-        TRY(tape_write(sieve->waiting, batch));
-        bool is_due =
-            sieve->waiting->row_count >= WAITING_ROWS_FOR_EACH_KEY * sieve->known->row_count;
+        TRY(tape_write(waiting, batch));
+        bool is_due = waiting->row_count >=
+                      WAITING_ROWS_FOR_EACH_KEY * most_keys_before_waiting(sieve->tapes);
         return is_due ? settle_round(sieve) : NULL;
     }
-    *through = sift(sieve, scratch, batch);
-    return account_try(sieve->account, ledger_bytes(sieve)) ? NULL : spill(sieve);
+    *through = sift(sieve, sieve->rule, scratch, batch);
+    if (!account_try(sieve->account, ledger_bytes(sieve)))
+        return spill(sieve);
+    make_room_for_allowance(&sieve->ledger.table.rows, sieve->account);
+    return NULL;
 }
 
 Error *sieve_take(Sieve *sieve, Arena *scratch, const Batch **through)
@@ -272,6 +325,6 @@ Error *sieve_next(Sieve *sieve, const Batch **batch)
     if (sieve->input_error && !error_is_about_data(sieve->input_error))
         return sieve->input_error;
     sieve->has_input_ended = true;
-    TRY(sieve->input == 0 ? sieve_settle(sieve) : settle_round(sieve));
+    TRY(sieve->rule.only_counts ? end_counted_input(sieve) : sieve_settle(sieve));
     return sieve_next(sieve, batch);
 }

@@ -38,7 +38,10 @@ Error *sieve_settle(Sieve *sieve);
 /* More of the rows that were put off and have gone through since, or NULL. */
 Error *sieve_take(Sieve *sieve, Arena *scratch, const Batch **through);
 
-/* Starts on another input of the processor, once the one before has ended. The first comes last. */
+/*
+ * Starts on another input of the processor, once the one before has ended. Only the last does
+ * more than count.
+ */
 void sieve_set_input(Sieve *sieve, size_t input, SieveRule rule);
 
 /* Does all of the above for that input, or the first, as a core's `next`. */

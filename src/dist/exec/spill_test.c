@@ -187,6 +187,55 @@ static void sieves_keep_their_order(Bench *bench)
     check_spills(bench, distinct(bench), shape, NULL);
 }
 
+/* MEMORY-14: the second input ends between rounds, and the first is shorter, longer or empty. */
+static void set_operations_keep_their_order(Bench *bench)
+{
+    Shape second = {.row_count = 150, .key_count = 30, .hot_percent = 10};
+    for (int form = 0; form < 4; form++) {
+        SetOperationSpec *core = NEW_MESSAGE(bench->arena, set_operation_spec);
+        core->is_except = form % 2;
+        core->is_all = form / 2;
+        for (size_t row_count = 0; row_count < 1000; row_count = 8 * row_count + 90)
+            check_spills(bench, spec_of(bench, CORE_SPEC__CORE_SET_OPERATION, core),
+                         (Shape){.row_count = row_count, .key_count = 40}, &second);
+    }
+}
+
+/* MEMORY-11: under this budget, 16 parts would not fit. */
+static void rows_are_dealt_once_to_as_many_parts_as_they_need(Bench *bench)
+{
+    if (bench->batch_rows < 1024)
+        return;
+    ProcessorSpec *spec = joiner(bench, JOIN_SEMI, true, false);
+    spec->post->filter = expression(bench, "(< @1 0)");
+    uint64_t written[2];
+    for (size_t i = 0; i < COUNT_OF(written); i++) {
+        Shape right = {.row_count = 70000 << i, .key_count = 1000000};
+        run_under(bench, (MemorySettings){.budget = 1024 * KIB}, spec,
+                  (Shape){.row_count = 999, .key_count = 1000000}, &right);
+        written[i] = bench->flow.budget->bytes_written;
+    }
+    assert_in_range(written[1], 2 * written[0], 2.2 * written[0]);
+}
+
+/* MEMORY-22 */
+static void a_holder_leaves_few_old_copies_of_its_rows(Bench *bench)
+{
+    if (bench->batch_rows < 1024)
+        return;
+    const uint64_t budget = 4096 * KIB;
+    flow_open_memory(&bench->flow, (MemorySettings){.budget = budget});
+    TestInput *input = input_with(bench, (Shape){.row_count = 1000, .key_count = 1000}, 1);
+    input->repeats = 40;
+    Source *processor = NULL;
+    assert_ok(build(bench, sorter(bench), input, NULL, &processor));
+    size_t bytes_before = arena_size(bench->flow.arena);
+    const Batch *batch = NULL;
+    assert_ok(processor->next(processor, &batch));
+    assert_int_equal(bench->flow.budget->bytes_written, 0);
+    assert_in_range(arena_size(bench->flow.arena) - bytes_before, budget / 4, budget * 3 / 4);
+}
+
 /* MEMORY-8 */
 static void a_limit_still_ends_an_endless_input(Bench *bench)
 {
@@ -329,6 +378,9 @@ int main(void)
         BENCH_TEST(a_hot_key_does_not_put_its_pairs_on_the_disk),
         BENCH_TEST(groups_and_their_aggregates_keep_their_order),
         BENCH_TEST(sieves_keep_their_order),
+        BENCH_TEST(set_operations_keep_their_order),
+        BENCH_TEST(rows_are_dealt_once_to_as_many_parts_as_they_need),
+        BENCH_TEST(a_holder_leaves_few_old_copies_of_its_rows),
         BENCH_TEST(a_limit_still_ends_an_endless_input),
         BENCH_TEST(memory_stays_within_the_budget),
         BENCH_TEST(the_strings_of_a_batch_have_a_limit),

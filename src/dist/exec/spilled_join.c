@@ -3,11 +3,19 @@
 #include "dist/exec/candidates.h"
 #include "dist/exec/columns.h"
 #include "dist/exec/joiner.h"
+#include "dist/exec/partition.h"
 #include "runtime/reach.h"
 
 enum {
     LEFT_ROWS_FOR_EACH_RIGHT_ROW = 4
 };
+
+/* A place among rows that are sorted by the number of a left row, which is their last column. */
+typedef struct Found {
+    RowSorter *sorter;
+    const Batch *rows; /* NULL at their end */
+    size_t row;
+} Found;
 
 /*
  * The joiner is handed a *piece* at a time: some left rows, and candidates from one batch. The last
@@ -23,9 +31,8 @@ typedef struct Round {
     int64_t left_number; /* and its number in the round */
     bool has_matched;    /* in an earlier piece */
 
-    Candidates candidates;
-    const Batch *found; /* NULL at their end */
-    size_t found_row;
+    Found pairs;
+    Found stretches;
     TapeReader chain;
     uint64_t chain_end; /* past the reader's row while the open left row goes down a chain */
 } Round;
@@ -94,15 +101,27 @@ static Error *start_round(SpilledJoin *join)
     *round = (Round){.piece_arena = arena_create_child(arena), .left = tape_reader(rows, arena)};
     if (rows->row_count == 0)
         return NULL;
-    TRY(candidates_find(join->processor, arena, keys, join->right, &round->candidates));
+    Candidates candidates = {0};
+    TRY(candidates_find(join->processor, arena, keys, join->right, &candidates));
     tape_destroy(keys);
-    round->chain = tape_reader(round->candidates.chains, arena);
-    return row_sorter_next(round->candidates.sorted, &round->found);
+    round->chain = tape_reader(candidates.chains, arena);
+    round->pairs.sorter = candidates.pairs;
+    round->stretches.sorter = candidates.stretches;
+    TRY(row_sorter_next(candidates.pairs, &round->pairs.rows));
+    return row_sorter_next(candidates.stretches, &round->stretches.rows);
 }
 
-static const int64_t *column_of(const SpilledJoin *join, const Batch *rows, CandidateColumn column)
+static Error *refill(Found *found)
 {
-    return rows->columns[join->right->types.count + column].integers;
+    if (!found->rows || found->row < found->rows->row_count)
+        return NULL;
+    found->row = 0;
+    return row_sorter_next(found->sorter, &found->rows);
+}
+
+static int64_t next_left_number(const Found *found)
+{
+    return found->rows ? batch_numbers(found->rows)[found->row] : INT64_MAX;
 }
 
 static void hand_over(SpilledJoin *join, size_t left_count, uint32_t *firsts, bool is_open)
@@ -147,31 +166,21 @@ static Error *start_piece_of_chain(SpilledJoin *join)
     return NULL;
 }
 
-/* Takes the found rows of the current left batch, up to one that stands for a chain. */
-static void start_piece_of_found(SpilledJoin *join)
+/* Takes the left rows before `left_end`, or as many as the current batch of pairs is for. */
+static void start_piece_of_pairs(SpilledJoin *join, int64_t left_end)
 {
     Round *round = &join->round;
     Arena *arena = round->piece_arena;
-    const Batch *found = round->found;
-    const int64_t *left_numbers = column_of(join, found, LEFT_NUMBER);
-    const int64_t *chain_lengths = column_of(join, found, CHAIN_LENGTH);
-    size_t left_count = round->left_rows->row_count - round->left_row;
-    int64_t left_end = round->left_number + (int64_t)left_count;
-    size_t start = round->found_row;
+    const Batch *pairs = round->pairs.rows;
+    const int64_t *left_numbers = batch_numbers(pairs);
+    size_t start = round->pairs.row;
     size_t end = start;
-    while (end < found->row_count && left_numbers[end] < left_end && chain_lengths[end] == 0)
+    while (end < pairs->row_count && left_numbers[end] < left_end)
         end++;
-
-    bool is_open = end == found->row_count || left_numbers[end] < left_end;
-    if (is_open)
-        left_count =
-            (size_t)(left_numbers[MIN(end, found->row_count - 1)] - round->left_number) + 1;
-    round->found_row = end;
-    if (is_open && end < found->row_count) {
-        round->chain.row = (uint64_t)column_of(join, found, RIGHT_NUMBER)[end];
-        round->chain_end = round->chain.row + (uint64_t)chain_lengths[end];
-        round->found_row++;
-    }
+    round->pairs.row = end;
+    bool is_open = end == pairs->row_count;
+    size_t left_count =
+        (size_t)((is_open ? left_numbers[end - 1] + 1 : left_end) - round->left_number);
 
     uint32_t *firsts = joiner_empty_chains(arena, left_count);
     uint32_t *next = joiner_empty_chains(arena, end - start);
@@ -180,18 +189,28 @@ static void start_piece_of_found(SpilledJoin *join)
         next[row - start] = *first;
         *first = (uint32_t)(row - start);
     }
-    joiner_set_right(join->processor, arena, batch_slice(arena, found, start, end - start), next);
+    joiner_set_right(join->processor, arena, batch_slice(arena, pairs, start, end - start), next);
     hand_over(join, left_count, firsts, is_open);
 }
 
-static void start_piece_of_nothing(SpilledJoin *join)
+static void start_piece_of_nothing(SpilledJoin *join, int64_t left_end)
 {
     Round *round = &join->round;
     Arena *arena = round->piece_arena;
-    size_t left_count = round->left_rows->row_count - round->left_row;
-    joiner_set_right(join->processor, arena,
-                     batch_create(arena, round->candidates.chains->types, 0), NULL);
+    size_t left_count = (size_t)(left_end - round->left_number);
+    joiner_set_right(join->processor, arena, batch_create(arena, round->chain.tape->types, 0),
+                     NULL);
     hand_over(join, left_count, joiner_empty_chains(arena, left_count), false);
+}
+
+static Error *start_stretch(SpilledJoin *join)
+{
+    Round *round = &join->round;
+    const Vector *columns = round->stretches.rows->columns;
+    size_t row = round->stretches.row++;
+    round->chain.row = (uint64_t)columns[STRETCH_FIRST].integers[row];
+    round->chain_end = round->chain.row + (uint64_t)columns[STRETCH_LENGTH].integers[row];
+    return start_piece_of_chain(join);
 }
 
 /* Ends the round instead if it has no left row left. */
@@ -214,14 +233,17 @@ static Error *start_piece(SpilledJoin *join)
         *round = (Round){0};
         return NULL;
     }
-    if (round->found && round->found_row == round->found->row_count) {
-        round->found_row = 0;
-        TRY(row_sorter_next(round->candidates.sorted, &round->found));
-    }
-    if (round->found)
-        start_piece_of_found(join);
+    TRY(refill(&round->pairs));
+    TRY(refill(&round->stretches));
+    int64_t left_end =
+        MIN(round->left_number + (int64_t)(round->left_rows->row_count - round->left_row),
+            next_left_number(&round->stretches));
+    if (left_end == round->left_number)
+        return start_stretch(join);
+    if (round->pairs.rows)
+        start_piece_of_pairs(join, left_end);
     else
-        start_piece_of_nothing(join);
+        start_piece_of_nothing(join, left_end);
     return NULL;
 }
 
@@ -235,8 +257,10 @@ static void end_piece(SpilledJoin *join)
     round->left_number += (int64_t)done_count;
 
     const Batch *right = pairing->rows[RIGHT_SIDE];
-    const int64_t *numbers = column_of(join, right, RIGHT_NUMBER);
-    for (size_t row = 0; join->right_matches && row < right->row_count; row++)
+    if (!join->right_matches)
+        return;
+    const int64_t *numbers = right->columns[join->right->types.count].integers;
+    for (size_t row = 0; row < right->row_count; row++)
         join->right_matches[numbers[row] / 8] |= pairing->is_matched[RIGHT_SIDE][row]
                                                  << numbers[row] % 8;
 }

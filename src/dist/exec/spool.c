@@ -1,5 +1,7 @@
 #include "dist/exec/spool.h"
 
+#include "dist/exec/room.h"
+
 static Error *spill(Processor *processor, Spool *spool, BatchBuilder *held, TypeIdList types)
 {
     spool->tape = tape_create(processor, spool->arena, types);
@@ -28,6 +30,7 @@ Error *spool_input(Processor *processor, size_t input, Arena *arena, uint64_t ro
         } else if (account_try(account, account->bytes + batch_bytes(batch) +
                                             batch->row_count * row_overhead)) {
             batch_builder_append(held, batch);
+            make_room_for_allowance(held, account);
         } else {
             announce_spill(processor, what);
             TRY(spill(processor, spool, held, types));

@@ -6,6 +6,7 @@ enum {
     BLOCKS_IN_A_BUDGET = 256,
     SMALLEST_BLOCK_BYTES = 2048,
     LARGEST_BLOCK_BYTES = 128 * 1024,
+    FANS_IN_A_BUDGET = 8,
 };
 
 static void release_blocks(void *subject)
@@ -36,6 +37,12 @@ uint64_t tape_block_bytes(const Processor *processor)
 {
     uint64_t share = budget_size(processor->scope.flow->budget) / BLOCKS_IN_A_BUDGET;
     return MIN(MAX(share, SMALLEST_BLOCK_BYTES), LARGEST_BLOCK_BYTES);
+}
+
+size_t tape_fan(const Processor *processor)
+{
+    uint64_t share = budget_size(processor->scope.flow->budget) / FANS_IN_A_BUDGET;
+    return MIN(MAX(share / tape_block_bytes(processor), NARROWEST_FAN), WIDEST_FAN);
 }
 
 void announce_spill(const Processor *processor, const char *what)

@@ -6,6 +6,11 @@
 
 #include "dist/exec/core.h"
 
+enum {
+    NARROWEST_FAN = 16,
+    WIDEST_FAN = 64,
+};
+
 typedef struct TapeBlock {
     SpilledBlock place;
     uint64_t first_row;
@@ -32,6 +37,9 @@ void tape_destroy(Tape *tape);
 
 /* How much a tape gathers before it writes, and so gives at a time. */
 uint64_t tape_block_bytes(const Processor *processor);
+
+/* How many tapes it may write or read side by side, with a block of each in memory. */
+size_t tape_fan(const Processor *processor);
 
 /* Emits the event that says that the processor starts to spill. */
 void announce_spill(const Processor *processor, const char *what);

@@ -13,6 +13,7 @@
 enum {
     MOST_INSERTED_ROWS = 24,
     MOST_DIGIT_BITS = 12,
+    MOST_LAST_DIGIT_BITS = 14, /* more buckets are slower, but not by as much as another pass */
     MOST_PASSES = 12, /* over one row; keys that need more part too slowly, and are compared */
 };
 
@@ -142,9 +143,10 @@ static size_t bit_width(uint64_t number)
 }
 
 /* A few buckets for each row, since an empty one costs less than comparing. */
-static size_t digit_bits(size_t row_count)
+static size_t digit_bits(size_t row_count, size_t range_bits)
 {
-    return MIN(bit_width(row_count) + 1, MOST_DIGIT_BITS);
+    size_t most = range_bits <= MOST_LAST_DIGIT_BITS ? range_bits : MOST_DIGIT_BITS;
+    return MIN(bit_width(row_count) + 1, most);
 }
 
 /* Returns how many buckets it made, and leaves their ends in those of the pass. */
@@ -153,7 +155,7 @@ static size_t deal(Sorting *sorting, Vector column, Bucket bucket, Spread spread
     SortKey key = bucket.keys.items[0];
     bool is_string = type_representation(column.type) == AS_BYTES;
     size_t range_bits = bit_width(spread.greatest - spread.least);
-    size_t shift = range_bits - MIN(range_bits, digit_bits(bucket.count));
+    size_t shift = range_bits - digit_bits(bucket.count, range_bits);
     size_t bucket_count = ((spread.greatest - spread.least) >> shift) + 3;
     uint32_t *places = memset(sorting->ends[bucket.pass], 0, bucket_count * sizeof *places);
 
@@ -182,9 +184,11 @@ static void sort_bucket(Sorting *sorting, Bucket bucket);
 static void sort_by_digits(Sorting *sorting, Vector column, Bucket bucket, Spread spread)
 {
     uint32_t **ends = &sorting->ends[bucket.pass];
-    if (!*ends)
-        *ends = NEW_ARRAY(sorting->scratch, uint32_t,
-                          ((size_t)1 << digit_bits(sorting->batch->row_count)) + 2);
+    if (!*ends) {
+        size_t most =
+            ((size_t)1 << digit_bits(sorting->batch->row_count, MOST_LAST_DIGIT_BITS)) + 2;
+        *ends = arena_allocate_uninitialized(sorting->scratch, most * sizeof **ends);
+    }
     size_t bucket_count = deal(sorting, column, bucket, spread);
     if (spread.least < spread.greatest) /* strings need not be read again where all agree */
         bucket.offset += (64 - bit_width(spread.least ^ spread.greatest)) / 8;
