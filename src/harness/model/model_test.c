@@ -382,6 +382,20 @@ static void keeps_a_table_whose_matches_all_write_the_same(void **state)
     assert_wrong("UPDATE m SET v = 0 FROM m u WHERE m.k = 2 RETURNING u.k", "int4: 1");
 }
 
+/* MODEL-8 */
+static void tells_matches_apart_by_a_subquery_or_a_check(void **state)
+{
+    Bench bench = open_bench(*state);
+    const char *returning = "UPDATE m SET v = 0 FROM t u RETURNING (SELECT m.v - u.k)";
+    assert_permitted("CREATE TABLE m (v int CHECK (v < 4))", "0");
+    assert_permitted("INSERT INTO m VALUES (0)", "1");
+    assert_permitted(returning, "int4: -1");
+    assert_permitted(returning, "int4: -3");
+    assert_permitted("UPDATE m SET v = u.k FROM t u", "error 23514");
+    assert_permitted("UPDATE m SET v = u.k FROM t u RETURNING v", "int4: 2");
+    assert_wrong(returning, "int4: -9");
+}
+
 /* MODEL-3, MODEL-16 */
 static void follows_transactions(void **state)
 {
@@ -498,6 +512,7 @@ int main(void)
         ARENA_TEST(permits_another_engine_its_own_ways),
         ARENA_TEST(loses_a_table_to_an_open_write),
         ARENA_TEST(keeps_a_table_whose_matches_all_write_the_same),
+        ARENA_TEST(tells_matches_apart_by_a_subquery_or_a_check),
         ARENA_TEST(follows_transactions),
         ARENA_TEST(does_not_know_the_process_of_a_session),
         ARENA_TEST(follows_settings_and_prepared_statements),

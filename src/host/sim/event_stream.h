@@ -3,9 +3,10 @@
 
 #include "host/sim/cluster.h"
 
-/* The host's `record_event`. */
+/* The host's `record_event`. The kind is looked up by its address, so it must be a literal. */
 void event_stream_record(Host *host, Event *event);
 
+/* The one entry for this name, which may be any text. It lasts as long as the simulator. */
 KnownKind *known_kind(Simulator *simulator, const char *name);
 
 /* Whether the field is there and matches as in a FieldPattern. */

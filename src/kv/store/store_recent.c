@@ -86,8 +86,9 @@ static Bytes copy_to(uint8_t **place, Bytes bytes)
 
 static RecentBlock *new_block(Area area, Version from, const Version *last, Bytes versions)
 {
-    size_t size = sizeof(RecentBlock) + versions.size + from.key.size + (last ? last->key.size : 0);
-    RecentBlock *block = heap_allocate(runtime_heap(area.store->runtime), size + 1);
+    size_t until_size = last ? last->key.size + 1 : 0; /* with room for a successor's zero */
+    size_t size = sizeof(RecentBlock) + versions.size + from.key.size + until_size;
+    RecentBlock *block = heap_allocate(runtime_heap(area.store->runtime), size);
     uint8_t *place = (uint8_t *)(block + 1);
     versions = copy_to(&place, versions);
     from = (Version){copy_to(&place, from.key), .timestamp = from.timestamp};

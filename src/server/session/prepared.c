@@ -167,6 +167,20 @@ Error *prepared_add(PreparedSet *set, Arena *arena, const Prepared *prepared)
     return prepared_add_parsed(set, arena, prepared, prepared_set_lend_arena(set), NULL);
 }
 
+/* A map never forgets a key, and drivers make up new names for as long as they run. */
+static void forget_removed_names(PreparedSet *set)
+{
+    if (set->entries.entries.count <= 2 * set->count + 1)
+        return;
+    Map old = set->entries;
+    set->entries = (Map){.arena = arena_create_child(set->arena)};
+    EACH(item, old.entries) {
+        if (item->value)
+            map_put(&set->entries, item->key, item->value);
+    }
+    arena_destroy(old.arena);
+}
+
 void prepared_remove(PreparedSet *set, const char *name)
 {
     if (name) {
@@ -178,18 +192,7 @@ void prepared_remove(PreparedSet *set, const char *name)
         if (item->value && is_named(item->value))
             make_edit(set, (Edit){.removed = item->value});
     }
-}
-
-/* A map never forgets a key, and drivers make up new names for as long as they run. */
-static void forget_removed_names(PreparedSet *set)
-{
-    Map old = set->entries;
-    set->entries = (Map){.arena = arena_create_child(set->arena)};
-    EACH(item, old.entries) {
-        if (item->value)
-            map_put(&set->entries, item->key, item->value);
-    }
-    arena_destroy(old.arena);
+    forget_removed_names(set); /* or a text that does this often would visit them each time */
 }
 
 void prepared_set_settle(PreparedSet *set)
@@ -200,8 +203,7 @@ void prepared_set_settle(PreparedSet *set)
     }
     arena_reset(set->edit_arena);
     set->edits = (__typeof__(set->edits)){0};
-    if (set->entries.entries.count > 2 * set->count + 1)
-        forget_removed_names(set);
+    forget_removed_names(set);
 }
 
 size_t prepared_set_now(const PreparedSet *set)

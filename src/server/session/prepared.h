@@ -58,8 +58,7 @@ Error *prepared_add_parsed(PreparedSet *set, Arena *arena, const Prepared *prepa
 /* A NULL name removes all but the unnamed one. */
 void prepared_remove(PreparedSet *set, const char *name);
 
-/* A rollback undoes no change, but a retry must: it goes back to a moment since the last settling.
- */
+/* A rollback undoes no change, but a retry must. A moment is good until the set is settled. */
 size_t prepared_set_now(const PreparedSet *set);
 void prepared_set_rewind(PreparedSet *set, size_t moment);
 

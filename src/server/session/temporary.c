@@ -164,8 +164,7 @@ void temporary_note_changes(Session *session, CatalogChangeList changes)
     }
 }
 
-/* TEMP-4. Most sessions have no such table, and need not read all their temporary ones to see so.
- */
+/* TEMP-4. The flag spares most sessions a read of all their temporary tables at each commit. */
 Error *temporary_before_commit(const Execution *execution)
 {
     const Settings *settings = &execution->session->block.settings;
