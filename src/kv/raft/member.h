@@ -50,7 +50,7 @@ typedef struct RaftPeer {
     bool is_leaving; /* removed by an entry that was not yet committed */
     bool has_granted;
     bool has_spoken;  /* since the last tick */
-    uint32_t retries; /* since the last tick at which it had spoken */
+    uint32_t retries; /* since it returned, or the last tick by which it had spoken */
     RaftProgress progress;
 } RaftPeer;
 

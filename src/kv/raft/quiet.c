@@ -92,6 +92,15 @@ void raft_note_loss(Raft *raft, RaftId member)
     }
 }
 
+/* RAFT-32 */
+void raft_note_return(Raft *raft, RaftId member)
+{
+    RaftPeer *peer = raft_peer(raft, member);
+    if (peer)
+        peer->retries = 0;
+    raft_note_loss(raft, member);
+}
+
 void raft_set_reachable(Raft *raft, RaftId member, bool is_reachable)
 {
     if (member == raft->id || is_reachable == raft_is_reachable(raft, member))
@@ -101,14 +110,11 @@ void raft_set_reachable(Raft *raft, RaftId member, bool is_reachable)
             if (*id == member)
                 *id = LAST(raft->unreachable);
         raft->unreachable.count--;
-        RaftPeer *peer = raft_peer(raft, member);
-        if (peer)
-            peer->retries = 0;
+        raft_note_return(raft, member);
     } else {
         APPEND(raft->arena, &raft->unreachable, member);
+        raft_note_loss(raft, member);
     }
-
-    raft_note_loss(raft, member);
     if (raft_is_leader(raft) ? !raft_can_reach_quorum(raft) : member == raft->leader)
         raft_wake(raft);
 }

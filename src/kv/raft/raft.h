@@ -76,6 +76,9 @@ void raft_set_reachable(Raft *raft, RaftId member, bool is_reachable);
 /* Messages to or from the member may have been lost, or it may have restarted. */
 void raft_note_loss(Raft *raft, RaftId member);
 
+/* The same, on news that its node is up. That is worth a retry, however many have failed. */
+void raft_note_return(Raft *raft, RaftId member);
+
 /* Stands for election now, if it is a voter. */
 void raft_campaign(Raft *raft);
 

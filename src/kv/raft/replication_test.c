@@ -189,6 +189,19 @@ static void a_silent_member_gets_only_heartbeats(void **state)
     assert_int_equal(count_sent_to_dead_member(group, 1), 4 + 1);
 }
 
+/* RAFT-32 */
+static void a_member_that_returns_catches_up_without_a_tick(void **state)
+{
+    Group *group = *state;
+    group_start(group, "12", "");
+    uint64_t applied = applied_at(group, 1);
+    group_propose(group, 1, 1);
+    count_sent_to_dead_member(group, 1);
+    raft_note_return(member(group, 1), 2);
+    group_settle(group);
+    assert_int_equal(applied_at(group, 1), applied + 1);
+}
+
 /* RAFT-15 */
 static void a_member_that_was_paused_gets_one_snapshot(void **state)
 {
@@ -318,6 +331,7 @@ int main(void)
         GROUP_TEST(a_gap_is_filled_once),
         GROUP_TEST(losses_are_retried_at_once_but_not_without_end),
         GROUP_TEST(a_silent_member_gets_only_heartbeats),
+        GROUP_TEST(a_member_that_returns_catches_up_without_a_tick),
         GROUP_TEST(a_member_that_was_paused_gets_one_snapshot),
         GROUP_TEST(a_lost_snapshot_is_sent_again),
         GROUP_TEST(a_snapshot_does_not_replace_a_log_that_leads_up_to_it),

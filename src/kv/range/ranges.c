@@ -15,17 +15,21 @@ enum {
     MOST_WAITS = 16,
 };
 
-/* The peer may have restarted, or missed what was sent to it. */
-static void note_loss(void *context, NodeId peer)
+static void tell_groups_shared_with(Ranges *ranges, NodeId peer, void (*tell)(Raft *, RaftId))
 {
-    Ranges *ranges = context;
     EACH_REPLICA(replica, ranges) {
         RaftId member = range_member_on(replica_range(replica), peer);
         if (member && member != replica->id) {
-            raft_note_loss(replica->raft, member);
+            tell(replica->raft, member);
             replica_schedule(replica);
         }
     }
+}
+
+/* The peer may have restarted, or missed what was sent to it. */
+static void note_loss(void *context, NodeId peer)
+{
+    tell_groups_shared_with(context, peer, raft_note_loss);
 }
 
 /* A range's home does not wait for a time-out to stand, once it may have a quorum. */
@@ -34,7 +38,7 @@ static void note_peer(void *context, NodeId peer)
     Ranges *ranges = context;
     bool is_live = liveness_is_live(ranges->liveness, peer);
     uint64_t round = liveness_round(ranges->liveness);
-    note_loss(ranges, peer);
+    tell_groups_shared_with(ranges, peer, is_live ? raft_note_return : raft_note_loss);
     EACH_REPLICA(replica, ranges) {
         replica_refresh_reach(replica);
         if (is_live && !raft_leader(replica->raft) && round >= replica->chores.campaign_round &&
