@@ -7,7 +7,7 @@ enum {
     SPARE_SHARE = 8, /* for later rows that are smaller, and the batch that passes the allowance */
 };
 
-/* MEMORY-22 */
+/* MEMORY-23 */
 void make_room_for_allowance(BatchBuilder *builder, const MemoryAccount *account)
 {
     size_t row_count = builder->batch.row_count;

@@ -218,7 +218,7 @@ static void rows_are_dealt_once_to_as_many_parts_as_they_need(Bench *bench)
     assert_in_range(written[1], 2 * written[0], 2.2 * written[0]);
 }
 
-/* MEMORY-22 */
+/* MEMORY-23 */
 static void a_holder_leaves_few_old_copies_of_its_rows(Bench *bench)
 {
     if (bench->batch_rows < 1024)

@@ -30,7 +30,7 @@ double cost_of_evaluating_input(const Memo *memo, const Group *group, const Oper
     return member->input->rows * cost_of_expressions(memo, member);
 }
 
-/* OPT-93 */
+/* OPT-94 */
 double cost_rounds(const Group *group)
 {
     if (!group->is_correlated)

@@ -68,7 +68,7 @@ static void look_up_in_index(Memo *memo, Group *group, Operator lookup)
     memo_add_member(memo, group, &lookup);
 }
 
-/* OPT-93: of subplans, only a recursion's is costed for all its runs. */
+/* OPT-94: of subplans, only a recursion's is costed for all its runs. */
 static bool may_look_up(const Group *group, const Operator *join)
 {
     return group_runs_once(group) || (cost_rounds(join->input) > 1 && !join->right->is_correlated &&
