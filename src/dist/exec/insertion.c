@@ -79,8 +79,7 @@ static void note_fault(Insertion *insertion, Tag tag, Bytes duplicate_key)
     buffer_append(&insertion->duplicate_key, duplicate_key);
 }
 
-/* An EntryWriter of tagged entries. A duplicate is only noted, since an earlier may yet be found.
- */
+/* An EntryWriter of tagged entries. It only notes a duplicate: an earlier may yet be found. */
 static Error *write_entries(void *context, Arena *scratch, KeyValueList entries)
 {
     Insertion *insertion = context;
@@ -233,6 +232,14 @@ Error *insertion_finish(Insertion *insertion, Arena *arena)
     if (insertion->backlog)
         TRY(backlog_drain(insertion->backlog, arena, write_entries, insertion));
     return report_first_fault(insertion, arena, NULL);
+}
+
+/* EXEC-93 */
+Error *insertion_break_off(Insertion *insertion, Arena *arena, Error *reason)
+{
+    if (insertion->may_hold_duplicate && error_is_about_data(reason))
+        TRY(insertion_finish(insertion, arena));
+    return reason;
 }
 
 uint64_t insertion_bad_label(const Insertion *insertion)

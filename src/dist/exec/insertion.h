@@ -21,6 +21,9 @@ Error *insertion_add_rows(Insertion *insertion, Arena *arena, const Batch *rows,
                           const uint64_t *labels);
 Error *insertion_finish(Insertion *insertion, Arena *arena);
 
+/* In place of that, if the next row cannot be had. Gives `reason`, or an earlier row's error. */
+Error *insertion_break_off(Insertion *insertion, Arena *arena, Error *reason);
+
 /*
  * After a failure: the label of the first row that breaks a constraint or the limit on keys, if the
  * error is about one, or else 0. Only a duplicate can be a row of an earlier call.

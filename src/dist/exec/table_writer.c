@@ -209,7 +209,10 @@ static Error *next(Processor *processor, const Batch **batch)
     const WriterState *state = processor->run.state;
     TRY(account_require(state->account, arena_size(processor->run_arena),
                         "what a write keeps of its rows"));
-    TRY(processor_read(processor, 0, batch));
+    Error *unread = processor_read(processor, 0, batch);
+    if (unread && state->insertion)
+        return insertion_break_off(state->insertion, processor->batch_arena, unread);
+    TRY(unread);
     if (!*batch)
         return finish(state, processor->batch_arena);
     if (plan->spec->may_repeat_rows)

@@ -99,7 +99,7 @@ static Error *write_batch(Loader *loader)
     return NULL;
 }
 
-/* COPY-11: a row that breaks a constraint is reported before a later one that cannot be read. */
+/* COPY-11: a faulty row, unless it is a duplicate, comes before a later one that cannot be read. */
 static Error *load_batch(Loader *loader)
 {
     Error *unreadable = read_batch(loader);
