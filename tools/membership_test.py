@@ -1,6 +1,7 @@
 """End-to-end tests of who may be part of a real cluster, with processes on loopback."""
 
 import random
+import select
 import shutil
 import socket
 import ssl
@@ -8,7 +9,7 @@ import unittest
 
 from servers import Cluster, wait_until
 
-PREAMBLE = b"ORRERY-PEER-1\n"
+PREAMBLE = b"ORRERY-PEER-2\n"
 
 
 class MembershipTest(unittest.TestCase):
@@ -59,10 +60,8 @@ class MembershipTest(unittest.TestCase):
             self.founder.await_log("refused the node at")
         self.assert_all_serve()
 
-    def test_a_certificate_is_no_substitute_for_the_key(self):
-        """SERVER-18: the node that calls says nothing to a server that cannot prove the key."""
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(self.founder.store / "tls.crt", self.founder.store / "tls.key")
+    def call_from_a_joiner(self):
+        """A new node that has called this test in place of a member, and has sent its preamble."""
         listener = self.enterContext(socket.create_server(("127.0.0.1", 0)))
         listener.settimeout(60)
         joiner = self.cluster.outsider("joiner").launch(
@@ -70,6 +69,36 @@ class MembershipTest(unittest.TestCase):
             "--cluster-key", str(self.founder.store / "cluster.key"))
         caller = self.enterContext(listener.accept()[0])
         self.assertEqual(caller.recv(len(PREAMBLE), socket.MSG_WAITALL), PREAMBLE)
+        return joiner, caller
+
+    def relay_to_founder(self, caller, preamble):
+        with socket.create_connection((self.founder.host, self.founder.port), 30) as callee:
+            callee.sendall(preamble)
+            other_end = {caller: callee, callee: caller}
+            while data := (end := select.select(other_end, [], [], 60)[0][0]).recv(4096):
+                other_end[end].sendall(data)
+
+    def test_a_caller_of_another_version_is_refused(self):
+        """SERVER-26"""
+        joiner, caller = self.call_from_a_joiner()
+        self.relay_to_founder(caller, b"ORRERY-PEER-1\n")
+        self.assertEqual(joiner.wait(), 2)
+        for node in joiner, self.founder:
+            self.assertIn("the caller speaks version 1 of the peers' protocol", node.log())
+        self.assertEqual(self.founder.sql("SELECT count(*) FROM orrery_nodes"), "1")
+
+    def test_a_member_of_version_1_is_recognized(self):
+        """SERVER-26: it takes a preamble that it does not know for a client's first message."""
+        joiner, caller = self.call_from_a_joiner()
+        self.relay_to_founder(caller, b"NOT-A-PREAMBLE")
+        self.assertEqual(joiner.wait(), 2)
+        self.assertIn("it runs an older build of Orrery", joiner.log())
+
+    def test_a_certificate_is_no_substitute_for_the_key(self):
+        """SERVER-18: the node that calls says nothing to a server that cannot prove the key."""
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self.founder.store / "tls.crt", self.founder.store / "tls.key")
+        joiner, caller = self.call_from_a_joiner()
         with self.assertRaisesRegex(ssl.SSLError, "UNKNOWN_CA"):
             context.wrap_socket(caller, server_side=True)
         self.assertEqual(joiner.wait(), 2)

@@ -7,8 +7,8 @@
 
 /* Of this build's plans, and the oldest that it can run. */
 enum {
-    FLOW_VERSION = 3,
-    OLDEST_FLOW_VERSION = 3,
+    FLOW_VERSION = 4,
+    OLDEST_FLOW_VERSION = 4,
 };
 
 /* How long a stream waits for its flow, and a flow for its streams. */

@@ -15,6 +15,7 @@ typedef struct Stranger {
     Door *door;
     TcpConnection *connection;
     bool claims_to_be_peer;
+    int peer_version; /* that it claims */
     TAILQ_ENTRY(Stranger) queue;
 } Stranger;
 
@@ -71,29 +72,32 @@ static void examine_peer(Stranger *stranger)
 {
     OsHost *host = stranger->door->host;
     TcpConnection *connection = stranger->connection;
+    int version = stranger->peer_version;
     if (connection->has_tls_failed)
         log_sparingly("refused the node at %s: it does not have this cluster's key",
                       connection->remote);
     if (connection->failure || connection->has_input_ended)
         tcp_abort(let_go(stranger));
     else if (tcp_is_secure(connection))
-        peer_visits_receive(host, let_go(stranger));
+        peer_visits_receive(host, let_go(stranger), version);
 }
 
 static void examine(void *argument, TcpConnection *connection)
 {
     Stranger *stranger = argument;
     Door *door = stranger->door;
-    Bytes preamble = bytes_of_text(PEER_PREAMBLE);
+    Bytes start = bytes_of_text(PEER_PREAMBLE_START);
     Bytes input = byte_queue_peek(&connection->input);
-    if (!stranger->claims_to_be_peer && bytes_start_with(input, preamble)) {
+    bool may_be_peer = bytes_start_with(input, start) || bytes_start_with(start, input);
+    if (!stranger->claims_to_be_peer && may_be_peer && input.size >= PEER_PREAMBLE_BYTES) {
         stranger->claims_to_be_peer = true;
-        tcp_consume(connection, preamble.size);
+        stranger->peer_version = input.data[start.size] - '0';
+        tcp_consume(connection, PEER_PREAMBLE_BYTES);
         tcp_start_tls(connection, cluster_key_accept(door->host->settings.cluster_key));
     }
     if (stranger->claims_to_be_peer)
         examine_peer(stranger);
-    else if (door->is_open && !bytes_start_with(preamble, input))
+    else if (door->is_open && !may_be_peer)
         admit_client(door, let_go(stranger));
     else if (connection->failure || connection->has_input_ended)
         tcp_abort(let_go(stranger));

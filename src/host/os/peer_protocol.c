@@ -37,7 +37,8 @@ TcpConnection *peer_dial(OsHost *host, const char *address, PeerGreeting *greeti
     TcpConnection *connection = tcp_dial(&host->network, parsed);
     connection->input_limit = SIZE_MAX;
     tcp_set_timeout(connection, HANDSHAKE_MS);
-    byte_queue_append(&connection->output, bytes_of_text(PEER_PREAMBLE));
+    const char *preamble = arena_format(host->scratch, PEER_PREAMBLE_START "%d\n", PEER_VERSION);
+    byte_queue_append(&connection->output, bytes_of_text(preamble));
     tcp_start_tls(connection, cluster_key_connect(host->settings.cluster_key));
 
     greeting->cluster = (char *)host->cluster;
@@ -87,6 +88,10 @@ Error *peer_take_message(Arena *arena, TcpConnection *connection,
     }
     if (status != FRAME_INCOMPLETE)
         return *message ? NULL : error_new(arena, SQLSTATE_PROTOCOL_VIOLATION, "it sent nonsense");
+    if (connection->has_heard_no_tls) /* version 1 takes any other for a client, and says so */
+        return error_new(
+            arena, SQLSTATE_CONNECTION_REJECTED,
+            "it runs an older build of Orrery, or is no Orrery node: " SAME_BUILD_ADVICE);
     if (connection->has_tls_failed)
         return error_new(arena, SQLSTATE_CONNECTION_REJECTED,
                          "it has another cluster key, or is no Orrery node");

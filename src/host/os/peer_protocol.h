@@ -9,9 +9,13 @@
 #include "runtime/message.h"
 
 /* No client starts so, since PostgreSQL's first message starts with a small size. */
-#define PEER_PREAMBLE "ORRERY-PEER-1\n"
+#define PEER_PREAMBLE_START "ORRERY-PEER-"
+
+#define SAME_BUILD_ADVICE "run the same build on every node"
 
 enum {
+    PEER_VERSION = 2, /* of all that nodes say to each other, but for plans; one digit */
+    PEER_PREAMBLE_BYTES = sizeof PEER_PREAMBLE_START "2\n" - 1,
     FRAME_HEADER_BYTES = 4,
     MOST_FRAME_BYTES = 1 << 30,
     HANDSHAKE_MS = 5000,

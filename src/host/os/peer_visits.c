@@ -127,8 +127,17 @@ static void await_greeting(void *argument, TcpConnection *connection)
         answer_greeting(host, connection, greeting);
 }
 
-void peer_visits_receive(OsHost *host, TcpConnection *connection)
+/* SERVER-26 */
+void peer_visits_receive(OsHost *host, TcpConnection *connection, int version)
 {
+    if (version != PEER_VERSION) {
+        peer_turn_away(host, connection, PEER_ANSWER__VERDICT__REFUSED,
+                       arena_format(host->scratch,
+                                    "the caller speaks version %d of the peers' protocol, and the "
+                                    "node that it called version %d: " SAME_BUILD_ADVICE,
+                                    version, PEER_VERSION));
+        return;
+    }
     connection->watcher = await_greeting;
     connection->owner = host;
     connection->input_limit = SIZE_MAX;

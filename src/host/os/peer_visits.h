@@ -3,5 +3,5 @@
 
 #include "host/os/os_state.h"
 
-/* Takes a connection whose other end has proved the cluster's key. */
-void peer_visits_receive(OsHost *host, TcpConnection *connection);
+/* Takes a connection whose other end has proved the cluster's key, and speaks that `version`. */
+void peer_visits_receive(OsHost *host, TcpConnection *connection, int version);

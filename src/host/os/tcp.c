@@ -125,9 +125,11 @@ bool tcp_is_secure(const TcpConnection *connection)
 
 static void note_tls_failure(TcpConnection *connection)
 {
-    const char *reason = ERR_reason_error_string(ERR_peek_error());
+    unsigned long code = ERR_peek_error();
+    const char *reason = ERR_reason_error_string(code);
     ERR_clear_error();
     connection->has_tls_failed = true;
+    connection->has_heard_no_tls = ERR_GET_REASON(code) == SSL_R_WRONG_VERSION_NUMBER;
     fail(connection, reason ? reason : "TLS has failed");
 }
 

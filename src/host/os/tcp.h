@@ -47,8 +47,9 @@ struct TcpConnection {
     char remote[ADDRESS_TEXT_BYTES];
     bool is_loopback;
     bool has_input_ended;
-    const char *failure; /* NULL unless it is broken, and then a literal */
-    bool has_tls_failed; /* the failure is that the ends do not agree */
+    const char *failure;   /* NULL unless it is broken, and then a literal */
+    bool has_tls_failed;   /* the failure is that the ends do not agree */
+    bool has_heard_no_tls; /* and that, because the other end speaks something else */
 
     TcpNetwork *network;
     LIST_ENTRY(TcpConnection) siblings;
