@@ -15,7 +15,7 @@ typedef struct Subquery {
     ExprList outer_references;
 
     const SubqueryResult *result; /* if not */
-    Batch *rows;                  /* decoded on first use */
+    const Batch *rows;            /* of an uncorrelated one, from its first use */
     bool has_given_rows;          /* since a call of all its rows last started */
 } Subquery;
 
@@ -121,8 +121,11 @@ static Error *look_up_result(Arena *arena, Subquery *subquery, const Batch **row
     const SubqueryResult *result = subquery->result;
     if (result->error)
         return error_from_message(arena, result->error);
-    if (!subquery->rows)
-        TRY(batch_decode(arena, bytes_of_field(result->rows), subquery->types, &subquery->rows));
+    if (!subquery->rows) {
+        Batch *decoded = NULL;
+        TRY(batch_decode(arena, bytes_of_field(result->rows), subquery->types, &decoded));
+        subquery->rows = decoded;
+    }
     *rows = subquery->rows;
     return NULL;
 }
@@ -153,6 +156,17 @@ static Error *run_subplan(Processor *root, const Value *outer_values, size_t max
     return NULL;
 }
 
+/* EXEC-17: expressions borrow its value, which another run would free. */
+static Error *run_subplan_once(Subquery *subquery, size_t max_rows, const Batch **rows)
+{
+    if (!subquery->rows) {
+        TRY(run_subplan(subquery->subplan, NULL, max_rows, rows));
+        subquery->rows = *rows;
+    }
+    *rows = subquery->rows;
+    return NULL;
+}
+
 Error *subquery_run(void *context, Arena *arena, uint32_t number, const Value *outer_values,
                     size_t max_rows, const Batch **rows)
 {
@@ -160,6 +174,8 @@ Error *subquery_run(void *context, Arena *arena, uint32_t number, const Value *o
     Subquery *subquery = map_get(&processor->subqueries, key_of(&number));
     if (subquery->result)
         return look_up_result(processor->scope.memory, subquery, rows);
+    if (!outer_values)
+        return error_copy(arena, run_subplan_once(subquery, max_rows, rows));
     return error_copy(arena, run_subplan(subquery->subplan, outer_values, max_rows, rows));
 }
 

@@ -1,6 +1,7 @@
 /*
  * The subqueries that a processor's expressions call. An uncorrelated one has run before the flow
- * and is only looked up. A correlated one is a subplan, which runs again for each call.
+ * and is only looked up, or is a subplan that runs once. A correlated one is a subplan, which runs
+ * again for each call.
  */
 #pragma once
 

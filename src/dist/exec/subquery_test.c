@@ -112,6 +112,19 @@ static void subplans_run_for_each_row(Bench *bench)
     assert_int_equal(bench->finished_count, 5); /* EXEC-6 */
 }
 
+/* EXEC-17: a second run would free the first one's value, which an expression may still hold. */
+static void an_uncorrelated_subplan_runs_once(Bench *bench)
+{
+    EvaluationContext *with_chance =
+        arena_copy(bench->arena, &default_context, sizeof *with_chance);
+    with_chance->runtime = bench->flow.runtime;
+    bench->flow.evaluation = with_chance;
+    SubplanNodeSpec *draw = replay_where(bench, "(= @1 1)");
+    add_render(bench, draw->post, "(strpos (::text (random)) '7')");
+    assert_string_equal(apply(bench, "(= (scalar) (scalar))", draw, kept_rows(bench)),
+                        "t;t;t;t;t;");
+}
+
 /* EXEC-18 */
 static void a_run_forgets_the_last(Bench *bench)
 {
@@ -282,6 +295,7 @@ int main(void)
         BENCH_TEST(uncorrelated_subqueries_are_looked_up),
         BENCH_TEST(a_failed_subquery_matters_only_when_needed),
         BENCH_TEST(subplans_run_for_each_row),
+        BENCH_TEST(an_uncorrelated_subplan_runs_once),
         BENCH_TEST(a_run_forgets_the_last),
         BENCH_TEST(applies_nest),
         BENCH_TEST(a_round_does_not_go_over_all_of_a_kept_input),
