@@ -61,6 +61,7 @@ static Error *meter_next(Source *source, const Batch **batch)
     Nanoseconds before = runtime_now(runtime);
     Error *error = meter->inner->next(meter->inner, batch);
     Nanoseconds spent = runtime_now(runtime) - before;
+    source->has_all_rows = meter->inner->has_all_rows;
 
     if (meter->place != METER_STREAM)
         meter->measurement->nanoseconds += meter->place == METER_OUTPUT ? spent : -spent;
