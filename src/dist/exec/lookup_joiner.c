@@ -11,6 +11,7 @@ enum {
 
 typedef struct LookupJoinerPlan {
     JoinPlan join;
+    bool reads_index; /* or else its input has the primary keys that were found there */
     Lookup lookup;
     IndexList key_columns;
     bool goes_to_primary;
@@ -36,15 +37,21 @@ static Error *prepare(Processor *processor, const CoreSpec *core)
 {
     const LookupJoinerSpec *spec = core->lookup_joiner;
     LookupJoinerPlan *plan = processor->plan;
-    TRY(lookup_prepare(processor, spec->lookup, processor->inputs.items[0].types, &plan->lookup));
-    EACH(key, plan->lookup.key)
-        APPEND(processor->plan_arena, &plan->key_columns, key->column);
     plan->gathers_input = spec->gathers_input;
     plan->goes_to_primary = spec->primary != NULL;
-    if (plan->goes_to_primary)
-        TRY(lookup_prepare(processor, spec->primary, plan->lookup.fetch.types, &plan->primary));
-    const Lookup *last = plan->goes_to_primary ? &plan->primary : &plan->lookup;
-    TRY(joiner_prepare(processor, spec->join, last->fetch.types));
+    plan->reads_index = spec->lookup || !spec->primary;
+    TypeIdList types = processor->inputs.items[0].types;
+    if (plan->reads_index) {
+        TRY(lookup_prepare(processor, spec->lookup, types, &plan->lookup));
+        EACH(key, plan->lookup.key)
+            APPEND(processor->plan_arena, &plan->key_columns, key->column);
+        types = plan->lookup.fetch.types;
+    }
+    if (plan->goes_to_primary) {
+        TRY(lookup_prepare(processor, spec->primary, types, &plan->primary));
+        types = plan->primary.fetch.types;
+    }
+    TRY(joiner_prepare(processor, spec->join, types));
     if (!join_follows_left(plan->join.kind) || spec->join->n_left_keys > 0)
         return bad_spec(processor, "its join has keys, or needs right rows that nothing looks up");
     return NULL;
@@ -125,6 +132,21 @@ static Error *look_up(Processor *processor, Arena *arena, const Batch *input)
     return NULL;
 }
 
+/* EXEC-94 */
+static Error *look_up_named_rows(Processor *processor, Arena *arena, const Batch *input)
+{
+    const LookupJoinerPlan *plan = processor->plan;
+    const Batch *rows = NULL;
+    TRY(lookup_table_rows(processor, arena, &plan->primary, input, &rows));
+
+    uint32_t *candidates = NEW_ARRAY(arena, uint32_t, input->row_count);
+    for (uint32_t row = 0; row < input->row_count; row++)
+        candidates[row] = row;
+    joiner_set_right(processor, arena, rows, joiner_empty_chains(arena, rows->row_count));
+    joiner_set_left(processor, arena, input, candidates);
+    return NULL;
+}
+
 static bool is_worth_a_look_up(const Processor *processor, const Batch *rows)
 {
     const LookupJoinerPlan *plan = processor->plan;
@@ -158,6 +180,7 @@ static Error *gather_input(Processor *processor, const Batch **rows)
 
 static Error *next(Processor *processor, const Batch **batch)
 {
+    const LookupJoinerPlan *plan = processor->plan;
     LookupJoinerState *state = processor->run.state;
     if (!joiner_has_left_rows(processor)) {
         const Batch *input = NULL;
@@ -165,7 +188,8 @@ static Error *next(Processor *processor, const Batch **batch)
         TRY(gather_input(processor, &input));
         if (!input)
             return NULL;
-        TRY(look_up(processor, state->arena, input));
+        TRY(plan->reads_index ? look_up(processor, state->arena, input)
+                              : look_up_named_rows(processor, state->arena, input));
     }
     return joiner_next(processor, batch);
 }

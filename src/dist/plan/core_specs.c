@@ -295,6 +295,11 @@ static void write_lookup_joiner(const PhysicalPlan *plan, const Processor *proce
     LookupJoinerSpec *joiner = core->lookup_joiner = NEW_MESSAGE(plan->arena, lookup_joiner_spec);
     joiner->join = keyless_join_spec_of(plan, processor, join->fetched);
     joiner->gathers_input = !processor->stage->is_limited;
+    if (processor->stage->follows_entries) { /* PLAN-94 */
+        joiner->primary = lookup_spec_of(plan, table, join->index, join->table_columns,
+                                         input_columns(processor, 0), join->keys);
+        return;
+    }
 
     IndexList from_index = join->table_columns;
     if (!index_holds_columns(table, join->index, from_index)) {

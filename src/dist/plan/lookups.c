@@ -110,7 +110,7 @@ static Streams plan_cheapest_place(Planner *planner, const PlanNode *join, Strea
         plan_placed_stage(planner->plan, lookup_stage(planner, join), &input, 1, placement));
 }
 
-/* PLAN-92, PLAN-94. A plan that is all on the gateway so far would first have to set up flows. */
+/* PLAN-92, PLAN-94. A plan that is on one node so far would first have to set up more flows. */
 static bool may_change_form(const Planner *planner, const PlanNode *join)
 {
     return join->kind == PLAN_LOOKUP_JOIN && join->ordering.count == 0 &&
@@ -150,8 +150,9 @@ static Error *plan_in_two_steps(Planner *planner, const PlanNode *join, Streams 
     Placement at_owners;
     TRY(placement_at_owners(planner, second, &at_owners));
     CandidateList in_table = lookup_candidates(planner, second, entries, at_owners);
-    *streams = plan_project(planner->plan, plan_cheapest_place(planner, second, entries, in_table),
-                            join->columns);
+    Streams rows = plan_cheapest_place(planner, second, entries, in_table);
+    rows.stage->follows_entries = true;
+    *streams = plan_project(planner->plan, rows, join->columns);
     return NULL;
 }
 

@@ -34,6 +34,7 @@ struct PlanStage {
     uint32_t replayed;      /* of a replay: which input of the apply */
     uint64_t limit_hint;    /* of a table reader, or 0 */
     bool is_limited;        /* of a lookup joiner: a limit may leave its input unread */
+    bool follows_entries;   /* likewise: its keys come from an index, so their rows must exist */
 
     /* The post-process, over the core's columns. */
     const Expr *filter;
