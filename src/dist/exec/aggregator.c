@@ -129,7 +129,8 @@ static void start_groups(Processor *processor)
 static Error *finish_groups(Processor *processor, const Batch **batch)
 {
     const AggregatorPlan *plan = processor->plan;
-    const AggregatorState *state = processor->run.state;
+    AggregatorState *state = processor->run.state;
+    row_table_close(&state->groups); /* which makes room for the results */
     Batch *groups =
         batch_of_unset_columns(state->arena, processor->core_types.count, state->group_count);
     Vector *column = groups->columns;

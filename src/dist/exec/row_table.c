@@ -8,8 +8,9 @@ enum {
     MOST_SHARED_SLOTS = 1024, /* more have an arena of their own, which growing frees */
     MOST_SPARE_SLOTS =
         32768, /* in a sparse table, a key that is absent meets a free slot at once */
-    FEWEST_DENSE_SLOTS = 1 << 20,
+    FEWEST_LARGE_SLOTS = 1 << 20,
     ROWS_AHEAD = 32,
+    SLOTS_AHEAD = 5, /* a search often goes so far, perhaps into the next line of the cache */
     HASHED_ROWS = 1024,
 };
 
@@ -99,7 +100,10 @@ find_slot(const RowTable *table, uint32_t hash, const Batch *batch, size_t row)
 __attribute__((always_inline)) static inline void
 prefetch_slot(const RowTable *table, const uint64_t *hashes, size_t row, size_t count)
 {
-    __builtin_prefetch(home_slot(table, high_half(hashes[MIN(row + ROWS_AHEAD, count - 1)])));
+    const RowSlot *slot = home_slot(table, high_half(hashes[MIN(row + ROWS_AHEAD, count - 1)]));
+    __builtin_prefetch(slot);
+    if (table->slot_count >= FEWEST_LARGE_SLOTS)
+        __builtin_prefetch(slot + MIN(SLOTS_AHEAD, table->slots + table->slot_count - slot));
 }
 
 /* The slots are in the order of their hashes, so this reads and writes in one sweep. */
@@ -159,7 +163,7 @@ RowTable row_table_over(Arena *arena, const Batch *rows, uint32_t *next_equal)
 /* A large one fills further, which keeps it near the ROW_TABLE_ENTRY_BYTES that a row counts. */
 static size_t most_rows(size_t slot_count)
 {
-    return slot_count < FEWEST_DENSE_SLOTS ? slot_count / 2 : slot_count / 3 * 2;
+    return slot_count < FEWEST_LARGE_SLOTS ? slot_count / 2 : slot_count / 3 * 2;
 }
 
 uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch)
@@ -167,9 +171,12 @@ uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch)
     const uint64_t *hashes = batch_hash_rows(scratch, batch, table->columns);
     uint32_t *numbers = NEW_ARRAY(scratch, uint32_t, batch->row_count);
     size_t old_count = row_table_count(table);
+    size_t full_count = most_rows(table->slot_count);
     for (size_t row = 0; row < batch->row_count; row++) {
-        if (row_table_count(table) >= most_rows(table->slot_count))
+        if (row_table_count(table) >= full_count) {
             grow(table, 2 * table->slot_count);
+            full_count = most_rows(table->slot_count);
+        }
         prefetch_slot(table, hashes, row, batch->row_count);
         RowSlot *slot = find_slot(table, high_half(hashes[row]), batch, row);
         if (slot->count == 0) {
@@ -199,6 +206,14 @@ uint32_t *row_table_find(const RowTable *table, Arena *scratch, const Batch *bat
             numbers[row] = number_in(find_slot(table, high_half(hashes[row]), batch, row));
     }
     return numbers;
+}
+
+void row_table_close(RowTable *table)
+{
+    if (table->slot_arena)
+        arena_destroy(table->slot_arena);
+    table->slot_arena = NULL;
+    table->slots = NULL;
 }
 
 Selection row_table_add_new(RowTable *table, Arena *scratch, const Batch *batch)

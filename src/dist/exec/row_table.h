@@ -45,5 +45,8 @@ void row_table_reserve(RowTable *table, size_t count);
 uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch);
 uint32_t *row_table_find(const RowTable *table, Arena *scratch, const Batch *batch);
 
+/* Frees what only adding and finding need. The rows stay. */
+void row_table_close(RowTable *table);
+
 /* Adds the rows, and selects those that the table did not have. */
 Selection row_table_add_new(RowTable *table, Arena *scratch, const Batch *batch);
