@@ -19,6 +19,7 @@ ROWS: dict[str, Row] = {
     "tpch-nodes": tpch.on_eight_nodes,
     "pgbench": pgbench.against_postgres,
     "table-growth": table_growth.tenfold,
+    "large-reads": table_growth.past_the_budget,
     "simulator": simulator.fixed_costs,
     "growth": growth.tenfold,
 }
