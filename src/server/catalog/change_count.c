@@ -11,6 +11,7 @@ enum {
 typedef struct ChangeCount {
     uint64_t rows;
     uint64_t enough; /* by the statistics that were last seen */
+    uint64_t resets;
 } ChangeCount;
 
 struct ChangeCounts {
@@ -33,7 +34,8 @@ static ChangeCount *count_of(ChangeCounts *counts, uint32_t table)
     }
     MapEntry *entry = map_entry(&counts->tables, (Bytes){(const uint8_t *)&table, sizeof table});
     if (!entry->value)
-        entry->value = arena_copy(arena, &(ChangeCount){0, LEAST_STALE_ROWS}, sizeof(ChangeCount));
+        entry->value =
+            arena_copy(arena, &(ChangeCount){.enough = LEAST_STALE_ROWS}, sizeof(ChangeCount));
     return entry->value;
 }
 
@@ -59,5 +61,11 @@ uint64_t change_counts_of(ChangeCounts *counts, uint32_t table)
 
 void change_counts_reset(ChangeCounts *counts, uint32_t table)
 {
-    *count_of(counts, table) = (ChangeCount){0, LEAST_STALE_ROWS};
+    ChangeCount *count = count_of(counts, table);
+    *count = (ChangeCount){.enough = LEAST_STALE_ROWS, .resets = count->resets + 1};
+}
+
+uint64_t change_counts_resets(ChangeCounts *counts, uint32_t table)
+{
+    return count_of(counts, table)->resets;
 }

@@ -18,4 +18,6 @@ bool change_counts_outdate(ChangeCounts *counts, uint32_t table, const TableStat
 /* Since the last reset. */
 uint64_t change_counts_of(ChangeCounts *counts, uint32_t table);
 
+/* As a gathering begins. The number of resets tells whether another has begun since. */
 void change_counts_reset(ChangeCounts *counts, uint32_t table);
+uint64_t change_counts_resets(ChangeCounts *counts, uint32_t table);

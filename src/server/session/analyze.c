@@ -62,7 +62,7 @@ void analyze_note_changes(Session *session, uint32_t table, uint64_t rows)
 
 typedef struct Refresh {
     uint32_t table;
-    bool is_due; /* known from an earlier attempt, which has reset the count */
+    uint64_t own_reset; /* the number of its last attempt's reset of the count, or 0 */
 } Refresh;
 
 static Error *refresh_if_stale(Execution *execution, void *context)
@@ -73,11 +73,15 @@ static Error *refresh_if_stale(Execution *execution, void *context)
         catalog_statistics(services->catalog, execution->transaction, execution->arena);
     const TableStatistics *statistics = NULL;
     TRY(source.find(source.context, execution->arena, refresh->table, &statistics));
-    refresh->is_due |= change_counts_outdate(services->changes, refresh->table, statistics);
+    bool is_latest = refresh->own_reset != 0 && /* STATS-8 */
+                     refresh->own_reset == change_counts_resets(services->changes, refresh->table);
     const Object *object = NULL;
-    if (refresh->is_due)
+    if (change_counts_outdate(services->changes, refresh->table, statistics) || is_latest)
         TRY(lookup_id(execution_lookup(execution), refresh->table, &object));
-    return object ? analyze_table(execution, object->table) : NULL;
+    if (!object)
+        return NULL;
+    refresh->own_reset = change_counts_resets(services->changes, refresh->table) + 1;
+    return analyze_table(execution, object->table);
 }
 
 /* STATS-6, STATS-7: the statement has succeeded, and nothing here can change that. */
