@@ -1,5 +1,5 @@
 /*
- * Index entries that an insertion or a build holds back, to write them in key order. They come in
+ * Index entries that a write or a build holds back, to write them in key order. They come in
  * no order, and written as they come, each would cost a search and a block of its own. Those that
  * pass the memory budget wait in a temporary file, so adding and taking fail as spill_file.h says.
  * An interruption of the fiber fails them too.

@@ -1,22 +1,10 @@
 #include "dist/exec/table_write.h"
 
 #include "dist/exec/columns.h"
+#include "dist/exec/moves.h"
 #include "dist/exec/row_check.h"
 #include "dist/exec/violation.h"
 #include "sql/catalog/keys.h"
-
-typedef struct Origin {
-    const IndexDescriptor *index;
-    Bytes key;
-} Origin;
-
-/* Index entries on their way to the transaction. */
-typedef struct Entries {
-    Buffer scratch;
-    KeyValueList checked; /* whose keys might be taken, which costs a read to find out */
-    LIST(Origin) origins; /* of those */
-    KeyValueList unchecked;
-} Entries;
 
 bool index_may_conflict(const TableDescriptor *table, const IndexDescriptor *index)
 {
@@ -55,38 +43,6 @@ static Error *encode_entry(Buffer *scratch, const RowFormat *format, const Batch
     scratch->size = 0;
     row_encode_value(scratch, format, rows, row);
     entry->value = bytes_copy(scratch->arena, buffer_bytes(scratch));
-    return NULL;
-}
-
-static Error *add_entry(Entries *entries, const TableDescriptor *table, const RowFormat *format,
-                        const Batch *rows, size_t row)
-{
-    Arena *arena = entries->scratch.arena;
-    KeyValue entry;
-    TRY(encode_entry(&entries->scratch, format, rows, row, &entry));
-    if (index_may_conflict(table, format->index)) {
-        APPEND(arena, &entries->checked, entry);
-        APPEND(arena, &entries->origins, {format->index, entry.key});
-    } else {
-        APPEND(arena, &entries->unchecked, entry);
-    }
-    return NULL;
-}
-
-/* Sets `*conflict` if it fails for a key that is taken. */
-static Error *write_entries(Transaction *transaction, const Entries *entries,
-                            const Origin **conflict)
-{
-    Arena *arena = entries->scratch.arena;
-    if (entries->checked.count > 0) {
-        size_t position = 0;
-        Error *error = transaction_insert(transaction, arena, entries->checked, &position);
-        if (error_is(error, SQLSTATE_UNIQUE_VIOLATION))
-            *conflict = &entries->origins.items[position];
-        TRY(error);
-    }
-    if (entries->unchecked.count > 0)
-        TRY(transaction_put(transaction, arena, entries->unchecked));
     return NULL;
 }
 
@@ -147,8 +103,8 @@ static Error *add_removal(Removals *removals, const RowFormat *format, const Bat
     return NULL;
 }
 
-/* BUILD-4, BUILD-8 */
-static Error *remove_entries(Transaction *transaction, Removals *removals)
+/* BUILD-4, BUILD-8: adds to `keys` the doubtful ones that are their rows' own. */
+static Error *settle_doubts(Transaction *transaction, Removals *removals)
 {
     Arena *arena = removals->scratch.arena;
     BytesList doubtful = removals->doubtful_keys;
@@ -163,8 +119,13 @@ static Error *remove_entries(Transaction *transaction, Removals *removals)
             APPEND(arena, &removals->keys, doubtful.items[i]);
     }
     /* The read has not seen what this statement has put there for other rows. */
-    if (unbuilt.count > 0)
-        TRY(transaction_touch(transaction, arena, unbuilt));
+    return unbuilt.count > 0 ? transaction_touch(transaction, arena, unbuilt) : NULL;
+}
+
+static Error *remove_entries(Transaction *transaction, Removals *removals)
+{
+    Arena *arena = removals->scratch.arena;
+    TRY(settle_doubts(transaction, removals));
     return removals->keys.count > 0 ? transaction_delete(transaction, arena, removals->keys) : NULL;
 }
 
@@ -195,21 +156,23 @@ struct TableUpdate {
     const TableDescriptor *table;
     FormatList formats;
     Arena *batch_arena;
-    Entries moved; /* to keys that a row yet to come may still hold */
+    Moves *moves;
 };
 
-/* What a batch of an update writes at once. */
+/* What a batch of an update writes. */
 typedef struct Changes {
     Buffer scratch;
     Removals removed;
     KeyValueList replaced;
+    NewEntryList added;
 } Changes;
 
-TableUpdate *table_update_start(WriteContext context, Arena *arena, const TableDescriptor *table)
+TableUpdate *table_update_start(WriteContext context, Runtime *runtime, Arena *arena,
+                                MemorySettings memory, const TableDescriptor *table)
 {
     TableUpdate *update = NEW(arena, TableUpdate);
     *update = (TableUpdate){context, table, formats_of(arena, table), arena_create_child(arena),
-                            .moved.scratch.arena = arena};
+                            moves_start(context, runtime, arena, memory, table)};
     return update;
 }
 
@@ -224,10 +187,10 @@ static Error *change_entry(TableUpdate *update, Changes *changes, const RowForma
     if (too_long || !bytes_equal(before.key, after.key) ||
         (is_write_only(format) && !bytes_equal(before.value, after.value))) {
         TRY(add_removal(&changes->removed, format, old_rows, row));
-        return add_entry(&update->moved, update->table, format, new_rows, row);
-    }
-    if (format == update->formats.items || !bytes_equal(before.value, after.value))
+        APPEND(update->batch_arena, &changes->added, {format->index, after});
+    } else if (format == update->formats.items || !bytes_equal(before.value, after.value)) {
         APPEND(update->batch_arena, &changes->replaced, after);
+    }
     return NULL;
 }
 
@@ -244,7 +207,8 @@ Error *table_update_rows(TableUpdate *update, const Batch *old_rows, const Batch
     }
     if (changes.replaced.count > 0)
         TRY(transaction_put(update->context.transaction, arena, changes.replaced));
-    return remove_entries(update->context.transaction, &changes.removed);
+    TRY(settle_doubts(update->context.transaction, &changes.removed));
+    return moves_add(update->moves, arena, changes.removed.keys, changes.added);
 }
 
 Error *table_update_add_rows(TableUpdate *update, const Batch *rows)
@@ -255,20 +219,21 @@ Error *table_update_add_rows(TableUpdate *update, const Batch *rows)
         TRY(table_add_hidden_keys(update->context.transaction, arena, update->table, &rows));
     size_t sound_count = 0;
     Error *fault = rows_check(arena, update->context.evaluation, update->table, rows, &sound_count);
+    Buffer scratch = {.arena = arena};
+    NewEntryList added = {0};
     for (size_t row = 0; row < sound_count; row++) {
-        EACH(format, update->formats)
-            TRY(add_entry(&update->moved, update->table, format, rows, row));
+        EACH(format, update->formats) {
+            KeyValue entry;
+            TRY(encode_entry(&scratch, format, rows, row, &entry));
+            APPEND(arena, &added, {format->index, entry});
+        }
     }
     TRY(fault);
+    TRY(moves_add(update->moves, arena, (BytesList){0}, added));
     return write_log_add(update->context.log, update->table, (Changed){.new = rows});
 }
 
-/* WRITE-4 */
 Error *table_update_finish(TableUpdate *update)
 {
-    const Origin *conflict = NULL;
-    Error *error = write_entries(update->context.transaction, &update->moved, &conflict);
-    return conflict ? duplicate_key_error(update->batch_arena, update->context.evaluation,
-                                          update->table, conflict->index, conflict->key)
-                    : error;
+    return moves_finish(update->moves, update->batch_arena);
 }

@@ -35,11 +35,13 @@ Error *table_delete_entries(Transaction *transaction, Arena *arena, const RowFor
 
 /*
  * One statement's changes to rows, each of which it changes once. Keys need to be unique only when
- * it has finished. It lives in `arena`, and so do its errors.
+ * it has finished. It lives in `arena`, which is of the node's heap, and so do its errors and
+ * the entries that it holds back.
  */
 typedef struct TableUpdate TableUpdate;
 
-TableUpdate *table_update_start(WriteContext context, Arena *arena, const TableDescriptor *table);
+TableUpdate *table_update_start(WriteContext context, Runtime *runtime, Arena *arena,
+                                MemorySettings memory, const TableDescriptor *table);
 
 /* Both batches have all the table's columns. */
 Error *table_update_rows(TableUpdate *update, const Batch *old_rows, const Batch *new_rows);

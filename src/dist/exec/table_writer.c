@@ -139,7 +139,9 @@ static Error *start(Processor *processor)
             insertion_start(context_of(processor), flow->runtime, processor->scope.memory,
                             flow->budget->settings, plan->table);
     if (plan->spec->kind == KIND(UPDATE) || plan->spec->kind == KIND(UPSERT))
-        state->update = table_update_start(context_of(processor), arena, plan->table);
+        state->update =
+            table_update_start(context_of(processor), flow->runtime, processor->scope.memory,
+                               flow->budget->settings, plan->table);
     if (plan->spec->kind == KIND(DELETE))
         state->deletion = deletion_start(processor, context_of(processor), plan->table);
     if (plan->arbiters.count > 0)

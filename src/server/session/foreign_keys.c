@@ -136,15 +136,6 @@ static WriteContext context_of(const Duty *duty)
                           .log = duty->enforcer->log};
 }
 
-/* MEMORY-20 */
-static Error *check_memory(const Duty *duty, Arena *arena)
-{
-    const Enforcer *enforcer = duty->enforcer;
-    return memory_check_limit(arena, enforcer->log->memory,
-                              arena_size(duty->action_arena) + arena_size(enforcer->moves.arena),
-                              "what a foreign key's action keeps of its rows");
-}
-
 static Error *change_children(void *context, Arena *arena, const Batch *children, IndexList parents)
 {
     const Duty *duty = context;
@@ -153,7 +144,6 @@ static Error *change_children(void *context, Arena *arena, const Batch *children
     if (!duty->update)
         return table_delete(context_of(duty), arena, reference->child, children);
 
-    TRY(check_memory(duty, arena));
     Batch *sources = batch_of_fillers(arena, reference->parent->columns.count, parents.count);
     if (duty->parents.new) {
         EACH(column, reference->parent_columns)
@@ -188,7 +178,9 @@ static Error *check_ends(const Duty *duty, Arena *arena, IndexList moved)
                              reference->constraint->name);
         map_put(&enforcer->moves, buffer_bytes(&move), enforcer);
     }
-    return check_memory(duty, arena);
+    /* MEMORY-20 */
+    return memory_check_limit(arena, enforcer->log->memory, arena_size(enforcer->moves.arena),
+                              "what a foreign key's action keeps of its rows");
 }
 
 /* Gives the table as it is to be written. */
@@ -211,10 +203,11 @@ static Error *admit(Enforcer *enforcer, const TableDescriptor **table)
 static Error *start_action(Duty *duty, bool has_new_parents)
 {
     TRY(admit(duty->enforcer, &duty->reference.child));
-    duty->action_arena = arena_create_child(duty->enforcer->log->arena);
+    const WriteLog *log = duty->enforcer->log;
+    duty->action_arena = arena_create_child(log->arena);
     if (duty->action != KEY_CASCADE || has_new_parents)
-        duty->update =
-            table_update_start(context_of(duty), duty->action_arena, duty->reference.child);
+        duty->update = table_update_start(context_of(duty), log->runtime, duty->action_arena,
+                                          log->memory, duty->reference.child);
     return NULL;
 }
 

@@ -49,6 +49,8 @@ static uint64_t bytes_written_by(Arena *arena, const char *sql, int stride)
     execute(&run, arena_format(arena,
                                "INSERT INTO t SELECT k, k * %d %% %d FROM generate_series(1, %d) k",
                                stride, ROWS, ROWS));
+    if (strstr(sql, "indexed"))
+        execute(&run, "ALTER TABLE t RENAME TO indexed; CREATE UNIQUE INDEX ON indexed (v)");
     run.written_bytes = 0;
     run.spills = 0;
     execute(&run, sql);
@@ -85,12 +87,20 @@ static void and_so_does_an_insert(void **state)
     expect_order_not_to_matter(*state, "INSERT INTO copy SELECT v, v, v FROM t");
 }
 
+/* EXEC-94. Each moves every entry of an index, under a limit that they far exceed. */
+static void and_so_do_updates(void **state)
+{
+    expect_order_not_to_matter(*state, "UPDATE t SET k = -1 - v");
+    expect_order_not_to_matter(*state, "UPDATE indexed SET v = -1 - v");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_build_writes_each_block_once),
         ARENA_TEST(so_does_one_in_a_block),
         ARENA_TEST(and_so_does_an_insert),
+        ARENA_TEST(and_so_do_updates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
