@@ -307,6 +307,7 @@ static Tables write_tables(Draft *draft, int transaction_count)
 }
 
 static const char *const index_keys[] = {"v", "g, v", "v DESC, g", "u, v"};
+static const char *const unique_keys[] = {"v, k", "v DESC, g, k", "k, v", "u, v, k"};
 
 static const Generator generator = {
     .check = "model",
@@ -320,6 +321,7 @@ static const Generator generator = {
     .write_new_row = write_new_row,
     .table = "items",
     .index_keys = {.items = (const char **)index_keys, COUNT_OF(index_keys)},
+    .unique_keys = {.items = (const char **)unique_keys, COUNT_OF(unique_keys)},
     .schema_change_percent = 45,
 };
 

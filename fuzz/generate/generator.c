@@ -17,6 +17,7 @@ enum {
     STRAGGLER_PAUSE_MS = 200,
     MOST_NEW_ROWS = 8,
     IDLERS_PERCENT = 60,
+    UNIQUE_PERCENT = 70,
     STALLED_ROUNDS = 3, /* which take the place of one other */
 };
 
@@ -191,6 +192,20 @@ static void write_stalled_round(Draft *draft, Series *series)
     draft_line(draft, "\ncheck %s", generator->check);
 }
 
+/* ROUND-5. Writers treat the entries of a unique index apart, since one may be another row's. */
+static void write_overtaken_round(Draft *draft, Series *series)
+{
+    const Generator *generator = series->generator;
+    int builder = draw(draft, 1, (int)draft->node_count);
+    overlaps_write_overtakers(draft, generator, series->tables.state, builder);
+    write_client_header(draft, builder, 1);
+    bool is_unique = draw_chance(draft, UNIQUE_PERCENT);
+    TextList keys = is_unique ? generator->unique_keys : generator->index_keys;
+    draft_line(draft, "CREATE %sINDEX j%d ON %s (%s)", is_unique ? "UNIQUE " : "",
+               ++series->last_index, generator->table, DRAW_ITEM(draft, keys));
+    draft_line(draft, "\ncheck %s", generator->check);
+}
+
 /* FUZZ-2 */
 void generator_write(Draft *draft, const Generator *generator)
 {
@@ -208,6 +223,10 @@ void generator_write(Draft *draft, const Generator *generator)
     for (int i = 0; series.changes_schema && i < STALLED_ROUNDS; i++) {
         drop_indexes(draft, &series);
         write_stalled_round(draft, &series);
+    }
+    if (series.changes_schema && generator->write_update) {
+        drop_indexes(draft, &series);
+        write_overtaken_round(draft, &series);
     }
     for (int i = series.changes_schema; i < round_count; i++) {
         drop_indexes(draft, &series);

@@ -29,6 +29,7 @@ typedef struct Generator {
     /* For indexes and schema changes: its busiest table, and lists of that table's columns. */
     const char *table;
     TextList index_keys;
+    TextList unique_keys;      /* that no two rows can share; needed with `write_update` */
     int schema_change_percent; /* of its scenarios */
 } Generator;
 

@@ -86,12 +86,19 @@ static void directives_vary_and_need_a_level_of_faults(void **state)
         assert_null(strstr(text_of(*state, "append", faultless, seed), " at="));
 }
 
-/* ROUND-3, ROUND-4 */
+/* ROUND-3, ROUND-4, ROUND-5 */
 static void some_rounds_keep_to_a_timetable(void **state)
 {
     static const char *const features[] = {
-        "\n60ms: CREATE INDEX", "\n4000ms: COMMIT",           "ms at=transaction-began@",
-        "\npause for=",         "120ms at=index-write-only@", "\n210ms: BEGIN",
+        "\n60ms: CREATE INDEX",
+        "\n4000ms: COMMIT",
+        "ms at=transaction-began@",
+        "\npause for=",
+        "120ms at=index-write-only@",
+        "\n210ms: BEGIN",
+        "\nCREATE UNIQUE INDEX j",
+        "300ms at=index-backfilled@",
+        "\n120ms: UPDATE",
     };
     assert_varied(*state, "concurrent", features, COUNT_OF(features));
 }

@@ -112,6 +112,23 @@ int overlaps_write_stalled_writers(Draft *draft, const Generator *generator, voi
     return is_changer_first ? 0 : HEAD_START_MS;
 }
 
+/* ROUND-5. A build's statement, its publication and its reader begin before its first step. */
+void overlaps_write_overtakers(Draft *draft, const Generator *generator, void *state, int builder)
+{
+    static const char steps[] = "{(transaction-began@$n, nth={3;4;4;4;5});index-backfilled@$n}";
+    Cast cast = {draft, generator, state};
+    bool stalls = draft->faults != FAULTS_NONE;
+    if (stalls)
+        draft_line(draft, "\nsuspend for=%dms at=%s optional", 5 * HEAD_START_MS,
+                   draw_around(draft, steps, arena_format(draft->text.arena, "n%d", builder)));
+    for (int i = 0, count = draw(draft, 1, 2); i < count; i++) {
+        start_client(&cast, (builder + i) % (int)draft->node_count + 1);
+        draft_wait_until(draft, stalls ? 2 * HEAD_START_MS : 0);
+        for (int left = draw(draft, 2, 3); left > 0; left--)
+            generator->write_update(draft, state);
+    }
+}
+
 /* Its intents are there for all of each beat. */
 static void write_holder(const Cast *cast, int beats)
 {

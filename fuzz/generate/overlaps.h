@@ -13,5 +13,8 @@
 int overlaps_write_stalled_writers(Draft *draft, const Generator *generator, void *state,
                                    int changer);
 
+/* Writers that change old rows while a build of an index, on `builder`, stalls at some step. */
+void overlaps_write_overtakers(Draft *draft, const Generator *generator, void *state, int builder);
+
 /* Transactions that idle between their read and their write, beside open and committing writers. */
 void overlaps_write_idlers(Draft *draft, const Generator *generator, void *state);
