@@ -132,7 +132,7 @@ static Error *look_up(Processor *processor, Arena *arena, const Batch *input)
     return NULL;
 }
 
-/* EXEC-94 */
+/* EXEC-95 */
 static Error *look_up_named_rows(Processor *processor, Arena *arena, const Batch *input)
 {
     const LookupJoinerPlan *plan = processor->plan;

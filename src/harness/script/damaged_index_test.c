@@ -38,7 +38,7 @@ static Error *lose_parts(Gateway gateway, Arena *arena, void *argument)
     return transaction_commit(transaction, arena);
 }
 
-/* EXEC-94, PLAN-94 */
+/* EXEC-95, PLAN-94 */
 static void a_look_up_in_two_steps_misses_no_row(void **state)
 {
     Arena *arena = *state;

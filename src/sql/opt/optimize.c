@@ -49,11 +49,11 @@ static void plan_subqueries(Memo *memo, const BoundQuery *query, QueryPlan *plan
                 .is_write = subquery->is_write});
     bool *is_used = NEW_ARRAY(memo->arena, bool, query->subqueries.count);
     mark_subqueries(plan->root, is_used);
-    for (size_t i = query->subqueries.count; i-- > 0;) {
-        if (!is_used[i] && !query->subqueries.items[i].is_write)
+    for (size_t i = plan->subqueries.count; i-- > 0;) {
+        SubqueryPlan *planned = &plan->subqueries.items[i];
+        if (!is_used[i] && !planned->is_write)
             continue;
         const Subquery *subquery = &memo->subqueries.items[i];
-        SubqueryPlan *planned = &plan->subqueries.items[i];
         const Winner *winner = search(memo, subquery->group, (Ordering){0});
         memo->is_extracting_correlated = planned->is_correlated;
         planned->root = extract_plan(memo, winner, columns_of_list(memo->arena, subquery->output));
