@@ -203,6 +203,16 @@ bool invariants_forbid_going_on(const Invariants *invariants)
     return invariants->is_fatal;
 }
 
+bool invariants_expect_post(const Invariants *invariants)
+{
+    for (NodeId node = 1; node <= invariants->node_count; node++) {
+        for (NodeId peer = 1; peer <= invariants->node_count; peer++)
+            if (invariants->nodes[node].peers[peer].posts_under_way > 0)
+                return true;
+    }
+    return false;
+}
+
 const Error *invariants_finish(Invariants *invariants)
 {
     for (NodeId node = 1; node <= invariants->node_count; node++)

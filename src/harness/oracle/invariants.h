@@ -37,5 +37,8 @@ const Error *invariants_violation(const Invariants *invariants);
 /* Whether that is one of replication, after which the ranges may do anything or nothing. */
 bool invariants_forbid_going_on(const Invariants *invariants);
 
+/* Whether a post that must arrive is on its way. A cluster can be at rest all the same. */
+bool invariants_expect_post(const Invariants *invariants);
+
 /* The first violation, once every node is up and at rest, when nothing may be left open. */
 const Error *invariants_finish(Invariants *invariants);

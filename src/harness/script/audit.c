@@ -129,6 +129,7 @@ static Error *report_at_rest(Cluster *cluster, Arena *arena, ClusterReport *repo
 Error *audit_at_end(Cluster *cluster, Arena *arena)
 {
     TRY(cluster_settle(cluster, arena));
+    TRY(cluster_await_posts(cluster, arena));
     TRY(audit_indexes(cluster, arena, 0));
     TRY(cluster_settle(cluster, arena));
     TRY(cluster_check_invariants(cluster, arena, true));

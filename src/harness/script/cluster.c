@@ -394,6 +394,17 @@ Error *cluster_await_flows(Cluster *cluster, Arena *arena)
     return run_until(cluster, arena, are_flows_over, FLOW_PATIENCE);
 }
 
+static bool have_posts_arrived(void *context)
+{
+    const Cluster *cluster = context;
+    return !invariants_expect_post(cluster->invariants);
+}
+
+Error *cluster_await_posts(Cluster *cluster, Arena *arena)
+{
+    return run_until(cluster, arena, have_posts_arrived, FLOW_PATIENCE);
+}
+
 /* The first node that is up and not at rest, or 0. */
 static NodeId find_restless(const Cluster *cluster)
 {

@@ -91,5 +91,8 @@ Error *cluster_report_digests(Cluster *cluster, Arena *arena, ClusterReport *rep
 /* Runs until no node holds a flow or a stream, or for a minute. */
 Error *cluster_await_flows(Cluster *cluster, Arena *arena);
 
+/* Runs until the posts that INVARIANT-16 expects have arrived, or for a minute. */
+Error *cluster_await_posts(Cluster *cluster, Arena *arena);
+
 /* Runs until the nodes that are up have nothing left to do. XX000 says what one still holds. */
 Error *cluster_settle(Cluster *cluster, Arena *arena);
