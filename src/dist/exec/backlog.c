@@ -28,7 +28,7 @@ Backlog *backlog_create(Runtime *runtime, Arena *arena, MemorySettings memory)
 {
     Backlog *backlog = NEW(arena, Backlog);
     *backlog =
-        (Backlog){.flow = {runtime, arena},
+        (Backlog){.flow = {.runtime = runtime, .arena = arena},
                   .processor = {.scope.flow = &backlog->flow, .batch_rows = ENTRIES_PER_WRITE}};
     memory.limit = UINT64_MAX; /* MEMORY-22: the entries will take more in the store */
     flow_open_memory(&backlog->flow, memory);
