@@ -121,8 +121,13 @@ void sandbox_unique_id(void *environment, uint32_t *id)
     *id = ++sandbox_current()->ids_given;
 }
 
+/* STORE-21: the library checks a page as soon as it has read it, and may change it afterwards. */
 uint32_t sandbox_checksum(void *tree, const void *data, uint32_t size)
 {
     (void)tree;
-    return store_checksum((Bytes){data, size});
+    Sandbox *sandbox = sandbox_current();
+    CheckedPage checked = sandbox->checked_page;
+    sandbox->checked_page = (CheckedPage){0};
+    bool is_known = size == STORE_PAGE_BYTES && data == checked.data;
+    return is_known ? checked.checksum : store_checksum((Bytes){data, size});
 }

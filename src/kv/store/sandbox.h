@@ -26,6 +26,11 @@ typedef struct OpenFile {
     bool is_log;
 } OpenFile;
 
+typedef struct CheckedPage {
+    const void *data;
+    uint32_t checksum;
+} CheckedPage;
+
 /* The library's calls carry no context, so this sits at the start of the node's region. */
 typedef struct Sandbox {
     _Alignas(16) Runtime *runtime;
@@ -36,6 +41,7 @@ typedef struct Sandbox {
     uint64_t log_bytes_written;
     uint32_t ids_given;
     bool is_recovering;
+    CheckedPage checked_page; /* from its read until the library next asks for a checksum */
 
     /* The library swallows some errors, so look here too. Once set, all I/O is refused. */
     Error *failure;

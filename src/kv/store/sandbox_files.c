@@ -101,7 +101,11 @@ static uint64_t visible_size(const Sandbox *sandbox, const OpenFile *open)
 static Error *check_page(Sandbox *sandbox, Bytes page, uint64_t number)
 {
     bool may_be_blank = sandbox->is_recovering && number >= sandbox->logs.mark.page_count;
-    if (page_is_whole(page, number) || (may_be_blank && page_is_blank(page)))
+    bool is_whole = page_is_whole(page, number);
+    sandbox->checked_page = (CheckedPage){0};
+    if (is_whole && number > 0)
+        sandbox->checked_page = (CheckedPage){page.data, page_stated_checksum(page)};
+    if (is_whole || (may_be_blank && page_is_blank(page)))
         return NULL;
     const char *detail =
         arena_format(sandbox->arena, "page %zu of %s is not what was written", number, TREE_NAME);

@@ -98,6 +98,11 @@ bool page_is_whole(Bytes page, uint64_t number)
     return number_at(page.data + place) == store_checksum((Bytes){summed, size});
 }
 
+uint32_t page_stated_checksum(Bytes page)
+{
+    return number_at(page.data + PAGE_CHECKSUM_OFFSET);
+}
+
 bool page_is_blank(Bytes page)
 {
     return page.size == 0 ||

@@ -40,4 +40,7 @@ LogPlace page_last_change(Bytes page);
 /* Whether the library wrote these bytes as this page. Of page 0, the first 512 are enough. */
 bool page_is_whole(Bytes page, uint64_t number);
 
+/* Of any page but page 0. */
+uint32_t page_stated_checksum(Bytes page);
+
 bool page_is_blank(Bytes page);

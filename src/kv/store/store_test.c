@@ -1,5 +1,6 @@
 #include "kv/store/store_fixture.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "host/sim/trigger.h"
+#include "kv/store/sandbox.h"
 #include "runtime/disk.h"
 #include "runtime/fiber.h"
 
@@ -419,6 +421,50 @@ static void ignores_the_real_directory(void **state)
     assert_int_equal(rmdir(directory), 0);
 }
 
+/* Reads the tree's root as the library would. Then spoils it, so that a second sum differs. */
+static uint32_t read_and_spoil_a_page(uint8_t *page)
+{
+    int tree = sandbox_open(TREE_NAME, O_RDONLY);
+    assert_int_equal(sandbox_pread(tree, page, STORE_PAGE_BYTES, STORE_PAGE_BYTES),
+                     STORE_PAGE_BYTES);
+    sandbox_close(tree);
+    page[STORE_PAGE_BYTES - 1]++;
+    return page_stated_checksum((Bytes){page, STORE_PAGE_BYTES});
+}
+
+static void assert_is_summed(const uint8_t *data, uint32_t size)
+{
+    assert_int_equal(sandbox_checksum(NULL, data, size), store_checksum((Bytes){data, size}));
+}
+
+static Error *ask_for_checksums(Runtime *runtime, void *argument)
+{
+    (void)runtime;
+    (void)argument;
+    uint8_t page[STORE_PAGE_BYTES];
+    uint32_t stated = read_and_spoil_a_page(page);
+    assert_int_equal(sandbox_checksum(NULL, page, sizeof page), stated);
+    assert_is_summed(page, sizeof page);
+
+    read_and_spoil_a_page(page);
+    assert_is_summed(page, sizeof page / 2);
+    assert_is_summed(page, sizeof page);
+
+    uint8_t other[STORE_PAGE_BYTES] = {0};
+    read_and_spoil_a_page(page);
+    assert_is_summed(other, sizeof other);
+    assert_is_summed(page, sizeof page);
+    return NULL;
+}
+
+/* STORE-21 */
+static void sums_a_page_once_for_each_read(void **state)
+{
+    Rig *rig = open_rig(*state);
+    assert_ok(store_rig_run(rig, ask_for_checksums));
+    simulator_destroy(rig->simulator);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -433,6 +479,7 @@ int main(void)
         ARENA_TEST(syncs_once_and_lets_others_run),
         ARENA_TEST(repeats_its_io_after_any_other_run),
         ARENA_TEST(ignores_the_real_directory),
+        ARENA_TEST(sums_a_page_once_for_each_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
