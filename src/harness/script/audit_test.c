@@ -69,12 +69,7 @@ static Error *forge_row(Gateway gateway, Arena *arena, void *argument)
 static Error *empty_index(Gateway gateway, Arena *arena, void *argument)
 {
     (void)argument;
-    IndexKeys index;
-    Transaction *transaction = NULL;
-    TRY(placement_find(gateway.session, arena, "by_v", &index));
-    TRY(transaction_begin(node_kv(gateway.node), arena, &transaction));
-    TRY(transaction_delete_span(transaction, arena, index.span));
-    return transaction_commit(transaction, arena);
+    return empty_named_index(gateway, arena, (char[]){"by_v"});
 }
 
 static Error *leak_transaction(Gateway gateway, Arena *arena, void *argument)

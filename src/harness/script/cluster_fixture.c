@@ -1,5 +1,7 @@
 #include "harness/script/cluster_fixture.h"
 
+#include "server/session/placement.h"
+
 /* One simulator exists at a time. */
 static Client **clients;
 
@@ -31,6 +33,16 @@ void test_cluster_stop(Cluster *cluster, Arena *arena)
     const Error *error = cluster_settle(cluster, arena);
     cluster_stop(cluster);
     assert_ok(error);
+}
+
+Error *empty_named_index(Gateway gateway, Arena *arena, void *name)
+{
+    IndexKeys index;
+    Transaction *transaction = NULL;
+    TRY(placement_find(gateway.session, arena, name, &index));
+    TRY(transaction_begin(node_kv(gateway.node), arena, &transaction));
+    TRY(transaction_delete_span(transaction, arena, index.span));
+    return transaction_commit(transaction, arena);
 }
 
 static Error *call_task(Gateway gateway, Arena *arena, const void *argument, Outcome *outcome)

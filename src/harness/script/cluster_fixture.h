@@ -14,6 +14,10 @@ void test_cluster_close_sessions(const Cluster *cluster);
 /* Fails the test unless the cluster comes to rest. */
 void test_cluster_stop(Cluster *cluster, Arena *arena);
 
+/* A GatewayTask that deletes every entry of the index or table named, and none of any other index.
+ */
+Error *empty_named_index(Gateway gateway, Arena *arena, void *name);
+
 /* These two use the session of the node's client, and wait for the end. */
 Error *cluster_run(Cluster *cluster, Arena *arena, NodeId node, uint64_t label, GatewayTask *task,
                    void *argument);

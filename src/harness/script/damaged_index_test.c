@@ -27,17 +27,6 @@ static Error *spread_facts(Gateway gateway, Arena *arena, void *argument)
     return placement_apply(gateway.session, arena, &layout);
 }
 
-static Error *lose_parts(Gateway gateway, Arena *arena, void *argument)
-{
-    (void)argument;
-    IndexKeys table;
-    Transaction *transaction = NULL;
-    TRY(placement_find(gateway.session, arena, "parts", &table));
-    TRY(transaction_begin(node_kv(gateway.node), arena, &transaction));
-    TRY(transaction_delete_span(transaction, arena, table.span));
-    return transaction_commit(transaction, arena);
-}
-
 /* EXEC-95, PLAN-94 */
 static void a_look_up_in_two_steps_misses_no_row(void **state)
 {
@@ -55,7 +44,7 @@ static void a_look_up_in_two_steps_misses_no_row(void **state)
     assert_ok(cluster_execute(cluster, arena, 1, 4, JOIN, &result));
     assert_int_equal(result.rows->row_count, 2);
 
-    assert_ok(cluster_run(cluster, arena, 1, 5, lose_parts, NULL));
+    assert_ok(cluster_run(cluster, arena, 1, 5, empty_named_index, (char[]){"parts"}));
     assert_sqlstate(cluster_execute(cluster, arena, 1, 6, JOIN, &result), SQLSTATE_DATA_CORRUPTED);
     test_cluster_close_sessions(cluster);
     cluster_stop(cluster);
