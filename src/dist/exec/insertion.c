@@ -1,20 +1,12 @@
 #include "dist/exec/insertion.h"
 
-#include <string.h>
-
 #include "dist/exec/backlog.h"
+#include "dist/exec/first_fault.h"
 #include "dist/exec/row_check.h"
-#include "kv/txn/insert.h"
 
 enum {
     MANY_ROWS = 1024 /* in a first batch, which then is likely not the last */
 };
-
-/* Where an entry comes from. It follows the entry's value until that is written. */
-typedef struct __attribute__((packed)) Tag {
-    uint64_t label;
-    uint32_t position; /* of the index, among the targets */
-} Tag;
 
 /* An index, and whether its keys have come in order. */
 typedef struct Target {
@@ -36,12 +28,11 @@ struct Insertion {
     Backlog *backlog; /* NULL until an entry is held back */
     bool may_hold_duplicate;
 
-    Tag first_fault;      /* of those found so far; the label is 0 if there is none */
-    Buffer duplicate_key; /* empty unless that is a duplicate */
-    uint64_t bad_label;   /* once that is known to be the first of all */
+    FirstFault fault;
+    uint64_t bad_label; /* once that is known to be the first of all */
 };
 
-/* The tagged entries of a batch. */
+/* The entries of a batch, with their origins. */
 typedef struct Parted {
     KeyValueList due;
     KeyValueList held;
@@ -51,7 +42,8 @@ Insertion *insertion_start(WriteContext context, Runtime *runtime, Arena *arena,
                            MemorySettings memory, const TableDescriptor *table)
 {
     Insertion *insertion = NEW(arena, Insertion);
-    *insertion = (Insertion){context, runtime, arena, memory, table, .duplicate_key.arena = arena};
+    *insertion =
+        (Insertion){context, runtime, arena, memory, table, .fault.duplicate_key.arena = arena};
     IndexDescriptorList indexes = table_written_indexes(arena, table);
     EACH(index, indexes)
         APPEND(arena, &insertion->targets,
@@ -60,46 +52,18 @@ Insertion *insertion_start(WriteContext context, Runtime *runtime, Arena *arena,
     return insertion;
 }
 
-static Tag tag_after(Bytes value)
-{
-    Tag tag;
-    memcpy(&tag, value.data + value.size, sizeof tag);
-    return tag;
-}
-
-/* ROW-10 */
-static void note_fault(Insertion *insertion, Tag tag, Bytes duplicate_key)
-{
-    Tag first = insertion->first_fault;
-    if (first.label > 0 &&
-        (first.label == tag.label ? first.position < tag.position : first.label < tag.label))
-        return;
-    insertion->first_fault = tag;
-    insertion->duplicate_key.size = 0;
-    buffer_append(&insertion->duplicate_key, duplicate_key);
-}
-
-/* An EntryWriter of tagged entries. It only notes a duplicate: an earlier may yet be found. */
+/* An EntryWriter of entries with their origins. */
 static Error *write_entries(void *context, Arena *scratch, KeyValueList entries)
 {
     Insertion *insertion = context;
-    Transaction *transaction = insertion->context.transaction;
-    KeyValueList checked = {0}; /* whose keys might be taken */
-    KeyValueList unchecked = {0};
+    EntriesToWrite new = {0};
     EACH(entry, entries) {
-        Bytes value = {entry->value.data, entry->value.size - sizeof(Tag)};
-        bool may_conflict = insertion->targets.items[tag_after(value).position].may_conflict;
-        KeyValueList *list = may_conflict ? &checked : &unchecked;
+        Bytes value = {entry->value.data, entry->value.size - sizeof(Origin)};
+        bool may_conflict = insertion->targets.items[origin_after(value).position].may_conflict;
+        KeyValueList *list = may_conflict ? &new.checked : &new.unchecked;
         APPEND(scratch, list, {entry->key, value});
     }
-    KeyValueList duplicates = {0};
-    if (checked.count > 0)
-        TRY(transaction_insert_new(transaction, scratch, checked, &duplicates));
-    EACH(duplicate, duplicates)
-        note_fault(insertion, tag_after(duplicate->value), duplicate->key);
-    if (unchecked.count > 0 && insertion->first_fault.label == 0)
-        TRY(transaction_put(transaction, scratch, unchecked));
-    return NULL;
+    return write_noting_duplicates(insertion->context.transaction, scratch, new, &insertion->fault);
 }
 
 /* EXEC-93. Once true it stays so, which puts the earliest row with a key in the index first. */
@@ -115,14 +79,14 @@ static bool is_scattered(Target *target, Bytes key)
 }
 
 static Error *add_entry(Insertion *insertion, Buffer *scratch, const Batch *rows, size_t row,
-                        Tag tag, Parted *entries)
+                        Origin origin, Parted *entries)
 {
-    Target *target = &insertion->targets.items[tag.position];
+    Target *target = &insertion->targets.items[origin.position];
     scratch->size = 0;
     TRY(row_encode_key(scratch, &target->format, rows, row));
     size_t key_size = scratch->size;
     row_encode_value(scratch, &target->format, rows, row);
-    buffer_append(scratch, (Bytes){(const uint8_t *)&tag, sizeof tag});
+    buffer_append(scratch, (Bytes){(const uint8_t *)&origin, sizeof origin});
     const uint8_t *copy = arena_copy(scratch->arena, scratch->data, scratch->size);
     KeyValue entry = {{copy, key_size}, {copy + key_size, scratch->size - key_size}};
 
@@ -134,9 +98,9 @@ static Error *add_entry(Insertion *insertion, Buffer *scratch, const Batch *rows
     return NULL;
 }
 
-static Error *refuse(Insertion *insertion, Tag tag, Error *error)
+static Error *refuse(Insertion *insertion, Origin origin, Error *error)
 {
-    note_fault(insertion, tag, (Bytes){0});
+    first_fault_note(&insertion->fault, origin, (Bytes){0});
     return error;
 }
 
@@ -149,13 +113,13 @@ static Error *add_entries(Insertion *insertion, Arena *arena, const Batch *rows,
         rows_check(arena, insertion->context.evaluation, insertion->table, rows, &sound_count);
     Buffer scratch = {.arena = arena};
     for (size_t row = 0; row < rows->row_count; row++) {
-        Tag tag = {.label = labels ? labels[row] : insertion->row_count + row + 1};
+        Origin origin = {.label = labels ? labels[row] : insertion->row_count + row + 1};
         if (row == sound_count)
-            return refuse(insertion, tag, fault);
-        for (; tag.position < insertion->targets.count; tag.position++) {
-            Error *too_long = add_entry(insertion, &scratch, rows, row, tag, entries);
+            return refuse(insertion, origin, fault);
+        for (; origin.position < insertion->targets.count; origin.position++) {
+            Error *too_long = add_entry(insertion, &scratch, rows, row, origin, entries);
             if (too_long)
-                return refuse(insertion, tag, too_long);
+                return refuse(insertion, origin, too_long);
         }
     }
     return NULL;
@@ -171,19 +135,16 @@ static Error *hold_back(Insertion *insertion, Arena *arena, KeyValueList entries
     TRY(backlog_add(insertion->backlog, arena, entries));
     BacklogSize size = backlog_size(insertion->backlog);
     return transaction_check_room(insertion->context.transaction, arena, size.count,
-                                  size.bytes - size.count * sizeof(Tag));
+                                  size.bytes - size.count * sizeof(Origin));
 }
 
 /* `refusal` stands unless the first fault is a duplicate. */
 static Error *report_first_fault(Insertion *insertion, Arena *arena, Error *refusal)
 {
-    insertion->bad_label = insertion->first_fault.label;
-    if (insertion->duplicate_key.size == 0)
-        return refusal;
-    return duplicate_key_error(
-        arena, insertion->context.evaluation, insertion->table,
-        insertion->targets.items[insertion->first_fault.position].format.index,
-        buffer_bytes(&insertion->duplicate_key));
+    insertion->bad_label = insertion->fault.origin.label;
+    Error *duplicate = first_fault_duplicate_error(&insertion->fault, arena,
+                                                   insertion->context.evaluation, insertion->table);
+    return duplicate ? duplicate : refusal;
 }
 
 static bool is_out_of_room(const Error *error)
@@ -202,7 +163,7 @@ static Error *add_rows(Insertion *insertion, Arena *arena, const Batch *rows,
     insertion->row_count += rows->row_count;
     Error *error = write_entries(insertion, arena, entries.due);
     error = error ? error : hold_back(insertion, arena, entries.held);
-    if (!error && insertion->first_fault.label == 0)
+    if (!error && insertion->fault.origin.label == 0)
         return write_log_add(insertion->context.log, insertion->table, (Changed){.new = rows});
 
     /* Even a transaction that is too large has room for nearly all that is held. */

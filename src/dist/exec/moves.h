@@ -9,8 +9,9 @@
 typedef struct Moves Moves;
 
 typedef struct NewEntry {
-    const IndexDescriptor *index; /* lives as long as the moves */
     KeyValue entry;
+    uint32_t position; /* of its index, among the table_written_indexes */
+    bool may_conflict;
 } NewEntry;
 
 typedef LIST(NewEntry) NewEntryList;

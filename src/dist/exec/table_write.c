@@ -3,7 +3,6 @@
 #include "dist/exec/columns.h"
 #include "dist/exec/moves.h"
 #include "dist/exec/row_check.h"
-#include "dist/exec/violation.h"
 #include "sql/catalog/keys.h"
 
 bool index_may_conflict(const TableDescriptor *table, const IndexDescriptor *index)
@@ -63,18 +62,6 @@ Error *table_add_hidden_keys(Transaction *transaction, Arena *arena, const Table
         whole->columns[i] = i < visible->column_count ? visible->columns[i] : keys;
     *rows = whole;
     return NULL;
-}
-
-Error *duplicate_key_error(Arena *arena, const EvaluationContext *evaluation,
-                           const TableDescriptor *table, const IndexDescriptor *index, Bytes key)
-{
-    Violation violation = violation_in(table, index->name);
-    violation.values = arena_format(arena, "%s already exists.",
-                                    describe_index_key(arena, evaluation, table, index, key));
-    return error_with_violation(arena, violation,
-                                error_new(arena, SQLSTATE_UNIQUE_VIOLATION,
-                                          "duplicate key value violates unique constraint \"%s\"",
-                                          index->name));
 }
 
 /* Entries on their way out. */
@@ -176,6 +163,12 @@ TableUpdate *table_update_start(WriteContext context, Runtime *runtime, Arena *a
     return update;
 }
 
+static NewEntry new_entry(const TableUpdate *update, const RowFormat *format, KeyValue entry)
+{
+    return (NewEntry){entry, (uint32_t)(format - update->formats.items),
+                      index_may_conflict(update->table, format->index)};
+}
+
 /* ROW-13: the primary entry is written even if unchanged, so that other writers wait for it. */
 static Error *change_entry(TableUpdate *update, Changes *changes, const RowFormat *format,
                            const Batch *old_rows, const Batch *new_rows, size_t row)
@@ -187,7 +180,7 @@ static Error *change_entry(TableUpdate *update, Changes *changes, const RowForma
     if (too_long || !bytes_equal(before.key, after.key) ||
         (is_write_only(format) && !bytes_equal(before.value, after.value))) {
         TRY(add_removal(&changes->removed, format, old_rows, row));
-        APPEND(update->batch_arena, &changes->added, {format->index, after});
+        APPEND(update->batch_arena, &changes->added, new_entry(update, format, after));
     } else if (format == update->formats.items || !bytes_equal(before.value, after.value)) {
         APPEND(update->batch_arena, &changes->replaced, after);
     }
@@ -225,7 +218,7 @@ Error *table_update_add_rows(TableUpdate *update, const Batch *rows)
         EACH(format, update->formats) {
             KeyValue entry;
             TRY(encode_entry(&scratch, format, rows, row, &entry));
-            APPEND(arena, &added, {format->index, entry});
+            APPEND(arena, &added, new_entry(update, format, entry));
         }
     }
     TRY(fault);

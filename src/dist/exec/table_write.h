@@ -17,10 +17,6 @@ typedef struct WriteContext {
 /* Whether the key of a new entry might be taken, which costs a read to find out. */
 bool index_may_conflict(const TableDescriptor *table, const IndexDescriptor *index);
 
-/* The 23505 of a write whose entry has this key. */
-Error *duplicate_key_error(Arena *arena, const EvaluationContext *evaluation,
-                           const TableDescriptor *table, const IndexDescriptor *index, Bytes key);
-
 /* Gives rows that have the visible columns of a table with a hidden key a new key each. */
 Error *table_add_hidden_keys(Transaction *transaction, Arena *arena, const TableDescriptor *table,
                              const Batch **rows);
