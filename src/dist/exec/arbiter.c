@@ -1,7 +1,7 @@
 #include "dist/exec/arbiter.h"
 
-#include "base/map.h"
 #include "dist/exec/columns.h"
+#include "dist/exec/key_set.h"
 #include "dist/exec/row_check.h"
 #include "sql/catalog/row_format.h"
 
@@ -9,7 +9,7 @@ struct Arbiter {
     WriteContext context;
     const TableDescriptor *table;
     LIST(RowFormat) formats;
-    Map written_keys; /* by this statement, in any of those indexes */
+    KeySet written_keys; /* by this statement, in any of those indexes */
 };
 
 Arbiter *arbiter_create(WriteContext context, Arena *arena, const TableDescriptor *table,
@@ -36,13 +36,13 @@ static Bytes key_of(Arena *arena, const RowFormat *format, const Batch *rows, si
 
 static bool is_written(const Arbiter *arbiter, Bytes key)
 {
-    return key.data && map_get(&arbiter->written_keys, key);
+    return key.data && key_set_has(&arbiter->written_keys, key);
 }
 
 static void mark_written(Arbiter *arbiter, Bytes key)
 {
     if (key.data)
-        map_put(&arbiter->written_keys, key, arbiter);
+        key_set_add(&arbiter->written_keys, key);
 }
 
 /* UPSERT-2. `keys` gets those of each row together, and `is_stored` a flag for each of them. */

@@ -3,7 +3,7 @@
 #include "dist/exec/columns.h"
 #include "dist/exec/deletion.h"
 #include "dist/exec/insertion.h"
-#include "dist/exec/row_table.h"
+#include "dist/exec/sieve.h"
 #include "dist/exec/spec_check.h"
 #include "dist/exec/table_write.h"
 #include "runtime/fault.h"
@@ -24,7 +24,7 @@ typedef struct WriterPlan {
 } WriterPlan;
 
 typedef struct WriterState {
-    RowTable written_keys; /* if rows may repeat */
+    Sieve *sieve; /* if rows may repeat */
     Insertion *insertion;
     TableUpdate *update;
     Deletion *deletion;
@@ -130,9 +130,10 @@ static Error *start(Processor *processor)
     WriterState *state = processor->run.state;
     Arena *arena = processor->run_arena;
     state->account = processor_open_account(processor, arena);
-    if (plan->spec->may_repeat_rows)
-        state->written_keys =
-            row_table_create(arena, types_project(arena, processor->core_types, plan->primary_key));
+    if (plan->spec->may_repeat_rows) /* WRITE-6 */
+        state->sieve = sieve_create(
+            processor, processor->scope.memory,
+            (SieveOptions){processor->core_types, plan->primary_key, .what = "written-rows"});
     const FlowContext *flow = processor->scope.flow;
     if (plan->spec->kind == KIND(INSERT))
         state->insertion =
@@ -147,16 +148,6 @@ static Error *start(Processor *processor)
     if (plan->arbiters.count > 0)
         state->arbiter = arbiter_create(context_of(processor), arena, plan->table, plan->arbiters);
     return NULL;
-}
-
-/* WRITE-6 */
-static const Batch *drop_repeats(Processor *processor, const Batch *rows)
-{
-    const WriterPlan *plan = processor->plan;
-    WriterState *state = processor->run.state;
-    Arena *arena = processor->batch_arena;
-    const Batch *keys = batch_project(arena, rows, plan->primary_key);
-    return batch_gather(arena, rows, row_table_add_new(&state->written_keys, arena, keys));
 }
 
 static const Batch *old_rows_of(Arena *arena, const WriterPlan *plan, const Batch *rows)
@@ -211,14 +202,13 @@ static Error *next(Processor *processor, const Batch **batch)
     const WriterState *state = processor->run.state;
     TRY(account_require(state->account, arena_size(processor->run_arena),
                         "what a write keeps of its rows"));
-    Error *unread = processor_read(processor, 0, batch);
+    Error *unread =
+        state->sieve ? sieve_next(state->sieve, batch) : processor_read(processor, 0, batch);
     if (unread && state->insertion)
         return insertion_break_off(state->insertion, processor->batch_arena, unread);
     TRY(unread);
     if (!*batch)
         return finish(state, processor->batch_arena);
-    if (plan->spec->may_repeat_rows)
-        *batch = drop_repeats(processor, *batch);
     fault_delay(processor->scope.flow->runtime, "processor/slow-write");
     if (state->arbiter)
         TRY(settle_conflicts(processor, batch));
