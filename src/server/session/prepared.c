@@ -195,6 +195,11 @@ void prepared_remove(PreparedSet *set, const char *name)
     forget_removed_names(set); /* or a text that does this often would visit them each time */
 }
 
+size_t prepared_set_name_count(const PreparedSet *set)
+{
+    return set->entries.entries.count;
+}
+
 void prepared_set_settle(PreparedSet *set)
 {
     EACH(edit, set->edits) {

@@ -58,6 +58,9 @@ Error *prepared_add_parsed(PreparedSet *set, Arena *arena, const Prepared *prepa
 /* A NULL name removes all but the unnamed one. */
 void prepared_remove(PreparedSet *set, const char *name);
 
+/* How many names that, or a listing, would visit now. Some are of statements that are gone. */
+size_t prepared_set_name_count(const PreparedSet *set);
+
 /* A rollback undoes no change, but a retry must. A moment is good until the set is settled. */
 size_t prepared_set_now(const PreparedSet *set);
 void prepared_set_rewind(PreparedSet *set, size_t moment);
