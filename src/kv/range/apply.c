@@ -31,7 +31,7 @@ static void split(Replica *replica, Arena *arena, RangeDescriptor *right)
     Replica *created =
         replica_create(ranges, arena, replica->id, replica->area, &state, (RaftPosition){1, 1});
     if (raft_is_leader(replica->raft))
-        raft_campaign(created->raft);
+        raft_campaign(replica_raft(created));
 }
 
 /* A range keeps its first key for life, so one whose first key a newer range holds is gone. */

@@ -13,20 +13,6 @@ typedef struct Loads {
     uint32_t node_count;
 } Loads;
 
-static bool is_at_home_here(const Replica *replica)
-{
-    const RangeDescriptor *range = replica_range(replica);
-    return range->is_adrift && !range->is_frozen && range->home == member_node(replica->id);
-}
-
-static uint32_t count_homes(const Ranges *ranges)
-{
-    uint32_t count = 0;
-    EACH_REPLICA(replica, ranges)
-        count += is_at_home_here(replica);
-    return count;
-}
-
 static Loads known_loads(const Ranges *ranges)
 {
     Loads loads = {.node_count = roster_node_count(ranges->roster)};
@@ -35,7 +21,7 @@ static Loads known_loads(const Ranges *ranges)
                                  !liveness_traits_of(ranges->liveness, node).is_leaving;
         loads.homes[node] = liveness_homes_of(ranges->liveness, node);
     }
-    loads.homes[runtime_node(ranges->runtime)] = count_homes(ranges);
+    loads.homes[runtime_node(ranges->runtime)] = ranges->home_count;
     return loads;
 }
 
@@ -75,7 +61,7 @@ static void pick_moves(Ranges *ranges, Loads *loads)
     size_t moves = 0;
     Extremes gap;
     EACH_REPLICA(replica, ranges) {
-        if (!is_at_home_here(replica) || !replica_is_serving(replica))
+        if (!replica->is_at_home || !replica_is_serving(replica))
             continue;
         if (!find_gap(loads, &gap) || loads->homes[gap.fullest] != loads->homes[self] ||
             (moves == 0 && gap.fullest != self) || moves == MOST_MOVES_AT_ONCE)
@@ -100,7 +86,7 @@ static bool is_under_way(const Replica *replica)
 
 void balance_start(Ranges *ranges)
 {
-    liveness_set_homes(ranges->liveness, count_homes(ranges));
+    liveness_set_homes(ranges->liveness, ranges->home_count);
 }
 
 void balance_end_round(Ranges *ranges)

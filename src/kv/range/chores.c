@@ -4,6 +4,7 @@
 #include "kv/range/changes.h"
 #include "kv/range/membership.h"
 #include "kv/range/proposal.h"
+#include "kv/range/rest.h"
 #include "kv/store/mvcc_write.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
@@ -36,7 +37,7 @@ static uint64_t range_bytes(const Replica *replica)
 static bool doubt(Replica *replica, Arena *arena)
 {
     replica->chores.led_round = liveness_round(replica->ranges->liveness);
-    raft_wake(replica->raft);
+    raft_wake(replica_raft(replica));
     replica_schedule(replica);
     Bytes start = bytes_copy(arena, bytes_of_field(replica_range(replica)->start));
     const RangeDescriptor *newest = router_poll(replica->ranges->router, arena, start);
@@ -285,6 +286,7 @@ static void do_chores(void *argument)
 void chores_consider(Replica *replica)
 {
     Ranges *ranges = replica->ranges;
+    rest_stir(replica);
     if (raft_leader(replica->raft))
         replica->chores.led_round = liveness_round(ranges->liveness);
     if (replica->chores.is_running || change_is_pending(replica) || !chore_to_start(replica))

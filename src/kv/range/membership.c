@@ -197,7 +197,7 @@ bool membership_take_step(Replica *replica, Arena *arena, MemberStep step)
     if (step.kind == MEMBER_STEP_TRANSFER) {
         replica->chores.transfer_round =
             liveness_round(ranges->liveness) + ROUNDS_BETWEEN_TRANSFERS;
-        raft_transfer(replica->raft, step.member);
+        raft_transfer(replica_raft(replica), step.member);
         replica_schedule(replica);
         return true;
     }

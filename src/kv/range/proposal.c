@@ -46,7 +46,7 @@ bool proposal_start(Proposal *proposal, Replica *replica, Arena *arena, const Ra
     named.id = next_command_id(replica->ranges);
     uint64_t commit = raft_commit_index(replica->raft);
     if (!replica_is_serving(replica) ||
-        !raft_propose(replica->raft, message_pack(arena, &named.base), members,
+        !raft_propose(replica_raft(replica), message_pack(arena, &named.base), members,
                       &proposal->position))
         return false;
     testify_proposed(replica, command, proposal->position.index);
@@ -101,7 +101,7 @@ Confirmation confirmation_start(Replica *replica)
 {
     Confirmation confirmation = {replica, raft_term(replica->raft),
                                  .covers = liveness_newest(replica->ranges->liveness)};
-    confirmation.round = raft_request_confirmation(replica->raft);
+    confirmation.round = raft_request_confirmation(replica_raft(replica));
     replica_schedule(replica);
     return confirmation;
 }

@@ -4,6 +4,7 @@
 #include "kv/range/chores.h"
 #include "kv/range/membership.h"
 #include "kv/range/records.h"
+#include "kv/range/rest.h"
 #include "kv/range/service.h"
 #include "kv/range/solo.h"
 #include "kv/range/transport.h"
@@ -20,7 +21,7 @@ static void tell_groups_shared_with(Ranges *ranges, NodeId peer, void (*tell)(Ra
     EACH_REPLICA(replica, ranges) {
         RaftId member = range_member_on(replica_range(replica), peer);
         if (member && member != replica->id) {
-            tell(replica->raft, member);
+            tell(replica_raft(replica), member);
             replica_schedule(replica);
         }
     }
@@ -45,7 +46,7 @@ static void note_peer(void *context, NodeId peer)
             replica_range(replica)->home == runtime_node(ranges->runtime) &&
             range_member_on(replica_range(replica), peer)) {
             replica->chores.campaign_round = round + 1;
-            raft_campaign(replica->raft);
+            raft_campaign(replica_raft(replica));
         }
         replica_schedule(replica);
     }
@@ -70,6 +71,7 @@ static void note_roster(void *context)
 {
     Ranges *ranges = context;
     ranges->roster_changes++;
+    rest_stir_all(ranges);
     condition_broadcast(ranges->runtime, &ranges->has_work);
 }
 
@@ -244,15 +246,10 @@ SpanList ranges_with_idle_intents(const Ranges *ranges, Arena *arena, uint64_t r
     return spans;
 }
 
-bool ranges_are_at_rest(const Ranges *ranges)
+bool ranges_are_at_rest(Ranges *ranges)
 {
     if (ranges->scheduled.count > 0 || ranges->ticking.count > 0 || ranges->held.count > 0 ||
         ranges->running_chores > 0 || !liveness_is_introduced(ranges->liveness))
         return false;
-    EACH_REPLICA(replica, ranges) {
-        if (!raft_is_quiet(replica->raft) || raft_has_work(replica->raft) ||
-            replica->state->usage->intents > 0 || !chores_are_done(replica))
-            return false;
-    }
-    return balance_is_reached(ranges);
+    return rest_holds_for_replicas(ranges) && balance_is_reached(ranges);
 }

@@ -32,6 +32,6 @@ SpanList ranges_with_idle_intents(const Ranges *ranges, Arena *arena, uint64_t r
 
 /* The peers know of this run, and every replica is quiet, knows its leader, and has no intent and
  * no chore. */
-bool ranges_are_at_rest(const Ranges *ranges);
+bool ranges_are_at_rest(Ranges *ranges);
 
 ReplicaReportList ranges_report(const Ranges *ranges, Arena *arena, bool with_digests);

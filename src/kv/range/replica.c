@@ -1,6 +1,7 @@
 #include "kv/range/replica.h"
 
 #include "kv/range/records.h"
+#include "kv/range/rest.h"
 #include "kv/range/testimony.h"
 #include "runtime/bug.h"
 #include "runtime/event.h"
@@ -20,6 +21,18 @@ Replica *replica_holding(Ranges *ranges, Bytes key)
 {
     const RangeItem *item = range_map_find(&ranges->by_key, key);
     return item ? item->replica : NULL;
+}
+
+Raft *replica_raft(Replica *replica)
+{
+    rest_stir(replica);
+    return (Raft *)replica->raft;
+}
+
+static void set_at_home(Replica *replica, bool is_at_home)
+{
+    replica->ranges->home_count += (uint32_t)is_at_home - (uint32_t)replica->is_at_home;
+    replica->is_at_home = is_at_home;
 }
 
 static void unlist(Replica *replica)
@@ -42,6 +55,8 @@ void replica_set_state(Replica *replica, const RangeState *state)
     }
     replica->state_arena = arena;
     replica->state = copy;
+    set_at_home(replica, copy->range->is_adrift && !copy->range->is_frozen &&
+                             copy->range->home == member_node(replica->id));
     RangeItem *item = range_map_offer(&ranges->by_key, copy->range);
     if (item)
         item->replica = replica;
@@ -61,7 +76,7 @@ void replica_refresh_reach(Replica *replica)
     for (size_t i = 0; i < range_member_count(range); i++) {
         RaftId member = range_member(range, i);
         if (member != replica->id)
-            raft_set_reachable(replica->raft, member,
+            raft_set_reachable(replica_raft(replica), member,
                                liveness_can_reach(replica->ranges->liveness, member));
     }
 }
@@ -106,7 +121,7 @@ static Replica *start_replica(Ranges *ranges, const ReplicaRecord *record, RaftV
     testify_loaded(replica, &setup);
     replica_refresh_reach(replica);
     if (range_member_count(replica_range(replica)) == 1)
-        raft_campaign(replica->raft);
+        raft_campaign(replica_raft(replica));
     replica_schedule(replica);
     return replica;
 }
@@ -170,6 +185,8 @@ void replica_destroy(Replica *replica, Arena *arena)
     records_bury(ranges->records, arena, replica->range_id, replica->tombstone);
     unlist(replica);
     map_put(&ranges->by_id, id_key(&replica->range_id), NULL);
+    set_at_home(replica, false);
+    rest_forget(replica);
     replica->is_destroyed = true;
     condition_broadcast(ranges->runtime, &replica->changed);
     replica_unpin(replica);
@@ -177,6 +194,7 @@ void replica_destroy(Replica *replica, Arena *arena)
 
 Replica *replica_pin(Replica *replica)
 {
+    rest_stir(replica);
     replica->pins++;
     return replica;
 }
@@ -185,7 +203,7 @@ void replica_unpin(Replica *replica)
 {
     if (--replica->pins > 0)
         return;
-    raft_destroy(replica->raft);
+    raft_destroy(replica_raft(replica));
     arena_destroy(replica->state_arena);
     heap_free(runtime_heap(replica->ranges->runtime), replica);
 }

@@ -55,7 +55,7 @@ typedef struct Replica {
     Ranges *ranges;
     uint64_t range_id;
     RaftId id;
-    Raft *raft;
+    const Raft *raft; /* changed only through replica_raft */
 
     Area area;
     Arena *state_arena;
@@ -79,7 +79,9 @@ typedef struct Replica {
 
     uint64_t cause; /* the latest event that asked for its next turn */
     size_t pins;
-    RaftId tombstone; /* once it is to be destroyed: no member up to this one may exist here */
+    size_t stirred_place; /* in the list of that name, from 1; or 0 */
+    bool is_at_home;      /* it counts towards `home_count` */
+    RaftId tombstone;     /* once it is to be destroyed: no member up to this one may exist here */
     bool is_destroyed;
     bool is_scheduled;
     bool is_ticking;
@@ -120,6 +122,10 @@ struct Ranges {
 
     ReplicaList scheduled;
     ReplicaList ticking;
+    ReplicaList stirred;       /* see rest.h */
+    uint64_t rest_range_bytes; /* the knob under which the others were found at rest */
+    uint64_t rest_test_count;  /* of one replica each */
+    uint32_t home_count;       /* the ranges that balancing may move, and whose home is this node */
     Arena *held_arena;
     LIST(Envelope *) held; /* for the worker */
     Condition has_work;
@@ -157,6 +163,9 @@ Replica *replica_load(Ranges *ranges, Arena *arena, const ReplicaRecord *record)
 /* A replica with an empty log, whose versions are in `area` already. */
 Replica *replica_create(Ranges *ranges, Arena *arena, RaftId id, Area area, RangeState *state,
                         RaftPosition position);
+
+/* Its Raft, for one call that changes it. */
+Raft *replica_raft(Replica *replica);
 
 /* Copies the state, which may borrow from the old one. */
 void replica_set_state(Replica *replica, const RangeState *state);

@@ -123,7 +123,7 @@ static void await_leader(Serving *serving, Nanoseconds deadline)
         return;
     replica_pin(replica);
     if (!raft_leader(replica->raft)) {
-        raft_wake(replica->raft);
+        raft_wake(replica_raft(replica));
         replica_schedule(replica);
     }
     while (is_in_flux(replica, serving->request) &&

@@ -111,7 +111,7 @@ void transport_retire(Replica *replica, Arena *arena)
 static void step(Replica *replica, const RaftMessage *message)
 {
     uint64_t commit = raft_commit_index(replica->raft);
-    raft_step(replica->raft, message);
+    raft_step(replica_raft(replica), message);
     testify_committed(replica, commit);
 }
 
@@ -125,9 +125,9 @@ static bool open_at_once(Replica *replica, const Envelope *envelope)
             step(replica, envelope->message);
         break;
     case ENVELOPE__KIND__CREATED:
-        raft_note_loss(replica->raft, envelope->message->from);
+        raft_note_loss(replica_raft(replica), envelope->message->from);
         if (!raft_leader(replica->raft))
-            raft_campaign(replica->raft);
+            raft_campaign(replica_raft(replica));
         break;
     case ENVELOPE__KIND__REMOVED:
         replica_doom(replica, replica->id);

@@ -91,7 +91,7 @@ static void truncate_log(Replica *replica, Arena *arena)
     else
         index = MAX(index - most / 2, MIN(index, raft_shared_index(replica->raft)));
     uint64_t first = replica->base.index + 1;
-    replica->base = raft_compact(replica->raft, index);
+    replica->base = raft_compact(replica_raft(replica), index);
     records_erase_entries(replica->ranges->records, arena, replica->range_id, first,
                           replica->base.index);
 }
@@ -103,7 +103,8 @@ static void propose_abandoned_again(Replica *replica, RaftEntryList batch)
         if ((*entry)->index == replica->abandoned.index &&
             (*entry)->term == replica->abandoned.term &&
             (*entry)->term < raft_term(replica->raft) && bug_is_on(replica->ranges->runtime, "K20"))
-            raft_propose(replica->raft, bytes_of_field((*entry)->data), NULL, &(RaftPosition){0});
+            raft_propose(replica_raft(replica), bytes_of_field((*entry)->data), NULL,
+                         &(RaftPosition){0});
     }
 }
 
@@ -133,7 +134,7 @@ static void finish_work(Replica *replica, Arena *arena, const RaftWork *work)
     uint64_t generation = replica_range(replica)->generation;
     apply_committed(replica, arena, work);
     uint64_t commit = raft_commit_index(replica->raft);
-    raft_finish_work(replica->raft);
+    raft_finish_work(replica_raft(replica));
     testify_committed(replica, commit);
     if (work->committed.count == 0 || replica->tombstone)
         return;
@@ -143,7 +144,7 @@ static void finish_work(Replica *replica, Arena *arena, const RaftWork *work)
 
     const RangeDescriptor *range = replica_range(replica);
     if (range->generation != generation && raft_is_leader(replica->raft)) {
-        raft_announce_commit(replica->raft);
+        raft_announce_commit(replica_raft(replica));
         if (range->members->n_learners > 0)
             transport_seed(replica, arena, range->members->learners[0]);
     }
@@ -189,7 +190,7 @@ static RaftWork take_work(Replica *replica, Arena *arena)
 {
     if (raft_is_leader(replica->raft) && replica->led_term != raft_term(replica->raft))
         begin_lease(replica);
-    RaftWork work = raft_take_work(replica->raft, arena);
+    RaftWork work = raft_take_work(replica_raft(replica), arena);
     testify_learned(replica, &work);
     return work;
 }
@@ -201,7 +202,8 @@ static TurnList take_turns(Ranges *ranges, Arena *arena)
         Turn turn = {.replica = *scheduled, .cause = (*scheduled)->cause};
         turn.replica->cause = 0;
         turn.replica->is_scheduled = false;
-        raft_set_window(turn.replica->raft, knob_value(ranges->runtime, KNOB_LOG_WINDOW_BYTES));
+        raft_set_window(replica_raft(turn.replica),
+                        knob_value(ranges->runtime, KNOB_LOG_WINDOW_BYTES));
         turn.has_work = !turn.replica->tombstone && raft_has_work(turn.replica->raft);
         lineage_adopt_cause(ranges->runtime, turn.cause);
         if (turn.has_work)
@@ -325,9 +327,9 @@ static void tick(void *argument)
         lineage_adopt_cause(ranges->runtime, 0); /* the clock, and not who woke some replica */
         EACH(replica, ranges->ticking) {
             (*replica)->is_ticking = false;
-            raft_tick((*replica)->raft);
+            raft_tick(replica_raft(*replica));
             if (fault_fires(ranges->runtime, "raft/hasty-election"))
-                raft_campaign((*replica)->raft);
+                raft_campaign(replica_raft(*replica));
             replica_schedule(*replica);
             replica_unpin(*replica);
         }
