@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+enum {
+    ROWS_WORTH_A_SHELF = 128
+};
+
 DatabaseEntry *database_entry(const Database *database, ObjectId id)
 {
     EACH(entry, database->entries)
@@ -84,7 +88,20 @@ static bool can_extend(Rows old, Rows rows)
     return true;
 }
 
-static Rows keep_rows(Arena *arena, Counters *counters, Rows old, const DatabaseEntry *entry)
+static Rows new_list(Arena *arena, Counters *counters, size_t capacity, Shelf **shelf)
+{
+    *shelf = NULL;
+    if (capacity >= ROWS_WORTH_A_SHELF) {
+        Arena *own = arena_create_child(arena);
+        *shelf = arena_copy(arena, &(Shelf){.arena = own}, sizeof(Shelf));
+        APPEND(arena, &counters->shelves, *shelf);
+        counters->newly_shelved_rows += capacity;
+    }
+    return (Rows){.items = NEW_ARRAY(*shelf ? (*shelf)->arena : arena, Row, capacity),
+                  .capacity = capacity};
+}
+
+static Rows keep_rows(Arena *arena, Counters *counters, Rows old, DatabaseEntry *entry)
 {
     Rows rows = entry->rows;
     Rows kept = old;
@@ -92,7 +109,7 @@ static Rows keep_rows(Arena *arena, Counters *counters, Rows old, const Database
         return kept;
     if (!can_extend(old, rows)) {
         size_t capacity = rows.count > old.count ? 2 * rows.count : rows.count;
-        kept = (Rows){.items = NEW_ARRAY(arena, Row, capacity), .capacity = capacity};
+        kept = new_list(arena, counters, capacity, &entry->shelf);
     }
     ASSERT(rows.count == 0 || (kept.items && rows.items));
     for (; kept.count < rows.count; kept.count++)
@@ -108,6 +125,7 @@ const Database *database_keep(Arena *arena, const Database *base, const Database
         const DatabaseEntry *old = database_entry(base, entry->object->id);
         entry->names =
             old && old->object == entry->object ? old->names : object_names(arena, entry->object);
+        entry->shelf = old ? old->shelf : NULL;
         entry->rows = keep_rows(arena, kept->counters, old ? old->rows : (Rows){0}, entry);
     }
     return kept;

@@ -4,10 +4,17 @@
 #include "harness/model/cell.h"
 #include "sql/catalog/lookup.h"
 
+/* The memory of one long list of rows, which can be freed once no version has that list. */
+typedef struct Shelf {
+    Arena *arena;
+    bool is_wanted; /* during a sweep */
+} Shelf;
+
 typedef struct DatabaseEntry {
     const Object *object;
     TextList names;
     Rows rows;
+    Shelf *shelf; /* that database_keep put them on, or NULL */
     bool is_open; /* a write that the model could not follow has left its rows unknown */
 } DatabaseEntry;
 
@@ -15,6 +22,8 @@ typedef struct DatabaseEntry {
 typedef struct Counters {
     ObjectId last_object;
     uint64_t last_row;
+    LIST(Shelf *) shelves;
+    size_t newly_shelved_rows; /* since the last sweep */
 } Counters;
 
 /* One version. Only a draft is ever changed, and then no list of rows is changed in place. */

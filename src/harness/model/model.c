@@ -74,6 +74,7 @@ ModelSession *model_open_session(Model *model, const char *user, const char *dat
     *session = (ModelSession){.model = model,
                               .user = user ? user : FIRST_NAME,
                               .database = database ? database : FIRST_NAME};
+    APPEND(model->arena, &model->sessions, session);
     if (!user && !database) {
         session->settings.identity = identity_of(FIRST_SUPERUSER, FIRST_DATABASE);
         session->settings_after_commit = session->settings_after_rollback = session->settings;

@@ -53,7 +53,7 @@ void model_set_contended(Model *model, bool is_contended);
 /* From now on, rulings on rows say what leeway SQL leaves. That takes more trials. */
 void model_seek_leeway(Model *model);
 
-/* All that has been committed so far. It lasts as long as the model. */
+/* All that has been committed so far. It lasts as long as the model, but see sweep.h. */
 typedef struct Database ModelVersion;
 const ModelVersion *model_version(const Model *model);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/base_fixture.h"
+#include "harness/model/sweep.h"
 
 typedef struct Bench {
     Arena *arena;
@@ -492,6 +493,45 @@ static void permits_another_engine_its_own_ways(void **state)
     assert_ruling("SELECT k FROM t TABLESAMPLE SYSTEM (0)", "int4:", "refusal");
 }
 
+static void update_and_sweep(Bench bench, Arena *scratch, int count)
+{
+    bench.arena = scratch;
+    for (int i = 0; i < count; i++) {
+        assert_permitted("UPDATE u SET v = v + 1 WHERE k = 1", "1");
+        model_sweep(bench.model);
+        arena_reset(scratch);
+    }
+}
+
+/* MODEL-35. Each list is of 48 kB, so 100 that piled up would take 4.8 MB. */
+static void frees_the_lists_of_rows_that_no_version_has(void **state)
+{
+    Arena *lasting = arena_create_child(*state);
+    Arena *scratch = arena_create_child(*state);
+    Bench bench = {.arena = *state, .model = model_create(lasting)};
+    ModelSession *reader = model_open_session(bench.model, NULL, NULL);
+    bench.session = reader;
+    assert_permitted("CREATE TABLE u (k int, v int)", "0");
+    assert_permitted("INSERT INTO u SELECT generate_series(1, 2000), 0", "2000");
+    bench.status = TRANSACTION_OPEN;
+    assert_permitted("BEGIN", "0");
+    assert_permitted("UPDATE u SET v = 1000 WHERE k = 2", "1");
+    rule(&bench, "SAVEPOINT s", "0");
+    assert_permitted("DELETE FROM u WHERE k = 2", "1");
+
+    Bench writer = {.model = bench.model, .session = model_open_session(bench.model, NULL, NULL)};
+    size_t before = arena_size(lasting);
+    update_and_sweep(writer, scratch, 100);
+    assert_in_range(arena_size(lasting) - before, 0, 2 << 20);
+
+    assert_permitted("SELECT count(*), sum(v) FROM u", "int8 int8: 1999|0");
+    rule(&bench, "ROLLBACK TO s", "0");
+    assert_permitted("SELECT count(*), sum(v) FROM u", "int8 int8: 2000|1000");
+    bench.status = TRANSACTION_IDLE;
+    assert_permitted("COMMIT", "0");
+    assert_permitted("SELECT count(*), sum(v) FROM u", "int8 int8: 2000|1100");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -514,6 +554,7 @@ int main(void)
         ARENA_TEST(keeps_a_table_whose_matches_all_write_the_same),
         ARENA_TEST(tells_matches_apart_by_a_subquery_or_a_check),
         ARENA_TEST(follows_transactions),
+        ARENA_TEST(frees_the_lists_of_rows_that_no_version_has),
         ARENA_TEST(does_not_know_the_process_of_a_session),
         ARENA_TEST(follows_settings_and_prepared_statements),
     };

@@ -8,6 +8,7 @@
 struct Model {
     Arena *arena;
     const Database *committed;
+    LIST(const ModelSession *) sessions;
     DrawnList counters;
     bool is_adrift;
     bool is_contended;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/sort.h"
+#include "harness/model/sweep.h"
 #include "harness/script/cases.h"
 #include "harness/script/client_plans.h"
 #include "harness/script/copy_record.h"
@@ -141,6 +142,15 @@ static int compare_places(const void *left, const void *right, void *context)
     return THREE_WAY(!first->commit_timestamp, !second->commit_timestamp);
 }
 
+/* MODEL-35: with no statement under way, none can turn out to have read an earlier version. */
+static void forget_history(ModelCheck *check)
+{
+    if (!model_sweep(check->model))
+        return;
+    check->history.count = 0;
+    note_version(check, 0);
+}
+
 /* MODEL-22: commits go first and in their order, and the others then find their snapshots. */
 static void judge_together(ModelCheck *check, Arena *arena, const Ended *own)
 {
@@ -163,6 +173,8 @@ static void judge_together(ModelCheck *check, Arena *arena, const Ended *own)
             model_set_adrift(check->model);
         }
     }
+    if (!is_contended)
+        forget_history(check);
     SORT(arena, all, compare_places, NULL);
     model_set_contended(check->model, is_contended);
     EACH(ended, all) {

@@ -41,11 +41,33 @@ static void the_model_alone_judges_a_record(void **state)
                      GRADE_SKIPPED);
 }
 
+/* MODEL-35: the updates are enough for a sweep, which comes before the `start`. */
+static void a_sweep_keeps_what_a_transaction_or_a_started_statement_reads(void **state)
+{
+    Buffer text = {.arena = *state};
+    buffer_append_text(&text, "cluster nodes=1 model=on\n\nknob best-plan-percent 100\n\n"
+                              "session early\n\nsession late\n\nstatement ok\n"
+                              "CREATE TABLE t (k int PRIMARY KEY, v int);\n"
+                              "INSERT INTO t SELECT generate_series(1, 2000), 0\n\n"
+                              "statement ok\nDELETE FROM t WHERE k = 2\n\n"
+                              "on early\nstatement ok\nBEGIN; SELECT v FROM t WHERE k = 1\n\n");
+    for (int i = 0; i < 70; i++)
+        buffer_append_text(&text, "statement ok\nUPDATE t SET v = v + 1 WHERE k = 1\n\n");
+    buffer_append_text(&text, "start late\nSELECT v FROM t WHERE k = 1\n\n"
+                              "await late\nquery I\n----\n70\n\n"
+                              "on early\nquery I\nSELECT v FROM t WHERE k = 1\n----\n0\n");
+    Tally tally = {0};
+    assert_string_equal(
+        script_findings(*state, buffer_text(&text), (DriverOptions){.seed = 1}, &tally), "");
+    assert_int_equal(tally.rulings.checked, 75);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_wrong_answer_fails_even_if_it_is_expected),
         ARENA_TEST(the_model_alone_judges_a_record),
+        ARENA_TEST(a_sweep_keeps_what_a_transaction_or_a_started_statement_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
