@@ -133,7 +133,8 @@ Oversight *oversight_start(Driver *driver)
 {
     Oversight *oversight = NEW(driver->arena, Oversight);
     *oversight = (Oversight){driver, .overseer = {carry_out, choose_distribution, note_statement,
-                                                  note_password, note_table_change, oversight}};
+                                                  note_password, note_table_change, oversight,
+                                                  change_counts_start(driver->arena)}};
     cluster_set_overseer(driver->cluster, &oversight->overseer);
     return oversight;
 }

@@ -35,16 +35,22 @@ enum {
     LOOK_UPS = 1000
 };
 
+static void append_look_ups(Buffer *text)
+{
+    buffer_append_text(text, MARK);
+    for (int key = 0; key < LOOK_UPS; key++)
+        buffer_format(text, "statement ok\nSELECT k FROM t WHERE k = %d\n\n", key);
+}
+
 static uint64_t reads_of_look_ups(Arena *arena, int row_count)
 {
     Buffer text = {.arena = arena};
     buffer_format(&text,
                   "cluster nodes=1\n\nknob range-bytes 67108864\n\nknob scan-page-rows 10\n\n"
                   "knob best-plan-percent 32\n\nstatement ok\nCREATE TABLE t (k int PRIMARY KEY);\n"
-                  "INSERT INTO t SELECT generate_series(1, %d)\n\n" MARK,
+                  "INSERT INTO t SELECT generate_series(1, %d)\n\n",
                   row_count);
-    for (int key = 0; key < LOOK_UPS; key++)
-        buffer_format(&text, "statement ok\nSELECT k FROM t WHERE k = %d\n\n", key);
+    append_look_ups(&text);
     return reads_of(arena, &text);
 }
 
@@ -55,6 +61,29 @@ static void whims_read_no_more_of_a_larger_table(void **state)
     uint64_t of_large = reads_of_look_ups(*state, 3000);
     assert_true(of_small > 2 * (uint64_t)LOOK_UPS);
     assert_in_range(of_large, of_small / 2, of_small * 2);
+}
+
+static uint64_t reads_after_restarts(Arena *arena, int batch_count)
+{
+    Buffer text = {.arena = arena};
+    buffer_append_text(&text, "cluster nodes=1\n\nknob range-bytes 67108864\n\n"
+                              "knob scan-page-rows 10\n\nknob best-plan-percent 32\n\n"
+                              "statement ok\nCREATE TABLE t (k int PRIMARY KEY)\n\n");
+    for (int batch = 0; batch < batch_count; batch++)
+        buffer_format(&text,
+                      "statement ok\nINSERT INTO t SELECT %d + generate_series(1, 300)\n\n"
+                      "restart n1\n\n",
+                      batch * 300);
+    append_look_ups(&text);
+    return reads_of(arena, &text);
+}
+
+/* OPT-92. No run of the node changes enough rows to gather statistics. */
+static void nor_of_one_that_grew_between_restarts(void **state)
+{
+    uint64_t of_small = reads_after_restarts(*state, 1);
+    assert_true(of_small > 2 * (uint64_t)LOOK_UPS);
+    assert_in_range(reads_after_restarts(*state, 10), of_small / 2, of_small * 2);
 }
 
 static uint64_t reads_of_directives(Arena *arena, int table_count)
@@ -103,6 +132,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(whims_read_no_more_of_a_larger_table),
+        ARENA_TEST(nor_of_one_that_grew_between_restarts),
         ARENA_TEST(a_directive_reads_only_its_own_table),
         ARENA_TEST(a_definition_reads_no_other_relations),
     };

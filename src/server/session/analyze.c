@@ -2,6 +2,7 @@
 
 #include "runtime/event.h"
 #include "server/catalog/row_reader.h"
+#include "server/session/overseer.h"
 #include "server/session/phases.h"
 #include "sql/catalog/survey.h"
 
@@ -25,6 +26,7 @@ static Error *analyze_table(const Execution *execution, const TableDescriptor *t
                    survey));
     const TableStatistics *statistics = survey_finish(survey);
     TRY(catalog_store_statistics(execution->transaction, arena, table->id, statistics));
+    overseer_note_statistics(execution->services, table->id);
     EVENT(execution->services->runtime, "table-analyzed", NUMBER_FIELD("table", table->id),
           NUMBER_FIELD("rows", statistics->row_count));
     arena_destroy(arena);

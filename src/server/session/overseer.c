@@ -15,8 +15,17 @@ void overseer_start_call(Session *session)
         session->default_distribution = overseer->choose_distribution(overseer->context);
 }
 
+static bool has_inserted(const StatementResult *result)
+{
+    return result->written_table_id != 0 && result->command &&
+           (strcmp(result->command, "INSERT") == 0 || strcmp(result->command, "COPY") == 0);
+}
+
 void overseer_note_statement(const Session *session, const StatementResult *result)
 {
+    if (session->services->overseer && has_inserted(result))
+        change_counts_add(session->services->overseer->insertions, result->written_table_id,
+                          result->rows_written);
     const Overseer *overseer = overseer_of_connection(session);
     if (overseer)
         overseer->note_statement(overseer->context, result);
@@ -33,6 +42,17 @@ void overseer_note_changes(const Services *services, CatalogChangeList changes)
 }
 
 /* DEMO-12 */
+void overseer_note_statistics(const Services *services, ObjectId table)
+{
+    if (services->overseer)
+        change_counts_reset(services->overseer->insertions, table);
+}
+
+uint64_t overseer_insertions(const Services *services, ObjectId table)
+{
+    return services->overseer ? change_counts_of(services->overseer->insertions, table) : 0;
+}
+
 Error *overseer_give_order(Session *session, Lookup *lookup, ClusterOrder order, int64_t *answer)
 {
     const Overseer *overseer = session->services->overseer;

@@ -20,6 +20,7 @@ struct Overseer {
     void (*note_table_change)(void *context, ObjectId table); /* which may yet be rolled back */
 
     void *context;
+    ChangeCounts *insertions; /* by all nodes since each table's statistics; no crash loses them */
 };
 
 /* The rest is for this folder. */
@@ -27,6 +28,10 @@ struct Overseer {
 void overseer_start_call(Session *session);
 void overseer_note_statement(const Session *session, const StatementResult *result);
 void overseer_note_changes(const Services *services, CatalogChangeList changes);
+void overseer_note_statistics(const Services *services, ObjectId table);
+
+/* The rows inserted since that. 0 if there is no overseer. */
+uint64_t overseer_insertions(const Services *services, ObjectId table);
 
 /* As the lookup's current role. */
 Error *overseer_give_order(Session *session, Lookup *lookup, ClusterOrder order, int64_t *answer);

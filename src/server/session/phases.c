@@ -12,6 +12,7 @@
 #include "runtime/reach.h"
 #include "server/session/foreign_keys.h"
 #include "server/session/invocation.h"
+#include "server/session/overseer.h"
 #include "server/session/setting_table.h"
 #include "sql/opt/optimize.h"
 
@@ -64,9 +65,11 @@ static bool allows_dear_plan(const Execution *execution, const QueryPlan *best)
 {
     const Services *services = execution->services;
     uint64_t most_rows = 0;
-    EACH(use, best->statistics)
-        most_rows =
-            MAX(most_rows, use->row_count + change_counts_of(services->changes, use->table));
+    EACH(use, best->statistics) {
+        uint64_t changed = change_counts_of(services->changes, use->table);
+        uint64_t inserted = overseer_insertions(services, use->table);
+        most_rows = MAX(most_rows, use->row_count + MAX(changed, inserted));
+    }
     return execution->varies_plan || most_rows <= SMALL_TABLE_ROWS ||
            runtime_choose(services->runtime, "is-dear-plan", most_rows) < SMALL_TABLE_ROWS;
 }
