@@ -1,6 +1,6 @@
 /*
  * Groups its input in a hash table, and then outputs each group's keys and aggregates. Once the
- * table is full, the rows of further groups overflow to a tape, and are grouped by partition.
+ * table is full, the rows of further groups overflow to a dealer, and are grouped by partition.
  */
 #include "dist/exec/columns.h"
 #include "dist/exec/partition.h"
@@ -34,11 +34,15 @@ typedef struct AggregatorState {
     MemoryAccount *account;
     bool has_output_all;
 
-    Tape *overflow; /* while the table takes no more groups */
+    Dealer *overflow; /* while the table takes no more groups */
     uint64_t allowance_when_full;
     bool has_overflowed;
+
+    /* After an overflow, the groups wait with only the columns that are needed. */
+    IndexList needed;
+    TapeReader early;         /* those that were in the table, which come first */
     NumberList first_numbers; /* in a partition: of the first row of each group */
-    RowSorter *finished;      /* after an overflow: all groups, each with that number */
+    RowSorter *late;          /* the others, each with that number */
 } AggregatorState;
 
 static Error *prepare_aggregate(Processor *processor, const AggregateSpec *spec)
@@ -175,7 +179,7 @@ static Error *accumulate_known_groups(Processor *processor, Arena *scratch, cons
         announce_spill(processor, "groups");
         state->has_overflowed = true;
     }
-    TRY(tape_write(state->overflow,
+    TRY(dealer_add(state->overflow,
                    batch_gather(scratch, batch, (Selection){unknown.items, unknown.count})));
     return add_to_groups(processor, scratch,
                          batch_gather(scratch, batch, (Selection){known.items, known.count}),
@@ -185,12 +189,17 @@ static Error *accumulate_known_groups(Processor *processor, Arena *scratch, cons
 static Error *accumulate_or_overflow(void *context, Arena *scratch, const Batch *rows)
 {
     Processor *processor = context;
+    const AggregatorPlan *plan = processor->plan;
     AggregatorState *state = processor->run.state;
     while (!state->overflow && rows->row_count > 0) {
         size_t count = count_admitted(processor, scratch, rows);
         if (count == 0) {
-            state->overflow = tape_create(processor, processor->run.chunk_arena,
-                                          processor->inputs.items[0].types);
+            DealerOptions options = {.types = processor->inputs.items[0].types,
+                                     .keys = plan->keys,
+                                     .adds_numbers = true,
+                                     .part_count = tape_fan(processor)};
+            state->overflow = dealer_create(processor, processor->run.chunk_arena, options);
+            row_table_seal(&state->groups);
             state->allowance_when_full = account_allowance(state->account) + 1;
             break;
         }
@@ -205,11 +214,11 @@ static Error *accumulate_or_overflow(void *context, Arena *scratch, const Batch 
 static Error *take_batch(Processor *processor, const Batch *batch)
 {
     AggregatorState *state = processor->run.state;
-    Tape *overflow = state->overflow;
+    Dealer *overflow = state->overflow;
     if (overflow && account_allowance(state->account) / 2 >= state->allowance_when_full) {
         state->overflow = NULL;
-        TRY(tape_visit(overflow, accumulate_or_overflow, processor));
-        tape_destroy(overflow);
+        TRY(dealer_visit(overflow, accumulate_or_overflow, processor));
+        dealer_destroy(overflow);
     }
     return accumulate_or_overflow(processor, processor->batch_arena, batch);
 }
@@ -226,17 +235,11 @@ static Error *accumulate_numbered(void *context, Arena *scratch, const Batch *ro
     return add_to_groups(processor, scratch, rows, groups);
 }
 
-/* Moves the table's groups to the sorter. Those that never overflowed are numbered below zero. */
-static Error *set_groups_aside(Processor *processor)
+static Error *finish_needed_columns(Processor *processor, const Batch **groups)
 {
-    AggregatorState *state = processor->run.state;
-    const Batch *groups = NULL;
-    TRY(finish_groups(processor, &groups));
-    Batch *numbered = batch_numbered(state->arena, groups, -(int64_t)groups->row_count);
-    if (state->first_numbers.count > 0)
-        numbered->columns[groups->column_count].integers = state->first_numbers.items;
-    TRY(row_sorter_add(state->finished, numbered));
-    start_groups(processor);
+    const AggregatorState *state = processor->run.state;
+    TRY(finish_groups(processor, groups));
+    *groups = batch_project(state->arena, *groups, state->needed);
     return NULL;
 }
 
@@ -247,28 +250,37 @@ static Error *group_partition(void *context, const Partition *partition)
     if (partition->fits)
         row_table_reserve(&state->groups, partition->tapes[0]->row_count);
     TRY(tape_visit(partition->tapes[0], accumulate_numbered, processor));
-    return set_groups_aside(processor);
+    const Batch *groups = NULL;
+    TRY(finish_needed_columns(processor, &groups));
+    TRY(row_sorter_add(state->late,
+                       batch_with_number(state->arena, groups, state->first_numbers.items)));
+    start_groups(processor);
+    return NULL;
 }
 
 static Error *group_overflow(Processor *processor)
 {
-    const AggregatorPlan *plan = processor->plan;
     AggregatorState *state = processor->run.state;
     Arena *arena = processor->run.chunk_arena;
-    state->finished =
-        row_sorter_by_number(processor, arena, types_with_number(arena, processor->core_types));
-    TRY(set_groups_aside(processor));
-    TRY(partition_tapes(&(Partitioning){.processor = processor,
-                                        .arena = arena,
-                                        .tape_count = 1,
-                                        .counted_tapes = 1,
-                                        .row_overhead = ROW_TABLE_ENTRY_BYTES + state->state_bytes,
-                                        .tapes = {state->overflow},
-                                        .keys = {plan->keys},
-                                        .is_numbered = {true},
-                                        .visit = group_partition,
-                                        .context = processor}));
-    tape_destroy(state->overflow);
+    state->needed = post_process_columns_needed(processor, arena);
+    TypeIdList types = types_project(arena, processor->core_types, state->needed);
+    state->early = tape_reader(tape_create(processor, arena, types), arena);
+    state->late = row_sorter_by_number(processor, arena, types_with_number(arena, types));
+
+    const Batch *groups = NULL;
+    TRY(finish_needed_columns(processor, &groups));
+    TRY(tape_write(state->early.tape, groups));
+    TRY(tape_flush(state->early.tape));
+    start_groups(processor);
+    TRY(visit_partitions(&(Partitioning){.processor = processor,
+                                         .arena = arena,
+                                         .dealers = {state->overflow},
+                                         .dealer_count = 1,
+                                         .counted_dealers = 1,
+                                         .row_overhead = ROW_TABLE_ENTRY_BYTES + state->state_bytes,
+                                         .visit = group_partition,
+                                         .context = processor}));
+    dealer_destroy(state->overflow);
     return NULL;
 }
 
@@ -323,10 +335,12 @@ static Error *accumulate_whole_groups(Processor *processor)
 
 static Error *next_finished(Processor *processor, const Batch **batch)
 {
-    const AggregatorState *state = processor->run.state;
-    TRY(row_sorter_next(state->finished, batch));
+    AggregatorState *state = processor->run.state;
+    TRY(tape_read(&state->early, batch));
+    if (!*batch)
+        TRY(row_sorter_next(state->late, batch));
     if (*batch)
-        *batch = batch_without_number(processor->batch_arena, *batch);
+        *batch = batch_widen(processor->batch_arena, *batch, state->needed, processor->core_types);
     return NULL;
 }
 
@@ -334,7 +348,7 @@ static Error *next(Processor *processor, const Batch **batch)
 {
     const AggregatorPlan *plan = processor->plan;
     AggregatorState *state = processor->run.state;
-    if (state->finished)
+    if (state->late)
         return next_finished(processor, batch);
     if (state->has_output_all)
         return NULL;

@@ -87,7 +87,7 @@ static Error *start_replay(Processor *processor)
     ReplayState *state = processor->run.state;
     if (!kept->has_been_read) {
         kept->has_been_read = true;
-        kept->error = spool_input(kept->apply, kept->input, kept->apply->run_arena, 0, "kept-input",
+        kept->error = spool_input(kept->apply, kept->input, kept->apply->run_arena, "kept-input",
                                   &kept->spool);
     }
     if (kept->error && !error_is_about_data(kept->error))

@@ -7,7 +7,7 @@
 
 enum {
     LONGEST_COPIED_CHAIN = 16,
-    MOST_GATHERED_ROWS = 256,
+    MOST_GATHERED_ROWS = 1024,
 };
 
 /* Where a key's rows are on the tape of chains. */
@@ -16,9 +16,12 @@ typedef struct Stretch {
     uint64_t count;
 } Stretch;
 
+typedef LIST(Stretch) StretchList;
+
 typedef struct Search {
     const JoinPlan *plan;
     IndexList left_keys;
+    IndexList paired;
     Candidates *candidates;
 
     /* Of the partition that is being visited. */
@@ -35,7 +38,8 @@ typedef struct Search {
     uint32_t rows[MOST_GATHERED_ROWS];
     int64_t left_numbers[MOST_GATHERED_ROWS];
     size_t pair_count;
-    Batch *found_stretches; /* has room for as many */
+    IndexList stretch_owners; /* among the left rows that are being probed with */
+    StretchList found_stretches;
 } Search;
 
 static Error *flush_pairs(Search *search)
@@ -44,10 +48,10 @@ static Error *flush_pairs(Search *search)
     size_t count = search->pair_count;
     search->pair_count = 0;
     arena_reset(arena);
-    const Batch *rows = batch_gather(arena, search->right, (Selection){search->rows, count});
-    Vector numbers = {TYPE_BIGINT, NEW_ARRAY(arena, bool, count), .integers = search->left_numbers};
+    const Batch *rows = batch_gather(arena, batch_project(arena, search->right, search->paired),
+                                     (Selection){search->rows, count});
     return row_sorter_add(search->candidates->pairs,
-                          batch_side_by_side(arena, rows, &(Batch){count, 1, &numbers}));
+                          batch_with_number(arena, rows, search->left_numbers));
 }
 
 static inline Error *add_pair(Search *search, int64_t left_number, uint32_t row)
@@ -58,21 +62,30 @@ static inline Error *add_pair(Search *search, int64_t left_number, uint32_t row)
     return search->pair_count == MOST_GATHERED_ROWS ? flush_pairs(search) : NULL;
 }
 
-static Error *flush_stretches(Search *search)
+static Error *flush_stretches(Search *search, Arena *scratch, const Batch *left)
 {
-    TRY(row_sorter_add(search->candidates->stretches, search->found_stretches));
-    search->found_stretches->row_count = 0;
-    return NULL;
+    Selection owners = {search->stretch_owners.items, search->stretch_owners.count};
+    if (owners.count == 0)
+        return NULL;
+    Batch *extents = batch_of_unset_columns(scratch, STRETCH_KEYS, owners.count);
+    for (size_t i = 0; i < STRETCH_KEYS; i++)
+        extents->columns[i] = vector_create(scratch, TYPE_BIGINT, owners.count);
+    for (size_t i = 0; i < owners.count; i++) {
+        Stretch stretch = search->found_stretches.items[i];
+        extents->columns[STRETCH_FIRST].integers[i] = (int64_t)stretch.first;
+        extents->columns[STRETCH_LENGTH].integers[i] = (int64_t)stretch.count;
+    }
+    search->stretch_owners = (IndexList){0};
+    search->found_stretches = (StretchList){0};
+    return row_sorter_add(
+        search->candidates->stretches,
+        batch_side_by_side(scratch, extents, batch_gather(scratch, left, owners)));
 }
 
-static Error *add_stretch(Search *search, int64_t left_number, Stretch stretch)
+static void add_stretch(Search *search, Arena *scratch, uint32_t left_row, Stretch stretch)
 {
-    Batch *found = search->found_stretches;
-    size_t place = found->row_count++;
-    found->columns[STRETCH_FIRST].integers[place] = (int64_t)stretch.first;
-    found->columns[STRETCH_LENGTH].integers[place] = (int64_t)stretch.count;
-    found->columns[STRETCH_LEFT_NUMBER].integers[place] = left_number;
-    return found->row_count == MOST_GATHERED_ROWS ? flush_stretches(search) : NULL;
+    APPEND(scratch, &search->stretch_owners, left_row);
+    APPEND(scratch, &search->found_stretches, stretch);
 }
 
 static bool is_long(const KeyChains *chains, uint32_t row)
@@ -94,7 +107,8 @@ static Error *write_chain(Search *search, Arena *scratch, uint32_t first)
 }
 
 /* Copying a long chain for each left row would put all the pairs on the disk. */
-static Error *add_chain(Search *search, Arena *scratch, int64_t left_number, uint32_t first)
+static Error *add_chain(Search *search, Arena *scratch, const Batch *left, uint32_t left_row,
+                        uint32_t first)
 {
     if (is_long(&search->chains, first)) {
         if (!search->stretches)
@@ -102,10 +116,11 @@ static Error *add_chain(Search *search, Arena *scratch, int64_t left_number, uin
                 NEW_ARRAY(search->partition->arena, Stretch, search->right->row_count);
         if (search->stretches[first].count == 0)
             TRY(write_chain(search, scratch, first));
-        return add_stretch(search, left_number, search->stretches[first]);
+        add_stretch(search, scratch, left_row, search->stretches[first]);
+        return NULL;
     }
     for (uint32_t row = first; row != NULL_ROW; row = search->chains.next[row])
-        TRY(add_pair(search, left_number, row));
+        TRY(add_pair(search, batch_numbers(left)[left_row], row));
     return NULL;
 }
 
@@ -117,17 +132,17 @@ static Error *probe(void *context, Arena *scratch, const Batch *left)
     const int64_t *numbers = batch_numbers(left);
     bool only_marks = joiner_only_marks(search->plan);
     bool needs_one = joiner_needs_one_candidate(search->plan);
-    for (size_t row = 0; row < left->row_count; row++) {
+    for (uint32_t row = 0; row < left->row_count; row++) {
         uint32_t first = firsts[row];
         if (first == NULL_ROW || (only_marks && search->is_marked[first]))
             continue;
         TRY(needs_one || search->chains.next[first] == NULL_ROW
                 ? add_pair(search, numbers[row], first)
-                : add_chain(search, scratch, numbers[row], first));
+                : add_chain(search, scratch, left, row, first));
         if (only_marks)
             search->is_marked[first] = true;
     }
-    return NULL;
+    return flush_stretches(search, scratch, left);
 }
 
 /* Each left row with the partition's hash gets all of its right rows. */
@@ -136,16 +151,16 @@ static Error *probe_hot_key(void *context, Arena *scratch, const Batch *left)
     Search *search = context;
     const Batch *keys = batch_project(scratch, left, search->left_keys);
     const uint64_t *hashes = batch_hash_rows(scratch, left, search->left_keys);
-    for (size_t row = 0; row < left->row_count; row++) {
+    for (uint32_t row = 0; row < left->row_count; row++) {
         if (hashes[row] != search->partition->hash || joiner_key_has_null(keys, row))
             continue;
         if (joiner_only_marks(search->plan) &&
             row_table_add_new(&search->seen_keys, scratch, batch_slice(scratch, keys, row, 1))
                     .count == 0)
             continue;
-        TRY(add_stretch(search, batch_numbers(left)[row], search->whole));
+        add_stretch(search, scratch, row, search->whole);
     }
-    return NULL;
+    return flush_stretches(search, scratch, left);
 }
 
 static Error *search_partition(void *context, const Partition *partition)
@@ -172,39 +187,36 @@ static Error *search_partition(void *context, const Partition *partition)
         TRY(tape_visit(right, tape_copy_rows, chains));
         TRY(tape_visit(left, probe_hot_key, search));
     }
-    return flush_stretches(search);
+    return NULL;
 }
 
-Error *candidates_find(const Processor *processor, Arena *arena, Tape *left_keys, Tape *right,
-                       Candidates *candidates)
+Error *candidates_find(const Processor *processor, Arena *arena, Dealer *left_keys, Dealer *right,
+                       IndexList paired, Candidates *candidates)
 {
-    const JoinPlan *plan = processor->plan;
-    bool numbers_right = !join_follows_left(plan->kind);
-    TypeIdList types = numbers_right ? types_with_number(arena, right->types) : right->types;
     TypeIdList stretch_types = {0};
-    while (stretch_types.count < STRETCH_COLUMN_COUNT)
+    while (stretch_types.count < STRETCH_KEYS)
         APPEND(arena, &stretch_types, TYPE_BIGINT);
-    candidates->pairs = row_sorter_by_number(processor, arena, types_with_number(arena, types));
+    EACH(type, left_keys->part_types)
+        APPEND(arena, &stretch_types, *type);
+    TypeIdList pair_types =
+        types_with_number(arena, types_project(arena, right->part_types, paired));
+    candidates->pairs = row_sorter_by_number(processor, arena, pair_types);
     candidates->stretches = row_sorter_by_number(processor, arena, stretch_types);
-    candidates->chains = tape_create(processor, arena, types);
+    candidates->chains = tape_create(processor, arena, right->part_types);
 
     Search *search = NEW(arena, Search);
-    search->plan = plan;
-    search->found_stretches = batch_create(arena, stretch_types, MOST_GATHERED_ROWS);
-    search->found_stretches->row_count = 0;
+    search->plan = processor->plan;
+    search->left_keys = left_keys->options.keys;
+    search->paired = paired;
     search->candidates = candidates;
     search->found_arena = arena_create_child(arena);
-    for (uint32_t column = 0; column < left_keys->types.count; column++)
-        APPEND(arena, &search->left_keys, column);
-    return partition_tapes(&(Partitioning){
+    return visit_partitions(&(Partitioning){
         .processor = processor,
         .arena = arena,
-        .tape_count = SIDE_COUNT,
-        .counted_tapes = 1,
+        .dealers = {right, left_keys},
+        .dealer_count = SIDE_COUNT,
+        .counted_dealers = 1,
         .row_overhead = KEY_CHAINS_ROW_BYTES + sizeof(Stretch),
-        .tapes = {right, left_keys},
-        .keys = {search->plan->keys[RIGHT_SIDE], search->left_keys},
-        .is_numbered = {numbers_right, true},
         .visit = search_partition,
         .context = search,
     });

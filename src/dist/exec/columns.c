@@ -51,3 +51,40 @@ Batch *batch_spread(Arena *arena, const Batch *batch, IndexList places, size_t c
         spread->columns[places.items[i]] = batch->columns[i];
     return spread;
 }
+
+Batch *batch_widen(Arena *arena, const Batch *batch, IndexList places, TypeIdList types)
+{
+    Batch *wide = batch_of_unset_columns(arena, types.count, batch->row_count);
+    for (size_t i = 0; i < places.count; i++)
+        wide->columns[places.items[i]] = batch->columns[i];
+    for (size_t i = 0; i < types.count; i++) {
+        if (!wide->columns[i].nulls)
+            wide->columns[i] = vector_create(arena, types.items[i], batch->row_count);
+    }
+    return wide;
+}
+
+TypeIdList types_with_number(Arena *arena, TypeIdList types)
+{
+    TypeIdList numbered = LIST_COPY(arena, types);
+    APPEND(arena, &numbered, TYPE_BIGINT);
+    return numbered;
+}
+
+Batch *batch_with_number(Arena *arena, const Batch *batch, int64_t *numbers)
+{
+    Vector column = {TYPE_BIGINT, NEW_ARRAY(arena, bool, batch->row_count), .integers = numbers};
+    return batch_side_by_side(arena, batch, &(Batch){batch->row_count, 1, &column});
+}
+
+const int64_t *batch_numbers(const Batch *batch)
+{
+    return batch->columns[batch->column_count - 1].integers;
+}
+
+Batch *batch_without_number(Arena *arena, const Batch *batch)
+{
+    Batch *view = arena_copy(arena, batch, sizeof *batch);
+    view->column_count--;
+    return view;
+}

@@ -21,10 +21,11 @@ typedef struct HashJoinerPlan {
 
 typedef struct HashJoinerState {
     Pairing pairing;
-    Spool right;
-    SpilledJoin *spilled; /* while the right rows are not in memory */
-    KeyChains chains;     /* once they are */
-    Arena *left_arena;    /* lasts for one left batch */
+    const Batch *right;
+    MemoryAccount *account; /* for those rows and their chains */
+    SpilledJoin *spilled;   /* while the right rows are not in memory */
+    KeyChains chains;       /* once they are */
+    Arena *left_arena;      /* lasts for one left batch */
     bool has_left_ended;
     const Batch *steady_left; /* if not NULL, it stands for the left input, */
     Selection unread_left;    /* and only these of its rows can match */
@@ -64,7 +65,7 @@ static void narrow_left_rows(Processor *processor)
 {
     const JoinPlan *plan = processor->plan;
     HashJoinerState *state = processor->run.state;
-    const Batch *right = state->right.rows;
+    const Batch *right = state->right;
     const SteadySide *left = ready_side(processor, LEFT_SIDE);
     if (!left || left->rows->row_count < LEFT_ROWS_WORTH_A_LOOKUP * right->row_count)
         return;
@@ -79,8 +80,17 @@ static void chain_right_rows(Processor *processor)
     const JoinPlan *plan = processor->plan;
     HashJoinerState *state = processor->run.state;
     Arena *arena = processor->run_arena;
-    state->chains = key_chains_create(arena, state->right.rows, plan->keys[RIGHT_SIDE]);
-    joiner_set_right(processor, arena, state->right.rows, state->chains.next);
+    state->chains = key_chains_create(arena, state->right, plan->keys[RIGHT_SIDE]);
+    joiner_set_right(processor, arena, state->right, state->chains.next);
+}
+
+static Error *spill_right_rows(void *context, const Batch *rows)
+{
+    Processor *processor = context;
+    HashJoinerState *state = processor->run.state;
+    if (!state->spilled)
+        state->spilled = spilled_join_create(processor);
+    return spilled_join_add_right(state->spilled, rows);
 }
 
 static Error *start(Processor *processor)
@@ -92,12 +102,17 @@ static Error *start(Processor *processor)
         use_steady_right(state, steady);
         return NULL;
     }
-    TRY(spool_input(processor, RIGHT_SIDE, processor->run_arena, KEY_CHAINS_ROW_BYTES, "join",
-                    &state->right));
-    if (!state->right.rows) {
-        state->spilled = spilled_join_create(processor, state->right.tape);
+    state->account = processor_open_account(processor, processor->run_arena);
+    Holding holding = {.input = RIGHT_SIDE,
+                       .arena = processor->run_arena,
+                       .account = state->account,
+                       .row_overhead = KEY_CHAINS_ROW_BYTES,
+                       .what = "join",
+                       .spill = spill_right_rows,
+                       .context = processor};
+    TRY(hold_input(processor, holding, &state->right));
+    if (state->spilled)
         return NULL;
-    }
     chain_right_rows(processor);
     narrow_left_rows(processor);
     return NULL;
@@ -107,8 +122,8 @@ static Error *start(Processor *processor)
 static Error *recall_right_rows(Processor *processor)
 {
     HashJoinerState *state = processor->run.state;
-    TRY(spool_recall(&state->right));
-    if (!state->right.rows)
+    TRY(spilled_join_recall(state->spilled, state->account, &state->right));
+    if (!state->right)
         return NULL;
     chain_right_rows(processor);
     spilled_join_stop(state->spilled, state->pairing.is_matched[RIGHT_SIDE]);
@@ -142,7 +157,7 @@ static void look_up_left_rows(Processor *processor, const Batch *rows)
 static Error *next(Processor *processor, const Batch **batch)
 {
     HashJoinerState *state = processor->run.state;
-    if (state->spilled && spilled_join_can_stop(state->spilled))
+    if (state->spilled)
         TRY(recall_right_rows(processor));
     if (state->spilled)
         return spilled_join_next(state->spilled, batch);

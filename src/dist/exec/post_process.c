@@ -47,6 +47,19 @@ bool post_process_is_satisfied(const Processor *processor)
     return processor->run.passed_rows >= processor->post.end;
 }
 
+IndexList post_process_columns_needed(const Processor *processor, Arena *arena)
+{
+    const PostProcess *post = &processor->post;
+    Bitset filtered = post->filter ? expr_columns(arena, post->filter) : (Bitset){0};
+    IndexList needed = {0};
+    for (uint32_t column = 0; column < processor->core_types.count; column++) {
+        if (!post->has_renders || bitset_contains(post->used_columns, column) ||
+            bitset_contains(filtered, column))
+            APPEND(arena, &needed, column);
+    }
+    return needed;
+}
+
 uint64_t post_process_rows_needed(const PostProcess *post)
 {
     return post->filter ? ALL_ROWS : post->end;

@@ -27,5 +27,8 @@ Error *post_process_apply(Processor *processor, const Batch *rows, const Batch *
 /* Whether the limit has been reached. */
 bool post_process_is_satisfied(const Processor *processor);
 
+/* The columns of the core that it reads, in order. The values of the others do not matter. */
+IndexList post_process_columns_needed(const Processor *processor, Arena *arena);
+
 /* How many of the core's first rows are enough, or ALL_ROWS. */
 uint64_t post_process_rows_needed(const PostProcess *post);

@@ -1,26 +1,12 @@
 #include "dist/exec/row_sorter.h"
 
+#include "dist/exec/merge.h"
 #include "dist/exec/room.h"
-#include "dist/exec/tape.h"
 #include "runtime/reach.h"
-#include "sql/types/batch_assembly.h"
 
 enum {
-    MOST_OFFERED_ROWS = 256, /* few, so that a step of a merge stays in the cache */
     SPILLED_SLICE_ROWS = 256,
 };
-
-typedef LIST(Tape *) TapeList;
-
-/* The rows of a run's current block that have not been merged yet. */
-typedef struct Head {
-    TapeReader reader;
-    const Batch *rows; /* NULL once the run has ended */
-    size_t row;
-    size_t end; /* of those that it offers to the current step */
-} Head;
-
-typedef LIST(Head) Merge; /* in the order of the runs */
 
 struct RowSorter {
     const Processor *processor;
@@ -160,87 +146,15 @@ Error *row_sorter_add(RowSorter *sorter, const Batch *batch)
     return NULL;
 }
 
-static Merge *start_merge(Arena *arena, TapeList runs)
-{
-    Merge *merge = NEW(arena, Merge);
-    EACH(run, runs)
-        APPEND(arena, merge, {.reader = tape_reader(*run, arena)});
-    return merge;
-}
-
-/* Whether a row of one head comes after another's offer. Of ties, the later run's does. */
-static bool is_past(const RowSorter *sorter, const Head *head, size_t row, const Head *other)
-{
-    int order =
-        batch_compare_rows(sorter->options.ordering, head->rows, row, other->rows, other->end - 1);
-    return order != 0 ? order > 0 : head > other;
-}
-
-/* Reads on where a block is used up, and finds the head whose offer ends first, or NULL. */
-static Error *find_bound(const RowSorter *sorter, Merge *merge, const Head **bound)
-{
-    *bound = NULL;
-    EACH(head, *merge) {
-        if (!head->rows || head->row == head->rows->row_count) {
-            head->row = 0;
-            TRY(tape_read(&head->reader, &head->rows));
-        }
-        head->end = head->rows ? MIN(head->row + MOST_OFFERED_ROWS, head->rows->row_count) : 0;
-        if (head->rows && (!*bound || !is_past(sorter, head, head->end - 1, *bound)))
-            *bound = head;
-    }
-    return NULL;
-}
-
-static size_t first_row_past(const RowSorter *sorter, const Head *head, const Head *bound)
-{
-    size_t low = head->row;
-    if (low == head->end || is_past(sorter, head, low, bound))
-        return low;
-    for (size_t high = head->end; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (is_past(sorter, head, middle, bound))
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
-/* No run's later rows come before the end of its offer, so all up to the first end are here. */
-static Error *next_merged(const RowSorter *sorter, Merge *merge, const Batch **batch)
-{
-    Arena *arena = sorter->scratch;
-    arena_reset(arena);
-    *batch = NULL;
-    const Head *bound = NULL;
-    TRY(find_bound(sorter, merge, &bound));
-    if (!bound)
-        return NULL;
-
-    const Batch *shares[WIDEST_FAN];
-    size_t share_count = 0;
-    EACH(head, *merge) {
-        size_t end = first_row_past(sorter, head, bound);
-        if (end > head->row)
-            shares[share_count++] = batch_slice(arena, head->rows, head->row, end - head->row);
-        head->row = end;
-    }
-    *batch = batch_end_to_end(arena, shares, share_count);
-    if (share_count > 1)
-        *batch = batch_gather(arena, *batch, batch_sort(arena, *batch, sorter->options.ordering));
-    return NULL;
-}
-
 /* Destroys the runs. */
 static Error *merge_into_run(const RowSorter *sorter, TapeList runs, Tape **run)
 {
     Arena *arena = arena_create_child(sorter->arena);
-    Merge *merge = start_merge(arena, runs);
+    Merge *merge = merge_create(arena, runs, sorter->options.ordering);
     *run = tape_create(sorter->processor, sorter->arena, sorter->options.types);
     while ((*run)->row_count < sorter->options.needed) {
         const Batch *batch = NULL;
-        TRY(next_merged(sorter, merge, &batch));
+        TRY(merge_next(merge, &batch));
         if (!batch)
             break;
         TRY(tape_write(*run, batch));
@@ -283,7 +197,7 @@ static Error *start_giving(RowSorter *sorter)
         TRY(spill_run(sorter));
     while (sorter->runs.count > tape_fan(sorter->processor))
         TRY(reduce_runs(sorter));
-    sorter->merge = start_merge(sorter->arena, sorter->runs);
+    sorter->merge = merge_create(sorter->arena, sorter->runs, sorter->options.ordering);
     return NULL;
 }
 
@@ -292,7 +206,7 @@ Error *row_sorter_next(RowSorter *sorter, const Batch **batch)
     if (!sorter->is_giving)
         TRY(start_giving(sorter));
     if (sorter->merge)
-        return next_merged(sorter, sorter->merge, batch);
+        return merge_next(sorter->merge, batch);
     *batch = sorter->unsent.count > 0
                  ? take_sorted(sorter, &sorter->unsent, sorter->processor->batch_rows)
                  : NULL;

@@ -12,6 +12,7 @@ enum {
     ROWS_AHEAD = 32,
     SLOTS_AHEAD = 5, /* a search often goes so far, perhaps into the next line of the cache */
     HASHED_ROWS = 1024,
+    ROWS_FOR_EACH_FILTER_WORD = 8,
 };
 
 static RowTable table_of(Arena *arena, BatchBuilder rows, size_t slot_count)
@@ -111,6 +112,7 @@ static void grow(RowTable *table, size_t slot_count)
 {
     ASSERT(slot_count < UINT32_MAX);
     RowTable old = *table;
+    table->filter = NULL;
     table->slot_count = slot_count;
     table->slot_arena =
         table->slot_count > MOST_SHARED_SLOTS ? arena_create_child(table->rows.arena) : NULL;
@@ -171,6 +173,7 @@ uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch)
     const uint64_t *hashes = batch_hash_rows(scratch, batch, table->columns);
     uint32_t *numbers = NEW_ARRAY(scratch, uint32_t, batch->row_count);
     size_t old_count = row_table_count(table);
+    table->filter = NULL;
     size_t full_count = most_rows(table->slot_count);
     for (size_t row = 0; row < batch->row_count; row++) {
         if (row_table_count(table) >= full_count) {
@@ -190,16 +193,67 @@ uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch)
     return numbers;
 }
 
+static inline uint64_t *filter_word(const RowTable *table, uint32_t hash)
+{
+    return &table->filter[(uint64_t)hash * table->filter_words >> 32];
+}
+
+static inline uint64_t filter_bits(uint32_t hash)
+{
+    return UINT64_C(1) << hash % 64 | UINT64_C(1) << hash / 64 % 64;
+}
+
+/* A Bloom filter: with a byte for each row, it stays in a cache that the slots have outgrown. */
+void row_table_seal(RowTable *table)
+{
+    table->filter_words = row_table_count(table) / ROWS_FOR_EACH_FILTER_WORD + 1;
+    table->filter = NEW_ARRAY(table->slot_arena ? table->slot_arena : table->rows.arena, uint64_t,
+                              table->filter_words);
+    for (const RowSlot *slot = table->slots; slot < table->slots + table->slot_count; slot++)
+        *filter_word(table, slot->hash) |= filter_bits(slot->hash);
+}
+
+static void find_hashes(const RowTable *table, const uint64_t *hashes, size_t count,
+                        uint32_t *numbers)
+{
+    for (size_t row = 0; row < count; row++) {
+        prefetch_slot(table, hashes, row, count);
+        uint32_t hash = high_half(hashes[row]);
+        numbers[row] = number_in(skip_other_hashes(table, home_slot(table, hash), hash));
+    }
+}
+
+static void find_filtered_hashes(const RowTable *table, Arena *scratch, const uint64_t *hashes,
+                                 size_t count, uint32_t *numbers)
+{
+    uint32_t *rows = arena_allocate_uninitialized(scratch, count * sizeof *rows);
+    uint64_t *passed = arena_allocate_uninitialized(scratch, count * sizeof *passed);
+    size_t passed_count = 0;
+    for (size_t row = 0; row < count; row++) {
+        __builtin_prefetch(filter_word(table, high_half(hashes[MIN(row + ROWS_AHEAD, count - 1)])));
+        uint32_t hash = high_half(hashes[row]);
+        numbers[row] = (filter_bits(hash) & ~*filter_word(table, hash)) == 0 ? 0 : NULL_ROW;
+    }
+    for (uint32_t row = 0; row < count; row++) {
+        rows[passed_count] = row;
+        passed[passed_count] = hashes[row];
+        passed_count += numbers[row] != NULL_ROW;
+    }
+    uint32_t *found = arena_allocate_uninitialized(scratch, passed_count * sizeof *found);
+    find_hashes(table, passed, passed_count, found);
+    for (size_t i = 0; i < passed_count; i++)
+        numbers[rows[i]] = found[i];
+}
+
 /* First by hash alone and then by value, so that in each loop the misses of the cache overlap. */
 uint32_t *row_table_find(const RowTable *table, Arena *scratch, const Batch *batch)
 {
     const uint64_t *hashes = batch_hash_rows(scratch, batch, table->columns);
     uint32_t *numbers = NEW_ARRAY(scratch, uint32_t, batch->row_count);
-    for (size_t row = 0; row < batch->row_count; row++) {
-        prefetch_slot(table, hashes, row, batch->row_count);
-        uint32_t hash = high_half(hashes[row]);
-        numbers[row] = number_in(skip_other_hashes(table, home_slot(table, hash), hash));
-    }
+    if (table->filter)
+        find_filtered_hashes(table, scratch, hashes, batch->row_count, numbers);
+    else
+        find_hashes(table, hashes, batch->row_count, numbers);
     for (size_t row = 0; row < batch->row_count; row++) {
         if (numbers[row] != NULL_ROW &&
             !are_plainly_equal(&table->rows.batch, numbers[row], batch, row))
@@ -214,6 +268,7 @@ void row_table_close(RowTable *table)
         arena_destroy(table->slot_arena);
     table->slot_arena = NULL;
     table->slots = NULL;
+    table->filter = NULL;
 }
 
 Selection row_table_add_new(RowTable *table, Arena *scratch, const Batch *batch)

@@ -21,6 +21,8 @@ typedef struct RowTable {
     RowSlot *slots;
     size_t slot_count;
     Arena *slot_arena; /* NULL while they are in that of the rows */
+    uint64_t *filter;  /* NULL unless it is sealed */
+    size_t filter_words;
     IndexList columns; /* all of them, as hashing and comparing take them */
     Ordering ordering;
 } RowTable;
@@ -44,6 +46,9 @@ void row_table_reserve(RowTable *table, size_t count);
  */
 uint32_t *row_table_add(RowTable *table, Arena *scratch, const Batch *batch);
 uint32_t *row_table_find(const RowTable *table, Arena *scratch, const Batch *batch);
+
+/* Until more rows are added, makes it quicker to find that a row is not there. */
+void row_table_seal(RowTable *table);
 
 /* Frees what only adding and finding need. The rows stay. */
 void row_table_close(RowTable *table);

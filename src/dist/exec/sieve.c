@@ -12,12 +12,12 @@ enum {
 };
 
 /* What a sieve has once its keys have spilled, in the order in which a round goes over them. */
-typedef enum SieveTape {
+typedef enum SievePile {
     KNOWN,     /* keys, then their counters */
     UNCOUNTED, /* rows of an input that has ended, which wait for the round of a later one */
     WAITING,   /* rows of the current input */
-    SIEVE_TAPE_COUNT,
-} SieveTape;
+    PILE_COUNT,
+} SievePile;
 
 /* Keys in memory, each with its counters. */
 typedef struct Ledger {
@@ -36,7 +36,8 @@ struct Sieve {
     Ledger ledger; /* all the keys, or once they have spilled, those of a partition */
 
     TypeIdList known_types;
-    Tape *tapes[SIEVE_TAPE_COUNT]; /* NULL unless the keys have spilled */
+    IndexList known_keys;
+    Dealer *piles[PILE_COUNT]; /* NULL unless the keys have spilled */
     SieveRule uncounted_rule;
     Arena *round_arena;
     RowSorter *through; /* from when a round is settled until its rows are taken */
@@ -112,7 +113,7 @@ static Error *store_ledger(Sieve *sieve)
         for (size_t key = 0; key < keys->row_count; key++)
             counters->columns[i].integers[key] = counters_of(sieve, key)[i];
     }
-    TRY(tape_write(sieve->tapes[KNOWN], batch_side_by_side(ledger->arena, keys, counters)));
+    TRY(dealer_add(sieve->piles[KNOWN], batch_side_by_side(ledger->arena, keys, counters)));
     start_ledger(sieve);
     return NULL;
 }
@@ -130,18 +131,26 @@ static Error *load_keys(void *context, Arena *scratch, const Batch *rows)
     return NULL;
 }
 
-static void create_tapes(Sieve *sieve)
+static Dealer *create_pile(const Sieve *sieve, SievePile pile, size_t part_count)
 {
-    for (SieveTape tape = 0; tape < SIEVE_TAPE_COUNT; tape++)
-        sieve->tapes[tape] = tape_create(sieve->processor, sieve->arena,
-                                         tape == KNOWN ? sieve->known_types : sieve->options.types);
+    DealerOptions options = {.types = pile == KNOWN ? sieve->known_types : sieve->options.types,
+                             .keys = pile == KNOWN ? sieve->known_keys : sieve->options.keys,
+                             .adds_numbers = pile == WAITING && !sieve->rule.only_counts,
+                             .part_count = part_count};
+    return dealer_create(sieve->processor, sieve->arena, options);
 }
 
-static void destroy_tapes(Tape **tapes)
+static void create_piles(Sieve *sieve)
 {
-    for (SieveTape tape = 0; tape < SIEVE_TAPE_COUNT; tape++) {
-        tape_destroy(tapes[tape]);
-        tapes[tape] = NULL;
+    for (SievePile pile = 0; pile < PILE_COUNT; pile++)
+        sieve->piles[pile] = create_pile(sieve, pile, tape_fan(sieve->processor));
+}
+
+static void destroy_piles(Dealer **piles)
+{
+    for (SievePile pile = 0; pile < PILE_COUNT; pile++) {
+        dealer_destroy(piles[pile]);
+        piles[pile] = NULL;
     }
 }
 
@@ -150,13 +159,15 @@ static Error *spill(Sieve *sieve)
     if (!sieve->round_arena) {
         announce_spill(sieve->processor, sieve->options.what);
         sieve->round_arena = arena_create_child(sieve->arena);
+        sieve->known_keys = LIST_COPY(sieve->arena, sieve->ledger.table.columns);
         sieve->known_types = sieve->key_types;
         for (size_t i = 0; i < sieve->options.counter_count; i++)
             sieve->known_types = types_with_number(sieve->arena, sieve->known_types);
     }
-    create_tapes(sieve);
+    create_piles(sieve);
+    TRY(store_ledger(sieve));
     account_set(sieve->account, 0);
-    return store_ledger(sieve);
+    return dealer_flush(sieve->piles[KNOWN]);
 }
 
 static Error *sift_uncounted(void *context, Arena *scratch, const Batch *rows)
@@ -172,11 +183,6 @@ static Error *sift_waiting(void *context, Arena *scratch, const Batch *rows)
     return row_sorter_add(sieve->through, sift(sieve, sieve->rule, scratch, rows));
 }
 
-static uint64_t most_keys_before_waiting(Tape *const *tapes)
-{
-    return tapes[KNOWN]->row_count + tapes[UNCOUNTED]->row_count;
-}
-
 /* One that does not fit has a single key, or a few. */
 static Error *sift_partition(void *context, const Partition *partition)
 {
@@ -184,7 +190,7 @@ static Error *sift_partition(void *context, const Partition *partition)
     Tape *const *tapes = partition->tapes;
     if (partition->fits)
         row_table_reserve(&sieve->ledger.table,
-                          most_keys_before_waiting(tapes) +
+                          tapes[KNOWN]->row_count + tapes[UNCOUNTED]->row_count +
                               (sieve->rule.ignores_new_keys ? 0 : tapes[WAITING]->row_count));
     TRY(tape_visit(tapes[KNOWN], load_keys, sieve));
     TRY(tape_visit(tapes[UNCOUNTED], sift_uncounted, sieve));
@@ -208,56 +214,53 @@ static uint64_t ledger_bytes(const Sieve *sieve)
 /* Goes back to memory if the keys have room to double there. */
 static Error *recall(Sieve *sieve)
 {
-    Tape *known = sieve->tapes[KNOWN];
-    uint64_t bytes = known->bytes + known->row_count * key_overhead(sieve);
+    Dealer *known = sieve->piles[KNOWN];
+    uint64_t bytes = dealer_bytes(known) + known->row_count * key_overhead(sieve);
     if (2 * bytes > account_allowance(sieve->account))
-        return tape_flush(known);
-    TRY(tape_visit(known, load_keys, sieve));
+        return dealer_flush(known);
+    TRY(dealer_visit(known, load_keys, sieve));
     account_set(sieve->account, ledger_bytes(sieve));
-    destroy_tapes(sieve->tapes);
+    destroy_piles(sieve->piles);
     return NULL;
 }
 
-static bool has_rows_on(const Sieve *sieve, SieveTape tape)
+static bool has_rows_in(const Sieve *sieve, SievePile pile)
 {
-    return sieve->tapes[tape] && sieve->tapes[tape]->row_count > 0;
+    return sieve->piles[pile] && sieve->piles[pile]->row_count > 0;
 }
 
 static Error *settle_round(Sieve *sieve)
 {
-    if (!has_rows_on(sieve, WAITING))
+    if (!has_rows_in(sieve, WAITING))
         return NULL;
     ASSERT(!sieve->through);
     Arena *arena = sieve->round_arena;
-    IndexList keys = sieve->options.keys;
     Partitioning round = {.processor = sieve->processor,
                           .arena = arena,
-                          .tape_count = SIEVE_TAPE_COUNT,
-                          .counted_tapes = SIEVE_TAPE_COUNT,
+                          .dealer_count = PILE_COUNT,
+                          .counted_dealers = PILE_COUNT,
                           .row_overhead = key_overhead(sieve),
-                          .keys = {LIST_COPY(arena, sieve->ledger.table.columns), keys, keys},
-                          .is_numbered = {[WAITING] = !sieve->rule.only_counts},
                           .visit = sift_partition,
                           .context = sieve};
-    memcpy(round.tapes, sieve->tapes, sizeof sieve->tapes);
+    memcpy(round.dealers, sieve->piles, sizeof sieve->piles);
     sieve->through = row_sorter_by_number(sieve->processor, arena,
                                           types_with_number(arena, sieve->options.types));
-    create_tapes(sieve);
-    TRY(partition_tapes(&round));
-    destroy_tapes(round.tapes);
+    create_piles(sieve);
+    TRY(visit_partitions(&round));
+    destroy_piles(round.dealers);
     return recall(sieve);
 }
 
 /* MEMORY-14: no row of such an input goes through, so it needs no round of its own. */
 static Error *end_counted_input(Sieve *sieve)
 {
-    if (!has_rows_on(sieve, WAITING) || has_rows_on(sieve, UNCOUNTED))
+    if (!has_rows_in(sieve, WAITING) || has_rows_in(sieve, UNCOUNTED))
         return settle_round(sieve);
-    Tape *empty = sieve->tapes[UNCOUNTED];
-    sieve->tapes[UNCOUNTED] = sieve->tapes[WAITING];
-    sieve->tapes[WAITING] = empty;
+    Dealer *empty = sieve->piles[UNCOUNTED];
+    sieve->piles[UNCOUNTED] = sieve->piles[WAITING];
+    sieve->piles[WAITING] = empty;
     sieve->uncounted_rule = sieve->rule;
-    return tape_flush(sieve->tapes[UNCOUNTED]);
+    return dealer_flush(sieve->piles[UNCOUNTED]);
 }
 
 Error *sieve_settle(Sieve *sieve)
@@ -267,16 +270,24 @@ Error *sieve_settle(Sieve *sieve)
 }
 
 /* A round goes over all the known keys, so it waits for enough rows to be worth that. */
+static bool is_round_due(const Sieve *sieve)
+{
+    Dealer *const *piles = sieve->piles;
+    uint64_t most_keys = piles[KNOWN]->row_count + piles[UNCOUNTED]->row_count;
+    uint64_t limit = memory_limit(sieve->processor->scope.flow->budget->settings);
+    return piles[WAITING]->row_count >= WAITING_ROWS_FOR_EACH_KEY * most_keys ||
+           dealer_bytes(piles[WAITING]) >=
+               MAX(limit, dealer_bytes(piles[KNOWN]) + dealer_bytes(piles[UNCOUNTED]));
+}
+
 Error *sieve_add(Sieve *sieve, Arena *scratch, const Batch *batch, const Batch **through)
 {
     ASSERT(!sieve->has_all_rows);
-    Tape *waiting = sieve->tapes[WAITING];
+    Dealer *waiting = sieve->piles[WAITING];
     if (waiting) {
         *through = batch_slice(scratch, batch, 0, 0);
-        TRY(tape_write(waiting, batch));
-        bool is_due = waiting->row_count >=
-                      WAITING_ROWS_FOR_EACH_KEY * most_keys_before_waiting(sieve->tapes);
-        return is_due ? settle_round(sieve) : NULL;
+        TRY(dealer_add(waiting, batch));
+        return is_round_due(sieve) ? settle_round(sieve) : NULL;
     }
     *through = sift(sieve, sieve->rule, scratch, batch);
     if (!account_try(sieve->account, ledger_bytes(sieve)))
@@ -306,6 +317,12 @@ void sieve_set_input(Sieve *sieve, size_t input, SieveRule rule)
     sieve->input = input;
     sieve->rule = rule;
     sieve->has_input_ended = false;
+    Dealer *old = sieve->piles[WAITING];
+    if (old) { /* whether its rows need numbers depends on the rule */
+        ASSERT(old->row_count == 0);
+        sieve->piles[WAITING] = create_pile(sieve, WAITING, old->options.part_count);
+        dealer_destroy(old);
+    }
 }
 
 /* MEMORY-8: a data error waits behind the rows that came before it. */

@@ -149,6 +149,65 @@ static void joins_of_every_kind_keep_their_order(Bench *bench)
     }
 }
 
+/* MEMORY-24: no key is read. The second shape has long chains, and a key that does not fit. */
+static void joins_spill_the_columns_that_they_need(Bench *bench)
+{
+    static const Shape shapes[][SIDE_COUNT] = {
+        {{.row_count = 60, .key_count = 99}, {.row_count = 90, .key_count = 99}},
+        {{.row_count = 20, .key_count = 4}, {.row_count = 100, .key_count = 6, .hot_percent = 80}},
+    };
+    for (JoinKind kind = 0; kind < JOIN_KIND_COUNT; kind++) {
+        bool shows_both = join_traits[kind].shows[LEFT_SIDE] && join_traits[kind].shows[RIGHT_SIDE];
+        for (int form = 0; form < 4; form++) {
+            ProcessorSpec *spec = joiner(bench, kind, true, form % 2);
+            add_render(bench, spec->post, shows_both ? "@5" : "(+ @2 1)");
+            if (form < 2)
+                spec->post->filter = expression(bench, "(< @2 3)");
+            for (size_t i = 0; i < COUNT_OF(shapes); i++)
+                check_spills(bench, spec, shapes[i][LEFT_SIDE], &shapes[i][RIGHT_SIDE]);
+        }
+    }
+}
+
+static uint64_t bytes_written_by(Bench *bench, const ProcessorSpec *spec, Shape first,
+                                 const Shape *second)
+{
+    run_under(bench, (MemorySettings){.budget = 256 * KIB}, spec, first, second);
+    return bench->flow.budget->bytes_written;
+}
+
+/* MEMORY-11, MEMORY-12, MEMORY-24. Of a row's 12 bytes in a block, 3 are its key's. */
+static void a_join_writes_its_right_rows_once(Bench *bench)
+{
+    if (bench->batch_rows < 1024)
+        return;
+    Shape right = {.row_count = 9000, .key_count = 8000000};
+    ProcessorSpec *spec = joiner(bench, JOIN_INNER, true, false);
+    spec->post->has_renders = true;
+    Shape left = {.row_count = 1, .key_count = 8000000};
+    uint64_t of_right = bytes_written_by(bench, spec, left, &right);
+    assert_in_range(of_right, 9 * right.row_count, 13 * right.row_count);
+
+    left.row_count = 12 * right.row_count; /* three rounds, each with a key and a number a row */
+    assert_in_range(bytes_written_by(bench, spec, left, &right) - of_right, 5 * left.row_count,
+                    6.5 * left.row_count);
+}
+
+/* MEMORY-13, MEMORY-24: a text key takes 6 or 7 bytes in a block. */
+static void groups_spill_the_columns_that_they_need(Bench *bench)
+{
+    ProcessorSpec *spec = aggregator(bench, true);
+    spec->core->aggregator->keys[0] = 2;
+    Shape shape = {.row_count = bench->batch_rows < 1024 ? 300 : 9000, .key_count = 70};
+    uint64_t with_keys = bytes_written_by(bench, spec, shape, NULL);
+    spec->post->filter = expression(bench, "(is-null @2)");
+    add_render(bench, spec->post, "7");
+    check_spills(bench, spec, shape, NULL);
+    if (bench->batch_rows == 1024)
+        assert_in_range(with_keys - bytes_written_by(bench, spec, shape, NULL), 5 * shape.row_count,
+                        8 * shape.row_count);
+}
+
 /* MEMORY-12 */
 static void a_hot_key_does_not_put_its_pairs_on_the_disk(Bench *bench)
 {
@@ -185,6 +244,19 @@ static void sieves_keep_their_order(Bench *bench)
     check_spills(bench, distinct(bench), shape, NULL);
     shape.error = "22012";
     check_spills(bench, distinct(bench), shape, NULL);
+}
+
+/* MEMORY-14: four of these rows for each of the keys that fit would be too many for the file. */
+static void wide_rows_wait_for_a_shorter_round(Bench *bench)
+{
+    Buffer text = {.arena = bench->arena};
+    for (int key = 0; key < 1500; key++)
+        buffer_format(&text, "%d,1,r%0500d;", key, 0);
+    flow_open_memory(&bench->flow, (MemorySettings){.budget = 16 * KIB, .limit = 64 * KIB});
+    run(bench, distinct(bench), input_of(bench, "iit", buffer_text(&text)), NULL);
+    assert_int_equal(bench->finished_rows, 1500);
+    assert_true(bench->flow.budget->bytes_written >
+                16 * memory_limit(bench->flow.budget->settings));
 }
 
 /* MEMORY-14: the second input ends between rounds, and the first is shorter, longer or empty. */
@@ -375,9 +447,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BENCH_TEST(sorts_stay_stable),
         BENCH_TEST(joins_of_every_kind_keep_their_order),
+        BENCH_TEST(joins_spill_the_columns_that_they_need),
+        BENCH_TEST(a_join_writes_its_right_rows_once),
+        BENCH_TEST(groups_spill_the_columns_that_they_need),
         BENCH_TEST(a_hot_key_does_not_put_its_pairs_on_the_disk),
         BENCH_TEST(groups_and_their_aggregates_keep_their_order),
         BENCH_TEST(sieves_keep_their_order),
+        BENCH_TEST(wide_rows_wait_for_a_shorter_round),
         BENCH_TEST(set_operations_keep_their_order),
         BENCH_TEST(rows_are_dealt_once_to_as_many_parts_as_they_need),
         BENCH_TEST(a_holder_leaves_few_old_copies_of_its_rows),

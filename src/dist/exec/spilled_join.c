@@ -3,8 +3,9 @@
 #include "dist/exec/candidates.h"
 #include "dist/exec/columns.h"
 #include "dist/exec/joiner.h"
-#include "dist/exec/partition.h"
+#include "dist/exec/key_chains.h"
 #include "runtime/reach.h"
+#include "sql/types/batch_assembly.h"
 
 enum {
     LEFT_ROWS_FOR_EACH_RIGHT_ROW = 4
@@ -26,10 +27,10 @@ typedef struct Round {
     size_t piece_left_count;
 
     TapeReader left;
-    const Batch *left_rows;
-    size_t left_row;     /* the first of those that is not done with, */
-    int64_t left_number; /* and its number in the round */
-    bool has_matched;    /* in an earlier piece */
+    const Batch *left_rows; /* only their needed columns */
+    size_t left_row;        /* the first of those that is not done with, */
+    int64_t left_number;    /* and its number in the round */
+    bool has_matched;       /* in an earlier piece */
 
     Found pairs;
     Found stretches;
@@ -39,36 +40,79 @@ typedef struct Round {
 
 struct SpilledJoin {
     Processor *processor;
-    Tape *right;
-    uint8_t *right_matches; /* a bit for each row, if the kind of join asks */
+    Dealer *right;
+    IndexList needed[SIDE_COUNT]; /* the columns that are read once the keys have matched */
+    uint8_t *right_matches;       /* a bit for each row, if they have numbers */
     Arena *round_arena;
     Round round;
     bool has_left_ended;
     Error *left_error;
-    TapeReader finishing; /* goes over the right rows at the very end */
+    Merge *finishing; /* goes over the right rows at the very end */
     Arena *withheld_arena;
     const Batch *withheld; /* a single join's output for the open left row, or NULL */
 };
 
-SpilledJoin *spilled_join_create(Processor *processor, Tape *right)
+/* Those of a side that the condition or the post-process reads. */
+static IndexList needed_columns(const Processor *processor, JoinSide side)
+{
+    const JoinPlan *plan = processor->plan;
+    const bool *shows = join_traits[plan->kind].shows;
+    Arena *arena = processor->run_arena;
+    uint32_t left_width = (uint32_t)plan->types[LEFT_SIDE].count;
+    Bitset of_both = {0};
+    EACH(column, plan->condition_columns)
+        of_both = bitset_with(arena, of_both, *column);
+    IndexList shown = post_process_columns_needed(processor, arena);
+    EACH(column, shown)
+        of_both = bitset_with(arena, of_both, *column + (shows[LEFT_SIDE] ? 0 : left_width));
+
+    IndexList needed = {0};
+    for (uint32_t column = 0; column < plan->types[side].count; column++) {
+        if (bitset_contains(of_both, column + (side == LEFT_SIDE ? 0 : left_width)))
+            APPEND(arena, &needed, column);
+    }
+    return needed;
+}
+
+SpilledJoin *spilled_join_create(Processor *processor)
 {
     const JoinPlan *plan = processor->plan;
     Arena *arena = processor->run_arena;
     SpilledJoin *join = NEW(arena, SpilledJoin);
-    *join = (SpilledJoin){.processor = processor, .right = right};
+    *join = (SpilledJoin){.processor = processor};
+    join->right = dealer_create(processor, arena,
+                                (DealerOptions){.types = plan->types[RIGHT_SIDE],
+                                                .keys = plan->keys[RIGHT_SIDE],
+                                                .adds_numbers = !join_follows_left(plan->kind),
+                                                .part_count = tape_fan(processor)});
+    for (JoinSide side = 0; side < SIDE_COUNT; side++)
+        join->needed[side] = needed_columns(processor, side);
+    if (join->right->options.adds_numbers)
+        APPEND(arena, &join->needed[RIGHT_SIDE], (uint32_t)plan->types[RIGHT_SIDE].count);
     join->round_arena = arena_create_child(arena);
     join->withheld_arena = arena_create_child(arena);
-    join->finishing = tape_reader(right, arena);
-    if (!join_follows_left(plan->kind)) {
-        size_t size = right->row_count / 8 + 1;
-        join->right_matches = NEW_ARRAY(arena, uint8_t, size);
-        account_set(processor_open_account(processor, arena), size);
-    }
     return join;
 }
 
+Error *spilled_join_add_right(SpilledJoin *join, const Batch *rows)
+{
+    return dealer_add(join->right, rows);
+}
+
+/* Does nothing after the first round. */
+static Error *end_right_input(SpilledJoin *join)
+{
+    Arena *arena = join->processor->run_arena;
+    if (join->right->options.adds_numbers && !join->right_matches) {
+        size_t size = join->right->row_count / 8 + 1;
+        join->right_matches = NEW_ARRAY(arena, uint8_t, size);
+        account_set(processor_open_account(join->processor, arena), size);
+    }
+    return dealer_flush(join->right);
+}
+
 /* A round goes over all the right rows, so it takes enough left ones to be worth that. */
-static Error *read_left_rows(SpilledJoin *join, Tape *rows, Tape *keys)
+static Error *read_left_rows(SpilledJoin *join, Tape *rows, Dealer *keys)
 {
     Processor *processor = join->processor;
     const JoinPlan *plan = processor->plan;
@@ -80,9 +124,10 @@ static Error *read_left_rows(SpilledJoin *join, Tape *rows, Tape *keys)
         join->has_left_ended = join->left_error || !batch; /* MEMORY-8 */
         if (join->has_left_ended)
             break;
-        arena_reset(processor->batch_arena);
-        TRY(tape_write(rows, batch));
-        TRY(tape_write(keys, batch_project(processor->batch_arena, batch, plan->keys[LEFT_SIDE])));
+        Arena *scratch = processor->batch_arena;
+        arena_reset(scratch);
+        TRY(tape_write(rows, batch_project(scratch, batch, join->needed[LEFT_SIDE])));
+        TRY(dealer_add(keys, batch_project(scratch, batch, plan->keys[LEFT_SIDE])));
     }
     return tape_flush(rows);
 }
@@ -92,9 +137,15 @@ static Error *start_round(SpilledJoin *join)
     const JoinPlan *plan = join->processor->plan;
     Arena *arena = join->round_arena;
     TypeIdList types = plan->types[LEFT_SIDE];
-    Tape *rows = tape_create(join->processor, arena, types);
-    Tape *keys =
-        tape_create(join->processor, arena, types_project(arena, types, plan->keys[LEFT_SIDE]));
+    TRY(end_right_input(join));
+    Tape *rows =
+        tape_create(join->processor, arena, types_project(arena, types, join->needed[LEFT_SIDE]));
+    DealerOptions options = {.types = types_project(arena, types, plan->keys[LEFT_SIDE]),
+                             .adds_numbers = true,
+                             .part_count = join->right->options.part_count};
+    for (uint32_t column = 0; column < options.types.count; column++)
+        APPEND(arena, &options.keys, column);
+    Dealer *keys = dealer_create(join->processor, arena, options);
     TRY(read_left_rows(join, rows, keys));
 
     Round *round = &join->round;
@@ -102,8 +153,9 @@ static Error *start_round(SpilledJoin *join)
     if (rows->row_count == 0)
         return NULL;
     Candidates candidates = {0};
-    TRY(candidates_find(join->processor, arena, keys, join->right, &candidates));
-    tape_destroy(keys);
+    TRY(candidates_find(join->processor, arena, keys, join->right, join->needed[RIGHT_SIDE],
+                        &candidates));
+    dealer_destroy(keys);
     round->chain = tape_reader(candidates.chains, arena);
     round->pairs.sorter = candidates.pairs;
     round->stretches.sorter = candidates.stretches;
@@ -126,11 +178,14 @@ static int64_t next_left_number(const Found *found)
 
 static void hand_over(SpilledJoin *join, size_t left_count, uint32_t *firsts, bool is_open)
 {
+    const JoinPlan *plan = join->processor->plan;
     Round *round = &join->round;
     Pairing *pairing = join->processor->run.state;
     Arena *arena = round->piece_arena;
+    const Batch *rows = batch_slice(arena, round->left_rows, round->left_row, left_count);
     joiner_set_left(join->processor, arena,
-                    batch_slice(arena, round->left_rows, round->left_row, left_count), firsts);
+                    batch_widen(arena, rows, join->needed[LEFT_SIDE], plan->types[LEFT_SIDE]),
+                    firsts);
     pairing->is_matched[LEFT_SIDE][0] = round->has_matched;
     pairing->is_last_left_open = is_open;
     round->piece_left_count = left_count;
@@ -148,15 +203,16 @@ static Error *start_piece_of_chain(SpilledJoin *join)
     TRY(tape_read(&round->chain, &rows));
     rows = batch_slice(arena, rows, 0, MIN(rows->row_count, remaining));
 
-    const Batch *left_keys = batch_project(arena, round->left_rows, plan->keys[LEFT_SIDE]);
+    const Batch *stretch = batch_slice(arena, round->stretches.rows, round->stretches.row - 1, 1);
+    Batch left_keys = {1, plan->keys[LEFT_SIDE].count, stretch->columns + STRETCH_KEYS};
     const Batch *right_keys = batch_project(arena, rows, plan->keys[RIGHT_SIDE]);
     Ordering ordering = {0};
-    for (uint32_t column = 0; column < left_keys->column_count; column++)
+    for (uint32_t column = 0; column < left_keys.column_count; column++)
         APPEND(arena, &ordering, {.column = column});
     uint32_t *first = joiner_empty_chains(arena, 1);
     uint32_t *next = joiner_empty_chains(arena, rows->row_count);
     for (size_t row = rows->row_count; row-- > 0;) {
-        if (batch_compare_rows(ordering, left_keys, round->left_row, right_keys, row) == 0) {
+        if (batch_compare_rows(ordering, &left_keys, 0, right_keys, row) == 0) {
             next[row] = *first;
             *first = (uint32_t)row;
         }
@@ -189,7 +245,10 @@ static void start_piece_of_pairs(SpilledJoin *join, int64_t left_end)
         next[row - start] = *first;
         *first = (uint32_t)(row - start);
     }
-    joiner_set_right(join->processor, arena, batch_slice(arena, pairs, start, end - start), next);
+    const Batch *rows = batch_slice(arena, pairs, start, end - start);
+    joiner_set_right(join->processor, arena,
+                     batch_widen(arena, rows, join->needed[RIGHT_SIDE], join->right->part_types),
+                     next);
     hand_over(join, left_count, firsts, is_open);
 }
 
@@ -198,8 +257,7 @@ static void start_piece_of_nothing(SpilledJoin *join, int64_t left_end)
     Round *round = &join->round;
     Arena *arena = round->piece_arena;
     size_t left_count = (size_t)(left_end - round->left_number);
-    joiner_set_right(join->processor, arena, batch_create(arena, round->chain.tape->types, 0),
-                     NULL);
+    joiner_set_right(join->processor, arena, batch_create(arena, join->right->part_types, 0), NULL);
     hand_over(join, left_count, joiner_empty_chains(arena, left_count), false);
 }
 
@@ -259,7 +317,7 @@ static void end_piece(SpilledJoin *join)
     const Batch *right = pairing->rows[RIGHT_SIDE];
     if (!join->right_matches)
         return;
-    const int64_t *numbers = right->columns[join->right->types.count].integers;
+    const int64_t *numbers = batch_numbers(right);
     for (size_t row = 0; row < right->row_count; row++)
         join->right_matches[numbers[row] / 8] |= pairing->is_matched[RIGHT_SIDE][row]
                                                  << numbers[row] % 8;
@@ -274,15 +332,18 @@ static void copy_matches(const SpilledJoin *join, uint64_t first, size_t count, 
 static Error *finish_right(SpilledJoin *join, const Batch **batch)
 {
     const Pairing *pairing = join->processor->run.state;
-    uint64_t first = join->finishing.row;
+    if (!join->right_matches)
+        return NULL;
+    if (!join->finishing)
+        join->finishing = dealer_merge(join->right, join->processor->run_arena);
     const Batch *rows = NULL;
-    if (join->right_matches)
-        TRY(tape_read(&join->finishing, &rows));
+    TRY(merge_next(join->finishing, &rows));
     if (!rows)
         return NULL;
     PROBE("spill/join-right-rows");
     joiner_set_right(join->processor, join->processor->batch_arena, rows, NULL);
-    copy_matches(join, first, rows->row_count, pairing->is_matched[RIGHT_SIDE]);
+    copy_matches(join, (uint64_t)batch_numbers(rows)[0], rows->row_count,
+                 pairing->is_matched[RIGHT_SIDE]);
     *batch = joiner_finish_right(join->processor);
     return NULL;
 }
@@ -330,14 +391,24 @@ Error *spilled_join_next(SpilledJoin *join, const Batch **batch)
     return NULL;
 }
 
-bool spilled_join_can_stop(const SpilledJoin *join)
+/* Rows without numbers come back by part, which keeps the order of each chain. */
+Error *spilled_join_recall(SpilledJoin *join, MemoryAccount *account, const Batch **right)
 {
-    return !join->round.piece_arena && !join->has_left_ended;
+    Dealer *dealer = join->right;
+    if (join->round.piece_arena || join->has_left_ended ||
+        !account_try(account, dealer_bytes(dealer) + dealer->row_count * KEY_CHAINS_ROW_BYTES))
+        return NULL;
+    Arena *arena = join->processor->run_arena;
+    BatchBuilder *builder = NEW(arena, BatchBuilder);
+    *builder = batch_builder_create(arena, dealer->options.types);
+    batch_builder_reserve(builder, dealer->row_count);
+    *right = &builder->batch;
+    return dealer_visit(dealer, append_visited_rows, builder);
 }
 
 void spilled_join_stop(SpilledJoin *join, bool *is_matched)
 {
     PROBE("spill/join-stopped");
     copy_matches(join, 0, join->right->row_count, is_matched);
-    tape_destroy(join->right);
+    dealer_destroy(join->right);
 }

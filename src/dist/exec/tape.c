@@ -4,9 +4,9 @@
 
 enum {
     BLOCKS_IN_A_BUDGET = 256,
-    SMALLEST_BLOCK_BYTES = 2048,
     LARGEST_BLOCK_BYTES = 128 * 1024,
     FANS_IN_A_BUDGET = 8,
+    MOST_ENCODED_ROWS = 512, /* at a time */
 };
 
 static void release_blocks(void *subject)
@@ -65,60 +65,58 @@ static void list_block(Tape *tape, TapeBlock block)
     tape->blocks[tape->block_count++] = block;
 }
 
-/* The rows are the last that the tape has counted. */
-static Error *write_block(Tape *tape, const Batch *rows)
+static Error *write_block(Tape *tape)
 {
-    TapeBlock block = {.first_row = tape->row_count - rows->row_count};
-    TRY(spill_file_write(tape->processor->scope.flow->spill_file, rows, &block.place));
+    TapeBlock block = {.first_row = tape->written_count};
+    TRY(spill_file_write_built(tape->processor->scope.flow->spill_file, tape->unwritten,
+                               &block.place));
     list_block(tape, block);
+    tape->written_count = tape->row_count;
+    account_set(tape->account, 0);
     return NULL;
 }
 
 Error *tape_flush(Tape *tape)
 {
-    BatchBuilder *unwritten = &tape->unwritten;
-    if (!unwritten->arena)
-        return NULL;
-    if (unwritten->batch.row_count > 0)
-        TRY(write_block(tape, &unwritten->batch));
-    arena_destroy(unwritten->arena);
-    *unwritten = (BatchBuilder){0};
-    account_set(tape->account, 0);
+    if (tape->written_count < tape->row_count)
+        TRY(write_block(tape));
+    if (tape->unwritten_arena)
+        arena_destroy(tape->unwritten_arena);
+    tape->unwritten_arena = NULL;
     return NULL;
+}
+
+Error *tape_write_some(Tape *tape, const Batch *batch, Selection rows, uint64_t block_bytes)
+{
+    if (!tape->unwritten_arena) {
+        tape->unwritten_arena = arena_create_child(tape->arena);
+        tape->unwritten = block_builder_create(tape->unwritten_arena, tape->types);
+    }
+    block_builder_add(tape->unwritten, batch, rows);
+    uint64_t bytes = batch_bytes_of(batch, rows);
+    tape->row_count += rows.count;
+    tape->bytes += bytes;
+    account_set(tape->account, tape->account->bytes + bytes);
+    if (tape->account->bytes < block_bytes)
+        return NULL;
+    /* The builder serves for the next block too, unless large values have swollen it. */
+    return arena_size(tape->unwritten_arena) > 2 * block_bytes ? tape_flush(tape)
+                                                               : write_block(tape);
 }
 
 Error *tape_write(Tape *tape, const Batch *batch)
 {
     if (batch->row_count == 0)
         return NULL;
-    BatchBuilder *unwritten = &tape->unwritten;
     uint64_t block_bytes = tape_block_bytes(tape->processor);
-    uint64_t all_bytes = batch_bytes(batch);
-    uint64_t row_bytes = all_bytes / batch->row_count;
-    for (size_t row = 0; row < batch->row_count;) {
-        if (!unwritten->arena)
-            *unwritten = batch_builder_create(arena_create_child(tape->arena), tape->types);
+    uint64_t row_bytes = batch_bytes(batch) / batch->row_count;
+    for (size_t first = 0, count = 0; first < batch->row_count; first += count) {
         uint64_t room = block_bytes - MIN(block_bytes, tape->account->bytes);
-        size_t fitting_count = room / row_bytes + 1;
-        size_t count = MIN(batch->row_count - row, fitting_count);
-        bool is_all = count == batch->row_count;
-        const Batch *rows = is_all ? batch : batch_slice(unwritten->arena, batch, row, count);
-        uint64_t bytes = is_all ? all_bytes : batch_bytes(rows);
-        row += count;
-        tape->row_count += count;
-        tape->bytes += bytes;
-        if (unwritten->batch.row_count > 0) {
-            batch_builder_append(unwritten, rows);
-        } else if (bytes < room) {
-            batch_builder_reserve(unwritten, tape->block_count > 0 ? fitting_count : count);
-            batch_builder_append(unwritten, rows);
-        } else {
-            TRY(write_block(tape, rows));
-        }
-        if (bytes >= room)
-            TRY(tape_flush(tape));
-        else
-            account_set(tape->account, tape->account->bytes + bytes);
+        count = MIN(MIN(batch->row_count - first, room / row_bytes + 1), MOST_ENCODED_ROWS);
+        uint32_t rows[MOST_ENCODED_ROWS];
+        for (size_t i = 0; i < count; i++)
+            rows[i] = (uint32_t)(first + i);
+        TRY(tape_write_some(tape, batch, (Selection){rows, count}, block_bytes));
     }
     return NULL;
 }
@@ -195,7 +193,7 @@ Error *tape_copy_rows(void *tape, Arena *scratch, const Batch *rows)
     return tape_write(tape, rows);
 }
 
-static Error *append_rows(void *builder, Arena *scratch, const Batch *rows)
+Error *append_visited_rows(void *builder, Arena *scratch, const Batch *rows)
 {
     (void)scratch;
     batch_builder_append(builder, rows);
@@ -208,5 +206,5 @@ Error *tape_load(Tape *tape, Arena *arena, const Batch **rows)
     *builder = batch_builder_create(arena, tape->types);
     batch_builder_reserve(builder, tape->row_count);
     *rows = &builder->batch;
-    return tape_visit(tape, append_rows, builder);
+    return tape_visit(tape, append_visited_rows, builder);
 }

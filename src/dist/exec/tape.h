@@ -9,6 +9,7 @@
 enum {
     NARROWEST_FAN = 16,
     WIDEST_FAN = 64,
+    SMALLEST_BLOCK_BYTES = 2048,
 };
 
 typedef struct TapeBlock {
@@ -27,9 +28,13 @@ typedef struct Tape {
     TapeBlock *blocks;
     size_t block_count;
     size_t block_capacity;
-    BatchBuilder unwritten; /* has an arena only while it has rows */
-    MemoryAccount *account;
+    Arena *unwritten_arena; /* NULL after a flush */
+    BlockBuilder *unwritten;
+    uint64_t written_count;
+    MemoryAccount *account; /* for the other rows */
 } Tape;
+
+typedef LIST(Tape *) TapeList;
 
 /* It ends with `arena`, unless it is destroyed before. Borrows the types. */
 Tape *tape_create(const Processor *processor, Arena *arena, TypeIdList types);
@@ -45,6 +50,9 @@ size_t tape_fan(const Processor *processor);
 void announce_spill(const Processor *processor, const char *what);
 
 Error *tape_write(Tape *tape, const Batch *batch);
+
+/* The rows all go in one block, which is written out once it has `block_bytes`. */
+Error *tape_write_some(Tape *tape, const Batch *batch, Selection rows, uint64_t block_bytes);
 
 /* Writes out what it has gathered, and so holds no row in memory. Reading does this too. */
 Error *tape_flush(Tape *tape);
@@ -67,8 +75,9 @@ Error *tape_read(TapeReader *reader, const Batch **batch);
 typedef Error *RowsVisitor(void *context, Arena *scratch, const Batch *rows);
 Error *tape_visit(Tape *tape, RowsVisitor *visit, void *context);
 
-/* A RowsVisitor whose context is the tape to write to. */
+/* RowsVisitors whose context is the tape to write to, and the BatchBuilder to append to. */
 Error *tape_copy_rows(void *tape, Arena *scratch, const Batch *rows);
+Error *append_visited_rows(void *builder, Arena *scratch, const Batch *rows);
 
 /* A copy of all the rows in `arena`, for a caller who knows that they fit. */
 Error *tape_load(Tape *tape, Arena *arena, const Batch **rows);

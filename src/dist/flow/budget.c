@@ -46,26 +46,37 @@ Error *memory_check_limit(Arena *arena, MemorySettings settings, uint64_t bytes,
                      memory_limit(settings) / 1024);
 }
 
-static uint64_t column_bytes(const Vector *column, size_t first, size_t end)
+/* MEMORY-1. Inlined, its loops have no test of `rows`, which is NULL for those from `first` on. */
+__attribute__((always_inline)) static inline uint64_t
+logical_bytes(const Batch *batch, const uint32_t *rows, size_t first, size_t count)
 {
     static const uint64_t widths[] = {
         [AS_INTEGER] = 8, [AS_FLOAT] = 8, [AS_NUMERIC] = 32, [AS_BYTES] = 16, [AS_INTERVAL] = 16};
-    Representation representation = type_representation(column->type);
-    uint64_t bytes = (end - first) * (1 + widths[representation]);
-    for (size_t row = first; representation == AS_BYTES && row < end; row++)
-        bytes += column->nulls[row] ? 0 : column->strings[row].size;
-    for (size_t row = first; representation == AS_NUMERIC && row < end; row++)
-        bytes += column->nulls[row] ? 0 : column->numerics[row].large_size;
+    uint64_t bytes = count * ROW_BYTES;
+    for (size_t place = 0; place < batch->column_count; place++) {
+        const Vector *column = &batch->columns[place];
+        Representation representation = type_representation(column->type);
+        bytes += count * (1 + widths[representation]);
+        for (size_t i = 0; representation == AS_BYTES && i < count; i++) {
+            size_t row = rows ? rows[i] : first + i;
+            bytes += column->nulls[row] ? 0 : column->strings[row].size;
+        }
+        for (size_t i = 0; representation == AS_NUMERIC && i < count; i++) {
+            size_t row = rows ? rows[i] : first + i;
+            bytes += column->nulls[row] ? 0 : column->numerics[row].large_size;
+        }
+    }
     return bytes;
 }
 
-/* MEMORY-1 */
 uint64_t batch_bytes_from(const Batch *batch, size_t first)
 {
-    uint64_t bytes = (batch->row_count - first) * ROW_BYTES;
-    for (size_t i = 0; i < batch->column_count; i++)
-        bytes += column_bytes(&batch->columns[i], first, batch->row_count);
-    return bytes;
+    return logical_bytes(batch, NULL, first, batch->row_count - first);
+}
+
+uint64_t batch_bytes_of(const Batch *batch, Selection rows)
+{
+    return logical_bytes(batch, rows.rows, 0, rows.count);
 }
 
 uint64_t batch_bytes(const Batch *batch)

@@ -31,8 +31,9 @@ uint64_t memory_limit(MemorySettings settings);
 /* 53200 if `bytes` are past the limit. `what` names them, as in "a window's partition". */
 Error *memory_check_limit(Arena *arena, MemorySettings settings, uint64_t bytes, const char *what);
 
-/* The logical size of the rows from `first` on, and of all. */
+/* The logical size of the rows from `first` on, of some, and of all. */
 uint64_t batch_bytes_from(const Batch *batch, size_t first);
+uint64_t batch_bytes_of(const Batch *batch, Selection rows);
 uint64_t batch_bytes(const Batch *batch);
 
 /* One holder's part of a budget. Each function below takes the holder's new total. */

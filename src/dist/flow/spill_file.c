@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "dist/flow/spill_block.h"
 #include "runtime/disk.h"
 #include "runtime/event.h"
 #include "runtime/fault.h"
@@ -22,6 +21,7 @@ struct SpillFile {
     OffsetList *free_places; /* for each size class */
     uint64_t end;
     uint64_t live_bytes;
+    uint64_t last_place_bytes;
     bool damages_next_block;
 };
 
@@ -122,19 +122,41 @@ static Error *find_place(SpillFile *file, uint64_t size, uint64_t *offset)
     return NULL;
 }
 
-Error *spill_file_write(SpillFile *file, const Batch *batch, SpilledBlock *block)
+/* A kernel caches whole quarters of a place in a few large pieces, at half the cost of many small.
+ */
+static void pad_block(Buffer *block, uint64_t place_bytes)
+{
+    size_t padding = (place_bytes - block->size) % MAX(place_bytes / 4, 1);
+    memset(buffer_extend(block, padding), 0, padding);
+}
+
+Error *spill_file_write_built(SpillFile *file, BlockBuilder *builder, SpilledBlock *block)
 {
     if (!file->file)
         TRY(open_file(file));
     arena_reset(file->scratch);
-    Bytes bytes = spill_block_encode(file->scratch, batch);
-    *block = (SpilledBlock){.size = bytes.size, .checksum = bytes_hash(bytes, 0)};
-    TRY(find_place(file, bytes.size, &block->offset));
+    Buffer out = {.arena = file->scratch};
+    buffer_extend(&out, file->last_place_bytes); /* so that it seldom has to grow */
+    out.size = 0;
+    block_builder_finish(builder, &out);
+    *block = (SpilledBlock){.size = out.size, .checksum = bytes_hash(buffer_bytes(&out), 0)};
+    TRY(find_place(file, out.size, &block->offset));
     if (file->damages_next_block)
-        ((uint8_t *)bytes.data)[bytes.size - 1] ^= 1;
+        out.data[out.size - 1] ^= 1;
     file->damages_next_block = false;
-    file->budget->bytes_written += bytes.size;
-    return check(file, disk_write(file->budget->runtime, file->file, block->offset, bytes));
+    file->budget->bytes_written += out.size;
+    file->last_place_bytes = UINT64_C(1) << size_class(out.size);
+    pad_block(&out, file->last_place_bytes);
+    return check(file,
+                 disk_write(file->budget->runtime, file->file, block->offset, buffer_bytes(&out)));
+}
+
+Error *spill_file_write(SpillFile *file, const Batch *batch, SpilledBlock *block)
+{
+    Arena *arena = arena_create_child(file->budget->arena);
+    Error *error = spill_file_write_built(file, block_builder_of(arena, batch), block);
+    arena_destroy(arena);
+    return error;
 }
 
 Error *spill_file_read(SpillFile *file, Arena *arena, SpilledBlock block, TypeIdList types,

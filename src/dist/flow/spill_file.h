@@ -5,6 +5,7 @@
 #pragma once
 
 #include "dist/flow/budget.h"
+#include "dist/flow/spill_block.h"
 
 /* A file has this name only between two calls that follow each other at once. */
 #define SPILL_FILE_NAME "spill.tmp"
@@ -29,6 +30,7 @@ void spill_file_announce(const SpillFile *file, uint32_t processor, const char *
 
 /* 53100 if the disk is full, 58030 if it is broken, and 53200 if the file is at its limit. */
 Error *spill_file_write(SpillFile *file, const Batch *batch, SpilledBlock *block);
+Error *spill_file_write_built(SpillFile *file, BlockBuilder *builder, SpilledBlock *block);
 
 /* The batch is in `arena`. 58030 unless it is exactly what was written. */
 Error *spill_file_read(SpillFile *file, Arena *arena, SpilledBlock block, TypeIdList types,

@@ -6,7 +6,8 @@
 #include "sql/opt/columns.h"
 
 enum {
-    MOST_PARTIALS = 2
+    MOST_PARTIALS = 2,
+    FEWEST_ROWS_THAT_MAY_SPILL = 100000,
 };
 
 /* Makes an aggregate's value from its merged partials. */
@@ -247,13 +248,29 @@ static Streams plan_two_stages(Planner *planner, Streams input, const PlanNode *
                        group->columns);
 }
 
+static ColumnList columns_read(Arena *arena, Streams input, const PlanNode *group)
+{
+    Bitset read = columns_read_by_grouping(arena, group->keys, group->aggregates);
+    return columns_kept(arena, input.stage->columns,
+                        columns_with_ordering(arena, read, input.ordering));
+}
+
+/* MEMORY-24: these two leave out of their files what their post-process does not read. */
+static Streams drop_unread_columns(const Planner *planner, Streams input, const PlanNode *group)
+{
+    bool spills_needed_columns = input.stage->core == CORE_SPEC__CORE_HASH_JOINER ||
+                                 input.stage->core == CORE_SPEC__CORE_AGGREGATOR;
+    if (!spills_needed_columns || input.rows < FEWEST_ROWS_THAT_MAY_SPILL ||
+        stage_renders(input.stage) || planner->options.is_classic)
+        return input;
+    return plan_project(planner->plan, input, columns_read(planner->arena, input, group));
+}
+
 /* PLAN-33: sends the rows themselves, but none twice if no aggregate would count it twice. */
 static Streams plan_one_stage(Planner *planner, Streams input, const PlanNode *group)
 {
     Arena *arena = planner->arena;
-    Bitset read = columns_read_by_grouping(arena, group->keys, group->aggregates);
-    read = columns_with_ordering(arena, read, input.ordering);
-    ColumnList columns = columns_kept(arena, input.stage->columns, read);
+    ColumnList columns = columns_read(arena, input, group);
     Streams rows = plan_project(planner->plan, input, columns);
     if (are_all_distinct(planner, group->aggregates))
         rows = plan_early_distinct(planner->plan, rows, columns, columns);
@@ -263,6 +280,7 @@ static Streams plan_one_stage(Planner *planner, Streams input, const PlanNode *g
 Error *plan_group(Planner *planner, const PlanNode *group, Streams *streams)
 {
     PhysicalPlan *plan = planner->plan;
+    *streams = drop_unread_columns(planner, *streams, group);
     if (leaves_grouped(planner, *streams, group->keys))
         *streams = plan_per_stream_stage(
             plan, stage_of_node(plan, CORE_SPEC__CORE_AGGREGATOR, group), *streams);

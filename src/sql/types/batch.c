@@ -48,6 +48,18 @@ static Vector vector_from_row(const Vector *vector, size_t first)
     };
 }
 
+void vector_prefetch(const Vector *vector, size_t first, size_t count)
+{
+    enum {
+        LINE_BYTES = 64
+    };
+    Vector rows = vector_from_row(vector, first);
+    for (size_t row = 0; row < count; row += LINE_BYTES)
+        __builtin_prefetch(rows.nulls + row);
+    for (size_t byte = 0; byte < count * item_size(rows.type); byte += LINE_BYTES)
+        __builtin_prefetch((uint8_t *)rows.values + byte);
+}
+
 /* Inlined with a constant `size`, each copy is a few moves. */
 static inline void gather_items(Vector to, Vector from, Selection selection, size_t size)
 {

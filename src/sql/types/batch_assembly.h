@@ -8,3 +8,6 @@ const Batch *batch_end_to_end(Arena *arena, const Batch *const *batches, size_t 
 
 /* Makes room for so many more rows, so that appending those moves nothing. */
 void batch_builder_reserve(BatchBuilder *builder, size_t count);
+
+/* Sends for some rows that are about to be read in no order, and are in no cache. */
+void vector_prefetch(const Vector *vector, size_t first, size_t count);
