@@ -1,8 +1,10 @@
 #include "dist/exec/row_sorter.h"
 
+#include "dist/exec/columns.h"
 #include "dist/exec/merge.h"
 #include "dist/exec/room.h"
 #include "runtime/reach.h"
+#include "sql/types/batch_assembly.h"
 
 enum {
     SPILLED_SLICE_ROWS = 256,
@@ -16,6 +18,7 @@ struct RowSorter {
     MemoryAccount *account;
     BatchBuilder held; /* in an arena of its own; rows that tie are in their input order */
     bool has_pruned;   /* then the needed rows come first, in order, and candidates follow */
+    bool *has_nulls;   /* for each column of those, once they are sorted */
     TapeList runs;     /* in input order */
 
     bool is_by_number; /* then it holds nothing, and rows go straight to the runs */
@@ -51,11 +54,14 @@ RowSorter *row_sorter_by_number(const Processor *processor, Arena *arena, TypeId
 }
 
 /* The needed ones among the held rows. */
-static Selection sort_held(const RowSorter *sorter)
+static Selection sort_held(RowSorter *sorter)
 {
-    processor_charge(sorter->processor, sorter->held.batch.row_count);
-    Selection sorted =
-        batch_sort(sorter->held.arena, &sorter->held.batch, sorter->options.ordering);
+    const Batch *held = &sorter->held.batch;
+    sorter->has_nulls = NEW_ARRAY(sorter->held.arena, bool, held->column_count);
+    for (size_t i = 0; i < held->column_count; i++)
+        sorter->has_nulls[i] = memchr(held->columns[i].nulls, true, held->row_count) != NULL;
+    processor_charge(sorter->processor, held->row_count);
+    Selection sorted = batch_sort(sorter->held.arena, held, sorter->options.ordering);
     sorted.count = MIN(sorted.count, sorter->options.needed);
     return sorted;
 }
@@ -65,7 +71,13 @@ static const Batch *take_sorted(RowSorter *sorter, Selection *sorted, size_t mos
     Selection rows = {sorted->rows, MIN(sorted->count, most)};
     *sorted = (Selection){rows.rows + rows.count, sorted->count - rows.count};
     arena_reset(sorter->scratch);
-    return batch_gather(sorter->scratch, &sorter->held.batch, rows);
+    const Batch *held = &sorter->held.batch;
+    Batch *taken = batch_of_unset_columns(sorter->scratch, held->column_count, rows.count);
+    for (size_t i = 0; i < held->column_count; i++)
+        taken->columns[i] = sorter->has_nulls[i]
+                                ? vector_gather(sorter->scratch, &held->columns[i], rows)
+                                : vector_gather_values(sorter->scratch, &held->columns[i], rows);
+    return taken;
 }
 
 static void prune(RowSorter *sorter)

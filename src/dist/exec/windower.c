@@ -107,17 +107,21 @@ static Error *start(Processor *processor)
     return row_sorter_next(state->sorter, &state->unread);
 }
 
-/* Where the unread rows leave the partition of the last of `held`, if that has rows. */
-static size_t end_of_partition(const WindowerState *state, const Batch *held)
+/* The first of the sorted rows from `first` on that is not in the partition of a row of `member`.
+ */
+static size_t end_of_partition(const WindowerState *state, const Batch *member, size_t member_row,
+                               const Batch *rows, size_t first)
 {
-    if (held->row_count == 0)
-        return state->unread->row_count;
-    size_t row = 0;
-    while (row < state->unread->row_count &&
-           batch_compare_rows(state->partition_order, held, held->row_count - 1, state->unread,
-                              row) == 0)
-        row++;
-    return row;
+    size_t end = rows->row_count;
+    for (size_t step = 1; first < end;
+         step = MIN(2 * step, end)) { /* strides grow until one overshoots */
+        size_t row = first + MIN(step - 1, (end - first) / 2);
+        if (batch_compare_rows(state->partition_order, member, member_row, rows, row) == 0)
+            first = row + 1;
+        else
+            end = row;
+    }
+    return first;
 }
 
 /* MEMORY-15: the unread rows, and any further ones of their last partition. */
@@ -134,7 +138,10 @@ static Error *take_whole_partitions(Processor *processor)
     state->extent = (RowRun){0};
     while (state->unread) {
         size_t first = state->first_unread;
-        size_t end = end_of_partition(state, &held->batch);
+        size_t end = held->batch.row_count == 0
+                         ? state->unread->row_count
+                         : end_of_partition(state, &held->batch, held->batch.row_count - 1,
+                                            state->unread, 0);
         const Batch *rows = batch_slice(arena, state->unread, first, end - first);
         TRY(account_require(account, account->bytes + batch_bytes(rows), "a window's partition"));
         batch_builder_append(held, rows);
@@ -152,11 +159,8 @@ static Error *start_partition(Processor *processor)
     const Window *window = processor->plan;
     WindowerState *state = processor->run.state;
     const Batch *sorted = state->sorted;
-    RowRun extent = {state->next_row, state->next_row + 1};
-    while (extent.end < sorted->row_count &&
-           batch_compare_rows(state->partition_order, sorted, extent.start, sorted, extent.end) ==
-               0)
-        extent.end++;
+    size_t first = state->next_row;
+    RowRun extent = {first, end_of_partition(state, sorted, first, sorted, first + 1)};
 
     Arena *arena = state->partition_arena;
     arena_reset(arena);

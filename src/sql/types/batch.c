@@ -88,7 +88,28 @@ Vector vector_gather(Arena *arena, const Vector *vector, Selection selection)
         gather_items(gathered, *vector, selection, sizeof(Numeric));
     return gathered;
 }
-_Static_assert(sizeof(Interval) == sizeof(Bytes), "vector_gather knows three sizes");
+
+static inline void gather_values(Vector to, Vector from, Selection selection, size_t size)
+{
+    for (size_t i = 0; i < selection.count; i++)
+        memcpy((uint8_t *)to.values + i * size,
+               (const uint8_t *)from.values + selection.rows[i] * size, size);
+}
+
+Vector vector_gather_values(Arena *arena, const Vector *vector, Selection selection)
+{
+    Vector gathered = vector_uninitialized(arena, vector->type, selection.count);
+    memset(gathered.nulls, false, selection.count);
+    size_t size = item_size(vector->type);
+    if (size == sizeof(int64_t))
+        gather_values(gathered, *vector, selection, sizeof(int64_t));
+    else if (size == sizeof(Bytes))
+        gather_values(gathered, *vector, selection, sizeof(Bytes));
+    else
+        gather_values(gathered, *vector, selection, sizeof(Numeric));
+    return gathered;
+}
+_Static_assert(sizeof(Interval) == sizeof(Bytes), "gathering knows three sizes");
 
 /* One allocation serves all the rows. */
 static void own_strings(Arena *arena, Vector vector, size_t count)

@@ -11,3 +11,6 @@ void batch_builder_reserve(BatchBuilder *builder, size_t count);
 
 /* Sends for some rows that are about to be read in no order, and are in no cache. */
 void vector_prefetch(const Vector *vector, size_t first, size_t count);
+
+/* As vector_gather, where no row is null or NULL_ROW. From a large vector it is much quicker. */
+Vector vector_gather_values(Arena *arena, const Vector *vector, Selection selection);

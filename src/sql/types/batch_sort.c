@@ -19,6 +19,7 @@ enum {
 
 typedef struct Sorting {
     const Batch *batch;
+    Vector *columns; /* the batch's, but a key without nulls has no `nulls` */
     Arena *scratch;
     uint32_t *spare;             /* these two have room for every row */
     uint16_t *digits;            /* 0 and the last are for nulls */
@@ -61,6 +62,12 @@ static void sort_by_comparing(const Sorting *sorting, Bucket bucket)
                 &(Comparing){sorting->batch, bucket.keys});
 }
 
+/* In a large batch, each look at a row misses the cache. So this halves the misses. */
+static inline bool is_null(const Vector *column, size_t row)
+{
+    return column->nulls && column->nulls[row];
+}
+
 static bool has_words(TypeId type)
 {
     Representation representation = type_representation(type);
@@ -99,7 +106,7 @@ static void sort_by_inserting(const Sorting *sorting, Vector column, Bucket buck
     for (size_t i = 0; i < bucket.count; i++) {
         uint32_t row = bucket.rows[i];
         uint64_t word = key.nulls_first ? 0 : UINT64_MAX;
-        if (!column.nulls[row])
+        if (!is_null(&column, row))
             word = word_of(&column, is_string, row, bucket.offset) ^ -(uint64_t)key.descending;
         size_t place = i;
         for (; place > 0 && words[place - 1] >= word; place--) {
@@ -121,7 +128,7 @@ static Spread spread_of(Vector column, Bucket bucket)
     Spread spread = {.least = UINT64_MAX, .shortest = is_string ? SIZE_MAX : 0};
     for (size_t i = 0; i < bucket.count; i++) {
         uint32_t row = bucket.rows[i];
-        if (column.nulls[row]) {
+        if (is_null(&column, row)) {
             spread.null_count++;
             continue;
         }
@@ -161,7 +168,7 @@ static size_t deal(Sorting *sorting, Vector column, Bucket bucket, Spread spread
 
     for (size_t i = 0; i < bucket.count; i++) {
         size_t digit = key.nulls_first ? 0 : bucket_count - 1;
-        if (!column.nulls[bucket.rows[i]]) {
+        if (!is_null(&column, bucket.rows[i])) {
             uint64_t word = word_of(&column, is_string, bucket.rows[i], bucket.offset);
             digit = 1 + ((key.descending ? spread.greatest - word : word - spread.least) >> shift);
         }
@@ -203,7 +210,7 @@ static void sort_by_digits(Sorting *sorting, Vector column, Bucket bucket, Sprea
 static void sort_bucket(Sorting *sorting, Bucket bucket)
 {
     while (bucket.keys.count > 0) {
-        Vector column = sorting->batch->columns[bucket.keys.items[0].column];
+        Vector column = sorting->columns[bucket.keys.items[0].column];
         if (bucket.pass == MOST_PASSES || !has_words(column.type))
             break;
         if (bucket.count <= MOST_INSERTED_ROWS) {
@@ -234,8 +241,15 @@ Selection batch_sort(Arena *arena, const Batch *batch, Ordering ordering)
 {
     size_t count = batch->row_count;
     Selection all = selection_of_range(arena, 0, count);
-    Sorting sorting = {.batch = batch, .scratch = arena_create_child(arena)};
+    Sorting sorting = {
+        .batch = batch, .columns = batch->columns, .scratch = arena_create_child(arena)};
     if (count > MOST_INSERTED_ROWS) {
+        sorting.columns =
+            arena_copy(sorting.scratch, batch->columns, batch->column_count * sizeof(Vector));
+        EACH(key, ordering) {
+            if (!memchr(batch->columns[key->column].nulls, true, count))
+                sorting.columns[key->column].nulls = NULL;
+        }
         sorting.spare = arena_allocate_uninitialized(sorting.scratch, count * sizeof(uint32_t));
         sorting.digits = arena_allocate_uninitialized(sorting.scratch, count * sizeof(uint16_t));
     }
