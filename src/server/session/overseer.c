@@ -41,7 +41,6 @@ void overseer_note_changes(const Services *services, CatalogChangeList changes)
     }
 }
 
-/* DEMO-12 */
 void overseer_note_statistics(const Services *services, ObjectId table)
 {
     if (services->overseer)
@@ -53,6 +52,7 @@ uint64_t overseer_insertions(const Services *services, ObjectId table)
     return services->overseer ? change_counts_of(services->overseer->insertions, table) : 0;
 }
 
+/* DEMO-12 */
 Error *overseer_give_order(Session *session, Lookup *lookup, ClusterOrder order, int64_t *answer)
 {
     const Overseer *overseer = session->services->overseer;
