@@ -215,6 +215,7 @@ Error *candidates_find(const Processor *processor, Arena *arena, Dealer *left_ke
         .arena = arena,
         .dealers = {right, left_keys},
         .dealer_count = SIDE_COUNT,
+        .kept_dealers = 1,
         .counted_dealers = 1,
         .row_overhead = KEY_CHAINS_ROW_BYTES + sizeof(Stretch),
         .visit = search_partition,

@@ -28,6 +28,14 @@ static Error *deal_rows(void *dealer, Arena *scratch, const Batch *rows)
     return dealer_add(dealer, rows);
 }
 
+/* MEMORY-11: what is made of a part's rows can then have their place in the file. */
+static void use_up(const Partitioning *plan, const Partition *partition, size_t dealer,
+                   size_t depth)
+{
+    if (depth > 0 || dealer >= plan->kept_dealers)
+        tape_destroy(partition->tapes[dealer]);
+}
+
 static Error *visit_parts(const Partitioning *plan, Dealer *const *dealers);
 
 /* Two hashes part at each depth with odds of at least 7 to 1, so this does not go deep. */
@@ -42,14 +50,14 @@ static Error *deal_again(const Partitioning *plan, const Partition *partition, s
         dealers[i] = dealer_create(plan->processor, partition->arena, options);
         TRY(tape_visit(partition->tapes[i], deal_rows, dealers[i]));
         TRY(dealer_flush(dealers[i]));
-        if (depth > 0)
-            tape_destroy(partition->tapes[i]);
+        use_up(plan, partition, i, depth);
     }
     return visit_parts(plan, dealers);
 }
 
 static Error *visit_part(const Partitioning *plan, Dealer *const *dealers, size_t part)
 {
+    ASSERT(plan->counted_dealers <= plan->dealer_count);
     Partition partition = {0};
     for (size_t i = 0; i < plan->dealer_count; i++)
         partition.tapes[i] = dealers[i]->parts.items[part];
@@ -63,11 +71,14 @@ static Error *visit_part(const Partitioning *plan, Dealer *const *dealers, size_
     partition.hash = hashes.first;
     partition.arena = arena_create_child(plan->arena);
     partition.fits = account_try(processor_open_account(plan->processor, partition.arena), bytes);
+    size_t depth = dealers[0]->options.depth;
     if (!partition.fits && hashes.variety == MANY_HASHES) {
-        TRY(deal_again(plan, &partition, dealers[0]->options.depth));
+        TRY(deal_again(plan, &partition, depth));
     } else {
         PROBE_IF(!partition.fits, "spill/one-key-too-large");
         TRY(plan->visit(plan->context, &partition));
+        for (size_t i = 0; i < plan->dealer_count; i++)
+            use_up(plan, &partition, i, depth);
     }
     arena_destroy(partition.arena);
     return NULL;
@@ -75,6 +86,7 @@ static Error *visit_part(const Partitioning *plan, Dealer *const *dealers, size_
 
 static Error *visit_parts(const Partitioning *plan, Dealer *const *dealers)
 {
+    ASSERT(dealers[0]);
     for (size_t part = 0; part < dealers[0]->options.part_count; part++)
         TRY(visit_part(plan, dealers, part));
     return NULL;

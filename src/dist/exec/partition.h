@@ -24,11 +24,12 @@ typedef struct Partitioning {
     Arena *arena;
     Dealer *dealers[MOST_PARTITIONED_DEALERS]; /* of depth 0, and with one count of parts */
     size_t dealer_count;
+    size_t kept_dealers;     /* the first so many keep their rows, to be gone over again */
     size_t counted_dealers;  /* the rows of the first so many must fit in memory */
     uint64_t row_overhead;   /* bytes that the visitor adds for each of those */
     PartitionVisitor *visit; /* for each partition with rows that count; theirs is accounted for */
     void *context;
 } Partitioning;
 
-/* Leaves the dealers their rows. An error may be in a child of the arena. */
+/* A dealer that is not kept can then only be destroyed. An error may be in a child of the arena. */
 Error *visit_partitions(const Partitioning *partitioning);

@@ -259,6 +259,20 @@ static void wide_rows_wait_for_a_shorter_round(Bench *bench)
                 16 * memory_limit(bench->flow.budget->settings));
 }
 
+/* MEMORY-6, MEMORY-11: the file has room for these rows, but not for them and for their result. */
+static void parts_give_up_their_blocks_once_used(Bench *bench)
+{
+    Buffer text = {.arena = bench->arena};
+    for (int key = 0; key < 350; key++)
+        buffer_format(&text, "%d,1,r%0500d;", key, key);
+    ProcessorSpec *spec = aggregator(bench, true);
+    spec->core->aggregator->keys[0] = 2;
+    spec->core->aggregator->n_aggregates = 0;
+    flow_open_memory(&bench->flow, (MemorySettings){.budget = 16 * KIB, .limit = 64 * KIB});
+    run(bench, spec, input_of(bench, "iit", buffer_text(&text)), NULL);
+    assert_int_equal(bench->finished_rows, 350);
+}
+
 /* MEMORY-14: the second input ends between rounds, and the first is shorter, longer or empty. */
 static void set_operations_keep_their_order(Bench *bench)
 {
@@ -454,6 +468,7 @@ int main(void)
         BENCH_TEST(groups_and_their_aggregates_keep_their_order),
         BENCH_TEST(sieves_keep_their_order),
         BENCH_TEST(wide_rows_wait_for_a_shorter_round),
+        BENCH_TEST(parts_give_up_their_blocks_once_used),
         BENCH_TEST(set_operations_keep_their_order),
         BENCH_TEST(rows_are_dealt_once_to_as_many_parts_as_they_need),
         BENCH_TEST(a_holder_leaves_few_old_copies_of_its_rows),
