@@ -110,21 +110,31 @@ static Error *next_replayed(Processor *processor, const Batch **batch)
     return *batch ? NULL : plan->kept->error;
 }
 
-const Batch *replay_whole_output(const Processor *processor, Arena *arena)
+bool replay_is_steady(const Processor *processor)
 {
     const PostProcess *post = &processor->post;
     if (processor->core != &replay_core || post->filter || post->offset > 0 ||
         post->end != ALL_ROWS)
-        return NULL;
-    const KeptInput *kept = ((const ReplayPlan *)processor->plan)->kept;
-    if (!kept->spool.rows || kept->error)
-        return NULL;
-    IndexList columns = {0};
+        return false;
     EACH(render, post->renders) {
         if ((*render)->kind != EXPR_COLUMN)
-            return NULL;
-        APPEND(arena, &columns, (*render)->index);
+            return false;
     }
+    const KeptInput *kept = ((const ReplayPlan *)processor->plan)->kept;
+    return kept->has_been_read && !kept->error;
+}
+
+const Batch *replay_whole_output(const Processor *processor, Arena *arena)
+{
+    if (!replay_is_steady(processor))
+        return NULL;
+    const KeptInput *kept = ((const ReplayPlan *)processor->plan)->kept;
+    if (!kept->spool.rows)
+        return NULL;
+    const PostProcess *post = &processor->post;
+    IndexList columns = {0};
+    EACH(render, post->renders)
+        APPEND(arena, &columns, (*render)->index);
     return post->has_renders ? batch_project(arena, kept->spool.rows, columns) : kept->spool.rows;
 }
 

@@ -141,7 +141,8 @@ static const Batch *take_pending(Processor *processor)
 
 Error *processor_next(Processor *processor, const Batch **batch)
 {
-    *batch = NULL;
+    *batch = processor->run.given_back;
+    processor->run.given_back = NULL;
     while (!*batch && !post_process_is_satisfied(processor)) {
         arena_reset(processor->output_arena);
         if (!processor->run.pending)
@@ -196,6 +197,11 @@ Error *processor_read(Processor *processor, size_t input, const Batch **batch)
     if (*batch)
         *batch = chunk_take(&run->chunk, run->chunk_arena, processor->presorted, *batch);
     return NULL;
+}
+
+void processor_unread(Processor *processor, size_t input, const Batch *batch)
+{
+    processor->inputs.items[input].processor->run.given_back = batch;
 }
 
 Error *processor_consume(Processor *processor, size_t input, BatchConsumer *consume)

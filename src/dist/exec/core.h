@@ -88,6 +88,7 @@ typedef struct Run {
     void *state;          /* the core's own */
     const Batch *pending; /* the core's last batch, while some of it is yet to be post-processed */
     size_t pending_row;
+    const Batch *given_back;  /* by its reader, to come again */
     uint64_t passed_rows;     /* through the filter */
     size_t ended_input_count; /* of those that are sources */
 
@@ -126,6 +127,9 @@ void processor_restart(Processor *processor, const Value *outer_values);
 
 /* For cores: the next batch of an input, valid until that input is read again. */
 Error *processor_read(Processor *processor, size_t input, const Batch **batch);
+
+/* In a subplan: makes the batch that was last read from an input its next one too. */
+void processor_unread(Processor *processor, size_t input, const Batch *batch);
 
 /* Hands the rest of an input to `consume`, resetting the batch arena for each batch. */
 typedef Error *BatchConsumer(Processor *processor, const Batch *batch);

@@ -5,6 +5,7 @@
 #include "dist/exec/columns.h"
 #include "dist/exec/joiner.h"
 #include "dist/exec/key_chains.h"
+#include "dist/exec/sorted_side.h"
 #include "dist/exec/spilled_join.h"
 #include "dist/exec/spool.h"
 #include "dist/exec/steady_side.h"
@@ -17,6 +18,7 @@ enum {
 typedef struct HashJoinerPlan {
     JoinPlan join;
     SteadySide *steady[SIDE_COUNT]; /* NULL for a side whose chains could not serve a later run */
+    SortedSide sorted[SIDE_COUNT];  /* for such a side whose chains do not fit */
 } HashJoinerPlan;
 
 typedef struct HashJoinerState {
@@ -27,8 +29,10 @@ typedef struct HashJoinerState {
     KeyChains chains;       /* once they are */
     Arena *left_arena;      /* lasts for one left batch */
     bool has_left_ended;
-    const Batch *steady_left; /* if not NULL, it stands for the left input, */
-    Selection unread_left;    /* and only these of its rows can match */
+    const Batch *steady_left;       /* if not NULL, it stands for the left input, */
+    Selection unread_left;          /* and only these of its rows can match */
+    const SortedSide *sorted_right; /* if not NULL, each left batch fetches its own right rows */
+    uint64_t right_read_count;      /* by those fetches */
 } HashJoinerState;
 
 /* A recursion reads all of a run. Another caller may stop sooner than the left rows are chosen. */
@@ -51,6 +55,17 @@ static const SteadySide *ready_side(const Processor *processor, JoinSide side)
     return steady && steady_side_is_ready(steady, processor, side) ? steady : NULL;
 }
 
+/* MEMORY-25, for a side that is not ready. Leaves `*sorted` NULL unless it is sorted. */
+static Error *find_sorted_side(Processor *processor, JoinSide side, const SortedSide **sorted)
+{
+    HashJoinerPlan *plan = processor->plan;
+    if (!plan->steady[side] || plan->join.keys[side].count == 0)
+        return NULL;
+    TRY(sorted_side_prepare(&plan->sorted[side], processor, side));
+    *sorted = plan->sorted[side].tape ? &plan->sorted[side] : NULL;
+    return NULL;
+}
+
 /* EXEC-47. A join that follows its left side never reads which right rows have matched. */
 static void use_steady_right(HashJoinerState *state, const SteadySide *right)
 {
@@ -60,26 +75,47 @@ static void use_steady_right(HashJoinerState *state, const SteadySide *right)
     state->pairing.next_candidate = right->chains.next;
 }
 
+/* MEMORY-25 */
+static Error *fetch_left_rows(Processor *processor)
+{
+    const JoinPlan *plan = processor->plan;
+    HashJoinerState *state = processor->run.state;
+    const SortedSide *left = NULL;
+    TRY(find_sorted_side(processor, LEFT_SIDE, &left));
+    if (!left || left->tape->row_count < LEFT_ROWS_WORTH_A_LOOKUP * state->right->row_count)
+        return NULL;
+    Arena *arena = processor->run_arena;
+    Fetched fetched = {0};
+    TRY(sorted_side_fetch(left, arena, batch_project(arena, state->right, plan->keys[RIGHT_SIDE]),
+                          &fetched));
+    state->steady_left = fetched.rows;
+    if (fetched.rows)
+        state->unread_left = selection_of_range(arena, 0, fetched.rows->row_count);
+    return NULL;
+}
+
 /* EXEC-47 */
-static void narrow_left_rows(Processor *processor)
+static Error *narrow_left_rows(Processor *processor)
 {
     const JoinPlan *plan = processor->plan;
     HashJoinerState *state = processor->run.state;
     const Batch *right = state->right;
     const SteadySide *left = ready_side(processor, LEFT_SIDE);
-    if (!left || left->rows->row_count < LEFT_ROWS_WORTH_A_LOOKUP * right->row_count)
-        return;
+    if (!left)
+        return fetch_left_rows(processor);
+    if (left->rows->row_count < LEFT_ROWS_WORTH_A_LOOKUP * right->row_count)
+        return NULL;
     Arena *arena = processor->run_arena;
     state->steady_left = left->rows;
     state->unread_left =
         steady_side_select(left, arena, batch_project(arena, right, plan->keys[RIGHT_SIDE]));
+    return NULL;
 }
 
-static void chain_right_rows(Processor *processor)
+static void chain_right_rows(Processor *processor, Arena *arena)
 {
     const JoinPlan *plan = processor->plan;
     HashJoinerState *state = processor->run.state;
-    Arena *arena = processor->run_arena;
     state->chains = key_chains_create(arena, state->right, plan->keys[RIGHT_SIDE]);
     joiner_set_right(processor, arena, state->right, state->chains.next);
 }
@@ -93,15 +129,9 @@ static Error *spill_right_rows(void *context, const Batch *rows)
     return spilled_join_add_right(state->spilled, rows);
 }
 
-static Error *start(Processor *processor)
+static Error *hold_right_rows(Processor *processor)
 {
     HashJoinerState *state = processor->run.state;
-    state->left_arena = arena_create_child(processor->run_arena);
-    const SteadySide *steady = ready_side(processor, RIGHT_SIDE);
-    if (steady) {
-        use_steady_right(state, steady);
-        return NULL;
-    }
     state->account = processor_open_account(processor, processor->run_arena);
     Holding holding = {.input = RIGHT_SIDE,
                        .arena = processor->run_arena,
@@ -111,11 +141,25 @@ static Error *start(Processor *processor)
                        .spill = spill_right_rows,
                        .context = processor};
     TRY(hold_input(processor, holding, &state->right));
-    if (state->spilled)
-        return NULL;
-    chain_right_rows(processor);
-    narrow_left_rows(processor);
+    if (!state->spilled)
+        chain_right_rows(processor, processor->run_arena);
     return NULL;
+}
+
+static Error *start(Processor *processor)
+{
+    HashJoinerState *state = processor->run.state;
+    state->left_arena = arena_create_child(processor->run_arena);
+    const SteadySide *steady = ready_side(processor, RIGHT_SIDE);
+    if (steady) {
+        use_steady_right(state, steady);
+        return NULL;
+    }
+    TRY(find_sorted_side(processor, RIGHT_SIDE, &state->sorted_right));
+    if (state->sorted_right)
+        return NULL;
+    TRY(hold_right_rows(processor));
+    return state->spilled ? NULL : narrow_left_rows(processor);
 }
 
 /* MEMORY-4 */
@@ -125,7 +169,7 @@ static Error *recall_right_rows(Processor *processor)
     TRY(spilled_join_recall(state->spilled, state->account, &state->right));
     if (!state->right)
         return NULL;
-    chain_right_rows(processor);
+    chain_right_rows(processor, processor->run_arena);
     spilled_join_stop(state->spilled, state->pairing.is_matched[RIGHT_SIDE]);
     state->spilled = NULL;
     return NULL;
@@ -154,9 +198,38 @@ static void look_up_left_rows(Processor *processor, const Batch *rows)
     joiner_set_left(processor, arena, rows, key_chains_find(&state->chains, arena, keys));
 }
 
+/* MEMORY-25: takes up the next left batch with its own right rows, or else stops fetching. */
+static Error *fetch_right_rows(Processor *processor)
+{
+    const JoinPlan *plan = processor->plan;
+    HashJoinerState *state = processor->run.state;
+    const Batch *rows = NULL;
+    TRY(read_left_rows(processor, &rows));
+    state->has_left_ended = !rows;
+    if (!rows)
+        return NULL;
+    Arena *arena = state->left_arena;
+    Fetched fetched = {0};
+    if (state->right_read_count <= state->sorted_right->tape->row_count)
+        TRY(sorted_side_fetch(state->sorted_right, arena,
+                              batch_project(arena, rows, plan->keys[LEFT_SIDE]), &fetched));
+    if (!fetched.rows) {
+        state->sorted_right = NULL;
+        processor_unread(processor, LEFT_SIDE, rows);
+        return hold_right_rows(processor);
+    }
+    state->right_read_count += fetched.read_count;
+    state->right = fetched.rows;
+    chain_right_rows(processor, arena);
+    look_up_left_rows(processor, rows);
+    return NULL;
+}
+
 static Error *next(Processor *processor, const Batch **batch)
 {
     HashJoinerState *state = processor->run.state;
+    if (state->sorted_right && !state->has_left_ended && !joiner_has_left_rows(processor))
+        TRY(fetch_right_rows(processor));
     if (state->spilled)
         TRY(recall_right_rows(processor));
     if (state->spilled)

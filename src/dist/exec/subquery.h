@@ -13,9 +13,12 @@ Error *subquery_add_subplan(Processor *apply, Scope scope, const SubplanSpec *sp
 /* In apply.c: builds them all, over the inputs that the processor has beyond its core's own. */
 Error *apply_add_subplans(Processor *processor, SubplanSpec *const *subplans, size_t count);
 
+/* In apply.c: whether it only replays columns of a kept input, which was read without an error. */
+bool replay_is_steady(const Processor *processor);
+
 /*
  * In apply.c: all that a processor gives in any run, as a view in `arena` of rows that last as long
- * as the scope's memory. NULL unless it only replays columns of a kept input that is in memory.
+ * as the scope's memory. NULL unless it is steady, and its kept input is in memory.
  */
 const Batch *replay_whole_output(const Processor *processor, Arena *arena);
 
