@@ -63,9 +63,8 @@ static Error *write_rows(SortedSide *sorted, Arena *arena, const Batch *rows)
         size_t count = MIN(rows->row_count - first, ROWS_WRITTEN_AT_ONCE);
         for (size_t i = 0; i < count; i++)
             some[i] = (uint32_t)(first + i);
-        if (sorted->blocks.count == tape->block_count)
-            APPEND(arena, &sorted->blocks, {.first_row = tape->row_count});
-        sorted->blocks.items[tape->block_count].last_hash = hashes_of(rows)[first + count - 1];
+        sorted->last_hashes.count = tape->block_count; /* the open block's is replaced */
+        APPEND(arena, &sorted->last_hashes, (uint32_t)hashes_of(rows)[first + count - 1]);
         TRY(tape_write_some(tape, rows, (Selection){some, count}, SORTED_BLOCK_BYTES));
     }
     return NULL;
@@ -112,19 +111,18 @@ Error *sorted_side_prepare(SortedSide *sorted, Processor *processor, JoinSide si
     return NULL;
 }
 
-/* The start of the first block that could have the hash, or else the end of the tape. */
-static uint64_t row_to_search_from(const SortedSide *sorted, int64_t hash)
+/* The first block that could have the hash, or else the count of blocks. */
+static size_t block_to_search_from(const SortedSide *sorted, int64_t hash)
 {
     size_t low = 0;
-    for (size_t high = sorted->blocks.count; low < high;) {
+    for (size_t high = sorted->last_hashes.count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (sorted->blocks.items[middle].last_hash < hash)
+        if (sorted->last_hashes.items[middle] < hash)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < sorted->blocks.count ? sorted->blocks.items[low].first_row
-                                      : sorted->tape->row_count;
+    return low;
 }
 
 typedef struct Search {
@@ -185,7 +183,10 @@ Error *sorted_side_fetch(const SortedSide *sorted, Arena *arena, const Batch *ke
     for (size_t i = 0; i < matchable.count && search.fits; i++) {
         if (i > 0 && hashes[i] == hashes[i - 1])
             continue;
-        search.reader.row = row_to_search_from(sorted, hashes[i]);
+        size_t block = block_to_search_from(sorted, hashes[i]);
+        if (block == sorted->last_hashes.count)
+            break;
+        TRY(tape_seek_block(&search.reader, block));
         TRY(find_hash(&search, hashes[i]));
     }
     *fetched = (Fetched){.read_count = search.read_count};

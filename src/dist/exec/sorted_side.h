@@ -7,16 +7,11 @@
 #include "dist/exec/joiner.h"
 #include "dist/exec/tape.h"
 
-typedef struct SortedBlock {
-    uint64_t first_row;
-    int64_t last_hash;
-} SortedBlock;
-
 /* Starts zeroed, and outlasts restarts. Others read only the tape's totals. */
 typedef struct SortedSide {
     size_t run_count;
     Tape *tape; /* NULL unless they are sorted; each row is followed by its hash and its number */
-    LIST(SortedBlock) blocks;
+    LIST(uint32_t) last_hashes; /* of each block */
 } SortedSide;
 
 /*

@@ -136,13 +136,11 @@ static const TapeBlock *block_with_row(const Tape *tape, uint64_t row)
     return &tape->blocks[low];
 }
 
-static Error *load_block(TapeReader *reader)
+static Error *load_block(TapeReader *reader, const TapeBlock *block)
 {
     Tape *tape = reader->tape;
     const FlowContext *flow = tape->processor->scope.flow;
     TRY(flow->cancellation);
-    TRY(tape_flush(tape));
-    const TapeBlock *block = block_with_row(tape, reader->row);
     arena_reset(reader->arena);
     reader->first_row = block->first_row;
     TRY(spill_file_read(flow->spill_file, reader->arena, block->place, tape->types,
@@ -150,6 +148,13 @@ static Error *load_block(TapeReader *reader)
     account_set(processor_open_account(tape->processor, reader->arena), batch_bytes(reader->block));
     processor_charge(tape->processor, reader->block->row_count);
     return NULL;
+}
+
+Error *tape_seek_block(TapeReader *reader, size_t number)
+{
+    const TapeBlock *block = &reader->tape->blocks[number];
+    reader->row = block->first_row;
+    return reader->block && reader->first_row == reader->row ? NULL : load_block(reader, block);
 }
 
 Error *tape_read(TapeReader *reader, const Batch **batch)
@@ -163,8 +168,10 @@ Error *tape_read(TapeReader *reader, const Batch **batch)
     /* Each slice of the block takes a little of its arena, so one block does not serve forever. */
     if (!reader->block || reader->row < reader->first_row ||
         reader->row - reader->first_row >= reader->block->row_count ||
-        arena_size(reader->arena) > 4 * (size_t)LARGEST_BLOCK_BYTES)
-        TRY(load_block(reader));
+        arena_size(reader->arena) > 4 * (size_t)LARGEST_BLOCK_BYTES) {
+        TRY(tape_flush(reader->tape));
+        TRY(load_block(reader, block_with_row(reader->tape, reader->row)));
+    }
     size_t first = reader->row - reader->first_row;
     *batch = batch_slice(reader->arena, reader->block, first, reader->block->row_count - first);
     reader->row += (*batch)->row_count;

@@ -17,7 +17,7 @@ typedef struct TapeBlock {
     uint64_t first_row;
 } TapeBlock;
 
-/* Others read its types and its two totals. */
+/* Others read its types, its two totals and its count of blocks. */
 typedef struct Tape {
     TypeIdList types;
     uint64_t row_count;
@@ -67,6 +67,9 @@ typedef struct TapeReader {
 } TapeReader;
 
 TapeReader tape_reader(Tape *tape, Arena *arena);
+
+/* Goes to the start of a block that is written, more quickly than by setting the row. May yield. */
+Error *tape_seek_block(TapeReader *reader, size_t number);
 
 /* Some more rows, valid until the next call, or NULL at the end. May yield. */
 Error *tape_read(TapeReader *reader, const Batch **batch);
